@@ -1,0 +1,14 @@
+// The signed distance between any two shapes.
+#ifndef PHYS_COLLIDE_DISTANCE_H
+#define PHYS_COLLIDE_DISTANCE_H
+
+#include "physsim/geometry.h"
+#include "shape/shape.h"
+
+// As phys_shape_closest_points(), for checked input. If the shapes are more than `reach` apart it
+// may return false and set only `distance`, to a lower bound that is over `reach`. Two surfaces
+// that cross have a distance below zero. It allocates nothing.
+bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *b, phys_pose pose_b,
+                       float reach, phys_closest_points *out);
+
+#endif

@@ -1,0 +1,37 @@
+// When two moving shapes first meet.
+#ifndef PHYS_COLLIDE_IMPACT_H
+#define PHYS_COLLIDE_IMPACT_H
+
+#include "shape/shape.h"
+
+// A shape's motion from time 0 to time 1: its pivot moves along a line while it turns evenly.
+typedef struct phys_motion {
+    phys_pose start;       // Of the shape.
+    phys_vec3 pivot;       // At time 0, in the same frame: the body's centre of mass.
+    phys_vec3 translation; // Of the pivot.
+    phys_vec3 turn;        // The axis times the angle, which may pass a whole turn.
+} phys_motion;
+
+static inline phys_pose motion_pose_at(const phys_motion *motion, float time) {
+    phys_quat turn = phys_quat_from_turn(vec3_scale(motion->turn, time));
+    phys_vec3 arm = vec3_sub(motion->start.position, motion->pivot);
+    phys_vec3 shift =
+        vec3_add_scaled(vec3_sub(quat_rotate(turn, arm), arm), motion->translation, time);
+    return (phys_pose){vec3_add(motion->start.position, shift),
+                       quat_mul(turn, motion->start.rotation)};
+}
+
+typedef struct phys_impact {
+    float time;
+    phys_vec3 point;  // On a's surface, at that time.
+    phys_vec3 normal; // From a to b.
+} phys_impact;
+
+// Finds the first time in [0, 1] at which any two shapes come within `tolerance` (m) of each other;
+// they do not overlap then. Convex pieces (whole shapes, or a mesh's triangles) that are already
+// within `skip` of each other at time 0 are passed over, since contacts look after those; with a
+// negative `skip` none is, and such a start is an impact at 0. It allocates nothing.
+bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                      const phys_motion *motion_b, float tolerance, float skip, phys_impact *out);
+
+#endif

@@ -1,0 +1,72 @@
+/// @file
+/// Watching every change to a world, which is how a run is recorded or sent elsewhere.
+#ifndef PHYSSIM_OBSERVER_H
+#define PHYSSIM_OBSERVER_H
+
+#include "physsim/body.h"
+#include "physsim/joint.h"
+#include "physsim/slide.h"
+
+PHYS_BEGIN_DECLS
+
+/// Which call made a change. Each names the members of phys_edit that it sets.
+typedef enum phys_edit_kind {
+    PHYS_EDIT_STEP,               ///< Reported before that step's callbacks run.
+    PHYS_EDIT_GRAVITY,            ///< vector
+    PHYS_EDIT_BODY_CREATE,        ///< body, body_def
+    PHYS_EDIT_BODY_REMOVE,        ///< body, flag (exit events)
+    PHYS_EDIT_BODY_POSE,          ///< body, pose
+    PHYS_EDIT_BODY_VELOCITY,      ///< body, vector, angular
+    PHYS_EDIT_BODY_TYPE,          ///< body, type
+    PHYS_EDIT_BODY_MASS,          ///< body, values[0]
+    PHYS_EDIT_BODY_GRAVITY_SCALE, ///< body, values[0]
+    PHYS_EDIT_BODY_DAMPING,       ///< body, values (linear, angular)
+    PHYS_EDIT_BODY_IMPULSE,       ///< body, vector, point
+    PHYS_EDIT_BODY_FORCE,         ///< body, vector, point
+    PHYS_EDIT_BODY_TORQUE,        ///< body, vector
+    PHYS_EDIT_BODY_SLIDE,         ///< body, slide_def
+    PHYS_EDIT_COLLIDER_CREATE,    ///< body, collider, collider_def
+    PHYS_EDIT_COLLIDER_REMOVE,    ///< body, collider, flag (exit events)
+    PHYS_EDIT_COLLIDER_FILTER,    ///< body, collider, layer, mask
+    PHYS_EDIT_COLLIDER_TRIGGER,   ///< body, collider, flag
+    PHYS_EDIT_COLLIDER_MATERIAL,  ///< body, collider, values (friction, restitution)
+    PHYS_EDIT_JOINT_CREATE,       ///< joint, joint_def
+    PHYS_EDIT_JOINT_REMOVE,       ///< joint
+    PHYS_EDIT_JOINT_LIMITS,       ///< joint, limits
+    PHYS_EDIT_JOINT_MOTOR,        ///< joint, motor
+    PHYS_EDIT_JOINT_SPRING,       ///< joint, spring
+} phys_edit_kind;
+
+/// A call that succeeded, with its arguments as they were given. Later releases may add kinds, and
+/// members at the end. The pointers last only while the observer runs.
+typedef struct phys_edit {
+    phys_edit_kind kind;
+    phys_body_id body;
+    phys_collider_id collider;
+    phys_joint_id joint;
+    const phys_body_def *body_def;
+    const phys_collider_def *collider_def;
+    const phys_joint_def *joint_def;
+    const phys_slide_def *slide_def;
+    const phys_vec3 *point; ///< Null for the centre of mass.
+    phys_pose pose;
+    phys_vec3 vector, angular;
+    float values[2];
+    uint32_t layer, mask;
+    phys_body_type type;
+    bool flag;
+    phys_joint_limits limits;
+    phys_joint_motor motor;
+    phys_joint_spring spring;
+} phys_edit;
+
+/// Hears a change just after it was made. It may read the world, but not change it.
+typedef void phys_observer(const phys_world *world, const phys_edit *edit, void *context);
+
+/// Sets the world's one observer; null removes it. Making the same calls in the same order on a new
+/// world gives the same bits, whether or not they first came from callbacks.
+PHYS_API void phys_world_observe(phys_world *world, phys_observer *observer, void *context);
+
+PHYS_END_DECLS
+
+#endif

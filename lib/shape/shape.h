@@ -1,0 +1,45 @@
+// What the rest of the engine asks of any shape.
+#ifndef PHYS_SHAPE_SHAPE_H
+#define PHYS_SHAPE_SHAPE_H
+
+#include "math/rotation.h"
+#include "physsim/shape.h"
+
+static inline bool shape_is_convex(const phys_shape *shape) {
+    return shape->type < PHYS_SHAPE_MESH;
+}
+
+// Whether a caller's shape has a known type and sizes that are positive and in range.
+bool phys_shape_is_valid(const phys_shape *shape);
+
+// Take and give up a reference to the shape's hull or mesh, if it has one.
+void phys_shape_retain(const phys_shape *shape);
+void phys_shape_release(const phys_shape *shape);
+
+// A box around the posed shape: tight for a convex one.
+phys_aabb phys_shape_bounds(const phys_shape *shape, phys_pose pose);
+
+// The largest dot product of a unit `direction`, in the shape's frame, with a point of the shape.
+// For a mesh it may be too large, but never too small.
+float phys_shape_height(const phys_shape *shape, phys_vec3 direction);
+
+// Two balls about one centre, in the shape's frame. Constant time.
+typedef struct phys_shape_balls {
+    phys_vec3 centre;
+    float inner; // This ball is enclosed by the shape. 0 for a mesh that does not enclose `centre`.
+    float outer; // This ball holds the shape.
+} phys_shape_balls;
+
+phys_shape_balls phys_shape_balls_of(const phys_shape *shape);
+
+// How a shape's mass is spread, in its own frame.
+typedef struct phys_shape_mass {
+    float volume; // 0 for an open mesh or a heightfield, which is a shell.
+    float area;   // Of a shell; otherwise 0.
+    phys_vec3 centre;
+    phys_mat3 inertia; // About the centre, for a mass of 1.
+} phys_shape_mass;
+
+phys_shape_mass phys_shape_mass_of(const phys_shape *shape);
+
+#endif

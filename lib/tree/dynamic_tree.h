@@ -1,0 +1,35 @@
+// A wide bounding-volume tree over boxes that come, move and go. Each box belongs to an item: a
+// small integer of the caller's. The tree's layout must never show in a result.
+#ifndef PHYS_TREE_DYNAMIC_TREE_H
+#define PHYS_TREE_DYNAMIC_TREE_H
+
+#include "base/memory.h"
+
+// Empty when zeroed.
+typedef struct phys_dynamic_tree {
+    uint32_t item_count;
+} phys_dynamic_tree;
+
+void phys_dynamic_tree_free(phys_heap *heap, phys_dynamic_tree *tree);
+
+// False, with nothing changed, if out of memory.
+bool phys_dynamic_tree_insert(phys_heap *heap, phys_dynamic_tree *tree, uint32_t item,
+                              phys_aabb box);
+
+// These two never allocate, and are cheap enough for thousands of calls a step.
+void phys_dynamic_tree_remove(phys_dynamic_tree *tree, uint32_t item);
+void phys_dynamic_tree_move(phys_dynamic_tree *tree, uint32_t item, phys_aabb box);
+
+// Called once a step: restores the quality that edits have cost, if that is worth its time. It does
+// nothing for an unchanged tree, allocates nothing once steady, and copes with having no memory.
+void phys_dynamic_tree_maintain(phys_heap *heap, phys_dynamic_tree *tree);
+
+// Visits each item whose box overlaps `box`, in any order. Safe from many threads.
+void phys_dynamic_tree_query(const phys_dynamic_tree *tree, phys_aabb box,
+                             void (*visit)(void *context, uint32_t item), void *context);
+
+// Whether the links and boxes are consistent, and the box that is stored for an item.
+bool phys_dynamic_tree_is_valid(const phys_dynamic_tree *tree);
+phys_aabb phys_dynamic_tree_box(const phys_dynamic_tree *tree, uint32_t item);
+
+#endif
