@@ -1,0 +1,24 @@
+// Sweeps and overlaps of one checked probe against many targets. None of this allocates.
+#ifndef PHYS_COLLIDE_PROBE_H
+#define PHYS_COLLIDE_PROBE_H
+
+#include "collide/piece.h"
+
+// A convex shape at the start of its path, prepared once for a whole query.
+typedef struct phys_probe {
+    const phys_shape *shape; // Borrowed.
+    phys_piece piece;
+} phys_probe;
+
+void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose);
+
+// As phys_shape_sweep(). `direction` is of unit length and `limit` may be infinite. A hit at
+// exactly `limit` counts, and the hit found does not otherwise depend on the limit.
+bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
+                      const phys_shape *target, phys_pose pose, phys_shape_hit *hit);
+
+// As phys_shape_overlap().
+bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+                        phys_shape_hit *hit);
+
+#endif

@@ -1,0 +1,53 @@
+// A convex polyhedron with polygonal faces.
+#ifndef PHYS_SHAPE_HULL_H
+#define PHYS_SHAPE_HULL_H
+
+#include "shape/shape.h"
+
+#include <stdatomic.h>
+
+// The points x with dot(normal, x) <= offset are inside. No vertex is outside, up to rounding.
+typedef struct phys_hull_face {
+    phys_vec3 normal; // Outward, of unit length.
+    float offset;
+    uint32_t first, count; // Its run of `corners`, anticlockwise from outside.
+} phys_hull_face;
+
+// Each edge is listed once. Going from vertices[0] to vertices[1] is anticlockwise in faces[0].
+typedef struct phys_hull_edge {
+    uint32_t vertices[2];
+    uint32_t faces[2];
+} phys_hull_edge;
+
+// One allocation holds this and all of its arrays.
+struct phys_hull {
+    uint32_t vertex_count, face_count, edge_count;
+    uint32_t padded_count; // The vertex count, rounded up to a multiple of 8.
+    const phys_vec3 *vertices;
+    const float *xs, *ys, *zs; // The vertices again, padded with copies of vertex 0.
+    const phys_hull_face *faces;
+    const phys_hull_edge *edges;
+    const uint32_t *corners;      // The faces' vertex indices: 2 * edge_count in all.
+    const uint32_t *corner_edges; // For each corner, the edge that leads to its face's next corner.
+
+    // Vertex v is joined to neighbours[neighbour_starts[v] .. neighbour_starts[v + 1]) by the
+    // edges of `triangles`, which include the diagonals of faces.
+    const uint32_t *neighbour_starts, *neighbours;
+    const uint32_t *triangles; // Three vertex indices each.
+    uint32_t triangle_count;
+
+    phys_aabb bounds;
+    phys_shape_balls balls; // About the centre of mass.
+    phys_shape_mass mass;
+
+    phys_hull_def source; // Its points are the hull's own copy.
+    size_t bytes;
+    atomic_uint references;
+};
+
+void phys_hull_retain(const phys_hull *hull);
+
+// The index of a vertex that lies farthest along `direction`, which may have any length.
+uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction);
+
+#endif
