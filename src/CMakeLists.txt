@@ -1,0 +1,15 @@
+find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
+find_library(CJSON_LIBRARY cjson REQUIRED)
+
+# Everything but main(), so that tests and fuzzers link the code that the command runs.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|record/[^/]*)$")
+add_library(physsim_app STATIC ${sources})
+target_include_directories(physsim_app PUBLIC .)
+target_include_directories(physsim_app SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
+target_link_libraries(physsim_app PUBLIC physsim::physsim ${CJSON_LIBRARY})
+
+add_executable(physsim_cli cli/main.c)
+target_link_libraries(physsim_cli PRIVATE physsim_app)
+set_target_properties(physsim_cli PROPERTIES OUTPUT_NAME physsim
+                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
