@@ -1,0 +1,40 @@
+// Whole files in, and files out that are never left half written.
+#ifndef UTIL_FILE_H
+#define UTIL_FILE_H
+
+#include <stdio.h>
+
+#include "util/text.h"
+
+// Each function that returns an int gives 0, or an errno value.
+
+// Appends a whole file to `out`; "-" is standard input. EFBIG if it has more than `limit` bytes.
+int file_read(const char *path, size_t limit, text *out);
+
+// A file being written. It takes the place of `path` only once it is committed, and a signal that
+// ends the process before then removes it. "-" (standard output), devices and pipes are written in
+// place.
+typedef struct file_output {
+    FILE *stream;
+    text path, temporary;
+} file_output;
+
+int file_output_open(file_output *output, const char *path);
+
+// Each of these two closes the output. A commit also reports any earlier error on the stream.
+int file_output_commit(file_output *output);
+void file_output_discard(file_output *output);
+
+// Writes a whole file through a file_output.
+int file_write(const char *path, const void *bytes, size_t size);
+
+// Makes the folders that would hold `path`.
+int file_make_parents(const char *path);
+
+// What follows the last slash.
+const char *file_base_name(const char *path);
+
+// Whether the path ends in `extension`, such as ".json", in any case.
+bool file_has_extension(const char *path, const char *extension);
+
+#endif
