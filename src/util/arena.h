@@ -15,7 +15,8 @@ typedef struct arena {
 
 // Each returns null if there is no memory.
 
-// Zeroed room for `count` items, aligned for a double or a pointer.
+// Room for `count` items, aligned for a double or a pointer: as it comes, zeroed, or filled.
+void *arena_allocate(arena *pool, size_t count, size_t size);
 void *arena_array(arena *pool, size_t count, size_t size);
 void *arena_copy(arena *pool, const void *items, size_t count, size_t size);
 

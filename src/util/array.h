@@ -15,8 +15,8 @@
 
 // Makes room for `total` items. It is false, and changes nothing, if there is no memory.
 #define ARRAY_RESERVE(array, total)                                                                \
-    ((total) <= (array).capacity ||                                                                \
-     array_grow(&(array).items, &(array).capacity, (total), sizeof(__typeof__(*(array).items))))
+    ((total) <= (array).capacity || array_grow((void *)&(array).items, &(array).capacity, (total), \
+                                               sizeof(__typeof__(*(array).items))))
 
 // Appends an item. It is false, and changes nothing, if there is no memory.
 #define ARRAY_PUSH(array, ...)                                                                     \
@@ -25,7 +25,7 @@
 
 // Removes `how_many` items from `first` on, and keeps the order of the rest.
 #define ARRAY_REMOVE(array, first, how_many)                                                       \
-    array_remove((array).items, &(array).count, (first), (how_many),                               \
+    array_remove((void *)(array).items, &(array).count, (first), (how_many),                       \
                  sizeof(__typeof__(*(array).items)))
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))

@@ -13,7 +13,8 @@ enum { NUMBER_SIZE = 64, NUMBER_MAX_DECIMALS = 17 };
 
 size_t number_print_unsigned(char out[NUMBER_SIZE], uint64_t value);
 
-// The fewest digits that read back to the same bits, in JSON's syntax. Negative zero is "-0.0".
+// The fewest digits that are nearer to this value than to any other, so that they read back to the
+// same bits. It is in JSON's syntax, and negative zero is "-0.0".
 size_t number_print_float(char out[NUMBER_SIZE], float value);
 size_t number_print_double(char out[NUMBER_SIZE], double value);
 

@@ -39,7 +39,11 @@ void text_add_float(text *out, float value);
 void text_add_double(text *out, double value);
 void text_add_fixed(text *out, float value, int decimals);
 
-// Adds a JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD.
+// Adds a string with its control characters, and those in `also_escaped`, escaped as in JSON.
+// Bytes that are not UTF-8 become U+FFFD.
+void text_add_printable(text *out, const char *string, const char *also_escaped);
+
+// Adds a JSON string, quotes included.
 void text_add_quoted(text *out, const char *string);
 
 #endif
