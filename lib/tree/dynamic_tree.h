@@ -3,11 +3,24 @@
 #ifndef PHYS_TREE_DYNAMIC_TREE_H
 #define PHYS_TREE_DYNAMIC_TREE_H
 
-#include "base/memory.h"
+#include "tree/build.h"
 
 // Empty when zeroed.
 typedef struct phys_dynamic_tree {
+    phys_tree nodes;         // For the walks of tree/walk.h.
+    phys_index_array places; // Each item's node * PHYS_TREE_WIDTH + slot, or PHYS_NONE.
     uint32_t item_count;
+    uint32_t free_node; // The first of a list through `place`. The root is never free: 0 is none.
+    uint32_t depth;     // No path is longer.
+
+    // What decides when to build the tree anew.
+    double area;         // Of all nodes but the root: what a walk costs.
+    double least_area;   // Since the last build.
+    double waste;        // What walks have lost to the excess since then, counted in walks.
+    uint32_t edits;      // Since the last maintenance.
+    uint32_t built_size; // How many items the last build had.
+    bool is_restless;    // Whether items move or go. If so, more builds will come.
+    phys_tree_builder builder;
 } phys_dynamic_tree;
 
 void phys_dynamic_tree_free(phys_heap *heap, phys_dynamic_tree *tree);

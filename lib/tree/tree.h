@@ -1,5 +1,5 @@
-// The eight-wide bounding-volume tree that meshes and worlds share, and the walks over it. Its
-// leaves are the boxes of items: small integers of the owner's.
+// The eight-wide bounding-volume tree that meshes and worlds share. Its leaves are the boxes of
+// items: small integers of the owner's.
 #ifndef PHYS_TREE_TREE_H
 #define PHYS_TREE_TREE_H
 
@@ -11,7 +11,7 @@ enum { PHYS_TREE_WIDTH = 8, PHYS_TREE_MAX_DEPTH = 32 };
 // Set in a child that is an item, not a node.
 #define PHYS_TREE_ITEM 0x80000000u
 
-// Children fill the first `count` slots. The other slots hold AABB_EMPTY, which meets nothing.
+// Children fill the first `count` slots. The other slots hold AABB_EMPTY.
 typedef struct phys_tree_node {
     _Alignas(64) float planes[6][PHYS_TREE_WIDTH]; // Least x, y, z, then greatest x, y, z.
     uint32_t children[PHYS_TREE_WIDTH];
@@ -19,7 +19,7 @@ typedef struct phys_tree_node {
     uint32_t place; // Where its own box is: parent * PHYS_TREE_WIDTH + slot. PHYS_NONE at the root.
 } phys_tree_node;
 
-// The root is the first node. There is none in an empty tree.
+// The root is the first node. A zeroed tree has none, and is empty.
 typedef ARRAY(phys_tree_node) phys_tree;
 
 // Is given an item that a walk has reached.
