@@ -9,11 +9,12 @@
 #include "shape/shape.h"
 #include "tree/tree.h"
 
-// Sums over a mesh, about the centre of its bounds, from which any scale's mass follows.
+// Sums over a volume or a surface, about the centre of the mesh's bounds.
 typedef struct phys_mesh_moments {
-    double amount;       // Volume or area.
+    double amount;       // The volume or area.
     double first[3];     // Of position.
     double second[3][3]; // Of position times position.
+    double facing[3];    // For a surface, of the squares of the normal's components.
 } phys_mesh_moments;
 
 struct phys_mesh {
@@ -21,13 +22,16 @@ struct phys_mesh {
     atomic_uint references;
     bool is_heightfield;
     bool is_closed;            // If so, its triangles are wound anticlockwise from outside.
+    uint32_t triangle_count;   // Each has area.
     ARRAY(phys_vec3) vertices; // No two are equal.
-    phys_index_array indices;  // Three a triangle. Every triangle has area.
+    // Three a triangle. After the triangles come any without area that close the surface, which
+    // only phys_mesh_source() shows.
+    phys_index_array indices;
     phys_index_array opposite; // Three a triangle; see mesh_opposite_vertex().
     phys_tree tree;            // Its items are the triangles.
     phys_aabb bounds;
     phys_shape_balls balls;
-    phys_mesh_moments moments[3]; // A closed mesh's is the first; a shell's are by normal axis.
+    ARRAY(phys_mesh_moments) moments; // See mesh_mass.c.
 };
 
 typedef struct phys_mesh_triangle {
@@ -35,9 +39,7 @@ typedef struct phys_mesh_triangle {
     uint32_t vertices[3]; // The points' indices. Edge i runs from point i to point (i + 1) % 3.
 } phys_mesh_triangle;
 
-static inline uint32_t mesh_triangle_count(const phys_mesh *mesh) {
-    return mesh->indices.count / 3;
-}
+static inline uint32_t mesh_triangle_count(const phys_mesh *mesh) { return mesh->triangle_count; }
 
 static inline phys_vec3 mesh_vertex(const phys_mesh_shape *shape, uint32_t vertex) {
     return vec3_mul(shape->data->vertices.items[vertex], shape->scale);
