@@ -1,8 +1,12 @@
-// The table of commands.
+// The commands. Each is in a file of its name, and has a row in commands.c.
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include "cli/options.h"
+
 // Runs the command line and returns the exit status.
 int cli_main(int argc, char **argv);
+
+outcome command_run(arguments given);
 
 #endif

@@ -1,0 +1,51 @@
+#include "log/record.h"
+
+#define KEY(name) LOG_BIT(LOG_KEY_##name)
+#define CONTACT (KEY(POINT) | KEY(NORMAL) | KEY(PENETRATION))
+#define STATE                                                                                      \
+    (KEY(POSITION) | KEY(ROTATION) | KEY(VELOCITY) | KEY(ANGULAR_VELOCITY) | KEY(GROUNDED) |       \
+     KEY(ON_WALL) | KEY(ASLEEP))
+
+static const log_layout cast_hit = {
+    "hit", {"collider"}, KEY(DISTANCE) | KEY(POINT) | KEY(NORMAL), NULL};
+static const log_layout overlap_hit = {"hit", {"collider"}, CONTACT, NULL};
+
+const log_layout log_layouts[LOG_TYPE_COUNT] = {
+    [LOG_COLLISION_ENTER] = {"collision_enter", {"a", "b"}, CONTACT | KEY(IMPULSE), NULL},
+    [LOG_COLLISION_STAY] = {"collision_stay", {"a", "b"}, CONTACT | KEY(IMPULSE), NULL},
+    [LOG_COLLISION_EXIT] = {"collision_exit", {"a", "b"}, KEY(STAYS), NULL},
+    [LOG_TRIGGER_ENTER] = {"trigger_enter", {"a", "b"}, CONTACT, NULL},
+    [LOG_TRIGGER_STAY] = {"trigger_stay", {"a", "b"}, CONTACT, NULL},
+    [LOG_TRIGGER_EXIT] = {"trigger_exit", {"a", "b"}, KEY(STAYS), NULL},
+    [LOG_JOINT_BREAK] = {"joint_break", {"joint"}, 0, NULL},
+    [LOG_TOUCHING] = {"touching", {"a", "b"}, KEY(STAYS), NULL},
+    [LOG_CALLBACK] = {"callback", {"event", "self", "other"}, CONTACT, NULL},
+    [LOG_RAYCAST] = {"raycast", {"name"}, KEY(HITS), &cast_hit},
+    [LOG_SWEEP] = {"sweep", {"name"}, KEY(HITS), &cast_hit},
+    [LOG_OVERLAP] = {"overlap", {"name"}, KEY(HITS), &overlap_hit},
+    [LOG_STATE] = {"state", {"body"}, STATE, NULL},
+    [LOG_HASH] = {"hash", {NULL}, KEY(HASH), NULL},
+    [LOG_END] = {"end", {NULL}, KEY(EVENTS) | KEY(HITS), NULL},
+};
+
+#define FIELD(member, kind, size)                                                                  \
+    { #member, kind, size, offsetof(log_record, member) }
+
+const log_field log_fields[LOG_KEY_COUNT] = {
+    [LOG_KEY_DISTANCE] = FIELD(distance, LOG_REALS, 1),
+    [LOG_KEY_POINT] = FIELD(point, LOG_REALS, 3),
+    [LOG_KEY_NORMAL] = FIELD(normal, LOG_REALS, 3),
+    [LOG_KEY_PENETRATION] = FIELD(penetration, LOG_REALS, 1),
+    [LOG_KEY_IMPULSE] = FIELD(impulse, LOG_REALS, 1),
+    [LOG_KEY_STAYS] = FIELD(stays, LOG_COUNT, 0),
+    [LOG_KEY_POSITION] = FIELD(position, LOG_REALS, 3),
+    [LOG_KEY_ROTATION] = FIELD(rotation, LOG_REALS, 4),
+    [LOG_KEY_VELOCITY] = FIELD(velocity, LOG_REALS, 3),
+    [LOG_KEY_ANGULAR_VELOCITY] = FIELD(angular_velocity, LOG_REALS, 3),
+    [LOG_KEY_GROUNDED] = FIELD(grounded, LOG_FLAG, 0),
+    [LOG_KEY_ON_WALL] = FIELD(on_wall, LOG_FLAG, 0),
+    [LOG_KEY_ASLEEP] = FIELD(asleep, LOG_FLAG, 0),
+    [LOG_KEY_HASH] = FIELD(hash, LOG_DIGEST, 0),
+    [LOG_KEY_EVENTS] = FIELD(events, LOG_COUNT, 0),
+    [LOG_KEY_HITS] = {"hits", LOG_COUNT, 0, offsetof(log_record, hit_count)},
+};

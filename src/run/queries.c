@@ -1,0 +1,181 @@
+// Streams a script's rays, sweeps and overlaps through the library's batches.
+#include "run/runner.h"
+
+enum {
+    CHUNK = 8192,   // Queries a batch: enough to hide the cost of waking threads.
+    USUAL_HITS = 8, // Room for each query that can have many. One with more is asked again.
+};
+
+void query_room_free(query_room *room) {
+    free(room->rays.items);
+    free(room->counts.items);
+    free(room->hits.items);
+    free(room->overflow.items);
+    free(room->ignored.items);
+    free(room->records.items);
+    arena_free(&room->hit_names);
+}
+
+static log_type type_of(const scene_action *action) {
+    return action->operation == SCENE_DO_RAYCAST ? LOG_RAYCAST
+           : action->operation == SCENE_DO_SWEEP ? LOG_SWEEP
+                                                 : LOG_OVERLAP;
+}
+
+static bool make_filter(runner *run, const cue *call, phys_filter_def *filter) {
+    const scene_query *query = &call->action->query;
+    query_room *room = &run->query;
+    room->ignored.count = 0;
+    for (uint32_t i = 0; i < query->ignore.count; i++) {
+        roster_span bodies = script_select_bodies(run, call->event, query->ignore.items[i]);
+        for (size_t k = 0; k < bodies.count; k++)
+            if (!ARRAY_PUSH(room->ignored, run_body(run, bodies.items[k])))
+                return false;
+    }
+    filter->mask = query->mask;
+    filter->triggers = query->triggers;
+    filter->ignore = room->ignored.items;
+    filter->ignore_count = (uint32_t)room->ignored.count;
+    return true;
+}
+
+static bool make_batch(runner *run, const scene_action *action, phys_batch_def *batch) {
+    const scene_query *query = &action->query;
+    log_type type = type_of(action);
+    if (type == LOG_RAYCAST) {
+        batch->kind = query->all ? PHYS_QUERY_RAYCAST_ALL : PHYS_QUERY_RAYCAST;
+    } else {
+        batch->kind = type == LOG_SWEEP ? PHYS_QUERY_SWEEP : PHYS_QUERY_OVERLAP;
+        batch->shape = scene_shape_build(&query->shape);
+        batch->rotation = query->rotation;
+    }
+    bool many = batch->kind == PHYS_QUERY_RAYCAST_ALL || batch->kind == PHYS_QUERY_OVERLAP;
+    if (records_wanted(run, type))
+        batch->hits_each = many ? USUAL_HITS : 1;
+
+    query_room *room = &run->query;
+    size_t most = scene_grid_size(&query->grid);
+    most = most < CHUNK ? most : CHUNK;
+    if (!ARRAY_RESERVE(room->rays, most) || !ARRAY_RESERVE(room->counts, most) ||
+        !ARRAY_RESERVE(room->hits, most * batch->hits_each))
+        return false;
+    batch->rays = room->rays.items;
+    batch->hit_counts = room->counts.items;
+    batch->hits = room->hits.items;
+    return true;
+}
+
+// All the hits of one query of a batch that has been run; null if the run has stopped.
+static const phys_hit *all_hits(runner *run, const phys_batch_def *batch, uint32_t index) {
+    uint32_t count = batch->hit_counts[index];
+    if (count <= batch->hits_each)
+        return &batch->hits[(size_t)index * batch->hits_each];
+    if (!ARRAY_RESERVE(run->query.overflow, count)) {
+        run_out_of_memory(run);
+        return NULL;
+    }
+    phys_batch_def again = *batch;
+    again.rays += index;
+    again.hit_counts += index;
+    again.count = 1;
+    again.hits_each = count;
+    again.hits = run->query.overflow.items;
+    return run_accept(run, NULL, phys_world_query_batch(run->world, &again)) ? again.hits : NULL;
+}
+
+// A name that was spelled into the first room is copied, since the next one will take its place.
+static const char *keep_name(runner *run, const char *name) {
+    return name == run->names[0].data ? arena_string(&run->query.hit_names, name) : name;
+}
+
+static void describe_hit(runner *run, const phys_hit *hit, log_type type, log_record *out) {
+    text *room = &run->names[0];
+    *out = (log_record){.type = type, .keys = log_layouts[type].hit->keys};
+    out->names[0] =
+        keep_name(run, run_collider_name(run, hit->body_user, hit->collider_user, room));
+    out->bodies[0] = keep_name(run, run_body_name(run, hit->body_user, room));
+    record_set_vector(out->point, hit->point);
+    record_set_vector(out->normal, hit->normal);
+    out->distance = hit->distance;
+    out->penetration = hit->penetration;
+}
+
+static bool send_result(runner *run, const scene_action *action, uint32_t copy,
+                        const phys_hit *hits, uint32_t count) {
+    query_room *room = &run->query;
+    // The arena keeps its first block from one result to the next.
+    if (!ARRAY_RESERVE(room->records, count) ||
+        (!room->hit_names.block && !arena_string(&room->hit_names, "")))
+        return run_out_of_memory(run);
+    arena mark = room->hit_names;
+
+    log_record record = {.type = type_of(action), .names = {action->query.name}};
+    record.keys = log_layouts[record.type].keys;
+    record.hits = room->records.items;
+    record.hit_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        describe_hit(run, &hits[i], record.type, &room->records.items[i]);
+    if (room->hit_names.failed)
+        return run_out_of_memory(run);
+    if (scene_grid_is_set(&action->query.grid))
+        record.names[0] = roster_spell(&run->names[0], action->query.name, '-', copy);
+    records_send(run, &record);
+    arena_rewind(&room->hit_names, mark);
+    return true;
+}
+
+// Runs the copies from `first` on, as many as the batch's count.
+static bool run_chunk(runner *run, const scene_action *action, const phys_batch_def *batch,
+                      phys_vec3 origin, uint32_t first) {
+    const scene_query *query = &action->query;
+    phys_ray *rays = run->query.rays.items;
+    for (uint32_t i = 0; i < batch->count; i++)
+        rays[i] = (phys_ray){scene_grid_point(&query->grid, origin, first + i), query->direction,
+                             query->max_distance};
+
+    double (*timer)(void) = run->options.timer;
+    double start = timer ? timer() : 0;
+    if (!run_accept(run, action, phys_world_query_batch(run->world, batch)))
+        return false;
+    if (timer)
+        run->totals.query_seconds += timer() - start;
+
+    uint64_t found = 0;
+    for (uint32_t i = 0; i < batch->count; i++)
+        found += batch->hit_counts[i];
+    run->totals.hits += found;
+    run->totals.queries += batch->count;
+
+    for (uint32_t i = 0; batch->hits_each > 0 && i < batch->count; i++) {
+        const phys_hit *hits = all_hits(run, batch, i);
+        if (!hits || !send_result(run, action, first + i, hits, batch->hit_counts[i]))
+            return false;
+    }
+    return true;
+}
+
+void query_perform(runner *run, const cue *call) {
+    const scene_action *action = call->action;
+    phys_vec3 origin = action->query.origin;
+    if (!script_add_origin(run, call->event, action->relative_to, &origin))
+        return;
+    uint32_t total = scene_grid_size(&action->query.grid);
+    run->script.queries += total;
+    if (run->script.queries > SCENE_MAX_QUERIES) {
+        run_stop(run, action, "more than the limit of %d queries in a frame", SCENE_MAX_QUERIES);
+        return;
+    }
+
+    phys_filter_def filter = phys_filter_def_default();
+    phys_batch_def batch = phys_batch_def_default();
+    batch.filter = &filter;
+    if (!make_filter(run, call, &filter) || !make_batch(run, action, &batch)) {
+        run_out_of_memory(run);
+        return;
+    }
+    for (uint32_t first = 0; first < total; first += batch.count) {
+        batch.count = total - first < CHUNK ? total - first : CHUNK;
+        if (!run_chunk(run, action, &batch, origin, first))
+            return;
+    }
+}

@@ -1,0 +1,188 @@
+// Builds the records of events and states, and hands every record to those who want it.
+#include "run/runner.h"
+
+_Static_assert((int)LOG_JOINT_BREAK == (int)PHYS_EVENT_JOINT_BREAK,
+               "an event's kind is its record's type");
+
+void records_send(runner *run, log_record *record) {
+    record->frame = run->frame;
+    for (uint32_t i = 0; i < run->sink_count; i++)
+        if (run->sinks[i].types & LOG_BIT(record->type))
+            run->sinks[i].take(run->sinks[i].context, record);
+    if (run->expect.types & LOG_BIT(record->type))
+        expect_take(run, record);
+}
+
+// ---- Events
+
+void records_name_sides(const runner *run, const phys_event *event, text *rooms,
+                        const char *names[4]) {
+    for (int i = 0; i < 2; i++) {
+        const phys_event_side *side = i == 0 ? &event->self : &event->other;
+        bool is_world = side->body.index == 0 && side->body.generation == 0;
+        names[2 + i] = is_world ? "" : run_body_name(run, side->body_user, &rooms[2 + i]);
+        names[i] = event->kind == PHYS_EVENT_JOINT_BREAK
+                       ? names[2 + i]
+                       : run_collider_name(run, side->body_user, side->collider_user, &rooms[i]);
+    }
+}
+
+static log_record describe_event(runner *run, const phys_event *event, log_type type) {
+    const char *names[4];
+    records_name_sides(run, event, run->names, names);
+    log_record record = {.type = type,
+                         .names = {names[0], names[1]},
+                         .bodies = {names[2], names[3]},
+                         .keys = log_layouts[type].keys};
+    if (type == LOG_JOINT_BREAK)
+        record.names[0] = run_joint_name(run, event->joint_user);
+    record_set_vector(record.point, event->point);
+    record_set_vector(record.normal, event->normal);
+    record.penetration = event->penetration;
+    record.impulse = event->impulse;
+    record.stays = event->stays;
+    return record;
+}
+
+void records_send_events(runner *run) {
+    bool due = run->events_pending && ((run->listed | run->expect.types) & LOG_EVENTS);
+    run->events_pending = false;
+    if (!due)
+        return;
+    size_t count;
+    const phys_event *events = phys_world_events(run->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        log_type type = (log_type)events[i].kind;
+        if (records_wanted(run, type)) {
+            log_record record = describe_event(run, &events[i], type);
+            records_send(run, &record);
+        }
+    }
+}
+
+void records_send_callback(runner *run, const phys_event *event) {
+    if (!records_wanted(run, LOG_CALLBACK))
+        return;
+    log_record record = describe_event(run, event, LOG_CALLBACK);
+    record.names[2] = record.names[1];
+    record.names[1] = record.names[0];
+    record.names[0] = phys_event_kind_name(event->kind);
+    record.keys &= log_layouts[event->kind].keys;
+    records_send(run, &record);
+}
+
+// ---- States
+
+// Brings the list of bodies that are not static up to date. It starts again after a change of type.
+static bool show_movers(runner *run) {
+    roster_selection *shown = &run->shown;
+    if (shown->scanned == 0)
+        shown->numbers.count = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < shown->numbers.count; i++)
+        if (phys_body_exists(run->world, run_body(run, shown->numbers.items[i])))
+            shown->numbers.items[kept++] = shown->numbers.items[i];
+    shown->numbers.count = kept;
+
+    for (; shown->scanned < run_body_count(run); shown->scanned++) {
+        phys_body_state state;
+        if (phys_body_get_state(run->world, run_body(run, shown->scanned), &state) == PHYS_OK &&
+            state.type != PHYS_BODY_STATIC && !ARRAY_PUSH(shown->numbers, shown->scanned))
+            return false;
+    }
+    return true;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+// Lists the bodies that fit any of the patterns, in order. One that fits several is listed as
+// often.
+static bool show_fitting(runner *run, scene_strings patterns) {
+    number_array *shown = &run->shown.numbers;
+    shown->count = 0;
+    for (uint32_t i = 0; i < patterns.count; i++) {
+        roster_span bodies = roster_select_bodies(&run->cast, run->world, patterns.items[i]);
+        for (size_t k = 0; k < bodies.count; k++)
+            if (!ARRAY_PUSH(*shown, bodies.items[k]))
+                return false;
+    }
+    if (patterns.count > 1 && shown->count > 1)
+        qsort(shown->items, shown->count, sizeof *shown->items, compare_numbers);
+    return true;
+}
+
+log_record records_describe_body(runner *run, uint32_t body) {
+    phys_body_state state = {0};
+    phys_body_get_state(run->world, run_body(run, body), &state);
+    log_record record = {
+        .type = LOG_STATE,
+        .names = {run_body_name(run, body, &run->names[0])},
+        .keys = log_layouts[LOG_STATE].keys,
+        .rotation = {state.rotation.x, state.rotation.y, state.rotation.z, state.rotation.w},
+        .grounded = state.grounded,
+        .on_wall = state.on_wall,
+        .asleep = state.asleep,
+    };
+    record_set_vector(record.position, state.position);
+    record_set_vector(record.velocity, state.velocity);
+    record_set_vector(record.angular_velocity, state.angular_velocity);
+    return record;
+}
+
+static void send_bodies(runner *run) {
+    scene_strings patterns = run->options.log.bodies;
+    if (!(patterns.items ? show_fitting(run, patterns) : show_movers(run))) {
+        run_out_of_memory(run);
+        return;
+    }
+    const number_array *shown = &run->shown.numbers;
+    for (size_t i = 0; i < shown->count; i++) {
+        if (i == 0 || shown->items[i] != shown->items[i - 1]) {
+            log_record record = records_describe_body(run, shown->items[i]);
+            records_send(run, &record);
+        }
+    }
+}
+
+void records_send_states(runner *run) {
+    const scene_log *settings = &run->options.log;
+    bool last = run->frame == run->options.frames;
+    if (records_wanted(run, LOG_STATE) &&
+        (last || (settings->states > 0 && run->frame % settings->states == 0)))
+        send_bodies(run);
+    if (records_wanted(run, LOG_HASH) && settings->hash > 0 &&
+        (last || (run->frame > 0 && run->frame % settings->hash == 0))) {
+        log_record record = {.type = LOG_HASH, .keys = log_layouts[LOG_HASH].keys};
+        record.hash = phys_world_hash(run->world);
+        records_send(run, &record);
+    }
+}
+
+// ---- The end
+
+static bool send_touching(runner *run, size_t count) {
+    phys_event *pairs = calloc(count, sizeof *pairs);
+    bool listed = run_accept(run, NULL,
+                             pairs ? phys_world_touching(run->world, pairs, count, &count)
+                                   : PHYS_ERROR_MEMORY);
+    for (size_t i = 0; pairs && listed && i < count; i++) {
+        log_record record = describe_event(run, &pairs[i], LOG_TOUCHING);
+        records_send(run, &record);
+    }
+    free(pairs);
+    return listed;
+}
+
+void records_send_end(runner *run) {
+    phys_world_stats stats = phys_world_get_stats(run->world);
+    if (records_wanted(run, LOG_TOUCHING) && stats.touching > 0 &&
+        !send_touching(run, stats.touching))
+        return;
+    log_record record = {.type = LOG_END, .keys = log_layouts[LOG_END].keys};
+    record.events = stats.events;
+    record.hit_count = run->totals.hits;
+    records_send(run, &record);
+}

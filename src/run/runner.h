@@ -1,0 +1,163 @@
+// The inside of a run, shared by the files of this folder.
+#ifndef RUN_RUNNER_H
+#define RUN_RUNNER_H
+
+#include "run/agenda.h"
+#include "run/pattern_index.h"
+#include "run/roster.h"
+#include "run/run.h"
+#include "run/tally.h"
+
+enum { RUN_MAX_SINKS = 8 };
+
+typedef struct script_state {
+    agenda timed;
+    pattern_index handlers; // By `self`.
+    bool *spent;            // For each entry: whether it was to run `once`, and has.
+    uint32_t operations;    // By handlers, in this frame.
+    uint64_t queries;       // In this frame.
+    text names[4];          // Of the event that handlers are hearing.
+} script_state;
+
+typedef struct expect_state {
+    tally *tallies; // For each entry.
+    agenda states;  // Entries about bodies and joints.
+    pattern_index events, queries;
+    uint32_t types;                // Of the records that entries select.
+    uint32_t stays_from, stays_to; // The frames in which any entry selects stays.
+    arena memory;
+    text subject;
+} expect_state;
+
+// Room that is reused from one query to the next.
+typedef struct query_room {
+    ARRAY(phys_ray) rays;
+    ARRAY(uint32_t) counts;
+    ARRAY(phys_hit) hits, overflow;
+    ARRAY(phys_body_id) ignored;
+    ARRAY(log_record) records;
+    arena hit_names;
+} query_room;
+
+struct runner {
+    const scene *source;
+    run_options options;
+    diagnostics *faults;
+    phys_world *world;
+    roster cast;
+    script_state script;
+    expect_state expect;
+    query_room query;
+    run_totals totals;
+
+    uint32_t frame;
+    uint32_t frames_played;
+    bool over;
+    outcome stopped; // OUTCOME_OK unless something has stopped the run.
+
+    run_sink sinks[RUN_MAX_SINKS];
+    uint32_t sink_count;
+    uint32_t listed;        // The types that sinks take.
+    bool events_pending;    // Whether the step's events are still to be sent.
+    roster_selection shown; // The bodies that have state records.
+    text names[4];          // Of the record that is being built.
+};
+
+// An operation that is being carried out.
+typedef struct cue {
+    const scene_action *action;
+    const phys_event *event; // As `self` received it; null outside a handler.
+} cue;
+
+// ---- run.c
+
+// A run with no world yet; null, with a fault added, if there is no memory.
+runner *run_allocate(const scene *source, const run_options *options, diagnostics *faults);
+phys_world_def run_world_def(const runner *run);
+
+// Each ends the run, unless it has been ended already, and returns false. `action` may be null.
+bool run_stop(runner *run, const scene_action *action, const char *format, ...) PRINTF_LIKE(3, 4);
+bool run_out_of_memory(runner *run);
+
+// Whether a library call succeeded. If not, the run stops, unless the handle was only stale.
+bool run_accept(runner *run, const scene_action *action, phys_status status);
+
+// ---- build.c: from scene data to things in the world
+
+// Each is false once the run has stopped. `action` is null for what is loaded.
+bool build_bodies(runner *run, const scene_action *action, uint32_t origin, phys_vec3 place);
+bool build_joint(runner *run, const cue *call, const scene_joint *joint);
+bool build_collider(runner *run, const scene_action *action, uint32_t body);
+
+// ---- script.c: when operations happen
+
+// Prepares the entries that are due from the next frame on.
+bool script_open(runner *run);
+void script_close(script_state *script);
+void script_play_frame(runner *run);
+
+// Gives a body a listener for the kinds of event that handlers want under `name`.
+bool script_listen(runner *run, uint32_t body, const char *name);
+
+// The same, under its own name and those of its colliders.
+bool script_listen_to_body(runner *run, uint32_t body);
+
+// The number of the body with this exact name, or that `$self` or `$other` stands for; ROSTER_NONE
+// if it does not exist now.
+uint32_t script_find_body(const runner *run, const phys_event *event, const char *name);
+
+// The same for a pattern.
+roster_span script_select_bodies(runner *run, const phys_event *event, const char *pattern);
+
+// Moves a point by the position of `relative_to`, which may be null. False if that body is gone.
+bool script_add_origin(const runner *run, const phys_event *event, const char *relative_to,
+                       phys_vec3 *point);
+
+// ---- operations.c and queries.c: what they do
+
+void operation_perform(runner *run, const cue *call);
+void query_perform(runner *run, const cue *call);
+void query_room_free(query_room *room);
+
+// ---- records.c: from the world to records
+
+static inline bool records_wanted(const runner *run, log_type type) {
+    return (run->listed | run->expect.types) & LOG_BIT(type);
+}
+
+static inline void record_set_vector(double out[3], phys_vec3 vector) {
+    out[0] = vector.x;
+    out[1] = vector.y;
+    out[2] = vector.z;
+}
+
+// Stamps a record with the frame, and hands it to the sinks and the expectations.
+void records_send(runner *run, log_record *record);
+
+// Sends the step's events, unless that has been done.
+void records_send_events(runner *run);
+void records_send_callback(runner *run, const phys_event *event);
+void records_send_states(runner *run);
+void records_send_end(runner *run);
+
+// The state record of a body that exists. Its name lasts until the next record is built.
+log_record records_describe_body(runner *run, uint32_t body);
+
+// Spells the names of an event's sides: self, other, self's body, other's body. The world, as a
+// joint's side, is "". It uses four rooms.
+void records_name_sides(const runner *run, const phys_event *event, text *rooms,
+                        const char *names[4]);
+
+// ---- expect.c: what each expectation selects
+
+bool expect_open(runner *run);
+void expect_close(expect_state *expect);
+void expect_take(runner *run, const log_record *record);
+
+// Looks at the bodies and joints that entries select in this frame.
+void expect_play_frame(runner *run);
+
+// Whether a script entry's `if` holds now.
+bool expect_holds_now(runner *run, const cue *call);
+
+#endif
