@@ -1,0 +1,243 @@
+#include "base/team.h"
+
+#include "base/float_mode.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdalign.h>
+
+enum {
+    BLOCKS_EACH = 8,
+    BLOCK_BITS = 16,
+    // A waiting thread spins, then gives its core to whoever has work, and at last sleeps.
+    SPINS = 100,
+    YIELDS = 2000,
+};
+
+// Whoever raises a block's ticket to the open job's number runs that block. When a job ends all of
+// its tickets have been raised, so a helper that comes late can claim nothing.
+typedef struct ticket {
+    alignas(64) _Atomic uint64_t job;
+} ticket;
+
+typedef struct helper {
+    phys_team *team;
+    pthread_t thread;
+    uint32_t worker;
+} helper;
+
+struct phys_team {
+    alignas(64) _Atomic uint64_t job; // A serial number, with the count of blocks in the low bits.
+    phys_loop *loop;
+    void *context;
+    uint32_t count;
+    atomic_bool dismissed;
+
+    alignas(64) atomic_uint blocks_done;
+
+    alignas(64) uint32_t size;
+    bool leading;
+    uint32_t started; // How many of the helpers have a thread.
+    phys_scheduler scheduler;
+    atomic_uint arrivals, sleepers;
+    void (*leader)(void *context);
+    void *leader_context;
+    pthread_mutex_t mutex;
+    pthread_cond_t wakeup;
+    helper helpers[PHYS_MAX_THREADS];
+    ticket tickets[];
+};
+
+static size_t team_bytes(uint32_t size) {
+    return sizeof(phys_team) + (size_t)size * BLOCKS_EACH * sizeof(ticket);
+}
+
+static void wait_a_moment(uint32_t waited) {
+    if (waited >= SPINS) {
+        sched_yield();
+        return;
+    }
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("yield");
+#endif
+}
+
+static uint32_t blocks_of(uint64_t job) { return (uint32_t)(job % (1u << BLOCK_BITS)); }
+
+static bool try_block(phys_team *team, uint64_t job, uint32_t block, uint32_t worker) {
+    _Atomic uint64_t *claim = &team->tickets[block].job;
+    uint64_t last = atomic_load_explicit(claim, memory_order_relaxed);
+    if (last >= job || !atomic_compare_exchange_strong(claim, &last, job)) {
+        return false;
+    }
+    uint64_t count = team->count, blocks = blocks_of(job);
+    team->loop(team->context, (uint32_t)(count * block / blocks),
+               (uint32_t)(count * (block + 1) / blocks), worker);
+    return true;
+}
+
+// Each worker begins at its own part of the range, so that data stays in one core's cache from loop
+// to loop. It then takes from the far ends of the others' parts.
+static void work_on(phys_team *team, uint64_t job, uint32_t worker) {
+    uint32_t blocks = blocks_of(job), size = team->size, done = 0;
+    uint32_t own_end = blocks * (worker + 1) / size;
+    for (uint32_t block = blocks * worker / size;
+         block < own_end && try_block(team, job, block, worker); block++) {
+        done++;
+    }
+    for (uint32_t offset = 1; offset < size; offset++) {
+        uint32_t other = (worker + offset) % size, first = blocks * other / size;
+        for (uint32_t end = blocks * (other + 1) / size;
+             end > first && try_block(team, job, end - 1, worker); end--) {
+            done++;
+        }
+    }
+    if (done > 0) {
+        atomic_fetch_add_explicit(&team->blocks_done, done, memory_order_release);
+    }
+}
+
+static void sleep_until_needed(phys_team *team, uint64_t seen) {
+    pthread_mutex_lock(&team->mutex);
+    atomic_fetch_add(&team->sleepers, 1);
+    while (atomic_load(&team->job) == seen && !atomic_load(&team->dismissed)) {
+        pthread_cond_wait(&team->wakeup, &team->mutex);
+    }
+    atomic_fetch_sub(&team->sleepers, 1);
+    pthread_mutex_unlock(&team->mutex);
+}
+
+static void wake_sleepers(phys_team *team) {
+    if (atomic_load(&team->sleepers) > 0) {
+        pthread_mutex_lock(&team->mutex);
+        pthread_cond_broadcast(&team->wakeup);
+        pthread_mutex_unlock(&team->mutex);
+    }
+}
+
+static void dismiss(phys_team *team) {
+    atomic_store(&team->dismissed, true);
+    wake_sleepers(team);
+}
+
+static void help(phys_team *team, uint32_t worker) {
+    uint64_t seen = 0;
+    for (uint32_t waited = 0; !atomic_load_explicit(&team->dismissed, memory_order_acquire);) {
+        uint64_t job = atomic_load_explicit(&team->job, memory_order_acquire);
+        if (job != seen) {
+            work_on(team, job, worker);
+            seen = job;
+            waited = 0;
+        } else if (waited < SPINS + YIELDS) {
+            wait_a_moment(waited++);
+        } else {
+            sleep_until_needed(team, seen);
+        }
+    }
+}
+
+static void *helper_main(void *argument) {
+    FLOAT_MODE_SCOPE;
+    const helper *self = argument;
+    help(self->team, self->worker);
+    return NULL;
+}
+
+// A thread that cannot be started is simply a helper that never comes.
+static void start_helpers(phys_team *team) {
+    while (team->started + 1 < team->size) {
+        helper *next = &team->helpers[team->started];
+        *next = (helper){.team = team, .worker = team->started + 1};
+        if (pthread_create(&next->thread, NULL, helper_main, next) != 0) {
+            return;
+        }
+        team->started++;
+    }
+}
+
+// The first task to start leads, so a scheduler that runs them one by one cannot deadlock.
+static void hosted_task(void *data, uint32_t index) {
+    FLOAT_MODE_SCOPE;
+    (void)index;
+    phys_team *team = data;
+    uint32_t worker = atomic_fetch_add(&team->arrivals, 1);
+    if (worker == 0) {
+        team->leader(team->leader_context);
+        dismiss(team);
+    } else if (worker < team->size) {
+        help(team, worker);
+    }
+}
+
+phys_team *phys_team_create(phys_heap *heap, uint32_t size, phys_scheduler scheduler) {
+    phys_team *team = phys_heap_allocate(heap, team_bytes(size));
+    if (team) {
+        memset(team, 0, team_bytes(size));
+        team->size = size;
+        team->scheduler = scheduler;
+        team->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        team->wakeup = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    }
+    return team;
+}
+
+void phys_team_destroy(phys_heap *heap, phys_team *team) {
+    if (!team) {
+        return;
+    }
+    dismiss(team);
+    for (uint32_t i = 0; i < team->started; i++) {
+        pthread_join(team->helpers[i].thread, NULL);
+    }
+    pthread_cond_destroy(&team->wakeup);
+    pthread_mutex_destroy(&team->mutex);
+    phys_heap_release(heap, team, team_bytes(team->size));
+}
+
+void phys_team_lead(phys_team *team, void (*leader)(void *context), void *context) {
+    FLOAT_MODE_SCOPE;
+    team->leading = true;
+    if (team->scheduler.run && team->size > 1) {
+        team->leader = leader;
+        team->leader_context = context;
+        atomic_store(&team->arrivals, 0);
+        atomic_store(&team->dismissed, false);
+        team->scheduler.run(team->scheduler.context, hosted_task, team, team->size);
+    } else {
+        start_helpers(team);
+        leader(context);
+    }
+    team->leading = false;
+}
+
+uint32_t phys_team_width(const phys_team *team) { return team->leading ? team->size : 1; }
+
+void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop *loop,
+                     void *context) {
+    uint32_t width = phys_team_width(team), blocks = count / grain;
+    if (width == 1 || blocks < 2) {
+        if (count > 0) {
+            loop(context, 0, count, 0);
+        }
+        return;
+    }
+    if (blocks > width) {
+        blocks = blocks < width * BLOCKS_EACH ? blocks - blocks % width : width * BLOCKS_EACH;
+    }
+    team->loop = loop;
+    team->context = context;
+    team->count = count;
+    atomic_store_explicit(&team->blocks_done, 0, memory_order_relaxed);
+    uint64_t serial = (atomic_load_explicit(&team->job, memory_order_relaxed) >> BLOCK_BITS) + 1;
+    uint64_t job = serial << BLOCK_BITS | blocks;
+    atomic_store(&team->job, job);
+    wake_sleepers(team);
+
+    work_on(team, job, 0);
+    for (uint32_t waited = 0;
+         atomic_load_explicit(&team->blocks_done, memory_order_acquire) < blocks; waited++) {
+        wait_a_moment(waited);
+    }
+}

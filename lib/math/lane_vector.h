@@ -1,0 +1,145 @@
+// Vectors, rotations and symmetric matrices with one in each lane, and the transposes that move
+// them to and from ordinary records.
+#ifndef PHYS_MATH_LANE_VECTOR_H
+#define PHYS_MATH_LANE_VECTOR_H
+
+#include "math/lanes.h"
+
+typedef struct lane3 {
+    lane x, y, z;
+} lane3;
+
+// Four neighbouring floats of a record: a quaternion, or a vector and something else.
+typedef struct lane4 {
+    lane3 v;
+    lane w;
+} lane4;
+
+typedef struct lane_sym3 {
+    lane xx, yy, zz, xy, xz, yz;
+} lane_sym3;
+
+#define LANE_ZERO ((lane){0})
+#define LANE3_ZERO ((lane3){{0}, {0}, {0}})
+
+LANE_INLINE lane3 lane3_add(lane3 a, lane3 b) { return (lane3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+LANE_INLINE lane3 lane3_sub(lane3 a, lane3 b) { return (lane3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+LANE_INLINE lane3 lane3_scale(lane3 v, lane s) { return (lane3){v.x * s, v.y * s, v.z * s}; }
+LANE_INLINE lane lane3_dot(lane3 a, lane3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+LANE_INLINE lane lane3_length(lane3 v) { return lane_sqrt(lane3_dot(v, v)); }
+
+LANE_INLINE lane3 lane3_add_scaled(lane3 a, lane3 b, lane s) {
+    return lane3_add(a, lane3_scale(b, s));
+}
+
+LANE_INLINE lane3 lane3_sub_scaled(lane3 a, lane3 b, lane s) {
+    return lane3_sub(a, lane3_scale(b, s));
+}
+
+LANE_INLINE lane3 lane3_cross(lane3 a, lane3 b) {
+    return (lane3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+LANE_INLINE lane3 lane3_select(lane_mask mask, lane3 yes, lane3 no) {
+    return (lane3){lane_select(mask, yes.x, no.x), lane_select(mask, yes.y, no.y),
+                   lane_select(mask, yes.z, no.z)};
+}
+
+LANE_INLINE lane3 lane3_keep(lane_mask mask, lane3 v) {
+    return (lane3){lane_keep(mask, v.x), lane_keep(mask, v.y), lane_keep(mask, v.z)};
+}
+
+// 1 / x, or 0 where x is not positive: the mass of something that cannot move.
+LANE_INLINE lane lane_inverse_or_zero(lane x) { return lane_keep(x > 1e-30f, 1 / x); }
+
+// Some unit vector at right angles to a unit vector; zero for zero.
+LANE_INLINE lane3 lane3_perpendicular(lane3 v) {
+    lane3 across = lane3_select(lane_abs(v.x) > 0.5f, (lane3){v.y, -v.x, LANE_ZERO},
+                                (lane3){LANE_ZERO, v.z, -v.y});
+    return lane3_scale(across, lane_inverse_or_zero(lane3_length(across)));
+}
+
+LANE_INLINE lane3 lane_sym3_apply(const lane_sym3 *m, lane3 v) {
+    return (lane3){m->xx * v.x + m->xy * v.y + m->xz * v.z, m->xy * v.x + m->yy * v.y + m->yz * v.z,
+                   m->xz * v.x + m->yz * v.y + m->zz * v.z};
+}
+
+// First b, then a.
+LANE_INLINE lane4 lane_quat_mul(lane4 a, lane4 b) {
+    lane3 v = lane3_add_scaled(lane3_scale(b.v, a.w), a.v, b.w);
+    return (lane4){lane3_add(v, lane3_cross(a.v, b.v)), a.w * b.w - lane3_dot(a.v, b.v)};
+}
+
+LANE_INLINE lane3 lane_quat_rotate(lane4 q, lane3 v) {
+    lane3 half = lane3_cross(q.v, v), twice = lane3_add(half, half);
+    return lane3_add(lane3_add_scaled(v, twice, q.w), lane3_cross(q.v, twice));
+}
+
+LANE_INLINE lane3 lane_quat_unrotate(lane4 q, lane3 v) {
+    return lane_quat_rotate((lane4){q.v, -q.w}, v);
+}
+
+// Transposes each 4x4 block.
+LANE_INLINE lane4 lane_transpose(lane a, lane b, lane c, lane d) {
+#if PHYS_LANES == 8
+#define LANE_PICK(p, q, i, j, k, l)                                                                \
+    __builtin_shufflevector(p, q, i, j, (k) + 8, (l) + 8, (i) + 4, (j) + 4, (k) + 12, (l) + 12)
+#else
+#define LANE_PICK(p, q, i, j, k, l) __builtin_shufflevector(p, q, i, j, (k) + 4, (l) + 4)
+#endif
+    lane ab_low = LANE_PICK(a, b, 0, 1, 0, 1), ab_high = LANE_PICK(a, b, 2, 3, 2, 3);
+    lane cd_low = LANE_PICK(c, d, 0, 1, 0, 1), cd_high = LANE_PICK(c, d, 2, 3, 2, 3);
+    return (lane4){{LANE_PICK(ab_low, cd_low, 0, 2, 0, 2), LANE_PICK(ab_low, cd_low, 1, 3, 1, 3),
+                    LANE_PICK(ab_high, cd_high, 0, 2, 0, 2)},
+                   LANE_PICK(ab_high, cd_high, 1, 3, 1, 3)};
+#undef LANE_PICK
+}
+
+// One record's address for each lane.
+typedef struct lane_records {
+    char *at[PHYS_LANES];
+} lane_records;
+
+#define LANE_EACH(i) _Pragma("GCC unroll 8") for (unsigned i = 0; i < PHYS_LANES; i++)
+
+LANE_INLINE lane lane_load_row(const lane_records *records, unsigned row, size_t offset) {
+#if PHYS_LANES == 8
+    return _mm256_loadu2_m128((const float *)(records->at[row + 4] + offset),
+                              (const float *)(records->at[row] + offset));
+#else
+    return lane_load((const float *)(records->at[row] + offset));
+#endif
+}
+
+LANE_INLINE void lane_store_row(const lane_records *records, unsigned row, size_t offset, lane x) {
+#if PHYS_LANES == 8
+    _mm256_storeu2_m128((float *)(records->at[row + 4] + offset),
+                        (float *)(records->at[row] + offset), x);
+#else
+    memcpy(records->at[row] + offset, &x, sizeof x);
+#endif
+}
+
+// The four floats at `offset` bytes into each record.
+LANE_INLINE lane4 lane_gather(const lane_records *records, size_t offset) {
+    return lane_transpose(lane_load_row(records, 0, offset), lane_load_row(records, 1, offset),
+                          lane_load_row(records, 2, offset), lane_load_row(records, 3, offset));
+}
+
+LANE_INLINE void lane_scatter(const lane_records *records, size_t offset, lane4 values) {
+    lane4 rows = lane_transpose(values.v.x, values.v.y, values.v.z, values.w);
+    lane_store_row(records, 0, offset, rows.v.x);
+    lane_store_row(records, 1, offset, rows.v.y);
+    lane_store_row(records, 2, offset, rows.v.z);
+    lane_store_row(records, 3, offset, rows.w);
+}
+
+// For results that leave the solver. A pass that one width skips and another runs on idle lanes can
+// change only the sign of a zero; this removes it, and the denormals that decay would leave.
+LANE_INLINE lane lane_settle(lane x) { return lane_keep(~(lane_abs(x) < 1e-18f), x); }
+
+LANE_INLINE lane4 lane4_settle(lane4 q) {
+    return (lane4){{lane_settle(q.v.x), lane_settle(q.v.y), lane_settle(q.v.z)}, lane_settle(q.w)};
+}
+
+#endif

@@ -1,0 +1,173 @@
+// Integration, one vector of bodies at a time.
+#include "solver/seats.h"
+
+typedef struct body_lanes {
+    lane_motion gain;     // From forces, in one sub-step.
+    lane_motion unforced; // The velocity of this sub-step before any constraint acted.
+    lane_motion displacement;
+    lane linear_retention, angular_retention, max_speed;
+    lane4 rotation;
+    lane_mask tumbles;
+    lane_sym3 inertia, inverse_inertia; // In the body's frame; set only if some lane tumbles.
+} body_lanes;
+
+static uint32_t first_seat(uint32_t group) { return PHYS_FIRST_SEAT + group * PHYS_LANES; }
+
+LANE_INLINE lane_records consecutive(void *first, size_t size) {
+    lane_records records;
+    LANE_EACH(i) { records.at[i] = (char *)first + i * size; }
+    return records;
+}
+
+LANE_INLINE lane_records group_rows(phys_seat *rows, uint32_t group) {
+    return consecutive(&rows[first_seat(group)], sizeof *rows);
+}
+
+LANE_INLINE void publish_pose(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
+    lane_records displacements = group_rows(space->displacements, group);
+    lane_records rotations = consecutive(&space->rotations[first_seat(group)], sizeof(phys_quat));
+    motion_scatter(&displacements, bodies->displacement, LANE_ZERO);
+    lane_scatter(&rotations, 0, bodies->rotation);
+}
+
+static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
+    uint32_t members = space->batch->mover_count + space->batch->ghost_count;
+    lane_records movers;
+    LANE_EACH(i) {
+        uint32_t member = group * PHYS_LANES + i;
+        uint32_t mover = member < members ? space->members[member] : PHYS_STATIC_MOVER;
+        movers.at[i] = (char *)&space->graph->movers.items[mover];
+    }
+    lane4 linear = lane_gather(&movers, offsetof(phys_mover, velocity));
+    lane4 angular = lane_gather(&movers, offsetof(phys_mover, angular_velocity));
+    lane4 acceleration = lane_gather(&movers, offsetof(phys_mover, acceleration));
+    lane4 spin_up = lane_gather(&movers, offsetof(phys_mover, angular_acceleration));
+    lane substep = lane_splat(space->settings.substep), after[2];
+
+    bodies->gain.linear = lane3_scale(acceleration.v, substep);
+    bodies->gain.angular = lane3_scale(spin_up.v, substep);
+    bodies->unforced = (lane_motion){linear.v, angular.v};
+    bodies->displacement = (lane_motion){LANE3_ZERO, LANE3_ZERO};
+    bodies->linear_retention = linear.w;
+    bodies->angular_retention = angular.w;
+    sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
+    bodies->max_speed = after[1];
+    bodies->rotation = lane_gather(&movers, offsetof(phys_mover, rotation));
+    bodies->tumbles = acceleration.w > 0;
+    if (lane_bits(bodies->tumbles)) {
+        bodies->inertia = sym3_gather(&movers, offsetof(phys_mover, local_inertia), after);
+        bodies->inverse_inertia =
+            sym3_gather(&movers, offsetof(phys_mover, local_inverse_inertia), after);
+    }
+    lane_records velocities = group_rows(space->velocities, group);
+    motion_scatter(&velocities, bodies->unforced, LANE_ZERO);
+    publish_pose(space, bodies, group);
+}
+
+LANE_INLINE lane3 limit_length(lane3 v, lane limit) {
+    lane squared = lane3_dot(v, v);
+    lane_mask over = squared > limit * limit;
+    return lane_bits(over) ? lane3_select(over, lane3_scale(v, limit / lane_sqrt(squared)), v) : v;
+}
+
+// Euler's equations for a free spin, by the midpoint rule. Rescaling to the old energy keeps a spin
+// that is too fast for the sub-step from growing.
+LANE_INLINE lane3 tumble(const body_lanes *bodies, lane3 spin, float substep) {
+    lane3 start = lane_quat_unrotate(bodies->rotation, spin);
+    lane3 momentum = lane_sym3_apply(&bodies->inertia, start);
+    lane3 rate = lane_sym3_apply(&bodies->inverse_inertia, lane3_cross(momentum, start));
+    lane3 middle = lane3_add_scaled(start, rate, lane_splat(0.5f * substep));
+    rate = lane_sym3_apply(&bodies->inverse_inertia,
+                           lane3_cross(lane_sym3_apply(&bodies->inertia, middle), middle));
+    lane3 change = lane3_scale(rate, lane_splat(substep)), end = lane3_add(start, change);
+
+    lane energy = lane3_dot(start, momentum);
+    lane new_energy = lane3_dot(end, lane_sym3_apply(&bodies->inertia, end));
+    lane3 tumbled = lane3_add(spin, lane_quat_rotate(bodies->rotation, change));
+    lane_mask sound =
+        bodies->tumbles & (energy > 1e-20f) & (new_energy > 1e-20f) & (new_energy < FLT_MAX);
+    return lane3_select(sound, lane3_scale(tumbled, lane_sqrt(energy / new_energy)), spin);
+}
+
+// This also warm starts every sub-step but the first. The impulses that constraints have built up
+// are just what they did to each body in the sub-step before, so they need no pass of their own.
+static void accelerate(phys_workspace *space, body_lanes *bodies, uint32_t group) {
+    lane_records velocities = group_rows(space->velocities, group);
+    lane_motion now = motion_gather(&velocities);
+    lane_motion carried = {lane3_sub(now.linear, bodies->unforced.linear),
+                           lane3_sub(now.angular, bodies->unforced.angular)};
+    if (lane_bits(bodies->tumbles)) {
+        now.angular = tumble(bodies, now.angular, space->settings.substep);
+    }
+    now.linear = lane3_scale(lane3_add(now.linear, bodies->gain.linear), bodies->linear_retention);
+    now.angular =
+        lane3_scale(lane3_add(now.angular, bodies->gain.angular), bodies->angular_retention);
+    now.linear = limit_length(now.linear, bodies->max_speed);
+    bodies->unforced = now;
+    now.linear = lane3_add(now.linear, carried.linear);
+    now.angular = lane3_add(now.angular, carried.angular);
+    motion_scatter(&velocities, now, LANE_ZERO);
+}
+
+// The turn is (tan(angle / 2) * axis, 1), normalised. The tangent is a Padé form, good to a float
+// for a radian or so; beyond that the turn levels off short of half a revolution.
+LANE_INLINE lane4 turned(lane4 rotation, lane3 turn) {
+    lane squared = lane3_dot(turn, turn), capped = lane_min(squared, lane_splat(9));
+    lane factor = 0.5f * (1 - capped * (1.0f / 36 - capped * (1.0f / 15120))) /
+                  (1 - capped * (1.0f / 9 - capped * (1.0f / 1008)));
+    lane4 q = lane_quat_mul((lane4){lane3_scale(turn, factor), lane_splat(1)}, rotation);
+    lane scale = 1 / lane_sqrt(lane3_dot(q.v, q.v) + q.w * q.w);
+    lane_mask turns = squared > 0; // A body that does not turn keeps its very bits.
+    return (lane4){lane3_select(turns, lane3_scale(q.v, scale), rotation.v),
+                   lane_select(turns, q.w * scale, rotation.w)};
+}
+
+static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
+    lane_records velocities = group_rows(space->velocities, group);
+    lane_motion now = motion_gather(&velocities);
+    lane substep = lane_splat(space->settings.substep);
+    lane3 turn = lane3_scale(now.angular, substep);
+    bodies->displacement.linear =
+        lane3_add_scaled(bodies->displacement.linear, now.linear, substep);
+    bodies->displacement.angular = lane3_add(bodies->displacement.angular, turn);
+    bodies->rotation = turned(bodies->rotation, turn);
+    publish_pose(space, bodies, group);
+}
+
+static void store(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
+    phys_travel no_travel;
+    phys_outcome no_outcome;
+    lane_records travels, outcomes, velocities = group_rows(space->velocities, group);
+    LANE_EACH(i) {
+        uint32_t member = group * PHYS_LANES + i;
+        bool real = member < space->batch->mover_count;
+        travels.at[i] = (char *)(real ? &space->travels[space->members[member]] : &no_travel);
+        outcomes.at[i] = (char *)(real ? &space->outcomes[space->members[member]] : &no_outcome);
+    }
+    lane_motion now = motion_gather(&velocities), moved = bodies->displacement;
+    now.linear = limit_length(now.linear, bodies->max_speed);
+    lane_scatter(&outcomes, offsetof(phys_outcome, velocity),
+                 lane4_settle((lane4){now.linear, LANE_ZERO}));
+    lane_scatter(&outcomes, offsetof(phys_outcome, angular_velocity),
+                 lane4_settle((lane4){now.angular, LANE_ZERO}));
+    lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
+    lane_scatter(&travels, offsetof(phys_travel, translation),
+                 lane4_settle((lane4){moved.linear, LANE_ZERO}));
+    lane_scatter(&travels, offsetof(phys_travel, turn),
+                 lane4_settle((lane4){moved.angular, lane3_length(moved.angular)}));
+}
+
+uint32_t LANE_NAME(phys_body_vectors)(void) { return sizeof(body_lanes) / sizeof(lane); }
+
+void LANE_NAME(phys_run_bodies)(phys_workspace *space, phys_body_pass pass, uint32_t begin,
+                                uint32_t end) {
+    body_lanes *groups = space->body_data;
+    for (uint32_t group = begin; group < end; group++) {
+        switch (pass) {
+        case PHYS_BODIES_LOAD: load(space, &groups[group], group); break;
+        case PHYS_BODIES_ACCELERATE: accelerate(space, &groups[group], group); break;
+        case PHYS_BODIES_ADVANCE: advance(space, &groups[group], group); break;
+        case PHYS_BODIES_STORE: store(space, &groups[group], group); break;
+        }
+    }
+}

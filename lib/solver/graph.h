@@ -1,0 +1,60 @@
+// The constraints that may be solved in this step, and their colours. No two constraints of one
+// colour share a dynamic body, so a colour can be solved in any order: by lanes, or by threads.
+#ifndef PHYS_SOLVER_GRAPH_H
+#define PHYS_SOLVER_GRAPH_H
+
+#include "base/pool.h"
+#include "solver/contact.h"
+#include "solver/mover.h"
+
+// Colours are solved in order. Constraints to something immovable come late, so that they win.
+enum {
+    PHYS_FIRST_ANCHORED_COLOUR = 40,
+    PHYS_OVERFLOW_COLOUR = 63, // For what finds no free colour. Solved one by one, by rank.
+    PHYS_COLOURS = 64,
+};
+
+// What a link stands for. From 1 to 4, it is a contact of that many points.
+enum { PHYS_LINK_IDLE = 0, PHYS_LINK_KINDS = PHYS_CONTACT_POINTS + 1 };
+
+typedef struct phys_link {
+    uint32_t a, b; // Movers. Side b is dynamic.
+    uint32_t item; // The contact's slot.
+    uint8_t kind;
+    uint8_t colour;
+    bool anchored;   // Whether side a is static or kinematic.
+    uint8_t ordinal; // Orders links of equal rank.
+} phys_link;
+
+typedef struct phys_graph {
+    POOL(phys_mover) movers;
+    POOL(phys_contact) contacts;
+    ARRAY(phys_link) links; // In no meaningful order. It has room for every constraint.
+    ARRAY(uint64_t) ranks;  // One a link: an order that follows from the ages of its ends alone.
+    atomic_bool changed;    // Whether the plan of the last step is out of date.
+} phys_graph;
+
+// Makes room for more contacts, and for all to be linked.
+bool phys_graph_reserve_contacts(phys_heap *heap, phys_graph *graph, uint32_t more);
+void phys_graph_free(phys_heap *heap, phys_graph *graph);
+
+// Takes the first colour that both ends have free. The order of these calls shows in results.
+uint8_t phys_graph_take_colour(phys_graph *graph, const phys_link *ends);
+void phys_graph_give_colour(phys_graph *graph, const phys_link *ends, uint8_t colour);
+
+// Adds a link, and stores its place in its constraint.
+void phys_graph_link(phys_graph *graph, phys_link link, uint64_t rank);
+void phys_graph_unlink(phys_graph *graph, uint32_t link);
+
+// Safe from many threads. It reads first, so that they do not fight over the cache line.
+static inline void graph_mark_changed(phys_graph *graph) {
+    if (!atomic_load_explicit(&graph->changed, memory_order_relaxed)) {
+        atomic_store_explicit(&graph->changed, true, memory_order_relaxed);
+    }
+}
+
+static inline uint8_t contact_link_kind(const phys_contact *contact) {
+    return contact->suspended ? PHYS_LINK_IDLE : contact->point_count;
+}
+
+#endif

@@ -1,0 +1,75 @@
+#include "solver/islands.h"
+
+bool phys_islands_reserve(phys_heap *heap, phys_islands *islands, uint32_t slots) {
+    if (!ARRAY_RESERVE(heap, islands->of_mover, slots)) {
+        return false;
+    }
+    while (islands->of_mover.count < slots) {
+        ARRAY_APPEND(islands->of_mover, PHYS_NONE);
+    }
+    return true;
+}
+
+void phys_islands_free(phys_heap *heap, phys_islands *islands) {
+    ARRAY_FREE(heap, islands->list);
+    ARRAY_FREE(heap, islands->of_mover);
+    ARRAY_FREE(heap, islands->parents);
+}
+
+static uint32_t root_of(uint32_t *parents, uint32_t place) {
+    while (parents[place] != place) {
+        place = parents[place] = parents[parents[place]];
+    }
+    return place;
+}
+
+// A parent always comes before its child, so one pass in order can then name every island.
+static void join(uint32_t *parents, uint32_t a, uint32_t b) {
+    if (parents[a] != parents[b]) {
+        uint32_t root_a = root_of(parents, a), root_b = root_of(parents, b);
+        uint32_t root = root_a < root_b ? root_a : root_b;
+        parents[root_a] = parents[root_b] = parents[a] = parents[b] = root;
+    }
+}
+
+static void count_links(phys_islands *islands, const phys_graph *graph) {
+    for (uint32_t i = 0; i < graph->links.count; i++) {
+        const phys_link *link = &graph->links.items[i];
+        if (islands_hold_link(islands, link)) {
+            phys_island *island = &islands->list.items[islands->of_mover.items[link->b]];
+            island->link_count++;
+            island->ghost_count += link->anchored & islands_hold(islands, link->a);
+        }
+    }
+}
+
+bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,
+                       const phys_index_array *awake) {
+    if (!ARRAY_RESET(heap, islands->parents, awake->count) ||
+        !ARRAY_RESERVE(heap, islands->list, awake->count)) {
+        return false;
+    }
+    uint32_t *parents = islands->parents.items, *of_mover = islands->of_mover.items;
+    for (uint32_t place = 0; place < awake->count; place++) {
+        parents[place] = of_mover[awake->items[place]] = place;
+    }
+    for (uint32_t i = 0; i < graph->links.count; i++) {
+        const phys_link *link = &graph->links.items[i];
+        if (!link->anchored & islands_hold_link(islands, link)) {
+            join(parents, of_mover[link->a], of_mover[link->b]);
+        }
+    }
+    islands->list.count = 0;
+    for (uint32_t place = 0; place < awake->count; place++) {
+        uint32_t island = islands->list.count;
+        if (parents[place] == place) {
+            ARRAY_APPEND(islands->list, (phys_island){0});
+        } else {
+            island = of_mover[awake->items[parents[place]]];
+        }
+        of_mover[awake->items[place]] = island;
+        islands->list.items[island].mover_count++;
+    }
+    count_links(islands, graph);
+    return true;
+}

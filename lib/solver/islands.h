@@ -1,0 +1,44 @@
+// Islands: the sets of awake bodies that constraints tie together. Each sleeps as one, and can be
+// solved with no regard to the others.
+#ifndef PHYS_SOLVER_ISLANDS_H
+#define PHYS_SOLVER_ISLANDS_H
+
+#include "solver/graph.h"
+
+typedef struct phys_island {
+    uint32_t mover_count;
+    uint32_t link_count;
+    uint32_t ghost_count; // Links to an awake kinematic body.
+    uint32_t batch;
+    bool restless; // For the step's use, when it decides what sleeps.
+} phys_island;
+
+typedef struct phys_islands {
+    ARRAY(phys_island) list;
+    phys_index_array of_mover; // By mover slot; PHYS_NONE for one that is not awake.
+    phys_index_array parents;  // By place in the awake list, while they are being found.
+} phys_islands;
+
+// Makes room for `slots` movers, which start as not awake.
+bool phys_islands_reserve(phys_heap *heap, phys_islands *islands, uint32_t slots);
+void phys_islands_free(phys_heap *heap, phys_islands *islands);
+
+// Whoever takes a mover off the awake list says so.
+static inline void islands_forget(phys_islands *islands, uint32_t mover) {
+    islands->of_mover.items[mover] = PHYS_NONE;
+}
+
+static inline bool islands_hold(const phys_islands *islands, uint32_t mover) {
+    return islands->of_mover.items[mover] != PHYS_NONE;
+}
+
+// Whether a link is solved in this step: no dynamic end of it sleeps.
+static inline bool islands_hold_link(const phys_islands *islands, const phys_link *link) {
+    return (link->kind != PHYS_LINK_IDLE) & islands_hold(islands, link->b) &
+           (link->anchored | islands_hold(islands, link->a));
+}
+
+bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,
+                       const phys_index_array *awake);
+
+#endif

@@ -1,0 +1,52 @@
+// What the solver reads and writes of a kinematic or dynamic body. Fields come in groups of four
+// floats, which it loads with one transpose.
+#ifndef PHYS_SOLVER_MOVER_H
+#define PHYS_SOLVER_MOVER_H
+
+#include "math/symmetric.h"
+
+#include <stdalign.h>
+
+// The slot that stands for every static body: at rest, with no mass to push.
+enum { PHYS_STATIC_MOVER = 0 };
+
+typedef struct phys_mover {
+    alignas(64) phys_vec3 velocity;
+    float linear_retention; // What damping leaves of it in one sub-step.
+    phys_vec3 angular_velocity;
+    float angular_retention;
+
+    phys_sym3 inverse_inertia; // In world axes; zero for a kinematic body and about locked axes.
+    float inverse_mass;
+    float max_speed;
+
+    phys_vec3 acceleration; // From gravity and forces.
+    float tumbles;          // 1 if its inertia is uneven, so that a free spin wobbles; else 0.
+    phys_vec3 angular_acceleration;
+    uint32_t body; // The rest of the engine's name for it.
+
+    phys_quat rotation;
+    phys_vec3 centre; // Of mass.
+    float rest_time;  // How long it has been slow enough to sleep.
+
+    phys_sym3 local_inertia, local_inverse_inertia;
+    uint64_t colours; // Those that its constraints hold, as bits.
+} phys_mover;
+
+// A mover's motion over one step.
+typedef struct phys_travel {
+    alignas(32) phys_vec3 translation; // Of the centre of mass.
+    float unused;
+    phys_vec3 turn; // Angular velocity, summed over the step.
+    float angle;    // The length of `turn`.
+} phys_travel;
+
+// Where a step left a mover. The solver does not write to movers, since islands share kinematic
+// ones and a result that is not finite must not be kept.
+typedef struct phys_outcome {
+    alignas(16) phys_vec3 velocity;
+    alignas(16) phys_vec3 angular_velocity;
+    alignas(16) phys_quat rotation;
+} phys_outcome;
+
+#endif

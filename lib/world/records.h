@@ -1,0 +1,146 @@
+// The records that a world is made of. They name each other by slot, never by address.
+#ifndef PHYS_WORLD_RECORDS_H
+#define PHYS_WORLD_RECORDS_H
+
+#include "collide/patch.h"
+#include "physsim/body.h"
+#include "physsim/event.h"
+
+#include <stdalign.h>
+
+// Why a body is on the list that the next step looks at first.
+enum {
+    BODY_EDITED = 1, // Its velocity, forces or settings changed, or it slid.
+    BODY_PLACED = 2, // It was made, teleported or reshaped: any overlap is to be moved apart.
+};
+
+typedef struct phys_body {
+    uint64_t user;
+    uint32_t generation;
+    uint32_t serial; // Counts creations: the lower is the older.
+    uint32_t mover;  // PHYS_STATIC_MOVER for a static body.
+    uint32_t first_collider, last_collider;
+    uint32_t first_listener;
+    uint8_t type; // A phys_body_type.
+    uint8_t locks;
+    uint8_t edits;
+    bool can_sleep;
+    phys_pose pose;
+    phys_vec3 local_centre; // Of mass; zero while it is static.
+    float mass, density, gravity_scale, linear_damping, angular_damping, max_speed;
+} phys_body;
+
+// What the step keeps for a kinematic or dynamic body beside the solver's phys_mover, in the slot
+// of the same number.
+typedef struct phys_activity {
+    phys_vec3 force, torque; // For the next step.
+    phys_vec3 carry; // What rounding took from the centre, so that slow motion adds up far out.
+    float reach;     // From the centre of mass to its farthest solid point.
+    uint32_t awake_index; // In the solver's list; PHYS_NONE while it sleeps.
+    // Threads raise these, from many pairs at once, during the narrow phase.
+    _Atomic bool supported; // A contact pushed it in the last step, so it will not fall freely.
+    _Atomic bool squeezed;  // It is deep in something static.
+    _Atomic bool stirred;   // It touches a kinematic body that moves, so it may not sleep.
+} phys_activity;
+
+typedef struct phys_collider {
+    alignas(64) phys_shape shape;
+    phys_pose pose; // In the world.
+    uint32_t body;
+
+    // The shape's origin is also `centre + arm`: a sum that the step keeps apart, since differences
+    // of centres are exact even far from the world's origin.
+    phys_vec3 centre, arm;
+    uint32_t layer, mask;
+    uint32_t serial, generation;
+    uint64_t user;
+    float friction, restitution;
+    float inner_radius; // Of the largest ball that it is known to enclose.
+    uint8_t type;       // Its body's.
+    bool trigger;
+    bool centred; // Its frame is its body's.
+    bool moved;   // Its box is new, and has yet to be searched for pairs.
+
+    phys_aabb box; // As its tree has it. It holds the shape, with room for its expected motion.
+    phys_pose local;
+    float swing;   // How far a turn of one radian about the centre of mass can move its surface.
+    uint32_t next; // On its body.
+    uint32_t first_pair;
+} phys_collider;
+
+typedef enum phys_pair_kind {
+    PAIR_VACANT,
+    PAIR_TRIGGER,
+    PAIR_GHOST, // Solids, but neither is dynamic: events only.
+    PAIR_SOLID,
+} phys_pair_kind;
+
+enum {
+    PAIR_TOUCHING = 1 << 0,
+    PAIR_PUSHED = 1 << 1,      // In this step, by something other than its contacts.
+    PAIR_CROSSED = 1 << 2,     // In the last step it touched for that reason alone.
+    PAIR_CONCAVE = 1 << 3,     // One side is a mesh.
+    PAIR_ANCHORED = 1 << 4,    // Side a is not dynamic.
+    PAIR_STALE = 1 << 5,       // Its gap and contacts are not to be trusted once it moves.
+    PAIR_CLEAR_AHEAD = 1 << 6, // A mesh has nothing new within the motion that is expected.
+    PAIR_WATCHED = 1 << 7,     // It has a contact that is not yet close, or is not yet touching.
+};
+
+// Which way the touching normals of a pair point, from a to b, against gravity.
+enum { FACING_UP = 1, FACING_DOWN = 2, FACING_SIDEWAYS = 4 };
+
+// What events say of a pair where its contacts cannot.
+typedef struct phys_report {
+    phys_vec3 point;  // On a.
+    phys_vec3 normal; // From a to b.
+    float depth;      // For an enter: how deep it would have gone, or how much overlap was removed.
+    float impulse;
+} phys_report;
+
+// Two colliders whose boxes overlap. Side b is dynamic if either is, and otherwise not static.
+typedef struct phys_pair {
+    alignas(64) uint32_t movers[2];
+    float swings[2];
+    uint16_t flags;
+    uint8_t kind;
+    uint8_t contact_count;
+    uint32_t first_contact;
+    float gap;      // Signed. Without contacts it is a bound, kept up as the bodies move.
+    float slack;    // How far the bodies may yet move before the contacts are found again.
+    phys_vec3 axis; // If not zero, the shapes are `gap` apart along it.
+    uint32_t colliders[2];
+    phys_patch_cache cache;
+    uint8_t facing;
+    uint8_t pushed_facing; // Of the pushes that PAIR_PUSHED stands for.
+
+    uint32_t next[2], previous[2]; // In each collider's list, as pair_end() gives them.
+    uint32_t active_index;         // PHYS_NONE while both sides rest.
+    uint32_t entered;              // The step of its enter; only differences matter.
+    float intrusion;               // Overlap that an edit made, and that is yet to be moved apart.
+    phys_report report;
+} phys_pair;
+
+// A pair as seen from one of its colliders.
+static inline uint32_t pair_end(uint32_t pair, uint32_t side) { return 2 * pair + side; }
+static inline uint32_t end_pair(uint32_t end) { return end / 2; }
+static inline uint32_t end_side(uint32_t end) { return end % 2; }
+
+typedef struct phys_listener_record {
+    phys_listener *call;
+    void *context;
+    uint64_t first_step; // The first whose events it hears.
+    uint32_t generation;
+    uint32_t kinds;
+    uint32_t body;
+    uint32_t next; // On its body, oldest first.
+} phys_listener_record;
+
+// A push or a crossing that no contact saw, such as a slide's. It counts in the next step.
+typedef struct phys_touch_note {
+    phys_collider_id from, to;
+    phys_vec3 point;  // On `from`.
+    phys_vec3 normal; // From `from` to `to`.
+    float impulse;
+} phys_touch_note;
+
+#endif

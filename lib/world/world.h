@@ -1,0 +1,134 @@
+// A world's insides.
+#ifndef PHYS_WORLD_WORLD_H
+#define PHYS_WORLD_WORLD_H
+
+#include "physsim/observer.h"
+#include "physsim/world.h"
+#include "solver/solver.h"
+#include "tree/dynamic_tree.h"
+#include "world/records.h"
+
+// An event that waits to be sorted, with its colliders' ages.
+typedef struct phys_raised {
+    uint64_t key;
+    phys_event event;
+} phys_raised;
+
+struct phys_world {
+    phys_heap heap;
+    phys_world_def def;
+    float dt;
+    float margin; // Contacts are kept for shapes this close.
+    phys_vec3 up;
+    phys_team *team;
+    phys_solver solver;
+
+    POOL(phys_body) bodies;
+    POOL(phys_collider) colliders;
+    POOL(phys_pair) pairs;
+    POOL(phys_listener_record) listeners;
+    ARRAY(phys_activity) activities; // By mover slot.
+    ARRAY(phys_travel) courses;      // By mover slot: the motion expected in the next step.
+    uint32_t next_serial;
+
+    // Their items are collider slots. Which tree a collider is in follows its body's type.
+    phys_dynamic_tree static_tree, moving_tree;
+
+    phys_index_array active_pairs; // Those that the step visits. It has room for all.
+    phys_index_array edited;       // Bodies whose `edits` are set, and vacant slots that were.
+    ARRAY(phys_touch_note) touch_notes;
+    bool has_intrusion; // Whether an active pair may.
+    bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
+
+    ARRAY(phys_raised) raised; // For the next array of events.
+    ARRAY(phys_event) events;
+    bool list_stays;
+    uint32_t stay_listeners;
+    uint32_t touching;
+    uint64_t steps, events_raised, event_hash;
+
+    bool delivering; // Inside a callback.
+    bool doomed;     // A callback destroyed the world.
+    uint32_t
+        next_listener; // The one that delivery calls next, kept here so that it can be removed.
+    phys_observer *observer;
+    void *observer_context;
+
+    struct phys_scratch *scratch; // The step's own memory: see step/scratch.h.
+    double seconds[PHYS_PHASE_COUNT];
+};
+
+static inline phys_body *body_at(const phys_world *world, uint32_t slot) {
+    return &world->bodies.items[slot];
+}
+
+static inline phys_collider *collider_at(const phys_world *world, uint32_t slot) {
+    return &world->colliders.items[slot];
+}
+
+static inline phys_pair *pair_at(const phys_world *world, uint32_t slot) {
+    return &world->pairs.items[slot];
+}
+
+static inline phys_mover *mover_at(const phys_world *world, uint32_t slot) {
+    return &world->solver.graph.movers.items[slot];
+}
+
+static inline phys_activity *activity_at(const phys_world *world, uint32_t mover) {
+    return &world->activities.items[mover];
+}
+
+static inline phys_contact *contact_at(const phys_world *world, uint32_t slot) {
+    return &world->solver.graph.contacts.items[slot];
+}
+
+// Null for a stale handle, or no world.
+static inline phys_body *body_find(const phys_world *world, phys_body_id id) {
+    return world ? POOL_FIND(world->bodies, id) : NULL;
+}
+
+static inline phys_collider *collider_find(const phys_world *world, phys_collider_id id) {
+    return world ? POOL_FIND(world->colliders, id) : NULL;
+}
+
+static inline phys_body_id body_id_of(const phys_world *world, uint32_t slot) {
+    return (phys_body_id){slot, body_at(world, slot)->generation};
+}
+
+static inline phys_collider_id collider_id_of(const phys_world *world, uint32_t slot) {
+    return (phys_collider_id){slot, collider_at(world, slot)->generation};
+}
+
+static inline bool mover_is_awake(const phys_world *world, uint32_t mover) {
+    return activity_at(world, mover)->awake_index != PHYS_NONE;
+}
+
+static inline phys_dynamic_tree *tree_for(phys_world *world, unsigned body_type) {
+    return body_type == PHYS_BODY_STATIC ? &world->static_tree : &world->moving_tree;
+}
+
+static inline bool filters_meet(const phys_collider *a, const phys_collider *b) {
+    return (a->layer & b->mask) != 0 && (b->layer & a->mask) != 0;
+}
+
+// Tells the observer of a call that succeeded, and gives that call's status.
+static inline phys_status world_report(const phys_world *world, const phys_edit *edit) {
+    if (world->observer) {
+        world->observer(world, edit, world->observer_context);
+    }
+    return PHYS_OK;
+}
+
+#define FOR_COLLIDERS(slot, world, body)                                                           \
+    for (uint32_t slot = (body)->first_collider; (slot) != PHYS_NONE;                              \
+         (slot) = collider_at(world, slot)->next)
+
+#define FOR_PAIR_ENDS(end, world, collider)                                                        \
+    for (uint32_t end = (collider)->first_pair; (end) != PHYS_NONE;                                \
+         (end) = pair_at(world, end_pair(end))->next[end_side(end)])
+
+#define FOR_CONTACTS(slot, world, pair)                                                            \
+    for (uint32_t slot = (pair)->first_contact; (slot) != PHYS_NONE;                               \
+         (slot) = contact_at(world, slot)->next)
+
+#endif
