@@ -1,0 +1,58 @@
+# What `cmake --install` and `cpack` put on a machine.
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/physsim)
+set(data_dir ${CMAKE_INSTALL_DATADIR})
+
+install(TARGETS physsim physsim_shared EXPORT physsim
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/include/ TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+
+if(PHYSSIM_BUILD_CLI)
+  set_target_properties(physsim_cli PROPERTIES EXPORT_NAME cli)
+  install(TARGETS physsim_cli EXPORT physsim)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/expected
+          DESTINATION ${data_dir}/physsim OPTIONAL)
+  install(FILES completion.bash DESTINATION ${data_dir}/bash-completion/completions RENAME physsim)
+  install(FILES completion.zsh DESTINATION ${data_dir}/zsh/vendor-completions RENAME _physsim)
+  install(FILES completion.fish DESTINATION ${data_dir}/fish/vendor_completions.d
+          RENAME physsim.fish)
+endif()
+
+# The man page is made by running the command, which a cross build cannot do.
+if(PHYSSIM_BUILD_CLI AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT physsim.1 DEPENDS physsim_cli physsim.1.in man-page.cmake VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:physsim_cli>
+                             -DVERSION=${PROJECT_VERSION} -DOUTPUT=physsim.1
+                             -P ${CMAKE_CURRENT_SOURCE_DIR}/man-page.cmake)
+  add_custom_target(physsim_man ALL DEPENDS physsim.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/physsim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+install(EXPORT physsim NAMESPACE physsim:: FILE physsim-targets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(physsim-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES physsim-config.cmake ../cmake/physsim-scene-tests.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/physsim-config-version.cmake DESTINATION ${package_dir})
+
+# The paths in the pkg-config file start from its own folder, so any prefix serves.
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN PHYSSIM_SANITIZERS " " sanitizers)
+configure_file(physsim.pc.in physsim.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/physsim.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # Also has dpkg run ldconfig.
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+      "A C library, and a command that steps a JSON scene and compares its log\nwith a golden file.")
+  set(CPACK_PACKAGE_CONTACT "The physsim project" CACHE STRING "The package's maintainer")
+  include(CPack)
+endif()

@@ -1,0 +1,27 @@
+# Writes the man page from its template and the command's own help, so that the two cannot part.
+# cmake -DPROGRAM=physsim -DVERSION=1.2.3 -DOUTPUT=physsim.1 -P man-page.cmake
+
+function(read_help result)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+read_help(overview)
+string(REGEX MATCHALL "\n  [a-z]+  " names "${overview}")
+set(COMMANDS "")
+foreach(name IN LISTS names)
+  string(STRIP "${name}" name)
+  read_help(text ${name})
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REGEX REPLACE "\n( *)([.'])" "\n\\1\\\\&\\2" text "${text}")
+  string(REGEX REPLACE "^[Uu]sage: ([^\n]*)" ".SS \\1" text "${text}")
+  string(REGEX REPLACE "\n[Oo]ptions:" "" text "${text}")
+  string(REGEX REPLACE "\n +(-([^ \n]| [^ \n])*)[ \n]+" "\n.TP\n.B \\1\n" text "${text}")
+  string(REGEX REPLACE "\n +" "\n" text "${text}")
+  string(REGEX REPLACE "\n\n+" "\n.PP\n" text "${text}")
+  string(REGEX REPLACE "\n\\.PP(\n\\.TP)" "\\1" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(APPEND COMMANDS "${text}")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/physsim.1.in ${OUTPUT} @ONLY)
