@@ -1,0 +1,162 @@
+# shellcheck shell=bash
+# What the project's scripts share: packages, builds and the count of checks. Source it.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+JOBS=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export PYTHONDONTWRITEBYTECODE=1
+
+# Debian's names for what each kind of work needs.
+declare -A PACKAGES=(
+    [build]="cmake ninja-build make gcc libc6-dev libcglm-dev libcjson-dev libjs-three"
+    [test]="libcriterion-dev python3-pytest python3-jsonschema python3-numpy assimp-testmodels
+            chromium parallel g++ git pkgconf dpkg-dev file groff-base time zsh fish"
+    [lint]="clang-format clang-tidy flake8 mypy shellcheck"
+    [clang]="clang libclang-rt-dev"
+    [cross]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3"
+    [peers]="g++ pkgconf libbullet-dev time"
+)
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+    say "${0##*/}: $*"
+    exit 2
+}
+
+# usage STATUS: prints the comment at the top of the running script, and exits.
+usage() {
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&$(($1 ? 2 : 1))
+    exit "$1"
+}
+
+# install_packages KIND...: installs whatever is missing for those kinds of work.
+install_packages() {
+    local kind package wanted=() missing=() as_root=()
+    for kind; do
+        for package in ${PACKAGES[$kind]}; do wanted+=("$package"); done
+    done
+    if ! command -v apt-get >/dev/null; then
+        say "There is no apt-get here, so nothing is installed for you. If what follows fails,"
+        say "install your system's packages for these Debian ones: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "Installing ${missing[*]}"
+    # One unreachable source fails the update, yet the others may hold all that is needed.
+    "${as_root[@]}" apt-get -qq update >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >&2 ||
+        die "could not install ${missing[*]}"
+}
+
+# python_with MODULE: names an interpreter that has it. The first on PATH may not be Debian's.
+python_with() {
+    local python
+    for python in /usr/bin/python3 python3; do
+        if "$python" -c "import $1" 2>/dev/null; then
+            echo "$python"
+            return
+        fi
+    done
+    die "no python3 here has the module $1"
+}
+
+# build FOLDER TARGET [CMAKE_OPTION...]: configures and builds. A new folder gets Ninja, if any.
+build() {
+    local folder=$1 target=$2 generator=()
+    shift 2
+    if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then
+        generator=(-G Ninja)
+    fi
+    cmake -S "$ROOT" -B "$folder" "${generator[@]}" "$@" &&
+        cmake --build "$folder" --target "$target" --parallel "$JOBS"
+}
+
+# quietly COMMAND...: shows the command's output, on standard error, only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        say "$output"
+        return 1
+    }
+}
+
+# Builds the release command, $ROOT/build/physsim.
+build_command() {
+    [[ -x $ROOT/build/physsim ]] || say "Building build/physsim"
+    quietly build "$ROOT/build" physsim_cli || die "the build failed"
+}
+
+# Makes $SCRATCH, a folder that lasts as long as the script.
+make_scratch() {
+    SCRATCH=$(mktemp -d)
+    trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# Checks. A script calls begin_checks, then check or nested_checks for each, and ends in end_checks.
+
+begin_checks() {
+    make_scratch
+    passed=0 failed=0 failures=()
+}
+
+# Prints the passes and failures in the summaries of Criterion, or else in the last line that reads
+# "N passed, N failed" in either order, as pytest, `physsim check` and these scripts write it.
+counts_in() {
+    awk '
+        function before(word) { return match($0, "[0-9]+ " word) ? substr($0, RSTART) + 0 : 0 }
+        function after(word) { return match($0, word ": [0-9]+") ? substr($0, RSTART + 9) + 0 : 0 }
+        /Synthesis: Tested:/ { units = 1; good += after("Passing"); bad += after("Failing") }
+        !units && /[0-9]+ (passed|failed)/ {
+            good = before("passed"); bad = before("failed") + before("error")
+        }
+        END { print good + 0, bad + 0 }' "$1"
+}
+
+# tally NAME STATUS LOG SECONDS: a command with no summary counts as one check. The status has the
+# last word: a test that leaks passes in Criterion's summary.
+tally() {
+    local good bad verdict=ok
+    read -r good bad < <(counts_in "$3")
+    if (($2 != 0 || bad != 0)); then
+        verdict=FAILED bad=$((bad ? bad : 1))
+        failures+=("$1")
+    elif ((good == 0)); then
+        good=1
+    fi
+    passed=$((passed + good)) failed=$((failed + bad))
+    printf '%-6s  %-44s %5d of %-5d %4d s\n' "$verdict" "$1" "$good" $((good + bad)) "$4"
+    ((bad == 0))
+}
+
+# check NAME COMMAND...: runs and counts it, showing its output only if it fails.
+check() {
+    local name=$1 start=$SECONDS status=0
+    shift
+    ("$@") >"$SCRATCH/log" 2>&1 </dev/null || status=$?
+    ((status == 0)) || cat "$SCRATCH/log"
+    tally "$name" "$status" "$SCRATCH/log" $((SECONDS - start))
+}
+
+# nested_checks NAME COMMAND...: the same for a script that lists checks of its own.
+nested_checks() {
+    local name=$1 start=$SECONDS
+    shift
+    "$@" 2>&1 </dev/null | tee "$SCRATCH/log" | sed -u 's/^/    /'
+    tally "$name" "${PIPESTATUS[0]}" "$SCRATCH/log" $((SECONDS - start))
+}
+
+end_checks() {
+    ((failed == 0)) || printf 'FAILED: %s\n' "${failures[@]}"
+    echo "$passed passed, $failed failed"
+    ((failed == 0 && passed > 0))
+}
