@@ -52,3 +52,7 @@ if(PHYSSIM_BUILD_FUZZERS)
     add_dependencies(fuzzers ${name})
   endforeach()
 endif()
+
+# tests/project builds this against the installed package; the target gives linters its flags.
+add_library(physsim_outside_program OBJECT EXCLUDE_FROM_ALL project/outside/tumble.c)
+target_link_libraries(physsim_outside_program PRIVATE physsim)

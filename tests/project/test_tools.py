@@ -1,0 +1,67 @@
+"""The scripts under tools/ report what they should, failures above all."""
+
+import json
+import platform
+import shlex
+import sys
+
+import pytest
+from workspace import PHYSSIM, ROOT, run
+
+UNITS = "1: [====] Synthesis: Tested: {} | Passing: {} | Failing: {} | Crashing: 0"
+
+
+@pytest.mark.parametrize("output, status, counts", [
+    ("", 0, (1, 0)),
+    ("", 1, (0, 1)),
+    ("12 passed, 0 failed", 0, (12, 0)),
+    ("2 failed, 30 passed, 1 error in 1.5s", 1, (30, 3)),
+    (UNITS.format(5, 4, 1) + "\n" + UNITS.format(7, 7, 0) + "\n1 tests failed", 8, (11, 1)),
+    (UNITS.format(5, 5, 0), 8, (5, 1)),  # A leak, which Criterion's summary does not show.
+])
+def test_checks_are_counted(output, status, counts):
+    command = shlex.quote(f"echo {shlex.quote(output)}; exit {status}")
+    script = f"source tools/common.sh; begin_checks; check name sh -c {command}; end_checks"
+    report = run("bash", "-c", script, cwd=ROOT, status=int(status != 0))
+    assert report.splitlines()[-1] == "{} passed, {} failed".format(*counts)
+
+
+def test_a_fused_operation_is_found(tmp_path):
+    (tmp_path / "a.c").write_text("float mix(float a, float b) { return a * b + a; }\n")
+    fma = ["-mfma"] if platform.machine() == "x86_64" else []
+    for contract, status in ("fast", 1), ("off", 0):
+        run("cc", "-O2", *fma, f"-ffp-contract={contract}", "-c", "a.c", cwd=tmp_path)
+        found = run(ROOT / "tools/find-fused", tmp_path / "a.o", status=status)
+        assert ("<mix>" in found) == bool(status)
+
+
+def test_every_benchmark_is_a_valid_scene(tmp_path):
+    run(sys.executable, ROOT / "tools/bench/make_scenes.py", "--small", tmp_path)
+    assert len(list(tmp_path.glob("*.json"))) == 11
+    run(PHYSSIM, "validate", tmp_path)
+
+
+def race(*arguments, status=0):
+    table = run(sys.executable, ROOT / "tools/bench/race.py", *arguments, "--scale", 0.005,
+                "--runs", 1, "--physsim", PHYSSIM, status=status)
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+
+
+def fake_peer(folder, script):
+    peer = folder / "fake_run"
+    peer.write_text(f"#!/bin/sh\n{script}\n")
+    peer.chmod(0o755)
+    return peer
+
+
+def test_a_race_prints_a_table(tmp_path):
+    peer = fake_peer(tmp_path, f'exec {shlex.quote(str(PHYSSIM))} run "$@" --format jsonl')
+    titles, _, row, mean = race("peers", "rays", "--peer", peer)
+    assert titles[3:5] == ["Fake, s", "Fake, MiB"]
+    assert (row[0], mean[0], row[-1]) == ("rays", "geometric mean", mean[-1])
+    race("threads", "rays", "--need", 1e9, status=1)
+
+
+def test_a_race_refuses_other_answers_than_the_peers(tmp_path):
+    peer = fake_peer(tmp_path, f"echo '{json.dumps({'type': 'end', 'hits': 1})}'")
+    assert len(race("peers", "rays", "--peer", peer, status=1)) == 2
