@@ -22,7 +22,7 @@ file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
 if(lane_sources AND PHYSSIM_X86)
   add_objects(physsim_avx2 ${lane_sources})
   target_compile_definitions(physsim_avx2 PRIVATE PHYS_LANES=8)
-  target_compile_options(physsim_avx2 PRIVATE "SHELL:-mavx -mavx2")
+  target_compile_options(physsim_avx2 PRIVATE "SHELL:-mavx2")
 endif()
 
 # Both libraries are made of the same objects.

@@ -8,13 +8,15 @@ add_compile_definitions(_XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${PHYSSIM_WERROR}>:-Werror>)
 
 # The same bits everywhere. These follow the user's and a parent project's flags on the command
-# line, and so undo them; SHELL: keeps CMake from dropping one as a repeat.
-add_compile_options("SHELL:-fno-fast-math -ffp-contract=off -fno-math-errno")
+# line, and so undo them; SHELL: keeps CMake from dropping one as a repeat. Contraction is named
+# twice because clang warns when -fno-fast-math is what changes it.
+add_compile_options("SHELL:-ffp-contract=off -fno-fast-math -ffp-contract=off -fno-math-errno")
 add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-allow-store-data-races>) # From -Ofast.
 # gcc's vectoriser fuses operations despite -ffp-contract=off, so it must have no instruction for it.
+# -mno-avx takes away FMA and AVX-512, and a later -mavx2 does not bring them back (-mavx would).
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(PHYSSIM_X86 ON)
-  add_compile_options("SHELL:-mno-avx -mno-fma -mfpmath=sse")
+  add_compile_options("SHELL:-mno-avx -mfpmath=sse")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_compile_options("SHELL:-march=armv8-a")
 else()
