@@ -81,7 +81,6 @@ static int side_to_open(const branch *a, const branch *b) {
 }
 
 // A box grows when it is turned into another frame, so each pair is tested in both.
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than the two trees together.
 static void walk_branches(pair_walk *walk, const branch *a, const branch *b) {
     if (tree_is_item(a->child) && tree_is_item(b->child)) {
         walk->limit =

@@ -32,8 +32,9 @@ static span span_union(span a, span b) {
     return (span){lane_min(a.low, b.low), lane_max(a.high, b.high)};
 }
 
+// A little thickness lets boxes that lie along a line be told apart by their length.
 static float span_half_area(span box) {
-    lane size = box.high - box.low;
+    lane size = box.high - box.low + 1e-5f;
     return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
 }
 
@@ -196,7 +197,6 @@ static void plan_items(phys_tree_builder *builder, uint32_t count) {
     }
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than PHYS_TREE_MAX_DEPTH.
 static void plan_node(phys_tree_builder *builder, const group *whole, uint32_t depth) {
     builder->node_count++;
     builder->depth = depth > builder->depth ? depth : builder->depth;
@@ -240,7 +240,6 @@ typedef struct plan_reader {
 } plan_reader;
 
 // Appends the node of the next `item_count` entries and those below it, and returns its box.
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than PHYS_TREE_MAX_DEPTH.
 static phys_aabb write_node(phys_tree *tree, plan_reader *plan, uint32_t item_count,
                             uint32_t place) {
     uint32_t index = tree->count++;

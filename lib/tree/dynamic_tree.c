@@ -336,7 +336,6 @@ phys_aabb phys_dynamic_tree_box(const phys_dynamic_tree *tree, uint32_t item) {
 }
 
 // Checks the nodes from one down, and counts their items.
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than PHYS_TREE_MAX_DEPTH.
 static bool is_valid_below(const phys_dynamic_tree *tree, uint32_t index, uint32_t depth,
                            uint32_t *item_count) {
     const phys_tree_node *node = &tree->nodes.items[index];
