@@ -90,7 +90,7 @@ def test_the_static_libraries_define_only_prefixed_names(prefix):
     assert defined and {name for name in defined if not name.startswith("phys_")} == set()
 
 
-@pytest.mark.parametrize("language, standard", [("c", "c99"), ("c", "c17"), ("c++", "c++11")])
+@pytest.mark.parametrize("language, standard", [("c", "c11"), ("c++", "c++11"), ("c++", "c++20")])
 def test_each_header_compiles_alone(prefix, language, standard):
     headers = sorted(prefix.glob("include/physsim/*.h"))
     run("cc", "-fsyntax-only", f"-std={standard}", *STRICT, f"-I{prefix}/include", "-x", language,
