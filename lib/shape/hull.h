@@ -2,6 +2,7 @@
 #ifndef PHYS_SHAPE_HULL_H
 #define PHYS_SHAPE_HULL_H
 
+#include "math/wide.h"
 #include "shape/shape.h"
 
 #include <stdatomic.h>
@@ -35,6 +36,7 @@ struct phys_hull {
     const uint32_t *neighbour_starts, *neighbours;
     const uint32_t *triangles; // Three vertex indices each.
     uint32_t triangle_count;
+    uint32_t extremes[6]; // The lowest and highest vertices along each axis.
 
     phys_aabb bounds;
     phys_shape_balls balls; // About the centre of mass.
@@ -49,5 +51,15 @@ void phys_hull_retain(const phys_hull *hull);
 
 // The index of a vertex that lies farthest along `direction`, which may have any length.
 uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction);
+uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction);
+
+// The same, by walking uphill from a vertex that is thought to be near.
+uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 direction);
+
+// The tight box of the hull once it is turned.
+phys_aabb phys_hull_bounds(const phys_hull *hull, phys_mat3 turn);
+
+// Works out the extremes, bounds, balls and mass of a hull whose arrays are written.
+void phys_hull_measure(phys_hull *hull);
 
 #endif

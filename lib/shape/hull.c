@@ -1,0 +1,184 @@
+// What a finished hull offers: support points, measures and sharing.
+#include "shape/hull.h"
+
+#include "base/memory.h"
+#include "math/lanes.h"
+#include "math/nearest.h"
+
+// Up to these many vertices, trying them all is quicker than walking uphill.
+enum { MOST_SCANNED = 96, MOST_SCANNED_WIDE = 24 };
+
+static double height_of(const phys_hull *hull, uint32_t vertex, phys_wide3 direction) {
+    return wide3_dot(wide3_from(hull->vertices[vertex]), direction);
+}
+
+// The highest of some vertices; `best` if none is higher than it.
+static uint32_t highest_of(const phys_hull *hull, uint32_t best, const uint32_t *vertices,
+                           uint32_t count, phys_wide3 direction) {
+    double most = height_of(hull, best, direction);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t vertex = vertices ? vertices[i] : i;
+        double height = height_of(hull, vertex, direction);
+        best = height > most ? vertex : best;
+        most = double_max(height, most);
+    }
+    return best;
+}
+
+uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 direction) {
+    for (;;) {
+        uint32_t first = hull->neighbour_starts[vertex];
+        uint32_t higher = highest_of(hull, vertex, &hull->neighbours[first],
+                                     hull->neighbour_starts[vertex + 1] - first, direction);
+        if (higher == vertex) {
+            return vertex;
+        }
+        vertex = higher;
+    }
+}
+
+uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
+    if (hull->vertex_count <= MOST_SCANNED_WIDE) {
+        return highest_of(hull, 0, NULL, hull->vertex_count, direction);
+    }
+    return phys_hull_climb(hull, highest_of(hull, 0, hull->extremes, 6, direction), direction);
+}
+
+LANE_INLINE lane heights_from(const phys_hull *hull, uint32_t first, phys_vec3 direction) {
+    return lane_load(&hull->xs[first]) * direction.x + lane_load(&hull->ys[first]) * direction.y +
+           lane_load(&hull->zs[first]) * direction.z;
+}
+
+uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction) {
+    if (hull->vertex_count > MOST_SCANNED) {
+        return phys_hull_support_wide(hull, wide3_from(direction));
+    }
+    lane most = lane_splat(-FLT_MAX);
+    lane_mask indices = {0, 1, 2, 3}, best = indices;
+    for (uint32_t i = 0; i < hull->vertex_count; i += 4, indices += 4) {
+        lane height = heights_from(hull, i, direction);
+        lane_mask higher = height > most;
+        best = (higher & indices) | (~higher & best);
+        most = lane_max(height, most);
+    }
+    // Padding repeats vertex 0, which lane 0 holds or has beaten, so it never wins.
+    int winner = 0;
+    for (int i = 1; i < 4; i++) {
+        winner = most[i] > most[winner] ? i : winner;
+    }
+    return (uint32_t)best[winner];
+}
+
+static void find_range(const phys_hull *hull, phys_vec3 direction, float *low, float *high) {
+    if (hull->vertex_count > MOST_SCANNED) {
+        phys_vec3 back = vec3_negate(direction);
+        *low = vec3_dot(direction, hull->vertices[phys_hull_support(hull, back)]);
+        *high = vec3_dot(direction, hull->vertices[phys_hull_support(hull, direction)]);
+        return;
+    }
+    lane least = heights_from(hull, 0, direction), most = least;
+    for (uint32_t i = 4; i < hull->vertex_count; i += 4) {
+        lane height = heights_from(hull, i, direction);
+        least = lane_min(height, least);
+        most = lane_max(height, most);
+    }
+    *low = float_min(float_min(least[0], least[1]), float_min(least[2], least[3]));
+    *high = float_max(float_max(most[0], most[1]), float_max(most[2], most[3]));
+}
+
+phys_aabb phys_hull_bounds(const phys_hull *hull, phys_mat3 turn) {
+    phys_mat3 axes = mat3_transpose(turn);
+    phys_aabb bounds;
+    find_range(hull, axes.x, &bounds.min.x, &bounds.max.x);
+    find_range(hull, axes.y, &bounds.min.y, &bounds.max.y);
+    find_range(hull, axes.z, &bounds.min.z, &bounds.max.z);
+    return bounds;
+}
+
+static phys_frame add_outer_product(phys_frame sum, phys_wide3 v, double weight) {
+    sum.x = wide3_add_scaled(sum.x, v, v.x * weight);
+    sum.y = wide3_add_scaled(sum.y, v, v.y * weight);
+    sum.z = wide3_add_scaled(sum.z, v, v.z * weight);
+    return sum;
+}
+
+// Sums the tetrahedra that join each triangle to one vertex. Of `moments`, the origin holds the
+// first moment and the axes hold the second.
+static phys_shape_mass weigh(const phys_hull *hull) {
+    phys_wide3 apex = wide3_from(hull->vertices[0]);
+    phys_frame moments = {WIDE3_ZERO, WIDE3_ZERO, WIDE3_ZERO, WIDE3_ZERO};
+    double total = 0;
+    for (size_t t = 0; t < hull->triangle_count; t++) {
+        phys_wide3 corners[3], sum = WIDE3_ZERO;
+        for (size_t i = 0; i < 3; i++) {
+            corners[i] = wide3_sub(wide3_from(hull->vertices[hull->triangles[3 * t + i]]), apex);
+            sum = wide3_add(sum, corners[i]);
+        }
+        double volume = wide3_dot(corners[0], triangle_normal(corners)) / 6;
+        total += volume;
+        moments.origin = wide3_add_scaled(moments.origin, sum, volume / 4);
+        moments = add_outer_product(moments, sum, volume / 20);
+        for (int i = 0; i < 3; i++) {
+            moments = add_outer_product(moments, corners[i], volume / 20);
+        }
+    }
+    phys_wide3 centre = wide3_scale(moments.origin, 1 / total);
+    moments = add_outer_product(moments, centre, -total);
+    phys_wide3 x = wide3_scale(moments.x, 1 / total), y = wide3_scale(moments.y, 1 / total);
+    phys_wide3 z = wide3_scale(moments.z, 1 / total);
+    return (phys_shape_mass){.volume = (float)total,
+                             .centre = wide3_narrow(wide3_add(centre, apex)),
+                             .inertia = {wide3_narrow(wide3_make(y.y + z.z, -x.y, -x.z)),
+                                         wide3_narrow(wide3_make(-x.y, x.x + z.z, -y.z)),
+                                         wide3_narrow(wide3_make(-x.z, -y.z, x.x + y.y))}};
+}
+
+void phys_hull_measure(phys_hull *hull) {
+    hull->mass = weigh(hull);
+    hull->bounds = AABB_EMPTY;
+    hull->balls = (phys_shape_balls){.centre = hull->mass.centre, .inner = FLT_MAX};
+    for (uint32_t v = 0; v < hull->vertex_count; v++) {
+        hull->bounds = aabb_include(hull->bounds, hull->vertices[v]);
+        float distance = vec3_distance(hull->vertices[v], hull->balls.centre);
+        hull->balls.outer = float_max(hull->balls.outer, distance);
+    }
+    for (uint32_t f = 0; f < hull->face_count; f++) {
+        float depth = hull->faces[f].offset - vec3_dot(hull->faces[f].normal, hull->balls.centre);
+        hull->balls.inner = float_min(hull->balls.inner, float_max(depth, 0));
+    }
+    for (int i = 0; i < 6; i++) {
+        phys_wide3 direction = wide3_along(i / 2, i % 2 ? 1 : -1);
+        hull->extremes[i] = highest_of(hull, 0, NULL, hull->vertex_count, direction);
+    }
+}
+
+// The count is the one part of a hull that changes.
+static atomic_uint *references_of(const phys_hull *hull) {
+    return (atomic_uint *)&hull->references;
+}
+
+void phys_hull_retain(const phys_hull *hull) {
+    atomic_fetch_add_explicit(references_of(hull), 1, memory_order_relaxed);
+}
+
+void phys_hull_release(const phys_hull *hull) {
+    if (hull && atomic_fetch_sub_explicit(references_of(hull), 1, memory_order_acq_rel) == 1) {
+        phys_heap heap = {.allocator = hull->source.allocator, .bytes = hull->bytes};
+        phys_heap_release(&heap, (void *)hull, hull->bytes);
+    }
+}
+
+phys_hull_def phys_hull_source(const phys_hull *hull) {
+    return hull ? hull->source : phys_hull_def_default();
+}
+
+phys_mesh_def phys_hull_surface(const phys_hull *hull) {
+    phys_mesh_def def = phys_mesh_def_default();
+    if (hull) {
+        def.vertices = hull->vertices;
+        def.vertex_count = hull->vertex_count;
+        def.indices = hull->triangles;
+        def.triangle_count = hull->triangle_count;
+    }
+    return def;
+}

@@ -1,0 +1,196 @@
+#include "shape/shape.h"
+
+#include "shape/hull.h"
+#include "shape/mesh.h"
+
+// The bytes that a shape's type leaves unused are zero, so that equal shapes have equal bytes.
+static phys_shape blank_shape(phys_shape_type type) {
+    phys_shape shape;
+    memset(&shape, 0, sizeof shape);
+    shape.type = type;
+    return shape;
+}
+
+static phys_shape round_shape(phys_shape_type type, float radius, float half_height) {
+    phys_shape shape = blank_shape(type);
+    shape.round = (phys_round_shape){radius, half_height};
+    return shape;
+}
+
+phys_shape phys_shape_sphere(float radius) { return round_shape(PHYS_SHAPE_SPHERE, radius, 0); }
+
+phys_shape phys_shape_capsule(float radius, float half_height) {
+    return round_shape(PHYS_SHAPE_CAPSULE, radius, half_height);
+}
+
+phys_shape phys_shape_cylinder(float radius, float half_height) {
+    return round_shape(PHYS_SHAPE_CYLINDER, radius, half_height);
+}
+
+phys_shape phys_shape_box(phys_vec3 half_extents) {
+    phys_shape shape = blank_shape(PHYS_SHAPE_BOX);
+    shape.half_extents = half_extents;
+    return shape;
+}
+
+phys_shape phys_shape_hull(const phys_hull *hull) {
+    phys_shape shape = blank_shape(PHYS_SHAPE_HULL);
+    shape.hull = hull;
+    return shape;
+}
+
+static phys_shape_type type_of_mesh(const phys_mesh *mesh) {
+    return mesh && mesh->is_heightfield ? PHYS_SHAPE_HEIGHTFIELD : PHYS_SHAPE_MESH;
+}
+
+phys_shape phys_shape_mesh(const phys_mesh *mesh, phys_vec3 scale) {
+    phys_shape shape = blank_shape(type_of_mesh(mesh));
+    shape.mesh.data = mesh;
+    shape.mesh.scale = scale;
+    return shape;
+}
+
+static bool is_length(float length) { return length > 0 && length <= PHYS_MAX_LENGTH; }
+
+static bool mesh_is_valid(const phys_shape *shape) {
+    const phys_mesh_shape *mesh = &shape->mesh;
+    if (!mesh->data || shape->type != type_of_mesh(mesh->data) || !vec3_is_finite(mesh->scale) ||
+        vec3_smallest(vec3_abs(mesh->scale)) == 0) {
+        return false;
+    }
+    phys_aabb bounds = mesh_bounds(mesh);
+    return vec3_is_within(bounds.min, PHYS_MAX_LENGTH) &&
+           vec3_is_within(bounds.max, PHYS_MAX_LENGTH);
+}
+
+bool phys_shape_is_valid(const phys_shape *shape) {
+    if (!shape) {
+        return false;
+    }
+    switch (shape->type) {
+    case PHYS_SHAPE_SPHERE: return is_length(shape->round.radius) && shape->round.half_height == 0;
+    case PHYS_SHAPE_CAPSULE:
+    case PHYS_SHAPE_CYLINDER:
+        return is_length(shape->round.radius) && is_length(shape->round.half_height);
+    case PHYS_SHAPE_BOX:
+        return is_length(shape->half_extents.x) && is_length(shape->half_extents.y) &&
+               is_length(shape->half_extents.z);
+    case PHYS_SHAPE_HULL: return shape->hull != NULL;
+    case PHYS_SHAPE_MESH:
+    case PHYS_SHAPE_HEIGHTFIELD: return mesh_is_valid(shape);
+    }
+    return false;
+}
+
+void phys_shape_retain(const phys_shape *shape) {
+    if (shape->type == PHYS_SHAPE_HULL) {
+        phys_hull_retain(shape->hull);
+    } else if (!shape_is_convex(shape)) {
+        phys_mesh_retain(shape->mesh.data);
+    }
+}
+
+void phys_shape_release(const phys_shape *shape) {
+    if (shape->type == PHYS_SHAPE_HULL) {
+        phys_hull_release(shape->hull);
+    } else if (!shape_is_convex(shape)) {
+        phys_mesh_release(shape->mesh.data);
+    }
+}
+
+float phys_shape_height(const phys_shape *shape, phys_vec3 direction) {
+    switch (shape->type) {
+    case PHYS_SHAPE_SPHERE:
+    case PHYS_SHAPE_CAPSULE:
+        return shape->round.half_height * fabsf(direction.y) + shape->round.radius;
+    case PHYS_SHAPE_BOX: return vec3_dot(vec3_abs(direction), shape->half_extents);
+    case PHYS_SHAPE_CYLINDER:
+        return shape->round.half_height * fabsf(direction.y) +
+               shape->round.radius * sqrtf(direction.x * direction.x + direction.z * direction.z);
+    case PHYS_SHAPE_HULL:
+        return vec3_dot(direction,
+                        shape->hull->vertices[phys_hull_support(shape->hull, direction)]);
+    default: {
+        phys_aabb bounds = mesh_bounds(&shape->mesh);
+        phys_vec3 most = vec3_max(vec3_mul(bounds.min, direction), vec3_mul(bounds.max, direction));
+        return most.x + most.y + most.z;
+    }
+    }
+}
+
+// How far the shape reaches along each of the directions that are the matrix's columns.
+static phys_vec3 heights_along(const phys_shape *shape, phys_mat3 directions) {
+    return (phys_vec3){phys_shape_height(shape, directions.x),
+                       phys_shape_height(shape, directions.y),
+                       phys_shape_height(shape, directions.z)};
+}
+
+phys_aabb phys_shape_bounds(const phys_shape *shape, phys_pose pose) {
+    if (shape->type == PHYS_SHAPE_SPHERE) {
+        return aabb_around(pose.position, vec3_splat(shape->round.radius));
+    }
+    if (!shape_is_convex(shape)) {
+        return aabb_posed(mesh_bounds(&shape->mesh), pose);
+    }
+    phys_mat3 turn = mat3_from_quat(pose.rotation);
+    switch (shape->type) {
+    case PHYS_SHAPE_BOX:
+        return aabb_around(pose.position, mat3_apply(mat3_abs(turn), shape->half_extents));
+    case PHYS_SHAPE_HULL: {
+        phys_aabb bounds = phys_hull_bounds(shape->hull, turn);
+        return (phys_aabb){vec3_add(bounds.min, pose.position),
+                           vec3_add(bounds.max, pose.position)};
+    }
+    default: return aabb_around(pose.position, heights_along(shape, mat3_transpose(turn)));
+    }
+}
+
+phys_shape_balls phys_shape_balls_of(const phys_shape *shape) {
+    const phys_round_shape *round = &shape->round;
+    switch (shape->type) {
+    case PHYS_SHAPE_SPHERE:
+    case PHYS_SHAPE_CAPSULE:
+        return (phys_shape_balls){VEC3_ZERO, round->radius, round->radius + round->half_height};
+    case PHYS_SHAPE_BOX:
+        return (phys_shape_balls){VEC3_ZERO, vec3_smallest(shape->half_extents),
+                                  vec3_length(shape->half_extents)};
+    case PHYS_SHAPE_CYLINDER:
+        return (phys_shape_balls){VEC3_ZERO, float_min(round->radius, round->half_height),
+                                  vec3_length(vec3_make(round->radius, round->half_height, 0))};
+    case PHYS_SHAPE_HULL: return shape->hull->balls;
+    default: return phys_mesh_balls(&shape->mesh);
+    }
+}
+
+static phys_shape_mass centred_mass(float volume, phys_vec3 moments) {
+    return (phys_shape_mass){.volume = volume, .inertia = mat3_diagonal(moments)};
+}
+
+// A tube with, if `capped`, half a ball on each end.
+static phys_shape_mass round_mass(phys_round_shape round, bool capped) {
+    float r = round.radius, h = round.half_height;
+    float tube = 2 * h, caps = capped ? 4 * r / 3 : 0; // As lengths of tube with their volume.
+    float tube_share = tube / (tube + caps), cap_share = caps / (tube + caps);
+    float axial = r * r * (tube_share / 2 + cap_share * 2 / 5);
+    float across =
+        tube_share * (r * r / 4 + h * h / 3) + cap_share * (r * r * 2 / 5 + h * h + h * r * 3 / 4);
+    return centred_mass(PHYS_PI * r * r * (tube + caps), vec3_make(across, axial, across));
+}
+
+phys_shape_mass phys_shape_mass_of(const phys_shape *shape) {
+    switch (shape->type) {
+    case PHYS_SHAPE_SPHERE: {
+        float r = shape->round.radius;
+        return centred_mass(PHYS_PI * r * r * r * 4 / 3, vec3_splat(r * r * 2 / 5));
+    }
+    case PHYS_SHAPE_CAPSULE: return round_mass(shape->round, true);
+    case PHYS_SHAPE_CYLINDER: return round_mass(shape->round, false);
+    case PHYS_SHAPE_BOX: {
+        phys_vec3 half = shape->half_extents, s = vec3_mul(half, half);
+        return centred_mass(8 * half.x * half.y * half.z,
+                            vec3_make((s.y + s.z) / 3, (s.x + s.z) / 3, (s.x + s.y) / 3));
+    }
+    case PHYS_SHAPE_HULL: return shape->hull->mass;
+    default: return phys_mesh_mass(&shape->mesh);
+    }
+}
