@@ -31,12 +31,11 @@ typedef struct phys_piece {
 } phys_piece;
 
 // Makes the piece of a convex shape.
-void phys_piece_place(phys_piece *piece, const phys_shape *shape, const phys_frame *frame);
+void phys_piece_place(phys_piece *piece, const phys_shape *shape, phys_pose pose);
 
 static inline phys_piece piece_of_shape(const phys_shape *shape, phys_pose pose) {
     phys_piece piece;
-    phys_frame frame = frame_from_pose(pose);
-    phys_piece_place(&piece, shape, &frame);
+    phys_piece_place(&piece, shape, pose);
     return piece;
 }
 
@@ -53,6 +52,21 @@ static inline phys_piece piece_of_triangle(phys_vec3 a, phys_vec3 b, phys_vec3 c
 // A point of the core that lies farthest along `direction`, which may have any length.
 phys_wide3 phys_piece_support(const phys_piece *piece, phys_wide3 direction);
 
+// The largest dot product of a unit `direction` with a point of the piece, radius included.
+static inline double piece_height(const phys_piece *piece, phys_wide3 direction) {
+    return wide3_dot(phys_piece_support(piece, direction), direction) + piece->radius;
+}
+
+static inline bool piece_is_round(const phys_piece *piece) {
+    return piece->kind <= PHYS_PIECE_SEGMENT;
+}
+
+// The piece as seen from a frame.
+phys_piece phys_piece_seen_from(const phys_piece *piece, const phys_frame *frame);
+
+// A box around the core, rounded outward.
+phys_aabb phys_piece_core_bounds(const phys_piece *piece);
+
 // phys_closest_points in double precision.
 typedef struct phys_gap {
     phys_wide3 on_a, on_b;
@@ -63,6 +77,17 @@ typedef struct phys_gap {
 static inline phys_closest_points gap_narrow(const phys_gap *gap) {
     return (phys_closest_points){wide3_narrow(gap->on_a), wide3_narrow(gap->on_b),
                                  wide3_narrow(gap->normal), (float)gap->distance};
+}
+
+// The same gap, with a and b exchanged.
+static inline phys_gap gap_swap(const phys_gap *gap) {
+    return (phys_gap){gap->on_b, gap->on_a, wide3_negate(gap->normal), gap->distance};
+}
+
+// Takes a gap out of the frame in which it was found.
+static inline phys_gap gap_place(const phys_gap *gap, const phys_frame *frame) {
+    return (phys_gap){frame_apply(frame, gap->on_a), frame_apply(frame, gap->on_b),
+                      frame_rotate(frame, gap->normal), gap->distance};
 }
 
 // The signed distance between two pieces, with the closest (or deepest) points on their surfaces.

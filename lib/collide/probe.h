@@ -6,8 +6,8 @@
 
 // A convex shape at the start of its path, prepared once for a whole query.
 typedef struct phys_probe {
-    const phys_shape *shape; // Borrowed.
-    phys_piece piece;
+    phys_piece piece;       // It borrows the shape's hull.
+    phys_shape_balls balls; // With the centre in the poses' frame.
 } phys_probe;
 
 void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose);

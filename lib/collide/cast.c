@@ -1,0 +1,115 @@
+// Along a line, the signed distance between convex pieces is a convex function. So following its
+// tangents finds the first root and cannot step over it, and once it stops falling it never will.
+#include "collide/cast.h"
+
+#include "collide/core_gap.h"
+
+enum { MOST_STEPS = 48 };
+
+// A path that closes the gap by less than this a metre is parallel, to within a float's rounding.
+#define LEAST_CLOSING 1e-6
+
+// Sharp pieces stop this far apart (m), where their nearest points still give a normal.
+#define SKIN 1e-6
+
+// Where along its path the probe has got to.
+typedef struct progress {
+    phys_piece probe;
+    double distance;
+    phys_gap gap;
+    double closing; // How fast the gap falls there.
+} progress;
+
+// False if the gap no longer falls, or is over `reach`.
+static inline bool advance(const phys_cast *cast, const phys_piece *target, double distance,
+                           double reach, progress *at) {
+    at->distance = distance;
+    at->probe.frame.origin = wide3_add_scaled(cast->probe->frame.origin, cast->direction, distance);
+    bool is_near = phys_piece_gap(target, &at->probe, reach, &at->gap);
+    at->closing = -wide3_dot(at->gap.normal, cast->direction);
+    return is_near && at->closing > LEAST_CLOSING;
+}
+
+// Whether merely passing the nearest point of the target's core takes a round probe deep enough.
+static bool surely_sinks(const phys_cast *cast, double core_distance, double closing) {
+    return core_distance * closing * closing > 2 * cast->graze;
+}
+
+static bool goes_deeper(const phys_cast *cast, const phys_piece *target, progress *at) {
+    double radii = target->radius + at->probe.radius;
+    if (surely_sinks(cast, at->gap.distance + radii, at->closing)) {
+        return true;
+    }
+    double level = double_min(at->gap.distance, 0) - cast->graze;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        double further = (at->gap.distance - level + cast->graze) / at->closing;
+        bool is_falling = advance(cast, target, at->distance + further, DBL_MAX, at);
+        if (at->gap.distance <= level || !is_falling) {
+            break;
+        }
+    }
+    return at->gap.distance <= level;
+}
+
+static bool cast_from(const phys_cast *cast, const phys_piece *target, double start, float limit,
+                      phys_cast_hit *hit) {
+    progress at;
+    at.probe = *cast->probe;
+    double skin = double_min(SKIN, cast->graze), distance = start;
+    double aim = target->radius + at.probe.radius > skin ? 0 : skin;
+    double far = (double)limit * (1 + FLT_EPSILON) + 4 * skin;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        if (!advance(cast, target, distance, far - distance, &at)) {
+            return false;
+        }
+        if (at.gap.distance <= 2 * skin) {
+            break;
+        }
+        distance += (at.gap.distance - aim) / at.closing;
+        if (distance > far) {
+            return false;
+        }
+    }
+    distance = at.distance + double_max(at.gap.distance, 0) / at.closing;
+    phys_cast_hit found = {at.gap.on_a, at.gap.normal, (float)distance};
+    if (found.distance > limit || !goes_deeper(cast, target, &at)) {
+        return false;
+    }
+    *hit = found;
+    return true;
+}
+
+// The plane rules most triangles out, and settles most hits by spheres and capsules.
+static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float limit,
+                          phys_cast_hit *hit) {
+    const phys_piece *probe = cast->probe;
+    phys_wide3 area = triangle_normal(target->corners);
+    phys_wide3 normal = wide3_normalize_or(area, WIDE3_ZERO);
+    double closing = -wide3_dot(normal, cast->direction);
+    normal = closing < 0 ? wide3_negate(normal) : normal;
+    closing = fabs(closing);
+    if (closing <= LEAST_CLOSING) {
+        return cast_from(cast, target, 0, limit, hit);
+    }
+    phys_wide3 lowest =
+        wide3_add_scaled(phys_piece_support(probe, wide3_negate(normal)), normal, -probe->radius);
+    double height = wide3_dot(wide3_sub(lowest, target->corners[0]), normal);
+    double distance = double_max(height, 0) / closing;
+    if ((float)distance > limit) {
+        return false;
+    }
+    if (height >= 0 && surely_sinks(cast, probe->radius, closing)) {
+        phys_wide3 point = wide3_add_scaled(lowest, cast->direction, distance);
+        if (weights_are_inside(triangle_weights(target->corners, area, point))) {
+            *hit = (phys_cast_hit){point, normal, (float)distance};
+            return true;
+        }
+    }
+    return cast_from(cast, target, double_max(height - SKIN, 0) / closing, limit, hit);
+}
+
+bool phys_cast_piece(const phys_cast *cast, const phys_piece *target, float limit,
+                     phys_cast_hit *hit) {
+    return target->kind == PHYS_PIECE_TRIANGLE ? cast_triangle(cast, target, limit, hit)
+                                               : cast_from(cast, target, 0, limit, hit);
+}

@@ -1,0 +1,135 @@
+#include "collide/impact.h"
+
+#include "collide/mesh_piece.h"
+#include "collide/mover.h"
+
+enum { MOST_SLICES = 64 };
+
+// A walk over the triangles of a moving mesh that another mover may meet.
+typedef struct mesh_walk {
+    const phys_mesh_shape *mesh;
+    const phys_path *path;
+    const phys_mover *other;
+    phys_impact_search *search;
+
+    // If set, `other` is only the box of this second mesh, whose triangles are walked in turn.
+    const phys_mesh_shape *other_mesh;
+
+    double slice_start, slice_length;
+} mesh_walk;
+
+static void walk_mesh(mesh_walk *walk);
+
+// The part of the slice that comes before the earliest impact so far.
+static float slice_limit(const mesh_walk *walk) {
+    double left = walk->search->time - walk->slice_start;
+    return left <= 0 ? -1 : (float)double_min(left / walk->slice_length + FLT_EPSILON, 1);
+}
+
+static float visit_triangle(void *context, uint32_t triangle, float limit) {
+    const mesh_walk *walk = context;
+    phys_piece piece = piece_of_mesh(walk->mesh, triangle);
+    phys_mover mover;
+    phys_mover_init(&mover, walk->path, &piece);
+    if (walk->other_mesh) {
+        mesh_walk inner = {.mesh = walk->other_mesh,
+                           .path = walk->other->path,
+                           .other = &mover,
+                           .search = walk->search};
+        walk_mesh(&inner);
+    } else {
+        phys_movers_meet(&mover, walk->other, walk->search);
+    }
+    return float_min(limit, slice_limit(walk));
+}
+
+// The other's bounds at some time, in the mesh's frame.
+static phys_aabb bounds_at(const mesh_walk *walk, double time) {
+    phys_frame mesh_frame = phys_path_frame(walk->path, time);
+    phys_frame other_frame = phys_path_frame(walk->other->path, time);
+    phys_frame mesh_from_other = frame_relative(&other_frame, &mesh_frame);
+    phys_piece piece = phys_piece_seen_from(&walk->other->piece, &mesh_from_other);
+    return aabb_grow(phys_piece_core_bounds(&piece), (float)piece.radius);
+}
+
+// Seen from the mesh, the other's points follow curves. Time is cut into slices in which those
+// stray little from their chords, and each slice is a straight sweep of a box.
+static void walk_mesh(mesh_walk *walk) {
+    phys_aabb before = bounds_at(walk, 0);
+    double stray = phys_mover_acceleration_in(walk->other, walk->path) / 8;
+    int slices = 1;
+    for (; slices < MOST_SLICES && stray > vec3_largest(aabb_half_extents(before)); slices *= 2) {
+        stray /= 4;
+    }
+    walk->slice_length = 1.0 / slices;
+    for (int slice = 0; slice < slices; slice++) {
+        walk->slice_start = slice * walk->slice_length;
+        float limit = slice_limit(walk);
+        if (limit < 0) {
+            return;
+        }
+        phys_aabb after = bounds_at(walk, walk->slice_start + walk->slice_length);
+        phys_aabb box = aabb_around(aabb_centre(before),
+                                    vec3_max(aabb_half_extents(before), aabb_half_extents(after)));
+        float padding = (float)(stray + walk->search->tolerance) +
+                        mesh_walk_padding(walk->mesh, aabb_union(before, after));
+        phys_mesh_walk_sweep(walk->mesh, aabb_grow(box, padding),
+                             vec3_sub(aabb_centre(after), aabb_centre(before)), limit,
+                             visit_triangle, walk);
+        before = after;
+    }
+}
+
+// The shape's piece in its own frame. A mesh's box stands in for it.
+static void place_mover(phys_mover *mover, const phys_shape *shape, const phys_path *path) {
+    phys_piece piece;
+    if (shape_is_convex(shape)) {
+        phys_piece_place(&piece, shape, POSE_IDENTITY);
+    } else {
+        phys_aabb bounds = mesh_bounds(&shape->mesh);
+        phys_shape box = phys_shape_box(aabb_half_extents(bounds));
+        phys_piece_place(&piece, &box, (phys_pose){aabb_centre(bounds), QUAT_IDENTITY});
+    }
+    phys_mover_init(mover, path, &piece);
+}
+
+// `a` is a mesh if either shape is. Returns whether the search's gap runs from b to a.
+static bool search_ordered(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                           const phys_motion *motion_b, phys_impact_search *search) {
+    phys_path path_a = phys_path_of(motion_a), path_b = phys_path_of(motion_b);
+    phys_mover mover_b;
+    place_mover(&mover_b, b, &path_b);
+    if (shape_is_convex(a)) {
+        phys_mover mover_a;
+        place_mover(&mover_a, a, &path_a);
+        phys_movers_meet(&mover_a, &mover_b, search);
+        return false;
+    }
+    mesh_walk walk = {.mesh = &a->mesh,
+                      .path = &path_a,
+                      .other = &mover_b,
+                      .search = search,
+                      .other_mesh = shape_is_convex(b) ? NULL : &b->mesh};
+    walk_mesh(&walk);
+    return walk.other_mesh != NULL;
+}
+
+// Of two meshes, the smaller one's box is tried against the larger one's triangles.
+static bool goes_first(const phys_shape *shape, const phys_shape *other) {
+    return !shape_is_convex(shape) &&
+           (shape_is_convex(other) ||
+            phys_shape_balls_of(shape).outer > phys_shape_balls_of(other).outer);
+}
+
+bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                      const phys_motion *motion_b, float tolerance, float skip, phys_impact *out) {
+    phys_impact_search search = {.tolerance = tolerance, .skip = skip, .time = 1};
+    bool swapped = goes_first(b, a) ? !search_ordered(b, motion_b, a, motion_a, &search)
+                                    : search_ordered(a, motion_a, b, motion_b, &search);
+    if (!search.found) {
+        return false;
+    }
+    phys_gap gap = swapped ? gap_swap(&search.gap) : search.gap;
+    *out = (phys_impact){(float)search.time, wide3_narrow(gap.on_a), wide3_narrow(gap.normal)};
+    return true;
+}

@@ -1,0 +1,261 @@
+// Along an axis, the separation of two pieces is the least of the separations of their points. If
+// none of those accelerates faster than k, then between two times it sags below its chord by no
+// more than a parabola of that curvature. So two samples prove a whole span of time to be clear,
+// however the pieces tumble in it, and no crossing is stepped over.
+#include "collide/mover.h"
+
+#include "collide/core_gap.h"
+#include "shape/hull.h"
+
+enum { MOST_AXES = 4096, MOST_SPANS = 12 };
+
+static phys_frame frame_after(const phys_path *path, double time) {
+    phys_frame frame = path->start;
+    if (path->angle > 0) {
+        phys_quat turned = phys_quat_from_turn(vec3_scale(path->turn, (float)time));
+        phys_frame turn = frame_from_pose((phys_pose){VEC3_ZERO, turned});
+        frame.x = frame_rotate(&turn, frame.x);
+        frame.y = frame_rotate(&turn, frame.y);
+        frame.z = frame_rotate(&turn, frame.z);
+        frame.origin = wide3_sub(path->pivot, frame_rotate(&frame, path->local_pivot));
+    }
+    frame.origin = wide3_add_scaled(frame.origin, path->translation, time);
+    return frame;
+}
+
+phys_path phys_path_of(const phys_motion *motion) {
+    phys_path path;
+    path.start = frame_from_pose(motion->start);
+    path.pivot = wide3_from(motion->pivot);
+    path.local_pivot = frame_unapply(&path.start, path.pivot);
+    path.translation = wide3_from(motion->translation);
+    path.turn = motion->turn;
+    path.axis = wide3_normalize_or(wide3_from(motion->turn), WIDE3_ZERO);
+    path.angle = wide3_dot(path.axis, wide3_from(motion->turn));
+    path.end = frame_after(&path, 1);
+    return path;
+}
+
+phys_frame phys_path_frame(const phys_path *path, double time) {
+    return time == 0 ? path->start : time == 1 ? path->end : frame_after(path, time);
+}
+
+// The corners of a box around the core, or the core's own; returns how many.
+static int outer_points(const phys_piece *piece, phys_wide3 points[8]) {
+    if (piece->kind == PHYS_PIECE_TRIANGLE) {
+        memcpy(points, piece->corners, sizeof piece->corners);
+        return 3;
+    }
+    phys_wide3 low = wide3_negate(piece->half), high = piece->half;
+    if (piece->kind == PHYS_PIECE_HULL) {
+        low = wide3_from(piece->hull->bounds.min);
+        high = wide3_from(piece->hull->bounds.max);
+    }
+    // A cylinder counts as its axis here; its rim is allowed for apart.
+    bool is_slender = piece_is_round(piece) || piece->kind == PHYS_PIECE_CYLINDER;
+    int count = piece->kind == PHYS_PIECE_POINT ? 1 : is_slender ? 2 : 8;
+    for (int i = 0; i < count; i++) {
+        phys_wide3 local = {i & 2 ? low.x : high.x, i & 1 ? low.y : high.y, i & 4 ? low.z : high.z};
+        points[i] = frame_apply(&piece->frame, is_slender ? wide3_along(1, local.y) : local);
+    }
+    return count;
+}
+
+void phys_mover_init(phys_mover *mover, const phys_path *path, const phys_piece *piece) {
+    phys_wide3 points[8], axis = frame_unrotate(&path->start, path->axis);
+    double from_pivot = 0, from_axis = 0;
+    for (int i = outer_points(piece, points); i-- > 0;) {
+        phys_wide3 arm = wide3_sub(points[i], path->local_pivot);
+        from_pivot = double_max(wide3_length_squared(arm), from_pivot);
+        from_axis = double_max(wide3_length_squared(wide3_cross(arm, axis)), from_axis);
+    }
+    mover->path = path;
+    mover->piece = *piece;
+    mover->reach = sqrt(from_pivot);
+    mover->speed = path->angle * sqrt(from_axis);
+    mover->acceleration = path->angle * mover->speed;
+    mover->tumbles = piece->kind == PHYS_PIECE_CYLINDER;
+    if (mover->tumbles) {
+        // A rim can be followed by points that do not spin with it, and only swing with its axis.
+        double swing = path->angle * wide3_length(wide3_cross(axis, piece->frame.y));
+        mover->reach += piece->half.x;
+        mover->speed += piece->half.x * swing;
+        mover->acceleration += piece->half.x * swing * (swing + path->angle);
+    }
+}
+
+double phys_mover_acceleration_in(const phys_mover *mover, const phys_path *path) {
+    if (path->angle == 0) {
+        return mover->acceleration;
+    }
+    phys_wide3 drift = wide3_sub(mover->path->translation, path->translation);
+    phys_wide3 first = wide3_sub(mover->path->pivot, path->pivot), last = wide3_add(first, drift);
+    double from_axis = sqrt(double_max(wide3_length_squared(wide3_cross(first, path->axis)),
+                                       wide3_length_squared(wide3_cross(last, path->axis))));
+    double speed = wide3_length(wide3_cross(drift, path->axis)) + mover->speed;
+    // Its own, the Coriolis and the centrifugal.
+    return mover->acceleration +
+           path->angle * (2 * speed + path->angle * (from_axis + mover->reach));
+}
+
+// Both movers' frames at one time.
+typedef struct moment {
+    double time;
+    phys_frame a, b;
+} moment;
+
+typedef struct mover_pair {
+    const phys_mover *a, *b;
+    double tolerance;
+    double end; // No later time is of interest.
+} mover_pair;
+
+// A direction from a to b that is fixed in the world, or turns with one of the movers.
+typedef struct separating_axis {
+    enum { FIXED, TURNS_WITH_A, TURNS_WITH_B } kind;
+    phys_wide3 direction; // In the frame that it is fixed in.
+    double curvature;
+} separating_axis;
+
+static moment moment_at(const mover_pair *pair, double time) {
+    return (moment){time, phys_path_frame(pair->a->path, time),
+                    phys_path_frame(pair->b->path, time)};
+}
+
+static double height_in(const phys_mover *mover, const phys_frame *frame, phys_wide3 direction) {
+    return piece_height(&mover->piece, frame_unrotate(frame, direction)) +
+           wide3_dot(frame->origin, direction);
+}
+
+static double separation(const mover_pair *pair, const separating_axis *axis, const moment *at) {
+    phys_wide3 direction = axis->direction;
+    if (axis->kind != FIXED) {
+        direction = frame_rotate(axis->kind == TURNS_WITH_A ? &at->a : &at->b, direction);
+    }
+    return -height_in(pair->b, &at->b, wide3_negate(direction)) -
+           height_in(pair->a, &at->a, direction);
+}
+
+static double acceleration_along(const phys_mover *mover, phys_wide3 direction) {
+    if (mover->tumbles || mover->acceleration == 0) {
+        return mover->acceleration;
+    }
+    return mover->acceleration * wide3_length(wide3_cross(direction, mover->path->axis));
+}
+
+static separating_axis fixed_axis(const mover_pair *pair, phys_wide3 direction) {
+    return (separating_axis){FIXED, direction,
+                             acceleration_along(pair->a, direction) +
+                                 acceleration_along(pair->b, direction)};
+}
+
+static separating_axis turning_axis(const mover_pair *pair, bool with_a, const moment *at,
+                                    phys_wide3 direction) {
+    const phys_mover *owner = with_a ? pair->a : pair->b, *other = with_a ? pair->b : pair->a;
+    return (separating_axis){with_a ? TURNS_WITH_A : TURNS_WITH_B,
+                             frame_unrotate(with_a ? &at->a : &at->b, direction),
+                             phys_mover_acceleration_in(other, owner->path)};
+}
+
+// The part of a span that is sure to be clear, given the room at its ends and the parabola's sag:
+// the first root of room_before + (room_after - room_before) u - sag u (1 - u), or 1.
+static double clear_fraction(double room_before, double room_after, double sag) {
+    double fall = room_before - room_after + sag;
+    double discriminant = fall * fall - 4 * sag * room_before;
+    if (fall <= 0 || discriminant < 0) {
+        return 1;
+    }
+    return double_min(2 * room_before / (fall + sqrt(discriminant)), 1);
+}
+
+// A time up to which the axis keeps the pieces at least half the tolerance apart.
+static double follow_axis(const mover_pair *pair, const separating_axis *axis, const moment *from,
+                          int spans) {
+    double least = pair->tolerance / 2, time = from->time, span = 1;
+    double room = separation(pair, axis, from) - least;
+    while (room > least / 2 && spans-- > 0) {
+        moment ahead = moment_at(pair, double_min(time + span, 1));
+        span = ahead.time - time;
+        double room_ahead = separation(pair, axis, &ahead) - least;
+        double fraction = clear_fraction(room, room_ahead, axis->curvature * span * span / 2);
+        span *= fraction;
+        time = fraction == 1 ? ahead.time : time + span;
+        if (time >= pair->end || spans == 0) {
+            break;
+        }
+        if (fraction < 1) {
+            ahead = moment_at(pair, time);
+            room_ahead = separation(pair, axis, &ahead) - least;
+        }
+        room = room_ahead;
+        span *= 2;
+    }
+    return time;
+}
+
+// The next time at which the pieces need to be looked at.
+static double next_time(const mover_pair *pair, const moment *now, const phys_gap *gap,
+                        bool is_slow) {
+    separating_axis axis = fixed_axis(pair, gap->normal);
+    double time = follow_axis(pair, &axis, now, MOST_SPANS);
+    // A face that turns under something small soon tilts a fixed axis out of use.
+    for (int with_a = 0; is_slow && with_a < 2 && time < pair->end; with_a++) {
+        if ((with_a ? pair->a : pair->b)->speed > 0) {
+            axis = turning_axis(pair, with_a, now, gap->normal);
+            time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
+        }
+    }
+    // Whatever the axes say, the gap closes no faster than the points move.
+    phys_wide3 drift = wide3_sub(pair->b->path->translation, pair->a->path->translation);
+    double speed = wide3_length(drift) + pair->a->speed + pair->b->speed;
+    return double_max(time, now->time + unit_quotient(gap->distance - pair->tolerance / 2, speed));
+}
+
+// Whether a triangle's own plane keeps the other piece off for all the time that is of interest.
+static bool plane_keeps_apart(const mover_pair *pair, const moment *start) {
+    phys_wide3 normal = wide3_normalize_or(triangle_normal(pair->a->piece.corners), WIDE3_ZERO);
+    phys_wide3 direction = frame_rotate(&start->a, normal);
+    phys_wide3 other = frame_apply(&start->b, phys_piece_support(&pair->b->piece, WIDE3_ZERO));
+    if (wide3_dot(direction, wide3_sub(other, frame_apply(&start->a, pair->a->piece.corners[0]))) <
+        0) {
+        direction = wide3_negate(direction);
+    }
+    separating_axis axis = pair->a->speed > 0 ? turning_axis(pair, true, start, direction)
+                                              : fixed_axis(pair, direction);
+    mover_pair wary = *pair;
+    wary.tolerance *= 2;
+    return follow_axis(&wary, &axis, start, 1) >= pair->end;
+}
+
+static phys_gap gap_at(const mover_pair *pair, const moment *at) {
+    phys_frame a_from_b = frame_relative(&at->b, &at->a);
+    phys_piece b_in_a = phys_piece_seen_from(&pair->b->piece, &a_from_b);
+    phys_gap gap;
+    phys_piece_gap(&pair->a->piece, &b_in_a, DBL_MAX, &gap);
+    return gap_place(&gap, &at->a);
+}
+
+bool phys_movers_meet(const phys_mover *a, const phys_mover *b, phys_impact_search *search) {
+    mover_pair pair = {a, b, search->tolerance, search->time};
+    moment now = moment_at(&pair, 0);
+    if (a->piece.kind == PHYS_PIECE_TRIANGLE && plane_keeps_apart(&pair, &now)) {
+        return false;
+    }
+    phys_gap gap = gap_at(&pair, &now);
+    if (search->skip >= 0 && gap.distance <= search->skip) {
+        return false;
+    }
+    // Should the steps run out, stopping short is the safe answer.
+    for (int step = 0; gap.distance > search->tolerance && step < MOST_AXES; step++) {
+        double time = next_time(&pair, &now, &gap, step > 0);
+        if (time >= pair.end) {
+            return false;
+        }
+        now = moment_at(&pair, time);
+        gap = gap_at(&pair, &now);
+    }
+    search->found = true;
+    search->time = now.time;
+    search->gap = gap;
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "collide/probe.h"
+
+#include "base/float_mode.h"
+#include "collide/cast.h"
+#include "collide/distance.h"
+#include "collide/mesh_piece.h"
+
+// A sweep may sink this far (m) into what it slides along, on top of the poses' rounding.
+#define GRAZE 4e-5
+
+// Shapes that only rounding keeps apart still touch, up to this gap (m).
+#define WIDEST_TOUCH 1e-6
+
+void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose) {
+    phys_piece_place(&probe->piece, shape, pose);
+    probe->balls = phys_shape_balls_of(shape);
+    probe->balls.centre =
+        wide3_narrow(frame_apply(&probe->piece.frame, wide3_from(probe->balls.centre)));
+}
+
+// How far from where their author meant them two positions may be, together.
+static double rounding_of(phys_vec3 a, phys_vec3 b) {
+    return (double)FLT_EPSILON / 2 * (vec3_largest(vec3_abs(a)) + vec3_largest(vec3_abs(b)));
+}
+
+static double touching_gap(phys_vec3 a, phys_vec3 b) {
+    return double_min(2 * rounding_of(a, b) + 1e-9, WIDEST_TOUCH);
+}
+
+typedef struct mesh_sweep {
+    const phys_mesh_shape *mesh;
+    phys_cast cast;
+    phys_cast_hit best;
+    uint32_t best_triangle;
+} mesh_sweep;
+
+static float sweep_triangle(void *context, uint32_t triangle, float limit) {
+    mesh_sweep *sweep = context;
+    phys_piece piece = piece_of_mesh(sweep->mesh, triangle);
+    phys_cast_hit hit;
+    if (!phys_cast_piece(&sweep->cast, &piece, limit, &hit)) {
+        return limit;
+    }
+    if (hit.distance < limit || triangle < sweep->best_triangle) {
+        sweep->best = hit;
+        sweep->best_triangle = triangle;
+    }
+    return hit.distance;
+}
+
+static bool sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_pose pose,
+                       float limit, phys_cast_hit *hit) {
+    phys_frame frame = frame_from_pose(pose);
+    phys_piece probe = phys_piece_seen_from(cast->probe, &frame);
+    mesh_sweep sweep = {.mesh = mesh,
+                        .cast = {&probe, frame_unrotate(&frame, cast->direction), cast->graze},
+                        .best_triangle = PHYS_NONE};
+    phys_aabb box = aabb_grow(phys_piece_core_bounds(&probe), (float)probe.radius);
+    phys_mesh_walk_sweep(mesh, aabb_grow(box, mesh_walk_padding(mesh, box)),
+                         wide3_narrow(sweep.cast.direction), limit, sweep_triangle, &sweep);
+    *hit = (phys_cast_hit){frame_apply(&frame, sweep.best.point),
+                           frame_rotate(&frame, sweep.best.normal), sweep.best.distance};
+    return sweep.best_triangle != PHYS_NONE;
+}
+
+bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
+                      const phys_shape *target, phys_pose pose, phys_shape_hit *hit) {
+    double graze = GRAZE + rounding_of(probe->balls.centre, pose.position);
+    phys_cast cast = {&probe->piece, wide3_from(direction),
+                      double_min(graze, probe->balls.inner / 16.0 + 1e-8)};
+    phys_cast_hit found;
+    if (shape_is_convex(target)) {
+        phys_piece piece;
+        phys_piece_place(&piece, target, pose);
+        if (!phys_cast_piece(&cast, &piece, limit, &found)) {
+            return false;
+        }
+    } else if (!sweep_mesh(&cast, &target->mesh, pose, limit, &found)) {
+        return false;
+    }
+    *hit = (phys_shape_hit){wide3_narrow(found.point), wide3_narrow(found.normal), found.distance};
+    return true;
+}
+
+bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+                        phys_shape_hit *hit) {
+    double touch = touching_gap(probe->balls.centre, pose.position);
+    phys_gap gap;
+    if (!phys_shape_piece_gap(target, pose, &probe->piece, touch, &gap) || gap.distance > touch) {
+        return false;
+    }
+    *hit = (phys_shape_hit){wide3_narrow(gap.on_a), wide3_narrow(gap.normal),
+                            (float)double_min(gap.distance, 0)};
+    return true;
+}
+
+static bool accept(const phys_shape *shape, phys_pose *pose) {
+    return phys_shape_is_valid(shape) && phys_pose_accept(pose);
+}
+
+bool phys_shape_sweep(const phys_shape *target, phys_pose pose, const phys_shape *probe,
+                      phys_quat rotation, phys_ray path, phys_shape_hit *hit) {
+    FLOAT_MODE_SCOPE;
+    phys_pose start = {path.origin, rotation};
+    if (!accept(target, &pose) || !accept(probe, &start) || !shape_is_convex(probe) ||
+        !vec3_is_finite(path.direction) || vec3_is_zero(path.direction) ||
+        !(path.max_distance >= 0)) {
+        return false;
+    }
+    phys_probe prepared;
+    phys_shape_hit unwanted;
+    phys_probe_init(&prepared, probe, start);
+    return phys_probe_sweep(&prepared, vec3_direction(path.direction), path.max_distance, target,
+                            pose, hit ? hit : &unwanted);
+}
+
+bool phys_shape_overlap(const phys_shape *target, phys_pose pose, const phys_shape *probe,
+                        phys_pose probe_pose, phys_shape_hit *hit) {
+    FLOAT_MODE_SCOPE;
+    if (!accept(target, &pose) || !accept(probe, &probe_pose)) {
+        return false;
+    }
+    float touch = (float)touching_gap(probe_pose.position, pose.position);
+    phys_closest_points closest;
+    if (!phys_find_closest(target, pose, probe, probe_pose, touch, &closest) ||
+        closest.distance > touch) {
+        return false;
+    }
+    if (hit) {
+        *hit = (phys_shape_hit){closest.on_a, closest.normal, float_min(closest.distance, 0)};
+    }
+    return true;
+}
+
+phys_status phys_shape_closest_points(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                                      phys_pose pose_b, phys_closest_points *out) {
+    FLOAT_MODE_SCOPE;
+    if (!out || !accept(a, &pose_a) || !accept(b, &pose_b)) {
+        return PHYS_ERROR_INVALID;
+    }
+    phys_find_closest(a, pose_a, b, pose_b, INFINITY, out);
+    return PHYS_OK;
+}
