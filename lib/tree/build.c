@@ -38,11 +38,23 @@ static float span_half_area(span box) {
     return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
 }
 
+// All of an entry's bits, of which the fourth lanes are not numbers.
+static span entry_load(const phys_tree_entry *entry) {
+    lane low, high;
+    memcpy(&low, entry, sizeof low);
+    memcpy(&high, (const char *)entry + sizeof low, sizeof high);
+    return (span){low, high};
+}
+
+static void entry_store(phys_tree_entry *entry, span bits) {
+    memcpy(entry, &bits.low, sizeof bits.low);
+    memcpy((char *)entry + sizeof bits.low, &bits.high, sizeof bits.high);
+}
+
 static span entry_span(const phys_tree_entry *entry) {
-    span box;
-    memcpy(&box, entry, sizeof box);
     const lane_mask coordinates = {-1, -1, -1, 0};
-    return (span){lane_keep(coordinates, box.low), lane_keep(coordinates, box.high)};
+    span whole = entry_load(entry);
+    return (span){lane_keep(coordinates, whole.low), lane_keep(coordinates, whole.high)};
 }
 
 static group group_make(phys_tree_entry *entries, uint32_t count) {
@@ -90,10 +102,14 @@ static void fill_bins(const group *whole, const binning *how, bin bins[MOST_BINS
         float low = entry->low[by.axis], high = entry->high[by.axis];
         lane where = lane_splat((low + high - by.start) * by.density);
         where = lane_clamp(where, lane_splat(0), lane_splat(last));
-        uint32_t index = high - low > by.large ? LARGE_BIN : (uint32_t)(int32_t)where[0];
-        bins[index].box = span_union(bins[index].box, entry_span(entry));
-        bins[index].count++;
-        entry->bin = index;
+        entry->bin = high - low > by.large ? LARGE_BIN : (uint32_t)(int32_t)where[0];
+    }
+    // A pass of its own, in which no load has to wait for the arithmetic above to give an address.
+    for (const phys_tree_entry *entry = whole->entries; entry < end; entry++) {
+        bin *home = &bins[entry->bin];
+        span box = span_union(home->box, entry_span(entry));
+        home->count++;
+        home->box = box;
     }
 }
 
@@ -154,12 +170,14 @@ static cut find_cut(const group *whole) {
 // Swaps every entry, needed or not: that is cheaper than a branch that cannot be predicted.
 static void partition(const group *whole, uint32_t at) {
     phys_tree_entry *boundary = whole->entries, *end = whole->entries + whole->count;
+    bool goes_first = boundary->bin < at;
     for (phys_tree_entry *entry = whole->entries; entry < end; entry++) {
-        bool goes_first = entry->bin < at;
-        phys_tree_entry moved = *entry;
-        *entry = *boundary;
-        *boundary = moved;
+        bool next_goes_first = entry + 1 < end && entry[1].bin < at; // Read ahead of the stores.
+        span moved = entry_load(entry);
+        entry_store(entry, entry_load(boundary));
+        entry_store(boundary, moved);
         boundary += goes_first;
+        goes_first = next_goes_first;
     }
 }
 

@@ -46,8 +46,10 @@ static void append(phys_dynamic_tree *tree, uint32_t index, child_box entry) {
     put(tree, index * WIDTH + tree->nodes.items[index].count++, entry);
 }
 
+// With one branch, not six that cannot be predicted.
 static bool is_same_box(phys_aabb a, phys_aabb b) {
-    return aabb_contains(a, b) && aabb_contains(b, a);
+    return (a.min.x == b.min.x) & (a.min.y == b.min.y) & (a.min.z == b.min.z) &
+           (a.max.x == b.max.x) & (a.max.y == b.max.y) & (a.max.z == b.max.z);
 }
 
 // Gives a node that is not the root a new box. False if that is no change.
@@ -80,40 +82,41 @@ static uint32_t take_node(phys_dynamic_tree *tree) {
     return index;
 }
 
-// The child that `box` would add least area to, or would form the smallest node with.
-static uint32_t closest_slot(const phys_tree_node *node, phys_aabb box) {
-    box_lanes added = box_lanes_splat(box);
-    float costs[WIDTH];
-    for (int first = 0; first < WIDTH; first += PHYS_LANES) {
-        lane own[3], joint[3];
-        for (int axis = 0; axis < 3; axis++) {
-            lane low = node_planes(node, axis, first), high = node_planes(node, axis + 3, first);
-            own[axis] = high - low;
-            joint[axis] = lane_max(high, added.high[axis]) - lane_min(low, added.low[axis]);
-        }
-        lane_mask children;
-        memcpy(&children, &node->children[first], sizeof children);
-        // Slightly less than the whole is taken off, so that of two that hold it the smaller wins.
-        lane paid = (own[0] * own[1] + own[1] * own[2] + own[2] * own[0]) * 0.99f;
-        lane cost = joint[0] * joint[1] + joint[1] * joint[2] + joint[2] * joint[0] -
-                    lane_keep(children >= 0, paid);
-        memcpy(&costs[first], &cost, sizeof cost);
+LANE_INLINE lane half_areas(lane x, lane y, lane z) { return x * y + y * z + z * x; }
+
+// For four slots, the area that `box` would add to a node, or would form with an item.
+LANE_INLINE lane joining_costs(const phys_tree_node *node, int first, const box_lanes *box) {
+    lane own[3], joint[3];
+    for (int axis = 0; axis < 3; axis++) {
+        lane low = node_planes(node, axis, first), high = node_planes(node, axis + 3, first);
+        own[axis] = high - low;
+        joint[axis] = lane_max(high, box->high[axis]) - lane_min(low, box->low[axis]);
     }
-    uint32_t best = 0;
-    float least = costs[0];
-    for (uint32_t slot = 1; slot < node->count; slot++) {
-        best = costs[slot] < least ? slot : best;
-        least = float_min(costs[slot], least);
-    }
-    return best;
+    lane_mask children;
+    memcpy(&children, &node->children[first], sizeof children);
+    // Slightly less than the whole is taken off, so that of two that hold it the smaller wins.
+    lane paid = lane_keep(children >= 0, half_areas(own[0], own[1], own[2]) * 0.99f);
+    return lane_select(children == -1, lane_splat(INFINITY),
+                       half_areas(joint[0], joint[1], joint[2]) - paid);
+}
+
+static uint32_t cheapest_slot(const phys_tree_node *node, const box_lanes *box) {
+    lane front = joining_costs(node, 0, box), back = joining_costs(node, 4, box);
+    lane least = lane_min(front, back);
+    least = lane_min(least, (lane){least[2], least[3], least[0], least[1]});
+    least = lane_min(least, (lane){least[1], least[0], least[3], least[2]});
+    uint32_t slots =
+        (lane_bits(front == least) | lane_bits(back == least) << 4) & node_used_slots(node);
+    return slots ? slots_pop(&slots) : 0;
 }
 
 // The node that should hold a box. It stays above nodes that are much smaller than itself.
 static uint32_t find_home(const phys_dynamic_tree *tree, phys_aabb box) {
     float area = aabb_half_area(box);
+    box_lanes lanes = box_lanes_splat(box);
     for (uint32_t index = 0;;) {
         const phys_tree_node *node = &tree->nodes.items[index];
-        child_box closest = child_in(node, closest_slot(node, box));
+        child_box closest = child_in(node, cheapest_slot(node, &lanes));
         if (tree_is_item(closest.child) || area > 2 * aabb_half_area(closest.box)) {
             return index;
         }

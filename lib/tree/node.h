@@ -41,20 +41,7 @@ static inline void node_reset(phys_tree_node *node, uint32_t place) {
     node->place = place;
 }
 
-static inline phys_aabb node_bounds(const phys_tree_node *node) {
-    float low[3], high[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const float *lows = node->planes[axis], *highs = node->planes[axis + 3];
-        low[axis] = float_min(float_min(float_min(lows[0], lows[4]), float_min(lows[2], lows[6])),
-                              float_min(float_min(lows[1], lows[5]), float_min(lows[3], lows[7])));
-        high[axis] =
-            float_max(float_max(float_max(highs[0], highs[4]), float_max(highs[2], highs[6])),
-                      float_max(float_max(highs[1], highs[5]), float_max(highs[3], highs[7])));
-    }
-    return (phys_aabb){vec3_from_raw(low), vec3_from_raw(high)};
-}
-
-// The tests below return a bit for each slot that passes.
+// A set of slots has a bit for each. The tests below return those that pass.
 LANE_INLINE uint32_t node_used_slots(const phys_tree_node *node) { return (1u << node->count) - 1; }
 
 typedef struct box_lanes {
@@ -69,6 +56,30 @@ LANE_INLINE box_lanes box_lanes_splat(phys_aabb box) {
 LANE_INLINE lane node_planes(const phys_tree_node *node, int side, int first) {
     return lane_load(&node->planes[side][first]);
 }
+
+#if PHYS_LANES == 4
+LANE_INLINE lane lane_extreme(lane a, lane b, bool greatest) {
+    return greatest ? lane_max(a, b) : lane_min(a, b);
+}
+
+// The least low, or the greatest high, plane of each axis: half a transposition does all three.
+LANE_INLINE phys_vec3 node_extremes(const phys_tree_node *node, bool greatest) {
+    int side = greatest ? 3 : 0;
+    lane x = lane_extreme(node_planes(node, side, 0), node_planes(node, side, 4), greatest);
+    lane y = lane_extreme(node_planes(node, side + 1, 0), node_planes(node, side + 1, 4), greatest);
+    lane z = lane_extreme(node_planes(node, side + 2, 0), node_planes(node, side + 2, 4), greatest);
+    lane xy =
+        lane_extreme((lane){x[0], y[0], x[1], y[1]}, (lane){x[2], y[2], x[3], y[3]}, greatest);
+    lane zz = lane_extreme(z, (lane){z[2], z[3], z[2], z[3]}, greatest);
+    lane all = lane_extreme((lane){xy[0], xy[1], zz[0], zz[0]}, (lane){xy[2], xy[3], zz[1], zz[1]},
+                            greatest);
+    return vec3_make(all[0], all[1], all[2]);
+}
+
+LANE_INLINE phys_aabb node_bounds(const phys_tree_node *node) {
+    return (phys_aabb){node_extremes(node, false), node_extremes(node, true)};
+}
+#endif
 
 LANE_INLINE lane_mask node_overlaps_on(const phys_tree_node *node, int first, const box_lanes *box,
                                        int axis) {

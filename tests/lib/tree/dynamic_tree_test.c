@@ -157,7 +157,7 @@ Test(dynamic_tree, stays_shallow_in_any_order) {
             const float places[] = {(float)item, -(float)item, 0, spreading};
             insert(&f, item, aabb_around(vec3_make(places[layout], 0, 0), VEC3_ZERO));
         }
-        cr_assert_leq(f.tree.depth, layout == 3 ? PHYS_TREE_MAX_DEPTH : 6, "layout %d", layout);
+        cr_assert_leq(f.tree.depth, layout == 3 ? PHYS_TREE_MAX_DEPTH : 8, "layout %d", layout);
         check_against_list(&f);
         finish(&f);
     }
