@@ -6,6 +6,8 @@
 
 enum { PHYS_MAX_PATCH_POINTS = 4, PHYS_MAX_PATCHES = 16 };
 
+#define PHYS_MESH_SKIN 0.001f
+
 typedef struct phys_patch_point {
     phys_vec3 position; // On b's surface. The point on a is position - separation * normal.
     float separation;   // Along the normal; negative in overlap.
@@ -22,7 +24,8 @@ typedef struct phys_patch {
 typedef struct phys_patches {
     // With patches, their least separation: the true distance, or minus the depth. With none, a
     // lower bound on the distance, as large as comes cheaply: the caller skips the pair until the
-    // shapes have moved that far.
+    // shapes have moved that far. Two meshes are kept a skin apart: their points' separations are
+    // PHYS_MESH_SKIN less than this.
     float gap;
     // For two convex shapes with no patch, a unit direction from a to b along which they are `gap`
     // apart. Otherwise zero.
@@ -34,7 +37,7 @@ typedef struct phys_patches {
 // What a pair remembers between calls, such as its last separating feature. Zero at first. It is
 // plain data with no addresses, since snapshots store it, and any value in it is safe.
 typedef struct phys_patch_cache {
-    uint32_t words[2];
+    uint32_t words[4];
 } phys_patch_cache;
 
 // Finds the points at which the shapes are within `margin`. The poses share any one frame, which is

@@ -1,0 +1,40 @@
+#include "collide/patch_mesh.h"
+
+// The tests take the more complex shape first, and of two meshes the larger.
+static bool is_in_order(const phys_shape *a, const phys_shape *b) {
+    if (shape_is_convex(a) || shape_is_convex(b)) {
+        return a->type >= b->type;
+    }
+    return vec3_length_squared(aabb_half_extents(mesh_bounds(&a->mesh))) >=
+           vec3_length_squared(aabb_half_extents(mesh_bounds(&b->mesh)));
+}
+
+static void find_in_order(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
+                          const phys_pose *pose_b, float margin, phys_patch_cache *cache,
+                          phys_patches *out) {
+    if (shape_is_convex(a)) {
+        phys_solid solid_a, solid_b;
+        solid_place(&solid_a, a, *pose_a);
+        solid_place(&solid_b, b, *pose_b);
+        phys_solids_find_patches(&solid_a, &solid_b, margin, cache, out);
+    } else if (shape_is_convex(b)) {
+        phys_mesh_solid_patches(a, *pose_a, b, *pose_b, margin, cache, out);
+    } else {
+        phys_mesh_mesh_patches(a, *pose_a, b, *pose_b, margin, cache, out);
+    }
+}
+
+void phys_find_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b, phys_pose pose_b,
+                       float margin, phys_patch_cache *cache, phys_patches *out) {
+    if (is_in_order(a, b)) {
+        find_in_order(a, &pose_a, b, &pose_b, margin, cache, out);
+        return;
+    }
+    find_in_order(b, &pose_b, a, &pose_a, margin, cache, out);
+    out->axis = vec3_negate(out->axis);
+    for (uint32_t i = 0; i < out->count; i++) {
+        phys_patch *patch = &out->items[i];
+        swap_sides(patch->points, patch->point_count, patch->normal);
+        patch->normal = vec3_negate(patch->normal);
+    }
+}

@@ -1,0 +1,59 @@
+// From a normal to the points of a patch: the features that face each other, clipped and reduced.
+#ifndef PHYS_COLLIDE_PATCH_CLIP_H
+#define PHYS_COLLIDE_PATCH_CLIP_H
+
+#include "collide/patch_solid.h"
+
+enum { PHYS_MAX_OUTLINE = 64, PHYS_MAX_CLIPPED = 2 * PHYS_MAX_OUTLINE };
+
+// The part of a core that faces some direction: a point, a segment or a convex polygon.
+typedef struct phys_outline {
+    uint32_t count;
+    float radius;                  // By which the core is grown.
+    phys_vec3 normal;              // A polygon's, outward. Its points run anticlockwise about it.
+    float offset;                  // Of its plane along that normal.
+    lane points[PHYS_MAX_OUTLINE]; // x, y, z and 0.
+} phys_outline;
+
+// The outline that best faces a unit direction. A cap, or a face with too many corners, is stood in
+// for by a polygon inscribed in it.
+void phys_solid_outline(const phys_solid *solid, phys_vec3 direction, phys_outline *out);
+
+typedef struct phys_clipped {
+    uint32_t count;
+    phys_patch_point points[PHYS_MAX_CLIPPED + 1]; // With room for the caller to add one.
+    bool is_corner[PHYS_MAX_CLIPPED + 1];          // Of the outline; not made by a cut.
+} phys_clipped;
+
+// Finds the part of `outline` that lies over the polygon `face` when seen along `up`, and keeps
+// those of its corners that are within `margin` of the face. They lie on the outline's solid.
+void phys_outline_clip(const phys_outline *outline, const phys_outline *face, phys_vec3 up,
+                       float margin, phys_clipped *out);
+
+// Chooses at most four points that hold the deepest and span most of the rest.
+void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count);
+
+// Makes the patch of two solids whose nearest points are known, and within `margin`.
+void phys_solids_patch(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
+                       float margin, phys_patch *out);
+
+// Does the whole of phys_find_patches() for two solids, with a.type >= b.type.
+void phys_solids_find_patches(const phys_solid *a, const phys_solid *b, float margin,
+                              phys_patch_cache *cache, phys_patches *out);
+
+static inline float least_separation(const phys_patch_point *points, uint32_t count) {
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        least = float_min(least, points[i].separation);
+    }
+    return least;
+}
+
+// The same contacts as seen from the other shape, whose normal is the opposite of this one.
+static inline void swap_sides(phys_patch_point *points, uint32_t count, phys_vec3 normal) {
+    for (uint32_t i = 0; i < count; i++) {
+        points[i].position = vec3_add_scaled(points[i].position, normal, -points[i].separation);
+    }
+}
+
+#endif

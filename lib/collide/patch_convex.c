@@ -1,0 +1,176 @@
+// The patch between two convex shapes: first their nearest points, by the quickest test that is
+// exact for the pair, then the points of the features that meet there.
+#include "collide/patch_clip.h"
+#include "collide/piece.h"
+
+// Settles a pair in which `other` is wholly beyond a face of the box, or meets it well inside that
+// face's edges, as nearly everything does a floor or a wall.
+static bool box_face_nearest(const phys_solid *box, const phys_solid *other, float margin,
+                             phys_nearest *out) {
+    phys_vec3 centre = solid_unapply(box, solid_centre(other));
+    phys_vec3 gaps = vec3_sub(vec3_abs(centre), box->half);
+    int axis = gaps.y >= gaps.x && gaps.y >= gaps.z ? 1 : gaps.x >= gaps.z ? 0 : 2;
+    phys_vec3 normal = axis == 0 ? box->axes.x : axis == 1 ? box->axes.y : box->axes.z;
+    out->normal = vec3_at(centre, axis) < 0 ? vec3_negate(normal) : normal;
+    out->on_b = solid_top(other, vec3_negate(out->normal));
+    out->distance =
+        vec3_dot(out->normal, vec3_sub(out->on_b, box->position)) - vec3_at(box->half, axis);
+
+    // If no other face is nearer to the deepest point, no shorter move gets that point out.
+    gaps = vec3_sub(vec3_abs(solid_unapply(box, out->on_b)), box->half);
+    float aside = float_max(vec3_at(gaps, (axis + 1) % 3), vec3_at(gaps, (axis + 2) % 3));
+    return out->distance > margin ||
+           (aside <= float_min(out->distance, 0) && out->distance > -vec3_at(box->half, axis));
+}
+
+static void swap_nearest(phys_nearest *nearest) {
+    nearest->on_b = vec3_add_scaled(nearest->on_b, nearest->normal, -nearest->distance);
+    nearest->normal = vec3_negate(nearest->normal);
+}
+
+static phys_piece piece_of_solid(const phys_solid *solid) {
+    phys_mat3 axes = solid->axes;
+    phys_piece piece = {.kind = (phys_piece_kind)solid->type, .radius = solid->radius};
+    piece.frame = (phys_frame){.x = wide3_from(axes.x),
+                               .y = wide3_from(axes.y),
+                               .z = wide3_from(axes.z),
+                               .origin = wide3_from(solid->position)};
+    piece.half = wide3_from(solid->half);
+    piece.hull = solid->hull;
+    return piece;
+}
+
+// Slow, but right for any pair at any depth.
+static void general_nearest(const phys_solid *a, const phys_solid *b, float margin,
+                            phys_nearest *out) {
+    phys_piece piece_a = piece_of_solid(a), piece_b = piece_of_solid(b);
+    phys_gap gap = {0};
+    phys_piece_gap(&piece_a, &piece_b, margin, &gap);
+    *out = (phys_nearest){wide3_narrow(gap.normal), (float)gap.distance, wide3_narrow(gap.on_b)};
+}
+
+void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
+                         phys_patch_cache *cache, phys_nearest *out) {
+    bool has_cylinder = a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
+    if (a->type <= PHYS_SHAPE_CAPSULE) {
+        phys_rounds_nearest(a, b, out);
+    } else if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_SPHERE) {
+        phys_box_sphere_nearest(a, b, out);
+    } else if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_CAPSULE) {
+        phys_box_capsule_nearest(a, b, out);
+    } else if (a->type == PHYS_SHAPE_CYLINDER && b->type == PHYS_SHAPE_SPHERE) {
+        phys_cylinder_sphere_nearest(a, b, out);
+    } else if (a->type > PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_BOX &&
+               box_face_nearest(b, a, margin, out)) {
+        swap_nearest(out);
+    } else if (has_cylinder || !phys_polytopes_nearest(a, b, margin, cache, out)) {
+        general_nearest(a, b, margin, out);
+    }
+}
+
+// Two curved sides that lie along each other touch at both ends of the stretch that they share.
+static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 normal, float curve,
+                       float margin, phys_clipped *out) {
+    phys_vec3 start_a = lane_to_vec3(a->points[0]), start_b = lane_to_vec3(b->points[0]);
+    phys_vec3 along_a = lane_to_vec3(a->points[1] - a->points[0]);
+    phys_vec3 along_b = lane_to_vec3(b->points[1] - b->points[0]);
+    float squared_a = vec3_length_squared(along_a), squared_b = vec3_length_squared(along_b);
+    float shared = vec3_dot(along_a, along_b);
+    out->count = 0;
+    if (shared * shared <= 0.9f * squared_a * squared_b) {
+        return;
+    }
+    for (int end = 0; end < 2; end++) {
+        phys_vec3 end_a = lane_to_vec3(a->points[end]);
+        float t = float_clamp(vec3_dot(vec3_sub(end_a, start_b), along_b) / squared_b, 0, 1);
+        phys_vec3 on_b = vec3_add_scaled(start_b, along_b, t), offset = vec3_sub(on_b, start_a);
+        t = float_clamp(vec3_dot(offset, along_a) / squared_a, 0, 1);
+        offset = vec3_add_scaled(offset, along_a, -t);
+        float height = vec3_dot(offset, normal);
+        float aside = vec3_length_squared(vec3_add_scaled(offset, normal, -height));
+        float separation = height - (a->radius + b->radius) + aside / (2 * curve);
+        if (aside < 0.04f * curve * curve && separation <= margin) {
+            out->points[out->count++] =
+                (phys_patch_point){vec3_add_scaled(on_b, normal, -b->radius), separation};
+        }
+    }
+}
+
+static float squared_edge(const phys_outline *outline) {
+    uint32_t far = outline->count / 2;
+    return vec3_length_squared(lane_to_vec3(outline->points[far] - outline->points[0]));
+}
+
+// The points, on b, at which the features that face each other along `normal` are within `margin`.
+static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 normal, float margin,
+                        phys_clipped *out) {
+    phys_outline of_a, of_b;
+    phys_vec3 back = vec3_negate(normal);
+    phys_solid_outline(a, normal, &of_a);
+    phys_solid_outline(b, back, &of_b);
+    if (of_a.count < 3 && of_b.count < 3) {
+        float curve = (a->radius + a->half.x) + (b->radius + b->half.x);
+        clip_sides(&of_a, &of_b, normal, curve, margin, out);
+    } else if (of_a.count < 3 ||
+               (of_b.count >= 3 && squared_edge(&of_b) > 4 * squared_edge(&of_a))) {
+        // A much larger face does the cutting, since its far corners are the less precise.
+        phys_outline_clip(&of_a, &of_b, back, margin, out);
+        swap_sides(out->points, out->count, back);
+    } else {
+        phys_outline_clip(&of_b, &of_a, normal, margin, out);
+    }
+}
+
+void phys_solids_patch(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
+                       float margin, phys_patch *out) {
+    phys_patch_point deepest = {nearest->on_b, nearest->distance};
+    out->normal = nearest->normal;
+    if (b->type == PHYS_SHAPE_SPHERE) {
+        out->point_count = 1;
+        out->points[0] = deepest;
+        return;
+    }
+    phys_clipped clipped;
+    clip_solids(a, b, nearest->normal, margin, &clipped);
+    if (least_separation(clipped.points, clipped.count) > nearest->distance + PATCH_TOLERANCE) {
+        clipped.points[clipped.count++] = deepest;
+    }
+    phys_patch_reduce(out, clipped.points, clipped.count);
+}
+
+// The best axis of two boxes gives their distance if some clipped point is no farther off than it.
+static bool confirm_axis(const phys_solid *a, const phys_solid *b, const phys_nearest *axis,
+                         float margin, phys_patch *out) {
+    phys_clipped clipped;
+    clip_solids(a, b, axis->normal, margin, &clipped);
+    if (least_separation(clipped.points, clipped.count) > axis->distance + 2 * PATCH_TOLERANCE) {
+        return false;
+    }
+    out->normal = axis->normal;
+    phys_patch_reduce(out, clipped.points, clipped.count);
+    return true;
+}
+
+void phys_solids_find_patches(const phys_solid *a, const phys_solid *b, float margin,
+                              phys_patch_cache *cache, phys_patches *out) {
+    phys_nearest nearest;
+    phys_patch *patch = &out->items[0];
+    bool is_settled = false;
+    if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_BOX) {
+        phys_boxes_best_axis(a, b, margin, &nearest);
+        is_settled = nearest.distance > margin || confirm_axis(a, b, &nearest, margin, patch);
+        if (!is_settled) {
+            *cache = (phys_patch_cache){
+                {direction_pack(mat3_apply_transposed(a->axes, nearest.normal)), UINT32_MAX}};
+        }
+    }
+    if (!is_settled) {
+        phys_solids_nearest(a, b, margin, cache, &nearest);
+        if (nearest.distance <= margin) {
+            phys_solids_patch(a, b, &nearest, margin, patch);
+        }
+    }
+    out->gap = nearest.distance;
+    out->count = nearest.distance <= margin;
+    out->axis = out->count ? VEC3_ZERO : nearest.normal;
+}

@@ -1,0 +1,90 @@
+// Which edges and vertices of a mesh are real, and in which directions they push.
+#include "collide/patch_mesh.h"
+
+// Triangles closer than this (m) are joined, whatever their indices say.
+#define SEAM_WIDTH 1e-4f
+
+static phys_vec3 wing_toward(const phys_crease *crease, phys_vec3 tip) {
+    phys_vec3 arm = vec3_sub(tip, crease->start);
+    return vec3_normalize_or(vec3_add_scaled(arm, crease->along, -vec3_dot(arm, crease->along)),
+                             VEC3_ZERO);
+}
+
+bool phys_sheet_crease(const phys_sheet *sheet, const phys_facet *facet, int edge,
+                       phys_crease *out) {
+    const phys_mesh *mesh = sheet->shape->data;
+    phys_vec3 along = vec3_sub(facet->points[(edge + 1) % 3], facet->points[edge]);
+    out->start = facet->points[edge];
+    out->length = vec3_length(along);
+    if (!(out->length > 0)) {
+        return false;
+    }
+    out->along = vec3_scale(along, 1 / out->length);
+    out->wings[0] = out->wings[1] = vec3_cross(facet->normal, out->along);
+    uint32_t opposite = mesh_opposite_vertex(mesh, facet->index, edge);
+    out->is_border = opposite == PHYS_NONE;
+    out->is_first =
+        mesh->indices.items[3 * (size_t)facet->index + (size_t)(edge + 2) % 3] <= opposite;
+    if (out->is_border) {
+        return true;
+    }
+    out->wings[1] = wing_toward(out, sheet_vertex(sheet, opposite));
+    return fabsf(vec3_dot(out->wings[1], facet->normal)) > FLAT_BEND ||
+           vec3_dot(out->wings[0], out->wings[1]) > 0;
+}
+
+bool phys_crease_trim(const phys_crease *crease, phys_vec3 centre, float radius, phys_solid *out) {
+    phys_vec3 arm = vec3_sub(centre, crease->start);
+    float middle = vec3_dot(arm, crease->along);
+    float aside = vec3_length_squared(vec3_add_scaled(arm, crease->along, -middle));
+    float from = float_max(middle - radius, 0), to = float_min(middle + radius, crease->length);
+    if (aside > radius * radius || from >= to) {
+        return false;
+    }
+    *out = solid_of_segment(vec3_add_scaled(crease->start, crease->along, (from + to) / 2),
+                            crease->along, (to - from) / 2);
+    return true;
+}
+
+typedef struct exposure {
+    const phys_sheet *sheet;
+    phys_vec3 point, normal;
+    float slope, width;
+    bool is_covered;
+} exposure;
+
+static void check_cover(void *context, uint32_t triangle) {
+    exposure *e = context;
+    if (e->is_covered) {
+        return;
+    }
+    phys_facet facet;
+    sheet_facet(e->sheet, triangle, &facet);
+    float width = e->width + facet.rounding;
+    bool rises = false;
+    for (int i = 0; i < 3; i++) {
+        phys_vec3 arm = vec3_sub(facet.points[i], e->point);
+        rises |= vec3_dot(arm, e->normal) > e->slope * vec3_length(arm) + facet.rounding;
+    }
+    e->is_covered = rises &&
+                    fabsf(vec3_dot(facet.normal, vec3_sub(e->point, facet.points[0]))) <= width &&
+                    facet_covers(&facet, e->point, width);
+}
+
+bool phys_crease_is_exposed(const phys_sheet *sheet, const phys_crease *crease, phys_vec3 point,
+                            phys_vec3 normal, float slope) {
+    float rise = float_max(vec3_dot(crease->wings[0], normal), vec3_dot(crease->wings[1], normal));
+    bool at_vertex = fabsf(vec3_dot(crease->along, normal)) > slope;
+    if (!at_vertex && rise > slope) {
+        return false;
+    }
+    // Along a gentle ridge the normal is close to that of anything which might cover it.
+    if (!at_vertex && vec3_dot(crease->wings[0], crease->wings[1]) < -0.9f) {
+        return true;
+    }
+    exposure e = {sheet, point, normal, slope, SEAM_WIDTH, false};
+    phys_vec3 place = vec3_add(point, sheet->origin);
+    float reach = SEAM_WIDTH + 4e-7f * (vec3_largest(vec3_abs(place)) + crease->length);
+    phys_mesh_walk_box(sheet->shape, aabb_around(place, vec3_splat(reach)), check_cover, &e);
+    return !e.is_covered;
+}

@@ -1,0 +1,117 @@
+// Merges the contacts of many triangles into a few patches, in fixed space.
+#include "collide/patch_mesh.h"
+
+enum { COMPASS_POINTS = 8 };
+
+// When a group is thinned, a metre of separation weighs as much as this many metres of spread.
+#define DEPTH_WEIGHT 20.0f
+
+// Makes room by keeping the deepest point and the outermost in each of eight directions.
+static void thin_group(phys_contact_group *group) {
+    static const float compass[COMPASS_POINTS + 1][2] = {
+        {0, 0},           {0.92f, 0.38f},   {0.38f, 0.92f},  {-0.38f, 0.92f}, {-0.92f, 0.38f},
+        {-0.92f, -0.38f}, {-0.38f, -0.92f}, {0.38f, -0.92f}, {0.92f, -0.38f}};
+    phys_vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
+    bool is_kept[PHYS_GROUP_POINTS] = {false};
+    for (int way = 0; way <= COMPASS_POINTS; way++) {
+        phys_vec3 direction = vec3_add_scaled(vec3_scale(u, compass[way][0]), v, compass[way][1]);
+        uint32_t best = 0;
+        float best_score = -FLT_MAX;
+        for (uint32_t i = 0; i < group->count; i++) {
+            const phys_patch_point *point = &group->points[i];
+            float score = vec3_dot(point->position, direction) - DEPTH_WEIGHT * point->separation;
+            best = score > best_score ? i : best;
+            best_score = float_max(score, best_score);
+        }
+        is_kept[best] = true;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < group->count; i++) {
+        group->points[kept] = group->points[i];
+        kept += is_kept[i];
+    }
+    group->count = kept;
+}
+
+static void add_points(phys_contact_group *group, phys_vec3 normal, float rank,
+                       const phys_patch_point *points, uint32_t count) {
+    if (rank < group->rank) {
+        group->rank = rank;
+        group->normal = normal;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (group->count == PHYS_GROUP_POINTS) {
+            thin_group(group);
+        }
+        group->points[group->count++] = points[i];
+    }
+}
+
+// The group, other than `skip`, whose normal is nearest to `normal`, and their cosine.
+static uint32_t nearest_group(const phys_contact_groups *groups, phys_vec3 normal, uint32_t skip,
+                              float *cosine) {
+    uint32_t nearest = 0;
+    *cosine = -2;
+    for (uint32_t i = 0; i < groups->count; i++) {
+        float facing = vec3_dot(groups->items[i].normal, normal);
+        if (i != skip && facing > *cosine) {
+            *cosine = facing;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+// Frees a group by merging the two most alike, if their cosine is over `to_beat`.
+static void merge_closest(phys_contact_groups *groups, float to_beat) {
+    uint32_t from = 0, into = 0;
+    for (uint32_t i = 0; i < groups->count; i++) {
+        float cosine;
+        uint32_t nearest = nearest_group(groups, groups->items[i].normal, i, &cosine);
+        if (cosine > to_beat) {
+            to_beat = cosine;
+            into = i;
+            from = nearest;
+        }
+    }
+    if (from != into) {
+        phys_contact_group *merged = &groups->items[from];
+        add_points(&groups->items[into], merged->normal, merged->rank, merged->points,
+                   merged->count);
+        *merged = groups->items[--groups->count];
+    }
+}
+
+void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
+                     const phys_patch_point *points, uint32_t count) {
+    float cosine;
+    uint32_t index = nearest_group(groups, normal, PHYS_NONE, &cosine);
+    if (cosine < SAME_PATCH_COSINE && groups->count == PHYS_MAX_PATCHES) {
+        merge_closest(groups, cosine);
+    }
+    if (cosine < SAME_PATCH_COSINE && groups->count < PHYS_MAX_PATCHES) {
+        index = groups->count++;
+        groups->items[index].normal = normal;
+        groups->items[index].rank = rank;
+        groups->items[index].count = 0;
+    }
+    add_points(&groups->items[index], normal, rank, points, count);
+}
+
+void phys_groups_finish(const phys_contact_groups *groups, phys_pose pose, float clearance,
+                        phys_patches *out) {
+    out->count = groups->count;
+    out->gap = groups->count > 0 ? FLT_MAX : clearance;
+    out->axis = VEC3_ZERO;
+    for (uint32_t i = 0; i < groups->count; i++) {
+        const phys_contact_group *group = &groups->items[i];
+        phys_patch *patch = &out->items[i];
+        out->gap = float_min(out->gap, least_separation(group->points, group->count));
+        patch->normal = group->normal;
+        phys_patch_reduce(patch, group->points, group->count);
+        patch->normal = quat_rotate(pose.rotation, group->normal);
+        for (uint32_t j = 0; j < patch->point_count; j++) {
+            patch->points[j].position = pose_apply(pose, patch->points[j].position);
+        }
+    }
+}

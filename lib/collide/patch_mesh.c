@@ -1,0 +1,339 @@
+// The patches between a mesh and a convex shape.
+//
+// A triangle pushes along its own normal, toward the solid's centre, and a crease pushes in the
+// directions in which it is exposed. Nothing else gives a normal, so a seam cannot be felt.
+//
+// A contact is `sure` if it holds the solid's deepest point along its normal: the whole solid is
+// then that far in front of its plane. The solid cannot reach what lies behind such a plane without
+// passing it, so that is dropped: the side of a table, say, under a box that slides to the edge.
+#include "collide/patch_mesh.h"
+
+enum { MAX_CONTACTS = 40, MAX_SHIELDS = 16, CONTACT_POINTS = 8 };
+
+// How far (radians) a crease's normal may lean past those of its faces.
+#define CREASE_SLOPE 1e-3f
+
+// Over this cosine, two normals come from one flat face.
+#define SAME_FACE_COSINE 0.999999f
+
+// How far (m) something may stand out of a plane and still be behind it.
+#define SHIELD_SLACK 1e-4f
+
+// A triangle or a crease, and the direction in which it pushes.
+typedef struct source {
+    phys_vec3 normal;
+    float gap;    // From its plane to the solid's deepest point.
+    float offset; // Of that plane, moved out by the slack.
+    phys_vec3 corners[3];
+} source;
+
+typedef struct contact {
+    source source;
+    bool is_sure;
+    bool is_crease;
+    bool is_pierced;      // The solid certainly overlaps the triangle.
+    uint32_t corner_bits; // The points that are corners of the solid.
+    uint32_t count;
+    phys_patch_point points[CONTACT_POINTS];
+} contact;
+
+typedef struct gathering {
+    phys_sheet sheet;
+    phys_solid solid;
+    phys_vec3 centre;
+    float reach; // From the centre: nothing farther is within the margin.
+    float margin;
+    float clearance; // No triangle visited so far is nearer than this.
+
+    // Contacts wait until all the shields are known. If there are too many to keep, a second walk
+    // finds them again.
+    bool is_second_walk;
+    uint32_t shield_count, contact_count;
+    source shields[MAX_SHIELDS];
+    contact contacts[MAX_CONTACTS + 1];
+    phys_contact_groups groups;
+} gathering;
+
+static bool is_behind(const source *hidden, const source *shield) {
+    const phys_vec3 *corners = hidden->corners;
+    return float_max(vec3_dot(corners[0], shield->normal),
+                     float_max(vec3_dot(corners[1], shield->normal),
+                               vec3_dot(corners[2], shield->normal))) <= shield->offset;
+}
+
+// Of two that are behind each other, the one that asks for the shorter move stands.
+static bool hides(const source *shield, const source *other) {
+    return is_behind(other, shield) && (shield->gap > other->gap || !is_behind(shield, other));
+}
+
+// A hidden triangle that faces much as its shield does may still be where a corner comes down.
+static void admit_corners(gathering *g, const contact *c, float least) {
+    for (uint32_t i = 0; i < c->count; i++) {
+        if (c->corner_bits >> i & 1 && c->points[i].separation >= least) {
+            phys_groups_add(&g->groups, c->source.normal, c->points[i].separation, &c->points[i],
+                            1);
+        }
+    }
+}
+
+static void admit(gathering *g, const contact *c) {
+    float least = least_separation(c->points, c->count), least_corner = 0;
+    float alike = c->is_crease ? SAME_FACE_COSINE : SAME_PATCH_COSINE;
+    bool is_backed = c->is_sure || c->is_pierced, is_hidden = false;
+    for (uint32_t i = 0; i < g->shield_count; i++) {
+        const source *shield = &g->shields[i];
+        float cosine = vec3_dot(shield->normal, c->source.normal);
+        if (cosine > SAME_PATCH_COSINE) {
+            is_backed |= cosine > alike && least > shield->gap - SHIELD_SLACK;
+        } else if (hides(shield, &c->source)) {
+            is_hidden = true;
+            least_corner = float_max(least_corner, cosine > 0.5f ? shield->gap : FLT_MAX);
+        }
+    }
+    if (is_hidden || !is_backed) {
+        admit_corners(g, c, least_corner);
+        return;
+    }
+    // A face's normal is exact, and wins a tie.
+    float bias = !c->is_sure ? 2 * SHIELD_SLACK : c->is_crease ? PATCH_TOLERANCE : 0;
+    phys_groups_add(&g->groups, c->source.normal, least + bias, c->points, c->count);
+}
+
+// When there is no room, the shields that are farthest from the solid give way.
+static void add_shield(gathering *g, const source *added) {
+    uint32_t farthest = 0;
+    for (uint32_t i = 0; i < g->shield_count; i++) {
+        const source *shield = &g->shields[i];
+        if (vec3_dot(shield->normal, added->normal) > SAME_FACE_COSINE &&
+            fabsf(shield->gap - added->gap) < PATCH_TOLERANCE) {
+            return;
+        }
+        farthest = shield->gap > g->shields[farthest].gap ? i : farthest;
+    }
+    if (g->shield_count < MAX_SHIELDS) {
+        g->shields[g->shield_count++] = *added;
+    } else if (added->gap < g->shields[farthest].gap) {
+        g->shields[farthest] = *added;
+    }
+}
+
+// Where the next contact is built, before keep_contact().
+static contact *next_contact(gathering *g) {
+    return &g->contacts[g->contact_count < MAX_CONTACTS ? g->contact_count : MAX_CONTACTS];
+}
+
+static void keep_contact(gathering *g, const contact *c) {
+    if (g->is_second_walk) {
+        admit(g, c);
+        return;
+    }
+    if (c->is_sure) {
+        add_shield(g, &c->source);
+    }
+    g->contact_count += g->contact_count <= MAX_CONTACTS;
+}
+
+// Whether the way from the centre, at `height` over the facet, to a point of the solid meets the
+// facet; or, if the point is short of it, whether the point is over it.
+static bool leads_to_facet(const gathering *g, const phys_facet *facet, float height,
+                           phys_patch_point point) {
+    phys_vec3 place = point.position;
+    if (point.separation < 0) {
+        place = vec3_lerp(place, g->centre, point.separation / (point.separation - height));
+    }
+    return facet_covers(facet, place, facet->rounding + FLAT_BEND * float_min(height, g->reach));
+}
+
+static void take_points(contact *c, const phys_clipped *clipped) {
+    c->corner_bits = 0;
+    if (clipped->count > CONTACT_POINTS) {
+        phys_patch patch = {.normal = c->source.normal};
+        phys_patch_reduce(&patch, clipped->points, clipped->count);
+        c->count = patch.point_count;
+        memcpy(c->points, patch.points, sizeof patch.points);
+        return;
+    }
+    c->count = clipped->count;
+    for (uint32_t i = 0; i < clipped->count; i++) {
+        c->points[i] = clipped->points[i];
+        c->corner_bits |= (uint32_t)clipped->is_corner[i] << i;
+    }
+}
+
+static void clip_to_facet(const gathering *g, const phys_facet *facet, const source *plane,
+                          phys_clipped *out) {
+    phys_outline outline, face;
+    bool is_reversed = vec3_dot(plane->normal, facet->normal) < 0;
+    face.count = 3;
+    face.normal = plane->normal;
+    face.offset = vec3_dot(plane->normal, facet->points[0]);
+    face.points[0] = lane_of_vec3(facet->points[0]);
+    face.points[1] = lane_of_vec3(facet->points[is_reversed ? 2 : 1]);
+    face.points[2] = lane_of_vec3(facet->points[is_reversed ? 1 : 2]);
+    phys_solid_outline(&g->solid, vec3_negate(plane->normal), &outline);
+    phys_outline_clip(&outline, &face, plane->normal, g->margin, out);
+}
+
+// Returns whether the contact is sure.
+static bool touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, float height,
+                       phys_patch_point deepest) {
+    contact *c = next_contact(g);
+    c->is_sure = leads_to_facet(g, facet, height, deepest);
+    c->is_crease = c->is_pierced = false;
+    if (!c->is_sure && g->solid.type == PHYS_SHAPE_SPHERE) {
+        return false;
+    }
+    float offset = vec3_dot(normal, facet->points[0]) + SHIELD_SLACK + facet->rounding;
+    c->source = (source){
+        normal, deepest.separation, offset, {facet->points[0], facet->points[1], facet->points[2]}};
+    phys_clipped clipped;
+    clipped.count = 0;
+    if (g->solid.type != PHYS_SHAPE_SPHERE) {
+        clip_to_facet(g, facet, &c->source, &clipped);
+    }
+    float least = least_separation(clipped.points, clipped.count);
+    if (c->is_sure && least > deepest.separation + PATCH_TOLERANCE) {
+        clipped.is_corner[clipped.count] = true;
+        clipped.points[clipped.count++] = deepest;
+    }
+    for (uint32_t i = 0; i < clipped.count && !c->is_sure && !c->is_pierced; i++) {
+        c->is_pierced =
+            clipped.points[i].separation < 0 && leads_to_facet(g, facet, height, clipped.points[i]);
+    }
+    if (clipped.count > 0) {
+        take_points(c, &clipped);
+        keep_contact(g, c);
+    }
+    return c->is_sure;
+}
+
+static void touch_crease(gathering *g, const phys_facet *facet, const phys_crease *crease) {
+    phys_solid edge;
+    if (!phys_crease_trim(crease, g->centre, 1.01f * g->reach, &edge)) {
+        return;
+    }
+    // The tests of solids take the simpler shape second.
+    bool edge_is_first = g->solid.type == PHYS_SHAPE_SPHERE;
+    const phys_solid *a = edge_is_first ? &edge : &g->solid, *b = edge_is_first ? &g->solid : &edge;
+    phys_patch_cache cache = {{0}};
+    phys_nearest nearest;
+    phys_solids_nearest(a, b, g->margin, &cache, &nearest);
+    if (nearest.distance > g->margin) {
+        return;
+    }
+    phys_vec3 normal = edge_is_first ? nearest.normal : vec3_negate(nearest.normal);
+    phys_vec3 point = vec3_add_scaled(nearest.on_b, normal, edge_is_first ? -nearest.distance : 0);
+    contact *c = next_contact(g);
+    c->is_sure = phys_crease_is_exposed(&g->sheet, crease, point, normal, CREASE_SLOPE);
+    if (!c->is_sure && g->solid.radius > 0) {
+        return;
+    }
+    phys_patch patch;
+    phys_solids_patch(a, b, &nearest, g->margin, &patch);
+    if (!edge_is_first) {
+        swap_sides(patch.points, patch.point_count, patch.normal);
+    }
+    phys_vec3 half = vec3_scale(edge.axes.y, edge.half.y);
+    float offset = vec3_dot(normal, point) + SHIELD_SLACK + facet->rounding;
+    c->source = (source){normal,
+                         nearest.distance,
+                         offset,
+                         {vec3_sub(edge.position, half), vec3_add(edge.position, half), point}};
+    c->is_crease = true;
+    c->is_pierced = false;
+    c->corner_bits = 0;
+    c->count = patch.point_count;
+    memcpy(c->points, patch.points, patch.point_count * sizeof *patch.points);
+    keep_contact(g, c);
+}
+
+// A crease can be touched only from outside the wedge between its wings. Each of its triangles
+// sees that wedge fall away from the centre, or rise toward it; this is whether one that sees it
+// fall should test it, so that it is tested once.
+static bool speaks_for(const gathering *g, const phys_crease *crease, phys_vec3 normal) {
+    if (crease->is_border) {
+        return true;
+    }
+    if (vec3_dot(crease->wings[1], normal) > 0) {
+        return false;
+    }
+    phys_vec3 across = vec3_cross(crease->along, crease->wings[1]);
+    float side = vec3_dot(across, vec3_sub(g->centre, crease->start));
+    bool other_sees_it_fall = side * vec3_dot(across, crease->wings[0]) < 0;
+    return crease->is_first || !other_sees_it_fall || fabsf(side) < 2 * SHIELD_SLACK ||
+           vec3_dot(crease->wings[0], crease->wings[1]) > -0.9f;
+}
+
+static void visit_triangle(void *context, uint32_t triangle) {
+    gathering *g = context;
+    phys_facet facet;
+    sheet_facet(&g->sheet, triangle, &facet);
+
+    // A centre that lies in the plane goes to the same side of every triangle there.
+    float height = vec3_dot(facet.normal, vec3_sub(g->centre, facet.points[0]));
+    float side = fabsf(height) > facet.rounding
+                     ? height
+                     : vec3_dot(facet.normal, vec3_make(0.31f, 0.93f, 0.17f));
+    phys_vec3 normal = vec3_scale(facet.normal, side < 0 ? -1.0f : 1.0f);
+    phys_patch_point deepest = {solid_top(&g->solid, vec3_negate(normal)), 0};
+    deepest.separation = vec3_dot(normal, vec3_sub(deepest.position, facet.points[0]));
+    g->clearance = float_min(g->clearance, deepest.separation);
+    if (deepest.separation > g->margin) {
+        return;
+    }
+    if (touch_face(g, &facet, normal, fabsf(height), deepest) &&
+        deepest.separation > -10 * SHIELD_SLACK) {
+        return; // Its edges are behind its own plane.
+    }
+    for (int edge = 0; edge < 3; edge++) {
+        phys_crease crease;
+        if (phys_sheet_crease(&g->sheet, &facet, edge, &crease) && speaks_for(g, &crease, normal)) {
+            touch_crease(g, &facet, &crease);
+        }
+    }
+}
+
+static phys_aabb solid_bounds(const phys_solid *solid) {
+    phys_aabb local = solid->hull ? solid->hull->bounds : aabb_around(VEC3_ZERO, solid->half);
+    phys_vec3 half = mat3_apply(mat3_abs(solid->axes), aabb_half_extents(local));
+    return aabb_grow(aabb_around(solid_apply(solid, aabb_centre(local)), half), solid->radius);
+}
+
+void phys_mesh_solid_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                             phys_pose pose_b, float margin, phys_patch_cache *cache,
+                             phys_patches *out) {
+    // The origin is the point of the mesh's bounds nearest to the solid: near whichever is smaller.
+    gathering g;
+    phys_pose placed = pose_relative(pose_a, pose_b);
+    phys_aabb bounds = mesh_bounds(&a->mesh);
+    phys_vec3 origin = vec3_min(vec3_max(placed.position, bounds.min), bounds.max);
+    placed.position = vec3_sub(placed.position, origin);
+    g.sheet = (phys_sheet){&a->mesh, origin};
+    solid_place(&g.solid, b, placed);
+    g.centre = solid_centre(&g.solid);
+    float radius = solid_outer_radius(&g.solid);
+    g.reach = radius + margin;
+    g.margin = margin;
+    g.is_second_walk = false;
+    g.shield_count = g.contact_count = g.groups.count = 0;
+
+    // While nothing is near, looking farther lets the caller skip more steps.
+    float range = cache->words[0] ? margin : margin + radius;
+    g.clearance = range;
+    phys_aabb box = solid_bounds(&g.solid);
+    box = aabb_grow((phys_aabb){vec3_add(box.min, origin), vec3_add(box.max, origin)}, range);
+    phys_mesh_walk_box(&a->mesh, box, visit_triangle, &g);
+    cache->words[0] = g.clearance < range;
+
+    if (g.contact_count > MAX_CONTACTS) {
+        g.is_second_walk = true;
+        phys_mesh_walk_box(&a->mesh, box, visit_triangle, &g);
+    } else {
+        for (uint32_t i = 0; i < g.contact_count; i++) {
+            admit(&g, &g.contacts[i]);
+        }
+    }
+    phys_vec3 shift = quat_rotate(pose_a.rotation, placed.position);
+    phys_pose frame = {vec3_sub(pose_b.position, shift), pose_a.rotation};
+    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin), out);
+}

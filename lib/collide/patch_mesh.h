@@ -1,0 +1,114 @@
+// What the two kinds of pair with a mesh share: its triangles in a working frame, the test that
+// tells a real edge from a seam, and the merging of many contacts into a few patches.
+#ifndef PHYS_COLLIDE_PATCH_MESH_H
+#define PHYS_COLLIDE_PATCH_MESH_H
+
+#include "collide/patch_clip.h"
+#include "shape/mesh.h"
+
+// Normals whose cosine is over this, about 2 degrees, share a patch.
+#define SAME_PATCH_COSINE 0.9994f
+
+// An edge that bends by less than this (radians) is flat.
+#define FLAT_BEND 1e-4f
+
+// A triangle about an origin that lies near the contacts, on the mesh's own axes.
+typedef struct phys_facet {
+    phys_vec3 points[3];
+    phys_vec3 normal; // Of unit length; the points run anticlockwise about it.
+    float rounding;   // How far (m) a point of it may be from where it should.
+    uint32_t index;
+} phys_facet;
+
+// A mesh as seen from that origin.
+typedef struct phys_sheet {
+    const phys_mesh_shape *shape;
+    phys_vec3 origin;
+} phys_sheet;
+
+static inline phys_vec3 sheet_vertex(const phys_sheet *sheet, uint32_t vertex) {
+    return vec3_sub(mesh_vertex(sheet->shape, vertex), sheet->origin);
+}
+
+static inline void sheet_facet(const phys_sheet *sheet, uint32_t index, phys_facet *out) {
+    phys_mesh_triangle triangle = mesh_triangle(sheet->shape, index);
+    const phys_vec3 *p = triangle.points;
+    for (int i = 0; i < 3; i++) {
+        out->points[i] = vec3_sub(p[i], sheet->origin);
+    }
+    phys_vec3 normal = vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0]));
+    out->normal = vec3_normalize_or(normal, vec3_make(0, 1, 0));
+    phys_vec3 far = vec3_max(vec3_abs(p[0]), vec3_max(vec3_abs(p[1]), vec3_abs(p[2])));
+    out->rounding = 2e-6f + 2e-7f * vec3_largest(far);
+    out->index = index;
+}
+
+// Whether `point` lies over the facet, or at most `slack` (m) beside it.
+static inline bool facet_covers(const phys_facet *facet, phys_vec3 point, float slack) {
+    for (int i = 0; i < 3; i++) {
+        phys_vec3 edge = vec3_sub(facet->points[i == 2 ? 0 : i + 1], facet->points[i]);
+        float inside = vec3_dot(vec3_cross(edge, vec3_sub(point, facet->points[i])), facet->normal);
+        if (inside < 0 && inside * inside > slack * slack * vec3_length_squared(edge)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// An edge that is not flat, with the unit directions in which the surface leaves it. At a border
+// the two are the same.
+typedef struct phys_crease {
+    phys_vec3 start, along; // `along` is of unit length.
+    float length;
+    phys_vec3 wings[2];
+    bool is_border;
+    bool is_first; // Whether this facet, of those that share the edge, should speak for it.
+} phys_crease;
+
+// Returns false if the surface runs flat across that edge of the facet.
+bool phys_sheet_crease(const phys_sheet *sheet, const phys_facet *facet, int edge,
+                       phys_crease *out);
+
+// The part of a crease within a ball, as a solid; false if there is none.
+bool phys_crease_trim(const phys_crease *crease, phys_vec3 centre, float radius, phys_solid *out);
+
+// Whether the surface can push along `normal` at a point of a crease: nothing that touches the
+// point rises along the normal with a slope over `slope`. Triangles need not be joined to count.
+bool phys_crease_is_exposed(const phys_sheet *sheet, const phys_crease *crease, phys_vec3 point,
+                            phys_vec3 normal, float slope);
+
+enum { PHYS_GROUP_POINTS = 32 };
+
+// Contacts with nearly one normal.
+typedef struct phys_contact_group {
+    phys_vec3 normal;
+    float rank; // Of the contact whose normal that is.
+    uint32_t count;
+    phys_patch_point points[PHYS_GROUP_POINTS];
+} phys_contact_group;
+
+// Takes any number of contacts. Set `count` to 0 to begin.
+typedef struct phys_contact_groups {
+    uint32_t count;
+    phys_contact_group items[PHYS_MAX_PATCHES];
+} phys_contact_groups;
+
+// A group takes the normal of its contact of lowest `rank`: its separation, give or take a bias.
+void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
+                     const phys_patch_point *points, uint32_t count);
+
+// Writes the groups as patches, moved into the frame in which the working frame has `pose`. With
+// none, the gap is `clearance`.
+void phys_groups_finish(const phys_contact_groups *groups, phys_pose pose, float clearance,
+                        phys_patches *out);
+
+// The whole of phys_find_patches(), for a mesh and a convex shape, and for a mesh and a smaller
+// one.
+void phys_mesh_solid_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                             phys_pose pose_b, float margin, phys_patch_cache *cache,
+                             phys_patches *out);
+void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                            phys_pose pose_b, float margin, phys_patch_cache *cache,
+                            phys_patches *out);
+
+#endif

@@ -1,0 +1,326 @@
+// The patches between two meshes.
+//
+// Two surfaces have no inside, so once they cross, no single pair of triangles can say which way is
+// out. They are therefore kept a skin apart, where nearest points give every normal. When they do
+// cross, a search finds the shortest shift that parts them, and the contacts are measured there.
+#include "collide/patch_mesh.h"
+
+enum { MAX_WAYS = 16, HALVINGS = 12 };
+
+// How far (radians) a normal may lean past those that its vertex or edge really has: enough to keep
+// the far corners of a face that is coming down flat, and so little that they share its patch.
+#define LEAN 0.03f
+
+// The working frame has a's axes, and its origin at b's centre. Each sheet's origin is that same
+// point.
+typedef struct mesh_pair {
+    phys_sheet a, b;
+    phys_quat rotation; // From b's axes to a's.
+    phys_mat3 turn;     // The same.
+    phys_vec3 shift;    // By which b has been moved, to part the two.
+    float margin;
+    bool is_crossed;
+    uint32_t way_count;
+    phys_vec3 ways[MAX_WAYS]; // Directions in which b might get out.
+    phys_contact_groups groups;
+} mesh_pair;
+
+// A triangle of either mesh: in that mesh's own axes, and in the working frame.
+typedef struct placed_facet {
+    const phys_sheet *sheet;
+    phys_mat3 turn;
+    phys_vec3 shift;
+    phys_facet own, placed;
+    float sign; // 1 for a, whose normals point to b; otherwise -1.
+} placed_facet;
+
+static void place_facets(const mesh_pair *pair, uint32_t of_a, uint32_t of_b, placed_facet *a,
+                         placed_facet *b) {
+    *a = (placed_facet){.sheet = &pair->a, .turn = mat3_diagonal(vec3_splat(1)), .sign = 1};
+    sheet_facet(&pair->a, of_a, &a->own);
+    a->placed = a->own;
+    *b = (placed_facet){.sheet = &pair->b, .turn = pair->turn, .shift = pair->shift, .sign = -1};
+    sheet_facet(&pair->b, of_b, &b->own);
+    b->placed = b->own;
+    b->placed.normal = mat3_apply(pair->turn, b->own.normal);
+    for (int i = 0; i < 3; i++) {
+        b->placed.points[i] = vec3_add(mat3_apply(pair->turn, b->own.points[i]), pair->shift);
+    }
+}
+
+// The heights of one facet's corners over the plane of another.
+static phys_vec3 heights_over(const phys_facet *facet, const phys_facet *plane) {
+    return vec3_make(vec3_dot(plane->normal, vec3_sub(facet->points[0], plane->points[0])),
+                     vec3_dot(plane->normal, vec3_sub(facet->points[1], plane->points[0])),
+                     vec3_dot(plane->normal, vec3_sub(facet->points[2], plane->points[0])));
+}
+
+static bool is_clear(phys_vec3 heights, float margin) {
+    return vec3_smallest(heights) > margin || vec3_largest(heights) < -margin;
+}
+
+// Whether an edge of one facet passes through, or all but touches, the other.
+static bool pierces(const phys_facet *facet, phys_vec3 heights, const phys_facet *other,
+                    float slack) {
+    for (int i = 0; i < 3; i++) {
+        float from = vec3_at(heights, i), to = vec3_at(heights, (i + 1) % 3);
+        phys_vec3 point = facet->points[i];
+        if (fabsf(from) > slack) {
+            if ((from < 0) == (to < 0)) {
+                continue;
+            }
+            point = vec3_lerp(point, facet->points[(i + 1) % 3], from / (from - to));
+        }
+        if (facet_covers(other, point, slack)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Nearer than this, rounding hides which side of one facet the other is on.
+static float crossing_slack(const phys_facet *a, const phys_facet *b) {
+    return 1e-5f + float_min(a->rounding + b->rounding, PHYS_MESH_SKIN / 4);
+}
+
+static bool facets_cross(const phys_facet *a, const phys_facet *b) {
+    float slack = crossing_slack(a, b);
+    phys_vec3 a_over_b = heights_over(a, b), b_over_a = heights_over(b, a);
+    return !is_clear(a_over_b, slack) && !is_clear(b_over_a, slack) &&
+           (pierces(a, a_over_b, b, slack) || pierces(b, b_over_a, a, slack));
+}
+
+// `normal` and `point` are in the working frame.
+static bool is_exposed(const placed_facet *facet, const phys_crease *crease, phys_vec3 point,
+                       phys_vec3 normal) {
+    return phys_crease_is_exposed(facet->sheet, crease,
+                                  mat3_apply_transposed(facet->turn, vec3_sub(point, facet->shift)),
+                                  mat3_apply_transposed(facet->turn, normal), LEAN);
+}
+
+// Takes the shift back out of a contact that was measured with it.
+static void add_contact(mesh_pair *pair, phys_vec3 normal, phys_vec3 on_b, float distance,
+                        float bias) {
+    phys_patch_point point = {vec3_sub(on_b, pair->shift),
+                              distance - vec3_dot(pair->shift, normal)};
+    if (point.separation <= pair->margin) {
+        phys_groups_add(&pair->groups, normal, point.separation + bias, &point, 1);
+    }
+}
+
+// The creases of a facet. Edge i starts at corner i.
+typedef struct facet_creases {
+    phys_crease items[3];
+    bool exists[3];
+} facet_creases;
+
+static void touch_corners(mesh_pair *pair, const placed_facet *facet, const facet_creases *creases,
+                          const placed_facet *face, float reach) {
+    phys_vec3 heights = heights_over(&facet->placed, &face->placed);
+    for (int i = 0; i < 3; i++) {
+        float height = vec3_at(heights, i);
+        phys_vec3 corner = facet->placed.points[i];
+        int edge = creases->exists[i] ? i : (i + 2) % 3;
+        if (fabsf(height) > reach || !creases->exists[edge] ||
+            !facet_covers(&face->placed, corner, face->own.rounding + FLAT_BEND * reach)) {
+            continue;
+        }
+        phys_vec3 to_face = vec3_scale(face->placed.normal, height < 0 ? 1.0f : -1.0f);
+        float lowest = height < 0 ? -vec3_largest(heights) : vec3_smallest(heights);
+        bool leads = fabsf(height) - lowest <= LEAN * creases->items[edge].length + reach;
+        if (leads && is_exposed(facet, &creases->items[edge], corner, to_face)) {
+            phys_vec3 on_b = vec3_add_scaled(corner, to_face, facet->sign > 0 ? fabsf(height) : 0);
+            add_contact(pair, vec3_scale(to_face, facet->sign), on_b, fabsf(height), 0);
+        }
+    }
+}
+
+static phys_crease placed_crease(const placed_facet *facet, const phys_crease *own) {
+    phys_crease crease = *own;
+    crease.start = vec3_add(mat3_apply(facet->turn, own->start), facet->shift);
+    crease.along = mat3_apply(facet->turn, own->along);
+    return crease;
+}
+
+static void touch_creases(mesh_pair *pair, const placed_facet *a, const phys_crease *of_a,
+                          const placed_facet *b, const phys_crease *of_b, float reach) {
+    // The longer is cut down to the neighbourhood of the shorter, to keep its precision.
+    phys_crease placed = placed_crease(b, of_b);
+    const phys_crease *shorter = of_a->length < placed.length ? of_a : &placed;
+    phys_vec3 middle = vec3_add_scaled(shorter->start, shorter->along, shorter->length / 2);
+    float radius = shorter->length / 2 + reach;
+    phys_solid edge_a, edge_b;
+    if (!phys_crease_trim(of_a, middle, radius, &edge_a) ||
+        !phys_crease_trim(&placed, middle, radius, &edge_b)) {
+        return;
+    }
+    phys_nearest nearest;
+    phys_rounds_nearest(&edge_a, &edge_b, &nearest);
+    phys_vec3 on_a = vec3_add_scaled(nearest.on_b, nearest.normal, -nearest.distance);
+    if (nearest.distance <= reach && is_exposed(a, of_a, on_a, nearest.normal) &&
+        is_exposed(b, of_b, nearest.on_b, vec3_negate(nearest.normal))) {
+        add_contact(pair, nearest.normal, nearest.on_b, nearest.distance, 2 * PATCH_TOLERANCE);
+    }
+}
+
+static void find_creases(const placed_facet *facet, facet_creases *out) {
+    for (int i = 0; i < 3; i++) {
+        out->exists[i] = phys_sheet_crease(facet->sheet, &facet->own, i, &out->items[i]);
+    }
+}
+
+static float touch_facets(void *context, uint32_t of_a, uint32_t of_b, float reach) {
+    mesh_pair *pair = context;
+    placed_facet a, b;
+    place_facets(pair, of_a, of_b, &a, &b);
+    if (is_clear(heights_over(&b.placed, &a.placed), reach) ||
+        is_clear(heights_over(&a.placed, &b.placed), reach)) {
+        return reach;
+    }
+    if (facets_cross(&a.placed, &b.placed)) {
+        pair->is_crossed = true;
+        return -1;
+    }
+    facet_creases creases_a, creases_b;
+    find_creases(&a, &creases_a);
+    find_creases(&b, &creases_b);
+    touch_corners(pair, &b, &creases_b, &a, reach);
+    touch_corners(pair, &a, &creases_a, &b, reach);
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3 && creases_a.exists[i]; j++) {
+            if (creases_b.exists[j]) {
+                touch_creases(pair, &a, &creases_a.items[i], &b, &creases_b.items[j], reach);
+            }
+        }
+    }
+    return reach;
+}
+
+static float stop_at_crossing(void *context, uint32_t of_a, uint32_t of_b, float limit) {
+    mesh_pair *pair = context;
+    placed_facet a, b;
+    place_facets(pair, of_a, of_b, &a, &b);
+    pair->is_crossed = facets_cross(&a.placed, &b.placed);
+    return pair->is_crossed ? -1 : limit;
+}
+
+// Walks the pairs of triangles with b moved by `shift`. Returns whether it met a crossing.
+static bool walk_shifted(mesh_pair *pair, phys_vec3 shift, float limit,
+                         phys_tree_narrow_pair *visit) {
+    phys_pose pose = {vec3_add(vec3_add(pair->a.origin, shift),
+                               vec3_negate(mat3_apply(pair->turn, pair->b.origin))),
+                      pair->rotation};
+    pair->shift = shift;
+    pair->is_crossed = false;
+    phys_mesh_walk_pairs(pair->a.shape, pair->b.shape, pose, limit, visit, pair);
+    return pair->is_crossed;
+}
+
+static bool crosses_at(mesh_pair *pair, phys_vec3 way, float distance) {
+    return walk_shifted(pair, vec3_scale(way, distance), PHYS_MESH_SKIN / 2, stop_at_crossing);
+}
+
+// Adds a direction and its opposite, unless they are known or there is no room.
+static void add_way(mesh_pair *pair, phys_vec3 way, float alike) {
+    bool is_new = pair->way_count + 2 <= MAX_WAYS && !vec3_is_zero(way);
+    for (uint32_t i = 0; i < pair->way_count && is_new; i++) {
+        is_new = vec3_dot(pair->ways[i], way) < alike;
+    }
+    if (is_new) {
+        pair->ways[pair->way_count++] = way;
+        pair->ways[pair->way_count++] = vec3_negate(way);
+    }
+}
+
+static float collect_ways(void *context, uint32_t of_a, uint32_t of_b, float limit) {
+    mesh_pair *pair = context;
+    placed_facet a, b;
+    place_facets(pair, of_a, of_b, &a, &b);
+    if (facets_cross(&a.placed, &b.placed)) {
+        add_way(pair, a.placed.normal, SAME_PATCH_COSINE);
+        add_way(pair, b.placed.normal, 0.9f);
+    }
+    return pair->way_count < MAX_WAYS ? limit : -1;
+}
+
+// The least distance up to `clear`, at which the meshes are known to be apart, that parts them.
+static float shorten(mesh_pair *pair, phys_vec3 way, float clear) {
+    float crossed = 0;
+    for (int i = 0; i < HALVINGS && clear - crossed > PHYS_MESH_SKIN / 2; i++) {
+        float middle = (crossed + clear) / 2;
+        *(crosses_at(pair, way, middle) ? &crossed : &clear) = middle;
+    }
+    return clear;
+}
+
+// Tries every way at doubling distances, then shortens the best. Earlier ways win ties.
+static phys_vec3 find_way_out(mesh_pair *pair, float farthest) {
+    float best = PHYS_MESH_SKIN;
+    for (; best < 2 * farthest; best *= 2) {
+        uint32_t best_way = MAX_WAYS;
+        for (uint32_t i = 0; i < pair->way_count; i++) {
+            float to_beat = best_way == MAX_WAYS ? best : best - PHYS_MESH_SKIN;
+            if (to_beat > 0 && !crosses_at(pair, pair->ways[i], to_beat)) {
+                best = shorten(pair, pair->ways[i], to_beat);
+                best_way = i;
+            }
+        }
+        if (best_way < MAX_WAYS) {
+            return vec3_scale(pair->ways[best_way], best);
+        }
+    }
+    return vec3_scale(pair->ways[0], best);
+}
+
+// Measures the contacts of meshes that cross, from just beyond where they part.
+static void touch_from_outside(mesh_pair *pair, uint32_t last_way, phys_vec3 apart,
+                               float farthest) {
+    pair->way_count = 0;
+    if (last_way) {
+        add_way(pair, direction_unpack(last_way), SAME_PATCH_COSINE);
+    }
+    add_way(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_PATCH_COSINE);
+    walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN / 2, collect_ways);
+    phys_vec3 shift = find_way_out(pair, farthest);
+    phys_vec3 way = vec3_normalize_or(shift, pair->ways[0]);
+
+    // A little farther out the normals are more precise, if there is room.
+    phys_vec3 roomy = vec3_add_scaled(shift, way, PHYS_MESH_SKIN / 2);
+    pair->groups.count = 0;
+    if (walk_shifted(pair, roomy, pair->margin + PHYS_MESH_SKIN, touch_facets)) {
+        pair->groups.count = 0;
+        walk_shifted(pair, shift, pair->margin + PHYS_MESH_SKIN, touch_facets);
+    }
+}
+
+void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                            phys_pose pose_b, float margin, phys_patch_cache *cache,
+                            phys_patches *out) {
+    mesh_pair pair;
+    phys_shape_balls balls_a = phys_mesh_balls(&a->mesh), balls_b = phys_mesh_balls(&b->mesh);
+    phys_pose b_in_a = pose_relative(pose_a, pose_b);
+    pair.a = (phys_sheet){&a->mesh, pose_apply(b_in_a, balls_b.centre)};
+    pair.b = (phys_sheet){&b->mesh, balls_b.centre};
+    pair.rotation = b_in_a.rotation;
+    pair.turn = mat3_from_quat(b_in_a.rotation);
+    pair.margin = margin + PHYS_MESH_SKIN;
+    pair.groups.count = 0;
+    bool is_crossed = walk_shifted(&pair, VEC3_ZERO, pair.margin, touch_facets);
+    if (is_crossed) {
+        touch_from_outside(&pair, cache->words[0], vec3_sub(pair.a.origin, balls_a.centre),
+                           2 * (balls_a.outer + balls_b.outer));
+    }
+    phys_pose frame = {pose_apply(pose_b, balls_b.centre), pose_a.rotation};
+    phys_groups_finish(&pair.groups, frame, pair.margin, out);
+
+    float deepest = FLT_MAX;
+    for (uint32_t i = 0; i < out->count; i++) {
+        if (pair.groups.items[i].rank < deepest) {
+            deepest = pair.groups.items[i].rank;
+            cache->words[0] = direction_pack(pair.groups.items[i].normal);
+        }
+        for (uint32_t j = 0; j < out->items[i].point_count; j++) {
+            out->items[i].points[j].separation -= PHYS_MESH_SKIN;
+        }
+    }
+}

@@ -1,0 +1,166 @@
+// Convex shapes as the narrow phase sees them: a placed core, grown by a radius.
+#ifndef PHYS_COLLIDE_PATCH_SOLID_H
+#define PHYS_COLLIDE_PATCH_SOLID_H
+
+#include "collide/patch.h"
+#include "math/lanes.h"
+#include "shape/hull.h"
+
+// Separations that differ by less than this (m) count as equal.
+#define PATCH_TOLERANCE 3e-5f
+
+LANE_INLINE float lane_smallest(lane x) {
+    x = lane_min(x, (lane){x[2], x[3], x[0], x[1]});
+    return float_min(x[0], x[1]);
+}
+
+LANE_INLINE float lane_largest(lane x) {
+    x = lane_max(x, (lane){x[2], x[3], x[0], x[1]});
+    return float_max(x[0], x[1]);
+}
+
+LANE_INLINE lane lane_of_vec3(phys_vec3 v) { return (lane){v.x, v.y, v.z, 0}; }
+LANE_INLINE phys_vec3 lane_to_vec3(lane x) { return (phys_vec3){x[0], x[1], x[2]}; }
+
+typedef struct phys_solid {
+    phys_shape_type type;
+    float radius;   // Of a sphere or a capsule; otherwise 0.
+    phys_vec3 half; // The core's half extents; unused for a hull.
+    phys_vec3 position;
+    phys_mat3 axes;
+    const phys_hull *hull;
+} phys_solid;
+
+static inline void solid_place(phys_solid *solid, const phys_shape *shape, phys_pose pose) {
+    solid->type = shape->type;
+    solid->radius = 0;
+    solid->half = VEC3_ZERO;
+    solid->position = pose.position;
+    solid->hull = NULL;
+    solid->axes = shape->type == PHYS_SHAPE_SPHERE ? mat3_diagonal(vec3_splat(1))
+                                                   : mat3_from_quat(pose.rotation);
+    if (shape->type <= PHYS_SHAPE_CAPSULE) {
+        solid->radius = shape->round.radius;
+        solid->half.y = shape->type == PHYS_SHAPE_CAPSULE ? shape->round.half_height : 0;
+    } else if (shape->type == PHYS_SHAPE_BOX) {
+        solid->half = shape->half_extents;
+    } else if (shape->type == PHYS_SHAPE_CYLINDER) {
+        solid->half = vec3_make(shape->round.radius, shape->round.half_height, shape->round.radius);
+    } else {
+        solid->hull = shape->hull;
+    }
+}
+
+// A capsule of no radius, of whose axes only y is set.
+static inline phys_solid solid_of_segment(phys_vec3 middle, phys_vec3 along, float half_length) {
+    return (phys_solid){.type = PHYS_SHAPE_CAPSULE,
+                        .half = {0, half_length, 0},
+                        .position = middle,
+                        .axes = {.y = along}};
+}
+
+static inline phys_vec3 solid_apply(const phys_solid *solid, phys_vec3 point) {
+    return vec3_add(mat3_apply(solid->axes, point), solid->position);
+}
+
+static inline phys_vec3 solid_unapply(const phys_solid *solid, phys_vec3 point) {
+    return mat3_apply_transposed(solid->axes, vec3_sub(point, solid->position));
+}
+
+static inline phys_vec3 solid_centre(const phys_solid *solid) {
+    return solid->hull ? solid_apply(solid, solid->hull->balls.centre) : solid->position;
+}
+
+// The radius of a ball about the centre that holds the solid.
+static inline float solid_outer_radius(const phys_solid *solid) {
+    return solid->hull ? solid->hull->balls.outer : vec3_length(solid->half) + solid->radius;
+}
+
+// A corner of a box, or an end of a segment: bit i of `index` is set where it is low on axis i.
+static inline phys_vec3 box_corner(phys_vec3 half, uint32_t index) {
+    static const float signs[2] = {1, -1};
+    return vec3_make(half.x * signs[index & 1], half.y * signs[index >> 1 & 1],
+                     half.z * signs[index >> 2 & 1]);
+}
+
+// Of any core but a cylinder's, in its own frame.
+static inline phys_vec3 solid_vertex(const phys_solid *solid, uint32_t index) {
+    return solid->hull ? solid->hull->vertices[index] : box_corner(solid->half, index);
+}
+
+// The index of a vertex that lies farthest along a direction in the solid's own frame.
+static inline uint32_t solid_top_vertex(const phys_solid *solid, phys_vec3 local) {
+    if (solid->hull) {
+        return phys_hull_support(solid->hull, local);
+    }
+    return (uint32_t)(local.x < 0) | (uint32_t)(local.y < 0) << 1 | (uint32_t)(local.z < 0) << 2;
+}
+
+// The unit direction from a cylinder's axis to the part of its rim that leads along `local`. A
+// level cap has no such part, and rounding must not choose one.
+static inline phys_vec3 cylinder_lead(phys_vec3 local) {
+    float squared = local.x * local.x + local.z * local.z;
+    if (squared < 1e-10f) {
+        return vec3_make(1, 0, 0);
+    }
+    return vec3_scale(vec3_make(local.x, 0, local.z), 1 / sqrtf(squared));
+}
+
+// A point of the surface that lies farthest along a unit direction.
+static inline phys_vec3 solid_top(const phys_solid *solid, phys_vec3 direction) {
+    if (solid->type == PHYS_SHAPE_SPHERE) {
+        return vec3_add_scaled(solid->position, direction, solid->radius);
+    }
+    phys_vec3 local = mat3_apply_transposed(solid->axes, direction), top;
+    if (solid->type == PHYS_SHAPE_CYLINDER) {
+        top = vec3_scale(cylinder_lead(local), solid->half.x);
+        top.y = local.y < 0 ? -solid->half.y : solid->half.y;
+    } else {
+        top = solid_vertex(solid, solid_top_vertex(solid, local));
+    }
+    return vec3_add_scaled(solid_apply(solid, top), direction, solid->radius);
+}
+
+// Where two solids are closest, or overlap most.
+typedef struct phys_nearest {
+    phys_vec3 normal; // From a to b.
+    float distance;   // Negative in overlap.
+    phys_vec3 on_b;
+} phys_nearest;
+
+// Each function below takes a.type >= b.type. Past `margin`, `on_b` may be left unset, with
+// `distance` only the gap along `normal`.
+
+// Any two solids.
+void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
+                         phys_patch_cache *cache, phys_nearest *out);
+
+// A sphere or a capsule against another.
+void phys_rounds_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
+void phys_box_sphere_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
+void phys_box_capsule_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
+void phys_cylinder_sphere_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
+
+// The axis along which two boxes are farthest apart, among their faces and pairs of edges. It
+// never sets `on_b`. In overlap this is the depth; otherwise it may fall short of the distance.
+void phys_boxes_best_axis(const phys_solid *a, const phys_solid *b, float margin,
+                          phys_nearest *out);
+
+// Any two solids of like size but cylinders, starting from where the cache last left off. Returns
+// false if their cores overlap too deeply for a local search to be trusted.
+bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float margin,
+                            phys_patch_cache *cache, phys_nearest *out);
+
+// A rough unit direction in one word of a cache. No direction packs to 0.
+static inline uint32_t direction_pack(phys_vec3 unit) {
+    return (uint32_t)(int32_t)(unit.x * 510 + 512.5f) |
+           (uint32_t)(int32_t)(unit.y * 510 + 512.5f) << 10 |
+           (uint32_t)(int32_t)(unit.z * 510 + 512.5f) << 20;
+}
+
+static inline phys_vec3 direction_unpack(uint32_t word) {
+    phys_vec3 raw = {(float)(word & 1023), (float)(word >> 10 & 1023), (float)(word >> 20 & 1023)};
+    return vec3_normalize_or(vec3_sub(raw, vec3_splat(512)), vec3_make(0, 1, 0));
+}
+
+#endif
