@@ -67,8 +67,10 @@ static void add_text_values(text *out, const log_record *record, int decimals) {
     for (uint32_t keys = record->keys; keys;) {
         log_key key = log_take_bit(&keys);
         text_add_char(out, ' ');
-        text_add(out, log_fields[key].name);
-        text_add_char(out, '=');
+        if (key != LOG_KEY_HASH) { // The record's type has said so already.
+            text_add(out, log_fields[key].name);
+            text_add_char(out, '=');
+        }
         log_add_value(out, record, key, decimals);
     }
 }

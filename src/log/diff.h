@@ -1,0 +1,20 @@
+// Explaining how two logs differ.
+#ifndef LOG_DIFF_H
+#define LOG_DIFF_H
+
+#include "log/reader.h"
+
+// All zeros is an empty one. Free its `explanation`.
+typedef struct log_diff {
+    uint32_t first_frame; // That differs.
+    // Lines for people: the first difference in full, then a short summary of all. The first line
+    // can stand alone.
+    text explanation;
+} log_diff;
+
+// Reads two logs to their ends and compares all but their headers. With a `tolerance` above 0,
+// reals may differ by that much and hashes are passed over. Returns OUTCOME_OK if they match,
+// OUTCOME_FAILED if not, or the fault of one that cannot be read.
+outcome log_diff_logs(log_diff *out, log_reader *before, log_reader *after, double tolerance);
+
+#endif
