@@ -12,6 +12,9 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", command_run, "run a scene and print its log"},
+    {"check", command_check, "check scenes against their expectations and goldens"},
+    {"diff", command_diff, "compare two logs and explain the first difference"},
+    {"bench", command_bench, "time a step and a query, by phase, and measure memory"},
 };
 
 static void print_help(FILE *stream) {

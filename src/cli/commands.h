@@ -8,5 +8,8 @@
 int cli_main(int argc, char **argv);
 
 outcome command_run(arguments given);
+outcome command_check(arguments given);
+outcome command_diff(arguments given);
+outcome command_bench(arguments given);
 
 #endif

@@ -1,5 +1,5 @@
 // For sched_getaffinity(), which sees the cores that a container or taskset leaves to the process.
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 
 #include "cli/common.h"
 
@@ -7,6 +7,8 @@
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { DEFAULT_MAX_THREADS = 8 };
 
 option option_root(word_list *roots) {
     return (option){"--root", "DIR", "also let a scene's files lie under DIR; may be repeated",
@@ -19,6 +21,16 @@ option option_output(const char **path, const char *help) {
 
 option option_threads(uint32_t *threads, const char *help) {
     return (option){"--threads", "N", help, .number = threads, .min = 1, .max = PHYS_MAX_THREADS};
+}
+
+option option_tolerance(double *tolerance) {
+    return (option){"--tolerance", "X", "let real numbers differ by X, and skip hashes (0)",
+                    .real = tolerance};
+}
+
+option option_frames(uint32_t *frames) {
+    return (option){"--frames", "N", "stop after frame N, not the scene's last", .number = frames,
+                    .max = SCENE_MAX_FRAMES};
 }
 
 option option_simd(uint32_t *simd) {
@@ -34,6 +46,11 @@ uint32_t cli_cores(void) {
 #endif
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (uint32_t)online : 1;
+}
+
+uint32_t cli_default_threads(void) {
+    uint32_t cores = cli_cores();
+    return cores < DEFAULT_MAX_THREADS ? cores : DEFAULT_MAX_THREADS;
 }
 
 outcome cli_read_scene(scene *out, const char *path, const word_list *roots) {

@@ -9,10 +9,15 @@
 option option_root(word_list *roots);
 option option_output(const char **path, const char *help);
 option option_threads(uint32_t *threads, const char *help);
+option option_tolerance(double *tolerance);
+option option_frames(uint32_t *frames);
 option option_simd(uint32_t *simd); // Gives a phys_simd.
 
 // How many cores this process may use.
 uint32_t cli_cores(void);
+
+// One a core, but no more than most scenes gain from.
+uint32_t cli_default_threads(void);
 
 // Reads a scene, and prints its faults.
 outcome cli_read_scene(scene *out, const char *path, const word_list *roots);

@@ -5,9 +5,6 @@
 #include "log/writer.h"
 #include "util/file.h"
 
-// More threads than this gain little on the scenes that people run, so they must be asked for.
-enum { DEFAULT_MAX_THREADS = 8 };
-
 // A number that the command line did not give.
 #define UNSET UINT32_MAX
 
@@ -98,14 +95,12 @@ static outcome run_scene(const run_request *request) {
 }
 
 outcome command_run(arguments given) {
-    uint32_t cores = cli_cores();
     run_request request = {.output = "-", .frames = UNSET, .states = UNSET, .hash = UNSET};
-    request.threads = cores < DEFAULT_MAX_THREADS ? cores : DEFAULT_MAX_THREADS;
+    request.threads = cli_default_threads();
     const option options[] = {
         {"--format", "text|jsonl", "the log's format (text)", .choice = &request.format},
         option_output(&request.output, "write the log to FILE"),
-        {"--frames", "N", "stop after frame N, not the scene's last", .number = &request.frames,
-         .max = SCENE_MAX_FRAMES},
+        option_frames(&request.frames),
         {"--stay", NULL, "list every event, stays included", .flag = &request.stay},
         {"--states", "N", "list states at frame 0 and every Nth frame too",
          .number = &request.states, .max = SCENE_MAX_FRAMES},

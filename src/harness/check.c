@@ -1,0 +1,186 @@
+#include "harness/check.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "harness/isolate.h"
+#include "harness/junit.h"
+#include "util/file.h"
+
+enum { PROGRESS_WIDTH = 20 };
+
+// Colours, as terminals number them.
+typedef enum colour { RED = 31, GREEN = 32, YELLOW = 33 } colour;
+
+typedef struct checker {
+    const suite *all;
+    const check_options *options;
+    junit_case *cases; // A scene's `path` is set once it has finished.
+    size_t finished, printed;
+    size_t passed, failed, known, updated;
+    outcome worst;
+    bool terminal, coloured;
+} checker;
+
+// ---- A scene, in its process and back
+
+// The answer is the kind as a digit, the message, a terminator, and the log if it is needed.
+static outcome work(void *context, size_t index, text *answer) {
+    const checker *state = context;
+    trial done = {0};
+    trial_run(&done, &state->all->scenes.items[index], &state->options->each);
+    text_add_char(answer, (char)('0' + done.kind));
+    text_add(answer, text_string(&done.message));
+    text_add_char(answer, '\0');
+    if (done.kind == TRIAL_NEW_GOLDEN)
+        text_add_bytes(answer, done.log.data, done.log.length);
+    trial_free(&done);
+    return done.result;
+}
+
+// The golden is written here, in the parent: only now is it known that the scene did not leak.
+static trial read_answer(const suite_scene *subject, const isolate_result *ended) {
+    trial done = {.result = ended->returned};
+    const text *answer = &ended->answer;
+    if (answer->length == 0) {
+        text_format(&done.message, "%s\n%s", ended->cause[0] ? ended->cause : "out of memory",
+                    text_string(&ended->output));
+        return done;
+    }
+    done.kind = (trial_kind)(answer->data[0] - '0');
+    text_add(&done.message, answer->data + 1);
+    size_t log_start = strlen(answer->data) + 1;
+    if (done.kind == TRIAL_NEW_GOLDEN)
+        trial_write(
+            &done, subject->golden,
+            &(text){.data = answer->data + log_start, .length = answer->length - log_start});
+    return done;
+}
+
+// ---- Telling the user
+
+static void print_label(const checker *state, colour tint, const char *label) {
+    if (state->coloured)
+        fprintf(stderr, "\033[%dm%s\033[0m", (int)tint, label);
+    else
+        fputs(label, stderr);
+}
+
+static void print_line(const checker *state, colour tint, const char *label, const char *path) {
+    text printable = {0};
+    text_add_printable(&printable, path, "");
+    print_label(state, tint, label);
+    fprintf(stderr, " %s\n", text_string(&printable));
+    text_free(&printable);
+}
+
+static void print_indented(const char *lines) {
+    for (size_t length; *lines; lines += length + (lines[length] == '\n')) {
+        length = strcspn(lines, "\n");
+        fprintf(stderr, "%s%.*s\n", length > 0 ? "    " : "", (int)length, lines);
+    }
+}
+
+static void print_case(checker *state, size_t index) {
+    const junit_case *item = &state->cases[index];
+    const trial *done = &item->done;
+    state->worst = outcome_worst(state->worst, done->result);
+    if (done->result != OUTCOME_OK) {
+        state->failed++;
+        print_line(state, RED, "FAIL", item->path);
+    } else if (done->kind == TRIAL_KNOWN_FAILURE) {
+        state->known++;
+        print_line(state, YELLOW, "known failure", item->path);
+    } else if (done->kind == TRIAL_NEW_GOLDEN) {
+        state->updated++;
+        print_line(state, GREEN, "updated", state->all->scenes.items[index].golden);
+    } else if (state->options->verbose) {
+        print_line(state, GREEN, "ok", item->path);
+    }
+    state->passed += done->result == OUTCOME_OK;
+    print_indented(text_string(&done->message));
+}
+
+static void show_progress(const checker *state) {
+    if (state->terminal && state->finished < state->all->scenes.count)
+        fprintf(stderr, "[%zu/%zu]", state->finished, state->all->scenes.count);
+}
+
+static bool finish(void *context, size_t index, isolate_result *ended) {
+    checker *state = context;
+    const suite_scene *subject = &state->all->scenes.items[index];
+    const trial_options *each = &state->options->each;
+    trial done = read_answer(subject, ended);
+    if (done.result != OUTCOME_OK && each->report)
+        trial_report(&done, subject, each, ".diff", &done.message);
+    state->cases[index] = (junit_case){subject->path, done, ended->seconds};
+    state->finished++;
+
+    if (state->terminal)
+        fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
+    while (state->printed < state->all->scenes.count && state->cases[state->printed].path)
+        print_case(state, state->printed++);
+    show_progress(state);
+    return true;
+}
+
+static void print_summary(const checker *state, double seconds) {
+    const suite *all = state->all;
+    for (size_t i = 0; i < all->stale.count; i++)
+        print_line(state, YELLOW, "stale golden", all->stale.items[i]);
+
+    text line = {0};
+    text_format(&line, "%zu passed, %zu failed", state->passed, state->failed);
+    print_label(state, state->failed > 0 ? RED : GREEN, text_string(&line));
+    text_free(&line);
+    if (state->known > 0)
+        fprintf(stderr, ", %zu known to fail", state->known);
+    if (state->options->each.update)
+        fprintf(stderr, ", %zu updated", state->updated);
+    if (all->stale.count > 0)
+        fprintf(stderr, ", %zu stale", all->stale.count);
+    if (state->terminal)
+        fprintf(stderr, " in %.2f s", seconds);
+    fputc('\n', stderr);
+}
+
+static outcome write_junit(const checker *state, double seconds) {
+    const char *path = state->options->junit;
+    text xml = {0};
+    junit_write(&xml, state->cases, state->all->scenes.count, seconds);
+    int error = xml.failed ? ENOMEM : file_make_parents(path);
+    if (!error)
+        error = file_write(path, xml.data, xml.length);
+    if (error)
+        fprintf(stderr, "physsim: cannot write %s: %s\n", path, strerror(error));
+    text_free(&xml);
+    return error ? OUTCOME_SYSTEM : OUTCOME_OK;
+}
+
+outcome check_suite(const suite *all, const check_options *options) {
+    checker state = {.all = all, .options = options};
+    state.cases = calloc(all->scenes.count + 1, sizeof *state.cases);
+    if (!state.cases) {
+        fputs("physsim: out of memory\n", stderr);
+        return OUTCOME_SYSTEM;
+    }
+    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
+    state.terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
+    state.coloured = state.terminal && !(no_colour && no_colour[0]);
+    for (size_t i = 0; options->each.report && i < all->scenes.count; i++)
+        trial_clear_report(&all->scenes.items[i], &options->each);
+
+    double start = monotonic_seconds();
+    show_progress(&state);
+    isolate_run(
+        &(isolate_plan){all->scenes.count, options->jobs, options->timeout, &state, work, finish});
+    double seconds = monotonic_seconds() - start;
+    if (options->junit)
+        state.worst = outcome_worst(state.worst, write_junit(&state, seconds));
+    print_summary(&state, seconds);
+
+    for (size_t i = 0; i < all->scenes.count; i++)
+        trial_free(&state.cases[i].done);
+    free(state.cases);
+    return state.worst;
+}

@@ -1,0 +1,19 @@
+// Checking a suite of scenes, each in a process of its own, and saying how it went.
+#ifndef HARNESS_CHECK_H
+#define HARNESS_CHECK_H
+
+#include "harness/trial.h"
+
+typedef struct check_options {
+    trial_options each;
+    uint32_t jobs;
+    double timeout;    // For each scene, in seconds; 0 for none.
+    const char *junit; // Null for none.
+    bool verbose;      // Whether scenes that pass are named too.
+} check_options;
+
+// Reports on standard error, in the suite's order whatever the number of jobs, and returns the
+// worst outcome.
+outcome check_suite(const suite *all, const check_options *options);
+
+#endif

@@ -1,0 +1,79 @@
+#include "harness/junit.h"
+
+#include "util/utf8.h"
+
+// Adds text that is safe in an attribute or an element. What XML cannot hold becomes U+FFFD.
+static void add_escaped(text *out, const char *string, size_t size) {
+    for (const char *at = string; at < string + size;) {
+        size_t length = utf8_length(at);
+        bool is_noncharacter = length == 3 && (memcmp(at, "\xEF\xBF\xBE", 3) == 0 ||
+                                               memcmp(at, "\xEF\xBF\xBF", 3) == 0);
+        if (*at == '&')
+            text_add(out, "&amp;");
+        else if (*at == '<')
+            text_add(out, "&lt;");
+        else if (*at == '>')
+            text_add(out, "&gt;");
+        else if (*at == '"')
+            text_add(out, "&quot;");
+        else if (length == 0 || is_noncharacter ||
+                 (utf8_is_control(at) && *at != '\n' && *at != '\t'))
+            text_add(out, "\xEF\xBF\xBD");
+        else
+            text_add_bytes(out, at, length);
+        at += length > 0 ? length : 1;
+    }
+}
+
+static void add_attribute(text *out, const char *name, const char *value, size_t size) {
+    text_format(out, " %s=\"", name);
+    add_escaped(out, value, size);
+    text_add_char(out, '"');
+}
+
+// The element that says what became of a case, or null if it passed.
+static const char *element_of(const trial *done) {
+    if (done->result == OUTCOME_OK)
+        return done->kind == TRIAL_KNOWN_FAILURE ? "skipped" : NULL;
+    return done->result == OUTCOME_FAILED ? "failure" : "error";
+}
+
+static void add_case(text *out, const junit_case *item) {
+    text_add(out, "    <testcase classname=\"physsim\"");
+    add_attribute(out, "name", item->path, strlen(item->path));
+    add_attribute(out, "file", item->path, strlen(item->path));
+    text_format(out, " time=\"%.3f\"", item->seconds);
+    const char *element = element_of(&item->done), *message = text_string(&item->done.message);
+    if (!element) {
+        text_add(out, "/>\n");
+        return;
+    }
+    text_format(out, ">\n      <%s", element);
+    add_attribute(out, "message", message, strcspn(message, "\n"));
+    text_add_char(out, '>');
+    add_escaped(out, message, item->done.message.length);
+    text_format(out, "</%s>\n    </testcase>\n", element);
+}
+
+static size_t count_elements(const junit_case *cases, size_t count, const char *wanted) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *element = element_of(&cases[i].done);
+        found += element && strcmp(element, wanted) == 0;
+    }
+    return found;
+}
+
+void junit_write(text *out, const junit_case *cases, size_t count, double seconds) {
+    text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    for (int depth = 0; depth < 2; depth++)
+        text_format(out,
+                    "%s name=\"physsim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+                    "skipped=\"%zu\" time=\"%.3f\">\n",
+                    depth == 0 ? "<testsuites" : "  <testsuite", count,
+                    count_elements(cases, count, "failure"), count_elements(cases, count, "error"),
+                    count_elements(cases, count, "skipped"), seconds);
+    for (size_t i = 0; i < count; i++)
+        add_case(out, &cases[i]);
+    text_add(out, "  </testsuite>\n</testsuites>\n");
+}

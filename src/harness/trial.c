@@ -1,0 +1,186 @@
+#include "harness/trial.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "log/diff.h"
+#include "log/writer.h"
+#include "run/run.h"
+#include "util/file.h"
+
+static void PRINTF_LIKE(3, 4) fail(trial *out, outcome kind, const char *format, ...) {
+    out->result = outcome_worst(out->result, kind);
+    text line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&line, format, arguments);
+    va_end(arguments);
+    text_add_printable(&out->message, text_string(&line), "");
+    text_add_char(&out->message, '\n');
+    text_free(&line);
+}
+
+static void take_faults(trial *out, diagnostics *faults) {
+    text_add(&out->message, text_string(&faults->lines));
+    if (faults->count > DIAGNOSTICS_MAX)
+        text_format(&out->message, "and %zu more\n", faults->count - DIAGNOSTICS_MAX);
+    diagnostics_free(faults);
+}
+
+// ---- Files
+
+void trial_write(trial *done, const char *path, const text *content) {
+    int error = file_make_parents(path);
+    if (!error)
+        error = file_write(path, content->data, content->length);
+    if (error)
+        fail(done, OUTCOME_SYSTEM, "cannot write %s: %s", path, strerror(error));
+}
+
+void trial_report(trial *done, const suite_scene *subject, const trial_options *options,
+                  const char *suffix, const text *content) {
+    text path = {0};
+    text_format(&path, "%s/%s%s", options->report, subject->stem, suffix);
+    if (path.failed)
+        fail(done, OUTCOME_SYSTEM, "out of memory");
+    else
+        trial_write(done, path.data, content);
+    text_free(&path);
+}
+
+void trial_clear_report(const suite_scene *subject, const trial_options *options) {
+    static const char *const suffixes[] = {".actual.log", ".diff"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        text path = {0};
+        text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);
+        if (!path.failed)
+            unlink(path.data);
+        text_free(&path);
+    }
+}
+
+// ---- The golden
+
+static bool same_but_for_line_ends(const text *golden, const text *log) {
+    size_t at = 0;
+    for (size_t i = 0; i < golden->length; i++) {
+        if (golden->data[i] == '\r' && golden->data[i + 1] == '\n')
+            continue;
+        if (at == log->length || golden->data[i] != log->data[at++])
+            return false;
+    }
+    return at == log->length;
+}
+
+// Takes over `golden`. One that cannot be read as a log is a mismatch like any other.
+static void explain_mismatch(trial *out, const char *path, text *golden, double tolerance) {
+    diagnostics faults = {0};
+    log_reader before, after;
+    log_diff difference = {0};
+    text actual = {0};
+    text_add_bytes(&actual, out->log.data, out->log.length);
+    outcome result = log_reader_adopt(&before, path, golden, &faults);
+    result = outcome_worst(result, log_reader_adopt(&after, "actual", &actual, &faults));
+    if (result == OUTCOME_OK)
+        result = log_diff_logs(&difference, &before, &after, tolerance);
+    if (result == OUTCOME_FAILED)
+        text_format(&out->message, "the log differs from its golden; %s",
+                    text_string(&difference.explanation));
+    out->result = outcome_worst(out->result, result == OUTCOME_BAD_INPUT ? OUTCOME_FAILED : result);
+    take_faults(out, &faults);
+    text_free(&difference.explanation);
+    log_reader_close(&before);
+    log_reader_close(&after);
+}
+
+static void compare_with_golden(trial *out, const char *path, const trial_options *options) {
+    text golden = {0};
+    int error = file_read(path, LOG_MAX_SIZE, &golden);
+    if (error == 0 && same_but_for_line_ends(&golden, &out->log))
+        ; // The usual case needs no parsing, and an update leaves the file as it is.
+    else if (options->update)
+        out->kind = TRIAL_NEW_GOLDEN;
+    else if (error == 0)
+        explain_mismatch(out, path, &golden, options->tolerance);
+    else if (error == ENOENT)
+        fail(out, OUTCOME_FAILED, "the golden %s is missing; \"check --update\" writes it", path);
+    else if (error == EFBIG)
+        fail(out, OUTCOME_BAD_INPUT, "%s: larger than the limit of 256 MiB", path);
+    else
+        fail(out, OUTCOME_SYSTEM, "cannot read %s: %s", path, strerror(error));
+    text_free(&golden);
+}
+
+// ---- The run
+
+// Fills the log, and returns how many expectations failed.
+static size_t play(trial *out, const scene *loaded, const char *path, const trial_options *options,
+                   diagnostics *faults) {
+    run_options settings = run_options_default(loaded, path);
+    settings.threads = options->threads;
+    settings.simd = options->simd;
+    log_writer writer = {.format = LOG_TEXT, .decimals = (int)loaded->log.decimals};
+    log_write_header(&writer, phys_engine_revision(), path);
+
+    runner *run;
+    out->result = run_open(&run, loaded, &settings, faults);
+    if (out->result == OUTCOME_OK)
+        run_add_sink(run, (run_sink){run_log_types(&settings.log), log_write, &writer});
+    while (out->result == OUTCOME_OK && !run_is_over(run) && !writer.error)
+        out->result = run_advance(run);
+    if (writer.error == EFBIG)
+        fail(out, OUTCOME_SYSTEM, "stopped at frame %u: the log passed the limit of 256 MiB",
+             run_frame(run));
+    else if (writer.error)
+        fail(out, OUTCOME_SYSTEM, "out of memory");
+
+    size_t failed = out->result == OUTCOME_OK ? run_report(run, faults) : 0;
+    run_close(run);
+    out->log = writer.lines;
+    return failed;
+}
+
+static void judge(trial *out, const scene *loaded, const suite_scene *subject,
+                  const trial_options *options) {
+    diagnostics faults = {0};
+    size_t failed = play(out, loaded, subject->path, options, &faults);
+    bool completed = out->result == OUTCOME_OK;
+    if (completed && loaded->known_failure && failed > 0) {
+        out->kind = TRIAL_KNOWN_FAILURE;
+        fail(out, OUTCOME_OK, "%s", loaded->known_failure);
+        diagnostics_free(&faults);
+        return;
+    }
+    take_faults(out, &faults);
+    if (!completed)
+        return;
+    if (loaded->known_failure) {
+        fail(out, OUTCOME_FAILED, "every expectation holds now, so remove its known_failure: %s",
+             loaded->known_failure);
+    } else if (failed > 0 && options->update) {
+        fail(out, OUTCOME_FAILED, "%s was not written, since an expectation fails",
+             subject->golden);
+    } else {
+        out->result = failed > 0 ? OUTCOME_FAILED : OUTCOME_OK;
+        compare_with_golden(out, subject->golden, options);
+    }
+}
+
+void trial_run(trial *out, const suite_scene *subject, const trial_options *options) {
+    diagnostics faults = {0};
+    scene loaded;
+    out->result = scene_read(&loaded, subject->path, &options->reading, &faults);
+    take_faults(out, &faults);
+    if (out->result != OUTCOME_OK)
+        return;
+    scene_drop_sources(&loaded);
+    judge(out, &loaded, subject, options);
+    if (out->result != OUTCOME_OK && options->report)
+        trial_report(out, subject, options, ".actual.log", &out->log);
+    scene_free(&loaded);
+}
+
+void trial_free(trial *done) {
+    text_free(&done->message);
+    text_free(&done->log);
+}
