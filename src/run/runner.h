@@ -96,6 +96,9 @@ bool script_open(runner *run);
 void script_close(script_state *script);
 void script_play_frame(runner *run);
 
+// Lets handlers hear a body's events of these kinds, if there are any.
+phys_status script_add_listener(runner *run, uint32_t body, uint32_t kinds);
+
 // Gives a body a listener for the kinds of event that handlers want under `name`.
 bool script_listen(runner *run, uint32_t body, const char *name);
 

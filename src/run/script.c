@@ -89,6 +89,11 @@ static void hear(phys_world *world, const phys_event *event, void *context) {
     }
 }
 
+phys_status script_add_listener(runner *run, uint32_t body, uint32_t kinds) {
+    return kinds ? phys_listener_create(run->world, run_body(run, body), kinds, hear, run, NULL)
+                 : PHYS_OK;
+}
+
 bool script_listen(runner *run, uint32_t body, const char *name) {
     roster_body *listener = &run->cast.bodies.items[body];
     uint32_t kinds = 0;
@@ -100,9 +105,7 @@ bool script_listen(runner *run, uint32_t body, const char *name) {
             kinds |= kind;
     }
     listener->heard |= kinds;
-    return kinds == 0 ||
-           run_accept(run, NULL,
-                      phys_listener_create(run->world, listener->id, kinds, hear, run, NULL));
+    return run_accept(run, NULL, script_add_listener(run, body, kinds));
 }
 
 bool script_listen_to_body(runner *run, uint32_t body) {
