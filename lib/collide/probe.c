@@ -15,7 +15,8 @@ void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose)
     phys_piece_place(&probe->piece, shape, pose);
     probe->balls = phys_shape_balls_of(shape);
     probe->balls.centre =
-        wide3_narrow(frame_apply(&probe->piece.frame, wide3_from(probe->balls.centre)));
+        wide3_narrow(frame_rotate(&probe->piece.frame, wide3_from(probe->balls.centre)));
+    probe_shift(probe, pose.position);
 }
 
 // How far from where their author meant them two positions may be, together.

@@ -12,6 +12,12 @@ typedef struct phys_probe {
 
 void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose);
 
+// Moves a probe that was prepared at the origin to `position`, as if it had been prepared there.
+static inline void probe_shift(phys_probe *probe, phys_vec3 position) {
+    probe->piece.frame.origin = wide3_from(position);
+    probe->balls.centre = vec3_add(probe->balls.centre, position);
+}
+
 // As phys_shape_sweep(). `direction` is of unit length and `limit` may be infinite. A hit at
 // exactly `limit` counts, and the hit found does not otherwise depend on the limit.
 bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,

@@ -31,6 +31,12 @@ static inline phys_line line_of_ray(const phys_ray *ray) {
 bool phys_line_cast(const phys_line *line, float limit, const phys_shape *target,
                     const phys_pose *pose, const phys_tree_walks *walks, phys_shape_hit *hit);
 
+// phys_line_cast() at a mesh for those of PHYS_VOLLEY_SIZE lines that have their bit in `members`.
+// It is quicker if they run close together. Returns the bits of those that hit.
+uint32_t phys_lines_cast(const phys_line *lines, const float *limits, uint32_t members,
+                         const phys_mesh_shape *target, const phys_pose *pose,
+                         const phys_tree_walks *walks, phys_shape_hit *hits);
+
 // Where a line, given in a shape's own frame, passes through the shape.
 typedef struct phys_chord {
     double entry, exit; // Distances along the line, of either sign.
@@ -44,5 +50,10 @@ bool phys_convex_chord(const phys_line *line, const phys_shape *shape, phys_chor
 // the origin, and the exit is the entry.
 bool phys_mesh_chord(const phys_line *line, const phys_mesh_shape *shape, float limit,
                      const phys_tree_walks *walks, phys_chord *chord);
+
+// The same for some of many lines; see phys_lines_cast().
+uint32_t phys_mesh_chords(const phys_line *lines, const float *limits, uint32_t members,
+                          const phys_mesh_shape *shape, const phys_tree_walks *walks,
+                          phys_chord *chords);
 
 #endif

@@ -10,7 +10,7 @@
 enum { QUERIES_A_BLOCK = 128 };
 
 static bool accept_probe(phys_search *search, const phys_shape *shape, phys_quat rotation) {
-    if (search->kind != PHYS_QUERY_SWEEP && search->kind != PHYS_QUERY_OVERLAP) {
+    if (!search_has_probe(search)) {
         return true;
     }
     if (!shape || !phys_shape_is_valid(shape) || !shape_is_convex(shape) ||
@@ -105,10 +105,7 @@ static void run_block(void *context, uint32_t begin, uint32_t end, uint32_t work
     // Copies, because the leader keeps writing to its stack beside the originals.
     const phys_search search = ((const batch_job *)context)->search;
     const phys_batch_def batch = *((const batch_job *)context)->batch;
-    for (size_t i = begin; i < end; i++) {
-        phys_hit *hits = batch.hits_each > 0 ? &batch.hits[i * batch.hits_each] : NULL;
-        batch.hit_counts[i] = phys_search_run(&search, &batch.rays[i], hits, batch.hits_each);
-    }
+    phys_search_run_many(&search, &batch, begin, end);
 }
 
 static void share_batch(void *context) {

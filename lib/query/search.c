@@ -1,7 +1,6 @@
 #include "query/search.h"
 
 #include "base/definition.h"
-#include "collide/probe.h"
 #include "collide/ray.h"
 #include "tree/node.h"
 #include "world/world.h"
@@ -26,9 +25,9 @@ phys_status phys_search_init(phys_search *search, const phys_world *world, phys_
 }
 
 void phys_search_set_shape(phys_search *search, const phys_shape *shape, phys_quat rotation) {
-    search->shape = *shape;
-    search->rotation = rotation;
-    phys_aabb bounds = phys_shape_bounds(shape, (phys_pose){VEC3_ZERO, rotation});
+    const phys_pose turned = {VEC3_ZERO, rotation};
+    phys_probe_init(&search->probe, shape, turned);
+    phys_aabb bounds = phys_shape_bounds(shape, turned);
     float size = vec3_largest(vec3_max(vec3_abs(bounds.min), vec3_abs(bounds.max)));
     search->bounds = aabb_grow(bounds, PROBE_MARGIN + size * TREE_SLACK);
 }
@@ -37,7 +36,7 @@ void phys_search_set_shape(phys_search *search, const phys_shape *shape, phys_qu
 typedef struct query {
     const phys_search *search;
     phys_line line;
-    phys_vec3 direction; // Of unit length.
+    phys_vec3 direction; // Of unit length, or zero for an overlap.
     phys_probe probe;
 
     uint32_t count;
@@ -47,20 +46,19 @@ typedef struct query {
     phys_shape_hit first;
 } query;
 
-// Null if the filter hides it.
-static const phys_collider *visible_collider(const phys_search *search, uint32_t slot) {
+static bool is_visible(const phys_search *search, uint32_t slot) {
     const phys_collider *collider = collider_at(search->world, slot);
     const phys_filter_def *filter = &search->filter;
     if ((collider->layer & filter->mask) == 0 || (!filter->triggers && collider->trigger)) {
-        return NULL;
+        return false;
     }
     for (uint32_t i = 0; i < filter->ignore_count; i++) {
         if (filter->ignore[i].index == collider->body &&
             body_find(search->world, filter->ignore[i])) {
-            return NULL;
+            return false;
         }
     }
-    return collider;
+    return true;
 }
 
 static phys_hit describe(const phys_search *search, uint32_t slot, const phys_shape_hit *found) {
@@ -124,94 +122,198 @@ static void sort_many(const query *q) {
     }
 }
 
-// For a hit that is no farther than the best so far. Returns the walk's new limit.
-static float keep_first(query *q, uint32_t slot, const phys_shape_hit *found) {
-    if (q->count == 0 || found->distance < q->first.distance ||
+// For a hit that is no farther than the best so far.
+static float keep_first(query *q, uint32_t slot, const phys_shape_hit *found, float limit) {
+    if (q->count == 0 || found->distance < limit ||
         is_older(q->search->world, slot, q->first_slot)) {
         q->count = 1;
         q->first_slot = slot;
         q->first = *found;
     }
-    return q->first.distance;
+    return found->distance;
 }
 
-static float cast_at(void *context, uint32_t slot, float limit) {
-    query *q = context;
-    const phys_collider *collider = visible_collider(q->search, slot);
-    phys_shape_hit found;
-    if (!collider || !phys_line_cast(&q->line, limit, &collider->shape, &collider->pose,
-                                     q->search->walks, &found)) {
-        return limit;
+static bool wants_many(const phys_search *search) {
+    return search->kind == PHYS_QUERY_RAYCAST_ALL || search->kind == PHYS_QUERY_OVERLAP;
+}
+
+static inline bool test_exactly(const query *q, const phys_collider *collider, float limit,
+                                phys_shape_hit *found) {
+    const phys_shape *shape = &collider->shape;
+    switch (q->search->kind) {
+    case PHYS_QUERY_SWEEP:
+        return phys_probe_sweep(&q->probe, q->direction, limit, shape, collider->pose, found);
+    case PHYS_QUERY_OVERLAP: return phys_probe_overlap(&q->probe, shape, collider->pose, found);
+    default:
+        return phys_line_cast(&q->line, limit, shape, &collider->pose, q->search->walks, found);
     }
-    if (q->search->kind == PHYS_QUERY_RAYCAST) {
-        return keep_first(q, slot, &found);
+}
+
+// Returns the walk's new limit.
+static inline float keep(query *q, uint32_t slot, const phys_shape_hit *found, float limit) {
+    if (!wants_many(q->search)) {
+        return keep_first(q, slot, found, limit);
     }
-    keep_among_many(q, slot, &found);
+    keep_among_many(q, slot, found);
     return limit;
 }
 
-static float sweep_at(void *context, uint32_t slot, float limit) {
-    query *q = context;
-    const phys_collider *collider = visible_collider(q->search, slot);
+// For a collider that the filter shows.
+static inline float try_collider(query *q, uint32_t slot, float limit) {
     phys_shape_hit found;
-    return collider && phys_probe_sweep(&q->probe, q->direction, limit, &collider->shape,
-                                        collider->pose, &found)
-               ? keep_first(q, slot, &found)
+    return test_exactly(q, collider_at(q->search->world, slot), limit, &found)
+               ? keep(q, slot, &found, limit)
                : limit;
 }
 
-static void overlap_with(void *context, uint32_t slot) {
+static float meet_on_path(void *context, uint32_t slot, float limit) {
     query *q = context;
-    const phys_collider *collider = visible_collider(q->search, slot);
-    phys_shape_hit found;
-    if (collider && phys_probe_overlap(&q->probe, &collider->shape, collider->pose, &found)) {
-        keep_among_many(q, slot, &found);
-    }
+    return is_visible(q->search, slot) ? try_collider(q, slot, limit) : limit;
 }
 
-// Returns the probe's box.
-static phys_aabb place_probe(query *q, phys_vec3 position) {
-    const phys_search *search = q->search;
-    phys_probe_init(&q->probe, &search->shape, (phys_pose){position, search->rotation});
-    phys_vec3 rounding = vec3_scale(vec3_abs(position), TREE_SLACK);
-    return (phys_aabb){vec3_add(search->bounds.min, vec3_sub(position, rounding)),
-                       vec3_add(search->bounds.max, vec3_add(position, rounding))};
+static void meet_in_place(void *context, uint32_t slot) { meet_on_path(context, slot, 0); }
+
+// A path with no direction goes nowhere.
+static bool can_hit(const phys_search *search, const phys_ray *ray) {
+    return search->kind == PHYS_QUERY_OVERLAP || !vec3_is_zero(ray->direction);
 }
 
-static void walk_path(query *q, const phys_ray *ray) {
-    const phys_search *search = q->search;
-    bool is_sweep = search->kind == PHYS_QUERY_SWEEP;
-    q->line = line_of_ray(ray);
-    q->direction = wide3_narrow(q->line.direction);
-    phys_aabb box = is_sweep ? place_probe(q, ray->origin) : (phys_aabb){ray->origin, ray->origin};
-    const phys_dynamic_tree *trees[] = {&search->world->static_tree, &search->world->moving_tree};
-    float limit = ray->max_distance;
-    for (int i = 0; i < 2; i++) {
-        if (trees[i]->item_count > 0) {
-            limit = search->walks->sweep(&trees[i]->nodes, &box, &q->direction, limit,
-                                         is_sweep ? sweep_at : cast_at, q);
-        }
+// For a ray that can hit. Returns the box that the query starts in.
+static inline phys_aabb begin_query(query *q, const phys_search *search, const phys_ray *ray,
+                                    phys_hit *hits, uint32_t capacity) {
+    q->search = search;
+    q->count = 0;
+    q->hits = hits;
+    q->capacity = capacity;
+    if (search->kind == PHYS_QUERY_OVERLAP) {
+        q->direction = VEC3_ZERO;
+    } else {
+        q->line = line_of_ray(ray);
+        q->direction = wide3_narrow(q->line.direction);
     }
+    if (!search_has_probe(search)) {
+        return (phys_aabb){ray->origin, ray->origin};
+    }
+    q->probe = search->probe;
+    probe_shift(&q->probe, ray->origin);
+    phys_vec3 rounding = vec3_scale(vec3_abs(ray->origin), TREE_SLACK);
+    return (phys_aabb){vec3_add(search->bounds.min, vec3_sub(ray->origin, rounding)),
+                       vec3_add(search->bounds.max, vec3_add(ray->origin, rounding))};
+}
+
+static inline uint32_t finish_query(const query *q) {
+    if (wants_many(q->search)) {
+        sort_many(q);
+    } else if (q->count > 0 && q->capacity > 0) {
+        q->hits[0] = describe(q->search, q->first_slot, &q->first);
+    }
+    return q->count;
 }
 
 uint32_t phys_search_run(const phys_search *search, const phys_ray *ray, phys_hit *hits,
                          uint32_t capacity) {
-    query q; // Large, and most of it is unused by a ray: not worth zeroing.
-    q.search = search;
-    q.count = 0;
-    q.hits = hits;
-    q.capacity = capacity;
-    if (search->kind == PHYS_QUERY_OVERLAP) {
-        phys_aabb box = place_probe(&q, ray->origin);
-        search->walks->box(&search->world->static_tree.nodes, &box, overlap_with, &q);
-        search->walks->box(&search->world->moving_tree.nodes, &box, overlap_with, &q);
-    } else if (!vec3_is_zero(ray->direction)) {
-        walk_path(&q, ray);
+    if (!can_hit(search, ray)) {
+        return 0;
     }
-    if (search->kind == PHYS_QUERY_RAYCAST_ALL || search->kind == PHYS_QUERY_OVERLAP) {
-        sort_many(&q);
-    } else if (q.count > 0 && capacity > 0) {
-        hits[0] = describe(search, q.first_slot, &q.first);
+    query q;
+    phys_aabb box = begin_query(&q, search, ray, hits, capacity);
+    const phys_dynamic_tree *trees[] = {&search->world->static_tree, &search->world->moving_tree};
+    float limit = ray->max_distance;
+    for (int i = 0; i < 2; i++) {
+        const phys_tree *tree = &trees[i]->nodes;
+        if (search->kind == PHYS_QUERY_OVERLAP) {
+            search->walks->box(tree, &box, meet_in_place, &q);
+        } else if (trees[i]->item_count > 0) {
+            limit = search->walks->sweep(tree, &box, &q.direction, limit, meet_on_path, &q);
+        }
     }
-    return q.count;
+    return finish_query(&q);
+}
+
+// Queries that are next to each other in a batch, and may be in space too.
+typedef struct party {
+    phys_volley volley;
+    query queries[PHYS_VOLLEY_SIZE];
+} party;
+
+static void cast_together(party *all, uint32_t slot, uint32_t members) {
+    const phys_search *search = all->queries[0].search;
+    const phys_collider *collider = collider_at(search->world, slot);
+    phys_line lines[PHYS_VOLLEY_SIZE];
+    for (uint32_t i = 0; i < PHYS_VOLLEY_SIZE; i++) {
+        lines[i] = all->queries[i].line;
+    }
+    float *limits = all->volley.limits;
+    phys_shape_hit found[PHYS_VOLLEY_SIZE];
+    members = phys_lines_cast(lines, limits, members, &collider->shape.mesh, &collider->pose,
+                              search->walks, found);
+    while (members) {
+        uint32_t i = slots_pop(&members);
+        limits[i] = keep(&all->queries[i], slot, &found[i], limits[i]);
+    }
+}
+
+static void meet_together(void *context, uint32_t slot, uint32_t members) {
+    party *all = context;
+    const phys_search *search = all->queries[0].search;
+    if (!is_visible(search, slot)) {
+        return;
+    }
+    if (!search_has_probe(search) && !shape_is_convex(&collider_at(search->world, slot)->shape)) {
+        cast_together(all, slot, members);
+        return;
+    }
+    while (members) {
+        uint32_t i = slots_pop(&members);
+        all->volley.limits[i] = try_collider(&all->queries[i], slot, all->volley.limits[i]);
+    }
+}
+
+static phys_hit *hits_of(const phys_batch_def *batch, size_t index) {
+    return batch->hits_each > 0 ? &batch->hits[index * batch->hits_each] : NULL;
+}
+
+static bool walk_together(const phys_search *search, const phys_dynamic_tree *tree, party *all) {
+    return tree->item_count == 0 ||
+           search->walks->volley(&tree->nodes, &all->volley, meet_together, all);
+}
+
+// Runs PHYS_VOLLEY_SIZE queries in one walk. If it is false, they have yet to be run.
+static bool run_together(const phys_search *search, const phys_batch_def *batch, uint32_t first) {
+    party all;
+    for (uint32_t i = 0; i < PHYS_VOLLEY_SIZE; i++) {
+        const phys_ray *ray = &batch->rays[first + i];
+        if (!can_hit(search, ray)) {
+            return false;
+        }
+        query *q = &all.queries[i];
+        phys_aabb box = begin_query(q, search, ray, hits_of(batch, first + i), batch->hits_each);
+        volley_set(&all.volley, i, box, q->direction,
+                   search->kind == PHYS_QUERY_OVERLAP ? 0 : ray->max_distance);
+    }
+    if (!walk_together(search, &search->world->static_tree, &all) ||
+        !walk_together(search, &search->world->moving_tree, &all)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < PHYS_VOLLEY_SIZE; i++) {
+        batch->hit_counts[first + i] = finish_query(&all.queries[i]);
+    }
+    return true;
+}
+
+void phys_search_run_many(const phys_search *search, const phys_batch_def *batch, uint32_t begin,
+                          uint32_t end) {
+    size_t alone = PHYS_VOLLEY_SIZE; // Doubles with each failure: scattered batches stop trying.
+    for (uint32_t i = begin; i < end;) {
+        if (end - i >= PHYS_VOLLEY_SIZE && run_together(search, batch, i)) {
+            i += PHYS_VOLLEY_SIZE;
+            alone = PHYS_VOLLEY_SIZE;
+            continue;
+        }
+        for (uint32_t stop = end - i > alone ? i + (uint32_t)alone : end; i < stop; i++) {
+            batch->hit_counts[i] =
+                phys_search_run(search, &batch->rays[i], hits_of(batch, i), batch->hits_each);
+        }
+        alone *= 2;
+    }
 }

@@ -2,6 +2,7 @@
 #ifndef PHYS_QUERY_SEARCH_H
 #define PHYS_QUERY_SEARCH_H
 
+#include "collide/probe.h"
 #include "physsim/query.h"
 #include "tree/walk.h"
 
@@ -11,14 +12,17 @@ typedef struct phys_search {
     const phys_tree_walks *walks;
     phys_query_kind kind;
     phys_filter_def filter;
-    phys_shape shape; // Of a sweep or an overlap, as are the next two.
-    phys_quat rotation;
-    phys_aabb bounds; // Of the turned shape, about its position.
+    phys_probe probe; // Of a sweep or an overlap: turned, but at the origin.
+    phys_aabb bounds; // Of that probe.
 } phys_search;
 
 // Checks the world and the filter, which may be null.
 phys_status phys_search_init(phys_search *search, const phys_world *world, phys_query_kind kind,
                              const phys_filter_def *filter);
+
+static inline bool search_has_probe(const phys_search *search) {
+    return search->kind == PHYS_QUERY_SWEEP || search->kind == PHYS_QUERY_OVERLAP;
+}
 
 // For a checked convex shape and rotation.
 void phys_search_set_shape(phys_search *search, const phys_shape *shape, phys_quat rotation);
@@ -27,5 +31,9 @@ void phys_search_set_shape(phys_search *search, const phys_shape *shape, phys_qu
 // `capacity` hits in their order, and returns how many there are in all. Safe from many threads.
 uint32_t phys_search_run(const phys_search *search, const phys_ray *ray, phys_hit *hits,
                          uint32_t capacity);
+
+// The same for queries `begin` to `end` of a checked batch.
+void phys_search_run_many(const phys_search *search, const phys_batch_def *batch, uint32_t begin,
+                          uint32_t end);
 
 #endif

@@ -10,7 +10,7 @@
 
 // A line, with its axes renamed so that it runs mostly along the third.
 typedef struct phys_sheared_ray {
-    int axes[3];
+    size_t axes[3];
     double origin[3];
     double slope[2]; // Of the first two coordinates against the third.
     double rate;     // Of the line's parameter against the third.
@@ -20,20 +20,26 @@ typedef struct phys_sheared_ray {
 static inline phys_sheared_ray sheared_ray_make(phys_wide3 origin, phys_wide3 direction) {
     const double from[3] = {origin.x, origin.y, origin.z};
     const double along[3] = {direction.x, direction.y, direction.z};
-    int w = fabs(along[1]) > fabs(along[0]);
+    size_t w = fabs(along[1]) > fabs(along[0]);
     w = fabs(along[2]) > fabs(along[w]) ? 2 : w;
-    int u = w == 2 ? 0 : w + 1, v = 3 - w - u;
+    size_t u = w == 2 ? 0 : w + 1, v = 3 - w - u;
     double rate = 1 / along[w];
     return (phys_sheared_ray){
         {u, v, w}, {from[u], from[v], from[w]}, {along[u] / along[w], along[v] / along[w]}, rate};
 }
 
+// By its address, since choosing among the members would take branches.
+static inline double sheared_ray_offset(const phys_sheared_ray *ray, const phys_vec3 *corner,
+                                        int i) {
+    float coordinate;
+    memcpy(&coordinate, (const char *)corner + ray->axes[i] * sizeof coordinate, sizeof coordinate);
+    return coordinate - ray->origin[i];
+}
+
 static inline phys_wide3 sheared_ray_project(const phys_sheared_ray *ray, const phys_vec3 *corner) {
-    float at[3];
-    memcpy(at, corner, sizeof at);
-    double depth = at[ray->axes[2]] - ray->origin[2];
-    return (phys_wide3){(at[ray->axes[0]] - ray->origin[0]) - ray->slope[0] * depth,
-                        (at[ray->axes[1]] - ray->origin[1]) - ray->slope[1] * depth, depth};
+    double depth = sheared_ray_offset(ray, corner, 2);
+    return (phys_wide3){sheared_ray_offset(ray, corner, 0) - ray->slope[0] * depth,
+                        sheared_ray_offset(ray, corner, 1) - ray->slope[1] * depth, depth};
 }
 
 static inline bool straddles_zero(double a, double b, double c) {

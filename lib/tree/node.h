@@ -57,11 +57,11 @@ LANE_INLINE lane node_planes(const phys_tree_node *node, int side, int first) {
     return lane_load(&node->planes[side][first]);
 }
 
-#if PHYS_LANES == 4
 LANE_INLINE lane lane_extreme(lane a, lane b, bool greatest) {
     return greatest ? lane_max(a, b) : lane_min(a, b);
 }
 
+#if PHYS_LANES == 4
 // The least low, or the greatest high, plane of each axis: half a transposition does all three.
 LANE_INLINE phys_vec3 node_extremes(const phys_tree_node *node, bool greatest) {
     int side = greatest ? 3 : 0;

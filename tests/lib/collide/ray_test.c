@@ -195,6 +195,42 @@ Test(ray, a_mesh_agrees_with_its_triangles_one_by_one) {
     phys_mesh_release(mesh);
 }
 
+Test(ray, lines_cast_together_have_the_bits_of_single_ones) {
+    test_random random = {4};
+    phys_mesh *mesh = make_terrain(&random, 1);
+    uint32_t wrong = 0, hit_count = 0;
+    for (int round = 0; round < 600; round++) {
+        phys_shape shape = phys_shape_mesh(mesh, random_vec3(&random, -2, 2));
+        phys_pose pose = {.rotation = random_rotation(&random)};
+        phys_vec3 aim = pose_apply(pose, vec3_mul(random_vec3(&random, 0, 2), shape.mesh.scale));
+        phys_vec3 heading = random_direction(&random);
+        phys_line lines[PHYS_VOLLEY_SIZE];
+        float limits[PHYS_VOLLEY_SIZE];
+        for (int i = 0; i < PHYS_VOLLEY_SIZE; i++) {
+            phys_ray ray = endless(vec3_add_scaled(aim, heading, -4), heading);
+            ray.origin = vec3_add_scaled(ray.origin, random_direction(&random), (float)(round % 3));
+            ray.direction =
+                vec3_add_scaled(heading, random_direction(&random), round % 2 ? 0.1f : 0);
+            lines[i] = line_of_ray(&ray);
+            limits[i] = random_float(&random, 2, 9);
+        }
+        uint32_t members = 1 + random_below(&random, (1u << PHYS_VOLLEY_SIZE) - 1);
+        phys_shape_hit together[PHYS_VOLLEY_SIZE], alone;
+        uint32_t hitting = phys_lines_cast(lines, limits, members, &shape.mesh, &pose,
+                                           tree_walks_fastest(), together);
+        for (int i = 0; i < PHYS_VOLLEY_SIZE; i++) {
+            bool is_hit = (members >> i & 1) && phys_line_cast(&lines[i], limits[i], &shape, &pose,
+                                                               tree_walks(false), &alone);
+            wrong += is_hit != (hitting >> i & 1) ||
+                     (is_hit && memcmp(&alone, &together[i], sizeof alone) != 0);
+            hit_count += is_hit;
+        }
+    }
+    cr_assert_eq(wrong, 0);
+    cr_assert_gt(hit_count, 1000);
+    phys_mesh_release(mesh);
+}
+
 Test(ray, a_ridge_gives_the_normal_of_its_lower_triangle) {
     phys_heightfield_def def = phys_heightfield_def_default();
     def.heights = (const float[]){0, 1, 0, 0, 1, 0};

@@ -247,6 +247,44 @@ Test(tree_walk, a_sweep_visits_what_it_meets_in_one_order_at_any_width) {
     finish(&f);
 }
 
+static void record_members(void *context, uint32_t item, uint32_t members) {
+    ((uint32_t *)context)[item] = members;
+}
+
+Test(tree_walk, a_volley_meets_what_its_members_would_or_gives_up) {
+    fixture f;
+    begin(&f, 8);
+    fill(&f);
+    uint32_t finished = 0, wrong = 0;
+    for (uint32_t round = 0; round < 200; round++) {
+        phys_vec3 start = random_vec3(&f.random, -20, 20), heading = random_vec3(&f.random, -1, 1);
+        float spread = round % 4 == 0 ? 30 : 0.5f;
+        phys_volley volley;
+        uint32_t wanted[ITEMS] = {0}, got[ITEMS] = {0};
+        for (uint32_t i = 0; i < PHYS_VOLLEY_SIZE; i++) {
+            phys_vec3 centre = vec3_add(start, random_vec3(&f.random, -spread, spread));
+            phys_aabb box = aabb_around(centre, vec3_splat((float)(round % 3) / 2));
+            phys_vec3 motion = vec3_mul(heading, random_vec3(&f.random, 0.8f, 1));
+            motion.y = round % 5 == 0 ? 0 : motion.y;
+            float limit = i % 2 == 0 ? INFINITY : (float)i - 2;
+            volley_set(&volley, i, box, motion, limit);
+            visits seen = {0};
+            tree_walks(false)->sweep(&f.tree.nodes, &box, &motion, limit, record_all, &seen);
+            for (uint32_t k = 0; k < seen.count; k++) {
+                wanted[seen.order[k]] |= 1u << i;
+            }
+        }
+        const phys_tree_walks *walks = round % 7 < 3 ? tree_walks(false) : tree_walks_fastest();
+        if (walks->volley(&f.tree.nodes, &volley, record_members, got)) {
+            wrong += memcmp(got, wanted, sizeof got) != 0;
+            finished++;
+        }
+    }
+    cr_assert_eq(wrong, 0);
+    cr_assert(finished > 140 && finished < 190, "%u finished", finished);
+    finish(&f);
+}
+
 typedef struct nearest {
     const fixture *f;
     phys_vec3 point, stretch;
