@@ -77,7 +77,7 @@ static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 n
     float squared_a = vec3_length_squared(along_a), squared_b = vec3_length_squared(along_b);
     float shared = vec3_dot(along_a, along_b);
     out->count = 0;
-    if (shared * shared <= 0.9f * squared_a * squared_b) {
+    if (shared * shared <= 0.98f * squared_a * squared_b) {
         return;
     }
     for (int end = 0; end < 2; end++) {

@@ -101,12 +101,11 @@ void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
 void phys_groups_finish(const phys_contact_groups *groups, phys_pose pose, float clearance,
                         phys_patches *out) {
     out->count = groups->count;
-    out->gap = groups->count > 0 ? FLT_MAX : clearance;
+    out->gap = groups->count > 0 ? groups_gap(groups) : clearance;
     out->axis = VEC3_ZERO;
     for (uint32_t i = 0; i < groups->count; i++) {
         const phys_contact_group *group = &groups->items[i];
         phys_patch *patch = &out->items[i];
-        out->gap = float_min(out->gap, least_separation(group->points, group->count));
         patch->normal = group->normal;
         phys_patch_reduce(patch, group->points, group->count);
         patch->normal = quat_rotate(pose.rotation, group->normal);

@@ -8,7 +8,7 @@
 // passing it, so that is dropped: the side of a table, say, under a box that slides to the edge.
 #include "collide/patch_mesh.h"
 
-enum { MAX_CONTACTS = 40, MAX_SHIELDS = 16, CONTACT_POINTS = 8 };
+enum { MAX_CONTACTS = 40, MAX_SHIELDS = 16, CONTACT_POINTS = 8, MAX_LIFTS = 6 };
 
 // How far (radians) a crease's normal may lean past those of its faces.
 #define CREASE_SLOPE 1e-3f
@@ -41,9 +41,12 @@ typedef struct gathering {
     phys_sheet sheet;
     phys_solid solid;
     phys_vec3 centre;
+    float radius;
+    bool is_larger; // Than the mesh, so that its centre may be far from any contact.
     float reach; // From the centre: nothing farther is within the margin.
     float margin;
     float clearance; // No triangle visited so far is nearer than this.
+    phys_patch_point nearest_crease; // Its point is on the mesh.
 
     // Contacts wait until all the shields are known. If there are too many to keep, a second walk
     // finds them again.
@@ -223,6 +226,9 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     }
     phys_vec3 normal = edge_is_first ? nearest.normal : vec3_negate(nearest.normal);
     phys_vec3 point = vec3_add_scaled(nearest.on_b, normal, edge_is_first ? -nearest.distance : 0);
+    if (nearest.distance < g->nearest_crease.separation) {
+        g->nearest_crease = (phys_patch_point){point, nearest.distance};
+    }
     contact *c = next_contact(g);
     c->is_sure = phys_crease_is_exposed(&g->sheet, crease, point, normal, CREASE_SLOPE);
     if (!c->is_sure && g->solid.radius > 0) {
@@ -251,8 +257,8 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
 // sees that wedge fall away from the centre, or rise toward it; this is whether one that sees it
 // fall should test it, so that it is tested once.
 static bool speaks_for(const gathering *g, const phys_crease *crease, phys_vec3 normal) {
-    if (crease->is_border) {
-        return true;
+    if (crease->is_border || g->is_larger) {
+        return crease->is_first;
     }
     if (vec3_dot(crease->wings[1], normal) > 0) {
         return false;
@@ -299,6 +305,54 @@ static phys_aabb solid_bounds(const phys_solid *solid) {
     return aabb_grow(aabb_around(solid_apply(solid, aabb_centre(local)), half), solid->radius);
 }
 
+// Fills the groups from the triangles within `range` of the solid.
+static void gather(gathering *g, float margin, float range) {
+    g->centre = solid_centre(&g->solid);
+    g->reach = g->radius + margin;
+    g->margin = margin;
+    g->clearance = range;
+    g->nearest_crease.separation = FLT_MAX;
+    g->is_second_walk = false;
+    g->shield_count = g->contact_count = g->groups.count = 0;
+    phys_aabb box = aabb_grow(solid_bounds(&g->solid), range);
+    box = (phys_aabb){vec3_add(box.min, g->sheet.origin), vec3_add(box.max, g->sheet.origin)};
+    phys_mesh_walk_box(g->sheet.shape, box, visit_triangle, g);
+    if (g->contact_count > MAX_CONTACTS) {
+        g->is_second_walk = true;
+        phys_mesh_walk_box(g->sheet.shape, box, visit_triangle, g);
+        return;
+    }
+    for (uint32_t i = 0; i < g->contact_count; i++) {
+        admit(g, &g->contacts[i]);
+    }
+}
+
+// Whether a crease touches the solid, and more deeply than any contact says.
+static bool misses_a_crease(const gathering *g) {
+    float distance = g->nearest_crease.separation;
+    return distance < 2 * SHIELD_SLACK && groups_gap(&g->groups) > distance + SHIELD_SLACK / 2;
+}
+
+// Where a sharp part of the mesh has entered a sharp part of the solid, the shortest way out for
+// each single crease may be one that its neighbours bar. Shapes that are apart have no such
+// trouble, so the solid is drawn back, measured there, and returned.
+static void gather_from_outside(gathering *g, float margin) {
+    phys_vec3 start = g->solid.position, shift = VEC3_ZERO;
+    phys_vec3 way = vec3_normalize_or(vec3_sub(g->centre, g->nearest_crease.position), VEC3_ZERO);
+    float lift = 4 * SHIELD_SLACK - g->nearest_crease.separation;
+    for (int tries = 0; tries < MAX_LIFTS && misses_a_crease(g); tries++, lift *= 2) {
+        shift = vec3_scale(way, lift);
+        g->solid.position = vec3_add(start, shift);
+        gather(g, margin + lift, margin + lift);
+    }
+    for (uint32_t i = 0; i < g->groups.count; i++) {
+        phys_contact_group *group = &g->groups.items[i];
+        for (uint32_t j = 0; j < group->count; j++) {
+            group->points[j] = point_moved_back(group->points[j], group->normal, shift);
+        }
+    }
+}
+
 void phys_mesh_solid_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
                              phys_pose pose_b, float margin, phys_patch_cache *cache,
                              phys_patches *out) {
@@ -310,28 +364,16 @@ void phys_mesh_solid_patches(const phys_shape *a, phys_pose pose_a, const phys_s
     placed.position = vec3_sub(placed.position, origin);
     g.sheet = (phys_sheet){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
-    g.centre = solid_centre(&g.solid);
-    float radius = solid_outer_radius(&g.solid);
-    g.reach = radius + margin;
-    g.margin = margin;
-    g.is_second_walk = false;
-    g.shield_count = g.contact_count = g.groups.count = 0;
+    g.radius = solid_outer_radius(&g.solid);
+    g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
 
     // While nothing is near, looking farther lets the caller skip more steps.
-    float range = cache->words[0] ? margin : margin + radius;
-    g.clearance = range;
-    phys_aabb box = solid_bounds(&g.solid);
-    box = aabb_grow((phys_aabb){vec3_add(box.min, origin), vec3_add(box.max, origin)}, range);
-    phys_mesh_walk_box(&a->mesh, box, visit_triangle, &g);
+    float range = cache->words[0] ? margin : margin + g.radius;
+    gather(&g, margin, range);
     cache->words[0] = g.clearance < range;
-
-    if (g.contact_count > MAX_CONTACTS) {
-        g.is_second_walk = true;
-        phys_mesh_walk_box(&a->mesh, box, visit_triangle, &g);
-    } else {
-        for (uint32_t i = 0; i < g.contact_count; i++) {
-            admit(&g, &g.contacts[i]);
-        }
+    if (misses_a_crease(&g)) {
+        gather_from_outside(&g, margin);
+        g.clearance = margin;
     }
     phys_vec3 shift = quat_rotate(pose_a.rotation, placed.position);
     phys_pose frame = {vec3_sub(pose_b.position, shift), pose_a.rotation};

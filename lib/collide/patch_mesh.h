@@ -97,6 +97,22 @@ typedef struct phys_contact_groups {
 void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
                      const phys_patch_point *points, uint32_t count);
 
+// The least separation of any contact, or FLT_MAX.
+static inline float groups_gap(const phys_contact_groups *groups) {
+    float gap = FLT_MAX;
+    for (uint32_t i = 0; i < groups->count; i++) {
+        gap = float_min(gap, least_separation(groups->items[i].points, groups->items[i].count));
+    }
+    return gap;
+}
+
+// Takes the shift back out of a contact that was measured with b moved by it.
+static inline phys_patch_point point_moved_back(phys_patch_point point, phys_vec3 normal,
+                                                phys_vec3 shift) {
+    return (phys_patch_point){vec3_sub(point.position, shift),
+                              point.separation - vec3_dot(shift, normal)};
+}
+
 // Writes the groups as patches, moved into the frame in which the working frame has `pose`. With
 // none, the gap is `clearance`.
 void phys_groups_finish(const phys_contact_groups *groups, phys_pose pose, float clearance,

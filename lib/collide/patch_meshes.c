@@ -98,11 +98,9 @@ static bool is_exposed(const placed_facet *facet, const phys_crease *crease, phy
                                   mat3_apply_transposed(facet->turn, normal), LEAN);
 }
 
-// Takes the shift back out of a contact that was measured with it.
 static void add_contact(mesh_pair *pair, phys_vec3 normal, phys_vec3 on_b, float distance,
                         float bias) {
-    phys_patch_point point = {vec3_sub(on_b, pair->shift),
-                              distance - vec3_dot(pair->shift, normal)};
+    phys_patch_point point = point_moved_back((phys_patch_point){on_b, distance}, normal, pair->shift);
     if (point.separation <= pair->margin) {
         phys_groups_add(&pair->groups, normal, point.separation + bias, &point, 1);
     }

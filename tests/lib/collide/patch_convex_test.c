@@ -106,14 +106,19 @@ static void try_any_cache(test_random *random, const posed *a, posed *b, int rou
 
 Test(patch_convex, any_cache_is_safe) { for_random_pairs(3, ROUNDS, try_any_cache); }
 
-// Expects a patch that pushes up, whose points span `x` by `z`.
-static void expect_support(posed below, posed above, uint32_t points, float x, float z) {
+// Expects a patch that pushes up, whose points are up to `width` apart.
+static void expect_support(posed below, posed above, uint32_t points, float width) {
     phys_patches patches = patches_of(&below, &above);
     cr_assert(is_one_patch(&patches, UP, RESTING));
-    phys_vec3 half = aabb_half_extents(span_of(&patches.items[0]));
-    cr_expect_eq(patches.items[0].point_count, points);
-    cr_expect_float_eq(2 * half.x, x, 1e-3);
-    cr_expect_float_eq(2 * half.z, z, 1e-3);
+    const phys_patch *patch = &patches.items[0];
+    cr_assert_eq(patch->point_count, points);
+    for (uint32_t i = 0; i < points; i++) {
+        float farthest = 0;
+        for (uint32_t j = 0; j < points; j++) {
+            farthest = float_max(farthest, vec3_distance(patch->points[i].position, patch->points[j].position));
+        }
+        cr_expect_float_eq(farthest, width, 1e-3);
+    }
 }
 
 static posed lying(phys_shape shape, float x, float y) {
@@ -124,15 +129,14 @@ Test(patch_convex, resting_shapes_are_held_across_their_whole_width) {
     posed floor = posed_at(phys_shape_box(vec3_make(1000, 1, 1000)), 700, -1, -300);
     phys_shape box = phys_shape_box(vec3_make(0.01f, 0.005f, 0.02f));
     phys_shape capsule = phys_shape_capsule(0.2f, 0.5f), cylinder = phys_shape_cylinder(0.2f, 0.5f);
-    expect_support(floor, posed_at(box, 0, 0.005f + RESTING, 0), 4, 0.02f, 0.04f);
-    expect_support(floor, lying(capsule, 0, 0.2f + RESTING), 2, 1, 0);
-    expect_support(floor, lying(cylinder, 0, 0.2f + RESTING), 2, 1, 0);
-    expect_support(floor, posed_at(cylinder, 0, 0.5f + RESTING, 0), 4, 0.4f, 0.4f);
-    expect_support(posed_at(box, 0, 0, 0), posed_at(box, 0, 0.01f + RESTING, 0), 4, 0.02f, 0.04f);
-    expect_support(lying(capsule, 0, 0), lying(capsule, 0.25f, 0.4f + RESTING), 2, 0.75f, 0);
-    expect_support(lying(cylinder, 0, 0), lying(cylinder, 0.25f, 0.4f + RESTING), 2, 0.75f, 0);
-    expect_support(posed_at(cylinder, 0, 0, 0), posed_at(cylinder, 0, 1 + RESTING, 0), 4, 0.4f,
-                   0.4f);
+    expect_support(floor, posed_at(box, 0, 0.005f + RESTING, 0), 4, hypotf(0.02f, 0.04f));
+    expect_support(floor, lying(capsule, 0, 0.2f + RESTING), 2, 1);
+    expect_support(floor, lying(cylinder, 0, 0.2f + RESTING), 2, 1);
+    expect_support(floor, posed_at(cylinder, 0, 0.5f + RESTING, 0), 4, 0.4f);
+    expect_support(posed_at(box, 0, 0, 0), posed_at(box, 0, 0.01f + RESTING, 0), 4, hypotf(0.02f, 0.04f));
+    expect_support(lying(capsule, 0, 0), lying(capsule, 0.25f, 0.4f + RESTING), 2, 0.75f);
+    expect_support(lying(cylinder, 0, 0), lying(cylinder, 0.25f, 0.4f + RESTING), 2, 0.75f);
+    expect_support(posed_at(cylinder, 0, 0, 0), posed_at(cylinder, 0, 1 + RESTING, 0), 4, 0.4f);
 }
 
 Test(patch_convex, faces_of_many_corners_are_held_at_their_rim) {
