@@ -63,7 +63,7 @@ static uint32_t nearest_group(const phys_contact_groups *groups, phys_vec3 norma
 }
 
 // Frees a group by merging the two most alike, if their cosine is over `to_beat`.
-static void merge_closest(phys_contact_groups *groups, float to_beat) {
+static bool merge_closest(phys_contact_groups *groups, float to_beat) {
     uint32_t from = 0, into = 0;
     for (uint32_t i = 0; i < groups->count; i++) {
         float cosine;
@@ -80,6 +80,7 @@ static void merge_closest(phys_contact_groups *groups, float to_beat) {
                    merged->count);
         *merged = groups->items[--groups->count];
     }
+    return from != into;
 }
 
 void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
@@ -98,8 +99,11 @@ void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
     add_points(&groups->items[index], normal, rank, points, count);
 }
 
-void phys_groups_finish(const phys_contact_groups *groups, phys_pose pose, float clearance,
+void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
                         phys_patches *out) {
+    // Groups that began apart may have come together as their normals changed.
+    while (groups->count > 1 && merge_closest(groups, SAME_PATCH_COSINE)) {
+    }
     out->count = groups->count;
     out->gap = groups->count > 0 ? groups_gap(groups) : clearance;
     out->axis = VEC3_ZERO;

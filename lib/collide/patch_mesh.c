@@ -43,9 +43,9 @@ typedef struct gathering {
     phys_vec3 centre;
     float radius;
     bool is_larger; // Than the mesh, so that its centre may be far from any contact.
-    float reach; // From the centre: nothing farther is within the margin.
+    float reach;    // From the centre: nothing farther is within the margin.
     float margin;
-    float clearance; // No triangle visited so far is nearer than this.
+    float clearance;                 // No triangle visited so far is nearer than this.
     phys_patch_point nearest_crease; // Its point is on the mesh.
 
     // Contacts wait until all the shields are known. If there are too many to keep, a second walk

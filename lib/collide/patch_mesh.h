@@ -115,7 +115,7 @@ static inline phys_patch_point point_moved_back(phys_patch_point point, phys_vec
 
 // Writes the groups as patches, moved into the frame in which the working frame has `pose`. With
 // none, the gap is `clearance`.
-void phys_groups_finish(const phys_contact_groups *groups, phys_pose pose, float clearance,
+void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
                         phys_patches *out);
 
 // The whole of phys_find_patches(), for a mesh and a convex shape, and for a mesh and a smaller

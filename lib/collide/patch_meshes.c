@@ -9,7 +9,7 @@ enum { MAX_WAYS = 16, HALVINGS = 12 };
 
 // How far (radians) a normal may lean past those that its vertex or edge really has: enough to keep
 // the far corners of a face that is coming down flat, and so little that they share its patch.
-#define LEAN 0.03f
+#define LEAN 0.02f
 
 // The working frame has a's axes, and its origin at b's centre. Each sheet's origin is that same
 // point.
@@ -100,7 +100,8 @@ static bool is_exposed(const placed_facet *facet, const phys_crease *crease, phy
 
 static void add_contact(mesh_pair *pair, phys_vec3 normal, phys_vec3 on_b, float distance,
                         float bias) {
-    phys_patch_point point = point_moved_back((phys_patch_point){on_b, distance}, normal, pair->shift);
+    phys_patch_point point =
+        point_moved_back((phys_patch_point){on_b, distance}, normal, pair->shift);
     if (point.separation <= pair->margin) {
         phys_groups_add(&pair->groups, normal, point.separation + bias, &point, 1);
     }

@@ -115,7 +115,8 @@ static void expect_support(posed below, posed above, uint32_t points, float widt
     for (uint32_t i = 0; i < points; i++) {
         float farthest = 0;
         for (uint32_t j = 0; j < points; j++) {
-            farthest = float_max(farthest, vec3_distance(patch->points[i].position, patch->points[j].position));
+            farthest = float_max(
+                farthest, vec3_distance(patch->points[i].position, patch->points[j].position));
         }
         cr_expect_float_eq(farthest, width, 1e-3);
     }
@@ -133,7 +134,8 @@ Test(patch_convex, resting_shapes_are_held_across_their_whole_width) {
     expect_support(floor, lying(capsule, 0, 0.2f + RESTING), 2, 1);
     expect_support(floor, lying(cylinder, 0, 0.2f + RESTING), 2, 1);
     expect_support(floor, posed_at(cylinder, 0, 0.5f + RESTING, 0), 4, 0.4f);
-    expect_support(posed_at(box, 0, 0, 0), posed_at(box, 0, 0.01f + RESTING, 0), 4, hypotf(0.02f, 0.04f));
+    expect_support(posed_at(box, 0, 0, 0), posed_at(box, 0, 0.01f + RESTING, 0), 4,
+                   hypotf(0.02f, 0.04f));
     expect_support(lying(capsule, 0, 0), lying(capsule, 0.25f, 0.4f + RESTING), 2, 0.75f);
     expect_support(lying(cylinder, 0, 0), lying(cylinder, 0.25f, 0.4f + RESTING), 2, 0.75f);
     expect_support(posed_at(cylinder, 0, 0, 0), posed_at(cylinder, 0, 1 + RESTING, 0), 4, 0.4f);

@@ -65,10 +65,10 @@ static posed brick_floor(void) {
 
 static posed any_body(test_random *random, int round, float size) {
     int kind = round % BODY_KINDS;
-    posed body = posed_at(kind == PHYS_SHAPE_MESH
-                              ? cube_mesh(random_vec3(random, size / 2, size * 1.5f))
-                              : any_convex(random, kind, size),
-                          0, 0, 0);
+    posed body =
+        posed_at(kind == PHYS_SHAPE_MESH ? cube_mesh(random_vec3(random, size / 2, size * 1.5f))
+                                         : any_convex(random, kind, size),
+                 0, 0, 0);
     body.pose.rotation = any_rotation(random);
     return body;
 }
@@ -79,8 +79,8 @@ static void set_down(test_random *random, posed *body, float gap) {
     place.x = random_below(random, 4) ? place.x : 0;
     place.z = random_below(random, 4) ? place.z : 0;
     body->pose.position = VEC3_ZERO;
-    phys_shape solid = shape_is_convex(&body->shape) ? body->shape
-                                                     : phys_shape_box(body->shape.mesh.scale);
+    phys_shape solid =
+        shape_is_convex(&body->shape) ? body->shape : phys_shape_box(body->shape.mesh.scale);
     place.y = gap + phys_shape_height(&solid, quat_unrotate(body->pose.rotation, vec3_negate(UP)));
     body->pose.position = place;
 }
