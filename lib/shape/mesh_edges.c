@@ -89,12 +89,12 @@ static bool connect_with(phys_mesh *mesh, uint32_t *per_vertex, uint32_t *rings)
 }
 
 bool phys_mesh_connect(phys_mesh *mesh) {
-    phys_index_array per_vertex = {0}, rings = {0};
-    bool has_room = ARRAY_RESET(&mesh->heap, mesh->opposite, 3 * (size_t)mesh->triangle_count) &&
-                    ARRAY_RESERVE(&mesh->heap, per_vertex, 2 * (size_t)mesh->vertices.count) &&
-                    ARRAY_RESERVE(&mesh->heap, rings, mesh->indices.count) &&
-                    connect_with(mesh, per_vertex.items, rings.items);
-    ARRAY_FREE(&mesh->heap, per_vertex);
-    ARRAY_FREE(&mesh->heap, rings);
+    size_t vertex_words = 2 * (size_t)mesh->vertices.count;
+    size_t size = (vertex_words + mesh->indices.count) * sizeof(uint32_t);
+    uint32_t *scratch = phys_heap_allocate(&mesh->heap, size);
+    bool has_room = scratch &&
+                    ARRAY_RESET(&mesh->heap, mesh->opposite, 3 * (size_t)mesh->triangle_count) &&
+                    connect_with(mesh, scratch, scratch + vertex_words);
+    phys_heap_release(&mesh->heap, scratch, size);
     return has_room;
 }

@@ -93,14 +93,14 @@ static bool copy_vertices(phys_mesh *mesh, const phys_mesh_def *def, uint32_t *n
 }
 
 bool phys_mesh_weld(phys_mesh *mesh, const phys_mesh_def *def) {
-    phys_index_array per_vertex = {0};
-    bool has_room = ARRAY_RESERVE(&mesh->heap, per_vertex, def->vertex_count) &&
-                    find_firsts(&mesh->heap, def, per_vertex.items) &&
+    size_t size = def->vertex_count * sizeof(uint32_t);
+    uint32_t *per_vertex = phys_heap_allocate(&mesh->heap, size);
+    bool has_room = per_vertex && find_firsts(&mesh->heap, def, per_vertex) &&
                     ARRAY_RESERVE(&mesh->heap, mesh->indices, 3 * (size_t)def->triangle_count);
     if (has_room) {
-        copy_triangles(mesh, def, per_vertex.items);
-        has_room = copy_vertices(mesh, def, per_vertex.items);
+        copy_triangles(mesh, def, per_vertex);
+        has_room = copy_vertices(mesh, def, per_vertex);
     }
-    ARRAY_FREE(&mesh->heap, per_vertex);
+    phys_heap_release(&mesh->heap, per_vertex, size);
     return has_room;
 }
