@@ -23,8 +23,9 @@ static outcome measure(void *context, size_t index, text *answer) {
     diagnostics faults = {0};
     bench_figures figures = {0};
     outcome result = bench_measure(&figures, path, &request->options, &faults);
-    if (result <= OUTCOME_FAILED)
+    if (result <= OUTCOME_FAILED) {
         (request->format == AS_TEXT ? bench_write_text : bench_write_json)(answer, path, &figures);
+    }
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     return result;
@@ -34,13 +35,15 @@ static bool print_figures(void *context, size_t index, isolate_result *ended) {
     static const char *const between[] = {
         [AS_TEXT] = "\n", [AS_JSON] = ",\n", [AS_JSON_LINES] = ""};
     bench_request *request = context;
-    if (ended->answer.length > 0)
+    if (ended->answer.length > 0) {
         printf("%s%s%s", request->printed++ > 0 ? between[request->format] : "", ended->answer.data,
                request->format == AS_JSON_LINES ? "\n" : "");
+    }
     bool written = fflush(stdout) == 0;
     fputs(text_string(&ended->output), stderr);
-    if (ended->ending != ISOLATE_RETURNED)
+    if (ended->ending != ISOLATE_RETURNED) {
         fprintf(stderr, "%s: %s\n", request->paths[index], ended->cause);
+    }
     request->worst = outcome_worst(request->worst, ended->returned);
     return written;
 }

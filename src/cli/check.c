@@ -21,8 +21,9 @@ static bool read_shard(const char *word, uint32_t *index, uint32_t *count) {
     static const char digits[] = "0123456789";
     size_t left = strspn(word, digits);
     size_t right = word[left] == '/' ? strspn(word + left + 1, digits) : 0;
-    if (left == 0 || left > 9 || right == 0 || right > 9 || word[left + 1 + right] != '\0')
+    if (left == 0 || left > 9 || right == 0 || right > 9 || word[left + 1 + right] != '\0') {
         return false;
+    }
     *index = (uint32_t)strtoul(word, NULL, 10);
     *count = (uint32_t)strtoul(word + left + 1, NULL, 10);
     return *index >= 1 && *index <= *count;
@@ -36,8 +37,9 @@ static outcome find_scenes(suite *all, arguments given, const char *expected) {
     outcome result = suite_find(all, paths, count, expected, &faults);
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
-    if (result != OUTCOME_OK || all->scenes.count > 0)
+    if (result != OUTCOME_OK || all->scenes.count > 0) {
         return result;
+    }
     fprintf(stderr, "physsim check: no scenes (*.json) found in %s%s\n", paths[0],
             count > 1 ? " or the other paths" : "");
     return OUTCOME_FAILED;
@@ -45,9 +47,10 @@ static outcome find_scenes(suite *all, arguments given, const char *expected) {
 
 static outcome check_paths(check_request *request, arguments given) {
     uint32_t shard, shards;
-    if (!read_shard(request->shard, &shard, &shards))
+    if (!read_shard(request->shard, &shard, &shards)) {
         return options_refuse("check", "--shard takes I/N with I from 1 to N, not \"%s\"",
                               request->shard);
+    }
     request->options.each.simd = (phys_simd)request->simd;
     request->options.each.reading = (scene_options){request->roots.items, request->roots.count};
 
@@ -62,10 +65,12 @@ static outcome check_paths(check_request *request, arguments given) {
         found = refused == OUTCOME_OK;
     }
     suite_keep_shard(&all, shard, shards);
-    for (size_t i = 0; request->list && i < all.scenes.count; i++)
+    for (size_t i = 0; request->list && i < all.scenes.count; i++) {
         puts(all.scenes.items[i].path);
-    if (found && !request->list)
+    }
+    if (found && !request->list) {
         result = outcome_worst(result, check_suite(&all, &request->options));
+    }
     suite_free(&all);
     return result;
 }
@@ -108,8 +113,9 @@ outcome command_check(arguments given) {
         .option_count = COUNT_OF(options),
     };
     outcome result;
-    if (options_read(&how, &given, &result))
+    if (options_read(&how, &given, &result)) {
         result = check_paths(&request, given);
+    }
     free(request.roots.items);
     return result;
 }

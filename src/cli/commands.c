@@ -21,8 +21,9 @@ static void print_help(FILE *stream) {
     fputs("Usage: physsim COMMAND [ARGUMENT...]\n\n"
           "Runs 3D rigid-body scenes, with the same bits on every machine.\n\nCommands:\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
         fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    }
     fputs(
         "\nOptions:\n"
         "  -h, --help  print this help; after a command, print that command's\n"
@@ -35,18 +36,21 @@ static void print_help(FILE *stream) {
 static outcome perform(const char *name, arguments given) {
     suggestion search = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i].name) == 0)
+        if (strcmp(name, commands[i].name) == 0) {
             return commands[i].perform(given);
+        }
         suggestion_offer(&search, commands[i].name);
     }
     suggestion_offer(&search, "--help");
     suggestion_offer(&search, "--version");
     const char *kind = name[0] == '-' ? "option" : "command";
-    if (search.best)
+    if (search.best) {
         return options_refuse("", "unknown %s \"%s\"; did you mean \"%s\"?", kind, name,
                               search.best);
-    if (strchr(name, '.'))
+    }
+    if (strchr(name, '.')) {
         return options_refuse("", "unknown %s \"%s\"; did you mean \"run %s\"?", kind, name, name);
+    }
     return options_refuse("", "unknown %s \"%s\"", kind, name);
 }
 
@@ -60,10 +64,12 @@ static outcome dispatch(char **words, size_t count) {
         return OUTCOME_OK;
     }
     if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 &&
-        strcmp(words[0], "help") != 0)
+        strcmp(words[0], "help") != 0) {
         return perform(words[0], (arguments){words + 1, count - 1});
-    if (count > 1)
+    }
+    if (count > 1) {
         return perform(words[1], (arguments){(char *[]){"--help"}, 1});
+    }
     print_help(stdout);
     return OUTCOME_OK;
 }
@@ -74,7 +80,8 @@ int cli_main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     outcome result = dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
     errno = 0;
-    if ((fflush(stdout) != 0 || ferror(stdout)) && result != OUTCOME_SYSTEM)
+    if ((fflush(stdout) != 0 || ferror(stdout)) && result != OUTCOME_SYSTEM) {
         result = outcome_worst(result, cli_cannot_write("-", errno ? errno : EIO));
+    }
     return (int)result;
 }

@@ -41,8 +41,9 @@ option option_simd(uint32_t *simd) {
 uint32_t cli_cores(void) {
 #ifdef CPU_COUNT
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
         return (uint32_t)CPU_COUNT(&allowed);
+    }
 #endif
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 0 ? (uint32_t)online : 1;
@@ -71,18 +72,21 @@ outcome cli_cannot_read(const char *path, int error) {
 outcome cli_cannot_write(const char *path, int error) {
     bool standard = strcmp(path, "-") == 0;
     // A reader that has seen enough, such as `head`, is no news to the user.
-    if (!standard || error != EPIPE)
+    if (!standard || error != EPIPE) {
         fprintf(stderr, "physsim: cannot write %s: %s\n", standard ? "standard output" : path,
                 strerror(error));
-    if (standard)
+    }
+    if (standard) {
         clearerr(stdout);
+    }
     return OUTCOME_SYSTEM;
 }
 
 outcome cli_protect_input(const char *command, const char *input, const char *output) {
     struct stat in, out;
     if (input && output && stat(input, &in) == 0 && stat(output, &out) == 0 &&
-        S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+        S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
         return options_refuse(command, "writing %s would destroy the input %s", output, input);
+    }
     return OUTCOME_OK;
 }

@@ -9,10 +9,12 @@ static outcome compare_files(const char *first, const char *second, double toler
     log_diff difference = {0};
     outcome result = log_reader_open(&before, first, &faults);
     result = outcome_worst(result, log_reader_open(&after, second, &faults));
-    if (result == OUTCOME_OK)
+    if (result == OUTCOME_OK) {
         result = log_diff_logs(&difference, &before, &after, tolerance);
-    if (result == OUTCOME_FAILED)
+    }
+    if (result == OUTCOME_FAILED) {
         fputs(text_string(&difference.explanation), stdout);
+    }
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     text_free(&difference.explanation);
@@ -37,9 +39,11 @@ outcome command_diff(arguments given) {
         .option_count = COUNT_OF(options),
     };
     outcome result;
-    if (!options_read(&how, &given, &result))
+    if (!options_read(&how, &given, &result)) {
         return result;
-    if (strcmp(given.items[0], "-") == 0 && strcmp(given.items[1], "-") == 0)
+    }
+    if (strcmp(given.items[0], "-") == 0 && strcmp(given.items[1], "-") == 0) {
         return options_refuse("diff", "only one log can come from standard input");
+    }
     return compare_files(given.items[0], given.items[1], tolerance);
 }

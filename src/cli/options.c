@@ -23,8 +23,9 @@ outcome options_refuse(const char *command, const char *format, ...) {
 
 static void print_option(const option *row) {
     int width = printf("  ");
-    if (row->letter)
+    if (row->letter) {
         width += printf("-%c, ", row->letter);
+    }
     width += printf("%s%s%s", row->name, row->value ? " " : "", row->value ? row->value : "");
     printf("%*s  %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", row->help);
 }
@@ -32,8 +33,9 @@ static void print_option(const option *row) {
 static void print_help(const usage *how) {
     printf("Usage: physsim %s%s%s%s\n\n%s\n\nOptions:\n", how->command, how->operands[0] ? " " : "",
            how->operands, how->option_count > 0 ? " [OPTION...]" : "", how->about);
-    for (size_t i = 0; i < how->option_count; i++)
+    for (size_t i = 0; i < how->option_count; i++) {
         print_option(&how->options[i]);
+    }
     print_option(&(option){.name = "--help", .letter = 'h', .help = "print this help"});
 }
 
@@ -59,21 +61,25 @@ static bool read_choice(const char *choices, const char *word, uint32_t *out) {
 static outcome store(const char *command, const option *row, const char *word) {
     uint64_t whole;
     if (row->number) {
-        if (!read_whole(word, &whole) || whole < row->min || whole > row->max)
+        if (!read_whole(word, &whole) || whole < row->min || whole > row->max) {
             return options_refuse(command, "%s takes a whole number from %u to %u, not \"%s\"",
                                   row->name, row->min, row->max, word);
+        }
         *row->number = (uint32_t)whole;
     } else if (row->wide) {
-        if (!read_whole(word, row->wide))
+        if (!read_whole(word, row->wide)) {
             return options_refuse(command, "%s takes a whole number, not \"%s\"", row->name, word);
+        }
     } else if (row->real) {
         const char *end = number_parse(word, row->real);
-        if (!end || *end != '\0' || !isfinite(*row->real) || *row->real < 0)
+        if (!end || *end != '\0' || !isfinite(*row->real) || *row->real < 0) {
             return options_refuse(command, "%s takes a number that is not negative, not \"%s\"",
                                   row->name, word);
+        }
     } else if (row->choice) {
-        if (!read_choice(row->value, word, row->choice))
+        if (!read_choice(row->value, word, row->choice)) {
             return options_refuse(command, "%s takes %s, not \"%s\"", row->name, row->value, word);
+        }
     } else if (word[0] == '\0') {
         return options_refuse(command, "%s takes %s, not an empty word", row->name, row->value);
     } else if (row->word) {
@@ -92,8 +98,9 @@ static const option *find_option(const usage *how, const char *word, const char 
     for (size_t i = 0; i < how->option_count; i++) {
         const option *row = &how->options[i];
         if (word[1] == '-' ? strlen(row->name) == length && strncmp(row->name, word, length) == 0
-                           : row->letter == word[1])
+                           : row->letter == word[1]) {
             return row;
+        }
     }
     return NULL;
 }
@@ -103,11 +110,13 @@ static outcome refuse_unknown(const usage *how, const char *word) {
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     suggestion search = {.typed = name};
     suggestion_offer(&search, "--help");
-    for (size_t i = 0; i < how->option_count; i++)
+    for (size_t i = 0; i < how->option_count; i++) {
         suggestion_offer(&search, how->options[i].name);
-    if (search.best)
+    }
+    if (search.best) {
         return options_refuse(how->command, "unknown option \"%s\"; did you mean \"%s\"?", name,
                               search.best);
+    }
     return options_refuse(how->command, "unknown option \"%s\"", name);
 }
 
@@ -115,19 +124,23 @@ static outcome refuse_unknown(const usage *how, const char *word) {
 static outcome read_option(const usage *how, const arguments *given, size_t *at) {
     const char *value;
     const option *row = find_option(how, given->items[*at], &value);
-    if (!row)
+    if (!row) {
         return refuse_unknown(how, given->items[*at]);
+    }
     if (row->flag) {
         *row->flag = true;
         return value ? options_refuse(how->command, "%s takes no value", row->name) : OUTCOME_OK;
     }
     bool takes_two = row->number && row->word;
-    if (*at + (value == NULL) + takes_two >= given->count)
+    if (*at + (value == NULL) + takes_two >= given->count) {
         return options_refuse(how->command, "%s must be followed by %s", row->name, row->value);
-    if (!value)
+    }
+    if (!value) {
         value = given->items[++*at];
-    if (takes_two)
+    }
+    if (takes_two) {
         *row->word = given->items[++*at];
+    }
     return store(how->command, row, value);
 }
 
@@ -149,10 +162,12 @@ bool options_read(const usage *how, arguments *given, outcome *result) {
         }
     }
     given->count = operands;
-    if (*result == OUTCOME_OK && operands < how->min_operands)
+    if (*result == OUTCOME_OK && operands < how->min_operands) {
         *result = options_refuse(how->command, "expected %s", how->operands);
-    if (*result == OUTCOME_OK && operands > how->max_operands)
+    }
+    if (*result == OUTCOME_OK && operands > how->max_operands) {
         *result = options_refuse(how->command, "unexpected argument \"%s\"",
                                  given->items[how->max_operands]);
+    }
     return *result == OUTCOME_OK;
 }

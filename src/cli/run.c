@@ -1,5 +1,7 @@
 // physsim run
-#include "run/run.h"
+#include "run/save.h"
+#include <errno.h>
+
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "log/writer.h"
@@ -8,9 +10,12 @@
 // A number that the command line did not give.
 #define UNSET UINT32_MAX
 
+// The largest saved run that is written or read.
+#define MAX_SAVE_SIZE ((size_t)UINT32_MAX - 1)
+
 typedef struct run_request {
-    const char *path, *output;
-    uint32_t format, frames, threads, simd, states, hash;
+    const char *path, *output, *save, *resume;
+    uint32_t save_frame, format, frames, threads, simd, states, hash;
     bool stay;
     word_list roots;
 } run_request;
@@ -21,21 +26,63 @@ static run_options choose_options(const run_request *request, const scene *loade
     options.simd = (phys_simd)request->simd;
     options.log.stay |= request->stay;
     options.log.events |= request->stay;
-    if (request->frames != UNSET)
+    if (request->frames != UNSET) {
         options.frames = request->frames;
-    if (request->states != UNSET)
+    }
+    if (request->states != UNSET) {
         options.log.states = request->states;
-    if (request->hash != UNSET)
+    }
+    if (request->hash != UNSET) {
         options.log.hash = request->hash;
+    }
     return options;
+}
+
+static outcome open_run(runner **run, const run_request *request, const scene *loaded,
+                        const run_options *options, diagnostics *faults) {
+    if (!request->resume) {
+        return run_open(run, loaded, options, faults);
+    }
+    text saved = {0};
+    int error = file_read(request->resume, MAX_SAVE_SIZE, &saved);
+    outcome result =
+        error ? cli_cannot_read(request->resume, error)
+              : run_resume(run, loaded, options, cli_input_name(request->resume), &saved, faults);
+    text_free(&saved);
+    return result;
+}
+
+static outcome check_save_frame(const runner *run, const run_request *request, uint32_t last) {
+    uint32_t first = request->resume ? run_frame(run) + 1 : 0;
+    if (request->save && request->save_frame > last) {
+        return options_refuse("run", "--save-at %u is past the last frame, %u", request->save_frame,
+                              last);
+    }
+    if (request->save && request->save_frame < first) {
+        return options_refuse("run", "--save-at %u is not after the resumed frame, %u",
+                              request->save_frame, first - 1);
+    }
+    return OUTCOME_OK;
+}
+
+static outcome save(runner *run, const char *path) {
+    text bytes = {0};
+    outcome result = run_save(run, &bytes);
+    int error = bytes.length > MAX_SAVE_SIZE ? EFBIG : 0;
+    if (result == OUTCOME_OK && !error) {
+        error = file_write(path, bytes.data, bytes.length);
+    }
+    text_free(&bytes);
+    return error ? cli_cannot_write(path, error) : result;
 }
 
 // Plays the run into its log. Whatever stops the run, the log so far is kept.
 static outcome play(runner *run, const run_request *request, const run_options *options) {
     file_output output;
     int error = file_output_open(&output, request->output);
-    if (error)
+    if (error) {
         return cli_cannot_write(request->output, error);
+    }
     log_writer writer = {.format = (log_format)request->format,
                          .decimals = (int)options->log.decimals,
                          .stream = output.stream};
@@ -43,14 +90,19 @@ static outcome play(runner *run, const run_request *request, const run_options *
     run_add_sink(run, (run_sink){run_log_types(&options->log), log_write, &writer});
 
     outcome result = OUTCOME_OK;
-    while (result == OUTCOME_OK && !run_is_over(run) && !writer.error)
+    while (result == OUTCOME_OK && !run_is_over(run) && !writer.error) {
         result = run_advance(run);
+        if (result == OUTCOME_OK && request->save && run_frame(run) == request->save_frame) {
+            result = save(run, request->save);
+        }
+    }
 
     error = writer.error;
-    if (error)
+    if (error) {
         file_output_discard(&output);
-    else
+    } else {
         error = file_output_commit(&output);
+    }
     log_writer_free(&writer);
     return error ? cli_cannot_write(request->output, error) : result;
 }
@@ -58,35 +110,62 @@ static outcome play(runner *run, const run_request *request, const run_options *
 static outcome judge(const runner *run, const scene *loaded, const char *path,
                      diagnostics *faults) {
     size_t failed = run_report(run, faults), open = 0;
-    for (size_t i = 0; i < loaded->expect.count; i++)
+    for (size_t i = 0; i < loaded->expect.count; i++) {
         open += run_verdict(run, i).kind == VERDICT_OPEN;
-    if (open > 0)
+    }
+    if (open > 0) {
         diagnostics_add(faults, OUTCOME_OK, path, (position){0},
                         "note: %zu of %zu expectations need frames after %u, and were not checked",
                         open, loaded->expect.count, run_frame(run));
-    if (failed > 0 && loaded->known_failure)
+    }
+    if (failed > 0 && loaded->known_failure) {
         diagnostics_add(faults, OUTCOME_OK, path, (position){0}, "note: a known failure: %s",
                         loaded->known_failure);
+    }
     return failed > 0 ? OUTCOME_FAILED : OUTCOME_OK;
+}
+
+static outcome check_files(const run_request *request) {
+    const char *const pairs[][2] = {{request->path, request->output},
+                                    {request->path, request->save},
+                                    {request->resume, request->output}};
+    outcome result = OUTCOME_OK;
+    for (size_t i = 0; i < COUNT_OF(pairs) && result == OUTCOME_OK; i++) {
+        result = cli_protect_input("run", pairs[i][0], pairs[i][1]);
+    }
+    if (result == OUTCOME_OK && request->save && strcmp(request->save, request->output) == 0) {
+        return options_refuse("run", "the log and the saved run cannot both go to \"%s\"",
+                              request->save);
+    }
+    return result;
 }
 
 static outcome run_scene(const run_request *request) {
     scene loaded;
-    outcome result = cli_protect_input("run", request->path, request->output);
-    if (result == OUTCOME_OK)
+    outcome result = check_files(request);
+    if (result == OUTCOME_OK) {
         result = cli_read_scene(&loaded, request->path, &request->roots);
-    if (result != OUTCOME_OK)
+    }
+    if (result != OUTCOME_OK) {
         return result;
-    scene_drop_sources(&loaded);
+    }
+    if (!request->save && !request->resume) {
+        scene_drop_sources(&loaded);
+    }
 
     run_options options = choose_options(request, &loaded);
     diagnostics faults = {0};
-    runner *run;
-    result = run_open(&run, &loaded, &options, &faults);
-    if (result == OUTCOME_OK)
+    runner *run = NULL;
+    result = open_run(&run, request, &loaded, &options, &faults);
+    if (result == OUTCOME_OK) {
+        result = check_save_frame(run, request, options.frames);
+    }
+    if (result == OUTCOME_OK) {
         result = play(run, request, &options);
-    if (result == OUTCOME_OK)
+    }
+    if (result == OUTCOME_OK) {
         result = judge(run, &loaded, options.path, &faults);
+    }
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     run_close(run);
@@ -106,6 +185,10 @@ outcome command_run(arguments given) {
          .number = &request.states, .max = SCENE_MAX_FRAMES},
         {"--hash", "N", "list a hash every Nth frame and at the last", .number = &request.hash,
          .max = SCENE_MAX_FRAMES},
+        {"--save-at", "FRAME FILE", "save the run to FILE after that frame, and go on",
+         .number = &request.save_frame, .max = SCENE_MAX_FRAMES, .word = &request.save},
+        {"--resume", "FILE", "begin after the frame that was saved in FILE",
+         .word = &request.resume},
         option_threads(&request.threads, "use up to N threads (one a core, at most 8)"),
         option_simd(&request.simd),
         option_root(&request.roots),

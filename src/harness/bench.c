@@ -9,8 +9,9 @@ static const double MEBIBYTE = 1 << 20;
 
 static double step_seconds(const phys_world_stats *world) {
     double sum = 0;
-    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++)
+    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++) {
         sum += world->seconds[phase];
+    }
     return sum;
 }
 
@@ -27,13 +28,15 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
         out->totals = run_get_totals(run);
         double step = step_seconds(&out->world) - before;
         out->slowest_step = step > out->slowest_step ? step : out->slowest_step;
-        if (out->world.contacts > out->peak_contacts)
+        if (out->world.contacts > out->peak_contacts) {
             out->peak_contacts = out->world.contacts;
+        }
     }
     out->build_seconds = built - start;
     out->run_seconds = monotonic_seconds() - built;
-    if (result == OUTCOME_OK && run_report(run, faults) > 0)
+    if (result == OUTCOME_OK && run_report(run, faults) > 0) {
         result = OUTCOME_FAILED;
+    }
     run_close(run);
     return result;
 }
@@ -43,8 +46,9 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
     double start = monotonic_seconds();
     scene loaded;
     outcome result = scene_read(&loaded, path, &options->reading, faults);
-    if (result != OUTCOME_OK)
+    if (result != OUTCOME_OK) {
         return result;
+    }
     scene_drop_sources(&loaded);
     double read_seconds = monotonic_seconds() - start;
 
@@ -52,19 +56,22 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
     settings.threads = options->threads;
     settings.simd = options->simd;
     settings.timer = monotonic_seconds;
-    if (options->frames != SCENE_FOREVER)
+    if (options->frames != SCENE_FOREVER) {
         settings.frames = options->frames;
+    }
     for (uint32_t i = 0; i < options->runs && result == OUTCOME_OK; i++) {
         bench_figures figures = {.threads = options->threads, .read_seconds = read_seconds};
         result = time_run(&figures, &loaded, &settings, faults);
-        if (i == 0 || figures.run_seconds < out->run_seconds)
+        if (i == 0 || figures.run_seconds < out->run_seconds) {
             *out = figures;
+        }
     }
     scene_free(&loaded);
 
     struct rusage usage;
-    if (getrusage(RUSAGE_SELF, &usage) == 0)
+    if (getrusage(RUSAGE_SELF, &usage) == 0) {
         out->peak_process_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    }
     return result;
 }
 
@@ -82,14 +89,16 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
     text_format(out, "  run        %10.3f ms\n", 1e3 * figures->run_seconds);
     text_format(out, "  a step     %10.3f ms, %.3f at worst\n", 1e3 * mean(stepping, world->steps),
                 1e3 * figures->slowest_step);
-    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++)
+    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++) {
         text_format(out, "    %-9s%10.3f ms %5.1f%%\n", phys_phase_name((phys_phase)phase),
                     1e3 * mean(world->seconds[phase], world->steps),
                     stepping > 0 ? 100 * world->seconds[phase] / stepping : 0);
-    if (totals->queries > 0)
+    }
+    if (totals->queries > 0) {
         text_format(out, "  a query    %10.3f us, over %" PRIu64 " with %" PRIu64 " hits\n",
                     1e6 * mean(totals->query_seconds, totals->queries), totals->queries,
                     totals->hits);
+    }
     text_format(out, "  bodies     %10u, %u awake, with %u colliders and %u joints\n",
                 world->bodies, world->awake_bodies, world->colliders, world->joints);
     text_format(out, "  pairs      %10u, %u touching\n", world->pairs, world->touching);
@@ -132,11 +141,13 @@ void bench_write_json(text *out, const char *path, const bench_figures *figures)
     };
     text_add(out, "{\"scene\":");
     text_add_quoted(out, path);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         text_format(out, ",\"%s\":%.12g", numbers[i].key, numbers[i].value);
+    }
     text_add(out, ",\"phases\":");
-    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++)
+    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++) {
         text_format(out, "%c\"%s\":%.12g", phase == 0 ? '{' : ',',
                     phys_phase_name((phys_phase)phase), mean(world->seconds[phase], world->steps));
+    }
     text_add(out, "}}");
 }

@@ -32,8 +32,9 @@ static outcome work(void *context, size_t index, text *answer) {
     text_add_char(answer, (char)('0' + done.kind));
     text_add(answer, text_string(&done.message));
     text_add_char(answer, '\0');
-    if (done.kind == TRIAL_NEW_GOLDEN)
+    if (done.kind == TRIAL_NEW_GOLDEN) {
         text_add_bytes(answer, done.log.data, done.log.length);
+    }
     trial_free(&done);
     return done.result;
 }
@@ -50,20 +51,22 @@ static trial read_answer(const suite_scene *subject, const isolate_result *ended
     done.kind = (trial_kind)(answer->data[0] - '0');
     text_add(&done.message, answer->data + 1);
     size_t log_start = strlen(answer->data) + 1;
-    if (done.kind == TRIAL_NEW_GOLDEN)
+    if (done.kind == TRIAL_NEW_GOLDEN) {
         trial_write(
             &done, subject->golden,
             &(text){.data = answer->data + log_start, .length = answer->length - log_start});
+    }
     return done;
 }
 
 // ---- Telling the user
 
 static void print_label(const checker *state, colour tint, const char *label) {
-    if (state->coloured)
+    if (state->coloured) {
         fprintf(stderr, "\033[%dm%s\033[0m", (int)tint, label);
-    else
+    } else {
         fputs(label, stderr);
+    }
 }
 
 static void print_line(const checker *state, colour tint, const char *label, const char *path) {
@@ -102,8 +105,9 @@ static void print_case(checker *state, size_t index) {
 }
 
 static void show_progress(const checker *state) {
-    if (state->terminal && state->finished < state->all->scenes.count)
+    if (state->terminal && state->finished < state->all->scenes.count) {
         fprintf(stderr, "[%zu/%zu]", state->finished, state->all->scenes.count);
+    }
 }
 
 static bool finish(void *context, size_t index, isolate_result *ended) {
@@ -111,36 +115,44 @@ static bool finish(void *context, size_t index, isolate_result *ended) {
     const suite_scene *subject = &state->all->scenes.items[index];
     const trial_options *each = &state->options->each;
     trial done = read_answer(subject, ended);
-    if (done.result != OUTCOME_OK && each->report)
+    if (done.result != OUTCOME_OK && each->report) {
         trial_report(&done, subject, each, ".diff", &done.message);
+    }
     state->cases[index] = (junit_case){subject->path, done, ended->seconds};
     state->finished++;
 
-    if (state->terminal)
+    if (state->terminal) {
         fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
-    while (state->printed < state->all->scenes.count && state->cases[state->printed].path)
+    }
+    while (state->printed < state->all->scenes.count && state->cases[state->printed].path) {
         print_case(state, state->printed++);
+    }
     show_progress(state);
     return true;
 }
 
 static void print_summary(const checker *state, double seconds) {
     const suite *all = state->all;
-    for (size_t i = 0; i < all->stale.count; i++)
+    for (size_t i = 0; i < all->stale.count; i++) {
         print_line(state, YELLOW, "stale golden", all->stale.items[i]);
+    }
 
     text line = {0};
     text_format(&line, "%zu passed, %zu failed", state->passed, state->failed);
     print_label(state, state->failed > 0 ? RED : GREEN, text_string(&line));
     text_free(&line);
-    if (state->known > 0)
+    if (state->known > 0) {
         fprintf(stderr, ", %zu known to fail", state->known);
-    if (state->options->each.update)
+    }
+    if (state->options->each.update) {
         fprintf(stderr, ", %zu updated", state->updated);
-    if (all->stale.count > 0)
+    }
+    if (all->stale.count > 0) {
         fprintf(stderr, ", %zu stale", all->stale.count);
-    if (state->terminal)
+    }
+    if (state->terminal) {
         fprintf(stderr, " in %.2f s", seconds);
+    }
     fputc('\n', stderr);
 }
 
@@ -149,10 +161,12 @@ static outcome write_junit(const checker *state, double seconds) {
     text xml = {0};
     junit_write(&xml, state->cases, state->all->scenes.count, seconds);
     int error = xml.failed ? ENOMEM : file_make_parents(path);
-    if (!error)
+    if (!error) {
         error = file_write(path, xml.data, xml.length);
-    if (error)
+    }
+    if (error) {
         fprintf(stderr, "physsim: cannot write %s: %s\n", path, strerror(error));
+    }
     text_free(&xml);
     return error ? OUTCOME_SYSTEM : OUTCOME_OK;
 }
@@ -167,20 +181,23 @@ outcome check_suite(const suite *all, const check_options *options) {
     const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
     state.terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
     state.coloured = state.terminal && !(no_colour && no_colour[0]);
-    for (size_t i = 0; options->each.report && i < all->scenes.count; i++)
+    for (size_t i = 0; options->each.report && i < all->scenes.count; i++) {
         trial_clear_report(&all->scenes.items[i], &options->each);
+    }
 
     double start = monotonic_seconds();
     show_progress(&state);
     isolate_run(
         &(isolate_plan){all->scenes.count, options->jobs, options->timeout, &state, work, finish});
     double seconds = monotonic_seconds() - start;
-    if (options->junit)
+    if (options->junit) {
         state.worst = outcome_worst(state.worst, write_junit(&state, seconds));
+    }
     print_summary(&state, seconds);
 
-    for (size_t i = 0; i < all->scenes.count; i++)
+    for (size_t i = 0; i < all->scenes.count; i++) {
         trial_free(&state.cases[i].done);
+    }
     free(state.cases);
     return state.worst;
 }

@@ -37,8 +37,9 @@ double monotonic_seconds(void) {
 static bool write_all(int descriptor, const char *bytes, size_t size) {
     while (size > 0) {
         ssize_t written = write(descriptor, bytes, size);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno != EINTR) {
             return false;
+        }
         bytes += written > 0 ? written : 0;
         size -= written > 0 ? (size_t)written : 0;
     }
@@ -52,8 +53,9 @@ static _Noreturn void be_child(const isolate_plan *plan, size_t index, pid_t par
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
     if (getppid() != parent || dup2(output_end, STDOUT_FILENO) < 0 ||
-        dup2(output_end, STDERR_FILENO) < 0)
+        dup2(output_end, STDERR_FILENO) < 0) {
         _exit(EXIT_FAILURE);
+    }
     text answer = {0};
     outcome returned = plan->work(plan->context, index, &answer);
     char digit = (char)('0' + (answer.failed ? OUTCOME_SYSTEM : returned));
@@ -66,8 +68,9 @@ static _Noreturn void be_child(const isolate_plan *plan, size_t index, pid_t par
 // ---- In the parent
 
 static void close_end(int *descriptor) {
-    if (*descriptor >= 0)
+    if (*descriptor >= 0) {
         close(*descriptor);
+    }
     *descriptor = -1;
 }
 
@@ -82,24 +85,27 @@ static int start(const isolate_plan *plan, size_t index, child *slot) {
         close_end(&answer[0]);
         close_end(&output[0]);
     }
-    if (pid == 0)
+    if (pid == 0) {
         be_child(plan, index, parent, answer[1], output[1]);
+    }
     close_end(&answer[1]);
     close_end(&output[1]);
-    if (pid > 0)
+    if (pid > 0) {
         *slot = (child){pid, index, monotonic_seconds(), {answer[0], output[0]}, {0}};
+    }
     return error;
 }
 
 static void drain(child *slot, int which) {
     char bytes[READ_SIZE];
     ssize_t got = read(slot->pipes[which], bytes, sizeof bytes);
-    if (got == 0 || (got < 0 && errno != EINTR))
+    if (got == 0 || (got < 0 && errno != EINTR)) {
         close_end(&slot->pipes[which]);
-    else if (got > 0 && which == ANSWER)
+    } else if (got > 0 && which == ANSWER) {
         text_add_bytes(&slot->result.answer, bytes, (size_t)got);
-    else if (got > 0 && slot->result.output.length < MAX_OUTPUT)
+    } else if (got > 0 && slot->result.output.length < MAX_OUTPUT) {
         text_add_bytes(&slot->result.output, bytes, (size_t)got);
+    }
 }
 
 // Waits until a child has written or ended, or the first of them has run out of time.
@@ -110,37 +116,42 @@ static void listen_to(const isolate_plan *plan, child *children) {
     double wait_ms = LONGEST_WAIT_MS, now = monotonic_seconds();
     for (child *slot = children; slot < children + plan->jobs; slot++) {
         double left_ms = 1000 * (slot->started + plan->timeout - now) + 1;
-        if (slot->pid && plan->timeout > 0 && left_ms < wait_ms)
+        if (slot->pid && plan->timeout > 0 && left_ms < wait_ms) {
             wait_ms = left_ms > 0 ? left_ms : 0;
+        }
         for (int i = 0; slot->pid && i < PIPE_COUNT; i++) {
             owners[count] = slot;
             watched[count++] = (struct pollfd){.fd = slot->pipes[i], .events = POLLIN};
         }
     }
-    if (poll(watched, count, (int)wait_ms) <= 0)
+    if (poll(watched, count, (int)wait_ms) <= 0) {
         return;
-    for (nfds_t i = 0; i < count; i++)
-        if (watched[i].revents)
+    }
+    for (nfds_t i = 0; i < count; i++) {
+        if (watched[i].revents) {
             drain(owners[i], (int)(i % PIPE_COUNT));
+        }
+    }
 }
 
 static isolate_ending explain_ending(isolate_result *result, int status) {
     const char *output = text_string(&result->output);
     char *cause = result->cause;
     // A sanitizer may have been told to go on, or to exit with 0. Its report still counts.
-    if (strstr(output, "LeakSanitizer: detected memory leaks"))
+    if (strstr(output, "LeakSanitizer: detected memory leaks")) {
         snprintf(cause, sizeof result->cause, "leaked memory");
-    else if (strstr(output, "Sanitizer: ") || strstr(output, ": runtime error: "))
+    } else if (strstr(output, "Sanitizer: ") || strstr(output, ": runtime error: ")) {
         snprintf(cause, sizeof result->cause, "drew a sanitizer report");
-    else if (WIFSIGNALED(status))
+    } else if (WIFSIGNALED(status)) {
         snprintf(cause, sizeof result->cause, "crashed: %s", strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) != 0 || (result->answer.length == 0 && !result->answer.failed))
+    } else if (WEXITSTATUS(status) != 0 || (result->answer.length == 0 && !result->answer.failed)) {
         snprintf(cause, sizeof result->cause, "crashed: it exited early, with status %d",
                  WEXITSTATUS(status));
-    else if (result->answer.failed)
+    } else if (result->answer.failed) {
         snprintf(cause, sizeof result->cause, "out of memory");
-    else
+    } else {
         return ISOLATE_RETURNED;
+    }
     return result->answer.failed ? ISOLATE_UNSTARTED : ISOLATE_CRASHED;
 }
 
@@ -148,19 +159,22 @@ static isolate_ending explain_ending(isolate_result *result, int status) {
 static void reap(const isolate_plan *plan, child *slot) {
     isolate_result *result = &slot->result;
     bool cut_short = slot->pipes[ANSWER] >= 0 || slot->pipes[OUTPUT] >= 0;
-    if (cut_short)
+    if (cut_short) {
         kill(slot->pid, SIGKILL);
+    }
     int status = 0;
-    while (waitpid(slot->pid, &status, 0) < 0 && errno == EINTR)
+    while (waitpid(slot->pid, &status, 0) < 0 && errno == EINTR) {
         continue;
+    }
     slot->pid = 0;
     close_end(&slot->pipes[ANSWER]);
     close_end(&slot->pipes[OUTPUT]);
 
     result->seconds = monotonic_seconds() - slot->started;
     result->ending = cut_short ? ISOLATE_TIMED_OUT : explain_ending(result, status);
-    if (cut_short)
+    if (cut_short) {
         snprintf(result->cause, sizeof result->cause, "timed out after %g s", plan->timeout);
+    }
     if (result->ending == ISOLATE_RETURNED) {
         result->returned = (outcome)(result->answer.data[result->answer.length - 1] - '0');
         text_truncate(&result->answer, result->answer.length - 1);
@@ -179,8 +193,9 @@ static void free_result(isolate_result *result) {
 static bool is_finished(const isolate_plan *plan, const child *slot) {
     struct pollfd ends[PIPE_COUNT] = {{.fd = slot->pipes[ANSWER], .events = POLLIN},
                                       {.fd = slot->pipes[OUTPUT], .events = 0}};
-    if (slot->pipes[ANSWER] < 0 && slot->pipes[OUTPUT] < 0)
+    if (slot->pipes[ANSWER] < 0 && slot->pipes[OUTPUT] < 0) {
         return true;
+    }
     return plan->timeout > 0 && monotonic_seconds() >= slot->started + plan->timeout &&
            poll(ends, PIPE_COUNT, 0) == 0;
 }
@@ -194,8 +209,9 @@ void isolate_run(const isolate_plan *plan) {
         for (uint32_t i = 0; going && i < plan->jobs && next < plan->count; i++) {
             int error = children[i].pid ? EBUSY : start(plan, next, &children[i]);
             // If the system is short of something, a child that ends will give some back.
-            if (error && running > 0)
+            if (error && running > 0) {
                 continue;
+            }
             running += error == 0;
             if (error) {
                 isolate_result result = {.ending = ISOLATE_UNSTARTED, .returned = OUTCOME_SYSTEM};
@@ -205,11 +221,13 @@ void isolate_run(const isolate_plan *plan) {
             }
             next++;
         }
-        if (going && running > 0)
+        if (going && running > 0) {
             listen_to(plan, children);
+        }
         for (child *slot = children; slot < children + plan->jobs; slot++) {
-            if (!slot->pid || (going && !is_finished(plan, slot)))
+            if (!slot->pid || (going && !is_finished(plan, slot))) {
                 continue;
+            }
             reap(plan, slot);
             running--;
             going = going && plan->finish(plan->context, slot->index, &slot->result);

@@ -8,19 +8,20 @@ static void add_escaped(text *out, const char *string, size_t size) {
         size_t length = utf8_length(at);
         bool is_noncharacter = length == 3 && (memcmp(at, "\xEF\xBF\xBE", 3) == 0 ||
                                                memcmp(at, "\xEF\xBF\xBF", 3) == 0);
-        if (*at == '&')
+        if (*at == '&') {
             text_add(out, "&amp;");
-        else if (*at == '<')
+        } else if (*at == '<') {
             text_add(out, "&lt;");
-        else if (*at == '>')
+        } else if (*at == '>') {
             text_add(out, "&gt;");
-        else if (*at == '"')
+        } else if (*at == '"') {
             text_add(out, "&quot;");
-        else if (length == 0 || is_noncharacter ||
-                 (utf8_is_control(at) && *at != '\n' && *at != '\t'))
+        } else if (length == 0 || is_noncharacter ||
+                   (utf8_is_control(at) && *at != '\n' && *at != '\t')) {
             text_add(out, "\xEF\xBF\xBD");
-        else
+        } else {
             text_add_bytes(out, at, length);
+        }
         at += length > 0 ? length : 1;
     }
 }
@@ -33,8 +34,9 @@ static void add_attribute(text *out, const char *name, const char *value, size_t
 
 // The element that says what became of a case, or null if it passed.
 static const char *element_of(const trial *done) {
-    if (done->result == OUTCOME_OK)
+    if (done->result == OUTCOME_OK) {
         return done->kind == TRIAL_KNOWN_FAILURE ? "skipped" : NULL;
+    }
     return done->result == OUTCOME_FAILED ? "failure" : "error";
 }
 
@@ -66,14 +68,16 @@ static size_t count_elements(const junit_case *cases, size_t count, const char *
 
 void junit_write(text *out, const junit_case *cases, size_t count, double seconds) {
     text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    for (int depth = 0; depth < 2; depth++)
+    for (int depth = 0; depth < 2; depth++) {
         text_format(out,
                     "%s name=\"physsim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
                     "skipped=\"%zu\" time=\"%.3f\">\n",
                     depth == 0 ? "<testsuites" : "  <testsuite", count,
                     count_elements(cases, count, "failure"), count_elements(cases, count, "error"),
                     count_elements(cases, count, "skipped"), seconds);
-    for (size_t i = 0; i < count; i++)
+    }
+    for (size_t i = 0; i < count; i++) {
         add_case(out, &cases[i]);
+    }
     text_add(out, "  </testsuite>\n</testsuites>\n");
 }

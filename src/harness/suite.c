@@ -56,8 +56,9 @@ static void add_parts(text *out, const char *path) {
 
 static const char *make_absolute(const finder *search, const char *path, text *out) {
     text_truncate(out, 0);
-    if (path[0] != '/')
+    if (path[0] != '/') {
         add_parts(out, search->working);
+    }
     add_parts(out, path);
     return text_string(out);
 }
@@ -65,17 +66,19 @@ static const char *make_absolute(const finder *search, const char *path, text *o
 // Keeps an absolute path, less the working directory if it lies below that.
 static const char *keep_path(finder *search, const char *absolute) {
     size_t length = strlen(search->working);
-    if (strncmp(absolute, search->working, length) == 0 && absolute[length] == '/')
+    if (strncmp(absolute, search->working, length) == 0 && absolute[length] == '/') {
         absolute += length + 1;
-    else if (strcmp(absolute, search->working) == 0)
+    } else if (strcmp(absolute, search->working) == 0) {
         absolute = ".";
+    }
     const char *kept = arena_string(&search->out->strings, absolute);
     return kept ? kept : "";
 }
 
 static void drop_extension(text *path) {
-    if (file_has_extension(text_string(path), ".json"))
+    if (file_has_extension(text_string(path), ".json")) {
         text_truncate(path, path->length - strlen(".json"));
+    }
 }
 
 // Where the innermost folder called "scenes" is named in an absolute path, or null.
@@ -83,8 +86,9 @@ static const char *find_scenes_folder(const char *absolute, bool is_folder) {
     const char *found = NULL;
     for (const char *at = absolute; (at = strstr(at, "/scenes")) != NULL; at++) {
         char next = at[strlen("/scenes")];
-        if (next == '/' || (next == '\0' && is_folder))
+        if (next == '/' || (next == '\0' && is_folder)) {
             found = at;
+        }
     }
     return found;
 }
@@ -136,15 +140,18 @@ static void walk_entries(finder *search, const ancestor *folder, visitor *visit)
 
 static void walk(finder *search, const ancestor *parent, visitor *visit) {
     struct stat status;
-    if (search->path.failed || search->absolute.failed)
+    if (search->path.failed || search->absolute.failed) {
         return;
+    }
     if (stat(text_string(&search->path), &status) != 0 || !S_ISDIR(status.st_mode)) {
         visit(search, false);
         return;
     }
-    for (const ancestor *above = parent; above; above = above->parent)
-        if (above->device == status.st_dev && above->inode == status.st_ino)
+    for (const ancestor *above = parent; above; above = above->parent) {
+        if (above->device == status.st_dev && above->inode == status.st_ino) {
             return;
+        }
+    }
     visit(search, true);
     walk_entries(search, &(ancestor){status.st_dev, status.st_ino, parent}, visit);
 }
@@ -168,8 +175,9 @@ static void add_scene(finder *search) {
     } else {
         const char *other = out->scenes.items[*holder].path;
         if (strcmp(make_absolute(search, other, &search->scratch),
-                   make_absolute(search, found.path, &search->absolute)) == 0)
+                   make_absolute(search, found.path, &search->absolute)) == 0) {
             return;
+        }
         search->result = outcome_worst(search->result, OUTCOME_BAD_INPUT);
         diagnostics_add(search->faults, OUTCOME_BAD_INPUT, found.path, (position){0},
                         "not checked: its golden, %s, would also be that of %s", found.golden,
@@ -179,10 +187,11 @@ static void add_scene(finder *search) {
 
 static void visit_scenes(finder *search, bool is_folder) {
     const char *path = text_string(&search->path);
-    if (!is_folder && file_has_extension(path, ".json"))
+    if (!is_folder && file_has_extension(path, ".json")) {
         add_scene(search);
-    else if (is_folder && strcmp(file_base_name(path), "scenes") == 0)
+    } else if (is_folder && strcmp(file_base_name(path), "scenes") == 0) {
         search->out_of_memory |= !ARRAY_PUSH(search->golden_folders, golden_of(search, true));
+    }
 }
 
 static void find_in_operand(finder *search, const char *path) {
@@ -206,8 +215,9 @@ static void find_in_operand(finder *search, const char *path) {
 
 // Outside a folder that is only for goldens, a *.log may be anybody's.
 static bool looks_like_golden(const finder *search, const char *absolute) {
-    if (search->expected || strstr(absolute, "/expected/"))
+    if (search->expected || strstr(absolute, "/expected/")) {
         return true;
+    }
     struct stat status;
     FILE *file =
         stat(absolute, &status) == 0 && S_ISREG(status.st_mode) ? fopen(absolute, "r") : NULL;
@@ -220,14 +230,16 @@ static bool looks_like_golden(const finder *search, const char *absolute) {
 }
 
 static void visit_goldens(finder *search, bool is_folder) {
-    if (is_folder || !file_has_extension(text_string(&search->path), ".log"))
+    if (is_folder || !file_has_extension(text_string(&search->path), ".log")) {
         return;
+    }
     const char *absolute = make_absolute(search, text_string(&search->path), &search->absolute);
     const char *golden = keep_path(search, absolute);
     if (!string_map_find(&search->goldens, golden, strlen(golden)) &&
-        looks_like_golden(search, absolute))
+        looks_like_golden(search, absolute)) {
         search->out_of_memory |=
             !string_map_add(&search->goldens, golden, 0) || !ARRAY_PUSH(search->out->stale, golden);
+    }
 }
 
 static int by_stem(const void *a, const void *b) {
@@ -250,17 +262,20 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
                         strerror(errno));
         return OUTCOME_SYSTEM;
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         find_in_operand(&search, paths[i]);
+    }
     for (size_t i = 0; i < search.golden_folders.count; i++) {
         text_truncate(&search.path, 0);
         text_add(&search.path, search.golden_folders.items[i]);
         walk(&search, NULL, visit_goldens);
     }
-    if (out->scenes.count > 1)
+    if (out->scenes.count > 1) {
         qsort(out->scenes.items, out->scenes.count, sizeof *out->scenes.items, by_stem);
-    if (out->stale.count > 1)
+    }
+    if (out->stale.count > 1) {
         qsort(out->stale.items, out->stale.count, sizeof *out->stale.items, by_text);
+    }
 
     if (search.out_of_memory || out->strings.failed || search.path.failed ||
         search.absolute.failed || search.scratch.failed) {
@@ -278,8 +293,9 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
 
 void suite_keep_shard(suite *all, uint32_t index, uint32_t count) {
     size_t kept = 0;
-    for (size_t i = index - 1; i < all->scenes.count; i += count)
+    for (size_t i = index - 1; i < all->scenes.count; i += count) {
         all->scenes.items[kept++] = all->scenes.items[i];
+    }
     all->scenes.count = kept;
 }
 

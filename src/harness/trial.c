@@ -22,8 +22,9 @@ static void PRINTF_LIKE(3, 4) fail(trial *out, outcome kind, const char *format,
 
 static void take_faults(trial *out, diagnostics *faults) {
     text_add(&out->message, text_string(&faults->lines));
-    if (faults->count > DIAGNOSTICS_MAX)
+    if (faults->count > DIAGNOSTICS_MAX) {
         text_format(&out->message, "and %zu more\n", faults->count - DIAGNOSTICS_MAX);
+    }
     diagnostics_free(faults);
 }
 
@@ -31,20 +32,23 @@ static void take_faults(trial *out, diagnostics *faults) {
 
 void trial_write(trial *done, const char *path, const text *content) {
     int error = file_make_parents(path);
-    if (!error)
+    if (!error) {
         error = file_write(path, content->data, content->length);
-    if (error)
+    }
+    if (error) {
         fail(done, OUTCOME_SYSTEM, "cannot write %s: %s", path, strerror(error));
+    }
 }
 
 void trial_report(trial *done, const suite_scene *subject, const trial_options *options,
                   const char *suffix, const text *content) {
     text path = {0};
     text_format(&path, "%s/%s%s", options->report, subject->stem, suffix);
-    if (path.failed)
+    if (path.failed) {
         fail(done, OUTCOME_SYSTEM, "out of memory");
-    else
+    } else {
         trial_write(done, path.data, content);
+    }
     text_free(&path);
 }
 
@@ -53,8 +57,9 @@ void trial_clear_report(const suite_scene *subject, const trial_options *options
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         text path = {0};
         text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);
-        if (!path.failed)
+        if (!path.failed) {
             unlink(path.data);
+        }
         text_free(&path);
     }
 }
@@ -64,10 +69,12 @@ void trial_clear_report(const suite_scene *subject, const trial_options *options
 static bool same_but_for_line_ends(const text *golden, const text *log) {
     size_t at = 0;
     for (size_t i = 0; i < golden->length; i++) {
-        if (golden->data[i] == '\r' && golden->data[i + 1] == '\n')
+        if (golden->data[i] == '\r' && golden->data[i + 1] == '\n') {
             continue;
-        if (at == log->length || golden->data[i] != log->data[at++])
+        }
+        if (at == log->length || golden->data[i] != log->data[at++]) {
             return false;
+        }
     }
     return at == log->length;
 }
@@ -81,11 +88,13 @@ static void explain_mismatch(trial *out, const char *path, text *golden, double 
     text_add_bytes(&actual, out->log.data, out->log.length);
     outcome result = log_reader_adopt(&before, path, golden, &faults);
     result = outcome_worst(result, log_reader_adopt(&after, "actual", &actual, &faults));
-    if (result == OUTCOME_OK)
+    if (result == OUTCOME_OK) {
         result = log_diff_logs(&difference, &before, &after, tolerance);
-    if (result == OUTCOME_FAILED)
+    }
+    if (result == OUTCOME_FAILED) {
         text_format(&out->message, "the log differs from its golden; %s",
                     text_string(&difference.explanation));
+    }
     out->result = outcome_worst(out->result, result == OUTCOME_BAD_INPUT ? OUTCOME_FAILED : result);
     take_faults(out, &faults);
     text_free(&difference.explanation);
@@ -96,18 +105,19 @@ static void explain_mismatch(trial *out, const char *path, text *golden, double 
 static void compare_with_golden(trial *out, const char *path, const trial_options *options) {
     text golden = {0};
     int error = file_read(path, LOG_MAX_SIZE, &golden);
-    if (error == 0 && same_but_for_line_ends(&golden, &out->log))
+    if (error == 0 && same_but_for_line_ends(&golden, &out->log)) {
         ; // The usual case needs no parsing, and an update leaves the file as it is.
-    else if (options->update)
+    } else if (options->update) {
         out->kind = TRIAL_NEW_GOLDEN;
-    else if (error == 0)
+    } else if (error == 0) {
         explain_mismatch(out, path, &golden, options->tolerance);
-    else if (error == ENOENT)
+    } else if (error == ENOENT) {
         fail(out, OUTCOME_FAILED, "the golden %s is missing; \"check --update\" writes it", path);
-    else if (error == EFBIG)
+    } else if (error == EFBIG) {
         fail(out, OUTCOME_BAD_INPUT, "%s: larger than the limit of 256 MiB", path);
-    else
+    } else {
         fail(out, OUTCOME_SYSTEM, "cannot read %s: %s", path, strerror(error));
+    }
     text_free(&golden);
 }
 
@@ -124,15 +134,18 @@ static size_t play(trial *out, const scene *loaded, const char *path, const tria
 
     runner *run;
     out->result = run_open(&run, loaded, &settings, faults);
-    if (out->result == OUTCOME_OK)
+    if (out->result == OUTCOME_OK) {
         run_add_sink(run, (run_sink){run_log_types(&settings.log), log_write, &writer});
-    while (out->result == OUTCOME_OK && !run_is_over(run) && !writer.error)
+    }
+    while (out->result == OUTCOME_OK && !run_is_over(run) && !writer.error) {
         out->result = run_advance(run);
-    if (writer.error == EFBIG)
+    }
+    if (writer.error == EFBIG) {
         fail(out, OUTCOME_SYSTEM, "stopped at frame %u: the log passed the limit of 256 MiB",
              run_frame(run));
-    else if (writer.error)
+    } else if (writer.error) {
         fail(out, OUTCOME_SYSTEM, "out of memory");
+    }
 
     size_t failed = out->result == OUTCOME_OK ? run_report(run, faults) : 0;
     run_close(run);
@@ -152,8 +165,9 @@ static void judge(trial *out, const scene *loaded, const suite_scene *subject,
         return;
     }
     take_faults(out, &faults);
-    if (!completed)
+    if (!completed) {
         return;
+    }
     if (loaded->known_failure) {
         fail(out, OUTCOME_FAILED, "every expectation holds now, so remove its known_failure: %s",
              loaded->known_failure);
@@ -171,12 +185,14 @@ void trial_run(trial *out, const suite_scene *subject, const trial_options *opti
     scene loaded;
     out->result = scene_read(&loaded, subject->path, &options->reading, &faults);
     take_faults(out, &faults);
-    if (out->result != OUTCOME_OK)
+    if (out->result != OUTCOME_OK) {
         return;
+    }
     scene_drop_sources(&loaded);
     judge(out, &loaded, subject, options);
-    if (out->result != OUTCOME_OK && options->report)
+    if (out->result != OUTCOME_OK && options->report) {
         trial_report(out, subject, options, ".actual.log", &out->log);
+    }
     scene_free(&loaded);
 }
 

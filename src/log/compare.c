@@ -17,18 +17,22 @@ typedef struct comparison {
 } comparison;
 
 bool log_same_subject(const log_record *a, const log_record *b) {
-    if (a->type != b->type)
+    if (a->type != b->type) {
         return false;
-    for (int i = 0; i < LOG_MAX_NAMES && log_layouts[a->type].names[i]; i++)
-        if (strcmp(a->names[i], b->names[i]) != 0)
+    }
+    for (int i = 0; i < LOG_MAX_NAMES && log_layouts[a->type].names[i]; i++) {
+        if (strcmp(a->names[i], b->names[i]) != 0) {
             return false;
+        }
+    }
     return true;
 }
 
 uint64_t log_subject_digest(const log_record *record) {
     uint64_t digest = hash_bytes(0, &record->type, sizeof record->type);
-    for (int i = 0; i < LOG_MAX_NAMES && log_layouts[record->type].names[i]; i++)
+    for (int i = 0; i < LOG_MAX_NAMES && log_layouts[record->type].names[i]; i++) {
         digest = hash_bytes(digest, record->names[i], strlen(record->names[i]) + 1);
+    }
     return digest;
 }
 
@@ -52,11 +56,13 @@ static double distance_beyond(const comparison *pair, const double *a, const dou
     for (uint32_t i = 0; i < count; i++) {
         double left = shared_precision(pair, 0, a[i]);
         double right = sign * shared_precision(pair, 1, b[i]);
-        if (left == right || (isnan(left) && isnan(right)))
+        if (left == right || (isnan(left) && isnan(right))) {
             continue;
+        }
         double apart = fabs(left - right);
-        if (!isfinite(apart))
+        if (!isfinite(apart)) {
             return INFINITY;
+        }
         // Decimals are inexact in binary: 0.3 and 0.4 must count as 0.1 apart.
         double slack = pair->tolerance > 0 ? 2 * DBL_EPSILON * (fabs(left) + fabs(right)) : 0;
         beyond |= apart > pair->tolerance + slack;
@@ -77,10 +83,11 @@ static double real_distance(const comparison *pair, const double *a, const doubl
 // Notes a difference. If details are wanted, begins its line and returns where that goes on.
 static text *note(comparison *pair, const char *what) {
     pair->gap.differs = true;
-    if (pair->details && pair->hit > 0)
+    if (pair->details && pair->hit > 0) {
         text_format(pair->details, "  hit %llu: %s", (unsigned long long)pair->hit, what);
-    else if (pair->details)
+    } else if (pair->details) {
         text_format(pair->details, "  %s", what);
+    }
     return pair->details;
 }
 
@@ -90,15 +97,18 @@ static void compare_value(comparison *pair, const log_record *a, const log_recor
     text *line;
     if (!(a->keys & b->keys & LOG_BIT(key))) {
         line = note(pair, field->name);
-        if (line)
+        if (line) {
             text_add(line, " is in only one of them\n");
+        }
     } else if (field->kind == LOG_REALS) {
         double distance = real_distance(pair, left, right, key);
-        if (key == LOG_KEY_POSITION)
+        if (key == LOG_KEY_POSITION) {
             pair->gap.drift = distance;
+        }
         line = distance > 0 ? note(pair, field->name) : NULL;
-        if (line)
+        if (line) {
             text_format(line, " differs by %.6g\n", distance);
+        }
     } else if (memcmp(left, right, field->kind == LOG_FLAG ? sizeof(bool) : sizeof(uint64_t)) !=
                0) {
         line = note(pair, field->name);
@@ -113,8 +123,9 @@ static void compare_value(comparison *pair, const log_record *a, const log_recor
 }
 
 static void compare_values(comparison *pair, const log_record *a, const log_record *b) {
-    for (uint32_t keys = a->keys | b->keys; keys;)
+    for (uint32_t keys = a->keys | b->keys; keys;) {
         compare_value(pair, a, b, log_take_bit(&keys));
+    }
 }
 
 // Stops at the first hit that differs: the rest tend to be shifted by it.
@@ -138,7 +149,8 @@ static void compare_hits(comparison *pair, const log_record *a, const log_record
 log_gap log_compare(const log_reader *a, const log_reader *b, double tolerance, text *details) {
     comparison pair = {.logs = {a, b}, .tolerance = tolerance, .details = details};
     compare_values(&pair, &a->record, &b->record);
-    if (log_layouts[a->record.type].hit)
+    if (log_layouts[a->record.type].hit) {
         compare_hits(&pair, &a->record, &b->record);
+    }
     return pair.gap;
 }

@@ -45,9 +45,9 @@ typedef struct differ {
 } differ;
 
 static void advance(const differ *state, side *one) {
-    do
+    do {
         one->more = log_read(one->log);
-    while (one->more && state->tolerance > 0 && one->log->record.type == LOG_HASH);
+    } while (one->more && state->tolerance > 0 && one->log->record.type == LOG_HASH);
 }
 
 // ---- The first difference
@@ -66,8 +66,9 @@ static void quote_line(text *out, char sign, const log_reader *log) {
 
 // If this is the first difference, begins to explain it and returns where that goes on.
 static text *begin_first(differ *state, const log_record *record, const char *remark) {
-    if (state->found)
+    if (state->found) {
         return NULL;
+    }
     state->found = true;
     state->out->first_frame = record->frame;
     text *out = &state->out->explanation;
@@ -82,8 +83,9 @@ static void compare_pair(differ *state) {
     log_gap gap = log_same_subject(&a->record, &b->record)
                       ? log_compare(a, b, state->tolerance, NULL)
                       : (log_gap){.differs = true};
-    if (!gap.differs)
+    if (!gap.differs) {
         return;
+    }
     state->changed++;
     state->last_changed_frame = a->record.frame;
     if (gap.drift > state->drift) {
@@ -91,8 +93,9 @@ static void compare_pair(differ *state) {
         state->drift_place = a->place;
     }
     text *out = begin_first(state, &a->record, "");
-    if (out && log_same_subject(&a->record, &b->record))
+    if (out && log_same_subject(&a->record, &b->record)) {
         log_compare(a, b, state->tolerance, out);
+    }
     if (out) {
         quote_line(out, '-', a);
         quote_line(out, '+', b);
@@ -112,14 +115,16 @@ static int by_subject(const void *a, const void *b) {
 }
 
 static void sort(stray_array *strays, int (*order)(const void *, const void *)) {
-    if (strays->count > 1)
+    if (strays->count > 1) {
         qsort(strays->items, strays->count, sizeof *strays->items, order);
+    }
 }
 
 static size_t count_subject(const stray_array *strays, size_t first, uint64_t subject) {
     size_t end = first;
-    while (end < strays->count && strays->items[end].subject == subject)
+    while (end < strays->count && strays->items[end].subject == subject) {
         end++;
+    }
     return end - first;
 }
 
@@ -131,8 +136,9 @@ static uint32_t frames_apart(const stray *a, const stray *b) {
 static void pair_up(stray *few, size_t few_count, stray *many, size_t many_count) {
     size_t spare = many_count - few_count;
     for (stray *end = few + few_count; few < end; few++, many++) {
-        for (; spare > 0 && frames_apart(few, many + 1) < frames_apart(few, many); spare--)
+        for (; spare > 0 && frames_apart(few, many + 1) < frames_apart(few, many); spare--) {
             many++;
+        }
         few->partner = many->place;
         few->partner_frame = many->frame;
         many->partner = few->place;
@@ -147,10 +153,11 @@ static void match(stray_array *a, stray_array *b) {
         uint64_t subject =
             a->items[i].subject < b->items[k].subject ? a->items[i].subject : b->items[k].subject;
         size_t in_a = count_subject(a, i, subject), in_b = count_subject(b, k, subject);
-        if (in_a <= in_b)
+        if (in_a <= in_b) {
             pair_up(&a->items[i], in_a, &b->items[k], in_b);
-        else
+        } else {
             pair_up(&b->items[k], in_b, &a->items[i], in_a);
+        }
         i += in_a;
         k += in_b;
     }
@@ -170,15 +177,18 @@ static void gather_frame(differ *state, side *one, uint32_t frame) {
 
 static void note_unmatched(differ *state, int which, const stray *item) {
     side *one = &state->sides[which];
-    if (!log_read_again(one->log, item->place))
+    if (!log_read_again(one->log, item->place)) {
         return;
-    if (LOG_BIT(one->log->record.type) & LOG_EVENTS & ~LOG_STAYS)
+    }
+    if (LOG_BIT(one->log->record.type) & LOG_EVENTS & ~LOG_STAYS) {
         state->out_of_memory |= !ARRAY_PUSH(one->events, *item);
-    else
+    } else {
         one->others++;
+    }
     text *out = begin_first(state, &one->log->record, which == 0 ? " is missing" : " is new");
-    if (out)
+    if (out) {
         quote_line(out, which == 0 ? '-' : '+', one->log);
+    }
 }
 
 // Looks for a matched record of the gathered frame that has overtaken the one before it.
@@ -192,8 +202,9 @@ static void note_order(differ *state) {
         } else if (item->partner.line != 0 && log_read_again(a->log, item->place)) {
             state->reordered++;
             text *out = begin_first(state, &a->log->record, " comes earlier in its frame");
-            if (out)
+            if (out) {
                 quote_line(out, '-', a->log);
+            }
             return;
         }
     }
@@ -208,19 +219,22 @@ static void compare_frame(differ *state, uint32_t frame) {
 
     // In the order of the frame's records, as near as the two logs have one.
     for (size_t i = 0; i < a->frame.count || i < b->frame.count; i++) {
-        if (i < b->frame.count && b->frame.items[i].partner.line == 0)
+        if (i < b->frame.count && b->frame.items[i].partner.line == 0) {
             note_unmatched(state, 1, &b->frame.items[i]);
+        }
         const stray *item = i < a->frame.count ? &a->frame.items[i] : NULL;
-        if (item && item->partner.line == 0)
+        if (item && item->partner.line == 0) {
             note_unmatched(state, 0, item);
-        else if (item && log_read_again(a->log, item->place) &&
-                 log_read_again(b->log, item->partner))
+        } else if (item && log_read_again(a->log, item->place) &&
+                   log_read_again(b->log, item->partner)) {
             compare_pair(state);
+        }
     }
     note_order(state);
 
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         state->sides[i].more = state->sides[i].more && log_read_again(state->sides[i].log, next[i]);
+    }
 }
 
 // ---- The summary
@@ -232,24 +246,29 @@ static void summarise_events(differ *state, int which, bool moved, const char *f
     side *one = &state->sides[which];
     text *out = &state->out->explanation;
     size_t count = 0, shown = 0;
-    for (size_t i = 0; i < one->events.count; i++)
+    for (size_t i = 0; i < one->events.count; i++) {
         count += (one->events.items[i].partner.line != 0) == moved;
-    if (count > 0)
+    }
+    if (count > 0) {
         text_format(out, "  %zu event%s %s:\n", count, plural(count), fate);
+    }
     for (size_t i = 0; i < one->events.count && shown < EXAMPLES; i++) {
         const stray *item = &one->events.items[i];
-        if ((item->partner.line != 0) != moved || !log_read_again(one->log, item->place))
+        if ((item->partner.line != 0) != moved || !log_read_again(one->log, item->place)) {
             continue;
+        }
         shown++;
         text_add(out, "    ");
         log_add_subject(out, &one->log->record);
-        if (moved)
+        if (moved) {
             text_format(out, ", from frame %u to %u\n", item->frame, item->partner_frame);
-        else
+        } else {
             text_format(out, ", at frame %u\n", item->frame);
+        }
     }
-    if (count > shown)
+    if (count > shown) {
         text_format(out, "    and %zu more\n", count - shown);
+    }
 }
 
 static void summarise(differ *state) {
@@ -260,14 +279,17 @@ static void summarise(differ *state) {
     summarise_events(state, 0, false, "lost");
     summarise_events(state, 1, false, "gained");
     summarise_events(state, 0, true, "moved in time");
-    if (a->others > 0 || b->others > 0)
+    if (a->others > 0 || b->others > 0) {
         text_format(out, "  other records: %zu missing, %zu new\n", a->others, b->others);
-    if (state->changed > 0)
+    }
+    if (state->changed > 0) {
         text_format(out, "  %zu record%s with other values, the last at frame %u\n", state->changed,
                     plural(state->changed), state->last_changed_frame);
-    if (state->reordered > 0)
+    }
+    if (state->reordered > 0) {
         text_format(out, "  %zu frame%s in another order\n", state->reordered,
                     plural(state->reordered));
+    }
     if (state->drift > 0 && log_read_again(a->log, state->drift_place)) {
         text_format(out, "  largest drift: %.6g m, of ", state->drift);
         log_add_name(out, a->log->record.names[0]);
@@ -302,8 +324,9 @@ static void compare_logs(differ *state) {
 outcome log_diff_logs(log_diff *out, log_reader *before, log_reader *after, double tolerance) {
     differ state = {.sides = {{.log = before}, {.log = after}}, .tolerance = tolerance, .out = out};
     compare_logs(&state);
-    if (state.found)
+    if (state.found) {
         summarise(&state);
+    }
     for (int i = 0; i < 2; i++) {
         free(state.sides[i].frame.items);
         free(state.sides[i].events.items);

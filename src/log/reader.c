@@ -17,33 +17,40 @@ static const char no_memory[] = "out of memory";
 static bool scan_type(scanner *line, log_type *type) {
     scan_peek(line);
     const char *start = line->at, *word = scan_name(line);
-    for (*type = 0; word && *type < LOG_TYPE_COUNT; ++*type)
-        if (strcmp(word, log_layouts[*type].type) == 0)
+    for (*type = 0; word && *type < LOG_TYPE_COUNT; ++*type) {
+        if (strcmp(word, log_layouts[*type].type) == 0) {
             return true;
+        }
+    }
     line->at = start;
     return scan_fail(line, "a type of record");
 }
 
 static bool scan_frame(scanner *line, uint32_t *frame) {
     uint64_t count;
-    if (!scan_count(line, &count) || count > UINT32_MAX)
+    if (!scan_count(line, &count) || count > UINT32_MAX) {
         return scan_fail(line, "a frame number");
+    }
     *frame = (uint32_t)count;
     return true;
 }
 
 static bool scan_reals(scanner *line, log_format format, double *values, uint32_t count) {
     bool is_text = format == LOG_TEXT;
-    if (count > 1 && !scan_mark(line, is_text ? '(' : '['))
+    if (count > 1 && !scan_mark(line, is_text ? '(' : '[')) {
         return scan_fail(line, "an opening bracket");
+    }
     for (uint32_t i = 0; i < count; i++) {
-        if (i > 0 && !is_text && !scan_mark(line, ','))
+        if (i > 0 && !is_text && !scan_mark(line, ',')) {
             return scan_fail(line, "a comma");
-        if (!scan_real(line, &values[i]))
+        }
+        if (!scan_real(line, &values[i])) {
             return false;
+        }
         // JSON Lines holds floats, with however many digits the writer chose.
-        if (!is_text && fabs(values[i]) <= FLT_MAX)
+        if (!is_text && fabs(values[i]) <= FLT_MAX) {
             values[i] = (float)values[i];
+        }
     }
     return count == 1 || scan_mark(line, is_text ? ')' : ']') ||
            scan_fail(line, "a closing bracket");
@@ -80,8 +87,9 @@ static bool is_line_end(scanner *line) {
 static bool scan_text_key(scanner *line, const char *key) {
     size_t length = strlen(key);
     scan_peek(line);
-    if (strncmp(line->at, key, length) != 0 || line->at[length] != '=')
+    if (strncmp(line->at, key, length) != 0 || line->at[length] != '=') {
         return scan_fail(line, key);
+    }
     line->at += length + 1;
     return true;
 }
@@ -89,32 +97,39 @@ static bool scan_text_key(scanner *line, const char *key) {
 static bool scan_text_fields(scanner *line, const log_layout *layout, log_record *record) {
     for (int i = 0; i < LOG_MAX_NAMES && layout->names[i]; i++) {
         record->names[i] = scan_name(line);
-        if (!record->names[i])
+        if (!record->names[i]) {
             return false;
+        }
     }
-    if (record->type == LOG_CALLBACK && is_line_end(line))
+    if (record->type == LOG_CALLBACK && is_line_end(line)) {
         return true;
+    }
     for (uint32_t keys = layout->keys; keys;) {
         log_key key = log_take_bit(&keys);
-        if (key != LOG_KEY_HASH && !scan_text_key(line, log_fields[key].name))
+        if (key != LOG_KEY_HASH && !scan_text_key(line, log_fields[key].name)) {
             return false;
-        if (!scan_value(line, LOG_TEXT, record, key))
+        }
+        if (!scan_value(line, LOG_TEXT, record, key)) {
             return false;
+        }
     }
     return true;
 }
 
 static bool scan_text_record(log_reader *reader, scanner *line) {
     log_record *record = &reader->record;
-    if (!scan_frame(line, &record->frame) || !scan_type(line, &record->type))
+    if (!scan_frame(line, &record->frame) || !scan_type(line, &record->type)) {
         return false;
+    }
     const log_layout *layout = &log_layouts[record->type];
-    if (!scan_text_fields(line, layout, record))
+    if (!scan_text_fields(line, layout, record)) {
         return false;
+    }
     for (uint64_t i = 0; layout->hit && i < record->hit_count; i++) {
         log_record *hit = add_hit(reader, line);
-        if (!hit || !scan_text_fields(line, layout->hit, hit))
+        if (!hit || !scan_text_fields(line, layout->hit, hit)) {
             return false;
+        }
     }
     return true;
 }
@@ -125,8 +140,9 @@ static bool scan_text_record(log_reader *reader, scanner *line) {
 // returns null with `expected` null. `first` is true before the opening brace.
 static const char *scan_member(scanner *line, bool first) {
     line->expected = first ? "\"{\"" : "a comma or \"}\"";
-    if (first && !scan_mark(line, '{'))
+    if (first && !scan_mark(line, '{')) {
         return NULL;
+    }
     if (scan_mark(line, '}')) {
         line->expected = NULL;
         return NULL;
@@ -138,10 +154,12 @@ static const char *scan_member(scanner *line, bool first) {
 // Moves from the start of an object to the value of one of its members.
 static bool scan_to_member(scanner *line, const char *wanted) {
     for (const char *key = scan_member(line, true); key; key = scan_member(line, false)) {
-        if (strcmp(key, wanted) == 0)
+        if (strcmp(key, wanted) == 0) {
             return true;
-        if (!scan_skip_value(line))
+        }
+        if (!scan_skip_value(line)) {
             return false;
+        }
     }
     return scan_fail(line, line->expected ? line->expected : wanted);
 }
@@ -151,17 +169,21 @@ static bool scan_json_object(log_reader *reader, scanner *line, const log_layout
 
 static bool scan_json_hits(log_reader *reader, scanner *line, const log_layout *layout) {
     reader->record.keys |= LOG_BIT(LOG_KEY_HITS);
-    if (!scan_mark(line, '['))
+    if (!scan_mark(line, '[')) {
         return scan_fail(line, "a list of hits");
-    if (scan_mark(line, ']'))
+    }
+    if (scan_mark(line, ']')) {
         return true;
+    }
     do {
         log_record *hit = add_hit(reader, line);
-        if (!hit || !scan_json_object(reader, line, layout, hit))
+        if (!hit || !scan_json_object(reader, line, layout, hit)) {
             return false;
+        }
         uint32_t missing = layout->keys & ~hit->keys;
-        if (missing)
+        if (missing) {
             return scan_fail(line, log_fields[log_take_bit(&missing)].name);
+        }
         reader->record.hit_count++;
     } while (scan_mark(line, ','));
     return scan_mark(line, ']') || scan_fail(line, "a comma or \"]\"");
@@ -178,10 +200,12 @@ static bool scan_json_member(log_reader *reader, scanner *line, const log_layout
     }
     for (uint32_t keys = layout->keys; keys;) {
         log_key key = log_take_bit(&keys);
-        if (strcmp(name, log_fields[key].name) != 0)
+        if (strcmp(name, log_fields[key].name) != 0) {
             continue;
-        if (record->keys & LOG_BIT(key))
+        }
+        if (record->keys & LOG_BIT(key)) {
             return scan_fail(line, "each key only once");
+        }
         return layout->hit ? scan_json_hits(reader, line, layout->hit)
                            : scan_value(line, LOG_JSON_LINES, record, key);
     }
@@ -190,14 +214,19 @@ static bool scan_json_member(log_reader *reader, scanner *line, const log_layout
 
 static bool scan_json_object(log_reader *reader, scanner *line, const log_layout *layout,
                              log_record *record) {
-    for (const char *key = scan_member(line, true); key; key = scan_member(line, false))
-        if (!scan_json_member(reader, line, layout, record, key))
+    for (const char *key = scan_member(line, true); key; key = scan_member(line, false)) {
+        if (!scan_json_member(reader, line, layout, record, key)) {
             return false;
-    if (line->expected)
+        }
+    }
+    if (line->expected) {
         return false;
-    for (int i = 0; i < LOG_MAX_NAMES && layout->names[i]; i++)
-        if (!record->names[i])
+    }
+    for (int i = 0; i < LOG_MAX_NAMES && layout->names[i]; i++) {
+        if (!record->names[i]) {
             return scan_fail(line, layout->names[i]);
+        }
+    }
     return true;
 }
 
@@ -205,14 +234,17 @@ static bool scan_json_object(log_reader *reader, scanner *line, const log_layout
 static bool scan_json_record(log_reader *reader, scanner *line) {
     log_record *record = &reader->record;
     const scanner start = *line;
-    if (!scan_to_member(line, "type") || !scan_type(line, &record->type))
+    if (!scan_to_member(line, "type") || !scan_type(line, &record->type)) {
         return false;
+    }
     *line = start;
-    if (!scan_to_member(line, "frame") || !scan_frame(line, &record->frame))
+    if (!scan_to_member(line, "frame") || !scan_frame(line, &record->frame)) {
         return false;
+    }
     *line = start;
-    if (!scan_json_object(reader, line, &log_layouts[record->type], record))
+    if (!scan_json_object(reader, line, &log_layouts[record->type], record)) {
         return false;
+    }
     return !log_layouts[record->type].hit || record->keys != 0 || scan_fail(line, "hits");
 }
 
@@ -235,31 +267,36 @@ static const char *line_end(const log_reader *reader, log_place place) {
 static bool begin_line(log_reader *reader, log_place place, scanner *line) {
     const char *start = reader->content.data + place.offset;
     // Each name takes at least one character of the line, and adds a terminator.
-    if (!text_reserve(&reader->strings, 2 * (size_t)(line_end(reader, place) - start)))
+    if (!text_reserve(&reader->strings, 2 * (size_t)(line_end(reader, place) - start))) {
         return fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");
+    }
     *line = (scanner){.at = start, .strings = reader->strings.data};
     return true;
 }
 
 bool log_read_again(log_reader *reader, log_place place) {
     scanner line;
-    if (!begin_line(reader, place, &line))
+    if (!begin_line(reader, place, &line)) {
         return false;
+    }
     reader->place = place;
     reader->record = (log_record){0};
     reader->hits.count = 0;
     if (reader->format == LOG_TEXT ? scan_text_record(reader, &line)
                                    : scan_json_record(reader, &line)) {
         reader->decimals = line.decimals;
-        if (is_line_end(&line) && line.at == line_end(reader, place))
+        if (is_line_end(&line) && line.at == line_end(reader, place)) {
             return true;
+        }
         line.expected = "the end of the line";
     }
-    if (line.expected == no_memory)
+    if (line.expected == no_memory) {
         return fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");
+    }
     position at = {place.line, 1};
-    for (const char *c = reader->content.data + place.offset; c < line.at; c++)
+    for (const char *c = reader->content.data + place.offset; c < line.at; c++) {
         at.column += ((unsigned char)*c & 0xC0) != 0x80;
+    }
     return fail(reader, OUTCOME_BAD_INPUT, at, "not a log record: expected ", line.expected);
 }
 
@@ -275,8 +312,9 @@ static char pass_blank_lines(log_reader *reader, bool comments) {
     for (; reader->next.offset < reader->content.length; pass_line(reader)) {
         scanner line = {.at = reader->content.data + reader->next.offset};
         char first = scan_peek(&line);
-        if (line.at != line_end(reader, reader->next) && !(comments && first == '#'))
+        if (line.at != line_end(reader, reader->next) && !(comments && first == '#')) {
             return first;
+        }
     }
     return '\n';
 }
@@ -284,11 +322,13 @@ static char pass_blank_lines(log_reader *reader, bool comments) {
 bool log_read(log_reader *reader) {
     if (reader->result != OUTCOME_OK ||
         pass_blank_lines(reader, reader->format == LOG_TEXT) == '\n' ||
-        !log_read_again(reader, reader->next))
+        !log_read_again(reader, reader->next)) {
         return false;
-    if (reader->record.frame < reader->latest_frame)
+    }
+    if (reader->record.frame < reader->latest_frame) {
         return fail(reader, OUTCOME_BAD_INPUT, (position){reader->next.line, 1},
                     "this frame comes before the last line's", "");
+    }
     reader->latest_frame = reader->record.frame;
     pass_line(reader);
     return true;
@@ -298,19 +338,24 @@ bool log_read(log_reader *reader) {
 
 static const char *scan_text_header(scanner *line) {
     const char *word = scan_mark(line, '#') ? scan_name(line) : NULL;
-    if (!word || strcmp(word, "physsim") != 0)
+    if (!word || strcmp(word, "physsim") != 0) {
         return NULL;
-    while ((word = scan_name(line)) != NULL)
-        if (scan_mark(line, '=') && strcmp(word, "engine") == 0 && (word = scan_name(line)) != NULL)
+    }
+    while ((word = scan_name(line)) != NULL) {
+        if (scan_mark(line, '=') && strcmp(word, "engine") == 0 &&
+            (word = scan_name(line)) != NULL) {
             return word;
+        }
+    }
     return "";
 }
 
 static const char *scan_json_header(scanner *line) {
     const scanner start = *line;
     const char *word = scan_to_member(line, "type") ? scan_string(line) : NULL;
-    if (!word || strcmp(word, "header") != 0)
+    if (!word || strcmp(word, "header") != 0) {
         return NULL;
+    }
     *line = start;
     word = scan_to_member(line, "engine") ? scan_name(line) : NULL;
     return word ? word : "";
@@ -321,8 +366,9 @@ static void read_header(log_reader *reader) {
     char first = pass_blank_lines(reader, false);
     reader->format = first == '{' ? LOG_JSON_LINES : LOG_TEXT;
     scanner line;
-    if (first != '\n' && !begin_line(reader, reader->next, &line))
+    if (first != '\n' && !begin_line(reader, reader->next, &line)) {
         return;
+    }
     const char *engine = first == '{'   ? scan_json_header(&line)
                          : first == '#' ? scan_text_header(&line)
                                         : NULL;
@@ -337,12 +383,13 @@ static void read_header(log_reader *reader) {
 outcome log_reader_adopt(log_reader *reader, const char *path, text *content, diagnostics *faults) {
     *reader = (log_reader){.path = path, .faults = faults, .content = *content};
     *content = (text){0};
-    if (utf8_from_any(&reader->content))
+    if (utf8_from_any(&reader->content)) {
         read_header(reader);
-    else if (reader->content.failed)
+    } else if (reader->content.failed) {
         fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");
-    else
+    } else {
         fail(reader, OUTCOME_BAD_INPUT, (position){0}, "not a log: it is not Unicode text", "");
+    }
     return reader->result;
 }
 
@@ -350,13 +397,15 @@ outcome log_reader_open(log_reader *reader, const char *path, diagnostics *fault
     text content = {0};
     int error = file_read(path, LOG_MAX_SIZE, &content);
     const char *name = strcmp(path, "-") == 0 ? "<stdin>" : path;
-    if (error == 0)
+    if (error == 0) {
         return log_reader_adopt(reader, name, &content, faults);
+    }
     *reader = (log_reader){.path = name, .faults = faults, .content = content};
-    if (error == EFBIG)
+    if (error == EFBIG) {
         fail(reader, OUTCOME_BAD_INPUT, (position){0}, "larger than the limit of 256 MiB", "");
-    else
+    } else {
         fail(reader, OUTCOME_SYSTEM, (position){0}, "cannot read: ", strerror(error));
+    }
     return reader->result;
 }
 

@@ -15,22 +15,25 @@ bool scan_fail(scanner *line, const char *expected) {
 }
 
 char scan_peek(scanner *line) {
-    while (*line->at == ' ' || *line->at == '\t' || *line->at == '\r')
+    while (*line->at == ' ' || *line->at == '\t' || *line->at == '\r') {
         line->at++;
+    }
     return *line->at;
 }
 
 bool scan_mark(scanner *line, char mark) {
-    if (scan_peek(line) != mark)
+    if (scan_peek(line) != mark) {
         return false;
+    }
     line->at++;
     return true;
 }
 
 static bool scan_keyword(scanner *line, const char *keyword) {
     size_t length = strlen(keyword);
-    if (strncmp(line->at, keyword, length) != 0 || log_is_bare(line->at[length]))
+    if (strncmp(line->at, keyword, length) != 0 || log_is_bare(line->at[length])) {
         return false;
+    }
     line->at += length;
     return true;
 }
@@ -41,23 +44,28 @@ static int scan_hexadecimal(scanner *line, int most, uint64_t *out) {
     int count = 0;
     *out = 0;
     for (const char *digit; count < most && *line->at && (digit = strchr(digits, *line->at));
-         count++, line->at++)
+         count++, line->at++) {
         *out = *out << 4 | (uint64_t)(digit - digits < 16 ? digit - digits : digit - digits - 6);
+    }
     return count;
 }
 
 // Reads what follows "\u", and a second escape if the first is half of a pair.
 static bool scan_code_point(scanner *line, uint64_t *code) {
-    if (scan_hexadecimal(line, 4, code) < 4 || *code == 0 || (*code >= 0xDC00 && *code < 0xE000))
+    if (scan_hexadecimal(line, 4, code) < 4 || *code == 0 || (*code >= 0xDC00 && *code < 0xE000)) {
         return false;
-    if (*code < 0xD800 || *code >= 0xDC00)
+    }
+    if (*code < 0xD800 || *code >= 0xDC00) {
         return true;
+    }
     uint64_t low;
-    if (strncmp(line->at, "\\u", 2) != 0)
+    if (strncmp(line->at, "\\u", 2) != 0) {
         return false;
+    }
     line->at += 2;
-    if (scan_hexadecimal(line, 4, &low) < 4 || low < 0xDC00 || low >= 0xE000)
+    if (scan_hexadecimal(line, 4, &low) < 4 || low < 0xDC00 || low >= 0xE000) {
         return false;
+    }
     *code = 0x10000 + ((*code - 0xD800) << 10) + (low - 0xDC00);
     return true;
 }
@@ -65,30 +73,35 @@ static bool scan_code_point(scanner *line, uint64_t *code) {
 static bool scan_escape(scanner *line) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *letter = line->at[1] ? strchr(letters, line->at[1]) : NULL;
-    if (!letter && line->at[1] != 'u')
+    if (!letter && line->at[1] != 'u') {
         return false;
+    }
     line->at += 2;
     uint64_t code = letter ? (uint64_t)meanings[letter - letters] : 0;
-    if (!letter && !scan_code_point(line, &code))
+    if (!letter && !scan_code_point(line, &code)) {
         return false;
+    }
     unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     *line->strings++ = (char)(trailing ? 0xFF80U >> trailing | code >> 6 * trailing : code);
-    while (trailing-- > 0)
+    while (trailing-- > 0) {
         *line->strings++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
+    }
     return true;
 }
 
 const char *scan_string(scanner *line) {
     const char *start = line->strings;
     line->expected = "a string";
-    if (!scan_mark(line, '"'))
+    if (!scan_mark(line, '"')) {
         return NULL;
+    }
     while (*line->at != '"') {
         size_t length = (unsigned char)*line->at < ' ' ? 0 : utf8_length(line->at);
         line->expected = *line->at == '\\' ? "a valid escape" : "text or a closing quote";
         if (*line->at == '\\') {
-            if (!scan_escape(line))
+            if (!scan_escape(line)) {
                 return NULL;
+            }
         } else if (length == 0) {
             return NULL;
         } else {
@@ -103,14 +116,17 @@ const char *scan_string(scanner *line) {
 }
 
 const char *scan_name(scanner *line) {
-    if (scan_peek(line) == '"')
+    if (scan_peek(line) == '"') {
         return scan_string(line);
+    }
     const char *start = line->strings;
     line->expected = "a name";
-    if (!log_is_bare(*line->at))
+    if (!log_is_bare(*line->at)) {
         return NULL;
-    while (log_is_bare(*line->at))
+    }
+    while (log_is_bare(*line->at)) {
         *line->strings++ = *line->at++;
+    }
     *line->strings++ = '\0';
     return start;
 }
@@ -118,10 +134,12 @@ const char *scan_name(scanner *line) {
 bool scan_count(scanner *line, uint64_t *out) {
     scan_peek(line);
     const char *at = line->at;
-    for (*out = 0; *at >= '0' && *at <= '9' && *out < UINT64_MAX / 10; at++)
+    for (*out = 0; *at >= '0' && *at <= '9' && *out < UINT64_MAX / 10; at++) {
         *out = *out * 10 + (uint64_t)(*at - '0');
-    if (at == line->at || log_is_bare(*at))
+    }
+    if (at == line->at || log_is_bare(*at)) {
         return scan_fail(line, "a whole number");
+    }
     line->at = at;
     return true;
 }
@@ -142,8 +160,9 @@ bool scan_real(scanner *line, double *out) {
         return true;
     }
     *out = negative ? -INFINITY : INFINITY;
-    if (scan_keyword(line, negative ? "-inf" : "inf"))
+    if (scan_keyword(line, negative ? "-inf" : "inf")) {
         return true;
+    }
     *out = NAN;
     return scan_keyword(line, "nan") || scan_keyword(line, "null") || scan_fail(line, "a number");
 }
@@ -159,23 +178,29 @@ static bool skip_value(scanner *line, int depth) {
     char first = scan_peek(line);
     bool flag;
     double real;
-    if (first == '"')
+    if (first == '"') {
         return scan_string(line) != NULL;
-    if (first != '[' && first != '{')
+    }
+    if (first != '[' && first != '{') {
         return scan_flag(line, &flag) || scan_real(line, &real) || scan_fail(line, "a value");
-    if (depth == MAX_NESTING)
+    }
+    if (depth == MAX_NESTING) {
         return scan_fail(line, "at most 64 levels of nesting");
+    }
 
     char last = first == '[' ? ']' : '}';
     line->at++;
-    if (scan_mark(line, last))
+    if (scan_mark(line, last)) {
         return true;
+    }
     do {
         if (first == '{' &&
-            !(scan_string(line) && (scan_mark(line, ':') || scan_fail(line, "\":\""))))
+            !(scan_string(line) && (scan_mark(line, ':') || scan_fail(line, "\":\"")))) {
             return false;
-        if (!skip_value(line, depth + 1))
+        }
+        if (!skip_value(line, depth + 1)) {
             return false;
+        }
     } while (scan_mark(line, ','));
     return scan_mark(line, last) || scan_fail(line, "a comma or a closing bracket");
 }

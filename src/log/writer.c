@@ -6,34 +6,39 @@
 
 void log_add_name(text *out, const char *name) {
     size_t length = 0;
-    while (log_is_bare(name[length]))
+    while (log_is_bare(name[length])) {
         length++;
-    if (length > 0 && name[length] == '\0')
+    }
+    if (length > 0 && name[length] == '\0') {
         text_add_bytes(out, name, length);
-    else
+    } else {
         text_add_quoted(out, name);
+    }
 }
 
 static void add_real(text *out, double value, log_format format, int decimals) {
     float real = value == 0 ? 0 : (float)value; // The sign of a zero means nothing here.
-    if (format == LOG_JSON_LINES && !isfinite(real))
+    if (format == LOG_JSON_LINES && !isfinite(real)) {
         text_add(out, "null");
-    else if (format == LOG_JSON_LINES || decimals < 0)
+    } else if (format == LOG_JSON_LINES || decimals < 0) {
         text_add_float(out, real);
-    else
+    } else {
         text_add_fixed(out, real, decimals);
+    }
 }
 
 static void add_reals(text *out, const double *values, uint32_t count, log_format format,
                       int decimals) {
     const char *marks = format == LOG_TEXT ? "( )" : "[,]";
     for (uint32_t i = 0; i < count; i++) {
-        if (count > 1)
+        if (count > 1) {
             text_add_char(out, marks[i > 0]);
+        }
         add_real(out, values[i], format, decimals);
     }
-    if (count > 1)
+    if (count > 1) {
         text_add_char(out, marks[2]);
+    }
 }
 
 static void add_value(text *out, const log_record *record, log_key key, log_format format,
@@ -107,8 +112,9 @@ static void add_json_hits(text *out, const log_record *record, const log_layout 
     text_add(out, ",\"hits\":[");
     for (uint64_t i = 0; i < record->hit_count; i++) {
         const log_record *hit = &record->hits[i];
-        if (i > 0)
+        if (i > 0) {
             text_add_char(out, ',');
+        }
         add_json_key(out, '{', layout->names[0]);
         text_add_quoted(out, hit->names[0]);
         add_json_values(out, hit, hit->keys);
@@ -127,10 +133,11 @@ static void add_json_record(text *out, const log_record *record) {
         add_json_key(out, ',', layout->names[i]);
         text_add_quoted(out, record->names[i]);
     }
-    if (layout->hit)
+    if (layout->hit) {
         add_json_hits(out, record, layout->hit);
-    else
+    } else {
         add_json_values(out, record, record->keys);
+    }
     text_add_char(out, '}');
 }
 
@@ -140,8 +147,9 @@ static void end_line(log_writer *writer) {
     if (lines->failed) {
         writer->error = ENOMEM;
     } else if (writer->stream) {
-        if (fwrite(lines->data, 1, lines->length, writer->stream) != lines->length)
+        if (fwrite(lines->data, 1, lines->length, writer->stream) != lines->length) {
             writer->error = errno ? errno : EIO;
+        }
         text_truncate(lines, 0);
     } else if (lines->length > LOG_MAX_SIZE) {
         writer->error = EFBIG;
@@ -163,12 +171,14 @@ void log_write_header(log_writer *writer, uint32_t engine_revision, const char *
 
 void log_write(void *writer, const log_record *record) {
     log_writer *self = writer;
-    if (self->error)
+    if (self->error) {
         return;
-    if (self->format == LOG_TEXT)
+    }
+    if (self->format == LOG_TEXT) {
         add_text_record(&self->lines, record, self->decimals);
-    else
+    } else {
         add_json_record(&self->lines, record);
+    }
     end_line(self);
 }
 

@@ -5,28 +5,32 @@ static bool build_copy(runner *run, const scene_action *action, uint32_t origin,
                        phys_body_def *def) {
     uint32_t number = run_body_count(run);
     roster_body *body = roster_add_body(&run->cast, origin, copy);
-    if (!body)
+    if (!body) {
         return run_out_of_memory(run);
+    }
     def->user = number;
     phys_status status = phys_body_create(run->world, def, &body->id);
-    if (status == PHYS_ERROR_INVALID)
+    if (status == PHYS_ERROR_INVALID) {
         return run_stop(run, action,
                         "body \"%s\" has a position, size or mass that is out of range",
                         run_body_name(run, number, &run->names[0]));
+    }
     return run_accept(run, action, status) && script_listen_to_body(run, number);
 }
 
 bool build_bodies(runner *run, const scene_action *action, uint32_t origin, phys_vec3 place) {
     const scene_body *source = roster_source(&run->cast, origin);
     uint32_t copies = scene_grid_size(&source->grid);
-    if (action && (uint64_t)phys_world_get_stats(run->world).bodies + copies > SCENE_MAX_BODIES)
+    if (action && (uint64_t)phys_world_get_stats(run->world).bodies + copies > SCENE_MAX_BODIES) {
         return run_stop(run, action, "more than the limit of %d bodies", SCENE_MAX_BODIES);
+    }
 
     phys_collider_def only;
     phys_collider_def *colliders =
         source->collider_count > 1 ? calloc(source->collider_count, sizeof *colliders) : &only;
-    if (!colliders)
+    if (!colliders) {
         return run_out_of_memory(run);
+    }
     for (uint32_t i = 0; i < source->collider_count; i++) {
         colliders[i] = scene_collider_def(&source->colliders[i]);
         colliders[i].user = roster_collider_user(i, ROSTER_NONE);
@@ -40,8 +44,9 @@ bool build_bodies(runner *run, const scene_action *action, uint32_t origin, phys
         def.position = scene_grid_point(&source->grid, place, copy);
         built = build_copy(run, action, origin, copy, &def);
     }
-    if (colliders != &only)
+    if (colliders != &only) {
         free(colliders);
+    }
     return built;
 }
 
@@ -57,25 +62,29 @@ bool build_collider(runner *run, const scene_action *action, uint32_t body) {
 bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
     uint32_t a = script_find_body(run, call->event, joint->a);
     uint32_t b = joint->b ? script_find_body(run, call->event, joint->b) : ROSTER_NONE;
-    if (a == ROSTER_NONE || (joint->b && b == ROSTER_NONE) || a == b)
+    if (a == ROSTER_NONE || (joint->b && b == ROSTER_NONE) || a == b) {
         return true;
+    }
     phys_body_state at_a = {0}, at_b = {0};
     phys_body_get_state(run->world, run_body(run, a), &at_a);
-    if (joint->b)
+    if (joint->b) {
         phys_body_get_state(run->world, run_body(run, b), &at_b);
+    }
 
     phys_joint_def def = scene_joint_def(joint, at_a.position, at_b.position);
     def.a = run_body(run, a);
     def.b = run_body(run, b);
     def.user = run_joint_count(run);
     roster_joint *made = roster_add_joint(&run->cast, joint->name);
-    if (!made)
+    if (!made) {
         return run_out_of_memory(run);
+    }
     made->type = joint->type;
     made->a = a;
     phys_status status = phys_joint_create(run->world, &def, &made->id);
-    if (status == PHYS_ERROR_INVALID)
+    if (status == PHYS_ERROR_INVALID) {
         return run_stop(run, call->action, "joint \"%s\" has a value that is out of range",
                         made->name);
+    }
     return run_accept(run, call->action, status) && script_listen(run, a, made->name);
 }

@@ -17,16 +17,18 @@ static bool open_entry(runner *run, uint32_t index) {
     expect_state *expect = &run->expect;
     const scene_expect *entry = &run->source->expect.items[index];
     scene_window window = window_of(run, entry);
-    if (entry->take != SCENE_TAKE_EACH)
+    if (entry->take != SCENE_TAKE_EACH) {
         expect->tallies[index].extremes =
             arena_array(&expect->memory, entry->check_count + 1, sizeof(double[4]));
+    }
 
     if (entry->selector == SCENE_SELECT_QUERY) {
         expect->types |= LOG_QUERIES;
         return pattern_index_add(&expect->queries, entry->name, index);
     }
-    if (entry->selector != SCENE_SELECT_EVENT)
+    if (entry->selector != SCENE_SELECT_EVENT) {
         return agenda_add(&expect->states, index, window, run->frames_played);
+    }
 
     expect->types |= LOG_BIT(entry->event);
     if (LOG_BIT(entry->event) & LOG_STAYS) {
@@ -43,9 +45,11 @@ bool expect_open(runner *run) {
     size_t count = run->source->expect.count;
     expect->stays_from = UINT32_MAX;
     expect->tallies = calloc(count + 1, sizeof *expect->tallies);
-    for (uint32_t i = (uint32_t)count; expect->tallies && i-- > 0;)
-        if (!open_entry(run, i))
+    for (uint32_t i = (uint32_t)count; expect->tallies && i-- > 0;) {
+        if (!open_entry(run, i)) {
             return false;
+        }
+    }
     return expect->tallies && !expect->memory.failed;
 }
 
@@ -82,10 +86,12 @@ static void sample_record(sample *taken, const log_record *record) {
         {LOG_KEY_VELOCITY, SCENE_VALUE_VELOCITY},
         {LOG_KEY_ANGULAR_VELOCITY, SCENE_VALUE_ANGULAR_VELOCITY},
     };
-    for (size_t i = 0; i < COUNT_OF(shared); i++)
-        if (record->keys & LOG_BIT(shared[i].key))
+    for (size_t i = 0; i < COUNT_OF(shared); i++) {
+        if (record->keys & LOG_BIT(shared[i].key)) {
             sample_set(taken, shared[i].value, log_value(record, shared[i].key),
                        log_fields[shared[i].key].size);
+        }
+    }
 }
 
 static bool is_between(const log_record *record, const char *a, const char *b) {
@@ -101,11 +107,13 @@ static void take_event(runner *run, const log_record *record) {
     for (uint32_t index; pattern_search_next(&search, &index);) {
         const scene_expect *entry = &run->source->expect.items[index];
         if ((log_type)entry->event != record->type ||
-            !scene_window_holds(window_of(run, entry), record->frame))
+            !scene_window_holds(window_of(run, entry), record->frame)) {
             continue;
+        }
         bool in_order = is_between(record, entry->between[0], entry->between[1]);
-        if (!in_order && !is_between(record, entry->between[1], entry->between[0]))
+        if (!in_order && !is_between(record, entry->between[1], entry->between[0])) {
             continue;
+        }
 
         text_truncate(&expect->subject, 0);
         text_add(&expect->subject, names[0]);
@@ -114,8 +122,9 @@ static void take_event(runner *run, const log_record *record) {
             text_add(&expect->subject, names[1]);
         }
         log_record seen = *record;
-        for (int i = 0; i < 3 && !in_order; i++)
+        for (int i = 0; i < 3 && !in_order; i++) {
             seen.normal[i] = -seen.normal[i];
+        }
         sample taken;
         begin_sample(&taken, record->frame, text_string(&expect->subject));
         sample_record(&taken, &seen);
@@ -130,8 +139,9 @@ static void take_query(runner *run, const log_record *record) {
     for (uint32_t index; pattern_search_next(&search, &index);) {
         const scene_expect *entry = &run->source->expect.items[index];
         if (!scene_window_holds(window_of(run, entry), record->frame) ||
-            !pattern_fits(entry->name, record->names[0], NULL))
+            !pattern_fits(entry->name, record->names[0], NULL)) {
             continue;
+        }
         sample taken;
         begin_sample(&taken, record->frame, record->names[0]);
         sample_set_number(&taken, SCENE_VALUE_COUNT, (double)record->hit_count);
@@ -146,10 +156,11 @@ static void take_query(runner *run, const log_record *record) {
 }
 
 void expect_take(runner *run, const log_record *record) {
-    if (LOG_BIT(record->type) & LOG_QUERIES)
+    if (LOG_BIT(record->type) & LOG_QUERIES) {
         take_query(run, record);
-    else
+    } else {
         take_event(run, record);
+    }
 }
 
 // ---- Bodies and joints
@@ -187,28 +198,32 @@ static void look_at_world(runner *run, const scene_expect *entry, const phys_eve
     bool joints = entry->selector == SCENE_SELECT_JOINT;
     phys_vec3 origin = {0};
     roster_span selected = {0};
-    if (joints)
+    if (joints) {
         selected = roster_select_joints(&run->cast, run->world, entry->name);
-    else if (script_add_origin(run, event, entry->relative_to, &origin))
+    } else if (script_add_origin(run, event, entry->relative_to, &origin)) {
         selected = script_select_bodies(run, event, entry->name);
+    }
 
-    if (selected.count == 0)
+    if (selected.count == 0) {
         tally_add_absence(sum, entry, run->frame);
+    }
     for (size_t i = 0; i < selected.count && !verdict_failed(&sum->failure); i++) {
         sample taken;
-        if (joints)
+        if (joints) {
             sample_joint(run, selected.items[i], &taken);
-        else
+        } else {
             sample_body(run, selected.items[i], origin, &taken);
+        }
         tally_add(sum, entry, &taken, strings);
     }
 }
 
 void expect_play_frame(runner *run) {
     expect_state *expect = &run->expect;
-    for (uint32_t index; agenda_next(&expect->states, run->frame, &index);)
+    for (uint32_t index; agenda_next(&expect->states, run->frame, &index);) {
         look_at_world(run, &run->source->expect.items[index], NULL, &expect->tallies[index],
                       &expect->memory);
+    }
 }
 
 bool expect_holds_now(runner *run, const cue *call) {
@@ -232,8 +247,9 @@ size_t run_report(const runner *run, diagnostics *failures) {
     for (size_t i = 0; i < run->source->expect.count; i++) {
         const scene_expect *entry = &run->source->expect.items[i];
         verdict result = run_verdict(run, i);
-        if (!verdict_failed(&result))
+        if (!verdict_failed(&result)) {
             continue;
+        }
         failed++;
         text_truncate(&message, 0);
         verdict_describe(&result, entry, &message);

@@ -46,18 +46,22 @@ static phys_collider_id find_part(runner *run, uint32_t body, const char *part) 
 
 static phys_collider_id find_collider(runner *run, const cue *call) {
     const char *name = call->action->collider;
-    if (call->event && name[0] == '$')
+    if (call->event && name[0] == '$') {
         return (strcmp(name, SCENE_SELF) == 0 ? call->event->self : call->event->other).collider;
+    }
     // Names may hold dots themselves, so each place where the body's name could end is tried.
     for (size_t length = strlen(name); length > 0; length--) {
-        if (name[length] != '\0' && name[length] != '.')
+        if (name[length] != '\0' && name[length] != '.') {
             continue;
+        }
         uint32_t body = roster_find_body(&run->cast, name, length);
-        if (body == ROSTER_NONE)
+        if (body == ROSTER_NONE) {
             continue;
+        }
         phys_collider_id found = find_part(run, body, name[length] ? name + length + 1 : NULL);
-        if (phys_collider_exists(run->world, found))
+        if (phys_collider_exists(run->world, found)) {
             return found;
+        }
     }
     return (phys_collider_id){0};
 }
@@ -75,23 +79,30 @@ static phys_vec3 merge_vector(phys_vec3 given, phys_vec3 present) {
 static phys_status set_motion(phys_world *world, phys_body_id body, const scene_set *set) {
     phys_body_state now;
     phys_status status = phys_body_get_state(world, body, &now);
-    if (status != PHYS_OK)
+    if (status != PHYS_OK) {
         return status;
-    if (set->given & SCENE_SET_POSITION)
+    }
+    if (set->given & SCENE_SET_POSITION) {
         now.position = merge_vector(set->position, now.position);
-    if (set->given & SCENE_SET_ROTATION)
+    }
+    if (set->given & SCENE_SET_ROTATION) {
         now.rotation = (phys_quat){
             merge(set->rotation.x, now.rotation.x), merge(set->rotation.y, now.rotation.y),
             merge(set->rotation.z, now.rotation.z), merge(set->rotation.w, now.rotation.w)};
-    if (set->given & SCENE_SET_VELOCITY)
+    }
+    if (set->given & SCENE_SET_VELOCITY) {
         now.velocity = merge_vector(set->velocity, now.velocity);
-    if (set->given & SCENE_SET_ANGULAR_VELOCITY)
+    }
+    if (set->given & SCENE_SET_ANGULAR_VELOCITY) {
         now.angular_velocity = merge_vector(set->angular_velocity, now.angular_velocity);
+    }
 
-    if (set->given & SET_POSE)
+    if (set->given & SET_POSE) {
         status = phys_body_set_pose(world, body, (phys_pose){now.position, now.rotation});
-    if (status == PHYS_OK && set->given & SET_VELOCITIES)
+    }
+    if (status == PHYS_OK && set->given & SET_VELOCITIES) {
         status = phys_body_set_velocity(world, body, now.velocity, now.angular_velocity);
+    }
     return status;
 }
 
@@ -108,16 +119,19 @@ static phys_status set_collider(phys_world *world, phys_collider_id collider,
                                 const scene_set *set) {
     phys_collider_def now = phys_collider_def_default();
     phys_status status = phys_collider_get_def(world, collider, &now);
-    if (status == PHYS_OK && set->given & SET_FILTER)
+    if (status == PHYS_OK && set->given & SET_FILTER) {
         status = phys_collider_set_filter(world, collider,
                                           set->given & SCENE_SET_LAYER ? set->layer : now.layer,
                                           set->given & SCENE_SET_MASK ? set->mask : now.mask);
-    if (status == PHYS_OK && set->given & SCENE_SET_TRIGGER)
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_TRIGGER) {
         status = phys_collider_set_trigger(world, collider, set->trigger);
-    if (status == PHYS_OK && set->given & SET_MATERIAL)
+    }
+    if (status == PHYS_OK && set->given & SET_MATERIAL) {
         status = phys_collider_set_material(
             world, collider, set->given & SCENE_SET_FRICTION ? set->friction : now.friction,
             set->given & SCENE_SET_RESTITUTION ? set->restitution : now.restitution);
+    }
     return status;
 }
 
@@ -129,33 +143,41 @@ static phys_status set_body(runner *run, phys_body_id body, const scene_set *set
         status = phys_body_set_type(world, body, set->type);
         run->shown.scanned = 0;
     }
-    if (status == PHYS_OK && set->given & SCENE_SET_MASS)
+    if (status == PHYS_OK && set->given & SCENE_SET_MASS) {
         status = phys_body_set_mass(world, body, set->mass);
-    if (status == PHYS_OK && set->given & SCENE_SET_GRAVITY_SCALE)
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_GRAVITY_SCALE) {
         status = phys_body_set_gravity_scale(world, body, set->gravity_scale);
-    if (status == PHYS_OK && set->given & SET_DAMPING)
+    }
+    if (status == PHYS_OK && set->given & SET_DAMPING) {
         status = set_damping(world, body, set);
+    }
     if (status == PHYS_OK && set->given & SET_OF_COLLIDER) {
         uint32_t count;
         phys_collider_id *colliders = list_colliders(run, body, &count);
-        for (uint32_t i = 0; status == PHYS_OK && i < count; i++)
+        for (uint32_t i = 0; status == PHYS_OK && i < count; i++) {
             status = set_collider(world, colliders[i], set);
+        }
         free(colliders);
     }
-    if (status == PHYS_OK && set->given & (SET_POSE | SET_VELOCITIES))
+    if (status == PHYS_OK && set->given & (SET_POSE | SET_VELOCITIES)) {
         status = set_motion(world, body, set);
+    }
     return status;
 }
 
 static phys_status set_joint(phys_world *world, const roster_joint *joint, const scene_set *set) {
     phys_status status = PHYS_OK;
-    if (set->given & SCENE_SET_LIMITS)
+    if (set->given & SCENE_SET_LIMITS) {
         status =
             phys_joint_set_limits(world, joint->id, scene_joint_limits(set->limits, joint->type));
-    if (status == PHYS_OK && set->given & SCENE_SET_MOTOR)
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_MOTOR) {
         status = phys_joint_set_motor(world, joint->id, set->motor);
-    if (status == PHYS_OK && set->given & SCENE_SET_SPRING)
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_SPRING) {
         status = phys_joint_set_spring(world, joint->id, set->spring);
+    }
     return status;
 }
 
@@ -165,8 +187,9 @@ static phys_status set_joint(phys_world *world, const roster_joint *joint, const
 static phys_status walk(phys_world *world, phys_body_id body, const scene_walk *stride) {
     phys_body_state state;
     phys_status status = phys_body_get_state(world, body, &state);
-    if (status != PHYS_OK || state.type != PHYS_BODY_KINEMATIC)
+    if (status != PHYS_OK || state.type != PHYS_BODY_KINEMATIC) {
         return status;
+    }
     phys_slide_def def = phys_slide_def_default();
     def.velocity = stride->velocity;
     def.step_height = stride->step_height;
@@ -177,8 +200,9 @@ static phys_status walk(phys_world *world, phys_body_id body, const scene_walk *
 static phys_status act_on_body(runner *run, const cue *call) {
     const scene_action *action = call->action;
     uint32_t number = script_find_body(run, call->event, action->body);
-    if (number == ROSTER_NONE)
+    if (number == ROSTER_NONE) {
         return PHYS_OK;
+    }
     phys_world *world = run->world;
     phys_body_id body = run_body(run, number);
     const scene_push *push = &action->push;
@@ -200,8 +224,9 @@ static phys_status act_on_body(runner *run, const cue *call) {
 
 static phys_status act_on_collider(runner *run, const cue *call) {
     phys_collider_id collider = find_collider(run, call);
-    if (!phys_collider_exists(run->world, collider))
+    if (!phys_collider_exists(run->world, collider)) {
         return PHYS_OK;
+    }
     return call->action->operation == SCENE_DO_SET
                ? set_collider(run->world, collider, &call->action->set)
                : phys_collider_remove(run->world, collider, call->action->exit_events);
@@ -209,8 +234,9 @@ static phys_status act_on_collider(runner *run, const cue *call) {
 
 static phys_status act_on_joint(runner *run, const scene_action *action) {
     uint32_t number = roster_find_joint(&run->cast, action->joint);
-    if (!phys_joint_exists(run->world, run_joint(run, number)))
+    if (!phys_joint_exists(run->world, run_joint(run, number))) {
         return PHYS_OK;
+    }
     const roster_joint *joint = &run->cast.joints.items[number];
     return action->operation == SCENE_DO_SET ? set_joint(run->world, joint, &action->set)
                                              : phys_joint_remove(run->world, joint->id);
@@ -218,12 +244,15 @@ static phys_status act_on_joint(runner *run, const scene_action *action) {
 
 static phys_status edit(runner *run, const cue *call) {
     const scene_action *action = call->action;
-    if (action->body)
+    if (action->body) {
         return act_on_body(run, call);
-    if (action->collider)
+    }
+    if (action->collider) {
         return act_on_collider(run, call);
-    if (action->joint)
+    }
+    if (action->joint) {
         return act_on_joint(run, action);
+    }
     return PHYS_OK;
 }
 
@@ -231,8 +260,9 @@ static void spawn(runner *run, const cue *call) {
     const scene *source = run->source;
     size_t origin = source->bodies.count + (size_t)(call->action - source->script.items);
     phys_vec3 place = call->action->spawn.position;
-    if (script_add_origin(run, call->event, call->action->relative_to, &place))
+    if (script_add_origin(run, call->event, call->action->relative_to, &place)) {
         build_bodies(run, call->action, (uint32_t)origin, place);
+    }
 }
 
 void operation_perform(runner *run, const cue *call) {
@@ -244,12 +274,14 @@ void operation_perform(runner *run, const cue *call) {
     case SCENE_DO_SPAWN: spawn(run, call); break;
     case SCENE_DO_JOIN: build_joint(run, call, &action->join); break;
     case SCENE_DO_LOG:
-        if (call->event)
+        if (call->event) {
             records_send_callback(run, call->event);
+        }
         break;
     default:
-        if (action->operation == SCENE_DO_SET && action->set.given & SCENE_SET_GRAVITY)
+        if (action->operation == SCENE_DO_SET && action->set.given & SCENE_SET_GRAVITY) {
             run_accept(run, action, phys_world_set_gravity(run->world, action->set.gravity));
+        }
         run_accept(run, action, edit(run, call));
     }
 }

@@ -7,8 +7,9 @@
 bool pattern_index_add(pattern_index *index, const char *pattern, uint32_t entry) {
     uint32_t *head =
         strchr(pattern, '*') ? &index->wild : string_map_add(&index->exact, pattern, 0);
-    if (!head || !ARRAY_PUSH(index->links, (pattern_link){entry, *head}))
+    if (!head || !ARRAY_PUSH(index->links, (pattern_link){entry, *head})) {
         return false;
+    }
     *head = (uint32_t)index->links.count;
     return true;
 }
@@ -32,15 +33,20 @@ pattern_search pattern_index_search(const pattern_index *index, const char *cons
 bool pattern_search_next(pattern_search *search, uint32_t *entry) {
     // Entries were added in descending order, so the latest link has the lowest.
     uint32_t latest = 0;
-    for (size_t i = 0; i < COUNT_OF(search->chains); i++)
-        if (search->chains[i] > latest)
+    for (size_t i = 0; i < COUNT_OF(search->chains); i++) {
+        if (search->chains[i] > latest) {
             latest = search->chains[i];
-    if (latest == 0)
+        }
+    }
+    if (latest == 0) {
         return false;
+    }
     pattern_link link = search->index->links.items[latest - 1];
-    for (size_t i = 0; i < COUNT_OF(search->chains); i++)
-        if (search->chains[i] == latest)
+    for (size_t i = 0; i < COUNT_OF(search->chains); i++) {
+        if (search->chains[i] == latest) {
             search->chains[i] = link.next;
+        }
+    }
     *entry = link.entry;
     return true;
 }

@@ -28,9 +28,11 @@ static bool make_filter(runner *run, const cue *call, phys_filter_def *filter) {
     room->ignored.count = 0;
     for (uint32_t i = 0; i < query->ignore.count; i++) {
         roster_span bodies = script_select_bodies(run, call->event, query->ignore.items[i]);
-        for (size_t k = 0; k < bodies.count; k++)
-            if (!ARRAY_PUSH(room->ignored, run_body(run, bodies.items[k])))
+        for (size_t k = 0; k < bodies.count; k++) {
+            if (!ARRAY_PUSH(room->ignored, run_body(run, bodies.items[k]))) {
                 return false;
+            }
+        }
     }
     filter->mask = query->mask;
     filter->triggers = query->triggers;
@@ -50,15 +52,17 @@ static bool make_batch(runner *run, const scene_action *action, phys_batch_def *
         batch->rotation = query->rotation;
     }
     bool many = batch->kind == PHYS_QUERY_RAYCAST_ALL || batch->kind == PHYS_QUERY_OVERLAP;
-    if (records_wanted(run, type))
+    if (records_wanted(run, type)) {
         batch->hits_each = many ? USUAL_HITS : 1;
+    }
 
     query_room *room = &run->query;
     size_t most = scene_grid_size(&query->grid);
     most = most < CHUNK ? most : CHUNK;
     if (!ARRAY_RESERVE(room->rays, most) || !ARRAY_RESERVE(room->counts, most) ||
-        !ARRAY_RESERVE(room->hits, most * batch->hits_each))
+        !ARRAY_RESERVE(room->hits, most * batch->hits_each)) {
         return false;
+    }
     batch->rays = room->rays.items;
     batch->hit_counts = room->counts.items;
     batch->hits = room->hits.items;
@@ -68,8 +72,9 @@ static bool make_batch(runner *run, const scene_action *action, phys_batch_def *
 // All the hits of one query of a batch that has been run; null if the run has stopped.
 static const phys_hit *all_hits(runner *run, const phys_batch_def *batch, uint32_t index) {
     uint32_t count = batch->hit_counts[index];
-    if (count <= batch->hits_each)
+    if (count <= batch->hits_each) {
         return &batch->hits[(size_t)index * batch->hits_each];
+    }
     if (!ARRAY_RESERVE(run->query.overflow, count)) {
         run_out_of_memory(run);
         return NULL;
@@ -105,20 +110,24 @@ static bool send_result(runner *run, const scene_action *action, uint32_t copy,
     query_room *room = &run->query;
     // The arena keeps its first block from one result to the next.
     if (!ARRAY_RESERVE(room->records, count) ||
-        (!room->hit_names.block && !arena_string(&room->hit_names, "")))
+        (!room->hit_names.block && !arena_string(&room->hit_names, ""))) {
         return run_out_of_memory(run);
+    }
     arena mark = room->hit_names;
 
     log_record record = {.type = type_of(action), .names = {action->query.name}};
     record.keys = log_layouts[record.type].keys;
     record.hits = room->records.items;
     record.hit_count = count;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         describe_hit(run, &hits[i], record.type, &room->records.items[i]);
-    if (room->hit_names.failed)
+    }
+    if (room->hit_names.failed) {
         return run_out_of_memory(run);
-    if (scene_grid_is_set(&action->query.grid))
+    }
+    if (scene_grid_is_set(&action->query.grid)) {
         record.names[0] = roster_spell(&run->names[0], action->query.name, '-', copy);
+    }
     records_send(run, &record);
     arena_rewind(&room->hit_names, mark);
     return true;
@@ -129,27 +138,32 @@ static bool run_chunk(runner *run, const scene_action *action, const phys_batch_
                       phys_vec3 origin, uint32_t first) {
     const scene_query *query = &action->query;
     phys_ray *rays = run->query.rays.items;
-    for (uint32_t i = 0; i < batch->count; i++)
+    for (uint32_t i = 0; i < batch->count; i++) {
         rays[i] = (phys_ray){scene_grid_point(&query->grid, origin, first + i), query->direction,
                              query->max_distance};
+    }
 
     double (*timer)(void) = run->options.timer;
     double start = timer ? timer() : 0;
-    if (!run_accept(run, action, phys_world_query_batch(run->world, batch)))
+    if (!run_accept(run, action, phys_world_query_batch(run->world, batch))) {
         return false;
-    if (timer)
+    }
+    if (timer) {
         run->totals.query_seconds += timer() - start;
+    }
 
     uint64_t found = 0;
-    for (uint32_t i = 0; i < batch->count; i++)
+    for (uint32_t i = 0; i < batch->count; i++) {
         found += batch->hit_counts[i];
+    }
     run->totals.hits += found;
     run->totals.queries += batch->count;
 
     for (uint32_t i = 0; batch->hits_each > 0 && i < batch->count; i++) {
         const phys_hit *hits = all_hits(run, batch, i);
-        if (!hits || !send_result(run, action, first + i, hits, batch->hit_counts[i]))
+        if (!hits || !send_result(run, action, first + i, hits, batch->hit_counts[i])) {
             return false;
+        }
     }
     return true;
 }
@@ -157,8 +171,9 @@ static bool run_chunk(runner *run, const scene_action *action, const phys_batch_
 void query_perform(runner *run, const cue *call) {
     const scene_action *action = call->action;
     phys_vec3 origin = action->query.origin;
-    if (!script_add_origin(run, call->event, action->relative_to, &origin))
+    if (!script_add_origin(run, call->event, action->relative_to, &origin)) {
         return;
+    }
     uint32_t total = scene_grid_size(&action->query.grid);
     run->script.queries += total;
     if (run->script.queries > SCENE_MAX_QUERIES) {
@@ -175,7 +190,8 @@ void query_perform(runner *run, const cue *call) {
     }
     for (uint32_t first = 0; first < total; first += batch.count) {
         batch.count = total - first < CHUNK ? total - first : CHUNK;
-        if (!run_chunk(run, action, &batch, origin, first))
+        if (!run_chunk(run, action, &batch, origin, first)) {
             return;
+        }
     }
 }

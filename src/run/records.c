@@ -6,11 +6,14 @@ _Static_assert((int)LOG_JOINT_BREAK == (int)PHYS_EVENT_JOINT_BREAK,
 
 void records_send(runner *run, log_record *record) {
     record->frame = run->frame;
-    for (uint32_t i = 0; i < run->sink_count; i++)
-        if (run->sinks[i].types & LOG_BIT(record->type))
+    for (uint32_t i = 0; i < run->sink_count; i++) {
+        if (run->sinks[i].types & LOG_BIT(record->type)) {
             run->sinks[i].take(run->sinks[i].context, record);
-    if (run->expect.types & LOG_BIT(record->type))
+        }
+    }
+    if (run->expect.types & LOG_BIT(record->type)) {
         expect_take(run, record);
+    }
 }
 
 // ---- Events
@@ -34,8 +37,9 @@ static log_record describe_event(runner *run, const phys_event *event, log_type 
                          .names = {names[0], names[1]},
                          .bodies = {names[2], names[3]},
                          .keys = log_layouts[type].keys};
-    if (type == LOG_JOINT_BREAK)
+    if (type == LOG_JOINT_BREAK) {
         record.names[0] = run_joint_name(run, event->joint_user);
+    }
     record_set_vector(record.point, event->point);
     record_set_vector(record.normal, event->normal);
     record.penetration = event->penetration;
@@ -47,8 +51,9 @@ static log_record describe_event(runner *run, const phys_event *event, log_type 
 void records_send_events(runner *run) {
     bool due = run->events_pending && ((run->listed | run->expect.types) & LOG_EVENTS);
     run->events_pending = false;
-    if (!due)
+    if (!due) {
         return;
+    }
     size_t count;
     const phys_event *events = phys_world_events(run->world, &count);
     for (size_t i = 0; i < count; i++) {
@@ -61,8 +66,9 @@ void records_send_events(runner *run) {
 }
 
 void records_send_callback(runner *run, const phys_event *event) {
-    if (!records_wanted(run, LOG_CALLBACK))
+    if (!records_wanted(run, LOG_CALLBACK)) {
         return;
+    }
     log_record record = describe_event(run, event, LOG_CALLBACK);
     record.names[2] = record.names[1];
     record.names[1] = record.names[0];
@@ -76,19 +82,23 @@ void records_send_callback(runner *run, const phys_event *event) {
 // Brings the list of bodies that are not static up to date. It starts again after a change of type.
 static bool show_movers(runner *run) {
     roster_selection *shown = &run->shown;
-    if (shown->scanned == 0)
+    if (shown->scanned == 0) {
         shown->numbers.count = 0;
+    }
     size_t kept = 0;
-    for (size_t i = 0; i < shown->numbers.count; i++)
-        if (phys_body_exists(run->world, run_body(run, shown->numbers.items[i])))
+    for (size_t i = 0; i < shown->numbers.count; i++) {
+        if (phys_body_exists(run->world, run_body(run, shown->numbers.items[i]))) {
             shown->numbers.items[kept++] = shown->numbers.items[i];
+        }
+    }
     shown->numbers.count = kept;
 
     for (; shown->scanned < run_body_count(run); shown->scanned++) {
         phys_body_state state;
         if (phys_body_get_state(run->world, run_body(run, shown->scanned), &state) == PHYS_OK &&
-            state.type != PHYS_BODY_STATIC && !ARRAY_PUSH(shown->numbers, shown->scanned))
+            state.type != PHYS_BODY_STATIC && !ARRAY_PUSH(shown->numbers, shown->scanned)) {
             return false;
+        }
     }
     return true;
 }
@@ -105,12 +115,15 @@ static bool show_fitting(runner *run, scene_strings patterns) {
     shown->count = 0;
     for (uint32_t i = 0; i < patterns.count; i++) {
         roster_span bodies = roster_select_bodies(&run->cast, run->world, patterns.items[i]);
-        for (size_t k = 0; k < bodies.count; k++)
-            if (!ARRAY_PUSH(*shown, bodies.items[k]))
+        for (size_t k = 0; k < bodies.count; k++) {
+            if (!ARRAY_PUSH(*shown, bodies.items[k])) {
                 return false;
+            }
+        }
     }
-    if (patterns.count > 1 && shown->count > 1)
+    if (patterns.count > 1 && shown->count > 1) {
         qsort(shown->items, shown->count, sizeof *shown->items, compare_numbers);
+    }
     return true;
 }
 
@@ -151,8 +164,9 @@ void records_send_states(runner *run) {
     const scene_log *settings = &run->options.log;
     bool last = run->frame == run->options.frames;
     if (records_wanted(run, LOG_STATE) &&
-        (last || (settings->states > 0 && run->frame % settings->states == 0)))
+        (last || (settings->states > 0 && run->frame % settings->states == 0))) {
         send_bodies(run);
+    }
     if (records_wanted(run, LOG_HASH) && settings->hash > 0 &&
         (last || (run->frame > 0 && run->frame % settings->hash == 0))) {
         log_record record = {.type = LOG_HASH, .keys = log_layouts[LOG_HASH].keys};
@@ -179,8 +193,9 @@ static bool send_touching(runner *run, size_t count) {
 void records_send_end(runner *run) {
     phys_world_stats stats = phys_world_get_stats(run->world);
     if (records_wanted(run, LOG_TOUCHING) && stats.touching > 0 &&
-        !send_touching(run, stats.touching))
+        !send_touching(run, stats.touching)) {
         return;
+    }
     log_record record = {.type = LOG_END, .keys = log_layouts[LOG_END].keys};
     record.events = stats.events;
     record.hit_count = run->totals.hits;

@@ -4,8 +4,9 @@
 #include "util/word.h"
 
 static void free_names(roster_names *names) {
-    for (size_t i = 0; i < names->selections.count; i++)
+    for (size_t i = 0; i < names->selections.count; i++) {
         free(names->selections.items[i].numbers.items);
+    }
     free(names->selections.items);
     string_map_free(&names->numbers);
     string_map_free(&names->repeats);
@@ -50,27 +51,34 @@ uint64_t roster_collider_user(uint32_t index, uint32_t action) {
     return (uint64_t)(action + 1) << 32 | index;
 }
 
-static const scene_collider *collider_source(const roster *cast, uint32_t body, uint64_t user) {
-    if (user >> 32)
-        return &cast->source->script.items[(user >> 32) - 1].attach;
-    return &roster_source(cast, cast->bodies.items[body].origin)->colliders[user];
+// Null if it has none. A resumed world came from a file, so its user values are checked.
+static const char *own_name(const roster *cast, uint32_t body, uint64_t user) {
+    const scene_body *source = roster_source(cast, cast->bodies.items[body].origin);
+    uint64_t entry = (user >> 32) - 1;
+    if (entry < cast->source->script.count &&
+        cast->source->script.items[entry].operation == SCENE_DO_ATTACH) {
+        return cast->source->script.items[entry].attach.name;
+    }
+    return user < source->collider_count ? source->colliders[user].name : NULL;
 }
 
 const char *roster_collider_name(const roster *cast, uint32_t body, uint64_t user, text *room) {
     const roster_body *entry = &cast->bodies.items[body];
     const char *body_name = roster_body_name(cast, body, room);
-    if (user == 0 && roster_source(cast, entry->origin)->collider_count == 1)
+    if (user == 0 && roster_source(cast, entry->origin)->collider_count == 1) {
         return body_name;
+    }
     if (entry->name) {
         text_truncate(room, 0);
         text_add(room, body_name);
     }
     text_add_char(room, '.');
-    const char *own = collider_source(cast, body, user)->name;
-    if (own)
+    const char *own = own_name(cast, body, user);
+    if (own) {
         text_add(room, own);
-    else
+    } else {
         text_add_unsigned(room, (uint32_t)user);
+    }
     return text_string(room);
 }
 
@@ -83,22 +91,26 @@ static uint32_t find(const string_map *map, const char *name, size_t length) {
 
 uint32_t roster_find_body(const roster *cast, const char *name, size_t length) {
     uint32_t body = find(&cast->body_names.numbers, name, length);
-    if (body != ROSTER_NONE)
+    if (body != ROSTER_NONE) {
         return body;
+    }
 
     size_t start = length;
     uint32_t copy = 0;
     for (uint32_t unit = 1; start > 0 && length - start < 9; unit *= 10, start--) {
-        if (name[start - 1] < '0' || name[start - 1] > '9')
+        if (name[start - 1] < '0' || name[start - 1] > '9') {
             break;
+        }
         copy += unit * (uint32_t)(name[start - 1] - '0');
     }
     if (start == 0 || start == length || name[start - 1] != '-' ||
-        (name[start] == '0' && length - start > 1))
+        (name[start] == '0' && length - start > 1)) {
         return ROSTER_NONE;
+    }
     uint32_t first = find(&cast->grids, name, start - 1);
-    if (first == ROSTER_NONE)
+    if (first == ROSTER_NONE) {
         return ROSTER_NONE;
+    }
     const scene_body *source = roster_source(cast, cast->bodies.items[first].origin);
     return copy < scene_grid_size(&source->grid) ? first + copy : ROSTER_NONE;
 }
@@ -108,7 +120,7 @@ uint32_t roster_find_joint(const roster *cast, const char *name) {
 }
 
 bool roster_collider_is(const roster *cast, uint32_t body, uint64_t user, const char *part) {
-    const char *own = collider_source(cast, body, user)->name;
+    const char *own = own_name(cast, body, user);
     char index[NUMBER_SIZE];
     number_print_unsigned(index, (uint32_t)user);
     return strcmp(own ? own : index, part) == 0;
@@ -127,15 +139,17 @@ static const char *claim_name(roster *cast, roster_names *names, const char *wan
     const char *name = wanted;
     if (name && is_taken(cast, names, name)) {
         uint32_t *repeat = string_map_add(&names->repeats, wanted, 1);
-        if (!repeat)
+        if (!repeat) {
             return NULL;
-        do
+        }
+        do {
             name = roster_spell(&cast->spelling, wanted, '#', ++*repeat);
-        while (!cast->spelling.failed && is_taken(cast, names, name));
+        } while (!cast->spelling.failed && is_taken(cast, names, name));
         name = arena_string(&cast->strings, name);
     }
-    if (!name || cast->spelling.failed || number >= ROSTER_NONE)
+    if (!name || cast->spelling.failed || number >= ROSTER_NONE) {
         return NULL;
+    }
     return string_map_add(&names->numbers, name, (uint32_t)number) ? name : NULL;
 }
 
@@ -148,8 +162,9 @@ roster_body *roster_add_body(roster *cast, uint32_t origin, uint32_t copy) {
         named = copy > 0 || string_map_add(&cast->grids, source->name, (uint32_t)number);
     } else {
         const char *wanted = source->name;
-        if (in_grid)
+        if (in_grid) {
             wanted = arena_string(&cast->strings, roster_spell(&cast->spelling, wanted, '-', copy));
+        }
         body.name = claim_name(cast, &cast->body_names, wanted, number);
         named = body.name != NULL;
     }
@@ -172,8 +187,9 @@ static bool exists(const roster *cast, const phys_world *world, bool joints, uin
 // Whether a pattern's fixed beginning rules out every copy of a grid.
 static bool rules_out(const char *pattern, const char *grid_name) {
     size_t i = 0;
-    while (grid_name[i] && grid_name[i] == pattern[i])
+    while (grid_name[i] && grid_name[i] == pattern[i]) {
         i++;
+    }
     return pattern[i] != '*' && (grid_name[i] || pattern[i] != '-');
 }
 
@@ -192,8 +208,9 @@ static void scan_newcomers(roster *cast, bool joints, const char *pattern,
         }
         const char *name = joints ? cast->joints.items[number].name
                                   : roster_body_name(cast, number, &cast->spelling);
-        if (word_matches(pattern, name) && !ARRAY_PUSH(found->numbers, number))
+        if (word_matches(pattern, name) && !ARRAY_PUSH(found->numbers, number)) {
             cast->failed = true;
+        }
     }
     cast->failed |= cast->spelling.failed;
 }
@@ -216,15 +233,18 @@ static roster_span select_fitting(roster *cast, const phys_world *world, bool jo
         cast->failed = true;
         return (roster_span){0};
     }
-    if (*place == known)
+    if (*place == known) {
         names->selections.items[names->selections.count++] = (roster_selection){0};
+    }
 
     roster_selection *found = &names->selections.items[*place];
     scan_newcomers(cast, joints, pattern, found);
     size_t kept = 0;
-    for (size_t i = 0; i < found->numbers.count; i++)
-        if (exists(cast, world, joints, found->numbers.items[i]))
+    for (size_t i = 0; i < found->numbers.count; i++) {
+        if (exists(cast, world, joints, found->numbers.items[i])) {
             found->numbers.items[kept++] = found->numbers.items[i];
+        }
+    }
     found->numbers.count = kept;
     return (roster_span){found->numbers.items, kept};
 }

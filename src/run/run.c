@@ -7,11 +7,13 @@ run_options run_options_default(const scene *source, const char *path) {
 // ---- Stopping
 
 bool run_stop(runner *run, const scene_action *action, const char *format, ...) {
-    if (run->stopped != OUTCOME_OK)
+    if (run->stopped != OUTCOME_OK) {
         return false;
+    }
     text cause = {0};
-    if (action)
+    if (action) {
         text_format(&cause, "script[%td]: ", action - run->source->script.items);
+    }
     text_format(&cause, "stopped at frame %u: ", run->frame);
     va_list arguments;
     va_start(arguments, format);
@@ -47,21 +49,24 @@ bool run_accept(runner *run, const scene_action *action, phys_status status) {
 // Strings and selections note a failed allocation and go on, so it is looked for once a frame.
 static void check_memory(runner *run) {
     bool failed = run->cast.failed || run->expect.memory.failed || run->expect.subject.failed;
-    for (size_t i = 0; i < COUNT_OF(run->names); i++)
+    for (size_t i = 0; i < COUNT_OF(run->names); i++) {
         failed |= run->names[i].failed || run->script.names[i].failed;
-    if (failed)
+    }
+    if (failed) {
         run_out_of_memory(run);
+    }
 }
 
 // ---- Opening and closing
 
 runner *run_allocate(const scene *source, const run_options *options, diagnostics *faults) {
     runner *run = malloc(sizeof *run);
-    if (run)
+    if (run) {
         *run = (runner){
             .source = source, .options = *options, .faults = faults, .cast.source = source};
-    else
+    } else {
         diagnostics_add(faults, OUTCOME_SYSTEM, options->path, (position){0}, "out of memory");
+    }
     return run;
 }
 
@@ -77,51 +82,62 @@ phys_world_def run_world_def(const runner *run) {
 static bool load(runner *run) {
     const scene *source = run->source;
     phys_world_def def = run_world_def(run);
-    if (!run_accept(run, NULL, phys_world_create(&def, &run->world)))
+    if (!run_accept(run, NULL, phys_world_create(&def, &run->world))) {
         return false;
+    }
 
     size_t total = 0;
-    for (size_t i = 0; i < source->bodies.count; i++)
+    for (size_t i = 0; i < source->bodies.count; i++) {
         total += scene_grid_size(&source->bodies.items[i].grid);
-    if (!ARRAY_RESERVE(run->cast.bodies, total) || !script_open(run) || !expect_open(run))
+    }
+    if (!ARRAY_RESERVE(run->cast.bodies, total) || !script_open(run) || !expect_open(run)) {
         return run_out_of_memory(run);
+    }
 
-    for (uint32_t i = 0; i < source->bodies.count; i++)
-        if (!build_bodies(run, NULL, i, source->bodies.items[i].position))
+    for (uint32_t i = 0; i < source->bodies.count; i++) {
+        if (!build_bodies(run, NULL, i, source->bodies.items[i].position)) {
             return false;
-    for (size_t i = 0; i < source->joints.count; i++)
-        if (!build_joint(run, &(cue){0}, &source->joints.items[i]))
+        }
+    }
+    for (size_t i = 0; i < source->joints.count; i++) {
+        if (!build_joint(run, &(cue){0}, &source->joints.items[i])) {
             return false;
+        }
+    }
     return true;
 }
 
 outcome run_open(runner **out, const scene *source, const run_options *options,
                  diagnostics *faults) {
     *out = run_allocate(source, options, faults);
-    if (*out && load(*out))
+    if (*out && load(*out)) {
         return OUTCOME_OK;
+    }
     run_close(*out);
     *out = NULL;
     return OUTCOME_SYSTEM;
 }
 
 void run_close(runner *run) {
-    if (!run)
+    if (!run) {
         return;
+    }
     phys_world_destroy(run->world);
     roster_free(&run->cast);
     script_close(&run->script);
     expect_close(&run->expect);
     query_room_free(&run->query);
     free(run->shown.numbers.items);
-    for (size_t i = 0; i < COUNT_OF(run->names); i++)
+    for (size_t i = 0; i < COUNT_OF(run->names); i++) {
         text_free(&run->names[i]);
+    }
     free(run);
 }
 
 bool run_add_sink(runner *run, run_sink sink) {
-    if (run->sink_count == RUN_MAX_SINKS)
+    if (run->sink_count == RUN_MAX_SINKS) {
         return false;
+    }
     run->sinks[run->sink_count++] = sink;
     run->listed |= sink.types;
     return true;
@@ -130,12 +146,15 @@ bool run_add_sink(runner *run, run_sink sink) {
 uint32_t run_log_types(const scene_log *settings) {
     uint32_t types =
         LOG_BIT(LOG_CALLBACK) | LOG_BIT(LOG_STATE) | LOG_BIT(LOG_HASH) | LOG_BIT(LOG_END);
-    if (settings->events)
+    if (settings->events) {
         types |= (LOG_EVENTS & ~LOG_STAYS) | LOG_BIT(LOG_TOUCHING);
-    if (settings->events && settings->stay)
+    }
+    if (settings->events && settings->stay) {
         types |= LOG_STAYS;
-    if (settings->queries)
+    }
+    if (settings->queries) {
         types |= LOG_QUERIES;
+    }
     return types;
 }
 
@@ -146,23 +165,27 @@ static void step(runner *run) {
     bool expected = run->frame >= expect->stays_from && run->frame <= expect->stays_to;
     phys_world_list_stays(run->world, expected || (run->listed & LOG_STAYS));
     run->events_pending = true;
-    if (run_accept(run, NULL, phys_world_step(run->world)))
+    if (run_accept(run, NULL, phys_world_step(run->world))) {
         records_send_events(run);
+    }
 }
 
 outcome run_advance(runner *run) {
-    if (run->over)
+    if (run->over) {
         return run->stopped;
+    }
     // A run that was resumed at its last frame has only its ending left.
     if (run->frames_played <= run->options.frames) {
         run->frame = run->frames_played;
         run->script.operations = 0;
         run->script.queries = 0;
-        if (run->frame > 0)
+        if (run->frame > 0) {
             step(run);
+        }
         script_play_frame(run);
-        if (run->stopped != OUTCOME_OK)
+        if (run->stopped != OUTCOME_OK) {
             return run->stopped;
+        }
         expect_play_frame(run);
         records_send_states(run);
         run->frames_played++;

@@ -5,18 +5,21 @@ bool script_open(runner *run) {
     script_state *script = &run->script;
     size_t count = run->source->script.count;
     script->spent = calloc(count + 1, sizeof *script->spent);
-    if (!script->spent)
+    if (!script->spent) {
         return false;
+    }
     for (uint32_t i = 0; i < count; i++) {
         const scene_action *action = &run->source->script.items[i];
         scene_window window = action->frame.every ? action->frame : (scene_window){0, 0, 1};
-        if (!action->handler && !agenda_add(&script->timed, i, window, run->frames_played))
+        if (!action->handler && !agenda_add(&script->timed, i, window, run->frames_played)) {
             return false;
+        }
     }
     for (uint32_t i = (uint32_t)count; i-- > 0;) {
         const scene_action *action = &run->source->script.items[i];
-        if (action->handler && !pattern_index_add(&script->handlers, action->self, i))
+        if (action->handler && !pattern_index_add(&script->handlers, action->self, i)) {
             return false;
+        }
     }
     return true;
 }
@@ -25,37 +28,42 @@ void script_close(script_state *script) {
     free(script->timed.items);
     free(script->spent);
     pattern_index_free(&script->handlers);
-    for (size_t i = 0; i < COUNT_OF(script->names); i++)
+    for (size_t i = 0; i < COUNT_OF(script->names); i++) {
         text_free(&script->names[i]);
+    }
 }
 
 static void play(runner *run, uint32_t entry, const phys_event *event) {
     cue call = {&run->source->script.items[entry], event};
-    if (run->script.spent[entry])
+    if (run->script.spent[entry]) {
         return;
+    }
     if (event && ++run->script.operations > RUN_MAX_HANDLER_OPERATIONS) {
         run_stop(run, call.action, "more than the limit of %d handler operations in a frame",
                  RUN_MAX_HANDLER_OPERATIONS);
         return;
     }
-    if (call.action->condition && !expect_holds_now(run, &call))
+    if (call.action->condition && !expect_holds_now(run, &call)) {
         return;
+    }
     run->script.spent[entry] = call.action->once;
     operation_perform(run, &call);
 }
 
 void script_play_frame(runner *run) {
     uint32_t entry;
-    while (run->stopped == OUTCOME_OK && agenda_next(&run->script.timed, run->frame, &entry))
+    while (run->stopped == OUTCOME_OK && agenda_next(&run->script.timed, run->frame, &entry)) {
         play(run, entry, NULL);
+    }
 }
 
 // ---- Handlers
 
 static int count_living_sides(const phys_world *world, const phys_event *event) {
-    if (event->kind == PHYS_EVENT_JOINT_BREAK)
+    if (event->kind == PHYS_EVENT_JOINT_BREAK) {
         return phys_body_exists(world, event->self.body) +
                phys_body_exists(world, event->other.body);
+    }
     return phys_collider_exists(world, event->self.collider) +
            phys_collider_exists(world, event->other.collider);
 }
@@ -64,16 +72,18 @@ static int count_living_sides(const phys_world *world, const phys_event *event) 
 // listener each: once a side has been removed, the rest do not hear the event.
 static void hear(phys_world *world, const phys_event *event, void *context) {
     runner *run = context;
-    if (run->stopped != OUTCOME_OK)
+    if (run->stopped != OUTCOME_OK) {
         return;
+    }
     records_send_events(run);
 
     const char *names[4];
     records_name_sides(run, event, run->script.names, names);
     // A joint's name stands for its first body.
     if (event->kind == PHYS_EVENT_JOINT_BREAK && event->joint_user < run->cast.joints.count &&
-        run->cast.joints.items[event->joint_user].a == event->self.body_user)
+        run->cast.joints.items[event->joint_user].a == event->self.body_user) {
         names[0] = run_joint_name(run, event->joint_user);
+    }
 
     int sides = count_living_sides(world, event);
     pattern_search search =
@@ -81,11 +91,13 @@ static void hear(phys_world *world, const phys_event *event, void *context) {
     for (uint32_t entry; pattern_search_next(&search, &entry);) {
         const scene_action *action = &run->source->script.items[entry];
         if (action->on != event->kind || !pattern_fits(action->self, names[0], names[2]) ||
-            !pattern_fits(action->other, names[1], names[3]))
+            !pattern_fits(action->other, names[1], names[3])) {
             continue;
+        }
         play(run, entry, event);
-        if (run->stopped != OUTCOME_OK || count_living_sides(world, event) < sides)
+        if (run->stopped != OUTCOME_OK || count_living_sides(world, event) < sides) {
             return;
+        }
     }
 }
 
@@ -101,16 +113,18 @@ bool script_listen(runner *run, uint32_t body, const char *name) {
     for (uint32_t entry; pattern_search_next(&search, &entry);) {
         const scene_action *action = &run->source->script.items[entry];
         uint32_t kind = PHYS_EVENT_BIT(action->on);
-        if (!((listener->heard | kinds) & kind) && pattern_fits(action->self, name, NULL))
+        if (!((listener->heard | kinds) & kind) && pattern_fits(action->self, name, NULL)) {
             kinds |= kind;
+        }
     }
     listener->heard |= kinds;
     return run_accept(run, NULL, script_add_listener(run, body, kinds));
 }
 
 bool script_listen_to_body(runner *run, uint32_t body) {
-    if (run->script.handlers.links.count == 0)
+    if (run->script.handlers.links.count == 0) {
         return true;
+    }
     text *room = &run->names[0];
     bool listening = script_listen(run, body, run_body_name(run, body, room));
     uint32_t count = roster_source(&run->cast, run->cast.bodies.items[body].origin)->collider_count;
@@ -135,20 +149,23 @@ uint32_t script_find_body(const runner *run, const phys_event *event, const char
 }
 
 roster_span script_select_bodies(runner *run, const phys_event *event, const char *pattern) {
-    if (pattern[0] != '$')
+    if (pattern[0] != '$') {
         return roster_select_bodies(&run->cast, run->world, pattern);
+    }
     run->cast.only = script_find_body(run, event, pattern);
     return (roster_span){&run->cast.only, run->cast.only != ROSTER_NONE};
 }
 
 bool script_add_origin(const runner *run, const phys_event *event, const char *relative_to,
                        phys_vec3 *point) {
-    if (!relative_to)
+    if (!relative_to) {
         return true;
+    }
     phys_body_id body = run_body(run, script_find_body(run, event, relative_to));
     phys_body_state state;
-    if (phys_body_get_state(run->world, body, &state) != PHYS_OK)
+    if (phys_body_get_state(run->world, body, &state) != PHYS_OK) {
         return false;
+    }
     point->x += state.position.x;
     point->y += state.position.y;
     point->z += state.position.z;

@@ -18,10 +18,11 @@ static void add_selector(text *out, const scene_expect *entry) {
 }
 
 static void add_number(text *out, double value) {
-    if (value == floor(value) && fabs(value) < 1e15)
+    if (value == floor(value) && fabs(value) < 1e15) {
         text_format(out, "%.0f", value == 0 ? 0 : value);
-    else
+    } else {
         text_format(out, "%.7g", value);
+    }
 }
 
 static void add_bound(text *out, scene_bound bound) {
@@ -50,39 +51,46 @@ static void add_bounds(text *out, const scene_bound *bounds, uint32_t count) {
 
 static void add_actual(text *out, const verdict *result, const scene_check *check) {
     scene_bound exact[4];
-    for (uint32_t i = 0; i < check->bound_count; i++)
+    for (uint32_t i = 0; i < check->bound_count; i++) {
         exact[i] = (scene_bound){.near = true, .min = result->actual[i]};
-    if (result->value == SCENE_VALUE_HIT)
+    }
+    if (result->value == SCENE_VALUE_HIT) {
         text_add_quoted(out, result->actual_name ? result->actual_name : "");
-    else if (check->bound_count == 0)
+    } else if (check->bound_count == 0) {
         text_add(out, result->actual[0] != 0 ? "true" : "false");
-    else
+    } else {
         add_bounds(out, exact, check->bound_count);
+    }
 }
 
 static void add_wanted(text *out, const scene_check *check, double tolerance) {
-    if (check->value == SCENE_VALUE_HIT)
+    if (check->value == SCENE_VALUE_HIT) {
         text_add_quoted(out, check->pattern);
-    else if (check->bound_count == 0)
+    } else if (check->bound_count == 0) {
         text_add(out, check->flag ? "true" : "false");
+    }
     add_bounds(out, check->bounds, check->bound_count);
 
     bool near = false;
-    for (uint32_t i = 0; i < check->bound_count; i++)
+    for (uint32_t i = 0; i < check->bound_count; i++) {
         near |= check->bounds[i].near;
-    if (near && check->value != SCENE_VALUE_COUNT && check->value != SCENE_VALUE_FIRST)
+    }
+    if (near && check->value != SCENE_VALUE_COUNT && check->value != SCENE_VALUE_FIRST) {
         text_format(out, " within %g", tolerance);
+    }
 }
 
 static void add_window(text *out, scene_window window) {
-    if (window.every == 0)
+    if (window.every == 0) {
         return;
-    if (window.from == window.to)
+    }
+    if (window.from == window.to) {
         text_format(out, " at frame %u", window.from);
-    else if (window.to == SCENE_FOREVER)
+    } else if (window.to == SCENE_FOREVER) {
         text_format(out, " from frame %u on", window.from);
-    else
+    } else {
         text_format(out, " in frames %u to %u", window.from, window.to);
+    }
 }
 
 void verdict_describe(const verdict *result, const scene_expect *entry, text *out) {
@@ -90,17 +98,21 @@ void verdict_describe(const verdict *result, const scene_expect *entry, text *ou
                                         [SCENE_TAKE_MIN] = "the least ",
                                         [SCENE_TAKE_MAX] = "the greatest "};
     const scene_check *check = NULL;
-    for (uint32_t i = 0; i < entry->check_count; i++)
-        if (entry->checks[i].value == result->value)
+    for (uint32_t i = 0; i < entry->check_count; i++) {
+        if (entry->checks[i].value == result->value) {
             check = &entry->checks[i];
+        }
+    }
 
     add_selector(out, entry);
-    if (result->frame == VERDICT_NO_FRAME)
+    if (result->frame == VERDICT_NO_FRAME) {
         add_window(out, entry->frame);
-    else
+    } else {
         text_format(out, " at frame %u", result->frame);
-    if (result->subject && (!entry->name || strcmp(result->subject, entry->name) != 0))
+    }
+    if (result->subject && (!entry->name || strcmp(result->subject, entry->name) != 0)) {
         text_format(out, " (%s)", result->subject);
+    }
     if (result->kind == VERDICT_NOTHING || !check) {
         text_add(out, entry->selector == SCENE_SELECT_EVENT ? ": there is no such event"
                                                             : ": selects nothing");
