@@ -10,8 +10,10 @@
 
 // Why a body is on the list that the next step looks at first.
 enum {
-    BODY_EDITED = 1, // Its velocity, forces or settings changed, or it slid.
-    BODY_PLACED = 2, // It was made, teleported or reshaped: any overlap is to be moved apart.
+    BODY_EDITED = 1,  // Its velocity, forces or settings changed.
+    BODY_SHIFTED = 2, // Its contacts are out of date.
+    BODY_PLACED = 4,  // It was made, teleported or reshaped: any overlap is to be moved apart.
+    BODY_NUDGED = 8,  // It was moved apart from something: so is any overlap that this added.
 };
 
 typedef struct phys_body {
@@ -37,10 +39,10 @@ typedef struct phys_activity {
     phys_vec3 carry; // What rounding took from the centre, so that slow motion adds up far out.
     float reach;     // From the centre of mass to its farthest solid point.
     uint32_t awake_index; // In the solver's list; PHYS_NONE while it sleeps.
+    bool supported;       // Something held it against its acceleration in the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
-    _Atomic bool supported; // A contact pushed it in the last step, so it will not fall freely.
-    _Atomic bool squeezed;  // It is deep in something static.
-    _Atomic bool stirred;   // It touches a kinematic body that moves, so it may not sleep.
+    _Atomic bool squeezed; // It is deep in something static.
+    _Atomic bool stirred;  // It touches a kinematic body that moves, so it may not sleep.
 } phys_activity;
 
 typedef struct phys_collider {
@@ -77,13 +79,15 @@ typedef enum phys_pair_kind {
 
 enum {
     PAIR_TOUCHING = 1 << 0,
-    PAIR_PUSHED = 1 << 1,      // In this step, by something other than its contacts.
-    PAIR_CROSSED = 1 << 2,     // In the last step it touched for that reason alone.
-    PAIR_CONCAVE = 1 << 3,     // One side is a mesh.
-    PAIR_ANCHORED = 1 << 4,    // Side a is not dynamic.
-    PAIR_STALE = 1 << 5,       // Its gap and contacts are not to be trusted once it moves.
-    PAIR_CLEAR_AHEAD = 1 << 6, // A mesh has nothing new within the motion that is expected.
-    PAIR_WATCHED = 1 << 7,     // It has a contact that is not yet close, or is not yet touching.
+    PAIR_PUSHED = 1 << 1,      // In this step, by a push or crossing that only its report tells of.
+    PAIR_WAS_PUSHED = 1 << 2,  // The same, of the step that has ended.
+    PAIR_FORESEEN = 1 << 3,    // Its report's depth is set, for an enter in this step.
+    PAIR_CONCAVE = 1 << 4,     // One side is a mesh.
+    PAIR_ANCHORED = 1 << 5,    // Side a is not dynamic.
+    PAIR_UNMEASURED = 1 << 6,  // It is new.
+    PAIR_STALE = 1 << 7,       // Its contacts are not to be trusted once anything moves.
+    PAIR_CLEAR_AHEAD = 1 << 8, // A mesh has nothing new within the motion that is expected.
+    PAIR_INTRUDED = 1 << 9,    // Its intrusion is not zero.
 };
 
 // Which way the touching normals of a pair point, from a to b, against gravity.
@@ -103,14 +107,14 @@ typedef struct phys_pair {
     float swings[2];
     uint16_t flags;
     uint8_t kind;
-    uint8_t contact_count;
+    uint8_t wanted_contacts; // Its list is brought to this length after each pass.
     uint32_t first_contact;
     float gap;      // Signed. Without contacts it is a bound, kept up as the bodies move.
     float slack;    // How far the bodies may yet move before the contacts are found again.
     phys_vec3 axis; // If not zero, the shapes are `gap` apart along it.
     uint32_t colliders[2];
     phys_patch_cache cache;
-    uint8_t facing;
+    uint8_t facing;        // Of a ghost pair; contacts tell their own.
     uint8_t pushed_facing; // Of the pushes that PAIR_PUSHED stands for.
 
     uint32_t next[2], previous[2]; // In each collider's list, as pair_end() gives them.

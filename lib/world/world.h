@@ -6,7 +6,7 @@
 #include "physsim/world.h"
 #include "solver/solver.h"
 #include "tree/dynamic_tree.h"
-#include "world/records.h"
+#include "world/scratch.h"
 
 // An event that waits to be sorted, with its colliders' ages.
 typedef struct phys_raised {
@@ -42,6 +42,7 @@ struct phys_world {
 
     ARRAY(phys_raised) raised; // For the next array of events.
     ARRAY(phys_event) events;
+    phys_keyed_array delivery; // One an event: its `detail` has a bit for each side that is gone.
     bool list_stays;
     uint32_t stay_listeners;
     uint32_t touching;
@@ -54,7 +55,7 @@ struct phys_world {
     phys_observer *observer;
     void *observer_context;
 
-    struct phys_scratch *scratch; // The step's own memory: see step/scratch.h.
+    phys_scratch scratch;
     double seconds[PHYS_PHASE_COUNT];
 };
 
@@ -107,8 +108,19 @@ static inline phys_dynamic_tree *tree_for(phys_world *world, unsigned body_type)
     return body_type == PHYS_BODY_STATIC ? &world->static_tree : &world->moving_tree;
 }
 
+// In world axes about a nearby origin, where a float has its full precision.
+static inline phys_pose collider_pose_about(const phys_collider *collider, phys_vec3 origin) {
+    return (phys_pose){vec3_add(vec3_sub(collider->centre, origin), collider->arm),
+                       collider->pose.rotation};
+}
+
 static inline bool filters_meet(const phys_collider *a, const phys_collider *b) {
     return (a->layer & b->mask) != 0 && (b->layer & a->mask) != 0;
+}
+
+static inline uint8_t facing_of(const phys_world *world, phys_vec3 normal) {
+    float cosine = vec3_dot(normal, world->up);
+    return cosine > 0.7f ? FACING_UP : cosine < -0.7f ? FACING_DOWN : FACING_SIDEWAYS;
 }
 
 // Tells the observer of a call that succeeded, and gives that call's status.
@@ -118,6 +130,9 @@ static inline phys_status world_report(const phys_world *world, const phys_edit 
     }
     return PHYS_OK;
 }
+
+// Frees the world now, even from a callback's step.
+void phys_world_free(phys_world *world);
 
 #define FOR_COLLIDERS(slot, world, body)                                                           \
     for (uint32_t slot = (body)->first_collider; (slot) != PHYS_NONE;                              \

@@ -1,0 +1,143 @@
+#include "step/guard.h"
+
+#include "collide/probe.h"
+#include "tree/walk.h"
+
+// What is swept is a ball inside the collider. It clears the surfaces that the body rests or slides
+// on, and their seams, so only a real passage stops it.
+#define CORE_SHARE (1 - DEEPEST_SHARE)
+
+typedef struct sweep {
+    const phys_world *world;
+    const phys_travel *travel;
+    uint32_t slot;
+    const phys_collider *collider;
+    phys_probe core;
+    phys_vec3 direction;
+    float length;
+    phys_block *block;
+    uint32_t blocker_serial;
+} sweep;
+
+static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys_block *block) {
+    phys_vec3 origin = s->collider->centre;
+    phys_motion still = motion_of(solid, &(phys_travel){0}, origin);
+    phys_motion moving = motion_of(s->collider, s->travel, origin);
+    phys_impact impact;
+    if (!phys_find_impact(&solid->shape, &still, &s->collider->shape, &moving, CAST_TOLERANCE,
+                          close_distance(s->world), &impact)) {
+        return false;
+    }
+    *block =
+        (phys_block){.time = impact.time,
+                     .note = {.point = vec3_add(impact.point, origin), .normal = impact.normal}};
+    return true;
+}
+
+static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_block *block) {
+    phys_shape_hit hit;
+    if (!phys_probe_sweep(&s->core, s->direction, s->length, &solid->shape, solid->pose, &hit)) {
+        return false;
+    }
+    *block = (phys_block){.time = hit.distance / s->length,
+                          .note = {.point = hit.point, .normal = hit.normal},
+                          .was_inside = true};
+    // If it came from outside, it stops at the surface.
+    phys_block surface;
+    if (find_surface_impact(s, solid, &surface) && surface.time <= block->time &&
+        vec3_dot(surface.note.normal, hit.normal) > 0.7f) {
+        *block = surface;
+    }
+    return true;
+}
+
+// A mesh with no known inside has only its surface, which its contacts look after where it has any.
+static bool find_hollow_impact(const sweep *s, uint32_t solid, phys_block *block) {
+    uint32_t pair = phys_pair_find(s->world, solid, s->slot);
+    bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE;
+    return !held && find_surface_impact(s, collider_at(s->world, solid), block);
+}
+
+static void try_solid(void *context, uint32_t slot) {
+    sweep *s = context;
+    const phys_collider *solid = collider_at(s->world, slot);
+    phys_block block;
+    if (phys_pair_kind_of(s->world, solid, s->collider) != PAIR_SOLID ||
+        !(s->collider->inner_radius > 0 ? find_core_impact(s, solid, &block)
+                                        : find_hollow_impact(s, slot, &block))) {
+        return;
+    }
+    if (block.time < s->block->time ||
+        (block.time == s->block->time && solid->serial < s->blocker_serial)) {
+        block.note.from = collider_id_of(s->world, slot);
+        block.note.to = collider_id_of(s->world, s->slot);
+        *s->block = block;
+        s->blocker_serial = solid->serial;
+    }
+}
+
+static void sweep_collider(sweep *s, bool always) {
+    const phys_collider *collider = s->collider;
+    float safe =
+        collider->inner_radius > 0 ? DEEPEST_SHARE * collider->inner_radius : s->world->margin;
+    phys_motion motion = motion_of(collider, s->travel, collider->centre);
+    if (collider->trigger ||
+        (!always && vec3_length(motion.translation) + s->travel->angle * collider->swing <= safe)) {
+        return;
+    }
+    phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
+    phys_vec3 start = pose_apply(motion.start, balls.centre), path = motion.translation;
+    if (vec3_length_squared(start) > 1e-6f * safe * safe) {
+        path = vec3_sub(pose_apply(motion_pose_at(&motion, 1), balls.centre), start);
+    }
+    start = vec3_add(start, collider->centre);
+    s->length = vec3_length(path);
+    float radius = CORE_SHARE * balls.inner;
+    phys_shape core = phys_shape_sphere(radius);
+    if (balls.inner == 0) {
+        radius = balls.outer + float_min(s->travel->angle, 2) * collider->swing;
+    } else if (s->length > (always ? 0 : safe)) {
+        s->direction = vec3_scale(path, 1 / s->length);
+        phys_probe_init(&s->core, &core, (phys_pose){start, QUAT_IDENTITY});
+    } else {
+        return;
+    }
+    phys_aabb box = aabb_sweep(aabb_around(start, vec3_splat(radius)), path);
+    phys_dynamic_tree_query(&s->world->static_tree, box, try_solid, s);
+}
+
+bool phys_find_block(const phys_world *world, const phys_body *body, const phys_travel *travel,
+                     bool always, phys_block *out) {
+    out->time = 1;
+    sweep s;
+    s.world = world;
+    s.travel = travel;
+    s.block = out;
+    s.blocker_serial = 0;
+    FOR_COLLIDERS(slot, world, body) {
+        s.slot = slot;
+        s.collider = collider_at(world, slot);
+        sweep_collider(&s, always);
+    }
+    return out->time < 1;
+}
+
+static phys_travel part_of(phys_travel travel, float share) {
+    return (phys_travel){.translation = vec3_scale(travel.translation, share),
+                         .turn = vec3_scale(travel.turn, share),
+                         .angle = travel.angle * share};
+}
+
+phys_travel phys_travel_until(const phys_world *world, const phys_body *body, phys_travel travel,
+                              const phys_block *block) {
+    phys_travel free = part_of(travel, block->time);
+    if (!block->was_inside) {
+        return free;
+    }
+    // It keeps what of the rest is along the solid, leaning a little away, if that is clear.
+    phys_vec3 rest = vec3_sub(travel.translation, free.translation), normal = block->note.normal;
+    float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
+    travel.translation = vec3_add_scaled(travel.translation, normal, -into);
+    phys_block again;
+    return phys_find_block(world, body, &travel, true, &again) ? free : travel;
+}

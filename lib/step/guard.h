@@ -1,0 +1,23 @@
+// The last defence against passing through a static solid, for motion that nothing foresaw: a body
+// that is struck, deflected, crushed or moved out of overlap.
+#ifndef PHYS_STEP_GUARD_H
+#define PHYS_STEP_GUARD_H
+
+#include "step/phases.h"
+
+typedef struct phys_block {
+    float time; // The part of the travel that is free.
+    phys_touch_note note;
+    bool was_inside; // It began against the solid, so it may still slide along it.
+} phys_block;
+
+// Whether a static solid is in the way of a body's travel from where it is now. Unless `always`,
+// colliders that move too little to get through anything are not tested. Safe from many threads.
+bool phys_find_block(const phys_world *world, const phys_body *body, const phys_travel *travel,
+                     bool always, phys_block *out);
+
+// The part of `travel` that a block leaves.
+phys_travel phys_travel_until(const phys_world *world, const phys_body *body, phys_travel travel,
+                              const phys_block *block);
+
+#endif

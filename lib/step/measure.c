@@ -1,0 +1,154 @@
+#include "step/measure.h"
+
+#include "collide/distance.h"
+#include "step/contacts.h"
+#include "step/seam.h"
+#include "world/event.h"
+
+// Contacts are kept while the surfaces drift by less than this share of the smaller shape, within
+// these bounds (m). The solver tracks their separations meanwhile, so only curvature is lost.
+#define SLACK_SHARE 0.02f
+#define LEAST_SLACK 0.0001f
+#define MOST_SLACK 0.004f
+
+static void measure_trigger(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
+    phys_vec3 origin = sides->b->centre;
+    phys_closest_points closest;
+    // Exact a few steps ahead, for the sake of the axis, which a bound does not come with.
+    float reach = pair_has(pair, PAIR_CONCAVE) ? world->margin + sides_drift(sides, pair) : FLT_MAX;
+    bool exact =
+        phys_find_closest(&sides->a->shape, collider_pose_about(sides->a, origin), &sides->b->shape,
+                          collider_pose_about(sides->b, origin), reach, &closest);
+    pair->gap = closest.distance;
+    bool parted = exact && closest.distance > CAST_TOLERANCE && !pair_has(pair, PAIR_CONCAVE);
+    pair->axis = parted ? closest.normal : VEC3_ZERO;
+}
+
+static void find_patches(phys_pair *pair, const phys_sides *sides, float margin,
+                         phys_patches *patches) {
+    phys_vec3 origin = sides->b->centre;
+    phys_find_patches(&sides->a->shape, collider_pose_about(sides->a, origin), &sides->b->shape,
+                      collider_pose_about(sides->b, origin), margin, &pair->cache, patches);
+    pair->gap = patches->gap;
+    pair->axis = patches->axis;
+}
+
+static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
+    phys_patches patches;
+    find_patches(pair, sides, world->margin, &patches);
+    for (uint32_t i = 0; i < patches.count; i++) {
+        phys_patch *patch = &patches.items[i];
+        float gap = patch_gap(patch), count = 0;
+        phys_vec3 sum = VEC3_ZERO;
+        for (uint32_t k = 0; k < patch->point_count; k++) {
+            if (patch->points[k].separation <= gap + CAST_TOLERANCE) {
+                sum =
+                    vec3_add(sum, vec3_add_scaled(patch->points[k].position, patch->normal, -gap));
+                count++;
+            }
+        }
+        phys_patch_is_seam(world, sides, collider_pose_about(sides->a, sides->b->centre), patch);
+        if (gap <= world->def.touch_margin) {
+            pair->facing |= facing_of(world, patch->normal);
+        }
+        if (gap <= patches.gap && (gap < 0 || !pair_has(pair, PAIR_PUSHED))) {
+            pair->report.point = vec3_add_scaled(sides->b->centre, sum, 1 / count);
+            pair->report.normal = patch->normal;
+        }
+    }
+}
+
+// How much further than usual to look. A touching pair is not cast, so its contact must hold the
+// points that a turn will bring down; and on a mesh, seeing what is ahead saves a cast.
+static float look_ahead(const phys_pair *pair, const phys_sides *sides) {
+    if (pair->first_contact == PHYS_NONE && !pair_has(pair, PAIR_UNMEASURED | PAIR_TOUCHING)) {
+        return 0;
+    }
+    if (!pair_has(pair, PAIR_CONCAVE)) {
+        return float_min(sides_swing(sides, pair), 2 * float_max(pair->swings[0], pair->swings[1]));
+    }
+    return float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
+}
+
+static bool will_cross(const phys_sides *sides, const phys_contact *contact) {
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        if (sides_opening(sides, contact->normal, contact->anchors[i], contact->offset) <
+            -contact->separations[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static float slack_for(const phys_sides *sides) {
+    float a = sides->a->inner_radius, b = sides->b->inner_radius;
+    float size = a > 0 && b > 0 ? float_min(a, b) : sides->a->type == PHYS_BODY_DYNAMIC ? 0 : b;
+    return float_clamp(SLACK_SHARE * size, LEAST_SLACK, MOST_SLACK);
+}
+
+// A pair that pushed and has since lost its contacts, as by sliding off an edge, must still say so.
+static void keep_last_push(const phys_world *world, phys_pair *pair) {
+    float impulse = 0, push = 0;
+    FOR_CONTACTS(slot, world, pair) {
+        impulse += contact_at(world, slot)->step_impulse;
+        push += contact_at(world, slot)->push;
+    }
+    if (push > 0) {
+        phys_closest_points last = phys_pair_contact_points(world, pair);
+        pair_note_push(world, pair, last.on_a, last.normal, impulse);
+    }
+}
+
+static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
+                          const phys_sides *sides, bool after_solve) {
+    phys_pair *pair = pair_at(world, slot);
+    float ahead = look_ahead(pair, sides);
+    phys_patches patches;
+    find_patches(pair, sides, world->margin + ahead, &patches);
+    if (pair_has(pair, PAIR_INTRUDED)) {
+        phys_pair_set_intrusion(pair, float_clamp(-pair->gap, 0, pair->intrusion));
+    }
+    bool clear = pair_has(pair, PAIR_CONCAVE) && ahead >= sides_drift(sides, pair), stale = false;
+    phys_pose pose_a = collider_pose_about(sides->a, sides->b->centre);
+    phys_vec3 centre_a = vec3_sub(sides->a->centre, sides->b->centre);
+    phys_contact_list list;
+    list.count = 0;
+    for (uint32_t i = 0; i < patches.count; i++) {
+        phys_patch *patch = &patches.items[i];
+        phys_contact *contact = &list.items[list.count];
+        bool near = patch_gap(patch) <= world->margin;
+        bool seam = near && phys_patch_is_seam(world, sides, pose_a, patch);
+        phys_contact_from_patch(sides, patch, centre_a, VEC3_ZERO, contact);
+        contact->suspended = seam;
+        stale |= seam;
+        clear = clear && (near || !will_cross(sides, contact));
+        list.count += near;
+    }
+    pair_set(pair, PAIR_CLEAR_AHEAD, clear);
+    pair_set(pair, PAIR_STALE, stale);
+    if (list.count == 0 && pair->first_contact == PHYS_NONE) {
+        return;
+    }
+    if (after_solve && (list.count == 0 || stale)) {
+        keep_last_push(world, pair);
+    }
+    pair->slack = slack_for(sides);
+    if (!stale || list.count > 1) {
+        phys_contacts_inherit(world, pair, &list);
+    }
+    phys_contacts_install(world, worker, slot, &list);
+}
+
+void phys_pair_measure(phys_world *world, phys_worker *worker, uint32_t slot, bool after_solve) {
+    phys_pair *pair = pair_at(world, slot);
+    phys_sides sides = sides_of(world, pair, world->courses.items);
+    pair->facing = 0;
+    if (pair->kind == PAIR_TRIGGER) {
+        measure_trigger(world, pair, &sides);
+    } else if (pair->kind == PAIR_GHOST) {
+        measure_ghost(world, pair, &sides);
+    } else {
+        measure_solid(world, worker, slot, &sides, after_solve);
+    }
+    pair_set(pair, PAIR_UNMEASURED, false);
+}

@@ -1,0 +1,131 @@
+// Moving the bodies to where the solver left them, and readying them for the next step.
+#include "step/guard.h"
+#include "world/edit.h"
+#include "world/mover.h"
+
+enum { MOVER_GRAIN = 64 };
+
+// A body this far out, or this fast, has diverged: a little more and its squares would overflow.
+#define MOST_STATE 1e15f
+
+static bool is_sound(const phys_mover *mover, const phys_travel *travel,
+                     const phys_outcome *outcome) {
+    phys_vec3 sizes = vec3_add(vec3_abs(outcome->velocity), vec3_abs(outcome->angular_velocity));
+    sizes = vec3_add(sizes, vec3_abs(vec3_add(mover->centre, travel->translation)));
+    return sizes.x + sizes.y + sizes.z + travel->angle + fabsf(outcome->rotation.w) < MOST_STATE;
+}
+
+// Stops the travel at a static solid, and takes the speed into it as a contact would have.
+static void guard(phys_world *world, phys_worker *worker, const phys_body *body, bool squeezed,
+                  phys_travel *travel, phys_outcome *outcome) {
+    phys_block block;
+    if (!phys_find_block(world, body, travel, squeezed, &block)) {
+        return;
+    }
+    const phys_mover *mover = mover_at(world, body->mover);
+    *travel = phys_travel_until(world, body, *travel, &block);
+    outcome->rotation =
+        quat_normalize(quat_mul(phys_quat_from_turn(travel->turn), mover->rotation));
+
+    float speed = float_max(-vec3_dot(outcome->velocity, block.note.normal), 0);
+    if (speed >= PHYS_BOUNCE_THRESHOLD && !block.was_inside) {
+        speed *= 1 + float_max(collider_at(world, block.note.from.index)->restitution,
+                               collider_at(world, block.note.to.index)->restitution);
+    }
+    outcome->velocity = vec3_add_scaled(outcome->velocity, block.note.normal, speed);
+    block.note.impulse = speed / mover->inverse_mass;
+    WORKER_PUSH(world, worker, notes, block.note);
+}
+
+static bool is_slow(const phys_world *world, const phys_body *body, const phys_travel *travel) {
+    const phys_mover *mover = mover_at(world, body->mover);
+    if (body->type == PHYS_BODY_KINEMATIC) {
+        return vec3_is_zero(mover->velocity) && vec3_is_zero(mover->angular_velocity);
+    }
+    float reach = activity_at(world, body->mover)->reach;
+    return vec3_length(travel->translation) + travel->angle * reach < SLEEP_SPEED * world->dt &&
+           vec3_length(mover->velocity) + vec3_length(mover->angular_velocity) * reach <
+               SLEEP_SPEED;
+}
+
+static bool take_flag(_Atomic bool *flag) {
+    bool raised = atomic_load_explicit(flag, memory_order_relaxed);
+    atomic_store_explicit(flag, false, memory_order_relaxed);
+    return raised;
+}
+
+static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
+    phys_mover *mover = mover_at(world, slot);
+    phys_activity *activity = activity_at(world, slot);
+    phys_body *body = body_at(world, mover->body);
+    phys_travel *travel = &world->solver.travels.items[slot];
+    phys_outcome outcome = world->solver.outcomes.items[slot];
+    bool squeezed = take_flag(&activity->squeezed), stirred = take_flag(&activity->stirred);
+    if (!is_sound(mover, travel, &outcome)) {
+        *travel = (phys_travel){0};
+        outcome = (phys_outcome){.rotation = mover->rotation};
+        worker->diverged = true;
+    } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
+        guard(world, worker, body, squeezed, travel, &outcome);
+    }
+    float gained = vec3_dot(vec3_sub(outcome.velocity, mover->velocity), mover->acceleration);
+    activity->supported = gained < 0.5f * world->dt * vec3_length_squared(mover->acceleration);
+    activity->force = activity->torque = VEC3_ZERO;
+    mover->velocity = outcome.velocity;
+    mover->angular_velocity = outcome.angular_velocity;
+    if (!vec3_is_zero(travel->translation) || travel->angle > 0) {
+        phys_body_advance(world, body, travel->translation, outcome.rotation);
+    }
+    phys_mover_ready(world, body);
+
+    bool rests = world->def.sleep && body->can_sleep && !stirred && is_slow(world, body, travel);
+    mover->rest_time = rests ? float_min(mover->rest_time + world->dt, 2 * SLEEP_TIME) : 0;
+    worker->any_drowsy |= mover->rest_time >= SLEEP_TIME;
+    FOR_COLLIDERS(collider, world, body) {
+        if (phys_collider_refit(world, collider_at(world, collider), slot, travel)) {
+            ARRAY_APPEND(worker->moved, collider);
+        }
+    }
+}
+
+static void move_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    phys_world *world = context;
+    for (uint32_t i = begin; i < end; i++) {
+        move_one(world, &world->scratch.workers.items[worker], world->solver.awake.items[i]);
+    }
+}
+
+// Before anything moves, so that the tree cannot be left behind.
+static bool reserve_moved(phys_world *world) {
+    uint32_t most = world->moving_tree.item_count;
+    for (uint32_t i = 0; i < phys_team_width(world->team); i++) {
+        if (!ARRAY_RESERVE(&world->heap, world->scratch.workers.items[i].moved, most)) {
+            return false;
+        }
+    }
+    return ARRAY_RESERVE(&world->heap, world->scratch.moved, most);
+}
+
+phys_status phys_move(phys_world *world) {
+    TRY(status_of_allocation(reserve_moved(world)));
+    phys_team_share(world->team, world->solver.awake.count, MOVER_GRAIN, move_loop, world);
+    bool diverged = false;
+    FOR_WORKERS(worker, world) {
+        for (uint32_t i = 0; i < worker->moved.count; i++) {
+            uint32_t slot = worker->moved.items[i];
+            phys_dynamic_tree_move(&world->moving_tree, slot, collider_at(world, slot)->box);
+            collider_search_again(collider_at(world, slot));
+            ARRAY_APPEND(world->scratch.moved, slot);
+        }
+        for (uint32_t i = 0; i < worker->notes.count; i++) {
+            if (!ARRAY_PUSH(&world->heap, world->touch_notes, worker->notes.items[i])) {
+                worker->status = PHYS_ERROR_MEMORY;
+            }
+        }
+        diverged |= worker->diverged;
+        worker->moved.count = worker->notes.count = 0;
+        worker->diverged = false;
+    }
+    TRY(workers_status(world));
+    return diverged ? PHYS_ERROR_DIVERGED : PHYS_OK;
+}

@@ -1,0 +1,232 @@
+// The narrow phase: what touches what at the end of the step. Most pairs are settled by a bound on
+// how far they have moved, without looking at their shapes.
+#include "collide/distance.h"
+#include "step/measure.h"
+#include "world/event.h"
+#include "world/wake.h"
+
+enum { PAIR_GRAIN = 64, CROSSING_PROBES = 4, PREFETCH_AHEAD = 8 };
+
+// A bound on a gap is trusted only when it clears its threshold by this much (m).
+#define BOUND_SAFETY 0.0002f
+
+static void raise_flag(_Atomic bool *flag) {
+    atomic_store_explicit(flag, true, memory_order_relaxed);
+}
+
+static bool touches(const phys_world *world, const phys_pair *pair, bool pushed) {
+    return pushed || pair_has(pair, PAIR_PUSHED) || pair->gap < 0 ||
+           (pair_has(pair, PAIR_TOUCHING) && pair->gap <= world->def.touch_margin);
+}
+
+// The motion that brought a collider to where it is.
+static phys_motion past_motion(const phys_collider *collider, const phys_travel *travel,
+                               phys_vec3 origin) {
+    phys_motion motion = motion_of(collider, travel, origin);
+    motion.start = motion_pose_at(&motion, -1);
+    motion.pivot = vec3_sub(motion.pivot, travel->translation);
+    return motion;
+}
+
+// A cast stops just short, which a body that only skims the trigger does too. So overlap is looked
+// for a little later, and then at ever longer times.
+static void note_crossing(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
+    const phys_shape *a = &sides->a->shape, *b = &sides->b->shape;
+    phys_vec3 origin = sides->b->centre;
+    phys_motion path_a = past_motion(sides->a, sides->travel_a, origin);
+    phys_motion path_b = past_motion(sides->b, sides->travel_b, origin);
+    phys_impact impact;
+    if (!phys_find_impact(a, &path_a, b, &path_b, CAST_TOLERANCE, -1, &impact)) {
+        return;
+    }
+    float closing = fabsf(vec3_dot(impact.normal, sides_translation(sides)));
+    float later = 3 * CAST_TOLERANCE / float_max(closing + sides_swing(sides, pair), 1e-9f);
+    for (int probe = 0; probe < CROSSING_PROBES; probe++, later *= 4) {
+        float time = float_min(impact.time + later, 0.5f * (impact.time + 1));
+        phys_closest_points closest;
+        if (phys_find_closest(a, motion_pose_at(&path_a, time), b, motion_pose_at(&path_b, time), 0,
+                              &closest) &&
+            closest.distance < 0) {
+            pair_note_push(world, pair, vec3_add(impact.point, origin), impact.normal, 0);
+            return;
+        }
+    }
+}
+
+static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot,
+                           const phys_sides *sides) {
+    phys_pair *pair = pair_at(world, slot);
+    bool known = !pair_has(pair, PAIR_UNMEASURED), was_touching = pair_has(pair, PAIR_TOUCHING);
+    bool was_apart = !known || !was_touching || pair->gap > world->def.touch_margin;
+    bool may_cross = !known;
+    if (known && pair->gap < 0) {
+        float drift = sides_drift(sides, pair);
+        pair->gap += drift;
+        known = drift == 0 || pair->gap < -BOUND_SAFETY;
+        may_cross = true;
+    } else if (known) {
+        float closing = sides_closing(sides, pair);
+        pair->gap -= closing;
+        known = (closing == 0 && !was_touching && pair->gap > 0) ||
+                (pair->gap > BOUND_SAFETY && !was_touching);
+        may_cross = pair->gap < 0;
+    }
+    if (!known) {
+        phys_pair_measure(world, worker, slot, true);
+        if (was_apart && may_cross && pair->gap >= 0 && !pair_has(pair, PAIR_PUSHED) &&
+            sides_drift(sides, pair) > pair->gap) {
+            note_crossing(world, pair, sides);
+        }
+    }
+    pair_set(pair, PAIR_PUSHED, pair_has(pair, PAIR_PUSHED) && pair->gap >= 0);
+    return touches(world, pair, false);
+}
+
+// For solids with no contact.
+static bool update_distant(phys_world *world, phys_worker *worker, uint32_t slot,
+                           const phys_sides *sides) {
+    phys_pair *pair = pair_at(world, slot);
+    float closing = sides_closing(sides, pair);
+    pair->gap -= closing;
+    bool still = closing == 0 && sides_drift(sides, pair) == 0;
+    if (pair_has(pair, PAIR_UNMEASURED | PAIR_STALE) || (pair->gap <= world->margin && !still)) {
+        phys_pair_measure(world, worker, slot, true);
+    }
+    return touches(world, pair, false);
+}
+
+// The solver leaves out a contact with a sleeping dynamic body.
+static bool was_solved(const phys_world *world, const phys_pair *pair) {
+    const phys_islands *islands = &world->solver.islands;
+    return islands_hold(islands, pair->movers[1]) &&
+           (pair_has(pair, PAIR_ANCHORED) || islands_hold(islands, pair->movers[0]));
+}
+
+static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
+                        const phys_sides *sides) {
+    phys_pair *pair = pair_at(world, slot);
+    bool pushed = false, solved = was_solved(world, pair);
+    float gap = FLT_MAX, drift = sides_drift(sides, pair);
+    FOR_CONTACTS(contact, world, pair) {
+        pushed |= contact_at(world, contact)->push > 0;
+        gap = float_min(gap, contact_gap(contact_at(world, contact)));
+    }
+    bool trusted = solved && !pair_has(pair, PAIR_STALE | PAIR_INTRUDED);
+    pair->gap = trusted ? gap : pair->gap;
+    pair->slack -= drift;
+    bool touching = touches(world, pair, pushed);
+    // A change that rests on the gap alone is confirmed from the shapes.
+    bool doubtful = !pushed && touching != pair_has(pair, PAIR_TOUCHING);
+    if (pair->slack < 0 || doubtful || (!trusted && (solved || drift > 0))) {
+        phys_pair_measure(world, worker, slot, true);
+        touching = touches(world, pair, pushed);
+    } else if (pair_has(pair, PAIR_CLEAR_AHEAD)) {
+        pair_set(pair, PAIR_CLEAR_AHEAD, false);
+    }
+    if (touching && !solved && drift > 0) {
+        WORKER_PUSH(world, worker, woken, pair->movers[0]);
+        WORKER_PUSH(world, worker, woken, pair->movers[1]);
+    }
+    return touching;
+}
+
+// What touching something immovable means for the next step of the dynamic side.
+static void flag_anchored(const phys_world *world, const phys_pair *pair, const phys_sides *sides) {
+    phys_activity *activity = activity_at(world, pair->movers[1]);
+    if (pair->movers[0] != PHYS_STATIC_MOVER) {
+        if (!vec3_is_zero(sides->travel_a->translation) || sides->travel_a->angle > 0) {
+            raise_flag(&activity->stirred);
+        }
+    } else if (pair->gap < 0 && -pair->gap > 0.5f * DEEPEST_SHARE * sides->b->inner_radius) {
+        raise_flag(&activity->squeezed);
+    }
+}
+
+static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    phys_sides sides = sides_of(world, pair, world->solver.travels.items);
+    bool touching = pair->kind == PAIR_TRIGGER         ? update_trigger(world, worker, slot, &sides)
+                    : pair->first_contact == PHYS_NONE ? update_distant(world, worker, slot, &sides)
+                                                       : update_near(world, worker, slot, &sides);
+    if (touching && pair->kind == PAIR_SOLID && pair_has(pair, PAIR_ANCHORED)) {
+        flag_anchored(world, pair, &sides);
+    }
+    bool pushed = pair_has(pair, PAIR_PUSHED), toggled = touching != pair_has(pair, PAIR_TOUCHING);
+    if (pair_has(pair, PAIR_PUSHED | PAIR_WAS_PUSHED | PAIR_FORESEEN)) {
+        pair_set(pair, PAIR_PUSHED | PAIR_WAS_PUSHED | (toggled && touching ? 0 : PAIR_FORESEEN),
+                 false);
+        pair_set(pair, PAIR_WAS_PUSHED, pushed);
+    }
+    if (toggled) {
+        WORKER_PUSH(world, worker, toggled, slot);
+    } else if (!pushed && !islands_hold(&world->solver.islands, pair->movers[1]) &&
+               !islands_hold(&world->solver.islands, pair->movers[0])) {
+        WORKER_PUSH(world, worker, retired, slot);
+    }
+}
+
+static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    phys_world *world = context;
+    const uint32_t *slots = world->active_pairs.items;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + 2 * PREFETCH_AHEAD < end) {
+            __builtin_prefetch(pair_at(world, slots[i + 2 * PREFETCH_AHEAD]));
+            uint32_t contact = pair_at(world, slots[i + PREFETCH_AHEAD])->first_contact;
+            if (contact != PHYS_NONE) {
+                __builtin_prefetch(contact_at(world, contact));
+                __builtin_prefetch(&contact_at(world, contact)->next);
+            }
+        }
+        update_pair(world, &world->scratch.workers.items[worker], slots[i]);
+    }
+}
+
+// Bodies that newly touch must sleep together or not at all.
+static void enter(phys_world *world, phys_pair *pair) {
+    phys_pair_raise_enter(world, pair);
+    const uint32_t *islands = world->solver.islands.of_mover.items;
+    if (pair->kind != PAIR_SOLID) {
+        return;
+    }
+    if (!mover_is_awake(world, pair->movers[1]) ||
+        (!pair_has(pair, PAIR_ANCHORED) && islands[pair->movers[0]] != islands[pair->movers[1]])) {
+        phys_mover_wake(world, pair->movers[1]);
+        phys_mover_wake(world, pair_has(pair, PAIR_ANCHORED) ? PHYS_STATIC_MOVER : pair->movers[0]);
+    }
+}
+
+static void toggle(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    if (!pair_has(pair, PAIR_TOUCHING)) {
+        enter(world, pair);
+        return;
+    }
+    phys_pair_raise_exit(world, pair);
+    if (!aabb_overlaps(collider_at(world, pair->colliders[0])->box,
+                       collider_at(world, pair->colliders[1])->box)) {
+        phys_pair_destroy(world, slot);
+    }
+}
+
+phys_status phys_collide(phys_world *world) {
+    phys_team_share(world->team, world->active_pairs.count, PAIR_GRAIN, pair_loop, world);
+    TRY(phys_apply_contact_changes(world));
+    FOR_WORKERS(worker, world) {
+        TRY(status_of_allocation(phys_events_reserve(world, worker->toggled.count)));
+        for (uint32_t i = 0; i < worker->toggled.count; i++) {
+            toggle(world, worker->toggled.items[i]);
+        }
+        worker->toggled.count = 0;
+    }
+    FOR_WORKERS(worker, world) {
+        for (uint32_t i = 0; i < worker->retired.count; i++) {
+            const phys_pair *pair = pair_at(world, worker->retired.items[i]);
+            if (!mover_is_awake(world, pair->movers[0]) &&
+                !mover_is_awake(world, pair->movers[1])) {
+                phys_pair_deactivate(world, worker->retired.items[i]);
+            }
+        }
+        worker->retired.count = 0;
+    }
+    return PHYS_OK;
+}

@@ -1,0 +1,142 @@
+// Taking in edits. What nobody has touched since the last narrow phase is not looked at.
+#include "step/measure.h"
+#include "world/edit.h"
+#include "world/event.h"
+#include "world/mover.h"
+#include "world/wake.h"
+
+enum { MEASURE_GRAIN = 32, REMEASURED = BODY_SHIFTED | BODY_PLACED | BODY_NUDGED };
+
+// Less overlap than this is rounding, and not worth a move (m).
+#define LEAST_INTRUSION 1e-5f
+
+static unsigned edits_of(const phys_world *world, uint32_t collider) {
+    return body_at(world, collider_at(world, collider)->body)->edits;
+}
+
+// After a step that was cut short, every body counts as edited, though none is woken.
+static void distrust_everything(phys_world *world) {
+    phys_scratch_clear(&world->scratch);
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        if (generation_is_live(body_at(world, slot)->generation)) {
+            phys_body_list(world, slot, BODY_SHIFTED);
+        }
+    }
+    for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
+        collider_search_again(collider_at(world, slot));
+    }
+    world->interrupted = false;
+}
+
+// A change of filter, type or trigger flag takes effect here, so one that was undone before the
+// step raises nothing.
+static phys_status review(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    phys_pair_kind kind = phys_pair_kind_of(world, collider_at(world, pair->colliders[0]),
+                                            collider_at(world, pair->colliders[1]));
+    pair_set(pair, PAIR_CLEAR_AHEAD, false);
+    bool ends = kind == PAIR_VACANT || (kind == PAIR_TRIGGER) != (pair->kind == PAIR_TRIGGER);
+    if (ends && pair_has(pair, PAIR_TOUCHING)) {
+        TRY(status_of_allocation(phys_events_reserve(world, 1)));
+        phys_pair_raise_exit(world, pair);
+    }
+    if (kind == PAIR_VACANT) {
+        phys_pair_destroy(world, slot);
+    } else if (kind != pair->kind) {
+        pair->kind = (uint8_t)kind;
+        pair->intrusion = 0;
+        pair_set(pair, PAIR_PUSHED | PAIR_WAS_PUSHED | PAIR_INTRUDED, false);
+        phys_pair_rebind(world, slot);
+    }
+    return PHYS_OK;
+}
+
+static phys_status review_body(phys_world *world, const phys_body *body) {
+    if (body->mover != PHYS_STATIC_MOVER) {
+        phys_body_refit(world, body);
+    }
+    FOR_COLLIDERS(slot, world, body) {
+        const phys_collider *collider = collider_at(world, slot);
+        if (collider->moved) {
+            TRY(status_of_allocation(ARRAY_PUSH(&world->heap, world->scratch.moved, slot)));
+        }
+        for (uint32_t end = collider->first_pair; end != PHYS_NONE;) {
+            uint32_t pair = end_pair(end);
+            end = pair_at(world, pair)->next[end_side(end)];
+            TRY(review(world, pair));
+        }
+    }
+    return PHYS_OK;
+}
+
+// A pair of two edited bodies is queued from its side b.
+static phys_status queue_pairs(phys_world *world, const phys_body *body) {
+    FOR_COLLIDERS(slot, world, body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            unsigned others = edits_of(world, pair->colliders[1 - end_side(end)]);
+            bool due = ((body->edits | others) & REMEASURED) || pair_has(pair, PAIR_UNMEASURED);
+            if (due && (end_side(end) == 1 || !others)) {
+                TRY(status_of_allocation(
+                    ARRAY_PUSH(&world->heap, world->scratch.queued, end_pair(end))));
+                phys_pair_activate(world, end_pair(end));
+            }
+        }
+    }
+    return PHYS_OK;
+}
+
+static void remeasure(phys_world *world, phys_worker *worker, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    unsigned edits = edits_of(world, pair->colliders[0]) | edits_of(world, pair->colliders[1]);
+    bool intrudes = pair->kind == PAIR_SOLID && (edits & (BODY_PLACED | BODY_NUDGED));
+    float earned = edits & BODY_PLACED ? 0 : float_max(-pair->gap - pair->intrusion, 0);
+    if (intrudes) {
+        pair->intrusion = FLT_MAX; // Measuring cuts it down to the depth.
+        pair_set(pair, PAIR_INTRUDED, true);
+    }
+    phys_pair_measure(world, worker, slot, false);
+    if (intrudes) {
+        float intrusion = pair->intrusion - earned;
+        phys_pair_set_intrusion(pair, intrusion > LEAST_INTRUSION ? intrusion : 0);
+    }
+}
+
+static void measure_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    phys_world *world = context;
+    for (uint32_t i = begin; i < end; i++) {
+        remeasure(world, &world->scratch.workers.items[worker], world->scratch.queued.items[i]);
+    }
+}
+
+static phys_status for_edited(phys_world *world,
+                              phys_status (*visit)(phys_world *, const phys_body *)) {
+    for (uint32_t i = 0; i < world->edited.count; i++) {
+        const phys_body *body = body_at(world, world->edited.items[i]);
+        if (generation_is_live(body->generation)) {
+            TRY(visit(world, body));
+        }
+    }
+    return PHYS_OK;
+}
+
+phys_status phys_refresh(phys_world *world) {
+    if (world->interrupted) {
+        distrust_everything(world);
+    }
+    if (world->edited.count > 0) {
+        world->scratch.queued.count = 0;
+        TRY(for_edited(world, review_body));
+        TRY(phys_find_pairs(world));
+        TRY(for_edited(world, queue_pairs));
+        phys_team_share(world->team, world->scratch.queued.count, MEASURE_GRAIN, measure_loop,
+                        world);
+        TRY(phys_apply_contact_changes(world));
+    }
+    while (world->edited.count > 0) {
+        phys_body *body = body_at(world, world->edited.items[--world->edited.count]);
+        world->has_intrusion |= (body->edits & (BODY_PLACED | BODY_NUDGED)) != 0;
+        body->edits = 0;
+    }
+    return phys_apply_touch_notes(world);
+}

@@ -1,0 +1,197 @@
+// Removing the overlap that edits make. Bodies are moved apart by translation alone, in proportion
+// to inverse mass, and gain no velocity. What finds no room stays an intrusion for later steps.
+#include "step/guard.h"
+#include "step/measure.h"
+#include "world/edit.h"
+#include "world/event.h"
+#include "world/mover.h"
+#include "world/wake.h"
+
+enum { ROUNDS = 4, SWEEPS = 40, STATIC_SWEEPS = 4, IMMOVABLE = 0 /* The first shift. */ };
+
+// Moves and corrections smaller than these are rounding (m).
+#define LEAST_MOVE 2e-6f
+#define LEAST_CORRECTION 1e-7f
+
+static bool begin_shifts(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    uint32_t slots = world->solver.graph.movers.count;
+    for (uint32_t i = 0; i < scratch->shifts.count; i++) {
+        scratch->shift_of_mover.items[scratch->shifts.items[i].mover] = IMMOVABLE;
+    }
+    scratch->shifts.count = scratch->shift_rules.count = scratch->sorted.count = 0;
+    if (!ARRAY_RESERVE(&world->heap, scratch->shift_of_mover, slots) ||
+        !ARRAY_RESERVE(&world->heap, scratch->shifts, slots)) {
+        return false;
+    }
+    while (scratch->shift_of_mover.count < slots) {
+        ARRAY_APPEND(scratch->shift_of_mover, IMMOVABLE);
+    }
+    ARRAY_APPEND(scratch->shifts, (phys_shift){.mover = PHYS_STATIC_MOVER});
+    return true;
+}
+
+static uint32_t shift_of(phys_world *world, const phys_pair *pair, uint32_t side) {
+    if (side == 0 && pair_has(pair, PAIR_ANCHORED)) {
+        return IMMOVABLE;
+    }
+    phys_scratch *scratch = &world->scratch;
+    uint32_t mover = pair->movers[side], *shift = &scratch->shift_of_mover.items[mover];
+    if (*shift == IMMOVABLE) {
+        *shift = scratch->shifts.count;
+        ARRAY_APPEND(
+            scratch->shifts,
+            (phys_shift){.inverse_mass = mover_at(world, mover)->inverse_mass, .mover = mover});
+    }
+    return *shift;
+}
+
+// Gathers every body that contacts tie to an intrusion, and lists their pairs, each from side b.
+static bool gather(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    for (uint32_t i = 0; i < world->active_pairs.count; i++) {
+        const phys_pair *pair = pair_at(world, world->active_pairs.items[i]);
+        if (pair_has(pair, PAIR_INTRUDED) && pair->first_contact != PHYS_NONE) {
+            shift_of(world, pair, 1);
+        }
+    }
+    for (uint32_t i = 1; i < scratch->shifts.count; i++) {
+        const phys_mover *mover = mover_at(world, scratch->shifts.items[i].mover);
+        FOR_COLLIDERS(slot, world, body_at(world, mover->body)) {
+            FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+                const phys_pair *pair = pair_at(world, end_pair(end));
+                if (pair->first_contact == PHYS_NONE) {
+                    continue;
+                }
+                shift_of(world, pair, 1 - end_side(end));
+                phys_keyed entry = {pair_key(world, pair), end_pair(end), 0};
+                if (end_side(end) == 1 && !ARRAY_PUSH(&world->heap, scratch->sorted, entry)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return phys_sort_keyed(&world->heap, &scratch->sorted);
+}
+
+// An intrusion is to go; any other contact is only not to deepen.
+static bool add_rules(phys_world *world, uint32_t slot) {
+    const phys_pair *pair = pair_at(world, slot);
+    FOR_CONTACTS(index, world, pair) {
+        const phys_contact *contact = contact_at(world, index);
+        phys_shift_rule rule = {.normal = contact->normal,
+                                .wanted = float_min(-contact_gap(contact), pair->intrusion),
+                                .a = shift_of(world, pair, 0),
+                                .b = shift_of(world, pair, 1),
+                                .pair = slot};
+        if (!contact->suspended && !ARRAY_PUSH(&world->heap, world->scratch.shift_rules, rule)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Dynamic pairs come first and static ones last, since the last to act has its way.
+static bool make_rules(phys_world *world, uint32_t *first_static) {
+    const phys_keyed_array *pairs = &world->scratch.sorted;
+    for (int type = PHYS_BODY_DYNAMIC; type >= PHYS_BODY_STATIC; type--) {
+        *first_static = world->scratch.shift_rules.count;
+        for (uint32_t i = 0; i < pairs->count; i++) {
+            uint32_t slot = pairs->items[i].value;
+            if (collider_at(world, pair_at(world, slot)->colliders[0])->type == type &&
+                !add_rules(world, slot)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Returns whether it moved anything. A rule may take back no more than `*effort`.
+static bool enforce(phys_shift *shifts, const phys_shift_rule *rule, float wanted, float *effort) {
+    phys_shift *a = &shifts[rule->a], *b = &shifts[rule->b];
+    float lacking = wanted - vec3_dot(rule->normal, vec3_sub(b->offset, a->offset));
+    float correction = float_max(lacking, -*effort);
+    if (fabsf(correction) < LEAST_CORRECTION) {
+        return false;
+    }
+    *effort += correction;
+    float share = correction / (a->inverse_mass + b->inverse_mass);
+    a->offset = vec3_add_scaled(a->offset, rule->normal, -share * a->inverse_mass);
+    b->offset = vec3_add_scaled(b->offset, rule->normal, share * b->inverse_mass);
+    return true;
+}
+
+static void solve_shifts(phys_scratch *scratch, uint32_t first_static) {
+    phys_shift_rule *rules = scratch->shift_rules.items;
+    bool moving = true;
+    for (int sweep = 0; sweep < SWEEPS && moving; sweep++) {
+        moving = false;
+        for (uint32_t i = 0; i < scratch->shift_rules.count; i++) {
+            moving |= enforce(scratch->shifts.items, &rules[i], rules[i].wanted, &rules[i].effort);
+        }
+    }
+    // Where there is no room, no body is to end deeper in a static solid than it began.
+    for (int sweep = 0; sweep < STATIC_SWEEPS; sweep++) {
+        for (uint32_t i = first_static; i < scratch->shift_rules.count; i++) {
+            enforce(scratch->shifts.items, &rules[i], float_min(rules[i].wanted, 0), &(float){0});
+        }
+    }
+}
+
+static bool has_moved(const phys_shift *shift) {
+    return !vec3_is_within(shift->offset, LEAST_MOVE) && vec3_is_finite(shift->offset);
+}
+
+static void note_pushes(phys_world *world) {
+    const phys_scratch *scratch = &world->scratch;
+    for (uint32_t i = 0; i < scratch->shift_rules.count; i++) {
+        const phys_shift_rule *rule = &scratch->shift_rules.items[i];
+        if (rule->effort > LEAST_MOVE && (has_moved(&scratch->shifts.items[rule->a]) ||
+                                          has_moved(&scratch->shifts.items[rule->b]))) {
+            phys_pair *pair = pair_at(world, rule->pair);
+            phys_vec3 point = phys_pair_contact_points(world, pair).on_a;
+            pair_note_push(world, pair, point, rule->normal, 0);
+            pair_foresee(pair, rule->wanted);
+            phys_pair_activate(world, rule->pair);
+        }
+    }
+}
+
+static void apply_shift(phys_world *world, const phys_shift *shift) {
+    phys_mover *mover = mover_at(world, shift->mover);
+    phys_body *body = body_at(world, mover->body);
+    phys_travel travel = {.translation = shift->offset};
+    phys_block block;
+    if (phys_find_block(world, body, &travel, true, &block)) {
+        travel = phys_travel_until(world, body, travel, &block);
+    }
+    if (!mover_is_awake(world, shift->mover) ||
+        vec3_length(travel.translation) > SLEEP_SPEED * world->dt) {
+        phys_mover_wake(world, shift->mover);
+    }
+    phys_body_advance(world, body, travel.translation, mover->rotation);
+    phys_body_list(world, mover->body, BODY_NUDGED);
+}
+
+phys_status phys_separate(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    for (int round = 0; round < ROUNDS && world->has_intrusion; round++) {
+        uint32_t first_static = 0;
+        TRY(status_of_allocation(begin_shifts(world) && gather(world) &&
+                                 make_rules(world, &first_static)));
+        world->has_intrusion = scratch->shifts.count > 1;
+        solve_shifts(scratch, first_static);
+        note_pushes(world);
+        for (uint32_t i = 1; i < scratch->shifts.count; i++) {
+            if (has_moved(&scratch->shifts.items[i])) {
+                apply_shift(world, &scratch->shifts.items[i]);
+            }
+        }
+        if (world->edited.count == 0) {
+            break;
+        }
+        TRY(phys_refresh(world));
+    }
+    return PHYS_OK;
+}

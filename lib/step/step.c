@@ -1,0 +1,120 @@
+#include "base/float_mode.h"
+#include "physsim/clock.h"
+#include "step/phases.h"
+#include "world/event.h"
+#include "world/listener.h"
+
+// With fewer awake bodies and active pairs than this, other threads would only be in the way.
+enum { WORTH_SHARING = 300 };
+
+typedef struct step {
+    phys_world *world;
+    double mark; // When the phase in progress began.
+    phys_status status;
+    bool diverged;
+} step;
+
+static void finish_phase(step *s, phys_phase phase) {
+    if (s->world->def.timer) {
+        double now = s->world->def.timer();
+        s->world->seconds[phase] += now - s->mark;
+        s->mark = now;
+    }
+}
+
+// There is one narrow phase, at the end. So events describe the final state, and what it finds
+// serves as the next step's contacts.
+static phys_status run_phases(step *s) {
+    phys_world *world = s->world;
+    TRY(phys_refresh(world));
+    TRY(phys_separate(world));
+    finish_phase(s, PHYS_PHASE_REFRESH);
+
+    TRY(phys_predict(world));
+    finish_phase(s, PHYS_PHASE_PREDICT);
+
+    TRY(status_of_allocation(phys_solve(&world->heap, &world->solver, world->team)));
+    finish_phase(s, PHYS_PHASE_SOLVE);
+
+    phys_status moved = phys_move(world);
+    s->diverged = moved == PHYS_ERROR_DIVERGED;
+    TRY(s->diverged ? PHYS_OK : moved);
+    TRY(phys_find_pairs(world));
+    TRY(phys_apply_touch_notes(world));
+    finish_phase(s, PHYS_PHASE_BROAD);
+
+    TRY(phys_collide(world));
+    finish_phase(s, PHYS_PHASE_NARROW);
+
+    phys_sleep(world);
+    return status_of_allocation(phys_events_publish(world));
+}
+
+static void simulate(void *context) {
+    FLOAT_MODE_SCOPE;
+    step *s = context;
+    s->status = run_phases(s);
+}
+
+// Callbacks run outside this, in the host's own floating-point mode.
+static phys_status step_and_deliver(phys_world *world) {
+    step s = {.world = world, .mark = world->def.timer ? world->def.timer() : 0};
+    world->events.count = 0;
+    if (world->solver.awake.count + world->active_pairs.count >= WORTH_SHARING) {
+        phys_team_lead(world->team, simulate, &s);
+    } else {
+        simulate(&s);
+    }
+    world->interrupted = s.status != PHYS_OK;
+    TRY(s.status);
+    world_report(world, &(phys_edit){.kind = PHYS_EDIT_STEP});
+    phys_events_deliver(world);
+    finish_phase(&s, PHYS_PHASE_EVENTS);
+    return s.diverged ? PHYS_ERROR_DIVERGED : PHYS_OK;
+}
+
+static phys_status can_step(const phys_world *world) {
+    return !world ? PHYS_ERROR_INVALID : world->delivering ? PHYS_ERROR_BUSY : PHYS_OK;
+}
+
+static void free_if_doomed(phys_world *world) {
+    if (world->doomed) {
+        phys_world_free(world);
+    }
+}
+
+phys_status phys_world_step(phys_world *world) {
+    TRY(can_step(world));
+    phys_status status = step_and_deliver(world);
+    free_if_doomed(world);
+    return status;
+}
+
+// Returns how many steps are due, and leaves only the remainder pending.
+static uint32_t take_steps(phys_clock *clock, double seconds, double hz, uint32_t max_steps) {
+    FLOAT_MODE_SCOPE;
+    // Frames of exactly 1/hz must give one step each, though neither number is exact.
+    double steps = (clock->pending + seconds) * hz, due = floor(steps + 1e-6);
+    double taken = due < max_steps ? due : max_steps, part = steps > due ? steps - due : 0;
+    clock->dropped += (due - taken) / hz;
+    clock->pending = part / hz;
+    clock->fraction = (float)part;
+    return (uint32_t)taken;
+}
+
+phys_status phys_world_advance(phys_world *world, phys_clock *clock, double seconds,
+                               uint32_t max_steps) {
+    TRY(can_step(world));
+    if (!clock || max_steps == 0 || !(seconds >= 0 && seconds <= FLT_MAX) ||
+        !(clock->pending >= 0 && clock->pending <= FLT_MAX)) {
+        return PHYS_ERROR_INVALID;
+    }
+    uint32_t due = take_steps(clock, seconds, world->def.hz, max_steps);
+    phys_status status = PHYS_OK;
+    for (clock->stepped = 0; clock->stepped < due && status == PHYS_OK && !world->doomed;) {
+        status = step_and_deliver(world);
+        clock->stepped += !world->interrupted;
+    }
+    free_if_doomed(world);
+    return status;
+}

@@ -1,0 +1,240 @@
+// Making, removing and reading bodies.
+#include "base/definition.h"
+#include "base/float_mode.h"
+#include "world/collider.h"
+#include "world/edit.h"
+#include "world/event.h"
+#include "world/limits.h"
+#include "world/listener.h"
+#include "world/mass.h"
+#include "world/mover.h"
+#include "world/pair.h"
+
+static phys_status check(const phys_body_def *def) {
+    phys_status status = DEFINITION_STATUS(def);
+    if (status != PHYS_OK) {
+        return status;
+    }
+    phys_pose pose = {def->position, def->rotation};
+    bool valid = (unsigned)def->type <= PHYS_BODY_DYNAMIC && phys_pose_accept(&pose) &&
+                 vec3_is_finite(def->velocity) && vec3_is_finite(def->angular_velocity) &&
+                 is_mass(def->mass) && is_amount(def->density) &&
+                 float_is_finite(def->gravity_scale) && is_amount(def->linear_damping) &&
+                 is_amount(def->angular_damping) && def->max_speed > 0 &&
+                 def->lock_rotation <= PHYS_AXIS_ALL && (def->colliders || !def->collider_count);
+    status = valid ? PHYS_OK : PHYS_ERROR_INVALID;
+    for (uint32_t i = 0; status == PHYS_OK && i < def->collider_count; i++) {
+        status = phys_collider_check(&def->colliders[i], def->type, def->density);
+    }
+    return status;
+}
+
+static phys_status reserve(phys_world *world, const phys_body_def *def) {
+    bool room = POOL_RESERVE(&world->heap, world->bodies, 1) &&
+                ARRAY_RESERVE(&world->heap, world->edited, world->bodies.capacity) &&
+                (def->type == PHYS_BODY_STATIC || phys_mover_reserve(world));
+    return room ? phys_colliders_reserve(world, def->collider_count) : PHYS_ERROR_MEMORY;
+}
+
+// All of a new body but its place in the trees.
+static uint32_t assemble(phys_world *world, const phys_body_def *def) {
+    uint32_t slot = POOL_TAKE(world->bodies);
+    phys_body *body = body_at(world, slot);
+    *body = (phys_body){
+        .user = def->user,
+        .generation = body->generation + 1,
+        .serial = world->next_serial++,
+        .first_collider = PHYS_NONE,
+        .last_collider = PHYS_NONE,
+        .first_listener = PHYS_NONE,
+        .type = (uint8_t)def->type,
+        .locks = (uint8_t)def->lock_rotation,
+        .edits = body->edits, // The slot may still be listed from its last life.
+        .can_sleep = def->can_sleep,
+        .pose = {def->position, def->rotation},
+        .mass = def->mass,
+        .density = def->density,
+        .gravity_scale = def->gravity_scale,
+        .linear_damping = def->linear_damping,
+        .angular_damping = def->angular_damping,
+        .max_speed = def->max_speed,
+    };
+    phys_pose_accept(&body->pose);
+    for (uint32_t i = 0; i < def->collider_count; i++) {
+        phys_collider_attach(world, slot, &def->colliders[i]);
+    }
+    if (def->type != PHYS_BODY_STATIC) {
+        phys_mover_create(world, slot);
+        phys_mover *mover = mover_at(world, body->mover);
+        mover->velocity = def->velocity;
+        mover->angular_velocity = phys_unlocked_spin(body->locks, def->angular_velocity);
+    }
+    phys_body_reweigh(world, body);
+    phys_body_edit(world, slot, BODY_PLACED);
+    FOR_COLLIDERS(collider, world, body) {
+        phys_collider_refit(world, collider_at(world, collider), body->mover, &(phys_travel){0});
+    }
+    return slot;
+}
+
+static void release(phys_world *world, uint32_t slot) {
+    phys_body *body = body_at(world, slot);
+    if (body->mover != PHYS_STATIC_MOVER) {
+        phys_mover_destroy(world, body);
+    }
+    body->generation++;
+    POOL_GIVE(world->bodies, slot);
+}
+
+phys_status phys_body_create(phys_world *world, const phys_body_def *def, phys_body_id *out) {
+    FLOAT_MODE_SCOPE;
+    phys_status status = world ? check(def) : PHYS_ERROR_INVALID;
+    status = status == PHYS_OK ? reserve(world, def) : status;
+    if (status != PHYS_OK) {
+        return status;
+    }
+    uint32_t slot = assemble(world, def);
+    const phys_body *body = body_at(world, slot);
+    if (!phys_colliders_enter_tree(world, body->first_collider, body->type)) {
+        while (body->first_collider != PHYS_NONE) {
+            phys_collider_detach(world, body->first_collider);
+        }
+        world->next_serial = body->serial;
+        release(world, slot);
+        return PHYS_ERROR_MEMORY;
+    }
+    phys_body_id id = body_id_of(world, slot);
+    if (out) {
+        *out = id;
+    }
+    return world_report(world,
+                        &(phys_edit){.kind = PHYS_EDIT_BODY_CREATE, .body = id, .body_def = def});
+}
+
+phys_status phys_body_remove(phys_world *world, phys_body_id id, bool exit_events) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body) {
+        return PHYS_ERROR_STALE;
+    }
+    if (exit_events) {
+        size_t exits = 0;
+        FOR_COLLIDERS(slot, world, body) {
+            exits += phys_collider_touch_count(world, collider_at(world, slot));
+        }
+        if (!phys_events_reserve(world, exits)) {
+            return PHYS_ERROR_MEMORY;
+        }
+    }
+    phys_body_disturb(world, body);
+    while (body->first_collider != PHYS_NONE) {
+        phys_collider_destroy(world, body->first_collider, exit_events);
+    }
+    while (body->first_listener != PHYS_NONE) {
+        phys_listener_destroy(world, body->first_listener);
+    }
+    release(world, id.index);
+    return world_report(
+        world, &(phys_edit){.kind = PHYS_EDIT_BODY_REMOVE, .body = id, .flag = exit_events});
+}
+
+bool phys_body_exists(const phys_world *world, phys_body_id id) {
+    return body_find(world, id) != NULL;
+}
+
+static unsigned pair_facing(const phys_world *world, const phys_pair *pair) {
+    if (pair->kind == PAIR_TRIGGER || !pair_has(pair, PAIR_TOUCHING)) {
+        return 0;
+    }
+    unsigned facing = pair->facing | (pair_has(pair, PAIR_WAS_PUSHED) ? pair->pushed_facing : 0u);
+    FOR_CONTACTS(slot, world, pair) { facing |= contact_facing(world, contact_at(world, slot)); }
+    return facing;
+}
+
+phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_body_state *out) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !out) {
+        return body ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
+    }
+    const phys_mover *mover = mover_at(world, body->mover);
+    *out = (phys_body_state){
+        .type = (phys_body_type)body->type,
+        .position = body->pose.position,
+        .rotation = body->pose.rotation,
+        .velocity = mover->velocity,
+        .angular_velocity = mover->angular_velocity,
+        .asleep = body->type != PHYS_BODY_STATIC && !mover_is_awake(world, body->mover),
+    };
+    FOR_COLLIDERS(slot, world, body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            unsigned facing = pair_facing(world, pair_at(world, end_pair(end)));
+            out->grounded |= (facing & (end_side(end) == 1 ? FACING_UP : FACING_DOWN)) != 0;
+            out->on_wall |= (facing & FACING_SIDEWAYS) != 0;
+        }
+    }
+    return PHYS_OK;
+}
+
+phys_status phys_body_get_def(const phys_world *world, phys_body_id id, phys_body_def *out) {
+    const phys_body *body = body_find(world, id);
+    phys_status status = body ? DEFINITION_STATUS(out) : PHYS_ERROR_STALE;
+    if (status == PHYS_OK) {
+        *out = (phys_body_def){.size = out->size,
+                               .type = (phys_body_type)body->type,
+                               .position = body->pose.position,
+                               .rotation = body->pose.rotation,
+                               .velocity = mover_at(world, body->mover)->velocity,
+                               .angular_velocity = mover_at(world, body->mover)->angular_velocity,
+                               .mass = body->mass,
+                               .density = body->density,
+                               .gravity_scale = body->gravity_scale,
+                               .linear_damping = body->linear_damping,
+                               .angular_damping = body->angular_damping,
+                               .max_speed = body->max_speed,
+                               .lock_rotation = body->locks,
+                               .can_sleep = body->can_sleep,
+                               .user = body->user,
+                               .collider_count = phys_body_colliders(world, id, NULL, 0)};
+    }
+    return status;
+}
+
+phys_status phys_body_get_mass(const phys_world *world, phys_body_id id, phys_mass_data *out) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !out) {
+        return body ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
+    }
+    *out = phys_body_weigh(world, body);
+    return PHYS_OK;
+}
+
+uint32_t phys_body_colliders(const phys_world *world, phys_body_id id, phys_collider_id *out,
+                             uint32_t capacity) {
+    const phys_body *body = body_find(world, id);
+    if (!body) {
+        return 0;
+    }
+    uint32_t count = 0;
+    FOR_COLLIDERS(slot, world, body) {
+        if (out && count < capacity) {
+            out[count] = collider_id_of(world, slot);
+        }
+        count++;
+    }
+    return count;
+}
+
+uint32_t phys_world_bodies(const phys_world *world, phys_body_id *out, uint32_t capacity) {
+    if (!world) {
+        return 0;
+    }
+    for (uint32_t slot = 0, count = 0; out && slot < world->bodies.count && count < capacity;
+         slot++) {
+        if (generation_is_live(body_at(world, slot)->generation)) {
+            out[count++] = body_id_of(world, slot);
+        }
+    }
+    return POOL_LIVE(world->bodies);
+}

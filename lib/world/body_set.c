@@ -1,0 +1,192 @@
+// Changing bodies.
+#include "base/float_mode.h"
+#include "world/collider.h"
+#include "world/edit.h"
+#include "world/limits.h"
+#include "world/mass.h"
+#include "world/mover.h"
+#include "world/pair.h"
+
+static phys_status refusal(const phys_body *body) {
+    return body ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
+}
+
+static phys_status finish(phys_world *world, const phys_edit *edit) {
+    phys_body_edit(world, edit->body.index, BODY_EDITED);
+    return world_report(world, edit);
+}
+
+phys_status phys_body_set_pose(phys_world *world, phys_body_id id, phys_pose pose) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    phys_pose accepted = pose;
+    if (!body || !phys_pose_accept(&accepted)) {
+        return refusal(body);
+    }
+    phys_body_relocate(world, id.index, accepted, BODY_PLACED);
+    return world_report(world, &(phys_edit){.kind = PHYS_EDIT_BODY_POSE, .body = id, .pose = pose});
+}
+
+phys_status phys_body_set_velocity(phys_world *world, phys_body_id id, phys_vec3 velocity,
+                                   phys_vec3 angular_velocity) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !vec3_is_finite(velocity) || !vec3_is_finite(angular_velocity)) {
+        return refusal(body);
+    }
+    if (body->type != PHYS_BODY_STATIC) {
+        phys_mover *mover = mover_at(world, body->mover);
+        mover->velocity = velocity;
+        mover->angular_velocity = phys_unlocked_spin(body->locks, angular_velocity);
+    }
+    return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_VELOCITY,
+                                      .body = id,
+                                      .vector = velocity,
+                                      .angular = angular_velocity});
+}
+
+static bool can_become(const phys_world *world, const phys_body *body, phys_body_type type) {
+    bool can = (unsigned)type <= PHYS_BODY_DYNAMIC;
+    FOR_COLLIDERS(slot, world, body) {
+        can = can && phys_body_can_carry(type, 0, &collider_at(world, slot)->shape, false);
+    }
+    return can;
+}
+
+static bool change_type(phys_world *world, uint32_t slot, phys_body_type type) {
+    phys_body *body = body_at(world, slot);
+    bool was_static = body->type == PHYS_BODY_STATIC, is_static = type == PHYS_BODY_STATIC;
+    if ((was_static && !phys_mover_reserve(world)) ||
+        (was_static != is_static &&
+         !phys_colliders_enter_tree(world, body->first_collider, type))) {
+        return false;
+    }
+    phys_body_disturb(world, body);
+    FOR_COLLIDERS(collider, world, body) {
+        if (was_static != is_static) {
+            phys_dynamic_tree_remove(tree_for(world, body->type), collider);
+        }
+        collider_at(world, collider)->type = (uint8_t)type;
+    }
+    body->type = (uint8_t)type;
+    if (was_static) {
+        phys_mover_create(world, slot);
+    } else if (is_static) {
+        phys_mover_destroy(world, body);
+    }
+    phys_body_reshape(world, slot);
+    graph_mark_changed(&world->solver.graph);
+    return true;
+}
+
+phys_status phys_body_set_type(phys_world *world, phys_body_id id, phys_body_type type) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !can_become(world, body, type)) {
+        return refusal(body);
+    }
+    if (body->type != type && !change_type(world, id.index, type)) {
+        return PHYS_ERROR_MEMORY;
+    }
+    return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_TYPE, .body = id, .type = type});
+}
+
+phys_status phys_body_set_mass(phys_world *world, phys_body_id id, float mass) {
+    FLOAT_MODE_SCOPE;
+    phys_body *body = body_find(world, id);
+    if (!body || !is_mass(mass)) {
+        return refusal(body);
+    }
+    body->mass = mass;
+    body->density = 0;
+    phys_body_reweigh(world, body);
+    return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_MASS, .body = id, .values = {mass}});
+}
+
+phys_status phys_body_set_gravity_scale(phys_world *world, phys_body_id id, float scale) {
+    FLOAT_MODE_SCOPE;
+    phys_body *body = body_find(world, id);
+    if (!body || !float_is_finite(scale)) {
+        return refusal(body);
+    }
+    body->gravity_scale = scale;
+    return finish(
+        world, &(phys_edit){.kind = PHYS_EDIT_BODY_GRAVITY_SCALE, .body = id, .values = {scale}});
+}
+
+phys_status phys_body_set_damping(phys_world *world, phys_body_id id, float linear, float angular) {
+    FLOAT_MODE_SCOPE;
+    phys_body *body = body_find(world, id);
+    if (!body || !is_amount(linear) || !is_amount(angular)) {
+        return refusal(body);
+    }
+    body->linear_damping = linear;
+    body->angular_damping = angular;
+    return finish(
+        world,
+        &(phys_edit){.kind = PHYS_EDIT_BODY_DAMPING, .body = id, .values = {linear, angular}});
+}
+
+static bool is_load(phys_vec3 value, const phys_vec3 *point) {
+    return vec3_is_finite(value) && (!point || vec3_is_finite(*point));
+}
+
+static phys_vec3 moment_of(const phys_mover *mover, phys_vec3 value, const phys_vec3 *point) {
+    return point ? vec3_cross(vec3_sub(*point, mover->centre), value) : VEC3_ZERO;
+}
+
+phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec3 impulse,
+                                    const phys_vec3 *point) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !is_load(impulse, point)) {
+        return refusal(body);
+    }
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        phys_mover *mover = mover_at(world, body->mover);
+        phys_vec3 velocity = vec3_add_scaled(mover->velocity, impulse, mover->inverse_mass);
+        phys_vec3 spin =
+            vec3_add(mover->angular_velocity,
+                     sym3_apply(mover->inverse_inertia, moment_of(mover, impulse, point)));
+        if (!vec3_is_finite(velocity) || !vec3_is_finite(spin)) {
+            return PHYS_ERROR_DIVERGED;
+        }
+        mover->velocity = velocity;
+        mover->angular_velocity = spin;
+    }
+    return finish(
+        world, &(phys_edit){
+                   .kind = PHYS_EDIT_BODY_IMPULSE, .body = id, .vector = impulse, .point = point});
+}
+
+static void add_load(phys_world *world, const phys_body *body, phys_vec3 force, phys_vec3 torque) {
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        phys_activity *activity = activity_at(world, body->mover);
+        activity->force = vec3_add(activity->force, force);
+        activity->torque = vec3_add(activity->torque, torque);
+        activity->supported &= vec3_is_zero(force);
+    }
+}
+
+phys_status phys_body_apply_force(phys_world *world, phys_body_id id, phys_vec3 force,
+                                  const phys_vec3 *point) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !is_load(force, point)) {
+        return refusal(body);
+    }
+    add_load(world, body, force, moment_of(mover_at(world, body->mover), force, point));
+    return finish(
+        world,
+        &(phys_edit){.kind = PHYS_EDIT_BODY_FORCE, .body = id, .vector = force, .point = point});
+}
+
+phys_status phys_body_apply_torque(phys_world *world, phys_body_id id, phys_vec3 torque) {
+    FLOAT_MODE_SCOPE;
+    const phys_body *body = body_find(world, id);
+    if (!body || !vec3_is_finite(torque)) {
+        return refusal(body);
+    }
+    add_load(world, body, VEC3_ZERO, torque);
+    return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_TORQUE, .body = id, .vector = torque});
+}

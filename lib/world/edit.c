@@ -1,0 +1,64 @@
+#include "world/edit.h"
+
+#include "world/mover.h"
+#include "world/pair.h"
+#include "world/wake.h"
+
+void phys_body_list(phys_world *world, uint32_t slot, unsigned edits) {
+    phys_body *body = body_at(world, slot);
+    if (!body->edits) {
+        ARRAY_APPEND(world->edited, slot);
+    }
+    body->edits |= (uint8_t)edits;
+}
+
+void phys_body_disturb(phys_world *world, const phys_body *body) {
+    phys_mover_wake(world, body->mover);
+    FOR_COLLIDERS(slot, world, body) {
+        phys_collider_wake_neighbours(world, collider_at(world, slot));
+    }
+}
+
+void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits) {
+    const phys_body *body = body_at(world, slot);
+    phys_body_list(world, slot, edits);
+    phys_body_disturb(world, body);
+    if (body->mover != PHYS_STATIC_MOVER) {
+        phys_mover_ready(world, body);
+    }
+}
+
+void phys_body_refit(phys_world *world, const phys_body *body) {
+    const phys_travel none = {0};
+    FOR_COLLIDERS(slot, world, body) {
+        phys_collider *collider = collider_at(world, slot);
+        phys_aabb old = collider->box;
+        if (phys_collider_refit(world, collider, body->mover, &none) &&
+            !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
+            phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
+            collider_search_again(collider);
+        }
+    }
+}
+
+void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
+    phys_body *body = body_at(world, slot);
+    phys_body_put(world, body, pose);
+    phys_body_edit(world, slot, edits);
+    phys_body_refit(world, body);
+}
+
+void phys_body_reshape(phys_world *world, uint32_t slot) {
+    phys_body *body = body_at(world, slot);
+    phys_body_reweigh(world, body);
+    FOR_COLLIDERS(collider, world, body) {
+        collider_search_again(collider_at(world, collider));
+        for (uint32_t end = collider_at(world, collider)->first_pair; end != PHYS_NONE;) {
+            uint32_t pair = end_pair(end);
+            end = pair_at(world, pair)->next[end_side(end)]; // Rebinding may move it to the front.
+            phys_pair_rebind(world, pair);
+        }
+    }
+    phys_body_edit(world, slot, BODY_PLACED);
+    phys_body_refit(world, body);
+}

@@ -1,0 +1,29 @@
+// The one door for changes to a body: it wakes what the change affects, keeps queries right at
+// once, and tells the next step where to look. None of this can fail.
+#ifndef PHYS_WORLD_EDIT_H
+#define PHYS_WORLD_EDIT_H
+
+#include "world/world.h"
+
+// Lists the body for the next step with these BODY_* bits, and does no more.
+void phys_body_list(phys_world *world, uint32_t slot, unsigned edits);
+
+// Wakes the body and all that it touches.
+void phys_body_disturb(phys_world *world, const phys_body *body);
+
+// Both of those: what follows any change.
+void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits);
+
+// Brings the body's boxes, and the trees, up to date with its pose and course.
+void phys_body_refit(phys_world *world, const phys_body *body);
+
+// Puts the body at a checked pose, with BODY_SHIFTED or BODY_PLACED.
+void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits);
+
+// What follows a change of its colliders or type.
+void phys_body_reshape(phys_world *world, uint32_t slot);
+
+// Makes the next step look for pairs around the collider.
+static inline void collider_search_again(phys_collider *collider) { collider->moved = true; }
+
+#endif

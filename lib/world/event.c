@@ -1,0 +1,244 @@
+#include "world/event.h"
+
+#include "base/float_mode.h"
+#include "collide/distance.h"
+#include "world/digest.h"
+#include "world/listener.h"
+#include "world/pair.h"
+
+// A contact's point is the mean of those that are this near to being its deepest (m).
+#define POINT_SPREAD 0.001f
+
+enum { ENTER, STAY, EXIT }; // As the kinds of event are numbered, from either enter.
+
+static phys_event_side side_of(const phys_world *world, uint32_t slot) {
+    const phys_collider *collider = collider_at(world, slot);
+    return (phys_event_side){body_id_of(world, collider->body), collider_id_of(world, slot),
+                             body_at(world, collider->body)->user, collider->user};
+}
+
+static uint32_t older_side(const phys_world *world, const phys_pair *pair) {
+    return collider_at(world, pair->colliders[1])->serial <
+           collider_at(world, pair->colliders[0])->serial;
+}
+
+static phys_raised outline(const phys_world *world, const phys_pair *pair, int change) {
+    uint32_t older = older_side(world, pair);
+    int enter = pair->kind == PAIR_TRIGGER ? PHYS_EVENT_TRIGGER_ENTER : PHYS_EVENT_COLLISION_ENTER;
+    return (phys_raised){pair_key(world, pair),
+                         {.kind = (phys_event_kind)(enter + change),
+                          .stays = change == ENTER ? 0 : (uint32_t)world->steps - pair->entered,
+                          .self = side_of(world, pair->colliders[older]),
+                          .other = side_of(world, pair->colliders[1 - older])}};
+}
+
+// The contact that speaks for a pair: the one that pushed hardest, else the deepest.
+static const phys_contact *main_contact(const phys_world *world, const phys_pair *pair) {
+    const phys_contact *best = contact_at(world, pair->first_contact);
+    FOR_CONTACTS(slot, world, pair) {
+        const phys_contact *contact = contact_at(world, slot);
+        if (contact->step_impulse != best->step_impulse
+                ? contact->step_impulse > best->step_impulse
+                : contact_gap(contact) < contact_gap(best)) {
+            best = contact;
+        }
+    }
+    return best;
+}
+
+phys_closest_points phys_pair_contact_points(const phys_world *world, const phys_pair *pair) {
+    const phys_contact *contact = main_contact(world, pair);
+    float gap = contact_gap(contact), count = 0, separation = 0;
+    phys_vec3 anchor = VEC3_ZERO;
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        if (contact->separations[i] <= gap + POINT_SPREAD) {
+            anchor = vec3_add(anchor, contact->anchors[i]);
+            separation += contact->separations[i];
+            count++;
+        }
+    }
+    count = float_max(count, 1);
+    phys_vec3 on_b =
+        vec3_add_scaled(collider_at(world, pair->colliders[1])->centre, anchor, 1 / count);
+    return (phys_closest_points){vec3_add_scaled(on_b, contact->normal, -separation / count), on_b,
+                                 contact->normal, pair->gap};
+}
+
+static phys_closest_points meeting_of(const phys_world *world, const phys_pair *pair) {
+    const phys_report *report = &pair->report;
+    if (pair->first_contact != PHYS_NONE) {
+        return phys_pair_contact_points(world, pair);
+    }
+    if (pair->kind == PAIR_GHOST || pair_has(pair, PAIR_WAS_PUSHED)) {
+        float gap = float_min(pair->gap, world->margin);
+        return (phys_closest_points){
+            report->point,
+            vec3_add_scaled(report->point, report->normal, pair->kind == PAIR_GHOST ? gap : 0),
+            report->normal, gap};
+    }
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    const phys_collider *b = collider_at(world, pair->colliders[1]);
+    phys_closest_points closest;
+    phys_find_closest(&a->shape, collider_pose_about(a, b->centre), &b->shape,
+                      collider_pose_about(b, b->centre), FLT_MAX, &closest);
+    closest.on_a = vec3_add(closest.on_a, b->centre);
+    closest.on_b = vec3_add(closest.on_b, b->centre);
+    return closest;
+}
+
+phys_raised phys_pair_describe(const phys_world *world, const phys_pair *pair, bool entering) {
+    phys_raised raised = outline(world, pair, entering ? ENTER : STAY);
+    phys_event *event = &raised.event;
+    phys_closest_points meeting = meeting_of(world, pair);
+    bool a_is_older = older_side(world, pair) == 0;
+    event->point = a_is_older ? meeting.on_a : meeting.on_b;
+    event->normal = a_is_older ? meeting.normal : vec3_negate(meeting.normal);
+    event->penetration = float_max(-meeting.distance, 0);
+    if (entering && pair_has(pair, PAIR_FORESEEN)) {
+        event->penetration = float_max(event->penetration, pair->report.depth);
+    }
+    event->impulse = pair_has(pair, PAIR_WAS_PUSHED) ? pair->report.impulse : 0;
+    FOR_CONTACTS(slot, world, pair) { event->impulse += contact_at(world, slot)->step_impulse; }
+    return raised;
+}
+
+bool phys_events_reserve(phys_world *world, size_t more) {
+    return ARRAY_RESERVE_MORE(&world->heap, world->raised, more);
+}
+
+void phys_pair_raise_enter(phys_world *world, phys_pair *pair) {
+    ARRAY_APPEND(world->raised, phys_pair_describe(world, pair, true));
+    pair_set(pair, PAIR_TOUCHING, true);
+    pair_set(pair, PAIR_FORESEEN, false);
+    pair->entered = (uint32_t)world->steps + 1;
+    world->touching++;
+}
+
+void phys_pair_raise_exit(phys_world *world, phys_pair *pair) {
+    ARRAY_APPEND(world->raised, outline(world, pair, EXIT));
+    pair_set(pair, PAIR_TOUCHING, false);
+    world->touching--;
+}
+
+// There is room for every touching pair.
+static void raise_stay(phys_world *world, const phys_pair *pair) {
+    if (pair_has(pair, PAIR_TOUCHING) && pair->entered != (uint32_t)world->steps) {
+        ARRAY_APPEND(world->raised, phys_pair_describe(world, pair, false));
+    }
+}
+
+// A pair of two bodies that both listen is raised from its side b.
+static void raise_stays_of(phys_world *world, const phys_body *body) {
+    FOR_COLLIDERS(slot, world, body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            const phys_body *b = body_at(world, collider_at(world, pair->colliders[1])->body);
+            if (b == body || phys_body_stay_listener(world, b) == PHYS_NONE) {
+                raise_stay(world, pair);
+            }
+        }
+    }
+}
+
+static void raise_stays(phys_world *world) {
+    for (uint32_t slot = 0; world->list_stays && slot < world->pairs.count; slot++) {
+        raise_stay(world, pair_at(world, slot));
+    }
+    for (uint32_t slot = 0; !world->list_stays && slot < world->listeners.count; slot++) {
+        const phys_listener_record *record = &world->listeners.items[slot];
+        if (generation_is_live(record->generation) &&
+            phys_body_stay_listener(world, body_at(world, record->body)) == slot) {
+            raise_stays_of(world, body_at(world, record->body));
+        }
+    }
+}
+
+// Stays follow from the state, so they are digested and counted without being visited.
+static void account_for(phys_world *world, uint64_t key, const phys_event *event) {
+    uint32_t bit = PHYS_EVENT_BIT(event->kind);
+    if (bit & STAY_KINDS) {
+        return;
+    }
+    uint64_t digest = digest_word(digest_word(world->event_hash, key), bit);
+    digest = digest_vec3(digest_vec3(digest, event->point), event->normal);
+    world->event_hash = digest_float(digest_float(digest, event->penetration), event->impulse);
+    bool enters =
+        event->kind == PHYS_EVENT_COLLISION_ENTER || event->kind == PHYS_EVENT_TRIGGER_ENTER;
+    world->events_raised += !enters;
+}
+
+bool phys_events_publish(phys_world *world) {
+    phys_heap *heap = &world->heap;
+    bool with_stays = world->list_stays || world->stay_listeners > 0;
+    size_t most = (size_t)world->raised.count + (with_stays ? world->touching : 0);
+    world->delivery.count = 0;
+    if (!ARRAY_RESERVE(heap, world->raised, most) || !ARRAY_RESERVE(heap, world->events, most) ||
+        !ARRAY_RESERVE(heap, world->delivery, 2 * most)) {
+        return false;
+    }
+    world->steps++;
+    if (with_stays) {
+        raise_stays(world);
+    }
+    for (uint32_t i = 0; i < world->raised.count; i++) {
+        ARRAY_APPEND(world->delivery, (phys_keyed){world->raised.items[i].key, i, 0});
+    }
+    phys_sort_keyed(heap, &world->delivery); // Stable: an exit stays before the pair's new enter.
+    for (uint32_t i = 0; i < world->delivery.count; i++) {
+        const phys_raised *raised = &world->raised.items[world->delivery.items[i].value];
+        account_for(world, raised->key, &raised->event);
+        ARRAY_APPEND(world->events, raised->event);
+    }
+    world->raised.count = 0;
+    world->events_raised += world->touching;
+    world->event_hash = digest_word(world->event_hash, world->touching);
+    return true;
+}
+
+const phys_event *phys_world_events(const phys_world *world, size_t *count) {
+    if (count) {
+        *count = world ? world->events.count : 0;
+    }
+    return world ? world->events.items : NULL;
+}
+
+void phys_world_list_stays(phys_world *world, bool list) {
+    if (world) {
+        world->list_stays = list;
+    }
+}
+
+phys_status phys_world_touching(const phys_world *world, phys_event *out, size_t capacity,
+                                size_t *count) {
+    FLOAT_MODE_SCOPE;
+    if (!world || !count || (!out && capacity > 0)) {
+        return PHYS_ERROR_INVALID;
+    }
+    *count = world->touching;
+    if (capacity < *count) {
+        return PHYS_ERROR_CAPACITY;
+    }
+    phys_heap heap = {.allocator = world->def.allocator};
+    phys_keyed_array order = {0};
+    if (!ARRAY_RESERVE(&heap, order, 2 * *count)) {
+        return PHYS_ERROR_MEMORY;
+    }
+    for (uint32_t slot = 0; order.count < *count; slot++) {
+        if (pair_has(pair_at(world, slot), PAIR_TOUCHING)) {
+            ARRAY_APPEND(order, (phys_keyed){pair_key(world, pair_at(world, slot)), slot, 0});
+        }
+    }
+    phys_sort_keyed(&heap, &order);
+    for (uint32_t i = 0; i < order.count; i++) {
+        out[i] = phys_pair_describe(world, pair_at(world, order.items[i].value), false).event;
+    }
+    ARRAY_FREE(&heap, order);
+    return PHYS_OK;
+}
+
+const char *phys_event_kind_name(phys_event_kind kind) {
+    static const char *const names[] = {"collision_enter", "collision_stay", "collision_exit",
+                                        "trigger_enter",   "trigger_stay",   "trigger_exit",
+                                        "joint_break"};
+    return (unsigned)kind <= PHYS_EVENT_JOINT_BREAK ? names[kind] : "unknown";
+}

@@ -1,0 +1,25 @@
+// Raising events, and saying what a pair's event holds.
+#ifndef PHYS_WORLD_EVENT_H
+#define PHYS_WORLD_EVENT_H
+
+#include "physsim/geometry.h"
+#include "world/world.h"
+
+// Makes room to raise more events.
+bool phys_events_reserve(phys_world *world, size_t more);
+
+// These change whether the pair is touching, and queue the event for the step in progress or, if
+// there is none, for the next. There must be room.
+void phys_pair_raise_enter(phys_world *world, phys_pair *pair);
+void phys_pair_raise_exit(phys_world *world, phys_pair *pair);
+
+// The enter or the stay of a touching pair, as things are now. Safe from many threads.
+phys_raised phys_pair_describe(const phys_world *world, const phys_pair *pair, bool entering);
+
+// Where a pair that has contacts meets.
+phys_closest_points phys_pair_contact_points(const phys_world *world, const phys_pair *pair);
+
+// Ends a step: adds the stays that are wanted to what was raised, and makes the sorted array.
+bool phys_events_publish(phys_world *world);
+
+#endif

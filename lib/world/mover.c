@@ -1,0 +1,233 @@
+#include "world/mover.h"
+
+#include "world/mass.h"
+#include "world/wake.h"
+
+// A moving box has room for this many steps of its course, and some on every side.
+#define STEPS_AHEAD 4.0f
+#define PADDING_SHARE 0.1f
+#define MOST_PADDING 0.04f
+
+bool phys_mover_reserve(phys_world *world) {
+    uint32_t slots = world->solver.graph.movers.count + 1;
+    return phys_solver_reserve_mover(&world->heap, &world->solver) &&
+           ARRAY_RESERVE(&world->heap, world->activities, slots) &&
+           ARRAY_RESERVE(&world->heap, world->courses, slots);
+}
+
+void phys_mover_create(phys_world *world, uint32_t body_slot) {
+    uint32_t slot = POOL_TAKE(world->solver.graph.movers);
+    world->activities.count = world->courses.count = world->solver.graph.movers.count;
+    *mover_at(world, slot) = (phys_mover){.body = body_slot};
+    *activity_at(world, slot) = (phys_activity){.awake_index = PHYS_NONE};
+    world->courses.items[slot] = (phys_travel){0};
+    body_at(world, body_slot)->mover = slot;
+}
+
+void phys_mover_destroy(phys_world *world, phys_body *body) {
+    if (mover_is_awake(world, body->mover)) {
+        phys_mover_rest(world, body->mover);
+    }
+    mover_at(world, body->mover)->body = PHYS_NONE;
+    POOL_GIVE(world->solver.graph.movers, body->mover);
+    body->mover = PHYS_STATIC_MOVER;
+}
+
+static void place_colliders(phys_world *world, const phys_body *body, phys_vec3 centre,
+                            phys_vec3 to_origin) {
+    FOR_COLLIDERS(slot, world, body) {
+        phys_collider *collider = collider_at(world, slot);
+        collider->centre = centre;
+        collider->arm = to_origin;
+        collider->pose = body->pose;
+        if (!collider->centred) {
+            phys_vec3 offset = quat_rotate(body->pose.rotation, collider->local.position);
+            collider->arm = vec3_add(to_origin, offset);
+            collider->pose = (phys_pose){vec3_add(body->pose.position, offset),
+                                         quat_mul(body->pose.rotation, collider->local.rotation)};
+        }
+    }
+}
+
+void phys_body_put(phys_world *world, phys_body *body, phys_pose pose) {
+    phys_vec3 to_centre = quat_rotate(pose.rotation, body->local_centre);
+    phys_vec3 centre = vec3_add(pose.position, to_centre);
+    body->pose = pose;
+    if (body->mover != PHYS_STATIC_MOVER) {
+        mover_at(world, body->mover)->centre = centre;
+        mover_at(world, body->mover)->rotation = pose.rotation;
+        activity_at(world, body->mover)->carry = VEC3_ZERO;
+    }
+    place_colliders(world, body, centre, vec3_negate(to_centre));
+}
+
+void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
+                       phys_quat rotation) {
+    phys_mover *mover = mover_at(world, body->mover);
+    phys_activity *activity = activity_at(world, body->mover);
+    phys_vec3 wanted = vec3_add(translation, activity->carry);
+    phys_vec3 centre = vec3_add(mover->centre, wanted);
+    activity->carry = vec3_sub(wanted, vec3_sub(centre, mover->centre));
+    mover->centre = centre;
+    mover->rotation = rotation;
+
+    phys_vec3 to_origin = activity->carry;
+    body->pose = (phys_pose){centre, rotation};
+    if (!vec3_is_zero(body->local_centre)) {
+        to_origin = vec3_sub(to_origin, quat_rotate(rotation, body->local_centre));
+        body->pose.position = vec3_add(centre, to_origin);
+    }
+    place_colliders(world, body, centre, to_origin);
+}
+
+// Sets each collider's swing, and returns the distance to the farthest solid point. A sphere's
+// surface does not move as it turns about its own centre, nor does a capsule's rounding.
+static float measure_colliders(phys_world *world, const phys_body *body) {
+    float reach = 0;
+    FOR_COLLIDERS(slot, world, body) {
+        phys_collider *collider = collider_at(world, slot);
+        phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
+        float lever = vec3_distance(pose_apply(collider->local, balls.centre), body->local_centre);
+        bool rounded = collider->shape.type <= PHYS_SHAPE_CAPSULE;
+        collider->swing = lever + (rounded ? collider->shape.round.half_height : balls.outer);
+        reach = collider->trigger ? reach : float_max(reach, lever + balls.outer);
+    }
+    return reach > 0 ? reach : 0.5f;
+}
+
+static bool is_even(phys_sym3 inertia) {
+    return inertia.xx == inertia.yy && inertia.xx == inertia.zz && inertia.xy == 0 &&
+           inertia.xz == 0 && inertia.yz == 0;
+}
+
+void phys_body_reweigh(phys_world *world, phys_body *body) {
+    if (body->type == PHYS_BODY_STATIC) {
+        body->local_centre = VEC3_ZERO;
+    } else {
+        phys_mass_data data = phys_body_weigh(world, body);
+        phys_mover *mover = mover_at(world, body->mover);
+        bool dynamic = body->type == PHYS_BODY_DYNAMIC;
+        body->local_centre = data.centre;
+        mover->inverse_mass = dynamic ? 1 / data.mass : 0;
+        mover->local_inertia = sym3_from_mat3(data.inertia);
+        mover->local_inverse_inertia =
+            dynamic ? sym3_from_mat3(phys_mat3_inverse(data.inertia)) : (phys_sym3){0};
+        mover->tumbles = dynamic && !body->locks && !is_even(mover->local_inertia) ? 1 : 0;
+        activity_at(world, body->mover)->reach = measure_colliders(world, body);
+    }
+    phys_body_put(world, body, body->pose);
+}
+
+phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin) {
+    return (phys_vec3){locks & PHYS_AXIS_X ? 0 : spin.x, locks & PHYS_AXIS_Y ? 0 : spin.y,
+                       locks & PHYS_AXIS_Z ? 0 : spin.z};
+}
+
+static phys_mat3 free_part(unsigned locks, phys_mat3 m) {
+    phys_vec3 free = phys_unlocked_spin(locks, vec3_splat(1));
+    return (phys_mat3){vec3_scale(vec3_mul(m.x, free), free.x),
+                       vec3_scale(vec3_mul(m.y, free), free.y),
+                       vec3_scale(vec3_mul(m.z, free), free.z)};
+}
+
+// The inverse of the inertia among the free axes, which is not a part of the whole inverse.
+static phys_sym3 locked_inverse_inertia(const phys_mover *mover, unsigned locks) {
+    phys_mat3 inertia = mat3_turn_tensor(mat3_from_sym3(mover->local_inertia), mover->rotation);
+    phys_vec3 filler = phys_unlocked_spin(~locks, vec3_splat(inertia.x.x + inertia.y.y));
+    inertia = mat3_add(free_part(locks, inertia), mat3_diagonal(filler));
+    return sym3_from_mat3(free_part(locks, phys_mat3_inverse(inertia)));
+}
+
+static phys_sym3 world_inverse_inertia(const phys_mover *mover, unsigned locks) {
+    if (mover->tumbles > 0) {
+        phys_mat3 local = mat3_from_sym3(mover->local_inverse_inertia);
+        return sym3_from_mat3(mat3_turn_tensor(local, mover->rotation));
+    }
+    if (locks == 0 || mover->inverse_mass == 0) {
+        return mover->local_inverse_inertia;
+    }
+    return locks == PHYS_AXIS_ALL ? (phys_sym3){0} : locked_inverse_inertia(mover, locks);
+}
+
+// How far a unit acceleration moves a body over the sub-steps of one step.
+static float fall_factor(const phys_world *world) {
+    return 0.5f * world->dt * (world->dt + world->solver.settings.substep);
+}
+
+phys_vec3 phys_mover_drop(const phys_world *world, uint32_t mover) {
+    bool left_out = activity_at(world, mover)->supported || !mover_is_awake(world, mover);
+    return left_out ? vec3_scale(mover_at(world, mover)->acceleration, fall_factor(world))
+                    : VEC3_ZERO;
+}
+
+static phys_vec3 at_most(phys_vec3 v, float length) {
+    bool within = vec3_length_squared(v) <= length * length;
+    return within || !vec3_is_finite(v) ? v : vec3_scale(vec3_direction(v), length);
+}
+
+static phys_travel course_of(const phys_world *world, const phys_mover *mover, bool supported) {
+    float fall = fall_factor(world);
+    phys_vec3 translation = vec3_scale(mover->velocity, world->dt);
+    if (!supported) {
+        translation = vec3_add_scaled(translation, mover->acceleration, fall);
+    }
+    phys_travel course = {
+        .translation =
+            at_most(translation, float_min(mover->max_speed * world->dt, PHYS_MAX_LENGTH)),
+        .turn = vec3_add_scaled(vec3_scale(mover->angular_velocity, world->dt),
+                                mover->angular_acceleration, fall)};
+    course.angle = vec3_length(course.turn);
+    // A state that overflows is caught after the solver; nothing may trip over it before then.
+    return vec3_is_finite(course.translation) && float_is_finite(course.angle) ? course
+                                                                               : (phys_travel){0};
+}
+
+void phys_mover_ready(phys_world *world, const phys_body *body) {
+    phys_mover *mover = mover_at(world, body->mover);
+    const phys_activity *activity = activity_at(world, body->mover);
+    bool dynamic = body->type == PHYS_BODY_DYNAMIC;
+    float substep = dynamic ? world->solver.settings.substep : 0;
+    mover->linear_retention = 1 / (1 + substep * body->linear_damping);
+    mover->angular_retention = 1 / (1 + substep * body->angular_damping);
+    mover->max_speed = dynamic ? body->max_speed : FLT_MAX;
+    mover->inverse_inertia = world_inverse_inertia(mover, body->locks);
+    mover->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
+    mover->acceleration =
+        vec3_add_scaled(mover->acceleration, activity->force, mover->inverse_mass);
+    mover->angular_acceleration = sym3_apply(mover->inverse_inertia, activity->torque);
+    world->courses.items[body->mover] = course_of(world, mover, activity->supported);
+}
+
+// All that the bounds cover over a motion.
+static phys_aabb covered(phys_aabb bounds, phys_vec3 translation, float angle, float swing) {
+    return aabb_grow(aabb_sweep(bounds, translation), float_min(angle, 2) * swing);
+}
+
+static float girth(phys_aabb box) {
+    phys_vec3 size = vec3_sub(box.max, box.min);
+    return size.x + size.y + size.z;
+}
+
+bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t mover,
+                         const phys_travel *travel) {
+    phys_aabb bounds = phys_shape_bounds(&collider->shape, collider->pose);
+    if (mover == PHYS_STATIC_MOVER) {
+        collider->box = bounds;
+        return true;
+    }
+    const phys_travel *course = &world->courses.items[mover];
+    phys_aabb ahead = covered(bounds, course->translation, course->angle, collider->swing);
+    phys_aabb behind =
+        covered(bounds, vec3_negate(travel->translation), travel->angle, collider->swing);
+    phys_aabb needed = aabb_grow(aabb_union(ahead, behind), world->margin);
+
+    float size = vec3_largest(aabb_half_extents(bounds));
+    float padding = float_min(PADDING_SHARE * size, MOST_PADDING);
+    phys_vec3 further = at_most(vec3_scale(course->translation, STEPS_AHEAD), 2 * size);
+    phys_aabb roomy = aabb_grow(aabb_sweep(needed, further), padding);
+    if (aabb_contains(collider->box, needed) && girth(collider->box) <= girth(roomy) + size) {
+        return false;
+    }
+    collider->box = roomy;
+    return true;
+}

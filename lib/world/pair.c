@@ -1,0 +1,209 @@
+#include "world/pair.h"
+
+phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a,
+                                 const phys_collider *b) {
+    (void)world;
+    if (a->body == b->body || !filters_meet(a, b) ||
+        (a->type == PHYS_BODY_STATIC && b->type == PHYS_BODY_STATIC)) {
+        return PAIR_VACANT;
+    }
+    if (a->trigger || b->trigger) {
+        return PAIR_TRIGGER;
+    }
+    return a->type == PHYS_BODY_DYNAMIC || b->type == PHYS_BODY_DYNAMIC ? PAIR_SOLID : PAIR_GHOST;
+}
+
+phys_status phys_pairs_reserve(phys_world *world, size_t more) {
+    size_t wanted = POOL_LIVE(world->pairs) + more;
+    if (wanted > world->def.max_pairs) {
+        return PHYS_ERROR_LIMIT;
+    }
+    return POOL_RESERVE(&world->heap, world->pairs, more) &&
+                   ARRAY_RESERVE(&world->heap, world->active_pairs, wanted)
+               ? PHYS_OK
+               : PHYS_ERROR_MEMORY;
+}
+
+static void join_lists(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t *first = &collider_at(world, pair->colliders[side])->first_pair;
+        pair->previous[side] = PHYS_NONE;
+        pair->next[side] = *first;
+        if (*first != PHYS_NONE) {
+            pair_at(world, end_pair(*first))->previous[end_side(*first)] = pair_end(slot, side);
+        }
+        *first = pair_end(slot, side);
+    }
+}
+
+static void leave_lists(phys_world *world, const phys_pair *pair) {
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t next = pair->next[side], previous = pair->previous[side];
+        if (next != PHYS_NONE) {
+            pair_at(world, end_pair(next))->previous[end_side(next)] = previous;
+        }
+        if (previous != PHYS_NONE) {
+            pair_at(world, end_pair(previous))->next[end_side(previous)] = next;
+        } else {
+            collider_at(world, pair->colliders[side])->first_pair = next;
+        }
+    }
+}
+
+// Side b is the more mobile, and of two alike the newer. Returns whether the sides were swapped.
+static bool bind_sides(phys_world *world, phys_pair *pair) {
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    const phys_collider *b = collider_at(world, pair->colliders[1]);
+    bool swap = a->type != b->type ? a->type > b->type : a->serial > b->serial;
+    if (swap) {
+        uint32_t first = pair->colliders[0];
+        pair->colliders[0] = pair->colliders[1];
+        pair->colliders[1] = first;
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        const phys_collider *collider = collider_at(world, pair->colliders[side]);
+        bool fixed = collider->type == PHYS_BODY_STATIC;
+        pair->movers[side] = fixed ? PHYS_STATIC_MOVER : body_at(world, collider->body)->mover;
+        pair->swings[side] = collider->swing;
+    }
+    pair_set(pair, PAIR_ANCHORED, (swap ? b : a)->type != PHYS_BODY_DYNAMIC);
+    pair_set(pair, PAIR_CONCAVE, !shape_is_convex(&a->shape) || !shape_is_convex(&b->shape));
+    pair_set(pair, PAIR_UNMEASURED, true);
+    return swap;
+}
+
+uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
+    uint32_t slot = POOL_TAKE(world->pairs);
+    phys_pair *pair = pair_at(world, slot);
+    phys_pair_kind kind =
+        phys_pair_kind_of(world, collider_at(world, first), collider_at(world, second));
+    *pair = (phys_pair){.colliders = {first, second},
+                        .kind = (uint8_t)kind,
+                        .first_contact = PHYS_NONE,
+                        .active_index = PHYS_NONE};
+    bind_sides(world, pair);
+    join_lists(world, slot);
+    phys_pair_activate(world, slot);
+    return slot;
+}
+
+void phys_pair_destroy(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    phys_pair_trim(world, pair, 0);
+    phys_pair_deactivate(world, slot);
+    leave_lists(world, pair);
+    world->touching -= pair_has(pair, PAIR_TOUCHING);
+    pair->kind = PAIR_VACANT;
+    pair->flags = 0;
+    POOL_GIVE(world->pairs, slot);
+}
+
+uint32_t phys_pair_find(const phys_world *world, uint32_t first, uint32_t second) {
+    FOR_PAIR_ENDS(end, world, collider_at(world, second)) {
+        if (pair_at(world, end_pair(end))->colliders[1 - end_side(end)] == first) {
+            return end_pair(end);
+        }
+    }
+    return PHYS_NONE;
+}
+
+static uint8_t mirrored_facing(uint8_t facing) {
+    return (uint8_t)((facing & FACING_SIDEWAYS) | (facing & FACING_UP ? FACING_DOWN : 0) |
+                     (facing & FACING_DOWN ? FACING_UP : 0));
+}
+
+void phys_pair_rebind(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    // It is what touched at the end of the last step that counts, until the next.
+    FOR_CONTACTS(contact, world, pair) {
+        pair->facing |= contact_facing(world, contact_at(world, contact));
+    }
+    phys_pair_trim(world, pair, 0);
+    pair->cache = (phys_patch_cache){0};
+    phys_pair before = *pair;
+    if (bind_sides(world, pair)) {
+        leave_lists(world, &before);
+        join_lists(world, slot);
+        pair->report.normal = vec3_negate(pair->report.normal);
+        pair->facing = mirrored_facing(pair->facing);
+        pair->pushed_facing = mirrored_facing(pair->pushed_facing);
+    }
+}
+
+static phys_link link_between(const phys_pair *pair) {
+    return (phys_link){
+        .a = pair->movers[0], .b = pair->movers[1], .anchored = pair_has(pair, PAIR_ANCHORED)};
+}
+
+static void link_contact(phys_world *world, const phys_pair *pair, uint32_t slot,
+                         uint32_t ordinal) {
+    const phys_contact *contact = contact_at(world, slot);
+    phys_link link = link_between(pair);
+    link.item = slot;
+    link.kind = contact_link_kind(contact);
+    link.colour = contact->colour;
+    link.ordinal = (uint8_t)ordinal;
+    phys_graph_link(&world->solver.graph, link, pair_key(world, pair));
+}
+
+void phys_pair_activate(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    if (pair->active_index != PHYS_NONE) {
+        return;
+    }
+    pair->active_index = world->active_pairs.count;
+    ARRAY_APPEND(world->active_pairs, slot);
+    world->has_intrusion |= pair_has(pair, PAIR_INTRUDED);
+    uint32_t ordinal = 0;
+    FOR_CONTACTS(contact, world, pair) { link_contact(world, pair, contact, ordinal++); }
+}
+
+void phys_pair_deactivate(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    if (pair->active_index == PHYS_NONE) {
+        return;
+    }
+    uint32_t last = world->active_pairs.items[--world->active_pairs.count];
+    world->active_pairs.items[pair->active_index] = last;
+    pair_at(world, last)->active_index = pair->active_index;
+    pair->active_index = PHYS_NONE;
+    FOR_CONTACTS(contact, world, pair) {
+        phys_graph_unlink(&world->solver.graph, contact_at(world, contact)->link);
+    }
+}
+
+void phys_pair_trim(phys_world *world, phys_pair *pair, uint32_t length) {
+    phys_graph *graph = &world->solver.graph;
+    uint32_t *next = &pair->first_contact;
+    for (uint32_t kept = 0; kept < length && *next != PHYS_NONE; kept++) {
+        next = &contact_at(world, *next)->next;
+    }
+    phys_link ends = link_between(pair);
+    while (*next != PHYS_NONE) {
+        const phys_contact *contact = contact_at(world, *next);
+        if (contact->link != PHYS_NONE) {
+            phys_graph_unlink(graph, contact->link);
+        }
+        phys_graph_give_colour(graph, &ends, contact->colour);
+        POOL_GIVE(graph->contacts, *next);
+        *next = contact->next;
+    }
+}
+
+void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *extras) {
+    phys_graph *graph = &world->solver.graph;
+    phys_link ends = link_between(pair);
+    uint32_t *next = &pair->first_contact;
+    for (uint32_t ordinal = 0; ordinal < pair->wanted_contacts; ordinal++) {
+        if (*next == PHYS_NONE) {
+            *next = POOL_TAKE(graph->contacts);
+            phys_contact *contact = contact_at(world, *next);
+            *contact = *extras++;
+            contact->next = PHYS_NONE;
+            contact->colour = phys_graph_take_colour(graph, &ends);
+            link_contact(world, pair, *next, ordinal);
+        }
+        next = &contact_at(world, *next)->next;
+    }
+}

@@ -1,0 +1,56 @@
+// Pairs of nearby colliders, and the contacts that they own.
+#ifndef PHYS_WORLD_PAIR_H
+#define PHYS_WORLD_PAIR_H
+
+#include "world/world.h"
+
+// What two colliders would be to each other now; PAIR_VACANT if they do not meet.
+phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a,
+                                 const phys_collider *b);
+
+// Makes room for more pairs: PHYS_ERROR_LIMIT or PHYS_ERROR_MEMORY if there is none.
+phys_status phys_pairs_reserve(phys_world *world, size_t more);
+
+// Adds an active pair of colliders that meet, in either order, and returns its slot.
+uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second);
+
+// Raises no event.
+void phys_pair_destroy(phys_world *world, uint32_t slot);
+
+// The pair of two colliders, or PHYS_NONE. It takes as long as the second has pairs.
+uint32_t phys_pair_find(const phys_world *world, uint32_t first, uint32_t second);
+
+// Drops its contacts and reads its sides again, after a change of either body's type or shape.
+void phys_pair_rebind(phys_world *world, uint32_t slot);
+
+// An active pair is visited by each step, and its contacts are in the solver's graph.
+void phys_pair_activate(phys_world *world, uint32_t slot);
+void phys_pair_deactivate(phys_world *world, uint32_t slot);
+
+// Cuts its list of contacts to a length; or brings it up to `wanted_contacts` from `extras`, for
+// which the graph has room.
+void phys_pair_trim(phys_world *world, phys_pair *pair, uint32_t length);
+void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *extras);
+
+// Orders pairs by their older collider, then their newer.
+static inline uint64_t pair_key(const phys_world *world, const phys_pair *pair) {
+    uint64_t a = collider_at(world, pair->colliders[0])->serial;
+    uint64_t b = collider_at(world, pair->colliders[1])->serial;
+    return a < b ? a << 32 | b : b << 32 | a;
+}
+
+// Nothing, unless the contact itself touches: a mesh may touch in one place and be near in another.
+static inline uint8_t contact_facing(const phys_world *world, const phys_contact *contact) {
+    bool touches = contact->push > 0 || contact_gap(contact) <= world->def.touch_margin;
+    return touches ? facing_of(world, contact->normal) : 0;
+}
+
+static inline void pair_set(phys_pair *pair, unsigned flags, bool on) {
+    pair->flags = (uint16_t)(on ? pair->flags | flags : pair->flags & ~flags);
+}
+
+static inline bool pair_has(const phys_pair *pair, unsigned flags) {
+    return (pair->flags & flags) != 0;
+}
+
+#endif

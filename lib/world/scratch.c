@@ -1,0 +1,35 @@
+#include "world/scratch.h"
+
+void phys_scratch_clear(phys_scratch *scratch) {
+    for (uint32_t i = 0; i < scratch->workers.count; i++) {
+        phys_worker *worker = &scratch->workers.items[i];
+        worker->moved.count = worker->found.count = worker->parted.count = 0;
+        worker->resized.count = worker->extra_contacts.count = worker->toggled.count = 0;
+        worker->retired.count = worker->woken.count = worker->notes.count = 0;
+        worker->status = PHYS_OK;
+    }
+    scratch->moved.count = 0;
+}
+
+void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
+    for (uint32_t i = 0; i < scratch->workers.count; i++) {
+        phys_worker *worker = &scratch->workers.items[i];
+        ARRAY_FREE(heap, worker->moved);
+        ARRAY_FREE(heap, worker->found);
+        ARRAY_FREE(heap, worker->parted);
+        ARRAY_FREE(heap, worker->resized);
+        ARRAY_FREE(heap, worker->extra_contacts);
+        ARRAY_FREE(heap, worker->toggled);
+        ARRAY_FREE(heap, worker->retired);
+        ARRAY_FREE(heap, worker->woken);
+        ARRAY_FREE(heap, worker->notes);
+        ARRAY_FREE(heap, worker->marks);
+    }
+    ARRAY_FREE(heap, scratch->workers);
+    ARRAY_FREE(heap, scratch->moved);
+    ARRAY_FREE(heap, scratch->queued);
+    ARRAY_FREE(heap, scratch->sorted);
+    ARRAY_FREE(heap, scratch->shifts);
+    ARRAY_FREE(heap, scratch->shift_rules);
+    ARRAY_FREE(heap, scratch->shift_of_mover);
+}

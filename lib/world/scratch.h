@@ -1,0 +1,62 @@
+// Memory that a step reuses, so that a steady one allocates nothing. None of it outlasts the step.
+#ifndef PHYS_WORLD_SCRATCH_H
+#define PHYS_WORLD_SCRATCH_H
+
+#include "base/sort.h"
+#include "solver/contact.h"
+#include "world/records.h"
+
+typedef struct phys_collider_pair {
+    uint32_t a, b;
+} phys_collider_pair;
+
+// Threads change only their own pair or body. Whatever else they want done they list here, and the
+// leader then does it, in the order of the colliders' ages wherever order matters.
+typedef struct phys_worker {
+    alignas(64) phys_index_array moved; // Colliders with a new box.
+    ARRAY(phys_collider_pair) found;    // New pairs.
+    phys_index_array parted;            // Pairs whose boxes no longer overlap.
+    phys_keyed_array resized;           // Pairs that want more or fewer contacts.
+    ARRAY(phys_contact) extra_contacts; // For those.
+    phys_index_array toggled;           // Pairs that began or ceased to touch.
+    phys_index_array retired;           // Pairs whose sides both rest.
+    phys_index_array woken;             // Movers.
+    ARRAY(phys_touch_note) notes;
+
+    phys_index_array marks; // By collider slot: which search last met it.
+    uint32_t searches;
+    bool any_drowsy; // Whether some body has rested long enough to sleep.
+    bool diverged;
+    phys_status status;
+} phys_worker;
+
+// A body that is being moved out of overlap, and a contact that says how.
+typedef struct phys_shift {
+    phys_vec3 offset;
+    float inverse_mass;
+    uint32_t mover;
+} phys_shift;
+
+typedef struct phys_shift_rule {
+    phys_vec3 normal;
+    float wanted;  // The least by which b must move along the normal, relative to a.
+    float effort;  // What it has applied so far.
+    uint32_t a, b; // Among the shifts.
+    uint32_t pair;
+} phys_shift_rule;
+
+typedef struct phys_scratch {
+    ARRAY(phys_worker) workers;
+    phys_index_array moved;  // Colliders to search around.
+    phys_index_array queued; // Pairs to measure again.
+    phys_keyed_array sorted;
+    ARRAY(phys_shift) shifts;
+    ARRAY(phys_shift_rule) shift_rules;
+    phys_index_array shift_of_mover;
+} phys_scratch;
+
+// Empties every worker's lists, as after a step that was cut short.
+void phys_scratch_clear(phys_scratch *scratch);
+void phys_scratch_free(phys_heap *heap, phys_scratch *scratch);
+
+#endif

@@ -1,0 +1,69 @@
+#include "world/wake.h"
+
+#include "world/pair.h"
+
+static void enlist(phys_world *world, uint32_t mover) {
+    activity_at(world, mover)->awake_index = world->solver.awake.count;
+    mover_at(world, mover)->rest_time = 0;
+    ARRAY_APPEND(world->solver.awake, mover);
+}
+
+static bool pair_ties(const phys_pair *pair) {
+    return pair->kind != PAIR_TRIGGER &&
+           (pair->first_contact != PHYS_NONE || (pair->flags & PAIR_TOUCHING));
+}
+
+// A kinematic body passes nothing on: what it carries wakes when it moves.
+static void spread_from(phys_world *world, uint32_t mover) {
+    FOR_COLLIDERS(slot, world, body_at(world, mover_at(world, mover)->body)) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            uint32_t other = pair->movers[1 - end_side(end)];
+            phys_pair_activate(world, end_pair(end));
+            if (!(pair->flags & PAIR_ANCHORED) && pair_ties(pair) &&
+                !mover_is_awake(world, other)) {
+                enlist(world, other);
+            }
+        }
+    }
+}
+
+void phys_mover_wake(phys_world *world, uint32_t mover) {
+    if (mover == PHYS_STATIC_MOVER) {
+        return;
+    }
+    mover_at(world, mover)->rest_time = 0;
+    if (mover_is_awake(world, mover)) {
+        return;
+    }
+    uint32_t next = world->solver.awake.count; // The end of the list serves as the queue.
+    enlist(world, mover);
+    while (next < world->solver.awake.count) {
+        spread_from(world, world->solver.awake.items[next++]);
+    }
+    graph_mark_changed(&world->solver.graph);
+}
+
+void phys_collider_wake_neighbours(phys_world *world, const phys_collider *collider) {
+    FOR_PAIR_ENDS(end, world, collider) {
+        const phys_pair *pair = pair_at(world, end_pair(end));
+        if (pair_ties(pair)) {
+            phys_mover_wake(world, pair->movers[1 - end_side(end)]);
+        }
+    }
+}
+
+// Its pairs stay active until the narrow phase finds both of their sides at rest.
+void phys_mover_rest(phys_world *world, uint32_t mover) {
+    phys_solver *solver = &world->solver;
+    uint32_t place = activity_at(world, mover)->awake_index;
+    uint32_t last = solver->awake.items[--solver->awake.count];
+    solver->awake.items[place] = last;
+    activity_at(world, last)->awake_index = place;
+    activity_at(world, mover)->awake_index = PHYS_NONE;
+
+    mover_at(world, mover)->velocity = mover_at(world, mover)->angular_velocity = VEC3_ZERO;
+    solver->travels.items[mover] = world->courses.items[mover] = (phys_travel){0};
+    islands_forget(&solver->islands, mover);
+    graph_mark_changed(&solver->graph);
+}

@@ -1,0 +1,153 @@
+#include "world/world.h"
+
+#include "base/definition.h"
+#include "base/float_mode.h"
+#include "world/edit.h"
+#include "world/limits.h"
+
+// How much further than the touch margin contacts are kept. A body can close this much without a
+// cast, and a wider one would put more idle contacts in the solver (m).
+#define CONTACT_REACH 0.008f
+
+static bool def_is_valid(const phys_world_def *def) {
+    return vec3_is_finite(def->gravity) && is_within(def->hz, 1, 10000) && def->substeps >= 1 &&
+           def->substeps <= PHYS_MAX_SUBSTEPS && is_within(def->touch_margin, 0, PHYS_MAX_LENGTH) &&
+           def->threads >= 1 && def->threads <= PHYS_MAX_THREADS &&
+           (def->simd == PHYS_SIMD_AUTO || def->simd == PHYS_SIMD_BASELINE) &&
+           allocator_is_valid(def->allocator);
+}
+
+static void set_gravity(phys_world *world, phys_vec3 gravity) {
+    world->def.gravity = gravity;
+    world->up = vec3_is_zero(gravity) ? vec3_make(0, 1, 0) : vec3_negate(vec3_direction(gravity));
+}
+
+static bool allocate_parts(phys_world *world) {
+    phys_heap *heap = &world->heap;
+    world->team = phys_team_create(heap, world->def.threads, world->def.scheduler);
+    if (!world->team || !phys_solver_init(heap, &world->solver, &world->def) ||
+        !ARRAY_PUSH(heap, world->activities, (phys_activity){.awake_index = PHYS_NONE}) ||
+        !ARRAY_PUSH(heap, world->courses, (phys_travel){0}) ||
+        !ARRAY_RESET(heap, world->scratch.workers, world->def.threads)) {
+        return false;
+    }
+    memset(world->scratch.workers.items, 0, world->def.threads * sizeof(phys_worker));
+    return true;
+}
+
+phys_status phys_world_create(const phys_world_def *def, phys_world **out) {
+    FLOAT_MODE_SCOPE;
+    phys_status status = DEFINITION_STATUS(def);
+    if (status != PHYS_OK) {
+        return status;
+    }
+    if (!out || !def_is_valid(def)) {
+        return PHYS_ERROR_INVALID;
+    }
+    phys_heap heap = {.allocator = def->allocator};
+    phys_world *world = phys_heap_allocate(&heap, sizeof *world);
+    if (!world) {
+        return PHYS_ERROR_MEMORY;
+    }
+    *world = (phys_world){.heap = heap,
+                          .def = *def,
+                          .dt = 1 / def->hz,
+                          .margin = def->touch_margin + CONTACT_REACH,
+                          .next_listener = PHYS_NONE};
+    set_gravity(world, def->gravity);
+    if (!allocate_parts(world)) {
+        phys_world_free(world);
+        return PHYS_ERROR_MEMORY;
+    }
+    *out = world;
+    return PHYS_OK;
+}
+
+void phys_world_free(phys_world *world) {
+    phys_heap *heap = &world->heap;
+    for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
+        if (generation_is_live(collider_at(world, slot)->generation)) {
+            phys_shape_release(&collider_at(world, slot)->shape);
+        }
+    }
+    phys_team_destroy(heap, world->team);
+    phys_solver_free(heap, &world->solver);
+    phys_scratch_free(heap, &world->scratch);
+    phys_dynamic_tree_free(heap, &world->static_tree);
+    phys_dynamic_tree_free(heap, &world->moving_tree);
+    POOL_FREE(heap, world->bodies);
+    POOL_FREE(heap, world->colliders);
+    POOL_FREE(heap, world->pairs);
+    POOL_FREE(heap, world->listeners);
+    ARRAY_FREE(heap, world->activities);
+    ARRAY_FREE(heap, world->courses);
+    ARRAY_FREE(heap, world->active_pairs);
+    ARRAY_FREE(heap, world->edited);
+    ARRAY_FREE(heap, world->touch_notes);
+    ARRAY_FREE(heap, world->raised);
+    ARRAY_FREE(heap, world->events);
+    ARRAY_FREE(heap, world->delivery);
+    phys_heap last = *heap;
+    phys_heap_release(&last, world, sizeof *world);
+}
+
+void phys_world_destroy(phys_world *world) {
+    if (world && world->delivering) {
+        world->doomed = true;
+    } else if (world) {
+        phys_world_free(world);
+    }
+}
+
+phys_world_def phys_world_get_def(const phys_world *world) {
+    return world ? world->def : phys_world_def_default();
+}
+
+phys_status phys_world_set_gravity(phys_world *world, phys_vec3 gravity) {
+    FLOAT_MODE_SCOPE;
+    if (!world || !vec3_is_finite(gravity)) {
+        return PHYS_ERROR_INVALID;
+    }
+    set_gravity(world, gravity);
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        const phys_body *body = body_at(world, slot);
+        if (generation_is_live(body->generation) && body->type != PHYS_BODY_STATIC) {
+            phys_body_edit(world, slot, BODY_SHIFTED);
+        }
+    }
+    return world_report(world, &(phys_edit){.kind = PHYS_EDIT_GRAVITY, .vector = gravity});
+}
+
+phys_world_stats phys_world_get_stats(const phys_world *world) {
+    if (!world) {
+        return (phys_world_stats){0};
+    }
+    phys_world_stats stats = {
+        .steps = world->steps,
+        .events = world->events_raised,
+        .bodies = POOL_LIVE(world->bodies),
+        .awake_bodies = world->solver.awake.count,
+        .colliders = POOL_LIVE(world->colliders),
+        .pairs = POOL_LIVE(world->pairs),
+        .touching = world->touching,
+        .contacts = POOL_LIVE(world->solver.graph.contacts),
+        .lanes = world->solver.kernels.format.lanes,
+        .bytes = world->heap.bytes,
+        .peak_bytes = world->heap.peak_bytes,
+    };
+    memcpy(stats.seconds, world->seconds, sizeof world->seconds);
+    return stats;
+}
+
+const char *phys_phase_name(phys_phase phase) {
+    static const char *const names[PHYS_PHASE_COUNT] = {"refresh", "predict", "solve",
+                                                        "broad",   "narrow",  "events"};
+    return (unsigned)phase < PHYS_PHASE_COUNT ? names[phase] : "unknown";
+}
+
+void phys_world_observe(phys_world *world, phys_observer *observer, void *context) {
+    if (world) {
+        world->observer = observer;
+        world->observer_context = context;
+    }
+}
