@@ -33,11 +33,10 @@
 // A record with a handle has a `generation`, raised when it is made and when it is removed.
 static inline bool generation_is_live(uint32_t generation) { return generation % 2 == 1; }
 
-// The record that a handle names, or null.
-#define POOL_FIND(pool, id)                                                                        \
+// Whether a handle names a record; and that record, or null.
+#define POOL_HOLDS(pool, id)                                                                       \
     ((id).index < (pool).count && generation_is_live((id).generation) &&                           \
-             (pool).items[(id).index].generation == (id).generation                                \
-         ? &(pool).items[(id).index]                                                               \
-         : NULL)
+     (pool).items[(id).index].generation == (id).generation)
+#define POOL_FIND(pool, id) (POOL_HOLDS(pool, id) ? &(pool).items[(id).index] : NULL)
 
 #endif

@@ -35,7 +35,7 @@ typedef struct phys_mover {
 
 // A mover's motion over one step.
 typedef struct phys_travel {
-    alignas(32) phys_vec3 translation; // Of the centre of mass.
+    alignas(16) phys_vec3 translation; // Of the centre of mass.
     float unused;
     phys_vec3 turn; // Angular velocity, summed over the step.
     float angle;    // The length of `turn`.

@@ -135,7 +135,7 @@ phys_status phys_collider_create(phys_world *world, phys_body_id body_id,
     }
     uint32_t slot = phys_collider_attach(world, body_id.index, def);
     phys_collider *collider = collider_at(world, slot);
-    collider->box = phys_shape_bounds(&collider->shape, pose_mul(body->pose, collider->local));
+    collider->box = aabb_around(body->pose.position, VEC3_ZERO); // Until it is reshaped.
     if (!phys_colliders_enter_tree(world, slot, body->type)) {
         phys_collider_detach(world, slot);
         world->next_serial--;

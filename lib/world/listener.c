@@ -46,7 +46,7 @@ void phys_listener_destroy(phys_world *world, uint32_t slot) {
 }
 
 phys_status phys_listener_remove(phys_world *world, phys_listener_id id) {
-    if (!world || !POOL_FIND(world->listeners, id)) {
+    if (!world || !POOL_HOLDS(world->listeners, id)) {
         return PHYS_ERROR_STALE;
     }
     phys_listener_destroy(world, id.index);

@@ -8,6 +8,9 @@
 #define PADDING_SHARE 0.1f
 #define MOST_PADDING 0.04f
 
+// Bounds round either way, by up to this share of their largest coordinate.
+#define ROUNDING_SHARE 1e-6f
+
 bool phys_mover_reserve(phys_world *world) {
     uint32_t slots = world->solver.graph.movers.count + 1;
     return phys_solver_reserve_mover(&world->heap, &world->solver) &&
@@ -211,6 +214,8 @@ static float girth(phys_aabb box) {
 bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t mover,
                          const phys_travel *travel) {
     phys_aabb bounds = phys_shape_bounds(&collider->shape, collider->pose);
+    float farthest = vec3_largest(vec3_max(vec3_abs(bounds.min), vec3_abs(bounds.max)));
+    bounds = aabb_grow(bounds, ROUNDING_SHARE * farthest);
     if (mover == PHYS_STATIC_MOVER) {
         collider->box = bounds;
         return true;
