@@ -8,7 +8,9 @@ from collections import namedtuple
 import pytest
 from workspace import ROOT, copy_sources, library_folder, pkg_config, run
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# development.md goes last: it adds the unit tests to the build that the pages share.
+PAGES = [ROOT / "README.md",
+         *sorted(ROOT.glob("docs/*.md"), key=lambda page: (page.stem == "development", page))]
 LANGUAGES = {"sh", "c", "json", "jsonc", "jsonl", "cmake", "yaml", "text"}
 
 # All that a block marked `sh not-run` may hold.
