@@ -106,7 +106,7 @@ typedef struct scene_joint {
     phys_joint_type type;
     const char *a, *b; // `b` is null for the world.
     // NaN in x if it was left out: `anchor` is then where `a` is, and `anchor_b` where `b` is (or
-    // `anchor`, for the world).
+    // the origin, for the world).
     phys_vec3 anchor, anchor_b;
     phys_vec3 axis;
     scene_limits limits;
@@ -304,12 +304,14 @@ typedef struct scene_world {
     uint32_t substeps;
     bool sleep, continuous;
     float touch_margin;
+    const char *note;
 } scene_world;
 
 typedef struct scene_log {
     bool events, stay, queries;
     uint32_t states, hash, decimals;
     scene_strings bodies; // Patterns. With `items` null, all that are not static.
+    const char *note;
 } scene_log;
 
 typedef struct scene {

@@ -1,0 +1,179 @@
+// The scene format as tables. A form lists the keys of one kind of JSON object and where each goes
+// in memory; reading, writing, copying, suggestions and the schema all follow these tables.
+#ifndef SCENE_FORM_H
+#define SCENE_FORM_H
+
+#include "scene/scene.h"
+
+// Facts about an object, as bits. They decide which keys it has.
+typedef uint64_t traits;
+
+enum {
+    FIRST_SHAPE_TRAIT = 0,
+    FIRST_JOINT_TRAIT = FIRST_SHAPE_TRAIT + PHYS_SHAPE_HEIGHTFIELD + 1,
+    FIRST_OPERATION_TRAIT = FIRST_JOINT_TRAIT + PHYS_JOINT_DISTANCE + 1,
+    FIRST_SELECTOR_TRAIT = FIRST_OPERATION_TRAIT + SCENE_DO_JOIN + 1,
+    FIRST_OTHER_TRAIT = FIRST_SELECTOR_TRAIT + SCENE_SELECT_JOINT + 1,
+    TRAIT_COUNT = FIRST_OTHER_TRAIT + 6,
+};
+
+#define TRAIT(bit) ((traits)1 << (bit))
+#define SHAPE(name) TRAIT(FIRST_SHAPE_TRAIT + PHYS_SHAPE_##name)
+#define JOINT(name) TRAIT(FIRST_JOINT_TRAIT + PHYS_JOINT_##name)
+#define DO(name) TRAIT(FIRST_OPERATION_TRAIT + SCENE_DO_##name)
+#define SELECT(name) TRAIT(FIRST_SELECTOR_TRAIT + SCENE_SELECT_##name)
+#define TIMED TRAIT(FIRST_OTHER_TRAIT)
+#define HANDLER TRAIT(FIRST_OTHER_TRAIT + 1)
+#define SET_BODY TRAIT(FIRST_OTHER_TRAIT + 2)
+#define SET_COLLIDER TRAIT(FIRST_OTHER_TRAIT + 3)
+#define SET_JOINT TRAIT(FIRST_OTHER_TRAIT + 4)
+#define ALWAYS TRAIT(FIRST_OTHER_TRAIT + 5) // Every object has it.
+
+// What a key's value looks like in the file, and after the arrow, in memory.
+typedef enum key_kind {
+    KEY_IGNORED,    // A string that is not kept.
+    KEY_VERSION,    // SCENE_VERSION, not kept.
+    KEY_FLAG,       // -> bool
+    KEY_WHOLE,      // -> uint32_t
+    KEY_FLOAT,      // -> float
+    KEY_DOUBLE,     // -> double
+    KEY_BITS,       // A number or "0x..." -> uint32_t
+    KEY_WORD,       // One of `words` -> an enum
+    KEY_TEXT,       // -> const char *
+    KEY_NAME,       // A new name -> const char *
+    KEY_REFERENCE,  // A name or a pattern -> const char *
+    KEY_REFERENCES, // An array of those -> scene_strings
+    KEY_BETWEEN,    // Two patterns -> const char *[2]
+    KEY_VECTOR,     // -> phys_vec3
+    KEY_COUNTS,     // -> uint32_t[3]
+    KEY_ROTATION,   // -> phys_quat
+    KEY_AXES,       // A flag, or three -> PHYS_AXIS_* bits
+    KEY_LIMITS,     // [min, max] -> scene_limits
+    KEY_WINDOW,     // A frame or a window_form -> scene_window
+    KEY_CHECK,      // -> one more of a scene_expect's checks
+    KEY_OBJECT,     // -> the struct of `form`
+    KEY_SWITCH,     // The same, for a struct that begins with `bool enabled`
+    KEY_CONDITION,  // -> scene_expect *
+    KEY_COLLIDER,   // -> a scene_body's colliders
+    KEY_COLLIDERS,  // The same, from an array
+    KEY_LIST,       // An array of `form` -> one of the scene's lists
+    KEY_SCALE,      // The rest go into a scene_shape and its geometry.
+    KEY_FILE,
+    KEY_POINTS,
+    KEY_TRIANGLES,
+    KEY_HEIGHTS,
+    KEY_CELL,
+} key_kind;
+
+enum {
+    KEY_DECIDES = 1 << 0,  // The object's traits depend on it.
+    KEY_NULLABLE = 1 << 1, // `null` leaves it, or a component of it, unset.
+    KEY_NOT_ZERO = 1 << 2, // A vector that must have a direction.
+    KEY_PATTERN = 1 << 3,  // A reference that may hold `*`.
+    KEY_TO_BODY = 1 << 4,  // What a reference may name.
+    KEY_TO_COLLIDER = 1 << 5,
+    KEY_TO_JOINT = 1 << 6,
+    KEY_TO_QUERY = 1 << 7,
+    KEY_TO_EVENT_SIDE = 1 << 8, // A body, a collider or, for a joint's break, the joint.
+    KEY_OF_EVENT = 1 << 9,      // In a handler it may be SCENE_SELF or SCENE_OTHER.
+};
+
+typedef struct number_range {
+    double min, max;
+    bool above_min; // Whether `min` itself is out.
+} number_range;
+
+// The spellings of an enum's values.
+typedef struct vocabulary {
+    const char *noun;
+    const char *const *words;
+    uint32_t count;
+    traits first_trait; // That of the first word, with the others' following it; or 0.
+} vocabulary;
+
+typedef struct form form;
+
+typedef struct form_key {
+    const char *name;
+    key_kind kind;
+    size_t offset;
+    const char *help;
+    traits when;     // The object has this key if it has any of these; 0 for always.
+    traits required; // Likewise.
+    uint32_t flags;
+    uint32_t given; // The bit of a scene_set that says it was given.
+    scene_value value;
+    const number_range *range;
+    const vocabulary *words;
+    const form *form;
+} form_key;
+
+// Keys of which an object has at most one.
+typedef struct form_choice {
+    traits when;
+    bool required;
+    const char *names[4];
+    bool decides; // Without any of them, there is no telling which other keys belong.
+} form_choice;
+
+struct form {
+    const char *name;
+    const form_key *keys; // In the order of reading and writing.
+    size_t key_count;
+    const form_choice *choices;
+    size_t choice_count;
+    const traits *variants; // Each set of traits that such an object can have, for the schema.
+    size_t variant_count;
+    traits (*traits_of)(const void *object);
+};
+
+// The small objects that have no struct in scene.h.
+typedef struct axis_rotation {
+    phys_vec3 axis;
+    double degrees;
+} axis_rotation;
+
+extern const form scene_form, world_form, log_form, body_form, collider_form, grid_form;
+extern const form joint_form, motor_form, spring_form, axis_rotation_form;
+extern const form action_form, expect_form, condition_form, window_form, bound_form;
+
+extern const vocabulary shape_words, operation_words, selector_words;
+extern const number_range finite_range, coordinate_range, length_range, frame_range;
+
+// Room for a struct of any form.
+typedef union form_object {
+    scene scene;
+    scene_world world;
+    scene_log log;
+    scene_body body;
+    scene_collider collider;
+    scene_joint joint;
+    scene_action action;
+    scene_expect expect;
+    scene_window window;
+    scene_bound bound;
+    phys_joint_motor motor;
+} form_object;
+
+// What an object holds before its keys are read. `variant` is the operation or the selector.
+form_object form_default(const form *kind, uint32_t variant);
+
+static inline traits form_traits(const form *kind, const void *object) {
+    return ALWAYS | (kind->traits_of ? kind->traits_of(object) : 0);
+}
+
+static inline bool key_applies(const form_key *key, traits facts) {
+    return key->when == 0 || (key->when & facts) != 0;
+}
+
+// What has a trait, such as "a sphere".
+const char *trait_noun(unsigned bit);
+
+// How many numbers a checked value has; 0 for a flag or a name.
+uint32_t check_width(scene_value value);
+
+// The name of an unnamed item, such as "body-3".
+enum { DEFAULT_NAME_SIZE = 80 };
+const char *default_name(char out[DEFAULT_NAME_SIZE], const char *noun, size_t index);
+
+#endif

@@ -1,0 +1,215 @@
+// The forms of the scene itself and of what stands in it: bodies, colliders and joints.
+#include <float.h>
+
+#include "scene/form_keys.h"
+
+const number_range finite_range = {-FLT_MAX, FLT_MAX, false};
+const number_range positive_range = {0, FLT_MAX, true};
+const number_range not_negative_range = {0, FLT_MAX, false};
+const number_range fraction_range = {0, 1, false};
+const number_range coordinate_range = {-PHYS_MAX_LENGTH, PHYS_MAX_LENGTH, false};
+const number_range length_range = {0, PHYS_MAX_LENGTH, true};
+const number_range distance_range = {0, PHYS_MAX_LENGTH, false};
+const number_range frame_range = {0, SCENE_MAX_FRAMES, false};
+static const number_range hz_range = {1, 10000, false};
+static const number_range substep_range = {1, PHYS_MAX_SUBSTEPS, false};
+static const number_range decimal_range = {0, 12, false};
+static const number_range copy_range = {1, SCENE_MAX_QUERIES, false};
+static const number_range cone_range = {0, 180, false};
+
+static const char *const shapes[] = {"sphere", "capsule", "box",        "cylinder",
+                                     "hull",   "mesh",    "heightfield"};
+static const char *const body_types[] = {"static", "kinematic", "dynamic"};
+static const char *const joint_types[] = {"fixed", "ball", "hinge", "slider", "distance"};
+
+const vocabulary shape_words = {"shape", shapes, COUNT_OF(shapes), SHAPE(SPHERE)};
+const vocabulary convex_words = {"convex shape", shapes, PHYS_SHAPE_HULL + 1, SHAPE(SPHERE)};
+const vocabulary body_type_words = {"body type", body_types, COUNT_OF(body_types), 0};
+static const vocabulary joint_words = {"joint type", joint_types, COUNT_OF(joint_types),
+                                       JOINT(FIXED)};
+
+#define OWNER axis_rotation
+static const form_key axis_rotation_keys[] = {
+    KEY(axis, VECTOR, "Of any length but zero.", .required = ALWAYS, .flags = KEY_NOT_ZERO),
+    KEY(degrees, DOUBLE, "Anticlockwise, seen from the tip of the axis.", .required = ALWAYS),
+    IGNORED_NOTE,
+};
+const form axis_rotation_form = {"axis_rotation", KEYS(axis_rotation_keys)};
+#undef OWNER
+
+#define OWNER scene_grid
+static const form_key grid_keys[] = {
+    KEY(count, COUNTS, "Copies along x, y and z.", .range = &copy_range, .required = ALWAYS),
+    KEY(step, VECTOR, "From one copy to the next (m).", .range = &coordinate_range,
+        .required = ALWAYS),
+    IGNORED_NOTE,
+};
+const form grid_form = {"grid", KEYS(grid_keys)};
+#undef OWNER
+
+#define OWNER scene_collider
+static const form_key collider_keys[] = {
+    KEY(name, NAME, "Tells it from the body's other colliders."),
+    KEY_AT("shape", shape.type, WORD, "Decides which keys give its size.", .words = &shape_words,
+           .required = ALWAYS, .flags = KEY_DECIDES),
+    CONVEX_KEYS(shape),
+    KEY_AT("vertices", shape, POINTS, "The corners of the triangles.", .when = SHAPE(MESH)),
+    KEY_AT("triangles", shape, TRIANGLES, "Three vertex indices each, from 0.",
+           .when = SHAPE(MESH)),
+    KEY_AT("cell", shape, CELL, "The spacing along x and z (m).", .when = SHAPE(HEIGHTFIELD)),
+    KEY_AT("heights", shape, HEIGHTS, "Rows along z, columns along x.", .when = SHAPE(HEIGHTFIELD),
+           .required = ALWAYS),
+    KEY(offset, VECTOR, "In the body's frame (m).", .range = &coordinate_range),
+    KEY(rotation, ROTATION, "In the body's frame."),
+    KEY(trigger, FLAG, "Reports overlap, but never pushes."),
+    KEY(layer, BITS, "Two colliders meet if each one's layer is in the other's mask."),
+    KEY(mask, BITS, "The layers that it meets."),
+    KEY(friction, FLOAT, "A pair uses the geometric mean.", .range = &not_negative_range),
+    KEY(restitution, FLOAT, "A pair uses the larger.", .range = &fraction_range),
+    NOTE,
+};
+static const form_choice collider_choices[] = {
+    {SHAPE(HULL), true, {"points", "file"}, false},
+    {SHAPE(MESH), true, {"vertices", "file"}, false},
+    {SHAPE(MESH), true, {"triangles", "file"}, false},
+};
+static const traits collider_variants[] = {SHAPE(SPHERE),     SHAPE(CAPSULE), SHAPE(BOX),
+                                           SHAPE(CYLINDER),   SHAPE(HULL),    SHAPE(MESH),
+                                           SHAPE(HEIGHTFIELD)};
+
+static traits collider_traits(const void *object) {
+    return SHAPE(SPHERE) << ((const scene_collider *)object)->shape.type;
+}
+
+const form collider_form = {"collider", KEYS(collider_keys), CHOICES(collider_choices),
+                            VARIANTS(collider_variants), .traits_of = collider_traits};
+#undef OWNER
+
+#define OWNER scene_body
+static const form_key body_keys[] = {
+    KEY(name, NAME, "Unique in the scene."),
+    KEY(type, WORD, "How it moves.", .words = &body_type_words),
+    KEY(position, VECTOR, "Of its origin (m).", .range = &coordinate_range),
+    KEY(rotation, ROTATION, "About its origin."),
+    KEY(velocity, VECTOR, "Of its centre of mass (m/s)."),
+    KEY(angular_velocity, VECTOR, "About world axes (rad/s)."),
+    KEY(mass, FLOAT, "Spread evenly over its solid colliders (kg).", .range = &positive_range),
+    KEY(density, FLOAT, "Gives the mass instead (kg/m^3).", .range = &positive_range),
+    KEY(gravity_scale, FLOAT, "How strongly gravity acts on it."),
+    KEY(linear_damping, FLOAT, "Slows its motion (1/s).", .range = &not_negative_range),
+    KEY(angular_damping, FLOAT, "Slows its turning (1/s).", .range = &not_negative_range),
+    KEY(max_speed, FLOAT, "In metres a second.", .range = &positive_range),
+    KEY(lock_rotation, AXES, "A flag for all world axes, or one for each."),
+    KEY(can_sleep, FLAG, "Whether it stops being simulated at rest."),
+    KEY(grid, OBJECT, "Repeats the body, as name-0, name-1 and so on.", .form = &grid_form),
+    NOTE,
+    LOOSE_KEY("collider", COLLIDER, "Its one collider.", .form = &collider_form),
+    LOOSE_KEY("colliders", COLLIDERS, "Its colliders.", .form = &collider_form),
+};
+static const form_choice body_choices[] = {
+    {ALWAYS, false, {"mass", "density"}, false},
+    {ALWAYS, false, {"collider", "colliders"}, false},
+};
+const form body_form = {"body", KEYS(body_keys), CHOICES(body_choices)};
+#undef OWNER
+
+#define OWNER phys_joint_motor
+static const form_key motor_keys[] = {
+    KEY(speed, FLOAT, "In radians or metres a second."),
+    KEY(max_force, FLOAT, "A torque for a turn (N m), else a force (N).",
+        .range = &not_negative_range),
+    IGNORED_NOTE,
+};
+const form motor_form = {"motor", KEYS(motor_keys)};
+#undef OWNER
+
+#define OWNER phys_joint_spring
+static const form_key spring_keys[] = {
+    KEY(hz, FLOAT, "Its natural frequency.", .range = &positive_range, .required = ALWAYS),
+    KEY(damping, FLOAT, "A ratio: 1 is critical.", .range = &not_negative_range),
+    IGNORED_NOTE,
+};
+const form spring_form = {"spring", KEYS(spring_keys)};
+#undef OWNER
+
+#define OWNER scene_joint
+#define MOVING (JOINT(BALL) | JOINT(HINGE) | JOINT(SLIDER) | JOINT(DISTANCE))
+static const form_key joint_keys[] = {
+    KEY(name, NAME, "Unique among joints."),
+    KEY(type, WORD, "What it leaves free.", .words = &joint_words, .required = ALWAYS,
+        .flags = KEY_DECIDES),
+    KEY(a, REFERENCE, "The first body.", .required = ALWAYS, .flags = KEY_TO_BODY | KEY_OF_EVENT),
+    KEY(b, REFERENCE, "The second body; without it, the world.",
+        .flags = KEY_TO_BODY | KEY_OF_EVENT | KEY_NULLABLE),
+    KEY(anchor, VECTOR, "In world space; by default, where a is.", .range = &coordinate_range),
+    KEY(anchor_b, VECTOR, "The end on b; by default, where b is.", .range = &coordinate_range,
+        .when = JOINT(DISTANCE)),
+    KEY(axis, VECTOR, "In world space.", .flags = KEY_NOT_ZERO),
+    KEY(limits, LIMITS, "Degrees for a turn, else metres.", .when = MOVING, .flags = KEY_NULLABLE),
+    KEY(cone, DOUBLE, "How far the axis may swing (degrees).", .range = &cone_range,
+        .when = JOINT(BALL)),
+    KEY(motor, SWITCH, "Drives the angle or travel.", .form = &motor_form, .when = MOVING,
+        .flags = KEY_NULLABLE),
+    KEY(spring, SWITCH, "Pulls to the pose as loaded.", .form = &spring_form,
+        .flags = KEY_NULLABLE),
+    KEY(break_force, FLOAT, "The mean force of a step that breaks it (N).",
+        .range = &positive_range),
+    KEY(collide, FLAG, "Whether the two bodies still collide."),
+    NOTE,
+};
+static const traits joint_variants[] = {JOINT(FIXED), JOINT(BALL), JOINT(HINGE), JOINT(SLIDER),
+                                        JOINT(DISTANCE)};
+
+static traits joint_traits(const void *object) {
+    return JOINT(FIXED) << ((const scene_joint *)object)->type;
+}
+
+const form joint_form = {"joint", KEYS(joint_keys), VARIANTS(joint_variants),
+                         .traits_of = joint_traits};
+#undef OWNER
+
+#define OWNER scene_world
+static const form_key world_keys[] = {
+    KEY(gravity, VECTOR, "In metres a second squared."),
+    KEY(hz, FLOAT, "Steps a second.", .range = &hz_range),
+    KEY(substeps, WHOLE, "More make contacts and joints stiffer.", .range = &substep_range),
+    KEY(sleep, FLAG, "Whether bodies at rest stop being simulated."),
+    KEY(continuous, FLAG, "Whether fast bodies are kept from passing through."),
+    KEY(touch_margin, FLOAT, "How far a touching pair may part and still touch (m).",
+        .range = &distance_range),
+    NOTE,
+};
+const form world_form = {"world", KEYS(world_keys)};
+#undef OWNER
+
+#define OWNER scene_log
+static const form_key log_keys[] = {
+    KEY(events, FLAG, "Whether events are listed."),
+    KEY(stay, FLAG, "Whether stays are listed, and not only counted."),
+    KEY(queries, FLAG, "Whether query results are listed."),
+    KEY(states, WHOLE, "States on every Nth frame; 0 for the last only.", .range = &frame_range),
+    KEY(bodies, REFERENCES, "Whose states; by default, all that are not static.",
+        .flags = KEY_PATTERN),
+    KEY(hash, WHOLE, "A hash on every Nth frame and the last; 0 for none.", .range = &frame_range),
+    KEY(decimals, WHOLE, "Of numbers in the text log.", .range = &decimal_range),
+    NOTE,
+};
+const form log_form = {"log", KEYS(log_keys)};
+#undef OWNER
+
+#define OWNER scene
+static const form_key scene_keys[] = {
+    LOOSE_KEY("$schema", IGNORED, "Where an editor finds this schema."),
+    LOOSE_KEY("version", VERSION, "Of the scene format."),
+    KEY(description, TEXT, "What the scene shows."),
+    NOTE,
+    KEY(known_failure, TEXT, "Why an expectation is known to fail."),
+    KEY(frames, WHOLE, "How many steps to take.", .range = &frame_range),
+    KEY(world, OBJECT, "Gravity and the step.", .form = &world_form),
+    KEY(log, OBJECT, "What the log holds.", .form = &log_form),
+    KEY(bodies, LIST, "In order of creation.", .form = &body_form, .required = ALWAYS),
+    KEY(joints, LIST, "In order of creation.", .form = &joint_form),
+    KEY(script, LIST, "Queries and changes, at frames or on events.", .form = &action_form),
+    KEY(expect, LIST, "What must hold for the scene to pass.", .form = &expect_form),
+};
+const form scene_form = {"scene", KEYS(scene_keys)};

@@ -1,0 +1,241 @@
+// The forms of script entries and expectations.
+#include "scene/form_keys.h"
+
+static const number_range interval_range = {1, SCENE_MAX_FRAMES, false};
+static const number_range slope_range = {0, 90, false};
+
+static const char *const operations[] = {"raycast", "sweep",  "overlap", "set",    "impulse",
+                                         "force",   "torque", "spawn",   "remove", "walk",
+                                         "log",     "attach", "join"};
+static const char *const events[] = {"collision_enter", "collision_stay", "collision_exit",
+                                     "trigger_enter",   "trigger_stay",   "trigger_exit",
+                                     "joint_break"};
+static const char *const selectors[] = {"event", "body", "query", "joint"};
+static const char *const takes[] = {"each", "min", "max"};
+
+const vocabulary operation_words = {"operation", operations, COUNT_OF(operations), DO(RAYCAST)};
+const vocabulary event_words = {"event", events, COUNT_OF(events), 0};
+const vocabulary selector_words = {"selector", selectors, COUNT_OF(selectors), 0};
+static const vocabulary take_words = {"extreme", takes, COUNT_OF(takes), 0};
+
+#define OWNER scene_window
+static const form_key window_keys[] = {
+    KEY(from, WHOLE, "The first frame.", .range = &frame_range),
+    KEY(to, WHOLE, "The last frame; by default, the scene's.", .range = &frame_range),
+    KEY(every, WHOLE, "Takes every Nth, counting from the first.", .range = &interval_range),
+    IGNORED_NOTE,
+};
+const form window_form = {"window", KEYS(window_keys)};
+#undef OWNER
+
+#define OWNER scene_bound
+static const form_key bound_keys[] = {
+    KEY(min, DOUBLE, "The least that passes."),
+    KEY(max, DOUBLE, "The most that passes."),
+    IGNORED_NOTE,
+};
+const form bound_form = {"bound", KEYS(bound_keys)};
+#undef OWNER
+
+#define OWNER scene_expect
+#define CHECK(key_name, checked, selectors, text)                                                  \
+    LOOSE_KEY(key_name, CHECK, text, .value = SCENE_VALUE_##checked, .when = (selectors),          \
+              .flags = KEY_NULLABLE)
+
+// What an expectation about a body shares with a script entry's `if`.
+#define BODY_CHECK_KEYS                                                                            \
+    KEY(relative_to, REFERENCE, "A body whose position is then the origin.", .when = SELECT(BODY), \
+        .flags = KEY_TO_BODY | KEY_OF_EVENT),                                                      \
+        CHECK("position", POSITION, SELECT(BODY), "Of the body's origin (m)."),                    \
+        CHECK("rotation", ROTATION, SELECT(BODY), "A quaternion; it matches q or -q."),            \
+        CHECK("velocity", VELOCITY, SELECT(BODY), "Of the centre of mass (m/s)."),                 \
+        CHECK("angular_velocity", ANGULAR_VELOCITY, SELECT(BODY), "In radians a second."),         \
+        CHECK("speed", SPEED, SELECT(BODY), "The length of the velocity."),                        \
+        CHECK("grounded", GROUNDED, SELECT(BODY), "Whether a solid holds it up."),                 \
+        CHECK("on_wall", ON_WALL, SELECT(BODY), "Whether it touches something steep."),            \
+        CHECK("asleep", ASLEEP, SELECT(BODY), "Whether it sleeps."),                               \
+        CHECK("exists", EXISTS, 0, "Whether anything is selected."),                               \
+        KEY(tolerance, DOUBLE, "How far a value may be from a plain number.",                      \
+            .range = &not_negative_range),                                                         \
+        NOTE
+
+#define TOUCH (SELECT(EVENT) | SELECT(QUERY))
+static const form_key expect_keys[] = {
+    KEY(event, WORD, "Selects events of this kind.", .words = &event_words, .when = SELECT(EVENT),
+        .required = ALWAYS),
+    KEY_AT("body", name, REFERENCE, "Selects bodies by a pattern.", .when = SELECT(BODY),
+           .required = ALWAYS, .flags = KEY_TO_BODY | KEY_PATTERN),
+    KEY_AT("query", name, REFERENCE, "Selects results by a pattern.", .when = SELECT(QUERY),
+           .required = ALWAYS, .flags = KEY_TO_QUERY | KEY_PATTERN),
+    KEY_AT("joint", name, REFERENCE, "Selects joints by a pattern.", .when = SELECT(JOINT),
+           .required = ALWAYS, .flags = KEY_TO_JOINT | KEY_PATTERN),
+    KEY(between, BETWEEN, "Two patterns, in either order.", .when = SELECT(EVENT),
+        .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
+    KEY(frame, WINDOW, "By default all frames, or the last for a body or a joint."),
+    KEY(take, WORD, "Checks the extreme of each component.", .words = &take_words,
+        .when = SELECT(BODY) | SELECT(JOINT)),
+    CHECK("count", COUNT, TOUCH, "Of the events, or of each result's hits."),
+    CHECK("first", FIRST, SELECT(EVENT), "The frame of the first match."),
+    CHECK("hit", HIT, SELECT(QUERY), "A pattern for the collider hit first."),
+    CHECK("distance", DISTANCE, SELECT(QUERY), "To the first hit (m)."),
+    CHECK("point", POINT, TOUCH, "Of the first match or hit."),
+    CHECK("normal", NORMAL, TOUCH, "Of the first match or hit."),
+    CHECK("penetration", PENETRATION, TOUCH, "Of the first match or hit (m)."),
+    CHECK("impulse", IMPULSE, SELECT(EVENT), "Of the first match (N s)."),
+    CHECK("angle", ANGLE, SELECT(JOINT), "In degrees."),
+    CHECK("travel", TRAVEL, SELECT(JOINT), "In metres."),
+    CHECK("force", FORCE, SELECT(JOINT), "Its size, or the vector on a (N)."),
+    BODY_CHECK_KEYS,
+};
+static const form_key condition_keys[] = {
+    KEY_AT("body", name, REFERENCE, "Selects bodies by a pattern.", .required = ALWAYS,
+           .flags = KEY_TO_BODY | KEY_PATTERN | KEY_OF_EVENT),
+    BODY_CHECK_KEYS,
+};
+static const form_choice expect_choices[] = {
+    {ALWAYS, true, {"event", "body", "query", "joint"}, true}};
+static const traits expect_variants[] = {SELECT(EVENT), SELECT(BODY), SELECT(QUERY), SELECT(JOINT)};
+static const traits condition_variants[] = {SELECT(BODY)};
+
+static traits expect_traits(const void *object) {
+    return SELECT(EVENT) << ((const scene_expect *)object)->selector;
+}
+
+const form expect_form = {"expectation", KEYS(expect_keys), CHOICES(expect_choices),
+                          VARIANTS(expect_variants), .traits_of = expect_traits};
+const form condition_form = {"condition", KEYS(condition_keys), VARIANTS(condition_variants),
+                             .traits_of = expect_traits};
+#undef OWNER
+
+#define OWNER scene_action
+#define CAST (DO(RAYCAST) | DO(SWEEP))
+#define SHAPED (DO(SWEEP) | DO(OVERLAP))
+#define QUERY (DO(RAYCAST) | SHAPED)
+#define PUSH (DO(IMPULSE) | DO(FORCE) | DO(TORQUE))
+#define ON_BODY (PUSH | DO(WALK) | DO(ATTACH))
+#define ON_ANY (DO(SET) | DO(REMOVE))
+#define SET_MATERIAL (SET_BODY | SET_COLLIDER)
+#define QUERY_KEY(member, ...) KEY_AT(#member, query.member, __VA_ARGS__)
+#define SET_KEY(member, bit, targets, ...)                                                         \
+    KEY_AT(#member, set.member, __VA_ARGS__, .when = (targets), .given = SCENE_SET_##bit,          \
+           .flags = KEY_NULLABLE)
+
+static const form_key action_keys[] = {
+    KEY(frame, WINDOW, "When it runs; by default, frame 0.", .when = TIMED),
+    KEY(on, WORD, "The kind of event on which it runs.", .words = &event_words, .when = HANDLER,
+        .required = ALWAYS),
+    KEY(self, REFERENCE, "A pattern for the side that hears the event.", .when = HANDLER,
+        .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
+    KEY(other, REFERENCE, "A pattern for the other side.", .when = HANDLER,
+        .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
+    KEY(once, FLAG, "Runs at most once in the whole run.", .when = HANDLER),
+    KEY_AT("if", condition, CONDITION, "A check of a body that must hold now.",
+           .form = &condition_form),
+    NOTE,
+    KEY_AT("do", operation, WORD, "Decides which other keys it has.", .words = &operation_words,
+           .required = ALWAYS, .flags = KEY_DECIDES),
+
+    KEY(body, REFERENCE, "The body that it acts on.", .when = ON_BODY | ON_ANY, .required = ON_BODY,
+        .flags = KEY_TO_BODY | KEY_OF_EVENT | KEY_DECIDES),
+    KEY(collider, REFERENCE, "The collider that it acts on.", .when = ON_ANY,
+        .flags = KEY_TO_COLLIDER | KEY_OF_EVENT | KEY_DECIDES),
+    KEY(joint, REFERENCE, "The joint that it acts on.", .when = ON_ANY,
+        .flags = KEY_TO_JOINT | KEY_DECIDES),
+    KEY(relative_to, REFERENCE, "A body whose position is then the origin.",
+        .when = QUERY | DO(SPAWN), .flags = KEY_TO_BODY | KEY_OF_EVENT),
+
+    QUERY_KEY(name, NAME, "Names the result.", .when = QUERY),
+    QUERY_KEY(origin, VECTOR, "Where it starts (m).", .range = &coordinate_range, .when = CAST),
+    KEY_AT("position", query.origin, VECTOR, "Of the shape (m).", .range = &coordinate_range,
+           .when = DO(OVERLAP)),
+    QUERY_KEY(rotation, ROTATION, "Of the shape.", .when = SHAPED),
+    QUERY_KEY(direction, VECTOR, "Of any length.", .when = CAST, .required = ALWAYS),
+    QUERY_KEY(max_distance, FLOAT, "In metres; by default, unlimited.", .range = &distance_range,
+              .when = CAST),
+    QUERY_KEY(all, FLAG, "Finds every collider, not only the first.", .when = DO(RAYCAST)),
+    QUERY_KEY(mask, BITS, "The layers that it sees.", .when = QUERY),
+    QUERY_KEY(triggers, FLAG, "Whether it sees triggers.", .when = QUERY),
+    QUERY_KEY(ignore, REFERENCES, "Bodies that it passes over.", .when = QUERY,
+              .flags = KEY_TO_BODY | KEY_PATTERN | KEY_OF_EVENT),
+    QUERY_KEY(grid, OBJECT, "Repeats the query, as name-0, name-1 and so on.", .form = &grid_form,
+              .when = QUERY),
+    KEY_AT("shape", query.shape.type, WORD, "Decides which keys give its size.",
+           .words = &convex_words, .when = SHAPED, .required = ALWAYS, .flags = KEY_DECIDES),
+    CONVEX_KEYS(query.shape),
+
+    SET_KEY(position, POSITION, SET_BODY, VECTOR, "Teleports it (m).", .range = &coordinate_range),
+    SET_KEY(rotation, ROTATION, SET_BODY, ROTATION, "Turns it at once."),
+    SET_KEY(velocity, VELOCITY, SET_BODY, VECTOR, "Of its centre of mass (m/s)."),
+    SET_KEY(angular_velocity, ANGULAR_VELOCITY, SET_BODY, VECTOR, "In radians a second."),
+    SET_KEY(type, TYPE, SET_BODY, WORD, "How it moves.", .words = &body_type_words),
+    SET_KEY(mass, MASS, SET_BODY, FLOAT, "In kilograms.", .range = &positive_range),
+    SET_KEY(gravity_scale, GRAVITY_SCALE, SET_BODY, FLOAT, "How strongly gravity acts on it."),
+    SET_KEY(linear_damping, LINEAR_DAMPING, SET_BODY, FLOAT, "Slows its motion (1/s).",
+            .range = &not_negative_range),
+    SET_KEY(angular_damping, ANGULAR_DAMPING, SET_BODY, FLOAT, "Slows its turning (1/s).",
+            .range = &not_negative_range),
+    SET_KEY(layer, LAYER, SET_MATERIAL, BITS, "The layers that it is on."),
+    SET_KEY(mask, MASK, SET_MATERIAL, BITS, "The layers that it meets."),
+    SET_KEY(trigger, TRIGGER, SET_MATERIAL, FLAG, "Makes it a trigger or a solid."),
+    SET_KEY(friction, FRICTION, SET_MATERIAL, FLOAT, "A pair uses the geometric mean.",
+            .range = &not_negative_range),
+    SET_KEY(restitution, RESTITUTION, SET_MATERIAL, FLOAT, "A pair uses the larger.",
+            .range = &fraction_range),
+    SET_KEY(limits, LIMITS, SET_JOINT, LIMITS, "New limits; null for none."),
+    SET_KEY(motor, MOTOR, SET_JOINT, SWITCH, "A new motor; null for none.", .form = &motor_form),
+    SET_KEY(spring, SPRING, SET_JOINT, SWITCH, "A new spring; null for none.",
+            .form = &spring_form),
+    SET_KEY(gravity, GRAVITY, DO(SET), VECTOR, "The world's (m/s^2)."),
+
+    KEY_AT("value", push.value, VECTOR, "In N s, N or N m.", .when = PUSH, .required = ALWAYS),
+    KEY_AT("point", push.point, VECTOR, "In world space; by default, the centre of mass.",
+           .range = &coordinate_range, .when = PUSH),
+    KEY_AT("body", spawn, OBJECT, "The new body.", .form = &body_form, .when = DO(SPAWN),
+           .required = ALWAYS),
+    KEY(exit_events, FLAG, "Whether its pairs end with exits.", .when = DO(REMOVE)),
+    KEY_AT("velocity", walk.velocity, VECTOR, "Wanted; no gravity is added (m/s).",
+           .when = DO(WALK), .required = ALWAYS),
+    KEY_AT("step_height", walk.step_height, FLOAT, "The highest ledge that it climbs (m).",
+           .range = &distance_range, .when = DO(WALK)),
+    KEY_AT("max_slope", walk.max_slope, DOUBLE, "The steepest that it climbs (degrees).",
+           .range = &slope_range, .when = DO(WALK)),
+    KEY_AT("collider", attach, OBJECT, "The new collider.", .form = &collider_form,
+           .when = DO(ATTACH), .required = ALWAYS),
+    KEY_AT("joint", join, OBJECT, "The new joint.", .form = &joint_form, .when = DO(JOIN),
+           .required = ALWAYS),
+};
+static const form_choice action_choices[] = {
+    {ALWAYS, false, {"frame", "on"}, false},
+    {DO(SET), true, {"body", "collider", "joint", "gravity"}, true},
+    {DO(REMOVE), true, {"body", "collider", "joint"}, false},
+    {SHAPE(HULL), true, {"points", "file"}, false},
+};
+
+#define AT_ANY_TIME(facts) TIMED | (facts), HANDLER | (facts)
+#define OF_ANY_CONVEX(facts)                                                                       \
+    AT_ANY_TIME((facts) | SHAPE(SPHERE)), AT_ANY_TIME((facts) | ROUND),                            \
+        AT_ANY_TIME((facts) | SHAPE(BOX)), AT_ANY_TIME((facts) | SHAPE(HULL))
+static const traits action_variants[] = {
+    AT_ANY_TIME(DO(RAYCAST)),   OF_ANY_CONVEX(DO(SWEEP)),
+    OF_ANY_CONVEX(DO(OVERLAP)), AT_ANY_TIME(DO(SET) | SET_BODY | SET_COLLIDER | SET_JOINT),
+    AT_ANY_TIME(PUSH),          AT_ANY_TIME(DO(SPAWN)),
+    AT_ANY_TIME(DO(REMOVE)),    AT_ANY_TIME(DO(WALK)),
+    HANDLER | DO(LOG),          AT_ANY_TIME(DO(ATTACH)),
+    AT_ANY_TIME(DO(JOIN)),
+};
+
+static traits action_traits(const void *object) {
+    const scene_action *action = object;
+    traits facts = (action->handler ? HANDLER : TIMED) | DO(RAYCAST) << action->operation;
+    if (facts & SHAPED) {
+        facts |= SHAPE(SPHERE) << action->query.shape.type;
+    }
+    if (facts & DO(SET)) {
+        facts |= (action->body ? SET_BODY : 0) | (action->collider ? SET_COLLIDER : 0) |
+                 (action->joint ? SET_JOINT : 0);
+    }
+    return facts;
+}
+
+const form action_form = {"script_entry", KEYS(action_keys), CHOICES(action_choices),
+                          VARIANTS(action_variants), .traits_of = action_traits};

@@ -1,0 +1,76 @@
+// Reading frames and the checks of an expectation.
+#include <math.h>
+
+#include "scene/reader.h"
+
+static bool check_frame(reader *in, const cJSON *value, const char *key, uint32_t frame) {
+    uint32_t last = in->scene->frames;
+    return frame <= last ||
+           reader_fail_key(in, value, key, "frame %u is past the last frame, %u", frame, last);
+}
+
+bool read_window(reader *in, const cJSON *value, scene_window *out) {
+    scene_window window = form_default(&window_form, 0).window;
+    if (cJSON_IsNumber(value)) {
+        if (!read_whole(in, value, &frame_range, &window.from)) {
+            return false;
+        }
+        window.to = window.from;
+    } else if (!cJSON_IsObject(value)) {
+        return reader_wrong_type(in, value, "a frame or {\"from\", \"to\", \"every\"}");
+    } else if (!read_keys(in, value, &window_form, &window)) {
+        return false;
+    }
+    if (window.from > window.to) {
+        return reader_fail(in, value, "\"from\" is after \"to\"");
+    }
+    *out = window;
+    return check_frame(in, value, "from", window.from) &&
+           (window.to == SCENE_FOREVER || check_frame(in, value, "to", window.to));
+}
+
+static bool read_bound(reader *in, const cJSON *value, scene_bound *out) {
+    *out = form_default(&bound_form, 0).bound;
+    if (cJSON_IsNumber(value)) {
+        out->near = true;
+        bool sound = read_double(in, value, NULL, &out->min);
+        out->max = out->min;
+        return sound;
+    }
+    if (cJSON_IsObject(value)) {
+        return read_keys(in, value, &bound_form, out) &&
+               (out->min <= out->max || reader_fail(in, value, "min is over max"));
+    }
+    return cJSON_IsNull(value) ||
+           reader_wrong_type(in, value, "a number, {\"min\", \"max\"} or null");
+}
+
+static bool read_bounds(reader *in, const cJSON *value, scene_check *out) {
+    if (out->bound_count == 1) {
+        return read_bound(in, value, &out->bounds[0]);
+    }
+    if (!read_array_of(in, value, out->bound_count, "checks")) {
+        return false;
+    }
+    bool sound = true;
+    json_items walk = json_walk(&in->json, value);
+    const cJSON *item = NULL;
+    for (size_t i = 0; (item = json_next(&walk)); i++) {
+        reader_enter_index(in, i);
+        sound &= read_bound(in, item, &out->bounds[i]);
+        reader_leave(in);
+    }
+    return sound;
+}
+
+bool read_check(reader *in, const cJSON *value, scene_value checked, scene_expect *out) {
+    scene_check *check = &out->checks[out->check_count++];
+    bool vector_force = checked == SCENE_VALUE_FORCE && cJSON_IsArray(value);
+    *check =
+        (scene_check){.value = checked, .bound_count = vector_force ? 3 : check_width(checked)};
+    if (checked == SCENE_VALUE_HIT) {
+        return read_reference(in, value, KEY_TO_COLLIDER | KEY_PATTERN, &check->pattern);
+    }
+    return check->bound_count == 0 ? read_flag(in, value, &check->flag)
+                                   : read_bounds(in, value, check);
+}

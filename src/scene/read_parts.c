@@ -1,0 +1,143 @@
+// Reading bodies, joints, script entries and expectations: the rules that tie their keys together.
+#include <math.h>
+
+#include "scene/reader.h"
+
+enum { MAX_CHECKS = SCENE_VALUE_EXISTS + 1 };
+
+static bool is_within_reach(phys_vec3 point) {
+    return fabsf(point.x) <= PHYS_MAX_LENGTH && fabsf(point.y) <= PHYS_MAX_LENGTH &&
+           fabsf(point.z) <= PHYS_MAX_LENGTH;
+}
+
+// A grid that fails is dropped, so that what follows can rely on its size.
+static bool check_grid(reader *in, const cJSON *object, scene_grid *grid, phys_vec3 first,
+                       bool of_bodies) {
+    if (!scene_grid_is_set(grid)) {
+        return true;
+    }
+    double size = (double)grid->count[0] * grid->count[1] * grid->count[2];
+    if (size > (of_bodies ? SCENE_MAX_BODIES : SCENE_MAX_QUERIES)) {
+        *grid = (scene_grid){{1, 1, 1}, {0, 0, 0}};
+        return reader_fail_key(in, object, "grid", "%.0f copies pass the limit of %s", size,
+                               of_bodies ? "2 million bodies" : "10 million queries a frame");
+    }
+    return is_within_reach(scene_grid_point(grid, first, scene_grid_size(grid) - 1)) ||
+           reader_fail_key(in, object, "grid",
+                           "the last copy passes the limit of 1000000 on coordinates");
+}
+
+static bool read_collider(reader *in, const cJSON *value, scene_collider *out) {
+    return finish_shape(in, value, read_keys(in, value, &collider_form, out), &out->shape);
+}
+
+static bool read_collider_of(reader *in, const cJSON *value, scene_body *body) {
+    scene_collider *collider = &body->colliders[body->collider_count++];
+    *collider = scene_collider_default();
+    bool sound = read_collider(in, value, collider);
+    const scene_shape *shape = &collider->shape;
+    if (shape->type == PHYS_SHAPE_HEIGHTFIELD && body->type == PHYS_BODY_DYNAMIC) {
+        return reader_fail_key(in, value, "shape", "a heightfield cannot be dynamic");
+    }
+    if (shape->type >= PHYS_SHAPE_MESH && shape->geometry && body->density > 0 &&
+        !collider->trigger) {
+        pending_geometry mesh = {reader_place(in, json_offset(value)),
+                                 (scene_geometry *)shape->geometry};
+        return (ARRAY_PUSH(in->weighed, mesh) || reader_out_of_memory(in)) && sound;
+    }
+    return sound;
+}
+
+bool read_colliders(reader *in, const cJSON *value, bool several, scene_body *out) {
+    if (several && !cJSON_IsArray(value)) {
+        return reader_wrong_type(in, value, "an array of colliders");
+    }
+    out->collider_count = 0;
+    out->colliders = arena_allocate(&in->scene->arena, several ? json_count(&in->json, value) : 1,
+                                    sizeof *out->colliders);
+    if (!out->colliders) {
+        return reader_out_of_memory(in);
+    }
+    if (!several) {
+        return read_collider_of(in, value, out);
+    }
+    bool sound = true;
+    json_items walk = json_walk(&in->json, value);
+    for (const cJSON *item = NULL; !in->stopped && (item = json_next(&walk));) {
+        reader_enter_index(in, out->collider_count);
+        sound &= read_collider_of(in, item, out);
+        reader_leave(in);
+    }
+    return sound;
+}
+
+static bool read_body(reader *in, const cJSON *value, scene_body *out) {
+    bool sound = read_keys(in, value, &body_form, out);
+    check_collider_names(in, value, out);
+    return check_grid(in, value, &out->grid, out->position, true) && sound;
+}
+
+static bool read_joint(reader *in, const cJSON *value, scene_joint *out) {
+    bool sound = read_keys(in, value, &joint_form, out);
+    if (out->a && out->b && out->a[0] && strcmp(out->a, out->b) == 0) {
+        sound = reader_fail_key(in, value, "b", "a joint needs two different bodies");
+    }
+    if (out->type == PHYS_JOINT_DISTANCE && out->limits.min < 0) {
+        sound = reader_fail_key(in, value, "limits", "these are lengths, and cannot be negative");
+    }
+    return sound;
+}
+
+static bool read_action(reader *in, const cJSON *value, scene_action *out) {
+    int operation = find_word(&operation_words, find_member(value, "do"));
+    *out = scene_action_default(operation < 0 ? SCENE_DO_SET : (scene_operation)operation);
+    out->at = json_position(&in->json, json_offset(value));
+    in->in_handler = out->handler = find_member(value, "on") != NULL;
+    bool sound = read_keys(in, value, &action_form, out);
+    in->in_handler = false;
+    if (out->operation <= SCENE_DO_OVERLAP) {
+        sound = finish_shape(in, value, sound, &out->query.shape);
+        sound &= check_grid(in, value, &out->query.grid, out->query.origin, false);
+    }
+    if (out->operation == SCENE_DO_LOG && !out->handler) {
+        sound = reader_fail_key(in, value, "do", "\"log\" writes an event, so it needs \"on\"");
+    }
+    return sound;
+}
+
+static bool read_expect(reader *in, const cJSON *value, const form *kind, scene_expect *out) {
+    uint32_t selector = 0;
+    while (selector < selector_words.count && !find_member(value, selector_words.words[selector])) {
+        selector++;
+    }
+    *out =
+        form_default(kind, selector < selector_words.count ? selector : SCENE_SELECT_BODY).expect;
+    out->at = json_position(&in->json, json_offset(value));
+    scene_check checks[MAX_CHECKS];
+    out->checks = checks;
+    bool sound = read_keys(in, value, kind, out);
+    out->checks = arena_copy(&in->scene->arena, checks, out->check_count, sizeof *checks);
+    return (out->checks || reader_out_of_memory(in)) && sound;
+}
+
+bool read_condition(reader *in, const cJSON *value, scene_expect **out) {
+    *out = arena_array(&in->scene->arena, 1, sizeof **out);
+    return *out ? read_expect(in, value, &condition_form, *out) : reader_out_of_memory(in);
+}
+
+bool read_object(reader *in, const cJSON *value, const form *kind, void *out) {
+    if (kind == &body_form) {
+        return read_body(in, value, out);
+    }
+    if (kind == &collider_form) {
+        return read_collider(in, value, out);
+    }
+    if (kind == &joint_form) {
+        return read_joint(in, value, out);
+    }
+    if (kind == &action_form) {
+        return read_action(in, value, out);
+    }
+    return kind == &expect_form ? read_expect(in, value, kind, out)
+                                : read_keys(in, value, kind, out);
+}

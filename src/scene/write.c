@@ -1,0 +1,343 @@
+// Writing a scene by its forms: an item a line, and nothing that is as it would be by default.
+#include <errno.h>
+#include <math.h>
+
+#include "scene/form.h"
+#include "util/file.h"
+
+enum { LONGEST_INLINE = 32, ITEMS_A_LINE = 8 }; // For points and triangles.
+
+static void write_object(text *out, const form *kind, const void *object, const void *usual);
+
+static void write_floats(text *out, const float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        text_add(out, i == 0 ? "[" : ", ");
+        if (isnan(values[i])) {
+            text_add(out, "null");
+        } else {
+            text_add_float(out, values[i]);
+        }
+    }
+    text_add_char(out, ']');
+}
+
+static void write_vector(text *out, phys_vec3 vector) {
+    write_floats(out, (float[]){vector.x, vector.y, vector.z}, 3);
+}
+
+static void write_triple(text *out, const uint32_t *values) {
+    for (size_t i = 0; i < 3; i++) {
+        text_add(out, i == 0 ? "[" : ", ");
+        text_add_unsigned(out, values[i]);
+    }
+    text_add_char(out, ']');
+}
+
+static void write_flag(text *out, bool flag) { text_add(out, flag ? "true" : "false"); }
+
+// What comes before item `index` of an array. One with `a_line` items a line starts on a new one.
+static void write_separator(text *out, size_t index, size_t a_line) {
+    text_add(out, index > 0 ? "," : "");
+    if (a_line > 0 && index % a_line == 0) {
+        text_add(out, "\n      ");
+    } else if (index > 0) {
+        text_add_char(out, ' ');
+    }
+}
+
+static void write_strings(text *out, const char *const *strings, size_t count) {
+    text_add_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        write_separator(out, i, 0);
+        text_add_quoted(out, strings[i]);
+    }
+    text_add_char(out, ']');
+}
+
+static void write_axes(text *out, uint32_t axes) {
+    if (axes == PHYS_AXIS_ALL) {
+        write_flag(out, true);
+        return;
+    }
+    for (unsigned axis = 0; axis < 3; axis++) {
+        text_add(out, axis == 0 ? "[" : ", ");
+        write_flag(out, axes >> axis & 1);
+    }
+    text_add_char(out, ']');
+}
+
+static void write_limits(text *out, const scene_limits *limits) {
+    text_add_char(out, '[');
+    text_add_double(out, limits->min);
+    text_add(out, ", ");
+    text_add_double(out, limits->max);
+    text_add_char(out, ']');
+}
+
+static void write_by_default(text *out, const form *kind, const void *object) {
+    form_object usual = form_default(kind, 0);
+    write_object(out, kind, object, &usual);
+}
+
+static void write_window(text *out, const scene_window *window) {
+    if (window->from == window->to) {
+        text_add_unsigned(out, window->from);
+    } else {
+        write_by_default(out, &window_form, window);
+    }
+}
+
+static void write_bound(text *out, const scene_bound *bound) {
+    if (bound->near) {
+        text_add_double(out, bound->min);
+    } else if (isinf(bound->min) && isinf(bound->max)) {
+        text_add(out, "null");
+    } else {
+        write_by_default(out, &bound_form, bound);
+    }
+}
+
+static const scene_check *find_check(const scene_expect *expect, scene_value value) {
+    for (uint32_t i = 0; i < expect->check_count; i++) {
+        if (expect->checks[i].value == value) {
+            return &expect->checks[i];
+        }
+    }
+    return NULL;
+}
+
+static void write_check(text *out, const scene_check *check) {
+    if (check->value == SCENE_VALUE_HIT) {
+        text_add_quoted(out, check->pattern);
+    } else if (check->bound_count == 0) {
+        write_flag(out, check->flag);
+    } else if (check->bound_count == 1 && isinf(check->bounds[0].min) &&
+               isinf(check->bounds[0].max)) {
+        text_add(out, "{}"); // A plain null would read back as no check, not as one of any value.
+    } else if (check->bound_count == 1) {
+        write_bound(out, &check->bounds[0]);
+    } else {
+        for (uint32_t i = 0; i < check->bound_count; i++) {
+            text_add(out, i == 0 ? "[" : ", ");
+            write_bound(out, &check->bounds[i]);
+        }
+        text_add_char(out, ']');
+    }
+}
+
+static void write_colliders(text *out, const scene_body *body) {
+    text_add_char(out, '[');
+    for (uint32_t i = 0; i < body->collider_count; i++) {
+        write_separator(out, i, 1);
+        write_by_default(out, &collider_form, &body->colliders[i]);
+    }
+    text_add_char(out, ']');
+}
+
+static phys_vec3 scale_of(const scene_shape *shape) {
+    return shape->type == PHYS_SHAPE_HULL ? shape->geometry->scale : shape->scale;
+}
+
+static void write_scale(text *out, phys_vec3 scale) {
+    if (scale.x == scale.y && scale.x == scale.z) {
+        text_add_float(out, scale.x);
+    } else {
+        write_vector(out, scale);
+    }
+}
+
+static void write_geometry(text *out, key_kind kind, const scene_geometry *data) {
+    size_t count = kind == KEY_POINTS ? data->point_count : data->triangle_count;
+    size_t a_line = count > LONGEST_INLINE ? ITEMS_A_LINE : 0;
+    text_add_char(out, '[');
+    for (size_t i = 0; i < (kind == KEY_HEIGHTS ? data->rows : count); i++) {
+        write_separator(out, i, kind == KEY_HEIGHTS ? 1 : a_line);
+        if (kind == KEY_POINTS) {
+            write_vector(out, data->points[i]);
+        } else if (kind == KEY_TRIANGLES) {
+            write_triple(out, data->indices + 3 * i);
+        } else {
+            write_floats(out, data->heights + i * data->columns, data->columns);
+        }
+    }
+    text_add_char(out, ']');
+}
+
+static void write_item(text *out, const scene *in, const form *kind, size_t index) {
+    char name[DEFAULT_NAME_SIZE];
+    if (kind == &body_form) {
+        scene_body usual = scene_body_default(default_name(name, "body", index));
+        write_object(out, kind, &in->bodies.items[index], &usual);
+    } else if (kind == &joint_form) {
+        scene_joint usual = scene_joint_default(default_name(name, "joint", index));
+        write_object(out, kind, &in->joints.items[index], &usual);
+    } else if (kind == &action_form) {
+        scene_action usual = scene_action_default(in->script.items[index].operation);
+        write_object(out, kind, &in->script.items[index], &usual);
+    } else {
+        write_by_default(out, kind, &in->expect.items[index]);
+    }
+}
+
+static size_t list_length(const scene *in, const form *kind) {
+    if (kind == &body_form || kind == &joint_form) {
+        return kind == &body_form ? in->bodies.count : in->joints.count;
+    }
+    return kind == &action_form ? in->script.count : in->expect.count;
+}
+
+static void write_list(text *out, const scene *in, const form *kind) {
+    size_t count = list_length(in, kind);
+    text_add_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        text_add(out, i == 0 ? "\n    " : ",\n    ");
+        write_item(out, in, kind, i);
+    }
+    text_add(out, count > 0 ? "\n  ]" : "]");
+}
+
+static void write_bits(text *out, uint32_t bits) {
+    text_format(out, bits < 256 ? "%u" : "\"0x%08X\"", bits);
+}
+
+static void write_value(text *out, const form_key *key, const void *object) {
+    const void *at = (const char *)object + key->offset;
+    const scene_shape *shape = at;
+    const scene_strings *strings = at;
+    const phys_quat *turn = at;
+    if ((key->kind == KEY_SWITCH || key->kind == KEY_LIMITS) && !*(const bool *)at) {
+        text_add(out, "null");
+        return;
+    }
+    switch (key->kind) {
+    case KEY_FLAG: write_flag(out, *(const bool *)at); break;
+    case KEY_WHOLE: text_add_unsigned(out, *(const uint32_t *)at); break;
+    case KEY_FLOAT: text_add_float(out, *(const float *)at); break;
+    case KEY_DOUBLE: text_add_double(out, *(const double *)at); break;
+    case KEY_BITS: write_bits(out, *(const uint32_t *)at); break;
+    case KEY_WORD: text_add_quoted(out, key->words->words[*(const uint32_t *)at]); break;
+    case KEY_REFERENCES: write_strings(out, strings->items, strings->count); break;
+    case KEY_BETWEEN: write_strings(out, (const char *const *)at, 2); break;
+    case KEY_VECTOR: write_vector(out, *(const phys_vec3 *)at); break;
+    case KEY_COUNTS: write_triple(out, at); break;
+    case KEY_ROTATION: write_floats(out, (float[]){turn->x, turn->y, turn->z, turn->w}, 4); break;
+    case KEY_AXES: write_axes(out, *(const uint32_t *)at); break;
+    case KEY_LIMITS: write_limits(out, at); break;
+    case KEY_WINDOW: write_window(out, at); break;
+    case KEY_CHECK: write_check(out, find_check(object, key->value)); break;
+    case KEY_OBJECT:
+    case KEY_SWITCH: write_by_default(out, key->form, at); break;
+    case KEY_CONDITION: write_by_default(out, key->form, *(scene_expect *const *)at); break;
+    case KEY_COLLIDER: write_by_default(out, key->form, ((const scene_body *)at)->colliders); break;
+    case KEY_COLLIDERS: write_colliders(out, object); break;
+    case KEY_LIST: write_list(out, object, key->form); break;
+    case KEY_SCALE: write_scale(out, scale_of(shape)); break;
+    case KEY_CELL: write_floats(out, shape->geometry->cell, 2); break;
+    case KEY_POINTS:
+    case KEY_TRIANGLES:
+    case KEY_HEIGHTS: write_geometry(out, key->kind, shape->geometry); break;
+    default: text_add_quoted(out, *(const char *const *)at ? *(const char *const *)at : ""); break;
+    }
+}
+
+static bool strings_differ(const char *const *ours, const char *const *usual, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (ours[i] && (!usual[i] || strcmp(ours[i], usual[i]) != 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool differs(const form_key *key, const void *object, const void *usual_object);
+
+static bool any_differs(const form *kind, const void *object, const void *usual) {
+    for (size_t i = 0; i < kind->key_count; i++) {
+        if (differs(&kind->keys[i], object, usual)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether leaving the key out would lose something.
+static bool differs(const form_key *key, const void *object, const void *usual_object) {
+    const void *at = (const char *)object + key->offset;
+    const void *usual = (const char *)usual_object + key->offset;
+    static const phys_vec3 unscaled = {1, 1, 1};
+    phys_vec3 scale;
+    switch (key->kind) {
+    case KEY_IGNORED:
+    case KEY_VERSION:
+    case KEY_FILE: return false;
+    case KEY_FLAG:
+    case KEY_LIMITS:
+    case KEY_SWITCH: return *(const bool *)at != *(const bool *)usual;
+    case KEY_DOUBLE: return memcmp(at, usual, sizeof(double)) != 0;
+    case KEY_TEXT:
+    case KEY_NAME:
+    case KEY_REFERENCE:
+    case KEY_BETWEEN: return strings_differ(at, usual, key->kind == KEY_BETWEEN ? 2 : 1);
+    case KEY_REFERENCES: return ((const scene_strings *)at)->items != NULL;
+    case KEY_VECTOR:
+    case KEY_COUNTS:
+    case KEY_WINDOW: return memcmp(at, usual, 3 * sizeof(float)) != 0;
+    case KEY_ROTATION: return memcmp(at, usual, sizeof(phys_quat)) != 0;
+    case KEY_CHECK: return find_check(object, key->value) != NULL;
+    case KEY_OBJECT:
+        return key->form == &grid_form ? scene_grid_is_set(at) : any_differs(key->form, at, usual);
+    case KEY_CONDITION: return *(scene_expect *const *)at != NULL;
+    case KEY_COLLIDER: return ((const scene_body *)object)->collider_count == 1;
+    case KEY_COLLIDERS: return ((const scene_body *)object)->collider_count > 1;
+    case KEY_LIST: return list_length(object, key->form) > 0;
+    case KEY_SCALE: scale = scale_of(at); return memcmp(&scale, &unscaled, sizeof scale) != 0;
+    case KEY_POINTS:
+    case KEY_TRIANGLES:
+    case KEY_HEIGHTS:
+    case KEY_CELL: return true;
+    default: return memcmp(at, usual, sizeof(uint32_t)) != 0;
+    }
+}
+
+static bool is_written(const form *kind, const form_key *key, traits facts, const void *object,
+                       const void *usual) {
+    if (!key_applies(key, facts)) {
+        return false;
+    }
+    if (key->given) {
+        return ((const scene_action *)object)->set.given & key->given;
+    }
+    if (kind == &body_form && key->offset == offsetof(scene_body, mass) &&
+        ((const scene_body *)object)->density > 0) {
+        return false;
+    }
+    return (key->required & facts) || differs(key, object, usual);
+}
+
+static void write_object(text *out, const form *kind, const void *object, const void *usual) {
+    bool outermost = kind == &scene_form;
+    traits facts = form_traits(kind, object);
+    const char *separator = "";
+    text_add_char(out, '{');
+    for (const form_key *key = kind->keys; key < kind->keys + kind->key_count; key++) {
+        if (is_written(kind, key, facts, object, usual)) {
+            text_add(out, separator);
+            text_add(out, outermost ? "\n  \"" : "\"");
+            text_add(out, key->name);
+            text_add(out, "\": ");
+            write_value(out, key, object);
+            separator = outermost ? "," : ", ";
+        }
+    }
+    text_add(out, outermost ? "\n}\n" : "}");
+}
+
+void scene_write(const scene *in, text *out) { write_by_default(out, &scene_form, in); }
+
+int scene_save(const scene *in, const char *path) {
+    text content = {0};
+    scene_write(in, &content);
+    int error = content.failed ? ENOMEM : file_write(path, content.data, content.length);
+    text_free(&content);
+    return error;
+}
