@@ -13,11 +13,6 @@ static phys_vec3 axis_of(const phys_solid *box, int index) {
     return *axes[index];
 }
 
-// The first lane that holds `value`.
-static int lane_holding(lane values, float value) {
-    return __builtin_ctz(lane_bits(values == value) | 4);
-}
-
 // Box b as seen from box a. Lane j of rows[i] is the cosine between a's axis i and b's axis j.
 typedef struct box_pair {
     lane rows[3], spread[3]; // `spread` holds their absolute values.

@@ -1,191 +1,114 @@
-// Clipping an outline to a face, and choosing the four points of a patch.
+// Where an outline lies over a face. The corners of that region are the ends of the outline's edges
+// once each is cut to the face, and those corners of the face that lie under the outline. Both are
+// found four at a time and without branches, since these could not be predicted.
 #include "collide/patch_clip.h"
 
-// Points closer than this (m) are one.
-#define SAME_POINT 2e-4f
+// Four walls of the prism over a polygon. Their normals point inward and have their edges' lengths.
+typedef struct walls {
+    quad normals;
+    lane offsets;
+} walls;
 
-// In the choice of points, one that is this much (m) farther off than the deepest counts for half.
-#define HALF_WEIGHT 2e-3f
-
-// While it is clipped, a point's last lane is 0 if it is a corner of the outline, else 1.
-#define MADE_BY_CUT ((lane){0, 0, 0, 1})
-
-// A wall of the prism over a face. Its normal points inward, and has its edge's length.
-typedef struct wall {
-    phys_vec3 normal;
-    float offset;
-} wall;
-
-// It stands back by what rounding may do, so that no point falls between two faces.
-static inline wall wall_of(lane from, lane to, phys_vec3 up) {
-    phys_vec3 normal = vec3_cross(up, lane_to_vec3(to - from));
-    float length = fabsf(normal.x) + fabsf(normal.y) + fabsf(normal.z);
-    return (wall){normal, vec3_dot(normal, lane_to_vec3(from)) - length * (2e-6f + 1e-7f * length)};
+// A quad of a polygon's corners, and the edges that start at them.
+LANE_INLINE quad edges_from(const phys_outline *outline, uint32_t block, uint32_t blocks) {
+    quad from = outline->points[block];
+    return quad_sub(quad_advance(from, outline->points[block + 1 < blocks ? block + 1 : 0]), from);
 }
 
-static inline float wall_depth(wall w, lane point) {
-    return vec3_dot(w.normal, lane_to_vec3(point)) - w.offset;
+// The walls stand back by what rounding may do, so that no point falls between two faces; with a
+// `growth` of -1 they stand forward instead. The wall of a padding edge keeps nothing out.
+LANE_INLINE walls walls_of(const phys_outline *outline, uint32_t block, uint32_t blocks,
+                           phys_vec3 up, float growth) {
+    quad normals = quad_cross(quad_splat(up), edges_from(outline, block, blocks));
+    lane length = quad_size(normals);
+    return (walls){normals, quad_dot(normals, outline->points[block]) -
+                                growth * length * (2e-6f + 1e-7f * length)};
 }
 
-static inline lane cut_between(lane from, float from_depth, lane to, float to_depth) {
-    return from + (to - from) * (from_depth / (from_depth - to_depth)) + MADE_BY_CUT;
+LANE_INLINE lane wall_depths(const walls *w, int wall, quad points) {
+    return quad_along(points, quad_at(&w->normals, wall)) - w->offsets[wall];
 }
 
-static uint32_t clip_segment(lane *ends, uint32_t count, const phys_outline *face, phys_vec3 up) {
-    lane first = ends[0], last = ends[count - 1], from = face->points[face->count - 1];
-    float low = 0, high = 1;
-    for (uint32_t i = 0; i < face->count; i++) {
-        wall w = wall_of(from, face->points[i], up);
-        float first_depth = wall_depth(w, first), last_depth = wall_depth(w, last);
-        if (float_max(first_depth, last_depth) < 0) {
-            return 0;
+LANE_INLINE void emit(phys_clipped *out, uint32_t lanes, quad points, lane separations,
+                      uint32_t corner_lanes) {
+    uint32_t count = out->count;
+    for (; lanes; count++) {
+        int i = lanes_pop(&lanes);
+        out->points[count] = (phys_patch_point){quad_at(&points, i), separations[i]};
+        out->is_corner[count] = corner_lanes >> i & 1;
+    }
+    out->count = count;
+}
+
+typedef struct clipping {
+    const phys_outline *outline, *face;
+    uint32_t outline_blocks, face_blocks;
+    phys_vec3 up;
+    float stretch; // Turns a height over the face into a distance along `up`.
+    float margin;
+} clipping;
+
+LANE_INLINE void cut_edges(const clipping *c, uint32_t block, phys_clipped *out) {
+    const phys_outline *outline = c->outline, *face = c->face;
+    quad from = outline->points[block], edges = edges_from(outline, block, c->outline_blocks);
+    lane low = lane_splat(0), high = lane_splat(1);
+    lane_mask misses = {0};
+    for (uint32_t i = 0; i < c->face_blocks; i++) {
+        walls w = walls_of(face, i, c->face_blocks, c->up, 1);
+        for (int wall = 0; wall < 4; wall++) {
+            lane depth = wall_depths(&w, wall, from);
+            lane fall = -quad_along(edges, quad_at(&w.normals, wall)), t = depth / fall;
+            lane_mask enters = depth < 0, leaves = depth < fall;
+            misses |= enters & leaves;
+            low = lane_max(lane_keep(enters, t), low);
+            high = lane_min(lane_select(leaves, t, high), high);
         }
-        float t = first_depth / (first_depth - last_depth);
-        low = float_max(first_depth < 0 ? t : 0, low);
-        high = float_min(last_depth < 0 ? t : 1, high);
-        from = face->points[i];
     }
-    ends[0] = low > 0 ? first + (last - first) * low + MADE_BY_CUT : first;
-    ends[1] = high < 1 ? first + (last - first) * high + MADE_BY_CUT : last;
-    return low <= high ? count : 0;
+    uint32_t kept = lane_bits(~misses & (low <= high)) & real_lanes(outline->count, block);
+    lane heights = (quad_along(from, face->normal) - face->offset) * c->stretch - outline->radius;
+    lane rises = quad_along(edges, face->normal) * c->stretch;
+    lane first = heights + rises * low, last = heights + rises * high;
+    from = quad_add_scaled(from, c->up, lane_splat(-outline->radius));
+    emit(out, kept & lane_bits(first <= c->margin), quad_add(from, quad_scale(edges, low)), first,
+         lane_bits(low == 0));
+
+    // An end that is not cut starts the next edge. A segment is two edges, one each way.
+    if (outline->count > 2) {
+        emit(out, kept & lane_bits((high < 1) & (last <= c->margin)),
+             quad_add(from, quad_scale(edges, high)), last, 0);
+    }
 }
 
-// Every point is written and only some are counted, since branches here cannot be predicted.
-static inline uint32_t clip_to_wall(const lane *points, uint32_t count, wall w, lane *kept) {
-    uint32_t kept_count = 0;
-    lane from = points[count - 1];
-    float from_depth = wall_depth(w, from);
-    for (uint32_t i = 0; i < count && kept_count + 2 <= PHYS_MAX_CLIPPED; i++) {
-        lane to = points[i];
-        float to_depth = wall_depth(w, to);
-        kept[kept_count] = cut_between(from, from_depth, to, to_depth);
-        kept_count += (from_depth < 0) != (to_depth < 0);
-        kept[kept_count] = to;
-        kept_count += to_depth >= 0;
-        from = to;
-        from_depth = to_depth;
+LANE_INLINE void lift_corners(const clipping *c, uint32_t block, float facing, phys_clipped *out) {
+    const phys_outline *outline = c->outline;
+    quad corners = c->face->points[block];
+    lane separations = (quad_along(corners, outline->normal) - outline->offset) / facing;
+    uint32_t kept = lane_bits(separations <= c->margin) & real_lanes(c->face->count, block);
+    for (uint32_t i = 0; i < c->outline_blocks && kept; i++) {
+        walls w = walls_of(outline, i, c->outline_blocks, vec3_negate(c->up), -1);
+        lane least = lane_min(lane_min(wall_depths(&w, 0, corners), wall_depths(&w, 1, corners)),
+                              lane_min(wall_depths(&w, 2, corners), wall_depths(&w, 3, corners)));
+        kept &= lane_bits(least >= 0);
     }
-    return kept_count;
+    emit(out, kept, quad_add_scaled(corners, c->up, separations), separations, 0);
 }
 
 void phys_outline_clip(const phys_outline *outline, const phys_outline *face, phys_vec3 up,
                        float margin, phys_clipped *out) {
-    lane buffers[2][PHYS_MAX_CLIPPED];
-    const lane *points = outline->points;
-    uint32_t count = outline->count;
+    // A polygon that is seen almost edge on has no height to speak of.
+    const float least_facing = 0.05f;
     float facing = vec3_dot(face->normal, up);
     out->count = 0;
-    if (facing < 0.05f) {
+    if (facing < least_facing) {
         return;
     }
-    if (count <= 2) {
-        buffers[0][0] = points[0];
-        buffers[0][1] = points[count - 1];
-        points = buffers[0];
-        count = clip_segment(buffers[0], count, face, up);
-    } else {
-        lane from = face->points[face->count - 1];
-        for (uint32_t i = 0; i < face->count && count > 0; i++) {
-            count = clip_to_wall(points, count, wall_of(from, face->points[i], up), buffers[i & 1]);
-            points = buffers[i & 1];
-            from = face->points[i];
-        }
+    clipping c = {outline,    face,  (outline->count + 3) / 4, (face->count + 3) / 4, up,
+                  1 / facing, margin};
+    for (uint32_t block = 0; block < c.outline_blocks; block++) {
+        cut_edges(&c, block, out);
     }
-    phys_vec3 inward = vec3_scale(up, -outline->radius);
-    float stretch = 1 / facing;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        phys_vec3 point = lane_to_vec3(points[i]);
-        float separation =
-            (vec3_dot(face->normal, point) - face->offset) * stretch - outline->radius;
-        out->points[kept] = (phys_patch_point){vec3_add(point, inward), separation};
-        out->is_corner[kept] = points[i][3] == 0;
-        kept += separation <= margin;
+    facing = outline->count > 2 ? -vec3_dot(outline->normal, up) : 0;
+    for (uint32_t block = 0; block < c.face_blocks && facing >= least_facing; block++) {
+        lift_corners(&c, block, facing, out);
     }
-    out->count = kept;
-}
-
-// Of two points that are one, the deeper stays.
-static void keep_distinct(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t twin = 0;
-        while (twin < kept &&
-               vec3_length_squared(vec3_sub(points[i].position, patch->points[twin].position)) >
-                   SAME_POINT * SAME_POINT) {
-            twin++;
-        }
-        if (twin == kept || points[i].separation < patch->points[twin].separation) {
-            patch->points[twin] = points[i];
-        }
-        kept += twin == kept;
-    }
-    patch->point_count = kept;
-}
-
-// Among points that are about as deep as any, the farthest in a fixed slanting direction: so it is
-// a corner of the contact, and the same one from step to step.
-static uint32_t choose_first(const phys_patch_point *points, uint32_t count, float least) {
-    uint32_t best = 0;
-    float best_score = -FLT_MAX;
-    for (uint32_t i = 0; i < count; i++) {
-        float score = vec3_dot(points[i].position, vec3_make(0.83f, 0.29f, 0.47f));
-        score = points[i].separation <= least + PATCH_TOLERANCE ? score : -FLT_MAX;
-        best = score > best_score ? i : best;
-        best_score = float_max(score, best_score);
-    }
-    return best;
-}
-
-// The best of a stream of scores. A later one must be clearly better, so that ties hold steady.
-typedef struct contest {
-    uint32_t winner;
-    float to_beat;
-} contest;
-
-static inline void enter(contest *c, uint32_t index, float score) {
-    c->winner = score > c->to_beat ? index : c->winner;
-    c->to_beat = score > c->to_beat ? score * 1.002f : c->to_beat;
-}
-
-void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
-    if (count <= PHYS_MAX_PATCH_POINTS) {
-        keep_distinct(patch, points, count);
-        return;
-    }
-    float least = least_separation(points, count), weights[PHYS_MAX_CLIPPED + 1];
-    uint32_t first = choose_first(points, count, least);
-    phys_vec3 origin = points[first].position;
-
-    contest second = {first, 0};
-    for (uint32_t i = 0; i < count; i++) {
-        weights[i] = HALF_WEIGHT / (HALF_WEIGHT + (points[i].separation - least));
-        enter(&second, i, weights[i] * vec3_length_squared(vec3_sub(points[i].position, origin)));
-    }
-    phys_vec3 base = vec3_sub(points[second.winner].position, origin);
-    phys_vec3 across = vec3_cross(patch->normal, base);
-    float least_area = SAME_POINT * vec3_length(base);
-
-    // Lying behind the first point counts a little too, for when all are in a line.
-    contest third = {first, least_area};
-    for (uint32_t i = 0; i < count; i++) {
-        phys_vec3 arm = vec3_sub(points[i].position, origin);
-        float behind = float_max(-vec3_dot(arm, base), 0);
-        enter(&third, i, weights[i] * (fabsf(vec3_dot(arm, across)) + 0.1f * behind));
-    }
-    phys_vec3 apex = vec3_sub(points[third.winner].position, origin);
-    phys_vec3 turn = vec3_scale(patch->normal, vec3_dot(apex, across) < 0 ? 1.0f : -1.0f);
-    phys_vec3 out_of_base = vec3_cross(turn, base), out_of_apex = vec3_cross(apex, turn);
-    phys_vec3 out_of_far = vec3_cross(turn, vec3_sub(apex, base));
-
-    contest fourth = {first, least_area};
-    for (uint32_t i = 0; i < count; i++) {
-        phys_vec3 arm = vec3_sub(points[i].position, origin);
-        float added = float_max(float_max(vec3_dot(arm, out_of_base), vec3_dot(arm, out_of_apex)),
-                                vec3_dot(vec3_sub(arm, base), out_of_far));
-        enter(&fourth, i, weights[i] * added);
-    }
-    const phys_patch_point chosen[PHYS_MAX_PATCH_POINTS] = {
-        points[first], points[second.winner], points[third.winner], points[fourth.winner]};
-    keep_distinct(patch, chosen, PHYS_MAX_PATCH_POINTS);
 }

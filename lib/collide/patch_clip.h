@@ -4,16 +4,20 @@
 
 #include "collide/patch_solid.h"
 
-enum { PHYS_MAX_OUTLINE = 64, PHYS_MAX_CLIPPED = 2 * PHYS_MAX_OUTLINE };
+enum { PHYS_MAX_OUTLINE = 64, PHYS_MAX_CLIPPED = 3 * PHYS_MAX_OUTLINE };
 
 // The part of a core that faces some direction: a point, a segment or a convex polygon.
 typedef struct phys_outline {
     uint32_t count;
-    float radius;                  // By which the core is grown.
-    phys_vec3 normal;              // A polygon's, outward. Its points run anticlockwise about it.
-    float offset;                  // Of its plane along that normal.
-    lane points[PHYS_MAX_OUTLINE]; // x, y, z and 0.
+    float radius;     // By which the core is grown.
+    phys_vec3 normal; // A polygon's, outward. Its points run anticlockwise about it.
+    float offset;     // Of its plane along that normal.
+    quad points[PHYS_MAX_OUTLINE / 4]; // The last quad is filled up with the first point.
 } phys_outline;
+
+static inline phys_vec3 outline_point(const phys_outline *outline, uint32_t index) {
+    return quad_at(&outline->points[index / 4], (int)(index % 4));
+}
 
 // The outline that best faces a unit direction. A cap, or a face with too many corners, is stood in
 // for by a polygon inscribed in it.

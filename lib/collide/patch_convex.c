@@ -3,6 +3,9 @@
 #include "collide/patch_clip.h"
 #include "collide/piece.h"
 
+// Two curved sides touch along a line only if the cosine between them is over this.
+#define SIDE_BY_SIDE_COSINE 0.99f
+
 // Settles a pair in which `other` is wholly beyond a face of the box, or meets it well inside that
 // face's edges, as nearly everything does a floor or a wall.
 static bool box_face_nearest(const phys_solid *box, const phys_solid *other, float margin,
@@ -71,17 +74,16 @@ void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
 // Two curved sides that lie along each other touch at both ends of the stretch that they share.
 static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 normal, float curve,
                        float margin, phys_clipped *out) {
-    phys_vec3 start_a = lane_to_vec3(a->points[0]), start_b = lane_to_vec3(b->points[0]);
-    phys_vec3 along_a = lane_to_vec3(a->points[1] - a->points[0]);
-    phys_vec3 along_b = lane_to_vec3(b->points[1] - b->points[0]);
+    phys_vec3 start_a = outline_point(a, 0), along_a = vec3_sub(outline_point(a, 1), start_a);
+    phys_vec3 start_b = outline_point(b, 0), along_b = vec3_sub(outline_point(b, 1), start_b);
     float squared_a = vec3_length_squared(along_a), squared_b = vec3_length_squared(along_b);
     float shared = vec3_dot(along_a, along_b);
     out->count = 0;
-    if (shared * shared <= 0.98f * squared_a * squared_b) {
+    if (shared * shared <= SIDE_BY_SIDE_COSINE * SIDE_BY_SIDE_COSINE * squared_a * squared_b) {
         return;
     }
-    for (int end = 0; end < 2; end++) {
-        phys_vec3 end_a = lane_to_vec3(a->points[end]);
+    for (uint32_t end = 0; end < 2; end++) {
+        phys_vec3 end_a = outline_point(a, end);
         float t = float_clamp(vec3_dot(vec3_sub(end_a, start_b), along_b) / squared_b, 0, 1);
         phys_vec3 on_b = vec3_add_scaled(start_b, along_b, t), offset = vec3_sub(on_b, start_a);
         t = float_clamp(vec3_dot(offset, along_a) / squared_a, 0, 1);
@@ -98,7 +100,7 @@ static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 n
 
 static float squared_edge(const phys_outline *outline) {
     uint32_t far = outline->count / 2;
-    return vec3_length_squared(lane_to_vec3(outline->points[far] - outline->points[0]));
+    return vec3_length_squared(vec3_sub(outline_point(outline, far), outline_point(outline, 0)));
 }
 
 // The points, on b, at which the features that face each other along `normal` are within `margin`.
@@ -121,11 +123,22 @@ static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 norm
     }
 }
 
+// A capsule has only one point near anything unless it lies nearly flat, and along another capsule.
+static bool touches_at_one_point(const phys_solid *a, const phys_solid *b, phys_vec3 normal) {
+    if (b->type != PHYS_SHAPE_CAPSULE) {
+        return b->type == PHYS_SHAPE_SPHERE;
+    }
+    if (a->type == PHYS_SHAPE_CAPSULE) {
+        return fabsf(vec3_dot(a->axes.y, b->axes.y)) < SIDE_BY_SIDE_COSINE;
+    }
+    return fabsf(vec3_dot(b->axes.y, normal)) > 0.35f;
+}
+
 void phys_solids_patch(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
                        float margin, phys_patch *out) {
     phys_patch_point deepest = {nearest->on_b, nearest->distance};
     out->normal = nearest->normal;
-    if (b->type == PHYS_SHAPE_SPHERE) {
+    if (touches_at_one_point(a, b, nearest->normal)) {
         out->point_count = 1;
         out->points[0] = deepest;
         return;

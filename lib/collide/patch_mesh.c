@@ -8,7 +8,7 @@
 // passing it, so that is dropped: the side of a table, say, under a box that slides to the edge.
 #include "collide/patch_mesh.h"
 
-enum { MAX_CONTACTS = 40, MAX_SHIELDS = 16, CONTACT_POINTS = 8, MAX_LIFTS = 6 };
+enum { MAX_CONTACTS = 40, MAX_SHIELDS = 16, CONTACT_POINTS = 8, MAX_LIFTS = 6, QUEUE_SIZE = 32 };
 
 // How far (radians) a crease's normal may lean past those of its faces.
 #define CREASE_SLOPE 1e-3f
@@ -47,6 +47,8 @@ typedef struct gathering {
     float margin;
     float clearance;                 // No triangle visited so far is nearer than this.
     phys_patch_point nearest_crease; // Its point is on the mesh.
+
+    uint32_t queued, queue[QUEUE_SIZE]; // Triangles that wait to be sifted.
 
     // Contacts wait until all the shields are known. If there are too many to keep, a second walk
     // finds them again.
@@ -170,9 +172,9 @@ static void clip_to_facet(const gathering *g, const phys_facet *facet, const sou
     face.count = 3;
     face.normal = plane->normal;
     face.offset = vec3_dot(plane->normal, facet->points[0]);
-    face.points[0] = lane_of_vec3(facet->points[0]);
-    face.points[1] = lane_of_vec3(facet->points[is_reversed ? 2 : 1]);
-    face.points[2] = lane_of_vec3(facet->points[is_reversed ? 1 : 2]);
+    const phys_vec3 *points = facet->points;
+    face.points[0] =
+        quad_of(points[0], points[1 + is_reversed], points[2 - is_reversed], points[0]);
     phys_solid_outline(&g->solid, vec3_negate(plane->normal), &outline);
     phys_outline_clip(&outline, &face, plane->normal, g->margin, out);
 }
@@ -270,8 +272,7 @@ static bool speaks_for(const gathering *g, const phys_crease *crease, phys_vec3 
            vec3_dot(crease->wings[0], crease->wings[1]) > -0.9f;
 }
 
-static void visit_triangle(void *context, uint32_t triangle) {
-    gathering *g = context;
+static void touch_triangle(gathering *g, uint32_t triangle, uint32_t edges) {
     phys_facet facet;
     sheet_facet(&g->sheet, triangle, &facet);
 
@@ -291,12 +292,48 @@ static void visit_triangle(void *context, uint32_t triangle) {
         deepest.separation > -10 * SHIELD_SLACK) {
         return; // Its edges are behind its own plane.
     }
-    for (int edge = 0; edge < 3; edge++) {
+    while (edges) {
+        int edge = lanes_pop(&edges);
         phys_crease crease;
         if (phys_sheet_crease(&g->sheet, &facet, edge, &crease) && speaks_for(g, &crease, normal)) {
             touch_crease(g, &facet, &crease);
         }
     }
+}
+
+static void touch_queued(gathering *g) {
+    for (uint32_t i = g->queued; i % 4 != 0; i++) {
+        g->queue[i] = g->queue[0];
+    }
+    for (uint32_t first = 0; first < g->queued; first += 4) {
+        phys_sifted sifted;
+        phys_sheet_sift(&g->sheet, &g->queue[first], &g->solid, g->margin, &sifted);
+        g->clearance = float_min(g->clearance, sifted.clearance);
+        uint32_t near = sifted.near & real_lanes(g->queued, first / 4);
+        while (near) {
+            int i = lanes_pop(&near);
+            const uint32_t *edges = sifted.near_edges;
+            touch_triangle(g, g->queue[first + (uint32_t)i],
+                           (edges[0] >> i & 1) | (edges[1] >> i & 1) << 1 |
+                               (edges[2] >> i & 1) << 2);
+        }
+    }
+    g->queued = 0;
+}
+
+static void queue_triangle(void *context, uint32_t triangle) {
+    gathering *g = context;
+    __builtin_prefetch(&g->sheet.shape->data->indices.items[3 * (size_t)triangle]);
+    g->queue[g->queued++] = triangle;
+    if (g->queued == QUEUE_SIZE) {
+        touch_queued(g);
+    }
+}
+
+static void touch_all(gathering *g, phys_aabb box) {
+    g->queued = 0;
+    phys_mesh_walk_box(g->sheet.shape, box, queue_triangle, g);
+    touch_queued(g);
 }
 
 static phys_aabb solid_bounds(const phys_solid *solid) {
@@ -316,10 +353,10 @@ static void gather(gathering *g, float margin, float range) {
     g->shield_count = g->contact_count = g->groups.count = 0;
     phys_aabb box = aabb_grow(solid_bounds(&g->solid), range);
     box = (phys_aabb){vec3_add(box.min, g->sheet.origin), vec3_add(box.max, g->sheet.origin)};
-    phys_mesh_walk_box(g->sheet.shape, box, visit_triangle, g);
+    touch_all(g, box);
     if (g->contact_count > MAX_CONTACTS) {
         g->is_second_walk = true;
-        phys_mesh_walk_box(g->sheet.shape, box, visit_triangle, g);
+        touch_all(g, box);
         return;
     }
     for (uint32_t i = 0; i < g->contact_count; i++) {

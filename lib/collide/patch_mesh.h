@@ -55,6 +55,15 @@ static inline bool facet_covers(const phys_facet *facet, phys_vec3 point, float 
     return true;
 }
 
+// Which of four triangles, and which of their edges, a solid may be near: a bit for each triangle.
+typedef struct phys_sifted {
+    uint32_t near, near_edges[3];
+    float clearance; // None of the other triangles is closer to the solid than this.
+} phys_sifted;
+
+void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const phys_solid *solid,
+                     float margin, phys_sifted *out);
+
 // An edge that is not flat, with the unit directions in which the surface leaves it. At a border
 // the two are the same.
 typedef struct phys_crease {

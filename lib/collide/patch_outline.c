@@ -1,112 +1,124 @@
 // The feature of each kind of solid that faces a direction.
 #include "collide/patch_clip.h"
 
-enum { CAP_SIDES = 16 };
-
 static void set_plane(phys_outline *out, const phys_solid *solid, phys_vec3 normal, float offset) {
     out->normal = normal;
     out->offset = offset + vec3_dot(normal, solid->position);
 }
 
 static void set_segment(phys_outline *out, const phys_solid *solid, phys_vec3 middle) {
-    lane half = lane_of_vec3(solid->axes.y) * solid->half.y;
     out->count = 2;
-    out->points[0] = lane_of_vec3(middle) - half;
-    out->points[1] = lane_of_vec3(middle) + half;
+    out->points[0] =
+        quad_add_scaled(quad_splat(middle), solid->axes.y, (lane){-1, 1, -1, -1} * solid->half.y);
+}
+
+LANE_INLINE quad place_quad(const phys_solid *solid, quad local) {
+    quad placed = quad_add_scaled(quad_splat(solid->position), solid->axes.x, local.x);
+    return quad_add_scaled(quad_add_scaled(placed, solid->axes.y, local.y), solid->axes.z, local.z);
 }
 
 static void box_outline(const phys_solid *box, phys_vec3 local, phys_outline *out) {
-    const lane axes[3] = {lane_of_vec3(box->axes.x), lane_of_vec3(box->axes.y),
-                          lane_of_vec3(box->axes.z)};
-    const float half[3] = {box->half.x, box->half.y, box->half.z};
-    const float facing[3] = {local.x, local.y, local.z};
-    static const int next[4] = {1, 2, 0, 1};
-    int i = fabsf(local.y) > fabsf(local.x);
-    i = fabsf(local.z) > fabsf(facing[i]) ? 2 : i;
-    float sign = facing[i] < 0 ? -1.0f : 1.0f;
-    lane normal = axes[i] * sign, middle = lane_of_vec3(box->position) + normal * half[i];
-    lane u = axes[next[i]] * (sign * half[next[i]]), v = axes[next[i + 1]] * half[next[i + 1]];
+    static const struct {
+        quad corners;
+        phys_vec3 normal;
+    } faces[6] = {
+        {{{1, 1, 1, 1}, {1, -1, -1, 1}, {1, 1, -1, -1}}, {1, 0, 0}},
+        {{{-1, -1, -1, -1}, {-1, 1, 1, -1}, {1, 1, -1, -1}}, {-1, 0, 0}},
+        {{{1, 1, -1, -1}, {1, 1, 1, 1}, {1, -1, -1, 1}}, {0, 1, 0}},
+        {{{1, 1, -1, -1}, {-1, -1, -1, -1}, {-1, 1, 1, -1}}, {0, -1, 0}},
+        {{{1, -1, -1, 1}, {1, 1, -1, -1}, {1, 1, 1, 1}}, {0, 0, 1}},
+        {{{-1, 1, 1, -1}, {1, 1, -1, -1}, {-1, -1, -1, -1}}, {0, 0, -1}},
+    };
+    lane facing = lane_of_vec3(local), size = lane_abs(facing);
+    int axis = lane_holding(size, lane_largest(size)) % 3;
+    int face = 2 * axis + (int)(lane_bits(facing < 0) >> axis & 1);
+    phys_vec3 normal = faces[face].normal;
     out->count = 4;
-    out->points[0] = middle + u + v;
-    out->points[1] = middle - u + v;
-    out->points[2] = middle - u - v;
-    out->points[3] = middle + u - v;
-    set_plane(out, box, lane_to_vec3(normal), half[i]);
+    out->points[0] = place_quad(box, quad_mul(faces[face].corners, quad_splat(box->half)));
+    set_plane(out, box, mat3_apply(box->axes, normal), fabsf(vec3_dot(normal, box->half)));
 }
 
 // A cap's first corner is the part of the rim that leads, so a tilted cylinder touches exactly.
 static void cylinder_outline(const phys_solid *cylinder, phys_vec3 local, phys_outline *out) {
-    static const float quarter[CAP_SIDES / 4 + 1] = {1, 0.92387953f, 0.70710678f, 0.38268343f, 0};
+    const lane cosines = {1, 0.92387953f, 0.70710678f, 0.38268343f};
+    const lane sines = {0, 0.38268343f, 0.70710678f, 0.92387953f};
     phys_vec3 lead = vec3_scale(mat3_apply(cylinder->axes, cylinder_lead(local)), cylinder->half.x);
-    if (fabsf(local.y) < quarter[2]) {
+    if (fabsf(local.y) < cosines[2]) {
         set_segment(out, cylinder, vec3_add(cylinder->position, lead));
         return;
     }
     phys_vec3 normal = vec3_scale(cylinder->axes.y, local.y < 0 ? -1.0f : 1.0f);
-    lane middle = lane_of_vec3(vec3_add_scaled(cylinder->position, normal, cylinder->half.y));
-    lane u = lane_of_vec3(lead), v = lane_of_vec3(vec3_cross(normal, lead));
-    out->count = CAP_SIDES;
-    for (int i = 0; i < CAP_SIDES / 4; i++) {
-        float cosine = quarter[i], sine = quarter[CAP_SIDES / 4 - i];
-        lane first = u * cosine + v * sine, second = v * cosine - u * sine;
-        out->points[i] = middle + first;
-        out->points[i + CAP_SIDES / 4] = middle + second;
-        out->points[i + CAP_SIDES / 2] = middle - first;
-        out->points[i + CAP_SIDES * 3 / 4] = middle - second;
+    quad middle = quad_splat(vec3_add_scaled(cylinder->position, normal, cylinder->half.y));
+    out->count = 16;
+    for (int quarter = 0; quarter < 4; quarter++) {
+        phys_vec3 next = vec3_cross(normal, lead);
+        out->points[quarter] = quad_add_scaled(quad_add_scaled(middle, lead, cosines), next, sines);
+        lead = next;
     }
     set_plane(out, cylinder, normal, cylinder->half.y);
 }
 
+// A hull has at least four faces, so the last four can always be read together.
 static const phys_hull_face *facing_face(const phys_hull *hull, phys_vec3 local) {
-    uint32_t best = 0;
-    float best_facing = -FLT_MAX;
-    for (uint32_t i = 0; i < hull->face_count; i++) {
-        float facing = vec3_dot(hull->faces[i].normal, local);
-        best = facing > best_facing ? i : best;
-        best_facing = float_max(facing, best_facing);
+    lane most = lane_splat(-FLT_MAX);
+    lane_mask best = {0};
+    for (uint32_t next = 0; next < hull->face_count; next += 4) {
+        uint32_t first = next + 4 < hull->face_count ? next : hull->face_count - 4;
+        lane rows[4];
+        for (uint32_t i = 0; i < 4; i++) {
+            memcpy(&rows[i], &hull->faces[first + i], sizeof *rows);
+        }
+        lane facing = quad_along(quad_of_rows(rows[0], rows[1], rows[2], rows[3]), local);
+        lane_mask better = facing > most;
+        best = (better & (int32_t)first) | (~better & best);
+        most = lane_max(facing, most);
     }
-    return &hull->faces[best];
+    int winner = lane_holding(most, lane_largest(most));
+    return &hull->faces[best[winner] + winner];
 }
 
 // Keeps each corner of a large face at which the rim has turned 6 degrees since the last one kept.
-static void thin_face(const phys_solid *solid, const phys_hull_face *face, phys_outline *out) {
-    const phys_hull *hull = solid->hull;
+static uint32_t thin_face(const phys_hull *hull, const phys_hull_face *face, uint32_t *kept) {
     const uint32_t *corners = &hull->corners[face->first];
     phys_vec3 heading = VEC3_ZERO;
-    out->count = 0;
-    for (uint32_t i = 0; i < face->count && out->count < PHYS_MAX_OUTLINE; i++) {
-        phys_vec3 corner = hull->vertices[corners[i]];
-        phys_vec3 edge = vec3_sub(hull->vertices[corners[(i + 1) % face->count]], corner);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < face->count && count < PHYS_MAX_OUTLINE; i++) {
+        phys_vec3 edge =
+            vec3_sub(hull->vertices[corners[(i + 1) % face->count]], hull->vertices[corners[i]]);
         edge = vec3_normalize_or(edge, heading);
         if (vec3_dot(edge, heading) < 0.9945f) {
             heading = edge;
-            out->points[out->count++] = lane_of_vec3(solid_apply(solid, corner));
+            kept[count++] = corners[i];
         }
     }
+    return count;
 }
 
 static void hull_outline(const phys_solid *solid, phys_vec3 local, phys_outline *out) {
     const phys_hull *hull = solid->hull;
     const phys_hull_face *face = facing_face(hull, local);
+    const uint32_t *corners = &hull->corners[face->first];
+    uint32_t count = face->count, thinned[PHYS_MAX_OUTLINE];
+    if (count > PHYS_MAX_OUTLINE) {
+        count = thin_face(hull, face, thinned);
+        corners = thinned;
+    }
+    for (uint32_t first = 0; first < count; first += 4) {
+        phys_vec3 four[4];
+        for (uint32_t i = 0; i < 4; i++) {
+            four[i] = hull->vertices[corners[first + i < count ? first + i : 0]];
+        }
+        out->points[first / 4] = place_quad(solid, quad_of(four[0], four[1], four[2], four[3]));
+    }
+    out->count = count;
     set_plane(out, solid, mat3_apply(solid->axes, face->normal), face->offset);
-    if (face->count > PHYS_MAX_OUTLINE) {
-        thin_face(solid, face, out);
-        return;
-    }
-    lane x = lane_of_vec3(solid->axes.x), y = lane_of_vec3(solid->axes.y);
-    lane z = lane_of_vec3(solid->axes.z), origin = lane_of_vec3(solid->position);
-    out->count = face->count;
-    for (uint32_t i = 0; i < face->count; i++) {
-        phys_vec3 corner = hull->vertices[hull->corners[face->first + i]];
-        out->points[i] = x * corner.x + y * corner.y + z * corner.z + origin;
-    }
 }
 
 void phys_solid_outline(const phys_solid *solid, phys_vec3 direction, phys_outline *out) {
     out->radius = solid->radius;
     if (solid->type == PHYS_SHAPE_SPHERE) {
         out->count = 1;
-        out->points[0] = lane_of_vec3(solid->position);
+        out->points[0] = quad_splat(solid->position);
         return;
     }
     if (solid->type == PHYS_SHAPE_CAPSULE) {

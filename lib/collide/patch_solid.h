@@ -3,24 +3,11 @@
 #define PHYS_COLLIDE_PATCH_SOLID_H
 
 #include "collide/patch.h"
-#include "math/lanes.h"
+#include "collide/patch_quad.h"
 #include "shape/hull.h"
 
 // Separations that differ by less than this (m) count as equal.
 #define PATCH_TOLERANCE 3e-5f
-
-LANE_INLINE float lane_smallest(lane x) {
-    x = lane_min(x, (lane){x[2], x[3], x[0], x[1]});
-    return float_min(x[0], x[1]);
-}
-
-LANE_INLINE float lane_largest(lane x) {
-    x = lane_max(x, (lane){x[2], x[3], x[0], x[1]});
-    return float_max(x[0], x[1]);
-}
-
-LANE_INLINE lane lane_of_vec3(phys_vec3 v) { return (lane){v.x, v.y, v.z, 0}; }
-LANE_INLINE phys_vec3 lane_to_vec3(lane x) { return (phys_vec3){x[0], x[1], x[2]}; }
 
 typedef struct phys_solid {
     phys_shape_type type;

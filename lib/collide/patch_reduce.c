@@ -1,0 +1,93 @@
+// Chooses the four points of a patch.
+#include "collide/patch_clip.h"
+
+// Points closer than this (m) are one.
+#define SAME_POINT 2e-4f
+
+// In the choice of points, one that is this much (m) farther off than the deepest counts for half.
+#define HALF_WEIGHT 2e-3f
+
+// Of two points that are one, the deeper stays.
+static void keep_distinct(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t twin = 0;
+        while (twin < kept &&
+               vec3_length_squared(vec3_sub(points[i].position, patch->points[twin].position)) >
+                   SAME_POINT * SAME_POINT) {
+            twin++;
+        }
+        if (twin == kept || points[i].separation < patch->points[twin].separation) {
+            patch->points[twin] = points[i];
+        }
+        kept += twin == kept;
+    }
+    patch->point_count = kept;
+}
+
+// Among points that are about as deep as any, the farthest in a fixed slanting direction: so it is
+// a corner of the contact, and the same one from step to step.
+static uint32_t choose_first(const phys_patch_point *points, uint32_t count, float least) {
+    uint32_t best = 0;
+    float best_score = -FLT_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        float score = vec3_dot(points[i].position, vec3_make(0.83f, 0.29f, 0.47f));
+        score = points[i].separation <= least + PATCH_TOLERANCE ? score : -FLT_MAX;
+        best = score > best_score ? i : best;
+        best_score = float_max(score, best_score);
+    }
+    return best;
+}
+
+// The best of a stream of scores. A later one must be clearly better, so that ties hold steady.
+typedef struct contest {
+    uint32_t winner;
+    float to_beat;
+} contest;
+
+static inline void enter(contest *c, uint32_t index, float score) {
+    c->winner = score > c->to_beat ? index : c->winner;
+    c->to_beat = score > c->to_beat ? score * 1.002f : c->to_beat;
+}
+
+void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
+    if (count <= PHYS_MAX_PATCH_POINTS) {
+        keep_distinct(patch, points, count);
+        return;
+    }
+    float least = least_separation(points, count), weights[PHYS_MAX_CLIPPED + 1];
+    uint32_t first = choose_first(points, count, least);
+    phys_vec3 origin = points[first].position;
+
+    contest second = {first, 0};
+    for (uint32_t i = 0; i < count; i++) {
+        weights[i] = HALF_WEIGHT / (HALF_WEIGHT + (points[i].separation - least));
+        enter(&second, i, weights[i] * vec3_length_squared(vec3_sub(points[i].position, origin)));
+    }
+    phys_vec3 base = vec3_sub(points[second.winner].position, origin);
+    phys_vec3 across = vec3_cross(patch->normal, base);
+    float least_area = SAME_POINT * vec3_length(base);
+
+    // Lying behind the first point counts a little too, for when all are in a line.
+    contest third = {first, least_area};
+    for (uint32_t i = 0; i < count; i++) {
+        phys_vec3 arm = vec3_sub(points[i].position, origin);
+        float behind = float_max(-vec3_dot(arm, base), 0);
+        enter(&third, i, weights[i] * (fabsf(vec3_dot(arm, across)) + 0.1f * behind));
+    }
+    phys_vec3 apex = vec3_sub(points[third.winner].position, origin);
+    phys_vec3 turn = vec3_scale(patch->normal, vec3_dot(apex, across) < 0 ? 1.0f : -1.0f);
+    phys_vec3 out_of_base = vec3_cross(turn, base), out_of_apex = vec3_cross(apex, turn);
+    phys_vec3 out_of_far = vec3_cross(turn, vec3_sub(apex, base));
+
+    contest fourth = {first, least_area};
+    for (uint32_t i = 0; i < count; i++) {
+        phys_vec3 arm = vec3_sub(points[i].position, origin);
+        float added = float_max(float_max(vec3_dot(arm, out_of_base), vec3_dot(arm, out_of_apex)),
+                                vec3_dot(vec3_sub(arm, base), out_of_far));
+        enter(&fourth, i, weights[i] * added);
+    }
+    const phys_patch_point chosen[PHYS_MAX_PATCH_POINTS] = {
+        points[first], points[second.winner], points[third.winner], points[fourth.winner]};
+    keep_distinct(patch, chosen, PHYS_MAX_PATCH_POINTS);
+}

@@ -1,0 +1,85 @@
+// Rules out, four at a time, the triangles and edges that a solid is not near.
+//
+// Only the foot of a solid, the part within the margin of a triangle's plane, can touch that
+// triangle. A foot is usually far smaller than its solid, so a ball around it misses most of them.
+#include "collide/patch_mesh.h"
+
+LANE_INLINE quad load_corners(const phys_sheet *sheet, const uint32_t *triangles, size_t corner) {
+    const phys_mesh *mesh = sheet->shape->data;
+    phys_vec3 four[4];
+    for (int i = 0; i < 4; i++) {
+        four[i] = mesh->vertices.items[mesh->indices.items[3 * (size_t)triangles[i] + corner]];
+    }
+    quad corners = quad_of(four[0], four[1], four[2], four[3]);
+    return quad_mul(corners, quad_splat(sheet->shape->scale));
+}
+
+typedef struct feet {
+    lane gaps; // From each plane to the solid, or less.
+    quad centres;
+    lane radii;
+} feet;
+
+// The foot of a box or a capsule is within the smaller one that starts at its lowest corner and
+// runs along each axis until that alone has climbed out of the margin.
+LANE_INLINE void find_feet(const phys_solid *solid, quad up, lane heights, float margin,
+                           feet *out) {
+    const phys_vec3 axes[3] = {solid->axes.y, solid->axes.x, solid->axes.z};
+    const float half[3] = {solid->half.y, solid->half.x, solid->half.z};
+    int axis_count = solid->type == PHYS_SHAPE_BOX ? 3 : solid->type == PHYS_SHAPE_CAPSULE;
+    lane slopes[3], squared = lane_splat(0);
+    for (int i = 0; i < axis_count; i++) {
+        slopes[i] = quad_along(up, axes[i]);
+        heights -= lane_abs(slopes[i]) * half[i];
+    }
+    float reach = solid->radius + margin;
+    lane room = lane_max(reach - heights, lane_splat(0));
+    for (int i = 0; i < axis_count; i++) {
+        lane part = lane_min(room / (2 * lane_abs(slopes[i]) + 1e-12f), lane_splat(half[i]));
+        out->centres = quad_add_scaled(out->centres, axes[i], lane_flip(part - half[i], slopes[i]));
+        squared += part * part;
+    }
+    out->gaps = heights - solid->radius;
+    heights = lane_clamp(heights, lane_splat(0), lane_splat(reach));
+    out->radii = lane_sqrt(squared) + lane_sqrt((reach - heights) * (reach + heights));
+}
+
+void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const phys_solid *solid,
+                     float margin, phys_sifted *out) {
+    quad corners[3], edges[3];
+    for (size_t i = 0; i < 3; i++) {
+        corners[i] = load_corners(sheet, triangles, i);
+    }
+    lane rounding =
+        1e-5f + 1e-6f * (quad_size(corners[0]) + quad_size(corners[1]) + quad_size(corners[2]));
+    for (int i = 0; i < 3; i++) {
+        edges[i] = quad_sub(corners[(i + 1) % 3], corners[i]);
+    }
+    for (int i = 0; i < 3; i++) {
+        corners[i] = quad_sub(corners[i], quad_splat(sheet->origin));
+    }
+    quad normals = quad_cross(edges[2], edges[0]);
+    normals = quad_scale(normals, 1 / lane_sqrt(quad_dot(normals, normals) + 1e-37f));
+
+    feet foot = {.centres = quad_splat(solid_centre(solid))};
+    lane heights = quad_dot(normals, quad_sub(foot.centres, corners[0]));
+    if (solid->type <= PHYS_SHAPE_BOX) {
+        quad up = quad_scale(normals, lane_flip(lane_splat(1), heights));
+        find_feet(solid, up, lane_abs(heights) - rounding, margin, &foot);
+    } else {
+        float radius = solid_outer_radius(solid);
+        foot.gaps = lane_abs(heights) - rounding - radius;
+        foot.radii = lane_splat(radius + margin);
+    }
+
+    lane_mask is_near = foot.gaps <= margin;
+    lane radii = foot.radii + rounding;
+    for (int i = 0; i < 3; i++) {
+        lane inside = quad_dot(quad_cross(normals, edges[i]), quad_sub(foot.centres, corners[i]));
+        lane_mask is_crossed = inside * inside <= radii * radii * quad_dot(edges[i], edges[i]);
+        is_near &= is_crossed | (inside >= 0);
+        out->near_edges[i] = lane_bits(is_crossed);
+    }
+    out->near = lane_bits(is_near);
+    out->clearance = lane_smallest(lane_select(is_near, lane_splat(FLT_MAX), foot.gaps));
+}
