@@ -14,6 +14,9 @@ static const struct command {
     {"run", command_run, "run a scene and print its log"},
     {"check", command_check, "check scenes against their expectations and goldens"},
     {"diff", command_diff, "compare two logs and explain the first difference"},
+    {"validate", command_validate, "read scenes and report every fault, without stepping"},
+    {"pack", command_pack, "write a scene with every mesh file inlined"},
+    {"schema", command_schema, "print the JSON Schema of scene files"},
     {"bench", command_bench, "time a step and a query, by phase, and measure memory"},
 };
 

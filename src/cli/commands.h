@@ -10,6 +10,9 @@ int cli_main(int argc, char **argv);
 outcome command_run(arguments given);
 outcome command_check(arguments given);
 outcome command_diff(arguments given);
+outcome command_validate(arguments given);
+outcome command_pack(arguments given);
+outcome command_schema(arguments given);
 outcome command_bench(arguments given);
 
 #endif

@@ -346,7 +346,8 @@ outcome scene_parse(scene *out, const char *path, const void *bytes, size_t size
 // Writes `from` and reads it back as `out`: how a scene made in memory is checked.
 outcome scene_reload(scene *out, const scene *from, diagnostics *faults);
 
-// Appends the scene as JSON that reads back to the same bits, with every `file` inlined.
+// Appends the scene as JSON that reads back to the same bits, with every `file` inlined. Once
+// it is longer than SCENE_MAX_FILE_SIZE, which no reader takes, the rest lacks its geometry.
 void scene_write(const scene *in, text *out);
 
 // Writes the scene to a file, atomically; "-" is standard output. Returns 0, or an errno value.

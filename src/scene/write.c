@@ -147,6 +147,10 @@ static void write_scale(text *out, phys_vec3 scale) {
 }
 
 static void write_geometry(text *out, key_kind kind, const scene_geometry *data) {
+    if (out->length > SCENE_MAX_FILE_SIZE) { // A mesh with many users could go on for gigabytes.
+        text_add(out, "[]");
+        return;
+    }
     size_t count = kind == KEY_POINTS ? data->point_count : data->triangle_count;
     size_t a_line = count > LONGEST_INLINE ? ITEMS_A_LINE : 0;
     text_add_char(out, '[');
@@ -337,7 +341,10 @@ void scene_write(const scene *in, text *out) { write_by_default(out, &scene_form
 int scene_save(const scene *in, const char *path) {
     text content = {0};
     scene_write(in, &content);
-    int error = content.failed ? ENOMEM : file_write(path, content.data, content.length);
+    int error = content.length > SCENE_MAX_FILE_SIZE ? EFBIG : 0;
+    if (error == 0) {
+        error = content.failed ? ENOMEM : file_write(path, content.data, content.length);
+    }
     text_free(&content);
     return error;
 }

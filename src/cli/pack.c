@@ -1,0 +1,59 @@
+// physsim pack
+#include <errno.h>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "format/json.h"
+#include "util/file.h"
+
+// Inlined, and once for each use, meshes can outgrow what a scene file may hold.
+static outcome check_size(const text *packed) {
+    if (packed->length < 2 * (size_t)JSON_MAX_VALUES) { // A value takes at least two bytes.
+        return OUTCOME_OK;
+    }
+    scene back;
+    diagnostics faults = {0};
+    outcome result = scene_parse(&back, "physsim pack: the packed scene", packed->data,
+                                 packed->length, NULL, &faults);
+    diagnostics_print(&faults, stderr);
+    diagnostics_free(&faults);
+    scene_free(&back);
+    return result;
+}
+
+static outcome pack(const char *input, const char *output, const word_list *roots) {
+    outcome result = cli_protect_input("pack", input, output);
+    scene loaded = scene_default();
+    if (result != OUTCOME_OK || (result = cli_read_scene(&loaded, input, roots)) != OUTCOME_OK) {
+        return result;
+    }
+    text packed = {0};
+    scene_write(&loaded, &packed);
+    scene_free(&loaded);
+    result = packed.failed ? cli_cannot_write(output, ENOMEM) : check_size(&packed);
+    int error = result == OUTCOME_OK ? file_write(output, packed.data, packed.length) : 0;
+    text_free(&packed);
+    return error != 0 ? cli_cannot_write(output, error) : result;
+}
+
+outcome command_pack(arguments given) {
+    const char *output = "-";
+    word_list roots = {0};
+    const option options[] = {
+        option_output(&output, "write the scene to FILE, not to standard output"),
+        option_root(&roots)};
+    const usage how = {"pack",
+                       "SCENE",
+                       "Writes the scene as one plain JSON file, with every mesh file inlined.\n"
+                       "It gives the same log.",
+                       1,
+                       1,
+                       options,
+                       COUNT_OF(options)};
+    outcome result = OUTCOME_OK;
+    if (options_read(&how, &given, &result)) {
+        result = pack(given.items[0], output, &roots);
+    }
+    free((void *)roots.items);
+    return result;
+}
