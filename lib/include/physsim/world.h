@@ -121,7 +121,7 @@ PHYS_API uint64_t phys_world_hash(const phys_world *world);
 /// Checks the world's own records, slowly: finite numbers, links, and the trees and pairs against
 /// brute force. It is for tests and for chasing a fault in the engine.
 /// @param fault If not null, receives a phrase (a string constant) that says what is wrong.
-/// @return PHYS_ERROR_CORRUPT if anything is.
+/// @return PHYS_ERROR_CORRUPT if anything is, or PHYS_ERROR_MEMORY.
 PHYS_API phys_status phys_world_validate(const phys_world *world, const char **fault);
 
 PHYS_END_DECLS

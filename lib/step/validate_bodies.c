@@ -1,0 +1,191 @@
+#include "step/validate.h"
+#include "world/limits.h"
+#include "world/listener.h"
+#include "world/mass.h"
+
+static bool is_rotation(phys_quat q) { return is_within(quat_dot(q, q), 0.999f, 1.001f); }
+
+static bool is_pose(phys_pose pose) {
+    return vec3_is_finite(pose.position) && is_rotation(pose.rotation);
+}
+
+static bool is_travel(const phys_travel *travel) {
+    return vec3_is_finite(travel->translation) && vec3_is_finite(travel->turn) &&
+           is_within(travel->angle, 0, FLT_MAX);
+}
+
+static const char *audit_collider(const phys_world *world, const phys_body *body,
+                                  const phys_collider *collider) {
+    REQUIRE(collider->type == body->type, "a collider's type is not its body's");
+    REQUIRE(collider->serial > body->serial && collider->serial < world->next_serial,
+            "a collider's age is impossible");
+    REQUIRE(phys_shape_is_valid(&collider->shape) &&
+                phys_body_can_carry(body->type, body->density, &collider->shape, collider->trigger),
+            "a collider has a shape that its body cannot carry");
+    REQUIRE(is_material(collider->friction, collider->restitution) && is_amount(collider->swing) &&
+                is_amount(collider->inner_radius),
+            "a collider's setting is out of range");
+    REQUIRE(is_pose(collider->pose) && is_pose(collider->local) &&
+                vec3_is_finite(collider->centre) && vec3_is_finite(collider->arm),
+            "a collider's pose is not finite");
+
+    phys_vec3 expected = pose_apply(body->pose, collider->local.position);
+    float size = vec3_length(body->pose.position) + vec3_length(collider->local.position) +
+                 vec3_length(body->local_centre);
+    float tolerance = 1e-5f * (1 + size);
+    REQUIRE(vec3_distance(expected, collider->pose.position) <= tolerance &&
+                vec3_distance(expected, vec3_add(collider->centre, collider->arm)) <= tolerance,
+            "a collider is not where its body is");
+    REQUIRE(!collider->moved || body->edits || world->interrupted,
+            "a collider waits for a search that will not come");
+    return NULL;
+}
+
+// Ages rise along the list, so it cannot loop.
+static const char *audit_collider_list(const phys_world *world, uint32_t body_slot,
+                                       uint32_t *total) {
+    const phys_body *body = body_at(world, body_slot);
+    uint32_t last = PHYS_NONE;
+    FOR_COLLIDERS(slot, world, body) {
+        REQUIRE(SLOT_IS_LIVE(world->colliders, slot) && collider_at(world, slot)->body == body_slot,
+                "a body lists a collider that is not its own");
+        REQUIRE(last == PHYS_NONE ||
+                    collider_at(world, last)->serial < collider_at(world, slot)->serial,
+                "a body's colliders are out of order");
+        AUDIT(audit_collider(world, body, collider_at(world, slot)));
+        last = slot;
+        ++*total;
+    }
+    REQUIRE(body->last_collider == last, "a body's list of colliders ends elsewhere");
+    return NULL;
+}
+
+static const char *audit_mover(const phys_world *world, const phys_body *body) {
+    const phys_mover *mover = mover_at(world, body->mover);
+    const phys_activity *activity = activity_at(world, body->mover);
+    const phys_travel *travel = &world->solver.travels.items[body->mover];
+    const phys_index_array *awake = &world->solver.awake;
+    REQUIRE(vec3_is_finite(mover->centre) && is_rotation(mover->rotation) &&
+                vec3_is_within(activity->carry, 1e-6f * (1 + vec3_length(mover->centre))),
+            "a body's centre of mass is not finite");
+    // An impulse may overflow, which the next step reports.
+    REQUIRE(body->edits ||
+                (vec3_is_finite(mover->velocity) && vec3_is_finite(mover->angular_velocity)),
+            "a body's velocity is not finite");
+    REQUIRE(is_travel(travel) && is_travel(&world->courses.items[body->mover]),
+            "a body's motion is not finite");
+    REQUIRE(
+        is_amount(mover->rest_time) && is_amount(activity->reach) &&
+            (body->type == PHYS_BODY_DYNAMIC ? mover->inverse_mass >= 0 : mover->inverse_mass == 0),
+        "a body's mass or size is out of range");
+    if (mover_is_awake(world, body->mover)) {
+        REQUIRE(activity->awake_index < awake->count &&
+                    awake->items[activity->awake_index] == body->mover,
+                "an awake body is not on the list of them");
+    } else {
+        REQUIRE(vec3_is_zero(mover->velocity) && vec3_is_zero(mover->angular_velocity) &&
+                    vec3_is_zero(travel->translation) && travel->angle == 0,
+                "a sleeping body moves");
+        REQUIRE(!islands_hold(&world->solver.islands, body->mover),
+                "a sleeping body is in an island");
+    }
+    return NULL;
+}
+
+static const char *audit_body(const phys_world *world, uint32_t slot) {
+    const phys_body *body = body_at(world, slot);
+    REQUIRE(body->type <= PHYS_BODY_DYNAMIC && body->locks <= PHYS_AXIS_ALL &&
+                is_mass(body->mass) && is_amount(body->density) &&
+                float_is_finite(body->gravity_scale) && is_amount(body->linear_damping) &&
+                is_amount(body->angular_damping) && body->max_speed > 0,
+            "a body's setting is out of range");
+    REQUIRE(body->serial < world->next_serial, "a body's age is impossible");
+    REQUIRE(is_pose(body->pose) && vec3_is_finite(body->local_centre),
+            "a body's pose is not finite");
+    if (body->type == PHYS_BODY_STATIC) {
+        REQUIRE(body->mover == PHYS_STATIC_MOVER, "a static body has a mover");
+        return NULL;
+    }
+    REQUIRE(body->mover < world->solver.graph.movers.count &&
+                mover_at(world, body->mover)->body == slot,
+            "a body and its mover do not name each other");
+    return audit_mover(world, body);
+}
+
+static const char *audit_listeners(const phys_world *world) {
+    uint32_t total = 0, stays = 0;
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        uint32_t next =
+            SLOT_IS_LIVE(world->bodies, slot) ? body_at(world, slot)->first_listener : PHYS_NONE;
+        for (; next != PHYS_NONE; next = world->listeners.items[next].next) {
+            REQUIRE(SLOT_IS_LIVE(world->listeners, next) &&
+                        world->listeners.items[next].body == slot &&
+                        ++total <= world->listeners.count,
+                    "a body's list of listeners is broken");
+            stays += (world->listeners.items[next].kinds & STAY_KINDS) != 0;
+        }
+    }
+    REQUIRE(total == POOL_LIVE(world->listeners) && stays == world->stay_listeners,
+            "the listeners are miscounted");
+    return NULL;
+}
+
+static const char *audit_pools(phys_audit *audit) {
+    const phys_world *world = audit->world;
+    REQUIRE(audit_mark_only(audit, &world->bodies.vacant, world->bodies.count),
+            "the list of vacant bodies is broken");
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        REQUIRE(audit_is_marked(audit, slot) != SLOT_IS_LIVE(world->bodies, slot),
+                "a body's slot is both vacant and in use, or neither");
+    }
+    REQUIRE(audit_mark_only(audit, &world->colliders.vacant, world->colliders.count),
+            "the list of vacant colliders is broken");
+    for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
+        REQUIRE(audit_is_marked(audit, slot) != SLOT_IS_LIVE(world->colliders, slot),
+                "a collider's slot is both vacant and in use, or neither");
+    }
+    const phys_graph *graph = &world->solver.graph;
+    REQUIRE(audit_mark_only(audit, &graph->movers.vacant, graph->movers.count),
+            "the list of vacant movers is broken");
+    for (uint32_t slot = PHYS_STATIC_MOVER + 1; slot < graph->movers.count; slot++) {
+        uint32_t body = mover_at(world, slot)->body;
+        REQUIRE(audit_is_marked(audit, slot)
+                    ? body == PHYS_NONE
+                    : SLOT_IS_LIVE(world->bodies, body) && body_at(world, body)->mover == slot,
+                "a mover belongs to no body");
+    }
+    return NULL;
+}
+
+static const char *audit_lists(phys_audit *audit) {
+    const phys_world *world = audit->world;
+    REQUIRE(audit_mark_only(audit, &world->edited, world->bodies.count),
+            "the list of edited bodies is broken");
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        REQUIRE(audit_is_marked(audit, slot) == (body_at(world, slot)->edits != 0),
+                "an edit is not listed for the next step");
+    }
+    for (uint32_t i = 0; i < world->solver.awake.count; i++) {
+        uint32_t mover = world->solver.awake.items[i];
+        REQUIRE(mover < world->solver.graph.movers.count &&
+                    mover_at(world, mover)->body != PHYS_NONE &&
+                    activity_at(world, mover)->awake_index == i,
+                "the list of awake bodies is broken");
+    }
+    return NULL;
+}
+
+const char *phys_audit_bodies(phys_audit *audit) {
+    const phys_world *world = audit->world;
+    AUDIT(audit_pools(audit));
+    AUDIT(audit_lists(audit));
+    uint32_t colliders = 0;
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        if (SLOT_IS_LIVE(world->bodies, slot)) {
+            AUDIT(audit_body(world, slot));
+            AUDIT(audit_collider_list(world, slot, &colliders));
+        }
+    }
+    REQUIRE(colliders == POOL_LIVE(world->colliders), "a collider belongs to no body");
+    return audit_listeners(world);
+}

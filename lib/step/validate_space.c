@@ -1,0 +1,84 @@
+#include "step/validate.h"
+#include "world/pair.h"
+
+// Brute force stops at about this many tests of two boxes. A larger world is sampled, at other
+// colliders after each step.
+enum { MOST_BOX_TESTS = 250000, LEAST_SAMPLES = 4 };
+
+static const char *audit_box(const phys_world *world, uint32_t slot) {
+    const phys_collider *collider = collider_at(world, slot);
+    const phys_dynamic_tree *tree =
+        collider->type == PHYS_BODY_STATIC ? &world->static_tree : &world->moving_tree;
+    REQUIRE(vec3_is_finite(collider->box.min) && vec3_is_finite(collider->box.max),
+            "a collider's box is not finite");
+    REQUIRE(aabb_contains(collider->box, phys_shape_bounds(&collider->shape, collider->pose)),
+            "a collider's box does not hold its shape");
+    REQUIRE(slot < tree->places.count && tree->places.items[slot] != PHYS_NONE,
+            "a collider is not in its tree");
+    phys_aabb stored = phys_dynamic_tree_box(tree, slot);
+    REQUIRE(aabb_contains(stored, collider->box) && aabb_contains(collider->box, stored),
+            "a tree has an old box for a collider");
+    return NULL;
+}
+
+typedef struct finds {
+    phys_audit *audit;
+    bool repeated;
+} finds;
+
+static void mark_found(void *context, uint32_t slot) {
+    finds *found = context;
+    found->repeated |= !audit_mark(found->audit, slot);
+}
+
+// Whether the search for its pairs has been done since it last changed.
+static bool is_settled(const phys_world *world, const phys_collider *collider) {
+    return !world->interrupted && !collider->moved;
+}
+
+static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
+    const phys_world *world = audit->world;
+    const phys_collider *collider = collider_at(world, slot);
+    finds found = {audit, false};
+    audit_forget_marks(audit);
+    phys_dynamic_tree_query(&world->static_tree, collider->box, mark_found, &found);
+    phys_dynamic_tree_query(&world->moving_tree, collider->box, mark_found, &found);
+    REQUIRE(!found.repeated, "a tree finds a collider twice");
+
+    uint32_t unpaired = 0;
+    for (uint32_t i = 0; i < world->colliders.count; i++) {
+        const phys_collider *other = collider_at(world, i);
+        bool near =
+            generation_is_live(other->generation) && aabb_overlaps(collider->box, other->box);
+        REQUIRE(near == audit_is_marked(audit, i), "a tree disagrees with brute force");
+        unpaired += near && is_settled(world, other) &&
+                    phys_pair_kind_of(world, collider, other) != PAIR_VACANT;
+    }
+    FOR_PAIR_ENDS(end, world, collider) {
+        uint32_t i = pair_at(world, end_pair(end))->colliders[1 - end_side(end)];
+        unpaired -= audit_is_marked(audit, i) && is_settled(world, collider_at(world, i)) &&
+                    phys_pair_kind_of(world, collider, collider_at(world, i)) != PAIR_VACANT;
+    }
+    REQUIRE(unpaired == 0 || !is_settled(world, collider), "two nearby colliders have no pair");
+    return NULL;
+}
+
+const char *phys_audit_space(phys_audit *audit) {
+    const phys_world *world = audit->world;
+    uint32_t count = world->colliders.count;
+    REQUIRE(phys_dynamic_tree_is_valid(&world->static_tree) &&
+                phys_dynamic_tree_is_valid(&world->moving_tree),
+            "a tree is broken");
+    REQUIRE(world->static_tree.item_count + world->moving_tree.item_count ==
+                POOL_LIVE(world->colliders),
+            "the trees do not hold each collider once");
+    for (uint32_t slot = 0; slot < count; slot++) {
+        AUDIT(SLOT_IS_LIVE(world->colliders, slot) ? audit_box(world, slot) : NULL);
+    }
+    uint64_t stride = 1 + count / (LEAST_SAMPLES + MOST_BOX_TESTS / (count + 1));
+    for (uint64_t slot = world->steps % stride; slot < count; slot += stride) {
+        AUDIT(SLOT_IS_LIVE(world->colliders, slot) ? audit_neighbours(audit, (uint32_t)slot)
+                                                   : NULL);
+    }
+    return NULL;
+}
