@@ -27,8 +27,9 @@ static outcome compare(bytes a, bytes b, double tolerance) {
         result = log_diff_logs(&difference, &before, &after, tolerance);
     // Each failure is explained, and only a failure.
     if ((result > OUTCOME_FAILED) != (faults.count > 0) ||
-        (result == OUTCOME_FAILED && difference.explanation.length == 0))
+        (result == OUTCOME_FAILED && difference.explanation.length == 0)) {
         abort();
+    }
     text_free(&difference.explanation);
     log_reader_close(&before);
     log_reader_close(&after);
@@ -56,8 +57,9 @@ static void check_round_trip(bytes log) {
     if (rewrite(log, &once)) {
         bytes written = {once.lines.data, once.lines.length};
         if (compare(log, log, 0) != OUTCOME_OK || !rewrite(written, &twice) ||
-            strcmp(text_string(&once.lines), text_string(&twice.lines)) != 0)
+            strcmp(text_string(&once.lines), text_string(&twice.lines)) != 0) {
             abort();
+        }
     }
     log_writer_free(&once);
     log_writer_free(&twice);
@@ -70,8 +72,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (feed) {
         bytes second = {feed + 1, size - first.size - 1};
         double tolerance = size % 2 ? 0.01 : 0;
-        if (compare(first, second, tolerance) != compare(second, first, tolerance))
+        if (compare(first, second, tolerance) != compare(second, first, tolerance)) {
             abort();
+        }
     }
     return 0;
 }
