@@ -2,16 +2,25 @@
 
 #define COLOUR_BIT(colour) ((uint64_t)1 << (colour))
 
-bool phys_graph_reserve_contacts(phys_heap *heap, phys_graph *graph, uint32_t more) {
-    size_t constraints = (size_t)POOL_LIVE(graph->contacts) + more;
-    return POOL_RESERVE(heap, graph->contacts, more) &&
-           ARRAY_RESERVE(heap, graph->links, constraints) &&
+static bool reserve_links(phys_heap *heap, phys_graph *graph, size_t besides_contacts) {
+    size_t constraints = POOL_LIVE(graph->contacts) + besides_contacts;
+    return ARRAY_RESERVE(heap, graph->links, constraints) &&
            ARRAY_RESERVE(heap, graph->ranks, constraints);
+}
+
+bool phys_graph_reserve_contacts(phys_heap *heap, phys_graph *graph, uint32_t more) {
+    return POOL_RESERVE(heap, graph->contacts, more) &&
+           reserve_links(heap, graph, (size_t)graph->joints.count + more);
+}
+
+bool phys_graph_reserve_joints(phys_heap *heap, phys_graph *graph, uint32_t slots) {
+    return ARRAY_RESERVE(heap, graph->joints, slots) && reserve_links(heap, graph, slots);
 }
 
 void phys_graph_free(phys_heap *heap, phys_graph *graph) {
     POOL_FREE(heap, graph->movers);
     POOL_FREE(heap, graph->contacts);
+    ARRAY_FREE(heap, graph->joints);
     ARRAY_FREE(heap, graph->links);
     ARRAY_FREE(heap, graph->ranks);
 }
@@ -40,7 +49,8 @@ void phys_graph_give_colour(phys_graph *graph, const phys_link *ends, uint8_t co
 }
 
 static uint32_t *place_of(phys_graph *graph, const phys_link *link) {
-    return &graph->contacts.items[link->item].link;
+    return link->kind >= PHYS_LINK_JOINT ? &graph->joints.items[link->item].link
+                                         : &graph->contacts.items[link->item].link;
 }
 
 void phys_graph_link(phys_graph *graph, phys_link link, uint64_t rank) {

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "solver/contact.h"
+#include "solver/joint.h"
 #include "solver/mover.h"
 
 // Colours are solved in order. Constraints to something immovable come late, so that they win.
@@ -15,11 +16,15 @@ enum {
 };
 
 // What a link stands for. From 1 to 4, it is a contact of that many points.
-enum { PHYS_LINK_IDLE = 0, PHYS_LINK_KINDS = PHYS_CONTACT_POINTS + 1 };
+enum {
+    PHYS_LINK_IDLE = 0,
+    PHYS_LINK_JOINT = PHYS_CONTACT_POINTS + 1, // Plus its phys_joint_form.
+    PHYS_LINK_KINDS = PHYS_LINK_JOINT + PHYS_FORMS,
+};
 
 typedef struct phys_link {
     uint32_t a, b; // Movers. Side b is dynamic.
-    uint32_t item; // The contact's slot.
+    uint32_t item; // The contact's or joint's slot.
     uint8_t kind;
     uint8_t colour;
     bool anchored;   // Whether side a is static or kinematic.
@@ -29,13 +34,15 @@ typedef struct phys_link {
 typedef struct phys_graph {
     POOL(phys_mover) movers;
     POOL(phys_contact) contacts;
-    ARRAY(phys_link) links; // In no meaningful order. It has room for every constraint.
-    ARRAY(uint64_t) ranks;  // One a link: an order that follows from the ages of its ends alone.
-    atomic_bool changed;    // Whether the plan of the last step is out of date.
+    ARRAY(phys_joint) joints; // By the slots of the world's joints.
+    ARRAY(phys_link) links;   // In no meaningful order. It has room for every constraint.
+    ARRAY(uint64_t) ranks;    // One a link: an order that follows from the ages of its ends alone.
+    atomic_bool changed;      // Whether the plan of the last step is out of date.
 } phys_graph;
 
-// Makes room for more contacts, and for all to be linked.
+// Makes room for more contacts, or for joints in this many slots, and for all to be linked.
 bool phys_graph_reserve_contacts(phys_heap *heap, phys_graph *graph, uint32_t more);
+bool phys_graph_reserve_joints(phys_heap *heap, phys_graph *graph, uint32_t slots);
 void phys_graph_free(phys_heap *heap, phys_graph *graph);
 
 // Takes the first colour that both ends have free. The order of these calls shows in results.

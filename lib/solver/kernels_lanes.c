@@ -15,7 +15,9 @@ static bundle_kernel *const contact_kernels[] = {
 static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t begin,
                         uint32_t end) {
     for (uint32_t i = begin; i < end; i++) {
-        contact_kernels[pass](space, &space->bundles[i]);
+        if (space->bundles[i].kind < PHYS_LINK_JOINT) {
+            contact_kernels[pass](space, &space->bundles[i]);
+        }
     }
 }
 

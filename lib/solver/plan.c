@@ -174,7 +174,7 @@ static void bundle_batch(const planner *p, phys_batch *batch) {
             bool open = false;
             for (uint8_t kind = 0; kind < PHYS_LINK_KINDS; kind++, group++) {
                 uint32_t end = begin + next[group];
-                open = add_bundles(p, batch, begin, end, kind, open);
+                open = add_bundles(p, batch, begin, end, kind, open && kind < PHYS_LINK_JOINT);
                 next[group] = begin;
                 begin = end;
             }

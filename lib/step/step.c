@@ -2,6 +2,7 @@
 #include "physsim/clock.h"
 #include "step/phases.h"
 #include "world/event.h"
+#include "world/joint.h"
 #include "world/listener.h"
 
 // With fewer awake bodies and active pairs than this, other threads would only be in the way.
@@ -46,6 +47,7 @@ static phys_status run_phases(step *s) {
     TRY(phys_collide(world));
     finish_phase(s, PHYS_PHASE_NARROW);
 
+    TRY(status_of_allocation(phys_joints_review(world)));
     phys_sleep(world);
     return status_of_allocation(phys_events_publish(world));
 }

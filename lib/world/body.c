@@ -4,6 +4,7 @@
 #include "world/collider.h"
 #include "world/edit.h"
 #include "world/event.h"
+#include "world/joint.h"
 #include "world/limits.h"
 #include "world/listener.h"
 #include "world/mass.h"
@@ -47,6 +48,7 @@ static uint32_t assemble(phys_world *world, const phys_body_def *def) {
         .first_collider = PHYS_NONE,
         .last_collider = PHYS_NONE,
         .first_listener = PHYS_NONE,
+        .first_joint = PHYS_NONE,
         .type = (uint8_t)def->type,
         .locks = (uint8_t)def->lock_rotation,
         .edits = body->edits, // The slot may still be listed from its last life.
@@ -127,6 +129,9 @@ phys_status phys_body_remove(phys_world *world, phys_body_id id, bool exit_event
         }
     }
     phys_body_disturb(world, body);
+    while (body->first_joint != PHYS_NONE) {
+        phys_joint_destroy(world, end_pair(body->first_joint));
+    }
     while (body->first_collider != PHYS_NONE) {
         phys_collider_destroy(world, body->first_collider, exit_events);
     }

@@ -2,6 +2,7 @@
 #include "base/float_mode.h"
 #include "world/collider.h"
 #include "world/edit.h"
+#include "world/joint.h"
 #include "world/limits.h"
 #include "world/mass.h"
 #include "world/mover.h"
@@ -62,6 +63,7 @@ static bool change_type(phys_world *world, uint32_t slot, phys_body_type type) {
         return false;
     }
     phys_body_disturb(world, body);
+    phys_body_unbind_joints(world, body);
     FOR_COLLIDERS(collider, world, body) {
         if (was_static != is_static) {
             phys_dynamic_tree_remove(tree_for(world, body->type), collider);

@@ -1,5 +1,6 @@
 #include "world/edit.h"
 
+#include "world/joint.h"
 #include "world/mover.h"
 #include "world/pair.h"
 #include "world/wake.h"
@@ -17,6 +18,7 @@ void phys_body_disturb(phys_world *world, const phys_body *body) {
     FOR_COLLIDERS(slot, world, body) {
         phys_collider_wake_neighbours(world, collider_at(world, slot));
     }
+    FOR_JOINT_ENDS(end, world, body) { phys_mover_wake(world, joint_far_mover(world, end)); }
 }
 
 void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits) {
@@ -44,6 +46,9 @@ void phys_body_refit(phys_world *world, const phys_body *body) {
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
     phys_body *body = body_at(world, slot);
     phys_body_put(world, body, pose);
+    if (body->mover == PHYS_STATIC_MOVER) {
+        phys_body_bind_joints(world, body);
+    }
     phys_body_edit(world, slot, edits);
     phys_body_refit(world, body);
 }
@@ -59,6 +64,7 @@ void phys_body_reshape(phys_world *world, uint32_t slot) {
             phys_pair_rebind(world, pair);
         }
     }
+    phys_body_bind_joints(world, body);
     phys_body_edit(world, slot, BODY_PLACED);
     phys_body_refit(world, body);
 }

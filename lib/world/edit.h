@@ -8,7 +8,7 @@
 // Lists the body for the next step with these BODY_* bits, and does no more.
 void phys_body_list(phys_world *world, uint32_t slot, unsigned edits);
 
-// Wakes the body and all that it touches.
+// Wakes the body and all that it touches or is joined to.
 void phys_body_disturb(phys_world *world, const phys_body *body);
 
 // Both of those: what follows any change.

@@ -1,14 +1,18 @@
 #include "world/pair.h"
 
+#include "world/joint.h"
+
 phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a,
                                  const phys_collider *b) {
-    (void)world;
     if (a->body == b->body || !filters_meet(a, b) ||
         (a->type == PHYS_BODY_STATIC && b->type == PHYS_BODY_STATIC)) {
         return PAIR_VACANT;
     }
     if (a->trigger || b->trigger) {
         return PAIR_TRIGGER;
+    }
+    if (world->joints.count > 0 && phys_bodies_are_joined(world, a->body, b->body)) {
+        return PAIR_VACANT;
     }
     return a->type == PHYS_BODY_DYNAMIC || b->type == PHYS_BODY_DYNAMIC ? PAIR_SOLID : PAIR_GHOST;
 }

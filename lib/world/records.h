@@ -5,6 +5,7 @@
 #include "collide/patch.h"
 #include "physsim/body.h"
 #include "physsim/event.h"
+#include "physsim/joint.h"
 
 #include <stdalign.h>
 
@@ -23,7 +24,8 @@ typedef struct phys_body {
     uint32_t mover;  // PHYS_STATIC_MOVER for a static body.
     uint32_t first_collider, last_collider;
     uint32_t first_listener;
-    uint8_t type; // A phys_body_type.
+    uint32_t first_joint; // As pair_end() gives it.
+    uint8_t type;         // A phys_body_type.
     uint8_t locks;
     uint8_t edits;
     bool can_sleep;
@@ -124,10 +126,31 @@ typedef struct phys_pair {
     phys_report report;
 } phys_pair;
 
-// A pair as seen from one of its colliders.
+// A pair as seen from one of its colliders, or a joint from one of its bodies.
 static inline uint32_t pair_end(uint32_t pair, uint32_t side) { return 2 * pair + side; }
 static inline uint32_t end_pair(uint32_t end) { return end / 2; }
 static inline uint32_t end_side(uint32_t end) { return end % 2; }
+
+enum { JOINT_NO_COLOUR = UINT8_MAX };
+
+// A joint as it was asked for. The solver's phys_joint has the slot of the same number.
+typedef struct phys_joint_record {
+    uint64_t user;
+    uint32_t generation;
+    uint32_t serial;               // Counts the joints' creations.
+    uint32_t bodies[2];            // The second is PHYS_NONE for the world.
+    uint32_t next[2], previous[2]; // In each body's list, newest first.
+    uint8_t type;                  // A phys_joint_type.
+    uint8_t colour;                // JOINT_NO_COLOUR unless a body is dynamic.
+    bool collide;
+    uint32_t watched_index;
+    phys_pose frames[2]; // In each body's frame: the anchor, and x along the axis.
+    phys_joint_limits limits;
+    phys_joint_motor motor;
+    phys_joint_spring spring;
+    float cone, break_force;
+    float length; // Between the anchors, at creation.
+} phys_joint_record;
 
 typedef struct phys_listener_record {
     phys_listener *call;

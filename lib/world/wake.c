@@ -1,5 +1,6 @@
 #include "world/wake.h"
 
+#include "world/joint.h"
 #include "world/pair.h"
 
 static void enlist(phys_world *world, uint32_t mover) {
@@ -13,9 +14,26 @@ static bool pair_ties(const phys_pair *pair) {
            (pair->first_contact != PHYS_NONE || (pair->flags & PAIR_TOUCHING));
 }
 
+static void spread_over_joints(phys_world *world, const phys_body *body) {
+    FOR_JOINT_ENDS(end, world, body) {
+        if (joint_at(world, end_pair(end))->colour == JOINT_NO_COLOUR) {
+            continue;
+        }
+        uint32_t other = joint_far_mover(world, end);
+        phys_joint_activate(world, end_pair(end));
+        if (mover_at(world, other)->inverse_mass > 0 && !mover_is_awake(world, other)) {
+            enlist(world, other);
+        }
+    }
+}
+
 // A kinematic body passes nothing on: what it carries wakes when it moves.
 static void spread_from(phys_world *world, uint32_t mover) {
-    FOR_COLLIDERS(slot, world, body_at(world, mover_at(world, mover)->body)) {
+    const phys_body *body = body_at(world, mover_at(world, mover)->body);
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        spread_over_joints(world, body);
+    }
+    FOR_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             uint32_t other = pair->movers[1 - end_side(end)];
@@ -64,6 +82,10 @@ void phys_mover_rest(phys_world *world, uint32_t mover) {
 
     mover_at(world, mover)->velocity = mover_at(world, mover)->angular_velocity = VEC3_ZERO;
     solver->travels.items[mover] = world->courses.items[mover] = (phys_travel){0};
+    const phys_body *body = body_at(world, mover_at(world, mover)->body);
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        FOR_JOINT_ENDS(end, world, body) { phys_joint_deactivate(world, end_pair(end)); }
+    }
     islands_forget(&solver->islands, mover);
     graph_mark_changed(&solver->graph);
 }

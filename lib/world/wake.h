@@ -4,8 +4,8 @@
 
 #include "world/world.h"
 
-// Restarts a mover's wait for sleep. If it slept, it wakes with all that its contacts tie it to.
-// The static mover is ignored.
+// Restarts a mover's wait for sleep. If it slept, it wakes with all that its constraints tie it
+// to. The static mover is ignored.
 void phys_mover_wake(phys_world *world, uint32_t mover);
 
 // Wakes the solids that a collider touches or has contacts with. Triggers never affect sleep.

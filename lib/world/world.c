@@ -78,6 +78,8 @@ void phys_world_free(phys_world *world) {
     POOL_FREE(heap, world->bodies);
     POOL_FREE(heap, world->colliders);
     POOL_FREE(heap, world->pairs);
+    POOL_FREE(heap, world->joints);
+    ARRAY_FREE(heap, world->watched_joints);
     POOL_FREE(heap, world->listeners);
     ARRAY_FREE(heap, world->activities);
     ARRAY_FREE(heap, world->courses);
@@ -128,6 +130,7 @@ phys_world_stats phys_world_get_stats(const phys_world *world) {
         .bodies = POOL_LIVE(world->bodies),
         .awake_bodies = world->solver.awake.count,
         .colliders = POOL_LIVE(world->colliders),
+        .joints = POOL_LIVE(world->joints),
         .pairs = POOL_LIVE(world->pairs),
         .touching = world->touching,
         .contacts = POOL_LIVE(world->solver.graph.contacts),

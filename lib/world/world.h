@@ -26,16 +26,18 @@ struct phys_world {
     POOL(phys_body) bodies;
     POOL(phys_collider) colliders;
     POOL(phys_pair) pairs;
+    POOL(phys_joint_record) joints;
     POOL(phys_listener_record) listeners;
     ARRAY(phys_activity) activities; // By mover slot.
     ARRAY(phys_travel) courses;      // By mover slot: the motion expected in the next step.
-    uint32_t next_serial;
+    uint32_t next_serial, next_joint_serial;
 
     // Their items are collider slots. Which tree a collider is in follows its body's type.
     phys_dynamic_tree static_tree, moving_tree;
 
-    phys_index_array active_pairs; // Those that the step visits. It has room for all.
-    phys_index_array edited;       // Bodies whose `edits` are set, and vacant slots that were.
+    phys_index_array active_pairs;   // Those that the step visits. It has room for all.
+    phys_index_array watched_joints; // Active ones that may break, or keep their bodies awake.
+    phys_index_array edited;         // Bodies whose `edits` are set, and vacant slots that were.
     ARRAY(phys_touch_note) touch_notes;
     bool has_intrusion; // Whether an active pair may.
     bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.

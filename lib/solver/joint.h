@@ -1,0 +1,65 @@
+// A joint as the solver sees it. Its sides are the caller's a and b, whichever way round its link
+// is; impulses are those on a. Fields come in groups of four floats, as a mover's do.
+#ifndef PHYS_SOLVER_JOINT_H
+#define PHYS_SOLVER_JOINT_H
+
+#include "math/rotation.h"
+
+#include <stdalign.h>
+
+// Which rows a joint has. A bundle holds one form only.
+typedef enum phys_joint_form {
+    PHYS_FORM_BALL,   // With no limit, motor or spring.
+    PHYS_FORM_SOCKET, // A ball with any of those.
+    PHYS_FORM_HINGE,
+    PHYS_FORM_SLIDER,
+    PHYS_FORM_WELD,
+    PHYS_FORM_SOFT_WELD,
+    PHYS_FORM_ROD,  // A distance that is fixed.
+    PHYS_FORM_ROPE, // One that may change.
+    PHYS_FORMS,
+} phys_joint_form;
+
+// A bound that is never reached.
+#define PHYS_NO_LIMIT 1e12f
+
+// A body's part in a joint. For a static body it is in world space.
+typedef struct phys_joint_side {
+    phys_vec3 anchor; // From the centre of mass, in the body's frame.
+    uint32_t mover;
+} phys_joint_side;
+
+// What a joint carries from step to step. Warm impulses are those of the last sub-step.
+typedef struct phys_joint_memory {
+    phys_vec3 warm_linear; // In world axes, without the driven row.
+    float angle;           // A hinge's, with its whole turns.
+    phys_vec3 step_linear; // Summed over the last step, as is `step_angular`.
+    float unused;
+
+    phys_vec3 warm_angular;
+    float warm_cone;
+    phys_vec3 step_angular; // About a's anchor.
+    float unused_too;
+    float warm_spring, warm_motor, warm_limit, padding; // Of the driven row.
+} phys_joint_memory;
+
+typedef struct phys_joint {
+    // A plain ball joint uses the first cache line alone.
+    alignas(64) phys_joint_side sides[2];
+    phys_joint_memory memory;
+
+    phys_quat frames[2]; // In each body. Their x is the axis, and they agreed at creation.
+    float min, max, motor_speed, motor_force;
+    float spring_hz, spring_damping; // No spring is 0 Hz.
+    float rest;                      // A distance joint's length at creation.
+    float cone;
+
+    uint32_t link; // Its place in the graph, while it is awake.
+} phys_joint;
+
+// A ball's twist is read within half a turn of this.
+static inline float ball_twist_centre(const phys_joint *joint) {
+    return joint->max - joint->min < 2 * PHYS_PI ? 0.5f * (joint->min + joint->max) : 0;
+}
+
+#endif

@@ -1,0 +1,292 @@
+#include "world/joint.h"
+
+#include "world/edit.h"
+#include "world/event.h"
+#include "world/wake.h"
+
+// A rod shorter than this has no direction to speak of, and is a ball joint (m).
+#define SHORTEST_ROD 1e-4f
+
+static phys_body_type type_of(const phys_world *world, uint32_t body) {
+    return body == PHYS_NONE ? PHYS_BODY_STATIC : (phys_body_type)body_at(world, body)->type;
+}
+
+// After every pair, and by age among joints.
+static uint64_t joint_key(const phys_joint_record *record) {
+    return (uint64_t)UINT32_MAX << 32 | record->serial;
+}
+
+static bool motor_runs(const phys_joint *joint) {
+    return joint->motor_speed != 0 && joint->motor_force > 0;
+}
+
+static phys_joint_form form_of(const phys_joint_record *record) {
+    bool driven = record->limits.enabled || record->motor.enabled || record->spring.enabled;
+    switch (record->type) {
+    case PHYS_JOINT_BALL: return driven || record->cone >= 0 ? PHYS_FORM_SOCKET : PHYS_FORM_BALL;
+    case PHYS_JOINT_HINGE: return PHYS_FORM_HINGE;
+    case PHYS_JOINT_SLIDER: return PHYS_FORM_SLIDER;
+    case PHYS_JOINT_DISTANCE:
+        return driven                          ? PHYS_FORM_ROPE
+               : record->length < SHORTEST_ROD ? PHYS_FORM_BALL
+                                               : PHYS_FORM_ROD;
+    default: return record->spring.enabled ? PHYS_FORM_SOFT_WELD : PHYS_FORM_WELD;
+    }
+}
+
+// Side b of a link is dynamic, if either body is.
+static phys_link link_of(const phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    const phys_joint_side *sides = solver_joint_at(world, slot)->sides;
+    uint32_t mobile = type_of(world, record->bodies[0]) != PHYS_BODY_DYNAMIC;
+    return (phys_link){.a = sides[1 - mobile].mover,
+                       .b = sides[mobile].mover,
+                       .item = slot,
+                       .kind = (uint8_t)(PHYS_LINK_JOINT + form_of(record)),
+                       .colour = record->colour,
+                       .anchored = type_of(world, record->bodies[1 - mobile]) != PHYS_BODY_DYNAMIC};
+}
+
+void phys_joint_activate(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    if (solver_joint_at(world, slot)->link != PHYS_NONE) {
+        return;
+    }
+    phys_link link = link_of(world, slot);
+    phys_graph_link(&world->solver.graph, link, joint_key(record));
+    if (record->break_force > 0 || motor_runs(solver_joint_at(world, slot)) ||
+        (link.anchored && link.a != PHYS_STATIC_MOVER)) {
+        record->watched_index = world->watched_joints.count;
+        ARRAY_APPEND(world->watched_joints, slot);
+    }
+}
+
+void phys_joint_deactivate(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    if (solver_joint_at(world, slot)->link != PHYS_NONE) {
+        phys_graph_unlink(&world->solver.graph, solver_joint_at(world, slot)->link);
+    }
+    if (record->watched_index != PHYS_NONE) {
+        uint32_t last = world->watched_joints.items[--world->watched_joints.count];
+        world->watched_joints.items[record->watched_index] = last;
+        joint_at(world, last)->watched_index = record->watched_index;
+        record->watched_index = PHYS_NONE;
+    }
+}
+
+static void wake_sides(phys_world *world, uint32_t slot) {
+    phys_mover_wake(world, solver_joint_at(world, slot)->sides[0].mover);
+    phys_mover_wake(world, solver_joint_at(world, slot)->sides[1].mover);
+}
+
+static void place_side(phys_world *world, uint32_t slot, uint32_t side) {
+    const phys_joint_record *record = joint_at(world, slot);
+    phys_pose frame = record->frames[side];
+    uint32_t mover = PHYS_STATIC_MOVER;
+    if (record->bodies[side] != PHYS_NONE) {
+        const phys_body *body = body_at(world, record->bodies[side]);
+        mover = body->mover;
+        frame.position = vec3_sub(frame.position, body->local_centre);
+        frame = mover == PHYS_STATIC_MOVER ? pose_mul(body->pose, frame) : frame;
+    }
+    solver_joint_at(world, slot)->sides[side] = (phys_joint_side){frame.position, mover};
+    solver_joint_at(world, slot)->frames[side] = frame.rotation;
+}
+
+static void unbind(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    if (record->colour != JOINT_NO_COLOUR) {
+        phys_link ends = link_of(world, slot);
+        phys_joint_deactivate(world, slot);
+        phys_graph_give_colour(&world->solver.graph, &ends, record->colour);
+        record->colour = JOINT_NO_COLOUR;
+    }
+}
+
+static void bind(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    place_side(world, slot, 0);
+    place_side(world, slot, 1);
+    if (type_of(world, record->bodies[0]) != PHYS_BODY_DYNAMIC &&
+        type_of(world, record->bodies[1]) != PHYS_BODY_DYNAMIC) {
+        phys_joint_memory *memory = &solver_joint_at(world, slot)->memory;
+        *memory = (phys_joint_memory){.angle = memory->angle};
+        return;
+    }
+    phys_link ends = link_of(world, slot);
+    record->colour = phys_graph_take_colour(&world->solver.graph, &ends);
+    phys_joint_activate(world, slot);
+    wake_sides(world, slot);
+}
+
+void phys_body_unbind_joints(phys_world *world, const phys_body *body) {
+    FOR_JOINT_ENDS(end, world, body) { unbind(world, end_pair(end)); }
+}
+
+void phys_body_bind_joints(phys_world *world, const phys_body *body) {
+    phys_body_unbind_joints(world, body);
+    // All are placed before any wakes its bodies, which follows their other joints.
+    FOR_JOINT_ENDS(end, world, body) { place_side(world, end_pair(end), end_side(end)); }
+    FOR_JOINT_ENDS(end, world, body) { bind(world, end_pair(end)); }
+}
+
+static float within_reach(float x) { return float_clamp(x, -PHYS_NO_LIMIT, PHYS_NO_LIMIT); }
+
+static void copy_settings(const phys_joint_record *record, phys_joint *joint) {
+    phys_joint_limits limits = record->limits;
+    bool slack = record->type == PHYS_JOINT_DISTANCE && limits.min <= 0;
+    joint->min = limits.enabled && !slack ? within_reach(limits.min) : -PHYS_NO_LIMIT;
+    joint->max = limits.enabled ? within_reach(limits.max) : PHYS_NO_LIMIT;
+    joint->motor_speed = record->motor.enabled ? within_reach(record->motor.speed) : 0;
+    joint->motor_force = record->motor.enabled ? record->motor.max_force : 0;
+    joint->spring_hz = record->spring.enabled ? within_reach(record->spring.hz) : 0;
+    joint->spring_damping = record->spring.enabled ? within_reach(record->spring.damping) : 0;
+    joint->rest = record->length;
+    joint->cone = record->cone >= 0 && record->cone < PHYS_PI ? record->cone : PHYS_NO_LIMIT;
+}
+
+void phys_joint_retune(phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    phys_joint *joint = solver_joint_at(world, slot);
+    const phys_joint before = *joint;
+    copy_settings(record, joint);
+    wake_sides(world, slot);
+    if (record->colour == JOINT_NO_COLOUR) {
+        return;
+    }
+    // A motor may be set in every step, and that must not cost a new plan.
+    bool reformed = world->solver.graph.links.items[joint->link].kind != link_of(world, slot).kind;
+    if (reformed) {
+        joint->memory = (phys_joint_memory){.angle = before.memory.angle,
+                                            .step_linear = before.memory.step_linear};
+    }
+    if (reformed || (motor_runs(joint) && record->watched_index == PHYS_NONE)) {
+        phys_joint_deactivate(world, slot);
+        phys_joint_activate(world, slot);
+    }
+}
+
+bool phys_joint_reserve(phys_world *world) {
+    return POOL_RESERVE(&world->heap, world->joints, 1) &&
+           ARRAY_RESERVE(&world->heap, world->watched_joints, world->joints.capacity) &&
+           phys_graph_reserve_joints(&world->heap, &world->solver.graph, world->joints.count + 1);
+}
+
+// The body whose pairs are looked at again when a joint comes or goes; PHYS_NONE if none need be.
+static uint32_t filtered_body(const phys_world *world, const phys_joint_record *record) {
+    if (record->collide || record->bodies[1] == PHYS_NONE) {
+        return PHYS_NONE;
+    }
+    return record->bodies[type_of(world, record->bodies[0]) < type_of(world, record->bodies[1])];
+}
+
+void phys_joint_insert(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    record->colour = JOINT_NO_COLOUR;
+    record->watched_index = PHYS_NONE;
+    for (uint32_t side = 0; side < 2 && record->bodies[side] != PHYS_NONE; side++) {
+        uint32_t *first = &body_at(world, record->bodies[side])->first_joint;
+        record->previous[side] = PHYS_NONE;
+        record->next[side] = *first;
+        if (*first != PHYS_NONE) {
+            joint_at(world, end_pair(*first))->previous[end_side(*first)] = pair_end(slot, side);
+        }
+        *first = pair_end(slot, side);
+    }
+    world->solver.graph.joints.count = world->joints.count;
+    *solver_joint_at(world, slot) = (phys_joint){.link = PHYS_NONE};
+    copy_settings(record, solver_joint_at(world, slot));
+    bind(world, slot);
+    if (filtered_body(world, record) != PHYS_NONE) {
+        phys_body_list(world, filtered_body(world, record), BODY_EDITED);
+    }
+}
+
+void phys_joint_destroy(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    wake_sides(world, slot);
+    unbind(world, slot);
+    for (uint32_t side = 0; side < 2 && record->bodies[side] != PHYS_NONE; side++) {
+        uint32_t next = record->next[side], previous = record->previous[side];
+        if (next != PHYS_NONE) {
+            joint_at(world, end_pair(next))->previous[end_side(next)] = previous;
+        }
+        *(previous == PHYS_NONE ? &body_at(world, record->bodies[side])->first_joint
+                                : &joint_at(world, end_pair(previous))->next[end_side(previous)]) =
+            next;
+    }
+    uint32_t freed = filtered_body(world, record);
+    if (freed != PHYS_NONE) {
+        FOR_COLLIDERS(collider, world, body_at(world, freed)) {
+            collider_search_again(collider_at(world, collider));
+        }
+        phys_body_list(world, freed, BODY_PLACED);
+    }
+    record->generation++;
+    POOL_GIVE(world->joints, slot);
+}
+
+// It walks both lists at once, so it takes as long as the shorter.
+bool phys_bodies_are_joined(const phys_world *world, uint32_t first, uint32_t second) {
+    const uint32_t others[2] = {second, first};
+    uint32_t ends[2] = {body_at(world, first)->first_joint, body_at(world, second)->first_joint};
+    for (uint32_t turn = 0; ends[0] != PHYS_NONE && ends[1] != PHYS_NONE; turn = 1 - turn) {
+        const phys_joint_record *record = joint_at(world, end_pair(ends[turn]));
+        uint32_t side = end_side(ends[turn]);
+        if (record->bodies[1 - side] == others[turn] && !record->collide) {
+            return true;
+        }
+        ends[turn] = record->next[side];
+    }
+    return false;
+}
+
+static phys_event_side event_side(const phys_world *world, uint32_t body) {
+    return body == PHYS_NONE ? (phys_event_side){0}
+                             : (phys_event_side){.body = body_id_of(world, body),
+                                                 .body_user = body_at(world, body)->user};
+}
+
+static bool break_joint(phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    if (!phys_events_reserve(world, 1)) {
+        return false;
+    }
+    phys_vec3 impulse = solver_joint_at(world, slot)->memory.step_linear;
+    phys_event event = {
+        .kind = PHYS_EVENT_JOINT_BREAK,
+        .self = event_side(world, record->bodies[0]),
+        .other = event_side(world, record->bodies[1]),
+        .point = pose_apply(body_at(world, record->bodies[0])->pose, record->frames[0].position),
+        .impulse = vec3_length(impulse),
+        .joint = joint_id_of(world, slot),
+        .joint_user = record->user};
+    ARRAY_APPEND(world->raised, (phys_raised){joint_key(record), event});
+    phys_joint_destroy(world, slot);
+    return true;
+}
+
+// However slowly. A motor that presses against its own limit has come to rest.
+static bool is_driven(const phys_world *world, const phys_joint *joint, const phys_link *link) {
+    const phys_mover *anchor = mover_at(world, link->a);
+    return (motor_runs(joint) && joint->memory.warm_limit * joint->motor_speed >= 0) ||
+           (link->anchored &&
+            !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
+}
+
+bool phys_joints_review(phys_world *world) {
+    for (uint32_t i = world->watched_joints.count; i-- > 0;) {
+        uint32_t slot = world->watched_joints.items[i];
+        const phys_joint *joint = solver_joint_at(world, slot);
+        const phys_link *link = &world->solver.graph.links.items[joint->link];
+        float strength = joint_at(world, slot)->break_force * world->dt;
+        if (strength > 0 && vec3_length(joint->memory.step_linear) > strength) {
+            if (!break_joint(world, slot)) {
+                return false;
+            }
+        } else if (is_driven(world, joint, link)) {
+            phys_mover_wake(world, link->b);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,56 @@
+// Joints in the world: their records, and their place in the solver's graph.
+#ifndef PHYS_WORLD_JOINT_H
+#define PHYS_WORLD_JOINT_H
+
+#include "world/world.h"
+
+// Makes room for one more joint.
+bool phys_joint_reserve(phys_world *world);
+
+// Puts a filled-in record on its bodies' lists and in the solver.
+void phys_joint_insert(phys_world *world, uint32_t slot);
+
+// Frees a joint and wakes its bodies. It raises no event.
+void phys_joint_destroy(phys_world *world, uint32_t slot);
+
+// After a change of its limits, motor or spring. It wakes the bodies.
+void phys_joint_retune(phys_world *world, uint32_t slot);
+
+// An active joint is in the solver's graph, and on the watched list if it belongs there. Only one
+// that has a colour may be activated.
+void phys_joint_activate(phys_world *world, uint32_t slot);
+void phys_joint_deactivate(phys_world *world, uint32_t slot);
+
+// Around a change of a body's type or centre of mass: its joints give up their colours, and then
+// read their sides again. Binding unbinds first if need be.
+void phys_body_unbind_joints(phys_world *world, const phys_body *body);
+void phys_body_bind_joints(phys_world *world, const phys_body *body);
+
+// Whether a joint keeps the solids of two bodies from meeting.
+bool phys_bodies_are_joined(const phys_world *world, uint32_t first, uint32_t second);
+
+// Ends a step: breaks what was overloaded, and keeps awake what is being driven.
+bool phys_joints_review(phys_world *world);
+
+static inline phys_joint_record *joint_at(const phys_world *world, uint32_t slot) {
+    return &world->joints.items[slot];
+}
+
+static inline phys_joint *solver_joint_at(const phys_world *world, uint32_t slot) {
+    return &world->solver.graph.joints.items[slot];
+}
+
+static inline phys_joint_id joint_id_of(const phys_world *world, uint32_t slot) {
+    return (phys_joint_id){slot, joint_at(world, slot)->generation};
+}
+
+// The mover at the far end of a joint from one of its bodies.
+static inline uint32_t joint_far_mover(const phys_world *world, uint32_t end) {
+    return solver_joint_at(world, end_pair(end))->sides[1 - end_side(end)].mover;
+}
+
+#define FOR_JOINT_ENDS(end, world, body)                                                           \
+    for (uint32_t end = (body)->first_joint; (end) != PHYS_NONE;                                   \
+         (end) = joint_at(world, end_pair(end))->next[end_side(end)])
+
+#endif
