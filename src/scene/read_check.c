@@ -5,7 +5,10 @@
 
 static bool check_frame(reader *in, const cJSON *value, const char *key, uint32_t frame) {
     uint32_t last = in->scene->frames;
-    return frame <= last ||
+    const cJSON *stated = find_member(in->json.root, "frames");
+    bool unknown =
+        stated && (!cJSON_IsNumber(stated) || stated->valuedouble != last); // It is faulty.
+    return frame <= last || unknown ||
            reader_fail_key(in, value, key, "frame %u is past the last frame, %u", frame, last);
 }
 

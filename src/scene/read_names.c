@@ -52,9 +52,8 @@ static bool report_unfit(reader *in, pending_name unfit) {
         noun = unfit.flags & KEY_TO_JOINT ? "joint" : "query";
     }
     suggestion search = {.typed = unfit.name};
-    if ((unfit.flags & KEY_PATTERN) &&
-        string_map_find(&set->grids, unfit.name, strlen(unfit.name))) {
-        text_format(&in->scratch, "%s-*", unfit.name);
+    if (string_map_find(&set->grids, unfit.name, strlen(unfit.name))) {
+        text_format(&in->scratch, "%s-%c", unfit.name, unfit.flags & KEY_PATTERN ? '*' : '0');
         search.best = arena_string(&in->memory, text_string(&in->scratch));
         text_truncate(&in->scratch, 0);
     } else {

@@ -106,10 +106,12 @@ static void report_stray(reader *in, visit *now, const cJSON *member) {
     suggestion search = {.typed = member->string};
     traits owners = 0;
     bool belongs = false;
+    const char *known = NULL;
     for (const form_key *key = now->kind->keys; key < now->kind->keys + now->kind->key_count;
          key++) {
         bool applies = key_applies(key, now->facts);
         if (word_same(member->string, key->name)) {
+            known = key->name;
             owners |= key->when;
             belongs |= applies;
         }
@@ -120,11 +122,11 @@ static void report_stray(reader *in, visit *now, const cJSON *member) {
     reader_enter(in, member->string);
     place at = reader_place(in, json_key_offset(&in->json, member));
     reader_leave(in);
-    if (find_member(now->object, member->string) != member && (belongs || owners)) {
+    if (known && find_member(now->object, known) != member) {
         reader_fail_at(in, at, "repeated key");
-    } else if (!belongs && owners && !now->undecided) {
+    } else if (known && !belongs && !now->undecided) {
         report_misplaced(in, at, owners);
-    } else if (!belongs && !owners) {
+    } else if (!known) {
         reader_fail_at(in, at, "unknown key%s", reader_hint(in, search.best));
         if (search.best && now->meant_count < MAX_KEYS) {
             now->meant[now->meant_count++] = search.best;
@@ -132,29 +134,29 @@ static void report_stray(reader *in, visit *now, const cJSON *member) {
     }
 }
 
-// Returns how many of the choice's keys the object has, and their first two members.
-static size_t count_chosen(const visit *now, const form_choice *choice, const cJSON *found[2]) {
+// Returns how many of the choice's keys the object has, and the first two of them.
+static size_t count_chosen(const visit *now, const form_choice *choice, const char *found[2]) {
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(choice->names) && choice->names[i] && count < 2; i++) {
-        found[count] = find_member(now->object, choice->names[i]);
-        count += found[count] != NULL;
+        found[count] = choice->names[i];
+        count += find_member(now->object, choice->names[i]) != NULL;
     }
     return count;
 }
 
 static bool check_conflict(reader *in, visit *now, const form_choice *choice) {
-    const cJSON *found[2];
+    const char *found[2];
     if (count_chosen(now, choice, found) < 2) {
         return true;
     }
-    now->taken[now->taken_count++] = found[0];
-    now->taken[now->taken_count++] = found[1];
-    return reader_fail_key(in, now->object, found[1]->string, "cannot have both \"%s\" and \"%s\"",
-                           found[0]->string, found[1]->string);
+    now->taken[now->taken_count++] = find_member(now->object, found[0]);
+    now->taken[now->taken_count++] = find_member(now->object, found[1]);
+    return reader_fail_key(in, now->object, found[1], "cannot have both \"%s\" and \"%s\"",
+                           found[0], found[1]);
 }
 
 static bool check_chosen(reader *in, const visit *now, const form_choice *choice) {
-    const cJSON *found[2];
+    const char *found[2];
     if (!choice->required || count_chosen(now, choice, found) > 0) {
         return true;
     }
@@ -174,7 +176,7 @@ static bool check_chosen(reader *in, const visit *now, const form_choice *choice
 
 // Whether the object lacks every key of a choice that decides its traits.
 static bool lacks_subject(const visit *now) {
-    const cJSON *found[2];
+    const char *found[2];
     for (size_t i = 0; i < now->kind->choice_count; i++) {
         const form_choice *choice = &now->kind->choices[i];
         if (choice->decides && (choice->when & now->facts) &&

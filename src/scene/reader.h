@@ -89,7 +89,7 @@ bool reader_out_of_memory(reader *in);
 // Hands the faults over, in the order of the file.
 void reader_report(reader *in, diagnostics *faults);
 
-// The first member with this key, in any case or style; or null.
+// The first member that spells this lower-case key, in any case or style; or null.
 const cJSON *find_member(const cJSON *object, const char *key);
 
 // A string in quotes, cut short if it is long. It lasts as long as the reader.
