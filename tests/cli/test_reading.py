@@ -195,7 +195,7 @@ FAULTS = [
     (with_entry(do="remove", collider="cart.0"), 'no body or collider is named "cart.0"'),
     (with_entry(do="walk", body="ball", velocity=[1, 0, 0]), "only a kinematic body can walk"),
     (with_entry(do="spawn", frame=50, body={"collider": FLAT}), "body.collider.points: the hull"),
-    (with_entry(do="overlap", **FIELD), 'unknown convex shape "heightfield"'),
+    (with_entry(do="overlap", shape="heightfield"), 'unknown convex shape "heightfield"'),
     (with_lists(script=[{**MANY, "frame": 9}, {**MANY, "frame": {"every": 3}}]), "frame 9 passes"),
     (with_expect(body="crate"), 'no body is named "crate"; did you mean "crate-*"?'),
     (with_expect(body="crate-*7"), 'expect[0].body: no body fits "crate-*7"'),
