@@ -99,6 +99,14 @@ void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
     add_points(&groups->items[index], normal, rank, points, count);
 }
 
+void phys_groups_join(phys_contact_groups *groups, const phys_contact_group *extra) {
+    float cosine;
+    uint32_t index = nearest_group(groups, extra->normal, PHYS_NONE, &cosine);
+    if (cosine >= SAME_PATCH_COSINE) {
+        add_points(&groups->items[index], extra->normal, FLT_MAX, extra->points, extra->count);
+    }
+}
+
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
                         phys_patches *out) {
     // Groups that began apart may have come together as their normals changed.

@@ -8,7 +8,7 @@
 // passing it, so that is dropped: the side of a table, say, under a box that slides to the edge.
 #include "collide/patch_mesh.h"
 
-enum { MAX_CONTACTS = 40, MAX_SHIELDS = 16, CONTACT_POINTS = 8, MAX_LIFTS = 6, QUEUE_SIZE = 32 };
+enum { MAX_CONTACTS = 32, MAX_SHIELDS = 16, CONTACT_POINTS = 20, MAX_LIFTS = 6, QUEUE_SIZE = 32 };
 
 // How far (radians) a crease's normal may lean past those of its faces.
 #define CREASE_SLOPE 1e-3f

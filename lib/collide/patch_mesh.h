@@ -106,6 +106,9 @@ typedef struct phys_contact_groups {
 void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
                      const phys_patch_point *points, uint32_t count);
 
+// Adds the points of `extra` to the group that has its normal, if there is one.
+void phys_groups_join(phys_contact_groups *groups, const phys_contact_group *extra);
+
 // The least separation of any contact, or FLT_MAX.
 static inline float groups_gap(const phys_contact_groups *groups) {
     float gap = FLT_MAX;

@@ -8,7 +8,7 @@
 enum { MAX_WAYS = 16, HALVINGS = 12 };
 
 // How far (radians) a normal may lean past those that its vertex or edge really has: enough to keep
-// the far corners of a face that is coming down flat, and so little that they share its patch.
+// the far edges of a face that is coming down flat, and so little that they share its patch.
 #define LEAN 0.02f
 
 // The working frame has a's axes, and its origin at b's centre. Each sheet's origin is that same
@@ -23,6 +23,10 @@ typedef struct mesh_pair {
     uint32_t way_count;
     phys_vec3 ways[MAX_WAYS]; // Directions in which b might get out.
     phys_contact_groups groups;
+
+    // Corners that are over a face but are not the nearest part to it. They give no normal of their
+    // own, but join a patch on that face, where they may be about to come down.
+    phys_contact_groups followers;
 } mesh_pair;
 
 // A triangle of either mesh: in that mesh's own axes, and in the working frame.
@@ -98,12 +102,11 @@ static bool is_exposed(const placed_facet *facet, const phys_crease *crease, phy
                                   mat3_apply_transposed(facet->turn, normal), LEAN);
 }
 
-static void add_contact(mesh_pair *pair, phys_vec3 normal, phys_vec3 on_b, float distance,
-                        float bias) {
-    phys_patch_point point =
-        point_moved_back((phys_patch_point){on_b, distance}, normal, pair->shift);
+static void add_contact(const mesh_pair *pair, phys_contact_groups *groups, phys_vec3 normal,
+                        phys_patch_point point, float bias) {
+    point = point_moved_back(point, normal, pair->shift);
     if (point.separation <= pair->margin) {
-        phys_groups_add(&pair->groups, normal, point.separation + bias, &point, 1);
+        phys_groups_add(groups, normal, point.separation + bias, &point, 1);
     }
 }
 
@@ -126,11 +129,11 @@ static void touch_corners(mesh_pair *pair, const placed_facet *facet, const face
         }
         phys_vec3 to_face = vec3_scale(face->placed.normal, height < 0 ? 1.0f : -1.0f);
         float lowest = height < 0 ? -vec3_largest(heights) : vec3_smallest(heights);
-        bool leads = fabsf(height) - lowest <= LEAN * creases->items[edge].length + reach;
-        if (leads && is_exposed(facet, &creases->items[edge], corner, to_face)) {
-            phys_vec3 on_b = vec3_add_scaled(corner, to_face, facet->sign > 0 ? fabsf(height) : 0);
-            add_contact(pair, vec3_scale(to_face, facet->sign), on_b, fabsf(height), 0);
-        }
+        bool leads = fabsf(height) - lowest <= LEAN * creases->items[edge].length &&
+                     is_exposed(facet, &creases->items[edge], corner, to_face);
+        phys_vec3 on_b = vec3_add_scaled(corner, to_face, facet->sign > 0 ? fabsf(height) : 0);
+        add_contact(pair, leads ? &pair->groups : &pair->followers,
+                    vec3_scale(to_face, facet->sign), (phys_patch_point){on_b, fabsf(height)}, 0);
     }
 }
 
@@ -158,7 +161,8 @@ static void touch_creases(mesh_pair *pair, const placed_facet *a, const phys_cre
     phys_vec3 on_a = vec3_add_scaled(nearest.on_b, nearest.normal, -nearest.distance);
     if (nearest.distance <= reach && is_exposed(a, of_a, on_a, nearest.normal) &&
         is_exposed(b, of_b, nearest.on_b, vec3_negate(nearest.normal))) {
-        add_contact(pair, nearest.normal, nearest.on_b, nearest.distance, 2 * PATCH_TOLERANCE);
+        add_contact(pair, &pair->groups, nearest.normal,
+                    (phys_patch_point){nearest.on_b, nearest.distance}, 2 * PATCH_TOLERANCE);
     }
 }
 
@@ -213,6 +217,18 @@ static bool walk_shifted(mesh_pair *pair, phys_vec3 shift, float limit,
     pair->is_crossed = false;
     phys_mesh_walk_pairs(pair->a.shape, pair->b.shape, pose, limit, visit, pair);
     return pair->is_crossed;
+}
+
+// Finds the contacts with b moved by `shift`, unless the meshes cross there.
+static bool touch_at(mesh_pair *pair, phys_vec3 shift, float reach) {
+    pair->groups.count = pair->followers.count = 0;
+    if (walk_shifted(pair, shift, reach, touch_facets)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < pair->followers.count; i++) {
+        phys_groups_join(&pair->groups, &pair->followers.items[i]);
+    }
+    return true;
 }
 
 static bool crosses_at(mesh_pair *pair, phys_vec3 way, float distance) {
@@ -285,10 +301,8 @@ static void touch_from_outside(mesh_pair *pair, uint32_t last_way, phys_vec3 apa
 
     // A little farther out the normals are more precise, if there is room.
     phys_vec3 roomy = vec3_add_scaled(shift, way, PHYS_MESH_SKIN / 2);
-    pair->groups.count = 0;
-    if (walk_shifted(pair, roomy, pair->margin + PHYS_MESH_SKIN, touch_facets)) {
-        pair->groups.count = 0;
-        walk_shifted(pair, shift, pair->margin + PHYS_MESH_SKIN, touch_facets);
+    if (!touch_at(pair, roomy, pair->margin + PHYS_MESH_SKIN)) {
+        touch_at(pair, shift, pair->margin + PHYS_MESH_SKIN);
     }
 }
 
@@ -303,9 +317,7 @@ void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_sh
     pair.rotation = b_in_a.rotation;
     pair.turn = mat3_from_quat(b_in_a.rotation);
     pair.margin = margin + PHYS_MESH_SKIN;
-    pair.groups.count = 0;
-    bool is_crossed = walk_shifted(&pair, VEC3_ZERO, pair.margin, touch_facets);
-    if (is_crossed) {
+    if (!touch_at(&pair, VEC3_ZERO, pair.margin)) {
         touch_from_outside(&pair, cache->words[0], vec3_sub(pair.a.origin, balls_a.centre),
                            2 * (balls_a.outer + balls_b.outer));
     }

@@ -227,7 +227,7 @@ Test(patch_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
     test_random random = {8};
     for (int round = 0; round < ROUNDS; round++) {
         posed cube = posed_at(cube_mesh(vec3_splat(0.1f)), 0, 0, 0);
-        cube.pose.rotation = phys_quat_from_turn(random_vec3(&random, -2e-3f, 2e-3f));
+        cube.pose.rotation = phys_quat_from_turn(random_vec3(&random, -0.04f, 0.04f));
         set_down(&random, &cube, RESTING);
         phys_patches patches = patches_of(&floors[round % 2], &cube);
         cr_assert(is_one_patch(&patches, UP, RESTING), "round %d: %u patches, gap %g", round,
