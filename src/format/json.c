@@ -1,6 +1,7 @@
 #include "format/json.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "format/json_check.h"
 #include "util/number.h"
@@ -52,6 +53,9 @@ static json_span measure_array(const json_document *document, uint32_t start) {
     const char *at = skip_space(document->source.data + start + 1);
     uint32_t count = *at != ']';
     for (int depth = 1; depth > 0; at = *at == '"' ? skip_string(at) : at + 1) {
+        while (*at > ',' && *at < '[') { // Most of a number.
+            at++;
+        }
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
         count += depth == 1 && *at == ',';
     }
@@ -171,23 +175,10 @@ position json_position(json_document *document, uint32_t offset) {
         document->at_cursor = (position){1, 1};
     }
     const char *source = document->source.data;
-    position at = document->at_cursor;
-    uint32_t line_start = document->cursor;
-    size_t length = offset - line_start;
-    if (memchr(source + line_start, '\n', length) || memchr(source + line_start, '\r', length)) {
-        for (uint32_t i = line_start; i < offset; i++) {
-            if (source[i] == '\n' || (source[i] == '\r' && source[i + 1] != '\n')) {
-                at = (position){at.line + 1, 1};
-                line_start = i + 1;
-            }
-        }
-    }
-    for (size_t i = line_start; i < offset; i++) {
-        at.column += (uint32_t)((source[i] & 0xC0) != 0x80) & (source[i] != JSON_NO_WIDTH);
-    }
+    document->at_cursor =
+        position_advance(document->at_cursor, source + document->cursor, source + offset);
     document->cursor = offset;
-    document->at_cursor = at;
-    return at;
+    return document->at_cursor;
 }
 
 const char *json_type_name(const cJSON *value) {
@@ -236,18 +227,44 @@ const cJSON *json_next(json_items *walk) {
     return *at == ']' ? NULL : parse_piece(document, &walk->offset);
 }
 
-bool json_next_numbers(json_items *walk, double *out, size_t count) {
-    const char *source = walk->document->source.data;
-    const char *at = next_item(source + walk->offset);
+// Returns where the array at `at` ends, or null if it is not `count` numbers.
+static const char *parse_numbers(const char *at, double *out, size_t count) {
     for (size_t i = 0; i < count; i++) {
         at = *at == (i == 0 ? '[' : ',') ? number_parse(skip_space(at + 1), &out[i]) : NULL;
         if (!at) {
-            return false;
+            return NULL;
         }
         at = skip_space(at);
     }
-    if (*at == ']') {
-        walk->offset = (uint32_t)(at + 1 - source);
+    return *at == ']' ? at + 1 : NULL;
+}
+
+bool json_numbers(const json_document *document, const cJSON *value, double *out, size_t count) {
+    return parse_numbers(document->source.data + json_offset(value), out, count) != NULL;
+}
+
+bool json_next_numbers(json_items *walk, double *out, size_t count) {
+    const char *source = walk->document->source.data;
+    const char *end = parse_numbers(next_item(source + walk->offset), out, count);
+    walk->offset = end ? (uint32_t)(end - source) : walk->offset;
+    return end != NULL;
+}
+
+bool json_skip_without(json_items *walk, const char *word) {
+    const char *source = walk->document->source.data;
+    const char *at = next_item(source + walk->offset);
+    size_t length = strlen(word);
+    if (*at != '{') {
+        return false;
     }
-    return *at == ']';
+    int depth = 0;
+    do {
+        if (*at == '"' && strncasecmp(at + 1, word, length) == 0) {
+            return false;
+        }
+        depth += (*at == '{') - (*at == '}');
+        at = *at == '"' ? skip_string(at) : at + 1;
+    } while (depth > 0);
+    walk->offset = (uint32_t)(at - source);
+    return true;
 }

@@ -50,6 +50,9 @@ const char *json_type_name(const cJSON *value);
 // How many items an array has.
 uint32_t json_count(const json_document *document, const cJSON *array);
 
+// Whether a value is an array of exactly `count` numbers, which it then stores.
+bool json_numbers(const json_document *document, const cJSON *value, double *out, size_t count);
+
 // A walk over an array. Walks nest: finish with an inner one before moving an outer one on.
 typedef struct json_items {
     json_document *document;
@@ -65,5 +68,9 @@ const cJSON *json_next(json_items *walk);
 
 // Moves past the next item if it is an array of exactly `count` numbers, and stores them.
 bool json_next_numbers(json_items *walk, double *out, size_t count);
+
+// Moves past the next item, without parsing it, if it is an object in which no key or string begins
+// with `word`, in any case.
+bool json_skip_without(json_items *walk, const char *word);
 
 #endif

@@ -65,7 +65,7 @@ static char *scan_comment(checker *check, char *start) {
     }
     for (char *at = start; at < end; at++) {
         if (!is_line_end(*at)) {
-            *at = (*at & 0xC0) == 0x80 ? JSON_NO_WIDTH : ' ';
+            *at = (*at & 0xC0) == 0x80 ? POSITION_NO_WIDTH : ' ';
         }
     }
     return end;

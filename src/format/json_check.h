@@ -4,9 +4,6 @@
 
 #include "format/json.h"
 
-// Blanks a byte that continues a character: it is space, but takes up no column.
-#define JSON_NO_WIDTH '\x01'
-
 // Checks the document's source, blanks its comments and trailing commas, puts `true`, `false` and
 // `null` in lower case, and lists its spans.
 outcome json_check(json_document *document, const char *file, diagnostics *faults);

@@ -19,13 +19,7 @@ bool mesh_text_fail(mesh_text *in, const char *at, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(in->mesh->fault, sizeof in->mesh->fault, format, arguments);
     va_end(arguments);
-    position place = {at != NULL, 1};
-    for (const char *before = in->start; at && before < at; before++) {
-        bool line_ends = *before == '\n' || (*before == '\r' && before[1] != '\n');
-        place.line += line_ends;
-        place.column = line_ends ? 1 : place.column + ((*before & 0xC0) != 0x80);
-    }
-    in->mesh->fault_at = place;
+    in->mesh->fault_at = at ? position_advance((position){1, 1}, in->start, at) : (position){0, 0};
     in->result = OUTCOME_BAD_INPUT;
     return false;
 }
@@ -81,7 +75,7 @@ static const char *skip_blanks(const char *at) {
     return at;
 }
 
-void mesh_text_move(mesh_text *in, const char *at) {
+void mesh_text_move_far(mesh_text *in, const char *at) {
     for (at = skip_blanks(at); *at == '\\';) {
         const char *end = skip_blanks(at + 1);
         if (*end != '\n' && *end != '\r') {

@@ -28,7 +28,15 @@ static inline bool mesh_text_ends_word(char character) {
 }
 
 // Rests on the first word from `at` on. A backslash at the end of a line joins the next one to it.
-void mesh_text_move(mesh_text *in, const char *at);
+void mesh_text_move_far(mesh_text *in, const char *at);
+
+// The same, and quicker past the usual one space or none.
+static inline void mesh_text_move(mesh_text *in, const char *at) {
+    in->at = at + (*at == ' ');
+    if (*in->at == '\\' || ((unsigned char)*in->at <= ' ' && *in->at != '\n')) {
+        mesh_text_move_far(in, in->at);
+    }
+}
 
 // Rests on the first word of the next line that has one. False at the end of the text.
 bool mesh_text_next_line(mesh_text *in);

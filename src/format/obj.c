@@ -62,12 +62,14 @@ static bool read_face(obj_reader *reader) {
     mesh_text *in = &reader->in;
     mesh_file *mesh = in->mesh;
     obj_polygon polygon = {(uint32_t)(mesh->indices.count / 3), 0, (uint32_t)(in->at - in->start)};
-    uint32_t triangle[3] = {0};
+    uint32_t first = 0;
+    uint32_t latest = 0;
     for (size_t corner = 0; !mesh_text_line_is_over(in); corner++) {
-        triangle[1] = triangle[2];
-        if (!read_corner(reader, &triangle[corner == 0 ? 0 : 2])) {
+        uint32_t previous = latest;
+        if (!read_corner(reader, &latest)) {
             return false;
         }
+        first = corner == 0 ? latest : first;
         if (corner < 2) {
             continue;
         }
@@ -78,7 +80,10 @@ static bool read_face(obj_reader *reader) {
         if (!ARRAY_RESERVE(mesh->indices, mesh->indices.count + 3)) {
             return mesh_text_out_of_memory(in);
         }
-        memcpy(mesh->indices.items + mesh->indices.count, triangle, sizeof triangle);
+        uint32_t *triangle = mesh->indices.items + mesh->indices.count;
+        triangle[0] = first;
+        triangle[1] = previous;
+        triangle[2] = latest;
         mesh->indices.count += 3;
     }
     return polygon.count < 2 || ARRAY_PUSH(reader->polygons, polygon) ||

@@ -12,6 +12,7 @@ bool names_add(name_set *set, name_entry entry) {
     }
     const uint32_t *first =
         string_map_add(entry.copies ? &set->grids : &set->singles, entry.name, index);
+    set->entries.items[index].eldest = first ? *first : index;
     if (first && *first != index) {
         set->entries.items[index].twin = set->entries.items[*first].twin;
         set->entries.items[*first].twin = index;
@@ -121,13 +122,11 @@ const name_entry *names_find_collider(const name_set *set, const char *name) {
 }
 
 const name_entry *names_clash(const name_set *set, const name_entry *entry) {
-    size_t length = strlen(entry->name);
-    const name_entry *first =
-        search(set, entry->name, length, (wanted){.copies = entry->copies > 0});
-    if (first != entry) {
-        return first;
+    const name_entry *eldest = &set->entries.items[entry->eldest];
+    if (eldest != entry) {
+        return eldest;
     }
-    return entry->copies ? NULL : find_copy(set, entry->name, length, (wanted){0});
+    return entry->copies ? NULL : find_copy(set, entry->name, strlen(entry->name), (wanted){0});
 }
 
 static void add_numbered(text *name, char mark, size_t number) {

@@ -15,7 +15,8 @@ typedef struct name_entry {
     bool late;       // The script makes it, so it may also come as name#2 and so on.
     const scene_collider *colliders;
     uint32_t collider_count;
-    uint32_t twin; // The next entry of the same name, or NAME_NONE.
+    uint32_t eldest; // The first entry of the same name.
+    uint32_t twin;   // The next entry of the same name, or NAME_NONE.
 } name_entry;
 
 #define NAME_NONE UINT32_MAX

@@ -4,7 +4,10 @@
 #include "scene/reader.h"
 #include "util/file.h"
 
-enum { SUGGESTION_BUDGET = 300000 }; // Names compared in all, so that huge scenes fail quickly too.
+enum {
+    SUGGESTION_BUDGET = 300000, // Names compared in all, so that huge scenes fail quickly too.
+    LONG_LIST = 100000,
+};
 
 // Gives an unnamed item its default name, and enters it in `set`.
 static void enter_name(reader *in, name_set *set, const char **name, const char *noun,
@@ -93,12 +96,31 @@ static void read_items(reader *in, const cJSON *list,
     }
 }
 
+static double stated_copies(reader *in, const cJSON *body) {
+    const cJSON *grid = find_member(body, "grid");
+    const cJSON *count = grid ? find_member(grid, "count") : NULL;
+    double along[3];
+    return count && json_numbers(&in->json, count, along, 3) ? along[0] * along[1] * along[2] : 1;
+}
+
+// Reading a very long list takes seconds, so its grids are first added up by a quick look.
+static bool has_too_many_bodies(reader *in, const cJSON *list) {
+    uint32_t count = json_count(&in->json, list);
+    double total = count;
+    json_items walk = json_walk(&in->json, list);
+    for (uint32_t i = 0; count > LONG_LIST && i < count && total <= SCENE_MAX_BODIES; i++) {
+        const cJSON *body = json_skip_without(&walk, "grid") ? NULL : json_next(&walk);
+        total += body ? stated_copies(in, body) - 1 : 0;
+    }
+    return total > SCENE_MAX_BODIES;
+}
+
 bool read_list(reader *in, const cJSON *value, const form *kind) {
     if (!cJSON_IsArray(value)) {
         return reader_wrong_type(in, value, "an array");
     }
     size_t faults = in->faults.count;
-    if (kind == &body_form && json_count(&in->json, value) > SCENE_MAX_BODIES) {
+    if (kind == &body_form && has_too_many_bodies(in, value)) {
         reader_fail(in, value, "the scene passes the limit of 2 million bodies");
         in->stopped = true;
     } else if (kind == &body_form) {

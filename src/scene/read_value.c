@@ -77,8 +77,24 @@ bool read_array_of(reader *in, const cJSON *value, size_t count, const char *ite
     return found == count || reader_fail(in, value, "expected %zu %s, not %u", count, items, found);
 }
 
+// The quick way through a short array of numbers that are plainly within range.
+static bool take_floats(const reader *in, const cJSON *value, const number_range *range, float *out,
+                        size_t count) {
+    double numbers[4];
+    bool within = count <= COUNT_OF(numbers) && json_numbers(&in->json, value, numbers, count);
+    for (size_t i = 0; within && i < count; i++) {
+        within = numbers[i] >= range->min && numbers[i] <= range->max &&
+                 (!range->above_min || (float)numbers[i] > range->min);
+        out[i] = within ? (float)numbers[i] : 0;
+    }
+    return within;
+}
+
 bool read_floats(reader *in, const cJSON *value, const number_range *range, bool nullable,
                  float *out, size_t count) {
+    if (take_floats(in, value, range ? range : &finite_range, out, count)) {
+        return true;
+    }
     if (!read_array_of(in, value, count, "numbers")) {
         return false;
     }

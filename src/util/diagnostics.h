@@ -15,6 +15,12 @@ typedef struct position {
     uint32_t line, column;
 } position;
 
+// A byte that takes up no column: it can blank the rest of a character without moving what follows.
+#define POSITION_NO_WIDTH '\x01'
+
+// The position of `to` in terminated text, given that of `from`. Lines end in LF, CRLF or CR.
+position position_advance(position at, const char *from, const char *to);
+
 // All zeros is an empty list.
 typedef struct diagnostics {
     text lines; // One a fault, each with its newline.

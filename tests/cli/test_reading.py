@@ -262,6 +262,14 @@ def test_endless_faults_are_cut_short(physsim):
     assert len(lines) == 1000 and "too many faults" in lines[-1]
 
 
+def test_the_grids_of_a_long_list_are_counted_before_it_is_read(physsim):
+    bodies = [{"note": "}"}] * 150_000 + [{"GRID": grid(1000, 1850)}]
+    physsim.write("scene.json", json.dumps({"bodies": bodies}))
+    physsim("validate", "scene.json")
+    physsim.write("scene.json", json.dumps({"bodies": [*bodies, {}]}))
+    assert ":1:12: bodies: the scene passes" in physsim("validate", "scene.json", status=2).stderr
+
+
 def test_the_size_of_a_file_and_its_number_of_values_are_limited(physsim):
     with physsim.write("large.json", "").open("wb") as sparse:
         sparse.truncate((256 << 20) + 1)

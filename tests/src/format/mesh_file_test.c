@@ -74,10 +74,10 @@ Test(mesh_file, a_fault_has_a_place_and_a_cause) {
         {obj_read, SQUARE "f 1 2 -5", "out of range", {5, 7}},
         {obj_read, SQUARE "f 1 2 4294967299", "out of range", {5, 7}},
         {obj_read, SQUARE "f 1 2 3.5", "a vertex number", {5, 7}},
-        {obj_read, "<html>", "no vertices", {0, 1}},
+        {obj_read, "<html>", "no vertices", {0, 0}},
         {stl_read, "solid\nfacet\n" FACET, "but the file ends", {9, 1}},
         {stl_read, "solid\nfacet outer loop\nvertex 0 0 0\nendloop", "\"vertex\"", {4, 1}},
-        {stl_read, "solid\nendsolid\n", "no triangles", {0, 1}},
+        {stl_read, "solid\nendsolid\n", "no triangles", {0, 0}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cr_expect_eq(read_string(cases[i].read, cases[i].text), OUTCOME_BAD_INPUT, "%zu", i);
