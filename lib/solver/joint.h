@@ -32,7 +32,7 @@ typedef struct phys_joint_side {
 // What a joint carries from step to step. Warm impulses are those of the last sub-step.
 typedef struct phys_joint_memory {
     phys_vec3 warm_linear; // In world axes, without the driven row.
-    float angle;           // A hinge's, with its whole turns.
+    float angle;           // Twist is read within half a turn of this. A hinge's follows it.
     phys_vec3 step_linear; // Summed over the last step, as is `step_angular`.
     float unused;
 
@@ -56,10 +56,5 @@ typedef struct phys_joint {
 
     uint32_t link; // Its place in the graph, while it is awake.
 } phys_joint;
-
-// A ball's twist is read within half a turn of this.
-static inline float ball_twist_centre(const phys_joint *joint) {
-    return joint->max - joint->min < 2 * PHYS_PI ? 0.5f * (joint->min + joint->max) : 0;
-}
 
 #endif

@@ -1,5 +1,6 @@
 // Hands each bundle to the kernel for its kind.
 #include "solver/contact_lanes.h"
+#include "solver/joint_lanes.h"
 
 typedef void bundle_kernel(phys_workspace *space, const phys_bundle *bundle);
 
@@ -15,8 +16,13 @@ static bundle_kernel *const contact_kernels[] = {
 static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t begin,
                         uint32_t end) {
     for (uint32_t i = begin; i < end; i++) {
-        if (space->bundles[i].kind < PHYS_LINK_JOINT) {
-            contact_kernels[pass](space, &space->bundles[i]);
+        const phys_bundle *bundle = &space->bundles[i];
+        if (bundle->kind < PHYS_LINK_JOINT) {
+            contact_kernels[pass](space, bundle);
+        } else if (bundle->kind == PHYS_LINK_JOINT + PHYS_FORM_BALL) {
+            LANE_NAME(phys_run_balls)(space, pass, bundle);
+        } else {
+            LANE_NAME(phys_run_joints)(space, pass, bundle);
         }
     }
 }
@@ -29,6 +35,11 @@ phys_kernels LANE_NAME(phys_kernels)(void) {
     for (uint32_t points = 1; points <= PHYS_CONTACT_POINTS; points++) {
         size_t bytes = sizeof(contact_lanes) + points * sizeof(point_lanes) + sizeof(bounce_lanes);
         kernels.format.vectors[points] = (uint32_t)(bytes / sizeof(lane));
+    }
+    for (uint32_t form = 0; form < PHYS_FORMS; form++) {
+        kernels.format.vectors[PHYS_LINK_JOINT + form] = form == PHYS_FORM_BALL
+                                                             ? LANE_NAME(phys_ball_vectors)()
+                                                             : LANE_NAME(phys_joint_vectors)();
     }
     return kernels;
 }

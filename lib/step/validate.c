@@ -8,11 +8,13 @@ static uint32_t largest_pool(const phys_world *world) {
     const phys_graph *graph = &world->solver.graph;
     uint32_t most = larger(world->bodies.count, world->colliders.count);
     most = larger(most, larger(world->pairs.count, world->listeners.count));
+    most = larger(most, world->joints.count);
     return larger(most, larger(graph->movers.count, graph->contacts.count));
 }
 
 static const char *find_fault(phys_audit *audit) {
     AUDIT(phys_audit_bodies(audit));
+    AUDIT(phys_audit_joints(audit));
     AUDIT(phys_audit_pairs(audit));
     return phys_audit_space(audit);
 }

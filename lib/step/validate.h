@@ -9,10 +9,14 @@ typedef struct phys_audit {
     const phys_world *world;
     uint32_t *marks; // One for each slot of the largest pool.
     uint32_t mark;   // The last that was used.
+    uint32_t joint_links;
 } phys_audit;
 
 // Pools, bodies, movers and colliders.
 const char *phys_audit_bodies(phys_audit *audit);
+
+// Joints, and the bodies' lists of them.
+const char *phys_audit_joints(phys_audit *audit);
 
 // Pairs, contacts and the solver's graph.
 const char *phys_audit_pairs(phys_audit *audit);

@@ -1,4 +1,5 @@
 #include "step/validate.h"
+#include "world/joint.h"
 #include "world/limits.h"
 #include "world/pair.h"
 
@@ -145,6 +146,11 @@ static const char *audit_colours(const phys_world *world, const phys_body *body)
             }
         }
     }
+    FOR_JOINT_ENDS(end, world, body) {
+        REQUIRE(body->type != PHYS_BODY_DYNAMIC ||
+                    hold_colour(&held, joint_at(world, end_pair(end))->colour),
+                "a joint shares its colour with another constraint of its body");
+    }
     REQUIRE(held == mover_at(world, body->mover)->colours,
             "a body's colours are not those of its constraints");
     return NULL;
@@ -161,7 +167,7 @@ static const char *audit_pool(phys_audit *audit) {
     }
     REQUIRE(audit_mark_only(audit, &graph->contacts.vacant, graph->contacts.count),
             "the list of vacant contacts is broken");
-    tally counts = {0};
+    tally counts = {.links = audit->joint_links};
     for (uint32_t slot = 0; slot < world->pairs.count; slot++) {
         AUDIT(pair_is_live(world, slot) ? audit_pair(audit, slot, &counts) : NULL);
     }

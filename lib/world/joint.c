@@ -34,8 +34,7 @@ static phys_joint_form form_of(const phys_joint_record *record) {
     }
 }
 
-// Side b of a link is dynamic, if either body is.
-static phys_link link_of(const phys_world *world, uint32_t slot) {
+phys_link phys_joint_link(const phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     const phys_joint_side *sides = solver_joint_at(world, slot)->sides;
     uint32_t mobile = type_of(world, record->bodies[0]) != PHYS_BODY_DYNAMIC;
@@ -52,7 +51,7 @@ void phys_joint_activate(phys_world *world, uint32_t slot) {
     if (solver_joint_at(world, slot)->link != PHYS_NONE) {
         return;
     }
-    phys_link link = link_of(world, slot);
+    phys_link link = phys_joint_link(world, slot);
     phys_graph_link(&world->solver.graph, link, joint_key(record));
     if (record->break_force > 0 || motor_runs(solver_joint_at(world, slot)) ||
         (link.anchored && link.a != PHYS_STATIC_MOVER)) {
@@ -96,7 +95,7 @@ static void place_side(phys_world *world, uint32_t slot, uint32_t side) {
 static void unbind(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
     if (record->colour != JOINT_NO_COLOUR) {
-        phys_link ends = link_of(world, slot);
+        phys_link ends = phys_joint_link(world, slot);
         phys_joint_deactivate(world, slot);
         phys_graph_give_colour(&world->solver.graph, &ends, record->colour);
         record->colour = JOINT_NO_COLOUR;
@@ -113,7 +112,7 @@ static void bind(phys_world *world, uint32_t slot) {
         *memory = (phys_joint_memory){.angle = memory->angle};
         return;
     }
-    phys_link ends = link_of(world, slot);
+    phys_link ends = phys_joint_link(world, slot);
     record->colour = phys_graph_take_colour(&world->solver.graph, &ends);
     phys_joint_activate(world, slot);
     wake_sides(world, slot);
@@ -142,23 +141,29 @@ static void copy_settings(const phys_joint_record *record, phys_joint *joint) {
     joint->spring_hz = record->spring.enabled ? within_reach(record->spring.hz) : 0;
     joint->spring_damping = record->spring.enabled ? within_reach(record->spring.damping) : 0;
     joint->rest = record->length;
-    joint->cone = record->cone >= 0 && record->cone < PHYS_PI ? record->cone : PHYS_NO_LIMIT;
+    bool ball = record->type == PHYS_JOINT_BALL;
+    joint->cone =
+        ball && record->cone >= 0 && record->cone < PHYS_PI ? record->cone : PHYS_NO_LIMIT;
+    if (ball) {
+        bool bounded = joint->max - joint->min < 2 * PHYS_PI;
+        joint->memory.angle = bounded ? 0.5f * (joint->min + joint->max) : 0;
+    }
 }
 
 void phys_joint_retune(phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     phys_joint *joint = solver_joint_at(world, slot);
-    const phys_joint before = *joint;
     copy_settings(record, joint);
     wake_sides(world, slot);
     if (record->colour == JOINT_NO_COLOUR) {
         return;
     }
     // A motor may be set in every step, and that must not cost a new plan.
-    bool reformed = world->solver.graph.links.items[joint->link].kind != link_of(world, slot).kind;
+    bool reformed =
+        world->solver.graph.links.items[joint->link].kind != phys_joint_link(world, slot).kind;
     if (reformed) {
-        joint->memory = (phys_joint_memory){.angle = before.memory.angle,
-                                            .step_linear = before.memory.step_linear};
+        joint->memory = (phys_joint_memory){.angle = joint->memory.angle,
+                                            .step_linear = joint->memory.step_linear};
     }
     if (reformed || (motor_runs(joint) && record->watched_index == PHYS_NONE)) {
         phys_joint_deactivate(world, slot);

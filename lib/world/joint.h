@@ -16,6 +16,9 @@ void phys_joint_destroy(phys_world *world, uint32_t slot);
 // After a change of its limits, motor or spring. It wakes the bodies.
 void phys_joint_retune(phys_world *world, uint32_t slot);
 
+// Its link in the graph, whose side b is dynamic if either body is.
+phys_link phys_joint_link(const phys_world *world, uint32_t slot);
+
 // An active joint is in the solver's graph, and on the watched list if it belongs there. Only one
 // that has a colour may be activated.
 void phys_joint_activate(phys_world *world, uint32_t slot);

@@ -143,7 +143,7 @@ phys_status phys_joint_get_state(const phys_world *world, phys_joint_id id, phys
     *out = (phys_joint_state){.force = vec3_scale(joint->memory.step_linear, world->def.hz),
                               .torque = vec3_scale(joint->memory.step_angular, world->def.hz)};
     switch (record->type) {
-    case PHYS_JOINT_BALL: out->angle = twist_of(apart.rotation, ball_twist_centre(joint)); break;
+    case PHYS_JOINT_BALL:
     case PHYS_JOINT_HINGE: out->angle = twist_of(apart.rotation, joint->memory.angle); break;
     case PHYS_JOINT_SLIDER: out->travel = apart.position.x; break;
     case PHYS_JOINT_DISTANCE: out->travel = vec3_length(apart.position) - record->length; break;

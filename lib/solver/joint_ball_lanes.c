@@ -1,0 +1,140 @@
+// Plain ball joints, of which chains, nets and cloth are made: three rows along the world's axes.
+#include "solver/joint_lanes.h"
+
+typedef struct ball_lanes {
+    joint_ends ends;
+    lane3 bias;
+    lane3 impulse;
+    // The response of the points to an impulse, as L D L^T: the inverse of D, and the rest of L.
+    lane3 masses;
+    lane yx, zx, zy;
+} ball_lanes;
+
+// Adds how an impulse at the end of an arm moves that point by turning its body.
+LANE_INLINE void add_leverage(lane_sym3 *response, const lane_sym3 *inverse_inertia, lane3 r) {
+    const lane_sym3 *m = inverse_inertia;
+    lane x_y = m->yy * r.z - m->yz * r.y, x_z = m->yz * r.z - m->zz * r.y;
+    lane3 y = {m->xz * r.x - m->xx * r.z, m->yz * r.x - m->xy * r.z, m->zz * r.x - m->xz * r.z};
+    lane3 z = {m->xx * r.y - m->xy * r.x, m->xy * r.y - m->yy * r.x, m->xz * r.y - m->yz * r.x};
+    response->xx += x_y * r.z - x_z * r.y;
+    response->xy += y.y * r.z - y.z * r.y;
+    response->yy += y.z * r.x - y.x * r.z;
+    response->xz += z.y * r.z - z.z * r.y;
+    response->yz += z.z * r.x - z.x * r.z;
+    response->zz += z.x * r.y - z.y * r.x;
+}
+
+LANE_INLINE void aim(const phys_workspace *space, ball_lanes *ball) {
+    joint_ends *ends = &ball->ends;
+    lane3 gap =
+        joint_follow(space, ends, side_rotation(space, &ends->a), side_rotation(space, &ends->b));
+    float substep = space->settings.substep;
+    ball->bias =
+        (lane3){joint_bias(gap.x, substep), joint_bias(gap.y, substep), joint_bias(gap.z, substep)};
+
+    lane linear = ends->a.inverse_mass + ends->b.inverse_mass;
+    lane_sym3 k = {.xx = linear, .yy = linear, .zz = linear};
+    add_leverage(&k, &ends->a.inverse_inertia, ends->arm_a);
+    add_leverage(&k, &ends->b.inverse_inertia, ends->arm_b);
+    lane least = LEAST_PIVOT * (k.xx + k.yy + k.zz);
+    ball->masses.x = lane_inverse_or_zero(lane_max(k.xx, least));
+    ball->yx = k.xy * ball->masses.x;
+    ball->zx = k.xz * ball->masses.x;
+    ball->masses.y = lane_inverse_or_zero(lane_max(k.yy - ball->yx * k.xy, least));
+    lane zy = k.yz - ball->zx * k.xy;
+    ball->zy = zy * ball->masses.y;
+    ball->masses.z = lane_inverse_or_zero(lane_max(k.zz - ball->zx * k.xz - ball->zy * zy, least));
+}
+
+// The impulse that stops a slip.
+LANE_INLINE lane3 stopping(const ball_lanes *ball, lane3 slip) {
+    lane y = slip.y - ball->yx * slip.x;
+    lane3 impulse;
+    impulse.z = (ball->zx * slip.x + ball->zy * y - slip.z) * ball->masses.z;
+    impulse.y = -y * ball->masses.y - ball->zy * impulse.z;
+    impulse.x = -slip.x * ball->masses.x - ball->yx * impulse.y - ball->zx * impulse.z;
+    return impulse;
+}
+
+LANE_INLINE void apply(const joint_ends *ends, joint_motion *v, lane3 impulse) {
+    side_gain(&ends->a, &v->a, impulse, lane3_cross(ends->arm_a, impulse));
+    side_lose(&ends->b, &v->b, impulse, lane3_cross(ends->arm_b, impulse));
+}
+
+static void prepare(phys_workspace *space, const phys_bundle *bundle, ball_lanes *ball) {
+    static const phys_joint idle = {.link = PHYS_NONE};
+    lane_records joints = joint_records(space, bundle, &idle);
+    joint_load_ends(space, bundle, &joints, &ball->ends);
+    ball->impulse = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v;
+    aim(space, ball);
+}
+
+static void warm_start(phys_workspace *space, const ball_lanes *ball) {
+    joint_motion v = joint_read(space, &ball->ends);
+    apply(&ball->ends, &v, ball->impulse);
+    joint_write(space, &ball->ends, &v);
+}
+
+static void push(phys_workspace *space, ball_lanes *ball) {
+    const joint_ends *ends = &ball->ends;
+    joint_motion v = joint_read(space, ends);
+    v.a.angular = lane3_add(v.a.angular, lane_sym3_apply(&ends->a.inverse_inertia, ends->owed_a));
+    v.b.angular = lane3_sub(v.b.angular, lane_sym3_apply(&ends->b.inverse_inertia, ends->owed_b));
+    lane3 slip = lane3_add(joint_mean_slip(ends, &v, space->settings.substep), ball->bias);
+    lane3 impulse =
+        lane3_scale(lane3_add(ball->impulse, stopping(ball, slip)), lane_splat(1 - JOINT_LEAK));
+    apply(ends, &v, lane3_sub(impulse, ball->impulse));
+    ball->impulse = impulse;
+    joint_write(space, ends, &v);
+}
+
+static void relax(phys_workspace *space, ball_lanes *ball) {
+    joint_ends *ends = &ball->ends;
+    lane3 old_a = ends->arm_a, old_b = ends->arm_b;
+    aim(space, ball);
+    ends->owed_a = lane3_cross(lane3_sub(ends->arm_a, old_a), ball->impulse);
+    ends->owed_b = lane3_cross(lane3_sub(ends->arm_b, old_b), ball->impulse);
+    joint_motion v = joint_read(space, ends);
+    lane3 change = stopping(ball, joint_slip(ends, &v));
+    apply(ends, &v, change);
+    ball->impulse = lane3_add(ball->impulse, change);
+    ends->step_linear = lane3_add(ends->step_linear, ball->impulse);
+    joint_write(space, ends, &v);
+}
+
+static void bounce(phys_workspace *space, ball_lanes *ball) {
+    joint_ends *ends = &ball->ends;
+    lane_mask jolted = joint_jolted(space, ends);
+    if (lane_bits(jolted)) {
+        joint_motion v = joint_read(space, ends);
+        lane3 impulse = stopping(ball, joint_slip(ends, &v));
+        apply(ends, &v, impulse);
+        ends->step_linear = lane3_add(ends->step_linear, lane3_keep(jolted, impulse));
+        side_write_jolted(space, &ends->a, v.a, jolted);
+        side_write_jolted(space, &ends->b, v.b, jolted);
+    }
+}
+
+static void store(phys_workspace *space, const phys_bundle *bundle, const ball_lanes *ball) {
+    phys_joint sink;
+    lane_records joints = joint_records(space, bundle, &sink);
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
+                 lane4_settle((lane4){ball->impulse, LANE_ZERO}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
+                 lane4_settle((lane4){ball->ends.step_linear, LANE_ZERO}));
+}
+
+uint32_t LANE_NAME(phys_ball_vectors)(void) { return sizeof(ball_lanes) / sizeof(lane); }
+
+void LANE_NAME(phys_run_balls)(phys_workspace *space, phys_bundle_pass pass,
+                               const phys_bundle *bundle) {
+    ball_lanes *ball = bundle_data(space, bundle);
+    switch (pass) {
+    case PHYS_BUNDLES_PREPARE: prepare(space, bundle, ball); break;
+    case PHYS_BUNDLES_WARM_START: warm_start(space, ball); break;
+    case PHYS_BUNDLES_PUSH: push(space, ball); break;
+    case PHYS_BUNDLES_RELAX: relax(space, ball); break;
+    case PHYS_BUNDLES_BOUNCE: bounce(space, ball); break;
+    case PHYS_BUNDLES_STORE: store(space, bundle, ball); break;
+    }
+}

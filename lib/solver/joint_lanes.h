@@ -1,0 +1,176 @@
+// What the kernels of every joint share. For *_lanes.c files.
+//
+// A joint is aimed anew after each move of its bodies, as it relaxes; the next push uses that aim.
+// The bodies carry into the next sub-step the impulses of the old aim, so the joint then owes them
+// the difference.
+#ifndef PHYS_SOLVER_JOINT_LANES_H
+#define PHYS_SOLVER_JOINT_LANES_H
+
+#include "solver/seats.h"
+
+// A rigid row is a stiff spring: each push removes this share of its error, and lets this share of
+// its impulse leak away, which keeps redundant joints from fighting.
+#define JOINT_CORRECTION 0.28f
+#define JOINT_LEAK 0.1f
+
+// The fastest that a rigid row's error is removed (m/s or rad/s).
+#define JOINT_CORRECTION_SPEED 20.0f
+
+// Below this share of a row's response, what is left of it after elimination is rounding.
+#define LEAST_PIVOT 1e-6f
+
+typedef struct joint_ends {
+    lane_side a, b;
+    lane3 anchor_a, anchor_b; // From the centres, in the frames of the seats.
+    lane3 offset;             // From b's centre to a's, when the step began.
+    lane3 arm_a, arm_b;       // From the centres to where the impulse acts, in world axes.
+    lane3 owed_a, owed_b;     // Angular impulses.
+    lane3 step_linear;
+} joint_ends;
+
+typedef struct joint_motion {
+    lane_motion a, b;
+} joint_motion;
+
+// Idle lanes use `idle`.
+LANE_INLINE lane_records joint_records(const phys_workspace *space, const phys_bundle *bundle,
+                                       const phys_joint *idle) {
+    const phys_entry *entries = &space->entries[bundle->first_entry];
+    const phys_joint *joints = space->graph->joints.items;
+    lane_records records;
+    LANE_EACH(i) { records.at[i] = (char *)(i < bundle->count ? &joints[entries[i].item] : idle); }
+    return records;
+}
+
+LANE_INLINE lane_records joint_movers(const phys_workspace *space, const lane_records *joints,
+                                      unsigned side) {
+    lane_records movers;
+    LANE_EACH(i) {
+        uint32_t mover = ((const phys_joint *)joints->at[i])->sides[side].mover;
+        movers.at[i] = (char *)&space->graph->movers.items[mover];
+    }
+    return movers;
+}
+
+// The lanes whose body has no seat of its own, being static or a kinematic one that sleeps.
+LANE_INLINE lane_mask side_is_still(const lane_side *side) {
+    lane_mask seats;
+    memcpy(&seats, side->seats, sizeof seats);
+    return seats == PHYS_STATIC_SEAT;
+}
+
+// Returns the side's centre. A still side's is moved to its anchor.
+LANE_INLINE lane3 joint_load_side(const phys_workspace *space, const lane_records *joints,
+                                  unsigned index, lane_side *side, lane3 *anchor) {
+    lane_records movers = joint_movers(space, joints, index);
+    lane after[2];
+    side->inverse_inertia = sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
+    side->inverse_mass = after[0];
+    *anchor = lane_gather(joints, offsetof(phys_joint, sides) + index * sizeof(phys_joint_side)).v;
+    lane3 centre = lane_gather(&movers, offsetof(phys_mover, centre)).v;
+    lane_mask still = side_is_still(side);
+    if (lane_bits(still)) {
+        lane3 arm = lane_quat_rotate(lane_gather(&movers, offsetof(phys_mover, rotation)), *anchor);
+        centre = lane3_select(still, lane3_add(centre, arm), centre);
+        *anchor = lane3_keep(~still, *anchor);
+    }
+    return centre;
+}
+
+LANE_INLINE void joint_load_ends(const phys_workspace *space, const phys_bundle *bundle,
+                                 const lane_records *joints, joint_ends *ends) {
+    const phys_entry *entries = &space->entries[bundle->first_entry];
+    LANE_EACH(i) {
+        ends->a.seats[i] = ends->b.seats[i] = PHYS_STATIC_SEAT;
+        if (i < bundle->count) {
+            bool crossed = space->members[entries[i].b - PHYS_FIRST_SEAT] ==
+                           ((const phys_joint *)joints->at[i])->sides[0].mover;
+            ends->a.seats[i] = crossed ? entries[i].b : entries[i].a;
+            ends->b.seats[i] = crossed ? entries[i].a : entries[i].b;
+        }
+    }
+    lane3 centre_a = joint_load_side(space, joints, 0, &ends->a, &ends->anchor_a);
+    lane3 centre_b = joint_load_side(space, joints, 1, &ends->b, &ends->anchor_b);
+    ends->offset = lane3_sub(centre_a, centre_b);
+    ends->owed_a = ends->owed_b = ends->step_linear = LANE3_ZERO;
+}
+
+LANE_INLINE lane4 side_rotation(const phys_workspace *space, const lane_side *side) {
+    lane_records records;
+    LANE_EACH(i) { records.at[i] = (char *)&space->rotations[side->seats[i]]; }
+    return lane_gather(&records, 0);
+}
+
+LANE_INLINE lane3 side_translation(const phys_workspace *space, const lane_side *side) {
+    lane_records records = seat_records(space->displacements, side->seats);
+    return lane_gather(&records, offsetof(phys_seat, linear)).v;
+}
+
+// Turns the arms, and returns the vector from b's anchor to a's.
+LANE_INLINE lane3 joint_follow(const phys_workspace *space, joint_ends *ends, lane4 rotation_a,
+                               lane4 rotation_b) {
+    ends->arm_a = lane_quat_rotate(rotation_a, ends->anchor_a);
+    ends->arm_b = lane_quat_rotate(rotation_b, ends->anchor_b);
+    lane3 moved = lane3_sub(side_translation(space, &ends->a), side_translation(space, &ends->b));
+    return lane3_add(lane3_add(ends->offset, lane3_sub(ends->arm_a, ends->arm_b)), moved);
+}
+
+LANE_INLINE joint_motion joint_read(const phys_workspace *space, const joint_ends *ends) {
+    return (joint_motion){side_read(space->velocities, &ends->a),
+                          side_read(space->velocities, &ends->b)};
+}
+
+LANE_INLINE void joint_write(phys_workspace *space, const joint_ends *ends, const joint_motion *v) {
+    side_write(space->velocities, &ends->a, v->a);
+    side_write(space->velocities, &ends->b, v->b);
+}
+
+// The lanes in which a bounce has reached either body. Only those are to be written back.
+LANE_INLINE lane_mask joint_jolted(const phys_workspace *space, const joint_ends *ends) {
+    lane_records a = seat_records(space->velocities, ends->a.seats);
+    lane_records b = seat_records(space->velocities, ends->b.seats);
+    return (lane_gather(&a, offsetof(phys_seat, linear)).w > 0) |
+           (lane_gather(&b, offsetof(phys_seat, linear)).w > 0);
+}
+
+LANE_INLINE void side_write_jolted(phys_workspace *space, const lane_side *side,
+                                   lane_motion velocity, lane_mask jolted) {
+    phys_seat sink;
+    lane_records records = seat_targets(space->velocities, side->seats, &sink);
+    LANE_EACH(i) { records.at[i] = jolted[i] ? records.at[i] : (char *)&sink; }
+    motion_scatter(&records, velocity, lane_splat(1));
+}
+
+// The velocity of a's point relative to b's.
+LANE_INLINE lane3 joint_slip(const joint_ends *ends, const joint_motion *v) {
+    lane3 from_spins =
+        lane3_sub(lane3_cross(v->a.angular, ends->arm_a), lane3_cross(v->b.angular, ends->arm_b));
+    return lane3_add(lane3_sub(v->a.linear, v->b.linear), from_spins);
+}
+
+// The same, as a mean over the coming sub-step, in which the points go along arcs. Without that a
+// fast spin would stretch the joint.
+LANE_INLINE lane3 joint_mean_slip(const joint_ends *ends, const joint_motion *v, float substep) {
+    lane3 along_a = lane3_cross(v->a.angular, ends->arm_a);
+    lane3 along_b = lane3_cross(v->b.angular, ends->arm_b);
+    lane3 inward =
+        lane3_sub(lane3_cross(v->a.angular, along_a), lane3_cross(v->b.angular, along_b));
+    lane3 slip = lane3_add(lane3_sub(v->a.linear, v->b.linear), lane3_sub(along_a, along_b));
+    return lane3_add_scaled(slip, inward, lane_splat(0.5f * substep));
+}
+
+// The speed at which a rigid row removes its error, negated.
+LANE_INLINE lane joint_bias(lane error, float substep) {
+    return lane_clamp(error * (JOINT_CORRECTION / substep), lane_splat(-JOINT_CORRECTION_SPEED),
+                      lane_splat(JOINT_CORRECTION_SPEED));
+}
+
+// A joint's size in a bundle, and its kernel: one pair for plain balls, and one for the rest.
+uint32_t LANE_NAME(phys_ball_vectors)(void);
+uint32_t LANE_NAME(phys_joint_vectors)(void);
+void LANE_NAME(phys_run_balls)(phys_workspace *space, phys_bundle_pass pass,
+                               const phys_bundle *bundle);
+void LANE_NAME(phys_run_joints)(phys_workspace *space, phys_bundle_pass pass,
+                                const phys_bundle *bundle);
+
+#endif

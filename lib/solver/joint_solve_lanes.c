@@ -1,0 +1,341 @@
+// The passes over a bundle of joints that are made of rows.
+#include "solver/joint_rows_lanes.h"
+
+// A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
+#define MOST_SPRING_TURN 2.0f
+#define MOST_DAMPING 1e6f
+
+static lane_motion sum_of(const joint_lanes *joint, const lane *impulses, unsigned count) {
+    lane_motion sum = {LANE3_ZERO, LANE3_ZERO};
+    for (unsigned i = 0; i < count; i++) {
+        if (row_turns(joint, i)) {
+            sum.angular = lane3_add_scaled(sum.angular, joint->rows[i].direction, impulses[i]);
+        } else {
+            sum.linear = lane3_add_scaled(sum.linear, joint->rows[i].direction, impulses[i]);
+        }
+    }
+    return sum;
+}
+
+static bool is_driven(const joint_lanes *joint) { return joint->count > joint->locked; }
+
+// The rows other than the driven one have no lasting directions, so what they hold is kept from one
+// aim to the next in world axes.
+static lane_motion held_by(const joint_lanes *joint) {
+    lane impulses[JOINT_ROWS];
+    unsigned count = joint->count - is_driven(joint);
+    for (unsigned i = 0; i < count; i++) {
+        impulses[i] = joint->rows[i].impulse;
+    }
+    return sum_of(joint, impulses, count);
+}
+
+static void share_out(joint_lanes *joint, lane_motion held) {
+    lane impulses[JOINT_ROWS];
+    for (unsigned i = 0; i < joint->count; i++) {
+        joint_row *row = &joint->rows[i];
+        if (i + 1 == joint->count && is_driven(joint)) {
+            impulses[i] = row->impulse + joint->motor_impulse + joint->limit.impulse;
+        } else {
+            row->impulse = row_part(joint, i, &held);
+            impulses[i] = i == SWING_ROW ? row->impulse + joint->cone.impulse : row->impulse;
+        }
+    }
+    joint->applied = sum_of(joint, impulses, joint->count);
+}
+
+// The changes in the first `count` rows are given as for L^T times the impulses. This finds those
+// of the locked rows, which also keep still whatever the free rows would move.
+static lane_motion apply_changes(joint_lanes *joint, joint_motion *v, lane *changes, unsigned count,
+                                 bool lasting) {
+    for (unsigned i = joint->locked; i-- > 0;) {
+        for (unsigned k = i + 1; k < count; k++) {
+            changes[i] -= joint->rows[k].lower[i] * changes[k];
+        }
+        if (lasting) {
+            joint->rows[i].impulse += changes[i];
+        }
+    }
+    lane_motion impulse = sum_of(joint, changes, count);
+    joint_apply(&joint->ends, v, impulse);
+    return impulse;
+}
+
+// Turns the rows' speeds into the changes that stop the locked rows, and the speeds that the free
+// rows then have.
+static void stop_locked(const joint_lanes *joint, lane *values) {
+    for (unsigned i = 0; i < joint->locked; i++) {
+        for (unsigned k = i + 1; k < joint->count; k++) {
+            values[k] -= joint->rows[k].lower[i] * values[i];
+        }
+        values[i] *= -joint->rows[i].mass;
+    }
+}
+
+// Lets a share of each locked row's new impulse leak away.
+static void soften_locked(const joint_lanes *joint, lane *values, lane leak) {
+    for (unsigned i = 0; i < joint->locked; i++) {
+        lane total = joint->rows[i].impulse + values[i];
+        for (unsigned k = i + 1; k < joint->locked; k++) {
+            total += joint->rows[k].lower[i] * joint->rows[k].impulse;
+        }
+        values[i] -= leak * total;
+        for (unsigned k = joint->locked; k < joint->count; k++) {
+            values[k] -= joint->rows[k].lower[i] * joint->rows[i].response * (leak * total);
+        }
+    }
+}
+
+// One free row while it is being solved.
+typedef struct free_row {
+    const joint_row *row;
+    lane speed, change;
+} free_row;
+
+LANE_INLINE void change_impulse(free_row *free, lane *impulse, lane to) {
+    lane change = to - *impulse;
+    *impulse = to;
+    free->change += change;
+    free->speed += free->row->response * change;
+}
+
+// A slow spring is integrated explicitly, which keeps its energy, and a fast one implicitly, which
+// keeps it stable. One that pulls is tuned to the bodies' masses alone, wherever it is fastened.
+static lane spring_impulse(const joint_lanes *joint, unsigned index, lane speed, float substep) {
+    const joint_row *row = &joint->rows[index];
+    lane linear = joint->ends.a.inverse_mass + joint->ends.b.inverse_mass;
+    lane mass = row_turns(joint, index) ? row->mass : lane_inverse_or_zero(linear);
+    lane stiffness = mass * joint->spring_turn * joint->spring_turn;
+    lane implicit = lane_min(0.5f * lane_sqrt(stiffness * row->response), lane_splat(1));
+    if (joint->form == PHYS_FORM_SOCKET) {
+        implicit = lane_splat(1); // Its stiffness varies with direction, which could add energy.
+    }
+    lane drag = implicit * stiffness + 2 * mass * joint->spring_damping * joint->spring_turn;
+    lane pull = stiffness * (row->position - joint->rest) * (1 / substep);
+    return -(pull + drag * (speed - row->response * row->impulse)) / (1 + drag * row->response);
+}
+
+// The impulse that keeps a gap from closing by more than itself, or that opens one that is
+// negative.
+LANE_INLINE lane stop_impulse(lane gap, lane free_speed, lane mass, float substep, bool pushing) {
+    lane_mask open = gap > 0;
+    lane bias =
+        lane_select(open, gap * (1 / substep), pushing ? joint_bias(gap, substep) : LANE_ZERO);
+    lane kept = lane_select(open, lane_splat(1), lane_splat(pushing ? 1 - JOINT_LEAK : 1));
+    return kept * mass * lane_max(-(free_speed + bias), LANE_ZERO);
+}
+
+static void solve_limit(free_row *free, joint_limit *limit, float substep, bool pushing) {
+    const joint_row *row = free->row;
+    lane speed = free->speed - row->response * limit->impulse;
+    change_impulse(
+        free, &limit->impulse,
+        stop_impulse(row->position - limit->min, speed, row->mass, substep, pushing) -
+            stop_impulse(limit->max - row->position, -speed, row->mass, substep, pushing));
+}
+
+// Turns the free rows' speeds into their changes. Limits come last, so that they win.
+static void solve_free(joint_lanes *joint, lane *values, float substep, bool pushing) {
+    for (unsigned i = joint->locked; i < joint->count; i++) {
+        joint_row *row = &joint->rows[i];
+        free_row free = {row, values[i], LANE_ZERO};
+        for (unsigned k = joint->locked; k < i; k++) {
+            free.speed += row->lower[k] * values[k];
+        }
+        if (pushing) {
+            change_impulse(&free, &row->impulse, spring_impulse(joint, i, free.speed, substep));
+        }
+        if (i + 1 == joint->count) {
+            lane wanted = joint->motor_impulse + row->mass * (joint->motor_speed - free.speed);
+            change_impulse(&free, &joint->motor_impulse,
+                           lane_clamp(wanted, -joint->motor_most, joint->motor_most));
+            solve_limit(&free, &joint->limit, substep, pushing);
+        } else if (i == SWING_ROW) {
+            solve_limit(&free, &joint->cone, substep, pushing);
+        }
+        values[i] = free.change;
+    }
+}
+
+static void speeds_of(const joint_lanes *joint, lane_motion relative, lane *speeds) {
+    for (unsigned i = 0; i < joint->count; i++) {
+        speeds[i] = row_part(joint, i, &relative);
+    }
+}
+
+static void finish_solve(joint_lanes *joint, joint_motion *v, lane *changes) {
+    lane_motion impulse = apply_changes(joint, v, changes, joint->count, true);
+    joint->applied.linear = lane3_add(joint->applied.linear, impulse.linear);
+    joint->applied.angular = lane3_add(joint->applied.angular, impulse.angular);
+}
+
+// The relative motion as a mean over the coming sub-step, in which the rows themselves turn.
+static lane_motion mean_relative(const joint_lanes *joint, const joint_motion *v, float substep) {
+    lane3 slip = joint_mean_slip(&joint->ends, v, substep);
+    if (joint->form == PHYS_FORM_SLIDER) {
+        slip = lane3_sub_scaled(slip, lane3_cross(v->b.angular, slip), lane_splat(substep));
+    } else if (joint->count == 1) {
+        lane3 along = joint->rows[0].direction, sideways = lane3_cross(along, slip);
+        lane swept = substep * lane3_length(sideways), length = lane3_length(joint->gap);
+        lane growth = lane_sqrt(length * length + swept * swept) + length;
+        slip =
+            lane3_add_scaled(slip, along, swept * swept * lane_inverse_or_zero(growth * substep));
+    }
+    return (lane_motion){slip, lane3_sub(v->a.angular, v->b.angular)};
+}
+
+static void push(phys_workspace *space, joint_lanes *joint) {
+    const joint_ends *ends = &joint->ends;
+    float substep = space->settings.substep;
+    joint_motion v = joint_read(space, ends);
+    side_gain(&ends->a, &v.a, joint->owed_linear, ends->owed_a);
+    side_lose(&ends->b, &v.b, joint->owed_linear, ends->owed_b);
+
+    bool soft = joint->form == PHYS_FORM_SOFT_WELD;
+    lane_softness softness = {.impulse_scale = lane_splat(JOINT_LEAK)};
+    if (soft) {
+        softness = softness_of(joint->spring_turn / (2 * PHYS_PI * substep), joint->spring_damping,
+                               substep);
+    }
+    lane values[JOINT_ROWS];
+    speeds_of(joint, mean_relative(joint, &v, substep), values);
+    for (unsigned i = 0; i < joint->locked; i++) {
+        lane error = joint->rows[i].position;
+        values[i] += soft ? error * softness.rate : joint_bias(error, substep);
+    }
+    stop_locked(joint, values);
+    soften_locked(joint, values, softness.impulse_scale);
+    solve_free(joint, values, substep, true);
+    finish_solve(joint, &v, values);
+    joint_write(space, ends, &v);
+}
+
+LANE_INLINE lane3 moment_at(lane3 arm, lane_motion impulse) {
+    return lane3_add(lane3_cross(arm, impulse.linear), impulse.angular);
+}
+
+static void aim_again(const phys_workspace *space, joint_lanes *joint) {
+    joint_ends *ends = &joint->ends;
+    lane_motion held = held_by(joint), old = joint->applied;
+    lane3 old_a = moment_at(ends->arm_a, old), old_b = moment_at(ends->arm_b, old);
+    LANE_NAME(phys_joints_aim)(space, joint);
+    share_out(joint, held);
+    joint->owed_linear = lane3_sub(joint->applied.linear, old.linear);
+    ends->owed_a = lane3_sub(moment_at(ends->arm_a, joint->applied), old_a);
+    ends->owed_b = lane3_sub(moment_at(ends->arm_b, joint->applied), old_b);
+}
+
+static void count_impulse(joint_lanes *joint, lane_motion impulse) {
+    joint->ends.step_linear = lane3_add(joint->ends.step_linear, impulse.linear);
+    joint->step_angular = lane3_add(joint->step_angular, impulse.angular);
+}
+
+static void relax(phys_workspace *space, joint_lanes *joint) {
+    aim_again(space, joint);
+    if (joint->form != PHYS_FORM_SOFT_WELD) {
+        joint_motion v = joint_read(space, &joint->ends);
+        lane values[JOINT_ROWS];
+        speeds_of(joint, joint_relative(&joint->ends, &v), values);
+        stop_locked(joint, values);
+        solve_free(joint, values, space->settings.substep, false);
+        finish_solve(joint, &v, values);
+        joint_write(space, &joint->ends, &v);
+    }
+    count_impulse(joint, joint->applied);
+}
+
+// The locked rows pass a bounce on, so that a ball rebounds from a door as from one body.
+static void bounce(phys_workspace *space, joint_lanes *joint) {
+    lane_mask jolted = joint_jolted(space, &joint->ends);
+    if (!lane_bits(jolted) || joint->locked == 0 || joint->form == PHYS_FORM_SOFT_WELD) {
+        return;
+    }
+    joint_motion v = joint_read(space, &joint->ends);
+    lane values[JOINT_ROWS];
+    speeds_of(joint, joint_relative(&joint->ends, &v), values);
+    stop_locked(joint, values);
+    lane_motion impulse = apply_changes(joint, &v, values, joint->locked, false);
+    count_impulse(joint, (lane_motion){lane3_keep(jolted, impulse.linear),
+                                       lane3_keep(jolted, impulse.angular)});
+    side_write_jolted(space, &joint->ends.a, v.a, jolted);
+    side_write_jolted(space, &joint->ends.b, v.b, jolted);
+}
+
+static void warm_start(phys_workspace *space, const joint_lanes *joint) {
+    joint_motion v = joint_read(space, &joint->ends);
+    joint_apply(&joint->ends, &v, joint->applied);
+    joint_write(space, &joint->ends, &v);
+}
+
+// The seat of a still side does not turn, so its frame is taken in world axes.
+static lane4 load_frame(const phys_workspace *space, const lane_records *joints, unsigned index,
+                        const lane_side *side) {
+    lane_records movers = joint_movers(space, joints, index);
+    lane4 frame = lane_gather(joints, offsetof(phys_joint, frames) + index * sizeof(phys_quat));
+    lane4 turned = lane_quat_mul(lane_gather(&movers, offsetof(phys_mover, rotation)), frame);
+    lane_mask still = side_is_still(side);
+    return (lane4){lane3_select(still, turned.v, frame.v), lane_select(still, turned.w, frame.w)};
+}
+
+static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lanes *joint) {
+    static const phys_joint idle = {.link = PHYS_NONE};
+    float substep = space->settings.substep;
+    lane_records joints = joint_records(space, bundle, &idle);
+    lane4 linear = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear));
+    lane4 angular = lane_gather(&joints, offsetof(phys_joint, memory.warm_angular));
+    lane4 driven = lane_gather(&joints, offsetof(phys_joint, memory.warm_spring));
+    lane4 drive = lane_gather(&joints, offsetof(phys_joint, min));
+    lane4 spring = lane_gather(&joints, offsetof(phys_joint, spring_hz));
+
+    joint->form = (phys_joint_form)(bundle->kind - PHYS_LINK_JOINT);
+    joint_load_ends(space, bundle, &joints, &joint->ends);
+    joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
+    joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);
+    joint->owed_linear = joint->step_angular = LANE3_ZERO;
+    joint->angle = linear.w;
+    joint->rest = spring.v.z;
+    joint->spring_turn =
+        lane_min(spring.v.x * (2 * PHYS_PI * substep), lane_splat(MOST_SPRING_TURN));
+    joint->spring_damping = lane_min(spring.v.y, lane_splat(MOST_DAMPING));
+    joint->motor_speed = drive.v.z;
+    joint->motor_most = drive.w * substep;
+    joint->motor_impulse = driven.v.y;
+    joint->limit = (joint_limit){drive.v.x, drive.v.y, driven.v.z};
+    joint->cone = (joint_limit){lane_splat(-PHYS_NO_LIMIT), spring.w, angular.w};
+    LANE_NAME(phys_joints_aim)(space, joint);
+    joint->rows[joint->count - 1].impulse = driven.v.x;
+    share_out(joint, (lane_motion){linear.v, angular.v});
+}
+
+static void store(phys_workspace *space, const phys_bundle *bundle, const joint_lanes *joint) {
+    phys_joint sink;
+    lane_records joints = joint_records(space, bundle, &sink);
+    lane_motion held = held_by(joint);
+    lane3 driven = {joint->rows[joint->count - 1].impulse, joint->motor_impulse,
+                    joint->limit.impulse};
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
+                 lane4_settle((lane4){held.linear, joint->angle}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
+                 lane4_settle((lane4){joint->ends.step_linear, LANE_ZERO}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_angular),
+                 lane4_settle((lane4){held.angular, joint->cone.impulse}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.step_angular),
+                 lane4_settle((lane4){joint->step_angular, LANE_ZERO}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_spring),
+                 lane4_settle((lane4){driven, LANE_ZERO}));
+}
+
+uint32_t LANE_NAME(phys_joint_vectors)(void) { return sizeof(joint_lanes) / sizeof(lane); }
+
+void LANE_NAME(phys_run_joints)(phys_workspace *space, phys_bundle_pass pass,
+                                const phys_bundle *bundle) {
+    joint_lanes *joint = bundle_data(space, bundle);
+    switch (pass) {
+    case PHYS_BUNDLES_PREPARE: prepare(space, bundle, joint); break;
+    case PHYS_BUNDLES_WARM_START: warm_start(space, joint); break;
+    case PHYS_BUNDLES_PUSH: push(space, joint); break;
+    case PHYS_BUNDLES_RELAX: relax(space, joint); break;
+    case PHYS_BUNDLES_BOUNCE: bounce(space, joint); break;
+    case PHYS_BUNDLES_STORE: store(space, bundle, joint); break;
+    }
+}
