@@ -79,6 +79,29 @@ static bool cast_from(const phys_cast *cast, const phys_piece *target, double st
     return true;
 }
 
+// Whether the probe stays behind the target along `across`, which is square to the path and may
+// have any length.
+static inline bool passes_by(const phys_cast *cast, const phys_piece *target, phys_wide3 across) {
+    double apart =
+        -piece_core_height(cast->probe, across) - piece_core_height(target, wide3_negate(across));
+    double radii = cast->probe->radius + target->radius + SKIN;
+    return apart * fabs(apart) > radii * radii * wide3_length_squared(across) + 1e-24;
+}
+
+// Seen along the path, a probe that misses a triangle is nearly always outside one of its edges,
+// or has the triangle to one side of its own axis.
+static bool misses_outline(const phys_cast *cast, const phys_piece *target, bool faces_probe) {
+    phys_wide3 onward = faces_probe ? cast->direction : wide3_negate(cast->direction);
+    for (int corner = 0; corner < 3; corner++) {
+        if (passes_by(cast, target,
+                      wide3_cross(triangle_edge(target->corners, corner).span, onward))) {
+            return true;
+        }
+    }
+    phys_wide3 beside = wide3_cross(cast->probe->frame.y, onward);
+    return passes_by(cast, target, beside) || passes_by(cast, target, wide3_negate(beside));
+}
+
 // The plane rules most triangles out, and settles most hits by spheres and capsules.
 static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float limit,
                           phys_cast_hit *hit) {
@@ -86,6 +109,9 @@ static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float
     phys_wide3 area = triangle_normal(target->corners);
     phys_wide3 normal = wide3_normalize_or(area, WIDE3_ZERO);
     double closing = -wide3_dot(normal, cast->direction);
+    if (misses_outline(cast, target, closing > 0)) {
+        return false;
+    }
     normal = closing < 0 ? wide3_negate(normal) : normal;
     closing = fabs(closing);
     if (closing <= LEAST_CLOSING) {
@@ -108,8 +134,25 @@ static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float
     return cast_from(cast, target, double_max(height - SKIN, 0) / closing, limit, hit);
 }
 
+// Two planes along the path rule out most misses, and one across it skips the empty way.
+static bool cast_solid(const phys_cast *cast, const phys_piece *target, float limit,
+                       phys_cast_hit *hit) {
+    const phys_piece *probe = cast->probe;
+    phys_wide3 direction = cast->direction;
+    phys_wide3 offset = wide3_sub(target->frame.origin, probe->frame.origin);
+    phys_wide3 beside = wide3_cross(probe->frame.y, direction);
+    if (passes_by(cast, target, wide3_cross(wide3_cross(direction, offset), direction)) ||
+        passes_by(cast, target, wide3_scale(beside, wide3_dot(beside, offset) < 0 ? -1 : 1))) {
+        return false;
+    }
+    // The direction is of unit length only to a float's precision.
+    double clear = -piece_height(target, wide3_negate(direction)) - piece_height(probe, direction);
+    double start = double_max(clear * (1 - 4 * FLT_EPSILON) - 2 * SKIN, 0);
+    return (float)start <= limit && cast_from(cast, target, start, limit, hit);
+}
+
 bool phys_cast_piece(const phys_cast *cast, const phys_piece *target, float limit,
                      phys_cast_hit *hit) {
     return target->kind == PHYS_PIECE_TRIANGLE ? cast_triangle(cast, target, limit, hit)
-                                               : cast_from(cast, target, 0, limit, hit);
+                                               : cast_solid(cast, target, limit, hit);
 }

@@ -52,9 +52,26 @@ static inline phys_piece piece_of_triangle(phys_vec3 a, phys_vec3 b, phys_vec3 c
 // A point of the core that lies farthest along `direction`, which may have any length.
 phys_wide3 phys_piece_support(const phys_piece *piece, phys_wide3 direction);
 
+// The dot product of that point with the direction.
+static inline double piece_core_height(const phys_piece *piece, phys_wide3 direction) {
+    if (piece->kind == PHYS_PIECE_TRIANGLE) {
+        return double_max(wide3_dot(piece->corners[0], direction),
+                          double_max(wide3_dot(piece->corners[1], direction),
+                                     wide3_dot(piece->corners[2], direction)));
+    }
+    if (piece->kind > PHYS_PIECE_BOX) {
+        return wide3_dot(phys_piece_support(piece, direction), direction);
+    }
+    double middle = wide3_dot(piece->frame.origin, direction);
+    if (piece->kind == PHYS_PIECE_BOX) {
+        return middle + wide3_dot(wide3_abs(frame_unrotate(&piece->frame, direction)), piece->half);
+    }
+    return middle + fabs(wide3_dot(piece->frame.y, direction)) * piece->half.y;
+}
+
 // The largest dot product of a unit `direction` with a point of the piece, radius included.
 static inline double piece_height(const phys_piece *piece, phys_wide3 direction) {
-    return wide3_dot(phys_piece_support(piece, direction), direction) + piece->radius;
+    return piece_core_height(piece, direction) + piece->radius;
 }
 
 static inline bool piece_is_round(const phys_piece *piece) {
