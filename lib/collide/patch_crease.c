@@ -22,10 +22,7 @@ bool phys_sheet_crease(const phys_sheet *sheet, const phys_facet *facet, int edg
     out->along = vec3_scale(along, 1 / out->length);
     out->wings[0] = out->wings[1] = vec3_cross(facet->normal, out->along);
     uint32_t opposite = mesh_opposite_vertex(mesh, facet->index, edge);
-    out->is_border = opposite == PHYS_NONE;
-    out->is_first =
-        mesh->indices.items[3 * (size_t)facet->index + (size_t)(edge + 2) % 3] <= opposite;
-    if (out->is_border) {
+    if (opposite == PHYS_NONE) {
         return true;
     }
     out->wings[1] = wing_toward(out, sheet_vertex(sheet, opposite));

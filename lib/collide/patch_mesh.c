@@ -255,48 +255,52 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     keep_contact(g, c);
 }
 
-// A crease can be touched only from outside the wedge between its wings. Each of its triangles
-// sees that wedge fall away from the centre, or rise toward it; this is whether one that sees it
-// fall should test it, so that it is tested once.
-static bool speaks_for(const gathering *g, const phys_crease *crease, phys_vec3 normal) {
-    if (crease->is_border || g->is_larger) {
-        return crease->is_first;
+// A crease can be touched only from outside the wedge between its triangles, so one of them must
+// see the other fall away from the solid's centre. If both do, the first speaks for it.
+static inline bool speaks_for(const gathering *g, const phys_facet *facet, int edge, phys_vec3 up) {
+    uint32_t opposite = mesh_opposite_vertex(g->sheet.shape->data, facet->index, edge);
+    if (opposite == PHYS_NONE) {
+        return true;
     }
-    if (vec3_dot(crease->wings[1], normal) > 0) {
-        return false;
+    bool is_first = sheet_is_first(&g->sheet, facet, edge, opposite);
+    if (g->is_larger) {
+        return is_first;
     }
-    phys_vec3 across = vec3_cross(crease->along, crease->wings[1]);
-    float side = vec3_dot(across, vec3_sub(g->centre, crease->start));
-    bool other_sees_it_fall = side * vec3_dot(across, crease->wings[0]) < 0;
-    return crease->is_first || !other_sees_it_fall || fabsf(side) < 2 * SHIELD_SLACK ||
-           vec3_dot(crease->wings[0], crease->wings[1]) > -0.9f;
+    phys_vec3 start = facet->points[edge], arm = vec3_sub(sheet_vertex(&g->sheet, opposite), start);
+    phys_vec3 other_up = vec3_cross(arm, vec3_sub(facet->points[edge == 2 ? 0 : edge + 1], start));
+    float drop = -vec3_dot(arm, up), squared = vec3_length_squared(other_up);
+    float height = vec3_dot(other_up, vec3_sub(g->centre, start)) * vec3_dot(other_up, up);
+    bool is_folded = vec3_dot(other_up, facet->normal) <= 0;
+    bool other_sees_fall = !is_folded & (height > 2 * (SHIELD_SLACK + facet->rounding) * squared);
+    return ((drop > 0) | (is_folded & (drop > -SHIELD_SLACK))) & (is_first | !other_sees_fall);
 }
 
-static void touch_triangle(gathering *g, uint32_t triangle, uint32_t edges) {
-    phys_facet facet;
-    sheet_facet(&g->sheet, triangle, &facet);
-
+static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges) {
     // A centre that lies in the plane goes to the same side of every triangle there.
-    float height = vec3_dot(facet.normal, vec3_sub(g->centre, facet.points[0]));
-    float side = fabsf(height) > facet.rounding
+    float height = vec3_dot(facet->normal, vec3_sub(g->centre, facet->points[0]));
+    float side = fabsf(height) > facet->rounding
                      ? height
-                     : vec3_dot(facet.normal, vec3_make(0.31f, 0.93f, 0.17f));
-    phys_vec3 normal = vec3_scale(facet.normal, side < 0 ? -1.0f : 1.0f);
-    phys_patch_point deepest = {solid_top(&g->solid, vec3_negate(normal)), 0};
-    deepest.separation = vec3_dot(normal, vec3_sub(deepest.position, facet.points[0]));
+                     : vec3_dot(facet->normal, vec3_make(0.31f, 0.93f, 0.17f));
+    phys_vec3 up = vec3_scale(facet->normal, side < 0 ? -1.0f : 1.0f);
+    phys_patch_point deepest = {solid_top(&g->solid, vec3_negate(up)), 0};
+    deepest.separation = vec3_dot(up, vec3_sub(deepest.position, facet->points[0]));
     g->clearance = float_min(g->clearance, deepest.separation);
     if (deepest.separation > g->margin) {
         return;
     }
-    if (touch_face(g, &facet, normal, fabsf(height), deepest) &&
+    if (touch_face(g, facet, up, fabsf(height), deepest) &&
         deepest.separation > -10 * SHIELD_SLACK) {
         return; // Its edges are behind its own plane.
     }
+    uint32_t spoken = 0;
     while (edges) {
         int edge = lanes_pop(&edges);
+        spoken |= (uint32_t)speaks_for(g, facet, edge, up) << edge;
+    }
+    while (spoken) {
         phys_crease crease;
-        if (phys_sheet_crease(&g->sheet, &facet, edge, &crease) && speaks_for(g, &crease, normal)) {
-            touch_crease(g, &facet, &crease);
+        if (phys_sheet_crease(&g->sheet, facet, lanes_pop(&spoken), &crease)) {
+            touch_crease(g, facet, &crease);
         }
     }
 }
@@ -313,7 +317,12 @@ static void touch_queued(gathering *g) {
         while (near) {
             int i = lanes_pop(&near);
             const uint32_t *edges = sifted.near_edges;
-            touch_triangle(g, g->queue[first + (uint32_t)i],
+            phys_facet facet = {{quad_at(&sifted.corners[0], i), quad_at(&sifted.corners[1], i),
+                                 quad_at(&sifted.corners[2], i)},
+                                quad_at(&sifted.normals, i),
+                                sifted.roundings[i],
+                                g->queue[first + (uint32_t)i]};
+            touch_triangle(g, &facet,
                            (edges[0] >> i & 1) | (edges[1] >> i & 1) << 1 |
                                (edges[2] >> i & 1) << 2);
         }
@@ -324,6 +333,7 @@ static void touch_queued(gathering *g) {
 static void queue_triangle(void *context, uint32_t triangle) {
     gathering *g = context;
     __builtin_prefetch(&g->sheet.shape->data->indices.items[3 * (size_t)triangle]);
+    __builtin_prefetch(&g->sheet.shape->data->opposite.items[3 * (size_t)triangle]);
     g->queue[g->queued++] = triangle;
     if (g->queued == QUEUE_SIZE) {
         touch_queued(g);

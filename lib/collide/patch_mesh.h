@@ -12,11 +12,14 @@
 // An edge that bends by less than this (radians) is flat.
 #define FLAT_BEND 1e-4f
 
+// How far (m) rounding may move a point of a triangle whose coordinates reach `size`.
+#define FACET_ROUNDING(size) (2e-6f + 2e-7f * (size))
+
 // A triangle about an origin that lies near the contacts, on the mesh's own axes.
 typedef struct phys_facet {
     phys_vec3 points[3];
     phys_vec3 normal; // Of unit length; the points run anticlockwise about it.
-    float rounding;   // How far (m) a point of it may be from where it should.
+    float rounding;
     uint32_t index;
 } phys_facet;
 
@@ -39,24 +42,22 @@ static inline void sheet_facet(const phys_sheet *sheet, uint32_t index, phys_fac
     phys_vec3 normal = vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0]));
     out->normal = vec3_normalize_or(normal, vec3_make(0, 1, 0));
     phys_vec3 far = vec3_max(vec3_abs(p[0]), vec3_max(vec3_abs(p[1]), vec3_abs(p[2])));
-    out->rounding = 2e-6f + 2e-7f * vec3_largest(far);
+    out->rounding = FACET_ROUNDING(vec3_largest(far));
     out->index = index;
 }
 
 // Whether `point` lies over the facet, or at most `slack` (m) beside it.
 static inline bool facet_covers(const phys_facet *facet, phys_vec3 point, float slack) {
-    for (int i = 0; i < 3; i++) {
-        phys_vec3 edge = vec3_sub(facet->points[i == 2 ? 0 : i + 1], facet->points[i]);
-        float inside = vec3_dot(vec3_cross(edge, vec3_sub(point, facet->points[i])), facet->normal);
-        if (inside < 0 && inside * inside > slack * slack * vec3_length_squared(edge)) {
-            return false;
-        }
-    }
-    return true;
+    const phys_vec3 *p = facet->points;
+    quad from = quad_of(p[0], p[1], p[2], p[0]), edges = quad_sub(quad_advance(from, from), from);
+    lane inside = quad_along(quad_cross(edges, quad_sub(quad_splat(point), from)), facet->normal);
+    return !lane_bits((inside < 0) & (inside * inside > slack * slack * quad_dot(edges, edges)));
 }
 
 // Which of four triangles, and which of their edges, a solid may be near: a bit for each triangle.
 typedef struct phys_sifted {
+    quad corners[3], normals; // With `roundings`, what their facets hold.
+    lane roundings;
     uint32_t near, near_edges[3];
     float clearance; // None of the other triangles is closer to the solid than this.
 } phys_sifted;
@@ -70,9 +71,14 @@ typedef struct phys_crease {
     phys_vec3 start, along; // `along` is of unit length.
     float length;
     phys_vec3 wings[2];
-    bool is_border;
-    bool is_first; // Whether this facet, of those that share the edge, should speak for it.
 } phys_crease;
+
+// Whether a facet comes first of those that share one of its edges.
+static inline bool sheet_is_first(const phys_sheet *sheet, const phys_facet *facet, int edge,
+                                  uint32_t opposite) {
+    size_t own = 3 * (size_t)facet->index + (size_t)(edge == 0 ? 2 : edge - 1);
+    return sheet->shape->data->indices.items[own] <= opposite;
+}
 
 // Returns false if the surface runs flat across that edge of the facet.
 bool phys_sheet_crease(const phys_sheet *sheet, const phys_facet *facet, int edge,

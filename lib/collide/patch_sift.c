@@ -46,12 +46,15 @@ LANE_INLINE void find_feet(const phys_solid *solid, quad up, lane heights, float
 
 void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const phys_solid *solid,
                      float margin, phys_sifted *out) {
-    quad corners[3], edges[3];
+    quad *corners = out->corners, edges[3];
+    lane size = lane_splat(0);
     for (size_t i = 0; i < 3; i++) {
-        corners[i] = load_corners(sheet, triangles, i);
+        quad loaded = corners[i] = load_corners(sheet, triangles, i);
+        size = lane_max(lane_max(size, lane_abs(loaded.x)),
+                        lane_max(lane_abs(loaded.y), lane_abs(loaded.z)));
     }
-    lane rounding =
-        1e-5f + 1e-6f * (quad_size(corners[0]) + quad_size(corners[1]) + quad_size(corners[2]));
+    out->roundings = FACET_ROUNDING(size);
+    lane rounding = 5 * out->roundings;
     for (int i = 0; i < 3; i++) {
         edges[i] = quad_sub(corners[(i + 1) % 3], corners[i]);
     }
@@ -59,7 +62,10 @@ void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const
         corners[i] = quad_sub(corners[i], quad_splat(sheet->origin));
     }
     quad normals = quad_cross(edges[2], edges[0]);
-    normals = quad_scale(normals, 1 / lane_sqrt(quad_dot(normals, normals) + 1e-37f));
+    lane squared = quad_dot(normals, normals);
+    lane_mask has_area = squared > 1e-30f; // A scale may have taken it away.
+    out->normals = normals =
+        quad_scale(normals, 1 / lane_sqrt(lane_max(squared, lane_splat(1e-30f))));
 
     feet foot = {.centres = quad_splat(solid_centre(solid))};
     lane heights = quad_dot(normals, quad_sub(foot.centres, corners[0]));
@@ -72,7 +78,7 @@ void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const
         foot.radii = lane_splat(radius + margin);
     }
 
-    lane_mask is_near = foot.gaps <= margin;
+    lane_mask is_near = has_area & (foot.gaps <= margin);
     lane radii = foot.radii + rounding;
     for (int i = 0; i < 3; i++) {
         lane inside = quad_dot(quad_cross(normals, edges[i]), quad_sub(foot.centres, corners[i]));
