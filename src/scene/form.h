@@ -95,11 +95,11 @@ typedef struct form form;
 
 typedef struct form_key {
     const char *name;
-    key_kind kind;
     size_t offset;
     const char *help;
     traits when;     // The object has this key if it has any of these; 0 for always.
     traits required; // Likewise.
+    key_kind kind;
     uint32_t flags;
     uint32_t given; // The bit of a scene_set that says it was given.
     scene_value value;
@@ -111,8 +111,8 @@ typedef struct form_key {
 // Keys of which an object has at most one.
 typedef struct form_choice {
     traits when;
-    bool required;
     const char *names[4];
+    bool required;
     bool decides; // Without any of them, there is no telling which other keys belong.
 } form_choice;
 
@@ -138,7 +138,7 @@ extern const form joint_form, motor_form, spring_form, axis_rotation_form;
 extern const form action_form, expect_form, condition_form, window_form, bound_form;
 
 extern const vocabulary shape_words, operation_words, selector_words;
-extern const number_range finite_range, coordinate_range, length_range, frame_range;
+extern const number_range mass_range, finite_range, coordinate_range, length_range, frame_range;
 
 // Room for a struct of any form.
 typedef union form_object {

@@ -3,9 +3,14 @@
 
 #include "scene/form_keys.h"
 
+#define LARGEST_AMOUNT 1e30 // That the library takes.
+
 const number_range finite_range = {-FLT_MAX, FLT_MAX, false};
-const number_range positive_range = {0, FLT_MAX, true};
+static const number_range positive_range = {0, FLT_MAX, true};
 const number_range not_negative_range = {0, FLT_MAX, false};
+const number_range mass_range = {1e-20, LARGEST_AMOUNT, false};
+const number_range amount_range = {0, LARGEST_AMOUNT, false};
+static const number_range positive_amount_range = {0, LARGEST_AMOUNT, true};
 const number_range fraction_range = {0, 1, false};
 const number_range coordinate_range = {-PHYS_MAX_LENGTH, PHYS_MAX_LENGTH, false};
 const number_range length_range = {0, PHYS_MAX_LENGTH, true};
@@ -64,14 +69,14 @@ static const form_key collider_keys[] = {
     KEY(trigger, FLAG, "Reports overlap, but never pushes."),
     KEY(layer, BITS, "Two colliders meet if each one's layer is in the other's mask."),
     KEY(mask, BITS, "The layers that it meets."),
-    KEY(friction, FLOAT, "A pair uses the geometric mean.", .range = &not_negative_range),
+    KEY(friction, FLOAT, "A pair uses the geometric mean.", .range = &amount_range),
     KEY(restitution, FLOAT, "A pair uses the larger.", .range = &fraction_range),
     NOTE,
 };
 static const form_choice collider_choices[] = {
-    {SHAPE(HULL), true, {"points", "file"}, false},
-    {SHAPE(MESH), true, {"vertices", "file"}, false},
-    {SHAPE(MESH), true, {"triangles", "file"}, false},
+    {SHAPE(HULL), {"points", "file"}, .required = true},
+    {SHAPE(MESH), {"vertices", "file"}, .required = true},
+    {SHAPE(MESH), {"triangles", "file"}, .required = true},
 };
 static const traits collider_variants[] = {SHAPE(SPHERE),     SHAPE(CAPSULE), SHAPE(BOX),
                                            SHAPE(CYLINDER),   SHAPE(HULL),    SHAPE(MESH),
@@ -93,11 +98,11 @@ static const form_key body_keys[] = {
     KEY(rotation, ROTATION, "About its origin."),
     KEY(velocity, VECTOR, "Of its centre of mass (m/s)."),
     KEY(angular_velocity, VECTOR, "About world axes (rad/s)."),
-    KEY(mass, FLOAT, "Spread evenly over its solid colliders (kg).", .range = &positive_range),
-    KEY(density, FLOAT, "Gives the mass instead (kg/m^3).", .range = &positive_range),
+    KEY(mass, FLOAT, "Spread evenly over its solid colliders (kg).", .range = &mass_range),
+    KEY(density, FLOAT, "Gives the mass instead (kg/m^3).", .range = &positive_amount_range),
     KEY(gravity_scale, FLOAT, "How strongly gravity acts on it."),
-    KEY(linear_damping, FLOAT, "Slows its motion (1/s).", .range = &not_negative_range),
-    KEY(angular_damping, FLOAT, "Slows its turning (1/s).", .range = &not_negative_range),
+    KEY(linear_damping, FLOAT, "Slows its motion (1/s).", .range = &amount_range),
+    KEY(angular_damping, FLOAT, "Slows its turning (1/s).", .range = &amount_range),
     KEY(max_speed, FLOAT, "In metres a second.", .range = &positive_range),
     KEY(lock_rotation, AXES, "A flag for all world axes, or one for each."),
     KEY(can_sleep, FLAG, "Whether it stops being simulated at rest."),
@@ -107,8 +112,8 @@ static const form_key body_keys[] = {
     LOOSE_KEY("colliders", COLLIDERS, "Its colliders.", .form = &collider_form),
 };
 static const form_choice body_choices[] = {
-    {ALWAYS, false, {"mass", "density"}, false},
-    {ALWAYS, false, {"collider", "colliders"}, false},
+    {ALWAYS, {"mass", "density"}, .required = false},
+    {ALWAYS, {"collider", "colliders"}, .required = false},
 };
 const form body_form = {"body", KEYS(body_keys), CHOICES(body_choices)};
 #undef OWNER
@@ -125,8 +130,8 @@ const form motor_form = {"motor", KEYS(motor_keys)};
 
 #define OWNER phys_joint_spring
 static const form_key spring_keys[] = {
-    KEY(hz, FLOAT, "Its natural frequency.", .range = &positive_range, .required = ALWAYS),
-    KEY(damping, FLOAT, "A ratio: 1 is critical.", .range = &not_negative_range),
+    KEY(hz, FLOAT, "Its natural frequency.", .range = &positive_amount_range, .required = ALWAYS),
+    KEY(damping, FLOAT, "A ratio: 1 is critical.", .range = &amount_range),
     IGNORED_NOTE,
 };
 const form spring_form = {"spring", KEYS(spring_keys)};

@@ -43,7 +43,7 @@
         KEY_AT("points", at, POINTS, "Any cloud that spans a volume.", .when = SHAPE(HULL))
 // NOLINTEND(bugprone-macro-parentheses)
 
-extern const number_range positive_range, not_negative_range, fraction_range, distance_range;
+extern const number_range amount_range, not_negative_range, fraction_range, distance_range;
 extern const vocabulary body_type_words, convex_words, event_words;
 
 #endif

@@ -93,7 +93,7 @@ static const form_key condition_keys[] = {
     BODY_CHECK_KEYS,
 };
 static const form_choice expect_choices[] = {
-    {ALWAYS, true, {"event", "body", "query", "joint"}, true}};
+    {ALWAYS, {"event", "body", "query", "joint"}, .required = true, .decides = true}};
 static const traits expect_variants[] = {SELECT(EVENT), SELECT(BODY), SELECT(QUERY), SELECT(JOINT)};
 static const traits condition_variants[] = {SELECT(BODY)};
 
@@ -168,17 +168,17 @@ static const form_key action_keys[] = {
     SET_KEY(velocity, VELOCITY, SET_BODY, VECTOR, "Of its centre of mass (m/s)."),
     SET_KEY(angular_velocity, ANGULAR_VELOCITY, SET_BODY, VECTOR, "In radians a second."),
     SET_KEY(type, TYPE, SET_BODY, WORD, "How it moves.", .words = &body_type_words),
-    SET_KEY(mass, MASS, SET_BODY, FLOAT, "In kilograms.", .range = &positive_range),
+    SET_KEY(mass, MASS, SET_BODY, FLOAT, "In kilograms.", .range = &mass_range),
     SET_KEY(gravity_scale, GRAVITY_SCALE, SET_BODY, FLOAT, "How strongly gravity acts on it."),
     SET_KEY(linear_damping, LINEAR_DAMPING, SET_BODY, FLOAT, "Slows its motion (1/s).",
-            .range = &not_negative_range),
+            .range = &amount_range),
     SET_KEY(angular_damping, ANGULAR_DAMPING, SET_BODY, FLOAT, "Slows its turning (1/s).",
-            .range = &not_negative_range),
+            .range = &amount_range),
     SET_KEY(layer, LAYER, SET_MATERIAL, BITS, "The layers that it is on."),
     SET_KEY(mask, MASK, SET_MATERIAL, BITS, "The layers that it meets."),
     SET_KEY(trigger, TRIGGER, SET_MATERIAL, FLAG, "Makes it a trigger or a solid."),
     SET_KEY(friction, FRICTION, SET_MATERIAL, FLOAT, "A pair uses the geometric mean.",
-            .range = &not_negative_range),
+            .range = &amount_range),
     SET_KEY(restitution, RESTITUTION, SET_MATERIAL, FLOAT, "A pair uses the larger.",
             .range = &fraction_range),
     SET_KEY(limits, LIMITS, SET_JOINT, LIMITS, "New limits; null for none."),
@@ -205,10 +205,10 @@ static const form_key action_keys[] = {
            .required = ALWAYS),
 };
 static const form_choice action_choices[] = {
-    {ALWAYS, false, {"frame", "on"}, false},
-    {DO(SET), true, {"body", "collider", "joint", "gravity"}, true},
-    {DO(REMOVE), true, {"body", "collider", "joint"}, false},
-    {SHAPE(HULL), true, {"points", "file"}, false},
+    {ALWAYS, {"frame", "on"}, .required = false},
+    {DO(SET), {"body", "collider", "joint", "gravity"}, .required = true, .decides = true},
+    {DO(REMOVE), {"body", "collider", "joint"}, .required = true},
+    {SHAPE(HULL), {"points", "file"}, .required = true},
 };
 
 #define AT_ANY_TIME(facts) TIMED | (facts), HANDLER | (facts)

@@ -44,7 +44,8 @@ static bool same_data(const scene_geometry *a, const scene_geometry *b) {
     list_parts(b, theirs);
     for (size_t i = 0; i < PART_COUNT; i++) {
         if (ours[i].size != theirs[i].size ||
-            (ours[i].size > 0 && memcmp(ours[i].bytes, theirs[i].bytes, ours[i].size) != 0)) {
+            (ours[i].bytes && theirs[i].bytes &&
+             memcmp(ours[i].bytes, theirs[i].bytes, ours[i].size) != 0)) {
             return false;
         }
     }
@@ -67,7 +68,7 @@ static scene_geometry *find_or_add(geometry_store *store, const scene_geometry *
     for (uint64_t digest = digest_of(data);; digest++) { // Data that merely collides moves on.
         const uint32_t *index =
             string_map_find(&store->by_digest, key, number_print_unsigned(key, digest));
-        if (!index) {
+        if (!index || !store->items.items) {
             break;
         }
         if (same_data(store->items.items[*index], data)) {

@@ -15,7 +15,7 @@ static bool out_of_range(reader *in, const cJSON *value, const number_range *ran
     if (high || range->min < 0) {
         return reader_fail(in, value, "%s passes the limit of %s", number, limit);
     }
-    if (range->above_min) {
+    if (value->valuedouble <= 0 && (range->above_min || range == &mass_range)) {
         return reader_fail(in, value, "must be positive, not %s", number);
     }
     return reader_fail(in, value, "must be at least %s, not %s", limit, number);

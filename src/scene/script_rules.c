@@ -49,8 +49,8 @@ static bool sets_type(const scene_action *action, phys_body_type type) {
            action->set.type == type;
 }
 
-static void check_joint_edit(reader *in, script_cursor *cursor, size_t index) {
-    const scene_action *action = &in->scene->script.items[index];
+static void check_joint_edit(reader *in, script_cursor *cursor, size_t index,
+                             const scene_action *action) {
     const name_entry *entry = find_listed(&in->joints, action->joint);
     if (!entry || action->operation != SCENE_DO_SET) {
         return;
@@ -76,7 +76,7 @@ static void check_targets(reader *in, script_cursor cursor) {
     for (size_t i = 0; i < in->scene->script.count && !in->stopped; i++) {
         const scene_body *body = find_body(in, actions[i].body);
         if (!body) {
-            check_joint_edit(in, &cursor, i);
+            check_joint_edit(in, &cursor, i, &actions[i]);
         } else if (actions[i].operation == SCENE_DO_WALK && body->type != PHYS_BODY_KINEMATIC &&
                    !makes_kinematic) {
             fail_entry(in, &cursor, i, "body", "only a kinematic body can walk");

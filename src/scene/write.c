@@ -1,5 +1,6 @@
 // Writing a scene by its forms: an item a line, and nothing that is as it would be by default.
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 
 #include "scene/form.h"
@@ -31,6 +32,11 @@ static void write_triple(text *out, const uint32_t *values) {
         text_add_unsigned(out, values[i]);
     }
     text_add_char(out, ']');
+}
+
+// JSON has no infinity, which a program may have given as a speed limit.
+static void write_amount(text *out, float value) {
+    text_add_float(out, value > FLT_MAX ? FLT_MAX : value);
 }
 
 static void write_flag(text *out, bool flag) { text_add(out, flag ? "true" : "false"); }
@@ -216,7 +222,7 @@ static void write_value(text *out, const form_key *key, const void *object) {
     switch (key->kind) {
     case KEY_FLAG: write_flag(out, *(const bool *)at); break;
     case KEY_WHOLE: text_add_unsigned(out, *(const uint32_t *)at); break;
-    case KEY_FLOAT: text_add_float(out, *(const float *)at); break;
+    case KEY_FLOAT: write_amount(out, *(const float *)at); break;
     case KEY_DOUBLE: text_add_double(out, *(const double *)at); break;
     case KEY_BITS: write_bits(out, *(const uint32_t *)at); break;
     case KEY_WORD: text_add_quoted(out, key->words->words[*(const uint32_t *)at]); break;
