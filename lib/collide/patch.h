@@ -6,7 +6,7 @@
 
 enum { PHYS_MAX_PATCH_POINTS = 4, PHYS_MAX_PATCHES = 16 };
 
-#define PHYS_MESH_SKIN 0.001f
+#define PHYS_MESH_SKIN 0.0005f
 
 typedef struct phys_patch_point {
     phys_vec3 position; // On b's surface. The point on a is position - separation * normal.
@@ -24,8 +24,8 @@ typedef struct phys_patch {
 typedef struct phys_patches {
     // With patches, their least separation: the true distance, or minus the depth. With none, a
     // lower bound on the distance, as large as comes cheaply: the caller skips the pair until the
-    // shapes have moved that far. Two meshes are kept a skin apart: their points' separations are
-    // PHYS_MESH_SKIN less than this.
+    // shapes have moved that far. Two meshes are kept PHYS_MESH_SKIN apart: that is taken off
+    // their points' separations, and off their gap once they cross.
     float gap;
     // For two convex shapes with no patch, a unit direction from a to b along which they are `gap`
     // apart. Otherwise zero.

@@ -5,7 +5,7 @@
 // cross, a search finds the shortest shift that parts them, and the contacts are measured there.
 #include "collide/patch_mesh.h"
 
-enum { MAX_WAYS = 16, HALVINGS = 12 };
+enum { MAX_WAYS = 16, HALVINGS = 12, SHALLOW_DOUBLINGS = 4 };
 
 // How far (radians) a normal may lean past those that its vertex or edge really has: enough to keep
 // the far edges of a face that is coming down flat, and so little that they share its patch.
@@ -84,7 +84,7 @@ static bool pierces(const phys_facet *facet, phys_vec3 heights, const phys_facet
 
 // Nearer than this, rounding hides which side of one facet the other is on.
 static float crossing_slack(const phys_facet *a, const phys_facet *b) {
-    return 1e-5f + float_min(a->rounding + b->rounding, PHYS_MESH_SKIN / 4);
+    return 1e-5f + float_min(a->rounding + b->rounding, PHYS_MESH_SKIN / 2);
 }
 
 static bool facets_cross(const phys_facet *a, const phys_facet *b) {
@@ -232,7 +232,7 @@ static bool touch_at(mesh_pair *pair, phys_vec3 shift, float reach) {
 }
 
 static bool crosses_at(mesh_pair *pair, phys_vec3 way, float distance) {
-    return walk_shifted(pair, vec3_scale(way, distance), PHYS_MESH_SKIN / 2, stop_at_crossing);
+    return walk_shifted(pair, vec3_scale(way, distance), PHYS_MESH_SKIN, stop_at_crossing);
 }
 
 // Adds a direction and its opposite, unless they are known or there is no room.
@@ -287,23 +287,48 @@ static phys_vec3 find_way_out(mesh_pair *pair, float farthest) {
     return vec3_scale(pair->ways[0], best);
 }
 
+// Meshes that a load has pressed a little way into each other part along their last normals.
+static bool touch_from_last_way(mesh_pair *pair, phys_vec3 way) {
+    for (int doublings = 1; doublings <= SHALLOW_DOUBLINGS; doublings++) {
+        float lift = PHYS_MESH_SKIN * (float)(1 << doublings);
+        if (!crosses_at(pair, way, lift - PHYS_MESH_SKIN)) {
+            return touch_at(pair, vec3_scale(way, lift), pair->margin + PHYS_MESH_SKIN);
+        }
+    }
+    return false;
+}
+
 // Measures the contacts of meshes that cross, from just beyond where they part.
 static void touch_from_outside(mesh_pair *pair, uint32_t last_way, phys_vec3 apart,
                                float farthest) {
     pair->way_count = 0;
     if (last_way) {
+        if (touch_from_last_way(pair, direction_unpack(last_way))) {
+            return;
+        }
         add_way(pair, direction_unpack(last_way), SAME_PATCH_COSINE);
     }
     add_way(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_PATCH_COSINE);
-    walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN / 2, collect_ways);
+    walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN, collect_ways);
     phys_vec3 shift = find_way_out(pair, farthest);
     phys_vec3 way = vec3_normalize_or(shift, pair->ways[0]);
 
     // A little farther out the normals are more precise, if there is room.
-    phys_vec3 roomy = vec3_add_scaled(shift, way, PHYS_MESH_SKIN / 2);
-    if (!touch_at(pair, roomy, pair->margin + PHYS_MESH_SKIN)) {
-        touch_at(pair, shift, pair->margin + PHYS_MESH_SKIN);
+    float reach = pair->margin + PHYS_MESH_SKIN;
+    if (!touch_at(pair, vec3_add_scaled(shift, way, PHYS_MESH_SKIN), reach)) {
+        touch_at(pair, shift, reach);
     }
+}
+
+// A direction that leads away from all of the nearest contacts.
+static phys_vec3 common_way(const phys_contact_groups *groups, float gap) {
+    phys_vec3 sum = VEC3_ZERO;
+    for (uint32_t i = 0; i < groups->count; i++) {
+        if (groups->items[i].rank <= float_max(gap, 0) + 2 * PHYS_MESH_SKIN) {
+            sum = vec3_add(sum, groups->items[i].normal);
+        }
+    }
+    return vec3_normalize_or(sum, groups->items[0].normal);
 }
 
 void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
@@ -324,12 +349,9 @@ void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_sh
     phys_pose frame = {pose_apply(pose_b, balls_b.centre), pose_a.rotation};
     phys_groups_finish(&pair.groups, frame, pair.margin, out);
 
-    float deepest = FLT_MAX;
+    cache->words[0] = out->count > 0 ? direction_pack(common_way(&pair.groups, out->gap)) : 0;
+    out->gap -= out->gap < 0 ? PHYS_MESH_SKIN : 0;
     for (uint32_t i = 0; i < out->count; i++) {
-        if (pair.groups.items[i].rank < deepest) {
-            deepest = pair.groups.items[i].rank;
-            cache->words[0] = direction_pack(pair.groups.items[i].normal);
-        }
         for (uint32_t j = 0; j < out->items[i].point_count; j++) {
             out->items[i].points[j].separation -= PHYS_MESH_SKIN;
         }

@@ -85,12 +85,18 @@ static void set_down(test_random *random, posed *body, float gap) {
     body->pose.position = place;
 }
 
+// The gap that is reported for shapes that are `distance` apart.
+static float gap_for(const posed *a, const posed *b, float distance) {
+    bool has_skin = !shape_is_convex(&a->shape) && !shape_is_convex(&b->shape) && distance < 0;
+    return has_skin ? distance - PHYS_MESH_SKIN : distance;
+}
+
 static void expect_flat(test_random *random, posed floor, float size, float gap) {
     for (int round = 0; round < ROUNDS; round++) {
         posed body = any_body(random, round, size);
         set_down(random, &body, gap);
         phys_patches patches = patches_of(&floor, &body);
-        if (!is_one_patch(&patches, UP, gap)) {
+        if (!is_one_patch(&patches, UP, gap_for(&floor, &body, gap))) {
             phys_vec3 normal = patches.items[patches.count > 1].normal;
             cr_expect_fail("type %d, round %d: %u patches, gap %g for %g, normal %g %g %g",
                            body.shape.type, round, patches.count, patches.gap, gap, normal.x,
@@ -134,7 +140,8 @@ static void expect_true_gaps(posed mesh, phys_vec3 low, phys_vec3 high) {
             bring_to(&mesh, &body, gaps[i]);
             phys_patches patches = patches_of(&body, &mesh);
             bool holds = i == 0 ? patches.count == 0 && patches.gap < gaps[i] + 1e-4f
-                                : patches.count > 0 && fabsf(patches.gap - gaps[i]) < 1.5e-4f;
+                                : patches.count > 0 &&
+                                      fabsf(patches.gap - gap_for(&mesh, &body, gaps[i])) < 1.5e-4f;
             if (!holds) {
                 cr_expect_fail("type %d, round %d: %u patches, gap %g for %g", body.shape.type,
                                round, patches.count, patches.gap, gaps[i]);
@@ -230,8 +237,8 @@ Test(patch_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
         cube.pose.rotation = phys_quat_from_turn(random_vec3(&random, -0.04f, 0.04f));
         set_down(&random, &cube, RESTING);
         phys_patches patches = patches_of(&floors[round % 2], &cube);
-        cr_assert(is_one_patch(&patches, UP, RESTING), "round %d: %u patches, gap %g", round,
-                  patches.count, patches.gap);
+        cr_assert(is_one_patch(&patches, UP, gap_for(&floors[round % 2], &cube, RESTING)),
+                  "round %d: %u patches, gap %g", round, patches.count, patches.gap);
         cr_assert_eq(patches.items[0].point_count, 4, "round %d", round);
         phys_shape_release(&cube.shape);
     }
