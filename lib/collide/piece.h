@@ -19,7 +19,7 @@ typedef enum phys_piece_kind {
 
 typedef struct phys_piece {
     phys_piece_kind kind;
-    double radius; // Of a sphere or a capsule; otherwise 0.
+    double radius; // Of a sphere or a capsule. A slide adds a skin to any shape.
     union {
         struct {
             phys_frame frame;

@@ -86,6 +86,7 @@ void phys_world_free(phys_world *world) {
     ARRAY_FREE(heap, world->active_pairs);
     ARRAY_FREE(heap, world->edited);
     ARRAY_FREE(heap, world->touch_notes);
+    ARRAY_FREE(heap, world->strides);
     ARRAY_FREE(heap, world->raised);
     ARRAY_FREE(heap, world->events);
     ARRAY_FREE(heap, world->delivery);

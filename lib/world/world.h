@@ -39,6 +39,8 @@ struct phys_world {
     phys_index_array watched_joints; // Active ones that may break, or keep their bodies awake.
     phys_index_array edited;         // Bodies whose `edits` are set, and vacant slots that were.
     ARRAY(phys_touch_note) touch_notes;
+    ARRAY(phys_stride) strides; // By mover slot, as far as the last that has slid.
+    uint64_t slides;
     bool has_intrusion; // Whether an active pair may.
     bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
 

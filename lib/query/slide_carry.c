@@ -1,0 +1,149 @@
+// Following what the last step moved: the body's support carries it, and kinematic solids shove it.
+//
+// Nothing is remembered of what it stood on. A neighbour was its support if, moved as that
+// neighbour was, the body would stand on it now.
+#include "query/slider.h"
+#include "world/pair.h"
+
+// Null if the body has never slid.
+static const phys_stride *stride_of(const phys_world *world, const phys_body *body) {
+    const phys_stride *stride =
+        body->mover < world->strides.count ? &world->strides.items[body->mover] : NULL;
+    return stride && stride->order > 0 && stride->serial == body->serial ? stride : NULL;
+}
+
+static bool has_slid_since_step(const phys_world *world, const phys_body *body) {
+    const phys_stride *stride = stride_of(world, body);
+    return stride && stride->step == world->steps;
+}
+
+// How far another body has slid since the slider last did, in this step or the one before.
+static phys_vec3 slide_unseen(const phys_slider *slider, const phys_body *other) {
+    const phys_world *world = slider->world;
+    const phys_stride *theirs = stride_of(world, other), *own = stride_of(world, slider->body);
+    bool unseen =
+        theirs && theirs->step + 1 >= world->steps && (!own || theirs->order > own->order);
+    return unseen ? theirs->moved : VEC3_ZERO;
+}
+
+// How far a point that was fixed to another body has moved since the slider last looked.
+static phys_vec3 motion_with(const phys_slider *slider, const phys_body *other, phys_vec3 point) {
+    const phys_world *world = slider->world;
+    phys_vec3 motion = slide_unseen(slider, other);
+    if (has_slid_since_step(world, slider->body)) {
+        return motion;
+    }
+    const phys_travel *travel = &world->solver.travels.items[other->mover];
+    motion = vec3_add(motion, travel->translation);
+    if (travel->angle == 0) {
+        return motion;
+    }
+    phys_vec3 pivot =
+        vec3_sub(vec3_sub(mover_at(world, other->mover)->centre, slider->origin), motion);
+    phys_vec3 arm = vec3_sub(point, pivot);
+    return vec3_add(motion, vec3_sub(quat_rotate(phys_quat_from_turn(travel->turn), arm), arm));
+}
+
+// A solid near one of the body's colliders, that is able to move.
+typedef struct neighbour {
+    uint32_t part, collider;
+    const phys_body *body;
+} neighbour;
+
+static bool find_neighbour(const phys_world *world, uint32_t end, neighbour *out) {
+    const phys_pair *pair = pair_at(world, end_pair(end));
+    out->part = pair->colliders[end_side(end)];
+    out->collider = pair->colliders[1 - end_side(end)];
+    const phys_collider *other = collider_at(world, out->collider);
+    out->body = body_at(world, other->body);
+    return other->type != PHYS_BODY_STATIC && !other->trigger &&
+           collider_slides(collider_at(world, out->part));
+}
+
+static const phys_body *find_support(const phys_slider *slider, phys_vec3 *motion) {
+    const phys_world *world = slider->world;
+    const phys_body *support = NULL;
+    phys_vec3 foot = vec3_scale(slider->up, slider_sole(slider, VEC3_ZERO));
+    FOR_COLLIDERS(part, world, slider->body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, part)) {
+            neighbour near;
+            if (!find_neighbour(world, end, &near) ||
+                (support && support->serial <= near.body->serial)) {
+                continue;
+            }
+            phys_vec3 moved = motion_with(slider, near.body, foot);
+            if (vec3_is_zero(moved)) {
+                continue;
+            }
+            // A support that tilts also rolls under a rounded foot.
+            float depth = SLIDE_GROUND_REACH +
+                          slider->girth * world->solver.travels.items[near.body->mover].angle;
+            phys_footing footing = phys_slider_find_footing(slider, moved, depth);
+            if (footing.found &&
+                body_at(world, collider_at(world, footing.bump.collider)->body) == near.body) {
+                support = near.body;
+                *motion = moved;
+            }
+        }
+    }
+    return support;
+}
+
+// Only static solids are where they were as it went. The others have their turn afterwards.
+static void carry(phys_slider *slider, phys_vec3 wanted) {
+    phys_half_spaces obstacles = {0};
+    phys_vec3 motion = wanted;
+    phys_bump bump;
+    while (phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_STATIC, &bump)) {
+        wanted = vec3_scale(wanted, 1 - bump.distance / vec3_length(motion));
+        phys_slider_advance(slider, motion_until(motion, &bump));
+        phys_slider_note(slider, &bump, bump.normal);
+        half_spaces_add(&obstacles, bump.normal, 0);
+        if (half_spaces_are_full(&obstacles) ||
+            !phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
+            return;
+        }
+    }
+    phys_slider_advance(slider, motion);
+}
+
+// A fast solid may have gone so far into the body, or through it, that the overlap no longer says
+// which side it came from. Of several, the one that went furthest counts.
+static bool find_shove(const phys_slider *slider, const phys_body *support, phys_bump *out) {
+    const phys_world *world = slider->world;
+    phys_vec3 position = slider->now.position;
+    bool found = false;
+    FOR_COLLIDERS(part, world, slider->body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, part)) {
+            neighbour near;
+            if (!find_neighbour(world, end, &near) || near.body == support ||
+                near.body->type != PHYS_BODY_KINEMATIC || stride_of(world, near.body)) {
+                continue;
+            }
+            phys_vec3 from = motion_with(slider, near.body, VEC3_ZERO);
+            phys_vec3 path = vec3_sub(position, from);
+            phys_bump bump;
+            if (vec3_length(path) < 0.25f * slider->girth ||
+                !phys_slider_sweep_pair(slider, part, near.collider, from, path, &bump)) {
+                continue;
+            }
+            bump.distance = vec3_dot(vec3_sub(path, motion_until(path, &bump)), bump.normal);
+            if (!found || bump.distance < out->distance ||
+                (bump.distance == out->distance && collider_at(world, bump.collider)->serial <
+                                                       collider_at(world, out->collider)->serial)) {
+                *out = bump;
+                found = true;
+            }
+        }
+    }
+    return found;
+}
+
+phys_vec3 phys_slider_follow(phys_slider *slider) {
+    phys_vec3 motion = VEC3_ZERO;
+    const phys_body *support = find_support(slider, &motion);
+    carry(slider, motion);
+    phys_bump shove;
+    phys_slider_leave_overlap(slider, find_shove(slider, support, &shove) ? &shove : NULL);
+    return motion;
+}

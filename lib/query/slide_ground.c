@@ -1,0 +1,159 @@
+// What a sliding body can stand on: a gentle slope, or any part of a step.
+//
+// A step is known by its shape, not by how the body came to it: it has ground at its foot and at
+// its top, no more than the step height apart. Heights are those of the points that touch, so the
+// body's rounding neither helps it up a higher one nor lets it hang from a ledge.
+#include "query/slider.h"
+
+enum { MOST_SLIPS = 4, TOP_SAMPLES = 8 };
+
+// In skins: how far from an edge its sides are sampled, and how near a bump must be to count as one
+// that the body rests against.
+#define EDGE_OFFSET 2.0f
+#define RESTING_REACH 0.25f
+
+// A steeper face than this, as a cosine, is a wall that nothing rests on.
+#define LEAST_UPRIGHT 0.001f
+
+// Samples the ground a little way from an edge, along a level direction.
+static bool plumb_beside(const phys_slider *slider, const phys_bump *bump, phys_vec3 direction,
+                         float deepest, phys_bump *out) {
+    float offset = EDGE_OFFSET * slider->skin, above = offset * (1 + slider->gradient);
+    phys_vec3 from =
+        vec3_add_scaled(vec3_add_scaled(bump->point, direction, offset), slider->up, above);
+    return phys_slider_plumb(slider, bump->part, from, above + deepest * offset, out) &&
+           slider_may_climb(slider, out->normal);
+}
+
+bool phys_slider_is_brink(const phys_slider *slider, const phys_bump *bump) {
+    phys_bump ground;
+    return !plumb_beside(slider, bump, slider_outward(slider, bump->normal), 1 + slider->gradient,
+                         &ground);
+}
+
+// Whether a bump is on ground that is gentle enough, or on the near edge of some.
+static bool is_tread(const phys_slider *slider, const phys_bump *bump) {
+    phys_bump ground;
+    return slider_may_climb(slider, bump->normal) ||
+           plumb_beside(slider, bump, vec3_negate(slider_outward(slider, bump->normal)), 0.25f,
+                        &ground);
+}
+
+static phys_footing footing_of(const phys_slider *slider, const phys_bump *bump) {
+    return (phys_footing){true, *bump,
+                          slider_may_climb(slider, bump->normal) ? bump->normal : slider->up};
+}
+
+// On a slope, the foot of a step is higher than where the body touches the ground.
+bool phys_slider_is_too_high(const phys_slider *slider, const phys_footing *from, phys_vec3 point) {
+    phys_vec3 offset = vec3_sub(point, from->bump.point);
+    float above_plane = vec3_dot(offset, from->normal) / slider_height(slider, from->normal);
+    return float_min(slider_height(slider, offset), above_plane) >
+           slider->step_height + slider->skin;
+}
+
+// Where the body would come to stand if it backed off a steep bump and slid down.
+static phys_footing find_foot(const phys_slider *slider, phys_vec3 position,
+                              const phys_bump *bump) {
+    phys_vec3 outward = slider_outward(slider, bump->normal);
+    float overhang =
+        phys_slider_extent(slider, position, vec3_negate(outward)) + vec3_dot(bump->point, outward);
+    position =
+        slider_reach(slider, position, vec3_scale(outward, overhang + EDGE_OFFSET * slider->skin));
+    float depth = slider->step_height + slider->girth * slider->gradient + 4 * slider->skin;
+    phys_vec3 motion = vec3_scale(slider->up, -depth);
+    phys_bump below;
+    for (int slip = 0;
+         slip < MOST_SLIPS && phys_slider_sweep(slider, position, motion, SOLIDS_ALL, &below);
+         slip++) {
+        if (is_tread(slider, &below)) {
+            return footing_of(slider, &below);
+        }
+        phys_vec3 fall = motion_until(motion, &below);
+        position = vec3_add(position, fall);
+        depth += slider_height(slider, fall);
+        float cosine = slider_height(slider, below.normal);
+        float run = cosine / sqrtf(float_max(1 - cosine * cosine, 1e-4f));
+        motion = vec3_add_scaled(vec3_scale(slider->up, -depth),
+                                 slider_outward(slider, below.normal), depth * run);
+    }
+    return (phys_footing){0};
+}
+
+// Whether going on over a steep face, as of a bevel or a log, would soon bring the body to its top.
+static bool has_top(const phys_slider *slider, phys_vec3 position, const phys_bump *bump,
+                    const phys_footing *foot) {
+    phys_vec3 inward = vec3_negate(slider_outward(slider, bump->normal));
+    float cosine = slider_height(slider, bump->normal);
+    float lift = slider->step_height + 2 * slider->skin;
+    float run = lift * cosine / sqrtf(float_max(1 - cosine * cosine, 1e-4f));
+    float ahead = float_max(vec3_dot(vec3_sub(bump->point, position), inward), 0);
+    phys_vec3 stride = vec3_scale(inward, (run + ahead + 4 * slider->skin) / TOP_SAMPLES);
+    phys_vec3 raised = slider_reach(slider, position, vec3_scale(slider->up, lift));
+    phys_vec3 down = vec3_scale(slider->up, slider_height(slider, vec3_sub(position, raised)));
+    for (int sample = 0; sample < TOP_SAMPLES; sample++) {
+        phys_bump below;
+        raised = slider_reach(slider, raised, stride);
+        if (!phys_slider_sweep(slider, raised, down, SOLIDS_ALL, &below)) {
+            return sample > 0; // It has passed over a ridge.
+        }
+        if (phys_slider_is_too_high(slider, foot, below.point)) {
+            return false;
+        }
+        if (is_tread(slider, &below)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_step(const phys_slider *slider, phys_vec3 position, const phys_bump *bump) {
+    if (slider->step_height == 0 || slider_height(slider, bump->normal) < LEAST_UPRIGHT) {
+        return false;
+    }
+    // Something loose and round is to be pushed along, not climbed.
+    bool tread = is_tread(slider, bump);
+    if (!tread && slider_type_of(slider, bump) == PHYS_BODY_DYNAMIC) {
+        return false;
+    }
+    phys_footing foot = find_foot(slider, position, bump);
+    return foot.found && !phys_slider_is_too_high(slider, &foot, bump->point) &&
+           (tread || has_top(slider, position, bump, &foot));
+}
+
+phys_footing phys_slider_footing_on(const phys_slider *slider, phys_vec3 position,
+                                    const phys_bump *bump) {
+    return slider_may_climb(slider, bump->normal) || is_step(slider, position, bump)
+               ? footing_of(slider, bump)
+               : (phys_footing){0};
+}
+
+// An edge that does not stand out from the surface that was hit is a seam in it.
+static float uprightness(const phys_slider *slider, const phys_bump *bump, const void *context) {
+    const phys_bump *hit = context;
+    float cosine = slider_height(slider, bump->normal);
+    bool stands_out =
+        vec3_dot(vec3_sub(bump->point, hit->point), hit->normal) > 0.1f * slider->skin;
+    return stands_out && cosine > slider_height(slider, hit->normal) ? cosine : -1;
+}
+
+// At the foot of a wall or a step, a sweep may have hit either that or the floor.
+phys_footing phys_slider_footing_at(const phys_slider *slider, phys_vec3 position,
+                                    const phys_bump *bump) {
+    phys_bump flatter;
+    if (!vec3_is_zero(slider_outward(slider, bump->normal)) &&
+        phys_slider_feel(slider, position, RESTING_REACH * slider->skin, uprightness, bump,
+                         &flatter)) {
+        flatter.distance = bump->distance;
+        bump = &flatter;
+    }
+    return phys_slider_footing_on(slider, position, bump);
+}
+
+phys_footing phys_slider_find_footing(const phys_slider *slider, phys_vec3 from, float depth) {
+    phys_vec3 down = vec3_scale(slider->up, -depth);
+    phys_bump bump;
+    return phys_slider_sweep(slider, from, down, SOLIDS_ALL, &bump)
+               ? phys_slider_footing_at(slider, vec3_add(from, motion_until(down, &bump)), &bump)
+               : (phys_footing){0};
+}

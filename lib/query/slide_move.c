@@ -1,0 +1,217 @@
+// A slide's own motion. Its level and upright parts go one after the other, so that neither turns
+// into the other: a wall gives no lift, and a slope that may be climbed no drift.
+#include "query/slider.h"
+
+// A long move is made in strides, each of which can climb a step and find the ground again.
+enum { MOST_STRIDES = 64 };
+#define STRIDE_SHARE 0.5f // Of the body's girth.
+
+// An upward part that is less than this share of the motion is rounding.
+#define LEAST_RISE_SHARE 1e-5f
+
+// Moves as far as is free. If something is in the way, `free` becomes the share that was.
+static bool go(phys_slider *slider, phys_vec3 motion, phys_bump *bump, float *free) {
+    bool stopped = phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_ALL, bump);
+    *free = stopped ? bump->distance / vec3_length(motion) : 1;
+    phys_slider_advance(slider, vec3_scale(motion, *free));
+    return stopped;
+}
+
+static void block(phys_slider *slider, const phys_bump *bump) {
+    phys_slider_note(slider, bump, bump->normal);
+    slider->now.blocked = true;
+}
+
+static bool is_ramp(const phys_slider *slider, const phys_bump *bump) {
+    const phys_footing *footing = &slider->now.footing;
+    return slider_may_climb(slider, bump->normal) &&
+           !(footing->found && phys_slider_is_too_high(slider, footing, bump->point) &&
+             phys_slider_is_brink(slider, bump));
+}
+
+// How much a slope rises for each metre along each level axis.
+static phys_vec3 gradient_of(const phys_slider *slider, phys_vec3 normal) {
+    return vec3_scale(slider_level(slider, normal), -1 / slider_height(slider, normal));
+}
+
+// Moves along walls by a level motion, and up slopes if it `climbs`. Gives the first wall, if any.
+static bool glide(phys_slider *slider, phys_vec3 wanted, bool climbs, phys_bump *wall) {
+    phys_half_spaces walls = {0};
+    phys_vec3 level = wanted, gradient = VEC3_ZERO;
+    bool blocked = false;
+    for (int turn = 0; turn < PHYS_MAX_HALF_SPACES && vec3_length(level) > SLIDE_LEAST_MOVE;
+         turn++) {
+        float rise = float_max(vec3_dot(gradient, level), 0), free;
+        phys_bump bump;
+        if (!go(slider, vec3_add_scaled(level, slider->up, rise), &bump, &free)) {
+            break;
+        }
+        wanted = vec3_scale(wanted, 1 - free);
+        if (climbs && is_ramp(slider, &bump)) {
+            gradient = gradient_of(slider, bump.normal);
+        } else {
+            // Under a ceiling, it is going up the slope that closes the gap.
+            float overhead = rise > 0 ? float_min(slider_height(slider, bump.normal), 0) : 0;
+            phys_vec3 outward =
+                slider_outward(slider, vec3_add_scaled(bump.normal, gradient, overhead));
+            *wall = blocked ? *wall : bump;
+            blocked = true;
+            block(slider, &bump);
+            if (vec3_is_zero(outward)) {
+                break;
+            }
+            half_spaces_add(&walls, outward, 0);
+        }
+        if (!phys_half_spaces_nearest(&walls, wanted, &level)) {
+            break;
+        }
+    }
+    return blocked;
+}
+
+// Goes up by `lift`, along, and down again. False, with the slider in any state, unless it then
+// stands on something no more than a step higher.
+static bool hop(phys_slider *slider, phys_vec3 level, float lift) {
+    const phys_progress start = slider->now;
+    phys_bump bump;
+    slider->now.position = slider_reach(slider, start.position, vec3_scale(slider->up, lift));
+    float height = slider_height(slider, vec3_sub(slider->now.position, start.position));
+    slider->rehearsing = true;
+    glide(slider, level, false, &bump);
+    slider->rehearsing = false;
+
+    phys_vec3 end = slider->now.position, down = vec3_scale(slider->up, -height);
+    if (phys_slider_sweep(slider, end, down, SOLIDS_ALL, &bump)) {
+        end = vec3_add(end, motion_until(down, &bump));
+        if (phys_slider_is_too_high(slider, &start.footing, bump.point)) {
+            return false;
+        }
+        slider->now.footing = phys_slider_footing_on(slider, end, &bump);
+    } else {
+        end = vec3_add(end, down);
+    }
+    slider->now.position = start.position;
+    phys_slider_advance(slider, vec3_sub(end, start.position));
+    return slider->now.footing.found;
+}
+
+// Keeps the hop if it gets further than the best way so far, which the slider holds. The notes of
+// the way that loses are taken out.
+static void try_hop(phys_slider *slider, const phys_progress *start, phys_vec3 level, float lift) {
+    phys_progress best = slider->now;
+    slider->now = *start;
+    slider->now.notes = best.notes;
+    float needed = 0.01f * vec3_length_squared(level);
+    if (!hop(slider, level, lift) ||
+        vec3_dot(vec3_sub(slider->now.position, best.position), level) <= needed) {
+        slider->now = best;
+        return;
+    }
+    phys_touch_note *notes = slider->world->touch_notes.items;
+    uint32_t kept = start->notes;
+    for (uint32_t i = best.notes; i < slider->now.notes; i++) {
+        notes[kept++] = notes[i];
+    }
+    slider->now.notes = kept;
+}
+
+static void walk(phys_slider *slider, phys_vec3 level) {
+    const phys_progress start = slider->now;
+    phys_bump wall, top;
+    if (!glide(slider, level, true, &wall) || !start.footing.found || slider->step_height == 0) {
+        return;
+    }
+    float sole = slider_sole(slider, start.position);
+    float foot = float_max(slider_height(slider, start.footing.bump.point), sole);
+    float highest = foot + slider->step_height + 2 * slider->skin;
+    try_hop(slider, &start, level, highest - sole);
+
+    // A low lintel may leave room for the step as it is, though not for the highest.
+    phys_vec3 beyond =
+        vec3_add_scaled(wall.point, slider_outward(slider, wall.normal), -2 * slider->skin);
+    beyond = vec3_add_scaled(slider_level(slider, beyond), slider->up, highest);
+    if (slider->now.blocked && phys_slider_plumb(slider, wall.part, beyond, highest - sole, &top)) {
+        try_hop(slider, &start, level, slider_height(slider, top.point) + 2 * slider->skin - sole);
+    }
+}
+
+// Brings a body that was standing back to the ground after a level move, unless that fell away by
+// more than a step or a slope would. It may stay up to `hover` above it.
+static bool keep_footing(phys_slider *slider, float distance, float hover) {
+    float depth = slider->step_height + distance * slider->gradient + slider->skin;
+    phys_footing next =
+        phys_slider_find_footing(slider, slider->now.position, depth + SLIDE_GROUND_REACH);
+    slider->now.footing = next;
+    if (next.found) {
+        phys_slider_advance(slider,
+                            vec3_scale(slider->up, -float_max(next.bump.distance - hover, 0)));
+        slider->now.footing.bump.distance = float_min(next.bump.distance, hover);
+    }
+    return next.found;
+}
+
+// Moves up or down, slipping along whatever it cannot stand on.
+static void fly(phys_slider *slider, float rise) {
+    phys_half_spaces obstacles = {0};
+    phys_vec3 wanted = vec3_scale(slider->up, rise), motion = wanted;
+    phys_bump bump;
+    float free;
+    while (!half_spaces_are_full(&obstacles) && vec3_length(motion) > SLIDE_LEAST_MOVE &&
+           go(slider, motion, &bump, &free)) {
+        if (rise < 0) {
+            slider->now.footing = phys_slider_footing_at(slider, slider->now.position, &bump);
+            slider->now.footing.bump.distance = 0;
+        }
+        if (slider->now.footing.found) {
+            return;
+        }
+        block(slider, &bump);
+        half_spaces_add(&obstacles, bump.normal, 0);
+        wanted = vec3_scale(wanted, 1 - free);
+        if (!phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
+            return;
+        }
+    }
+}
+
+static void stride(phys_slider *slider, phys_vec3 level, float rise) {
+    phys_progress *now = &slider->now;
+    if (!now->footing.found) {
+        phys_bump bump;
+        float free;
+        go(slider, vec3_add_scaled(level, slider->up, rise), &bump, &free);
+        level = vec3_scale(level, 1 - free);
+        rise *= 1 - free;
+    }
+    phys_vec3 start = now->position;
+    float hover = float_max(now->footing.bump.distance + rise, 0);
+    walk(slider, level);
+    if (rise > 0) {
+        fly(slider, float_max(rise - slider_height(slider, vec3_sub(now->position, start)), 0));
+    } else if (!now->footing.found || !keep_footing(slider, vec3_length(level), hover)) {
+        fly(slider, rise);
+    }
+}
+
+void phys_slider_move(phys_slider *slider, phys_vec3 motion) {
+    phys_progress *now = &slider->now;
+    float length = vec3_length(motion), rise = slider_height(slider, motion);
+    bool rising = rise > LEAST_RISE_SHARE * length;
+    rise = rising ? rise : float_min(rise, 0);
+    if (!rising) {
+        now->footing = phys_slider_find_footing(slider, now->position, SLIDE_GROUND_REACH);
+    }
+    phys_vec3 level = slider_level(slider, motion);
+    float strides =
+        float_min(1 + floorf(vec3_length(level) / (STRIDE_SHARE * slider->girth)), MOST_STRIDES);
+    bool blocked = false;
+    for (int i = 0; i < (int)strides; i++) {
+        now->blocked = false;
+        stride(slider, vec3_scale(level, 1 / strides), rise / strides);
+        blocked |= now->blocked;
+    }
+    now->blocked = blocked;
+    if (!rising && !now->footing.found) {
+        now->footing = phys_slider_find_footing(slider, now->position, SLIDE_GROUND_REACH);
+    }
+}

@@ -1,0 +1,176 @@
+// A kinematic body in the course of one slide. Nothing in the world changes until it is over, but
+// for the touch notes, which a path that is given up takes back.
+//
+// Positions and points are measured from where the body's centre began, so they keep their
+// precision far from the world's origin. The body is swept with a thin skin around it: that gives
+// even two boxes a normal, and keeps it off the seams of what it slides along.
+#ifndef PHYS_QUERY_SLIDER_H
+#define PHYS_QUERY_SLIDER_H
+
+#include "math/half_spaces.h"
+#include "world/world.h"
+
+// Where the body meets a solid.
+typedef struct phys_bump {
+    phys_vec3 point;         // On the solid.
+    phys_vec3 normal;        // From the solid to the body.
+    float distance;          // Along a sweep; otherwise from the skin, negative if inside it.
+    uint32_t collider, part; // The solid, and the body's own collider.
+    uint32_t triangle;       // Only to break ties.
+} phys_bump;
+
+// What the body stands on.
+typedef struct phys_footing {
+    bool found;
+    phys_bump bump;
+    phys_vec3 normal; // The bump's if it is gentle enough; on the edge or face of a step, up.
+} phys_footing;
+
+// How far a slide has got. Copying it marks a point to go back to.
+typedef struct phys_progress {
+    phys_vec3 position;
+    phys_footing footing;
+    bool blocked;
+    uint32_t notes; // How many of the world's touch notes are in use.
+} phys_progress;
+
+typedef struct phys_slider {
+    phys_world *world;
+    const phys_body *body;
+    phys_vec3 origin; // In the world.
+    phys_vec3 up;
+    float skin;
+    float girth; // The radius of a ball that fits inside the body.
+    float step_height;
+    float least_cosine; // Of a slope that it may climb.
+    float gradient;     // Its tangent, up to a limit.
+    uint32_t first_note;
+    bool rehearsing; // Its path is not the one that it will be seen to take.
+    bool out_of_memory;
+    phys_progress now;
+} phys_slider;
+
+// Which solids a search sees: a bit for each phys_body_type.
+enum {
+    SOLIDS_STATIC = 1 << PHYS_BODY_STATIC,
+    SOLIDS_KINEMATIC = 1 << PHYS_BODY_KINEMATIC,
+    SOLIDS_DYNAMIC = 1 << PHYS_BODY_DYNAMIC,
+    SOLIDS_ALL = SOLIDS_STATIC | SOLIDS_KINEMATIC | SOLIDS_DYNAMIC,
+};
+
+// The body stands on what is no further below its skin than this (m).
+#define SLIDE_GROUND_REACH 0.009f
+
+// A shorter move is rounding (m).
+#define SLIDE_LEAST_MOVE 1e-6f
+
+// ---- slide_sense.c: looking at the world. No result depends on the layout of a tree.
+
+// The first solid that the body would meet on its way from a position.
+bool phys_slider_sweep(const phys_slider *slider, phys_vec3 from, phys_vec3 motion, unsigned solids,
+                       phys_bump *out);
+
+// The same for one of its colliders and one solid.
+bool phys_slider_sweep_pair(const phys_slider *slider, uint32_t part, uint32_t collider,
+                            phys_vec3 from, phys_vec3 motion, phys_bump *out);
+
+// The first solid that a ray meets on its way straight down.
+bool phys_slider_plumb(const phys_slider *slider, uint32_t part, phys_vec3 from, float depth,
+                       phys_bump *out);
+
+// How much a search wants a bump. The highest wins, and one below zero is passed over.
+typedef float phys_bump_merit(const phys_slider *slider, const phys_bump *bump,
+                              const void *context);
+
+// The best of the convex solids and the triangles that are within `reach` of the skin.
+bool phys_slider_feel(const phys_slider *slider, phys_vec3 position, float reach,
+                      phys_bump_merit *merit, const void *context, phys_bump *out);
+
+// How far along a unit direction the body reaches from a position, without its skin.
+float phys_slider_extent(const phys_slider *slider, phys_vec3 position, phys_vec3 direction);
+
+// Moves the body, and notes the triggers that it enters on the way.
+void phys_slider_advance(phys_slider *slider, phys_vec3 motion);
+
+// Notes that a solid pushed the body.
+void phys_slider_note(phys_slider *slider, const phys_bump *bump, phys_vec3 normal);
+
+// ---- slide_ground.c: what can be stood on.
+
+// What the body would stand on after going down by no more than `depth`. The bump's distance is how
+// far that is.
+phys_footing phys_slider_find_footing(const phys_slider *slider, phys_vec3 from, float depth);
+
+// The same, for a sweep downward that has brought it to a position.
+phys_footing phys_slider_footing_at(const phys_slider *slider, phys_vec3 position,
+                                    const phys_bump *bump);
+
+// The same, with no regard to whatever else it touches there.
+phys_footing phys_slider_footing_on(const phys_slider *slider, phys_vec3 position,
+                                    const phys_bump *bump);
+
+// Whether a point is too far above a footing to be stepped up to.
+bool phys_slider_is_too_high(const phys_slider *slider, const phys_footing *from, phys_vec3 point);
+
+// Whether a bump is on an edge with a drop before it, however gentle its normal.
+bool phys_slider_is_brink(const phys_slider *slider, const phys_bump *bump);
+
+// ---- slide_carry.c and slide_overlap.c: what the last step did to the body.
+
+// Moves it with what it stood on, and out of what has moved into it. Returns the former motion.
+phys_vec3 phys_slider_follow(phys_slider *slider);
+
+// Moves it out of the solids that it overlaps, and out of one more bump if that is not null.
+void phys_slider_leave_overlap(phys_slider *slider, const phys_bump *shove);
+
+// ---- slide_move.c
+
+// Moves it as far as the world lets it, along floors and walls and up steps.
+void phys_slider_move(phys_slider *slider, phys_vec3 motion);
+
+static inline bool collider_slides(const phys_collider *collider) {
+    return !collider->trigger && shape_is_convex(&collider->shape);
+}
+
+static inline float slider_height(const phys_slider *slider, phys_vec3 v) {
+    return vec3_dot(v, slider->up);
+}
+
+// The part of a vector that is at right angles to up.
+static inline phys_vec3 slider_level(const phys_slider *slider, phys_vec3 v) {
+    return vec3_add_scaled(v, slider->up, -slider_height(slider, v));
+}
+
+// The level unit vector from a solid toward the body, or zero on flat ground.
+static inline phys_vec3 slider_outward(const phys_slider *slider, phys_vec3 normal) {
+    phys_vec3 level = slider_level(slider, normal);
+    float length = vec3_length(level);
+    return length > 1e-4f ? vec3_scale(level, 1 / length) : VEC3_ZERO;
+}
+
+static inline bool slider_may_climb(const phys_slider *slider, phys_vec3 normal) {
+    return slider_height(slider, normal) >= slider->least_cosine;
+}
+
+// The height of the body's lowest point.
+static inline float slider_sole(const phys_slider *slider, phys_vec3 position) {
+    return -phys_slider_extent(slider, position, vec3_negate(slider->up));
+}
+
+static inline unsigned slider_type_of(const phys_slider *slider, const phys_bump *bump) {
+    return collider_at(slider->world, bump->collider)->type;
+}
+
+// The part of a motion that a sweep found free.
+static inline phys_vec3 motion_until(phys_vec3 motion, const phys_bump *bump) {
+    return vec3_scale(motion, bump->distance / vec3_length(motion));
+}
+
+// Where the body would get to, going straight.
+static inline phys_vec3 slider_reach(const phys_slider *slider, phys_vec3 from, phys_vec3 motion) {
+    phys_bump bump;
+    bool stopped = phys_slider_sweep(slider, from, motion, SOLIDS_ALL, &bump);
+    return vec3_add(from, stopped ? motion_until(motion, &bump) : motion);
+}
+
+#endif
