@@ -1,15 +1,15 @@
 #include "collide/impact.h"
 
+#include "collide/flight.h"
 #include "collide/mesh_piece.h"
-#include "collide/mover.h"
 
 enum { MOST_SLICES = 64 };
 
-// A walk over the triangles of a moving mesh that another mover may meet.
+// A walk over the triangles of a moving mesh that another flight may meet.
 typedef struct mesh_walk {
     const phys_mesh_shape *mesh;
     const phys_path *path;
-    const phys_mover *other;
+    const phys_flight *other;
     phys_impact_search *search;
 
     // If set, `other` is only the box of this second mesh, whose triangles are walked in turn.
@@ -29,16 +29,16 @@ static float slice_limit(const mesh_walk *walk) {
 static float visit_triangle(void *context, uint32_t triangle, float limit) {
     const mesh_walk *walk = context;
     phys_piece piece = piece_of_mesh(walk->mesh, triangle);
-    phys_mover mover;
-    phys_mover_init(&mover, walk->path, &piece);
+    phys_flight flight;
+    phys_flight_init(&flight, walk->path, &piece);
     if (walk->other_mesh) {
         mesh_walk inner = {.mesh = walk->other_mesh,
                            .path = walk->other->path,
-                           .other = &mover,
+                           .other = &flight,
                            .search = walk->search};
         walk_mesh(&inner);
     } else {
-        phys_movers_meet(&mover, walk->other, walk->search);
+        phys_flights_meet(&flight, walk->other, walk->search);
     }
     return float_min(limit, slice_limit(walk));
 }
@@ -56,7 +56,7 @@ static phys_aabb bounds_at(const mesh_walk *walk, double time) {
 // stray little from their chords, and each slice is a straight sweep of a box.
 static void walk_mesh(mesh_walk *walk) {
     phys_aabb before = bounds_at(walk, 0);
-    double stray = phys_mover_acceleration_in(walk->other, walk->path) / 8;
+    double stray = phys_flight_acceleration_in(walk->other, walk->path) / 8;
     int slices = 1;
     for (; slices < MOST_SLICES && stray > vec3_largest(aabb_half_extents(before)); slices *= 2) {
         stray /= 4;
@@ -81,7 +81,7 @@ static void walk_mesh(mesh_walk *walk) {
 }
 
 // The shape's piece in its own frame. A mesh's box stands in for it.
-static void place_mover(phys_mover *mover, const phys_shape *shape, const phys_path *path) {
+static void place_flight(phys_flight *flight, const phys_shape *shape, const phys_path *path) {
     phys_piece piece;
     if (shape_is_convex(shape)) {
         phys_piece_place(&piece, shape, POSE_IDENTITY);
@@ -90,24 +90,26 @@ static void place_mover(phys_mover *mover, const phys_shape *shape, const phys_p
         phys_shape box = phys_shape_box(aabb_half_extents(bounds));
         phys_piece_place(&piece, &box, (phys_pose){aabb_centre(bounds), QUAT_IDENTITY});
     }
-    phys_mover_init(mover, path, &piece);
+    phys_flight_init(flight, path, &piece);
 }
 
 // `a` is a mesh if either shape is. Returns whether the search's gap runs from b to a.
 static bool search_ordered(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
                            const phys_motion *motion_b, phys_impact_search *search) {
-    phys_path path_a = phys_path_of(motion_a), path_b = phys_path_of(motion_b);
-    phys_mover mover_b;
-    place_mover(&mover_b, b, &path_b);
+    phys_path path_a, path_b;
+    phys_path_init(&path_a, a, motion_a);
+    phys_path_init(&path_b, b, motion_b);
+    phys_flight flight_b;
+    place_flight(&flight_b, b, &path_b);
     if (shape_is_convex(a)) {
-        phys_mover mover_a;
-        place_mover(&mover_a, a, &path_a);
-        phys_movers_meet(&mover_a, &mover_b, search);
+        phys_flight flight_a;
+        place_flight(&flight_a, a, &path_a);
+        phys_flights_meet(&flight_a, &flight_b, search);
         return false;
     }
     mesh_walk walk = {.mesh = &a->mesh,
                       .path = &path_a,
-                      .other = &mover_b,
+                      .other = &flight_b,
                       .search = search,
                       .other_mesh = shape_is_convex(b) ? NULL : &b->mesh};
     walk_mesh(&walk);

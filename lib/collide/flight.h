@@ -1,6 +1,6 @@
 // Convex pieces that move and turn, and the first time at which two of them meet.
-#ifndef PHYS_COLLIDE_MOVER_H
-#define PHYS_COLLIDE_MOVER_H
+#ifndef PHYS_COLLIDE_FLIGHT_H
+#define PHYS_COLLIDE_FLIGHT_H
 
 #include "collide/impact.h"
 #include "collide/piece.h"
@@ -16,24 +16,25 @@ typedef struct phys_path {
     double angle;
 } phys_path;
 
-phys_path phys_path_of(const phys_motion *motion);
+// A sphere's path leaves out its own spin.
+void phys_path_init(phys_path *path, const phys_shape *shape, const phys_motion *motion);
 phys_frame phys_path_frame(const phys_path *path, double time);
 
-typedef struct phys_mover {
+typedef struct phys_flight {
     const phys_path *path;
-    phys_piece piece; // In the moving frame.
+    phys_piece piece; // In the moving frame, and not turned in it.
 
     // Bounds for the points of the core. They leave out a spin that does not change the shape.
     double speed;        // Relative to the pivot.
     double acceleration; // Which is always at right angles to the axis, unless `tumbles`.
     bool tumbles;
     double reach; // From the pivot.
-} phys_mover;
+} phys_flight;
 
-void phys_mover_init(phys_mover *mover, const phys_path *path, const phys_piece *piece);
+void phys_flight_init(phys_flight *flight, const phys_path *path, const phys_piece *piece);
 
-// A bound on the acceleration of the mover's points, as seen from a path's moving frame.
-double phys_mover_acceleration_in(const phys_mover *mover, const phys_path *path);
+// A bound on the acceleration of the flight's points, as seen from a path's moving frame.
+double phys_flight_acceleration_in(const phys_flight *flight, const phys_path *path);
 
 typedef struct phys_impact_search {
     double tolerance, skip;
@@ -43,6 +44,6 @@ typedef struct phys_impact_search {
 } phys_impact_search;
 
 // Keeps the impact of two pieces if it is the earliest so far, and says whether it was.
-bool phys_movers_meet(const phys_mover *a, const phys_mover *b, phys_impact_search *search);
+bool phys_flights_meet(const phys_flight *a, const phys_flight *b, phys_impact_search *search);
 
 #endif

@@ -2,7 +2,7 @@
 // none of those accelerates faster than k, then between two times it sags below its chord by no
 // more than a parabola of that curvature. So two samples prove a whole span of time to be clear,
 // however the pieces tumble in it, and no crossing is stepped over.
-#include "collide/mover.h"
+#include "collide/flight.h"
 
 #include "collide/core_gap.h"
 #include "shape/hull.h"
@@ -23,17 +23,23 @@ static phys_frame frame_after(const phys_path *path, double time) {
     return frame;
 }
 
-phys_path phys_path_of(const phys_motion *motion) {
-    phys_path path;
-    path.start = frame_from_pose(motion->start);
-    path.pivot = wide3_from(motion->pivot);
-    path.local_pivot = frame_unapply(&path.start, path.pivot);
-    path.translation = wide3_from(motion->translation);
-    path.turn = motion->turn;
-    path.axis = wide3_normalize_or(wide3_from(motion->turn), WIDE3_ZERO);
-    path.angle = wide3_dot(path.axis, wide3_from(motion->turn));
-    path.end = frame_after(&path, 1);
-    return path;
+void phys_path_init(phys_path *path, const phys_shape *shape, const phys_motion *motion) {
+    path->pivot = wide3_from(motion->pivot);
+    path->translation = wide3_from(motion->translation);
+    path->turn = motion->turn;
+    if (shape->type == PHYS_SHAPE_SPHERE) {
+        path->start = FRAME_IDENTITY;
+        path->start.origin = wide3_from(motion->start.position);
+        if (vec3_is_zero(vec3_sub(motion->start.position, motion->pivot))) {
+            path->turn = VEC3_ZERO;
+        }
+    } else {
+        path->start = frame_from_pose(motion->start);
+    }
+    path->local_pivot = frame_unapply(&path->start, path->pivot);
+    path->axis = wide3_normalize_or(wide3_from(path->turn), WIDE3_ZERO);
+    path->angle = wide3_dot(path->axis, wide3_from(path->turn));
+    path->end = frame_after(path, 1);
 }
 
 phys_frame phys_path_frame(const phys_path *path, double time) {
@@ -56,12 +62,12 @@ static int outer_points(const phys_piece *piece, phys_wide3 points[8]) {
     int count = piece->kind == PHYS_PIECE_POINT ? 1 : is_slender ? 2 : 8;
     for (int i = 0; i < count; i++) {
         phys_wide3 local = {i & 2 ? low.x : high.x, i & 1 ? low.y : high.y, i & 4 ? low.z : high.z};
-        points[i] = frame_apply(&piece->frame, is_slender ? wide3_along(1, local.y) : local);
+        points[i] = wide3_add(piece->frame.origin, is_slender ? wide3_along(1, local.y) : local);
     }
     return count;
 }
 
-void phys_mover_init(phys_mover *mover, const phys_path *path, const phys_piece *piece) {
+void phys_flight_init(phys_flight *flight, const phys_path *path, const phys_piece *piece) {
     phys_wide3 points[8], axis = frame_unrotate(&path->start, path->axis);
     double from_pivot = 0, from_axis = 0;
     for (int i = outer_points(piece, points); i-- > 0;) {
@@ -69,65 +75,65 @@ void phys_mover_init(phys_mover *mover, const phys_path *path, const phys_piece 
         from_pivot = double_max(wide3_length_squared(arm), from_pivot);
         from_axis = double_max(wide3_length_squared(wide3_cross(arm, axis)), from_axis);
     }
-    mover->path = path;
-    mover->piece = *piece;
-    mover->reach = sqrt(from_pivot);
-    mover->speed = path->angle * sqrt(from_axis);
-    mover->acceleration = path->angle * mover->speed;
-    mover->tumbles = piece->kind == PHYS_PIECE_CYLINDER;
-    if (mover->tumbles) {
+    flight->path = path;
+    flight->piece = *piece;
+    flight->reach = sqrt(from_pivot);
+    flight->speed = path->angle * sqrt(from_axis);
+    flight->acceleration = path->angle * flight->speed;
+    flight->tumbles = piece->kind == PHYS_PIECE_CYLINDER;
+    if (flight->tumbles) {
         // A rim can be followed by points that do not spin with it, and only swing with its axis.
         double swing = path->angle * wide3_length(wide3_cross(axis, piece->frame.y));
-        mover->reach += piece->half.x;
-        mover->speed += piece->half.x * swing;
-        mover->acceleration += piece->half.x * swing * (swing + path->angle);
+        flight->reach += piece->half.x;
+        flight->speed += piece->half.x * swing;
+        flight->acceleration += piece->half.x * swing * (swing + path->angle);
     }
 }
 
-double phys_mover_acceleration_in(const phys_mover *mover, const phys_path *path) {
+double phys_flight_acceleration_in(const phys_flight *flight, const phys_path *path) {
     if (path->angle == 0) {
-        return mover->acceleration;
+        return flight->acceleration;
     }
-    phys_wide3 drift = wide3_sub(mover->path->translation, path->translation);
-    phys_wide3 first = wide3_sub(mover->path->pivot, path->pivot), last = wide3_add(first, drift);
+    phys_wide3 drift = wide3_sub(flight->path->translation, path->translation);
+    phys_wide3 first = wide3_sub(flight->path->pivot, path->pivot), last = wide3_add(first, drift);
     double from_axis = sqrt(double_max(wide3_length_squared(wide3_cross(first, path->axis)),
                                        wide3_length_squared(wide3_cross(last, path->axis))));
-    double speed = wide3_length(wide3_cross(drift, path->axis)) + mover->speed;
+    double speed = wide3_length(wide3_cross(drift, path->axis)) + flight->speed;
     // Its own, the Coriolis and the centrifugal.
-    return mover->acceleration +
-           path->angle * (2 * speed + path->angle * (from_axis + mover->reach));
+    return flight->acceleration +
+           path->angle * (2 * speed + path->angle * (from_axis + flight->reach));
 }
 
-// Both movers' frames at one time.
+// Both flights' frames at one time.
 typedef struct moment {
     double time;
     phys_frame a, b;
 } moment;
 
-typedef struct mover_pair {
-    const phys_mover *a, *b;
+typedef struct flight_pair {
+    const phys_flight *a, *b;
     double tolerance;
     double end; // No later time is of interest.
-} mover_pair;
+} flight_pair;
 
-// A direction from a to b that is fixed in the world, or turns with one of the movers.
+// A direction from a to b that is fixed in the world, or turns with one of the flights.
 typedef struct separating_axis {
     enum { FIXED, TURNS_WITH_A, TURNS_WITH_B } kind;
     phys_wide3 direction; // In the frame that it is fixed in.
     double curvature;
 } separating_axis;
 
-static moment moment_at(const mover_pair *pair, double time) {
+static moment moment_at(const flight_pair *pair, double time) {
     return (moment){time, phys_path_frame(pair->a->path, time),
                     phys_path_frame(pair->b->path, time)};
 }
 
-static double height_in(const phys_mover *mover, const phys_frame *frame, phys_wide3 direction) {
-    return piece_height(&mover->piece, frame_unrotate(frame, direction)) +
+static double height_in(const phys_flight *flight, const phys_frame *frame, phys_wide3 direction) {
+    return piece_height(&flight->piece, frame_unrotate(frame, direction)) +
            wide3_dot(frame->origin, direction);
 }
 
-static double separation(const mover_pair *pair, const separating_axis *axis, const moment *at) {
+static double separation(const flight_pair *pair, const separating_axis *axis, const moment *at) {
     phys_wide3 direction = axis->direction;
     if (axis->kind != FIXED) {
         direction = frame_rotate(axis->kind == TURNS_WITH_A ? &at->a : &at->b, direction);
@@ -136,25 +142,25 @@ static double separation(const mover_pair *pair, const separating_axis *axis, co
            height_in(pair->a, &at->a, direction);
 }
 
-static double acceleration_along(const phys_mover *mover, phys_wide3 direction) {
-    if (mover->tumbles || mover->acceleration == 0) {
-        return mover->acceleration;
+static double acceleration_along(const phys_flight *flight, phys_wide3 direction) {
+    if (flight->tumbles || flight->acceleration == 0) {
+        return flight->acceleration;
     }
-    return mover->acceleration * wide3_length(wide3_cross(direction, mover->path->axis));
+    return flight->acceleration * wide3_length(wide3_cross(direction, flight->path->axis));
 }
 
-static separating_axis fixed_axis(const mover_pair *pair, phys_wide3 direction) {
+static separating_axis fixed_axis(const flight_pair *pair, phys_wide3 direction) {
     return (separating_axis){FIXED, direction,
                              acceleration_along(pair->a, direction) +
                                  acceleration_along(pair->b, direction)};
 }
 
-static separating_axis turning_axis(const mover_pair *pair, bool with_a, const moment *at,
+static separating_axis turning_axis(const flight_pair *pair, bool with_a, const moment *at,
                                     phys_wide3 direction) {
-    const phys_mover *owner = with_a ? pair->a : pair->b, *other = with_a ? pair->b : pair->a;
+    const phys_flight *owner = with_a ? pair->a : pair->b, *other = with_a ? pair->b : pair->a;
     return (separating_axis){with_a ? TURNS_WITH_A : TURNS_WITH_B,
                              frame_unrotate(with_a ? &at->a : &at->b, direction),
-                             phys_mover_acceleration_in(other, owner->path)};
+                             phys_flight_acceleration_in(other, owner->path)};
 }
 
 // The part of a span that is sure to be clear, given the room at its ends and the parabola's sag:
@@ -169,7 +175,7 @@ static double clear_fraction(double room_before, double room_after, double sag) 
 }
 
 // A time up to which the axis keeps the pieces at least half the tolerance apart.
-static double follow_axis(const mover_pair *pair, const separating_axis *axis, const moment *from,
+static double follow_axis(const flight_pair *pair, const separating_axis *axis, const moment *from,
                           int spans) {
     double least = pair->tolerance / 2, time = from->time, span = 1;
     double room = separation(pair, axis, from) - least;
@@ -194,10 +200,19 @@ static double follow_axis(const mover_pair *pair, const separating_axis *axis, c
 }
 
 // The next time at which the pieces need to be looked at.
-static double next_time(const mover_pair *pair, const moment *now, const phys_gap *gap,
+static double next_time(const flight_pair *pair, const moment *now, const phys_gap *gap,
                         bool is_slow) {
+    // The gap closes no faster than the points move along its normal. With no turning, that is
+    // exactly how it closes.
+    phys_wide3 drift = wide3_sub(pair->a->path->translation, pair->b->path->translation);
+    double turning = pair->a->speed + pair->b->speed;
+    double closing = double_max(wide3_dot(drift, gap->normal) + turning, 0);
+    double time = now->time + unit_quotient(gap->distance - pair->tolerance / 2, closing);
+    if (time >= pair->end || turning == 0) {
+        return time;
+    }
     separating_axis axis = fixed_axis(pair, gap->normal);
-    double time = follow_axis(pair, &axis, now, MOST_SPANS);
+    time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
     // A face that turns under something small soon tilts a fixed axis out of use.
     for (int with_a = 0; is_slow && with_a < 2 && time < pair->end; with_a++) {
         if ((with_a ? pair->a : pair->b)->speed > 0) {
@@ -205,14 +220,11 @@ static double next_time(const mover_pair *pair, const moment *now, const phys_ga
             time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
         }
     }
-    // Whatever the axes say, the gap closes no faster than the points move.
-    phys_wide3 drift = wide3_sub(pair->b->path->translation, pair->a->path->translation);
-    double speed = wide3_length(drift) + pair->a->speed + pair->b->speed;
-    return double_max(time, now->time + unit_quotient(gap->distance - pair->tolerance / 2, speed));
+    return time;
 }
 
 // Whether a triangle's own plane keeps the other piece off for all the time that is of interest.
-static bool plane_keeps_apart(const mover_pair *pair, const moment *start) {
+static bool plane_keeps_apart(const flight_pair *pair, const moment *start) {
     phys_wide3 normal = wide3_normalize_or(triangle_normal(pair->a->piece.corners), WIDE3_ZERO);
     phys_wide3 direction = frame_rotate(&start->a, normal);
     phys_wide3 other = frame_apply(&start->b, phys_piece_support(&pair->b->piece, WIDE3_ZERO));
@@ -222,12 +234,12 @@ static bool plane_keeps_apart(const mover_pair *pair, const moment *start) {
     }
     separating_axis axis = pair->a->speed > 0 ? turning_axis(pair, true, start, direction)
                                               : fixed_axis(pair, direction);
-    mover_pair wary = *pair;
+    flight_pair wary = *pair;
     wary.tolerance *= 2;
     return follow_axis(&wary, &axis, start, 1) >= pair->end;
 }
 
-static phys_gap gap_at(const mover_pair *pair, const moment *at) {
+static phys_gap gap_at(const flight_pair *pair, const moment *at) {
     phys_frame a_from_b = frame_relative(&at->b, &at->a);
     phys_piece b_in_a = phys_piece_seen_from(&pair->b->piece, &a_from_b);
     phys_gap gap;
@@ -235,8 +247,8 @@ static phys_gap gap_at(const mover_pair *pair, const moment *at) {
     return gap_place(&gap, &at->a);
 }
 
-bool phys_movers_meet(const phys_mover *a, const phys_mover *b, phys_impact_search *search) {
-    mover_pair pair = {a, b, search->tolerance, search->time};
+bool phys_flights_meet(const phys_flight *a, const phys_flight *b, phys_impact_search *search) {
+    flight_pair pair = {a, b, search->tolerance, search->time};
     moment now = moment_at(&pair, 0);
     if (a->piece.kind == PHYS_PIECE_TRIANGLE && plane_keeps_apart(&pair, &now)) {
         return false;
