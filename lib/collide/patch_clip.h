@@ -35,6 +35,9 @@ void phys_outline_clip(const phys_outline *outline, const phys_outline *face, ph
                        float margin, phys_clipped *out);
 
 // Chooses at most four points that hold the deepest and span most of the rest.
+void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t count);
+
+// The same, but quicker for the corners of one convex region, which all count.
 void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count);
 
 // Makes the patch of two solids whose nearest points are known, and within `margin`.

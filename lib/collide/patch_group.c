@@ -119,7 +119,8 @@ void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clear
         const phys_contact_group *group = &groups->items[i];
         phys_patch *patch = &out->items[i];
         patch->normal = group->normal;
-        phys_patch_reduce(patch, group->points, group->count);
+        // A point where a line of contact crosses a seam must go, or it would shift the friction.
+        phys_patch_span(patch, group->points, group->count);
         patch->normal = quat_rotate(pose.rotation, group->normal);
         for (uint32_t j = 0; j < patch->point_count; j++) {
             patch->points[j].position = pose_apply(pose, patch->points[j].position);

@@ -387,10 +387,11 @@ static void gather_from_outside(gathering *g, float margin) {
     phys_vec3 start = g->solid.position, shift = VEC3_ZERO;
     phys_vec3 way = vec3_normalize_or(vec3_sub(g->centre, g->nearest_crease.position), VEC3_ZERO);
     float lift = 4 * SHIELD_SLACK - g->nearest_crease.separation;
-    for (int tries = 0; tries < MAX_LIFTS && misses_a_crease(g); tries++, lift *= 2) {
+    for (int tries = 0; tries < MAX_LIFTS && misses_a_crease(g); tries++) {
         shift = vec3_scale(way, lift);
         g->solid.position = vec3_add(start, shift);
         gather(g, margin + lift, margin + lift);
+        lift *= 2;
     }
     for (uint32_t i = 0; i < g->groups.count; i++) {
         phys_contact_group *group = &g->groups.items[i];

@@ -271,7 +271,7 @@ static float shorten(mesh_pair *pair, phys_vec3 way, float clear) {
 // Tries every way at doubling distances, then shortens the best. Earlier ways win ties.
 static phys_vec3 find_way_out(mesh_pair *pair, float farthest) {
     float best = PHYS_MESH_SKIN;
-    for (; best < 2 * farthest; best *= 2) {
+    while (best < 2 * farthest) {
         uint32_t best_way = MAX_WAYS;
         for (uint32_t i = 0; i < pair->way_count; i++) {
             float to_beat = best_way == MAX_WAYS ? best : best - PHYS_MESH_SKIN;
@@ -283,6 +283,7 @@ static phys_vec3 find_way_out(mesh_pair *pair, float farthest) {
         if (best_way < MAX_WAYS) {
             return vec3_scale(pair->ways[best_way], best);
         }
+        best *= 2;
     }
     return vec3_scale(pair->ways[0], best);
 }

@@ -50,8 +50,8 @@ static inline void enter(contest *c, uint32_t index, float score) {
     c->to_beat = score > c->to_beat ? score * 1.002f : c->to_beat;
 }
 
-void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
-    if (count <= PHYS_MAX_PATCH_POINTS) {
+void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
+    if (count <= 2) {
         keep_distinct(patch, points, count);
         return;
     }
@@ -90,4 +90,12 @@ void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32
     const phys_patch_point chosen[PHYS_MAX_PATCH_POINTS] = {
         points[first], points[second.winner], points[third.winner], points[fourth.winner]};
     keep_distinct(patch, chosen, PHYS_MAX_PATCH_POINTS);
+}
+
+void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
+    if (count <= PHYS_MAX_PATCH_POINTS) {
+        keep_distinct(patch, points, count);
+    } else {
+        phys_patch_span(patch, points, count);
+    }
 }

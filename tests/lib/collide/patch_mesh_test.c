@@ -157,6 +157,29 @@ Test(patch_mesh, rough_ground_has_true_gaps) {
                      vec3_make(4, 2, 4));
 }
 
+Test(patch_mesh, spikes_have_true_gaps) {
+    expect_true_gaps(field(&(test_random){10}, 24, 4, 1.5f), vec3_make(-3, 2.6f, -3),
+                     vec3_make(3, 3, 3));
+}
+
+// However deep a body is in rough ground, something pushes itout.
+Test(patch_mesh, no_overlap_goes_unanswered) {
+    test_random random = {11};
+    posed ground = field(&random, 24, 6, 0.3f);
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        posed body = any_body(&random, round, 0.4f);
+        body.pose.position = vec3_mul(random_vec3(&random, -1, 1), vec3_make(3.3f, 0.7f, 3.3f));
+        float distance = closest_of(&ground, &body).distance;
+        phys_patches patches = patches_of(&ground, &body);
+        if (distance < -1e-4f && !(patches.count > 0 && patches.gap < 0)) {
+            cr_expect_fail("type %d, round %d: gap %g for %g", body.shape.type, round, patches.gap,
+                           distance);
+        }
+        phys_shape_release(&body.shape);
+    }
+    phys_shape_release(&ground.shape);
+}
+
 Test(patch_mesh, gentle_ground_has_true_gaps_from_below) {
     expect_true_gaps(field(&(test_random){7}, 12, 6, 0.01f), vec3_make(-4, -2, -4),
                      vec3_make(4, -1.5f, 4));
@@ -164,6 +187,7 @@ Test(patch_mesh, gentle_ground_has_true_gaps_from_below) {
 
 Test(patch_mesh, real_edges_and_corners_have_true_gaps) {
     posed cube = posed_at(cube_mesh(vec3_make(0.8f, -0.5f, 0.3f)), 0, 0, 0);
+    cube.pose = (phys_pose){{0.3f, -0.2f, 0.1f}, random_rotation(&(test_random){9})};
     expect_true_gaps(cube, vec3_splat(-2), vec3_splat(2));
 }
 
