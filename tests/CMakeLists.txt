@@ -56,3 +56,6 @@ endif()
 # tests/project builds this against the installed package; the target gives linters its flags.
 add_library(physsim_outside_program OBJECT EXCLUDE_FROM_ALL project/outside/tumble.c)
 target_link_libraries(physsim_outside_program PRIVATE physsim)
+
+# So it is with this, which tests/cli builds and preloads.
+add_library(physsim_planted_faults OBJECT EXCLUDE_FROM_ALL cli/planted_faults.c)

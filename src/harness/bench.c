@@ -87,10 +87,10 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
     text_format(out, "  read       %10.3f ms\n", 1e3 * figures->read_seconds);
     text_format(out, "  build      %10.3f ms\n", 1e3 * figures->build_seconds);
     text_format(out, "  run        %10.3f ms\n", 1e3 * figures->run_seconds);
-    text_format(out, "  a step     %10.3f ms, %.3f at worst\n", 1e3 * mean(stepping, world->steps),
+    text_format(out, "  a step     %10.4f ms, %.4f at worst\n", 1e3 * mean(stepping, world->steps),
                 1e3 * figures->slowest_step);
     for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++) {
-        text_format(out, "    %-9s%10.3f ms %5.1f%%\n", phys_phase_name((phys_phase)phase),
+        text_format(out, "    %-9s%10.4f ms %5.1f%%\n", phys_phase_name((phys_phase)phase),
                     1e3 * mean(world->seconds[phase], world->steps),
                     stepping > 0 ? 100 * world->seconds[phase] / stepping : 0);
     }
@@ -103,7 +103,7 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
                 world->bodies, world->awake_bodies, world->colliders, world->joints);
     text_format(out, "  pairs      %10u, %u touching\n", world->pairs, world->touching);
     text_format(out, "  contacts   %10u, %u at most\n", world->contacts, figures->peak_contacts);
-    text_format(out, "  peak memory%10.1f MiB, %.1f in the world\n",
+    text_format(out, "  peak memory%10.2f MiB resident, %.2f allocated by the world\n",
                 (double)figures->peak_process_bytes / MEBIBYTE,
                 (double)world->peak_bytes / MEBIBYTE);
 }

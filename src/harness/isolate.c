@@ -164,7 +164,6 @@ static void reap(const isolate_plan *plan, child *slot) {
     }
     int status = 0;
     while (waitpid(slot->pid, &status, 0) < 0 && errno == EINTR) {
-        continue;
     }
     slot->pid = 0;
     close_end(&slot->pipes[ANSWER]);

@@ -155,6 +155,23 @@ static void take_query(runner *run, const log_record *record) {
     }
 }
 
+bool expect_may_select(const runner *run, const scene_query *query) {
+    size_t count = run->source->expect.count;
+    // With no more results than entries, building the results is the quicker way to find out.
+    if (!scene_grid_is_set(&query->grid) || scene_grid_size(&query->grid) <= count) {
+        return run->expect.types & LOG_QUERIES;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const scene_expect *entry = &run->source->expect.items[i];
+        if (entry->selector == SCENE_SELECT_QUERY &&
+            scene_window_holds(window_of(run, entry), run->frame) &&
+            !pattern_rules_out_grid(entry->name, query->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void expect_take(runner *run, const log_record *record) {
     if (LOG_BIT(record->type) & LOG_QUERIES) {
         take_query(run, record);

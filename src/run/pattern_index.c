@@ -54,3 +54,11 @@ bool pattern_search_next(pattern_search *search, uint32_t *entry) {
 bool pattern_fits(const char *pattern, const char *name, const char *body_name) {
     return (name && word_matches(pattern, name)) || (body_name && word_matches(pattern, body_name));
 }
+
+bool pattern_rules_out_grid(const char *pattern, const char *grid_name) {
+    size_t i = 0;
+    while (grid_name[i] && grid_name[i] == pattern[i]) {
+        i++;
+    }
+    return pattern[i] != '*' && (grid_name[i] || pattern[i] != '-');
+}

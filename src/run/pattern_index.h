@@ -39,4 +39,7 @@ bool pattern_search_next(pattern_search *search, uint32_t *entry);
 // null.
 bool pattern_fits(const char *pattern, const char *name, const char *body_name);
 
+// Whether a pattern's fixed beginning rules out every copy of a grid.
+bool pattern_rules_out_grid(const char *pattern, const char *grid_name);
+
 #endif

@@ -52,7 +52,7 @@ static bool make_batch(runner *run, const scene_action *action, phys_batch_def *
         batch->rotation = query->rotation;
     }
     bool many = batch->kind == PHYS_QUERY_RAYCAST_ALL || batch->kind == PHYS_QUERY_OVERLAP;
-    if (records_wanted(run, type)) {
+    if (run->listed & LOG_BIT(type) || expect_may_select(run, query)) {
         batch->hits_each = many ? USUAL_HITS : 1;
     }
 
@@ -133,15 +133,27 @@ static bool send_result(runner *run, const scene_action *action, uint32_t copy,
     return true;
 }
 
+// This is all the work that a query costs on the calling thread alone, so each row of the grid
+// takes its x from the row before and works out its y and z once.
+static void lay_out_rays(const scene_query *query, phys_vec3 origin, uint32_t first, phys_ray *rays,
+                         uint32_t count) {
+    uint32_t width = scene_grid_is_set(&query->grid) ? query->grid.count[0] : 1;
+    phys_ray ray = {.direction = query->direction, .max_distance = query->max_distance};
+    for (uint32_t i = 0, column = first % width; i < count; i++) {
+        if (i < width || column == 0) {
+            ray.origin = scene_grid_point(&query->grid, origin, first + i);
+        } else {
+            ray.origin.x = rays[i - width].origin.x;
+        }
+        rays[i] = ray;
+        column = column + 1 < width ? column + 1 : 0;
+    }
+}
+
 // Runs the copies from `first` on, as many as the batch's count.
 static bool run_chunk(runner *run, const scene_action *action, const phys_batch_def *batch,
                       phys_vec3 origin, uint32_t first) {
-    const scene_query *query = &action->query;
-    phys_ray *rays = run->query.rays.items;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        rays[i] = (phys_ray){scene_grid_point(&query->grid, origin, first + i), query->direction,
-                             query->max_distance};
-    }
+    lay_out_rays(&action->query, origin, first, run->query.rays.items, batch->count);
 
     double (*timer)(void) = run->options.timer;
     double start = timer ? timer() : 0;

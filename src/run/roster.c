@@ -1,5 +1,6 @@
 #include "run/roster.h"
 
+#include "run/pattern_index.h"
 #include "util/number.h"
 #include "util/word.h"
 
@@ -184,15 +185,6 @@ static bool exists(const roster *cast, const phys_world *world, bool joints, uin
                   : phys_body_exists(world, cast->bodies.items[number].id);
 }
 
-// Whether a pattern's fixed beginning rules out every copy of a grid.
-static bool rules_out(const char *pattern, const char *grid_name) {
-    size_t i = 0;
-    while (grid_name[i] && grid_name[i] == pattern[i]) {
-        i++;
-    }
-    return pattern[i] != '*' && (grid_name[i] || pattern[i] != '-');
-}
-
 static void scan_newcomers(roster *cast, bool joints, const char *pattern,
                            roster_selection *found) {
     size_t total = joints ? cast->joints.count : cast->bodies.count;
@@ -201,7 +193,7 @@ static void scan_newcomers(roster *cast, bool joints, const char *pattern,
         if (!joints && !cast->bodies.items[number].name) {
             const roster_body *body = &cast->bodies.items[number];
             const scene_body *source = roster_source(cast, body->origin);
-            if (body->copy == 0 && rules_out(pattern, source->name)) {
+            if (body->copy == 0 && pattern_rules_out_grid(pattern, source->name)) {
                 found->scanned = number + scene_grid_size(&source->grid);
                 continue;
             }

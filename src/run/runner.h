@@ -157,6 +157,9 @@ bool expect_open(runner *run);
 void expect_close(expect_state *expect);
 void expect_take(runner *run, const log_record *record);
 
+// False only if no entry can select any result of this query in this frame.
+bool expect_may_select(const runner *run, const scene_query *query);
+
 // Looks at the bodies and joints that entries select in this frame.
 void expect_play_frame(runner *run);
 

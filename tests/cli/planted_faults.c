@@ -20,9 +20,10 @@ static void set_off(const char *path) {
         pause();
     }
     // Many blocks, since a stale copy of a pointer on the stack would hide a single one.
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
     for (int i = 0; i < 100 && strstr(path, "/leak.json"); i++) {
         char *volatile lost = malloc(64);
-        lost[0] = 0; // NOLINT(clang-analyzer-unix.Malloc)
+        lost[0] = 0;
     }
 }
 

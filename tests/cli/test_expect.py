@@ -79,6 +79,19 @@ def test_an_expectation_that_fails(physsim, entry, message):
     assert done.stdout.splitlines()[-1].startswith("10 end")
 
 
+def test_a_copy_of_an_unlisted_grid_of_queries_can_be_selected(physsim):
+    grid = {"count": [7, 3, 500], "step": [1, 2, 0.01]}
+    rays = {"do": "raycast", "name": "ray", "origin": [0, 11, 0], "direction": [0, -1, 0]}
+    # 9,000 is 5 + 7 * (1 + 3 * 428).
+    expect = [
+        {"query": "ray-9000", "point": [5, 10, 4.28], "distance": 3},
+        {"query": "*-10499", "point": [6, 10, 4.99], "distance": 5},
+    ]
+    for entry in expect:
+        scene = weightless(zone(), script=[{**rays, "grid": grid}], expect=[entry])
+        physsim.log({**scene, "log": {"queries": False}})
+
+
 def test_a_bound_admits_the_float_that_it_names(physsim):
     exactly = {"min": 0.1, "max": 0.1}
     expect = [{"body": "ball", "position": [exactly, 0.7, 0], "tolerance": 0}]

@@ -48,8 +48,8 @@ def test_a_fault_fails_its_scene_alone(physsim, planted, fault, cause):
     assert "2 passed, 2 failed" in done.stderr
     assert sorted(os.listdir(physsim.folder / "expected")) == ["a.log", "z.log"]
     assert cause in physsim.read(f"report/scenes/{fault}.diff")
-    case = ElementTree.parse(physsim.folder / "junit.xml").find(f".//*[@name='scenes/{fault}.json']")
-    assert cause in case.find("error").text
+    results = ElementTree.parse(physsim.folder / "junit.xml")
+    assert cause in results.find(f".//*[@name='scenes/{fault}.json']/error").text
 
 
 def test_a_plain_crash_is_named_by_its_signal(physsim, planted):
