@@ -58,13 +58,6 @@ static inline uint32_t mesh_opposite_vertex(const phys_mesh *mesh, uint32_t tria
     return mesh->opposite.items[3 * (size_t)triangle + (size_t)edge];
 }
 
-// What to multiply (p1 - p0) x (p2 - p0) by so that it points out: 1, or -1 under a mirroring
-// scale. It is 0 for an open mesh, whose triangles keep whatever winding they came with.
-static inline float mesh_outward_sign(const phys_mesh_shape *shape) {
-    bool mirrored = ((shape->scale.x < 0) != (shape->scale.y < 0)) != (shape->scale.z < 0);
-    return !shape->data->is_closed ? 0.0f : mirrored ? -1.0f : 1.0f;
-}
-
 // The tight box in the shape's frame.
 static inline phys_aabb mesh_bounds(const phys_mesh_shape *shape) {
     phys_vec3 a = vec3_mul(shape->data->bounds.min, shape->scale);

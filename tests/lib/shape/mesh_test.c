@@ -96,7 +96,7 @@ Test(mesh, a_cube_in_any_winding_weighs_as_a_box_at_any_scale) {
             phys_vec3 normal =
                 vec3_cross(vec3_sub(t.points[1], t.points[0]), vec3_sub(t.points[2], t.points[0]));
             float outward = vec3_dot(normal, vec3_sub(t.points[0], mass.centre));
-            cr_assert_gt(outward * mesh_outward_sign(&shape), 0);
+            cr_assert_lt(outward, 0); // The scale mirrors it.
         }
         phys_mesh_release(shape.data);
     }
