@@ -38,6 +38,7 @@ typedef struct phys_contact {
     uint8_t point_count;
     uint8_t colour;
     bool suspended; // Left out of the solver, as it is a seam or will be missed.
+    phys_vec3 turns[2]; // Of each side since it was made; kept up in a pair's first contact.
 } phys_contact;
 
 static inline float contact_gap(const phys_contact *contact) {

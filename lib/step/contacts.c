@@ -113,6 +113,7 @@ void phys_contacts_install(phys_world *world, phys_worker *worker, uint32_t slot
         phys_contact *contact = contact_at(world, next);
         uint8_t old_kind = contact_link_kind(contact);
         memcpy(contact, &list->items[placed], offsetof(phys_contact, next));
+        contact->turns[0] = contact->turns[1] = VEC3_ZERO;
         contact->point_count = list->items[placed].point_count;
         contact->suspended = list->items[placed].suspended;
         update_link(world, contact, old_kind);

@@ -133,6 +133,7 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
         keep_last_push(world, pair);
     }
     pair->slack = slack_for(sides);
+    pair->axis = list.count > 0 ? VEC3_ZERO : pair->axis;
     if (!stale || list.count > 1) {
         phys_contacts_inherit(world, pair, &list);
     }

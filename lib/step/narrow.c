@@ -102,6 +102,19 @@ static bool was_solved(const phys_world *world, const phys_pair *pair) {
            (pair_has(pair, PAIR_ANCHORED) || islands_hold(islands, pair->movers[0]));
 }
 
+// By net motion, so that a stack that only sways keeps its contacts. That is also what lets it stand
+// tall: contacts that followed every sway would buckle as a column of springs does.
+static bool has_drifted(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
+    phys_vec3 *turns = contact_at(world, pair->first_contact)->turns;
+    pair->axis = vec3_add(pair->axis, sides_translation(sides));
+    turns[0] = vec3_add(turns[0], sides->travel_a->turn);
+    turns[1] = vec3_add(turns[1], sides->travel_b->turn);
+    float squared = vec3_length_squared(pair->axis) +
+                    vec3_length_squared(vec3_scale(turns[0], pair->swings[0])) +
+                    vec3_length_squared(vec3_scale(turns[1], pair->swings[1]));
+    return squared > pair->slack * pair->slack;
+}
+
 static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
                         const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
@@ -113,11 +126,10 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
     }
     bool trusted = solved && !pair_has(pair, PAIR_STALE | PAIR_INTRUDED);
     pair->gap = trusted ? gap : pair->gap;
-    pair->slack -= drift;
     bool touching = touches(world, pair, pushed);
     // A change that rests on the gap alone is confirmed from the shapes.
     bool doubtful = !pushed && touching != pair_has(pair, PAIR_TOUCHING);
-    if (pair->slack < 0 || doubtful || (!trusted && (solved || drift > 0))) {
+    if (has_drifted(world, pair, sides) || doubtful || (!trusted && (solved || drift > 0))) {
         phys_pair_measure(world, worker, slot, true);
         touching = touches(world, pair, pushed);
     } else if (pair_has(pair, PAIR_CLEAR_AHEAD)) {
