@@ -48,8 +48,8 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     bodies->gain.angular = lane3_scale(spin_up.v, substep);
     bodies->unforced = (lane_motion){linear.v, angular.v};
     bodies->displacement = (lane_motion){LANE3_ZERO, LANE3_ZERO};
-    bodies->linear_retention = linear.w;
-    bodies->angular_retention = angular.w;
+    bodies->linear_retention = 1 / (1 + substep * linear.w);
+    bodies->angular_retention = 1 / (1 + substep * angular.w);
     sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
     bodies->max_speed = after[1];
     bodies->rotation = lane_gather(&movers, offsetof(phys_mover, rotation));

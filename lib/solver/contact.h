@@ -23,7 +23,8 @@ typedef struct phys_contact {
     float twist_impulse;
     float step_impulse; // Along the normal, over the last step.
     float push;         // Positive if it pushed at any time in the last step, even for no net gain.
-    float unused[2];
+    float temper; // How much of its island's refinement its spring has taken up; 0 if it is new.
+    float unused;
 
     phys_vec3 normal; // From a to b.
     float friction;
@@ -37,7 +38,7 @@ typedef struct phys_contact {
     uint32_t link; // Its place in the graph, while its pair is active.
     uint8_t point_count;
     uint8_t colour;
-    bool suspended; // Left out of the solver, as it is a seam or will be missed.
+    bool suspended;     // Left out of the solver, as it is a seam or will be missed.
     phys_vec3 turns[2]; // Of each side since it was made; kept up in a pair's first contact.
 } phys_contact;
 

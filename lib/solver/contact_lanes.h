@@ -45,7 +45,7 @@ typedef struct contact_lanes {
     lane3 normal;
     lane3 offset_arm; // What a's arms have more than b's.
     lane_softness softness;
-    lane push, step_impulse;
+    lane push, step_impulse, temper;
     friction_lanes friction;
     point_lanes points[];
 } contact_lanes;

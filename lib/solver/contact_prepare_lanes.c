@@ -1,10 +1,12 @@
 // Moving contacts into a bundle at the start of a step, and their results back out at its end.
 #include "solver/contact_lanes.h"
 
-#define DAMPING_RATIO 10.0f
+#define DAMPING_RATIO 2.5f
 
 // A point this much further away than the nearest has no say in where friction acts (m).
 #define FRICTION_REACH 0.002f
+
+#define TEMPER_GROWTH 1.04f // A step.
 
 // Idle lanes use `idle`.
 LANE_INLINE lane_records contact_records(const phys_workspace *space, const phys_bundle *bundle,
@@ -30,7 +32,7 @@ LANE_INLINE lane4 pack(const lane *values) {
 }
 
 LANE_INLINE void prepare_points(contact_lanes *c, unsigned points, const lane_records *records,
-                                const lane3 *anchors, lane allowance) {
+                                const lane3 *anchors, lane allowance, float scale) {
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
     unpack(lane_gather(records, offsetof(phys_contact, separations)), separations);
     unpack(lane_gather(records, offsetof(phys_contact, impulses)), impulses);
@@ -50,7 +52,7 @@ LANE_INLINE void prepare_points(contact_lanes *c, unsigned points, const lane_re
         }
         point->start = separations[i] + lane_clamp(-separations[i], LANE_ZERO, allowance);
         point->separation = point->start;
-        point->impulse = impulses[i];
+        point->impulse = impulses[i] * scale;
     }
 }
 
@@ -139,6 +141,17 @@ static void prepare_bounce(phys_workspace *space, contact_lanes *c, unsigned poi
     }
 }
 
+// Finer sub-steps allow a stiffer spring. One that is already compressed gets there gradually, or
+// it would throw its load off.
+LANE_INLINE lane next_temper(const phys_workspace *space, const lane_records *records) {
+    lane most = lane_splat(space->settings.refinement_factor);
+    if (space->settings.refinement_factor == 1) {
+        return most;
+    }
+    lane last = lane_gather(records, offsetof(phys_contact, step_impulse)).v.z;
+    return lane_select(last > 0, lane_min(last * TEMPER_GROWTH, most), most);
+}
+
 LANE_INLINE void prepare(phys_workspace *space, const phys_bundle *bundle, unsigned points) {
     static const phys_contact idle = {
         .separations = {PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT},
@@ -162,15 +175,18 @@ LANE_INLINE void prepare(phys_workspace *space, const phys_bundle *bundle, unsig
     }
     c->normal = normal.v;
     c->offset_arm = lane3_cross(offset.v, normal.v);
-    c->softness = softness_of(spring.v.x * space->settings.contact_hz, DAMPING_RATIO / spring.v.x,
-                              space->settings.substep);
+    c->temper = next_temper(space, &records);
+    c->softness = softness_of(spring.v.x * c->temper * space->settings.contact_hz,
+                              DAMPING_RATIO / spring.v.x, space->settings.substep);
     c->push = c->step_impulse = LANE_ZERO;
     c->friction.coefficient = normal.w;
     c->friction.offset = offset.v;
+    float scale = 1 / space->settings.refinement_factor;
+    grip.v = lane3_scale(grip.v, lane_splat(scale));
     c->friction.impulse = lane3_sub_scaled(grip.v, normal.v, lane3_dot(grip.v, normal.v));
-    c->friction.twist_impulse = grip.w;
+    c->friction.twist_impulse = grip.w * scale;
 
-    prepare_points(c, points, &records, anchors, spring.v.y);
+    prepare_points(c, points, &records, anchors, spring.v.y, scale);
     place_friction(c, points, anchors);
     prepare_friction_mass(c);
     if (points > 1) {
@@ -205,15 +221,15 @@ void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_bundle *bu
         }
     }
     // What has bounced is leaving: its impulses are no guide to the next step.
+    lane kept = lane_keep(~bounced, lane_splat(space->settings.refinement_factor));
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
     POINT_EACH(i, PHYS_CONTACT_POINTS) {
         bool used = i < bundle->kind;
         separations[i] = used ? c->points[i].separation : lane_splat(PHYS_UNUSED_POINT);
-        impulses[i] = used ? lane_keep(~bounced, c->points[i].impulse) : LANE_ZERO;
+        impulses[i] = used ? c->points[i].impulse * kept : LANE_ZERO;
     }
-    lane4 grip = {lane3_keep(~bounced, c->friction.impulse),
-                  lane_keep(~bounced, c->friction.twist_impulse)};
-    lane4 totals = {{step_impulse, c->push + step_impulse, LANE_ZERO}, LANE_ZERO};
+    lane4 grip = {lane3_scale(c->friction.impulse, kept), c->friction.twist_impulse * kept};
+    lane4 totals = {{step_impulse, c->push + step_impulse, c->temper}, LANE_ZERO};
     lane_scatter(&records, offsetof(phys_contact, separations), pack(separations));
     lane_scatter(&records, offsetof(phys_contact, impulses), pack(impulses));
     lane_scatter(&records, offsetof(phys_contact, friction_impulse), lane4_settle(grip));

@@ -68,7 +68,10 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
             island = of_mover[awake->items[parents[place]]];
         }
         of_mover[awake->items[place]] = island;
-        islands->list.items[island].mover_count++;
+        phys_island *found = &islands->list.items[island];
+        uint32_t refinement = graph->movers.items[awake->items[place]].refinement;
+        found->refinement = refinement > found->refinement ? refinement : found->refinement;
+        found->mover_count++;
     }
     count_links(islands, graph);
     return true;

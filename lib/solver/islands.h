@@ -9,6 +9,7 @@ typedef struct phys_island {
     uint32_t mover_count;
     uint32_t link_count;
     uint32_t ghost_count; // Links to an awake kinematic body.
+    uint32_t refinement;  // The most that any of its movers wants.
     uint32_t batch;
     bool restless; // For the step's use, when it decides what sleeps.
 } phys_island;
@@ -30,6 +31,20 @@ static inline void islands_forget(phys_islands *islands, uint32_t mover) {
 
 static inline bool islands_hold(const phys_islands *islands, uint32_t mover) {
     return islands->of_mover.items[mover] != PHYS_NONE;
+}
+
+// Large islands make do with less, or one loaded contact would multiply the cost of a whole heap.
+// Free flight is never refined.
+static inline uint32_t island_most_refinement(const phys_island *island) {
+    if (island->link_count == 0 || island->mover_count > 512) {
+        return 0;
+    }
+    return island->mover_count > 128 ? 1 : PHYS_MAX_REFINEMENT;
+}
+
+// For a mover that is held.
+static inline bool islands_may_refine(const phys_islands *islands, uint32_t mover) {
+    return island_most_refinement(&islands->list.items[islands->of_mover.items[mover]]) > 0;
 }
 
 // Whether a link is solved in this step: no dynamic end of it sleeps.

@@ -16,6 +16,8 @@ typedef struct phys_solver_settings {
     uint32_t substeps;
     float substep;    // (s)
     float contact_hz; // The frequency of a contact's spring.
+    // Impulses are stored as for the world's sub-step, which is this many of a refined batch's.
+    float refinement_factor;
 } phys_solver_settings;
 
 // One batch while it is being solved.

@@ -10,11 +10,15 @@
 // The slot that stands for every static body: at rest, with no mass to push.
 enum { PHYS_STATIC_MOVER = 0 };
 
+// A contact is only as stiff as its sub-step allows. Where that would sag by a visible part of a
+// body, as under a heavy load or with small shapes, the island takes finer sub-steps.
+enum { PHYS_MAX_REFINEMENT = 2 };
+
 typedef struct phys_mover {
     alignas(64) phys_vec3 velocity;
-    float linear_retention; // What damping leaves of it in one sub-step.
+    float linear_damping;
     phys_vec3 angular_velocity;
-    float angular_retention;
+    float angular_damping;
 
     phys_sym3 inverse_inertia; // In world axes; zero for a kinematic body and about locked axes.
     float inverse_mass;
@@ -30,7 +34,9 @@ typedef struct phys_mover {
     float rest_time;  // How long it has been slow enough to sleep.
 
     phys_sym3 local_inertia, local_inverse_inertia;
-    uint64_t colours; // Those that its constraints hold, as bits.
+    uint64_t colours;      // Those that its constraints hold, as bits.
+    uint32_t refinement;   // How many times it wants its island's sub-steps halved.
+    float refinement_time; // How much longer it will, unless its load asks again.
 } phys_mover;
 
 // A mover's motion over one step.

@@ -4,6 +4,7 @@ enum {
     BATCH_WEIGHT = 1100, // About what a 512 KiB cache holds of four-point contacts.
     LEAST_SHARED = 600,  // Below this, waiting at each colour costs more than threads gain.
     LEAST_BATCH = 100,   // Below this, lanes go to waste.
+
     MAX_REGIONS = 4,
     MAX_GROUPS = PHYS_OVERFLOW_COLOUR * MAX_REGIONS * PHYS_LINK_KINDS,
 };
@@ -22,16 +23,20 @@ static uint32_t weight_of(uint32_t links, uint32_t movers) { return links + (mov
 static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands, uint32_t total) {
     uint32_t fair = total / plan->width;
     uint32_t full = plan->width > 1 ? smaller(BATCH_WEIGHT, fair / 4 + LEAST_BATCH) : BATCH_WEIGHT;
-    uint32_t open = PHYS_NONE;
+    uint32_t open_batches[PHYS_MAX_REFINEMENT + 1];
+    memset(open_batches, 0xFF, sizeof open_batches); // PHYS_NONE
     plan->batches.count = 0;
     for (uint32_t i = 0; i < islands->list.count; i++) {
         phys_island *island = &islands->list.items[i];
         uint32_t weight = weight_of(island->link_count, island->mover_count);
         bool shared = plan->width > 1 && weight > LEAST_SHARED && weight > fair / 3 * 2;
         bool alone = shared || weight >= full;
-        island->batch = alone || open == PHYS_NONE ? plan->batches.count : open;
+        uint32_t refinement = smaller(island->refinement, island_most_refinement(island)),
+                 *open = &open_batches[refinement];
+        island->batch = alone || *open == PHYS_NONE ? plan->batches.count : *open;
         if (island->batch == plan->batches.count &&
-            !ARRAY_PUSH(heap, plan->batches, (phys_batch){.shared = shared})) {
+            !ARRAY_PUSH(heap, plan->batches,
+                        (phys_batch){.refinement = refinement, .shared = shared})) {
             return false;
         }
         phys_batch *batch = &plan->batches.items[island->batch];
@@ -39,7 +44,7 @@ static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands
         batch->ghost_count += island->ghost_count;
         batch->link_count += island->link_count;
         if (!alone) {
-            open =
+            *open =
                 weight_of(batch->link_count, batch->mover_count) < full ? island->batch : PHYS_NONE;
         }
     }

@@ -92,13 +92,22 @@ static layout layout_of(const phys_kernels *kernels, const phys_batch *batch) {
     return at;
 }
 
+static phys_solver_settings refined(phys_solver_settings settings, uint32_t refinement) {
+    float factor = (float)(1u << refinement);
+    settings.substeps <<= refinement;
+    settings.substep /= factor;
+
+    settings.refinement_factor = factor;
+    return settings;
+}
+
 static void solve_batch(phys_solver *solver, const phys_batch *batch, uint32_t worker,
                         phys_team *team) {
     layout at = layout_of(&solver->kernels, batch);
     phys_cache_line *memory = solver->memory[worker].items;
     const phys_plan *plan = &solver->plan;
     batch_run run = {
-        .space = {.settings = solver->settings,
+        .space = {.settings = refined(solver->settings, batch->refinement),
                   .batch = batch,
                   .members = plan->members.items + batch->first_member,
                   .entries = plan->entries.items,
@@ -194,13 +203,15 @@ static phys_kernels choose_kernels(phys_simd simd) {
 }
 
 bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def *def) {
-    // A spring is steady at an eighth of the sub-step rate. With few sub-steps that would sag
-    // visibly, and a quarter still holds.
+    // Two passes a sub-step can follow a spring of about this share of its rate; a stiffer one
+    // makes tall stacks ring. With few sub-steps that would sag visibly, and a little more still
+    // holds a heap.
     float rate = def->hz * (float)def->substeps;
     solver->settings = (phys_solver_settings){
         .substeps = def->substeps,
         .substep = 1 / rate,
-        .contact_hz = float_max(rate / 8, float_min(30, rate / 4)),
+        .contact_hz = float_max(0.15f * rate, float_min(36, rate / 3.5f)),
+        .refinement_factor = 1,
     };
     solver->kernels = choose_kernels(def->simd);
     if (!phys_solver_reserve_mover(heap, solver)) {

@@ -1,5 +1,6 @@
 #include "step/contacts.h"
 
+#include "step/strain.h"
 #include "world/wake.h"
 
 // Contacts whose normals are closer than this, as a cosine, may be the same one.
@@ -9,7 +10,7 @@
 #define SAME_POINT_SHARE 0.2f
 
 // Contacts with something immovable are stiffer, so that a body is not pressed through the ground.
-#define ANCHORED_STIFFNESS 2.0f
+#define ANCHORED_STIFFNESS 1.5f
 
 enum { WORKER_SHIFT = 26 }; // A change's `detail`: its worker, then its first extra contact.
 
@@ -82,6 +83,7 @@ void phys_contacts_inherit(const phys_world *world, const phys_pair *pair,
         }
         heir->step_impulse += old->step_impulse;
         heir->push += old->push;
+        heir->temper = old->temper;
         if (likeness > SAME_DIRECTION && !heir->suspended) {
             inherit_points(old, heir);
             heir->friction_impulse = vec3_add(heir->friction_impulse, old->friction_impulse);
@@ -163,6 +165,7 @@ phys_status phys_apply_contact_changes(phys_world *world) {
     for (uint32_t i = 0; i < growing->count; i++) {
         phys_keyed change = growing->items[i];
         const phys_worker *worker = &world->scratch.workers.items[change.detail >> WORKER_SHIFT];
+        phys_foresee_strain(world, pair_at(world, change.value));
         phys_pair_extend(world, pair_at(world, change.value),
                          &worker->extra_contacts.items[change.detail % (1u << WORKER_SHIFT)]);
     }

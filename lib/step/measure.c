@@ -80,12 +80,6 @@ static bool will_cross(const phys_sides *sides, const phys_contact *contact) {
     return false;
 }
 
-static float slack_for(const phys_sides *sides) {
-    float a = sides->a->inner_radius, b = sides->b->inner_radius;
-    float size = a > 0 && b > 0 ? float_min(a, b) : sides->a->type == PHYS_BODY_DYNAMIC ? 0 : b;
-    return float_clamp(SLACK_SHARE * size, LEAST_SLACK, MOST_SLACK);
-}
-
 // A pair that pushed and has since lost its contacts, as by sliding off an edge, must still say so.
 static void keep_last_push(const phys_world *world, phys_pair *pair) {
     float impulse = 0, push = 0;
@@ -132,7 +126,7 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
     if (after_solve && (list.count == 0 || stale)) {
         keep_last_push(world, pair);
     }
-    pair->slack = slack_for(sides);
+    pair->slack = float_clamp(SLACK_SHARE * sides_size(sides), LEAST_SLACK, MOST_SLACK);
     pair->axis = list.count > 0 ? VEC3_ZERO : pair->axis;
     if (!stale || list.count > 1) {
         phys_contacts_inherit(world, pair, &list);

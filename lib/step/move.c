@@ -1,5 +1,6 @@
 // Moving the bodies to where the solver left them, and readying them for the next step.
 #include "step/guard.h"
+#include "step/strain.h"
 #include "world/edit.h"
 #include "world/mover.h"
 
@@ -77,6 +78,9 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
         phys_body_advance(world, body, travel->translation, outcome.rotation);
     }
     phys_mover_ready(world, body);
+    if (mover->refinement > 0 || activity->strain) {
+        phys_follow_strain(world, slot);
+    }
 
     bool rests = world->def.sleep && body->can_sleep && !stirred && is_slow(world, body, travel);
     mover->rest_time = rests ? float_min(mover->rest_time + world->dt, 2 * SLEEP_TIME) : 0;

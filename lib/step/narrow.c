@@ -2,6 +2,7 @@
 // how far they have moved, without looking at their shapes.
 #include "collide/distance.h"
 #include "step/measure.h"
+#include "step/strain.h"
 #include "world/event.h"
 #include "world/wake.h"
 
@@ -102,8 +103,8 @@ static bool was_solved(const phys_world *world, const phys_pair *pair) {
            (pair_has(pair, PAIR_ANCHORED) || islands_hold(islands, pair->movers[0]));
 }
 
-// By net motion, so that a stack that only sways keeps its contacts. That is also what lets it stand
-// tall: contacts that followed every sway would buckle as a column of springs does.
+// By net motion, so that a stack that only sways keeps its contacts. That is also what lets it
+// stand tall: contacts that followed every sway would buckle as a column of springs does.
 static bool has_drifted(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_vec3 *turns = contact_at(world, pair->first_contact)->turns;
     pair->axis = vec3_add(pair->axis, sides_translation(sides));
@@ -119,10 +120,11 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
                         const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
     bool pushed = false, solved = was_solved(world, pair);
-    float gap = FLT_MAX, drift = sides_drift(sides, pair);
+    float gap = FLT_MAX, impulse = 0, drift = sides_drift(sides, pair);
     FOR_CONTACTS(contact, world, pair) {
         pushed |= contact_at(world, contact)->push > 0;
         gap = float_min(gap, contact_gap(contact_at(world, contact)));
+        impulse += contact_at(world, contact)->step_impulse;
     }
     bool trusted = solved && !pair_has(pair, PAIR_STALE | PAIR_INTRUDED);
     pair->gap = trusted ? gap : pair->gap;
@@ -134,6 +136,9 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
         touching = touches(world, pair, pushed);
     } else if (pair_has(pair, PAIR_CLEAR_AHEAD)) {
         pair_set(pair, PAIR_CLEAR_AHEAD, false);
+    }
+    if (solved && pair->gap < 0 && islands_may_refine(&world->solver.islands, pair->movers[1])) {
+        phys_check_strain(world, pair, sides, impulse);
     }
     if (touching && !solved && drift > 0) {
         WORKER_PUSH(world, worker, woken, pair->movers[0]);

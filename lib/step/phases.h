@@ -87,6 +87,12 @@ static inline phys_vec3 sides_translation(const phys_sides *sides) {
     return vec3_sub(sides->travel_b->translation, sides->travel_a->translation);
 }
 
+// The inner radius of the smaller dynamic shape; 0 if that is a mesh with no known inside.
+static inline float sides_size(const phys_sides *sides) {
+    float size = sides->b->inner_radius;
+    return sides->a->type == PHYS_BODY_DYNAMIC ? float_min(sides->a->inner_radius, size) : size;
+}
+
 // The most that turning moves one surface relative to the other.
 static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) {
     return sides->travel_a->angle * pair->swings[0] + sides->travel_b->angle * pair->swings[1];

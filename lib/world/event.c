@@ -6,7 +6,7 @@
 #include "world/listener.h"
 #include "world/pair.h"
 
-// A contact's point is the mean of those that are this near to being its deepest (m).
+// A contact's point is the mean of those that overlap, or are this near to being its closest (m).
 #define POINT_SPREAD 0.001f
 
 enum { ENTER, STAY, EXIT }; // As the kinds of event are numbered, from either enter.
@@ -51,7 +51,7 @@ phys_closest_points phys_pair_contact_points(const phys_world *world, const phys
     float gap = contact_gap(contact), count = 0, separation = 0;
     phys_vec3 anchor = VEC3_ZERO;
     for (uint32_t i = 0; i < contact->point_count; i++) {
-        if (contact->separations[i] <= gap + POINT_SPREAD) {
+        if (contact->separations[i] <= float_max(gap, 0) + POINT_SPREAD) {
             anchor = vec3_add(anchor, contact->anchors[i]);
             separation += contact->separations[i];
             count++;

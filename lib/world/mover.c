@@ -189,9 +189,8 @@ void phys_mover_ready(phys_world *world, const phys_body *body) {
     phys_mover *mover = mover_at(world, body->mover);
     const phys_activity *activity = activity_at(world, body->mover);
     bool dynamic = body->type == PHYS_BODY_DYNAMIC;
-    float substep = dynamic ? world->solver.settings.substep : 0;
-    mover->linear_retention = 1 / (1 + substep * body->linear_damping);
-    mover->angular_retention = 1 / (1 + substep * body->angular_damping);
+    mover->linear_damping = dynamic ? body->linear_damping : 0;
+    mover->angular_damping = dynamic ? body->angular_damping : 0;
     mover->max_speed = dynamic ? body->max_speed : FLT_MAX;
     mover->inverse_inertia = world_inverse_inertia(mover, body->locks);
     mover->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);

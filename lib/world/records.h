@@ -43,8 +43,9 @@ typedef struct phys_activity {
     uint32_t awake_index; // In the solver's list; PHYS_NONE while it sleeps.
     bool supported;       // Something held it against its acceleration in the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
-    _Atomic bool squeezed; // It is deep in something static.
-    _Atomic bool stirred;  // It touches a kinematic body that moves, so it may not sleep.
+    _Atomic bool squeezed;  // It is deep in something static.
+    _Atomic bool stirred;   // It touches a kinematic body that moves, so it may not sleep.
+    _Atomic uint8_t strain; // Bit r is set if a contact's load calls for refinement r.
 } phys_activity;
 
 typedef struct phys_collider {

@@ -1,0 +1,67 @@
+#include "step/strain.h"
+
+// Contacts should sag by no more than this share of a shape's inner radius.
+#define SAG_SHARE 0.02f
+// Once refined, a body stays so down to this share of that: losing it would itself load the
+// contact.
+#define KEEP_REFINED_SHARE 0.4f
+
+// How long finer sub-steps outlast the load that called for them (s).
+#define REFINEMENT_TIME 0.5f
+
+// Bodies whose masses differ by these factors need sub-steps halved once, and twice.
+#define UNEVEN_MASSES 12.0f
+#define VERY_UNEVEN_MASSES 40.0f
+
+static void refine(phys_world *world, phys_mover *mover, uint32_t refinement) {
+    if (refinement != mover->refinement) {
+        graph_mark_changed(&world->solver.graph);
+    }
+    mover->refinement = refinement;
+    mover->refinement_time = REFINEMENT_TIME;
+}
+
+void phys_foresee_strain(phys_world *world, const phys_pair *pair) {
+    if (pair_has(pair, PAIR_ANCHORED)) {
+        return;
+    }
+    phys_mover *b = mover_at(world, pair->movers[1]);
+    float ratio = mover_at(world, pair->movers[0])->inverse_mass / b->inverse_mass;
+    ratio = float_max(ratio, 1 / ratio);
+    uint32_t refinement = ratio > VERY_UNEVEN_MASSES ? 2 : 1;
+    if (ratio > UNEVEN_MASSES && refinement >= b->refinement) {
+        refine(world, b, refinement);
+    }
+}
+
+// An impact is no load: it ends with no overlap to match its impulse.
+void phys_check_strain(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                       float impulse) {
+    const phys_mover *b = mover_at(world, pair->movers[1]);
+    float omega = 2 * PHYS_PI * world->solver.settings.contact_hz;
+    float give =
+        (mover_at(world, pair->movers[0])->inverse_mass + b->inverse_mass) / (omega * omega);
+    float sag = impulse * world->def.hz * give, allowed = SAG_SHARE * sides_size(sides);
+    allowed *= b->refinement > 0 ? KEEP_REFINED_SHARE : 1;
+    if (sag <= allowed || allowed == 0 || -pair->gap * (float)(4u << 2 * b->refinement) < sag) {
+        return;
+    }
+    unsigned refinement = 1;
+    while (refinement < PHYS_MAX_REFINEMENT && sag > allowed * (float)(1u << 2 * refinement)) {
+        refinement++;
+    }
+    atomic_fetch_or_explicit(&activity_at(world, pair->movers[1])->strain,
+                             (uint8_t)(1u << refinement), memory_order_relaxed);
+}
+
+// Refinement rises at once and falls slowly, so that a swaying load does not switch it to and fro.
+void phys_follow_strain(phys_world *world, uint32_t slot) {
+    phys_mover *mover = mover_at(world, slot);
+    unsigned strain =
+        atomic_exchange_explicit(&activity_at(world, slot)->strain, 0, memory_order_relaxed);
+    uint32_t wanted = 31 - (uint32_t)__builtin_clz(strain | 1);
+    mover->refinement_time -= world->dt;
+    if (wanted >= mover->refinement || mover->refinement_time <= 0) {
+        refine(world, mover, wanted);
+    }
+}

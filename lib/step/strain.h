@@ -1,0 +1,18 @@
+// Deciding which islands take finer sub-steps: see PHYS_MAX_REFINEMENT.
+#ifndef PHYS_STEP_STRAIN_H
+#define PHYS_STEP_STRAIN_H
+
+#include "step/phases.h"
+
+// For a pair that is getting a contact: very uneven masses need refinement from the first impact.
+void phys_foresee_strain(phys_world *world, const phys_pair *pair);
+
+// Asks for refinement if the pair's last impulse, as a steady load on the world's own sub-steps,
+// would sag by too much of the smaller shape. Safe from many threads.
+void phys_check_strain(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                       float impulse);
+
+// Acts, once a step, on what a mover's pairs have asked for.
+void phys_follow_strain(phys_world *world, uint32_t slot);
+
+#endif
