@@ -149,7 +149,8 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
     lane_scatter(&outcomes, offsetof(phys_outcome, velocity),
                  lane4_settle((lane4){now.linear, LANE_ZERO}));
     lane_scatter(&outcomes, offsetof(phys_outcome, angular_velocity),
-                 lane4_settle((lane4){now.angular, LANE_ZERO}));
+                 lane4_settle((lane4){now.angular,
+                                      lane_gather(&velocities, offsetof(phys_seat, angular)).w}));
     lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
     lane_scatter(&travels, offsetof(phys_travel, translation),
                  lane4_settle((lane4){moved.linear, LANE_ZERO}));

@@ -61,12 +61,19 @@ LANE_INLINE void apply(const joint_ends *ends, joint_motion *v, lane3 impulse) {
     side_lose(&ends->b, &v->b, impulse, lane3_cross(ends->arm_b, impulse));
 }
 
+LANE_INLINE void look_ahead(ball_lanes *ball, const joint_motion *v, float substep) {
+    ball->bias = lane3_add_scaled(ball->bias, joint_curve(&ball->ends, v, substep),
+                                  joint_lead(&ball->ends, substep));
+}
+
 static void prepare(phys_workspace *space, const phys_bundle *bundle, ball_lanes *ball) {
     static const phys_joint idle = {.link = PHYS_NONE};
     lane_records joints = joint_records(space, bundle, &idle);
     joint_load_ends(space, bundle, &joints, &ball->ends);
     ball->impulse = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v;
     aim(space, ball);
+    joint_motion v = joint_read(space, &ball->ends);
+    look_ahead(ball, &v, space->settings.substep);
 }
 
 static void warm_start(phys_workspace *space, const ball_lanes *ball) {
@@ -80,7 +87,7 @@ static void push(phys_workspace *space, ball_lanes *ball) {
     joint_motion v = joint_read(space, ends);
     v.a.angular = lane3_add(v.a.angular, lane_sym3_apply(&ends->a.inverse_inertia, ends->owed_a));
     v.b.angular = lane3_sub(v.b.angular, lane_sym3_apply(&ends->b.inverse_inertia, ends->owed_b));
-    lane3 slip = lane3_add(joint_mean_slip(ends, &v, space->settings.substep), ball->bias);
+    lane3 slip = lane3_add(joint_slip(ends, &v), ball->bias);
     lane3 impulse =
         lane3_scale(lane3_add(ball->impulse, stopping(ball, slip)), lane_splat(1 - JOINT_LEAK));
     apply(ends, &v, lane3_sub(impulse, ball->impulse));
@@ -99,6 +106,7 @@ static void relax(phys_workspace *space, ball_lanes *ball) {
     apply(ends, &v, change);
     ball->impulse = lane3_add(ball->impulse, change);
     ends->step_linear = lane3_add(ends->step_linear, ball->impulse);
+    look_ahead(ball, &v, space->settings.substep);
     joint_write(space, ends, &v);
 }
 
@@ -116,6 +124,7 @@ static void bounce(phys_workspace *space, ball_lanes *ball) {
 }
 
 static void store(phys_workspace *space, const phys_bundle *bundle, const ball_lanes *ball) {
+    joint_add_pull(space, &ball->ends);
     phys_joint sink;
     lane_records joints = joint_records(space, bundle, &sink);
     lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),

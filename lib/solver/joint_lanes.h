@@ -9,7 +9,7 @@
 #include "solver/seats.h"
 
 // A rigid row is a stiff spring: each push removes this share of its error, and lets this share of
-// its impulse leak away, which keeps redundant joints from fighting.
+// its impulse leak away. With less leak, chains ring and gain energy.
 #define JOINT_CORRECTION 0.28f
 #define JOINT_LEAK 0.1f
 
@@ -148,15 +148,46 @@ LANE_INLINE lane3 joint_slip(const joint_ends *ends, const joint_motion *v) {
     return lane3_add(lane3_sub(v->a.linear, v->b.linear), from_spins);
 }
 
-// The same, as a mean over the coming sub-step, in which the points go along arcs. Without that a
-// fast spin would stretch the joint.
-LANE_INLINE lane3 joint_mean_slip(const joint_ends *ends, const joint_motion *v, float substep) {
-    lane3 along_a = lane3_cross(v->a.angular, ends->arm_a);
-    lane3 along_b = lane3_cross(v->b.angular, ends->arm_b);
-    lane3 inward =
-        lane3_sub(lane3_cross(v->a.angular, along_a), lane3_cross(v->b.angular, along_b));
-    lane3 slip = lane3_add(lane3_sub(v->a.linear, v->b.linear), lane3_sub(along_a, along_b));
-    return lane3_add_scaled(slip, inward, lane_splat(0.5f * substep));
+// The acceleration of an arm's end, unless it spins too fast for a sub-step to follow.
+LANE_INLINE lane3 centripetal(lane3 spin, lane3 arm, float substep) {
+    return lane3_keep(lane3_dot(spin, spin) < 1 / (substep * substep),
+                      lane3_cross(spin, lane3_cross(spin, arm)));
+}
+
+// How the slip would change by itself, as the anchors go along their arcs.
+LANE_INLINE lane3 joint_curve(const joint_ends *ends, const joint_motion *v, float substep) {
+    return lane3_sub(centripetal(v->a.angular, ends->arm_a, substep),
+                     centripetal(v->b.angular, ends->arm_b, substep));
+}
+
+// A push allows for this long a stretch of that curve, or a fast spin would open the joint and lose
+// its speed. Half a sub-step is exact, but along a chain, which one pass cannot settle, it adds
+// energy.
+LANE_INLINE lane joint_lead(const joint_ends *ends, float substep) {
+    lane_mask chained = (ends->a.inverse_mass > 0) & (ends->b.inverse_mass > 0);
+    return lane_select(chained, lane_splat(0.25f * substep), lane_splat(0.5f * substep));
+}
+
+LANE_INLINE void side_add_pull(phys_workspace *space, const lane_side *side, lane3 arm,
+                               lane3 impulse) {
+    const lane_sym3 *inverse = &side->inverse_inertia;
+    lane along =
+        lane3_dot(arm, lane_sym3_apply(inverse, arm)) * lane_inverse_or_zero(lane3_dot(arm, arm));
+    lane pull =
+        lane_abs(lane3_dot(impulse, arm)) * (inverse->xx + inverse->yy + inverse->zz - along);
+    LANE_EACH(i) {
+        if (side->seats[i] != PHYS_STATIC_SEAT) {
+            space->velocities[side->seats[i]].pull += pull[i];
+        }
+    }
+}
+
+// Ends a step: tells the bodies how hard they were pulled.
+LANE_INLINE void joint_add_pull(phys_workspace *space, const joint_ends *ends) {
+    float scale = space->settings.substep / (float)space->settings.substeps;
+    lane3 impulse = lane3_scale(ends->step_linear, lane_splat(scale));
+    side_add_pull(space, &ends->a, ends->arm_a, impulse);
+    side_add_pull(space, &ends->b, ends->arm_b, impulse);
 }
 
 // The speed at which a rigid row removes its error, negated.

@@ -36,6 +36,7 @@ typedef struct joint_lanes {
     lane_motion applied; // All of its rows' impulses together, in world axes.
     lane3 owed_linear, step_angular;
     lane3 gap;  // From b's anchor to a's.
+    lane3 arc;  // What the next push adds to the slip.
     lane angle; // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.

@@ -169,19 +169,18 @@ static void finish_solve(joint_lanes *joint, joint_motion *v, lane *changes) {
     joint->applied.angular = lane3_add(joint->applied.angular, impulse.angular);
 }
 
-// The relative motion as a mean over the coming sub-step, in which the rows themselves turn.
-static lane_motion mean_relative(const joint_lanes *joint, const joint_motion *v, float substep) {
-    lane3 slip = joint_mean_slip(&joint->ends, v, substep);
+// A rail and a span turn as the bodies move, which adds to the anchors' own curve.
+static void look_ahead(joint_lanes *joint, const joint_motion *v, float substep) {
+    lane3 curve = joint_curve(&joint->ends, v, substep), slip = joint_slip(&joint->ends, v);
     if (joint->form == PHYS_FORM_SLIDER) {
-        slip = lane3_sub_scaled(slip, lane3_cross(v->b.angular, slip), lane_splat(substep));
+        curve = lane3_sub_scaled(curve, lane3_cross(v->b.angular, slip), lane_splat(2));
     } else if (joint->count == 1) {
-        lane3 along = joint->rows[0].direction, sideways = lane3_cross(along, slip);
-        lane swept = substep * lane3_length(sideways), length = lane3_length(joint->gap);
-        lane growth = lane_sqrt(length * length + swept * swept) + length;
-        slip =
-            lane3_add_scaled(slip, along, swept * swept * lane_inverse_or_zero(growth * substep));
+        lane3 along = joint->rows[0].direction;
+        lane sideways = lane3_length(lane3_cross(along, slip));
+        lane radius = lane_max(lane3_length(joint->gap), sideways * substep);
+        curve = lane3_add_scaled(curve, along, sideways * sideways * lane_inverse_or_zero(radius));
     }
-    return (lane_motion){slip, lane3_sub(v->a.angular, v->b.angular)};
+    joint->arc = lane3_scale(curve, joint_lead(&joint->ends, substep));
 }
 
 static void push(phys_workspace *space, joint_lanes *joint) {
@@ -198,7 +197,9 @@ static void push(phys_workspace *space, joint_lanes *joint) {
                                substep);
     }
     lane values[JOINT_ROWS];
-    speeds_of(joint, mean_relative(joint, &v, substep), values);
+    lane_motion relative = joint_relative(ends, &v);
+    speeds_of(joint, (lane_motion){lane3_add(relative.linear, joint->arc), relative.angular},
+              values);
     for (unsigned i = 0; i < joint->locked; i++) {
         lane error = joint->rows[i].position;
         values[i] += soft ? error * softness.rate : joint_bias(error, substep);
@@ -232,8 +233,8 @@ static void count_impulse(joint_lanes *joint, lane_motion impulse) {
 
 static void relax(phys_workspace *space, joint_lanes *joint) {
     aim_again(space, joint);
+    joint_motion v = joint_read(space, &joint->ends);
     if (joint->form != PHYS_FORM_SOFT_WELD) {
-        joint_motion v = joint_read(space, &joint->ends);
         lane values[JOINT_ROWS];
         speeds_of(joint, joint_relative(&joint->ends, &v), values);
         stop_locked(joint, values);
@@ -241,6 +242,7 @@ static void relax(phys_workspace *space, joint_lanes *joint) {
         finish_solve(joint, &v, values);
         joint_write(space, &joint->ends, &v);
     }
+    look_ahead(joint, &v, space->settings.substep);
     count_impulse(joint, joint->applied);
 }
 
@@ -305,9 +307,12 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lane
     LANE_NAME(phys_joints_aim)(space, joint);
     joint->rows[joint->count - 1].impulse = driven.v.x;
     share_out(joint, (lane_motion){linear.v, angular.v});
+    joint_motion v = joint_read(space, &joint->ends);
+    look_ahead(joint, &v, substep);
 }
 
 static void store(phys_workspace *space, const phys_bundle *bundle, const joint_lanes *joint) {
+    joint_add_pull(space, &joint->ends);
     phys_joint sink;
     lane_records joints = joint_records(space, bundle, &sink);
     lane_motion held = held_by(joint);

@@ -9,7 +9,7 @@ typedef struct phys_seat {
     alignas(32) phys_vec3 linear;
     float jolted; // Of a velocity: 1 once a bounce has reached it.
     phys_vec3 angular;
-    float unused;
+    float pull; // Of a velocity, once joints are stored: see phys_outcome.
 } phys_seat;
 
 typedef struct phys_solver_settings {

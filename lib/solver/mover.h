@@ -52,6 +52,9 @@ typedef struct phys_travel {
 typedef struct phys_outcome {
     alignas(16) phys_vec3 velocity;
     alignas(16) phys_vec3 angular_velocity;
+    // Joints under load turn a body back into line like a spring. This is the square of the phase
+    // that the spring gains in a sub-step.
+    float pull;
     alignas(16) phys_quat rotation;
 } phys_outcome;
 

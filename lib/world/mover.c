@@ -193,6 +193,10 @@ void phys_mover_ready(phys_world *world, const phys_body *body) {
     mover->angular_damping = dynamic ? body->angular_damping : 0;
     mover->max_speed = dynamic ? body->max_speed : FLT_MAX;
     mover->inverse_inertia = world_inverse_inertia(mover, body->locks);
+    if (activity->bracing > 0) {
+        mover->inverse_inertia = sym3_from_mat3(
+            mat3_scale(mat3_from_sym3(mover->inverse_inertia), 1 / (1 + activity->bracing)));
+    }
     mover->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
     mover->acceleration =
         vec3_add_scaled(mover->acceleration, activity->force, mover->inverse_mass);

@@ -40,6 +40,7 @@ typedef struct phys_activity {
     phys_vec3 force, torque; // For the next step.
     phys_vec3 carry; // What rounding took from the centre, so that slow motion adds up far out.
     float reach;     // From the centre of mass to its farthest solid point.
+    float bracing;   // The share by which its inertia is raised, to stand the pull of its joints.
     uint32_t awake_index; // In the solver's list; PHYS_NONE while it sleeps.
     bool supported;       // Something held it against its acceleration in the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
