@@ -23,8 +23,9 @@ static outcome compare(bytes a, bytes b, double tolerance) {
     log_diff difference = {0};
     outcome result = open_copy(&before, a, &faults);
     result = outcome_worst(result, open_copy(&after, b, &faults));
-    if (result == OUTCOME_OK)
+    if (result == OUTCOME_OK) {
         result = log_diff_logs(&difference, &before, &after, tolerance);
+    }
     // Each failure is explained, and only a failure.
     if ((result > OUTCOME_FAILED) != (faults.count > 0) ||
         (result == OUTCOME_FAILED && difference.explanation.length == 0)) {
@@ -44,8 +45,9 @@ static bool rewrite(bytes log, log_writer *writer) {
     *writer = (log_writer){.format = LOG_JSON_LINES};
     log_write_header(writer, 1, "scene");
     open_copy(&reader, log, &faults);
-    while (log_read(&reader))
+    while (log_read(&reader)) {
         log_write(writer, &reader.record);
+    }
     bool read = reader.result == OUTCOME_OK;
     log_reader_close(&reader);
     diagnostics_free(&faults);
