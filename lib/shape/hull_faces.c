@@ -21,29 +21,33 @@ static int compare_ranks(const void *left, const void *right) {
 }
 
 static bool grow_regions(phys_hull_builder *builder, region_grower *grow) {
-    ARRAY(ranked_facet) ranks = {0};
-    if (!ARRAY_RESERVE(&builder->heap, builder->region, builder->facets.count) ||
-        !ARRAY_RESERVE(&builder->heap, ranks, builder->facets.count)) {
+    if (!ARRAY_RESERVE(&builder->heap, builder->region, builder->facets.count)) {
         return false;
     }
+    size_t bytes = builder->facets.count * sizeof(ranked_facet);
+    ranked_facet *ranks = phys_heap_allocate(&builder->heap, bytes);
+    if (!ranks) {
+        return false;
+    }
+    uint32_t count = 0;
     for (uint32_t i = 0; i < builder->points.count; i++) {
         builder->points.items[i].mark = PHYS_NONE;
     }
     for (uint32_t i = 0; i < builder->facets.count; i++) {
         builder->facets.items[i].mark = PHYS_NONE;
         if (builder->facets.items[i].is_live) {
-            ARRAY_APPEND(ranks, (ranked_facet){builder->facets.items[i].area, i});
+            ranks[count++] = (ranked_facet){builder->facets.items[i].area, i};
         }
     }
-    qsort(ranks.items, ranks.count, sizeof *ranks.items, compare_ranks);
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
     bool done = true;
     uint32_t region = 0;
-    for (uint32_t i = 0; done && i < ranks.count; i++) {
-        if (builder->facets.items[ranks.items[i].facet].mark == PHYS_NONE) {
-            done = grow(builder, ranks.items[i].facet, region++);
+    for (uint32_t i = 0; done && i < count; i++) {
+        if (builder->facets.items[ranks[i].facet].mark == PHYS_NONE) {
+            done = grow(builder, ranks[i].facet, region++);
         }
     }
-    ARRAY_FREE(&builder->heap, ranks);
+    phys_heap_release(&builder->heap, ranks, bytes);
     return done;
 }
 
@@ -112,7 +116,7 @@ static uint32_t start_of(const phys_hull_builder *builder, phys_hull_side side) 
 
 // Walks the outline, taking in the facet across each side if the polygon stays convex. `region`
 // is a stack of the sides that are still ahead, each as 3 * facet + side; a point's `next` is the
-// following point of the outline, and `behind` is the preceding one.
+// following point of the outline, and `behind` is the point before the present side.
 static bool grow_face(phys_hull_builder *builder, uint32_t seed, uint32_t face) {
     phys_hull_facet *facets = builder->facets.items;
     phys_hull_point *points = builder->points.items;

@@ -47,10 +47,11 @@ Test(impact, it_is_a_true_touch_with_none_before_it) {
                 impacts++;
             }
         }
-        float least = 1;
-        for (float time = 0, gap; time < impact.time; time += float_max(gap / 25, 0.002f)) {
-            gap = closest_at(&a, &motion_a, &b, &motion_b, time).distance;
+        float least = 1, time = 0;
+        while (time < impact.time) {
+            float gap = closest_at(&a, &motion_a, &b, &motion_b, time).distance;
             least = float_min(least, gap);
+            time += float_max(gap / 25, 0.002f);
         }
         cr_expect_gt(least, 0, "trial %d", trial);
         phys_shape_release(&a);

@@ -50,10 +50,11 @@ Test(sweep, it_stops_where_the_shapes_first_touch) {
             hits++;
         }
         // The probe is clear for as far as it is from the target, so this misses nothing deep.
-        float least = 1;
-        for (float at = 0, gap; at < hit.distance; at += float_max(gap, 0.01f)) {
-            gap = closest_of(&target, pose, &probe, moved(start, direction, at)).distance;
+        float least = 1, at = 0;
+        while (at < hit.distance) {
+            float gap = closest_of(&target, pose, &probe, moved(start, direction, at)).distance;
             least = float_min(least, gap);
+            at += float_max(gap, 0.01f);
         }
         cr_expect_gt(least, -1e-4f, "trial %d: %g", trial, least);
         phys_shape_release(&target);

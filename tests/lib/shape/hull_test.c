@@ -55,8 +55,9 @@ static phys_hull *checked_hull(uint32_t count, float tolerance) {
     phys_shape shape = phys_shape_hull(hull);
     float worst = 0;
     for (int trial = 0; trial < 100; trial++) {
-        phys_vec3 direction = trial % 2 ? random_direction(&random)
-                                        : hull->faces[(uint32_t)trial % hull->face_count].normal;
+        phys_vec3 direction = trial % 2
+                                  ? random_direction(&random)
+                                  : hull->faces[random_below(&random, hull->face_count)].normal;
         float most = -FLT_MAX;
         for (uint32_t i = 0; i < count; i++) {
             most = float_max(most, vec3_dot(cloud[i], direction));
