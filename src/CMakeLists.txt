@@ -13,6 +13,3 @@ add_executable(physsim_cli cli/main.c)
 target_link_libraries(physsim_cli PRIVATE physsim_app)
 set_target_properties(physsim_cli PROPERTIES OUTPUT_NAME physsim
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# Parts of the library are declared but not yet defined; only a scene that calls one needs it.
-target_link_options(physsim_app INTERFACE -no-pie LINKER:--unresolved-symbols=ignore-all)

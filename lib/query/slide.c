@@ -9,6 +9,7 @@
 #include "world/limits.h"
 #include "world/mover.h"
 #include "world/pair.h"
+#include "world/stride.h"
 
 // The skin is within the usual touch margin, so a body that stops sliding goes on touching (m).
 #define THICKEST_SKIN 0.001f
@@ -145,12 +146,9 @@ static bool tidy_notes(phys_slider *slider) {
 }
 
 static void record_stride(phys_world *world, const phys_body *body, phys_vec3 moved) {
-    while (world->strides.count <= body->mover) {
-        ARRAY_APPEND(world->strides, (phys_stride){0});
-    }
     phys_stride *stride = &world->strides.items[body->mover];
-    bool continues = stride->serial == body->serial && stride->step == world->steps;
-    *stride = (phys_stride){world->steps, ++world->slides, body->serial,
+    bool continues = stride->step == world->steps;
+    *stride = (phys_stride){world->steps, ++world->slides,
                             continues ? vec3_add(stride->moved, moved) : moved};
 }
 
@@ -197,8 +195,7 @@ phys_status phys_body_slide(phys_world *world, phys_body_id id, const phys_slide
     if (slider.now.footing.found) {
         phys_slider_note(&slider, &slider.now.footing.bump, slider.now.footing.normal);
     }
-    if (slider.out_of_memory || !ARRAY_RESERVE(&world->heap, world->strides, body->mover + 1) ||
-        !tidy_notes(&slider)) {
+    if (slider.out_of_memory || !strides_reserve(world, body->mover) || !tidy_notes(&slider)) {
         world->touch_notes.count = slider.first_note;
         return PHYS_ERROR_MEMORY;
     }

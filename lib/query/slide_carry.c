@@ -4,13 +4,7 @@
 // neighbour was, the body would stand on it now.
 #include "query/slider.h"
 #include "world/pair.h"
-
-// Null if the body has never slid.
-static const phys_stride *stride_of(const phys_world *world, const phys_body *body) {
-    const phys_stride *stride =
-        body->mover < world->strides.count ? &world->strides.items[body->mover] : NULL;
-    return stride && stride->order > 0 && stride->serial == body->serial ? stride : NULL;
-}
+#include "world/stride.h"
 
 static bool has_slid_since_step(const phys_world *world, const phys_body *body) {
     const phys_stride *stride = stride_of(world, body);

@@ -78,6 +78,9 @@ static const char *audit_mover(const phys_world *world, const phys_body *body) {
         is_amount(mover->rest_time) && is_amount(activity->reach) &&
             (body->type == PHYS_BODY_DYNAMIC ? mover->inverse_mass >= 0 : mover->inverse_mass == 0),
         "a body's mass or size is out of range");
+    REQUIRE(mover->refinement <= PHYS_MAX_REFINEMENT &&
+                activity->strain < 2u << PHYS_MAX_REFINEMENT,
+            "a body asks for too many sub-steps");
     if (mover_is_awake(world, body->mover)) {
         REQUIRE(activity->awake_index < awake->count &&
                     awake->items[activity->awake_index] == body->mover,

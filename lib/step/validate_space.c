@@ -11,7 +11,10 @@ static const char *audit_box(const phys_world *world, uint32_t slot) {
         collider->type == PHYS_BODY_STATIC ? &world->static_tree : &world->moving_tree;
     REQUIRE(vec3_is_finite(collider->box.min) && vec3_is_finite(collider->box.max),
             "a collider's box is not finite");
-    REQUIRE(aabb_contains(collider->box, phys_shape_bounds(&collider->shape, collider->pose)),
+    // A step may be cut short between moving a body out of overlap and finding its new boxes.
+    bool is_behind = world->interrupted && (body_at(world, collider->body)->edits & BODY_NUDGED);
+    REQUIRE(is_behind ||
+                aabb_contains(collider->box, phys_shape_bounds(&collider->shape, collider->pose)),
             "a collider's box does not hold its shape");
     REQUIRE(slot < tree->places.count && tree->places.items[slot] != PHYS_NONE,
             "a collider is not in its tree");

@@ -185,9 +185,8 @@ static uint32_t filtered_body(const phys_world *world, const phys_joint_record *
     return record->bodies[type_of(world, record->bodies[0]) < type_of(world, record->bodies[1])];
 }
 
-void phys_joint_insert(phys_world *world, uint32_t slot) {
+void phys_joint_enlist(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
-    record->colour = JOINT_NO_COLOUR;
     record->watched_index = PHYS_NONE;
     for (uint32_t side = 0; side < 2 && record->bodies[side] != PHYS_NONE; side++) {
         uint32_t *first = &body_at(world, record->bodies[side])->first_joint;
@@ -198,6 +197,12 @@ void phys_joint_insert(phys_world *world, uint32_t slot) {
         }
         *first = pair_end(slot, side);
     }
+}
+
+void phys_joint_insert(phys_world *world, uint32_t slot) {
+    phys_joint_record *record = joint_at(world, slot);
+    record->colour = JOINT_NO_COLOUR;
+    phys_joint_enlist(world, slot);
     world->solver.graph.joints.count = world->joints.count;
     *solver_joint_at(world, slot) = (phys_joint){.link = PHYS_NONE};
     copy_settings(record, solver_joint_at(world, slot));

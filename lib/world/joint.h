@@ -7,7 +7,8 @@
 // Makes room for one more joint.
 bool phys_joint_reserve(phys_world *world);
 
-// Puts a filled-in record on its bodies' lists and in the solver.
+// Puts a filled-in record on its bodies' lists; or on those, and in the solver.
+void phys_joint_enlist(phys_world *world, uint32_t slot);
 void phys_joint_insert(phys_world *world, uint32_t slot);
 
 // Frees a joint and wakes its bodies. It raises no event.

@@ -1,6 +1,7 @@
 #include "world/mover.h"
 
 #include "world/mass.h"
+#include "world/stride.h"
 #include "world/wake.h"
 
 // A moving box has room for this many steps of its course, and some on every side.
@@ -32,6 +33,7 @@ void phys_mover_destroy(phys_world *world, phys_body *body) {
         phys_mover_rest(world, body->mover);
     }
     mover_at(world, body->mover)->body = PHYS_NONE;
+    strides_forget(world, body->mover);
     POOL_GIVE(world->solver.graph.movers, body->mover);
     body->mover = PHYS_STATIC_MOVER;
 }

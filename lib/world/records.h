@@ -176,7 +176,6 @@ typedef struct phys_touch_note {
 typedef struct phys_stride {
     uint64_t step;   // How many the world had made.
     uint64_t order;  // Counts the world's slides from 1; 0 if the body has made none.
-    uint32_t serial; // The body's, since its mover's slot may be used again.
     phys_vec3 moved; // By all of its slides since that step.
 } phys_stride;
 

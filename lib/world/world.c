@@ -9,7 +9,7 @@
 // cast, and a wider one would put more idle contacts in the solver (m).
 #define CONTACT_REACH 0.008f
 
-static bool def_is_valid(const phys_world_def *def) {
+bool phys_world_def_is_valid(const phys_world_def *def) {
     return vec3_is_finite(def->gravity) && is_within(def->hz, 1, 10000) && def->substeps >= 1 &&
            def->substeps <= PHYS_MAX_SUBSTEPS && is_within(def->touch_margin, 0, PHYS_MAX_LENGTH) &&
            def->threads >= 1 && def->threads <= PHYS_MAX_THREADS &&
@@ -41,7 +41,7 @@ phys_status phys_world_create(const phys_world_def *def, phys_world **out) {
     if (status != PHYS_OK) {
         return status;
     }
-    if (!out || !def_is_valid(def)) {
+    if (!out || !phys_world_def_is_valid(def)) {
         return PHYS_ERROR_INVALID;
     }
     phys_heap heap = {.allocator = def->allocator};

@@ -135,6 +135,9 @@ static inline phys_status world_report(const phys_world *world, const phys_edit 
     return PHYS_OK;
 }
 
+// Whether every setting of a definition of the right size is in range.
+bool phys_world_def_is_valid(const phys_world_def *def);
+
 // Frees the world now, even from a callback's step.
 void phys_world_free(phys_world *world);
 

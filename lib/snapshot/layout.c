@@ -1,0 +1,245 @@
+// These tables are the format. A snapshot says how many rows of each it was written with, and the
+// members of later rows are restored as zero. So: add a row only at the end of its table, give zero
+// its old meaning, and never remove or reorder one.
+//
+// Left out are the lists and links that restore.c builds anew, and what does not outlast a step.
+#include "snapshot/layout.h"
+
+// A member of any other type does not compile: list its own members.
+#define SCALAR_OF(member)                                                                          \
+    _Generic((member),                                                                             \
+        bool: SCALAR_BOOL,                                                                         \
+        uint8_t: SCALAR_U8,                                                                        \
+        uint16_t: SCALAR_U16,                                                                      \
+        uint32_t: SCALAR_U32,                                                                      \
+        uint32_t *: SCALAR_U32,                                                                    \
+        phys_body_id: SCALAR_U32,                                                                  \
+        phys_collider_id: SCALAR_U32,                                                              \
+        phys_joint_id: SCALAR_U32,                                                                 \
+        uint64_t: SCALAR_U64,                                                                      \
+        float: SCALAR_FLOAT,                                                                       \
+        float *: SCALAR_FLOAT,                                                                     \
+        phys_vec3: SCALAR_FLOAT,                                                                   \
+        phys_vec3 *: SCALAR_FLOAT,                                                                 \
+        phys_quat: SCALAR_FLOAT,                                                                   \
+        phys_quat *: SCALAR_FLOAT,                                                                 \
+        phys_pose: SCALAR_FLOAT,                                                                   \
+        phys_pose *: SCALAR_FLOAT,                                                                 \
+        phys_aabb: SCALAR_FLOAT,                                                                   \
+        phys_sym3: SCALAR_FLOAT)
+
+// A member of the type that RECORD names.
+#define FIELD(member)                                                                              \
+    { offsetof(RECORD, member), sizeof(((RECORD *)0)->member), SCALAR_OF(((RECORD *)0)->member) }
+
+// A record that has grown has a member that may be missing here.
+#define ASSERT_SIZE(bytes)                                                                         \
+    _Static_assert(sizeof(RECORD) == (bytes), "a record changed: see to its table, then this "     \
+                                              "size")
+
+#define RECORD phys_world_def
+static const phys_field settings_fields[] = {
+    FIELD(gravity),    FIELD(hz),           FIELD(substeps),  FIELD(sleep),
+    FIELD(continuous), FIELD(touch_margin), FIELD(max_pairs),
+};
+#undef RECORD
+
+#define RECORD phys_world
+static const phys_field world_fields[] = {
+    FIELD(steps),         FIELD(events_raised), FIELD(event_hash),
+    FIELD(slides),        FIELD(next_serial),   FIELD(next_joint_serial),
+    FIELD(has_intrusion), FIELD(interrupted),   FIELD(list_stays),
+};
+#undef RECORD
+
+#define RECORD phys_body
+ASSERT_SIZE(104);
+static const phys_field body_fields[] = {
+    FIELD(user),      FIELD(serial),        FIELD(type),           FIELD(locks),
+    FIELD(can_sleep), FIELD(pose),          FIELD(local_centre),   FIELD(mass),
+    FIELD(density),   FIELD(gravity_scale), FIELD(linear_damping), FIELD(angular_damping),
+    FIELD(max_speed),
+};
+#undef RECORD
+
+#define RECORD phys_mover
+ASSERT_SIZE(192);
+static const phys_field mover_fields[] = {
+    FIELD(velocity),
+    FIELD(linear_damping),
+    FIELD(angular_velocity),
+    FIELD(angular_damping),
+    FIELD(inverse_inertia),
+    FIELD(inverse_mass),
+    FIELD(max_speed),
+    FIELD(acceleration),
+    FIELD(tumbles),
+    FIELD(angular_acceleration),
+    FIELD(rotation),
+    FIELD(centre),
+    FIELD(rest_time),
+    FIELD(local_inertia),
+    FIELD(local_inverse_inertia),
+    FIELD(colours),
+    FIELD(refinement),
+    FIELD(refinement_time),
+};
+#undef RECORD
+
+#define RECORD phys_activity
+ASSERT_SIZE(48);
+static const phys_field activity_fields[] = {
+    FIELD(force),     FIELD(torque),   FIELD(carry),   FIELD(reach),
+    FIELD(supported), FIELD(squeezed), FIELD(stirred), FIELD(strain),
+};
+#undef RECORD
+
+#define RECORD phys_travel
+ASSERT_SIZE(32);
+static const phys_field travel_fields[] = {
+    FIELD(translation),
+    FIELD(turn),
+    FIELD(angle),
+};
+#undef RECORD
+
+#define RECORD phys_stride
+ASSERT_SIZE(32);
+static const phys_field stride_fields[] = {
+    FIELD(step),
+    FIELD(order),
+    FIELD(moved),
+};
+#undef RECORD
+
+#define RECORD phys_collider
+ASSERT_SIZE(192);
+static const phys_field collider_fields[] = {
+    FIELD(pose),        FIELD(centre),       FIELD(arm),     FIELD(layer),
+    FIELD(mask),        FIELD(serial),       FIELD(user),    FIELD(friction),
+    FIELD(restitution), FIELD(inner_radius), FIELD(trigger), FIELD(centred),
+    FIELD(moved),       FIELD(box),          FIELD(local),   FIELD(swing),
+};
+#undef RECORD
+
+#define RECORD phys_pair
+ASSERT_SIZE(192);
+static const phys_field pair_fields[] = {
+    FIELD(swings),        FIELD(flags),        FIELD(kind),           FIELD(gap),
+    FIELD(slack),         FIELD(axis),         FIELD(cache.words),    FIELD(facing),
+    FIELD(pushed_facing), FIELD(entered),      FIELD(intrusion),      FIELD(report.point),
+    FIELD(report.normal), FIELD(report.depth), FIELD(report.impulse),
+};
+#undef RECORD
+
+#define RECORD phys_contact
+ASSERT_SIZE(192);
+static const phys_field contact_fields[] = {
+    FIELD(point_count),   FIELD(colour),       FIELD(suspended),
+    FIELD(separations),   FIELD(impulses),     FIELD(friction_impulse),
+    FIELD(twist_impulse), FIELD(step_impulse), FIELD(push),
+    FIELD(normal),        FIELD(friction),     FIELD(offset),
+    FIELD(restitution),   FIELD(anchors),      FIELD(stiffness),
+    FIELD(allowance),     FIELD(temper),       FIELD(turns),
+};
+#undef RECORD
+
+#define RECORD phys_joint_record
+ASSERT_SIZE(152);
+static const phys_field joint_fields[] = {
+    FIELD(user),
+    FIELD(serial),
+    FIELD(bodies),
+    FIELD(type),
+    FIELD(colour),
+    FIELD(collide),
+    FIELD(frames),
+    FIELD(limits.enabled),
+    FIELD(limits.min),
+    FIELD(limits.max),
+    FIELD(motor.enabled),
+    FIELD(motor.speed),
+    FIELD(motor.max_force),
+    FIELD(spring.enabled),
+    FIELD(spring.hz),
+    FIELD(spring.damping),
+    FIELD(cone),
+    FIELD(break_force),
+    FIELD(length),
+};
+#undef RECORD
+
+#define RECORD phys_joint
+ASSERT_SIZE(192);
+static const phys_field solver_joint_fields[] = {
+    FIELD(sides[0].anchor),
+    FIELD(sides[1].anchor),
+    FIELD(frames),
+    FIELD(min),
+    FIELD(max),
+    FIELD(motor_speed),
+    FIELD(motor_force),
+    FIELD(spring_hz),
+    FIELD(spring_damping),
+    FIELD(rest),
+    FIELD(cone),
+    FIELD(memory.warm_linear),
+    FIELD(memory.angle),
+    FIELD(memory.step_linear),
+    FIELD(memory.warm_angular),
+    FIELD(memory.warm_cone),
+    FIELD(memory.step_angular),
+    FIELD(memory.warm_spring),
+    FIELD(memory.warm_motor),
+    FIELD(memory.warm_limit),
+};
+#undef RECORD
+
+#define RECORD phys_touch_note
+ASSERT_SIZE(44);
+static const phys_field note_fields[] = {
+    FIELD(from), FIELD(to), FIELD(point), FIELD(normal), FIELD(impulse),
+};
+#undef RECORD
+
+#define RECORD phys_event
+ASSERT_SIZE(120);
+static const phys_field event_fields[] = {
+    FIELD(kind),
+    FIELD(stays),
+    FIELD(self.body),
+    FIELD(self.collider),
+    FIELD(self.body_user),
+    FIELD(self.collider_user),
+    FIELD(other.body),
+    FIELD(other.collider),
+    FIELD(other.body_user),
+    FIELD(other.collider_user),
+    FIELD(point),
+    FIELD(normal),
+    FIELD(penetration),
+    FIELD(impulse),
+    FIELD(joint),
+    FIELD(joint_user),
+};
+#undef RECORD
+
+#define LAYOUT(fields)                                                                             \
+    { fields, sizeof(fields) / sizeof *(fields) }
+
+const phys_layout phys_layouts[RECORD_KINDS] = {
+    [RECORD_SETTINGS] = LAYOUT(settings_fields),
+    [RECORD_WORLD] = LAYOUT(world_fields),
+    [RECORD_BODY] = LAYOUT(body_fields),
+    [RECORD_MOVER] = LAYOUT(mover_fields),
+    [RECORD_ACTIVITY] = LAYOUT(activity_fields),
+    [RECORD_TRAVEL] = LAYOUT(travel_fields),
+    [RECORD_STRIDE] = LAYOUT(stride_fields),
+    [RECORD_COLLIDER] = LAYOUT(collider_fields),
+    [RECORD_PAIR] = LAYOUT(pair_fields),
+    [RECORD_CONTACT] = LAYOUT(contact_fields),
+    [RECORD_JOINT] = LAYOUT(joint_fields),
+    [RECORD_SOLVER_JOINT] = LAYOUT(solver_joint_fields),
+    [RECORD_NOTE] = LAYOUT(note_fields),
+    [RECORD_EVENT] = LAYOUT(event_fields),
+};

@@ -1,0 +1,52 @@
+// Which members of each record a snapshot holds. Saving and restoring both go by these tables.
+#ifndef PHYS_SNAPSHOT_LAYOUT_H
+#define PHYS_SNAPSHOT_LAYOUT_H
+
+#include "world/world.h"
+
+// Snapshots list these by number, so a new kind goes at the end.
+typedef enum phys_record_kind {
+    RECORD_SETTINGS,
+    RECORD_WORLD,
+    RECORD_BODY,
+    RECORD_MOVER,
+    RECORD_ACTIVITY,
+    RECORD_TRAVEL,
+    RECORD_STRIDE,
+    RECORD_COLLIDER,
+    RECORD_PAIR,
+    RECORD_CONTACT,
+    RECORD_JOINT,
+    RECORD_SOLVER_JOINT,
+    RECORD_NOTE,
+    RECORD_EVENT,
+    RECORD_KINDS,
+} phys_record_kind;
+
+typedef enum phys_scalar {
+    SCALAR_BOOL,
+    SCALAR_U8,
+    SCALAR_U16,
+    SCALAR_U32,
+    SCALAR_U64,
+    SCALAR_FLOAT,
+} phys_scalar;
+
+// A member that is made of scalars of one kind.
+typedef struct phys_field {
+    uint32_t offset, size;
+    phys_scalar scalar;
+} phys_field;
+
+typedef struct phys_layout {
+    const phys_field *fields;
+    uint32_t count;
+} phys_layout;
+
+extern const phys_layout phys_layouts[RECORD_KINDS];
+
+static inline uint32_t scalar_size(phys_scalar scalar) {
+    return scalar <= SCALAR_U8 ? 1 : scalar == SCALAR_U16 ? 2 : scalar == SCALAR_U64 ? 8 : 4;
+}
+
+#endif

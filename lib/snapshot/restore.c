@@ -1,0 +1,282 @@
+// Restoring a world, in the order that save.c writes it. Nothing that is read is trusted. Each
+// index is checked here before it is followed, and every list and link is built anew; the values,
+// and whether they fit together, are then left to phys_world_validate().
+#include "physsim/snapshot.h"
+
+#include "base/definition.h"
+#include "base/float_mode.h"
+#include "snapshot/shapes.h"
+#include "step/validate.h"
+#include "world/edit.h"
+#include "world/joint.h"
+#include "world/mover.h"
+#include "world/pair.h"
+#include "world/stride.h"
+
+// Besides its generation, a slot takes at least a place in the list of vacancies.
+enum { LEAST_SLOT_SIZE = 8 };
+
+static void read_vacancies(phys_reader *reader, phys_index_array *vacant, uint32_t slots) {
+    uint32_t count = read_u32(reader);
+    if (reader_expect(reader, count <= slots)) {
+        vacant->count = count;
+        phys_read_scalars(reader, SCALAR_U32, vacant->items, count);
+    }
+}
+
+// Fills an empty pool with records that are `blank` but for their generations.
+#define READ_SLOTS(reader, heap, pool, blank)                                                      \
+    do {                                                                                           \
+        uint32_t slots = phys_read_count(reader, LEAST_SLOT_SIZE);                                 \
+        bool room = reader_allocated(reader, POOL_RESERVE(heap, pool, slots));                     \
+        while (room && (pool).count < slots) {                                                     \
+            (pool).items[(pool).count] = (blank);                                                  \
+            (pool).items[(pool).count++].generation = read_u32(reader);                            \
+        }                                                                                          \
+        read_vacancies(reader, &(pool).vacant, (pool).count);                                      \
+    } while (0)
+
+static void read_pools(phys_reader *reader, phys_world *world) {
+    phys_heap *heap = &world->heap;
+    phys_graph *graph = &world->solver.graph;
+    const phys_body body = {.first_collider = PHYS_NONE,
+                            .last_collider = PHYS_NONE,
+                            .first_listener = PHYS_NONE,
+                            .first_joint = PHYS_NONE};
+    const phys_collider collider = {.body = PHYS_NONE, .next = PHYS_NONE, .first_pair = PHYS_NONE};
+    const phys_joint_record joint = {.bodies = {PHYS_NONE, PHYS_NONE}};
+    READ_SLOTS(reader, heap, world->bodies, body);
+    READ_SLOTS(reader, heap, world->colliders, collider);
+    READ_SLOTS(reader, heap, world->joints, joint);
+    if (reader_allocated(reader,
+                         ARRAY_RESERVE(heap, world->edited, world->bodies.capacity) &&
+                             ARRAY_RESERVE(heap, world->watched_joints, world->joints.capacity) &&
+                             phys_graph_reserve_joints(heap, graph, world->joints.count))) {
+        while (graph->joints.count < world->joints.count) {
+            ARRAY_APPEND(graph->joints, (phys_joint){.link = PHYS_NONE});
+        }
+    }
+}
+
+static void read_mover(phys_reader *reader, phys_world *world, uint32_t body) {
+    if (!reader_allocated(reader, phys_mover_reserve(world))) {
+        return;
+    }
+    phys_mover_create(world, body);
+    uint32_t slot = body_at(world, body)->mover;
+    phys_read_record(reader, RECORD_MOVER, mover_at(world, slot));
+    phys_read_record(reader, RECORD_ACTIVITY, activity_at(world, slot));
+    phys_read_record(reader, RECORD_TRAVEL, &world->solver.travels.items[slot]);
+    phys_read_record(reader, RECORD_TRAVEL, &world->courses.items[slot]);
+    if (read_bool(reader)) {
+        activity_at(world, slot)->awake_index = world->solver.awake.count;
+        ARRAY_APPEND(world->solver.awake, slot);
+    }
+    if (read_bool(reader) && reader_allocated(reader, strides_reserve(world, slot))) {
+        phys_read_record(reader, RECORD_STRIDE, &world->strides.items[slot]);
+        reader_expect(reader, vec3_is_finite(world->strides.items[slot].moved));
+    }
+}
+
+static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_slot,
+                          uint32_t slot) {
+    if (!reader_expect(reader, SLOT_IS_LIVE(world->colliders, slot) &&
+                                   collider_at(world, slot)->body == PHYS_NONE)) {
+        return;
+    }
+    phys_body *body = body_at(world, body_slot);
+    phys_collider *collider = collider_at(world, slot);
+    phys_read_record(reader, RECORD_COLLIDER, collider);
+    collider->shape = phys_read_shape(reader, world);
+    collider->body = body_slot;
+    collider->type = body->type;
+    *(body->first_collider == PHYS_NONE ? &body->first_collider
+                                        : &collider_at(world, body->last_collider)->next) = slot;
+    body->last_collider = slot;
+    phys_aabb box = collider->box;
+    if (reader_expect(reader, vec3_is_finite(box.min) && vec3_is_finite(box.max) &&
+                                  aabb_overlaps(box, box))) {
+        reader_allocated(
+            reader, phys_dynamic_tree_insert(&world->heap, tree_for(world, body->type), slot, box));
+    }
+}
+
+static void read_body(phys_reader *reader, phys_world *world, uint32_t slot) {
+    phys_body *body = body_at(world, slot);
+    uint8_t edits;
+    phys_read_scalars(reader, SCALAR_U8, &edits, 1);
+    if (edits) {
+        phys_body_list(world, slot, edits);
+    }
+    if (!generation_is_live(body->generation)) {
+        return;
+    }
+    phys_read_record(reader, RECORD_BODY, body);
+    if (reader_expect(reader, body->type <= PHYS_BODY_DYNAMIC) && body->type != PHYS_BODY_STATIC) {
+        read_mover(reader, world, slot);
+    }
+    for (uint32_t collider = read_u32(reader); collider != PHYS_NONE && reader_is_sound(reader);
+         collider = read_u32(reader)) {
+        read_collider(reader, world, slot, collider);
+    }
+}
+
+static void read_contacts(phys_reader *reader, phys_world *world, phys_pair *pair) {
+    phys_graph *graph = &world->solver.graph;
+    uint32_t count = phys_read_count(reader, phys_record_size(reader, RECORD_CONTACT));
+    if (!reader_expect(reader, count <= PHYS_MAX_PATCHES) ||
+        !reader_allocated(reader, phys_graph_reserve_contacts(&world->heap, graph, count))) {
+        return;
+    }
+    for (uint32_t *next = &pair->first_contact; count > 0; count--) {
+        *next = POOL_TAKE(graph->contacts);
+        phys_contact *contact = contact_at(world, *next);
+        *contact = (phys_contact){.next = PHYS_NONE, .link = PHYS_NONE};
+        phys_read_record(reader, RECORD_CONTACT, contact);
+        next = &contact->next;
+    }
+}
+
+static bool collider_is_read(const phys_world *world, uint32_t slot) {
+    return slot < world->colliders.count && collider_at(world, slot)->body != PHYS_NONE;
+}
+
+static void read_pair(phys_reader *reader, phys_world *world) {
+    uint32_t a = read_u32(reader), b = read_u32(reader);
+    if (!reader_expect(reader,
+                       a != b && collider_is_read(world, a) && collider_is_read(world, b))) {
+        return;
+    }
+    uint32_t slot = phys_pair_create(world, a, b);
+    phys_pair *pair = pair_at(world, slot);
+    phys_pair_deactivate(world, slot);
+    phys_read_record(reader, RECORD_PAIR, pair);
+    reader_expect(reader, pair->colliders[0] == a && pair->kind != PAIR_VACANT);
+    world->touching += pair_has(pair, PAIR_TOUCHING);
+    bool active = read_bool(reader);
+    read_contacts(reader, world, pair);
+    if (active) {
+        phys_pair_activate(world, slot);
+    }
+}
+
+static void read_pairs(phys_reader *reader, phys_world *world) {
+    uint32_t count = phys_read_count(reader, 8 + phys_record_size(reader, RECORD_PAIR));
+    reader_made(reader, phys_pairs_reserve(world, count));
+    for (uint32_t i = 0; i < count && reader_is_sound(reader); i++) {
+        read_pair(reader, world);
+    }
+}
+
+static void read_joint(phys_reader *reader, phys_world *world) {
+    uint32_t slot = read_u32(reader);
+    if (!reader_expect(reader, SLOT_IS_LIVE(world->joints, slot) &&
+                                   joint_at(world, slot)->bodies[0] == PHYS_NONE)) {
+        return;
+    }
+    const uint32_t *bodies = joint_at(world, slot)->bodies;
+    phys_joint *joint = solver_joint_at(world, slot);
+    phys_read_record(reader, RECORD_JOINT, joint_at(world, slot));
+    phys_read_record(reader, RECORD_SOLVER_JOINT, joint);
+    if (!reader_expect(reader,
+                       SLOT_IS_LIVE(world->bodies, bodies[0]) && bodies[0] != bodies[1] &&
+                           (bodies[1] == PHYS_NONE || SLOT_IS_LIVE(world->bodies, bodies[1])))) {
+        return;
+    }
+    for (uint32_t side = 0; side < 2 && bodies[side] != PHYS_NONE; side++) {
+        joint->sides[side].mover = body_at(world, bodies[side])->mover;
+    }
+    phys_joint_enlist(world, slot);
+    if (read_bool(reader)) {
+        phys_joint_activate(world, slot);
+    }
+}
+
+static phys_event read_event(phys_reader *reader) {
+    phys_event event = {0};
+    phys_read_record(reader, RECORD_EVENT, &event);
+    reader_expect(reader, (unsigned)event.kind <= PHYS_EVENT_JOINT_BREAK);
+    return event;
+}
+
+// The handles in these may be stale, as they may in any world.
+static void read_events(phys_reader *reader, phys_world *world) {
+    uint32_t count = phys_read_count(reader, phys_record_size(reader, RECORD_NOTE));
+    reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->touch_notes, count));
+    for (; count > 0 && reader_is_sound(reader); count--) {
+        phys_touch_note note = {0};
+        phys_read_record(reader, RECORD_NOTE, &note);
+        reader_expect(reader, vec3_is_finite(note.point) && vec3_is_finite(note.normal) &&
+                                  float_is_finite(note.impulse));
+        ARRAY_APPEND(world->touch_notes, note);
+    }
+    count = phys_read_count(reader, phys_record_size(reader, RECORD_EVENT));
+    reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->raised, count));
+    for (; count > 0 && reader_is_sound(reader); count--) {
+        uint64_t key;
+        phys_read_scalars(reader, SCALAR_U64, &key, 1);
+        ARRAY_APPEND(world->raised, (phys_raised){key, read_event(reader)});
+    }
+    count = phys_read_count(reader, phys_record_size(reader, RECORD_EVENT));
+    reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->events, count));
+    for (; count > 0 && reader_is_sound(reader); count--) {
+        ARRAY_APPEND(world->events, read_event(reader));
+    }
+}
+
+static void read_world(phys_reader *reader, phys_world *world) {
+    read_pools(reader, world);
+    for (uint32_t slot = 0; slot < world->bodies.count && reader_is_sound(reader); slot++) {
+        read_body(reader, world, slot);
+    }
+    read_pairs(reader, world);
+    for (uint32_t i = 0; i < POOL_LIVE(world->joints) && reader_is_sound(reader); i++) {
+        read_joint(reader, world);
+    }
+    read_events(reader, world);
+    phys_read_record(reader, RECORD_WORLD, world);
+    if (reader_expect(reader, reader->left == 0) &&
+        reader_made(reader, phys_world_validate(world, NULL))) {
+        graph_mark_changed(&world->solver.graph);
+        phys_dynamic_tree_maintain(&world->heap, &world->static_tree);
+        phys_dynamic_tree_maintain(&world->heap, &world->moving_tree);
+    }
+}
+
+// The default world, run as the caller wants.
+static phys_status take_host_settings(const phys_world_def *given, phys_world_def *def) {
+    *def = phys_world_def_default();
+    phys_status status = given ? DEFINITION_STATUS(given) : PHYS_OK;
+    if (given && status == PHYS_OK) {
+        def->threads = given->threads;
+        def->simd = given->simd;
+        def->scheduler = given->scheduler;
+        def->allocator = given->allocator;
+        def->timer = given->timer;
+    }
+    return status != PHYS_OK ? status : phys_world_def_is_valid(def) ? PHYS_OK : PHYS_ERROR_INVALID;
+}
+
+phys_status phys_world_restore(const phys_world_def *def, const void *bytes, size_t size,
+                               phys_world **out) {
+    FLOAT_MODE_SCOPE;
+    phys_world_def settings;
+    phys_status status =
+        out && (bytes || size == 0) ? take_host_settings(def, &settings) : PHYS_ERROR_INVALID;
+    if (status != PHYS_OK) {
+        return status;
+    }
+    phys_reader reader = phys_reader_open(bytes, size);
+    phys_read_record(&reader, RECORD_SETTINGS, &settings);
+    phys_world *world = NULL;
+    if (!reader_is_sound(&reader) || !reader_made(&reader, phys_world_create(&settings, &world))) {
+        return reader.status;
+    }
+    read_world(&reader, world);
+    if (reader_is_sound(&reader)) {
+        *out = world;
+    } else {
+        phys_world_free(world);
+    }
+    return reader.status;
+}
