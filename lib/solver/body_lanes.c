@@ -146,11 +146,13 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
     }
     lane_motion now = motion_gather(&velocities), moved = bodies->displacement;
     now.linear = limit_length(now.linear, bodies->max_speed);
+    lane_records displacements = group_rows(space->displacements, group);
+    lane pull = lane_gather(&velocities, offsetof(phys_seat, angular)).w;
+    lane stretch = lane_gather(&displacements, offsetof(phys_seat, angular)).w;
     lane_scatter(&outcomes, offsetof(phys_outcome, velocity),
-                 lane4_settle((lane4){now.linear, LANE_ZERO}));
+                 lane4_settle((lane4){now.linear, stretch}));
     lane_scatter(&outcomes, offsetof(phys_outcome, angular_velocity),
-                 lane4_settle((lane4){now.angular,
-                                      lane_gather(&velocities, offsetof(phys_seat, angular)).w}));
+                 lane4_settle((lane4){now.angular, pull}));
     lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
     lane_scatter(&travels, offsetof(phys_travel, translation),
                  lane4_settle((lane4){moved.linear, LANE_ZERO}));

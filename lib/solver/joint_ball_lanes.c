@@ -4,6 +4,7 @@
 typedef struct ball_lanes {
     joint_ends ends;
     lane3 bias;
+    lane gap_squared;
     lane3 impulse;
     // The response of the points to an impulse, as L D L^T: the inverse of D, and the rest of L.
     lane3 masses;
@@ -29,6 +30,7 @@ LANE_INLINE void aim(const phys_workspace *space, ball_lanes *ball) {
     lane3 gap =
         joint_follow(space, ends, side_rotation(space, &ends->a), side_rotation(space, &ends->b));
     float substep = space->settings.substep;
+    ball->gap_squared = lane3_dot(gap, gap);
     ball->bias =
         (lane3){joint_bias(gap.x, substep), joint_bias(gap.y, substep), joint_bias(gap.z, substep)};
 
@@ -70,7 +72,8 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, ball_lanes
     static const phys_joint idle = {.link = PHYS_NONE};
     lane_records joints = joint_records(space, bundle, &idle);
     joint_load_ends(space, bundle, &joints, &ball->ends);
-    ball->impulse = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v;
+    ball->impulse = lane3_scale(lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v,
+                                joint_from_stored(space));
     aim(space, ball);
     joint_motion v = joint_read(space, &ball->ends);
     look_ahead(ball, &v, space->settings.substep);
@@ -124,11 +127,12 @@ static void bounce(phys_workspace *space, ball_lanes *ball) {
 }
 
 static void store(phys_workspace *space, const phys_bundle *bundle, const ball_lanes *ball) {
-    joint_add_pull(space, &ball->ends);
+    joint_report(space, &ball->ends, lane_sqrt(ball->gap_squared) * (1 / JOINT_SLOP));
     phys_joint sink;
     lane_records joints = joint_records(space, bundle, &sink);
-    lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
-                 lane4_settle((lane4){ball->impulse, LANE_ZERO}));
+    lane_scatter(
+        &joints, offsetof(phys_joint, memory.warm_linear),
+        lane4_settle((lane4){lane3_scale(ball->impulse, joint_to_stored(space)), LANE_ZERO}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
                  lane4_settle((lane4){ball->ends.step_linear, LANE_ZERO}));
 }

@@ -16,6 +16,10 @@
 // The fastest that a rigid row's error is removed (m/s or rad/s).
 #define JOINT_CORRECTION_SPEED 20.0f
 
+// Errors that go unnoticed (m and rad). Larger ones call for finer sub-steps.
+#define JOINT_SLOP 0.001f
+#define JOINT_ANGULAR_SLOP 0.003f
+
 // Below this share of a row's response, what is left of it after elimination is rounding.
 #define LEAST_PIVOT 1e-6f
 
@@ -168,26 +172,40 @@ LANE_INLINE lane joint_lead(const joint_ends *ends, float substep) {
     return lane_select(chained, lane_splat(0.25f * substep), lane_splat(0.5f * substep));
 }
 
-LANE_INLINE void side_add_pull(phys_workspace *space, const lane_side *side, lane3 arm,
-                               lane3 impulse) {
+LANE_INLINE void side_report(phys_workspace *space, const lane_side *side, lane3 arm, lane3 impulse,
+                             lane stretch) {
     const lane_sym3 *inverse = &side->inverse_inertia;
     lane along =
         lane3_dot(arm, lane_sym3_apply(inverse, arm)) * lane_inverse_or_zero(lane3_dot(arm, arm));
     lane pull =
         lane_abs(lane3_dot(impulse, arm)) * (inverse->xx + inverse->yy + inverse->zz - along);
     LANE_EACH(i) {
-        if (side->seats[i] != PHYS_STATIC_SEAT) {
-            space->velocities[side->seats[i]].pull += pull[i];
+        uint32_t seat = side->seats[i];
+        if (seat != PHYS_STATIC_SEAT) {
+            space->velocities[seat].pull += pull[i];
+            space->displacements[seat].stretch =
+                float_max(space->displacements[seat].stretch, stretch[i]);
         }
     }
 }
 
-// Ends a step: tells the bodies how hard they were pulled.
-LANE_INLINE void joint_add_pull(phys_workspace *space, const joint_ends *ends) {
-    float scale = space->settings.substep / (float)space->settings.substeps;
-    lane3 impulse = lane3_scale(ends->step_linear, lane_splat(scale));
-    side_add_pull(space, &ends->a, ends->arm_a, impulse);
-    side_add_pull(space, &ends->b, ends->arm_b, impulse);
+// Ends a step: tells the bodies how hard they were pulled, and the joint's error in slops.
+LANE_INLINE void joint_report(phys_workspace *space, const joint_ends *ends, lane slops) {
+    const phys_solver_settings *settings = &space->settings;
+    lane3 impulse =
+        lane3_scale(ends->step_linear, lane_splat(settings->substep / (float)settings->substeps));
+    lane stretch = slops * (settings->refinement_factor * settings->refinement_factor);
+    side_report(space, &ends->a, ends->arm_a, impulse, stretch);
+    side_report(space, &ends->b, ends->arm_b, impulse, stretch);
+}
+
+// Warm impulses are stored as for the world's own sub-step.
+LANE_INLINE lane joint_to_stored(const phys_workspace *space) {
+    return lane_splat(space->settings.refinement_factor);
+}
+
+LANE_INLINE lane joint_from_stored(const phys_workspace *space) {
+    return lane_splat(1 / space->settings.refinement_factor);
 }
 
 // The speed at which a rigid row removes its error, negated.

@@ -285,7 +285,9 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lane
     lane_records joints = joint_records(space, bundle, &idle);
     lane4 linear = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear));
     lane4 angular = lane_gather(&joints, offsetof(phys_joint, memory.warm_angular));
-    lane4 driven = lane_gather(&joints, offsetof(phys_joint, memory.warm_spring));
+    lane scale = joint_from_stored(space);
+    lane3 driven =
+        lane3_scale(lane_gather(&joints, offsetof(phys_joint, memory.warm_spring)).v, scale);
     lane4 drive = lane_gather(&joints, offsetof(phys_joint, min));
     lane4 spring = lane_gather(&joints, offsetof(phys_joint, spring_hz));
 
@@ -301,33 +303,49 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lane
     joint->spring_damping = lane_min(spring.v.y, lane_splat(MOST_DAMPING));
     joint->motor_speed = drive.v.z;
     joint->motor_most = drive.w * substep;
-    joint->motor_impulse = driven.v.y;
-    joint->limit = (joint_limit){drive.v.x, drive.v.y, driven.v.z};
-    joint->cone = (joint_limit){lane_splat(-PHYS_NO_LIMIT), spring.w, angular.w};
+    joint->motor_impulse = driven.y;
+    joint->limit = (joint_limit){drive.v.x, drive.v.y, driven.z};
+    joint->cone = (joint_limit){lane_splat(-PHYS_NO_LIMIT), spring.w, angular.w * scale};
     LANE_NAME(phys_joints_aim)(space, joint);
-    joint->rows[joint->count - 1].impulse = driven.v.x;
-    share_out(joint, (lane_motion){linear.v, angular.v});
+    joint->rows[joint->count - 1].impulse = driven.x;
+    share_out(joint, (lane_motion){lane3_scale(linear.v, scale), lane3_scale(angular.v, scale)});
     joint_motion v = joint_read(space, &joint->ends);
     look_ahead(joint, &v, substep);
 }
 
+// The largest error among the locked rows and the limits.
+static lane slops_of(const joint_lanes *joint) {
+    lane most = LANE_ZERO;
+    for (unsigned i = 0; i < joint->count && joint->form != PHYS_FORM_SOFT_WELD; i++) {
+        const joint_limit *limit = i + 1 == joint->count ? &joint->limit : &joint->cone;
+        lane position = joint->rows[i].position;
+        lane error = i < joint->locked ? lane_abs(position)
+                                       : lane_max(limit->min - position, position - limit->max);
+        most =
+            lane_max(most, error * (row_turns(joint, i) ? 1 / JOINT_ANGULAR_SLOP : 1 / JOINT_SLOP));
+    }
+    return most;
+}
+
 static void store(phys_workspace *space, const phys_bundle *bundle, const joint_lanes *joint) {
-    joint_add_pull(space, &joint->ends);
+    joint_report(space, &joint->ends, slops_of(joint));
     phys_joint sink;
     lane_records joints = joint_records(space, bundle, &sink);
+    lane scale = joint_to_stored(space);
     lane_motion held = held_by(joint);
     lane3 driven = {joint->rows[joint->count - 1].impulse, joint->motor_impulse,
                     joint->limit.impulse};
     lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
-                 lane4_settle((lane4){held.linear, joint->angle}));
+                 lane4_settle((lane4){lane3_scale(held.linear, scale), joint->angle}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
                  lane4_settle((lane4){joint->ends.step_linear, LANE_ZERO}));
-    lane_scatter(&joints, offsetof(phys_joint, memory.warm_angular),
-                 lane4_settle((lane4){held.angular, joint->cone.impulse}));
+    lane_scatter(
+        &joints, offsetof(phys_joint, memory.warm_angular),
+        lane4_settle((lane4){lane3_scale(held.angular, scale), joint->cone.impulse * scale}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_angular),
                  lane4_settle((lane4){joint->step_angular, LANE_ZERO}));
     lane_scatter(&joints, offsetof(phys_joint, memory.warm_spring),
-                 lane4_settle((lane4){driven, LANE_ZERO}));
+                 lane4_settle((lane4){lane3_scale(driven, scale), LANE_ZERO}));
 }
 
 uint32_t LANE_NAME(phys_joint_vectors)(void) { return sizeof(joint_lanes) / sizeof(lane); }

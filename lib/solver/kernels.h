@@ -9,7 +9,10 @@ typedef struct phys_seat {
     alignas(32) phys_vec3 linear;
     float jolted; // Of a velocity: 1 once a bounce has reached it.
     phys_vec3 angular;
-    float pull; // Of a velocity, once joints are stored: see phys_outcome.
+    union {            // Set as joints are stored: see phys_outcome.
+        float pull;    // Of a velocity.
+        float stretch; // Of a displacement.
+    };
 } phys_seat;
 
 typedef struct phys_solver_settings {

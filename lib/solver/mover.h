@@ -51,6 +51,9 @@ typedef struct phys_travel {
 // ones and a result that is not finite must not be kept.
 typedef struct phys_outcome {
     alignas(16) phys_vec3 velocity;
+    // The largest error of its joints, as a multiple of what goes unnoticed, had the world's own
+    // sub-steps been taken.
+    float stretch;
     alignas(16) phys_vec3 angular_velocity;
     // Joints under load turn a body back into line like a spring. This is the square of the phase
     // that the spring gains in a sub-step.

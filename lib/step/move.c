@@ -9,12 +9,6 @@ enum { MOVER_GRAIN = 64 };
 // A body this far out, or this fast, has diverged: a little more and its squares would overflow.
 #define MOST_STATE 1e15f
 
-// A body is braced until its joints pull no harder than this (see phys_outcome), and keeps this
-// share of its inertia each step once they pull less.
-#define MOST_PULL 1.0f
-#define BRACING_KEPT 0.95f
-#define MOST_BRACING 1e9f
-
 static bool is_sound(const phys_mover *mover, const phys_travel *travel,
                      const phys_outcome *outcome) {
     phys_vec3 sizes = vec3_add(vec3_abs(outcome->velocity), vec3_abs(outcome->angular_velocity));
@@ -61,19 +55,6 @@ static bool take_flag(_Atomic bool *flag) {
     return raised;
 }
 
-// A light link under a heavy load would swing to and fro faster than sub-steps can follow, and tear
-// its chain apart. It is given the inertia that slows it enough, which fades with the load.
-static void brace(phys_activity *activity, phys_outcome *outcome) {
-    if (activity->bracing == 0 && outcome->pull <= MOST_PULL) {
-        return;
-    }
-    float growth = float_clamp(outcome->pull / MOST_PULL, BRACING_KEPT, MOST_BRACING);
-    activity->bracing = float_clamp((1 + activity->bracing) * growth - 1, 0, MOST_BRACING);
-    if (growth > 1) { // More inertia must not mean more energy.
-        outcome->angular_velocity = vec3_scale(outcome->angular_velocity, 1 / sqrtf(growth));
-    }
-}
-
 static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     phys_mover *mover = mover_at(world, slot);
     phys_activity *activity = activity_at(world, slot);
@@ -90,7 +71,9 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     }
     float gained = vec3_dot(vec3_sub(outcome.velocity, mover->velocity), mover->acceleration);
     activity->supported = gained < 0.5f * world->dt * vec3_length_squared(mover->acceleration);
-    brace(activity, &outcome);
+    if (outcome.stretch > 0 || outcome.pull > 0 || activity->bracing > 0) {
+        phys_bear_joints(world, slot, &outcome);
+    }
     activity->force = activity->torque = VEC3_ZERO;
     mover->velocity = outcome.velocity;
     mover->angular_velocity = outcome.angular_velocity;

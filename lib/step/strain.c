@@ -13,6 +13,12 @@
 #define UNEVEN_MASSES 12.0f
 #define VERY_UNEVEN_MASSES 40.0f
 
+// A body is braced until its joints pull no harder than this (see phys_outcome), and keeps this
+// share of its inertia each step once they pull less.
+#define MOST_PULL 1.0f
+#define BRACING_KEPT 0.95f
+#define MOST_BRACING 1e9f
+
 static void refine(phys_world *world, phys_mover *mover, uint32_t refinement) {
     if (refinement != mover->refinement) {
         graph_mark_changed(&world->solver.graph);
@@ -34,6 +40,16 @@ void phys_foresee_strain(phys_world *world, const phys_pair *pair) {
     }
 }
 
+// Sag goes with the square of the sub-step.
+static void ask_to_refine(const phys_world *world, uint32_t mover, float sag, float allowed) {
+    unsigned refinement = 1;
+    while (refinement < PHYS_MAX_REFINEMENT && sag > allowed * (float)(1u << 2 * refinement)) {
+        refinement++;
+    }
+    atomic_fetch_or_explicit(&activity_at(world, mover)->strain, (uint8_t)(1u << refinement),
+                             memory_order_relaxed);
+}
+
 // An impact is no load: it ends with no overlap to match its impulse.
 void phys_check_strain(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                        float impulse) {
@@ -46,12 +62,28 @@ void phys_check_strain(const phys_world *world, const phys_pair *pair, const phy
     if (sag <= allowed || allowed == 0 || -pair->gap * (float)(4u << 2 * b->refinement) < sag) {
         return;
     }
-    unsigned refinement = 1;
-    while (refinement < PHYS_MAX_REFINEMENT && sag > allowed * (float)(1u << 2 * refinement)) {
-        refinement++;
+    ask_to_refine(world, pair->movers[1], sag, allowed);
+}
+
+// A light link under a heavy load would swing to and fro faster than sub-steps can follow, and tear
+// its chain apart. It is given the inertia that slows it enough, which fades with the load.
+static void brace(phys_activity *activity, phys_outcome *outcome) {
+    if (activity->bracing == 0 && outcome->pull <= MOST_PULL) {
+        return;
     }
-    atomic_fetch_or_explicit(&activity_at(world, pair->movers[1])->strain,
-                             (uint8_t)(1u << refinement), memory_order_relaxed);
+    float growth = float_clamp(outcome->pull / MOST_PULL, BRACING_KEPT, MOST_BRACING);
+    activity->bracing = float_clamp((1 + activity->bracing) * growth - 1, 0, MOST_BRACING);
+    if (growth > 1) { // More inertia must not mean more energy.
+        outcome->angular_velocity = vec3_scale(outcome->angular_velocity, 1 / sqrtf(growth));
+    }
+}
+
+void phys_bear_joints(const phys_world *world, uint32_t mover, phys_outcome *outcome) {
+    brace(activity_at(world, mover), outcome);
+    float allowed = mover_at(world, mover)->refinement > 0 ? KEEP_REFINED_SHARE : 1;
+    if (outcome->stretch > allowed && islands_may_refine(&world->solver.islands, mover)) {
+        ask_to_refine(world, mover, outcome->stretch, allowed);
+    }
 }
 
 // Refinement rises at once and falls slowly, so that a swaying load does not switch it to and fro.
