@@ -79,6 +79,25 @@ LANE_INLINE lane3 lane_quat_unrotate(lane4 q, lane3 v) {
     return lane_quat_rotate((lane4){q.v, -q.w}, v);
 }
 
+// A tensor, such as an inertia, as seen after its frame is turned by q.
+LANE_INLINE lane_sym3 lane_sym3_turn(const lane_sym3 *m, lane4 q) {
+    lane3 t = lane3_add(q.v, q.v), w = lane3_scale(t, q.w);
+    lane xx = t.x * q.v.x, yy = t.y * q.v.y, zz = t.z * q.v.z;
+    lane xy = t.x * q.v.y, xz = t.x * q.v.z, yz = t.y * q.v.z;
+    lane3 x = {1 - (yy + zz), xy - w.z, xz + w.y};
+    lane3 y = {xy + w.z, 1 - (xx + zz), yz - w.x};
+    lane3 z = {xz - w.y, yz + w.x, 1 - (xx + yy)};
+    lane3 mx = lane_sym3_apply(m, x), my = lane_sym3_apply(m, y), mz = lane_sym3_apply(m, z);
+    return (lane_sym3){lane3_dot(x, mx), lane3_dot(y, my), lane3_dot(z, mz),
+                       lane3_dot(x, my), lane3_dot(x, mz), lane3_dot(y, mz)};
+}
+
+LANE_INLINE lane_sym3 lane_sym3_select(lane_mask mask, const lane_sym3 *yes, const lane_sym3 *no) {
+    return (lane_sym3){lane_select(mask, yes->xx, no->xx), lane_select(mask, yes->yy, no->yy),
+                       lane_select(mask, yes->zz, no->zz), lane_select(mask, yes->xy, no->xy),
+                       lane_select(mask, yes->xz, no->xz), lane_select(mask, yes->yz, no->yz)};
+}
+
 // Transposes each 4x4 block.
 LANE_INLINE lane4 lane_transpose(lane a, lane b, lane c, lane d) {
 #if PHYS_LANES == 8

@@ -161,8 +161,7 @@ static void eliminate(joint_lanes *joint, unsigned index) {
     row->mass = lane_inverse_or_zero(row->response);
 }
 
-void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint) {
-    lane4 a = side_rotation(space, &joint->ends.a), b = side_rotation(space, &joint->ends.b);
+void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint, lane4 a, lane4 b) {
     joint->gap = joint_follow(space, &joint->ends, a, b);
     add_rows(joint, lane_quat_mul(a, joint->frame_a), lane_quat_mul(b, joint->frame_b));
     for (unsigned i = 0; i < joint->count; i++) {

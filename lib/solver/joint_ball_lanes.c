@@ -25,10 +25,9 @@ LANE_INLINE void add_leverage(lane_sym3 *response, const lane_sym3 *inverse_iner
     response->zz += z.x * r.y - z.y * r.x;
 }
 
-LANE_INLINE void aim(const phys_workspace *space, ball_lanes *ball) {
+LANE_INLINE void aim(const phys_workspace *space, ball_lanes *ball, lane4 a, lane4 b) {
     joint_ends *ends = &ball->ends;
-    lane3 gap =
-        joint_follow(space, ends, side_rotation(space, &ends->a), side_rotation(space, &ends->b));
+    lane3 gap = joint_follow(space, ends, a, b);
     float substep = space->settings.substep;
     ball->gap_squared = lane3_dot(gap, gap);
     ball->bias =
@@ -74,7 +73,7 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, ball_lanes
     joint_load_ends(space, bundle, &joints, &ball->ends);
     ball->impulse = lane3_scale(lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v,
                                 joint_from_stored(space));
-    aim(space, ball);
+    aim(space, ball, side_rotation(space, &ball->ends.a), side_rotation(space, &ball->ends.b));
     joint_motion v = joint_read(space, &ball->ends);
     look_ahead(ball, &v, space->settings.substep);
 }
@@ -88,8 +87,7 @@ static void warm_start(phys_workspace *space, const ball_lanes *ball) {
 static void push(phys_workspace *space, ball_lanes *ball) {
     const joint_ends *ends = &ball->ends;
     joint_motion v = joint_read(space, ends);
-    v.a.angular = lane3_add(v.a.angular, lane_sym3_apply(&ends->a.inverse_inertia, ends->owed_a));
-    v.b.angular = lane3_sub(v.b.angular, lane_sym3_apply(&ends->b.inverse_inertia, ends->owed_b));
+    joint_pay(ends, &v);
     lane3 slip = lane3_add(joint_slip(ends, &v), ball->bias);
     lane3 impulse =
         lane3_scale(lane3_add(ball->impulse, stopping(ball, slip)), lane_splat(1 - JOINT_LEAK));
@@ -101,9 +99,16 @@ static void push(phys_workspace *space, ball_lanes *ball) {
 static void relax(phys_workspace *space, ball_lanes *ball) {
     joint_ends *ends = &ball->ends;
     lane3 old_a = ends->arm_a, old_b = ends->arm_b;
-    aim(space, ball);
-    ends->owed_a = lane3_cross(lane3_sub(ends->arm_a, old_a), ball->impulse);
-    ends->owed_b = lane3_cross(lane3_sub(ends->arm_b, old_b), ball->impulse);
+    lane4 a = side_rotation(space, &ends->a), b = side_rotation(space, &ends->b);
+    lane3 owed_a =
+        side_turn_inertia(&ends->a, &ends->inertia_a, a, lane3_cross(old_a, ball->impulse));
+    lane3 owed_b =
+        side_turn_inertia(&ends->b, &ends->inertia_b, b, lane3_cross(old_b, ball->impulse));
+    aim(space, ball, a, b);
+    ends->owed_a =
+        side_spin(&ends->a, owed_a, lane3_cross(lane3_sub(ends->arm_a, old_a), ball->impulse));
+    ends->owed_b =
+        side_spin(&ends->b, owed_b, lane3_cross(lane3_sub(ends->arm_b, old_b), ball->impulse));
     joint_motion v = joint_read(space, ends);
     lane3 change = stopping(ball, joint_slip(ends, &v));
     apply(ends, &v, change);

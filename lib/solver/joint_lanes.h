@@ -23,13 +23,21 @@
 // Below this share of a row's response, what is left of it after elimination is rounding.
 #define LEAST_PIVOT 1e-6f
 
+// A contact makes do with the inertia that a step began with. Through a joint, a slender body would
+// gain energy by that, so its inertia is turned with it.
+typedef struct turning_inertia {
+    lane_mask tumbles;
+    lane_sym3 local_inverse; // Set only if some lane tumbles.
+} turning_inertia;
+
 typedef struct joint_ends {
     lane_side a, b;
     lane3 anchor_a, anchor_b; // From the centres, in the frames of the seats.
     lane3 offset;             // From b's centre to a's, when the step began.
     lane3 arm_a, arm_b;       // From the centres to where the impulse acts, in world axes.
-    lane3 owed_a, owed_b;     // Angular impulses.
+    lane3 owed_a, owed_b;     // Angular velocities, for a to gain and b to lose.
     lane3 step_linear;
+    turning_inertia inertia_a, inertia_b;
 } joint_ends;
 
 typedef struct joint_motion {
@@ -65,11 +73,18 @@ LANE_INLINE lane_mask side_is_still(const lane_side *side) {
 
 // Returns the side's centre. A still side's is moved to its anchor.
 LANE_INLINE lane3 joint_load_side(const phys_workspace *space, const lane_records *joints,
-                                  unsigned index, lane_side *side, lane3 *anchor) {
+                                  unsigned index, lane_side *side, lane3 *anchor,
+                                  turning_inertia *inertia) {
     lane_records movers = joint_movers(space, joints, index);
     lane after[2];
     side->inverse_inertia = sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
     side->inverse_mass = after[0];
+    inertia->tumbles = lane_gather(&movers, offsetof(phys_mover, acceleration)).w > 0;
+    if (lane_bits(inertia->tumbles)) {
+        lane4 rotation = lane_gather(&movers, offsetof(phys_mover, rotation));
+        inertia->local_inverse =
+            lane_sym3_turn(&side->inverse_inertia, (lane4){rotation.v, -rotation.w});
+    }
     *anchor = lane_gather(joints, offsetof(phys_joint, sides) + index * sizeof(phys_joint_side)).v;
     lane3 centre = lane_gather(&movers, offsetof(phys_mover, centre)).v;
     lane_mask still = side_is_still(side);
@@ -93,8 +108,8 @@ LANE_INLINE void joint_load_ends(const phys_workspace *space, const phys_bundle 
             ends->b.seats[i] = crossed ? entries[i].a : entries[i].b;
         }
     }
-    lane3 centre_a = joint_load_side(space, joints, 0, &ends->a, &ends->anchor_a);
-    lane3 centre_b = joint_load_side(space, joints, 1, &ends->b, &ends->anchor_b);
+    lane3 centre_a = joint_load_side(space, joints, 0, &ends->a, &ends->anchor_a, &ends->inertia_a);
+    lane3 centre_b = joint_load_side(space, joints, 1, &ends->b, &ends->anchor_b, &ends->inertia_b);
     ends->offset = lane3_sub(centre_a, centre_b);
     ends->owed_a = ends->owed_b = ends->step_linear = LANE3_ZERO;
 }
@@ -110,6 +125,22 @@ LANE_INLINE lane3 side_translation(const phys_workspace *space, const lane_side 
     return lane_gather(&records, offsetof(phys_seat, linear)).v;
 }
 
+// Returns how much more spin an angular impulse gives after that.
+LANE_INLINE lane3 side_turn_inertia(lane_side *side, const turning_inertia *inertia, lane4 rotation,
+                                    lane3 impulse) {
+    if (!lane_bits(inertia->tumbles)) {
+        return LANE3_ZERO;
+    }
+    lane3 before = lane_sym3_apply(&side->inverse_inertia, impulse);
+    lane_sym3 turned = lane_sym3_turn(&inertia->local_inverse, rotation);
+    side->inverse_inertia = lane_sym3_select(inertia->tumbles, &turned, &side->inverse_inertia);
+    return lane3_sub(lane_sym3_apply(&side->inverse_inertia, impulse), before);
+}
+
+LANE_INLINE lane3 side_spin(const lane_side *side, lane3 spin, lane3 impulse) {
+    return lane3_add(spin, lane_sym3_apply(&side->inverse_inertia, impulse));
+}
+
 // Turns the arms, and returns the vector from b's anchor to a's.
 LANE_INLINE lane3 joint_follow(const phys_workspace *space, joint_ends *ends, lane4 rotation_a,
                                lane4 rotation_b) {
@@ -122,6 +153,11 @@ LANE_INLINE lane3 joint_follow(const phys_workspace *space, joint_ends *ends, la
 LANE_INLINE joint_motion joint_read(const phys_workspace *space, const joint_ends *ends) {
     return (joint_motion){side_read(space->velocities, &ends->a),
                           side_read(space->velocities, &ends->b)};
+}
+
+LANE_INLINE void joint_pay(const joint_ends *ends, joint_motion *v) {
+    v->a.angular = lane3_add(v->a.angular, ends->owed_a);
+    v->b.angular = lane3_sub(v->b.angular, ends->owed_b);
 }
 
 LANE_INLINE void joint_write(phys_workspace *space, const joint_ends *ends, const joint_motion *v) {

@@ -67,7 +67,7 @@ LANE_INLINE lane_motion joint_relative(const joint_ends *ends, const joint_motio
     return (lane_motion){joint_slip(ends, v), lane3_sub(v->a.angular, v->b.angular)};
 }
 
-// Sets out the rows for the bodies' present poses: everything in them but their impulses.
-void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint);
+// Sets out the rows for the bodies' present rotations: everything in them but their impulses.
+void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint, lane4 a, lane4 b);
 
 #endif

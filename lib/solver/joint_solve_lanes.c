@@ -187,8 +187,9 @@ static void push(phys_workspace *space, joint_lanes *joint) {
     const joint_ends *ends = &joint->ends;
     float substep = space->settings.substep;
     joint_motion v = joint_read(space, ends);
-    side_gain(&ends->a, &v.a, joint->owed_linear, ends->owed_a);
-    side_lose(&ends->b, &v.b, joint->owed_linear, ends->owed_b);
+    joint_pay(ends, &v);
+    v.a.linear = lane3_add_scaled(v.a.linear, joint->owed_linear, ends->a.inverse_mass);
+    v.b.linear = lane3_sub_scaled(v.b.linear, joint->owed_linear, ends->b.inverse_mass);
 
     bool soft = joint->form == PHYS_FORM_SOFT_WELD;
     lane_softness softness = {.impulse_scale = lane_splat(JOINT_LEAK)};
@@ -219,11 +220,16 @@ static void aim_again(const phys_workspace *space, joint_lanes *joint) {
     joint_ends *ends = &joint->ends;
     lane_motion held = held_by(joint), old = joint->applied;
     lane3 old_a = moment_at(ends->arm_a, old), old_b = moment_at(ends->arm_b, old);
-    LANE_NAME(phys_joints_aim)(space, joint);
+    lane4 a = side_rotation(space, &ends->a), b = side_rotation(space, &ends->b);
+    lane3 owed_a = side_turn_inertia(&ends->a, &ends->inertia_a, a, old_a);
+    lane3 owed_b = side_turn_inertia(&ends->b, &ends->inertia_b, b, old_b);
+    LANE_NAME(phys_joints_aim)(space, joint, a, b);
     share_out(joint, held);
     joint->owed_linear = lane3_sub(joint->applied.linear, old.linear);
-    ends->owed_a = lane3_sub(moment_at(ends->arm_a, joint->applied), old_a);
-    ends->owed_b = lane3_sub(moment_at(ends->arm_b, joint->applied), old_b);
+    ends->owed_a =
+        side_spin(&ends->a, owed_a, lane3_sub(moment_at(ends->arm_a, joint->applied), old_a));
+    ends->owed_b =
+        side_spin(&ends->b, owed_b, lane3_sub(moment_at(ends->arm_b, joint->applied), old_b));
 }
 
 static void count_impulse(joint_lanes *joint, lane_motion impulse) {
@@ -306,7 +312,8 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lane
     joint->motor_impulse = driven.y;
     joint->limit = (joint_limit){drive.v.x, drive.v.y, driven.z};
     joint->cone = (joint_limit){lane_splat(-PHYS_NO_LIMIT), spring.w, angular.w * scale};
-    LANE_NAME(phys_joints_aim)(space, joint);
+    LANE_NAME(phys_joints_aim)
+    (space, joint, side_rotation(space, &joint->ends.a), side_rotation(space, &joint->ends.b));
     joint->rows[joint->count - 1].impulse = driven.x;
     share_out(joint, (lane_motion){lane3_scale(linear.v, scale), lane3_scale(angular.v, scale)});
     joint_motion v = joint_read(space, &joint->ends);
