@@ -87,10 +87,10 @@ static const phys_field mover_fields[] = {
 #undef RECORD
 
 #define RECORD phys_activity
-ASSERT_SIZE(48);
+ASSERT_SIZE(52);
 static const phys_field activity_fields[] = {
-    FIELD(force),     FIELD(torque),   FIELD(carry),   FIELD(reach),
-    FIELD(supported), FIELD(squeezed), FIELD(stirred), FIELD(strain),
+    FIELD(force),    FIELD(torque),  FIELD(carry),  FIELD(reach),   FIELD(supported),
+    FIELD(squeezed), FIELD(stirred), FIELD(strain), FIELD(bracing),
 };
 #undef RECORD
 
