@@ -140,9 +140,8 @@ bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float marg
 
 // A rough unit direction in one word of a cache. No direction packs to 0.
 static inline uint32_t direction_pack(phys_vec3 unit) {
-    return (uint32_t)(int32_t)(unit.x * 510 + 512.5f) |
-           (uint32_t)(int32_t)(unit.y * 510 + 512.5f) << 10 |
-           (uint32_t)(int32_t)(unit.z * 510 + 512.5f) << 20;
+    lane steps = lane_clamp(lane_of_vec3(unit), lane_splat(-1), lane_splat(1)) * 510 + 512.5f;
+    return (uint32_t)steps[0] | (uint32_t)steps[1] << 10 | (uint32_t)steps[2] << 20;
 }
 
 static inline phys_vec3 direction_unpack(uint32_t word) {
