@@ -165,9 +165,35 @@ static void take_points(contact *c, const phys_clipped *clipped) {
     }
 }
 
+typedef enum face_role {
+    FACE_SURE,
+    FACE_INLAND, // No edge near the solid falls away, so only a corner of the solid can touch
+                 // first.
+    FACE_OTHER,
+} face_role;
+
+static bool covers_a_corner(const phys_facet *facet, const phys_outline *outline) {
+    uint32_t covered = 0;
+    for (uint32_t first = 0; first < outline->count; first += 4) {
+        lane_mask inside = {-1, -1, -1, -1};
+        for (int i = 0; i < 3; i++) {
+            phys_vec3 from = facet->points[i], edge = vec3_sub(facet->points[(i + 1) % 3], from);
+            quad arms = quad_sub(outline->points[first / 4], quad_splat(from));
+            float slack = facet->rounding * 2 * vec3_largest(vec3_abs(edge));
+            inside &= quad_along(arms, vec3_cross(facet->normal, edge)) >= -slack;
+        }
+        covered |= lane_bits(inside);
+    }
+    return covered != 0;
+}
+
 static void clip_to_facet(const gathering *g, const phys_facet *facet, const source *plane,
-                          phys_clipped *out) {
+                          bool needs_corner, phys_clipped *out) {
     phys_outline outline, face;
+    phys_solid_outline(&g->solid, vec3_negate(plane->normal), &outline);
+    if (needs_corner && !covers_a_corner(facet, &outline)) {
+        return;
+    }
     bool is_reversed = vec3_dot(plane->normal, facet->normal) < 0;
     face.count = 3;
     face.normal = plane->normal;
@@ -175,18 +201,16 @@ static void clip_to_facet(const gathering *g, const phys_facet *facet, const sou
     const phys_vec3 *points = facet->points;
     face.points[0] =
         quad_of(points[0], points[1 + is_reversed], points[2 - is_reversed], points[0]);
-    phys_solid_outline(&g->solid, vec3_negate(plane->normal), &outline);
     phys_outline_clip(&outline, &face, plane->normal, g->margin, out);
 }
 
-// Returns whether the contact is sure.
-static bool touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, float height,
-                       phys_patch_point deepest) {
+static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, float height,
+                       phys_patch_point deepest, face_role role) {
     contact *c = next_contact(g);
-    c->is_sure = leads_to_facet(g, facet, height, deepest);
+    c->is_sure = role == FACE_SURE;
     c->is_crease = c->is_pierced = false;
     if (!c->is_sure && g->solid.type == PHYS_SHAPE_SPHERE) {
-        return false;
+        return;
     }
     float offset = vec3_dot(normal, facet->points[0]) + SHIELD_SLACK + facet->rounding;
     c->source = (source){
@@ -194,7 +218,7 @@ static bool touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, 
     phys_clipped clipped;
     clipped.count = 0;
     if (g->solid.type != PHYS_SHAPE_SPHERE) {
-        clip_to_facet(g, facet, &c->source, &clipped);
+        clip_to_facet(g, facet, &c->source, role == FACE_INLAND, &clipped);
     }
     float least = least_separation(clipped.points, clipped.count);
     if (c->is_sure && least > deepest.separation + PATCH_TOLERANCE) {
@@ -209,7 +233,6 @@ static bool touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, 
         take_points(c, &clipped);
         keep_contact(g, c);
     }
-    return c->is_sure;
 }
 
 static void touch_crease(gathering *g, const phys_facet *facet, const phys_crease *crease) {
@@ -257,13 +280,13 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
 
 // A crease can be touched only from outside the wedge between its triangles, so one of them must
 // see the other fall away from the solid's centre. If both do, the first speaks for it.
-static inline bool speaks_for(const gathering *g, const phys_facet *facet, int edge, phys_vec3 up) {
+// Sets `falls` unless the surface runs on flat or rises.
+static inline bool speaks_for(const gathering *g, const phys_facet *facet, int edge, phys_vec3 up,
+                              bool *falls) {
     uint32_t opposite = mesh_opposite_vertex(g->sheet.shape->data, facet->index, edge);
-    if (opposite == PHYS_NONE) {
-        return true;
-    }
     bool is_first = sheet_is_first(&g->sheet, facet, edge, opposite);
-    if (g->is_larger) {
+    if (opposite == PHYS_NONE || g->is_larger) {
+        *falls = true;
         return is_first;
     }
     phys_vec3 start = facet->points[edge], arm = vec3_sub(sheet_vertex(&g->sheet, opposite), start);
@@ -272,7 +295,9 @@ static inline bool speaks_for(const gathering *g, const phys_facet *facet, int e
     float height = vec3_dot(other_up, vec3_sub(g->centre, start)) * vec3_dot(other_up, up);
     bool is_folded = vec3_dot(other_up, facet->normal) <= 0;
     bool other_sees_fall = !is_folded & (height > 2 * (SHIELD_SLACK + facet->rounding) * squared);
-    return ((drop > 0) | (is_folded & (drop > -SHIELD_SLACK))) & (is_first | !other_sees_fall);
+    bool sees_fall = (drop > 0) | (is_folded & (drop > -SHIELD_SLACK));
+    *falls |= sees_fall;
+    return sees_fall & (is_first | !other_sees_fall);
 }
 
 static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges) {
@@ -288,15 +313,17 @@ static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges
     if (deepest.separation > g->margin) {
         return;
     }
-    if (touch_face(g, facet, up, fabsf(height), deepest) &&
-        deepest.separation > -10 * SHIELD_SLACK) {
-        return; // Its edges are behind its own plane.
-    }
+    bool is_sure = leads_to_facet(g, facet, fabsf(height), deepest);
+    bool is_deep = deepest.separation < -10 * SHIELD_SLACK, falls = false;
+
+    // The edges of a sure face are behind its own plane.
     uint32_t spoken = 0;
-    while (edges) {
+    while (edges && (is_deep || !is_sure)) {
         int edge = lanes_pop(&edges);
-        spoken |= (uint32_t)speaks_for(g, facet, edge, up) << edge;
+        spoken |= (uint32_t)speaks_for(g, facet, edge, up, &falls) << edge;
     }
+    face_role role = is_sure ? FACE_SURE : is_deep || falls ? FACE_OTHER : FACE_INLAND;
+    touch_face(g, facet, up, fabsf(height), deepest, role);
     while (spoken) {
         phys_crease crease;
         if (phys_sheet_crease(&g->sheet, facet, lanes_pop(&spoken), &crease)) {
