@@ -96,6 +96,7 @@ outcome command_check(arguments given) {
          .word = &chosen->each.report},
         {"--verbose", NULL, "name the scenes that pass too", 'v', .flag = &chosen->verbose},
         {"--list", NULL, "print the scenes' paths, and run nothing", .flag = &request.list},
+        option_paranoid(&chosen->each.paranoid),
         option_threads(&chosen->each.threads, "use up to N threads for each scene (1)"),
         option_simd(&request.simd),
         option_root(&request.roots),

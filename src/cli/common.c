@@ -33,6 +33,11 @@ option option_frames(uint32_t *frames) {
                     .max = SCENE_MAX_FRAMES};
 }
 
+option option_paranoid(bool *paranoid) {
+    return (option){"--paranoid", NULL, "check the engine's invariants after every step",
+                    .flag = paranoid};
+}
+
 option option_simd(uint32_t *simd) {
     return (option){"--simd", "auto|baseline", "which vector instructions to use (auto)",
                     .choice = simd};

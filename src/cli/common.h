@@ -11,6 +11,7 @@ option option_output(const char **path, const char *help);
 option option_threads(uint32_t *threads, const char *help);
 option option_tolerance(double *tolerance);
 option option_frames(uint32_t *frames);
+option option_paranoid(bool *paranoid);
 option option_simd(uint32_t *simd); // Gives a phys_simd.
 
 // How many cores this process may use.

@@ -2,6 +2,7 @@
 #include "run/save.h"
 #include <errno.h>
 
+#include "audit/audit.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "log/writer.h"
@@ -16,7 +17,7 @@
 typedef struct run_request {
     const char *path, *output, *save, *resume;
     uint32_t save_frame, format, frames, threads, simd, states, hash;
-    bool stay;
+    bool stay, paranoid;
     word_list roots;
 } run_request;
 
@@ -77,7 +78,8 @@ static outcome save(runner *run, const char *path) {
 }
 
 // Plays the run into its log. Whatever stops the run, the log so far is kept.
-static outcome play(runner *run, const run_request *request, const run_options *options) {
+static outcome play(runner *run, const run_request *request, const run_options *options,
+                    diagnostics *faults) {
     file_output output;
     int error = file_output_open(&output, request->output);
     if (error) {
@@ -89,13 +91,16 @@ static outcome play(runner *run, const run_request *request, const run_options *
     log_write_header(&writer, phys_engine_revision(), file_base_name(request->path));
     run_add_sink(run, (run_sink){run_log_types(&options->log), log_write, &writer});
 
-    outcome result = OUTCOME_OK;
+    auditor *audit = NULL;
+    outcome result =
+        request->paranoid ? audit_open(&audit, run, options->path, faults) : OUTCOME_OK;
     while (result == OUTCOME_OK && !run_is_over(run) && !writer.error) {
-        result = run_advance(run);
+        result = audit ? audit_advance(audit) : run_advance(run);
         if (result == OUTCOME_OK && request->save && run_frame(run) == request->save_frame) {
             result = save(run, request->save);
         }
     }
+    audit_close(audit);
 
     error = writer.error;
     if (error) {
@@ -161,7 +166,7 @@ static outcome run_scene(const run_request *request) {
         result = check_save_frame(run, request, options.frames);
     }
     if (result == OUTCOME_OK) {
-        result = play(run, request, &options);
+        result = play(run, request, &options, &faults);
     }
     if (result == OUTCOME_OK) {
         result = judge(run, &loaded, options.path, &faults);
@@ -189,6 +194,7 @@ outcome command_run(arguments given) {
          .number = &request.save_frame, .max = SCENE_MAX_FRAMES, .word = &request.save},
         {"--resume", "FILE", "begin after the frame that was saved in FILE",
          .word = &request.resume},
+        option_paranoid(&request.paranoid),
         option_threads(&request.threads, "use up to N threads (one a core, at most 8)"),
         option_simd(&request.simd),
         option_root(&request.roots),

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "audit/audit.h"
 #include "log/diff.h"
 #include "log/writer.h"
 #include "run/run.h"
@@ -137,9 +138,14 @@ static size_t play(trial *out, const scene *loaded, const char *path, const tria
     if (out->result == OUTCOME_OK) {
         run_add_sink(run, (run_sink){run_log_types(&settings.log), log_write, &writer});
     }
-    while (out->result == OUTCOME_OK && !run_is_over(run) && !writer.error) {
-        out->result = run_advance(run);
+    auditor *audit = NULL;
+    if (out->result == OUTCOME_OK && options->paranoid) {
+        out->result = audit_open(&audit, run, path, faults);
     }
+    while (out->result == OUTCOME_OK && !run_is_over(run) && !writer.error) {
+        out->result = audit ? audit_advance(audit) : run_advance(run);
+    }
+    audit_close(audit);
     if (writer.error == EFBIG) {
         fail(out, OUTCOME_SYSTEM, "stopped at frame %u: the log passed the limit of 256 MiB",
              run_frame(run));

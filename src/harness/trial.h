@@ -10,7 +10,7 @@ typedef struct trial_options {
     uint32_t threads;
     phys_simd simd;
     double tolerance;
-    bool update;
+    bool update, paranoid;
     const char *report; // The folder for files about failures, or null.
 } trial_options;
 

@@ -1,0 +1,217 @@
+#include "audit/auditor.h"
+
+const char *invariant_name(invariant which) {
+    static const char *const names[] = {"none",  "finite", "structure", "events",
+                                        "touch", "tunnel", "inside",    "energy"};
+    return names[which];
+}
+
+// ---- Failing
+
+bool audit_fail(auditor *audit, invariant which, const char *format, ...) {
+    if (audit->result != OUTCOME_OK) {
+        return false;
+    }
+    text cause = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&cause, format, arguments);
+    va_end(arguments);
+    audit->result = OUTCOME_FAILED;
+    audit->broken = which;
+    diagnostics_add(audit->faults, audit->result, audit->path, (position){0},
+                    "frame %u: invariant \"%s\" failed: %s", run_frame(audit->run),
+                    invariant_name(which), text_string(&cause));
+    text_free(&cause);
+    return false;
+}
+
+bool audit_out_of_memory(auditor *audit) {
+    if (audit->result == OUTCOME_OK) {
+        audit->result = OUTCOME_SYSTEM;
+        diagnostics_add(audit->faults, audit->result, audit->path, (position){0},
+                        "stopped at frame %u: out of memory", run_frame(audit->run));
+    }
+    return false;
+}
+
+const char *audit_body_name(auditor *audit, int side, const census_body *body) {
+    return run_body_name(audit->run, body->def.user, &audit->names[side]);
+}
+
+const char *audit_collider_name(auditor *audit, int side, uint64_t body, uint64_t collider) {
+    return run_collider_name(audit->run, body, collider, &audit->names[side]);
+}
+
+// ---- Finite numbers, and the world's own records
+
+static bool are_finite(phys_vec3 a, phys_vec3 b, float c, float d) {
+    return isfinite(length_of(a) + length_of(b) + c + d);
+}
+
+static bool finite_check(auditor *audit) {
+    for (size_t i = 0; i < audit->after.bodies.count; i++) {
+        const census_body *body = &audit->after.bodies.items[i];
+        phys_quat q = body->def.rotation;
+        if (!are_finite(body->def.position, body->def.velocity, q.x, q.y) ||
+            !are_finite(body->def.position, body->def.angular_velocity, q.z, q.w)) {
+            return audit_fail(audit, INVARIANT_FINITE, "the state of %s is not finite",
+                              audit_body_name(audit, 0, body));
+        }
+    }
+    for (size_t i = 0; i < audit->after.joints.count; i++) {
+        const census_joint *joint = &audit->after.joints.items[i];
+        const phys_joint_state *state = &joint->state;
+        if (!are_finite(state->force, state->torque, state->angle, state->travel)) {
+            return audit_fail(audit, INVARIANT_FINITE, "a reading of the joint %s is not finite",
+                              run_joint_name(audit->run, joint->def.user));
+        }
+    }
+    size_t count;
+    const phys_event *events = phys_world_events(audit->world, &count);
+    for (const phys_event *event = events; count > 0; count--, event++) {
+        if (!are_finite(event->point, event->normal, event->penetration, event->impulse)) {
+            return audit_fail(
+                audit, INVARIANT_FINITE, "the %s of %s and %s is not finite",
+                phys_event_kind_name(event->kind),
+                audit_collider_name(audit, 0, event->self.body_user, event->self.collider_user),
+                audit_collider_name(audit, 1, event->other.body_user, event->other.collider_user));
+        }
+    }
+    return true;
+}
+
+static bool structure_check(auditor *audit) {
+    const char *fault;
+    phys_status status = phys_world_validate(audit->world, &fault);
+    if (status == PHYS_ERROR_MEMORY) {
+        return audit_out_of_memory(audit);
+    }
+    return status == PHYS_OK || audit_fail(audit, INVARIANT_STRUCTURE, "%s", fault);
+}
+
+// ---- Following the world
+
+static bool reserve_histories(auditor *audit, size_t count) {
+    while (audit->histories.count < count) {
+        // Nothing is known of what befell a body before the audit began.
+        history unknown = {.placed = true, .strained = audit->resumed};
+        if (!ARRAY_PUSH(audit->histories, unknown)) {
+            return audit_out_of_memory(audit);
+        }
+    }
+    return true;
+}
+
+static bool check_step(auditor *audit) {
+    if (!census_take(&audit->after, audit->world) ||
+        !census_find_overlaps(&audit->after, audit->world, &audit->before)) {
+        return audit_out_of_memory(audit);
+    }
+    audit->settings = phys_world_get_def(audit->world);
+    bool sound = reserve_histories(audit, audit->after.bodies.count) && finite_check(audit) &&
+                 structure_check(audit) && events_check(audit) && touch_check(audit) &&
+                 groups_find(audit) && tunnel_check(audit) && inside_check(audit) &&
+                 energy_check(audit);
+    for (size_t i = 0; i < audit->histories.count; i++) {
+        audit->histories.items[i].placed = audit->histories.items[i].pushed = false;
+    }
+    // A joint that breaks lets its bodies collide.
+    audit->edited = audit->after.joints.count != audit->before.joints.count;
+    audit->resumed = false;
+    return sound;
+}
+
+static void note_body_edit(history *past, phys_edit_kind kind) {
+    switch (kind) {
+    case PHYS_EDIT_BODY_CREATE: *past = (history){.placed = true}; break;
+    case PHYS_EDIT_BODY_POSE: past->placed = past->strained = true; break;
+    case PHYS_EDIT_BODY_SLIDE: past->pushed = past->strained = true; break;
+    case PHYS_EDIT_BODY_FORCE:
+    case PHYS_EDIT_BODY_TORQUE: past->pushed = true; break;
+    case PHYS_EDIT_BODY_TYPE:
+    case PHYS_EDIT_COLLIDER_CREATE:
+    case PHYS_EDIT_COLLIDER_FILTER:
+    case PHYS_EDIT_COLLIDER_TRIGGER: past->placed = true; break;
+    default: break;
+    }
+}
+
+static void observe(const phys_world *world, const phys_edit *edit, void *context) {
+    auditor *audit = context;
+    if (audit->result != OUTCOME_OK) {
+        return;
+    }
+    if (edit->kind == PHYS_EDIT_STEP) {
+        check_step(audit);
+        return;
+    }
+    audit->edited = true;
+    if (edit->kind == PHYS_EDIT_BODY_REMOVE || edit->kind == PHYS_EDIT_COLLIDER_REMOVE) {
+        events_note_removal(audit, edit);
+    }
+    if (phys_body_exists(world, edit->body) &&
+        reserve_histories(audit, (size_t)edit->body.index + 1)) {
+        note_body_edit(&audit->histories.items[edit->body.index], edit->kind);
+    }
+}
+
+static bool prepare(auditor *audit) {
+    if (audit->edited) {
+        return (census_take(&audit->before, audit->world) &&
+                census_find_overlaps(&audit->before, audit->world, &audit->before)) ||
+               audit_out_of_memory(audit);
+    }
+    census old = audit->before;
+    audit->before = audit->after;
+    audit->after = old;
+    audit->edited = true; // Until a step fills `after` again.
+    return true;
+}
+
+outcome audit_advance(auditor *audit) {
+    outcome played = prepare(audit) ? run_advance(audit->run) : OUTCOME_OK;
+    return outcome_worst(played, audit->result);
+}
+
+invariant audit_broken(const auditor *audit) { return audit->broken; }
+
+outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *faults) {
+    phys_world *world = run_world(run);
+    auditor first = {.run = run,
+                     .world = world,
+                     .path = path,
+                     .faults = faults,
+                     .edited = true,
+                     .resumed = phys_world_get_stats(world).steps > 0};
+    *out = malloc(sizeof first);
+    if (!*out) {
+        audit_out_of_memory(&first);
+        return OUTCOME_SYSTEM;
+    }
+    **out = first;
+    if (!events_begin(*out)) {
+        audit_close(*out);
+        *out = NULL;
+        return OUTCOME_SYSTEM;
+    }
+    phys_world_observe(world, observe, *out);
+    return OUTCOME_OK;
+}
+
+void audit_close(auditor *audit) {
+    if (!audit) {
+        return;
+    }
+    phys_world_observe(audit->world, NULL, NULL);
+    census_free(&audit->before);
+    census_free(&audit->after);
+    free(audit->touching.items);
+    free(audit->touched.items);
+    free(audit->stays.items);
+    free(audit->histories.items);
+    free(audit->groups.items);
+    text_free(&audit->names[0]);
+    text_free(&audit->names[1]);
+    free(audit);
+}

@@ -1,0 +1,41 @@
+// Checking the engine after every step of a run, from outside: what --paranoid does.
+//
+// Each invariant holds in every scene, however hard it is on the engine. Where a scene could break
+// one by rights, as a motor adds energy, that part of the scene is left out for as long as it
+// could.
+#ifndef AUDIT_AUDIT_H
+#define AUDIT_AUDIT_H
+
+#include "run/run.h"
+
+typedef enum invariant {
+    INVARIANT_NONE,
+    INVARIANT_FINITE,    // Every state, event and joint reading is a finite number.
+    INVARIANT_STRUCTURE, // The world's records agree, and its trees agree with brute force.
+    INVARIANT_EVENTS,    // Enters, stays and exits balance.
+    INVARIANT_TOUCH,     // Colliders that overlap are reported as touching.
+    INVARIANT_TUNNEL,    // No dynamic body passes into or through a static solid.
+    INVARIANT_INSIDE,    // No body stays inside a solid that it is free to leave.
+    INVARIANT_ENERGY,    // No group of bodies gains energy that nothing gave it.
+} invariant;
+
+typedef struct auditor auditor;
+
+// Takes the place of the world's observer. `path` names the scene in what is added to `faults`.
+// On failure `*out` is null.
+outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *faults);
+
+// Call it before run_close(). Null is ignored.
+void audit_close(auditor *audit);
+
+// run_advance(), and the checks. OUTCOME_FAILED if the step broke an invariant; that frame is still
+// played to its end.
+outcome audit_advance(auditor *audit);
+
+// The first invariant that was broken.
+invariant audit_broken(const auditor *audit);
+
+// A word such as "energy".
+const char *invariant_name(invariant which);
+
+#endif

@@ -1,0 +1,207 @@
+// The step's events must be just the difference between what touched before it and what does now.
+#include "audit/auditor.h"
+
+// Colliders that overlap by more than this are certainly touching (m).
+#define CERTAIN_DEPTH 0.002
+
+static uint64_t key_of(phys_collider_id id) { return (uint64_t)id.index << 32 | id.generation; }
+
+static int compare_entries(const void *left, const void *right) {
+    const phys_event *a = &((const ledger_entry *)left)->pair;
+    const phys_event *b = &((const ledger_entry *)right)->pair;
+    uint64_t x = key_of(a->self.collider), y = key_of(b->self.collider);
+    if (x == y) {
+        x = key_of(a->other.collider);
+        y = key_of(b->other.collider);
+    }
+    return (x > y) - (x < y);
+}
+
+static ledger_entry *find(const ledger *pairs, phys_collider_id self, phys_collider_id other) {
+    ledger_entry wanted = {.pair = {.self.collider = self, .other.collider = other}};
+    return pairs->count > 0
+               ? bsearch(&wanted, pairs->items, pairs->count, sizeof wanted, compare_entries)
+               : NULL;
+}
+
+static bool is_trigger(phys_event_kind kind) { return kind >= PHYS_EVENT_TRIGGER_ENTER; }
+
+// The entry for an event's pair, if it is of the same kind.
+static ledger_entry *find_like(const ledger *pairs, const phys_event *event) {
+    ledger_entry *entry = find(pairs, event->self.collider, event->other.collider);
+    return entry && is_trigger(entry->pair.kind) == is_trigger(event->kind) ? entry : NULL;
+}
+
+bool events_begin(auditor *audit) {
+    phys_world_stats stats = phys_world_get_stats(audit->world);
+    size_t count = stats.touching;
+    if (!ARRAY_RESERVE(audit->stays, count) || !ARRAY_RESERVE(audit->touching, count) ||
+        phys_world_touching(audit->world, audit->stays.items, count, &count) != PHYS_OK) {
+        return audit_out_of_memory(audit);
+    }
+    for (size_t i = 0; i < count; i++) {
+        audit->touching.items[i] = (ledger_entry){.pair = audit->stays.items[i]};
+    }
+    if (count > 0) {
+        qsort(audit->touching.items, count, sizeof(ledger_entry), compare_entries);
+    }
+    audit->touching.count = count;
+    audit->events_raised = stats.events;
+    return true;
+}
+
+static bool is_removed_by(const phys_event_side *side, const phys_edit *edit) {
+    return edit->kind == PHYS_EDIT_BODY_REMOVE ? same_body(side->body, edit->body)
+                                               : same_collider(side->collider, edit->collider);
+}
+
+void events_note_removal(auditor *audit, const phys_edit *edit) {
+    for (size_t i = 0; i < audit->touching.count; i++) {
+        ledger_entry *entry = &audit->touching.items[i];
+        if (!entry->removed &&
+            (is_removed_by(&entry->pair.self, edit) || is_removed_by(&entry->pair.other, edit))) {
+            entry->removed = true;
+            entry->exit_due = edit->flag;
+        }
+    }
+}
+
+static bool fail(auditor *audit, const phys_event *pair, const char *what) {
+    return audit_fail(
+        audit, INVARIANT_EVENTS, "%s and %s %s",
+        audit_collider_name(audit, 0, pair->self.body_user, pair->self.collider_user),
+        audit_collider_name(audit, 1, pair->other.body_user, pair->other.collider_user), what);
+}
+
+static bool check_exit(auditor *audit, const phys_event *event) {
+    ledger_entry *old = find_like(&audit->touched, event);
+    if (!old) {
+        // It may be owed to a removal from before the audit began.
+        return audit->resumed || fail(audit, event, "raised an exit without an enter");
+    }
+    if (old->exited || (old->removed && !old->exit_due)) {
+        return fail(audit, event, "raised an exit after their pair had ended");
+    }
+    old->exited = true;
+    return event->stays == old->pair.stays ||
+           fail(audit, event, "raised an exit with the wrong count of stays");
+}
+
+static bool check_enter(auditor *audit, const phys_event *event) {
+    const ledger_entry *old = find(&audit->touched, event->self.collider, event->other.collider);
+    const ledger_entry *now = find_like(&audit->touching, event);
+    if (old && !old->exited) {
+        return fail(audit, event, "raised a second enter without an exit");
+    }
+    if (!now || now->pair.stays != 0) {
+        return fail(audit, event, "raised an enter, but have not just begun to touch");
+    }
+    return event->penetration >= 0 || fail(audit, event, "raised a negative penetration");
+}
+
+// Counts the enters, and the events that are neither enters nor stays.
+static bool check_raised(auditor *audit, size_t *enters, size_t *endings) {
+    size_t count;
+    const phys_event *events = phys_world_events(audit->world, &count);
+    bool sound = true;
+    for (size_t i = 0; sound && i < count; i++) {
+        switch (events[i].kind) {
+        case PHYS_EVENT_COLLISION_ENTER:
+        case PHYS_EVENT_TRIGGER_ENTER:
+            ++*enters;
+            sound = check_enter(audit, &events[i]);
+            break;
+        case PHYS_EVENT_COLLISION_EXIT:
+        case PHYS_EVENT_TRIGGER_EXIT:
+            ++*endings;
+            sound = check_exit(audit, &events[i]);
+            break;
+        case PHYS_EVENT_JOINT_BREAK: ++*endings; break;
+        default:
+            sound = find_like(&audit->touching, &events[i]) ||
+                    fail(audit, &events[i], "raised a stay, but do not touch");
+        }
+    }
+    return sound;
+}
+
+static bool check_old_pairs(auditor *audit, size_t *staying) {
+    for (size_t i = 0; i < audit->touched.count; i++) {
+        const ledger_entry *old = &audit->touched.items[i];
+        if (old->exited || (old->removed && !old->exit_due)) {
+            continue;
+        }
+        const ledger_entry *now = find_like(&audit->touching, &old->pair);
+        if (!now) {
+            return fail(audit, &old->pair, "stopped touching without an exit");
+        }
+        if (now->pair.stays != old->pair.stays + 1) {
+            return fail(audit, &old->pair, "did not raise exactly one stay");
+        }
+        ++*staying;
+    }
+    return true;
+}
+
+static bool has_entered(const auditor *audit, const phys_event *pair) {
+    size_t count;
+    const phys_event *events = phys_world_events(audit->world, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (events[i].kind + 1 == pair->kind &&
+            same_collider(events[i].self.collider, pair->self.collider) &&
+            same_collider(events[i].other.collider, pair->other.collider)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The slow search for a culprit, once the counts have shown that there is one.
+static bool blame_new_pair(auditor *audit) {
+    for (size_t i = 0; i < audit->touching.count; i++) {
+        const phys_event *pair = &audit->touching.items[i].pair;
+        const ledger_entry *old = find_like(&audit->touched, pair);
+        if ((!old || old->exited) && !has_entered(audit, pair)) {
+            return fail(audit, pair, "touch without an enter");
+        }
+    }
+    return audit_fail(audit, INVARIANT_EVENTS, "a pair raised its enter twice");
+}
+
+bool events_check(auditor *audit) {
+    ledger spare = audit->touched;
+    audit->touched = audit->touching;
+    audit->touching = spare;
+    uint64_t raised_before = audit->events_raised;
+    size_t enters = 0, endings = 0, staying = 0;
+    if (!events_begin(audit) || !check_raised(audit, &enters, &endings) ||
+        !check_old_pairs(audit, &staying)) {
+        return false;
+    }
+    if (enters + staying != audit->touching.count) {
+        return blame_new_pair(audit);
+    }
+    size_t counted = (size_t)(audit->events_raised - raised_before),
+           due = enters + staying + endings;
+    return counted == due || audit_fail(audit, INVARIANT_EVENTS,
+                                        "the world counted %zu events, not %zu", counted, due);
+}
+
+bool touch_check(auditor *audit) {
+    const census *now = &audit->after;
+    for (size_t i = 0; i < now->overlaps.count; i++) {
+        const census_collider *own = &now->colliders.items[now->overlaps.items[i].collider];
+        const phys_hit *other = &now->overlaps.items[i].other;
+        if (other->penetration > CERTAIN_DEPTH + rounding_at(own->pose.position) &&
+            !find(&audit->touching, own->id, other->collider) &&
+            !find(&audit->touching, other->collider, own->id)) {
+            uint64_t body = now->bodies.items[own->body.index].def.user;
+            return audit_fail(audit, INVARIANT_TOUCH,
+                              "%s and %s overlap by %.3g m, but are not reported as touching",
+                              audit_collider_name(audit, 0, body, own->def.user),
+                              audit_collider_name(audit, 1, other->body_user, other->collider_user),
+                              other->penetration);
+        }
+    }
+    return true;
+}
