@@ -13,9 +13,11 @@ phys_sin_cos phys_sin_cos_of(float angle) {
     int64_t nearest = (int64_t)(quarters + (quarters < 0 ? -0.5 : 0.5));
     double x = (quarters - (double)nearest) * HALF_PI;
     double sine = 1, cosine = 1;
-    for (int n = 12; n > 0; n -= 2) { // Taylor series, from the innermost term outwards.
-        sine = 1 - sine * x * x / (n * (n + 1));
-        cosine = 1 - cosine * x * x / (n * (n - 1));
+    // Taylor series, from the innermost term outwards. Unrolled, its divisions are constants.
+#pragma GCC unroll 6
+    for (int n = 12; n > 0; n -= 2) {
+        sine = 1 - sine * (x * x * (1.0 / (n * (n + 1))));
+        cosine = 1 - cosine * (x * x * (1.0 / (n * (n - 1))));
     }
     float s = (float)(sine * x), c = (float)cosine;
     const phys_sin_cos by_quadrant[4] = {{s, c}, {c, -s}, {-s, -c}, {-c, s}};

@@ -36,6 +36,7 @@ typedef struct bounce_lanes {
     lane restitution;
     lane impact_speeds[PHYS_CONTACT_POINTS]; // 0 where it is too slow to bounce.
     lane impulses[PHYS_CONTACT_POINTS];
+    lane_mask pushed[PHYS_CONTACT_POINTS]; // At any time in the step.
 } bounce_lanes;
 
 typedef struct contact_lanes {

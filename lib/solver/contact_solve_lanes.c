@@ -8,7 +8,10 @@
 // A point that ends a step this close took part in its contact's impact (m).
 #define IMPACT_REACH 0.0005f
 
-enum { BOUNCE_SWEEPS = 4 };
+// A pass that changes speeds by more than this is dealing with an impact (m/s).
+#define IMPACT_SPEED 0.5f
+
+enum { IMPACT_SWEEPS = 4, BOUNCE_SWEEPS = 4 };
 
 typedef struct velocities {
     lane_motion a, b;
@@ -90,10 +93,64 @@ LANE_INLINE void solve_friction(contact_lanes *c, unsigned points, bool anchored
     f->impulse = impulse;
 }
 
-LANE_INLINE lane speed_after(const point_lanes *point, unsigned index, lane speed,
-                             const lane *changes) {
-    POINT_EACH(j, index) { speed += point->coupling[j] * changes[j]; }
-    return speed;
+// One pass over a contact's points. Each wants its speed at zero or above, and takes the impulse
+// `kept * its last - mass * speed`, or none if that would pull.
+typedef struct point_pass {
+    lane speeds[PHYS_CONTACT_POINTS]; // With their biases, before any of the changes.
+    lane masses[PHYS_CONTACT_POINTS], kept[PHYS_CONTACT_POINTS];
+    lane changes[PHYS_CONTACT_POINTS];
+} point_pass;
+
+LANE_INLINE lane coupling_of(const contact_lanes *c, unsigned i, unsigned j) {
+    if (i == j) {
+        return lane_inverse_or_zero(c->points[i].mass);
+    }
+    return i > j ? c->points[i].coupling[j] : c->points[j].coupling[i];
+}
+
+// The first point that an impact meets takes too much of it, and one sweep would leave a flat
+// landing spinning. So the `struck` lanes go on until their points agree.
+LANE_INLINE void settle_points(contact_lanes *c, unsigned points, point_pass *pass,
+                               lane_mask struck) {
+    lane own[PHYS_CONTACT_POINTS];
+    POINT_EACH(i, points) { own[i] = coupling_of(c, i, i); }
+    for (unsigned sweep = 0; sweep < IMPACT_SWEEPS; sweep++) {
+        POINT_EACH(i, points) {
+            lane speed = pass->speeds[i], last = c->points[i].impulse;
+            POINT_EACH(j, points) {
+                speed += (i == j ? own[i] : coupling_of(c, i, j)) * pass->changes[j];
+            }
+            lane impulse = lane_max(last * pass->kept[i] - pass->masses[i] * speed, LANE_ZERO);
+            c->points[i].impulse = lane_select(struck, impulse, last);
+            pass->changes[i] += c->points[i].impulse - last;
+        }
+    }
+}
+
+// Returns the sum of the points' impulses.
+LANE_INLINE lane solve_points(contact_lanes *c, unsigned points, bool anchored, velocities *v,
+                              point_pass *pass) {
+    lane upset = LANE_ZERO, load = LANE_ZERO;
+    POINT_EACH(i, points) {
+        point_lanes *point = &c->points[i];
+        lane speed = pass->speeds[i];
+        POINT_EACH(j, i) { speed += point->coupling[j] * pass->changes[j]; }
+        lane impulse =
+            lane_max(point->impulse * pass->kept[i] - pass->masses[i] * speed, LANE_ZERO);
+        pass->changes[i] = impulse - point->impulse;
+        point->impulse = impulse;
+        upset += lane_abs(pass->changes[i]);
+    }
+    if (points > 1) {
+        lane_mask struck =
+            (upset > IMPACT_SPEED * c->points[0].mass) & (c->points[1].start < PHYS_MAX_LENGTH);
+        if (lane_bits(struck)) {
+            settle_points(c, points, pass, struck);
+        }
+    }
+    apply_normal(c, points, anchored, v, pass->changes);
+    POINT_EACH(i, points) { load += c->points[i].impulse; }
+    return load;
 }
 
 LANE_INLINE void warm_start(phys_workspace *space, contact_lanes *c, unsigned points,
@@ -109,23 +166,22 @@ LANE_INLINE void warm_start(phys_workspace *space, contact_lanes *c, unsigned po
 // A point with a gap may close just that gap. One in overlap is pushed out by a damped spring.
 LANE_INLINE void push(phys_workspace *space, contact_lanes *c, unsigned points, bool anchored) {
     velocities v = read_both(space->velocities, c, anchored);
-    lane speeds[PHYS_CONTACT_POINTS], changes[PHYS_CONTACT_POINTS], load = LANE_ZERO;
-    contact_openings(c, points, anchored, v.a, v.b, speeds);
+    point_pass pass;
+    contact_openings(c, points, anchored, v.a, v.b, pass.speeds);
     lane rate = lane_splat(1 / space->settings.substep);
     POINT_EACH(i, points) {
-        point_lanes *point = &c->points[i];
+        const point_lanes *point = &c->points[i];
         lane_mask overlaps = point->separation <= 0;
         lane bias = point->separation * lane_select(overlaps, c->softness.rate, rate);
-        bias = lane_max(bias, lane_splat(-MAX_PUSH_SPEED));
-        lane kept = 1 - lane_keep(overlaps, c->softness.impulse_scale);
-        lane speed = speed_after(point, i, speeds[i] + bias, changes);
-        lane impulse = lane_max(point->impulse * kept - point->mass * kept * speed, LANE_ZERO);
-        changes[i] = impulse - point->impulse;
-        point->impulse = impulse;
-        load += impulse;
+        pass.speeds[i] += lane_max(bias, lane_splat(-MAX_PUSH_SPEED));
+        pass.kept[i] = 1 - lane_keep(overlaps, c->softness.impulse_scale);
+        pass.masses[i] = point->mass * pass.kept[i];
     }
-    apply_normal(c, points, anchored, &v, changes);
+    lane load = solve_points(c, points, anchored, &v, &pass);
     c->push += load;
+    if (c->bounces) {
+        POINT_EACH(i, points) { contact_bounce(c, points)->pushed[i] |= c->points[i].impulse > 0; }
+    }
 
     // Friction is solved when relaxing. But what was carried over from an impact has just lost the
     // load behind it, and must go before it moves the bodies.
@@ -139,26 +195,23 @@ LANE_INLINE void push(phys_workspace *space, contact_lanes *c, unsigned points, 
 
 LANE_INLINE void relax(phys_workspace *space, contact_lanes *c, unsigned points, bool anchored) {
     velocities moved = read_both(space->displacements, c, anchored);
-    lane opened[PHYS_CONTACT_POINTS], speeds[PHYS_CONTACT_POINTS], changes[PHYS_CONTACT_POINTS];
+    lane opened[PHYS_CONTACT_POINTS];
     contact_openings(c, points, anchored, moved.a, moved.b, opened);
     velocities v = read_both(space->velocities, c, anchored);
-    contact_openings(c, points, anchored, v.a, v.b, speeds);
-    lane rate = lane_splat(1 / space->settings.substep), load = LANE_ZERO;
+    point_pass pass;
+    contact_openings(c, points, anchored, v.a, v.b, pass.speeds);
+    lane rate = lane_splat(1 / space->settings.substep);
     POINT_EACH(i, points) {
         point_lanes *point = &c->points[i];
         point->separation = point->start + opened[i];
         // A point that has not arrived must not brake now for a sub-step that may be in the next
         // step: that would raise its event, and bounce it, a step early.
         lane_mask arrived = (point->separation <= 0) | (point->impulse > 0);
-        lane bias = lane_max(point->separation, LANE_ZERO) * rate;
-        lane speed = speed_after(point, i, speeds[i] + bias, changes);
-        lane impulse =
-            lane_max(point->impulse - lane_keep(arrived, point->mass) * speed, LANE_ZERO);
-        changes[i] = impulse - point->impulse;
-        point->impulse = impulse;
-        load += impulse;
+        pass.speeds[i] += lane_max(point->separation, LANE_ZERO) * rate;
+        pass.kept[i] = lane_splat(1);
+        pass.masses[i] = lane_keep(arrived, point->mass);
     }
-    apply_normal(c, points, anchored, &v, changes);
+    lane load = solve_points(c, points, anchored, &v, &pass);
     c->step_impulse += load;
     solve_friction(c, points, anchored, &v, load, NULL);
     write_both(space->velocities, c, anchored, v);
@@ -189,13 +242,6 @@ void LANE_NAME(phys_contacts_relax)(phys_workspace *space, const phys_bundle *bu
     SPECIALISED(relax, space, bundle)
 }
 
-static lane coupling_of(const contact_lanes *c, unsigned i, unsigned j) {
-    if (i == j) {
-        return lane_inverse_or_zero(c->points[i].mass);
-    }
-    return i > j ? c->points[i].coupling[j] : c->points[j].coupling[i];
-}
-
 // Sweeps over the points until they agree, so that a flat landing does not leave spinning. A bounce
 // never takes more impulse than restitution allows of what stopped the bodies: it adds no energy.
 static lane_mask solve_bounce(contact_lanes *c, unsigned points, velocities *v, lane_mask jolted) {
@@ -206,7 +252,8 @@ static lane_mask solve_bounce(contact_lanes *c, unsigned points, velocities *v, 
     contact_openings(c, points, false, v->a, v->b, speeds);
     for (unsigned i = 0; i < points; i++) {
         lane_mask near = (c->points[i].separation < IMPACT_REACH) | (c->points[i].impulse > 0);
-        lane_mask struck = near & (c->step_impulse > 0) & (bounce->impact_speeds[i] > 0);
+        lane_mask struck =
+            (near | bounce->pushed[i]) & (c->step_impulse > 0) & (bounce->impact_speeds[i] > 0);
         speeds[i] -= lane_keep(struck, bounce->restitution * bounce->impact_speeds[i]);
         active[i] = struck | (near & jolted);
         bounces |= struck;

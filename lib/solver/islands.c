@@ -38,7 +38,7 @@ static void count_links(phys_islands *islands, const phys_graph *graph) {
         if (islands_hold_link(islands, link)) {
             phys_island *island = &islands->list.items[islands->of_mover.items[link->b]];
             island->link_count++;
-            island->ghost_count += link->anchored & islands_hold(islands, link->a);
+            island->ghost_count += link->anchored && islands_hold(islands, link->a);
         }
     }
 }
@@ -55,7 +55,7 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
     }
     for (uint32_t i = 0; i < graph->links.count; i++) {
         const phys_link *link = &graph->links.items[i];
-        if (!link->anchored & islands_hold_link(islands, link)) {
+        if (!link->anchored && islands_hold_link(islands, link)) {
             join(parents, of_mover[link->a], of_mover[link->b]);
         }
     }

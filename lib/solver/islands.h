@@ -49,8 +49,8 @@ static inline bool islands_may_refine(const phys_islands *islands, uint32_t move
 
 // Whether a link is solved in this step: no dynamic end of it sleeps.
 static inline bool islands_hold_link(const phys_islands *islands, const phys_link *link) {
-    return (link->kind != PHYS_LINK_IDLE) & islands_hold(islands, link->b) &
-           (link->anchored | islands_hold(islands, link->a));
+    return link->kind != PHYS_LINK_IDLE && islands_hold(islands, link->b) &&
+           (link->anchored || islands_hold(islands, link->a));
 }
 
 bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,

@@ -2,7 +2,7 @@
 
 #include "math/lanes.h"
 
-enum { BOUNCE_PASSES = 4, BODY_GRAIN = 16, BUNDLE_GRAIN = 6 };
+enum { BOUNCE_PASSES = 6, BODY_GRAIN = 16, BUNDLE_GRAIN = 6 };
 
 // One batch, and the team if the batch is shared.
 typedef struct batch_run {
