@@ -9,8 +9,8 @@
 #include "solver/seats.h"
 
 // A rigid row is a stiff spring: each push removes this share of its error, and lets this share of
-// its impulse leak away. With less leak, chains ring and gain energy.
-#define JOINT_CORRECTION 0.28f
+// its impulse leak away. With less leak than half the correction, chains ring and gain energy.
+#define JOINT_CORRECTION 0.2f
 #define JOINT_LEAK 0.1f
 
 // The fastest that a rigid row's error is removed (m/s or rad/s).

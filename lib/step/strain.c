@@ -6,6 +6,10 @@
 // contact.
 #define KEEP_REFINED_SHARE 0.4f
 
+// Each change of sub-step shifts the energy of a swing a little, so joints keep what refinement
+// they have down to this stretch.
+#define KEEP_STRETCH 0.1f
+
 // How long finer sub-steps outlast the load that called for them (s).
 #define REFINEMENT_TIME 0.5f
 
@@ -80,9 +84,11 @@ static void brace(phys_activity *activity, phys_outcome *outcome) {
 
 void phys_bear_joints(const phys_world *world, uint32_t mover, phys_outcome *outcome) {
     brace(activity_at(world, mover), outcome);
-    float allowed = mover_at(world, mover)->refinement > 0 ? KEEP_REFINED_SHARE : 1;
-    if (outcome->stretch > allowed && islands_may_refine(&world->solver.islands, mover)) {
-        ask_to_refine(world, mover, outcome->stretch, allowed);
+    if (outcome->stretch > 1 && islands_may_refine(&world->solver.islands, mover)) {
+        ask_to_refine(world, mover, outcome->stretch, 1);
+    }
+    if (outcome->stretch > KEEP_STRETCH) {
+        mover_at(world, mover)->refinement_time = float_max(REFINEMENT_TIME, 2 * world->dt);
     }
 }
 
