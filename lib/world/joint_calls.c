@@ -61,7 +61,7 @@ static phys_quat frame_along(phys_vec3 axis) {
     if (axis.x >= 0) {
         return quat_normalize((phys_quat){0, -axis.z, axis.y, 1 + axis.x});
     }
-    return quat_normalize((phys_quat){axis.y, 1 - axis.x, 0, axis.z});
+    return quat_normalize((phys_quat){axis.y, 1 - axis.x, 0, -axis.z});
 }
 
 phys_status phys_joint_create(phys_world *world, const phys_joint_def *def, phys_joint_id *out) {
