@@ -15,6 +15,8 @@ static const struct command {
     {"check", command_check, "check scenes against their expectations and goldens"},
     {"diff", command_diff, "compare two logs and explain the first difference"},
     {"validate", command_validate, "read scenes and report every fault, without stepping"},
+    {"shrink", command_shrink, "make a failing scene as small as it can be"},
+    {"fuzz", command_fuzz, "try random scenes against the engine's invariants"},
     {"pack", command_pack, "write a scene with every mesh file inlined"},
     {"schema", command_schema, "print the JSON Schema of scene files"},
     {"bench", command_bench, "time a step and a query, by phase, and measure memory"},

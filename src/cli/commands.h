@@ -11,6 +11,8 @@ outcome command_run(arguments given);
 outcome command_check(arguments given);
 outcome command_diff(arguments given);
 outcome command_validate(arguments given);
+outcome command_shrink(arguments given);
+outcome command_fuzz(arguments given);
 outcome command_pack(arguments given);
 outcome command_schema(arguments given);
 outcome command_bench(arguments given);

@@ -1,0 +1,77 @@
+// physsim fuzz
+#include "harness/fuzz.h"
+
+#include <errno.h>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "harness/isolate.h"
+#include "harness/random_scene.h"
+
+enum { DEFAULT_COUNT = 1000, DEFAULT_TIMEOUT = 60, DEFAULT_RUNS = 2000 };
+
+static outcome print_scene(uint64_t seed) {
+    scene made;
+    int error = random_scene(&made, seed) ? scene_save(&made, "-") : ENOMEM;
+    scene_free(&made);
+    return error ? cli_cannot_write("-", error) : OUTCOME_OK;
+}
+
+static outcome fuzz_files(fuzz_options *chosen, arguments given) {
+    for (size_t i = 0; i < given.count; i++) {
+        if (strcmp(given.items[i], "-") == 0) {
+            return options_refuse("fuzz", "a scene must be a file, not standard input");
+        }
+    }
+    chosen->paths = (const char *const *)given.items;
+    chosen->count = (uint32_t)given.count;
+    return fuzz_scenes(chosen);
+}
+
+outcome command_fuzz(arguments given) {
+    uint32_t cores = cli_cores();
+    fuzz_options chosen = {.seed = 1,
+                           .count = DEFAULT_COUNT,
+                           .folder = "fuzz-failures",
+                           .jobs = cores < ISOLATE_MAX_JOBS ? cores : ISOLATE_MAX_JOBS,
+                           .timeout = DEFAULT_TIMEOUT,
+                           .max_runs = DEFAULT_RUNS};
+    word_list roots = {0};
+    bool print = false;
+    const option options[] = {
+        {"--seed", "N", "the first scene's seed; the next scene has the next (1)",
+         .wide = &chosen.seed},
+        {"--count", "N", "try N scenes (1000)", .number = &chosen.count, .min = 1,
+         .max = UINT32_MAX},
+        {"--output", "DIR", "save failures under DIR (fuzz-failures)", 'o', .word = &chosen.folder},
+        {"--jobs", "N", "try N scenes at once (one a core)", 'j', .number = &chosen.jobs, .min = 1,
+         .max = ISOLATE_MAX_JOBS},
+        {"--timeout", "S", "fail a scene that takes over S seconds; 0 for never (60)",
+         .real = &chosen.timeout},
+        {"--max-runs", "N", "try at most N smaller scenes for each failure (2000)",
+         .number = &chosen.max_runs, .max = UINT32_MAX},
+        {"--print", NULL, "print the scene of --seed, and try nothing", .flag = &print},
+        option_root(&roots),
+    };
+    const usage how = {
+        .command = "fuzz",
+        .operands = "[SCENE...]",
+        .about =
+            "Tries random scenes, or those given, against the invariants of --paranoid. A second\n"
+            "run, other threads and lanes, and a restored snapshot must give the same bits, and\n"
+            "an added trigger, query or far-away body must change no motion. Each failure is\n"
+            "shrunk and saved.",
+        .max_operands = USAGE_ANY,
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
+    outcome result;
+    if (options_read(&how, &given, &result)) {
+        chosen.reading = (scene_options){roots.items, roots.count};
+        result = print             ? print_scene(chosen.seed)
+                 : given.count > 0 ? fuzz_files(&chosen, given)
+                                   : fuzz_scenes(&chosen);
+    }
+    free((void *)roots.items);
+    return result;
+}

@@ -1,0 +1,158 @@
+// physsim shrink
+#include "harness/shrink.h"
+
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "harness/edit.h"
+#include "harness/twin.h"
+
+enum { DEFAULT_RUNS = 10000, DEFAULT_TIMEOUT = 600 };
+
+// The first entry that fails, whichever that is.
+#define ANY_ENTRY UINT32_MAX
+
+typedef struct shrink_request {
+    const char *path, *output;
+    uint32_t entry;
+    bool paranoid;
+    word_list keep, roots;
+    shrink_options options;
+} shrink_request;
+
+static void show_progress(const scene *smaller) {
+    text size = {0};
+    shrink_describe(smaller, &size);
+    fprintf(stderr, "%s\033[K\r", text_string(&size));
+    text_free(&size);
+}
+
+static outcome check_request(const shrink_request *request, const scene *loaded) {
+    bool chosen = request->entry != ANY_ENTRY;
+    if (chosen + request->paranoid + (request->options.search.command != NULL) > 1) {
+        return options_refuse("shrink", "give only one of --expect, --paranoid and --test");
+    }
+    if (chosen && request->entry >= loaded->expect.count) {
+        return options_refuse("shrink", "the scene has no expect[%u]", request->entry);
+    }
+    for (size_t i = 0; i < request->keep.count; i++) {
+        if (!scene_has_body(loaded, request->keep.items[i])) {
+            return options_refuse("shrink", "--keep \"%s\" fits no body", request->keep.items[i]);
+        }
+    }
+    return OUTCOME_OK;
+}
+
+// From the cheapest search to the dearest. The one that finds something is left in the request.
+static symptom find_failure(shrink_request *request, scene *loaded) {
+    symptom_search *search = &request->options.search;
+    if (request->entry != ANY_ENTRY) {
+        loaded->expect.items[0] = loaded->expect.items[request->entry];
+        loaded->expect.count = 1;
+    }
+    search->expectations = !request->paranoid;
+    symptom found = request->paranoid ? (symptom){0} : symptom_find(loaded, search);
+    if (found.kind == SYMPTOM_NONE && request->entry == ANY_ENTRY) {
+        *search = (symptom_search){
+            .invariants = true, .variations = TWIN_EXACT | TWIN_ADDED, .timeout = search->timeout};
+        found = symptom_find(loaded, search);
+    }
+    return found;
+}
+
+static void report(const char *path, const scene *subject, const symptom *shown) {
+    text line = {0};
+    text_format(&line, "%s (", path);
+    shrink_describe(subject, &line);
+    text_add(&line, "): ");
+    text_add_printable(&line, shown->message, "");
+    fprintf(stderr, "%s\n", text_string(&line));
+    text_free(&line);
+}
+
+static outcome shrink_loaded(shrink_request *request, scene *loaded) {
+    const char *name = cli_input_name(request->path);
+    symptom shown = find_failure(request, loaded);
+    if (shown.kind == SYMPTOM_NONE) {
+        fprintf(stderr, "%s: nothing to shrink: %s\n", name,
+                request->entry == ANY_ENTRY ? "the scene does not fail" : "that entry holds");
+        return OUTCOME_BAD_INPUT;
+    }
+    report(name, loaded, &shown);
+    if (shown.kind == SYMPTOM_UNCHECKED || shown.kind == SYMPTOM_REFUSED) {
+        return OUTCOME_SYSTEM;
+    }
+
+    shrink_options *options = &request->options;
+    options->keep = (scene_strings){request->keep.items, (uint32_t)request->keep.count};
+    options->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    uint32_t runs = shrink_scene(loaded, &shown, options);
+    fputs(options->progress ? "\033[K" : "", stderr);
+    int error = scene_save(loaded, request->output);
+    if (error) {
+        return cli_cannot_write(request->output, error);
+    }
+    report(strcmp(request->output, "-") == 0 ? "<stdout>" : request->output, loaded, &shown);
+    if (runs == options->max_runs) {
+        fprintf(stderr, "note: stopped after %u runs; shrinking the result may gain more\n", runs);
+    }
+    return OUTCOME_OK;
+}
+
+static outcome shrink_file(shrink_request *request) {
+    scene loaded = scene_default();
+    outcome result = cli_protect_input("shrink", request->path, request->output);
+    if (result == OUTCOME_OK) {
+        result = cli_read_scene(&loaded, request->path, &request->roots);
+    }
+    if (result == OUTCOME_OK) {
+        result = check_request(request, &loaded);
+    }
+    if (result == OUTCOME_OK) {
+        result = shrink_loaded(request, &loaded);
+    }
+    scene_free(&loaded);
+    return result;
+}
+
+outcome command_shrink(arguments given) {
+    shrink_request request = {
+        .output = "-",
+        .entry = ANY_ENTRY,
+        .options = {.search.timeout = DEFAULT_TIMEOUT, .max_runs = DEFAULT_RUNS}};
+    const option options[] = {
+        option_output(&request.output, "write the scene to FILE, not to standard output"),
+        {"--keep", "PATTERN", "keep the bodies that fit; may be repeated", .list = &request.keep},
+        {"--expect", "N", "follow expect[N], from 0 (the first that fails)",
+         .number = &request.entry, .max = ANY_ENTRY - 1},
+        {"--paranoid", NULL, "follow a broken invariant, even if an expectation fails too",
+         .flag = &request.paranoid},
+        {"--test", "COMMAND", "follow the exit status of a shell command; {} is the scene",
+         .word = &request.options.search.command},
+        {"--timeout", "S", "a run that takes over S seconds hangs; 0 for never (600)",
+         .real = &request.options.search.timeout},
+        {"--max-runs", "N", "try at most N smaller scenes (10000)",
+         .number = &request.options.max_runs, .min = 1, .max = UINT32_MAX},
+        option_root(&request.roots),
+    };
+    const usage how = {
+        .command = "shrink",
+        .operands = "SCENE",
+        .about = "Removes bodies, colliders, joints, script entries, triangles and frames from a\n"
+                 "failing scene, and rounds its numbers, while the same expectation or invariant\n"
+                 "fails or the same crash happens. The result is one self-contained file.",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
+    outcome result;
+    if (options_read(&how, &given, &result)) {
+        request.path = given.items[0];
+        result = shrink_file(&request);
+    }
+    free((void *)request.keep.items);
+    free((void *)request.roots.items);
+    return result;
+}

@@ -1,0 +1,175 @@
+#include "harness/fuzz.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "harness/random_scene.h"
+#include "harness/shrink.h"
+#include "harness/twin.h"
+#include "util/file.h"
+
+typedef struct failure {
+    size_t index;
+    symptom shown;
+} failure;
+
+typedef struct campaign {
+    const fuzz_options *options;
+    symptom_search search;
+    ARRAY(failure) failures;
+    size_t tried;
+    bool on_terminal;
+    outcome result;
+} campaign;
+
+static outcome make_scene(const campaign *c, size_t index, scene *out) {
+    if (!c->options->paths) {
+        return random_scene(out, c->options->seed + index) ? OUTCOME_OK : OUTCOME_SYSTEM;
+    }
+    diagnostics faults = {0};
+    outcome result = scene_read(out, c->options->paths[index], &c->options->reading, &faults);
+    diagnostics_print(&faults, stderr);
+    diagnostics_free(&faults);
+    return result;
+}
+
+static void add_title(const campaign *c, size_t index, text *out) {
+    if (c->options->paths) {
+        text_add_printable(out, c->options->paths[index], "");
+    } else {
+        text_format(out, "seed %" PRIu64, c->options->seed + index);
+    }
+}
+
+// ---- Trying
+
+static outcome try_scene(void *context, size_t index, text *answer) {
+    const campaign *c = context;
+    scene subject;
+    outcome result = make_scene(c, index, &subject);
+    if (result == OUTCOME_OK) {
+        symptom_send(&subject, &c->search, answer);
+    }
+    scene_free(&subject);
+    return result;
+}
+
+static outcome outcome_of(symptom_kind kind) {
+    switch (kind) {
+    case SYMPTOM_NONE: return OUTCOME_OK;
+    case SYMPTOM_CRASH:
+    case SYMPTOM_HANG: return OUTCOME_CRASHED;
+    case SYMPTOM_UNCHECKED: return OUTCOME_SYSTEM;
+    default: return OUTCOME_FAILED;
+    }
+}
+
+static bool note_trial(void *context, size_t index, isolate_result *child) {
+    campaign *c = context;
+    if (child->ending == ISOLATE_RETURNED && child->returned != OUTCOME_OK) {
+        fputs(child->output.length > 0 ? child->output.data : "out of memory\n", stderr);
+        c->result = outcome_worst(c->result, child->returned);
+        return true;
+    }
+    failure found = {index, symptom_receive(child)};
+    c->result = outcome_worst(c->result, outcome_of(found.shown.kind));
+    if (found.shown.kind != SYMPTOM_NONE && !ARRAY_PUSH(c->failures, found)) {
+        fputs("out of memory\n", stderr);
+        c->result = outcome_worst(c->result, OUTCOME_SYSTEM);
+        return false;
+    }
+    if (++c->tried % 16 == 0 && c->on_terminal) {
+        fprintf(stderr, "%zu of %u scenes, %zu failed\033[K\r", c->tried, c->options->count,
+                c->failures.count);
+    }
+    return true;
+}
+
+// ---- Saving
+
+static void spell_path(const campaign *c, size_t index, text *path) {
+    if (c->options->paths) {
+        text_format(path, "%s/shrunk-%zu-%s", c->options->folder, index + 1,
+                    file_base_name(c->options->paths[index]));
+    } else {
+        text_format(path, "%s/seed-%" PRIu64 ".json", c->options->folder, c->options->seed + index);
+    }
+}
+
+static outcome save(const campaign *c, size_t index, scene *subject, const symptom *shown,
+                    text *report) {
+    text path = {0}, description = {0};
+    spell_path(c, index, &path);
+    add_title(c, index, &description);
+    text_add(&description, ": ");
+    text_add_printable(&description, shown->message, "");
+    subject->description = text_string(&description);
+    int error = path.failed ? ENOMEM : file_make_parents(path.data);
+    error = error ? error : scene_save(subject, path.data);
+    text_format(report, "FAIL %s\n    ", subject->description);
+    if (error) {
+        text_format(report, "cannot write %s: %s\n", text_string(&path), strerror(error));
+    } else {
+        text_format(report, "saved as %s (", path.data);
+        shrink_describe(subject, report);
+        text_add(report, ")\n");
+    }
+    text_free(&path);
+    text_free(&description);
+    return error ? OUTCOME_SYSTEM : OUTCOME_OK;
+}
+
+static outcome shrink_failure(void *context, size_t place, text *report) {
+    const campaign *c = context;
+    failure found = c->failures.items[place];
+    scene subject;
+    outcome result = make_scene(c, found.index, &subject);
+    if (result == OUTCOME_OK) {
+        // Each run of a hang takes the whole timeout, so it gets only the first, coarse tries.
+        shrink_options options = {c->search, .max_runs = c->options->max_runs};
+        options.max_runs /= found.shown.kind == SYMPTOM_HANG ? 100 : 1;
+        shrink_scene(&subject, &found.shown, &options);
+        result = save(c, found.index, &subject, &found.shown, report);
+    }
+    scene_free(&subject);
+    return result;
+}
+
+static bool note_saving(void *context, size_t place, isolate_result *child) {
+    campaign *c = context;
+    const failure *found = &c->failures.items[place];
+    if (child->answer.length == 0) {
+        text_add(&child->answer, "FAIL ");
+        add_title(c, found->index, &child->answer);
+        text_format(&child->answer, ": %s\n    not saved: %s\n", found->shown.message,
+                    child->cause[0] ? child->cause : "out of memory");
+    }
+    fputs(text_string(&child->answer), stderr);
+    c->result = outcome_worst(c->result, child->returned);
+    return true;
+}
+
+static int compare_failures(const void *a, const void *b) {
+    size_t first = ((const failure *)a)->index, second = ((const failure *)b)->index;
+    return (first > second) - (first < second);
+}
+
+outcome fuzz_scenes(const fuzz_options *options) {
+    campaign c = {.options = options,
+                  .search = {.invariants = true,
+                             .variations = TWIN_EXACT | TWIN_ADDED,
+                             .timeout = options->timeout},
+                  .on_terminal = isatty(STDERR_FILENO)};
+    isolate_run(&(isolate_plan){options->count, options->jobs, options->timeout, &c, try_scene,
+                                note_trial});
+    fputs(c.on_terminal ? "\033[K" : "", stderr);
+    if (c.failures.count > 0) {
+        qsort(c.failures.items, c.failures.count, sizeof(failure), compare_failures);
+        isolate_run(
+            &(isolate_plan){c.failures.count, options->jobs, 0, &c, shrink_failure, note_saving});
+    }
+    fprintf(stderr, "%zu passed, %zu failed\n", c.tried - c.failures.count, c.failures.count);
+    free(c.failures.items);
+    return c.result;
+}
