@@ -199,7 +199,8 @@ static void sample_body(runner *run, uint32_t body, phys_vec3 origin, sample *ta
     sample_set_number(taken, SCENE_VALUE_ASLEEP, state.asleep);
 }
 
-static void sample_joint(const runner *run, uint32_t joint, sample *taken) {
+static void sample_joint(const runner *run, const scene_expect *entry, uint32_t joint,
+                         sample *taken) {
     phys_joint_state state = {0};
     phys_joint_get_state(run->world, run_joint(run, joint), &state);
     double force[3];
@@ -208,6 +209,11 @@ static void sample_joint(const runner *run, uint32_t joint, sample *taken) {
     sample_set_number(taken, SCENE_VALUE_ANGLE, scene_degrees(state.angle));
     sample_set_number(taken, SCENE_VALUE_TRAVEL, state.travel);
     sample_set_number(taken, SCENE_VALUE_FORCE, length_of(force));
+    for (uint32_t i = 0; i < entry->check_count; i++) {
+        if (entry->checks[i].value == SCENE_VALUE_FORCE && entry->checks[i].bound_count == 3) {
+            sample_set(taken, SCENE_VALUE_FORCE, force, 3);
+        }
+    }
 }
 
 static void look_at_world(runner *run, const scene_expect *entry, const phys_event *event,
@@ -227,7 +233,7 @@ static void look_at_world(runner *run, const scene_expect *entry, const phys_eve
     for (size_t i = 0; i < selected.count && !verdict_failed(&sum->failure); i++) {
         sample taken;
         if (joints) {
-            sample_joint(run, selected.items[i], &taken);
+            sample_joint(run, entry, selected.items[i], &taken);
         } else {
             sample_body(run, selected.items[i], origin, &taken);
         }
