@@ -1,7 +1,9 @@
 // Getting a sliding body out of the solids that it starts in.
 #include "query/slider.h"
 
-enum { MOST_ESCAPE_STEPS = 64 };
+// It looks for a way out this many times, in steps of this share of its size.
+enum { ESCAPE_STEPS = 16 };
+#define ESCAPE_SHARE 0.25f
 
 // The skin may be pressed in by this share of itself, which is rounding.
 #define SKIN_TOLERANCE 0.02f
@@ -23,99 +25,108 @@ static bool find_deepest(const phys_slider *slider, phys_vec3 position, unsigned
     return phys_slider_feel(slider, position, 0, depth_of, &solids, out);
 }
 
-// Out of a slope that it may climb it goes straight up, so that it does not drift downhill.
-static void forbid(const phys_slider *slider, phys_half_spaces *allowed, phys_vec3 moved,
-                   const phys_bump *bump) {
+// The moves from a starting point that leave every bump met so far.
+typedef struct ways_out {
+    phys_vec3 start;
+    phys_half_spaces allowed;
+    float deepest;
+} ways_out;
+
+// Adds a bump that was met at a position, and gives the nearest place that leaves them all. Out of
+// a slope that it may climb the body goes straight up, so that it does not drift downhill.
+static bool add_bump(const phys_slider *slider, ways_out *ways, phys_vec3 position,
+                     const phys_bump *bump, phys_vec3 *out) {
+    if (half_spaces_are_full(&ways->allowed)) {
+        return false;
+    }
     bool gentle =
         slider_may_climb(slider, bump->normal) && slider_height(slider, bump->normal) > 0.5f;
-    phys_vec3 way = gentle ? slider->up : bump->normal;
-    half_spaces_add(allowed, way,
-                    vec3_dot(way, moved) - bump->distance / vec3_dot(way, bump->normal));
+    phys_vec3 way = gentle ? slider->up : bump->normal, move;
+    half_spaces_add(&ways->allowed, way,
+                    vec3_dot(way, vec3_sub(position, ways->start)) -
+                        bump->distance / vec3_dot(way, bump->normal));
+    ways->deepest = float_max(ways->deepest, -bump->distance);
+    if (!phys_half_spaces_nearest(&ways->allowed, VEC3_ZERO, &move) ||
+        vec3_length(move) > MOST_LEVERAGE * ways->deepest) {
+        return false;
+    }
+    *out = vec3_add(ways->start, move);
+    return true;
 }
 
-// Looks for the shortest move that satisfies every bump met so far, never through a static solid.
-// If there is none it is false, and the body is left where it had got to.
-static bool push_out(phys_slider *slider, unsigned solids, const phys_bump *shove) {
-    const phys_vec3 start = slider->now.position;
-    phys_half_spaces allowed = {0};
-    phys_bump bump = shove ? *shove : (phys_bump){0};
-    bool pending = shove != NULL;
-    float deepest = slider->skin;
-    while (pending || find_deepest(slider, slider->now.position, solids, &bump)) {
-        phys_vec3 moved = vec3_sub(slider->now.position, start), target;
-        if (half_spaces_are_full(&allowed)) {
+static bool clear_statics(const phys_slider *slider, phys_vec3 *position) {
+    ways_out ways = {.start = *position};
+    phys_bump bump;
+    while (find_deepest(slider, *position, SOLIDS_STATIC, &bump)) {
+        if (!add_bump(slider, &ways, *position, &bump, position)) {
             return false;
         }
-        forbid(slider, &allowed, moved, &bump);
-        deepest = float_max(deepest, -bump.distance);
-        // Only a real overlap is a push: one with the skin is not.
-        if (bump.distance < -slider->skin) {
-            phys_slider_note(slider, &bump, bump.normal);
-        }
-        if (!phys_half_spaces_nearest(&allowed, VEC3_ZERO, &target) ||
-            vec3_length(target) > MOST_LEVERAGE * deepest) {
-            return false;
-        }
-        phys_vec3 motion = vec3_sub(target, moved);
-        pending = phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_STATIC, &bump);
-        phys_slider_advance(slider, pending ? motion_until(motion, &bump) : motion);
-        bump.distance = 0;
     }
     return true;
 }
 
-// How far it must go one way to be clear of all static solids; more than `limit` if that fails.
-static float escape_distance(const phys_slider *slider, phys_vec3 direction, float limit) {
-    float distance = 0;
-    phys_bump bump;
-    for (int step = 0; step < MOST_ESCAPE_STEPS && distance <= limit; step++) {
-        if (!find_deepest(slider, vec3_add_scaled(slider->now.position, direction, distance),
-                          SOLIDS_STATIC, &bump)) {
-            return distance;
-        }
-        float cosine = vec3_dot(bump.normal, direction);
-        distance += cosine > 0.5f ? -bump.distance / cosine
-                                  : float_max(-bump.distance, limit / MOST_ESCAPE_STEPS);
-    }
-    return FLT_MAX;
-}
-
-// Deep in a floor of tiles or triangles, each would push it into the next. So it looks for the
-// nearest free place straight up or to a side.
-static void escape(phys_slider *slider) {
+// Deep in a floor of tiles or triangles, each would push the body into the next. So it also tries
+// from further up and to each side, for any free place that is nearer than `distance`.
+static void escape(phys_slider *slider, phys_vec3 start, float distance) {
     phys_vec3 side = vec3_perpendicular(slider->up), other = vec3_cross(slider->up, side);
     const phys_vec3 ways[] = {slider->up, side, vec3_negate(side), other, vec3_negate(other)};
-    float shortest = 4 * activity_at(slider->world, slider->body->mover)->reach;
-    phys_vec3 best = VEC3_ZERO;
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        float distance = escape_distance(slider, ways[i], shortest);
-        if (distance < shortest) {
-            shortest = distance;
-            best = vec3_scale(ways[i], distance);
+    float step = ESCAPE_SHARE * activity_at(slider->world, slider->body->mover)->reach;
+    for (int steps = 1; steps <= ESCAPE_STEPS && step * (float)(steps - 1) < distance; steps++) {
+        for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+            phys_vec3 offset = vec3_scale(ways[i], step * (float)steps);
+            phys_vec3 position = vec3_add(start, offset);
+            if (!clear_statics(slider, &position)) {
+                continue;
+            }
+            position = slider_reach(slider, position, vec3_negate(offset));
+            if (vec3_distance(position, start) < distance) {
+                distance = vec3_distance(position, start);
+                slider->now.position = position;
+            }
         }
     }
-    // It may have gone too far: it goes back as far as is free.
-    best = slider_reach(slider, vec3_add(slider->now.position, best), vec3_negate(best));
-    phys_slider_advance(slider, vec3_sub(best, slider->now.position));
+}
+
+// One that is merely a tight fit, with no room for its skin, is left where it is.
+static void leave_statics(phys_slider *slider) {
+    phys_vec3 start = slider->now.position, position = start;
+    phys_bump bump;
+    if (clear_statics(slider, &position)) {
+        slider->now.position = position;
+        if (vec3_distance(position, start) > slider->girth) {
+            escape(slider, start, vec3_distance(position, start) - slider->skin);
+        }
+    } else if (find_deepest(slider, start, SOLIDS_STATIC, &bump) &&
+               bump.distance < -2 * slider->skin) {
+        escape(slider, start, FLT_MAX);
+    }
+}
+
+// Static solids stop this, so a body that is crushed against one stays on its side.
+static void leave_movers(phys_slider *slider, const phys_bump *shove) {
+    phys_progress *now = &slider->now;
+    ways_out ways = {.start = now->position};
+    phys_bump bump = shove ? *shove : (phys_bump){0};
+    bool pending = shove != NULL;
+    while (pending || find_deepest(slider, now->position, SOLIDS_ALL & ~SOLIDS_STATIC, &bump)) {
+        if (pending || bump.distance < -(1 + SKIN_TOLERANCE) * slider->skin) {
+            phys_slider_note(slider, &bump, bump.normal);
+        }
+        phys_vec3 target;
+        if (!add_bump(slider, &ways, now->position, &bump, &target)) {
+            return;
+        }
+        phys_vec3 motion = vec3_sub(target, now->position);
+        pending = phys_slider_sweep(slider, now->position, motion, SOLIDS_STATIC, &bump);
+        phys_slider_advance(slider, pending ? motion_until(motion, &bump) : motion);
+        bump.distance = 0;
+    }
 }
 
 void phys_slider_leave_overlap(phys_slider *slider, const phys_bump *shove) {
-    const phys_progress start = slider->now;
-    if (push_out(slider, SOLIDS_ALL, shove)) {
-        return;
-    }
-    // If it is being crushed, the static solid wins. One that is merely a tight fit is left alone.
     phys_bump bump;
-    if (!find_deepest(slider, start.position, SOLIDS_STATIC, &bump) ||
-        bump.distance > -2 * slider->skin) {
-        bool only_skin = !shove && find_deepest(slider, start.position, SOLIDS_ALL, &bump) &&
-                         bump.distance > -2 * slider->skin;
-        slider->now = only_skin ? start : slider->now;
-        return;
-    }
-    slider->now = start;
-    if (!push_out(slider, SOLIDS_STATIC, NULL)) {
-        slider->now = start;
-        escape(slider);
+    if (shove || find_deepest(slider, slider->now.position, SOLIDS_ALL, &bump)) {
+        leave_statics(slider);
+        leave_movers(slider, shove);
     }
 }
