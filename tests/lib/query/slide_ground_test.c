@@ -1,5 +1,8 @@
 // Sliding over ground that stays still.
 #include "slide_course.h"
+#include "support/random.h"
+
+enum { LEGS = 6 };
 
 static const phys_vec3 forward = {2, -1, 0}, still = {0, -1, 0};
 
@@ -222,5 +225,88 @@ Test(slide, no_speed_takes_it_through_a_wall) {
         walk(&c, (phys_vec3){5000, -1, 0}, 2);
         ASSERT_NEAR(c, c.feet.x, 4.7f, 0.003f);
         ASSERT_NEAR(c, c.feet.y, 0, 0.002f);
+    }
+}
+
+static void add_hills(course *c, test_random *random, float roughness) {
+    enum { SIDE = 41 };
+    static float heights[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        heights[i] = random_float(random, -roughness, 0);
+    }
+    phys_heightfield_def def = phys_heightfield_def_default();
+    def.heights = heights;
+    def.rows = def.columns = SIDE;
+    def.cell_x = def.cell_z = 0.5f;
+    phys_mesh *mesh = NULL;
+    cr_assert_eq(phys_heightfield_create(&def, &mesh), PHYS_OK);
+    phys_collider_def collider = solid(phys_shape_mesh(mesh, vec3_splat(1)));
+    add_body(c, PHYS_BODY_STATIC, (phys_vec3){-10, 0, -10}, &collider, 1);
+    phys_mesh_release(mesh);
+}
+
+// No slope is over 36 degrees.
+Test(slide, gentle_hills_never_slow_it_or_throw_it) {
+    test_random random = {1};
+    FOR_VARIANTS(c) {
+        add_hills(&c, &random, 0.25f);
+        add_walker(&c, VEC3_ZERO);
+        walk(&c, (phys_vec3){0, -30, 0}, 1);
+        for (int leg = 0; leg < LEGS; leg++) {
+            phys_vec3 velocity = random_vec3(&random, -6, 6), from = c.feet;
+            velocity = (phys_vec3){velocity.x - from.x, -0.2f, velocity.z - from.z};
+            walk(&c, velocity, 12);
+            ASSERT_NEAR(c, c.feet.x - from.x, velocity.x / 5, 0.005f);
+            ASSERT_NEAR(c, c.feet.z - from.z, velocity.z / 5, 0.005f);
+        }
+        ASSERT_COUNT(c, c.airborne, 0);
+    }
+}
+
+static float deepest_overlap(const course *c) {
+    phys_collider_id part;
+    phys_collider_def def = phys_collider_def_default();
+    phys_pose pose;
+    phys_body_colliders(c->world, c->walker, &part, 1);
+    phys_collider_get_def(c->world, part, &def);
+    phys_collider_get_pose(c->world, part, &pose);
+    phys_hit items[16];
+    phys_hits hits = {items, 16, 0};
+    phys_world_overlap(c->world, &def.shape, pose, NULL, &hits);
+    float deepest = 0;
+    for (uint32_t i = 0; i < hits.count && i < hits.capacity; i++) {
+        bool own = items[i].body.index == c->walker.index;
+        deepest = own ? deepest : float_max(deepest, items[i].penetration);
+    }
+    return deepest;
+}
+
+Test(slide, among_rubble_it_overlaps_nothing_and_comes_to_rest) {
+    test_random random = {2};
+    FOR_VARIANTS(c) {
+        add_hills(&c, &random, c.of_triangles ? 0.9f : 0.1f);
+        for (int i = 0; i < 40; i++) {
+            phys_vec3 size = random_vec3(&random, 0.05f, 0.5f), place = random_vec3(&random, -3, 3);
+            const phys_shape shapes[] = {phys_shape_box(size), phys_shape_sphere(size.x),
+                                         phys_shape_cylinder(size.x, size.y),
+                                         phys_shape_capsule(size.x, size.y)};
+            phys_collider_def rock = solid(shapes[i % 4]);
+            rock.rotation = random_rotation(&random);
+            place.y = i % 5 ? -0.1f : 1.7f;
+            add_body(&c, PHYS_BODY_STATIC, place, &rock, 1);
+        }
+        add_walker(&c, (phys_vec3){0, 3, 0});
+        for (int leg = 0; leg < LEGS; leg++) {
+            phys_vec3 velocity = random_vec3(&random, -5, 5);
+            velocity = (phys_vec3){velocity.x - c.feet.x, leg % 4 == 3 ? 3.0f : -9.0f,
+                                   velocity.z - c.feet.z};
+            for (int frame = 0; frame < 12; frame++) {
+                walk(&c, velocity, 1);
+                ASSERT_NEAR(c, deepest_overlap(&c), 0, 0.0005f);
+            }
+        }
+        walk(&c, (phys_vec3){0, -30, 0}, 30);
+        assert_at_rest(&c, still);
+        ASSERT_COUNT(c, c.feet.y > -1, true);
     }
 }
