@@ -284,19 +284,27 @@ static bool is_driven(const phys_world *world, const phys_joint *joint, const ph
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }
 
+// Joints break in the order of their ages, since that decides the handles of later ones.
 bool phys_joints_review(phys_world *world) {
+    phys_keyed_array *broken = &world->scratch.sorted;
+    broken->count = 0;
     for (uint32_t i = world->watched_joints.count; i-- > 0;) {
         uint32_t slot = world->watched_joints.items[i];
         const phys_joint *joint = solver_joint_at(world, slot);
         const phys_link *link = &world->solver.graph.links.items[joint->link];
         float strength = joint_at(world, slot)->break_force * world->dt;
         if (strength > 0 && vec3_length(joint->memory.step_linear) > strength) {
-            if (!break_joint(world, slot)) {
+            if (!ARRAY_PUSH(&world->heap, *broken,
+                            (phys_keyed){joint_at(world, slot)->serial, slot, 0})) {
                 return false;
             }
         } else if (is_driven(world, joint, link)) {
             phys_mover_wake(world, link->b);
         }
     }
-    return true;
+    bool room = phys_sort_keyed(&world->heap, broken);
+    for (uint32_t i = 0; room && i < broken->count; i++) {
+        room = break_joint(world, broken->items[i].value);
+    }
+    return room;
 }

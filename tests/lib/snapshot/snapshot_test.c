@@ -181,6 +181,27 @@ Test(snapshots, handles_sharing_sleep_and_events_carry_over) {
     phys_world_destroy(copy);
 }
 
+// Retuning the first moves it in the world's own lists, which a snapshot does not keep.
+Test(snapshots, joints_that_break_together_free_the_same_handles) {
+    phys_world *world = settled_world(1, 0);
+    phys_joint_id joints[4];
+    for (int i = 0; i < 4; i++) {
+        phys_joint_def def = phys_joint_def_default();
+        def.a = add_body(world, phys_shape_sphere(0.1f), 5 + (float)i);
+        def.anchor = (phys_vec3){-5, 5 + (float)i, -5};
+        def.break_force = 1;
+        cr_assert_eq(phys_joint_create(world, &def, &joints[i]), PHYS_OK);
+    }
+    phys_joint_set_spring(world, joints[0], (phys_joint_spring){true, 20, 1});
+    phys_world *copy = copy_of(world, NULL);
+    phys_world_step(world);
+    phys_world_step(copy);
+    cr_assert(!phys_joint_exists(world, joints[0]) && !phys_joint_exists(world, joints[3]));
+    cr_assert(are_alike(world, copy));
+    phys_world_destroy(world);
+    phys_world_destroy(copy);
+}
+
 Test(snapshots, a_world_that_has_diverged_can_be_saved) {
     phys_world *world = settled_world(2, 8);
     phys_body_id body = add_body(world, phys_shape_box((phys_vec3){1, 1, 1}), 1);
