@@ -8,6 +8,7 @@ add_library(physsim_app STATIC ${sources})
 target_include_directories(physsim_app PUBLIC .)
 target_include_directories(physsim_app SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
 target_link_libraries(physsim_app PUBLIC physsim::physsim ${CJSON_LIBRARY})
+include(view/page.cmake)
 
 add_executable(physsim_cli cli/main.c)
 target_link_libraries(physsim_cli PRIVATE physsim_app)

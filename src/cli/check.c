@@ -92,7 +92,7 @@ outcome command_check(arguments given) {
          .max = ISOLATE_MAX_JOBS},
         {"--shard", "I/N", "check only the Ith of N shares, from 1", .word = &request.shard},
         {"--junit", "FILE", "write the results as JUnit XML", .word = &chosen->junit},
-        {"--report", "DIR", "leave each failure's log and diff under DIR",
+        {"--report", "DIR", "leave each failure's log, diff and replay under DIR",
          .word = &chosen->each.report},
         {"--verbose", NULL, "name the scenes that pass too", 'v', .flag = &chosen->verbose},
         {"--list", NULL, "print the scenes' paths, and run nothing", .flag = &request.list},

@@ -14,6 +14,7 @@ static const struct command {
     {"run", command_run, "run a scene and print its log"},
     {"check", command_check, "check scenes against their expectations and goldens"},
     {"diff", command_diff, "compare two logs and explain the first difference"},
+    {"view", command_view, "write an HTML page that replays a scene in 3D"},
     {"validate", command_validate, "read scenes and report every fault, without stepping"},
     {"shrink", command_shrink, "make a failing scene as small as it can be"},
     {"fuzz", command_fuzz, "try random scenes against the engine's invariants"},

@@ -5,6 +5,7 @@
 
 #include "harness/isolate.h"
 #include "harness/junit.h"
+#include "harness/replays.h"
 #include "util/file.h"
 
 enum { PROGRESS_WIDTH = 20 };
@@ -192,6 +193,9 @@ outcome check_suite(const suite *all, const check_options *options) {
     double seconds = monotonic_seconds() - start;
     if (options->junit) {
         state.worst = outcome_worst(state.worst, write_junit(&state, seconds));
+    }
+    if (options->each.report) {
+        replays_write(all, state.cases, options);
     }
     print_summary(&state, seconds);
 

@@ -54,7 +54,7 @@ void trial_report(trial *done, const suite_scene *subject, const trial_options *
 }
 
 void trial_clear_report(const suite_scene *subject, const trial_options *options) {
-    static const char *const suffixes[] = {".actual.log", ".diff"};
+    static const char *const suffixes[] = {".actual.log", ".diff", ".html"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         text path = {0};
         text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);

@@ -206,4 +206,12 @@ void query_perform(runner *run, const cue *call) {
             return;
         }
     }
+    if (run->query.watcher) {
+        run->query.watcher(run->query.watcher_context, run, action, &batch, origin);
+    }
+}
+
+void run_watch_queries(runner *run, run_query_watcher *watcher, void *context) {
+    run->query.watcher = watcher;
+    run->query.watcher_context = context;
 }

@@ -39,6 +39,11 @@ typedef struct run_sink {
     void *context;
 } run_sink;
 
+// Hears that a script entry has made its queries, with the first at `origin`. `batch` has their
+// kind, shape and filter, with which the world may be asked again during the call.
+typedef void run_query_watcher(void *context, const runner *run, const scene_action *action,
+                               const phys_batch_def *batch, phys_vec3 origin);
+
 typedef struct run_totals {
     uint64_t queries, hits;
     double query_seconds; // 0 without a timer.
@@ -57,6 +62,9 @@ void run_close(runner *run);
 
 // A run has room for eight sinks; false if there is none left.
 bool run_add_sink(runner *run, run_sink sink);
+
+// Sets the run's one watcher; null removes it.
+void run_watch_queries(runner *run, run_query_watcher *watcher, void *context);
 
 // The types of record that a log with these settings lists.
 uint32_t run_log_types(const scene_log *settings);

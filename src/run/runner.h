@@ -37,6 +37,8 @@ typedef struct query_room {
     ARRAY(phys_body_id) ignored;
     ARRAY(log_record) records;
     arena hit_names;
+    run_query_watcher *watcher;
+    void *watcher_context;
 } query_room;
 
 struct runner {

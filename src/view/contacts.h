@@ -1,0 +1,36 @@
+// Recording the point and normal of each pair that touches, or of a fair sample if they are many.
+#ifndef VIEW_CONTACTS_H
+#define VIEW_CONTACTS_H
+
+#include "physsim/physsim.h"
+#include "util/array.h"
+#include "view/bits.h"
+
+typedef struct contact_mark {
+    uint64_t pair; // A digest of who touches.
+    int64_t point[3], normal[3];
+} contact_mark;
+
+typedef ARRAY(contact_mark) contact_marks;
+
+// Begin from contacts_begin().
+typedef struct contact_film {
+    uint32_t last_frame;
+    size_t allowance;  // Bytes, for the whole run.
+    double mark_bytes; // What a mark has lately taken.
+
+    ARRAY(phys_event) pairs;
+    contact_marks marks, before;
+    uint32_t frames_written, frame_written, total_written;
+    bit_stream out;
+    struct {
+        bit_channel frame, total, count, source, point[2][3], normal[2][3];
+    } channels;
+} contact_film;
+
+contact_film contacts_begin(uint32_t last_frame);
+void contacts_record(contact_film *film, const phys_world *world, uint32_t frame);
+void contacts_write(contact_film *film, text *json);
+void contacts_free(contact_film *film);
+
+#endif

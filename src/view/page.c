@@ -1,0 +1,39 @@
+#include "view/page.h"
+
+#include <string.h>
+
+// The assembler copies a megabyte in no time, where a compiler would labour over it as an array.
+// It is read-only data, so no other command ever pages it in.
+__asm__(".pushsection .rodata\n"
+        "page_template:\n"
+        ".incbin \"" PAGE_FILE "\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char page_template[] __attribute__((visibility("hidden")));
+
+static const char placeholder[] = "\"REPLAY\"";
+
+const char page_missing[] = "this build has no viewer, since three.js was not found; install the "
+                            "package libjs-three, then run cmake and build again";
+
+bool page_is_built_in(void) { return page_template[0] != '\0'; }
+
+void page_write(const text *json, text *html) {
+    const char *gap = strstr(page_template, placeholder);
+    html->failed |= json->failed || !gap;
+    if (html->failed) {
+        return;
+    }
+    text_add_bytes(html, page_template, (size_t)(gap - page_template));
+    // Only "<" can end a script element or open a comment in it, and JSON has it only in strings.
+    for (const char *at = text_string(json); *at;) {
+        size_t plain = strcspn(at, "<");
+        text_add_bytes(html, at, plain);
+        at += plain;
+        if (*at) {
+            text_add(html, "\\u003c");
+            at++;
+        }
+    }
+    text_add(html, gap + strlen(placeholder));
+}

@@ -1,0 +1,54 @@
+# Joins the files of page/ and three.js into the one file that page.c embeds.
+
+find_file(PHYSSIM_THREE_JS three.min.js PATHS /usr/share/javascript/three
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "three.js, revision 111")
+find_file(PHYSSIM_THREE_ORBIT OrbitControls.js PATHS /usr/share/javascript/three/examples/js/controls
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "The orbit controls of three.js")
+find_file(PHYSSIM_THREE_LICENCE copyright PATHS /usr/share/doc/libjs-three
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "The licence notice of three.js")
+
+# Reads files, one after another, into a variable. A change to any configures the build again.
+function(read_parts variable)
+  set(whole "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} part)
+    string(APPEND whole "${part}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  set(${variable} "${whole}" PARENT_SCOPE)
+endfunction()
+
+# Debian's file covers the whole source package; only the library's holder and terms are wanted.
+function(read_licence variable)
+  read_parts(notice ${PHYSSIM_THREE_LICENCE})
+  string(REGEX MATCH "\nFiles: \\*\n(Copyright:[^\n]*)" holder "${notice}")
+  set(holder "${CMAKE_MATCH_1}")
+  if(holder AND notice MATCHES "\n\nLicense: Expat(\n .*)")
+    string(REGEX REPLACE "\n \\.?" "\n" notice "${holder}\n${CMAKE_MATCH_1}")
+  endif()
+  string(REPLACE "<" "&lt;" notice "${notice}")
+  set(${variable} "${notice}" PARENT_SCOPE)
+endfunction()
+
+function(make_page output)
+  if(NOT (EXISTS "${PHYSSIM_THREE_JS}" AND EXISTS "${PHYSSIM_THREE_ORBIT}"
+          AND EXISTS "${PHYSSIM_THREE_LICENCE}"))
+    message(WARNING "three.js was not found, so `physsim view` will not work. Install libjs-three.")
+    file(WRITE ${output} "")
+    return()
+  endif()
+  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page)
+  set(scripts dom bits tracks marks replay models figures overlay painter stage timeline journal
+              inspector player main)
+  list(TRANSFORM scripts REPLACE ".+" "${folder}/\\0.js")
+  read_parts(SCRIPTS ${scripts})
+  read_parts(STYLE ${folder}/style.css)
+  read_parts(THREE ${PHYSSIM_THREE_JS} ${PHYSSIM_THREE_ORBIT})
+  read_licence(LICENCE)
+  configure_file(${folder}/page.html ${output} @ONLY)
+endfunction()
+
+set(page_file ${CMAKE_CURRENT_BINARY_DIR}/page.html)
+make_page(${page_file})
+set_source_files_properties(view/page.c PROPERTIES OBJECT_DEPENDS ${page_file}
+                                                   COMPILE_DEFINITIONS "PAGE_FILE=\"${page_file}\"")

@@ -1,0 +1,83 @@
+// Draws many copies of each geometry in one call.
+/* global THREE, surfaceMaterial */
+/* exported Figures */
+
+// The copies of one geometry. `owners` says which body each stands for.
+class Batch {
+  constructor(source, material, parent) {
+    Object.assign(this, {source, material, parent, mesh: null, owners: []});
+    this.grow(4);
+  }
+
+  grow(capacity) {
+    const geometry = new THREE.BufferGeometry();
+    Object.assign(geometry.attributes, this.source.attributes);
+    geometry.setIndex(this.source.index);
+    geometry.boundingSphere = this.source.boundingSphere;
+    const colours = new THREE.InstancedBufferAttribute(new Float32Array(3 * capacity), 3);
+    const mesh = new THREE.InstancedMesh(geometry.setAttribute("color", colours), this.material,
+      capacity);
+    mesh.frustumCulled = false;
+    mesh.castShadow = mesh.receiveShadow = !this.material.transparent;
+    if (this.mesh) {
+      colours.array.set(this.mesh.geometry.attributes.color.array);
+      mesh.instanceMatrix.array.set(this.mesh.instanceMatrix.array);
+      this.parent.remove(this.mesh);
+    }
+    this.mesh = mesh;
+    this.parent.add(mesh);
+  }
+
+  add(matrix, colour, owner) {
+    const place = this.owners.push(owner) - 1;
+    if (place === this.mesh.instanceMatrix.count) this.grow(4 * place);
+    this.mesh.setMatrixAt(place, matrix);
+    colour.toArray(this.mesh.geometry.attributes.color.array, 3 * place);
+  }
+
+  finish() {
+    this.mesh.count = this.owners.length;
+    this.mesh.visible = this.owners.length > 0;
+    this.mesh.instanceMatrix.needsUpdate = true;
+    this.mesh.geometry.attributes.color.needsUpdate = true;
+  }
+}
+
+// Everything that is drawn with one opacity. Each frame: clear(), add() and finish().
+class Figures {
+  constructor(parent, opacity) {
+    Object.assign(this, {parent, opacity, batches: new Map(), materials: {}});
+    this.placed = new THREE.Matrix4();
+  }
+
+  clear() {
+    for (const batch of this.batches.values()) batch.owners.length = 0;
+  }
+
+  add({geometry, matrix}, pose, colour, owner = -1) {
+    if (!this.batches.has(geometry)) {
+      const pattern = geometry.userData.pattern;
+      this.materials[pattern] = this.materials[pattern] || surfaceMaterial(pattern, this.opacity);
+      this.batches.set(geometry, new Batch(geometry, this.materials[pattern], this.parent));
+    }
+    this.batches.get(geometry).add(this.placed.multiplyMatrices(pose, matrix), colour, owner);
+  }
+
+  finish() {
+    for (const batch of this.batches.values()) batch.finish();
+  }
+
+  // The owner of the nearest copy on a ray; -1 if there is none.
+  pick(raycaster) {
+    let nearest = {distance: Infinity, owner: -1};
+    for (const {source, material, mesh, owners} of this.batches.values()) {
+      const copy = new THREE.Mesh(source, material);
+      owners.forEach((owner, place) => {
+        mesh.getMatrixAt(place, copy.matrixWorld);
+        const [hit] = raycaster.intersectObject(copy);
+        if (hit && hit.distance < nearest.distance) nearest = {distance: hit.distance, owner};
+      });
+    }
+    return nearest.owner;
+  }
+}

@@ -1,0 +1,107 @@
+// The chosen body's state, and a plot of its height and speed.
+/* global Status, byId, colourOf, element, penFor */
+/* exported inspect */
+
+const PLOTS = [
+  {measure: "height", unit: "m", colour: "query"},
+  {measure: "speed", unit: "m/s", colour: "collision"},
+];
+
+// With as many decimals as were kept, and no negative zero.
+const printed = (numbers, parts) => numbers
+  .map((number) => number.toFixed(Math.log10(parts)).replace(/^-([0.]+)$/, "$1")).join("  ");
+
+function describeState({tracks, ghosts, joints}, body, frame, ghostFrame) {
+  const key = tracks.find(body, frame);
+  if (key < 0) return [["state", tracks.latest(body, frame) < 0 ? "not made yet" : "removed"]];
+  const status = tracks.statuses[key], {poseParts, velocityParts} = tracks;
+  const words = [Status.type(status), Status.asleep(status) && "asleep",
+    Status.grounded(status) && "grounded", Status.onWall(status) && "on a wall"];
+  const rows = [
+    ["state", words.filter(Boolean).join(", ")],
+    ["position", printed(tracks.part(key, "position"), poseParts)],
+    ["rotation", printed(tracks.part(key, "rotation"), poseParts)],
+    ["velocity", printed(tracks.part(key, "velocity"), velocityParts)],
+    ["spin", printed(tracks.part(key, "spin"), velocityParts)],
+    ["speed", printed([tracks.speed(key)], velocityParts)],
+  ];
+  const ghost = ghostFrame === frame ? ghosts.find(body, frame) : -1;
+  if (ghost >= 0) {
+    const gap = ghosts.position(ghost).distanceTo(tracks.position(key));
+    rows.push(["ghost", printed(ghosts.part(ghost, "position"), ghosts.poseParts)],
+      ["apart by", printed([gap], poseParts)]);
+  }
+  const held = joints.filter(({bodies, first, end}) =>
+    bodies.includes(body) && first <= frame && frame < end);
+  return rows.concat(held.slice(0, 6).map(({type, name}) => [`${type} joint`, name]));
+}
+
+// A body's values as [frame, value]. With `holding`, a value lasts until the next key.
+function curveOf(tracks, body, measure, lastFrame, holding) {
+  const [first, end] = tracks.span(body), points = [];
+  for (let key = first; key < end; key++) {
+    if (tracks.statuses[key] === 0) continue;
+    const frame = tracks.frames[key], value = tracks[measure](key);
+    const until = key + 1 < end ? tracks.frames[key + 1] - 1 : lastFrame;
+    points.push([frame, value]);
+    if (holding && until >= frame + tracks.period) points.push([until, value]);
+  }
+  return points;
+}
+
+// Draws in a strip that starts at the pen's origin.
+function drawPlot(pen, width, height, replay, body, {measure, unit, colour}) {
+  const {tracks, ghosts, other, lastFrame} = replay;
+  const curves = [[colour, curveOf(tracks, body, measure, lastFrame, true)]];
+  if (ghosts) {
+    const dense = other.frames.length > lastFrame;
+    curves.unshift(["other", curveOf(ghosts, body, measure, lastFrame, dense)]);
+  }
+  const values = curves.flatMap(([, points]) => points.map((point) => point[1]));
+  if (values.length === 0) return;
+  const low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b));
+  const xOf = (frame) => width * frame / (lastFrame || 1);
+  const yOf = (value) => height - 4 - (height - 24) * (high > low ? (value - low) / (high - low) : 0.5);
+
+  pen.fillStyle = colourOf("well");
+  pen.fillRect(0, 16, width, height - 16);
+  pen.fillStyle = colourOf(colour);
+  pen.textAlign = "left";
+  pen.fillText(measure, 0, 11);
+  pen.fillStyle = colourOf("quiet");
+  pen.textAlign = "right";
+  pen.fillText(`${printed([low], 1000)} to ${printed([high], 1000)} ${unit}`, width, 11);
+  for (const [name, points] of curves) {
+    // The few states of a golden are dots: nothing is known between them.
+    const few = name === "other" && other.frames.length < 12;
+    pen.fillStyle = pen.strokeStyle = colourOf(name);
+    pen.beginPath();
+    for (const [frame, value] of points) {
+      if (few) pen.fillRect(xOf(frame) - 3, yOf(value) - 3, 6, 6);
+      else pen.lineTo(xOf(frame), yOf(value));
+    }
+    pen.stroke();
+  }
+}
+
+function drawPlots(canvas, replay, body, frame) {
+  const pen = penFor(canvas), width = canvas.clientWidth;
+  const height = canvas.clientHeight / PLOTS.length;
+  Object.assign(pen, {font: "11px system-ui, sans-serif", lineWidth: 1.5, lineJoin: "round"});
+  for (const plot of PLOTS) {
+    drawPlot(pen, width, height - 4, replay, body, plot);
+    pen.fillStyle = colourOf("text");
+    pen.fillRect((width - 1) * frame / (replay.lastFrame || 1), 16, 1, height - 20);
+    pen.translate(0, height);
+  }
+}
+
+// `body` is -1 for none.
+function inspect(replay, body, frame) {
+  byId("inspector").hidden = body < 0;
+  if (body < 0) return;
+  byId("body-name").textContent = replay.names[body];
+  byId("state").replaceChildren(...describeState(replay, body, frame, replay.ghostFrame(frame)).map(
+    ([label, value]) => element("tr", "", element("th", "", label), element("td", "", value))));
+  drawPlots(byId("plot"), replay, body, frame);
+}

@@ -1,0 +1,126 @@
+// Shapes as things that three.js can draw. A model is a list of pieces: {geometry, matrix}.
+/* global THREE, BitReader, channel, channels */
+/* exported Models, surfaceMaterial */
+
+// A mesh with more triangles than this is drawn without its edges, which take thrice the memory.
+const MOST_OUTLINED_TRIANGLES = 200000;
+
+// GLSL for how much a fragment is darkened, 0 to 1. Edges tell shapes apart, and quarters show
+// that a round thing turns.
+const PATTERNS = {
+  plain: "0.0",
+  box: "edge(middle((1.0 - abs(vPattern)) / max(fwidth(vPattern), 1e-7)))",
+  ball: "0.55 * step(0.0, vPattern.x * vPattern.y * vPattern.z)",
+  wheel: "0.55 * step(0.0, vPattern.x * vPattern.z)",
+  // Edges fade as triangles shrink on the screen, or a fine mesh would be all edge.
+  mesh: `0.7 * edge(least(vPattern / max(fwidth(vPattern), 1e-7))) *
+    (1.0 - smoothstep(0.05, 0.4, length(fwidth(vPattern))))`,
+};
+
+const PATTERN_FUNCTIONS = `
+  varying vec3 vPattern;
+  float least(vec3 v) { return min(v.x, min(v.y, v.z)); }
+  float middle(vec3 v) { return max(min(v.x, v.y), min(max(v.x, v.y), v.z)); }
+  float edge(float pixels) { return 1.0 - smoothstep(0.5, 1.5, pixels); }
+`;
+
+// A material takes its colour from each instance. A see-through one is more solid at its edges.
+function surfaceMaterial(pattern, opacity) {
+  const material = new THREE.MeshPhongMaterial({
+    vertexColors: THREE.VertexColors, side: THREE.DoubleSide, shadowSide: THREE.BackSide,
+    specular: 0x151515, shininess: 40, flatShading: pattern !== "ball" && pattern !== "wheel",
+    opacity, transparent: opacity < 1, depthWrite: opacity === 1,
+    // What is see-through often shares a face with a solid, and would flicker.
+    polygonOffset: opacity < 1, polygonOffsetFactor: -1, polygonOffsetUnits: -2,
+  });
+  material.defines = {PATTERN_SHADE: PATTERNS[pattern].replace(/\s+/g, " ")};
+  material.onBeforeCompile = (shader) => {
+    shader.vertexShader = "attribute vec3 pattern;\nvarying vec3 vPattern;\n" +
+      shader.vertexShader.replace("void main() {", "$& vPattern = pattern;");
+    shader.fragmentShader = PATTERN_FUNCTIONS + shader.fragmentShader.replace(
+      "#include <color_fragment>", `$&
+      float shade = PATTERN_SHADE;
+      if (opacity < 1.0) diffuseColor.a += 0.5 * shade * shade * shade;
+      else diffuseColor.rgb *= 1.0 - 0.55 * shade;`);
+  };
+  return material;
+}
+
+function patterned(geometry, pattern, coordinates = geometry.attributes.position) {
+  geometry.setAttribute("pattern", coordinates);
+  geometry.userData.pattern = pattern;
+  geometry.computeBoundingBox();
+  geometry.computeBoundingSphere();
+  return geometry;
+}
+
+function readSurface(reader, [vertexCount, triangleCount, parts]) {
+  const vertices = new Float32Array(3 * vertexCount), indices = new Uint32Array(3 * triangleCount);
+  const axes = channels(3), steps = channel();
+  for (let i = 0, vertex = [0, 0, 0]; i < vertexCount; i++) {
+    vertex = reader.offset(axes, vertex);
+    vertices.set(vertex.map((value) => value / parts), 3 * i);
+  }
+  for (let i = 0; i < indices.length; i++) {
+    indices[i] = (i < 3 ? 0 : indices[i - 3]) + reader.signed(steps);
+  }
+  const geometry = new THREE.BufferGeometry();
+  geometry.setAttribute("position", new THREE.BufferAttribute(vertices, 3));
+  geometry.setIndex(new THREE.BufferAttribute(indices, 1));
+  return geometry;
+}
+
+function outlined(surface) {
+  if (surface.index.count > 3 * MOST_OUTLINED_TRIANGLES) return patterned(surface, "plain");
+  const corners = new Uint8Array(3 * surface.index.count).map((_, i) => i % 9 % 4 === 0);
+  return patterned(surface.toNonIndexed(), "mesh", new THREE.BufferAttribute(corners, 3));
+}
+
+class Models {
+  constructor(data) {
+    const sides = data.names.length > 2000 ? 12 : data.names.length > 200 ? 20 : 40;
+    const rings = sides / 2, turn = 2 * Math.PI;
+    this.units = {
+      box: patterned(new THREE.BoxBufferGeometry(2, 2, 2), "box"),
+      sphere: patterned(new THREE.SphereBufferGeometry(1, sides, rings), "ball"),
+      cylinder: patterned(new THREE.CylinderBufferGeometry(1, 1, 2, sides), "wheel"),
+      tube: patterned(new THREE.CylinderBufferGeometry(1, 1, 2, sides, 1, true), "wheel"),
+      dome: patterned(new THREE.SphereBufferGeometry(1, sides, rings / 2, 0, turn, 0, turn / 4),
+        "wheel"),
+    };
+    const reader = new BitReader(data.triangles);
+    this.surfaces = data.surfaces.map((surface) => readSurface(reader, surface));
+    this.shapes = data.shapes.map((shape) => this.modelOf(shape));
+    this.looks = data.looks.map((colliders) => colliders.flatMap((row) => this.place(row)));
+    this.bounds = this.looks.map((pieces) => pieces.reduce((box, {geometry, matrix}) =>
+      box.union(geometry.boundingBox.clone().applyMatrix4(matrix)), new THREE.Box3()));
+  }
+
+  // A hull's or a mesh's geometry, which is dressed when it is first wanted.
+  surface(type, index) {
+    const surface = this.surfaces[index];
+    if (!surface.userData.pattern) {
+      this.surfaces[index] = type === "hull" ? patterned(surface, "plain") : outlined(surface);
+    }
+    return this.surfaces[index];
+  }
+
+  modelOf([type, surface, x, y, z]) {
+    const piece = (geometry, scale, lift = 0) =>
+      ({geometry, matrix: new THREE.Matrix4().makeScale(...scale).setPosition(0, lift, 0)});
+    const {tube, dome, sphere} = this.units;
+    if (type === "sphere") return [piece(sphere, [x, x, x])];
+    if (type === "capsule") {
+      return [piece(tube, [x, y, x]), piece(dome, [x, x, x], y), piece(dome, [-x, -x, x], -y)];
+    }
+    return [piece(this.units[type] || this.surface(type, surface), [x, y, z])];
+  }
+
+  // A collider's pieces in its body's frame.
+  place([shape, trigger, x, y, z, ...rotation]) {
+    const pose = new THREE.Matrix4()
+      .makeRotationFromQuaternion(new THREE.Quaternion(...rotation)).setPosition(x, y, z);
+    return this.shapes[shape].map(({geometry, matrix}) =>
+      ({geometry, matrix: pose.clone().multiply(matrix), trigger: trigger === 1}));
+  }
+}

@@ -1,0 +1,186 @@
+// Puts one frame of the replay into the scene.
+/* global THREE, Figures, Overlay, Replay, Status, counted */
+/* exported Painter */
+
+const linear = (hex) => new THREE.Color(hex).convertSRGBToLinear();
+
+const DYNAMIC_COLOURS =
+  [0xe8804f, 0x5b9be6, 0xe6bd4f, 0x72bf6a, 0xdc6b86, 0x4fb8c9, 0xd9cdb4].map(linear);
+const COLOURS = {
+  static: linear(0x7d8899), kinematic: linear(0x9a8cf0), asleep: linear(0x3a4150),
+  trigger: linear(0x4fd6b0), ghost: linear(0xee8cff), selected: linear(0xffffff),
+  contact: linear(0xffb454), joint: linear(0xffe27a), query: linear(0x6cb6ff),
+  miss: linear(0x8795a8), hit: linear(0xff5d73),
+};
+
+// A query lasts for no time at all, so it stays on show for this long, or until it is made again.
+const QUERY_SECONDS = 0.5;
+
+class Painter {
+  constructor(replay, models, scene) {
+    Object.assign(this, {replay, models});
+    this.solids = new Figures(scene, 1);
+    this.glass = new Figures(scene, 0.15);
+    this.phantoms = new Figures(scene, 0.22); // Ghosts and queries, which cannot be picked.
+    this.overlay = new Overlay(scene);
+    this.pose = new THREE.Matrix4();
+    this.colour = new THREE.Color();
+  }
+
+  // `view` is {frame, selected, shown, distance}. Returns remarks on what is and is not on show.
+  paint(view) {
+    const figures = [this.solids, this.glass, this.phantoms], {shown} = view;
+    figures.forEach((each) => each.clear());
+    this.overlay.normalLength = view.distance / 40;
+    this.paintBodies(view);
+    if (shown.joints) this.paintJoints(view);
+    const remarks = [
+      shown.ghosts && this.paintGhosts(view),
+      shown.contacts && this.paintContacts(view),
+      shown.queries && this.paintQueries(view),
+    ];
+    figures.forEach((each) => each.finish());
+    this.overlay.finish();
+    return remarks.filter(Boolean);
+  }
+
+  pick(raycaster) {
+    const solid = this.solids.pick(raycaster);
+    return solid >= 0 ? solid : this.glass.pick(raycaster);
+  }
+
+  paintBodies({frame, selected, shown}) {
+    const {tracks} = this.replay;
+    for (let body = 0; body < tracks.count; body++) {
+      const key = tracks.find(body, frame);
+      if (key < 0) continue;
+      const status = tracks.statuses[key], type = Status.type(status);
+      const pieces = this.models.looks[Status.look(status)];
+      const solids = shown.through && type === "static" ? this.glass : this.solids;
+      tracks.pose(key, this.pose);
+      for (const piece of pieces) {
+        if (piece.trigger && !shown.triggers) continue;
+        this.colour.copy(piece.trigger ? COLOURS.trigger :
+          COLOURS[type] || DYNAMIC_COLOURS[body % DYNAMIC_COLOURS.length]);
+        if (Status.asleep(status)) this.colour.lerp(COLOURS.asleep, 0.8);
+        if (body === selected) this.colour.lerp(COLOURS.selected, 0.12);
+        (piece.trigger ? this.glass : solids).add(piece, this.pose, this.colour, body);
+      }
+      if (pieces.length === 0) this.overlay.dot(tracks.position(key), COLOURS.miss);
+      if (body === selected) this.paintSelection(body, this.models.bounds[Status.look(status)]);
+    }
+  }
+
+  // Brackets on the corners of the body, whose pose is in `this.pose`, and its whole path.
+  paintSelection(body, bounds) {
+    const corner = (bits) => new THREE.Vector3(...["x", "y", "z"].map((axis, i) =>
+      (bits >> i & 1 ? bounds.max : bounds.min)[axis])).applyMatrix4(this.pose);
+    for (let bits = 0; bits < 8 && !bounds.isEmpty(); bits++) {
+      for (const axis of [1, 2, 4]) {
+        const from = corner(bits);
+        this.overlay.line(from, corner(bits ^ axis).lerp(from, 0.78), COLOURS.selected);
+      }
+    }
+    const {tracks} = this.replay, [first, end] = tracks.span(body);
+    const last = tracks.statuses[end - 1] === 0 ? end - 2 : end - 1;
+    const step = Math.ceil((end - first) / 2000);
+    for (let key = first; key < last; key += step) {
+      const next = Math.min(key + step, last);
+      this.overlay.line(tracks.position(key), tracks.position(next), COLOURS.miss);
+    }
+  }
+
+  // A ghost borrows its shapes from this run. One that coincides with its body is not drawn.
+  paintGhosts({frame}) {
+    const {tracks, ghosts} = this.replay, source = this.replay.ghostFrame(frame);
+    const ours = new THREE.Matrix4();
+    const close = ghosts && 2 / Math.min(tracks.poseParts, ghosts.poseParts);
+    for (let body = 0; source >= 0 && body < ghosts.count; body++) {
+      const key = ghosts.find(body, source), twin = tracks.findNearest(body, frame);
+      if (key < 0 || twin < 0) continue;
+      const theirs = ghosts.pose(key, this.pose).elements;
+      if (twin === tracks.find(body, frame) &&
+          tracks.pose(twin, ours).elements.every((n, i) => Math.abs(n - theirs[i]) < close)) {
+        continue;
+      }
+      for (const piece of this.models.looks[Status.look(tracks.statuses[twin])]) {
+        this.phantoms.add(piece, this.pose, COLOURS.ghost);
+      }
+    }
+    for (const {mark} of Replay.between(this.replay.happenings, frame, frame)) {
+      if (mark) this.overlay.pin(...mark, COLOURS.ghost);
+    }
+    return source >= 0 && source !== frame &&
+      `Ghosts are at frame ${source}: the other log has no states for this one.`;
+  }
+
+  paintContacts({frame}) {
+    const {total, marks} = this.replay.contactsAt(frame), count = marks.length / 6;
+    const point = new THREE.Vector3(), normal = new THREE.Vector3();
+    for (let at = 0; at < marks.length; at += 6) {
+      this.overlay.pin(point.fromArray(marks, at), normal.fromArray(marks, at + 3),
+        COLOURS.contact);
+    }
+    return count === 0 && total > 0 ? "This frame's contacts are left out." :
+      count < total && `Showing ${count.toLocaleString("en")} of ${counted(total, "contact")}.`;
+  }
+
+  paintJoints({frame}) {
+    const {tracks} = this.replay, {overlay} = this;
+    for (const {type, first, end, bodies, anchors, axis} of this.replay.joints) {
+      if (frame < first || frame >= end) continue;
+      const ends = bodies.map((body, side) => {
+        const key = body < 0 ? -1 : tracks.findNearest(body, frame);
+        if (key < 0) this.pose.identity();
+        else tracks.pose(key, this.pose);
+        const anchor = anchors[side].clone().applyMatrix4(this.pose);
+        overlay.dot(anchor, COLOURS.joint);
+        if (key >= 0 && Status.type(tracks.statuses[key]) !== "static") {
+          overlay.line(tracks.position(key), anchor, COLOURS.joint);
+        }
+        return anchor;
+      });
+      overlay.line(...ends, COLOURS.joint);
+      if (type === "hinge" || type === "slider") {
+        const half = axis.clone().transformDirection(this.pose).multiplyScalar(overlay.normalLength);
+        overlay.line(ends[1].clone().sub(half), ends[1].clone().add(half), COLOURS.selected);
+      }
+    }
+  }
+
+  paintQueries({frame, distance}) {
+    const {queries, data} = this.replay, latest = new Map();
+    const calls = Replay.between(queries, frame - Math.ceil(QUERY_SECONDS * data.hz), frame);
+    for (const call of calls) latest.set(call.entry, call.frame);
+    let drawn = 0, made = 0, hitsLeftOut = 0;
+    for (const {entry, copies} of calls.filter((call) => latest.get(call.entry) === call.frame)) {
+      for (const copy of copies) {
+        this.paintQuery(entry, copy, 4 * distance);
+        hitsLeftOut += copy.hitCount - copy.hits.length;
+      }
+      drawn += copies.length;
+      made += entry.total;
+    }
+    return [
+      drawn < made &&
+        `Showing ${drawn.toLocaleString("en")} of ${made.toLocaleString("en")} queries.`,
+      hitsLeftOut > 0 && `Leaving out ${counted(hitsLeftOut, "hit")}.`,
+    ].filter(Boolean).join(" ");
+  }
+
+  // `horizon` is how far to draw a miss that has no end.
+  paintQuery({kind, shape, reach, direction, rotation}, {origin, hits}, horizon) {
+    const colour = hits.length > 0 ? COLOURS.query : COLOURS.miss, places = [origin];
+    if (kind !== "overlap") {
+      const length = hits.length > 0 ? hits[hits.length - 1].distance : Math.min(reach, horizon);
+      places.push(origin.clone().addScaledVector(direction, length));
+      this.overlay.line(...places, colour);
+    }
+    this.overlay.dot(origin, colour);
+    for (const place of shape >= 0 ? places : []) {
+      this.pose.makeRotationFromQuaternion(rotation).setPosition(place);
+      for (const piece of this.models.shapes[shape]) this.phantoms.add(piece, this.pose, colour);
+    }
+    for (const hit of hits) this.overlay.pin(hit.point, hit.normal, COLOURS.hit);
+  }
+}

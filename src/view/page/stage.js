@@ -1,0 +1,120 @@
+// The renderer, the lights and the orbiting camera.
+/* global THREE, Status */
+/* exported Stage, boundsOfBody, boundsOfAction */
+
+const SUNWARD = new THREE.Vector3(-0.35, 1, 0.5).normalize();
+const SHADOW_PIXELS = 2048;
+
+function boundsOfBody(tracks, models, key) {
+  const bounds = models.bounds[Status.look(tracks.statuses[key])].clone();
+  if (bounds.isEmpty()) bounds.setFromCenterAndSize(new THREE.Vector3(), {x: 1, y: 1, z: 1});
+  return bounds.applyMatrix4(tracks.pose(key));
+}
+
+const diagonalOf = (box) => box.getSize(new THREE.Vector3()).length();
+
+// Where things happen: around what moves and what is asked, with the smaller scenery near it. A
+// huge floor is left out, and so is the later path of a body that falls off the world.
+function boundsOfAction({tracks, queries, joints}, models) {
+  const scenery = [], start = new THREE.Box3(), later = [];
+  const samples = Math.ceil(4000 / (tracks.count + 1)) + 1;
+  for (let body = 0; body < tracks.count; body++) {
+    const [first, end] = tracks.span(body);
+    if (first === end) continue;
+    const box = boundsOfBody(tracks, models, first);
+    if (end - first === 1 && Status.type(tracks.statuses[first]) === "static") scenery.push(box);
+    else start.union(box);
+    for (let key = end - 1; key > first; key -= Math.ceil((end - first) / samples)) {
+      if (tracks.statuses[key] !== 0) later.push(boundsOfBody(tracks, models, key));
+    }
+  }
+  for (const {origin, hits} of queries.flatMap((call) => call.copies)) {
+    for (const point of [origin, ...hits.map((hit) => hit.point)]) start.expandByPoint(point);
+  }
+  for (const {bodies, anchors} of joints) {
+    if (bodies[1] < 0) start.expandByPoint(anchors[1]);
+  }
+  const join = (box, others) => others.reduce((all, other) => all.union(other), box.clone());
+  const world = join(start, scenery);
+  if (diagonalOf(start) === 0 && later.length === 0) return world;
+  world.expandByScalar(diagonalOf(start) * (scenery.length > 0 ? 0.5 : 3));
+  const action = join(start, later.filter((box) => world.intersectsBox(box)));
+  const size = diagonalOf(action), near = action.clone().expandByScalar(size / 2);
+  return join(action, scenery.filter((box) => near.intersectsBox(box) && diagonalOf(box) < 2 * size));
+}
+
+class Stage {
+  // Throws if the browser has no WebGL. `onMove` hears that the picture is out of date.
+  constructor(canvas, onMove) {
+    const settings = {antialias: true, alpha: true, preserveDrawingBuffer: true};
+    const context = canvas.getContext("webgl2", settings);
+    if (!context) throw new Error("this browser has no WebGL 2");
+    this.canvas = canvas;
+    this.renderer = new THREE.WebGLRenderer({canvas, context, ...settings});
+    this.renderer.gammaOutput = true;
+    this.renderer.gammaFactor = 2.2;
+    this.renderer.shadowMap.enabled = true;
+
+    this.sun = new THREE.DirectionalLight(0xfff4e4, 0.62);
+    this.sun.castShadow = true;
+    this.sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
+    this.scene = new THREE.Scene()
+      .add(new THREE.HemisphereLight(0xdce8ff, 0x4a4640, 0.5), this.sun, this.sun.target);
+
+    this.camera = new THREE.PerspectiveCamera(38);
+    this.camera.position.set(0.55, 0.5, 1);
+    this.orbit = new THREE.OrbitControls(this.camera, canvas);
+    Object.assign(this.orbit, {enableKeys: false, screenSpacePanning: true, minDistance: 0.002});
+    this.orbit.addEventListener("change", onMove);
+    canvas.addEventListener("webglcontextrestored", onMove);
+  }
+
+  get distance() {
+    return this.camera.position.distanceTo(this.orbit.target);
+  }
+
+  // Fits a box into the picture, from the present direction.
+  lookAt(box, margin) {
+    const aspect = Math.min(this.canvas.clientWidth / this.canvas.clientHeight, 1) || 1;
+    const away = this.camera.position.clone().sub(this.orbit.target);
+    const distance = margin * (diagonalOf(box) || 2) / 2 / aspect /
+      Math.sin(THREE.Math.degToRad(this.camera.fov / 2));
+    box.getCenter(this.orbit.target);
+    this.camera.position.copy(this.orbit.target).add(away.setLength(distance));
+    this.orbit.update();
+  }
+
+  centreOn(point) {
+    this.camera.position.add(point).sub(this.orbit.target);
+    this.orbit.target.copy(point);
+  }
+
+  rayThrough({offsetX, offsetY}) {
+    const raycaster = new THREE.Raycaster(), {clientWidth, clientHeight} = this.canvas;
+    raycaster.setFromCamera({x: 2 * offsetX / clientWidth - 1, y: 1 - 2 * offsetY / clientHeight},
+      this.camera);
+    return raycaster;
+  }
+
+  // Depth and shadows are spent around the point of interest, so that any scale looks the same.
+  render() {
+    const {renderer, camera, sun, distance} = this, {clientWidth, clientHeight} = this.canvas;
+    const size = renderer.getSize(new THREE.Vector2());
+    if (size.x !== clientWidth || size.y !== clientHeight ||
+        renderer.getPixelRatio() !== devicePixelRatio) {
+      renderer.setDrawingBufferSize(clientWidth, clientHeight, devicePixelRatio);
+    }
+    Object.assign(camera,
+      {aspect: clientWidth / clientHeight, near: distance / 50, far: distance * 2000});
+    camera.updateProjectionMatrix();
+
+    const reach = 0.8 * distance;
+    sun.target.position.copy(this.orbit.target);
+    sun.position.copy(this.orbit.target).addScaledVector(SUNWARD, 2 * reach);
+    sun.shadow.bias = -1.5 / SHADOW_PIXELS;
+    Object.assign(sun.shadow.camera,
+      {left: -reach, right: reach, bottom: -reach, top: reach, near: 0, far: 4 * reach});
+    sun.shadow.camera.updateProjectionMatrix();
+    renderer.render(this.scene, camera);
+  }
+}

@@ -1,0 +1,163 @@
+#include "view/view.h"
+
+#include "util/file.h"
+#include "view/cast.h"
+#include "view/contacts.h"
+#include "view/events.h"
+#include "view/page.h"
+#include "view/queries.h"
+#include "view/rival.h"
+
+typedef struct replay {
+    catalogue drawn;
+    cast players;
+    contact_film contacts;
+    query_film queries;
+    event_list events;
+} replay;
+
+static outcome record(replay *film, runner *run) {
+    phys_world_observe(run_world(run), cast_observe, &film->players);
+    run_watch_queries(run, queries_record, &film->queries);
+    outcome result = OUTCOME_OK;
+    while (result == OUTCOME_OK && !run_is_over(run)) {
+        result = run_advance(run);
+        cast_record(&film->players, run);
+        if (result == OUTCOME_OK) { // Otherwise the step may be half taken.
+            contacts_record(&film->contacts, run_world(run), run_frame(run));
+            events_record(&film->events, run);
+        }
+    }
+    phys_world_observe(run_world(run), NULL, NULL);
+    return result;
+}
+
+// A failure that is about no one frame belongs to the end of its entry's window.
+static uint32_t frame_of_failure(const verdict *result, const scene_expect *entry, uint32_t last) {
+    uint32_t frame = result->frame != VERDICT_NO_FRAME ? result->frame
+                     : entry->frame.every != 0         ? entry->frame.to
+                                                       : last;
+    return frame < last ? frame : last;
+}
+
+static void write_failures(const runner *run, const scene *source, text *json) {
+    table failures = {0};
+    text message = {0};
+    for (size_t i = 0; i < source->expect.count; i++) {
+        const scene_expect *entry = &source->expect.items[i];
+        verdict result = run_verdict(run, i);
+        if (!verdict_failed(&result)) {
+            continue;
+        }
+        text_truncate(&message, 0);
+        text_format(&message, "expect[%zu]: ", i);
+        verdict_describe(&result, entry, &message);
+        text *row = table_add(&failures);
+        text_format(row, "[%u,", frame_of_failure(&result, entry, run_frame(run)));
+        text_add_quoted(row, text_string(&message));
+        text_add_char(row, ',');
+        text_add_quoted(row, result.subject ? result.subject : "");
+        text_add_char(row, ']');
+    }
+    json->failed |= message.failed;
+    table_write(&failures, "failures", json);
+    table_free(&failures);
+    text_free(&message);
+}
+
+static void write_member(text *json, const char *key, const char *string) {
+    text_format(json, "\"%s\":", key);
+    text_add_quoted(json, string ? string : "");
+    text_add(json, ",\n");
+}
+
+// The last member has no comma, and ends the object.
+static void write_heading(const runner *run, const scene *source, const char *path, text *json) {
+    write_member(json, "scene", file_base_name(path));
+    write_member(json, "description", source->description);
+    write_member(json, "version", phys_version());
+    text_format(json, "\"revision\":%u,\"lastFrame\":%u,\"hz\":", phys_engine_revision(),
+                run_frame(run));
+    text_add_float(json, source->world.hz);
+    text_add_char(json, '}');
+}
+
+// `other` may be null.
+static outcome play(runner *run, const scene *source, const view_options *options, rival *other,
+                    const diagnostics *faults, text *json) {
+    uint32_t last_frame = options->run.frames;
+    replay film = {.players.drawn = &film.drawn,
+                   .contacts = contacts_begin(last_frame),
+                   .queries = queries_begin(source, last_frame, &film.drawn),
+                   .events.last_frame = last_frame};
+    size_t said_before = faults->lines.length;
+    outcome result = record(&film, run);
+    // A page may be passed on, so the message loses the scene's path.
+    const char *stopped = strstr(text_string(&faults->lines) + said_before, "stopped at frame");
+
+    text_add_char(json, '{');
+    write_member(json, "stopped", stopped);
+    catalogue_write(&film.drawn, json);
+    cast_write(&film.players, run, json);
+    contacts_write(&film.contacts, json);
+    queries_write(&film.queries, json);
+    events_write(&film.events, json);
+    write_failures(run, source, json);
+    if (other) {
+        rival_write(other, run, options->tolerance, json);
+    }
+    write_heading(run, source, options->run.path, json);
+
+    catalogue_free(&film.drawn);
+    cast_free(&film.players);
+    contacts_free(&film.contacts);
+    queries_free(&film.queries);
+    events_free(&film.events);
+    return result;
+}
+
+static outcome make_page(text *html, const scene *source, const view_options *options, rival *other,
+                         diagnostics *faults) {
+    run_options settings = options->run;
+    if (other && !options->against_golden) {
+        settings.log = other->settings;
+    }
+    runner *run;
+    outcome result = run_open(&run, source, &settings, faults);
+    if (result != OUTCOME_OK) {
+        return result;
+    }
+    if (other) {
+        rival_listen(other, run, &settings.log);
+    }
+    text json = {0};
+    result = play(run, source, options, other, faults, &json);
+    run_report(run, faults);
+    run_close(run);
+    page_write(&json, html);
+    text_free(&json);
+    if (html->failed) {
+        text_free(html);
+        diagnostics_add(faults, OUTCOME_SYSTEM, settings.path, (position){0}, "out of memory");
+        return OUTCOME_SYSTEM;
+    }
+    return result;
+}
+
+outcome view_make(text *html, const scene *source, const view_options *options,
+                  diagnostics *faults) {
+    if (!page_is_built_in()) {
+        diagnostics_add(faults, OUTCOME_SYSTEM, "physsim", (position){0}, "%s", page_missing);
+        return OUTCOME_SYSTEM;
+    }
+    if (!options->against) {
+        return make_page(html, source, options, NULL, faults);
+    }
+    rival other;
+    outcome result = rival_open(&other, options->against, &options->run.log, faults);
+    if (result == OUTCOME_OK) {
+        result = make_page(html, source, options, &other, faults);
+    }
+    rival_close(&other);
+    return result;
+}
