@@ -96,6 +96,9 @@ LANE_INLINE lane3 joint_load_side(const phys_workspace *space, const lane_record
     return centre;
 }
 
+// gcc would clear the whole struct with a slow string instruction.
+LANE_INLINE void clear(lane3 *v) { v->x = v->y = v->z = LANE_ZERO; }
+
 LANE_INLINE void joint_load_ends(const phys_workspace *space, const phys_bundle *bundle,
                                  const lane_records *joints, joint_ends *ends) {
     const phys_entry *entries = &space->entries[bundle->first_entry];
@@ -111,7 +114,9 @@ LANE_INLINE void joint_load_ends(const phys_workspace *space, const phys_bundle 
     lane3 centre_a = joint_load_side(space, joints, 0, &ends->a, &ends->anchor_a, &ends->inertia_a);
     lane3 centre_b = joint_load_side(space, joints, 1, &ends->b, &ends->anchor_b, &ends->inertia_b);
     ends->offset = lane3_sub(centre_a, centre_b);
-    ends->owed_a = ends->owed_b = ends->step_linear = LANE3_ZERO;
+    clear(&ends->owed_a);
+    clear(&ends->owed_b);
+    clear(&ends->step_linear);
 }
 
 LANE_INLINE lane4 side_rotation(const phys_workspace *space, const lane_side *side) {
@@ -135,10 +140,6 @@ LANE_INLINE lane3 side_turn_inertia(lane_side *side, const turning_inertia *iner
     lane_sym3 turned = lane_sym3_turn(&inertia->local_inverse, rotation);
     side->inverse_inertia = lane_sym3_select(inertia->tumbles, &turned, &side->inverse_inertia);
     return lane3_sub(lane_sym3_apply(&side->inverse_inertia, impulse), before);
-}
-
-LANE_INLINE lane3 side_spin(const lane_side *side, lane3 spin, lane3 impulse) {
-    return lane3_add(spin, lane_sym3_apply(&side->inverse_inertia, impulse));
 }
 
 // Turns the arms, and returns the vector from b's anchor to a's.

@@ -216,6 +216,10 @@ LANE_INLINE lane3 moment_at(lane3 arm, lane_motion impulse) {
     return lane3_add(lane3_cross(arm, impulse.linear), impulse.angular);
 }
 
+LANE_INLINE lane3 side_spin(const lane_side *side, lane3 spin, lane3 impulse) {
+    return lane3_add(spin, lane_sym3_apply(&side->inverse_inertia, impulse));
+}
+
 static void aim_again(const phys_workspace *space, joint_lanes *joint) {
     joint_ends *ends = &joint->ends;
     lane_motion held = held_by(joint), old = joint->applied;
