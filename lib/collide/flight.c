@@ -7,7 +7,7 @@
 #include "collide/core_gap.h"
 #include "shape/hull.h"
 
-enum { MOST_AXES = 4096, MOST_SPANS = 12 };
+enum { MOST_AXES = 4096, FEW_AXES = 8, MOST_SPANS = 12 };
 
 static phys_frame frame_after(const phys_path *path, double time) {
     phys_frame frame = path->start;
@@ -257,8 +257,10 @@ bool phys_flights_meet(const phys_flight *a, const phys_flight *b, phys_impact_s
     if (search->skip >= 0 && gap.distance <= search->skip) {
         return false;
     }
-    // Should the steps run out, stopping short is the safe answer.
-    for (int step = 0; gap.distance > search->tolerance && step < MOST_AXES; step++) {
+    // Should the steps run out, stopping short is the safe answer. A spin of more radians than
+    // there are steps cannot be followed, so it gets that answer soon.
+    int steps = a->path->angle + b->path->angle < MOST_AXES ? MOST_AXES : FEW_AXES;
+    for (int step = 0; gap.distance > search->tolerance && step < steps; step++) {
         double time = next_time(&pair, &now, &gap, step > 0);
         if (time >= pair.end) {
             return false;
