@@ -7,7 +7,7 @@
 #include <stdalign.h>
 
 enum {
-    BLOCKS_EACH = 8,
+    BLOCKS_EACH = 16,
     BLOCK_BITS = 16,
     // A waiting thread spins, then gives its core to whoever has work, and at last sleeps.
     SPINS = 100,
@@ -30,10 +30,15 @@ struct phys_team {
     alignas(64) _Atomic uint64_t job; // A serial number, with the count of blocks in the low bits.
     phys_loop *loop;
     void *context;
-    uint32_t count;
+    uint32_t begin, count;
     atomic_bool dismissed;
 
-    alignas(64) atomic_uint blocks_done;
+    alignas(64) atomic_uint blocks_helped; // In all jobs so far.
+
+    // The leader's own.
+    alignas(64) uint64_t jobs;
+    uint32_t blocks_left_to_helpers;
+    bool short_handed; // Whether a helper missed the last job, so is not to be waited for.
 
     alignas(64) uint32_t size;
     bool leading;
@@ -73,20 +78,24 @@ static bool try_block(phys_team *team, uint64_t job, uint32_t block, uint32_t wo
         return false;
     }
     uint64_t count = team->count, blocks = blocks_of(job);
-    team->loop(team->context, (uint32_t)(count * block / blocks),
-               (uint32_t)(count * (block + 1) / blocks), worker);
+    team->loop(team->context, team->begin + (uint32_t)(count * block / blocks),
+               team->begin + (uint32_t)(count * (block + 1) / blocks), worker);
     return true;
 }
 
 // Each worker begins at its own part of the range, so that data stays in one core's cache from loop
-// to loop. It then takes from the far ends of the others' parts.
-static void work_on(phys_team *team, uint64_t job, uint32_t worker) {
-    uint32_t blocks = blocks_of(job), size = team->size, done = 0;
-    uint32_t own_end = blocks * (worker + 1) / size;
-    for (uint32_t block = blocks * worker / size;
-         block < own_end && try_block(team, job, block, worker); block++) {
-        done++;
+// to loop. Returns how many blocks it ran.
+static uint32_t run_own_part(phys_team *team, uint64_t job, uint32_t worker) {
+    uint32_t blocks = blocks_of(job), first = blocks * worker / team->size, block = first;
+    while (block < blocks * (worker + 1) / team->size && try_block(team, job, block, worker)) {
+        block++;
     }
+    return block - first;
+}
+
+// Takes from the far ends of the others' parts.
+static uint32_t steal(phys_team *team, uint64_t job, uint32_t worker) {
+    uint32_t blocks = blocks_of(job), size = team->size, done = 0;
     for (uint32_t offset = 1; offset < size; offset++) {
         uint32_t other = (worker + offset) % size, first = blocks * other / size;
         for (uint32_t end = blocks * (other + 1) / size;
@@ -94,8 +103,20 @@ static void work_on(phys_team *team, uint64_t job, uint32_t worker) {
             done++;
         }
     }
+    return done;
+}
+
+// With one block each there is little to even out, and even a look at another's ticket costs a trip
+// between caches. Such a block is taken only by the leader, when its owner seems to be away.
+static bool is_worth_stealing(const phys_team *team, uint64_t job) {
+    return blocks_of(job) > team->size;
+}
+
+static void help_with(phys_team *team, uint64_t job, uint32_t worker) {
+    uint32_t done = run_own_part(team, job, worker);
+    done += is_worth_stealing(team, job) ? steal(team, job, worker) : 0;
     if (done > 0) {
-        atomic_fetch_add_explicit(&team->blocks_done, done, memory_order_release);
+        atomic_fetch_add_explicit(&team->blocks_helped, done, memory_order_release);
     }
 }
 
@@ -127,7 +148,7 @@ static void help(phys_team *team, uint32_t worker) {
     for (uint32_t waited = 0; !atomic_load_explicit(&team->dismissed, memory_order_acquire);) {
         uint64_t job = atomic_load_explicit(&team->job, memory_order_acquire);
         if (job != seen) {
-            work_on(team, job, worker);
+            help_with(team, job, worker);
             seen = job;
             waited = 0;
         } else if (waited < SPINS + YIELDS) {
@@ -214,30 +235,49 @@ void phys_team_lead(phys_team *team, void (*leader)(void *context), void *contex
 
 uint32_t phys_team_width(const phys_team *team) { return team->leading ? team->size : 1; }
 
-void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop *loop,
-                     void *context) {
-    uint32_t width = phys_team_width(team), blocks = count / grain;
-    if (width == 1 || blocks < 2) {
-        if (count > 0) {
-            loop(context, 0, count, 0);
+static void share(phys_team *team, uint32_t begin, uint32_t end, uint32_t blocks, phys_loop *loop,
+                  void *context) {
+    if (blocks < 2 || phys_team_width(team) == 1) {
+        if (begin < end) {
+            loop(context, begin, end, 0);
         }
         return;
     }
-    if (blocks > width) {
-        blocks = blocks < width * BLOCKS_EACH ? blocks - blocks % width : width * BLOCKS_EACH;
-    }
     team->loop = loop;
     team->context = context;
-    team->count = count;
-    atomic_store_explicit(&team->blocks_done, 0, memory_order_relaxed);
-    uint64_t serial = (atomic_load_explicit(&team->job, memory_order_relaxed) >> BLOCK_BITS) + 1;
-    uint64_t job = serial << BLOCK_BITS | blocks;
+    team->begin = begin;
+    team->count = end - begin;
+    uint64_t job = ++team->jobs << BLOCK_BITS | blocks;
     atomic_store(&team->job, job);
     wake_sleepers(team);
 
-    work_on(team, job, 0);
-    for (uint32_t waited = 0;
-         atomic_load_explicit(&team->blocks_done, memory_order_acquire) < blocks; waited++) {
-        wait_a_moment(waited);
+    team->blocks_left_to_helpers += blocks - run_own_part(team, job, 0);
+    uint32_t patience = is_worth_stealing(team, job) || team->short_handed ? 0 : SPINS;
+    team->short_handed = false;
+    for (uint32_t waited = 0; atomic_load_explicit(&team->blocks_helped, memory_order_acquire) !=
+                              team->blocks_left_to_helpers;
+         waited++) {
+        if (waited == patience) {
+            uint32_t stolen = steal(team, job, 0);
+            team->blocks_left_to_helpers -= stolen;
+            team->short_handed = stolen > 0 && !is_worth_stealing(team, job);
+        } else {
+            wait_a_moment(waited);
+        }
     }
+}
+
+void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop *loop,
+                     void *context) {
+    uint32_t width = team->size, blocks = count / grain;
+    if (blocks > width) {
+        blocks = blocks < width * BLOCKS_EACH ? blocks - blocks % width : width * BLOCKS_EACH;
+    }
+    share(team, 0, count, blocks, loop, context);
+}
+
+void phys_team_split(phys_team *team, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop,
+                     void *context) {
+    uint32_t blocks = (end - begin) / grain;
+    share(team, begin, end, blocks < team->size ? blocks : team->size, loop, context);
 }

@@ -25,6 +25,12 @@ void phys_team_lead(phys_team *team, void (*leader)(void *context), void *contex
 void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop *loop,
                      void *context);
 
+// The same for one of many brief loops over even work. Each thread gets one block, which is the
+// same whenever the range is, since moving its data to another core would cost more than it evens
+// out.
+void phys_team_split(phys_team *team, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop,
+                     void *context);
+
 // How many threads phys_team_share() can use right now.
 uint32_t phys_team_width(const phys_team *team);
 

@@ -43,6 +43,18 @@ static void count_links(phys_islands *islands, const phys_graph *graph) {
     }
 }
 
+static void choose_refinements(phys_islands *islands, const phys_graph *graph,
+                               const phys_index_array *awake) {
+    for (uint32_t place = 0; place < awake->count; place++) {
+        uint32_t mover = awake->items[place];
+        phys_island *island = &islands->list.items[islands->of_mover.items[mover]];
+        while (island->refinement < island_most_refinement(island) &&
+               island->refinement < graph->movers.items[mover].refinement) {
+            island->refinement++;
+        }
+    }
+}
+
 bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,
                        const phys_index_array *awake) {
     if (!ARRAY_RESET(heap, islands->parents, awake->count) ||
@@ -68,11 +80,9 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
             island = of_mover[awake->items[parents[place]]];
         }
         of_mover[awake->items[place]] = island;
-        phys_island *found = &islands->list.items[island];
-        uint32_t refinement = graph->movers.items[awake->items[place]].refinement;
-        found->refinement = refinement > found->refinement ? refinement : found->refinement;
-        found->mover_count++;
+        islands->list.items[island].mover_count++;
     }
     count_links(islands, graph);
+    choose_refinements(islands, graph, awake);
     return true;
 }

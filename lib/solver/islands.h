@@ -9,7 +9,7 @@ typedef struct phys_island {
     uint32_t mover_count;
     uint32_t link_count;
     uint32_t ghost_count; // Links to an awake kinematic body.
-    uint32_t refinement;  // The most that any of its movers wants.
+    uint32_t refinement;  // The most that any of its movers wants, as far as its size allows.
     uint32_t batch;
     bool restless; // For the step's use, when it decides what sleeps.
 } phys_island;

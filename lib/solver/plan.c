@@ -31,8 +31,7 @@ static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands
         uint32_t weight = weight_of(island->link_count, island->mover_count);
         bool shared = plan->width > 1 && weight > LEAST_SHARED && weight > fair / 3 * 2;
         bool alone = shared || weight >= full;
-        uint32_t refinement = smaller(island->refinement, island_most_refinement(island)),
-                 *open = &open_batches[refinement];
+        uint32_t refinement = island->refinement, *open = &open_batches[refinement];
         island->batch = alone || *open == PHYS_NONE ? plan->batches.count : *open;
         if (island->batch == plan->batches.count &&
             !ARRAY_PUSH(heap, plan->batches,

@@ -2,53 +2,48 @@
 
 #include "math/lanes.h"
 
-enum { BOUNCE_PASSES = 6, BODY_GRAIN = 16, BUNDLE_GRAIN = 6 };
+enum { BOUNCE_PASSES = 6, BODY_GRAIN = 16, BUNDLE_GRAIN = 4 };
 
 // One batch, and the team if the batch is shared.
 typedef struct batch_run {
-    phys_workspace space;
+    alignas(64) phys_workspace space;
     const phys_kernels *kernels;
     phys_team *team;
     uint32_t groups;
+    alignas(64) phys_body_pass body_pass; // Apart, since only these change.
+    phys_bundle_pass bundle_pass;
 } batch_run;
 
-typedef struct stage {
-    batch_run *run;
-    int pass;
-    uint32_t first;
-} stage;
-
-static void body_stage(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void body_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const stage *s = context;
-    s->run->kernels->run_bodies(&s->run->space, (phys_body_pass)s->pass, begin, end);
+    batch_run *run = context;
+    run->kernels->run_bodies(&run->space, run->body_pass, begin, end);
 }
 
-static void bundle_stage(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void bundle_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const stage *s = context;
-    s->run->kernels->run_bundles(&s->run->space, (phys_bundle_pass)s->pass, s->first + begin,
-                                 s->first + end);
+    batch_run *run = context;
+    run->kernels->run_bundles(&run->space, run->bundle_pass, begin, end);
 }
 
 static void over_bodies(batch_run *run, phys_body_pass pass) {
-    stage s = {run, (int)pass, 0};
+    run->body_pass = pass;
     if (run->team) {
-        phys_team_share(run->team, run->groups, BODY_GRAIN, body_stage, &s);
+        phys_team_split(run->team, 0, run->groups, BODY_GRAIN, body_loop, run);
     } else {
-        body_stage(&s, 0, run->groups, 0);
+        body_loop(run, 0, run->groups, 0);
     }
 }
 
 static void over_bundles(batch_run *run, phys_bundle_pass pass) {
+    run->bundle_pass = pass;
     uint32_t begin = 0;
     const uint32_t *ends = run->space.batch->colour_ends;
     for (uint32_t colour = 0; run->team && colour < PHYS_OVERFLOW_COLOUR; colour++) {
-        stage s = {run, (int)pass, begin};
-        phys_team_share(run->team, ends[colour] - begin, BUNDLE_GRAIN, bundle_stage, &s);
+        phys_team_split(run->team, begin, ends[colour], BUNDLE_GRAIN, bundle_loop, run);
         begin = ends[colour];
     }
-    run->kernels->run_bundles(&run->space, pass, begin, run->space.batch->bundle_count);
+    bundle_loop(run, begin, run->space.batch->bundle_count, 0);
 }
 
 static void run_substeps(batch_run *run) {

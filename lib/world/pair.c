@@ -158,6 +158,7 @@ void phys_pair_activate(phys_world *world, uint32_t slot) {
     }
     pair->active_index = world->active_pairs.count;
     ARRAY_APPEND(world->active_pairs, slot);
+    world->disorder++;
     world->has_intrusion |= pair_has(pair, PAIR_INTRUDED);
     uint32_t ordinal = 0;
     FOR_CONTACTS(contact, world, pair) { link_contact(world, pair, contact, ordinal++); }
@@ -170,6 +171,7 @@ void phys_pair_deactivate(phys_world *world, uint32_t slot) {
     }
     uint32_t last = world->active_pairs.items[--world->active_pairs.count];
     world->active_pairs.items[pair->active_index] = last;
+    world->disorder++;
     pair_at(world, last)->active_index = pair->active_index;
     pair->active_index = PHYS_NONE;
     FOR_CONTACTS(contact, world, pair) {

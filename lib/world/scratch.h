@@ -50,6 +50,7 @@ typedef struct phys_scratch {
     phys_index_array moved;  // Colliders to search around.
     phys_index_array queued; // Pairs to measure again.
     phys_keyed_array sorted;
+    uint32_t steps_untidy; // Since the active pairs were last put in order.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_mover;

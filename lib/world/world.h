@@ -41,6 +41,7 @@ struct phys_world {
     ARRAY(phys_touch_note) touch_notes;
     ARRAY(phys_stride) strides; // By mover slot, as far as the last that has slid.
     uint64_t slides;
+    uint32_t disorder;  // How many pairs have joined or left the active list since it was in order.
     bool has_intrusion; // Whether an active pair may.
     bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
 
