@@ -19,6 +19,7 @@ static const struct command {
     {"shrink", command_shrink, "make a failing scene as small as it can be"},
     {"fuzz", command_fuzz, "try random scenes against the engine's invariants"},
     {"pack", command_pack, "write a scene with every mesh file inlined"},
+    {"import", command_import, "turn a glTF model into a scene"},
     {"schema", command_schema, "print the JSON Schema of scene files"},
     {"bench", command_bench, "time a step and a query, by phase, and measure memory"},
 };

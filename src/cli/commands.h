@@ -15,6 +15,7 @@ outcome command_validate(arguments given);
 outcome command_shrink(arguments given);
 outcome command_fuzz(arguments given);
 outcome command_pack(arguments given);
+outcome command_import(arguments given);
 outcome command_schema(arguments given);
 outcome command_bench(arguments given);
 

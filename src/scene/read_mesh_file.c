@@ -6,20 +6,9 @@
 #include "scene/reader.h"
 #include "util/file.h"
 
-static bool is_under(const char *path, const char *folder) {
-    char *root = realpath(folder, NULL);
-    size_t length = root ? strlen(root) : 0;
-    bool under = root && strncmp(path, root, length) == 0 && (path[length] == '/' || length == 1);
-    free(root);
-    return under;
-}
-
 static bool is_allowed(const reader *in, const char *path, const char *scene_folder) {
-    bool allowed = is_under(path, scene_folder) || is_under(path, ".");
-    for (size_t i = 0; in->options && i < in->options->root_count; i++) {
-        allowed |= is_under(path, in->options->roots[i]);
-    }
-    return allowed;
+    scene_options more = in->options ? *in->options : (scene_options){0};
+    return file_is_within_reach(path, scene_folder, more.roots, more.root_count);
 }
 
 // A path that was typed on Windows is tried with its backslashes as slashes too.

@@ -238,3 +238,20 @@ bool file_has_extension(const char *path, const char *extension) {
     size_t tail = strlen(extension);
     return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }
+
+static bool is_under(const char *path, const char *folder) {
+    char *root = realpath(folder, NULL);
+    size_t length = root ? strlen(root) : 0;
+    bool under = root && strncmp(path, root, length) == 0 && (path[length] == '/' || length == 1);
+    free(root);
+    return under;
+}
+
+bool file_is_within_reach(const char *real_path, const char *folder, const char *const *roots,
+                          size_t root_count) {
+    bool within = is_under(real_path, folder) || is_under(real_path, ".");
+    for (size_t i = 0; i < root_count; i++) {
+        within |= is_under(real_path, roots[i]);
+    }
+    return within;
+}

@@ -31,6 +31,11 @@ int file_write(const char *path, const void *bytes, size_t size);
 // Makes the folders that would hold `path`.
 int file_make_parents(const char *path);
 
+// Whether a path, with its links resolved, lies under `folder`, the working directory or one of
+// `roots`: the places from which one file may have another read.
+bool file_is_within_reach(const char *real_path, const char *folder, const char *const *roots,
+                          size_t root_count);
+
 // What follows the last slash.
 const char *file_base_name(const char *path);
 

@@ -1,0 +1,65 @@
+// physsim import
+#include "import/import.h"
+
+#include <errno.h>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "util/file.h"
+
+static outcome convert(const import_request *request, const text *content, const char *output) {
+    import_result made = {0};
+    outcome result = import_gltf(request, content, &made);
+    diagnostics_print(&made.faults, stderr);
+    if (result == OUTCOME_OK) {
+        fputs(text_string(&made.warnings), stderr);
+        int error = file_write(output, made.scene.data, made.scene.length);
+        result = error != 0 ? cli_cannot_write(output, error) : result;
+    }
+    import_result_free(&made);
+    return result;
+}
+
+static outcome import(const char *input, const char *output, const word_list *roots) {
+    outcome result = cli_protect_input("import", input, output);
+    if (result != OUTCOME_OK) {
+        return result;
+    }
+    text content = {0};
+    int error = file_read(input, IMPORT_MAX_FILE_SIZE, &content);
+    if (error == EFBIG) {
+        fprintf(stderr, "%s: the file passes the limit of 1 GiB\n", cli_input_name(input));
+        result = OUTCOME_BAD_INPUT;
+    } else if (error != 0) {
+        result = cli_cannot_read(input, error);
+    } else {
+        import_request request = {cli_input_name(input), output, {roots->items, roots->count}};
+        result = convert(&request, &content, output);
+    }
+    text_free(&content);
+    return result;
+}
+
+outcome command_import(arguments given) {
+    const char *output = "-";
+    word_list roots = {0};
+    const option options[] = {
+        option_output(&output, "write the scene to FILE, not to standard output"),
+        option_root(&roots)};
+    const usage how = {
+        .command = "import",
+        .operands = "MODEL",
+        .about = "Turns a .gltf or .glb file into a scene: its bodies and joints if it uses\n"
+                 "KHR_physics_rigid_bodies, and otherwise its meshes as static ones. A warning\n"
+                 "names whatever cannot be carried over.",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = options,
+        .option_count = COUNT_OF(options)};
+    outcome result = OUTCOME_OK;
+    if (options_read(&how, &given, &result)) {
+        result = import(given.items[0], output, &roots);
+    }
+    free((void *)roots.items);
+    return result;
+}
