@@ -33,12 +33,23 @@ function(add_unit_tests side)
   endforeach()
 endfunction()
 
+# The command on an engine with planted faults, for the tests in cli/.
+function(add_faulty_command)
+  add_executable(physsim_faulty cli/faulty_engine.c ../src/cli/main.c)
+  target_link_libraries(physsim_faulty PRIVATE physsim_app)
+  foreach(call world_step world_events world_validate world_restore world_query_batch
+               body_create body_get_def collider_get_def)
+    target_link_options(physsim_faulty PRIVATE LINKER:--wrap=phys_${call})
+  endforeach()
+endfunction()
+
 if(PHYSSIM_BUILD_TESTS)
   find_library(CRITERION_LIBRARY criterion REQUIRED)
   find_path(CRITERION_INCLUDE_DIR criterion/criterion.h REQUIRED)
   add_unit_tests(lib)
   if(TARGET physsim_app)
     add_unit_tests(src)
+    add_faulty_command()
   endif()
 endif()
 

@@ -128,8 +128,10 @@ static void round_collider(editor *edit, scene_collider *collider) {
     round_shape(edit, &collider->shape);
     round_vector(edit, &collider->offset);
     round_rotation(edit, &collider->rotation);
-    edit_round_number(edit, &collider->friction);
-    edit_round_number(edit, &collider->restitution);
+    if (edit->decimals > 0) { // Or the usual friction would become none.
+        edit_round_number(edit, &collider->friction);
+        edit_round_number(edit, &collider->restitution);
+    }
 }
 
 static void round_body(editor *edit, scene_body *body) {

@@ -42,6 +42,12 @@ static void add_title(const campaign *c, size_t index, text *out) {
     }
 }
 
+static void describe(const campaign *c, size_t index, const symptom *shown, text *out) {
+    add_title(c, index, out);
+    text_add(out, ": ");
+    text_add_printable(out, shown->message, "");
+}
+
 // ---- Trying
 
 static outcome try_scene(void *context, size_t index, text *answer) {
@@ -74,6 +80,12 @@ static bool note_trial(void *context, size_t index, isolate_result *child) {
     }
     failure found = {index, symptom_receive(child)};
     c->result = outcome_worst(c->result, outcome_of(found.shown.kind));
+    if (found.shown.kind != SYMPTOM_NONE) {
+        text line = {0};
+        describe(c, index, &found.shown, &line);
+        fprintf(stderr, "%sFAIL %s\n", c->on_terminal ? "\033[K" : "", text_string(&line));
+        text_free(&line);
+    }
     if (found.shown.kind != SYMPTOM_NONE && !ARRAY_PUSH(c->failures, found)) {
         fputs("out of memory\n", stderr);
         c->result = outcome_worst(c->result, OUTCOME_SYSTEM);
@@ -101,17 +113,15 @@ static outcome save(const campaign *c, size_t index, scene *subject, const sympt
                     text *report) {
     text path = {0}, description = {0};
     spell_path(c, index, &path);
-    add_title(c, index, &description);
-    text_add(&description, ": ");
-    text_add_printable(&description, shown->message, "");
+    describe(c, index, shown, &description);
     subject->description = text_string(&description);
     int error = path.failed ? ENOMEM : file_make_parents(path.data);
     error = error ? error : scene_save(subject, path.data);
-    text_format(report, "FAIL %s\n    ", subject->description);
+    add_title(c, index, report);
     if (error) {
-        text_format(report, "cannot write %s: %s\n", text_string(&path), strerror(error));
+        text_format(report, ": cannot write %s: %s\n", text_string(&path), strerror(error));
     } else {
-        text_format(report, "saved as %s (", path.data);
+        text_format(report, ": saved as %s (", path.data);
         shrink_describe(subject, report);
         text_add(report, ")\n");
     }
@@ -140,19 +150,13 @@ static bool note_saving(void *context, size_t place, isolate_result *child) {
     campaign *c = context;
     const failure *found = &c->failures.items[place];
     if (child->answer.length == 0) {
-        text_add(&child->answer, "FAIL ");
         add_title(c, found->index, &child->answer);
-        text_format(&child->answer, ": %s\n    not saved: %s\n", found->shown.message,
+        text_format(&child->answer, ": not saved: %s\n",
                     child->cause[0] ? child->cause : "out of memory");
     }
     fputs(text_string(&child->answer), stderr);
     c->result = outcome_worst(c->result, child->returned);
     return true;
-}
-
-static int compare_failures(const void *a, const void *b) {
-    size_t first = ((const failure *)a)->index, second = ((const failure *)b)->index;
-    return (first > second) - (first < second);
 }
 
 outcome fuzz_scenes(const fuzz_options *options) {
@@ -165,7 +169,6 @@ outcome fuzz_scenes(const fuzz_options *options) {
                                 note_trial});
     fputs(c.on_terminal ? "\033[K" : "", stderr);
     if (c.failures.count > 0) {
-        qsort(c.failures.items, c.failures.count, sizeof(failure), compare_failures);
         isolate_run(
             &(isolate_plan){c.failures.count, options->jobs, 0, &c, shrink_failure, note_saving});
     }

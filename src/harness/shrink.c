@@ -198,7 +198,7 @@ static void focus(shrinker *s) {
 }
 
 static bool remove_things(shrinker *s) {
-    bool improved = cut_frames(s, false);
+    bool improved = fails_for_good(s) && cut_frames(s, false);
     improved |= apply(s, edit_remove_bodies, 0);
     while (apply(s, edit_halve_grids, 0)) {
         improved = true;
@@ -215,7 +215,7 @@ static bool remove_things(shrinker *s) {
     if (!is_absence(s)) {
         improved |= apply(s, edit_remove_colliders, 0);
     }
-    return cut_frames(s, true) || improved;
+    return (fails_for_good(s) && cut_frames(s, true)) || improved;
 }
 
 static bool simplify(shrinker *s) {
@@ -255,6 +255,10 @@ uint32_t shrink_scene(scene *subject, symptom *shown, const shrink_options *opti
     round_numbers(&s);
     while (remove_things(&s)) {
         continue;
+    }
+    // Left to the last, since a shorter run could fail without the cause.
+    if (!fails_for_good(&s)) {
+        cut_frames(&s, true);
     }
     free((void *)s.keep.items);
     arena_free(&s.names);

@@ -1,6 +1,7 @@
 """The `physsim` fixture: the real binary, run in a scratch folder of its own."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -12,3 +13,16 @@ def physsim(tmp_path: Path) -> Physsim:
     binary = Path(os.environ.get("PHYSSIM", ROOT / "build" / "physsim")).resolve()
     assert binary.is_file(), f"{binary} is not built; set PHYSSIM to the binary to test"
     return Physsim(binary, tmp_path)
+
+
+@pytest.fixture
+def faulty(physsim: Physsim, monkeypatch: pytest.MonkeyPatch) -> Callable[[str], Physsim]:
+    """Gives the command on an engine with one of the faults of faulty_engine.c."""
+
+    def plant(fault: str) -> Physsim:
+        binary = physsim.binary.parent / "tests" / "physsim_faulty"
+        assert binary.is_file(), f"{binary} is not built; it needs PHYSSIM_BUILD_TESTS"
+        monkeypatch.setenv("PHYSSIM_FAULT", fault)
+        return Physsim(binary, physsim.folder)
+
+    return plant

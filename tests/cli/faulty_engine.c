@@ -1,0 +1,160 @@
+// Linked around the library's calls to make physsim_faulty: the real command on an engine with the
+// fault that $PHYSSIM_FAULT names. It shows that each check can fail, with no hook in the product.
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "physsim/physsim.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+__typeof__(phys_world_step) __real_phys_world_step, __wrap_phys_world_step;
+__typeof__(phys_world_events) __real_phys_world_events, __wrap_phys_world_events;
+__typeof__(phys_world_validate) __real_phys_world_validate, __wrap_phys_world_validate;
+__typeof__(phys_world_restore) __real_phys_world_restore, __wrap_phys_world_restore;
+__typeof__(phys_world_query_batch) __real_phys_world_query_batch, __wrap_phys_world_query_batch;
+__typeof__(phys_body_create) __real_phys_body_create, __wrap_phys_body_create;
+__typeof__(phys_body_get_def) __real_phys_body_get_def, __wrap_phys_body_get_def;
+__typeof__(phys_collider_get_def) __real_phys_collider_get_def, __wrap_phys_collider_get_def;
+
+enum { MOST_BODIES = 1024, FAULTY_STEP = 5 };
+
+static bool planted(const char *fault) {
+    const char *chosen = getenv("PHYSSIM_FAULT");
+    return chosen && strcmp(chosen, fault) == 0;
+}
+
+static bool is_due(const phys_world *world) {
+    return phys_world_get_stats(world).steps >= FAULTY_STEP;
+}
+
+static void kick_all(phys_world *world, float speed) {
+    phys_body_id bodies[MOST_BODIES];
+    uint32_t count = phys_world_bodies(world, bodies, MOST_BODIES);
+    for (uint32_t i = 0; i < count && i < MOST_BODIES; i++) {
+        phys_body_apply_impulse(world, bodies[i], (phys_vec3){speed, 0, 0}, NULL);
+    }
+}
+
+static bool has_collider(const phys_world *world, bool (*fits)(const phys_collider_def *)) {
+    phys_body_id bodies[MOST_BODIES];
+    uint32_t count = phys_world_bodies(world, bodies, MOST_BODIES);
+    for (uint32_t i = 0; i < count && i < MOST_BODIES; i++) {
+        phys_collider_id first = {0};
+        phys_collider_def def = phys_collider_def_default();
+        phys_body_colliders(world, bodies[i], &first, 1);
+        if (phys_collider_get_def(world, first, &def) == PHYS_OK && fits(&def)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_trigger(const phys_collider_def *def) { return def->trigger; }
+static bool is_cylinder(const phys_collider_def *def) {
+    return def->shape.type == PHYS_SHAPE_CYLINDER;
+}
+
+static bool is_far(const phys_world *world) {
+    phys_hits hits = {0};
+    phys_world_overlap_aabb(world, (phys_aabb){{1e4f, -1e5f, -1e5f}, {1e5f, 1e5f, 1e5f}}, NULL,
+                            &hits);
+    return hits.count > 0;
+}
+
+static bool differs_by_setting(const phys_world *world) {
+    static unsigned calls;
+    phys_world_def def = phys_world_get_def(world);
+    return (planted("rerun") && ++calls % 2 == 0) || (planted("threads") && def.threads > 1) ||
+           (planted("lanes") && def.simd == PHYS_SIMD_BASELINE) ||
+           (planted("trigger") && has_collider(world, is_trigger)) ||
+           (planted("far") && is_far(world));
+}
+
+phys_status __wrap_phys_world_step(phys_world *world) {
+    if (is_due(world) && planted("crash") && has_collider(world, is_cylinder)) {
+        raise(SIGSEGV);
+    }
+    while (is_due(world) && planted("hang")) {
+        pause();
+    }
+    if (is_due(world) && planted("energy")) {
+        kick_all(world, 3);
+    }
+    if (differs_by_setting(world)) {
+        kick_all(world, 1e-3f);
+    }
+    return __real_phys_world_step(world);
+}
+
+const phys_event *__wrap_phys_world_events(const phys_world *world, size_t *count) {
+    static phys_event doubled[2];
+    const phys_event *events = __real_phys_world_events(world, count);
+    if (*count == 0) {
+        return events;
+    }
+    bool exits = events->kind == PHYS_EVENT_TRIGGER_EXIT;
+    if (planted(exits ? "exit twice" : "enter twice")) {
+        doubled[0] = doubled[1] = *events;
+        *count = 2;
+        return doubled;
+    }
+    *count = planted(exits ? "no exit" : "no enter") ? 0 : *count;
+    return events;
+}
+
+phys_status __wrap_phys_world_validate(const phys_world *world, const char **fault) {
+    if (planted("structure") && is_due(world) && fault) {
+        *fault = "a planted fault";
+        return PHYS_ERROR_CORRUPT;
+    }
+    return __real_phys_world_validate(world, fault);
+}
+
+phys_status __wrap_phys_world_restore(const phys_world_def *def, const void *bytes, size_t size,
+                                      phys_world **out) {
+    phys_status status = __real_phys_world_restore(def, bytes, size, out);
+    if (status == PHYS_OK && planted("snapshot")) {
+        kick_all(*out, 1e-3f);
+    }
+    return status;
+}
+
+phys_status __wrap_phys_world_query_batch(phys_world *world, const phys_batch_def *batch) {
+    if (planted("query")) {
+        kick_all(world, 1e-3f);
+    }
+    return __real_phys_world_query_batch(world, batch);
+}
+
+// In these faults a static body's first collider is not in truth what it is said to be.
+phys_status __wrap_phys_body_create(phys_world *world, const phys_body_def *def,
+                                    phys_body_id *out) {
+    if (def->type != PHYS_BODY_STATIC || def->collider_count != 1) {
+        return __real_phys_body_create(world, def, out);
+    }
+    phys_collider_def collider = def->colliders[0];
+    collider.mask = planted("blind") ? 1u << 31 : collider.mask;
+    collider.trigger |= planted("hollow");
+    phys_body_def changed = *def;
+    changed.colliders = &collider;
+    return __real_phys_body_create(world, &changed, out);
+}
+
+phys_status __wrap_phys_collider_get_def(const phys_world *world, phys_collider_id collider,
+                                         phys_collider_def *out) {
+    phys_status status = __real_phys_collider_get_def(world, collider, out);
+    out->mask = planted("blind") ? UINT32_MAX : out->mask;
+    out->trigger &= !planted("hollow");
+    return status;
+}
+
+phys_status __wrap_phys_body_get_def(const phys_world *world, phys_body_id body,
+                                     phys_body_def *out) {
+    phys_status status = __real_phys_body_get_def(world, body, out);
+    if (planted("finite") && is_due(world) && out->type == PHYS_BODY_DYNAMIC) {
+        out->velocity.z = NAN;
+    }
+    return status;
+}
+// NOLINTEND(bugprone-reserved-identifier)

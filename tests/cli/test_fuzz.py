@@ -1,0 +1,76 @@
+"""physsim fuzz, on the real engine and on one with a planted fault."""
+
+import json
+
+import pytest
+from driver import ball, floor
+
+REST = {"frames": 30, "bodies": [floor(), ball("ball", y=1)]}
+
+
+def test_the_first_seeds_pass(physsim):
+    assert physsim("fuzz", "--seed", 1, "--count", 20).stderr == "20 passed, 0 failed\n"
+    assert physsim.files() == []
+
+
+def test_a_seed_gives_one_scene_and_seeds_cover_the_format(physsim):
+    scenes = [physsim("fuzz", "--print", "--seed", seed).stdout for seed in range(60)]
+    assert len(set(scenes)) == 60
+    assert physsim("fuzz", "--print", "--seed", 7).stdout == scenes[7]
+    words = """sphere capsule box cylinder hull mesh heightfield colliders trigger mask fixed ball
+        hinge slider distance motor spring walk spawn remove set on raycast sweep overlap"""
+    assert [word for word in words.split() if f'"{word}"' not in "".join(scenes)] == []
+
+
+@pytest.mark.parametrize(
+    "fault, cause",
+    [
+        ("rerun", "a second run"),
+        ("threads", "another thread count"),
+        ("lanes", "another lane width"),
+        ("snapshot", "a restored snapshot"),
+        ("trigger", "an added trigger"),
+        ("query", "an added query"),
+        ("far", "a far-away body"),
+    ],
+)
+def test_what_must_not_matter_is_varied(physsim, faulty, fault, cause):
+    physsim.write("rest.json", REST)
+    done = faulty(fault)("fuzz", "rest.json", "--max-runs", 0, status=1)
+    assert f": {cause} changes the motion of ball" in done.stderr
+
+
+def test_failures_are_saved_small_and_the_same_for_any_jobs(physsim, faulty):
+    engine = faulty("energy")
+    for jobs in 1, 2:
+        done = engine("fuzz", "--seed", 3, "--count", 2, "-j", jobs, "-o", f"{jobs}/new", status=1)
+    saved = [name[2:] for name in physsim.files() if name.startswith("1/")]
+    assert saved and f"{len(saved)} failed" in done.stderr
+    for name in saved:
+        assert physsim.read(f"1/{name}") == physsim.read(f"2/{name}")
+        scene = json.loads(physsim.read(f"1/{name}"))
+        assert len(scene["bodies"]) == 1 and '"energy"' in scene["description"]
+        assert '"energy"' in engine("run", f"1/{name}", "--paranoid", status=1).stderr
+
+
+def test_a_crash_spoils_only_its_own_scene(physsim, faulty):
+    physsim.write("rest.json", REST)
+    can = ball("can", 3, 1, collider={"shape": "cylinder", "radius": 1, "half_height": 1})
+    physsim.write("can.json", {**REST, "bodies": [*REST["bodies"], can]})
+    done = faulty("crash")("fuzz", "can.json", "rest.json", "-o", "out", status=4)
+    assert "1 passed, 1 failed" in done.stderr
+    scene = json.loads(physsim.read("out/shrunk-1-can.json"))
+    assert [body["name"] for body in scene["bodies"]] == ["can"] and scene["frames"] == 6
+
+
+def test_a_hang_is_cut_short(faulty):
+    done = faulty("hang")("fuzz", "--count", 1, "--timeout", 0.2, "--max-runs", 0, status=4)
+    assert "seed 1: timed out" in done.stderr
+
+
+def test_trouble_with_files_is_reported(physsim, faulty):
+    physsim.write("taken", "a file")
+    physsim.write("rest.json", REST)
+    assert "missing.json" in physsim("fuzz", "missing.json", status=3).stderr
+    done = faulty("structure")("fuzz", "rest.json", "-o", "taken", status=3)
+    assert "cannot write taken/" in done.stderr

@@ -1,0 +1,132 @@
+"""physsim shrink keeps a failure, and little else."""
+
+import json
+
+import pytest
+from driver import ball, box, drop, floor, weightless
+
+NEVER_MEET = {"event": "collision_enter", "between": ["target", "*"], "count": 0}
+
+
+def shrink(physsim, scene, *arguments):
+    physsim.write("big.json", scene)
+    physsim("shrink", "big.json", "-o", "small.json", *arguments)
+    return json.loads(physsim.read("small.json"))
+
+
+def names(scene):
+    return [body["name"] for body in scene["bodies"]]
+
+
+def rain():
+    """Of 500 drops, only the one in column 7 and row 11 hits the target."""
+    grid = {"count": [20, 1, 25], "step": [2, 0, 2]}
+    drops = ball("drop", y=4, grid=grid)
+    target = {"name": "target", "position": [14, 0, 22], "collider": box(0.5, 0.5, 0.5)}
+    return {"frames": 300, "bodies": [drops, target], "expect": [NEVER_MEET]}
+
+
+def test_a_grid_comes_down_to_the_two_bodies_that_matter(physsim):
+    small = shrink(physsim, rain())
+    assert names(small) == ["drop-227", "target"]
+    assert small["frames"] == 47  # It falls 3 m in 0.782 s.
+    assert "count is 1" in physsim("run", "small.json", status=1).stderr
+
+
+def test_keep_holds_bodies_and_copies(physsim):
+    small = shrink(physsim, rain(), "--keep", "drop-49*", "--keep", "drop-3")
+    kept = [3, 49, 227, *range(490, 500)]
+    assert names(small) == [*(f"drop-{copy}" for copy in kept), "target"]
+
+
+def test_what_names_a_removed_body_goes_with_it(physsim):
+    scene = weightless(
+        ball("target"),
+        ball("shot", 3.00004, colliders=[box(0.5, 0.5, 0.5), box(0.1, 0.1, 0.1)]),
+        ball("a", y=9),
+        ball("b", y=12),
+        frames=100,
+        joints=[{"name": "rope", "type": "distance", "a": "a", "b": "b"}],
+        script=[
+            {"frame": 5, "do": "impulse", "body": "shot", "value": [-6.00003, 0, 0]},
+            {"frame": 90, "do": "remove", "joint": "rope"},
+            {"on": "collision_enter", "self": "a", "do": "log"},
+            {"do": "raycast", "origin": [0, 0, 0], "direction": [0, 1, 0], "ignore": ["b"]},
+        ],
+        log={"bodies": ["a"]},
+        expect=[{"body": "a", "speed": 0}, NEVER_MEET],
+    )
+    del scene["bodies"][1]["collider"]
+    small = shrink(physsim, scene)
+    assert names(small) == ["target", "shot"] and "joints" not in small
+    assert small["script"] == [{"frame": 5, "do": "impulse", "body": "shot", "value": [-6, 0, 0]}]
+    assert small["bodies"][1]["position"] == [3, 0, 0] and "collider" in small["bodies"][1]
+    assert small["expect"] == [NEVER_MEET]
+
+
+def test_a_mesh_file_is_inlined_and_cut_to_one_triangle(physsim):
+    points = "".join(f"v {x} 0 {z}\n" for z in range(9) for x in range(9))
+    corners = [9 * z + x + 1 for z in range(8) for x in range(8)]
+    physsim.write("land.obj", points + "".join(f"f {i} {i+9} {i+10} {i+1}\n" for i in corners))
+    land = {"name": "land", "collider": {"shape": "mesh", "file": "land.obj"}}
+    scene = {"bodies": [land, ball("target", 3.3, 1, 4.6)], "expect": [NEVER_MEET]}
+    mesh = shrink(physsim, scene)["bodies"][0]["collider"]
+    assert (len(mesh["vertices"]), len(mesh["triangles"])) == (3, 1)
+    (physsim.folder / "land.obj").unlink()
+    physsim("run", "small.json", status=1)
+
+
+def test_a_value_must_stay_wrong_on_the_same_side(physsim):
+    """Without the shelf the ball is too low instead, which is another failure."""
+    shelf = {"name": "shelf", "position": [0, 1.5, 0], "collider": box(1, 0.1, 1)}
+    scene = drop(expect=[{"body": "ball", "position": [0, 0.5, 0]}])
+    scene["bodies"].append(shelf)
+    small = shrink(physsim, scene)
+    assert names(small) == ["ball", "shelf"]
+    assert 35 < small["frames"] < 120  # It lands after 0.62 s.
+
+
+def test_a_missing_event_keeps_its_bodies_and_its_time(physsim):
+    scene = drop(expect=[{"event": "collision_enter", "between": ["gate", "ball"]}])
+    small = shrink(physsim, scene)
+    assert small["bodies"] == scene["bodies"][1:] and small["frames"] == 120
+
+
+def test_an_entry_can_be_chosen(physsim):
+    entries = [{"body": "ball", "speed": 9}, {"event": "trigger_enter", "count": 0}]
+    assert names(shrink(physsim, drop(expect=entries), "--expect", 1)) == ["gate", "ball"]
+
+
+def test_an_invariant_is_followed(faulty):
+    small = shrink(faulty("no exit"), drop())
+    assert names(small) == ["gate", "ball"]
+    assert "without an exit" in faulty("no exit")("run", "small.json", "--paranoid", status=1).stderr
+
+
+def test_a_crash_is_followed(faulty):
+    can = {"name": "can", "collider": {"shape": "cylinder", "radius": 1, "half_height": 1}}
+    small = shrink(faulty("crash"), {"bodies": [floor(), can, ball("ball", y=9)]})
+    assert names(small) == ["can"] and small["frames"] == 6
+
+
+@pytest.mark.parametrize("command", ["{0} run {{}} | grep -q trigger_exit", "! grep -q gate"])
+def test_a_command_keeps_its_exit_status(physsim, command):
+    small = shrink(physsim, drop(), "--test", command.format(physsim.binary))
+    assert names(small) == (["gate", "ball"] if "run" in command else ["gate"])
+
+
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        ([], 2, "the scene does not fail"),
+        (["--keep", "bal"], 2, "fits no body"),
+        (["--expect", 0], 2, "has no expect[0]"),
+        (["--paranoid", "--test", "true"], 2, "only one of"),
+        (["--test", "./missing"], 3, "cannot run the test"),
+        (["-o", "big.json"], 2, "big.json"),
+    ],
+)
+def test_a_bad_request_writes_nothing(physsim, arguments, status, message):
+    physsim.write("big.json", drop())
+    done = physsim("shrink", "big.json", "-o", "small.json", *arguments, status=status)
+    assert message in done.stderr and physsim.files() == ["big.json"]
