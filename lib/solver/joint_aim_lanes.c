@@ -132,8 +132,8 @@ static void add_rows(joint_lanes *joint, lane4 a, lane4 b) {
 
 LANE_INLINE lane trace(const lane_sym3 *m) { return m->xx + m->yy + m->zz; }
 
-// A turn that the bodies' locked axes rule out leaves a response that is all rounding. Raising it
-// keeps such a row from acting on the axes that are free.
+// A row that the rows before it, or the bodies' locked axes, already settle has a response that is
+// all rounding. It is given no mass, and so does nothing.
 static void eliminate(joint_lanes *joint, unsigned index) {
     const joint_ends *ends = &joint->ends;
     joint_row *row = &joint->rows[index];
@@ -155,9 +155,10 @@ static void eliminate(joint_lanes *joint, unsigned index) {
             row->lower[i] = i < joint->locked ? coupling * joint->rows[i].mass : coupling;
         }
     }
-    lane scale = turns ? trace(&ends->a.inverse_inertia) + trace(&ends->b.inverse_inertia)
-                       : row_part(joint, index, &response);
-    row->response = lane_max(couplings[index], LEAST_PIVOT * scale);
+    lane scale =
+        turns ? trace(&ends->a.inverse_inertia) + trace(&ends->b.inverse_inertia) : LANE_ZERO;
+    scale = lane_max(scale, row_part(joint, index, &response));
+    row->response = lane_keep(couplings[index] > LEAST_PIVOT * scale, couplings[index]);
     row->mass = lane_inverse_or_zero(row->response);
 }
 

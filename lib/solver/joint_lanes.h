@@ -189,10 +189,13 @@ LANE_INLINE lane3 joint_slip(const joint_ends *ends, const joint_motion *v) {
     return lane3_add(lane3_sub(v->a.linear, v->b.linear), from_spins);
 }
 
-// The acceleration of an arm's end, unless it spins too fast for a sub-step to follow.
+// The rate at which a spin turns a vector, unless it is too fast for a sub-step to follow.
+LANE_INLINE lane3 turning_of(lane3 spin, lane3 v, float substep) {
+    return lane3_keep(lane3_dot(spin, spin) < 1 / (substep * substep), lane3_cross(spin, v));
+}
+
 LANE_INLINE lane3 centripetal(lane3 spin, lane3 arm, float substep) {
-    return lane3_keep(lane3_dot(spin, spin) < 1 / (substep * substep),
-                      lane3_cross(spin, lane3_cross(spin, arm)));
+    return turning_of(spin, lane3_cross(spin, arm), substep);
 }
 
 // How the slip would change by itself, as the anchors go along their arcs.

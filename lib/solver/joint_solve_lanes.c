@@ -173,7 +173,7 @@ static void finish_solve(joint_lanes *joint, joint_motion *v, lane *changes) {
 static void look_ahead(joint_lanes *joint, const joint_motion *v, float substep) {
     lane3 curve = joint_curve(&joint->ends, v, substep), slip = joint_slip(&joint->ends, v);
     if (joint->form == PHYS_FORM_SLIDER) {
-        curve = lane3_sub_scaled(curve, lane3_cross(v->b.angular, slip), lane_splat(2));
+        curve = lane3_sub_scaled(curve, turning_of(v->b.angular, slip, substep), lane_splat(2));
     } else if (joint->count == 1) {
         lane3 along = joint->rows[0].direction;
         lane sideways = lane3_length(lane3_cross(along, slip));
