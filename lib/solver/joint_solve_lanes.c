@@ -30,16 +30,24 @@ static lane_motion held_by(const joint_lanes *joint) {
     return sum_of(joint, impulses, count);
 }
 
+// With that of its motor or limit.
+static lane whole_impulse(const joint_lanes *joint, unsigned row) {
+    lane impulse = joint->rows[row].impulse;
+    if (row < joint->locked) {
+        return impulse;
+    }
+    return row + 1 == joint->count ? impulse + joint->motor_impulse + joint->limit.impulse
+           : row == SWING_ROW      ? impulse + joint->cone.impulse
+                                   : impulse;
+}
+
 static void share_out(joint_lanes *joint, lane_motion held) {
     lane impulses[JOINT_ROWS];
     for (unsigned i = 0; i < joint->count; i++) {
-        joint_row *row = &joint->rows[i];
-        if (i + 1 == joint->count && is_driven(joint)) {
-            impulses[i] = row->impulse + joint->motor_impulse + joint->limit.impulse;
-        } else {
-            row->impulse = row_part(joint, i, &held);
-            impulses[i] = i == SWING_ROW ? row->impulse + joint->cone.impulse : row->impulse;
+        if (i + is_driven(joint) < joint->count) {
+            joint->rows[i].impulse = row_part(joint, i, &held);
         }
+        impulses[i] = whole_impulse(joint, i);
     }
     joint->applied = sum_of(joint, impulses, joint->count);
 }
@@ -72,12 +80,13 @@ static void stop_locked(const joint_lanes *joint, lane *values) {
     }
 }
 
-// Lets a share of each locked row's new impulse leak away.
+// Lets a share of each locked row's new impulse leak away. What only answers a free row is exempt:
+// over a long lever, that leak would feed back into the free row and grow.
 static void soften_locked(const joint_lanes *joint, lane *values, lane leak) {
     for (unsigned i = 0; i < joint->locked; i++) {
         lane total = joint->rows[i].impulse + values[i];
-        for (unsigned k = i + 1; k < joint->locked; k++) {
-            total += joint->rows[k].lower[i] * joint->rows[k].impulse;
+        for (unsigned k = i + 1; k < joint->count; k++) {
+            total += joint->rows[k].lower[i] * whole_impulse(joint, k);
         }
         values[i] -= leak * total;
         for (unsigned k = joint->locked; k < joint->count; k++) {
