@@ -35,9 +35,10 @@ typedef struct joint_lanes {
     lane4 frame_a, frame_b;
     lane_motion applied; // All of its rows' impulses together, in world axes.
     lane3 owed_linear, step_angular;
-    lane3 gap;  // From b's anchor to a's.
-    lane3 arc;  // What the next push adds to the slip.
-    lane angle; // A hinge's last, or the centre of a socket's limits.
+    lane3 gap;   // From b's anchor to a's.
+    lane3 arc;   // What the next push adds to the slip.
+    lane3 shift; // From the anchor to where a soft weld acts, in the joint's frame.
+    lane angle;  // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.
     lane motor_speed, motor_most, motor_impulse;

@@ -298,6 +298,28 @@ static lane4 load_frame(const phys_workspace *space, const lane_records *joints,
     return (lane4){lane3_select(still, turned.v, frame.v), lane_select(still, turned.w, frame.w)};
 }
 
+// A soft weld has one frequency in every direction, so small motions are the same wherever it acts.
+// At the lighter body's centre, large ones are stable too.
+static void centre_soft_weld(joint_lanes *joint) {
+    joint_ends *ends = &joint->ends;
+    lane3 from_centre = lane3_select(ends->a.inverse_mass >= ends->b.inverse_mass,
+                                     lane_quat_unrotate(joint->frame_a, ends->anchor_a),
+                                     lane_quat_unrotate(joint->frame_b, ends->anchor_b));
+    joint->shift = lane3_sub(LANE3_ZERO, from_centre);
+    ends->anchor_a = lane3_add(ends->anchor_a, lane_quat_rotate(joint->frame_a, joint->shift));
+    ends->anchor_b = lane3_add(ends->anchor_b, lane_quat_rotate(joint->frame_b, joint->shift));
+}
+
+// The step's angular impulse, about the anchor that the caller gave.
+static lane3 reported_angular(const phys_workspace *space, const joint_lanes *joint) {
+    if (joint->form != PHYS_FORM_SOFT_WELD) {
+        return joint->step_angular;
+    }
+    lane4 frame = lane_quat_mul(side_rotation(space, &joint->ends.a), joint->frame_a);
+    return moment_at(lane_quat_rotate(frame, joint->shift),
+                     (lane_motion){joint->ends.step_linear, joint->step_angular});
+}
+
 static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lanes *joint) {
     static const phys_joint idle = {.link = PHYS_NONE};
     float substep = space->settings.substep;
@@ -314,6 +336,9 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lane
     joint_load_ends(space, bundle, &joints, &joint->ends);
     joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
     joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);
+    if (joint->form == PHYS_FORM_SOFT_WELD) {
+        centre_soft_weld(joint);
+    }
     joint->owed_linear = joint->step_angular = LANE3_ZERO;
     joint->angle = linear.w;
     joint->rest = spring.v.z;
@@ -363,7 +388,7 @@ static void store(phys_workspace *space, const phys_bundle *bundle, const joint_
         &joints, offsetof(phys_joint, memory.warm_angular),
         lane4_settle((lane4){lane3_scale(held.angular, scale), joint->cone.impulse * scale}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_angular),
-                 lane4_settle((lane4){joint->step_angular, LANE_ZERO}));
+                 lane4_settle((lane4){reported_angular(space, joint), LANE_ZERO}));
     lane_scatter(&joints, offsetof(phys_joint, memory.warm_spring),
                  lane4_settle((lane4){lane3_scale(driven, scale), LANE_ZERO}));
 }

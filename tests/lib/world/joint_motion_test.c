@@ -123,6 +123,19 @@ Test(joint_motion, reactions_balance_the_load) {
     }
 }
 
+Test(joint_motion, a_soft_weld_sags_and_bears_its_load) {
+    phys_world *world = rig_world(GRAVITY);
+    phys_joint_def def =
+        rig_def(PHYS_JOINT_FIXED, rig_ball(world, X_AXIS, 3), THE_WORLD, VEC3_ZERO, Y_AXIS);
+    def.spring = (phys_joint_spring){true, 2, 1};
+    phys_joint_id joint = rig_join(world, def);
+    rig_run(world, 90);
+    NEAR_VECTOR(rig_state(world, def.a).position,
+                vec3_make(1, -GRAVITY / (16 * PHYS_PI * PHYS_PI), 0), 0.001f);
+    NEAR_VECTOR(rig_reading(world, joint).torque, vec3_scale(Z_AXIS, 3 * GRAVITY), 0.1f);
+    rig_finish(world);
+}
+
 Test(joint_motion, a_cone_and_a_twist_limit_hold_in_every_direction) {
     test_random random = {4};
     for (int i = 0; i < 4 * PAIRINGS; i++) {
@@ -245,6 +258,30 @@ Test(joint_motion, swinging_chains_hold_together_and_gain_no_energy) {
             }
             float released = mass * GRAVITY * 0.25f * (float)count;
             cr_assert_lt(energy, 0.02f * released, "chain %d gained %g J", i, (double)energy);
+        }
+        rig_finish(world);
+    }
+}
+
+Test(joint_motion, a_long_lever_on_a_small_body_gains_no_energy) {
+    test_random random = {5};
+    for (int i = 0; i < 24; i++) {
+        phys_world *world = rig_world(0);
+        phys_body_id body =
+            rig_body(world, PHYS_BODY_DYNAMIC, phys_shape_box(vec3_make(0.1f, 0.08f, 0.3f)),
+                     POSE_IDENTITY, 1);
+        phys_vec3 anchor = vec3_scale(random_direction(&random), 4);
+        phys_joint_def def =
+            rig_def((phys_joint_type)(i % 4), body, THE_WORLD, anchor, random_direction(&random));
+        def.limits.enabled = i / 4 % 2;
+        def.cone = 2; // Twist has no meaning at a swing of half a turn.
+        def.spring = (phys_joint_spring){!def.limits.enabled, 1, 0.5f};
+        rig_join(world, def);
+        OK(phys_body_set_velocity(world, body, vec3_scale(random_direction(&random), 10),
+                                  vec3_splat(5)));
+        for (int step = 0; step < 60; step++) {
+            rig_run(world, 1);
+            cr_assert_lt(vec3_length(rig_state(world, body).velocity), 10.5f, "case %d", i);
         }
         rig_finish(world);
     }
