@@ -59,6 +59,11 @@ static void simulate(void *context) {
     s->status = run_phases(s);
 }
 
+static phys_status report_failure(const phys_world *world, phys_status status) {
+    world_report(world, &(phys_edit){.kind = PHYS_EDIT_STEP_FAILED, .status = status});
+    return status;
+}
+
 // Callbacks run outside this, in the host's own floating-point mode.
 static phys_status step_and_deliver(phys_world *world) {
     step s = {.world = world, .mark = world->def.timer ? world->def.timer() : 0};
@@ -69,11 +74,14 @@ static phys_status step_and_deliver(phys_world *world) {
         simulate(&s);
     }
     world->interrupted = s.status != PHYS_OK;
-    TRY(s.status);
+    if (world->interrupted) {
+        return report_failure(world, s.status);
+    }
     world_report(world, &(phys_edit){.kind = PHYS_EDIT_STEP});
+    phys_status status = s.diverged ? report_failure(world, PHYS_ERROR_DIVERGED) : PHYS_OK;
     phys_events_deliver(world);
     finish_phase(&s, PHYS_PHASE_EVENTS);
-    return s.diverged ? PHYS_ERROR_DIVERGED : PHYS_OK;
+    return status;
 }
 
 static phys_status can_step(const phys_world *world) {

@@ -130,7 +130,7 @@ phys_status phys_body_set_damping(phys_world *world, phys_body_id id, float line
 }
 
 static bool is_load(phys_vec3 value, const phys_vec3 *point) {
-    return vec3_is_finite(value) && (!point || vec3_is_finite(*point));
+    return vec3_is_finite(value) && (!point || vec3_is_within(*point, PHYS_MAX_LENGTH));
 }
 
 static phys_vec3 moment_of(const phys_mover *mover, phys_vec3 value, const phys_vec3 *point) {

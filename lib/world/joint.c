@@ -136,8 +136,9 @@ static void copy_settings(const phys_joint_record *record, phys_joint *joint) {
     bool slack = record->type == PHYS_JOINT_DISTANCE && limits.min <= 0;
     joint->min = limits.enabled && !slack ? within_reach(limits.min) : -PHYS_NO_LIMIT;
     joint->max = limits.enabled ? within_reach(limits.max) : PHYS_NO_LIMIT;
-    joint->motor_speed = record->motor.enabled ? within_reach(record->motor.speed) : 0;
-    joint->motor_force = record->motor.enabled ? record->motor.max_force : 0;
+    bool motor = record->motor.enabled && record->type != PHYS_JOINT_FIXED;
+    joint->motor_speed = motor ? within_reach(record->motor.speed) : 0;
+    joint->motor_force = motor ? record->motor.max_force : 0;
     joint->spring_hz = record->spring.enabled ? within_reach(record->spring.hz) : 0;
     joint->spring_damping = record->spring.enabled ? within_reach(record->spring.damping) : 0;
     joint->rest = record->length;

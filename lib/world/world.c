@@ -65,6 +65,7 @@ phys_status phys_world_create(const phys_world_def *def, phys_world **out) {
 
 void phys_world_free(phys_world *world) {
     phys_heap *heap = &world->heap;
+    world_report(world, &(phys_edit){.kind = PHYS_EDIT_END, .flag = true});
     for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
         if (generation_is_live(collider_at(world, slot)->generation)) {
             phys_shape_release(&collider_at(world, slot)->shape);
@@ -151,7 +152,12 @@ const char *phys_phase_name(phys_phase phase) {
 
 void phys_world_observe(phys_world *world, phys_observer *observer, void *context) {
     if (world) {
+        world_report(world, &(phys_edit){.kind = PHYS_EDIT_END});
         world->observer = observer;
         world->observer_context = context;
     }
+}
+
+bool phys_world_is_new(const phys_world *world) {
+    return world && world->next_serial == 0 && world->steps == 0;
 }

@@ -9,7 +9,7 @@ PHYS_BEGIN_DECLS
 
 /// What a joint leaves free.
 typedef enum phys_joint_type {
-    PHYS_JOINT_FIXED,    ///< Nothing.
+    PHYS_JOINT_FIXED,    ///< Nothing. It ignores limits and a motor.
     PHYS_JOINT_BALL,     ///< Any turn about the anchor. `limits` bound the twist about the axis.
     PHYS_JOINT_HINGE,    ///< A turn about the axis.
     PHYS_JOINT_SLIDER,   ///< Travel along the axis.

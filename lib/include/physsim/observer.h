@@ -35,6 +35,10 @@ typedef enum phys_edit_kind {
     PHYS_EDIT_JOINT_LIMITS,       ///< joint, limits
     PHYS_EDIT_JOINT_MOTOR,        ///< joint, motor
     PHYS_EDIT_JOINT_SPRING,       ///< joint, spring
+    /// status. A step was cut short, or the one just reported diverged: see phys_world_step().
+    PHYS_EDIT_STEP_FAILED,
+    /// flag (the world is being destroyed, and not given another observer). Nothing follows it.
+    PHYS_EDIT_END,
 } phys_edit_kind;
 
 /// A call that succeeded, with its arguments as they were given. Later releases may add kinds, and
@@ -58,6 +62,7 @@ typedef struct phys_edit {
     phys_joint_limits limits;
     phys_joint_motor motor;
     phys_joint_spring spring;
+    phys_status status;
 } phys_edit;
 
 /// Hears a change just after it was made. It may read the world, but not change it.
@@ -66,6 +71,9 @@ typedef void phys_observer(const phys_world *world, const phys_edit *edit, void 
 /// Sets the world's one observer; null removes it. Making the same calls in the same order on a new
 /// world gives the same bits, whether or not they first came from callbacks.
 PHYS_API void phys_world_observe(phys_world *world, phys_observer *observer, void *context);
+
+/// Whether the world has never held a body nor been stepped, so that its definition describes it.
+PHYS_API bool phys_world_is_new(const phys_world *world);
 
 PHYS_END_DECLS
 

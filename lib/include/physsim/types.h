@@ -40,11 +40,12 @@ typedef enum phys_status {
     PHYS_ERROR_MEMORY,     ///< The allocator refused, or a thread could not be started.
     PHYS_ERROR_BUSY,       ///< The call is not allowed inside a callback.
     PHYS_ERROR_DEGENERATE, ///< A hull's points are flat, or a mesh has no triangle with area.
-    PHYS_ERROR_LIMIT,      ///< The world has more pairs of nearby colliders than it allows.
+    PHYS_ERROR_LIMIT,      ///< A limit was passed, such as a world's on pairs of colliders.
     PHYS_ERROR_DIVERGED,   ///< A body's state stopped being finite.
     PHYS_ERROR_CORRUPT,    ///< A snapshot is damaged, or a world fails its own checks.
     PHYS_ERROR_VERSION,    ///< A snapshot or a definition comes from a later release.
     PHYS_ERROR_CAPACITY,   ///< The caller's buffer is too small.
+    PHYS_ERROR_OUTPUT,     ///< A recording could not be written.
 } phys_status;
 
 /// A point or a direction.
