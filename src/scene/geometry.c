@@ -141,7 +141,7 @@ static void *copy_part(part from, bool *failed) {
     return copy ? memcpy(copy, from.bytes, from.size) : NULL;
 }
 
-phys_status scene_add_geometry(scene *in, const scene_geometry *data, const scene_geometry **out) {
+scene_geometry *geometry_intern_copy(scene *in, const scene_geometry *data) {
     part parts[PART_COUNT];
     list_parts(data, parts);
     bool failed = false;
@@ -151,10 +151,14 @@ phys_status scene_add_geometry(scene *in, const scene_geometry *data, const scen
     copy.heights = copy_part(parts[3], &failed);
     if (failed) {
         geometry_free_arrays(&copy);
-        return PHYS_ERROR_MEMORY;
+        return NULL;
     }
     bool is_new = false;
-    scene_geometry *found = geometry_intern(in, &copy, &is_new);
+    return geometry_intern(in, &copy, &is_new);
+}
+
+phys_status scene_add_geometry(scene *in, const scene_geometry *data, const scene_geometry **out) {
+    scene_geometry *found = geometry_intern_copy(in, data);
     phys_status status = found ? geometry_build(found) : PHYS_ERROR_MEMORY;
     if (status == PHYS_OK) {
         *out = found;

@@ -10,6 +10,9 @@ typedef struct geometry_store geometry_store;
 // is not built yet, so that limits can be checked first. Null if there is no memory.
 scene_geometry *geometry_intern(scene *in, scene_geometry *data, bool *is_new);
 
+// The same, for data that stays the caller's.
+scene_geometry *geometry_intern_copy(scene *in, const scene_geometry *data);
+
 // Builds the hull or mesh, unless that is done.
 phys_status geometry_build(scene_geometry *geometry);
 

@@ -9,6 +9,8 @@ enum {
     LONG_LIST = 100000,
 };
 
+_Static_assert((int)SCENE_MAX_VALUES == JSON_MAX_VALUES, "writers go by the parser's limit");
+
 // Gives an unnamed item its default name, and enters it in `set`.
 static void enter_name(reader *in, name_set *set, const char **name, const char *noun,
                        name_entry entry) {

@@ -189,7 +189,7 @@ static bool read_axes(reader *in, const cJSON *value, uint32_t *out) {
 
 static bool read_limits(reader *in, const cJSON *value, scene_limits *out) {
     double ends[2] = {0};
-    form_key item = {.kind = KEY_DOUBLE, .range = &coordinate_range};
+    form_key item = {.kind = KEY_DOUBLE};
     if (!read_tuple(in, value, &item, 2, sizeof *ends, ends)) {
         return false;
     }

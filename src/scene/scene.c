@@ -158,7 +158,7 @@ phys_joint_def scene_joint_def(const scene_joint *joint, phys_vec3 at_a, phys_ve
     def.anchor = isnan(joint->anchor.x) ? at_a : joint->anchor;
     if (!isnan(joint->anchor_b.x)) {
         def.anchor_b = joint->anchor_b;
-    } else if (joint->b) {
+    } else if (joint->b && joint->type == PHYS_JOINT_DISTANCE) {
         def.anchor_b = at_b;
     }
     def.axis = joint->axis;

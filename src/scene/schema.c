@@ -92,7 +92,7 @@ static const char *fixed_rules(key_kind kind) {
     case KEY_BITS: return "\"allOf\": [" DEFINED("bits") "]";
     case KEY_NAME: return "\"allOf\": [" DEFINED("name") "]";
     case KEY_BETWEEN: return ARRAY_OF(2, DEFINED("pattern"));
-    case KEY_LIMITS: return ARRAY_OF(2, DEFINED("coordinate"));
+    case KEY_LIMITS: return ARRAY_OF(2, "{\"type\": \"number\"}");
     case KEY_AXES:
         return "\"anyOf\": [{\"type\": \"boolean\"}, {" ARRAY_OF(3, "{\"type\": \"boolean\"}") "}]";
     case KEY_SCALE:

@@ -95,7 +95,6 @@ static int open_temporary(file_output *output, const struct stat *old) {
     text name = {0};
     int descriptor = -1;
     int error = EEXIST;
-    catch_fatal_signals();
     for (int attempt = 0; error == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
         text_truncate(&name, 0);
         text_add_bytes(&name, path, (size_t)(file_base_name(path) - path));
@@ -130,7 +129,7 @@ static bool is_standard_output(const struct stat *status) {
            standard.st_ino == status->st_ino;
 }
 
-int file_output_open(file_output *output, const char *path) {
+static int open_output(file_output *output, const char *path, bool guarded) {
     *output = (file_output){0};
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -145,6 +144,9 @@ int file_output_open(file_output *output, const char *path) {
     if (exists && access(path, W_OK) != 0) {
         return errno;
     }
+    if (guarded) {
+        catch_fatal_signals();
+    }
     char *target = exists ? realpath(path, NULL) : NULL; // A link stays a link.
     text_add(&output->path, target ? target : path);
     free(target);
@@ -153,6 +155,10 @@ int file_output_open(file_output *output, const char *path) {
         file_output_discard(output);
     }
     return error;
+}
+
+int file_output_open(file_output *output, const char *path) {
+    return open_output(output, path, true);
 }
 
 static int close_stream(file_output *output) {
@@ -200,9 +206,9 @@ void file_output_discard(file_output *output) {
     release(output);
 }
 
-int file_write(const char *path, const void *bytes, size_t size) {
+static int write_whole(const char *path, const void *bytes, size_t size, bool guarded) {
     file_output output;
-    int error = file_output_open(&output, path);
+    int error = open_output(&output, path, guarded);
     if (error != 0) {
         return error;
     }
@@ -210,6 +216,14 @@ int file_write(const char *path, const void *bytes, size_t size) {
         (void)fwrite(bytes, 1, size, output.stream); // The commit reports a failure.
     }
     return file_output_commit(&output);
+}
+
+int file_write(const char *path, const void *bytes, size_t size) {
+    return write_whole(path, bytes, size, true);
+}
+
+int file_write_as_guest(const char *path, const void *bytes, size_t size) {
+    return write_whole(path, bytes, size, false);
 }
 
 int file_make_parents(const char *path) {

@@ -28,6 +28,9 @@ void file_output_discard(file_output *output);
 // Writes a whole file through a file_output.
 int file_write(const char *path, const void *bytes, size_t size);
 
+// The same inside someone else's program, whose signals are left alone.
+int file_write_as_guest(const char *path, const void *bytes, size_t size);
+
 // Makes the folders that would hold `path`.
 int file_make_parents(const char *path);
 
