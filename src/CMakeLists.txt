@@ -14,3 +14,5 @@ add_executable(physsim_cli cli/main.c)
 target_link_libraries(physsim_cli PRIVATE physsim_app)
 set_target_properties(physsim_cli PROPERTIES OUTPUT_NAME physsim
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(record)

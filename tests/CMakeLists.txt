@@ -1,7 +1,7 @@
 # Every folder under lib/ and src/ here becomes one Criterion program, test_lib_FOLDER or
 # test_src_FOLDER, and every fuzz/NAME_fuzz.c a libFuzzer program, fuzz_NAME.
 
-add_library(physsim_test_support OBJECT support/allocator.c support/sanitizers.c)
+add_library(physsim_test_support OBJECT support/allocator.c support/caller.c support/sanitizers.c)
 target_link_libraries(physsim_test_support PUBLIC physsim)
 target_include_directories(physsim_test_support PUBLIC . ../lib)
 target_include_directories(physsim_test_support SYSTEM PUBLIC ${CGLM_INCLUDE_DIR})
@@ -50,6 +50,14 @@ if(PHYSSIM_BUILD_TESTS)
   if(TARGET physsim_app)
     add_unit_tests(src)
     add_faulty_command()
+    # The recorder's tests replay through the command, and make the C library's allocations fail.
+    target_link_libraries(test_src_record PRIVATE physsim::record)
+    target_link_options(test_src_record PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+    add_executable(record_example ../docs/examples/record.c)
+    target_link_libraries(record_example PRIVATE physsim::record_shared)
+    add_dependencies(test_src_record physsim_cli record_example)
+    target_compile_definitions(test_src_record PRIVATE PHYSSIM_PROGRAM="$<TARGET_FILE:physsim_cli>"
+                               EXAMPLE_PROGRAM="$<TARGET_FILE:record_example>")
   endif()
 endif()
 

@@ -12,7 +12,9 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 
 if(PHYSSIM_BUILD_CLI)
   set_target_properties(physsim_cli PROPERTIES EXPORT_NAME cli)
-  install(TARGETS physsim_cli EXPORT physsim)
+  install(TARGETS physsim_cli physsim_record physsim_record_shared EXPORT physsim
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/record/include/ TYPE INCLUDE)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/expected
           DESTINATION ${data_dir}/physsim OPTIONAL)
   install(FILES completion.bash DESTINATION ${data_dir}/bash-completion/completions RENAME physsim)
@@ -39,8 +41,12 @@ install(FILES physsim-config.cmake ../cmake/physsim-scene-tests.cmake
 # The paths in the pkg-config file start from its own folder, so any prefix serves.
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN PHYSSIM_SANITIZERS " " sanitizers)
-configure_file(physsim.pc.in physsim.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/physsim.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(file physsim.pc physsim-record.pc)
+  if(PHYSSIM_BUILD_CLI OR file STREQUAL physsim.pc)
+    configure_file(${file}.in ${file} @ONLY)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  endif()
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -1,0 +1,333 @@
+#include "physsim/record.h"
+
+#include <criterion/criterion.h>
+#include <fenv.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/allocator.h"
+#include "support/caller.h"
+#include "util/file.h"
+
+// ---- The C library's allocations, which the linker sends here
+
+static size_t requests_until_failure; // 0 for none.
+
+static bool refuses(void) { return requests_until_failure > 0 && --requests_until_failure == 0; }
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+void *__wrap_malloc(size_t size) { return refuses() ? NULL : __real_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) {
+    return refuses() ? NULL : __real_calloc(count, size);
+}
+void *__wrap_realloc(void *block, size_t size) {
+    return refuses() ? NULL : __real_realloc(block, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+// ---- The fixture
+
+static char folder[] = "/tmp/physsim-record-XXXXXX";
+static phys_world *world;
+static phys_recorder *recorder;
+static text output;
+
+static void start_with(phys_world_def def) {
+    phys_recorder_destroy(recorder);
+    phys_world_destroy(world);
+    cr_assert_eq(phys_world_create(&def, &world), PHYS_OK);
+    cr_assert_eq(phys_recorder_create(world, &recorder), PHYS_OK);
+}
+
+static void set_up(void) {
+    cr_assert(mkdtemp(folder) && chdir(folder) == 0);
+    start_with(phys_world_def_default());
+}
+
+static void tear_down(void) {
+    phys_world_destroy(world);
+    phys_recorder_destroy(recorder);
+    text_free(&output);
+    unlink("scene.json");
+    unlink("output");
+    rmdir(folder);
+}
+
+TestSuite(record, .init = set_up, .fini = tear_down);
+
+// Runs a program, leaves what it printed in `output`, and returns its exit status.
+static int execute(char *const *arguments) {
+    pid_t child = fork();
+    if (child == 0) {
+        if (freopen("output", "w", stdout) && dup2(STDOUT_FILENO, STDERR_FILENO) >= 0) {
+            execv(arguments[0], arguments);
+        }
+        _exit(127);
+    }
+    int status = 0;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    text_truncate(&output, 0);
+    cr_assert_eq(file_read("output", SIZE_MAX, &output), 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static int replay(void) {
+    return execute((char *[]){PHYSSIM_PROGRAM, "run", "scene.json", "--format", "jsonl", NULL});
+}
+
+static uint64_t replayed_hash(void) {
+    cr_assert_eq(replay(), 0, "%.600s", text_string(&output));
+    const char *key = strstr(text_string(&output), "\"hash\":");
+    cr_assert_not_null(key);
+    return strtoull(strchr(key + strlen("\"hash\":"), '"') + 1, NULL, 16);
+}
+
+static bool replays(void) {
+    cr_assert_eq(phys_recorder_save(recorder, "scene.json"), PHYS_OK);
+    return replayed_hash() == phys_world_hash(world);
+}
+
+static bool scene_has(const char *part) {
+    const char *json = NULL;
+    phys_recorder_write(recorder, &json, NULL);
+    return json && strstr(json, part);
+}
+
+static phys_body_id add_ball(float x, uint32_t collider_count) {
+    phys_collider_def colliders[2] = {phys_collider_def_default(), phys_collider_def_default()};
+    phys_body_def def = phys_body_def_default();
+    def.type = PHYS_BODY_DYNAMIC;
+    def.position.x = x;
+    def.colliders = colliders;
+    def.collider_count = collider_count;
+    phys_body_id body;
+    cr_assert_eq(phys_body_create(world, &def, &body), PHYS_OK);
+    return body;
+}
+
+static void step(int count) {
+    for (int i = 0; i < count; i++) {
+        cr_assert_eq(phys_world_step(world), PHYS_OK);
+    }
+}
+
+// ---- Replays
+
+static void play_at_random(test_caller *caller, uint64_t seed, int frames) {
+    static const char *const names[] = {"a", "a#2", "a.0", "a.1", "body-3", "joint-1", "\"é\\"};
+    *caller = (test_caller){.world = world, .random = {seed}, .allocator = caller->allocator};
+    caller_populate(caller);
+    for (int frame = 0; frame < frames; frame++) {
+        caller_play_frame(caller);
+        uint32_t pick = random_below(&caller->random, CALLER_HANDLES);
+        phys_recorder_name_body(recorder, caller->bodies[pick], names[frame % 7]);
+        phys_recorder_name_joint(recorder, caller->joints[pick], names[frame % 7]);
+    }
+}
+
+Test(record, random_programs_replay_to_the_same_hash) {
+    uint32_t calls_from_listeners = 0, whole = 0;
+    for (uint32_t seed = 0; seed < 40; seed++) {
+        phys_world_def def = phys_world_def_default();
+        def.hz = seed % 3 ? 60 : 47.3f;
+        def.substeps = 1 + seed % 4;
+        def.sleep = seed % 5 != 0;
+        def.continuous = seed % 7 != 0;
+        def.touch_margin = seed % 2 ? 0.002f : 0.01f;
+        start_with(def);
+        test_caller caller = {0};
+        play_at_random(&caller, seed, 100);
+        calls_from_listeners += caller.calls_from_listeners;
+        if (phys_recorder_save(recorder, "scene.json") == PHYS_ERROR_DIVERGED) {
+            cr_assert_eq(replay(), 3, "seed %u", seed);
+        } else {
+            cr_assert(replays(), "seed %u", seed);
+            whole++;
+        }
+    }
+    cr_assert_gt(whole, 30);
+    cr_assert_gt(calls_from_listeners, 100);
+}
+
+Test(record, the_example_prints_the_hash_of_its_scene) {
+    cr_assert_eq(execute((char *[]){EXAMPLE_PROGRAM, "scene.json", NULL}), 0);
+    uint64_t printed = strtoull(text_string(&output), NULL, 16);
+    cr_assert_eq(replayed_hash(), printed);
+    cr_assert(strstr(text_string(&output), "trigger_enter"));
+}
+
+Test(record, can_be_saved_at_any_time) {
+    cr_assert(replays());
+    phys_body_id ball = add_ball(0, 1);
+    cr_assert(replays());
+    step(3);
+    phys_body_set_velocity(world, ball, (phys_vec3){1, 2, 3}, (phys_vec3){0});
+    cr_assert(replays());
+    step(3);
+    cr_assert(replays());
+}
+
+Test(record, outlives_its_world_and_can_stop_early) {
+    add_ball(0, 1);
+    step(5);
+    uint64_t hash = phys_world_hash(world);
+    phys_recorder_stop(recorder);
+    step(5);
+    cr_assert_eq(phys_recorder_save(recorder, "scene.json"), PHYS_OK);
+    cr_assert_eq(replayed_hash(), hash);
+
+    start_with(phys_world_def_default());
+    add_ball(0, 1);
+    step(5);
+    phys_world_destroy(world);
+    world = NULL;
+    cr_assert_eq(phys_recorder_save(recorder, "scene.json"), PHYS_OK);
+    cr_assert_eq(replayed_hash(), hash);
+    char digits[17];
+    snprintf(digits, sizeof digits, "%016llx", (unsigned long long)hash);
+    cr_assert(scene_has(digits));
+}
+
+Test(record, joins_frames_that_repeat) {
+    phys_body_id balls[2] = {add_ball(0, 1), add_ball(5, 1)};
+    for (int frame = 0; frame < 30; frame++) {
+        if (frame != 25) {
+            phys_body_apply_force(world, balls[frame >= 20], (phys_vec3){frame < 10 ? 1 : 2, 0, 0},
+                                  NULL);
+            phys_body_apply_torque(world, balls[0], (phys_vec3){0, 1, 0});
+        }
+        step(1);
+    }
+    cr_assert(scene_has("{\"from\": 10, \"to\": 19}") && scene_has("{\"from\": 26, \"to\": 29}"));
+    cr_assert(replays());
+}
+
+Test(record, writes_the_same_text_in_any_floating_point_mode) {
+    test_caller caller = {0};
+    play_at_random(&caller, 1, 20);
+    const char *json;
+    phys_recorder_write(recorder, &json, NULL);
+    text_add(&output, json);
+    fesetround(FE_UPWARD);
+    phys_recorder_write(recorder, &json, NULL);
+    cr_assert_eq(fegetround(), FE_UPWARD);
+    fesetround(FE_TONEAREST);
+    cr_assert_str_eq(json, text_string(&output));
+}
+
+// ---- Names
+
+Test(record, names_are_checked_and_kept_apart) {
+    phys_body_id cart = add_ball(0, 2), twin = add_ball(5, 1), wheel = add_ball(10, 1);
+    const char *faulty[] = {NULL, "", "$self", "a*", "a\n", "\xff"};
+    for (size_t i = 0; i < sizeof faulty / sizeof *faulty; i++) {
+        cr_assert_eq(phys_recorder_name_body(recorder, cart, faulty[i]), PHYS_ERROR_INVALID);
+    }
+    cr_assert_eq(phys_recorder_name_body(recorder, (phys_body_id){0}, "a"), PHYS_ERROR_STALE);
+    cr_assert_eq(phys_recorder_name_joint(recorder, (phys_joint_id){7, 1}, "a"), PHYS_ERROR_STALE);
+    phys_body_set_mass(world, twin, 2);
+    step(1);
+    cr_assert_eq(phys_recorder_name_body(recorder, cart, "cart"), PHYS_OK);
+    cr_assert_eq(phys_recorder_name_body(recorder, twin, "cart"), PHYS_OK);
+    cr_assert_eq(phys_recorder_name_body(recorder, wheel, "cart.1"), PHYS_OK);
+    cr_assert(scene_has("\"body\": \"cart#2\"") && scene_has("\"name\": \"cart.1#2\""));
+    cr_assert(replays());
+}
+
+// ---- Faults
+
+Test(record, refuses_a_world_that_is_not_new) {
+    phys_recorder *second = NULL;
+    cr_assert_eq(phys_recorder_create(NULL, &second), PHYS_ERROR_INVALID);
+    phys_body_remove(world, add_ball(0, 1), false);
+    cr_assert_eq(phys_recorder_create(world, &second), PHYS_ERROR_INVALID);
+    start_with(phys_world_def_default());
+    step(1);
+    cr_assert_eq(phys_recorder_create(world, &second), PHYS_ERROR_INVALID);
+    cr_assert(!second && phys_recorder_status(recorder) == PHYS_OK);
+}
+
+Test(record, reports_being_replaced) {
+    phys_recorder *first = recorder;
+    cr_assert_eq(phys_recorder_create(world, &recorder), PHYS_OK);
+    cr_assert_eq(phys_recorder_status(first), PHYS_ERROR_BUSY);
+    phys_recorder_destroy(first);
+    add_ball(0, 1);
+    step(2);
+    cr_assert(replays());
+}
+
+Test(record, keeps_the_part_before_a_step_that_was_cut_short) {
+    phys_world_def def = phys_world_def_default();
+    def.max_pairs = 1;
+    start_with(def);
+    add_ball(0, 1);
+    step(4);
+    add_ball(0, 2);
+    uint64_t hash = phys_world_hash(world);
+    cr_assert_eq(phys_world_step(world), PHYS_ERROR_LIMIT);
+    cr_assert_eq(phys_recorder_save(recorder, "scene.json"), PHYS_ERROR_LIMIT);
+    cr_assert(strstr(phys_recorder_fault(recorder), "frame 4") && scene_has("Recorded in part"));
+    cr_assert_eq(replayed_hash(), hash);
+}
+
+Test(record, replays_a_divergence) {
+    phys_body_id ball = add_ball(0, 1);
+    phys_body_set_gravity_scale(world, ball, 3e38f);
+    cr_assert_eq(phys_world_step(world), PHYS_ERROR_DIVERGED);
+    cr_assert_eq(phys_recorder_save(recorder, "scene.json"), PHYS_ERROR_DIVERGED);
+    cr_assert_eq(replay(), 3);
+    cr_assert(strstr(text_string(&output), "frame 1"));
+}
+
+Test(record, stops_at_a_million_changes) {
+    phys_body_id ball = add_ball(0, 1);
+    for (int i = 0; i < 1000000; i++) {
+        phys_body_set_gravity_scale(world, ball, 1);
+    }
+    cr_assert_eq(phys_recorder_status(recorder), PHYS_OK);
+    cr_assert_eq(phys_body_set_gravity_scale(world, ball, 1), PHYS_OK);
+    cr_assert_eq(phys_recorder_status(recorder), PHYS_ERROR_LIMIT);
+}
+
+Test(record, reports_a_file_that_cannot_be_written_and_leaves_signals_alone) {
+    cr_assert_eq(phys_recorder_save(recorder, "nowhere/scene.json"), PHYS_ERROR_OUTPUT);
+    cr_assert(strstr(phys_recorder_fault(recorder), "nowhere/scene.json"));
+    signal(SIGHUP, SIG_DFL);
+    cr_assert(replays());
+    cr_assert_str_empty(phys_recorder_fault(recorder));
+    cr_assert_eq(signal(SIGHUP, SIG_DFL), SIG_DFL);
+}
+
+Test(record, reports_each_failed_allocation) {
+    test_memory memory = {0}; // The world's own never fail.
+    phys_world_def def = phys_world_def_default();
+    def.allocator = test_allocator(&memory);
+    size_t reported = 0;
+    for (size_t request = 1, left = 0; left == 0; request++) {
+        start_with(def);
+        requests_until_failure = request;
+        test_caller caller = {.allocator = def.allocator};
+        play_at_random(&caller, 3, 8);
+        const char *json = NULL;
+        phys_status status = phys_recorder_write(recorder, &json, NULL);
+        left = requests_until_failure;
+        requests_until_failure = 0;
+        cr_assert(status == PHYS_OK || status == PHYS_ERROR_MEMORY);
+        cr_assert_eq(status == PHYS_OK, phys_recorder_fault(recorder)[0] == '\0');
+        reported += status != PHYS_OK;
+        if (phys_recorder_save(recorder, "scene.json") == PHYS_OK) {
+            cr_assert_eq(replayed_hash(), phys_world_hash(world));
+        } else {
+            cr_assert_eq(replay(), 0, "%.600s", text_string(&output));
+        }
+    }
+    cr_assert_gt(reported, 20);
+    start_with(phys_world_def_default());
+    cr_assert_eq(memory.blocks, 0);
+}

@@ -1,0 +1,340 @@
+#include "support/caller.h"
+
+#include <float.h>
+
+#define PI 3.14159265f
+
+static void call_anything(test_caller *caller);
+
+static uint32_t below(test_caller *caller, uint32_t count) {
+    return random_below(&caller->random, count);
+}
+
+static bool one_in(test_caller *caller, uint32_t count) { return below(caller, count) == 0; }
+
+static float between(test_caller *caller, float low, float high) {
+    return random_float(&caller->random, low, high);
+}
+
+static float mostly_between(test_caller *caller, float low, float high, float rarely) {
+    return one_in(caller, 10) ? rarely : between(caller, low, high);
+}
+
+static phys_vec3 vector(test_caller *caller, float size) {
+    phys_vec3 v = random_vec3(&caller->random, -size, size);
+    v.x = mostly_between(caller, -size, size, -0.0f);
+    v.z = mostly_between(caller, -size, size, 1e-41f);
+    return v;
+}
+
+static phys_vec3 place(test_caller *caller) {
+    phys_vec3 at = vector(caller, 2);
+    at.y += 2;
+    return at;
+}
+
+// Not always of unit length.
+static phys_quat rotation(test_caller *caller) {
+    phys_quat turn = random_rotation(&caller->random);
+    turn.w = one_in(caller, 4) ? 3 * turn.w : turn.w;
+    return one_in(caller, 3) ? (phys_quat){0, 0, 0, 1} : turn;
+}
+
+static bool note(test_caller *caller, phys_status status) {
+    caller->statuses |= 1u << status;
+    return status == PHYS_OK;
+}
+
+// ---- Shapes
+
+static phys_shape make_hull(test_caller *caller) {
+    phys_vec3 points[12];
+    float size = one_in(caller, 4) ? 5e6f : 0.6f;
+    for (size_t i = 0; i < 12; i++) {
+        points[i] = random_vec3(&caller->random, -size, size);
+    }
+    phys_hull_def def = phys_hull_def_default();
+    def.points = points;
+    def.point_count = 12;
+    def.scale = (phys_vec3){-0.5f / size, 0.6f / size, 0.7f / size};
+    def.allocator = caller->allocator;
+    phys_hull *hull = NULL;
+    return note(caller, phys_hull_create(&def, &hull)) ? phys_shape_hull(hull)
+                                                       : phys_shape_sphere(0.3f);
+}
+
+// An octahedron, wound either way, with a triangle of no area, and at times with a face missing.
+static phys_shape make_mesh(test_caller *caller) {
+    static const phys_vec3 corners[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0},
+                                        {0, 0, 1}, {0, 0, -1}, {1, 0, 0}};
+    static const uint32_t faces[] = {0, 6, 2, 0, 2, 4, 0, 2, 5, 6, 3, 4, 0, 3,
+                                     5, 1, 2, 4, 1, 2, 5, 1, 3, 4, 1, 3, 5};
+    phys_mesh_def def = phys_mesh_def_default();
+    def.vertices = corners;
+    def.vertex_count = 7;
+    def.indices = faces;
+    def.triangle_count = one_in(caller, 3) ? 8 : 9;
+    def.allocator = caller->allocator;
+    phys_vec3 scale = random_vec3(&caller->random, 0.3f, 0.7f);
+    scale.y = one_in(caller, 2) ? -scale.y : scale.y;
+    phys_mesh *mesh = NULL;
+    return note(caller, phys_mesh_create(&def, &mesh)) ? phys_shape_mesh(mesh, scale)
+                                                       : phys_shape_sphere(0.3f);
+}
+
+static phys_shape make_heightfield(test_caller *caller) {
+    float heights[4 * 4];
+    for (size_t i = 0; i < sizeof heights / sizeof *heights; i++) {
+        heights[i] = mostly_between(caller, -0.3f, 0.3f, -0.0f);
+    }
+    phys_heightfield_def def = phys_heightfield_def_default();
+    def.heights = heights;
+    def.rows = 2 + below(caller, 3);
+    def.columns = 2 + below(caller, 3);
+    def.cell_x = between(caller, 0.3f, 1);
+    def.allocator = caller->allocator;
+    phys_vec3 scale = one_in(caller, 3) ? (phys_vec3){-1.1f, 0.9f, 1} : (phys_vec3){1, 1, 1};
+    phys_mesh *mesh = NULL;
+    return note(caller, phys_heightfield_create(&def, &mesh)) ? phys_shape_mesh(mesh, scale)
+                                                              : phys_shape_sphere(0.3f);
+}
+
+static phys_shape make_shape(test_caller *caller) {
+    phys_vec3 size = random_vec3(&caller->random, 0.2f, 0.6f);
+    switch (below(caller, 9)) {
+    case 0: return make_hull(caller);
+    case 1: return make_mesh(caller);
+    case 2: return make_heightfield(caller);
+    case 3: return phys_shape_capsule(size.x, size.y);
+    case 4: return phys_shape_cylinder(size.x, size.y);
+    case 5:
+    case 6: return phys_shape_box(size);
+    default: return phys_shape_sphere(size.x);
+    }
+}
+
+static void release_shape(const phys_shape *shape) {
+    if (shape->type == PHYS_SHAPE_HULL) {
+        phys_hull_release(shape->hull);
+    } else if (shape->type >= PHYS_SHAPE_MESH) {
+        phys_mesh_release(shape->mesh.data);
+    }
+}
+
+// ---- Making things
+
+static phys_collider_def make_collider(test_caller *caller) {
+    phys_collider_def def = phys_collider_def_default();
+    def.shape = make_shape(caller);
+    if (one_in(caller, 2)) {
+        def.offset = vector(caller, 0.5f);
+        def.rotation = rotation(caller);
+    }
+    def.trigger = one_in(caller, 6);
+    def.layer = one_in(caller, 5) ? 0x80000002u : 1;
+    def.mask = one_in(caller, 8) ? 1 : UINT32_MAX;
+    def.friction = mostly_between(caller, 0, 1, 0);
+    def.restitution = mostly_between(caller, 0, 0.5f, 1);
+    return def;
+}
+
+static phys_body_id any_body(test_caller *caller) {
+    uint32_t count = caller->bodies_made < CALLER_HANDLES ? caller->bodies_made : CALLER_HANDLES;
+    return caller->bodies[below(caller, count)];
+}
+
+static phys_body_type any_type(test_caller *caller) {
+    return one_in(caller, 2) ? PHYS_BODY_DYNAMIC : (phys_body_type)below(caller, 3);
+}
+
+static void hear(phys_world *world, const phys_event *event, void *context) {
+    test_caller *caller = context;
+    if (!one_in(caller, 12)) {
+        return;
+    }
+    caller->calls_from_listeners++;
+    if (one_in(caller, 8)) {
+        note(caller, phys_body_remove(world, event->self.body, one_in(caller, 2)));
+    } else {
+        call_anything(caller);
+    }
+}
+
+static phys_status add_body(test_caller *caller) {
+    phys_collider_def colliders[3];
+    phys_body_def def = phys_body_def_default();
+    def.type = any_type(caller);
+    def.position = place(caller);
+    def.rotation = rotation(caller);
+    def.velocity = vector(caller, def.type == PHYS_BODY_DYNAMIC && one_in(caller, 6) ? 40 : 1);
+    def.angular_velocity = vector(caller, 2);
+    def.mass = between(caller, 0.5f, 5);
+    def.density = one_in(caller, 4) ? between(caller, 1, 20) : -0.0f;
+    def.gravity_scale = mostly_between(caller, 0.5f, 1.5f, -0.1f);
+    def.linear_damping = mostly_between(caller, 0, 1, 1e30f);
+    def.angular_damping = between(caller, 0, 1);
+    def.max_speed = mostly_between(caller, 3, 100, INFINITY);
+    def.lock_rotation = one_in(caller, 4) ? below(caller, 8) : 0;
+    def.can_sleep = !one_in(caller, 5);
+    def.colliders = colliders;
+    def.collider_count = one_in(caller, 2) ? 1 : below(caller, 4);
+    for (uint32_t i = 0; i < def.collider_count; i++) {
+        colliders[i] = make_collider(caller);
+    }
+    phys_body_id body;
+    phys_status status = phys_body_create(caller->world, &def, &body);
+    for (uint32_t i = 0; i < def.collider_count; i++) {
+        release_shape(&colliders[i].shape);
+    }
+    if (status != PHYS_OK) {
+        return status;
+    }
+    caller->bodies[caller->bodies_made++ % CALLER_HANDLES] = body;
+    uint32_t kinds = below(caller, PHYS_EVENT_ALL + 1);
+    return phys_listener_create(caller->world, body, kinds, hear, caller, NULL);
+}
+
+static phys_joint_limits any_limits(test_caller *caller) {
+    phys_joint_limits limits = {.enabled = one_in(caller, 2)};
+    limits.min = mostly_between(caller, -1, 0.2f, -FLT_MAX);
+    limits.max = mostly_between(caller, 0.2f, 4, FLT_MAX);
+    return limits.enabled ? limits : (phys_joint_limits){false, NAN, -1};
+}
+
+static phys_joint_motor any_motor(test_caller *caller) {
+    phys_joint_motor motor = {.enabled = one_in(caller, 3)};
+    motor.speed = between(caller, -2, 2);
+    motor.max_force = mostly_between(caller, 0, 50, 0);
+    return motor;
+}
+
+static phys_joint_spring any_spring(test_caller *caller) {
+    phys_joint_spring spring = {.enabled = one_in(caller, 3)};
+    spring.hz = between(caller, 0.5f, 10);
+    spring.damping = mostly_between(caller, 0, 1, 0);
+    return spring;
+}
+
+static phys_status add_joint(test_caller *caller) {
+    phys_joint_def def = phys_joint_def_default();
+    def.type = (phys_joint_type)below(caller, PHYS_JOINT_DISTANCE + 1);
+    def.a = any_body(caller);
+    def.b = one_in(caller, 3) ? (phys_body_id){0} : any_body(caller);
+    def.anchor = place(caller);
+    def.anchor_b = place(caller);
+    def.axis = vector(caller, 2);
+    def.limits = any_limits(caller);
+    def.motor = any_motor(caller);
+    def.spring = any_spring(caller);
+    def.cone = mostly_between(caller, -2, 3, PI);
+    def.break_force = one_in(caller, 3) ? between(caller, 1, 200) : -0.0f;
+    def.collide = one_in(caller, 2);
+    phys_joint_id joint;
+    phys_status status = phys_joint_create(caller->world, &def, &joint);
+    if (status == PHYS_OK) {
+        caller->joints[caller->joints_made++ % CALLER_HANDLES] = joint;
+    }
+    return status;
+}
+
+// ---- Changing things
+
+static phys_status change_joint(test_caller *caller) {
+    uint32_t count = caller->joints_made < CALLER_HANDLES ? caller->joints_made : CALLER_HANDLES;
+    phys_joint_id joint = caller->joints[below(caller, count)];
+    switch (below(caller, 4)) {
+    case 0: return phys_joint_set_limits(caller->world, joint, any_limits(caller));
+    case 1: return phys_joint_set_motor(caller->world, joint, any_motor(caller));
+    case 2: return phys_joint_set_spring(caller->world, joint, any_spring(caller));
+    default: return phys_joint_remove(caller->world, joint);
+    }
+}
+
+static phys_status change_collider(test_caller *caller) {
+    phys_world *world = caller->world;
+    phys_body_id body = any_body(caller);
+    phys_collider_id all[4] = {0};
+    uint32_t count = phys_body_colliders(world, body, all, 4);
+    phys_collider_id one = all[below(caller, count < 4 ? count : 4)];
+    phys_collider_def def = make_collider(caller);
+    phys_status status;
+    switch (below(caller, 5)) {
+    case 0: status = phys_collider_create(world, body, &def, NULL); break;
+    case 1: status = phys_collider_remove(world, one, one_in(caller, 2)); break;
+    case 2: status = phys_collider_set_filter(world, one, def.layer, def.mask); break;
+    case 3: status = phys_collider_set_trigger(world, one, one_in(caller, 2)); break;
+    default: status = phys_collider_set_material(world, one, def.friction, def.restitution);
+    }
+    release_shape(&def.shape);
+    return status;
+}
+
+static phys_status slide(test_caller *caller, phys_body_id body) {
+    phys_slide_def def = phys_slide_def_default();
+    def.velocity = vector(caller, 20);
+    def.step_height = mostly_between(caller, 0, 0.5f, 0);
+    def.max_slope = mostly_between(caller, 0, 1.5f, PI / 2);
+    return phys_body_slide(caller->world, body, &def, NULL);
+}
+
+static phys_status change_body(test_caller *caller) {
+    phys_world *world = caller->world;
+    phys_body_id body = any_body(caller);
+    phys_vec3 value = vector(caller, 3), other = place(caller);
+    other.x = one_in(caller, 30) ? 2 * PHYS_MAX_LENGTH : other.x;
+    const phys_vec3 *point = one_in(caller, 2) ? &other : NULL;
+    switch (below(caller, 13)) {
+    case 0: return phys_body_remove(world, body, one_in(caller, 2));
+    case 1: return phys_body_set_pose(world, body, (phys_pose){other, rotation(caller)});
+    case 2: return phys_body_set_velocity(world, body, value, vector(caller, 3));
+    case 3: return phys_body_set_type(world, body, any_type(caller));
+    case 4: return phys_body_set_mass(world, body, between(caller, 0.5f, 5));
+    case 5: return phys_body_set_gravity_scale(world, body, value.y);
+    case 6: return phys_body_set_damping(world, body, other.y, between(caller, 0, 1));
+    case 7: return phys_body_apply_impulse(world, body, value, point);
+    case 8: return phys_body_apply_force(world, body, value, point);
+    case 9: return phys_body_apply_torque(world, body, value);
+    default: return slide(caller, body);
+    }
+}
+
+static void call_anything(test_caller *caller) {
+    uint32_t choice = below(caller, 100);
+    if (choice < 10) {
+        note(caller, add_body(caller));
+    } else if (choice < 16) {
+        note(caller, add_joint(caller));
+    } else if (choice < 28) {
+        note(caller, change_joint(caller));
+    } else if (choice < 48) {
+        note(caller, change_collider(caller));
+    } else if (choice < 99) {
+        note(caller, change_body(caller));
+    } else {
+        phys_vec3 gravity = vector(caller, 2);
+        gravity.y -= 8;
+        note(caller, phys_world_set_gravity(caller->world, gravity));
+    }
+}
+
+void caller_populate(test_caller *caller) {
+    phys_collider_def slab = phys_collider_def_default();
+    slab.shape = phys_shape_box((phys_vec3){30, 1, 30});
+    phys_body_def floor = phys_body_def_default();
+    floor.position.y = -1;
+    floor.colliders = &slab;
+    floor.collider_count = 1;
+    note(caller, phys_body_create(caller->world, &floor, NULL));
+    for (int i = 0; i < 16; i++) {
+        note(caller, i % 4 == 3 ? add_joint(caller) : add_body(caller));
+    }
+}
+
+phys_status caller_play_frame(test_caller *caller) {
+    for (uint32_t calls = below(caller, 4); calls > 0; calls--) {
+        call_anything(caller);
+    }
+    phys_status status = phys_world_step(caller->world);
+    note(caller, status);
+    return status;
+}
