@@ -25,6 +25,9 @@
 // Lets the body climb a slope of exactly the limit.
 #define COSINE_TOLERANCE 1e-4f
 
+// A body cannot slide along a solid that it is pushed into as squarely as this cosine.
+#define JAMMING_COSINE 0.9f
+
 static bool def_is_valid(const phys_slide_def *def) {
     return vec3_is_finite(def->velocity) && is_within(def->step_height, 0, PHYS_MAX_LENGTH) &&
            is_within(def->max_slope, 0, RIGHT_ANGLE);
@@ -79,6 +82,24 @@ static void keep_pushing(phys_slider *slider, phys_vec3 motion) {
     }
 }
 
+// Whether a dynamic body rests against something immovable, so that a push would only shake it.
+static bool is_jammed(const phys_world *world, const phys_body *body, phys_vec3 way) {
+    FOR_COLLIDERS(slot, world, body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            FOR_CONTACTS(index, world, pair) {
+                const phys_contact *contact = contact_at(world, index);
+                if (pair_has(pair, PAIR_ANCHORED) && !contact->suspended &&
+                    contact_gap(contact) <= world->def.touch_margin &&
+                    vec3_dot(contact->normal, way) < -JAMMING_COSINE) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 // Gives a dynamic body that is in the way the slider's speed, at the point where they meet. It is
 // spun only about the upright axis, and only by something round: where two flat sides meet, the
 // point is any of many.
@@ -102,7 +123,8 @@ static void push(const phys_slider *slider, phys_touch_note *note, phys_vec3 vel
     float lacking = vec3_dot(vec3_sub(velocity, mover->velocity), way) -
                     vec3_dot(mover->angular_velocity, moment);
     float impulse = lacking / (mover->inverse_mass + vec3_dot(spin, moment));
-    if (vec3_dot(velocity, way) > 0 && is_within(impulse, FLT_MIN, MAX_MAGNITUDE)) {
+    if (vec3_dot(velocity, way) > 0 && is_within(impulse, FLT_MIN, MAX_MAGNITUDE) &&
+        !is_jammed(world, body_at(world, other->body), way)) {
         mover->velocity = vec3_add_scaled(mover->velocity, way, impulse * mover->inverse_mass);
         mover->angular_velocity = vec3_add_scaled(mover->angular_velocity, spin, impulse);
         note->impulse = impulse;
