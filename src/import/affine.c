@@ -64,6 +64,14 @@ affine affine_multiply(const affine *outer, const affine *inner) {
     return product;
 }
 
+bool affine_is_identity(const affine *map) {
+    double difference = triple_length(map->origin);
+    for (int i = 0; i < 3; i++) {
+        difference += triple_length(triple_add(map->axes[i], affine_identity().axes[i], -1));
+    }
+    return difference < 1e-6;
+}
+
 bool affine_mirrors(const affine *map) {
     return triple_dot(triple_cross(map->axes[0], map->axes[1]), map->axes[2]) < 0;
 }

@@ -54,6 +54,7 @@ affine affine_from_quaternion(const double quaternion[4]);
 triple affine_direction(const affine *map, triple direction);
 triple affine_point(const affine *map, triple point);
 affine affine_multiply(const affine *outer, const affine *inner);
+bool affine_is_identity(const affine *map);
 bool affine_mirrors(const affine *map);
 
 // Whether each axis still lies along its own, to within rounding.

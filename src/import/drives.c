@@ -18,7 +18,7 @@ typedef struct drive {
 static double at_most(double value, double most) { return value < most ? value : most; }
 
 // A body's mass, or its moment of inertia about the joint's axis.
-static double inertia_of(importer *job, const model_node *node, const scene_joint *joint) {
+static double inertia_of(importer *job, model_node *node, const scene_joint *joint) {
     phys_mass_data data = motion_weigh(job, node, &job->out.bodies.items[node->body]);
     if (joint->type == PHYS_JOINT_SLIDER) {
         return data.mass;

@@ -24,6 +24,8 @@ typedef struct model_node {
     uint32_t holder;  // The node whose body holds its collider and trigger.
     uint32_t body;    // The body that was made of it.
     uint32_t carrier; // The nearest node, itself or above it, that has a body.
+
+    phys_mass_data mass; // Of that body, once it has been weighed.
 } model_node;
 
 typedef enum combine_mode { // In their order of precedence.
@@ -114,10 +116,10 @@ bool shape_from_points(importer *job, const model_node *node, phys_vec3 *points,
 void bodies_convert(importer *job);
 
 // Once the body has its colliders.
-void motion_convert(importer *job, const model_node *node, scene_body *out);
+void motion_convert(importer *job, model_node *node, scene_body *out);
 
 // The mass that the engine gives a body.
-phys_mass_data motion_weigh(importer *job, const model_node *node, const scene_body *body);
+phys_mass_data motion_weigh(importer *job, model_node *node, const scene_body *body);
 
 // ---- joints.c and drives.c
 
@@ -127,8 +129,8 @@ void joints_convert(importer *job);
 typedef struct joint_freedom {
     uint32_t axis; // Of the joint's frame, or NO_INDEX if there is none.
     bool angular;
-    double start;                // Its angle or travel as loaded.
-    const model_node *movers[2]; // The nodes of the dynamic bodies that it joins, or null.
+    double start;          // Its angle or travel as loaded.
+    model_node *movers[2]; // The nodes of the dynamic bodies that it joins, or null.
 } joint_freedom;
 
 void drives_convert(importer *job, const gltf_value *drives, const joint_freedom *freedom,

@@ -243,7 +243,7 @@ static bool choose_type(joiner *join, const gltf_value *drives) {
 // ---- The bodies
 
 // The node of the body that a joint's frame is fixed to, or null for the world.
-static const model_node *carrier_of(const importer *job, const model_node *node) {
+static model_node *carrier_of(const importer *job, const model_node *node) {
     return node->carrier == NO_INDEX ? NULL : &job->nodes[node->carrier];
 }
 
@@ -257,7 +257,7 @@ static void find_carriers(importer *job) {
 
 static bool find_bodies(joiner *join) {
     const importer *job = join->job;
-    const model_node *ends[2] = {carrier_of(job, join->connected), carrier_of(job, join->node)};
+    model_node *ends[2] = {carrier_of(job, join->connected), carrier_of(job, join->node)};
     const char **names[2] = {&join->out.a, &join->out.b};
     for (int i = 0; i < 2; i++) {
         const scene_body *body = ends[i] ? &job->out.bodies.items[ends[i]->body] : NULL;

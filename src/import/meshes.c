@@ -196,6 +196,10 @@ static void add_node(gatherer *to, model_node *node, const affine *placement) {
 static affine place_source(importer *job, const model_node *source, const model_node *user) {
     affine placement = affine_identity();
     if (!node_is_under(source, user)) {
+        if (source != user && !affine_is_identity(&source->local)) {
+            document_warn(job->in, source->value,
+                          "its own transform is left out where it lends its shape to another node");
+        }
         return placement;
     }
     for (; source != user && spend(job, user->value, STEPS_A_VISIT);

@@ -5,7 +5,7 @@
 #define LEAST_MASS 1e-20
 #define MOST_MASS 1e30
 
-phys_mass_data motion_weigh(importer *job, const model_node *node, const scene_body *body) {
+static phys_mass_data weigh(importer *job, const model_node *node, const scene_body *body) {
     phys_collider_def *colliders = calloc(body->collider_count + 1, sizeof *colliders);
     for (uint32_t i = 0; colliders && i < body->collider_count; i++) {
         colliders[i] = scene_collider_def(&body->colliders[i]);
@@ -28,6 +28,13 @@ phys_mass_data motion_weigh(importer *job, const model_node *node, const scene_b
     phys_world_destroy(world);
     free(colliders);
     return mass;
+}
+
+phys_mass_data motion_weigh(importer *job, model_node *node, const scene_body *body) {
+    if (node->mass.mass == 0) {
+        node->mass = weigh(job, node, body);
+    }
+    return node->mass;
 }
 
 static bool has_volume(const scene_body *body) {
@@ -114,7 +121,7 @@ static void read_inertia(gltf_document *in, const model_node *node, scene_body *
     }
 }
 
-static void check_centre(importer *job, const model_node *node, const scene_body *body) {
+static void check_centre(importer *job, model_node *node, const scene_body *body) {
     const gltf_value *value = gltf_member(job->in, node->motion, "centerOfMass");
     triple wanted = {{0, 0, 0}};
     if (!gltf_numbers(job->in, value, wanted.at, 3) || !document_is_sound(job->in)) {
@@ -130,7 +137,7 @@ static void check_centre(importer *job, const model_node *node, const scene_body
     }
 }
 
-void motion_convert(importer *job, const model_node *node, scene_body *out) {
+void motion_convert(importer *job, model_node *node, scene_body *out) {
     gltf_document *in = job->in;
     document_warn_of_other_keys(in, node->motion,
                                 "isKinematic mass centerOfMass inertiaDiagonal inertiaOrientation "

@@ -1,0 +1,408 @@
+"""physsim import: what a model becomes."""
+
+import json
+import math
+import struct
+
+import pytest
+from gltf import BODIES, HALVES, SQUARE, WEDGE, WEDGE_FACES, Model
+
+ROOT_HALF = math.sqrt(0.5)
+QUARTER_ABOUT_Y = [0, ROOT_HALF, 0, ROOT_HALF]
+QUARTER_ABOUT_Z = [0, 0, ROOT_HALF, ROOT_HALF]
+EIGHTH_ABOUT_Z = [0, 0, math.sin(math.pi / 8), math.cos(math.pi / 8)]
+
+
+@pytest.fixture
+def model():
+    return Model()
+
+
+@pytest.fixture
+def convert(physsim, model):
+    """Imports the model, which must draw exactly the given warnings."""
+
+    def run(*warnings):
+        physsim.write("model.gltf", model.gltf())
+        lines = physsim("import", "model.gltf", "-o", "out.json").stderr.splitlines()
+        assert len(lines) == len(warnings), lines
+        for warning in warnings:
+            assert any(warning in line and ": warning: " in line for line in lines), lines
+        return json.loads(physsim.read("out.json"))
+
+    return run
+
+
+def holds(physsim, scene, *expect, **keys):
+    physsim.log({**scene, "expect": list(expect), **keys}, "--paranoid")
+
+
+def ray_finds(physsim, scene, origin, direction, distance):
+    ray = {"do": "raycast", "name": "ray", "origin": origin, "direction": direction}
+    holds(physsim, scene, {"query": "ray", "distance": distance}, script=[ray], frames=1)
+
+
+def triangles(scene):
+    mesh = scene["bodies"][0]["collider"]
+    return [[tuple(mesh["vertices"][i]) for i in corners] for corners in mesh["triangles"]]
+
+
+def corners(points, indices):
+    return [[points[indices[at + i]] for i in range(3)] for at in range(0, len(indices), 3)]
+
+
+# ---- Meshes
+
+
+def test_every_container_gives_the_same_static_mesh(physsim, model, convert):
+    model.node("floor", mesh=model.mesh())
+    scene = convert()
+    assert triangles(scene) == corners(SQUARE, HALVES) and "type" not in scene["bodies"][0]
+    physsim.write("a/model.glb", model.glb())
+    physsim.write("a/model.gltf", model.gltf("d%C3%A9cor/my%20data.bin"))
+    physsim.write("a/décor/my data.bin", model.data)
+    for name in ("a/model.glb", "a/model.gltf"):
+        assert json.loads(physsim("import", name).stdout)["bodies"] == scene["bodies"]
+
+
+@pytest.mark.parametrize(
+    "mode, expected", [(4, [0, 1, 2]), (5, [0, 1, 2, 1, 3, 2]), (6, [0, 1, 2, 0, 2, 3])]
+)
+@pytest.mark.parametrize("code", [None, "B", "H", "I"])
+def test_lists_strips_and_fans(model, convert, mode, expected, code):
+    points = SQUARE[:3] if mode == 4 else SQUARE
+    if code:
+        backwards = model.accessor(range(len(points))[::-1], code)
+        model.node(mesh=model.mesh(points[::-1], backwards, mode=mode))
+    else:
+        model.node(mesh=model.mesh(points, None, mode=mode))
+    assert triangles(convert()) == corners(points, expected)
+
+
+@pytest.mark.parametrize(
+    "code, extreme, normalized",
+    [("b", -128, -1), ("B", 51, 0.2), ("h", -32767, -1), ("H", 65535, 1)],
+)
+@pytest.mark.parametrize("normalize", [False, True])
+def test_component_types_and_strides(model, convert, code, extreme, normalized, normalize):
+    points = [tuple(extreme * x for x in point) for point in SQUARE]
+    model.node(mesh=model.mesh(model.accessor(points, code, 16, normalized=normalize)))
+    size = normalized if normalize else extreme
+    assert triangles(convert()) == corners([tuple(size * x for x in p) for p in SQUARE], HALVES)
+
+
+@pytest.mark.parametrize("over_zeros", [False, True])
+def test_sparse_accessors(model, convert, over_zeros):
+    sparse = {
+        "count": 2,
+        "indices": {"bufferView": model.view(bytes([1, 2])), "componentType": 5121},
+        "values": {"bufferView": model.view(struct.pack("<6f", 5, 0, 0, 0, 7, 0))},
+    }
+    positions = model.accessor([(1, 1, 1)] * 3, "f", sparse=sparse)
+    if over_zeros:
+        del model.json["accessors"][positions]["bufferView"]
+    model.node(mesh=model.mesh(positions, None))
+    assert triangles(convert()) == [[(0, 0, 0) if over_zeros else (1, 1, 1), (5, 0, 0), (0, 7, 0)]]
+
+
+def test_morph_weights_apply(model, convert):
+    mesh = model.mesh(targets=[{"POSITION": model.accessor([(0, 4, 0)] * 4, "f")}])
+    model.node(mesh=mesh, weights=[0.5])
+    assert triangles(convert()) == corners([(x, 2, z) for x, _, z in SQUARE], HALVES)
+
+
+def test_a_geometry_node_brings_its_children_but_not_its_own_place(physsim, model, convert):
+    lid = model.node(mesh=model.mesh(), translation=[0, 2, 0])
+    source = model.node(mesh=model.mesh(), translation=[50, 50, 50], children=[lid])
+    user = model.node(collider={"geometry": {"node": source, "convexHull": True}}, scale=[1, 3, 1])
+    model.json["scenes"] = [{"nodes": [user]}]
+    scene = convert("nodes[1]: its own transform is left out")
+    assert scene["bodies"][0]["collider"]["shape"] == "hull"
+    ray_finds(physsim, scene, [0.5, 10, 0.5], [0, -1, 0], 4)
+
+
+def test_a_flat_hull_becomes_a_mesh(model, convert):
+    model.node(mesh=model.mesh(), collider={"geometry": {"node": 0, "convexHull": True}})
+    assert triangles(convert("flat")) == corners(SQUARE, HALVES)
+
+
+# ---- Transforms and shapes
+
+
+@pytest.mark.parametrize(
+    "parent",
+    [
+        {"translation": [10, 0, 0], "rotation": QUARTER_ABOUT_Z, "scale": [2, -3, 1]},
+        {"matrix": [0, 2, 0, 0, 3, 0, 0, 0, 0, 0, 1, 0, 10, 0, 0, 1]},
+    ],
+)
+def test_a_mirrored_hierarchy(physsim, model, convert, parent):
+    child = model.node(mesh=model.mesh(WEDGE, WEDGE_FACES), translation=[0, 1, 0])
+    model.node(children=[child], **parent)
+    # The wedge is at (13, 0, 0), and reaches 3 along x, 2 along y and 1 along z.
+    ray_finds(physsim, convert(), [20, 0.5, 0.25], [-1, 0, 0], 20 - 14.5)
+
+
+def test_a_sheared_box_becomes_an_exact_hull(physsim, model, convert):
+    child = model.node(collider=model.shape(), rotation=EIGHTH_ABOUT_Z)
+    model.node(children=[child], scale=[4, 1, 1])
+    ray_finds(physsim, convert(), [10, 0.2, 0], [-1, 0, 0], 10 - 4 * (ROOT_HALF - 0.2))
+
+
+@pytest.mark.parametrize(
+    "kind, sizes, scale, expected",
+    [
+        ("box", {"size": [1, 2, 4]}, [1, -2, 3], {"half_extents": [0.5, 2, 6]}),
+        ("sphere", {}, [-2, 2, 2], {"radius": 1}),
+        ("capsule", {"height": 1}, [2, 2, 2], {"radius": 0.5, "half_height": 1}),
+        ("cylinder", {}, [2, 8, -2], {"radius": 0.5, "half_height": 2}),
+    ],
+)
+def test_implicit_shapes(model, convert, kind, sizes, scale, expected):
+    model.node("it", collider=model.shape(kind, **sizes), scale=scale)
+    assert convert()["bodies"] == [{"name": "it", "collider": {"shape": kind, **expected}}]
+
+
+@pytest.mark.parametrize(
+    "kind, sizes, scale, height, reach",
+    [
+        ("cylinder", {"height": 2, "radiusTop": 0, "radiusBottom": 1}, [1, -1, 1], 0.5, 0.25),
+        ("capsule", {"height": 2, "radiusTop": 0.5, "radiusBottom": 1}, [1, 1, 1], -1, 1),
+        ("sphere", {"radius": 1}, [3, 1, 1], 0, 3),
+    ],
+)
+def test_shapes_that_become_hulls(physsim, model, convert, kind, sizes, scale, height, reach):
+    model.node(collider=model.shape(kind, **sizes), scale=scale)
+    ray_finds(physsim, convert("becomes a convex hull"), [5, height, 0], [-1, 0, 0], 5 - reach)
+
+
+@pytest.mark.parametrize(
+    "sizes, warnings",
+    [({}, ["cut off"]), ({"sizeX": 4, "sizeZ": 4, "doubleSided": True}, [])],
+)
+def test_planes(physsim, model, convert, sizes, warnings):
+    model.node(collider=model.shape("plane", **sizes), rotation=QUARTER_ABOUT_Z)
+    ray_finds(physsim, convert(*warnings), [-3, 1.5, 1], [1, 0, 0], 3)
+
+
+def test_a_hierarchy_of_any_depth(model, convert):
+    model.node(collider=model.shape())
+    for child in range(20000):
+        model.node(children=[child], translation=[0.5, 0, 0])
+    assert convert()["bodies"][0]["position"] == [10000, 0, 0]
+
+
+# ---- Bodies
+
+
+def test_a_compound_ends_at_the_next_motion(model, convert):
+    wheel = model.node("wheel", collider=model.shape(), translation=[1, 0, 0])
+    lamp = model.node("lamp", trigger=model.shape("sphere"))
+    cargo = model.node("cargo", motion={}, collider=model.shape(), translation=[0, 0, 1])
+    parts = {"children": [wheel, lamp, cargo], "scale": [2, 2, 2], "rotation": QUARTER_ABOUT_Y}
+    model.node("cart", motion={"mass": 7}, **parts)
+    loose, cart = convert()["bodies"]
+    assert loose["position"] == pytest.approx([2, 0, 0]) and loose["density"] == 1000
+    assert cart["mass"] == 7 and [c["name"] for c in cart["colliders"]] == ["wheel", "lamp"]
+    assert cart["colliders"][0]["offset"] == pytest.approx([2, 0, 0])
+    assert [c.get("trigger") for c in cart["colliders"]] == [None, True]
+
+
+def test_a_static_compound_trigger_is_one_body(model, convert):
+    parts = [model.node(trigger=model.shape(), translation=[x, 0, 0]) for x in (0, 1)]
+    model.node("gate", children=parts, trigger={"nodes": parts})
+    (gate,) = convert()["bodies"]
+    assert gate["name"] == "gate" and [c["trigger"] for c in gate["colliders"]] == [True, True]
+
+
+def test_velocities_are_in_the_nodes_space(model, convert):
+    motion = {"linearVelocity": [0, 0, 2], "angularVelocity": [1, 0, 0], "gravityFactor": -1}
+    model.node(children=[model.node(motion=motion)], rotation=QUARTER_ABOUT_Y, scale=[3, 3, 3])
+    (body,) = convert()["bodies"]
+    assert body["velocity"] == pytest.approx([2, 0, 0]) and body["gravity_scale"] == -1
+    assert body["angular_velocity"] == pytest.approx([0, 0, -1])
+
+
+@pytest.mark.parametrize(
+    "motion, key, value, warnings",
+    [
+        ({"isKinematic": True}, "type", "kinematic", []),
+        ({"mass": 0}, "type", "kinematic", ["infinite"]),
+        ({"inertiaDiagonal": [0, 0, 0]}, "lock_rotation", True, []),
+        ({"inertiaDiagonal": [0, 1, 0]}, "lock_rotation", [True, False, True], ["locked axes"]),
+        ({"inertiaDiagonal": [1, 2, 3]}, "type", "dynamic", ["inertiaDiagonal: left out"]),
+        ({"centerOfMass": [0, 0, 0]}, "type", "dynamic", []),
+        ({"centerOfMass": [0, 0.25, 0]}, "type", "dynamic", ["0.25 m away"]),
+    ],
+)
+def test_mass_properties(model, convert, motion, key, value, warnings):
+    model.node(motion=motion, collider=model.shape())
+    assert convert(*warnings)["bodies"][0][key] == value
+
+
+def test_an_open_mesh_takes_no_density(model, convert):
+    model.node(mesh=model.mesh(), motion={}, collider={"geometry": {"node": 0}})
+    assert "density" not in convert()["bodies"][0]
+
+
+def test_combine_modes_are_fitted_to_the_scenery(model, convert):
+    model.node(collider=model.shape() | model.material(dynamicFriction=0.25))
+    modes = {"frictionCombine": "average", "restitutionCombine": "minimum"}
+    rubber = model.material(staticFriction=2, dynamicFriction=0.75, restitution=0.9, **modes)
+    model.node(motion={}, collider=model.shape() | rubber)
+    bodies = convert("staticFriction", "frictionCombine", "restitutionCombine")["bodies"]
+    ground, block = (body["collider"] for body in bodies)
+    assert math.sqrt(ground["friction"] * block["friction"]) == (0.25 + 0.75) / 2
+    assert "restitution" not in block
+
+
+def test_filters(physsim, model, convert):
+    ground = model.filter(collisionSystems=["ground", "level"])
+    model.node(collider=model.shape(size=[40, 1, 40]) | ground)
+    filters = {
+        "rests-plain": {},
+        "rests-asks": model.filter(collideWithSystems=["level"]),
+        "rests-shuns": model.filter(notCollideWithSystems=["water"]),
+        "falls-asks": model.filter(collideWithSystems=["water"]),
+        "falls-shuns": model.filter(notCollideWithSystems=["ground", "level"]),
+    }
+    for x, (name, chosen) in enumerate(filters.items()):
+        model.node(name, motion={}, collider=model.shape() | chosen, translation=[2 * x, 1, 0])
+    falls = {"body": "falls-*", "position": [None, {"max": -1}, None]}
+    holds(physsim, convert(), {"body": "rests-*", "grounded": True}, falls, frames=60)
+
+
+def test_more_systems_than_layers(model, convert):
+    model.node(collider=model.shape() | model.filter(collideWithSystems=list(map(str, range(32)))))
+    convert('no layer is left for "31"')
+
+
+def test_names_are_made_valid_and_unique(model, convert):
+    for name in ("a", "a-2", "a", "$x*\n", "", "é"):
+        model.node(name, collider=model.shape())
+    bodies = convert('named "a-3"', 'named "_x__"')["bodies"]
+    assert [body["name"] for body in bodies] == ["a", "a-2", "a-3", "_x__", "node-4", "é"]
+
+
+def test_what_is_left_out_is_named(model, convert):
+    model.node("rock", collider=model.shape() | {"sticky": True})
+    model.node("grass", mesh=model.mesh())
+    model.node("hidden", collider=model.shape(), scale=[0, 0, 0])
+    model.node("ring", collider=model.shape("torus"))
+    model.node("wire", collider={"geometry": {"mesh": model.mesh(mode=1)}})
+    model.node("spare", collider=model.shape())
+    model.json |= {
+        "scenes": [{"nodes": [0, 1, 2, 3, 4]}, {"name": "menu"}],
+        "animations": [{"name": "wave"}],
+        "skins": [{}],
+        "cameras": [{}],
+        "extensionsUsed": [BODIES, "EXT_other"],
+    }
+    named = "sticky grass hidden torus wire lines spare menu wave skins[0] cameras EXT_other"
+    assert [body["name"] for body in convert(*named.split())["bodies"]] == ["rock"]
+
+
+def test_a_compressed_mesh_is_named(model, convert):
+    positions = model.add("accessors", {"componentType": 5126, "type": "VEC3", "count": 3})
+    model.node(mesh=model.mesh(positions, None, extensions={"KHR_draco_mesh_compression": {}}))
+    assert convert("compressed", "no triangles", "empty")["bodies"] == []
+
+
+# ---- Joints
+
+
+def limit(kind, axes, low=0, high=0):
+    return {f"{kind}Axes": axes, "min": low, "max": high}
+
+
+PINNED = limit("linear", [0, 1, 2])
+UNTURNED = limit("angular", [0, 1, 2])
+HINGE = [PINNED, limit("angular", [0, 1])]
+SLIDER = [limit("linear", [1, 2]), UNTURNED]
+
+
+def join(model, limits, drives=(), on_block=False, motion=None, **place):
+    """Joins the world's origin and a weightless unit cube of mass 2. One of them has the joint."""
+    index = model.add("physicsJoints", {"limits": limits, "drives": list(drives)}, BODIES)
+    joint = {"joint": {"joint": index, "connectedNode": 0 if on_block else 1}}
+    motion = {"mass": 2, "gravityFactor": 0, **(motion or {})}
+    model.node("link", **({} if on_block else joint))
+    model.node("block", motion=motion, collider=model.shape(), **place, **joint if on_block else {})
+
+
+@pytest.mark.parametrize(
+    "limits, expected, warnings",
+    [
+        ([PINNED, UNTURNED], {"type": "fixed"}, []),
+        ([limit("linear", [axis]) for axis in range(3)], {"type": "ball"}, []),
+        (HINGE, {"type": "hinge", "axis": [0, 0, 1]}, []),
+        (SLIDER + [limit("linear", [0], -1, 2)], {"type": "slider", "limits": [-1, 2]}, []),
+        ([limit("linear", [0, 1, 2], 0, 3)], {"type": "distance", "limits": [0, 3]}, []),
+        ([PINNED, limit("angular", [1, 2], 0, math.pi / 4)], {"cone": 45, "axis": [1, 0, 0]}, []),
+        (
+            [PINNED, limit("angular", [1])]
+            + [limit("angular", [axis], -math.pi / 6, math.pi / 6) for axis in (0, 2)],
+            {"type": "ball", "cone": 30, "limits": [0, 0]},
+            ["one cone"],
+        ),
+        ([PINNED | {"stiffness": 5}], {"type": "ball"}, ["the limit is hard"]),
+        ([limit("linear", [0, 1, 2], 1, 1), limit("angular", [0])], None, ["left out"]),
+        ([limit("linear", [1])], None, ["left out"]),
+    ],
+)
+def test_joint_types(model, convert, limits, expected, warnings):
+    join(model, limits)
+    joints = convert(*warnings).get("joints", [])
+    found = [{key: joint[key] for key in expected} for joint in joints]
+    assert found == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize("on_block, end", [(False, 2), (True, 1)])
+def test_a_sliders_limits_count_from_its_frames(physsim, model, convert, on_block, end):
+    limits = SLIDER + [limit("linear", [0], -1, 2)]
+    join(model, limits, (), on_block, {"linearVelocity": [3, 0, 0]}, translation=[0.5, 0, 0])
+    check = {"body": "block", "position": [end, 0, 0], "tolerance": 0.01}
+    holds(physsim, convert(), check, frames=60)
+
+
+@pytest.mark.parametrize("on_block, end", [(False, 2), (True, 1)])
+def test_a_hinges_limits_count_from_its_frames(physsim, model, convert, on_block, end):
+    limits = HINGE + [limit("angular", [2], -1, 2)]
+    join(model, limits, (), on_block, {"angularVelocity": [0, 0, 2]}, rotation=EIGHTH_ABOUT_Z)
+    turn = [0, 0, math.sin(end / 2), math.cos(end / 2)]
+    holds(physsim, convert(), {"body": "block", "rotation": turn, "tolerance": 0.01}, frames=60)
+
+
+def test_frames_out_of_line_are_named(model, convert):
+    join(model, HINGE, translation=[0, 0.25, 0])
+    convert("0.25 m or rad out of line")
+
+
+@pytest.mark.parametrize("on_block, speed", [(False, 3), (True, -3)])
+def test_a_velocity_drive_is_a_motor(physsim, model, convert, on_block, speed):
+    drive = {"type": "angular", "axis": 2, "velocityTarget": 3, "damping": 9}
+    join(model, HINGE, [drive], on_block)
+    check = {"body": "block", "angular_velocity": [0, 0, speed]}
+    holds(physsim, convert("damping is left out"), check, frames=10)
+
+
+@pytest.mark.parametrize("kind, inertia", [("linear", 2), ("angular", 1 / 3)])
+@pytest.mark.parametrize("mode", ["force", "acceleration"])
+def test_a_position_drive_swings_about_its_target(physsim, model, convert, kind, inertia, mode):
+    stiffness = math.pi**2 * (inertia if mode == "force" else 1)  # A period of two seconds.
+    limits, axis, value = (SLIDER, 0, "travel") if kind == "linear" else (HINGE, 2, "angle")
+    drive = {"type": kind, "mode": mode, "axis": axis, "positionTarget": 0.5}
+    join(model, limits, [drive | {"stiffness": stiffness}])
+    unit = 1 if kind == "linear" else math.degrees(1)
+    checks = [
+        {"joint": "link", "frame": frame, value: unit * where, "tolerance": unit * 0.02}
+        for frame, where in ((30, 0.5), (60, 1))
+    ]
+    holds(physsim, convert(), *checks, frames=60)
+
+
+def test_a_drive_with_only_damping_is_a_damper(physsim, model, convert):
+    drives = [{"type": "linear", "axis": axis, "damping": 2} for axis in (0, 1)]
+    join(model, SLIDER, drives, motion={"linearVelocity": [1, 0, 0]})
+    check = {"body": "block", "speed": 1 / math.e, "tolerance": 0.01}
+    holds(physsim, convert("drives[1]: left out"), check, frames=60)
