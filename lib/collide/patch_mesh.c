@@ -47,6 +47,7 @@ typedef struct gathering {
     float margin;
     float clearance;                 // No triangle visited so far is nearer than this.
     phys_patch_point nearest_crease; // Its point is on the mesh.
+    phys_vec3 nearest_normal;
 
     uint32_t queued, queue[QUEUE_SIZE]; // Triangles that wait to be sifted.
 
@@ -253,6 +254,7 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     phys_vec3 point = vec3_add_scaled(nearest.on_b, normal, edge_is_first ? -nearest.distance : 0);
     if (nearest.distance < g->nearest_crease.separation) {
         g->nearest_crease = (phys_patch_point){point, nearest.distance};
+        g->nearest_normal = normal;
     }
     contact *c = next_contact(g);
     c->is_sure = phys_crease_is_exposed(&g->sheet, crease, point, normal, CREASE_SLOPE);
@@ -413,6 +415,8 @@ static bool misses_a_crease(const gathering *g) {
 static void gather_from_outside(gathering *g, float margin) {
     phys_vec3 start = g->solid.position, shift = VEC3_ZERO;
     phys_vec3 way = vec3_normalize_or(vec3_sub(g->centre, g->nearest_crease.position), VEC3_ZERO);
+    phys_vec3 normal = g->nearest_normal;
+    phys_patch_point deepest = g->nearest_crease;
     float lift = 4 * SHIELD_SLACK - g->nearest_crease.separation;
     for (int tries = 0; tries < MAX_LIFTS && misses_a_crease(g); tries++) {
         shift = vec3_scale(way, lift);
@@ -425,6 +429,12 @@ static void gather_from_outside(gathering *g, float margin) {
         for (uint32_t j = 0; j < group->count; j++) {
             group->points[j] = point_moved_back(group->points[j], group->normal, shift);
         }
+    }
+    // A mesh that is buried whole may show nothing from there. Its deepest crease leads it out.
+    if (deepest.separation < 0 && groups_gap(&g->groups) >= 0) {
+        deepest.position = vec3_add_scaled(deepest.position, normal, deepest.separation);
+        g->groups.count = 0;
+        phys_groups_add(&g->groups, normal, deepest.separation, &deepest, 1);
     }
 }
 
