@@ -1,6 +1,7 @@
 #include "step/guard.h"
 
 #include "collide/probe.h"
+#include "shape/mesh.h"
 #include "tree/walk.h"
 
 // What is swept is a ball inside the collider. It clears the surfaces that the body rests or slides
@@ -51,11 +52,36 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
     return true;
 }
 
+// Contacts cannot follow a fast spin. Finds when the first vertex arrives, if all would go in.
+static bool find_whole_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
+    const phys_mesh_shape *mesh = &s->collider->shape.mesh;
+    phys_motion motion = motion_of(s->collider, s->travel, VEC3_ZERO);
+    phys_pose end = motion_pose_at(&motion, 1);
+    block->time = 1;
+    for (uint32_t i = 0; i < mesh->data->vertices.count; i++) {
+        phys_vec3 from = pose_apply(motion.start, mesh_vertex(mesh, i));
+        phys_vec3 path = vec3_sub(pose_apply(end, mesh_vertex(mesh, i)), from);
+        phys_ray ray = {from, path, vec3_length(path)};
+        phys_shape_hit hit;
+        if (!phys_shape_raycast(&solid->shape, solid->pose, ray, &hit) ||
+            ray.max_distance - hit.distance < s->world->margin) {
+            return false;
+        }
+        if (hit.distance < block->time * ray.max_distance) {
+            *block = (phys_block){.time = hit.distance / ray.max_distance,
+                                  .note = {.point = hit.point, .normal = hit.normal}};
+        }
+    }
+    return true;
+}
+
 // A mesh with no known inside has only its surface, which its contacts look after where it has any.
 static bool find_hollow_impact(const sweep *s, uint32_t solid, phys_block *block) {
     uint32_t pair = phys_pair_find(s->world, solid, s->slot);
     bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE;
-    return !held && find_surface_impact(s, collider_at(s->world, solid), block);
+    return (!held && find_surface_impact(s, collider_at(s->world, solid), block)) ||
+           (s->collider->shape.type == PHYS_SHAPE_MESH &&
+            find_whole_passage(s, collider_at(s->world, solid), block));
 }
 
 static void try_solid(void *context, uint32_t slot) {

@@ -76,9 +76,13 @@ static double gap_to_point(const census_collider *solid, triple point) {
 static bool has_crossed(passage move, const census_collider *solid, bool shifted) {
     double depth = -gap_between(solid, &move.from->def.shape, move.from->pose);
     double least = fmax(depth, 0) + rounding_at(move.from->pose.position);
+    // A mesh's vertices are on its surface, and all of them sink a little in a flat landing.
+    double allowed = shape_is_convex(&move.to->def.shape) ? 0 : 2 * RESTING_DEPTH;
     for (uint32_t i = 0; i < marker_count(&move.to->def.shape); i++) {
         phys_shape_hit hit;
         if (!phys_shape_raycast(&solid->def.shape, solid->pose, path_of(move, i), &hit) ||
+            triple_dot(triple_sub(triple_of(hit.point), marker_at(move.to, i)),
+                       triple_of(hit.normal)) < allowed ||
             gap_to_point(solid, marker_at(move.from, i)) <= least ||
             (shifted && gap_to_point(solid, marker_at(move.to, i)) > -1e-5)) {
             return false;
