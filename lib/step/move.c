@@ -1,5 +1,6 @@
 // Moving the bodies to where the solver left them, and readying them for the next step.
 #include "step/guard.h"
+#include "step/recoil.h"
 #include "step/strain.h"
 #include "world/edit.h"
 #include "world/mover.h"
@@ -68,6 +69,9 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
         worker->diverged = true;
     } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
         guard(world, worker, body, squeezed, travel, &outcome);
+    }
+    if (recoil_is_suspect(world, &outcome) && body->type == PHYS_BODY_DYNAMIC) {
+        phys_limit_recoil(world, body, travel, &outcome);
     }
     float gained = vec3_dot(vec3_sub(outcome.velocity, mover->velocity), mover->acceleration);
     activity->supported = gained < 0.5f * world->dt * vec3_length_squared(mover->acceleration);
