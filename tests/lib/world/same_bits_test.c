@@ -1,0 +1,221 @@
+// What must never change a result: threads, lanes, the host's arithmetic, and other bodies or
+// worlds.
+#include "base/float_mode.h"
+#include "stage.h"
+#include "support/caller.h"
+
+#include <fenv.h>
+#include <pthread.h>
+
+enum { HEAP = 320, FRAMES = 30 }; // Enough bodies for threads to be used.
+
+static void check_thread(phys_world *world, const phys_event *event, void *context) {
+    (void)world, (void)event;
+    cr_assert(pthread_equal(pthread_self(), *(const pthread_t *)context));
+}
+
+static uint64_t hash_of_heap(phys_world_def def) {
+    phys_world *world = stage_world(def);
+    phys_body_id bodies[HEAP];
+    stage_heap(world, HEAP, bodies);
+    pthread_t self = pthread_self();
+    OK(phys_listener_create(world, bodies[0], PHYS_EVENT_ALL, check_thread, &self, NULL));
+    test_caller caller = {.world = world, .random = {5}};
+    for (int frame = 0; frame < FRAMES; frame++) {
+        OK(caller_play_frame(&caller));
+    }
+    uint64_t hash = phys_world_hash(world);
+    rig_finish(world);
+    return hash;
+}
+
+Test(same_bits, for_any_threads_and_lanes) {
+    phys_world_def def = phys_world_def_default();
+    uint64_t wanted = hash_of_heap(def);
+    const uint32_t threads[] = {1, 2, 5};
+    for (uint32_t i = 1; i < 6; i++) {
+        def.threads = threads[i % 3];
+        def.simd = i < 3 ? PHYS_SIMD_AUTO : PHYS_SIMD_BASELINE;
+        cr_assert_eq(hash_of_heap(def), wanted, "%u threads, simd %d", def.threads, def.simd);
+    }
+}
+
+// ---- Schedulers
+
+static void run_backwards(void *context, phys_task *task, void *data, uint32_t count) {
+    ++*(uint32_t *)context;
+    while (count > 0) {
+        task(data, --count);
+    }
+}
+
+typedef struct job {
+    phys_task *task;
+    void *data;
+    uint32_t index;
+    pthread_t thread;
+} job;
+
+static void *run_job(void *argument) {
+    const job *self = argument;
+    fesetround(FE_DOWNWARD);
+    self->task(self->data, self->index);
+    return NULL;
+}
+
+// Every task is on a new thread, which rounds the wrong way.
+static void run_elsewhere(void *context, phys_task *task, void *data, uint32_t count) {
+    ++*(uint32_t *)context;
+    job jobs[PHYS_MAX_THREADS];
+    for (uint32_t i = 0; i < count; i++) {
+        jobs[i] = (job){.task = task, .data = data, .index = i};
+        cr_assert_eq(pthread_create(&jobs[i].thread, NULL, run_job, &jobs[i]), 0);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        pthread_join(jobs[i].thread, NULL);
+    }
+}
+
+Test(same_bits, for_a_hosts_scheduler) {
+    phys_world_def def = phys_world_def_default();
+    uint64_t wanted = hash_of_heap(def);
+    def.threads = 3;
+    for (int parallel = 0; parallel < 2; parallel++) {
+        uint32_t calls = 0;
+        def.scheduler = (phys_scheduler){parallel ? run_elsewhere : run_backwards, &calls};
+        cr_assert_eq(hash_of_heap(def), wanted);
+        cr_assert_geq(calls, FRAMES);
+    }
+}
+
+// ---- The host's floating-point mode
+
+#ifdef __x86_64__
+// Rounds upward, flushes denormals both ways, and traps on invalid operations and division by zero.
+#define ODD_MODE ((FLOAT_MODE_DEFAULT | 0xC040u) & ~0x280u)
+#else
+#define ODD_MODE 0x1400000u
+#endif
+
+static phys_float_mode mode_now(void) {
+    return float_mode_get() & ~(phys_float_mode)FLOAT_MODE_STICKY_FLAGS;
+}
+
+static void note_mode(phys_world *world, const phys_event *event, void *context) {
+    (void)world, (void)event;
+    *(phys_float_mode *)context = mode_now();
+}
+
+// The values come from the other world's bodies, so that the test itself computes nothing.
+static uint64_t hash_in_mode(const phys_world *model, phys_float_mode mode) {
+    phys_body_id bodies[HEAP + 1];
+    uint32_t count = phys_world_bodies(model, bodies, HEAP + 1);
+    phys_float_mode heard = 0;
+    float_mode_set(mode);
+    phys_world_def settings = phys_world_def_default();
+    settings.threads = 2;
+    phys_world *world = stage_world(settings);
+    for (uint32_t i = 0; i < count; i++) {
+        phys_collider_def collider = phys_collider_def_default();
+        phys_body_def def = phys_body_def_default();
+        OK(phys_collider_get_def(model, stage_collider(model, bodies[i]), &collider));
+        OK(phys_body_get_def(model, bodies[i], &def));
+        def.colliders = &collider;
+        def.rotation.w = 2;
+        def.velocity.x = 1e-40f;
+        def.rotation = i == 0 ? QUAT_IDENTITY : def.rotation;
+        OK(phys_body_create(world, &def, &bodies[i]));
+        OK(phys_body_apply_impulse(world, bodies[i], (phys_vec3){0, 0.3f, 0.1f}, &def.velocity));
+    }
+    OK(phys_listener_create(world, bodies[0], PHYS_EVENT_ALL, note_mode, &heard, NULL));
+    rig_join(world, rig_def(PHYS_JOINT_HINGE, bodies[1], bodies[2], (phys_vec3){0.3f, 0.7f, 0},
+                            (phys_vec3){1, 2, 3}));
+    phys_clock clock = {0};
+    for (int frame = 0; frame < FRAMES; frame++) {
+        OK(phys_world_advance(world, &clock, 0.017, 4));
+    }
+    uint64_t hash = phys_world_hash(world);
+    rig_finish(world);
+    phys_float_mode left = mode_now();
+    float_mode_set(FLOAT_MODE_DEFAULT);
+    cr_assert(left == mode && heard == mode);
+    return hash;
+}
+
+Test(same_bits, in_another_floating_point_mode_which_is_kept) {
+    phys_world *model = rig_world(GRAVITY);
+    stage_heap(model, HEAP, NULL);
+    cr_assert_eq(hash_in_mode(model, ODD_MODE), hash_in_mode(model, FLOAT_MODE_DEFAULT));
+    phys_world_destroy(model);
+}
+
+// ---- Other bodies and worlds
+
+Test(same_bits, whatever_happens_far_away) {
+    enum { NEAR_BY = 100 };
+    const phys_vec3 far = {0, 0, 500};
+    phys_world *alone = rig_world(GRAVITY), *crowded = rig_world(GRAVITY);
+    phys_body_id ours[NEAR_BY], theirs[NEAR_BY], others[HEAP];
+    stage_box(crowded, PHYS_BODY_STATIC, vec3_make(0, -1, far.z), vec3_make(50, 1, 50));
+    for (uint32_t i = 0; i < HEAP; i++) {
+        others[i] = stage_heap_body(crowded, far, i);
+    }
+    rig_run(crowded, 5);
+    for (uint32_t i = 0; i < HEAP;
+         i += 3) { // So that the near bodies get their slots out of order.
+        OK(phys_body_remove(crowded, others[i * 7 % HEAP], true));
+    }
+    stage_heap(alone, NEAR_BY, ours);
+    stage_heap(crowded, NEAR_BY, theirs);
+    for (uint32_t frame = 0; frame < 120; frame++) {
+        phys_body_remove(crowded, others[frame], false);
+        rig_run(alone, 1);
+        rig_run(crowded, 1);
+        for (uint32_t i = 0; i < NEAR_BY; i++) {
+            phys_body_state a = rig_state(alone, ours[i]), b = rig_state(crowded, theirs[i]);
+            cr_assert(memcmp(&a, &b, offsetof(phys_body_state, grounded)) == 0 &&
+                          a.asleep == b.asleep,
+                      "body %u in frame %u", i, frame);
+        }
+    }
+    rig_finish(alone);
+    rig_finish(crowded);
+}
+
+typedef struct errand {
+    const phys_hull *shared;
+    uint64_t hash;
+} errand;
+
+static void *play_own_world(void *argument) {
+    errand *self = argument;
+    phys_world_def def = phys_world_def_default();
+    test_caller caller = {.random = {2}};
+    phys_world_create(&def, &caller.world);
+    caller_populate(&caller);
+    phys_collider_def collider = phys_collider_def_default();
+    collider.shape = phys_shape_hull(self->shared);
+    for (uint32_t frame = 0; frame < 60; frame++) {
+        phys_collider_create(caller.world, caller.bodies[frame % CALLER_HANDLES], &collider, NULL);
+        caller_play_frame(&caller);
+    }
+    self->hash = phys_world_hash(caller.world);
+    phys_world_destroy(caller.world);
+    return NULL;
+}
+
+Test(same_bits, for_two_worlds_on_two_threads_that_share_a_hull) {
+    phys_hull_def def = phys_hull_def_default();
+    def.points = (const phys_vec3[]){{0, 0, 0}, {0.5f, 0, 0}, {0, 0.5f, 0}, {0, 0, 0.5f}};
+    def.point_count = 4;
+    phys_hull *hull;
+    OK(phys_hull_create(&def, &hull));
+    errand alone = {.shared = hull}, first = alone, second = alone;
+    play_own_world(&alone);
+    pthread_t thread;
+    cr_assert_eq(pthread_create(&thread, NULL, play_own_world, &first), 0);
+    play_own_world(&second);
+    pthread_join(thread, NULL);
+    cr_assert(alone.hash != 0 && first.hash == alone.hash && second.hash == alone.hash);
+    phys_hull_release(hull);
+}
