@@ -27,6 +27,8 @@ endfunction()
 
 add_recorder(record STATIC ${object} physsim)
 add_recorder(record_shared SHARED $<TARGET_OBJECTS:physsim_record_parts> physsim_shared)
-target_link_options(physsim_record_shared PRIVATE $<$<NOT:$<BOOL:${PHYSSIM_SANITIZERS}>>:LINKER:-z,defs>)
+if(NOT PHYSSIM_SANITIZERS) # Whose run-time libraries clang leaves to the program.
+  target_link_options(physsim_record_shared PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(physsim_record_shared PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
