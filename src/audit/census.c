@@ -77,7 +77,8 @@ static phys_shape ball_around_mesh(const phys_shape *mesh) {
     phys_mesh_def source = phys_mesh_source(mesh->mesh.data);
     double radius = 0;
     for (uint32_t i = 0; i < source.vertex_count; i++) {
-        radius = fmax(radius, triple_length(mesh_vertex(mesh, &source, i)));
+        double reach = triple_length(mesh_vertex(mesh, &source, i));
+        radius = reach > radius ? reach : radius; // fmax() here crashes gcc 12 for aarch64.
     }
     return phys_shape_sphere((float)fmin(radius, PHYS_MAX_LENGTH));
 }
