@@ -119,7 +119,7 @@ typedef struct lane_records {
     char *at[PHYS_LANES];
 } lane_records;
 
-#define LANE_EACH(i) _Pragma("GCC unroll 8") for (unsigned i = 0; i < PHYS_LANES; i++)
+#define LANE_EACH(i) _Pragma("GCC unroll 8") for (unsigned(i) = 0; (i) < PHYS_LANES; (i)++)
 
 LANE_INLINE lane lane_load_row(const lane_records *records, unsigned row, size_t offset) {
 #if PHYS_LANES == 8

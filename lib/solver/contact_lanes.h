@@ -51,7 +51,7 @@ typedef struct contact_lanes {
     point_lanes points[];
 } contact_lanes;
 
-#define POINT_EACH(i, count) _Pragma("GCC unroll 4") for (unsigned i = 0; i < (count); i++)
+#define POINT_EACH(i, count) _Pragma("GCC unroll 4") for (unsigned(i) = 0; (i) < (count); (i)++)
 
 LANE_INLINE bounce_lanes *contact_bounce(contact_lanes *contacts, unsigned points) {
     return (bounce_lanes *)&contacts->points[points];

@@ -6,12 +6,12 @@ enum { BOUNCE_PASSES = 6, BODY_GRAIN = 16, BUNDLE_GRAIN = 4 };
 
 // One batch, and the team if the batch is shared.
 typedef struct batch_run {
-    alignas(64) phys_workspace space;
+    phys_body_pass body_pass; // In a cache line apart from the workspace, since only these change.
+    phys_bundle_pass bundle_pass;
     const phys_kernels *kernels;
     phys_team *team;
     uint32_t groups;
-    alignas(64) phys_body_pass body_pass; // Apart, since only these change.
-    phys_bundle_pass bundle_pass;
+    alignas(64) phys_workspace space;
 } batch_run;
 
 static void body_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

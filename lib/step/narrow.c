@@ -42,8 +42,9 @@ static void note_crossing(const phys_world *world, phys_pair *pair, const phys_s
     }
     float closing = fabsf(vec3_dot(impact.normal, sides_translation(sides)));
     float later = 3 * CAST_TOLERANCE / float_max(closing + sides_swing(sides, pair), 1e-9f);
-    for (int probe = 0; probe < CROSSING_PROBES; probe++, later *= 4) {
-        float time = float_min(impact.time + later, 0.5f * (impact.time + 1));
+    for (int probe = 0; probe < CROSSING_PROBES; probe++) {
+        float time =
+            float_min(impact.time + later * (float)(1 << 2 * probe), 0.5f * (impact.time + 1));
         phys_closest_points closest;
         if (phys_find_closest(a, motion_pose_at(&path_a, time), b, motion_pose_at(&path_b, time), 0,
                               &closest) &&

@@ -47,7 +47,7 @@ phys_status phys_apply_contact_changes(phys_world *world);
     } while (0)
 
 #define FOR_WORKERS(worker, world)                                                                 \
-    for (phys_worker *worker = (world)->scratch.workers.items;                                     \
+    for (phys_worker * (worker) = (world)->scratch.workers.items;                                  \
          (worker) < (world)->scratch.workers.items + (world)->scratch.workers.count; (worker)++)
 
 // Appends to one of a worker's lists. A failure is reported once its loop has ended.

@@ -250,11 +250,11 @@ uint32_t shrink_scene(scene *subject, symptom *shown, const shrink_options *opti
     }
     focus(&s);
     while (remove_things(&s) || simplify(&s)) {
-        continue;
+        // Each change may allow another.
     }
     round_numbers(&s);
     while (remove_things(&s)) {
-        continue;
+        // Rounding may have made more of it needless.
     }
     // Left to the last, since a shorter run could fail without the cause.
     if (!fails_for_good(&s)) {

@@ -65,7 +65,10 @@ static bool describe_body(phys_recorder *recorder, const phys_body_def *def, sce
                         .collider_count = def->collider_count};
     out->colliders =
         arena_allocate(&recorder->recording.arena, def->collider_count, sizeof *out->colliders);
-    bool described = out->colliders || recorder_out_of_memory(recorder);
+    if (!out->colliders) {
+        return recorder_out_of_memory(recorder);
+    }
+    bool described = true;
     for (uint32_t i = 0; described && i < def->collider_count; i++) {
         described = describe_collider(recorder, &def->colliders[i], &out->colliders[i]);
     }

@@ -18,8 +18,9 @@ def test_no_shot_passes_a_thin_floor(physsim, kind, wall):
         dynamic(f"shot{i}", [0, 3 + 0.37 * i, 30 * i - 200], shape(kind, size, restitution=bounce),
                 velocity=[across, -speed, 0], angular_velocity=[spin, 0, spin / 2], rotation=TILT)
         for i, (size, speed, across, spin, bounce) in enumerate([
-            (0.05, 400, 0, 0, 0), (0.01, 900, 100, 0, 0), (0.5, 60, 20, 30, 0), (0.1, 30, 0, 100, 0),
-            (0.05, 200, 300, 50, 0.5), (0.2, 15, 5, 0, 1), (0.02, 50, 0, 300, 0), (1, 300, 0, 10, 0),
+            (0.05, 400, 0, 0, 0), (0.01, 900, 100, 0, 0), (0.5, 60, 20, 30, 0),
+            (0.1, 30, 0, 100, 0), (0.05, 200, 300, 50, 0.5), (0.2, 15, 5, 0, 1),
+            (0.02, 50, 0, 300, 0), (1, 300, 0, 10, 0),
         ])
     ]
     expect = [always("shot*", position=[None, {"min": 0}, None])]

@@ -170,7 +170,8 @@ def test_overlap_with_no_room_waits_for_room(physsim, kind):
 
 
 def test_a_wedged_body_leaves_gently_when_a_wall_goes(physsim):
-    walls = [static(name, [x, 0, 0], box(0.5, 5, 5)) for name, x in (("left", -0.9), ("right", 0.9))]
+    walls = [static(name, [x, 0, 0], box(0.5, 5, 5))
+             for name, x in (("left", -0.9), ("right", 0.9))]
     physsim.log({"frames": 90, "world": WEIGHTLESS,
                  "bodies": walls + [dynamic("crate", [0, 0, 0], shape("box", 0.5))],
                  "script": [{"frame": 60, "do": "remove", "body": "right"}],
@@ -187,7 +188,8 @@ def test_many_bodies_loaded_at_one_point_part_without_speed(physsim):
 
 def test_a_sleeping_stack_wakes_when_it_is_hit_and_keeps_momentum(physsim):
     physsim.log({"frames": 120, "world": WEIGHTLESS, "bodies": [
-        dynamic("target", [0, 0, 0], shape("box", 0.5), grid={"count": [3, 1, 1], "step": [1, 0, 0]}),
+        dynamic("target", [0, 0, 0], shape("box", 0.5),
+                grid={"count": [3, 1, 1], "step": [1, 0, 0]}),
         dynamic("ball", [-9, 0, 0], sphere(), velocity=[8, 0, 0]),
     ], "expect": [{"body": "target-*", "frame": 50, "asleep": True},
                   {"body": "*", "velocity": [2, 0, 0], "asleep": False, "tolerance": 0.25}]})

@@ -100,7 +100,8 @@ def test_an_entry_can_be_chosen(physsim):
 def test_an_invariant_is_followed(faulty):
     small = shrink(faulty("no exit"), drop())
     assert names(small) == ["gate", "ball"]
-    assert "without an exit" in faulty("no exit")("run", "small.json", "--paranoid", status=1).stderr
+    done = faulty("no exit")("run", "small.json", "--paranoid", status=1)
+    assert "without an exit" in done.stderr
 
 
 def test_a_crash_is_followed(faulty):

@@ -105,7 +105,12 @@ Test(allocation, each_may_fail_and_the_world_goes_on) {
 }
 
 // Makes a call again if it found no memory.
-#define INSIST(call) cr_assert((call) != PHYS_ERROR_MEMORY || (call) == PHYS_OK, "%s", #call)
+#define INSIST(call)                                                                               \
+    do {                                                                                           \
+        if ((call) == PHYS_ERROR_MEMORY) {                                                         \
+            cr_assert_eq(call, PHYS_OK, "%s", #call);                                              \
+        }                                                                                          \
+    } while (0)
 
 static uint64_t hash_after_edits(test_memory *memory) {
     phys_world_def settings = def_with(memory);
