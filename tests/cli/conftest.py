@@ -8,11 +8,23 @@ import pytest
 from driver import ROOT, Physsim
 
 
-@pytest.fixture
-def physsim(tmp_path: Path) -> Physsim:
+@pytest.fixture(scope="session")
+def program() -> Path:
     binary = Path(os.environ.get("PHYSSIM", ROOT / "build" / "physsim")).resolve()
     assert binary.is_file(), f"{binary} is not built; set PHYSSIM to the binary to test"
-    return Physsim(binary, tmp_path)
+    return binary
+
+
+@pytest.fixture
+def physsim(program: Path, tmp_path: Path) -> Physsim:
+    return Physsim(program, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def release(program: Path) -> None:
+    """Skips a slow test under the sanitizers, where it would show nothing more."""
+    if b"__asan_init" in program.read_bytes():
+        pytest.skip("only for the release build")
 
 
 @pytest.fixture

@@ -43,10 +43,10 @@ class Batch {
   }
 }
 
-// Everything that is drawn with one opacity. Each frame: clear(), add() and finish().
+// All that is drawn in one style of surfaceMaterial(). Each frame: clear(), add(), finish().
 class Figures {
-  constructor(parent, opacity) {
-    Object.assign(this, {parent, opacity, batches: new Map(), materials: {}});
+  constructor(parent, style) {
+    Object.assign(this, {parent, style, batches: new Map(), materials: {}});
     this.placed = new THREE.Matrix4();
   }
 
@@ -57,7 +57,7 @@ class Figures {
   add({geometry, matrix}, pose, colour, owner = -1) {
     if (!this.batches.has(geometry)) {
       const pattern = geometry.userData.pattern;
-      this.materials[pattern] = this.materials[pattern] || surfaceMaterial(pattern, this.opacity);
+      this.materials[pattern] = this.materials[pattern] || surfaceMaterial(pattern, this.style);
       this.batches.set(geometry, new Batch(geometry, this.materials[pattern], this.parent));
     }
     this.batches.get(geometry).add(this.placed.multiplyMatrices(pose, matrix), colour, owner);
@@ -67,7 +67,7 @@ class Figures {
     for (const batch of this.batches.values()) batch.finish();
   }
 
-  // The owner of the nearest copy on a ray; -1 if there is none.
+  // The nearest copy on a ray, as {distance, owner}. The owner is -1 if there is none.
   pick(raycaster) {
     let nearest = {distance: Infinity, owner: -1};
     for (const {source, material, mesh, owners} of this.batches.values()) {
@@ -78,6 +78,6 @@ class Figures {
         if (hit && hit.distance < nearest.distance) nearest = {distance: hit.distance, owner};
       });
     }
-    return nearest.owner;
+    return nearest;
   }
 }

@@ -59,9 +59,10 @@ function drawPlot(pen, width, height, replay, body, {measure, unit, colour}) {
   }
   const values = curves.flatMap(([, points]) => points.map((point) => point[1]));
   if (values.length === 0) return;
-  const low = values.reduce((a, b) => Math.min(a, b)), high = values.reduce((a, b) => Math.max(a, b));
+  const low = values.reduce((a, b) => Math.min(a, b));
+  const high = values.reduce((a, b) => Math.max(a, b));
   const xOf = (frame) => width * frame / (lastFrame || 1);
-  const yOf = (value) => height - 4 - (height - 24) * (high > low ? (value - low) / (high - low) : 0.5);
+  const yOf = (value) => height - 4 - (height - 24) * (value - low) / (high - low || 1);
 
   pen.fillStyle = colourOf("well");
   pen.fillRect(0, 16, width, height - 16);

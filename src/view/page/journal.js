@@ -27,9 +27,8 @@ class Journal {
   }
 
   // The nearest listed happening in an earlier (-1) or a later (1) frame, if there is one.
-  neighbour(direction) {
-    return this.listed[direction < 0 ? this.countUpTo(this.frame - 1) - 1 :
-      this.countUpTo(this.frame)];
+  neighbour(frame, direction) {
+    return this.listed[direction < 0 ? this.countUpTo(frame - 1) - 1 : this.countUpTo(frame)];
   }
 
   // Scrolls to a frame's rows, unless some are in sight already.

@@ -1,50 +1,9 @@
 // Shapes as things that three.js can draw. A model is a list of pieces: {geometry, matrix}.
 /* global THREE, BitReader, channel, channels */
-/* exported Models, surfaceMaterial */
+/* exported Models */
 
 // A mesh with more triangles than this is drawn without its edges, which take thrice the memory.
 const MOST_OUTLINED_TRIANGLES = 200000;
-
-// GLSL for how much a fragment is darkened, 0 to 1. Edges tell shapes apart, and quarters show
-// that a round thing turns.
-const PATTERNS = {
-  plain: "0.0",
-  box: "edge(middle((1.0 - abs(vPattern)) / max(fwidth(vPattern), 1e-7)))",
-  ball: "0.55 * step(0.0, vPattern.x * vPattern.y * vPattern.z)",
-  wheel: "0.55 * step(0.0, vPattern.x * vPattern.z)",
-  // Edges fade as triangles shrink on the screen, or a fine mesh would be all edge.
-  mesh: `0.7 * edge(least(vPattern / max(fwidth(vPattern), 1e-7))) *
-    (1.0 - smoothstep(0.05, 0.4, length(fwidth(vPattern))))`,
-};
-
-const PATTERN_FUNCTIONS = `
-  varying vec3 vPattern;
-  float least(vec3 v) { return min(v.x, min(v.y, v.z)); }
-  float middle(vec3 v) { return max(min(v.x, v.y), min(max(v.x, v.y), v.z)); }
-  float edge(float pixels) { return 1.0 - smoothstep(0.5, 1.5, pixels); }
-`;
-
-// A material takes its colour from each instance. A see-through one is more solid at its edges.
-function surfaceMaterial(pattern, opacity) {
-  const material = new THREE.MeshPhongMaterial({
-    vertexColors: THREE.VertexColors, side: THREE.DoubleSide, shadowSide: THREE.BackSide,
-    specular: 0x151515, shininess: 40, flatShading: pattern !== "ball" && pattern !== "wheel",
-    opacity, transparent: opacity < 1, depthWrite: opacity === 1,
-    // What is see-through often shares a face with a solid, and would flicker.
-    polygonOffset: opacity < 1, polygonOffsetFactor: -1, polygonOffsetUnits: -2,
-  });
-  material.defines = {PATTERN_SHADE: PATTERNS[pattern].replace(/\s+/g, " ")};
-  material.onBeforeCompile = (shader) => {
-    shader.vertexShader = "attribute vec3 pattern;\nvarying vec3 vPattern;\n" +
-      shader.vertexShader.replace("void main() {", "$& vPattern = pattern;");
-    shader.fragmentShader = PATTERN_FUNCTIONS + shader.fragmentShader.replace(
-      "#include <color_fragment>", `$&
-      float shade = PATTERN_SHADE;
-      if (opacity < 1.0) diffuseColor.a += 0.5 * shade * shade * shade;
-      else diffuseColor.rgb *= 1.0 - 0.55 * shade;`);
-  };
-  return material;
-}
 
 function patterned(geometry, pattern, coordinates = geometry.attributes.position) {
   geometry.setAttribute("pattern", coordinates);

@@ -52,7 +52,7 @@ class Overlay {
     const shared = {vertexColors: THREE.VertexColors, transparent: true, depthWrite: false};
     this.lines = new Strokes(parent, THREE.LineSegments, new THREE.LineBasicMaterial(shared));
     this.dots = new Strokes(parent, THREE.Points, new THREE.PointsMaterial(
-      {...shared, size: 8, sizeAttenuation: false, map: dotTexture()}));
+      {...shared, size: 7, sizeAttenuation: false, map: dotTexture()}));
     // A dot on a surface would be half buried, so it is brought a little toward the eye.
     for (const {material} of this.dots.objects) {
       material.onBeforeCompile = (shader) => {

@@ -1,16 +1,19 @@
 // Puts one frame of the replay into the scene.
-/* global THREE, Figures, Overlay, Replay, Status, counted */
+/* global THREE, Figures, Overlay, Replay, Status, cornersOf, counted, gridSpacing */
 /* exported Painter */
 
 const linear = (hex) => new THREE.Color(hex).convertSRGBToLinear();
 
-const DYNAMIC_COLOURS =
-  [0xe8804f, 0x5b9be6, 0xe6bd4f, 0x72bf6a, 0xdc6b86, 0x4fb8c9, 0xd9cdb4].map(linear);
+// Bodies of a type take these in turn, so that neighbours differ.
+const PALETTES = {
+  static: [0x556070, 0x8390a3, 0x6c7889, 0x76849a, 0x63707e].map(linear),
+  kinematic: [0x9a8cf0, 0x7f74d6].map(linear),
+  dynamic: [0xe8804f, 0x5b9be6, 0xe6bd4f, 0x72bf6a, 0xdc6b86, 0x4fb8c9, 0xd9cdb4].map(linear),
+};
 const COLOURS = {
-  static: linear(0x7d8899), kinematic: linear(0x9a8cf0), asleep: linear(0x3a4150),
   trigger: linear(0x4fd6b0), ghost: linear(0xee8cff), selected: linear(0xffffff),
   contact: linear(0xffb454), joint: linear(0xffe27a), query: linear(0x6cb6ff),
-  miss: linear(0x8795a8), hit: linear(0xff5d73),
+  miss: linear(0xa3b0c2), hit: linear(0xff5d73), asleep: linear(0x262b36),
 };
 
 // A query lasts for no time at all, so it stays on show for this long, or until it is made again.
@@ -19,9 +22,10 @@ const QUERY_SECONDS = 0.5;
 class Painter {
   constructor(replay, models, scene) {
     Object.assign(this, {replay, models});
-    this.solids = new Figures(scene, 1);
-    this.glass = new Figures(scene, 0.15);
-    this.phantoms = new Figures(scene, 0.22); // Ghosts and queries, which cannot be picked.
+    this.solids = new Figures(scene, {});
+    this.scenery = new Figures(scene, {grid: true});
+    this.glass = new Figures(scene, {opacity: 0.15});
+    this.phantoms = new Figures(scene, {opacity: 0.22}); // Ghosts and queries: never picked.
     this.overlay = new Overlay(scene);
     this.pose = new THREE.Matrix4();
     this.colour = new THREE.Color();
@@ -29,9 +33,10 @@ class Painter {
 
   // `view` is {frame, selected, shown, distance}. Returns remarks on what is and is not on show.
   paint(view) {
-    const figures = [this.solids, this.glass, this.phantoms], {shown} = view;
+    const figures = [this.solids, this.scenery, this.glass, this.phantoms], {shown} = view;
     figures.forEach((each) => each.clear());
-    this.overlay.normalLength = view.distance / 40;
+    this.overlay.normalLength = view.distance / 50;
+    gridSpacing.value = 10 ** Math.floor(Math.log10(view.distance / 6));
     this.paintBodies(view);
     if (shown.joints) this.paintJoints(view);
     const remarks = [
@@ -44,9 +49,12 @@ class Painter {
     return remarks.filter(Boolean);
   }
 
+  // The body on a ray, or -1. One that moves can be picked through glass, but scenery cannot.
   pick(raycaster) {
-    const solid = this.solids.pick(raycaster);
-    return solid >= 0 ? solid : this.glass.pick(raycaster);
+    const [solid, scenery, glass] =
+      [this.solids, this.scenery, this.glass].map((figures) => figures.pick(raycaster));
+    if (solid.distance < scenery.distance) return solid.owner;
+    return glass.distance < scenery.distance ? glass.owner : scenery.owner;
   }
 
   paintBodies({frame, selected, shown}) {
@@ -55,13 +63,12 @@ class Painter {
       const key = tracks.find(body, frame);
       if (key < 0) continue;
       const status = tracks.statuses[key], type = Status.type(status);
-      const pieces = this.models.looks[Status.look(status)];
-      const solids = shown.through && type === "static" ? this.glass : this.solids;
+      const pieces = this.models.looks[Status.look(status)], palette = PALETTES[type];
+      const solids = type !== "static" ? this.solids : shown.through ? this.glass : this.scenery;
       tracks.pose(key, this.pose);
       for (const piece of pieces) {
         if (piece.trigger && !shown.triggers) continue;
-        this.colour.copy(piece.trigger ? COLOURS.trigger :
-          COLOURS[type] || DYNAMIC_COLOURS[body % DYNAMIC_COLOURS.length]);
+        this.colour.copy(piece.trigger ? COLOURS.trigger : palette[body % palette.length]);
         if (Status.asleep(status)) this.colour.lerp(COLOURS.asleep, 0.8);
         if (body === selected) this.colour.lerp(COLOURS.selected, 0.12);
         (piece.trigger ? this.glass : solids).add(piece, this.pose, this.colour, body);
@@ -73,14 +80,12 @@ class Painter {
 
   // Brackets on the corners of the body, whose pose is in `this.pose`, and its whole path.
   paintSelection(body, bounds) {
-    const corner = (bits) => new THREE.Vector3(...["x", "y", "z"].map((axis, i) =>
-      (bits >> i & 1 ? bounds.max : bounds.min)[axis])).applyMatrix4(this.pose);
-    for (let bits = 0; bits < 8 && !bounds.isEmpty(); bits++) {
+    const corners = bounds.isEmpty() ? [] : cornersOf(bounds).map((p) => p.applyMatrix4(this.pose));
+    corners.forEach((corner, bits) => {
       for (const axis of [1, 2, 4]) {
-        const from = corner(bits);
-        this.overlay.line(from, corner(bits ^ axis).lerp(from, 0.78), COLOURS.selected);
+        this.overlay.line(corner, corner.clone().lerp(corners[bits ^ axis], 0.2), COLOURS.selected);
       }
-    }
+    });
     const {tracks} = this.replay, [first, end] = tracks.span(body);
     const last = tracks.statuses[end - 1] === 0 ? end - 2 : end - 1;
     const step = Math.ceil((end - first) / 2000);
@@ -142,7 +147,7 @@ class Painter {
       });
       overlay.line(...ends, COLOURS.joint);
       if (type === "hinge" || type === "slider") {
-        const half = axis.clone().transformDirection(this.pose).multiplyScalar(overlay.normalLength);
+        const half = axis.clone().transformDirection(this.pose).setLength(overlay.normalLength);
         overlay.line(ends[1].clone().sub(half), ends[1].clone().add(half), COLOURS.selected);
       }
     }

@@ -56,8 +56,8 @@ class Player {
       " ": () => this.play(!this.playing),
       "ArrowLeft": () => this.seek(this.frame - step),
       "ArrowRight": () => this.seek(this.frame + step),
-      "ArrowUp": () => this.goTo(this.journal.neighbour(-1)),
-      "ArrowDown": () => this.goTo(this.journal.neighbour(1)),
+      "ArrowUp": () => this.goTo(this.journal.neighbour(this.frame, -1)),
+      "ArrowDown": () => this.goTo(this.journal.neighbour(this.frame, 1)),
       "Home": () => this.seek(0),
       "End": () => this.seek(this.replay.lastFrame),
       "Escape": () => this.select(-1),
@@ -106,7 +106,7 @@ class Player {
   look() {
     if (!this.stage) return;
     const key = this.selectedKey();
-    if (key < 0) this.stage.lookAt(boundsOfAction(this.replay, this.models), 1.1);
+    if (key < 0) this.stage.lookAt(boundsOfAction(this.replay, this.models), 1.15);
     else this.stage.lookAt(boundsOfBody(this.replay.tracks, this.models, key), 3);
   }
 
@@ -134,7 +134,8 @@ class Player {
   draw() {
     const {replay, frame, selected, stage} = this;
     byId("scrubber").value = frame;
-    byId("clock").value = `${frame} / ${replay.lastFrame} \u00b7 ${(frame / replay.data.hz).toFixed(3)} s`;
+    const seconds = (frame / replay.data.hz).toFixed(3);
+    byId("clock").value = `${frame} / ${replay.lastFrame} \u00b7 ${seconds} s`;
     inspect(replay, selected, frame);
     this.journal.show(frame);
     if (!stage) return;

@@ -1,6 +1,6 @@
 // The renderer, the lights and the orbiting camera.
 /* global THREE, Status */
-/* exported Stage, boundsOfBody, boundsOfAction */
+/* exported Stage, boundsOfBody, boundsOfAction, cornersOf */
 
 const SUNWARD = new THREE.Vector3(-0.35, 1, 0.5).normalize();
 const SHADOW_PIXELS = 2048;
@@ -10,6 +10,10 @@ function boundsOfBody(tracks, models, key) {
   if (bounds.isEmpty()) bounds.setFromCenterAndSize(new THREE.Vector3(), {x: 1, y: 1, z: 1});
   return bounds.applyMatrix4(tracks.pose(key));
 }
+
+// Bits 0, 1 and 2 of a corner's place say whether it is at the high end of x, y and z.
+const cornersOf = ({min, max}) => Array.from({length: 8}, (_, bits) =>
+  new THREE.Vector3((bits & 1 ? max : min).x, (bits & 2 ? max : min).y, (bits & 4 ? max : min).z));
 
 const diagonalOf = (box) => box.getSize(new THREE.Vector3()).length();
 
@@ -40,7 +44,7 @@ function boundsOfAction({tracks, queries, joints}, models) {
   world.expandByScalar(diagonalOf(start) * (scenery.length > 0 ? 0.5 : 3));
   const action = join(start, later.filter((box) => world.intersectsBox(box)));
   const size = diagonalOf(action), near = action.clone().expandByScalar(size / 2);
-  return join(action, scenery.filter((box) => near.intersectsBox(box) && diagonalOf(box) < 2 * size));
+  return join(action, scenery.filter((box) => near.intersectsBox(box) && diagonalOf(box) < size));
 }
 
 class Stage {
@@ -54,6 +58,7 @@ class Stage {
     this.renderer.gammaOutput = true;
     this.renderer.gammaFactor = 2.2;
     this.renderer.shadowMap.enabled = true;
+    this.renderer.shadowMap.type = THREE.BasicShadowMap;
 
     this.sun = new THREE.DirectionalLight(0xfff4e4, 0.62);
     this.sun.castShadow = true;
@@ -75,13 +80,18 @@ class Stage {
 
   // Fits a box into the picture, from the present direction.
   lookAt(box, margin) {
-    const aspect = Math.min(this.canvas.clientWidth / this.canvas.clientHeight, 1) || 1;
-    const away = this.camera.position.clone().sub(this.orbit.target);
-    const distance = margin * (diagonalOf(box) || 2) / 2 / aspect /
-      Math.sin(THREE.Math.degToRad(this.camera.fov / 2));
-    box.getCenter(this.orbit.target);
-    this.camera.position.copy(this.orbit.target).add(away.setLength(distance));
-    this.orbit.update();
+    const {camera, orbit} = this, aspect = this.canvas.clientWidth / this.canvas.clientHeight || 1;
+    const away = camera.position.clone().sub(orbit.target);
+    const toView = camera.quaternion.clone().inverse();
+    const slope = Math.tan(THREE.Math.degToRad(camera.fov / 2)) / margin;
+    box.getCenter(orbit.target);
+    const distances = cornersOf(box).map((corner) => {
+      const {x, y, z} = corner.sub(orbit.target).applyQuaternion(toView);
+      return z + Math.max(Math.abs(x) / aspect, Math.abs(y)) / slope;
+    });
+    away.setLength(diagonalOf(box) > 0 ? Math.max(...distances) : 5);
+    camera.position.copy(orbit.target).add(away);
+    orbit.update();
   }
 
   centreOn(point) {
@@ -111,7 +121,7 @@ class Stage {
     const reach = 0.8 * distance;
     sun.target.position.copy(this.orbit.target);
     sun.position.copy(this.orbit.target).addScaledVector(SUNWARD, 2 * reach);
-    sun.shadow.bias = -1.5 / SHADOW_PIXELS;
+    sun.shadow.bias = -2.5 / SHADOW_PIXELS;
     Object.assign(sun.shadow.camera,
       {left: -reach, right: reach, bottom: -reach, top: reach, near: 0, far: 4 * reach});
     sun.shadow.camera.updateProjectionMatrix();

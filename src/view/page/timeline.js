@@ -15,10 +15,10 @@ function drawTimeline(canvas, {happenings, alarms, lastFrame}) {
     if (columns.has(happening.group)) columns.get(happening.group).add(xOf(happening.frame));
   }
   const lanes = LANES.filter((groups) => groups.some((group) => columns.get(group).size > 0));
-  const laneHeight = (height - 10) / lanes.length;
+  const pitch = (height - 10) / lanes.length;
   lanes.forEach((groups, lane) => groups.forEach((group) => {
     pen.fillStyle = colourOf(group);
-    for (const x of columns.get(group)) pen.fillRect(x - 1, 6 + lane * laneHeight, 2, laneHeight - 2);
+    columns.get(group).forEach((x) => pen.fillRect(x - 1, 6 + lane * pitch, 2, pitch - 2));
   }));
 
   for (const {frame, group} of alarms) {
