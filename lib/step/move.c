@@ -70,7 +70,7 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
         guard(world, worker, body, squeezed, travel, &outcome);
     }
-    if (recoil_is_suspect(world, &outcome) && body->type == PHYS_BODY_DYNAMIC) {
+    if ((squeezed || recoil_is_suspect(world, &outcome)) && body->type == PHYS_BODY_DYNAMIC) {
         phys_limit_recoil(world, body, travel, &outcome);
     }
     float gained = vec3_dot(vec3_sub(outcome.velocity, mover->velocity), mover->acceleration);

@@ -1,4 +1,5 @@
-// Keeping a body that spins fast from gaining energy as it strikes something static.
+// Keeping a body from gaining energy from static solids, where the solver cannot be trusted to: as
+// it strikes one in a fast spin, or is jammed in one between contacts that fight.
 #ifndef PHYS_STEP_RECOIL_H
 #define PHYS_STEP_RECOIL_H
 

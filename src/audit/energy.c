@@ -94,7 +94,7 @@ bool energy_check(auditor *audit) {
             return fail(audit, whole, budget);
         }
         audit->histories.items[i].credit =
-            CREDIT_KEPT * fmax(spare, 0) * bodies[i].mass.mass / whole->mass;
+            CREDIT_KEPT * (spare > 0 ? spare : 0) * bodies[i].mass.mass / whole->mass;
     }
     return true;
 }
