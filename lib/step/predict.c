@@ -1,6 +1,7 @@
 // Continuous collision. A contact holds its bodies apart along a whole plane, so one that is not
 // yet close may stop a body that would have passed by. Here a cast decides: a miss suspends the
 // contact, and a hit replaces it with the one that the impact will have, however far off that is.
+#include "collide/distance.h"
 #include "step/contacts.h"
 #include "step/seam.h"
 #include "world/mover.h"
@@ -45,11 +46,9 @@ static bool needs_cast(const phys_world *world, const phys_pair *pair, const phy
     // Otherwise only what lies beyond the contacts can be hit.
     float unseen = 0.5f * world->margin;
     if (pair_has(pair, PAIR_CONCAVE)) {
-        return world->def.continuous && !pair_has(pair, PAIR_CLEAR_AHEAD) &&
-               sides_drift(sides, pair) > unseen;
+        return !pair_has(pair, PAIR_CLEAR_AHEAD) && sides_drift(sides, pair) > unseen;
     }
-    return world->def.continuous && sides_swing(sides, pair) > pair->gap + unseen &&
-           pair->gap > close_distance(world);
+    return sides_swing(sides, pair) > pair->gap + unseen && pair->gap > close_distance(world);
 }
 
 // A shape that slides over a mesh would hit the next triangle of the same plane, and so hide what
@@ -111,6 +110,14 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
     }
 }
 
+// Without continuous collision, this is the only kind of impact that counts.
+static bool ends_in_overlap(const phys_sides *sides, const cast *c) {
+    phys_closest_points closest;
+    return phys_find_closest(&sides->a->shape, motion_pose_at(&c->a, 1), &sides->b->shape,
+                             motion_pose_at(&c->b, 1), 0, &closest) &&
+           closest.distance < 0;
+}
+
 // Leaves in `list` the contacts for this step: the close ones, and those of any impact.
 static bool cast_pair(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                       phys_contact_list *list) {
@@ -126,7 +133,8 @@ static bool cast_pair(const phys_world *world, const phys_pair *pair, const phys
     c.b.pivot = vec3_add(c.b.pivot, c.lift);
     float skip = list->count > 0 ? close_distance(world) : -1;
     uint32_t close = list->count;
-    if (phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, CAST_TOLERANCE, skip,
+    if ((world->def.continuous || ends_in_overlap(sides, &c)) &&
+        phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, CAST_TOLERANCE, skip,
                          &c.impact)) {
         add_impact(world, pair, sides, &c, list);
     }
@@ -197,7 +205,7 @@ static void predict_pair(phys_world *world, phys_worker *worker, uint32_t slot) 
     }
     phys_sides sides = sides_of(world, pair, world->courses.items);
     bool settled = pair->first_contact == PHYS_NONE
-                       ? !world->def.continuous || pair->gap > sides_closing(&sides, pair)
+                       ? pair->gap > sides_closing(&sides, pair)
                        : (pair->flags & (PAIR_TOUCHING | PAIR_CONCAVE)) == PAIR_TOUCHING &&
                              pair->gap <= close_distance(world);
     if (!settled) {
