@@ -80,8 +80,24 @@ static bool will_cross(const phys_sides *sides, const phys_contact *contact) {
     return false;
 }
 
+// Where a pair last pushed, on its older collider. A contact is a whole plane, along which the
+// bodies may have slid clear of each other.
+static phys_vec3 last_point(const phys_pair *pair, const phys_sides *sides,
+                            const phys_closest_points *last) {
+    bool on_a = sides->a->serial < sides->b->serial;
+    const phys_collider *older = on_a ? sides->a : sides->b;
+    phys_vec3 near = !on_a                         ? last->on_b
+                     : pair_has(pair, PAIR_STRUCK) ? pair->report.point
+                                                   : last->on_a;
+    phys_shape speck = phys_shape_sphere(CAST_TOLERANCE);
+    phys_closest_points closest;
+    phys_find_closest(&older->shape, collider_pose_about(older, near), &speck,
+                      (phys_pose){VEC3_ZERO, QUAT_IDENTITY}, FLT_MAX, &closest);
+    return vec3_add(near, closest.on_a);
+}
+
 // A pair that pushed and has since lost its contacts, as by sliding off an edge, must still say so.
-static void keep_last_push(const phys_world *world, phys_pair *pair) {
+static void keep_last_push(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     float impulse = 0, push = 0;
     FOR_CONTACTS(slot, world, pair) {
         impulse += contact_at(world, slot)->step_impulse;
@@ -89,7 +105,7 @@ static void keep_last_push(const phys_world *world, phys_pair *pair) {
     }
     if (push > 0) {
         phys_closest_points last = phys_pair_contact_points(world, pair);
-        pair_note_push(world, pair, last.on_a, last.normal, impulse);
+        pair_note_push(world, pair, last_point(pair, sides, &last), last.normal, impulse);
     }
 }
 
@@ -124,7 +140,7 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
         return;
     }
     if (after_solve && (list.count == 0 || stale)) {
-        keep_last_push(world, pair);
+        keep_last_push(world, pair, sides);
     }
     pair->slack = float_clamp(SLACK_SHARE * sides_size(sides), LEAST_SLACK, MOST_SLACK);
     pair->axis = list.count > 0 ? VEC3_ZERO : pair->axis;

@@ -1,12 +1,12 @@
 // The narrow phase: what touches what at the end of the step. Most pairs are settled by a bound on
 // how far they have moved, without looking at their shapes.
-#include "collide/distance.h"
+#include "step/crossing.h"
 #include "step/measure.h"
 #include "step/strain.h"
 #include "world/event.h"
 #include "world/wake.h"
 
-enum { PAIR_GRAIN = 64, CROSSING_PROBES = 4, PREFETCH_AHEAD = 8 };
+enum { PAIR_GRAIN = 64, PREFETCH_AHEAD = 8 };
 
 // A bound on a gap is trusted only when it clears its threshold by this much (m).
 #define BOUND_SAFETY 0.0002f
@@ -20,46 +20,11 @@ static bool touches(const phys_world *world, const phys_pair *pair, bool pushed)
            (pair_has(pair, PAIR_TOUCHING) && pair->gap <= world->def.touch_margin);
 }
 
-// The motion that brought a collider to where it is.
-static phys_motion past_motion(const phys_collider *collider, const phys_travel *travel,
-                               phys_vec3 origin) {
-    phys_motion motion = motion_of(collider, travel, origin);
-    motion.start = motion_pose_at(&motion, -1);
-    motion.pivot = vec3_sub(motion.pivot, travel->translation);
-    return motion;
-}
-
-// A cast stops just short, which a body that only skims the trigger does too. So overlap is looked
-// for a little later, and then at ever longer times.
-static void note_crossing(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
-    const phys_shape *a = &sides->a->shape, *b = &sides->b->shape;
-    phys_vec3 origin = sides->b->centre;
-    phys_motion path_a = past_motion(sides->a, sides->travel_a, origin);
-    phys_motion path_b = past_motion(sides->b, sides->travel_b, origin);
-    phys_impact impact;
-    if (!phys_find_impact(a, &path_a, b, &path_b, CAST_TOLERANCE, -1, &impact)) {
-        return;
-    }
-    float closing = fabsf(vec3_dot(impact.normal, sides_translation(sides)));
-    float later = 3 * CAST_TOLERANCE / float_max(closing + sides_swing(sides, pair), 1e-9f);
-    for (int probe = 0; probe < CROSSING_PROBES; probe++) {
-        float time =
-            float_min(impact.time + later * (float)(1 << 2 * probe), 0.5f * (impact.time + 1));
-        phys_closest_points closest;
-        if (phys_find_closest(a, motion_pose_at(&path_a, time), b, motion_pose_at(&path_b, time), 0,
-                              &closest) &&
-            closest.distance < 0) {
-            pair_note_push(world, pair, vec3_add(impact.point, origin), impact.normal, 0);
-            return;
-        }
-    }
-}
-
 static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot,
                            const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
     bool known = !pair_has(pair, PAIR_UNMEASURED), was_touching = pair_has(pair, PAIR_TOUCHING);
-    bool was_apart = !known || !was_touching || pair->gap > world->def.touch_margin;
+    bool was_apart = pair_began_apart(world, pair);
     bool may_cross = !known;
     if (known && pair->gap < 0) {
         float drift = sides_drift(sides, pair);
@@ -75,9 +40,9 @@ static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot
     }
     if (!known) {
         phys_pair_measure(world, worker, slot, true);
-        if (was_apart && may_cross && pair->gap >= 0 && !pair_has(pair, PAIR_PUSHED) &&
-            sides_drift(sides, pair) > pair->gap) {
-            note_crossing(world, pair, sides);
+        if (was_apart && may_cross && pair->gap >= 0 &&
+            !pair_has(pair, PAIR_PUSHED | PAIR_TRACED) && sides_drift(sides, pair) > pair->gap) {
+            phys_pair_note_crossing(world, pair, sides);
         }
     }
     pair_set(pair, PAIR_PUSHED, pair_has(pair, PAIR_PUSHED) && pair->gap >= 0);
@@ -170,9 +135,9 @@ static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
         flag_anchored(world, pair, &sides);
     }
     bool pushed = pair_has(pair, PAIR_PUSHED), toggled = touching != pair_has(pair, PAIR_TOUCHING);
-    if (pair_has(pair, PAIR_PUSHED | PAIR_WAS_PUSHED | PAIR_FORESEEN)) {
-        pair_set(pair, PAIR_PUSHED | PAIR_WAS_PUSHED | (toggled && touching ? 0 : PAIR_FORESEEN),
-                 false);
+    unsigned spent = PAIR_PUSHED | PAIR_WAS_PUSHED | PAIR_STRUCK | PAIR_TRACED;
+    if (pair_has(pair, spent | PAIR_FORESEEN)) {
+        pair_set(pair, spent | (toggled && touching ? 0 : PAIR_FORESEEN), false);
         pair_set(pair, PAIR_WAS_PUSHED, pushed);
     }
     if (toggled) {

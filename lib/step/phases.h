@@ -22,6 +22,9 @@ phys_status phys_move(phys_world *world);
 // Searches around the colliders in the scratch's `moved` list, and makes and ends pairs to suit.
 phys_status phys_find_pairs(phys_world *world);
 
+// Notes the triggers that were crossed by bodies whose path an impact bent.
+phys_status phys_trace_bends(phys_world *world);
+
 // Turns the world's touch notes into pushed pairs.
 phys_status phys_apply_touch_notes(phys_world *world);
 

@@ -4,6 +4,7 @@
 #include "collide/distance.h"
 #include "step/contacts.h"
 #include "step/seam.h"
+#include "step/strike.h"
 #include "world/mover.h"
 
 enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
@@ -120,7 +121,7 @@ static bool ends_in_overlap(const phys_sides *sides, const cast *c) {
 
 // Leaves in `list` the contacts for this step: the close ones, and those of any impact.
 static bool cast_pair(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
-                      phys_contact_list *list) {
+                      phys_contact_list *list, phys_impact *impact) {
     FOR_CONTACTS(slot, world, pair) {
         if (is_close(world, contact_at(world, slot))) {
             list->items[list->count++] = *contact_at(world, slot);
@@ -137,6 +138,7 @@ static bool cast_pair(const phys_world *world, const phys_pair *pair, const phys
         phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, CAST_TOLERANCE, skip,
                          &c.impact)) {
         add_impact(world, pair, sides, &c, list);
+        *impact = c.impact;
     }
     return list->count > close;
 }
@@ -176,7 +178,9 @@ static void predict_impact(phys_world *world, phys_worker *worker, uint32_t slot
     list.count = 0;
     bool near = pair->first_contact != PHYS_NONE;
     if (!near || needs_cast(world, pair, sides)) {
-        if (cast_pair(world, pair, sides, &list)) {
+        phys_impact impact = {0};
+        if (cast_pair(world, pair, sides, &list, &impact)) {
+            phys_note_strike(world, worker, slot, sides, &impact);
             phys_contacts_install(world, worker, slot, &list);
             pair_set(pair, PAIR_STALE, true);
             for (uint32_t i = 0; i < list.count && !pair_has(pair, PAIR_TOUCHING); i++) {
@@ -226,5 +230,6 @@ static void predict_loop(void *context, uint32_t begin, uint32_t end, uint32_t w
 
 phys_status phys_predict(phys_world *world) {
     phys_team_share(world->team, world->active_pairs.count, PAIR_GRAIN, predict_loop, world);
-    return phys_apply_contact_changes(world);
+    TRY(phys_apply_contact_changes(world));
+    return phys_review_strikes(world);
 }

@@ -41,6 +41,7 @@ static phys_status run_phases(step *s) {
     s->diverged = moved == PHYS_ERROR_DIVERGED;
     TRY(s->diverged ? PHYS_OK : moved);
     TRY(phys_find_pairs(world));
+    TRY(phys_trace_bends(world));
     TRY(phys_apply_touch_notes(world));
     finish_phase(s, PHYS_PHASE_BROAD);
 

@@ -92,6 +92,8 @@ enum {
     PAIR_STALE = 1 << 7,       // Its contacts are not to be trusted once anything moves.
     PAIR_CLEAR_AHEAD = 1 << 8, // A mesh has nothing new within the motion that is expected.
     PAIR_INTRUDED = 1 << 9,    // Its intrusion is not zero.
+    PAIR_STRUCK = 1 << 10,     // Its report's point is that of an impact foreseen for this step.
+    PAIR_TRACED = 1 << 11,     // A side's path was bent in this step, and any crossing is noted.
 };
 
 // Which way the touching normals of a pair point, from a to b, against gravity.
@@ -99,7 +101,7 @@ enum { FACING_UP = 1, FACING_DOWN = 2, FACING_SIDEWAYS = 4 };
 
 // What events say of a pair where its contacts cannot.
 typedef struct phys_report {
-    phys_vec3 point;  // On a.
+    phys_vec3 point;  // On a; for a push between solids, on the older.
     phys_vec3 normal; // From a to b.
     float depth;      // For an enter: how deep it would have gone, or how much overlap was removed.
     float impulse;

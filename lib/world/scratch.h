@@ -10,6 +10,14 @@ typedef struct phys_collider_pair {
     uint32_t a, b;
 } phys_collider_pair;
 
+// A hard impact that is foreseen for a dynamic body.
+typedef struct phys_strike {
+    phys_vec3 approach; // How far the body moves before it.
+    float time;         // As a share of the step.
+    phys_vec3 normal;   // From the pair's side a to its side b.
+    uint32_t body, pair;
+} phys_strike;
+
 // Threads change only their own pair or body. Whatever else they want done they list here, and the
 // leader then does it, in the order of the colliders' ages wherever order matters.
 typedef struct phys_worker {
@@ -22,6 +30,7 @@ typedef struct phys_worker {
     phys_index_array retired;           // Pairs whose sides both rest.
     phys_index_array woken;             // Movers.
     ARRAY(phys_touch_note) notes;
+    ARRAY(phys_strike) strikes;
 
     phys_index_array marks; // By collider slot: which search last met it.
     uint32_t searches;
@@ -50,7 +59,8 @@ typedef struct phys_scratch {
     phys_index_array moved;  // Colliders to search around.
     phys_index_array queued; // Pairs to measure again.
     phys_keyed_array sorted;
-    uint32_t steps_untidy; // Since the active pairs were last put in order.
+    uint32_t steps_untidy;    // Since the active pairs were last put in order.
+    ARRAY(phys_strike) bends; // The first strike of each body, the oldest body first.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_mover;

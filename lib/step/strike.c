@@ -1,0 +1,151 @@
+#include "step/strike.h"
+
+#include "step/contacts.h"
+
+void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
+                      const phys_sides *sides, const phys_impact *impact) {
+    phys_pair *pair = pair_at(world, slot);
+    float rest = 1 - impact->time;
+    pair->report.point = vec3_add_scaled(vec3_add(impact->point, sides->b->centre),
+                                         sides->travel_a->translation, rest);
+    pair_set(pair, PAIR_STRUCK, true);
+    if (-rest * vec3_dot(impact->normal, sides_translation(sides)) <= world->margin) {
+        return;
+    }
+    for (uint32_t side = pair_has(pair, PAIR_ANCHORED); side < 2; side++) {
+        phys_strike strike = {
+            .approach =
+                vec3_scale(world->courses.items[pair->movers[side]].translation, impact->time),
+            .time = impact->time,
+            .normal = impact->normal,
+            .body = (side ? sides->b : sides->a)->body,
+            .pair = slot};
+        WORKER_PUSH(world, worker, strikes, strike);
+    }
+}
+
+static float gap_at(const phys_world *world, const phys_pair *pair, const phys_contact *contact,
+                    float time) {
+    phys_sides sides = sides_of(world, pair, world->courses.items);
+    return contact_gap(contact) + time * vec3_dot(contact->normal, sides_translation(&sides));
+}
+
+// Whether no contact that the body already has will turn it before the strike.
+static bool is_reached(const phys_world *world, const phys_strike *strike) {
+    FOR_COLLIDERS(collider, world, body_at(world, strike->body)) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, collider)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            FOR_CONTACTS(slot, world, pair) {
+                const phys_contact *contact = contact_at(world, slot);
+                if (!contact->suspended &&
+                    gap_at(world, pair, contact, strike->time) < -world->margin) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+// Whether the body may yet meet the other side of `later`, once `first` has turned it along its
+// surface. A blow off its centre sets it spinning, so all within its swing counts as met.
+static bool may_still_meet(const phys_world *world, const phys_strike *first,
+                           const phys_pair *later) {
+    uint32_t side = collider_at(world, later->colliders[1])->body == first->body;
+    const phys_collider *own = collider_at(world, later->colliders[side]);
+    const phys_collider *other = collider_at(world, later->colliders[1 - side]);
+    const phys_travel *course = &world->courses.items[later->movers[1 - side]];
+    if (vec3_length(course->translation) + course->angle * other->swing > world->margin) {
+        return true; // It may be turned too.
+    }
+    phys_sides struck = sides_of(world, pair_at(world, first->pair), world->courses.items);
+    float into = vec3_dot(first->normal, sides_translation(&struck));
+    phys_vec3 slide = vec3_add_scaled(struck.travel_b->translation, first->normal, -into);
+    phys_travel rest = {.translation = vec3_scale(slide, 1 - first->time)};
+
+    phys_motion moving = motion_of(own, &rest, own->centre);
+    phys_motion still = motion_of(other, &(phys_travel){0}, vec3_add(own->centre, first->approach));
+    phys_impact impact;
+    return phys_find_impact(&other->shape, &still, &own->shape, &moving,
+                            close_distance(world) + 2 * own->swing, -1, &impact);
+}
+
+static void call_off(phys_world *world, phys_pair *pair, float after) {
+    FOR_CONTACTS(slot, world, pair) {
+        phys_contact *contact = contact_at(world, slot);
+        if (contact_gap(contact) > close_distance(world) &&
+            gap_at(world, pair, contact, after) > 0) {
+            phys_contact_suspend(world, contact);
+            pair_set(pair, PAIR_FORESEEN, false);
+        }
+    }
+}
+
+static const phys_strike *strike_at(const phys_scratch *scratch, uint32_t place) {
+    phys_keyed entry = scratch->sorted.items[place];
+    return &scratch->workers.items[entry.detail].strikes.items[entry.value];
+}
+
+static bool is_sooner(const phys_world *world, const phys_strike *a, const phys_strike *b) {
+    return a->time != b->time ? a->time < b->time
+                              : pair_key(world, pair_at(world, a->pair)) <
+                                    pair_key(world, pair_at(world, b->pair));
+}
+
+// Lists every worker's strikes in the scratch's `sorted`, by body.
+static bool gather(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    scratch->sorted.count = 0;
+    for (uint32_t who = 0; who < scratch->workers.count; who++) {
+        const phys_worker *worker = &scratch->workers.items[who];
+        for (uint32_t i = 0; i < worker->strikes.count; i++) {
+            phys_keyed entry = {body_at(world, worker->strikes.items[i].body)->serial, i, who};
+            if (!ARRAY_PUSH(&world->heap, scratch->sorted, entry)) {
+                return false;
+            }
+        }
+    }
+    return phys_sort_keyed(&world->heap, &scratch->sorted) &&
+           ARRAY_RESERVE(&world->heap, scratch->bends, scratch->sorted.count);
+}
+
+static void find_bends(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    for (uint32_t i = 0; i < scratch->sorted.count;) {
+        const phys_strike *first = strike_at(scratch, i++);
+        for (; i < scratch->sorted.count && strike_at(scratch, i)->body == first->body; i++) {
+            first = is_sooner(world, strike_at(scratch, i), first) ? strike_at(scratch, i) : first;
+        }
+        if (is_reached(world, first)) {
+            ARRAY_APPEND(scratch->bends, *first);
+        }
+    }
+}
+
+// Only something immovable is sure to turn the body.
+static void call_off_later(phys_world *world, const phys_strike *first) {
+    if (!pair_has(pair_at(world, first->pair), PAIR_ANCHORED)) {
+        return;
+    }
+    FOR_COLLIDERS(collider, world, body_at(world, first->body)) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, collider)) {
+            phys_pair *pair = pair_at(world, end_pair(end));
+            if (pair_has(pair, PAIR_STRUCK) && end_pair(end) != first->pair &&
+                !may_still_meet(world, first, pair)) {
+                call_off(world, pair, first->time);
+            }
+        }
+    }
+}
+
+phys_status phys_review_strikes(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    scratch->bends.count = 0;
+    TRY(status_of_allocation(gather(world)));
+    find_bends(world);
+    for (uint32_t i = 0; i < scratch->bends.count; i++) {
+        call_off_later(world, &scratch->bends.items[i]);
+    }
+    FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
+    return PHYS_OK;
+}
