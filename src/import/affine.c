@@ -106,6 +106,9 @@ affine affine_rigid_part(const affine *map) {
     return (affine){{x, y, triple_cross(x, y)}, map->origin};
 }
 
+// What rounding leaves of a zero would clutter the scene file.
+static double without_noise(double value) { return fabs(value) < 1e-12 ? 0 : value; }
+
 affine affine_relative(const affine *rigid, const affine *map) {
     affine back = {0};
     for (int i = 0; i < 3; i++) {
@@ -115,7 +118,11 @@ affine affine_relative(const affine *rigid, const affine *map) {
     }
     affine shifted = *map;
     shifted.origin = triple_add(map->origin, rigid->origin, -1);
-    return affine_multiply(&back, &shifted);
+    affine relative = affine_multiply(&back, &shifted);
+    for (int i = 0; i < 3; i++) {
+        relative.origin.at[i] = without_noise(relative.origin.at[i]);
+    }
+    return relative;
 }
 
 phys_quat affine_rotation(const affine *rigid) {
@@ -136,8 +143,7 @@ phys_quat affine_rotation(const affine *rigid) {
     double length = (rows[best][3] < 0 ? -2 : 2) * sqrt(rows[best][best]);
     float parts[4];
     for (int i = 0; i < 4; i++) {
-        double part = rows[best][i] / length;
-        parts[i] = fabs(part) < 1e-12 ? 0 : (float)part;
+        parts[i] = (float)without_noise(rows[best][i] / length);
     }
     return (phys_quat){parts[0], parts[1], parts[2], parts[3]};
 }

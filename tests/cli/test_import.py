@@ -204,7 +204,7 @@ def test_a_compound_ends_at_the_next_motion(model, convert):
     loose, cart = convert()["bodies"]
     assert loose["position"] == pytest.approx([2, 0, 0]) and loose["density"] == 1000
     assert cart["mass"] == 7 and [c["name"] for c in cart["colliders"]] == ["wheel", "lamp"]
-    assert cart["colliders"][0]["offset"] == pytest.approx([2, 0, 0])
+    assert cart["colliders"][0]["offset"] == [2, 0, 0]
     assert [c.get("trigger") for c in cart["colliders"]] == [None, True]
 
 
