@@ -37,7 +37,7 @@ typedef enum phys_status {
     PHYS_OK = 0,
     PHYS_ERROR_INVALID,    ///< An argument is null, not finite or out of range.
     PHYS_ERROR_STALE,      ///< A handle names nothing, or something that was removed.
-    PHYS_ERROR_MEMORY,     ///< The allocator refused, or a thread could not be started.
+    PHYS_ERROR_MEMORY,     ///< The allocator refused.
     PHYS_ERROR_BUSY,       ///< The call is not allowed inside a callback.
     PHYS_ERROR_DEGENERATE, ///< A hull's points are flat, or a mesh has no triangle with area.
     PHYS_ERROR_LIMIT,      ///< A limit was passed, such as a world's on pairs of colliders.

@@ -131,7 +131,7 @@ static void play_at_random(test_caller *caller, uint64_t seed, int frames) {
 }
 
 Test(record, random_programs_replay_to_the_same_hash) {
-    uint32_t calls_from_listeners = 0, whole = 0;
+    uint32_t calls_from_listeners = 0;
     for (uint32_t seed = 0; seed < 40; seed++) {
         phys_world_def def = phys_world_def_default();
         def.hz = seed % 3 ? 60 : 47.3f;
@@ -143,14 +143,8 @@ Test(record, random_programs_replay_to_the_same_hash) {
         test_caller caller = {0};
         play_at_random(&caller, seed, 100);
         calls_from_listeners += caller.calls_from_listeners;
-        if (phys_recorder_save(recorder, "scene.json") == PHYS_ERROR_DIVERGED) {
-            cr_assert_eq(replay(), 3, "seed %u", seed);
-        } else {
-            cr_assert(replays(), "seed %u", seed);
-            whole++;
-        }
+        cr_assert(replays(), "seed %u", seed);
     }
-    cr_assert_gt(whole, 30);
     cr_assert_gt(calls_from_listeners, 100);
 }
 
