@@ -47,7 +47,7 @@ const form bound_form = {"bound", KEYS(bound_keys)};
     KEY(relative_to, REFERENCE, "A body whose position is then the origin.", .when = SELECT(BODY), \
         .flags = KEY_TO_BODY | KEY_OF_EVENT),                                                      \
         CHECK("position", POSITION, SELECT(BODY), "Of the body's origin (m)."),                    \
-        CHECK("rotation", ROTATION, SELECT(BODY), "A quaternion; it matches q or -q."),            \
+        CHECK("rotation", ROTATION, SELECT(BODY), "Either form; it matches q or -q."),             \
         CHECK("velocity", VELOCITY, SELECT(BODY), "Of the centre of mass (m/s)."),                 \
         CHECK("angular_velocity", ANGULAR_VELOCITY, SELECT(BODY), "In radians a second."),         \
         CHECK("speed", SPEED, SELECT(BODY), "The length of the velocity."),                        \

@@ -66,11 +66,25 @@ static bool read_bounds(reader *in, const cJSON *value, scene_check *out) {
     return sound;
 }
 
+// An axis and an angle stand for the four numbers of their quaternion.
+static bool read_turn(reader *in, const cJSON *value, scene_check *out) {
+    phys_quat turn;
+    bool sound = read_rotation(in, value, false, &turn);
+    const double parts[] = {turn.x, turn.y, turn.z, turn.w};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        out->bounds[i] = (scene_bound){.near = true, .min = parts[i], .max = parts[i]};
+    }
+    return sound;
+}
+
 bool read_check(reader *in, const cJSON *value, scene_value checked, scene_expect *out) {
     scene_check *check = &out->checks[out->check_count++];
     bool vector_force = checked == SCENE_VALUE_FORCE && cJSON_IsArray(value);
     *check =
         (scene_check){.value = checked, .bound_count = vector_force ? 3 : check_width(checked)};
+    if (checked == SCENE_VALUE_ROTATION && cJSON_IsObject(value)) {
+        return read_turn(in, value, check);
+    }
     if (checked == SCENE_VALUE_HIT) {
         return read_reference(in, value, KEY_TO_COLLIDER | KEY_PATTERN, &check->pattern);
     }

@@ -125,7 +125,7 @@ static bool read_vector(reader *in, const cJSON *value, const form_key *key, phy
     return true;
 }
 
-static bool read_rotation(reader *in, const cJSON *value, bool nullable, phys_quat *out) {
+bool read_rotation(reader *in, const cJSON *value, bool nullable, phys_quat *out) {
     if (cJSON_IsObject(value)) {
         axis_rotation turn = {{0, 1, 0}, 0};
         bool sound = read_keys(in, value, &axis_rotation_form, &turn);

@@ -108,6 +108,7 @@ bool read_flag(reader *in, const cJSON *value, bool *out);
 bool read_floats(reader *in, const cJSON *value, const number_range *range, bool nullable,
                  float *out, size_t count);
 bool read_array_of(reader *in, const cJSON *value, size_t count, const char *items);
+bool read_rotation(reader *in, const cJSON *value, bool nullable, phys_quat *out);
 bool read_plain_value(reader *in, const cJSON *value, const form_key *key, void *out);
 int find_word(const vocabulary *list, const cJSON *value); // -1 if it is none of them.
 

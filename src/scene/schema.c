@@ -73,12 +73,15 @@ static void add_check(text *out, scene_value value) {
     uint32_t width = check_width(value);
     if (value == SCENE_VALUE_FORCE) {
         text_add(out, "\"anyOf\": [" DEFINED("check") ", {" ARRAY_OF(3, DEFINED("check")) "}]");
+    } else if (value == SCENE_VALUE_ROTATION) {
+        text_add(out,
+                 "\"anyOf\": [" DEFINED("axis_rotation") ", {" ARRAY_OF(4, DEFINED("check")) "}]");
     } else if (value == SCENE_VALUE_HIT || width == 1) {
         add_definition(out, width == 1 ? "check" : "pattern");
     } else if (width == 0) {
         text_add(out, "\"type\": \"boolean\"");
     } else {
-        text_add(out, width == 3 ? ARRAY_OF(3, DEFINED("check")) : ARRAY_OF(4, DEFINED("check")));
+        text_add(out, ARRAY_OF(3, DEFINED("check")));
     }
 }
 

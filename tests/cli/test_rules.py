@@ -320,3 +320,10 @@ def test_a_glancing_blow_has_its_point_on_the_older_collider(physsim, order, poi
               dynamic("shot", [0, 1.01, 0], sphere(0.03, friction=0), velocity=[200, -200, 0])]
     physsim.log({"frames": 1, "world": WEIGHTLESS, "bodies": bodies[::order], "expect": [
         events("collision_enter", "pad", "shot", 1, point=point, normal=[0, 1, 0])]})
+
+
+@pytest.mark.parametrize("degrees, status", [(90, 0), (-270, 0), (91, 1)])
+def test_a_rotation_is_checked_as_an_axis_and_an_angle(physsim, degrees, status):
+    wheel = kinematic("wheel", [0, 0, 0], sphere(), angular_velocity=[0, math.pi / 2, 0])
+    physsim.log({"bodies": [wheel], "expect": [
+        {"body": "wheel", "rotation": {"axis": [0, 2, 0], "degrees": degrees}}]}, status=status)
