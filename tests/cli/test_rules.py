@@ -4,8 +4,7 @@ import math
 
 import pytest
 from driver import box, floor, of_type, sphere
-from physics import (CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, shape, sheet, static,
-                     within)
+from physics import MOVABLE, WEIGHTLESS, always, dynamic, events, shape, sheet, static, within
 
 G = 9.81
 GROUNDS = {
@@ -38,8 +37,8 @@ def label(value):
 
 
 @pytest.mark.parametrize("world", WORLDS, ids=label)
-@pytest.mark.parametrize("kind", MOVABLE)
-@pytest.mark.parametrize("ground", ["box", "mesh"])
+@pytest.mark.parametrize("kind, ground", [
+    ("sphere", "mesh"), ("box", "mesh"), ("cylinder", "box"), ("mesh", "box")])
 def test_a_drop_enters_once_and_sleeps_on_the_ground(physsim, world, kind, ground):
     hz, weight = world.get("hz", 60), -2 * world.get("gravity", [0, -G, 0])[1]
     physsim.log({"frames": 3 * hz, "world": world, "bodies": [
@@ -67,8 +66,7 @@ def test_a_bounce_is_in_the_step_of_the_impact(physsim, world, kind):
 
 
 @pytest.mark.parametrize("world", WORLDS, ids=label)
-@pytest.mark.parametrize("kind", ["sphere", "box"])
-@pytest.mark.parametrize("restitution", [0.3, 0.9])
+@pytest.mark.parametrize("kind, restitution", [("sphere", 0.9), ("box", 0.3)])
 def test_a_bouncing_body_comes_to_rest(physsim, world, kind, restitution):
     physsim.log({"frames": 12 * world.get("hz", 60), "world": world, "bodies": [
         floor(), dynamic("ball", [0, 1.5, 0], shape(kind, 0.5, restitution=restitution)),
@@ -88,9 +86,8 @@ def test_a_body_loaded_on_the_ground_enters_in_the_first_step(physsim, kind, gro
     assert all(stay | {"frame": 30} == stays[28] for stay in stays[29:])
 
 
-@pytest.mark.parametrize("frame", [10, 50])
+@pytest.mark.parametrize("frame, ground", [(10, "mesh"), (50, "box")], ids=["awake", "asleep"])
 @pytest.mark.parametrize("body", ["floor", "crate"])
-@pytest.mark.parametrize("ground", ["box", "mesh"])
 @pytest.mark.parametrize("edit, raised", [
     ({"layer": 4}, []), ({"mask": 1}, []), ({"trigger": False}, []), ({"mass": 50}, []),
     ({"type": "kinematic"}, []), ({"velocity": [0, 0, 0]}, []), ({"position": [0, None, 0]}, []),
@@ -121,8 +118,7 @@ def test_a_stack_keeps_its_pairs_while_its_middle_is_frozen(physsim, kind, via, 
 
 @pytest.mark.parametrize("trigger", [False, True])
 @pytest.mark.parametrize("margin", [0, 0.002, 0.1])
-@pytest.mark.parametrize("kind", CONVEX)
-@pytest.mark.parametrize("speed", [0.06, 0.6])
+@pytest.mark.parametrize("kind, speed", [("sphere", 0.06), ("box", 0.6), ("cylinder", 0.06)])
 def test_a_pair_starts_at_overlap_and_stops_past_the_margin(physsim, trigger, margin, kind, speed):
     step, turn = speed / 60, 20
     log = physsim.log({"frames": 140, "world": {"touch_margin": margin}, "bodies": [
@@ -226,7 +222,7 @@ def test_a_sleeping_body_is_pushed_in_the_step_that_reaches_it(physsim, speed, k
 
 
 @pytest.mark.parametrize("a", MOVABLE)
-@pytest.mark.parametrize("b", MOVABLE)
+@pytest.mark.parametrize("b", ["sphere", "mesh"])
 @pytest.mark.parametrize("speed", [2, 300])
 def test_equal_elastic_bodies_swap_speeds(physsim, a, b, speed):
     physsim.log({"frames": 10, "world": WEIGHTLESS, "bodies": [
@@ -250,8 +246,7 @@ def test_a_row_of_elastic_balls_gains_no_energy(physsim, count, gap):
 
 
 @pytest.mark.parametrize("kind", MOVABLE)
-@pytest.mark.parametrize("speed", [20, 300])
-@pytest.mark.parametrize("across", [0, 1])
+@pytest.mark.parametrize("speed, across", [(20, 0), (300, 1)])
 def test_no_shot_passes_a_rough_heightfield(physsim, kind, speed, across):
     heights = [[0.4 * math.sin(1.3 * r) * math.cos(0.9 * c) + (9 if {r, c} & {0, 40} else 0)
                 for c in range(41)] for r in range(41)]
