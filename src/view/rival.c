@@ -20,10 +20,14 @@ typedef struct rhythm {
     bool heard_twice;
 } rhythm;
 
+static uint32_t common_divisor(uint32_t a, uint32_t b) {
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
 static void rhythm_hear(rhythm *beat, uint32_t frame) {
     if (beat->heard && frame != beat->latest) {
         beat->heard_twice = true;
-        beat->period = beat->period ? beat->period : beat->latest;
+        beat->period = common_divisor(beat->period, beat->latest);
     }
     beat->heard = true;
     beat->latest = frame;

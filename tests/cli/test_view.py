@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from driver import ROOT, ball, box, drop, sphere, weightless
+from driver import ROOT, ball, box, drop, floor, sphere, weightless
 
 AWKWARD = "</script><!-- <script>alert(1)</script> \"'\\ &amp; \u2028\u2029 @STYLE@ \"REPLAY\""
 
@@ -87,9 +87,11 @@ def test_a_refusal_loses_nothing(physsim, arguments, status, message):
     [[], ["--states", 7, "--hash", 50, "--stay"], ["--states", 500], ["--format", "jsonl"]],
 )
 def test_a_log_of_the_same_run_matches_whatever_it_lists(physsim, options):
-    physsim.write("scene.json", drop())
+    late = {"frame": 10, "do": "spawn", "body": ball("late", y=1)}
+    scene = {"frames": 120, "bodies": [floor()], "script": [late]} if 7 in options else drop()
+    physsim.write("scene.json", scene)
     physsim("run", "scene.json", "-o", "same.log", *options)
-    other = view(physsim, drop(), "--against", "same.log")["other"]
+    other = view(physsim, scene, "--against", "same.log")["other"]
     assert other["compared"] and "firstDifference" not in other
 
 
@@ -148,7 +150,7 @@ def test_a_thousand_restless_bodies_stay_under_15_mb(physsim, release):
     rays = {"do": "raycast", "frame": {"from": 0, "to": 600}, "origin": [-5, 16, -5], "all": True}
     rays |= {"direction": [0, -1, 0], "grid": {"count": [10, 1, 10], "step": [1, 1, 1]}}
     scene = {"frames": 600, "world": {"substeps": 1, "continuous": False}, "script": [rays]}
-    data = view(physsim, {**scene, "bodies": bodies})
+    data = view(physsim, {**scene, "bodies": bodies}, "--threads", 1)
     assert data["tracks"]["keys"] > 590_000 and data["tracks"]["period"] == 1
     assert (physsim.folder / "page.html").stat().st_size < 15_000_000
 

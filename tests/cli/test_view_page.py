@@ -135,7 +135,9 @@ def test_it_opens_at_the_first_difference_with_ghosts_and_failures(show, physsim
     physsim.write("other.json", weightless(ball("ball"), frames=20, script=[push]))
     physsim("run", "other.json", "--states", 5, "-o", "other.log")
     expect = [{"body": "ball", "frame": 15, "speed": 3}]
-    page = show(weightless(ball("ball"), frames=20, expect=expect), "--against", "other.log")
+    room = {"collider": box(2, 2, 2, mask=0)}
+    page = show(weightless(ball("ball"), room, frames=20, expect=expect), "--against", "other.log")
+    assert page.evaluate('byId("show-through").checked'), "the room would hide the ball"
     assert frame_of(page) == 10
     assert page.texts(".event .kind") == ["differs", "failed"]
     flag = 'Array.from(ticks.getContext("2d").getImageData(0.75 * ticks.width, 2, 1, 1).data)'

@@ -52,7 +52,7 @@ class Overlay {
     const shared = {vertexColors: THREE.VertexColors, transparent: true, depthWrite: false};
     this.lines = new Strokes(parent, THREE.LineSegments, new THREE.LineBasicMaterial(shared));
     this.dots = new Strokes(parent, THREE.Points, new THREE.PointsMaterial(
-      {...shared, size: 7, sizeAttenuation: false, map: dotTexture()}));
+      {...shared, sizeAttenuation: false, map: dotTexture()}));
     // A dot on a surface would be half buried, so it is brought a little toward the eye.
     for (const {material} of this.dots.objects) {
       material.onBeforeCompile = (shader) => {
@@ -78,7 +78,10 @@ class Overlay {
     this.line(point, point.clone().addScaledVector(normal, this.normalLength), colour);
   }
 
+  // Dots shrink in a crowd, or they would hide the bodies.
   finish() {
+    const size = THREE.Math.clamp(70 / Math.sqrt(this.dots.positions.length / 3), 3.5, 7);
+    for (const {material} of this.dots.objects) material.size = size;
     this.lines.finish();
     this.dots.finish();
   }

@@ -57,6 +57,20 @@ class Painter {
     return glass.distance < scenery.distance ? glass.owner : scenery.owner;
   }
 
+  // Whether scenery hides nearly all that moves from an eye, as the walls of a room do.
+  isViewBlocked(eye) {
+    const {tracks} = this.replay, raycaster = new THREE.Raycaster();
+    this.paint({frame: 0, selected: -1, shown: {}, distance: 1});
+    const movers = [...this.solids.batches.values()].flatMap((batch) => batch.owners);
+    const sample = movers.filter((_, i) => i % Math.ceil(movers.length / 8) === 0);
+    const hidden = sample.filter((body) => {
+      const toBody = tracks.position(tracks.find(body, 0)).sub(eye), distance = toBody.length();
+      raycaster.set(eye, toBody.normalize());
+      return this.scenery.pick(raycaster).distance < 0.999 * distance;
+    });
+    return hidden.length > 0.8 * sample.length;
+  }
+
   paintBodies({frame, selected, shown}) {
     const {tracks} = this.replay;
     for (let body = 0; body < tracks.count; body++) {

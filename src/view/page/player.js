@@ -27,6 +27,7 @@ class Player {
     this.stage = new Stage(canvas, () => this.requestDraw());
     this.painter = new Painter(this.replay, this.models, this.stage.scene);
     this.look();
+    byId("show-through").checked = this.painter.isViewBlocked(this.stage.camera.position);
     let pressed = null;
     canvas.addEventListener("pointerdown", (event) => { pressed = event; });
     canvas.addEventListener("pointerup", (event) => {
