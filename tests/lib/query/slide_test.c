@@ -140,6 +140,9 @@ Test(slide, filters_apply_and_no_gravity_is_added) {
 
 static void count_edit(const phys_world *world, const phys_edit *edit, void *context) {
     (void)world;
+    if (edit->kind == PHYS_EDIT_END) {
+        return;
+    }
     cr_assert(edit->kind == PHYS_EDIT_BODY_SLIDE && edit->slide_def->velocity.x == 30);
     ++*(int *)context;
 }
