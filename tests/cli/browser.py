@@ -30,7 +30,7 @@ SHIFT = 8
 class Browser:
     """One tab. `complaints` gathers its errors, its warnings and its requests to any host."""
 
-    def __init__(self, profile: Path, width: int = 800, height: int = 500) -> None:
+    def __init__(self, profile: Path, width: int = 724, height: int = 400) -> None:
         program = shutil.which("chromium") or shutil.which("chromium-browser")
         assert program, "chromium is not on PATH"
         flags = [*FLAGS, f"--user-data-dir={profile}"] + ["--no-sandbox"] * (os.geteuid() == 0)

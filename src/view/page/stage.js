@@ -3,7 +3,6 @@
 /* exported Stage, boundsOfBody, boundsOfAction, cornersOf */
 
 const SUNWARD = new THREE.Vector3(-0.35, 1, 0.5).normalize();
-const SHADOW_PIXELS = 2048;
 
 function boundsOfBody(tracks, models, key) {
   const bounds = models.bounds[Status.look(tracks.statuses[key])].clone();
@@ -62,7 +61,10 @@ class Stage {
 
     this.sun = new THREE.DirectionalLight(0xfff4e4, 0.62);
     this.sun.castShadow = true;
-    this.sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
+    // The shadow map is drawn for every picture, so a small window has a small one.
+    const shadowPixels = THREE.Math.clamp(2 * canvas.clientWidth, 768, 2048);
+    this.sun.shadow.mapSize.setScalar(shadowPixels);
+    this.sun.shadow.bias = -2.5 / shadowPixels;
     this.scene = new THREE.Scene()
       .add(new THREE.HemisphereLight(0xdce8ff, 0x4a4640, 0.5), this.sun, this.sun.target);
 
@@ -121,7 +123,6 @@ class Stage {
     const reach = 0.8 * distance;
     sun.target.position.copy(this.orbit.target);
     sun.position.copy(this.orbit.target).addScaledVector(SUNWARD, 2 * reach);
-    sun.shadow.bias = -2.5 / SHADOW_PIXELS;
     Object.assign(sun.shadow.camera,
       {left: -reach, right: reach, bottom: -reach, top: reach, near: 0, far: 4 * reach});
     sun.shadow.camera.updateProjectionMatrix();
