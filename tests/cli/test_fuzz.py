@@ -8,8 +8,8 @@ from driver import ball, floor
 REST = {"frames": 30, "bodies": [floor(), ball("ball", y=1)]}
 
 
-def test_the_first_seeds_pass(physsim):
-    assert physsim("fuzz", "--seed", 1, "--count", 20).stderr == "20 passed, 0 failed\n"
+def test_a_hundred_seeds_pass(physsim):
+    assert physsim("fuzz", "--seed", 100, "--count", 100).stderr == "100 passed, 0 failed\n"
     assert physsim.files() == []
 
 
