@@ -2,7 +2,7 @@
 // face to the origin is on the difference's own surface.
 #include "collide/core_gap.h"
 
-enum { MOST_CORNERS = 126, MOST_FACES = 2 * MOST_CORNERS - 4, NO_CORNER = 255 };
+enum { MOST_CORNERS = 126, MOST_FACES = 2 * MOST_CORNERS - 4, MOST_TURNS = 120, NO_CORNER = 255 };
 
 // The search ends once its two bounds on the depth agree to this part of it, or to the noise.
 #define RELATIVE_ERROR 1e-7
@@ -187,6 +187,30 @@ static bool inflate(const phys_piece *a, const phys_piece *b, phys_simplex *simp
     return true;
 }
 
+// Near a cylinder's axis a whole ring of ways out, through its side, is almost as short, and the
+// polytope fills up before it has followed them all. This searches that ring by ever finer turns.
+static void search_ring(const phys_piece *a, const phys_piece *b, phys_wide3 axis,
+                        phys_wide3 *way_out, double *depth) {
+    phys_wide3 best = *way_out;
+    double least = DBL_MAX, step = 0.25;
+    for (int attempt = 0; attempt < MOST_TURNS && fabs(step) > 1e-7; attempt++) {
+        phys_wide3 turned = wide3_add(wide3_sub(best, wide3_scale(axis, wide3_dot(best, axis))),
+                                      wide3_scale(wide3_cross(axis, best), step));
+        turned = wide3_normalize_or(turned, best);
+        double height = wide3_dot(difference_support(a, b, turned).point, turned);
+        if (height < least) {
+            least = height;
+            best = turned;
+        } else {
+            step *= -0.7;
+        }
+    }
+    if (least < *depth) {
+        *depth = least;
+        *way_out = best;
+    }
+}
+
 void phys_expand_gap(const phys_piece *a, const phys_piece *b, phys_simplex *simplex,
                      phys_gap *out) {
     if (!inflate(a, b, simplex, out)) {
@@ -214,6 +238,12 @@ void phys_expand_gap(const phys_piece *a, const phys_piece *b, phys_simplex *sim
             break;
         }
         raise_cone(&shape, &rim, corner);
+    }
+    for (int side = 0; side < 2 && shape.corner_count == MOST_CORNERS; side++) {
+        const phys_piece *piece = side == 0 ? a : b;
+        if (piece->kind == PHYS_PIECE_CYLINDER) {
+            search_ring(a, b, piece->frame.y, &way_out, &depth);
+        }
     }
     phys_wide3 offset = wide3_scale(way_out, depth);
     phys_wide3 on_a = witness_near(&shape, offset);

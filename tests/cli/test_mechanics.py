@@ -208,3 +208,14 @@ def test_a_cylinder_stands_on_a_slope_short_of_tipping(physsim):
     physsim.log({"frames": 200, "world": {"gravity": [3.2, -9, 2.4], "sleep": False},
                  "bodies": [floor(), dynamic("post", [0, 0.5, 0], post)],
                  "expect": [{"body": "post", "position": [0, 0.5, 0], "tolerance": 0.01}]})
+
+
+@pytest.mark.parametrize("degrees", range(5, 360, 25))
+def test_the_way_out_from_a_cylinders_axis_is_the_shortest(physsim, degrees):
+    """It is across both axes: the sum of the radii, though a whole ring of ways is nearly so."""
+    probe = {"shape": "capsule", "radius": 0.03, "half_height": 0.5,
+             "rotation": {"axis": heading(degrees, 1), "degrees": 0.2 + degrees / 20}}
+    drum = {"shape": "cylinder", "radius": 1.2, "half_height": 1.25}
+    physsim.log({"frames": 0, "bodies": [static("drum", [0, 0, 0], drum)],
+                 "script": [{"do": "overlap", "name": "probe", "position": [0, 0, 0], **probe}],
+                 "expect": [{"query": "probe", "penetration": 1.23, "tolerance": 1e-5}]})
