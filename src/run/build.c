@@ -11,8 +11,7 @@ static bool build_copy(runner *run, const scene_action *action, uint32_t origin,
     def->user = number;
     phys_status status = phys_body_create(run->world, def, &body->id);
     if (status == PHYS_ERROR_INVALID) {
-        return run_stop(run, action,
-                        "body \"%s\" has a position, size or mass that is out of range",
+        return run_stop(run, action, RUN_TOO_FAR("the position of \"%s\""),
                         run_body_name(run, number, &run->names[0]));
     }
     return run_accept(run, action, status) && script_listen_to_body(run, number);
@@ -55,7 +54,14 @@ bool build_collider(runner *run, const scene_action *action, uint32_t body) {
     phys_collider_def def = scene_collider_def(&action->attach);
     def.user = roster_collider_user(owner->colliders_made++,
                                     (uint32_t)(action - run->source->script.items));
-    return run_accept(run, action, phys_collider_create(run->world, owner->id, &def, NULL)) &&
+    phys_body_state state = {0};
+    phys_body_get_state(run->world, owner->id, &state);
+    bool dynamic_field =
+        action->attach.shape.type == PHYS_SHAPE_HEIGHTFIELD && state.type == PHYS_BODY_DYNAMIC;
+    phys_status status =
+        run_explain(run, action, phys_collider_create(run->world, owner->id, &def, NULL),
+                    dynamic_field ? SCENE_DYNAMIC_HEIGHTFIELD : SCENE_OPEN_MESH);
+    return run_accept(run, action, status) &&
            script_listen(run, body, run_collider_name(run, body, def.user, &run->names[0]));
 }
 
@@ -83,8 +89,7 @@ bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
     made->a = a;
     phys_status status = phys_joint_create(run->world, &def, &made->id);
     if (status == PHYS_ERROR_INVALID) {
-        return run_stop(run, call->action, "joint \"%s\" has a value that is out of range",
-                        made->name);
+        return run_stop(run, call->action, RUN_TOO_FAR("an anchor of \"%s\""), made->name);
     }
     return run_accept(run, call->action, status) && script_listen(run, a, made->name);
 }

@@ -76,7 +76,18 @@ static phys_vec3 merge_vector(phys_vec3 given, phys_vec3 present) {
                        merge(given.z, present.z)};
 }
 
-static phys_status set_motion(phys_world *world, phys_body_id body, const scene_set *set) {
+static phys_status set_gravity(phys_world *world, const scene_set *set) {
+    return phys_world_set_gravity(world,
+                                  merge_vector(set->gravity, phys_world_get_def(world).gravity));
+}
+
+static bool is_zero(phys_quat rotation) {
+    return rotation.x == 0 && rotation.y == 0 && rotation.z == 0 && rotation.w == 0;
+}
+
+static phys_status set_motion(runner *run, const scene_action *action, phys_body_id body) {
+    phys_world *world = run->world;
+    const scene_set *set = &action->set;
     phys_body_state now;
     phys_status status = phys_body_get_state(world, body, &now);
     if (status != PHYS_OK) {
@@ -98,7 +109,10 @@ static phys_status set_motion(phys_world *world, phys_body_id body, const scene_
     }
 
     if (set->given & SET_POSE) {
-        status = phys_body_set_pose(world, body, (phys_pose){now.position, now.rotation});
+        status = run_explain(
+            run, action, phys_body_set_pose(world, body, (phys_pose){now.position, now.rotation}),
+            is_zero(now.rotation) ? "a quaternion cannot be zero"
+                                  : RUN_TOO_FAR("the body's position"));
     }
     if (status == PHYS_OK && set->given & SET_VELOCITIES) {
         status = phys_body_set_velocity(world, body, now.velocity, now.angular_velocity);
@@ -115,8 +129,10 @@ static phys_status set_damping(phys_world *world, phys_body_id body, const scene
         set->given & SCENE_SET_ANGULAR_DAMPING ? set->angular_damping : now.angular_damping);
 }
 
-static phys_status set_collider(phys_world *world, phys_collider_id collider,
-                                const scene_set *set) {
+static phys_status set_collider(runner *run, const scene_action *action,
+                                phys_collider_id collider) {
+    phys_world *world = run->world;
+    const scene_set *set = &action->set;
     phys_collider_def now = phys_collider_def_default();
     phys_status status = phys_collider_get_def(world, collider, &now);
     if (status == PHYS_OK && set->given & SET_FILTER) {
@@ -125,7 +141,8 @@ static phys_status set_collider(phys_world *world, phys_collider_id collider,
                                           set->given & SCENE_SET_MASK ? set->mask : now.mask);
     }
     if (status == PHYS_OK && set->given & SCENE_SET_TRIGGER) {
-        status = phys_collider_set_trigger(world, collider, set->trigger);
+        status = run_explain(run, action, phys_collider_set_trigger(world, collider, set->trigger),
+                             SCENE_OPEN_MESH);
     }
     if (status == PHYS_OK && set->given & SET_MATERIAL) {
         status = phys_collider_set_material(
@@ -136,11 +153,13 @@ static phys_status set_collider(phys_world *world, phys_collider_id collider,
 }
 
 // The type changes first, so that a body can be freed and thrown by one entry.
-static phys_status set_body(runner *run, phys_body_id body, const scene_set *set) {
+static phys_status set_body(runner *run, const scene_action *action, phys_body_id body) {
     phys_world *world = run->world;
+    const scene_set *set = &action->set;
     phys_status status = PHYS_OK;
     if (set->given & SCENE_SET_TYPE) {
-        status = phys_body_set_type(world, body, set->type);
+        status = run_explain(run, action, phys_body_set_type(world, body, set->type),
+                             SCENE_DYNAMIC_HEIGHTFIELD);
         run->shown.scanned = 0;
     }
     if (status == PHYS_OK && set->given & SCENE_SET_MASS) {
@@ -156,21 +175,24 @@ static phys_status set_body(runner *run, phys_body_id body, const scene_set *set
         uint32_t count;
         phys_collider_id *colliders = list_colliders(run, body, &count);
         for (uint32_t i = 0; status == PHYS_OK && i < count; i++) {
-            status = set_collider(world, colliders[i], set);
+            status = set_collider(run, action, colliders[i]);
         }
         free(colliders);
     }
     if (status == PHYS_OK && set->given & (SET_POSE | SET_VELOCITIES)) {
-        status = set_motion(world, body, set);
+        status = set_motion(run, action, body);
     }
     return status;
 }
 
-static phys_status set_joint(phys_world *world, const roster_joint *joint, const scene_set *set) {
+static phys_status set_joint(runner *run, const scene_action *action, const roster_joint *joint) {
+    phys_world *world = run->world;
+    const scene_set *set = &action->set;
     phys_status status = PHYS_OK;
     if (set->given & SCENE_SET_LIMITS) {
-        status =
-            phys_joint_set_limits(world, joint->id, scene_joint_limits(set->limits, joint->type));
+        phys_joint_limits limits = scene_joint_limits(set->limits, joint->type);
+        status = run_explain(run, action, phys_joint_set_limits(world, joint->id, limits),
+                             SCENE_NEGATIVE_LENGTHS);
     }
     if (status == PHYS_OK && set->given & SCENE_SET_MOTOR) {
         status = phys_joint_set_motor(world, joint->id, set->motor);
@@ -207,7 +229,7 @@ static phys_status act_on_body(runner *run, const cue *call) {
     phys_body_id body = run_body(run, number);
     const scene_push *push = &action->push;
     switch (action->operation) {
-    case SCENE_DO_SET: return set_body(run, body, &action->set);
+    case SCENE_DO_SET: return set_body(run, action, body);
     case SCENE_DO_IMPULSE:
         return phys_body_apply_impulse(world, body, push->value,
                                        isnan(push->point.x) ? NULL : &push->point);
@@ -228,7 +250,7 @@ static phys_status act_on_collider(runner *run, const cue *call) {
         return PHYS_OK;
     }
     return call->action->operation == SCENE_DO_SET
-               ? set_collider(run->world, collider, &call->action->set)
+               ? set_collider(run, call->action, collider)
                : phys_collider_remove(run->world, collider, call->action->exit_events);
 }
 
@@ -238,7 +260,7 @@ static phys_status act_on_joint(runner *run, const scene_action *action) {
         return PHYS_OK;
     }
     const roster_joint *joint = &run->cast.joints.items[number];
-    return action->operation == SCENE_DO_SET ? set_joint(run->world, joint, &action->set)
+    return action->operation == SCENE_DO_SET ? set_joint(run, action, joint)
                                              : phys_joint_remove(run->world, joint->id);
 }
 
@@ -253,7 +275,7 @@ static phys_status edit(runner *run, const cue *call) {
     if (action->joint) {
         return act_on_joint(run, action);
     }
-    return PHYS_OK;
+    return action->set.given & SCENE_SET_GRAVITY ? set_gravity(run->world, &action->set) : PHYS_OK;
 }
 
 static void spawn(runner *run, const cue *call) {
@@ -278,10 +300,6 @@ void operation_perform(runner *run, const cue *call) {
             records_send_callback(run, call->event);
         }
         break;
-    default:
-        if (action->operation == SCENE_DO_SET && action->set.given & SCENE_SET_GRAVITY) {
-            run_accept(run, action, phys_world_set_gravity(run->world, action->set.gravity));
-        }
-        run_accept(run, action, edit(run, call));
+    default: run_accept(run, action, edit(run, call));
     }
 }

@@ -157,7 +157,9 @@ static bool run_chunk(runner *run, const scene_action *action, const phys_batch_
 
     double (*timer)(void) = run->options.timer;
     double start = timer ? timer() : 0;
-    if (!run_accept(run, action, phys_world_query_batch(run->world, batch))) {
+    phys_status status = run_explain(run, action, phys_world_query_batch(run->world, batch),
+                                     RUN_TOO_FAR("the query's origin"));
+    if (!run_accept(run, action, status)) {
         return false;
     }
     if (timer) {

@@ -46,6 +46,14 @@ bool run_accept(runner *run, const scene_action *action, phys_status status) {
     }
 }
 
+phys_status run_explain(runner *run, const scene_action *action, phys_status status,
+                        const char *cause) {
+    if (status == PHYS_ERROR_INVALID) {
+        run_stop(run, action, "%s", cause);
+    }
+    return status;
+}
+
 // Strings and selections note a failed allocation and go on, so it is looked for once a frame.
 static void check_memory(runner *run) {
     bool failed = run->cast.failed || run->expect.memory.failed || run->expect.subject.failed;

@@ -84,6 +84,13 @@ bool run_out_of_memory(runner *run);
 // Whether a library call succeeded. If not, the run stops, unless the handle was only stale.
 bool run_accept(runner *run, const scene_action *action, phys_status status);
 
+// For a call that reading has left only one way to be invalid: if it was, the run stops with that
+// cause. Returns the status.
+phys_status run_explain(runner *run, const scene_action *action, phys_status status,
+                        const char *cause);
+
+#define RUN_TOO_FAR(what) what " passes the limit of 1000000 on coordinates"
+
 // ---- build.c: from scene data to things in the world
 
 // Each is false once the run has stopped. `action` is null for what is loaded.

@@ -37,13 +37,10 @@ static bool read_collider_of(reader *in, const cJSON *value, scene_body *body) {
     bool sound = read_collider(in, value, collider);
     const scene_shape *shape = &collider->shape;
     if (shape->type == PHYS_SHAPE_HEIGHTFIELD && body->type == PHYS_BODY_DYNAMIC) {
-        return reader_fail_key(in, value, "shape", "a heightfield cannot be dynamic");
+        return reader_fail_key(in, value, "shape", SCENE_DYNAMIC_HEIGHTFIELD);
     }
-    if (shape->type >= PHYS_SHAPE_MESH && shape->geometry && body->density > 0 &&
-        !collider->trigger) {
-        pending_geometry mesh = {reader_place(in, json_offset(value)),
-                                 (scene_geometry *)shape->geometry};
-        return (ARRAY_PUSH(in->weighed, mesh) || reader_out_of_memory(in)) && sound;
+    if (must_be_closed(collider, body)) {
+        sound &= require_closed(in, reader_place(in, json_offset(value)), shape);
     }
     return sound;
 }
@@ -83,7 +80,7 @@ static bool read_joint(reader *in, const cJSON *value, scene_joint *out) {
         sound = reader_fail_key(in, value, "b", "a joint needs two different bodies");
     }
     if (out->type == PHYS_JOINT_DISTANCE && out->limits.min < 0) {
-        sound = reader_fail_key(in, value, "limits", "these are lengths, and cannot be negative");
+        sound = reader_fail_key(in, value, "limits", SCENE_NEGATIVE_LENGTHS);
     }
     return sound;
 }

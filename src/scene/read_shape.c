@@ -215,11 +215,8 @@ static bool keep_geometry(reader *in, const cJSON *object, known_geometry *out) 
     }
     in->triangle_count += triangles;
     const char *key = data->type == PHYS_SHAPE_HULL ? "points" : "triangles";
-    const cJSON *source = in->geometry_file ? in->geometry_file
-                                            : find_member(object, data->heights ? "heights" : key);
-    reader_enter(in, source->string);
-    pending_geometry unbuilt = {reader_place(in, json_offset(source)), out->geometry};
-    reader_leave(in);
+    key = in->geometry_file ? "file" : data->heights ? "heights" : key;
+    pending_geometry unbuilt = {reader_place_of_key(in, object, key), out->geometry};
     return ARRAY_PUSH(in->unbuilt, unbuilt) || reader_out_of_memory(in);
 }
 
@@ -287,6 +284,16 @@ bool finish_shape(reader *in, const cJSON *object, bool sound, scene_shape *out)
     return sound;
 }
 
+bool must_be_closed(const scene_collider *collider, const scene_body *body) {
+    return collider->shape.type >= PHYS_SHAPE_MESH && collider->shape.geometry &&
+           !collider->trigger && body->density > 0;
+}
+
+bool require_closed(reader *in, place at, const scene_shape *mesh) {
+    pending_geometry solid = {at, (scene_geometry *)mesh->geometry};
+    return ARRAY_PUSH(in->weighed, solid) || reader_out_of_memory(in);
+}
+
 void build_geometry(reader *in) {
     for (size_t i = 0; i < in->unbuilt.count && !in->stopped; i++) {
         pending_geometry next = in->unbuilt.items[i];
@@ -304,9 +311,7 @@ void build_geometry(reader *in) {
     for (size_t i = 0; i < in->weighed.count && !in->stopped; i++) {
         pending_geometry next = in->weighed.items[i];
         if (next.geometry->mesh && !phys_mesh_is_closed(next.geometry->mesh)) {
-            reader_fail_at(
-                in, next.at,
-                "an open mesh has no volume, so its body takes \"mass\", not \"density\"");
+            reader_fail_at(in, next.at, SCENE_OPEN_MESH);
         }
     }
 }

@@ -48,6 +48,17 @@ place reader_place(reader *in, uint32_t offset) {
     return (place){offset, keep_scratch(in)};
 }
 
+place reader_place_of_key(reader *in, const cJSON *object, const char *key) {
+    const cJSON *member = find_member(object, key);
+    if (!member) {
+        return reader_place(in, json_offset(object));
+    }
+    reader_enter(in, member->string);
+    place found = reader_place(in, json_offset(member));
+    reader_leave(in);
+    return found;
+}
+
 const char *reader_quote(reader *in, const char *string) {
     text_add_char(&in->scratch, '"');
     add_shortened(&in->scratch, string);
@@ -93,16 +104,10 @@ bool reader_fail(reader *in, const cJSON *value, const char *format, ...) {
 }
 
 bool reader_fail_key(reader *in, const cJSON *object, const char *key, const char *format, ...) {
-    const cJSON *member = find_member(object, key);
-    size_t depth = in->depth;
-    if (member) {
-        reader_enter(in, member->string);
-    }
     va_list arguments;
     va_start(arguments, format);
-    add_fault(in, reader_place(in, json_offset(member ? member : object)), format, arguments);
+    add_fault(in, reader_place_of_key(in, object, key), format, arguments);
     va_end(arguments);
-    in->depth = depth;
     return false;
 }
 

@@ -77,10 +77,11 @@ void reader_enter_index(reader *in, size_t index);
 void reader_leave(reader *in);
 place reader_place(reader *in, uint32_t offset);
 
+// That of the member of `object` that has this key, or of the object if it has none.
+place reader_place_of_key(reader *in, const cJSON *object, const char *key);
+
 bool reader_fail(reader *in, const cJSON *value, const char *format, ...) PRINTF_LIKE(3, 4);
 bool reader_fail_at(reader *in, place at, const char *format, ...) PRINTF_LIKE(3, 4);
-
-// A fault of the member of `object` that has this key, or of the object if it has none.
 bool reader_fail_key(reader *in, const cJSON *object, const char *key, const char *format, ...)
     PRINTF_LIKE(4, 5);
 bool reader_wrong_type(reader *in, const cJSON *value, const char *wanted);
@@ -138,6 +139,8 @@ bool read_list(reader *in, const cJSON *value, const form *kind);
 // read_shape.c
 bool read_shape_key(reader *in, const cJSON *value, key_kind kind, scene_shape *out);
 bool finish_shape(reader *in, const cJSON *object, bool sound, scene_shape *out);
+bool must_be_closed(const scene_collider *collider, const scene_body *body);
+bool require_closed(reader *in, place at, const scene_shape *mesh); // Checked once it is built.
 void build_geometry(reader *in);
 
 // read_mesh_file.c: fills in `geometry` from `geometry_file`.

@@ -28,6 +28,11 @@ enum {
 #define SCENE_SELF "$self"
 #define SCENE_OTHER "$other"
 
+// Faults that reading reports where it can tell, and a run where only the run can.
+#define SCENE_DYNAMIC_HEIGHTFIELD "a heightfield cannot be dynamic"
+#define SCENE_OPEN_MESH "an open mesh has no volume, so its body takes \"mass\", not \"density\""
+#define SCENE_NEGATIVE_LENGTHS "a distance joint's limits are lengths, and cannot be negative"
+
 typedef struct scene_strings {
     const char **items;
     uint32_t count;

@@ -1,39 +1,106 @@
 // The faults of a script that show only once all of it is read.
 #include "scene/reader.h"
 
-// Reports a fault of one entry. Entries keep no offset, so this walks to it: quick enough, since
-// faults come in order and `walk` carries on from the one before.
+// Entries keep no offset, so a cursor walks to them: quick enough, since it only goes forward.
 typedef struct script_cursor {
     json_items walk;
     size_t passed;
 } script_cursor;
 
-static void fail_entry(reader *in, script_cursor *cursor, size_t index, const char *key,
-                       const char *message) {
+// The place of one key of an entry. Each entry may be asked for once, and in order.
+static place place_in_entry(reader *in, script_cursor *cursor, size_t index, const char *key) {
     const cJSON *entry = NULL;
     for (; cursor->passed <= index; cursor->passed++) {
         entry = json_next(&cursor->walk);
     }
-    if (entry) {
-        reader_enter_index(in, index);
-        reader_fail_key(in, entry, key, "%s", message);
-        reader_leave(in);
+    if (!entry) {
+        reader_out_of_memory(in);
+        return (place){0, ""};
     }
+    reader_enter_index(in, index);
+    place found = reader_place_of_key(in, entry, key);
+    reader_leave(in);
+    return found;
 }
 
-// What the target was made as, if the scene's own lists settle that.
-static const name_entry *find_listed(const name_set *set, const char *name) {
+static void fail_entry(reader *in, script_cursor *cursor, size_t index, const char *key,
+                       const char *message) {
+    reader_fail_at(in, place_in_entry(in, cursor, index, key), "%s", message);
+}
+
+// ---- What an entry acts on
+
+// Null if the name fits none, or if several entries could make it.
+static const name_entry *find_sole(const name_set *set, const char *name) {
     const name_entry *entry = name ? names_find(set, name) : NULL;
-    return entry && !entry->late ? entry : NULL;
+    return entry && (!entry->late || entry->twin == NAME_NONE) ? entry : NULL;
 }
 
 static const scene_body *find_body(const reader *in, const char *name) {
-    const name_entry *entry = name ? names_find(&in->bodies, name) : NULL;
-    if (!entry || !entry->late) {
-        return entry ? &in->scene->bodies.items[entry->index] : NULL;
+    const name_entry *entry = find_sole(&in->bodies, name);
+    if (!entry) {
+        return NULL;
     }
-    return entry->twin == NAME_NONE ? &in->scene->script.items[entry->index].spawn : NULL;
+    return entry->late ? &in->scene->script.items[entry->index].spawn
+                       : &in->scene->bodies.items[entry->index];
 }
+
+// What the script does to a body, whenever that may be.
+enum {
+    MAY_GET_MASS = 1 << 0,
+    MAY_LOSE_COLLIDERS = 1 << 1,
+    MAY_STOP_BEING_DYNAMIC = 1 << 2,
+    MAY_BECOME_KINEMATIC = 1 << 3,
+    WILL_BECOME_DYNAMIC = 1 << 4,
+};
+
+typedef struct body_changes {
+    string_map by_name;
+    uint32_t of_any; // Those that could be any body's.
+    uint32_t of_all; // Those of every entry together.
+} body_changes;
+
+static bool sets_type(const scene_action *action, phys_body_type type) {
+    return action->operation == SCENE_DO_SET && (action->set.given & SCENE_SET_TYPE) &&
+           action->set.type == type;
+}
+
+static uint32_t changes_made_by(const scene_action *action) {
+    if (action->operation != SCENE_DO_SET) {
+        return action->operation == SCENE_DO_REMOVE && action->collider ? MAY_LOSE_COLLIDERS : 0;
+    }
+    uint32_t changes = action->set.given & SCENE_SET_MASS ? MAY_GET_MASS : 0;
+    if (sets_type(action, PHYS_BODY_DYNAMIC)) {
+        changes |= action->handler || action->condition ? 0 : WILL_BECOME_DYNAMIC;
+    } else if (action->set.given & SCENE_SET_TYPE) {
+        changes |= MAY_STOP_BEING_DYNAMIC;
+        changes |= action->set.type == PHYS_BODY_KINEMATIC ? MAY_BECOME_KINEMATIC : 0;
+    }
+    return changes;
+}
+
+static bool gather_changes(body_changes *out, const scene *in) {
+    for (size_t i = 0; i < in->script.count; i++) {
+        const scene_action *action = &in->script.items[i];
+        uint32_t changes = changes_made_by(action);
+        uint32_t *sum = changes && action->body && action->body[0] != '$'
+                            ? string_map_add(&out->by_name, action->body, 0)
+                            : &out->of_any;
+        if (!sum) {
+            return false;
+        }
+        *sum |= changes;
+        out->of_all |= changes;
+    }
+    return true;
+}
+
+static uint32_t changes_of(const body_changes *all, const char *name) {
+    const uint32_t *own = string_map_find(&all->by_name, name, strlen(name));
+    return all->of_any | (own ? *own : 0);
+}
+
+// ---- Operations that cannot succeed
 
 static bool has_heightfield(const scene_body *body) {
     for (uint32_t i = 0; i < body->collider_count; i++) {
@@ -44,48 +111,72 @@ static bool has_heightfield(const scene_body *body) {
     return false;
 }
 
-static bool sets_type(const scene_action *action, phys_body_type type) {
-    return action->operation == SCENE_DO_SET && (action->set.given & SCENE_SET_TYPE) &&
-           action->set.type == type;
+static void check_attachment(reader *in, script_cursor *cursor, size_t index,
+                             const scene_body *body, uint32_t changes) {
+    const scene_collider *collider = &in->scene->script.items[index].attach;
+    bool dynamic = body->type == PHYS_BODY_DYNAMIC ||
+                   ((changes & WILL_BECOME_DYNAMIC) && !(changes & MAY_LOSE_COLLIDERS));
+    if (collider->shape.type == PHYS_SHAPE_HEIGHTFIELD && dynamic &&
+        !(changes & MAY_STOP_BEING_DYNAMIC)) {
+        fail_entry(in, cursor, index, "collider", SCENE_DYNAMIC_HEIGHTFIELD);
+    } else if (must_be_closed(collider, body) && !(changes & MAY_GET_MASS)) {
+        require_closed(in, place_in_entry(in, cursor, index, "collider"), &collider->shape);
+    }
 }
 
-static void check_joint_edit(reader *in, script_cursor *cursor, size_t index,
-                             const scene_action *action) {
-    const name_entry *entry = find_listed(&in->joints, action->joint);
+static void check_body_edit(reader *in, script_cursor *cursor, size_t index,
+                            const body_changes *all) {
+    const scene_action *action = &in->scene->script.items[index];
+    const scene_body *body = find_body(in, action->body);
+    if (!body) {
+        return;
+    }
+    if (action->operation == SCENE_DO_ATTACH) {
+        check_attachment(in, cursor, index, body, changes_of(all, action->body));
+    } else if (action->operation == SCENE_DO_WALK && body->type != PHYS_BODY_KINEMATIC &&
+               !(all->of_all & MAY_BECOME_KINEMATIC)) {
+        fail_entry(in, cursor, index, "body", "only a kinematic body can walk");
+    } else if (sets_type(action, PHYS_BODY_DYNAMIC) && !(all->of_any & MAY_LOSE_COLLIDERS) &&
+               has_heightfield(body)) {
+        fail_entry(in, cursor, index, "type", SCENE_DYNAMIC_HEIGHTFIELD);
+    }
+}
+
+static void check_joint_edit(reader *in, script_cursor *cursor, size_t index) {
+    const scene_action *action = &in->scene->script.items[index];
+    const name_entry *entry = find_sole(&in->joints, action->joint);
     if (!entry || action->operation != SCENE_DO_SET) {
         return;
     }
     const scene_set *set = &action->set;
-    phys_joint_type type = in->scene->joints.items[entry->index].type;
-    if (type == PHYS_JOINT_FIXED && (set->limits.enabled || set->motor.enabled)) {
+    phys_joint_type type = entry->late ? in->scene->script.items[entry->index].join.type
+                                       : in->scene->joints.items[entry->index].type;
+    // A joint that the script makes is held only to what the engine refuses.
+    double length = entry->late ? set->limits.max : set->limits.min;
+    if (type == PHYS_JOINT_FIXED && !entry->late && (set->limits.enabled || set->motor.enabled)) {
         fail_entry(in, cursor, index, set->limits.enabled ? "limits" : "motor",
                    "a fixed joint has neither limits nor a motor");
-    } else if (type == PHYS_JOINT_DISTANCE && set->limits.min < 0) {
-        fail_entry(in, cursor, index, "limits", "these are lengths, and cannot be negative");
+    } else if (type == PHYS_JOINT_DISTANCE && length < 0) {
+        fail_entry(in, cursor, index, "limits", SCENE_NEGATIVE_LENGTHS);
     }
 }
 
 static void check_targets(reader *in, script_cursor cursor) {
-    const scene_action *actions = in->scene->script.items;
-    bool makes_kinematic = false;
-    bool removes_colliders = false;
-    for (size_t i = 0; i < in->scene->script.count; i++) {
-        makes_kinematic |= sets_type(&actions[i], PHYS_BODY_KINEMATIC);
-        removes_colliders |= actions[i].operation == SCENE_DO_REMOVE && actions[i].collider;
+    body_changes changes = {0};
+    if (!gather_changes(&changes, in->scene)) {
+        reader_out_of_memory(in);
     }
     for (size_t i = 0; i < in->scene->script.count && !in->stopped; i++) {
-        const scene_body *body = find_body(in, actions[i].body);
-        if (!body) {
-            check_joint_edit(in, &cursor, i, &actions[i]);
-        } else if (actions[i].operation == SCENE_DO_WALK && body->type != PHYS_BODY_KINEMATIC &&
-                   !makes_kinematic) {
-            fail_entry(in, &cursor, i, "body", "only a kinematic body can walk");
-        } else if (sets_type(&actions[i], PHYS_BODY_DYNAMIC) && !removes_colliders &&
-                   has_heightfield(body)) {
-            fail_entry(in, &cursor, i, "type", "a heightfield cannot be dynamic");
+        if (in->scene->script.items[i].body) {
+            check_body_edit(in, &cursor, i, &changes);
+        } else {
+            check_joint_edit(in, &cursor, i);
         }
     }
+    string_map_free(&changes.by_name);
 }
+
+// ---- Queries a frame
 
 static uint32_t timed_queries(const scene_action *action) {
     bool counts = action->operation <= SCENE_DO_OVERLAP && !action->handler;

@@ -130,6 +130,9 @@ def mesh(triangles=((0, 1, 2),), **keys):
 FIELD = {"shape": "heightfield", "heights": [[0, 0], [0, 0]]}
 FLAT = {"shape": "hull", "points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]}
 RAY = {"do": "raycast", "direction": [0, -1, 0]}
+LAND = {"do": "attach", "body": "ball", "collider": FIELD, "frame": 9}
+FREE = {"do": "set", "body": "floor", "type": "dynamic"}
+ROPE = {"do": "join", "joint": {"name": "rope", "type": "distance", "a": "ball"}}
 MANY = {**RAY, "grid": grid(1000, 1000, 6)}
 
 FAULTS = [
@@ -197,6 +200,15 @@ FAULTS = [
     (with_entry(do="remove", body="crate"), 'did you mean "crate-0"?'),
     (with_entry(do="remove", collider="cart.0"), 'no body or collider is named "cart.0"'),
     (with_entry(do="walk", body="ball", velocity=[1, 0, 0]), "only a kinematic body can walk"),
+    (with_entry(**LAND), "script[0].collider: a heightfield cannot be dynamic"),
+    (with_lists(script=[LAND, {**FREE, "type": "kinematic"}]), "[0].collider: a heightfield"),
+    (with_lists(script=[FREE, {**LAND, "body": "floor"}]), "[1].collider: a heightfield"),
+    (with_lists(script=[{"do": "spawn", "body": ball("ball")}, {**LAND, "body": "ball#2"}]),
+     "script[1].collider: a heightfield cannot be dynamic"),
+    ({"bodies": [ball("ball", density=2)], "script": [{**LAND, "collider": mesh()}]},
+     "script[0].collider: an open mesh has no volume"),
+    (with_lists(script=[ROPE, {"do": "set", "joint": "rope", "limits": [-2, -1]}]),
+     "script[1].limits: a distance joint's limits are lengths"),
     (with_entry(do="spawn", frame=50, body={"collider": FLAT}), "body.collider.points: the hull"),
     (with_entry(do="overlap", shape="heightfield"), 'unknown convex shape "heightfield"'),
     (with_lists(script=[{**MANY, "frame": 9}, {**MANY, "frame": {"every": 3}}]), "frame 9 passes"),
@@ -217,6 +229,15 @@ def test_one_fault_gives_one_message_before_the_first_step(physsim, scene, messa
     done = physsim("run", "scene.json", status=2)
     assert done.stdout == ""
     assert re.fullmatch(r"scene\.json:\d+:\d+: [^\n]*\n", done.stderr) and message in done.stderr
+
+
+@pytest.mark.parametrize(
+    "change, collider",
+    [({"type": "static", "mass": 1}, FIELD), ({"mass": 1}, mesh()), ({}, mesh(trigger=True))],
+)
+def test_a_body_can_be_made_fit_for_what_is_attached(physsim, change, collider):
+    script = [{**LAND, "collider": collider}, {"do": "set", "body": "ball", **change}]
+    physsim.log({"bodies": [ball("ball", density=2)], "script": script})
 
 
 def test_names_may_come_from_grids_spawns_and_colliders(physsim):

@@ -132,7 +132,8 @@ def test_colliders_can_be_attached_changed_and_removed(physsim):
 
 def test_gravity_and_damping_can_be_set(physsim):
     script = [
-        {"do": "set", "gravity": [0, 0, 6]},
+        {"do": "set", "gravity": [1, 0, 6]},
+        {"do": "set", "gravity": [0, None, None]},
         {"do": "set", "body": "slow", "linear_damping": 1, "gravity_scale": 0},
     ]
     expect = [
@@ -157,6 +158,38 @@ def test_a_joint_made_by_the_script_breaks_and_is_heard(physsim):
     ]
     log = physsim.log({"frames": 40, "bodies": [ball("ball")], "script": script, "expect": expect})
     assert [c[1:] for c in callbacks(log)] == [("joint_break", "ball", "")]
+
+
+FIELD = {"shape": "heightfield", "heights": [[0, 0], [0, 0]]}
+SHEET = {"shape": "mesh", "vertices": [[0, 0, 0], [1, 0, 0], [0, 0, 1]], "triangles": [[0, 1, 2]]}
+FAR = {"relative_to": "far"}
+
+
+@pytest.mark.parametrize(
+    "operation, cause",
+    [
+        ({"do": "attach", "body": "$self", "collider": FIELD}, "a heightfield cannot be dynamic"),
+        ({"do": "set", "body": "$other", "type": "dynamic"}, "a heightfield cannot be dynamic"),
+        ({"do": "attach", "body": "$self", "collider": SHEET}, "an open mesh has no volume"),
+        ({"do": "set", "body": "ball", "trigger": False}, "an open mesh has no volume"),
+        ({"do": "set", "body": "ball", "rotation": [None, 0, 0, 0]}, "a quaternion cannot be zero"),
+        ({"do": "set", "body": "far", "position": [None, 0, 0]}, "the body's position passes"),
+        ({"do": "spawn", "body": {"name": "x"}, **FAR}, 'the position of "x" passes'),
+        ({"do": "raycast", "direction": [1, 0, 0], **FAR}, "the query's origin passes"),
+        ({"do": "join", "joint": {"type": "ball", "a": "far"}}, 'an anchor of "joint-0" passes'),
+    ],
+)
+def test_what_only_the_run_can_refuse_is_explained(physsim, operation, cause):
+    parts = [sphere(), {**SHEET, "trigger": True}]
+    bodies = [
+        {"name": "ball", "type": "dynamic", "density": 2, "colliders": parts},
+        {"name": "land", "collider": FIELD},
+        ball("far", x=1e6, velocity=[60, 0, 0]),
+    ]
+    handler = {"on": "collision_enter", "self": "ball", **operation}
+    physsim.write("scene.json", weightless(*bodies, script=[handler]))
+    done = physsim("run", "scene.json", status=3)
+    assert f"script[0]: stopped at frame 1: {cause}" in done.stderr
 
 
 @pytest.mark.parametrize(
