@@ -41,6 +41,13 @@ phys_quat phys_quat_from_turn(phys_vec3 turn) {
     return about_unit_axis(vec3_scale(turn, 1 / angle), angle);
 }
 
+phys_vec3 phys_turn_from_quat(phys_quat q, phys_vec3 near) {
+    phys_vec3 axis = vec3_normalize_or(quat_vector(q), vec3_normalize_or(near, VEC3_ZERO));
+    float angle = 2 * phys_atan2(vec3_length(quat_vector(q)), q.w);
+    float revolutions = floorf((vec3_dot(near, axis) - angle) / (2 * PHYS_PI) + 0.5f);
+    return vec3_scale(axis, angle + 2 * PHYS_PI * revolutions);
+}
+
 phys_quat phys_quat_from_axis_angle(phys_vec3 axis, float angle) {
     FLOAT_MODE_SCOPE;
     if (!vec3_is_finite(axis) || vec3_is_zero(axis) || !float_is_finite(angle)) {

@@ -48,6 +48,9 @@ bool phys_pose_accept(phys_pose *pose);
 // The turn about `turn` by its length in radians.
 phys_quat phys_quat_from_turn(phys_vec3 turn);
 
+// The reverse. Of the turns that differ by whole revolutions, it gives the one nearest to `near`.
+phys_vec3 phys_turn_from_quat(phys_quat q, phys_vec3 near);
+
 static inline phys_mat3 mat3_diagonal(phys_vec3 d) {
     return (phys_mat3){{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}};
 }

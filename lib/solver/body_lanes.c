@@ -7,8 +7,11 @@ typedef struct body_lanes {
     lane_motion displacement;
     lane linear_retention, angular_retention, max_speed;
     lane4 rotation;
+    lane allowed_energy, inverse_mass; // See phys_outcome.
     lane_mask tumbles;
-    lane_sym3 inertia, inverse_inertia; // In the body's frame; set only if some lane tumbles.
+    lane4 first_rotation;
+    lane_sym3 inertia;         // In the body's frame.
+    lane_sym3 inverse_inertia; // The same; set only if some lane tumbles.
 } body_lanes;
 
 static uint32_t first_seat(uint32_t group) { return PHYS_FIRST_SEAT + group * PHYS_LANES; }
@@ -28,6 +31,16 @@ LANE_INLINE void publish_pose(phys_workspace *space, const body_lanes *bodies, u
     lane_records rotations = consecutive(&space->rotations[first_seat(group)], sizeof(phys_quat));
     motion_scatter(&displacements, bodies->displacement, LANE_ZERO);
     lane_scatter(&rotations, 0, bodies->rotation);
+}
+
+// A lock holds a spin steady as the body turns, so only a tumbling body's inertia turns with it.
+LANE_INLINE lane energy_of(const body_lanes *bodies, lane_motion motion) {
+    lane4 now = bodies->rotation, first = bodies->first_rotation;
+    lane4 rotation = {lane3_select(bodies->tumbles, now.v, first.v),
+                      lane_select(bodies->tumbles, now.w, first.w)};
+    lane3 spin = lane_quat_unrotate(rotation, motion.angular);
+    return lane3_dot(motion.linear, motion.linear) +
+           lane3_dot(spin, lane_sym3_apply(&bodies->inertia, spin)) * bodies->inverse_mass;
 }
 
 static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
@@ -51,11 +64,14 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     bodies->linear_retention = 1 / (1 + substep * linear.w);
     bodies->angular_retention = 1 / (1 + substep * angular.w);
     sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
+    bodies->inverse_mass = after[0];
     bodies->max_speed = after[1];
-    bodies->rotation = lane_gather(&movers, offsetof(phys_mover, rotation));
+    bodies->rotation = bodies->first_rotation =
+        lane_gather(&movers, offsetof(phys_mover, rotation));
     bodies->tumbles = acceleration.w > 0;
+    bodies->inertia = sym3_gather(&movers, offsetof(phys_mover, local_inertia), after);
+    bodies->allowed_energy = energy_of(bodies, bodies->unforced);
     if (lane_bits(bodies->tumbles)) {
-        bodies->inertia = sym3_gather(&movers, offsetof(phys_mover, local_inertia), after);
         bodies->inverse_inertia =
             sym3_gather(&movers, offsetof(phys_mover, local_inverse_inertia), after);
     }
@@ -99,7 +115,9 @@ static void accelerate(phys_workspace *space, body_lanes *bodies, uint32_t group
     if (lane_bits(bodies->tumbles)) {
         now.angular = tumble(bodies, now.angular, space->settings.substep);
     }
-    now.linear = lane3_scale(lane3_add(now.linear, bodies->gain.linear), bodies->linear_retention);
+    lane3 forced = lane3_add(now.linear, bodies->gain.linear);
+    bodies->allowed_energy += lane3_dot(bodies->gain.linear, lane3_add(now.linear, forced));
+    now.linear = lane3_scale(forced, bodies->linear_retention);
     now.angular =
         lane3_scale(lane3_add(now.angular, bodies->gain.angular), bodies->angular_retention);
     now.linear = limit_length(now.linear, bodies->max_speed);
@@ -154,6 +172,8 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
     lane_scatter(&outcomes, offsetof(phys_outcome, angular_velocity),
                  lane4_settle((lane4){now.angular, pull}));
     lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
+    lane_scatter(&outcomes, offsetof(phys_outcome, energy),
+                 (lane4){{energy_of(bodies, now), bodies->allowed_energy, LANE_ZERO}, LANE_ZERO});
     lane_scatter(&travels, offsetof(phys_travel, translation),
                  lane4_settle((lane4){moved.linear, LANE_ZERO}));
     lane_scatter(&travels, offsetof(phys_travel, turn),

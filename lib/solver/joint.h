@@ -57,4 +57,8 @@ typedef struct phys_joint {
     uint32_t link; // Its place in the graph, while it is awake.
 } phys_joint;
 
+static inline bool joint_motor_runs(const phys_joint *joint) {
+    return joint->motor_speed != 0 && joint->motor_force > 0;
+}
+
 #endif

@@ -59,6 +59,8 @@ typedef struct phys_outcome {
     // that the spring gains in a sub-step.
     float pull;
     alignas(16) phys_quat rotation;
+    // Twice the kinetic energy of a kilogram of it: now, and as it began plus the work of forces.
+    float energy, allowed_energy, unused[2];
 } phys_outcome;
 
 #endif

@@ -1,6 +1,7 @@
 #include "solver/solver.h"
 
 #include "math/lanes.h"
+#include "solver/energy.h"
 
 enum { BOUNCE_PASSES = 6, BODY_GRAIN = 16, BUNDLE_GRAIN = 4 };
 
@@ -68,7 +69,7 @@ static void run_substeps(batch_run *run) {
 // Where a batch's arrays start in its worker's memory, in cache lines.
 typedef struct layout {
     uint32_t groups;
-    size_t displacements, rotations, body_data, bundle_data, end;
+    size_t displacements, rotations, body_data, bundle_data, accounts, end;
 } layout;
 
 static size_t lines_for(size_t count, size_t size) {
@@ -83,7 +84,8 @@ static layout layout_of(const phys_kernels *kernels, const phys_batch *batch) {
     at.rotations = 2 * at.displacements;
     at.body_data = at.rotations + lines_for(seats, sizeof(phys_quat));
     at.bundle_data = at.body_data + lines_for(at.groups, kernels->body_vectors * vector);
-    at.end = at.bundle_data + lines_for(batch->vectors, vector);
+    at.accounts = at.bundle_data + lines_for(batch->vectors, vector);
+    at.end = at.accounts + lines_for(batch->mover_count, sizeof(phys_account));
     return at;
 }
 
@@ -123,6 +125,7 @@ static void solve_batch(phys_solver *solver, const phys_batch *batch, uint32_t w
     run.space.displacements[PHYS_STATIC_SEAT] = (phys_seat){0};
     run.space.rotations[PHYS_STATIC_SEAT] = QUAT_IDENTITY;
     run_substeps(&run);
+    phys_limit_energy(&run.space, &solver->islands, (phys_account *)(memory + at.accounts));
 }
 
 static void solve_own_batches(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

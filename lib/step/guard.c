@@ -11,6 +11,7 @@
 typedef struct sweep {
     const phys_world *world;
     const phys_travel *travel;
+    phys_guard_scope scope;
     uint32_t slot;
     const phys_collider *collider;
     phys_probe core;
@@ -84,11 +85,16 @@ static bool find_hollow_impact(const sweep *s, uint32_t solid, phys_block *block
             find_whole_passage(s, collider_at(s->world, solid), block));
 }
 
+static bool is_escaping(const sweep *s, uint32_t solid) {
+    uint32_t pair = s->scope == GUARD_ESCAPE ? phys_pair_find(s->world, solid, s->slot) : PHYS_NONE;
+    return pair != PHYS_NONE && pair_has(pair_at(s->world, pair), PAIR_INTRUDED);
+}
+
 static void try_solid(void *context, uint32_t slot) {
     sweep *s = context;
     const phys_collider *solid = collider_at(s->world, slot);
     phys_block block;
-    if (phys_pair_kind_of(s->world, solid, s->collider) != PAIR_SOLID ||
+    if (phys_pair_kind_of(s->world, solid, s->collider) != PAIR_SOLID || is_escaping(s, slot) ||
         !(s->collider->inner_radius > 0 ? find_core_impact(s, solid, &block)
                                         : find_hollow_impact(s, slot, &block))) {
         return;
@@ -102,7 +108,8 @@ static void try_solid(void *context, uint32_t slot) {
     }
 }
 
-static void sweep_collider(sweep *s, bool always) {
+static void sweep_collider(sweep *s) {
+    bool always = s->scope != GUARD_FAST;
     const phys_collider *collider = s->collider;
     float safe =
         collider->inner_radius > 0 ? DEEPEST_SHARE * collider->inner_radius : s->world->margin;
@@ -133,17 +140,18 @@ static void sweep_collider(sweep *s, bool always) {
 }
 
 bool phys_find_block(const phys_world *world, const phys_body *body, const phys_travel *travel,
-                     bool always, phys_block *out) {
+                     phys_guard_scope scope, phys_block *out) {
     out->time = 1;
     sweep s;
     s.world = world;
     s.travel = travel;
+    s.scope = scope;
     s.block = out;
     s.blocker_serial = 0;
     FOR_COLLIDERS(slot, world, body) {
         s.slot = slot;
         s.collider = collider_at(world, slot);
-        sweep_collider(&s, always);
+        sweep_collider(&s);
     }
     return out->time < 1;
 }
@@ -165,5 +173,5 @@ phys_travel phys_travel_until(const phys_world *world, const phys_body *body, ph
     float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
     travel.translation = vec3_add_scaled(travel.translation, normal, -into);
     phys_block again;
-    return phys_find_block(world, body, &travel, true, &again) ? free : travel;
+    return phys_find_block(world, body, &travel, GUARD_ALL, &again) ? free : travel;
 }

@@ -11,10 +11,16 @@ typedef struct phys_block {
     bool was_inside; // It began against the solid, so it may still slide along it.
 } phys_block;
 
-// Whether a static solid is in the way of a body's travel from where it is now. Unless `always`,
-// colliders that move too little to get through anything are not tested. Safe from many threads.
+typedef enum phys_guard_scope {
+    GUARD_FAST, // Colliders that move too little to get through anything are not tested.
+    GUARD_ALL,
+    GUARD_ESCAPE, // All, but not against the solids that an edit has left them in.
+} phys_guard_scope;
+
+// Whether a static solid is in the way of a body's travel from where it is now. Safe from many
+// threads.
 bool phys_find_block(const phys_world *world, const phys_body *body, const phys_travel *travel,
-                     bool always, phys_block *out);
+                     phys_guard_scope scope, phys_block *out);
 
 // The part of `travel` that a block leaves.
 phys_travel phys_travel_until(const phys_world *world, const phys_body *body, phys_travel travel,

@@ -1,6 +1,5 @@
 // Moving the bodies to where the solver left them, and readying them for the next step.
 #include "step/guard.h"
-#include "step/recoil.h"
 #include "step/strain.h"
 #include "world/edit.h"
 #include "world/mover.h"
@@ -10,6 +9,9 @@ enum { MOVER_GRAIN = 64 };
 // A body this far out, or this fast, has diverged: a little more and its squares would overflow.
 #define MOST_STATE 1e15f
 
+// Up to this angle (rad), the sum of the sub-steps' turns is as good as their product.
+#define FAITHFUL_TURN 0.25f
+
 static bool is_sound(const phys_mover *mover, const phys_travel *travel,
                      const phys_outcome *outcome) {
     phys_vec3 sizes = vec3_add(vec3_abs(outcome->velocity), vec3_abs(outcome->angular_velocity));
@@ -17,15 +19,26 @@ static bool is_sound(const phys_mover *mover, const phys_travel *travel,
     return sizes.x + sizes.y + sizes.z + travel->angle + fabsf(outcome->rotation.w) < MOST_STATE;
 }
 
+// The same travel, by an even turn that ends at the body's real rotation. The sum of the sub-steps'
+// turns does not, where the axis wanders or a spin is too fast for them.
+static phys_travel evened(phys_travel travel, phys_quat from, phys_quat to) {
+    if (travel.angle > FAITHFUL_TURN) {
+        travel.turn = phys_turn_from_quat(quat_mul(to, quat_conjugate(from)), travel.turn);
+        travel.angle = vec3_length(travel.turn);
+    }
+    return travel;
+}
+
 // Stops the travel at a static solid, and takes the speed into it as a contact would have.
 static void guard(phys_world *world, phys_worker *worker, const phys_body *body, bool squeezed,
                   phys_travel *travel, phys_outcome *outcome) {
+    const phys_mover *mover = mover_at(world, body->mover);
+    phys_travel path = evened(*travel, mover->rotation, outcome->rotation);
     phys_block block;
-    if (!phys_find_block(world, body, travel, squeezed, &block)) {
+    if (!phys_find_block(world, body, &path, squeezed ? GUARD_ALL : GUARD_FAST, &block)) {
         return;
     }
-    const phys_mover *mover = mover_at(world, body->mover);
-    *travel = phys_travel_until(world, body, *travel, &block);
+    *travel = phys_travel_until(world, body, path, &block);
     outcome->rotation =
         quat_normalize(quat_mul(phys_quat_from_turn(travel->turn), mover->rotation));
 
@@ -69,9 +82,6 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
         worker->diverged = true;
     } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
         guard(world, worker, body, squeezed, travel, &outcome);
-    }
-    if ((squeezed || recoil_is_suspect(world, &outcome)) && body->type == PHYS_BODY_DYNAMIC) {
-        phys_limit_recoil(world, body, travel, &outcome);
     }
     float gained = vec3_dot(vec3_sub(outcome.velocity, mover->velocity), mover->acceleration);
     activity->supported = gained < 0.5f * world->dt * vec3_length_squared(mover->acceleration);

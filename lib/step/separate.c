@@ -2,6 +2,7 @@
 // to inverse mass, and gain no velocity. What finds no room stays an intrusion for later steps.
 #include "step/guard.h"
 #include "step/measure.h"
+#include "step/untangle.h"
 #include "world/edit.h"
 #include "world/event.h"
 #include "world/mover.h"
@@ -159,19 +160,17 @@ static void note_pushes(phys_world *world) {
 }
 
 static void apply_shift(phys_world *world, const phys_shift *shift) {
-    phys_mover *mover = mover_at(world, shift->mover);
-    phys_body *body = body_at(world, mover->body);
+    const phys_body *body = body_at(world, mover_at(world, shift->mover)->body);
     phys_travel travel = {.translation = shift->offset};
     phys_block block;
-    if (phys_find_block(world, body, &travel, true, &block)) {
+    if (phys_find_block(world, body, &travel, GUARD_ALL, &block)) {
         travel = phys_travel_until(world, body, travel, &block);
     }
     if (!mover_is_awake(world, shift->mover) ||
         vec3_length(travel.translation) > SLEEP_SPEED * world->dt) {
         phys_mover_wake(world, shift->mover);
     }
-    phys_body_advance(world, body, travel.translation, mover->rotation);
-    phys_body_list(world, mover->body, BODY_NUDGED);
+    phys_body_nudge(world, shift->mover, travel.translation);
 }
 
 phys_status phys_separate(phys_world *world) {
@@ -193,5 +192,5 @@ phys_status phys_separate(phys_world *world) {
         }
         TRY(phys_refresh(world));
     }
-    return PHYS_OK;
+    return world->has_intrusion ? phys_untangle(world) : PHYS_OK;
 }

@@ -53,6 +53,12 @@ void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsign
     phys_body_refit(world, body);
 }
 
+void phys_body_nudge(phys_world *world, uint32_t mover, phys_vec3 translation) {
+    uint32_t slot = mover_at(world, mover)->body;
+    phys_body_advance(world, body_at(world, slot), translation, mover_at(world, mover)->rotation);
+    phys_body_list(world, slot, BODY_NUDGED);
+}
+
 void phys_body_reshape(phys_world *world, uint32_t slot) {
     phys_body *body = body_at(world, slot);
     phys_body_reweigh(world, body);

@@ -20,6 +20,9 @@ void phys_body_refit(phys_world *world, const phys_body *body);
 // Puts the body at a checked pose, with BODY_SHIFTED or BODY_PLACED.
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits);
 
+// Shifts a dynamic body out of an overlap, during a step.
+void phys_body_nudge(phys_world *world, uint32_t mover, phys_vec3 translation);
+
 // What follows a change of its colliders or type.
 void phys_body_reshape(phys_world *world, uint32_t slot);
 

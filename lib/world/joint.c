@@ -16,10 +16,6 @@ static uint64_t joint_key(const phys_joint_record *record) {
     return (uint64_t)UINT32_MAX << 32 | record->serial;
 }
 
-static bool motor_runs(const phys_joint *joint) {
-    return joint->motor_speed != 0 && joint->motor_force > 0;
-}
-
 static phys_joint_form form_of(const phys_joint_record *record) {
     bool driven = record->limits.enabled || record->motor.enabled || record->spring.enabled;
     switch (record->type) {
@@ -53,7 +49,7 @@ void phys_joint_activate(phys_world *world, uint32_t slot) {
     }
     phys_link link = phys_joint_link(world, slot);
     phys_graph_link(&world->solver.graph, link, joint_key(record));
-    if (record->break_force > 0 || motor_runs(solver_joint_at(world, slot)) ||
+    if (record->break_force > 0 || joint_motor_runs(solver_joint_at(world, slot)) ||
         (link.anchored && link.a != PHYS_STATIC_MOVER)) {
         record->watched_index = world->watched_joints.count;
         ARRAY_APPEND(world->watched_joints, slot);
@@ -166,7 +162,7 @@ void phys_joint_retune(phys_world *world, uint32_t slot) {
         joint->memory = (phys_joint_memory){.angle = joint->memory.angle,
                                             .step_linear = joint->memory.step_linear};
     }
-    if (reformed || (motor_runs(joint) && record->watched_index == PHYS_NONE)) {
+    if (reformed || (joint_motor_runs(joint) && record->watched_index == PHYS_NONE)) {
         phys_joint_deactivate(world, slot);
         phys_joint_activate(world, slot);
     }
@@ -280,7 +276,7 @@ static bool break_joint(phys_world *world, uint32_t slot) {
 // However slowly. A motor that presses against its own limit has come to rest.
 static bool is_driven(const phys_world *world, const phys_joint *joint, const phys_link *link) {
     const phys_mover *anchor = mover_at(world, link->a);
-    return (motor_runs(joint) && joint->memory.warm_limit * joint->motor_speed >= 0) ||
+    return (joint_motor_runs(joint) && joint->memory.warm_limit * joint->motor_speed >= 0) ||
            (link->anchored &&
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }

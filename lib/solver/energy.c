@@ -1,0 +1,144 @@
+#include "solver/energy.h"
+
+// A gain is let pass below this share of the energy, plus that of this speed (m/s).
+#define ROUNDING_SHARE 0.001f
+#define UNNOTICED_SPEED 0.05f
+
+// Joints yield a little in a swing and give that back, so they are let gain this share.
+#define JOINTED_SHARE 0.02f
+
+// The largest term of a sum, in units. Those of a whole group then fit in 64 bits.
+#define LARGEST_TERM 0x1p50
+
+static bool exceeds(double energy, double allowed, double mass, double share) {
+    return energy > allowed + share * fabs(allowed) + mass * (UNNOTICED_SPEED * UNNOTICED_SPEED);
+}
+
+// A large heap loses far more than it can gain, and is not worth the time.
+static bool is_overdrawn(const phys_workspace *space, const phys_islands *islands, uint32_t mover) {
+    const phys_outcome *outcome = &space->outcomes[mover];
+    return exceeds(outcome->energy, outcome->allowed_energy, 1, ROUNDING_SHARE) &&
+           islands_may_refine(islands, mover);
+}
+
+static phys_account *group_of(phys_account *accounts, uint32_t member) {
+    while (accounts[member].parent != member) {
+        member = accounts[member].parent = accounts[accounts[member].parent].parent;
+    }
+    return &accounts[member];
+}
+
+static void merge(phys_account *into, phys_account *other) {
+    other->parent = into->parent;
+    into->overdrawn |= other->overdrawn;
+    into->anchored |= other->anchored;
+    into->driven |= other->driven;
+    into->jointed |= other->jointed;
+}
+
+static void tie(const phys_workspace *space, phys_account *accounts, const phys_entry *entry,
+                bool is_joint) {
+    phys_account *group = group_of(accounts, entry->b - PHYS_FIRST_SEAT);
+    if (is_joint) {
+        const phys_joint *joint = &space->graph->joints.items[entry->item];
+        group->jointed = true;
+        group->driven |= joint_motor_runs(joint) || joint->spring_hz > 0;
+    }
+    if (entry->a == PHYS_STATIC_SEAT || entry->a - PHYS_FIRST_SEAT >= space->batch->mover_count) {
+        const phys_seat *anchor = &space->velocities[entry->a];
+        group->anchored = true;
+        group->driven |= !vec3_is_zero(anchor->linear) || !vec3_is_zero(anchor->angular);
+    } else {
+        merge(group_of(accounts, entry->a - PHYS_FIRST_SEAT), group);
+    }
+}
+
+static void find_groups(const phys_workspace *space, phys_account *accounts) {
+    for (uint32_t i = 0; i < space->batch->bundle_count; i++) {
+        const phys_bundle *bundle = &space->bundles[i];
+        bool is_joint = bundle->kind >= PHYS_LINK_JOINT;
+        for (uint32_t k = 0; k < bundle->count; k++) {
+            const phys_entry *entry = &space->entries[bundle->first_entry + k];
+            if (is_joint || space->graph->contacts.items[entry->item].push > 0) {
+                tie(space, accounts, entry, is_joint);
+            }
+        }
+    }
+}
+
+typedef struct share {
+    phys_account *group;
+    const phys_mover *mover;
+    phys_outcome *outcome;
+} share;
+
+// Hands `visit` each member of the groups that are in question.
+static inline void for_shares(const phys_workspace *space, phys_account *accounts,
+                              void (*visit)(share)) {
+    for (uint32_t i = 0; i < space->batch->mover_count; i++) {
+        phys_account *group = group_of(accounts, i);
+        uint32_t mover = space->members[i];
+        if (group->overdrawn && !group->driven) {
+            visit((share){group, &space->graph->movers.items[mover], &space->outcomes[mover]});
+        }
+    }
+}
+
+// A speed is less than one plus its square, so this bounds the momentum too.
+static void widen_unit(share own) {
+    float most = 1 + own.outcome->energy + fabsf(own.outcome->allowed_energy);
+    double unit = most / (own.mover->inverse_mass * LARGEST_TERM);
+    own.group->unit = unit > own.group->unit ? unit : own.group->unit;
+    own.group->driven |= !float_is_finite(most) || !vec3_is_zero(own.mover->angular_acceleration);
+}
+
+static void add_terms(share own) {
+    phys_account *group = own.group;
+    double mass = 1 / (own.mover->inverse_mass * group->unit);
+    group->mass += (int64_t)mass;
+    group->energy += (int64_t)(mass * own.outcome->energy);
+    group->allowed += (int64_t)(mass * own.outcome->allowed_energy);
+    group->momentum[0] += (int64_t)(mass * own.outcome->velocity.x);
+    group->momentum[1] += (int64_t)(mass * own.outcome->velocity.y);
+    group->momentum[2] += (int64_t)(mass * own.outcome->velocity.z);
+}
+
+// A free group keeps its momentum: only the motion about its centre of mass is slowed.
+static void take_back(share own) {
+    const phys_account *group = own.group;
+    double mass = (double)group->mass, energy = (double)group->energy;
+    double allowed = (double)group->allowed;
+    if (!exceeds(energy, allowed, mass, group->jointed ? JOINTED_SHARE : ROUNDING_SHARE)) {
+        return;
+    }
+    phys_vec3 drift = VEC3_ZERO;
+    if (!group->anchored && mass > 0) {
+        drift = (phys_vec3){(float)((double)group->momentum[0] / mass),
+                            (float)((double)group->momentum[1] / mass),
+                            (float)((double)group->momentum[2] / mass)};
+    }
+    double kept = mass * vec3_length_squared(drift);
+    float scale = allowed > kept ? (float)sqrt((allowed - kept) / (energy - kept)) : 0;
+    phys_outcome *outcome = own.outcome;
+    outcome->velocity = vec3_add_scaled(drift, vec3_sub(outcome->velocity, drift), scale);
+    outcome->angular_velocity = vec3_scale(outcome->angular_velocity, scale);
+}
+
+void phys_limit_energy(const phys_workspace *space, const phys_islands *islands,
+                       phys_account *accounts) {
+    uint32_t count = space->batch->mover_count, sound = 0;
+    while (sound < count && !is_overdrawn(space, islands, space->members[sound])) {
+        sound++;
+    }
+    if (sound == count) {
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        accounts[i] = (phys_account){.parent = i,
+                                     .overdrawn = is_overdrawn(space, islands, space->members[i])};
+    }
+    find_groups(space, accounts);
+    for_shares(space, accounts, widen_unit);
+    for_shares(space, accounts, add_terms);
+    for_shares(space, accounts, take_back);
+}

@@ -1,0 +1,115 @@
+#include "step/untangle.h"
+
+#include "collide/distance.h"
+#include "step/guard.h"
+#include "world/edit.h"
+#include "world/mover.h"
+#include "world/wake.h"
+
+// A move of a pair's two bodies, and the search for something in its way.
+typedef struct escape {
+    const phys_world *world;
+    uint32_t bodies[2];
+    phys_vec3 moves[2];
+    const phys_collider *collider;
+    bool blocked;
+} escape;
+
+static phys_pose pose_after(const escape *e, const phys_collider *collider, phys_vec3 origin) {
+    phys_pose pose = collider_pose_about(collider, origin);
+    for (uint32_t side = 0; side < 2; side++) {
+        if (collider->body == e->bodies[side]) {
+            pose.position = vec3_add(pose.position, e->moves[side]);
+        }
+    }
+    return pose;
+}
+
+static void try_obstacle(void *context, uint32_t slot) {
+    escape *e = context;
+    const phys_collider *own = e->collider, *other = collider_at(e->world, slot);
+    phys_closest_points closest;
+    e->blocked = e->blocked ||
+                 (phys_pair_kind_of(e->world, other, own) == PAIR_SOLID &&
+                  phys_find_closest(&other->shape, pose_after(e, other, own->centre), &own->shape,
+                                    pose_after(e, own, own->centre), 0, &closest) &&
+                  closest.distance < -close_distance(e->world));
+}
+
+static bool has_room(escape *e, uint32_t side) {
+    const phys_world *world = e->world;
+    const phys_body *body = body_at(world, e->bodies[side]);
+    if (vec3_is_zero(e->moves[side])) {
+        return true;
+    }
+    FOR_COLLIDERS(slot, world, body) {
+        e->collider = collider_at(world, slot);
+        phys_aabb box = aabb_sweep(e->collider->box, vec3_sub(e->moves[side], e->moves[1 - side]));
+        phys_dynamic_tree_query(&world->static_tree, box, try_obstacle, e);
+        phys_dynamic_tree_query(&world->moving_tree, box, try_obstacle, e);
+    }
+    phys_block block;
+    return !e->blocked &&
+           !phys_find_block(world, body, &(phys_travel){.translation = e->moves[side]},
+                            GUARD_ESCAPE, &block);
+}
+
+static void try_escape(phys_world *world, phys_pair *pair) {
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    const phys_collider *b = collider_at(world, pair->colliders[1]);
+    phys_closest_points way;
+    if (body_at(world, a->body)->edits || body_at(world, b->body)->edits ||
+        !phys_find_closest(&a->shape, collider_pose_about(a, b->centre), &b->shape,
+                           collider_pose_about(b, b->centre), 0, &way) ||
+        way.distance >= 0) {
+        return;
+    }
+    float ease_a = mover_at(world, pair->movers[0])->inverse_mass;
+    float ease_b = mover_at(world, pair->movers[1])->inverse_mass;
+    float share = way.distance / (ease_a + ease_b);
+    escape e = {world,
+                {a->body, b->body},
+                {vec3_scale(way.normal, share * ease_a), vec3_scale(way.normal, -share * ease_b)},
+                NULL,
+                false};
+    if (!has_room(&e, 1) || !has_room(&e, 0)) {
+        return;
+    }
+    phys_vec3 point =
+        a->serial < b->serial ? vec3_add(way.on_a, e.moves[0]) : vec3_add(way.on_b, e.moves[1]);
+    pair_note_push(world, pair, vec3_add(point, b->centre), way.normal, 0);
+    pair_foresee(pair, -way.distance);
+    for (uint32_t side = pair_has(pair, PAIR_ANCHORED); side < 2; side++) {
+        phys_mover_wake(world, pair->movers[side]);
+        phys_body_nudge(world, pair->movers[side], e.moves[side]);
+    }
+}
+
+static bool is_compound(const phys_world *world, uint32_t collider) {
+    const phys_body *body = body_at(world, collider_at(world, collider)->body);
+    return body->first_collider != body->last_collider;
+}
+
+// Two convex shapes alone have one contact, which already knows the shortest way.
+static bool may_be_tangled(const phys_world *world, const phys_pair *pair) {
+    return pair_has(pair, PAIR_INTRUDED) && pair->intrusion > close_distance(world) &&
+           (pair_has(pair, PAIR_CONCAVE) || is_compound(world, pair->colliders[0]) ||
+            is_compound(world, pair->colliders[1]));
+}
+
+phys_status phys_untangle(phys_world *world) {
+    phys_keyed_array *tangled = &world->scratch.sorted;
+    tangled->count = 0;
+    for (uint32_t i = 0; i < world->active_pairs.count; i++) {
+        uint32_t slot = world->active_pairs.items[i];
+        if (may_be_tangled(world, pair_at(world, slot))) {
+            phys_keyed entry = {pair_key(world, pair_at(world, slot)), slot, 0};
+            TRY(status_of_allocation(ARRAY_PUSH(&world->heap, *tangled, entry)));
+        }
+    }
+    TRY(status_of_allocation(phys_sort_keyed(&world->heap, tangled)));
+    for (uint32_t i = 0; i < tangled->count; i++) {
+        try_escape(world, pair_at(world, tangled->items[i].value));
+    }
+    return phys_refresh(world);
+}
