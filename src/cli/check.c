@@ -5,7 +5,6 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "harness/isolate.h"
 
 enum { DEFAULT_TIMEOUT = 600 };
 
@@ -45,6 +44,15 @@ static outcome find_scenes(suite *all, arguments given, const char *expected) {
     return OUTCOME_FAILED;
 }
 
+static outcome protect_suite(const suite *all, const char *output) {
+    outcome result = OUTCOME_OK;
+    for (size_t i = 0; i < all->scenes.count && result == OUTCOME_OK; i++) {
+        result = outcome_worst(cli_protect_input("check", all->scenes.items[i].path, output),
+                               cli_protect_input("check", all->scenes.items[i].golden, output));
+    }
+    return result;
+}
+
 static outcome check_paths(check_request *request, arguments given) {
     uint32_t shard, shards;
     if (!read_shard(request->shard, &shard, &shards)) {
@@ -56,19 +64,14 @@ static outcome check_paths(check_request *request, arguments given) {
 
     suite all;
     outcome result = find_scenes(&all, given, request->expected);
-    // A shard may be empty, as long as the suite is not.
-    bool found = all.scenes.count > 0;
-    for (size_t i = 0; found && i < all.scenes.count; i++) {
-        outcome refused =
-            cli_protect_input("check", all.scenes.items[i].path, request->options.junit);
-        result = outcome_worst(result, refused);
-        found = refused == OUTCOME_OK;
-    }
-    suite_keep_shard(&all, shard, shards);
+    outcome refused = protect_suite(&all, request->options.junit);
+    bool runnable = all.scenes.count > 0 && refused == OUTCOME_OK;
+    result = outcome_worst(result, refused);
+    suite_keep_shard(&all, shard, shards); // It may be empty, as long as the suite is not.
     for (size_t i = 0; request->list && i < all.scenes.count; i++) {
         puts(all.scenes.items[i].path);
     }
-    if (found && !request->list) {
+    if (runnable && !request->list) {
         result = outcome_worst(result, check_suite(&all, &request->options));
     }
     suite_free(&all);
@@ -76,11 +79,10 @@ static outcome check_paths(check_request *request, arguments given) {
 }
 
 outcome command_check(arguments given) {
-    uint32_t cores = cli_cores();
     check_request request = {.options = {.each.threads = 1, .timeout = DEFAULT_TIMEOUT},
                              .shard = "1/1"};
     check_options *chosen = &request.options;
-    chosen->jobs = cores < ISOLATE_MAX_JOBS ? cores : ISOLATE_MAX_JOBS;
+    chosen->jobs = cli_default_jobs();
     const option options[] = {
         {"--update", NULL, "write the goldens of scenes whose expectations hold",
          .flag = &chosen->each.update},
@@ -88,8 +90,7 @@ outcome command_check(arguments given) {
         option_tolerance(&chosen->each.tolerance),
         {"--timeout", "S", "fail a scene that takes over S seconds; 0 for never (600)",
          .real = &chosen->timeout},
-        {"--jobs", "N", "run N scenes at once (one a core)", 'j', .number = &chosen->jobs, .min = 1,
-         .max = ISOLATE_MAX_JOBS},
+        option_jobs(&chosen->jobs),
         {"--shard", "I/N", "check only the Ith of N shares, from 1", .word = &request.shard},
         {"--junit", "FILE", "write the results as JUnit XML", .word = &chosen->junit},
         {"--report", "DIR", "leave each failure's log, diff and replay under DIR",

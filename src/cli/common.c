@@ -5,8 +5,11 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "harness/isolate.h"
+#include "harness/suite.h"
+#include "util/file.h"
 
 enum { DEFAULT_MAX_THREADS = 8 };
 
@@ -43,7 +46,17 @@ option option_simd(uint32_t *simd) {
                     .choice = simd};
 }
 
-uint32_t cli_cores(void) {
+option option_jobs(uint32_t *jobs) {
+    return (option){"--jobs",
+                    "N",
+                    "run N scenes at once (one a core)",
+                    'j',
+                    .number = jobs,
+                    .min = 1,
+                    .max = ISOLATE_MAX_JOBS};
+}
+
+static uint32_t count_cores(void) {
 #ifdef CPU_COUNT
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
@@ -54,9 +67,49 @@ uint32_t cli_cores(void) {
     return online > 0 ? (uint32_t)online : 1;
 }
 
-uint32_t cli_default_threads(void) {
-    uint32_t cores = cli_cores();
-    return cores < DEFAULT_MAX_THREADS ? cores : DEFAULT_MAX_THREADS;
+static uint32_t cores_up_to(uint32_t most) {
+    uint32_t cores = count_cores();
+    return cores < most ? cores : most;
+}
+
+uint32_t cli_default_threads(void) { return cores_up_to(DEFAULT_MAX_THREADS); }
+uint32_t cli_default_jobs(void) { return cores_up_to(ISOLATE_MAX_JOBS); }
+
+static outcome list_path(scene_list *out, const char *path) {
+    const char *kept = arena_string(&out->strings, path);
+    return kept && ARRAY_PUSH(out->paths, kept) ? OUTCOME_OK : cli_cannot_read(path, ENOMEM);
+}
+
+static outcome list_operand(const char *command, const char *path, scene_list *out) {
+    suite found;
+    diagnostics faults = {0};
+    outcome result = suite_find(&found, &path, 1, NULL, &faults);
+    diagnostics_print(&faults, stderr);
+    diagnostics_free(&faults);
+    if (result == OUTCOME_OK && found.scenes.count == 0) {
+        fprintf(stderr, "physsim %s: no scenes (*.json) found in %s\n", command, path);
+        result = OUTCOME_BAD_INPUT;
+    }
+    for (size_t i = 0; i < found.scenes.count; i++) {
+        result = outcome_worst(result, list_path(out, found.scenes.items[i].path));
+    }
+    suite_free(&found);
+    return result;
+}
+
+outcome cli_list_scenes(const char *command, arguments given, scene_list *out) {
+    outcome result = OUTCOME_OK;
+    for (size_t i = 0; i < given.count; i++) {
+        const char *path = given.items[i];
+        result = outcome_worst(result, strcmp(path, "-") == 0 ? list_path(out, path)
+                                                              : list_operand(command, path, out));
+    }
+    return result;
+}
+
+void scene_list_free(scene_list *list) {
+    free((void *)list->paths.items);
+    arena_free(&list->strings);
 }
 
 outcome cli_read_scene(scene *out, const char *path, const word_list *roots) {
@@ -88,9 +141,7 @@ outcome cli_cannot_write(const char *path, int error) {
 }
 
 outcome cli_protect_input(const char *command, const char *input, const char *output) {
-    struct stat in, out;
-    if (input && output && stat(input, &in) == 0 && stat(output, &out) == 0 &&
-        S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
+    if (input && output && access(input, F_OK) == 0 && file_is_same(input, output)) {
         return options_refuse(command, "writing %s would destroy the input %s", output, input);
     }
     return OUTCOME_OK;

@@ -5,6 +5,9 @@
 #include "cli/options.h"
 #include "scene/scene.h"
 
+// A number that the command line did not give.
+#define CLI_UNSET UINT32_MAX
+
 // Rows for a table of options.
 option option_root(word_list *roots);
 option option_output(const char **path, const char *help);
@@ -13,12 +16,20 @@ option option_tolerance(double *tolerance);
 option option_frames(uint32_t *frames);
 option option_paranoid(bool *paranoid);
 option option_simd(uint32_t *simd); // Gives a phys_simd.
+option option_jobs(uint32_t *jobs);
 
-// How many cores this process may use.
-uint32_t cli_cores(void);
-
-// One a core, but no more than most scenes gain from.
+// One for each core that this process may use, but no more threads than most scenes gain from.
 uint32_t cli_default_threads(void);
+uint32_t cli_default_jobs(void);
+
+typedef struct scene_list {
+    word_list paths;
+    arena strings;
+} scene_list;
+
+// Lists the operands in order, with each folder replaced by the scenes below it. Prints its faults.
+outcome cli_list_scenes(const char *command, arguments given, scene_list *out);
+void scene_list_free(scene_list *list);
 
 // Reads a scene, and prints its faults.
 outcome cli_read_scene(scene *out, const char *path, const word_list *roots);

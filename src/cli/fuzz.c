@@ -5,7 +5,6 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "harness/isolate.h"
 #include "harness/random_scene.h"
 
 enum { DEFAULT_COUNT = 1000, DEFAULT_TIMEOUT = 60, DEFAULT_RUNS = 2000 };
@@ -23,17 +22,20 @@ static outcome fuzz_files(fuzz_options *chosen, arguments given) {
             return options_refuse("fuzz", "a scene must be a file, not standard input");
         }
     }
-    chosen->paths = (const char *const *)given.items;
-    chosen->count = (uint32_t)given.count;
-    return fuzz_scenes(chosen);
+    scene_list found = {0};
+    outcome result = cli_list_scenes("fuzz", given, &found);
+    chosen->paths = found.paths.items;
+    chosen->count = (uint32_t)found.paths.count;
+    result = chosen->count > 0 ? outcome_worst(result, fuzz_scenes(chosen)) : result;
+    scene_list_free(&found);
+    return result;
 }
 
 outcome command_fuzz(arguments given) {
-    uint32_t cores = cli_cores();
     fuzz_options chosen = {.seed = 1,
                            .count = DEFAULT_COUNT,
                            .folder = "fuzz-failures",
-                           .jobs = cores < ISOLATE_MAX_JOBS ? cores : ISOLATE_MAX_JOBS,
+                           .jobs = cli_default_jobs(),
                            .timeout = DEFAULT_TIMEOUT,
                            .max_runs = DEFAULT_RUNS};
     word_list roots = {0};
@@ -44,8 +46,7 @@ outcome command_fuzz(arguments given) {
         {"--count", "N", "try N scenes (1000)", .number = &chosen.count, .min = 1,
          .max = UINT32_MAX},
         {"--output", "DIR", "save failures under DIR (fuzz-failures)", 'o', .word = &chosen.folder},
-        {"--jobs", "N", "try N scenes at once (one a core)", 'j', .number = &chosen.jobs, .min = 1,
-         .max = ISOLATE_MAX_JOBS},
+        option_jobs(&chosen.jobs),
         {"--timeout", "S", "fail a scene that takes over S seconds; 0 for never (60)",
          .real = &chosen.timeout},
         {"--max-runs", "N", "try at most N smaller scenes for each failure (2000)",
@@ -55,12 +56,12 @@ outcome command_fuzz(arguments given) {
     };
     const usage how = {
         .command = "fuzz",
-        .operands = "[SCENE...]",
+        .operands = "[PATH...]",
         .about =
             "Tries random scenes, or those given, against the invariants of --paranoid. A second\n"
             "run, other threads and lanes, and a restored snapshot must give the same bits, and\n"
             "an added trigger, query or far-away body must change no motion. Each failure is\n"
-            "shrunk and saved.",
+            "shrunk and saved. A PATH is a scene or a folder.",
         .max_operands = USAGE_ANY,
         .options = options,
         .option_count = COUNT_OF(options),

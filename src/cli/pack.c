@@ -42,14 +42,16 @@ outcome command_pack(arguments given) {
     const option options[] = {
         option_output(&output, "write the scene to FILE, not to standard output"),
         option_root(&roots)};
-    const usage how = {"pack",
-                       "SCENE",
-                       "Writes the scene as one plain JSON file, with every mesh file inlined.\n"
-                       "It gives the same log.",
-                       1,
-                       1,
-                       options,
-                       COUNT_OF(options)};
+    const usage how = {
+        .command = "pack",
+        .operands = "SCENE",
+        .about = "Writes the scene as one plain JSON file, with every mesh file inlined.\n"
+                 "It gives the same log.",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
     outcome result = OUTCOME_OK;
     if (options_read(&how, &given, &result)) {
         result = pack(given.items[0], output, &roots);

@@ -1,15 +1,12 @@
 // physsim run
-#include "run/save.h"
 #include <errno.h>
 
 #include "audit/audit.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "log/writer.h"
+#include "run/save.h"
 #include "util/file.h"
-
-// A number that the command line did not give.
-#define UNSET UINT32_MAX
 
 // The largest saved run that is written or read.
 #define MAX_SAVE_SIZE ((size_t)UINT32_MAX - 1)
@@ -27,13 +24,13 @@ static run_options choose_options(const run_request *request, const scene *loade
     options.simd = (phys_simd)request->simd;
     options.log.stay |= request->stay;
     options.log.events |= request->stay;
-    if (request->frames != UNSET) {
+    if (request->frames != CLI_UNSET) {
         options.frames = request->frames;
     }
-    if (request->states != UNSET) {
+    if (request->states != CLI_UNSET) {
         options.log.states = request->states;
     }
-    if (request->hash != UNSET) {
+    if (request->hash != CLI_UNSET) {
         options.log.hash = request->hash;
     }
     return options;
@@ -138,7 +135,9 @@ static outcome check_files(const run_request *request) {
     for (size_t i = 0; i < COUNT_OF(pairs) && result == OUTCOME_OK; i++) {
         result = cli_protect_input("run", pairs[i][0], pairs[i][1]);
     }
-    if (result == OUTCOME_OK && request->save && strcmp(request->save, request->output) == 0) {
+    if (result == OUTCOME_OK && request->save &&
+        (strcmp(request->save, request->output) == 0 ||
+         file_is_same(request->save, request->output))) {
         return options_refuse("run", "the log and the saved run cannot both go to \"%s\"",
                               request->save);
     }
@@ -179,7 +178,8 @@ static outcome run_scene(const run_request *request) {
 }
 
 outcome command_run(arguments given) {
-    run_request request = {.output = "-", .frames = UNSET, .states = UNSET, .hash = UNSET};
+    run_request request = {
+        .output = "-", .frames = CLI_UNSET, .states = CLI_UNSET, .hash = CLI_UNSET};
     request.threads = cli_default_threads();
     const option options[] = {
         {"--format", "text|jsonl", "the log's format (text)", .choice = &request.format},

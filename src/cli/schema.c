@@ -10,13 +10,12 @@ outcome command_schema(arguments given) {
     const option options[] = {
         option_output(&output, "write the schema to FILE, not to standard output")};
     const usage how = {
-        "schema",
-        "",
-        "Prints the JSON Schema of scene files, for completion and checks in editors.",
-        0,
-        0,
-        options,
-        COUNT_OF(options)};
+        .command = "schema",
+        .operands = "",
+        .about = "Prints the JSON Schema of scene files, for completion and checks in editors.",
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
     outcome result = OUTCOME_OK;
     if (!options_read(&how, &given, &result)) {
         return result;

@@ -4,9 +4,6 @@
 #include "cli/common.h"
 #include "util/file.h"
 
-// A number that the command line did not give.
-#define UNSET UINT32_MAX
-
 typedef struct view_request {
     const char *path, *output, *against;
     double tolerance;
@@ -37,7 +34,7 @@ static outcome write_page(const view_request *request, const scene *loaded) {
                             .against = request->against,
                             .tolerance = request->tolerance};
     options.run.threads = request->threads;
-    if (request->frames != UNSET) {
+    if (request->frames != CLI_UNSET) {
         options.run.frames = request->frames;
     }
     diagnostics faults = {0};
@@ -70,7 +67,7 @@ static outcome view_scene(const view_request *request) {
 }
 
 outcome command_view(arguments given) {
-    view_request request = {.frames = UNSET, .threads = cli_default_threads()};
+    view_request request = {.frames = CLI_UNSET, .threads = cli_default_threads()};
     const option options[] = {
         option_output(&request.output, "write the page to FILE"),
         {"--against", "LOG", "show that run as ghosts, and open at the first difference",

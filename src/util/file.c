@@ -123,10 +123,14 @@ static int open_temporary(file_output *output, const struct stat *old) {
     return 0;
 }
 
+static bool same_node(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_standard_output(const struct stat *status) {
     struct stat standard;
-    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == status->st_dev &&
-           standard.st_ino == status->st_ino;
+    return fstat(STDOUT_FILENO, &standard) == 0 && same_node(&standard, status) &&
+           (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY;
 }
 
 static int open_output(file_output *output, const char *path, bool guarded) {
@@ -245,6 +249,23 @@ int file_make_parents(const char *path) {
 const char *file_base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+static bool stat_folder_of(const char *path, struct stat *out) {
+    text folder = {0};
+    text_format(&folder, "%.*s.", (int)(file_base_name(path) - path), path);
+    bool found = !folder.failed && stat(folder.data, out) == 0;
+    text_free(&folder);
+    return found;
+}
+
+bool file_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    if (stat(a, &first) == 0) {
+        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && same_node(&first, &second);
+    }
+    return strcmp(a, "-") != 0 && strcmp(file_base_name(a), file_base_name(b)) == 0 &&
+           stat_folder_of(a, &first) && stat_folder_of(b, &second) && same_node(&first, &second);
 }
 
 bool file_has_extension(const char *path, const char *extension) {

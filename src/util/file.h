@@ -39,6 +39,9 @@ int file_make_parents(const char *path);
 bool file_is_within_reach(const char *real_path, const char *folder, const char *const *roots,
                           size_t root_count);
 
+// Whether two paths lead to one regular file, or would once it was made.
+bool file_is_same(const char *a, const char *b);
+
 // What follows the last slash.
 const char *file_base_name(const char *path);
 

@@ -162,6 +162,22 @@ def test_the_highest_status_wins_and_junit_tells_each(suite):
     assert cases["scenes/bug.json"][0].get("message") == "]]> & more"
 
 
+@pytest.mark.parametrize("path", ["scenes/two.json", "expected/a/../two.log"])
+def test_junit_replaces_no_scene_and_no_golden(suite, path):
+    before = suite.read(path)
+    assert "would destroy" in suite("check", "--junit", path, status=2).stderr
+    assert suite.read(path) == before
+
+
+def test_closed_standard_streams_are_no_crash(suite):
+    def close_streams():
+        os.closerange(0, 2)
+
+    assert suite("check", preexec_fn=close_streams).stderr == "2 passed, 0 failed\n"
+    suite("run", "scenes/two.json", "-o", os.devnull, preexec_fn=close_streams)
+    suite("run", "scenes/two.json", preexec_fn=close_streams, status=3)
+
+
 def test_shards_split_a_suite_exactly(physsim):
     names = sorted(f"scenes/{folder}/{i}.json" for folder in "ab" for i in range(4))
     for name in names:

@@ -63,6 +63,14 @@ def test_a_crash_spoils_only_its_own_scene(physsim, faulty):
     assert [body["name"] for body in scene["bodies"]] == ["can"] and scene["frames"] == 6
 
 
+def test_a_folder_stands_for_its_scenes(physsim):
+    physsim.write("saved/a.json", REST)
+    physsim.write("saved/deep/b.json", REST)
+    physsim.write("empty/notes.txt", "")
+    assert physsim("fuzz", "saved").stderr == "2 passed, 0 failed\n"
+    assert "no scenes" in physsim("fuzz", "empty", status=2).stderr
+
+
 def test_a_hang_is_cut_short(faulty):
     done = faulty("hang")("fuzz", "--count", 1, "--timeout", 0.2, "--max-runs", 0, status=4)
     assert "seed 1: timed out" in done.stderr

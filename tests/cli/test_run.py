@@ -129,6 +129,12 @@ def test_output_never_replaces_the_scene(physsim):
     assert physsim.read("scene.json") == before
 
 
+def test_the_log_never_replaces_the_saved_run(physsim):
+    physsim.write("scene.json", drop())
+    done = physsim("run", "scene.json", "--save-at", 1, "out", "-o", "./out", status=2)
+    assert "cannot both go to" in done.stderr and physsim.files() == ["scene.json"]
+
+
 def test_a_bad_scene_leaves_the_old_output(physsim):
     physsim.write("out.log", "old")
     physsim("run", "-", "-o", "out.log", input="{", status=2)
