@@ -12,7 +12,11 @@
 #include "util/array.h"
 #include "util/diagnostics.h"
 
-enum { JSON_MAX_VALUES = 30000000, JSON_MAX_DEPTH = 64 };
+enum {
+    JSON_MAX_VALUES = 30000000,
+    JSON_MAX_DEPTH = 64,
+    JSON_MAX_KEYS = 1000000, // In one piece, since each takes a node.
+};
 
 // An array that is too long to scan again for its end.
 typedef struct json_span {

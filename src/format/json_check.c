@@ -14,6 +14,7 @@ typedef struct checker {
     diagnostics *faults;
     const char *end;
     uint32_t values;
+    uint32_t keys; // Of the piece in hand: the outermost value, or an item of an array.
     outcome result;
 } checker;
 
@@ -190,6 +191,9 @@ static char *scan_key(checker *check, char *at) {
     if (*at != '"') {
         return unexpected(check, at, "a key in double quotes");
     }
+    if (++check->keys > JSON_MAX_KEYS) {
+        return fail(check, at, "an object passes the limit of a million keys");
+    }
     at = scan_space(check, scan_string(check, at));
     if (at && *at != ':') {
         return unexpected(check, at, "':' after the key");
@@ -250,12 +254,14 @@ static char *scan_container(checker *check, char *start, int depth) {
     }
     char close = *start == '[' ? ']' : '}';
     size_t slot = check->document->spans.count;
-    uint32_t count = 0;
+    uint32_t count = 0, outer_keys = check->keys;
     char *at = scan_space(check, start + 1);
     for (; at && *at != close; count++) {
+        check->keys = close == ']' ? 0 : check->keys;
         at = scan_value(check, close == '}' ? scan_key(check, at) : at, depth);
         at = scan_separator(check, at, close);
     }
+    check->keys = close == ']' ? outer_keys : check->keys;
     if (at && close == ']' && at - start >= SHORTEST_SPAN) {
         json_span span = {offset_of(check, start), offset_of(check, at + 1), count};
         return add_span(check, slot, span);
@@ -265,7 +271,7 @@ static char *scan_container(checker *check, char *start, int depth) {
 
 outcome json_check(json_document *document, const char *file, diagnostics *faults) {
     char *at = document->source.data;
-    checker check = {document, file, faults, at + document->source.length, 0, OUTCOME_OK};
+    checker check = {document, file, faults, .end = at + document->source.length};
     at = scan_space(&check, at);
     if (at == check.end) {
         fail(&check, at, "the file is empty");

@@ -49,7 +49,7 @@ static void edit_shapes(editor *edit, draft_edit *change) {
         scene_action *action = &in->script.items[i];
         if (action->operation == SCENE_DO_ATTACH) {
             edit_shape(edit, &action->attach.shape, change);
-        } else if (action->operation <= SCENE_DO_OVERLAP) {
+        } else if (scene_is_query(action)) {
             edit_shape(edit, &action->query.shape, change);
         }
     }

@@ -108,8 +108,7 @@ void edit_halve_grids(editor *edit) {
     }
     for (size_t i = 0; i < in->script.count; i++) {
         scene_action *action = &in->script.items[i];
-        if (action->operation <= SCENE_DO_OVERLAP && scene_grid_size(&action->query.grid) > 1 &&
-            edit_here(edit)) {
+        if (scene_is_query(action) && scene_grid_size(&action->query.grid) > 1 && edit_here(edit)) {
             action->query.grid = halved(action->query.grid);
         }
     }
@@ -134,7 +133,7 @@ static void make_copy(editor *edit, uint32_t copy, const char **name, phys_vec3 
 
 static void unroll_action(editor *edit, const scene_action *old) {
     bool spawns = old->operation == SCENE_DO_SPAWN;
-    uint32_t copies = spawns || old->operation <= SCENE_DO_OVERLAP
+    uint32_t copies = spawns || scene_is_query(old)
                           ? unrolled_count(edit, spawns ? &old->spawn.grid : &old->query.grid)
                           : 0;
     for (uint32_t copy = 0; copy == 0 || copy < copies; copy++) {

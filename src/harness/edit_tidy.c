@@ -57,12 +57,12 @@ static bool gather_names(known_names *known, const scene *in) {
     }
     for (size_t i = 0; whole && i < in->script.count; i++) {
         const scene_action *action = &in->script.items[i];
-        if (action->operation <= SCENE_DO_OVERLAP) {
+        if (scene_is_query(action)) {
             whole = add_name(&known->queries, action->query.name, &action->query.grid, false, NULL);
         } else if (action->operation == SCENE_DO_JOIN) {
             whole = add_name(&known->joints, action->join.name, NULL, true, NULL);
         } else if (action->operation == SCENE_DO_ATTACH) {
-            whole = ARRAY_PUSH(known->bodies.attached, action->attach.name);
+            whole = names_add_attached(&known->bodies, action->attach.name);
         }
     }
     return whole;
@@ -104,7 +104,7 @@ static void drop_unknown_bodies(known_names *known, scene_strings *patterns) {
 }
 
 static bool action_fits(known_names *known, scene_action *action) {
-    if (action->operation <= SCENE_DO_OVERLAP) {
+    if (scene_is_query(action)) {
         drop_unknown_bodies(known, &action->query.ignore);
     }
     return fits(&known->bodies, action->body, false) &&

@@ -380,10 +380,19 @@ static void read_header(log_reader *reader) {
     }
 }
 
+// The rest of the reader takes only a line feed for the end of a line.
+static void replace_lone_returns(text *content) {
+    char *end = content->data + content->length;
+    for (char *at = content->data; (at = memchr(at, '\r', (size_t)(end - at))) != NULL; at++) {
+        *at = at[1] == '\n' || at[1] == '\r' ? '\r' : '\n';
+    }
+}
+
 outcome log_reader_adopt(log_reader *reader, const char *path, text *content, diagnostics *faults) {
     *reader = (log_reader){.path = path, .faults = faults, .content = *content};
     *content = (text){0};
-    if (utf8_from_any(&reader->content)) {
+    if (utf8_from_any(&reader->content) && text_reserve(&reader->content, 0)) {
+        replace_lone_returns(&reader->content);
         read_header(reader);
     } else if (reader->content.failed) {
         fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");

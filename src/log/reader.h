@@ -30,8 +30,8 @@ typedef struct log_reader {
     ARRAY(log_record) hits;
 } log_reader;
 
-// Each reads as far as the header. A byte-order mark, UTF-16 and CRLF are fine, as are blank lines
-// and, in a text log, lines that start with "#". Close the reader either way.
+// Each reads as far as the header. A byte-order mark, UTF-16 and any line ending are fine, as are
+// blank lines and, in a text log, lines that start with "#". Close the reader either way.
 outcome log_reader_open(log_reader *reader, const char *path, diagnostics *faults);
 
 // Takes over `content`.

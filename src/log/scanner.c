@@ -81,11 +81,7 @@ static bool scan_escape(scanner *line) {
     if (!letter && !scan_code_point(line, &code)) {
         return false;
     }
-    unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *line->strings++ = (char)(trailing ? 0xFF80U >> trailing | code >> 6 * trailing : code);
-    while (trailing-- > 0) {
-        *line->strings++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
-    }
+    line->strings += utf8_encode(line->strings, (uint32_t)code);
     return true;
 }
 
@@ -136,6 +132,9 @@ bool scan_count(scanner *line, uint64_t *out) {
     const char *at = line->at;
     for (*out = 0; *at >= '0' && *at <= '9' && *out < UINT64_MAX / 10; at++) {
         *out = *out * 10 + (uint64_t)(*at - '0');
+    }
+    if (at != line->at && at[0] == '.' && at[1] == '0') { // As tools that know only reals write it.
+        at += 1 + strspn(at + 1, "0");
     }
     if (at == line->at || log_is_bare(*at)) {
         return scan_fail(line, "a whole number");

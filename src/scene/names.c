@@ -20,9 +20,15 @@ bool names_add(name_set *set, name_entry entry) {
     return first != NULL;
 }
 
+bool names_add_attached(name_set *set, const char *name) {
+    return ARRAY_PUSH(set->attached, name) &&
+           (!name || string_map_add(&set->attached_names, name, 0));
+}
+
 void names_free(name_set *set) {
     free(set->entries.items);
     free((void *)set->attached.items);
+    string_map_free(&set->attached_names);
     string_map_free(&set->singles);
     string_map_free(&set->grids);
     text_free(&set->scratch);
@@ -65,15 +71,13 @@ static bool has_collider(const name_set *set, const name_entry *entry, const cha
         (index < entry->collider_count ? !entry->colliders[index].name : set->attached.count > 0)) {
         return true;
     }
-    for (size_t i = 0; i < entry->collider_count + set->attached.count; i++) {
-        const char *name = i < entry->collider_count
-                               ? entry->colliders[i].name
-                               : set->attached.items[i - entry->collider_count];
+    for (size_t i = 0; i < entry->collider_count; i++) {
+        const char *name = entry->colliders[i].name;
         if (name && strcmp(name, label) == 0) {
             return true;
         }
     }
-    return false;
+    return string_map_find(&set->attached_names, label, strlen(label)) != NULL;
 }
 
 static const name_entry *search(const name_set *set, const char *name, size_t length, wanted want) {

@@ -26,11 +26,13 @@ typedef struct name_set {
     ARRAY(name_entry) entries;
     string_map singles, grids;    // The first entry of each name.
     ARRAY(const char *) attached; // The colliders that the script attaches; null if unnamed.
+    string_map attached_names;
     text scratch;
 } name_set;
 
-// False if there is no memory.
+// Each is false if there is no memory.
 bool names_add(name_set *set, name_entry entry);
+bool names_add_attached(name_set *set, const char *name);
 
 // The first entry that gives a name, such as "crate-7" or "ball#2"; or null.
 const name_entry *names_find(const name_set *set, const char *name);

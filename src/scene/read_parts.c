@@ -92,7 +92,7 @@ static bool read_action(reader *in, const cJSON *value, scene_action *out) {
     in->in_handler = out->handler = find_member(value, "on") != NULL;
     bool sound = read_keys(in, value, &action_form, out);
     in->in_handler = false;
-    if (out->operation <= SCENE_DO_OVERLAP) {
+    if (scene_is_query(out)) {
         sound = finish_shape(in, value, sound, &out->query.shape);
         sound &= check_grid(in, value, &out->query.grid, out->query.origin, false);
     }

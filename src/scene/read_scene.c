@@ -63,7 +63,7 @@ static bool add_joint(reader *in, const cJSON *value, size_t index) {
 static bool add_action(reader *in, const cJSON *value, size_t index) {
     scene_action action;
     read_object(in, value, &action_form, &action);
-    if (action.operation <= SCENE_DO_OVERLAP) {
+    if (scene_is_query(&action)) {
         name_entry entry = entry_of(in, value, index, &action.query.grid);
         entry.late = false; // A query keeps its name however often it runs.
         enter_name(in, &in->queries, &action.query.name, "query", entry);
@@ -72,7 +72,7 @@ static bool add_action(reader *in, const cJSON *value, size_t index) {
     } else if (action.operation == SCENE_DO_JOIN) {
         enter_name(in, &in->joints, &action.join.name, "joint", entry_of(in, value, index, NULL));
     } else if (action.operation == SCENE_DO_ATTACH &&
-               !ARRAY_PUSH(in->bodies.attached, action.attach.name)) {
+               !names_add_attached(&in->bodies, action.attach.name)) {
         return false;
     }
     return ARRAY_PUSH(in->scene->script, action);

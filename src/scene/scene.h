@@ -409,6 +409,11 @@ phys_vec3 scene_grid_point(const scene_grid *grid, phys_vec3 first, uint32_t cop
 
 static inline bool scene_grid_is_set(const scene_grid *grid) { return grid->count[0] != 0; }
 
+// Whether the entry is a raycast, a sweep or an overlap.
+static inline bool scene_is_query(const scene_action *action) {
+    return action->operation <= SCENE_DO_OVERLAP;
+}
+
 // Whether a window that was given holds a frame.
 static inline bool scene_window_holds(scene_window window, uint32_t frame) {
     return frame >= window.from && frame <= window.to && (frame - window.from) % window.every == 0;

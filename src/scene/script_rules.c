@@ -179,7 +179,7 @@ static void check_targets(reader *in, script_cursor cursor) {
 // ---- Queries a frame
 
 static uint32_t timed_queries(const scene_action *action) {
-    bool counts = action->operation <= SCENE_DO_OVERLAP && !action->handler;
+    bool counts = scene_is_query(action) && !action->handler;
     return counts ? scene_grid_size(&action->query.grid) : 0;
 }
 

@@ -35,16 +35,13 @@ bool utf8_is_control(const char *at) {
            (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0);
 }
 
-static void add_character(text *out, uint32_t code) {
-    if (code < 0x80) {
-        text_add_char(out, (char)code);
-        return;
+size_t utf8_encode(char *out, uint32_t code) {
+    unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    out[0] = (char)(trailing ? 0xFF80U >> trailing | code >> 6 * trailing : code);
+    for (unsigned i = 1; i <= trailing; i++) {
+        out[i] = (char)(0x80 | (code >> 6 * (trailing - i) & 0x3F));
     }
-    unsigned trailing = 1 + (unsigned)(code >= 0x800) + (unsigned)(code >= 0x10000);
-    text_add_char(out, (char)(0xFF80U >> trailing | code >> 6 * trailing));
-    while (trailing-- > 0) {
-        text_add_char(out, (char)(0x80 | (code >> 6 * trailing & 0x3F)));
-    }
+    return 1 + (size_t)trailing;
 }
 
 static uint32_t unit_at(const text *content, size_t offset, encoding form) {
@@ -80,7 +77,8 @@ static bool convert(const text *content, encoding form, text *out) {
         if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
             return false;
         }
-        add_character(out, code);
+        char bytes[4];
+        text_add_bytes(out, bytes, utf8_encode(bytes, code));
     }
     return offset == content->length;
 }

@@ -8,18 +8,13 @@ enum {
     UNPLANNED_CALLS = 8, // For which room is always held back, since handlers make calls too.
 };
 
-static bool is_query(const scene_action *action) {
-    return action->operation == SCENE_DO_RAYCAST || action->operation == SCENE_DO_SWEEP ||
-           action->operation == SCENE_DO_OVERLAP;
-}
-
 query_film queries_begin(const scene *source, uint32_t last_frame, catalogue *drawn) {
     query_film film = {.drawn = drawn};
     for (size_t i = 0; i < source->script.count; i++) {
         const scene_action *action = &source->script.items[i];
         scene_window window = action->frame;
         uint32_t last = window.to < last_frame ? window.to : last_frame;
-        if (is_query(action) && !action->handler && window.from <= last) {
+        if (scene_is_query(action) && !action->handler && window.from <= last) {
             film.calls_planned += (last - window.from) / (window.every ? window.every : 1) + 1;
         }
     }

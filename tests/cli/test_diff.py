@@ -1,5 +1,7 @@
 """`physsim diff`."""
 
+import json
+
 import pytest
 from driver import drop
 
@@ -95,10 +97,12 @@ def test_every_form_of_one_log_matches(physsim):
     lines = physsim("run", "scene.json", "--format", "jsonl").stdout
     physsim.write("plain.log", text)
     for form in (text, lines):
-        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
-            physsim.write("other.log", form.replace("\n", "\r\n").encode(encoding))
+        for encoding, newline in (("utf-8", "\r"), ("utf-8-sig", "\r\r\n"), ("utf-16", "\r\n")):
+            physsim.write("other.log", form.replace("\n", newline).encode(encoding))
             physsim("diff", "plain.log", "other.log")
             physsim("diff", "other.log", "-", input=lines)
+    reals = (json.dumps(json.loads(line, parse_int=float)) for line in lines.splitlines())
+    physsim("diff", "plain.log", "-", input="\n".join(reals))
     physsim.write("scene.json", drop(4.001, script=script, log={"states": 7}))
     other = physsim("run", "scene.json", "--format", "jsonl").stdout
     assert "differs by 0.001" in physsim("diff", "plain.log", "-", input=other, status=1).stdout
@@ -117,6 +121,7 @@ def test_every_form_of_one_log_matches(physsim):
         (HEADER + "1 raycast r hits=999999999999", "expected a name"),
         ('{"type":"state","frame":1}', "expected body"),
         ('{"type":"end","frame":-1}', "expected a frame number"),
+        ('{"type":"end","frame":1.05}', "expected a frame number"),
         ('{"type":"end","frame":1,"x":' + "[" * 99, "64 levels"),
         ('{"type":"joint_break","frame":1,"joint":"\\u0000"}', "a valid escape"),
     ],

@@ -300,4 +300,6 @@ def test_the_size_of_a_file_and_its_number_of_values_are_limited(physsim):
     assert "limit of 256 MiB" in physsim("validate", "large.json", status=2).stderr
     many = physsim.write("many.json", b"[" + b"0," * 30_000_000 + b"0]")
     assert "limit of 30 million" in physsim("validate", many, status=2).stderr
+    physsim.write("many.json", b"{" + b'"a":[{"b":0}],' * 1_000_001 + b"}")
+    assert ":1:14000002: an object passes" in physsim("validate", many, status=2).stderr
     many.unlink()
