@@ -1,12 +1,14 @@
 // physsim shrink
 #include "harness/shrink.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "harness/edit.h"
 #include "harness/twin.h"
+#include "util/file.h"
 
 enum { DEFAULT_RUNS = 10000, DEFAULT_TIMEOUT = 600 };
 
@@ -71,6 +73,21 @@ static void report(const char *path, const scene *subject, const symptom *shown)
     text_free(&line);
 }
 
+// So that a bad path does not wait for a long search. A pipe or a device is opened only once.
+static outcome check_output(const char *path) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
+        return OUTCOME_OK;
+    }
+    file_output trial;
+    int error = file_output_open(&trial, path);
+    if (error) {
+        return cli_cannot_write(path, error);
+    }
+    file_output_discard(&trial);
+    return OUTCOME_OK;
+}
+
 static outcome shrink_loaded(shrink_request *request, scene *loaded) {
     const char *name = cli_input_name(request->path);
     symptom shown = find_failure(request, loaded);
@@ -94,6 +111,10 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
         return cli_cannot_write(request->output, error);
     }
     report(strcmp(request->output, "-") == 0 ? "<stdout>" : request->output, loaded, &shown);
+    if (shown.kind == SYMPTOM_COMMAND && loaded->bodies.count + loaded->script.count == 0) {
+        fputs("note: the test gives that status for an empty scene too, so it may be at fault\n",
+              stderr);
+    }
     if (runs == options->max_runs) {
         fprintf(stderr, "note: stopped after %u runs; shrinking the result may gain more\n", runs);
     }
@@ -108,6 +129,9 @@ static outcome shrink_file(shrink_request *request) {
     }
     if (result == OUTCOME_OK) {
         result = check_request(request, &loaded);
+    }
+    if (result == OUTCOME_OK) {
+        result = check_output(request->output);
     }
     if (result == OUTCOME_OK) {
         result = shrink_loaded(request, &loaded);

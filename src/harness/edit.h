@@ -24,6 +24,18 @@ static inline bool edit_here(editor *edit) {
     return site >= edit->first && site < edit->end;
 }
 
+// Removes the items of a list for which `kept` is false. That expression sees their place as `i`.
+#define KEEP_IF(items, count, kept)                                                                \
+    do {                                                                                           \
+        size_t total = (count);                                                                    \
+        (count) = 0;                                                                               \
+        for (size_t i = 0; i < total; i++) {                                                       \
+            if (kept) {                                                                            \
+                (items)[(count)++] = (items)[i];                                                   \
+            }                                                                                      \
+        }                                                                                          \
+    } while (0)
+
 // ---- edit_remove.c
 
 scene_edit edit_remove_bodies, edit_remove_joints, edit_remove_script, edit_remove_expectations;

@@ -43,17 +43,8 @@ bool edit_keeps(const editor *edit, const scene_body *body) {
                                           : keeps_name(edit, body->name);
 }
 
-// Each item of a list is a site, unless it is `kept`; that expression sees the item's place as `i`.
-#define REMOVE_FROM(edit, items, count, kept)                                                      \
-    do {                                                                                           \
-        size_t total = (count);                                                                    \
-        (count) = 0;                                                                               \
-        for (size_t i = 0; i < total; i++) {                                                       \
-            if ((kept) || !edit_here(edit)) {                                                      \
-                (items)[(count)++] = (items)[i];                                                   \
-            }                                                                                      \
-        }                                                                                          \
-    } while (0)
+// Each item of a list is a site, unless it is `kept`.
+#define REMOVE_FROM(edit, items, count, kept) KEEP_IF(items, count, (kept) || !edit_here(edit))
 
 void edit_remove_bodies(editor *edit) {
     scene_body *bodies = edit->target->bodies.items;
@@ -74,11 +65,29 @@ void edit_remove_expectations(editor *edit) {
     REMOVE_FROM(edit, edit->target->expect.items, edit->target->expect.count, false);
 }
 
+// A collider with no name goes by its index, which a removal would change. If it is one to keep,
+// that index becomes its name.
+static void pin_indices(editor *edit, scene_body *body) {
+    for (uint32_t i = 0; i < edit->keep.count; i++) {
+        const char *pattern = edit->keep.items[i], *dot = strrchr(pattern, '.');
+        if (!dot || dot[1] < '1' || dot[1] > '9' ||
+            strncmp(pattern, body->name, strlen(body->name)) != 0) {
+            continue;
+        }
+        char *end;
+        unsigned long index = strtoul(dot + 1, &end, 10);
+        if (*end == '\0' && index < body->collider_count && !body->colliders[index].name) {
+            body->colliders[index].name = arena_string(&edit->target->arena, dot + 1);
+        }
+    }
+}
+
 // A body is left its last collider.
 void edit_remove_colliders(editor *edit) {
     for (size_t place = 0; place < edit_body_places(edit->target); place++) {
         scene_body *body = edit_body_at(edit->target, place);
         if (body && body->collider_count > 1) {
+            pin_indices(edit, body);
             REMOVE_FROM(edit, body->colliders, body->collider_count, false);
             edit->failed |= body->collider_count == 0;
         }

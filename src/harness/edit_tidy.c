@@ -2,17 +2,6 @@
 #include "harness/edit.h"
 #include "scene/names.h"
 
-#define KEEP_IF(list, kept)                                                                        \
-    do {                                                                                           \
-        size_t total = (list).count;                                                               \
-        (list).count = 0;                                                                          \
-        for (size_t i = 0; i < total; i++) {                                                       \
-            if (kept) {                                                                            \
-                (list).items[(list).count++] = (list).items[i];                                    \
-            }                                                                                      \
-        }                                                                                          \
-    } while (0)
-
 // ---- Frames
 
 // False if nothing is left of the window.
@@ -25,8 +14,8 @@ static bool cut_window(scene_window *window, uint32_t frames) {
 
 void scene_cut_frames(scene *in, uint32_t frames) {
     in->frames = frames;
-    KEEP_IF(in->script, cut_window(&in->script.items[i].frame, frames));
-    KEEP_IF(in->expect, cut_window(&in->expect.items[i].frame, frames));
+    KEEP_IF(in->script.items, in->script.count, cut_window(&in->script.items[i].frame, frames));
+    KEEP_IF(in->expect.items, in->expect.count, cut_window(&in->expect.items[i].frame, frames));
 }
 
 // ---- Names
@@ -99,7 +88,7 @@ static bool expect_fits(known_names *known, const scene_expect *entry) {
 }
 
 static void drop_unknown_bodies(known_names *known, scene_strings *patterns) {
-    KEEP_IF(*patterns, fits(&known->bodies, patterns->items[i], false));
+    KEEP_IF(patterns->items, patterns->count, fits(&known->bodies, patterns->items[i], false));
     patterns->items = patterns->count > 0 ? patterns->items : NULL;
 }
 
@@ -124,9 +113,9 @@ bool scene_drop_orphans(scene *in) {
         known_names known = {0};
         whole = gather_names(&known, in);
         if (whole) {
-            KEEP_IF(in->joints, joint_fits(&known, &in->joints.items[i]));
-            KEEP_IF(in->script, action_fits(&known, &in->script.items[i]));
-            KEEP_IF(in->expect, expect_fits(&known, &in->expect.items[i]));
+            KEEP_IF(in->joints.items, in->joints.count, joint_fits(&known, &in->joints.items[i]));
+            KEEP_IF(in->script.items, in->script.count, action_fits(&known, &in->script.items[i]));
+            KEEP_IF(in->expect.items, in->expect.count, expect_fits(&known, &in->expect.items[i]));
             drop_unknown_bodies(&known, &in->log.bodies);
         }
         free_names(&known);

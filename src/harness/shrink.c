@@ -136,6 +136,15 @@ static bool fails_for_good(const shrinker *s) {
            (entry->take == SCENE_TAKE_EACH || (s->wanted.worst_miss & beyond));
 }
 
+// A body has to fall before it is grounded, and to rest before it sleeps, so any run that is short
+// enough would fail for want of time.
+static bool awaits_flag(const shrinker *s) {
+    const symptom *wanted = &s->wanted;
+    bool is_flag = wanted->value == SCENE_VALUE_GROUNDED || wanted->value == SCENE_VALUE_ON_WALL ||
+                   wanted->value == SCENE_VALUE_ASLEEP;
+    return wanted->kind == SYMPTOM_EXPECT && is_flag && wanted->actual[0] == 0;
+}
+
 static bool try_frames(shrinker *s, uint32_t frames) {
     scene candidate;
     if (frames >= s->best->frames || !scene_copy(&candidate, s->best)) {
@@ -257,7 +266,7 @@ uint32_t shrink_scene(scene *subject, symptom *shown, const shrink_options *opti
         // Rounding may have made more of it needless.
     }
     // Left to the last, since a shorter run could fail without the cause.
-    if (!fails_for_good(&s)) {
+    if (!fails_for_good(&s) && !awaits_flag(&s)) {
         cut_frames(&s, true);
     }
     free((void *)s.keep.items);

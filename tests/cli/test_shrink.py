@@ -1,6 +1,10 @@
 """physsim shrink keeps a failure, and little else."""
 
 import json
+import os
+import select
+import signal
+import subprocess
 
 import pytest
 from driver import ball, box, drop, floor, weightless
@@ -92,6 +96,20 @@ def test_a_missing_event_keeps_its_bodies_and_its_time(physsim):
     assert small["bodies"] == scene["bodies"][1:] and small["frames"] == 120
 
 
+def test_a_body_is_left_the_time_to_fall_asleep(physsim):
+    restless = ball("ball", y=0.5, can_sleep=False)
+    scene = {"bodies": [floor(), restless], "expect": [{"body": "ball", "asleep": True}]}
+    assert shrink(physsim, scene, "--keep", "floor") == scene
+
+
+def test_a_collider_that_goes_by_its_index_keeps_it(physsim):
+    parts = [box(0.3, 0.3, 0.3, offset=[x, 0 if x == 7 else 9, 0]) for x in range(12)]
+    cart = {"name": "cart", "type": "dynamic", "position": [0, 1, 0], "colliders": parts}
+    scene = {"bodies": [floor(), cart], "expect": [{**NEVER_MEET, "between": ["floor", "cart.7"]}]}
+    left = shrink(physsim, scene)["bodies"][1]["colliders"]
+    assert len(left) == 2 and "7" in [part.get("name") for part in left]  # One has no index.
+
+
 def test_an_entry_can_be_chosen(physsim):
     entries = [{"body": "ball", "speed": 9}, {"event": "trigger_enter", "count": 0}]
     assert names(shrink(physsim, drop(expect=entries), "--expect", 1)) == ["gate", "ball"]
@@ -116,6 +134,34 @@ def test_a_command_keeps_its_exit_status(physsim, command):
     assert names(small) == (["gate", "ball"] if "run" in command else ["gate"])
 
 
+@pytest.mark.parametrize("word", ["'{}'", '"{}"', "\\'{}\\' {}", "{} > {}.out"])
+def test_a_command_may_quote_the_path_and_leave_files(physsim, monkeypatch, word):
+    temporaries = physsim.folder / "my temp"
+    temporaries.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporaries))
+    assert names(shrink(physsim, drop(frames=1), "--test", f"grep -q gate {word}")) == ["gate"]
+    assert not list(temporaries.iterdir())
+
+
+def test_a_command_that_ignores_the_scene_is_pointed_out(physsim):
+    physsim.write("big.json", drop(frames=1))
+    assert "for an empty scene too" in physsim("shrink", "big.json", "--test", "false").stderr
+
+
+def test_an_interrupt_ends_the_command_and_removes_its_files(physsim):
+    physsim.write("big.json", drop())
+    os.mkfifo(physsim.folder / "alive")
+    test = "(sleep 100 > alive; true) | cat {} -"
+    command = [physsim.binary, "shrink", "big.json", "-o", "small.json", "--test", test]
+    environment = {**os.environ, "TMPDIR": str(physsim.folder)}
+    with subprocess.Popen(command, cwd=physsim.folder, env=environment) as process:
+        with open(physsim.folder / "alive") as alive:
+            process.terminate()
+            assert select.select([alive], [], [], 30)[0]  # It ends when its writer does.
+        assert process.wait(timeout=30) == -signal.SIGTERM
+    assert sorted(os.listdir(physsim.folder)) == ["alive", "big.json"]
+
+
 @pytest.mark.parametrize(
     "arguments, status, message",
     [
@@ -125,6 +171,7 @@ def test_a_command_keeps_its_exit_status(physsim, command):
         (["--paranoid", "--test", "true"], 2, "only one of"),
         (["--test", "./missing"], 3, "cannot run the test"),
         (["-o", "big.json"], 2, "big.json"),
+        (["-o", "no/small.json", "--test", "touch ran"], 3, "cannot write no/small.json"),
     ],
 )
 def test_a_bad_request_writes_nothing(physsim, arguments, status, message):
