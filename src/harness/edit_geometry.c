@@ -1,6 +1,7 @@
 // Edits of hulls, meshes and heightfields.
 #include <math.h>
 
+#include "audit/space.h"
 #include "harness/edit.h"
 
 // A copy of a geometry's data that can be changed.
@@ -9,14 +10,16 @@ typedef struct draft {
     phys_vec3 *points;
     uint32_t *indices;
     float *heights;
+    triple origin; // Where the changed data begins, in the frame of the old.
     arena memory;
 } draft;
 
 typedef void draft_edit(editor *edit, draft *copy);
 
-static void edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
+// Returns the draft's origin.
+static triple edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
     if (shape->type < PHYS_SHAPE_HULL) {
-        return;
+        return (triple){0};
     }
     const scene_geometry *old = shape->geometry;
     draft copy = {.data = *old};
@@ -35,6 +38,20 @@ static void edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
     edit->failed |= memory->failed || (changed && scene_add_geometry(edit->target, &copy.data,
                                                                      &shape->geometry) != PHYS_OK);
     arena_free(memory);
+    return copy.origin;
+}
+
+// The offset follows the origin, so that what is left of the shape stays where it was.
+static void edit_collider(editor *edit, scene_collider *collider, draft_edit *change) {
+    triple origin = edit_shape(edit, &collider->shape, change);
+    if (origin.x == 0 && origin.z == 0) {
+        return;
+    }
+    phys_quat q = collider->rotation; // Of any length.
+    double squared =
+        triple_dot((triple){q.x, q.y, q.z}, (triple){q.x, q.y, q.z}) + (double)q.w * q.w;
+    triple turned = triple_add(origin, triple_sub(triple_turn(q, origin), origin), 1 / squared);
+    collider->offset = triple_narrow(triple_add(triple_of(collider->offset), turned, 1));
 }
 
 static void edit_shapes(editor *edit, draft_edit *change) {
@@ -42,13 +59,13 @@ static void edit_shapes(editor *edit, draft_edit *change) {
     for (size_t i = 0; i < edit_body_places(in); i++) {
         scene_body *body = edit_body_at(in, i);
         for (uint32_t k = 0; body && k < body->collider_count; k++) {
-            edit_shape(edit, &body->colliders[k].shape, change);
+            edit_collider(edit, &body->colliders[k], change);
         }
     }
     for (size_t i = 0; i < in->script.count; i++) {
         scene_action *action = &in->script.items[i];
         if (action->operation == SCENE_DO_ATTACH) {
-            edit_shape(edit, &action->attach.shape, change);
+            edit_collider(edit, &action->attach, change);
         } else if (scene_is_query(action)) {
             edit_shape(edit, &action->query.shape, change);
         }
@@ -78,21 +95,33 @@ static void drop_unused_points(draft *copy) {
     data->point_count = kept;
 }
 
-// How many of a heightfield's rows or columns remain: a site for the far half, and one for the
-// last.
-static uint32_t cropped(editor *edit, uint32_t count) {
-    bool halve = count > 3 && edit_here(edit), trim = count > 2 && edit_here(edit);
-    return halve ? count / 2 + 1 : trim ? count - 1 : count;
-}
-
+// Sites take 1, 2, 4 and so on rows or columns off each edge, so that a few tries leave any part.
 static void crop_heights(editor *edit, draft *copy) {
-    uint32_t rows = cropped(edit, copy->data.rows), columns = cropped(edit, copy->data.columns);
-    for (size_t row = 0; row < rows; row++) {
-        memmove(copy->heights + row * columns, copy->heights + row * copy->data.columns,
-                columns * sizeof *copy->heights);
+    scene_geometry *data = &copy->data;
+    const uint32_t whole[2] = {data->columns, data->rows};
+    uint32_t first[2] = {0, 0}, count[2] = {whole[0], whole[1]};
+    for (uint32_t lines = 1; lines + 2 <= whole[0] || lines + 2 <= whole[1]; lines *= 2) {
+        for (int edge = 0; edge < 4; edge++) {
+            int axis = edge / 2;
+            if (!edit_here(edit)) {
+                continue;
+            }
+            if (lines + 2 > count[axis]) {
+                edit->failed = true;
+                continue;
+            }
+            count[axis] -= lines;
+            first[axis] += edge % 2 == 0 ? lines : 0;
+        }
     }
-    copy->data.rows = rows;
-    copy->data.columns = columns;
+    for (size_t row = 0; row < count[1]; row++) {
+        memmove(copy->heights + row * count[0],
+                copy->heights + (first[1] + row) * whole[0] + first[0],
+                count[0] * sizeof *copy->heights);
+    }
+    data->columns = count[0];
+    data->rows = count[1];
+    copy->origin = (triple){(double)data->cell[0] * first[0], 0, (double)data->cell[1] * first[1]};
 }
 
 static void remove_parts(editor *edit, draft *copy) {

@@ -80,6 +80,16 @@ def test_a_mesh_file_is_inlined_and_cut_to_one_triangle(physsim):
     physsim("run", "small.json", status=1)
 
 
+def test_a_heightfield_is_cut_to_the_cell_that_matters(physsim):
+    """A quarter turn puts the cell of row 21 and column 29, the only raised one, under the ball."""
+    heights = [[int(x in (29, 30) and z in (21, 22)) for x in range(40)] for z in range(30)]
+    land = {"shape": "heightfield", "heights": heights, "cell": [2, 3], "rotation": [0, 2, 0, 2]}
+    bodies = [{"collider": land}, ball("target", 64.5, 1.6, -59)]
+    small = shrink(physsim, {"frames": 15, "bodies": bodies, "expect": [NEVER_MEET]})
+    left = small["bodies"][0]["collider"]
+    assert (left["heights"], left["offset"]) == ([[1, 1], [1, 1]], [63, 0, -58])
+
+
 def test_a_value_must_stay_wrong_on_the_same_side(physsim):
     """Without the shelf the ball is too low instead, which is another failure."""
     shelf = {"name": "shelf", "position": [0, 1.5, 0], "collider": box(1, 0.1, 1)}
