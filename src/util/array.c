@@ -16,11 +16,3 @@ bool array_grow(void *items_address, size_t *capacity, size_t total, size_t size
     *capacity = grown;
     return true;
 }
-
-void array_remove(void *items, size_t *count, size_t first, size_t how_many, size_t size) {
-    if (how_many > 0) {
-        char *gap = (char *)items + first * size;
-        *count -= how_many;
-        memmove(gap, gap + how_many * size, (*count - first) * size);
-    }
-}

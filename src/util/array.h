@@ -23,14 +23,8 @@
     (ARRAY_RESERVE(array, (array).count + 1) &&                                                    \
      ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
 
-// Removes `how_many` items from `first` on, and keeps the order of the rest.
-#define ARRAY_REMOVE(array, first, how_many)                                                       \
-    array_remove((void *)(array).items, &(array).count, (first), (how_many),                       \
-                 sizeof(__typeof__(*(array).items)))
-
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
 bool array_grow(void *items_address, size_t *capacity, size_t total, size_t size);
-void array_remove(void *items, size_t *count, size_t first, size_t how_many, size_t size);
 
 #endif
