@@ -1,7 +1,8 @@
 # Every folder under lib/ and src/ here becomes one Criterion program, test_lib_FOLDER or
 # test_src_FOLDER, and every fuzz/NAME_fuzz.c a libFuzzer program, fuzz_NAME.
 
-add_library(physsim_test_support OBJECT support/allocator.c support/caller.c support/sanitizers.c)
+add_library(physsim_test_support OBJECT support/allocator.c support/caller.c support/sanitizers.c
+                                        support/scheduler.c)
 target_link_libraries(physsim_test_support PUBLIC physsim)
 target_include_directories(physsim_test_support PUBLIC . ../lib)
 target_include_directories(physsim_test_support SYSTEM PUBLIC ${CGLM_INCLUDE_DIR})
@@ -59,6 +60,13 @@ if(PHYSSIM_BUILD_TESTS)
     target_compile_definitions(test_src_record PRIVATE PHYSSIM_PROGRAM="$<TARGET_FILE:physsim_cli>"
                                EXAMPLE_PROGRAM="$<TARGET_FILE:record_example>")
   endif()
+endif()
+
+# It does without Criterion, which crashes under TSan.
+if(PHYSSIM_BUILD_TESTS OR PHYSSIM_SANITIZE_THREADS)
+  add_test_program(threaded_host lib host/threaded_host.c)
+  add_test(NAME host/threads COMMAND threaded_host)
+  set_tests_properties(host/threads PROPERTIES TIMEOUT 600)
 endif()
 
 if(PHYSSIM_BUILD_FUZZERS)

@@ -1,4 +1,5 @@
-// Seeded worlds that hold some of everything, and seeded edits to them.
+// Seeded worlds that hold some of everything, and seeded edits to them. Unlike those of caller.h,
+// the edits keep no state and add no listener, so a restored world can take the same ones.
 #ifndef PHYS_TESTS_BUSY_WORLD_H
 #define PHYS_TESTS_BUSY_WORLD_H
 

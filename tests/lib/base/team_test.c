@@ -1,6 +1,9 @@
 #include "base/team.h"
+#include "support/scheduler.h"
 
 #include <criterion/criterion.h>
+#include <sched.h>
+#include <time.h>
 
 enum { ITEMS = 1000, LOOPS = 400, THREADS = 5 };
 
@@ -37,13 +40,6 @@ static void lead(void *context) {
     }
 }
 
-static void run_backwards(void *context, phys_task *task, void *data, uint32_t count) {
-    (void)context;
-    while (count > 0) {
-        task(data, --count);
-    }
-}
-
 static void check_team(phys_scheduler scheduler) {
     phys_heap heap = {0};
     tally t = {.team = phys_team_create(&heap, THREADS, scheduler)};
@@ -59,4 +55,55 @@ Test(team, its_own_threads_visit_each_item_once, .timeout = 60) { check_team((ph
 
 Test(team, a_scheduler_with_one_thread_does_not_deadlock, .timeout = 60) {
     check_team((phys_scheduler){.run = run_backwards});
+}
+
+Test(team, a_scheduler_with_many_threads_visits_each_item_once, .timeout = 60) {
+    check_team((phys_scheduler){.run = run_elsewhere});
+}
+
+// ---- Helpers that the system puts aside, as it does when there are more threads than cores
+
+typedef struct relay {
+    phys_team *team;
+    atomic_uint done;
+    atomic_bool helped;
+} relay;
+
+// The helper stops in its first block until all the others are done, which the leader begins only
+// once the helper has stopped.
+static void stall(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    relay *r = context;
+    if (worker > 0) {
+        r->helped = true;
+    }
+    while (worker > 0 ? r->done + (end - begin) < ITEMS : !r->helped) {
+        sched_yield();
+    }
+    r->done += end - begin;
+}
+
+static void lead_relay(void *context) {
+    relay *r = context;
+    r->done = 0;
+    r->helped = false;
+    phys_team_share(r->team, ITEMS, 1, stall, r);
+}
+
+static bool all_other_threads_rest(void) {
+    const struct timespec pause = {.tv_nsec = 50000000};
+    clock_t before = clock();
+    nanosleep(&pause, NULL);
+    return clock() - before < CLOCKS_PER_SEC / 2000;
+}
+
+Test(team, a_stalled_helper_holds_up_only_its_block_and_an_idle_one_sleeps, .timeout = 60) {
+    phys_heap heap = {0};
+    relay r = {.team = phys_team_create(&heap, 2, (phys_scheduler){0})};
+    for (int round = 0; round < 2; round++) {
+        phys_team_lead(r.team, lead_relay, &r);
+        cr_assert(r.helped && r.done == ITEMS);
+        while (!all_other_threads_rest()) {
+        }
+    }
+    phys_team_destroy(&heap, r.team);
 }

@@ -30,6 +30,24 @@ Test(allocation, a_steady_step_makes_none) {
     cr_assert_eq(memory.blocks, 0);
 }
 
+Test(allocation, a_steady_step_on_many_threads_makes_none) {
+    test_memory memory = {0};
+    phys_world_def def = def_with(&memory);
+    def.sleep = false;
+    def.threads = 4;
+    phys_world *world = stage_world(def);
+    stage_floor(world);
+    for (uint32_t i = 0; i < 240; i++) {
+        uint32_t layer = i / 80;
+        stage_crate(world, 1.2f * (float)(i % 80) - 48, (float)layer);
+    }
+    rig_run(world, 60);
+    size_t requests = memory.requests;
+    rig_run(world, 60);
+    cr_assert_eq(memory.requests, requests);
+    rig_finish(world);
+}
+
 // The pairs that have entered and not exited, as a program would keep them.
 typedef struct ledger {
     phys_collider_id pairs[1024][2];

@@ -3,8 +3,8 @@
 #include "base/float_mode.h"
 #include "stage.h"
 #include "support/caller.h"
+#include "support/scheduler.h"
 
-#include <fenv.h>
 #include <pthread.h>
 
 enum { HEAP = 320, FRAMES = 30 }; // Enough bodies for threads to be used.
@@ -40,42 +40,6 @@ Test(same_bits, for_any_threads_and_lanes) {
     }
 }
 
-// ---- Schedulers
-
-static void run_backwards(void *context, phys_task *task, void *data, uint32_t count) {
-    ++*(uint32_t *)context;
-    while (count > 0) {
-        task(data, --count);
-    }
-}
-
-typedef struct job {
-    phys_task *task;
-    void *data;
-    uint32_t index;
-    pthread_t thread;
-} job;
-
-static void *run_job(void *argument) {
-    const job *self = argument;
-    fesetround(FE_DOWNWARD);
-    self->task(self->data, self->index);
-    return NULL;
-}
-
-// Every task is on a new thread, which rounds the wrong way.
-static void run_elsewhere(void *context, phys_task *task, void *data, uint32_t count) {
-    ++*(uint32_t *)context;
-    job jobs[PHYS_MAX_THREADS];
-    for (uint32_t i = 0; i < count; i++) {
-        jobs[i] = (job){.task = task, .data = data, .index = i};
-        cr_assert_eq(pthread_create(&jobs[i].thread, NULL, run_job, &jobs[i]), 0);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        pthread_join(jobs[i].thread, NULL);
-    }
-}
-
 Test(same_bits, for_a_hosts_scheduler) {
     phys_world_def def = phys_world_def_default();
     uint64_t wanted = hash_of_heap(def);
@@ -84,7 +48,7 @@ Test(same_bits, for_a_hosts_scheduler) {
         uint32_t calls = 0;
         def.scheduler = (phys_scheduler){parallel ? run_elsewhere : run_backwards, &calls};
         cr_assert_eq(hash_of_heap(def), wanted);
-        cr_assert_geq(calls, FRAMES);
+        cr_assert_eq(calls, FRAMES);
     }
 }
 
@@ -140,6 +104,102 @@ static uint64_t hash_in_mode(const phys_world *model, phys_float_mode mode) {
     float_mode_set(FLOAT_MODE_DEFAULT);
     cr_assert(left == mode && heard == mode);
     return hash;
+}
+
+enum { PROBES = 300, KINDS = PHYS_QUERY_OVERLAP + 1, CORNERS = 12 };
+
+typedef struct survey {
+    phys_ray rays[PROBES];
+    phys_vec3 corners[CORNERS];
+    phys_hit batched[KINDS][PROBES], single[KINDS][PROBES];
+    phys_shape_hit direct[3][PROBES];
+    phys_closest_points closest[PROBES];
+    phys_vec3 slid[PROBES];
+    uint32_t counts[KINDS][PROBES];
+} survey;
+
+static void probe(phys_world *world, phys_body_id walker, const phys_shape *hull, survey *s,
+                  uint32_t i) {
+    const phys_ray ray = s->rays[i];
+    const phys_pose pose = {ray.origin, {0.1f, 0.2f, 0.3f, 2}};
+    phys_hits hits[KINDS];
+    for (int kind = 0; kind < KINDS; kind++) {
+        hits[kind] = (phys_hits){.items = &s->single[kind][i], .capacity = 1};
+    }
+    OK(phys_world_raycast(world, ray, NULL, &hits[0]));
+    OK(phys_world_raycast_all(world, ray, NULL, &hits[1]));
+    OK(phys_world_sweep(world, hull, pose.rotation, ray, NULL, &hits[2]));
+    OK(phys_world_overlap(world, hull, pose, NULL, &hits[3]));
+
+    const phys_shape drum = phys_shape_cylinder(2.1f, 1.3f);
+    const phys_pose middle = {{2.5f, 1.1f, 2.5f}, pose.rotation};
+    phys_shape_raycast(&drum, middle, ray, &s->direct[0][i]);
+    phys_shape_sweep(&drum, middle, hull, pose.rotation, ray, &s->direct[1][i]);
+    phys_shape_overlap(&drum, middle, hull, pose, &s->direct[2][i]);
+    OK(phys_shape_closest_points(&drum, middle, hull, pose, &s->closest[i]));
+
+    phys_slide_def slide = phys_slide_def_default();
+    slide.velocity = ray.direction;
+    phys_slide_result result;
+    OK(phys_body_slide(world, walker, &slide, &result));
+    s->slid[i] = result.moved;
+}
+
+static void survey_in_mode(survey *s, phys_float_mode mode) {
+    phys_world_def settings = phys_world_def_default();
+    settings.threads = 2;
+    phys_world *world = stage_world(settings);
+    stage_heap(world, HEAP, NULL);
+    phys_body_id walker =
+        stage_box(world, PHYS_BODY_KINEMATIC, vec3_make(-2, 0.51f, 0), vec3_splat(0.5f));
+    float_mode_set(mode);
+    phys_hull_def def = phys_hull_def_default();
+    def.points = s->corners;
+    def.point_count = CORNERS;
+    def.scale.x = 0.7f;
+    phys_hull *hull;
+    OK(phys_hull_create(&def, &hull));
+    phys_batch_def batch = phys_batch_def_default();
+    batch.shape = phys_shape_hull(hull);
+    batch.rays = s->rays;
+    batch.count = PROBES;
+    batch.hits_each = 1;
+    for (int kind = 0; kind < KINDS; kind++) {
+        batch.kind = (phys_query_kind)kind;
+        batch.hits = s->batched[kind];
+        batch.hit_counts = s->counts[kind];
+        OK(phys_world_query_batch(world, &batch));
+    }
+    for (uint32_t i = 0; i < PROBES; i++) {
+        probe(world, walker, &batch.shape, s, i);
+    }
+    phys_float_mode left = mode_now();
+    float_mode_set(FLOAT_MODE_DEFAULT);
+    cr_assert_eq(left, mode);
+    phys_hull_release(hull);
+    rig_finish(world);
+}
+
+Test(same_bits, of_queries_hulls_and_slides_in_another_floating_point_mode) {
+    static survey plain, odd;
+    test_random random = {4};
+    for (uint32_t i = 0; i < PROBES; i++) {
+        odd.rays[i].origin = random_vec3(&random, 0, 5);
+        odd.rays[i].direction = random_vec3(&random, -3, 3);
+        odd.rays[i].max_distance = i % 2 ? INFINITY : 3;
+        odd.corners[i % CORNERS] = random_vec3(&random, -0.3f, 0.3f);
+    }
+    plain = odd;
+    survey_in_mode(&plain, FLOAT_MODE_DEFAULT);
+    survey_in_mode(&odd, ODD_MODE);
+    cr_assert_eq(memcmp(&plain, &odd, sizeof plain), 0);
+    for (int kind = 0; kind < KINDS; kind++) {
+        uint32_t found = 0;
+        for (uint32_t i = 0; i < PROBES; i++) {
+            found += plain.counts[kind][i] > 0;
+        }
+        cr_assert_gt(found, PROBES / 4);
+    }
 }
 
 Test(same_bits, in_another_floating_point_mode_which_is_kept) {
