@@ -25,6 +25,11 @@ if(lane_sources AND PHYSSIM_X86)
   target_compile_options(physsim_avx2 PRIVATE "SHELL:-mavx2")
 endif()
 
+# With the fuzzers' instrumentation, clang takes longer to optimise these than all of the rest.
+if(PHYSSIM_BUILD_FUZZERS)
+  set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
 # Both libraries are made of the same objects.
 function(add_engine name kind export_name)
   add_library(${name} ${kind} ${objects})
