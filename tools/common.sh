@@ -8,8 +8,9 @@ export PYTHONDONTWRITEBYTECODE=1
 # Debian's names for what each kind of work needs.
 declare -A PACKAGES=(
     [build]="cmake ninja-build make gcc libc6-dev libcglm-dev libcjson-dev libjs-three"
-    [test]="libcriterion-dev python3-pytest python3-jsonschema python3-numpy assimp-testmodels
-            chromium parallel g++ git pkgconf dpkg-dev file groff-base time zsh fish"
+    [test]="libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-numpy
+            assimp-testmodels chromium parallel g++ git pkgconf dpkg-dev file groff-base time zsh
+            fish"
     [lint]="clang-format clang-tidy flake8 mypy shellcheck eslint"
     [clang]="clang libclang-rt-dev"
     [cross]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3"
@@ -102,7 +103,7 @@ make_scratch() {
     trap 'rm -rf "$SCRATCH"' EXIT
 }
 
-# Checks. A script calls begin_checks, then check or nested_checks for each, and ends in end_checks.
+# Checks. A script calls begin_checks, then check, check_each or nested_checks, and last end_checks.
 
 begin_checks() {
     make_scratch
@@ -138,16 +139,43 @@ tally() {
     ((bad == 0))
 }
 
-# check NAME COMMAND...: runs and counts it, showing its output only if it fails.
-check() {
-    local name=$1 start=$SECONDS status=0
-    shift
-    ("$@") >"$SCRATCH/log" 2>&1 </dev/null || status=$?
-    ((status == 0)) || cat "$SCRATCH/log"
-    tally "$name" "$status" "$SCRATCH/log" $((SECONDS - start))
+# record LOG COMMAND...: runs it, with its output in LOG and its status and seconds in LOG.end.
+record() {
+    local start=$SECONDS status=0
+    rm -f "$1.end"
+    ("${@:2}") >"$1" 2>&1 </dev/null || status=$?
+    echo "$status $((SECONDS - start))" >"$1.end"
 }
 
-# nested_checks NAME COMMAND...: the same for a script that lists checks of its own.
+# report NAME LOG: counts what was recorded, showing its output only if it failed.
+report() {
+    local status=1 seconds=0
+    read -r status seconds <"$2.end"
+    [[ $status == 0 ]] || cat "$2"
+    tally "$1" "${status:-1}" "$2" "$seconds"
+}
+
+# check NAME COMMAND...: runs and counts it.
+check() {
+    record "$SCRATCH/log" "${@:2}"
+    report "$1" "$SCRATCH/log"
+}
+
+# check_each PREFIX FUNCTION ITEM...: checks FUNCTION ITEM for each item, one on each core.
+check_each() {
+    local prefix=$1 function=$2 items=("${@:3}") logs i
+    logs=$(mktemp -d -p "$SCRATCH")
+    (
+        for i in "${!items[@]}"; do
+            (($(jobs -pr | wc -l) < JOBS)) || wait -n
+            record "$logs/$i" "$function" "${items[i]}" &
+        done
+        wait
+    )
+    for i in "${!items[@]}"; do report "$prefix${items[i]}" "$logs/$i"; done
+}
+
+# nested_checks NAME COMMAND...: as check, for a script that lists checks of its own.
 nested_checks() {
     local name=$1 start=$SECONDS
     shift

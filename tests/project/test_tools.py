@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shlex
 import sys
 
@@ -24,6 +25,26 @@ def test_checks_are_counted(output, status, counts):
     script = f"source tools/common.sh; begin_checks; check name sh -c {command}; end_checks"
     report = run("bash", "-c", script, cwd=ROOT, status=int(status != 0))
     assert report.splitlines()[-1] == "{} passed, {} failed".format(*counts)
+
+
+def test_checks_side_by_side_are_each_counted_in_order(tmp_path):
+    # The first ends only once the second has begun.
+    script = f"""source tools/common.sh; begin_checks; cd {shlex.quote(str(tmp_path))}; mkfifo pipe
+        one() {{
+            echo "said $1"
+            case $1 in
+            reads) timeout 60 cat pipe ;;
+            writes) timeout 60 tee pipe <<<"3 passed, 0 failed" ;;
+            fails) return 1 ;;
+            dies) kill -KILL $BASHPID ;;
+            esac
+        }}
+        check_each "it " one reads writes fails dies; end_checks"""
+    report = run("bash", "-c", script, cwd=ROOT, status=1, CMAKE_BUILD_PARALLEL_LEVEL=2)
+    assert re.findall(r"^(ok|FAILED) +it (\w+)", report, re.M) == [
+        ("ok", "reads"), ("ok", "writes"), ("FAILED", "fails"), ("FAILED", "dies")]
+    assert re.findall(r"said (\w+)", report) == ["fails", "dies"]
+    assert report.splitlines()[-1] == "6 passed, 2 failed"
 
 
 def test_a_fused_operation_is_found(tmp_path):
