@@ -1,7 +1,10 @@
+// For madvise().
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include "base/memory.h"
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { CACHE_LINE = 64, SMALLEST_CAPACITY = 8 };
 
@@ -15,12 +18,25 @@ static void unlock(phys_heap *heap) {
     atomic_store_explicit(&heap->busy, false, memory_order_release);
 }
 
+// Large pools are read in no order, so with small pages most reads would first miss the TLB. The
+// last huge page may be part empty, which only a block of several can afford.
+static void *allocate_from_system(size_t size) {
+    enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BLOCK = 4 * HUGE_PAGE };
+    size_t alignment = size < LEAST_HUGE_BLOCK ? CACHE_LINE : HUGE_PAGE;
+    void *block = aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+#ifdef MADV_HUGEPAGE
+    if (block && alignment == HUGE_PAGE) {
+        madvise(block, size, MADV_HUGEPAGE);
+    }
+#endif
+    return block;
+}
+
 void *phys_heap_allocate(phys_heap *heap, size_t size) {
     lock(heap);
-    void *block =
-        heap->allocator.allocate
-            ? heap->allocator.allocate(heap->allocator.context, size, CACHE_LINE)
-            : aligned_alloc(CACHE_LINE, (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+    void *block = heap->allocator.allocate
+                      ? heap->allocator.allocate(heap->allocator.context, size, CACHE_LINE)
+                      : allocate_from_system(size);
     if (block) {
         heap->bytes += size;
         heap->peak_bytes = heap->bytes > heap->peak_bytes ? heap->bytes : heap->peak_bytes;

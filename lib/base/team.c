@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdalign.h>
 
 enum {
@@ -166,12 +167,26 @@ static void *helper_main(void *argument) {
     return NULL;
 }
 
+// The host's signals are for its own threads. Its crash handler and profiler still see ours.
+static bool start_helper(helper *next) {
+    sigset_t blocked, host;
+    sigfillset(&blocked);
+    static const int kept[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
+        sigdelset(&blocked, kept[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &blocked, &host);
+    bool started = pthread_create(&next->thread, NULL, helper_main, next) == 0;
+    pthread_sigmask(SIG_SETMASK, &host, NULL);
+    return started;
+}
+
 // A thread that cannot be started is simply a helper that never comes.
 static void start_helpers(phys_team *team) {
     while (team->started + 1 < team->size) {
         helper *next = &team->helpers[team->started];
         *next = (helper){.team = team, .worker = team->started + 1};
-        if (pthread_create(&next->thread, NULL, helper_main, next) != 0) {
+        if (!start_helper(next)) {
             return;
         }
         team->started++;

@@ -107,11 +107,11 @@ static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float
                           phys_cast_hit *hit) {
     const phys_piece *probe = cast->probe;
     phys_wide3 area = triangle_normal(target->corners);
-    phys_wide3 normal = wide3_normalize_or(area, WIDE3_ZERO);
-    double closing = -wide3_dot(normal, cast->direction);
-    if (misses_outline(cast, target, closing > 0)) {
+    if (misses_outline(cast, target, wide3_dot(area, cast->direction) < 0)) {
         return false;
     }
+    phys_wide3 normal = wide3_normalize_or(area, WIDE3_ZERO);
+    double closing = -wide3_dot(normal, cast->direction);
     normal = closing < 0 ? wide3_negate(normal) : normal;
     closing = fabs(closing);
     if (closing <= LEAST_CLOSING) {

@@ -212,7 +212,9 @@ LANE_INLINE void relax(phys_workspace *space, contact_lanes *c, unsigned points,
         pass.masses[i] = lane_keep(arrived, point->mass);
     }
     lane load = solve_points(c, points, anchored, &v, &pass);
-    c->step_impulse += load;
+    if (!space->rehearsing) {
+        c->step_impulse += load;
+    }
     solve_friction(c, points, anchored, &v, load, NULL);
     write_both(space->velocities, c, anchored, v);
 }

@@ -7,8 +7,8 @@
 // Joints yield a little in a swing and give that back, so they are let gain this share.
 #define JOINTED_SHARE 0.02f
 
-// The largest term of a sum, in units. Those of a whole group then fit in 64 bits.
-#define LARGEST_TERM 0x1p50
+// The largest term of a sum, in units. Millions of them fit in 64 bits.
+#define LARGEST_TERM 0x1p40
 
 static bool exceeds(double energy, double allowed, double mass, double share) {
     return energy > allowed + share * fabs(allowed) + mass * (UNNOTICED_SPEED * UNNOTICED_SPEED);
@@ -28,41 +28,67 @@ static phys_account *group_of(phys_account *accounts, uint32_t member) {
     return &accounts[member];
 }
 
+static void widen(phys_account *group, double term) {
+    group->unit = term > group->unit * LARGEST_TERM ? term / LARGEST_TERM : group->unit;
+}
+
 static void merge(phys_account *into, phys_account *other) {
     other->parent = into->parent;
     into->overdrawn |= other->overdrawn;
     into->anchored |= other->anchored;
     into->driven |= other->driven;
     into->jointed |= other->jointed;
+    widen(into, other->unit * LARGEST_TERM);
 }
 
-static void tie(const phys_workspace *space, phys_account *accounts, const phys_entry *entry,
-                bool is_joint) {
-    phys_account *group = group_of(accounts, entry->b - PHYS_FIRST_SEAT);
-    if (is_joint) {
-        const phys_joint *joint = &space->graph->joints.items[entry->item];
-        group->jointed = true;
-        group->driven |= joint_motor_runs(joint) || joint->spring_hz > 0;
-    }
-    if (entry->a == PHYS_STATIC_SEAT || entry->a - PHYS_FIRST_SEAT >= space->batch->mover_count) {
-        const phys_seat *anchor = &space->velocities[entry->a];
-        group->anchored = true;
-        group->driven |= !vec3_is_zero(anchor->linear) || !vec3_is_zero(anchor->angular);
-    } else {
-        merge(group_of(accounts, entry->a - PHYS_FIRST_SEAT), group);
-    }
+// Twice the most that its motor can do in a step, since energies are doubled too.
+static double motor_work(const phys_workspace *space, const phys_joint *joint) {
+    return 2.0 * joint->motor_force * fabsf(joint->motor_speed) * space->settings.substep *
+           space->settings.substeps;
 }
 
-static void find_groups(const phys_workspace *space, phys_account *accounts) {
+// A contact that pushed, or a joint.
+typedef struct tie {
+    phys_account *group; // Of its side b.
+    uint32_t seat;       // Of its side a.
+    const phys_joint *joint;
+} tie;
+
+static inline void for_ties(const phys_workspace *space, phys_account *accounts,
+                            void (*visit)(const phys_workspace *, phys_account *, tie)) {
     for (uint32_t i = 0; i < space->batch->bundle_count; i++) {
         const phys_bundle *bundle = &space->bundles[i];
         bool is_joint = bundle->kind >= PHYS_LINK_JOINT;
         for (uint32_t k = 0; k < bundle->count; k++) {
             const phys_entry *entry = &space->entries[bundle->first_entry + k];
             if (is_joint || space->graph->contacts.items[entry->item].push > 0) {
-                tie(space, accounts, entry, is_joint);
+                visit(space, accounts,
+                      (tie){group_of(accounts, entry->b - PHYS_FIRST_SEAT), entry->a,
+                            is_joint ? &space->graph->joints.items[entry->item] : NULL});
             }
         }
+    }
+}
+
+static void join_sides(const phys_workspace *space, phys_account *accounts, tie t) {
+    if (t.joint) {
+        t.group->jointed = true;
+        t.group->driven |= t.joint->spring_hz > 0 || !(motor_work(space, t.joint) < FLT_MAX);
+        widen(t.group, motor_work(space, t.joint));
+    }
+    if (t.seat == PHYS_STATIC_SEAT || t.seat - PHYS_FIRST_SEAT >= space->batch->mover_count) {
+        const phys_seat *anchor = &space->velocities[t.seat];
+        t.group->anchored = true;
+        t.group->driven |= !vec3_is_zero(anchor->linear) || !vec3_is_zero(anchor->angular);
+    } else {
+        merge(group_of(accounts, t.seat - PHYS_FIRST_SEAT), t.group);
+    }
+}
+
+static void add_motor(const phys_workspace *space, phys_account *accounts, tie t) {
+    (void)accounts;
+    if (t.joint && joint_motor_runs(t.joint) && !t.group->driven) {
+        t.group->allowed += (int64_t)(motor_work(space, t.joint) / t.group->unit);
     }
 }
 
@@ -87,8 +113,7 @@ static inline void for_shares(const phys_workspace *space, phys_account *account
 // A speed is less than one plus its square, so this bounds the momentum too.
 static void widen_unit(share own) {
     float most = 1 + own.outcome->energy + fabsf(own.outcome->allowed_energy);
-    double unit = most / (own.mover->inverse_mass * LARGEST_TERM);
-    own.group->unit = unit > own.group->unit ? unit : own.group->unit;
+    widen(own.group, (double)most / own.mover->inverse_mass);
     own.group->driven |= !float_is_finite(most) || !vec3_is_zero(own.mover->angular_acceleration);
 }
 
@@ -137,8 +162,9 @@ void phys_limit_energy(const phys_workspace *space, const phys_islands *islands,
         accounts[i] = (phys_account){.parent = i,
                                      .overdrawn = is_overdrawn(space, islands, space->members[i])};
     }
-    find_groups(space, accounts);
+    for_ties(space, accounts, join_sides);
     for_shares(space, accounts, widen_unit);
     for_shares(space, accounts, add_terms);
+    for_ties(space, accounts, add_motor);
     for_shares(space, accounts, take_back);
 }

@@ -11,15 +11,16 @@ typedef struct phys_account {
     uint32_t parent;
     bool overdrawn; // Some member has gained.
     bool anchored;  // Something immovable acted on it, so its momentum was free to change.
-    bool driven;    // A motor, a spring, a torque or a kinematic body may have done work.
+    bool driven;    // A spring, a torque or a kinematic body may have done work.
     bool jointed;
     // The sums are whole numbers of this unit, so that the order of their terms cannot show.
     double unit;
     int64_t mass, energy, allowed, momentum[3];
 } phys_account;
 
-// Slows each such group of a solved batch to the energy that it had, plus the work of gravity and
-// forces. Its velocities shrink together, so joints still hold and no contact starts to close.
+// Slows each such group of a solved batch to the energy that it had, plus the work of gravity,
+// forces and motors. Its velocities shrink together, so joints still hold and no contact starts to
+// close.
 void phys_limit_energy(const phys_workspace *space, const phys_islands *islands,
                        phys_account *accounts);
 

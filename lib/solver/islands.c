@@ -14,6 +14,7 @@ void phys_islands_free(phys_heap *heap, phys_islands *islands) {
     ARRAY_FREE(heap, islands->list);
     ARRAY_FREE(heap, islands->of_mover);
     ARRAY_FREE(heap, islands->parents);
+    ARRAY_FREE(heap, islands->shocks);
 }
 
 static uint32_t root_of(uint32_t *parents, uint32_t place) {
@@ -55,6 +56,22 @@ static void choose_refinements(phys_islands *islands, const phys_graph *graph,
     }
 }
 
+// A lone contact is solved in one pass, and a heap soaks up a blow by itself.
+static void choose_care(phys_islands *islands) {
+    enum { MOST_MOVERS = 32 };
+    for (uint32_t i = 0; i < islands->shocks.count; i++) {
+        phys_shock shock = islands->shocks.items[i];
+        if (!islands_hold(islands, shock.mover)) {
+            continue;
+        }
+        phys_island *island = &islands->list.items[islands->of_mover.items[shock.mover]];
+        if (island->link_count > 1 && island->mover_count <= MOST_MOVERS &&
+            shock.care > island->care) {
+            island->care = shock.care;
+        }
+    }
+}
+
 bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,
                        const phys_index_array *awake) {
     if (!ARRAY_RESET(heap, islands->parents, awake->count) ||
@@ -84,5 +101,6 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
     }
     count_links(islands, graph);
     choose_refinements(islands, graph, awake);
+    choose_care(islands);
     return true;
 }

@@ -5,11 +5,22 @@
 
 #include "solver/graph.h"
 
+// An impact on a body that others support must cross the whole island within a sub-step. What one
+// pass leaves undone would first sink in, and then throw the bodies apart. So for such a step a
+// small island repeats its passes over contacts, the more often the more uneven the masses.
+enum { PHYS_MAX_CARE = 3 };
+
+typedef struct phys_shock {
+    uint32_t mover;
+    uint32_t care; // From 1.
+} phys_shock;
+
 typedef struct phys_island {
     uint32_t mover_count;
     uint32_t link_count;
     uint32_t ghost_count; // Links to an awake kinematic body.
     uint32_t refinement;  // The most that any of its movers wants, as far as its size allows.
+    uint32_t care;        // The most of any shock to it, or 0.
     uint32_t batch;
     bool restless; // For the step's use, when it decides what sleeps.
 } phys_island;
@@ -18,6 +29,7 @@ typedef struct phys_islands {
     ARRAY(phys_island) list;
     phys_index_array of_mover; // By mover slot; PHYS_NONE for one that is not awake.
     phys_index_array parents;  // By place in the awake list, while they are being found.
+    ARRAY(phys_shock) shocks;  // For the next step, in any order. The caller fills it.
 } phys_islands;
 
 // Makes room for `slots` movers, which start as not awake.

@@ -37,6 +37,7 @@ typedef struct phys_workspace {
     phys_seat *velocities, *displacements;
     phys_quat *rotations;
     void *body_data, *bundle_data;
+    bool rehearsing;     // Whether this pass is for contacts alone, and will be made again.
     atomic_bool bounces; // Whether any contact may.
 } phys_workspace;
 

@@ -19,6 +19,8 @@ static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t b
         const phys_bundle *bundle = &space->bundles[i];
         if (bundle->kind < PHYS_LINK_JOINT) {
             contact_kernels[pass](space, bundle);
+        } else if (space->rehearsing) {
+            continue;
         } else if (bundle->kind == PHYS_LINK_JOINT + PHYS_FORM_BALL) {
             LANE_NAME(phys_run_balls)(space, pass, bundle);
         } else {

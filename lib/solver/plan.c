@@ -23,7 +23,7 @@ static uint32_t weight_of(uint32_t links, uint32_t movers) { return links + (mov
 static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands, uint32_t total) {
     uint32_t fair = total / plan->width;
     uint32_t full = plan->width > 1 ? smaller(BATCH_WEIGHT, fair / 4 + LEAST_BATCH) : BATCH_WEIGHT;
-    uint32_t open_batches[PHYS_MAX_REFINEMENT + 1];
+    uint32_t open_batches[PHYS_MAX_REFINEMENT + 1][PHYS_MAX_CARE + 1];
     memset(open_batches, 0xFF, sizeof open_batches); // PHYS_NONE
     plan->batches.count = 0;
     for (uint32_t i = 0; i < islands->list.count; i++) {
@@ -31,11 +31,13 @@ static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands
         uint32_t weight = weight_of(island->link_count, island->mover_count);
         bool shared = plan->width > 1 && weight > LEAST_SHARED && weight > fair / 3 * 2;
         bool alone = shared || weight >= full;
-        uint32_t refinement = island->refinement, *open = &open_batches[refinement];
+        uint32_t *open = &open_batches[island->refinement][island->care];
         island->batch = alone || *open == PHYS_NONE ? plan->batches.count : *open;
         if (island->batch == plan->batches.count &&
             !ARRAY_PUSH(heap, plan->batches,
-                        (phys_batch){.refinement = refinement, .shared = shared})) {
+                        (phys_batch){.refinement = island->refinement,
+                                     .care = island->care,
+                                     .shared = shared})) {
             return false;
         }
         phys_batch *batch = &plan->batches.items[island->batch];

@@ -36,7 +36,7 @@ typedef struct phys_batch {
     uint32_t first_link, link_count; // Also where its entries and bundles start.
     uint32_t bundle_count;
     uint32_t vectors; // The size of its bundles' data.
-    uint32_t refinement;
+    uint32_t refinement, care;
     bool shared; // Too large for one thread: all work on it, colour by colour.
     uint32_t colour_ends[PHYS_COLOURS]; // Among its bundles.
 } phys_batch;

@@ -47,6 +47,16 @@ static void over_bundles(batch_run *run, phys_bundle_pass pass) {
     bundle_loop(run, begin, run->space.batch->bundle_count, 0);
 }
 
+static void solve_bundles(batch_run *run, phys_bundle_pass pass) {
+    static const uint8_t rehearsals[PHYS_MAX_CARE + 1] = {0, 3, 15, 31};
+    for (uint32_t left = rehearsals[run->space.batch->care]; left > 0; left--) {
+        run->space.rehearsing = true;
+        over_bundles(run, pass);
+        run->space.rehearsing = false;
+    }
+    over_bundles(run, pass);
+}
+
 static void run_substeps(batch_run *run) {
     over_bodies(run, PHYS_BODIES_LOAD);
     over_bundles(run, PHYS_BUNDLES_PREPARE);
@@ -55,9 +65,9 @@ static void run_substeps(batch_run *run) {
         if (substep == 0) {
             over_bundles(run, PHYS_BUNDLES_WARM_START);
         }
-        over_bundles(run, PHYS_BUNDLES_PUSH);
+        solve_bundles(run, PHYS_BUNDLES_PUSH);
         over_bodies(run, PHYS_BODIES_ADVANCE);
-        over_bundles(run, PHYS_BUNDLES_RELAX);
+        solve_bundles(run, PHYS_BUNDLES_RELAX);
     }
     for (int pass = 0; pass < BOUNCE_PASSES && atomic_load(&run->space.bounces); pass++) {
         over_bundles(run, PHYS_BUNDLES_BOUNCE);

@@ -11,14 +11,15 @@ typedef struct search {
     uint32_t known, met; // Marks: it has a pair with that collider; and their boxes still overlap.
 } search;
 
-// Of two colliders that are both being searched around, one answers for their pair.
+// Of two colliders that are both being searched around, one answers for their pair. Each answers
+// for about half of its own, so that a crowd in one place reaches the limit on pairs at once.
 static bool answers_for(const search *s, uint32_t other) {
     const phys_collider *collider = collider_at(s->world, other);
     if (!collider->moved) {
         return true;
     }
     return s->collider->type != collider->type ? s->collider->type > collider->type
-                                               : s->slot > other;
+                                               : (s->slot > other) == ((s->slot ^ other) & 1);
 }
 
 static void meet(void *context, uint32_t other) {

@@ -39,8 +39,12 @@ static void guard(phys_world *world, phys_worker *worker, const phys_body *body,
         return;
     }
     *travel = phys_travel_until(world, body, path, &block);
+    phys_vec3 own_spin = quat_unrotate(outcome->rotation, outcome->angular_velocity);
     outcome->rotation =
         quat_normalize(quat_mul(phys_quat_from_turn(travel->turn), mover->rotation));
+    if (mover->tumbles > 0) { // About other axes of the body, the same spin has another energy.
+        outcome->angular_velocity = quat_rotate(outcome->rotation, own_spin);
+    }
 
     float speed = float_max(-vec3_dot(outcome->velocity, block.note.normal), 0);
     if (speed >= PHYS_BOUNCE_THRESHOLD && !block.was_inside) {

@@ -4,6 +4,7 @@
 #include "collide/distance.h"
 #include "step/contacts.h"
 #include "step/seam.h"
+#include "step/strain.h"
 #include "step/strike.h"
 #include "world/mover.h"
 
@@ -11,6 +12,9 @@ enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
 
 // An impact adds a contact to a mesh only if its normal is further than this from the others.
 #define SAME_NORMAL 0.9999f
+
+// Dynamic bodies that meet faster than this give their island a shock (m/s).
+#define SHOCK_SPEED 1.0f
 
 // How deep the contact's points would go if the sides kept their courses and b also fell by `drop`.
 static float unopposed_depth(const phys_sides *sides, const phys_contact *contact, phys_vec3 drop) {
@@ -163,6 +167,11 @@ static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pa
     float depth = unopposed_depth(sides, contact, drop);
     if (depth > 0) {
         pair_foresee(pair, depth);
+        float closing = -vec3_dot(contact->normal, sides_translation(sides));
+        if (!pair_has(pair, PAIR_ANCHORED | PAIR_SHOCKED) && closing > SHOCK_SPEED * world->dt) {
+            pair_set(pair, PAIR_SHOCKED, true);
+            phys_note_shock(world, worker, pair);
+        }
     }
     bool a_sleeps = !pair_has(pair, PAIR_ANCHORED) && !mover_is_awake(world, a);
     if ((a_sleeps || !mover_is_awake(world, b)) && unopposed_depth(sides, contact, VEC3_ZERO) > 0 &&
@@ -198,9 +207,13 @@ static void predict_impact(phys_world *world, phys_worker *worker, uint32_t slot
 }
 
 static void predict_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
-    const phys_pair *pair = pair_at(world, slot);
+    phys_pair *pair = pair_at(world, slot);
     if (pair->kind != PAIR_SOLID) {
         return;
+    }
+    if (pair_has(pair, PAIR_SHOCKED)) { // The impact's impulse is where this step starts from.
+        pair_set(pair, PAIR_SHOCKED, false);
+        phys_note_shock(world, worker, pair);
     }
     if (pair_has(pair, PAIR_INTRUDED)) {
         FOR_CONTACTS(contact, world, pair) {
@@ -231,5 +244,6 @@ static void predict_loop(void *context, uint32_t begin, uint32_t end, uint32_t w
 phys_status phys_predict(phys_world *world) {
     phys_team_share(world->team, world->active_pairs.count, PAIR_GRAIN, predict_loop, world);
     TRY(phys_apply_contact_changes(world));
+    TRY(phys_gather_shocks(world));
     return phys_review_strikes(world);
 }

@@ -13,6 +13,9 @@
 // How long finer sub-steps outlast the load that called for them (s).
 #define REFINEMENT_TIME 0.5f
 
+// Up to this factor between two masses, an impact takes the least care.
+#define EVEN_MASSES 1.5f
+
 // Bodies whose masses differ by these factors need sub-steps halved once, and twice.
 #define UNEVEN_MASSES 12.0f
 #define VERY_UNEVEN_MASSES 40.0f
@@ -31,13 +34,41 @@ static void refine(phys_world *world, phys_mover *mover, uint32_t refinement) {
     mover->refinement_time = REFINEMENT_TIME;
 }
 
+static float mass_ratio(const phys_world *world, const phys_pair *pair) {
+    float ratio = mover_at(world, pair->movers[0])->inverse_mass /
+                  mover_at(world, pair->movers[1])->inverse_mass;
+    return float_max(ratio, 1 / ratio);
+}
+
+void phys_note_shock(phys_world *world, phys_worker *worker, const phys_pair *pair) {
+    float ratio = mass_ratio(world, pair);
+    uint32_t care = ratio > UNEVEN_MASSES ? 3 : ratio > EVEN_MASSES ? 2 : 1;
+    WORKER_PUSH(world, worker, shocks, (phys_shock){pair->movers[1], care});
+}
+
+phys_status phys_gather_shocks(phys_world *world) {
+    phys_islands *islands = &world->solver.islands;
+    uint32_t before = islands->shocks.count;
+    islands->shocks.count = 0;
+    FOR_WORKERS(worker, world) {
+        for (uint32_t i = 0; i < worker->shocks.count; i++) {
+            TRY(status_of_allocation(
+                ARRAY_PUSH(&world->heap, islands->shocks, worker->shocks.items[i])));
+        }
+        worker->shocks.count = 0;
+    }
+    if (before + islands->shocks.count > 0) {
+        graph_mark_changed(&world->solver.graph);
+    }
+    return PHYS_OK;
+}
+
 void phys_foresee_strain(phys_world *world, const phys_pair *pair) {
     if (pair_has(pair, PAIR_ANCHORED)) {
         return;
     }
     phys_mover *b = mover_at(world, pair->movers[1]);
-    float ratio = mover_at(world, pair->movers[0])->inverse_mass / b->inverse_mass;
-    ratio = float_max(ratio, 1 / ratio);
+    float ratio = mass_ratio(world, pair);
     uint32_t refinement = ratio > VERY_UNEVEN_MASSES ? 2 : 1;
     if (ratio > UNEVEN_MASSES && refinement >= b->refinement) {
         refine(world, b, refinement);

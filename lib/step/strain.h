@@ -1,4 +1,4 @@
-// Deciding which islands take finer sub-steps: see PHYS_MAX_REFINEMENT.
+// Deciding which islands get more work: see PHYS_MAX_REFINEMENT and PHYS_MAX_CARE.
 #ifndef PHYS_STEP_STRAIN_H
 #define PHYS_STEP_STRAIN_H
 
@@ -6,6 +6,13 @@
 
 // For a pair that is getting a contact: very uneven masses need refinement from the first impact.
 void phys_foresee_strain(phys_world *world, const phys_pair *pair);
+
+// Asks for care in this step, for the island of two dynamic bodies that meet hard. Safe from many
+// threads.
+void phys_note_shock(phys_world *world, phys_worker *worker, const phys_pair *pair);
+
+// Hands the solver the shocks that the workers have noted.
+phys_status phys_gather_shocks(phys_world *world);
 
 // Asks for refinement if the pair's last impulse, as a steady load on the world's own sub-steps,
 // would sag by too much of the smaller shape. Safe from many threads.

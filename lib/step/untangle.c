@@ -54,14 +54,50 @@ static bool has_room(escape *e, uint32_t side) {
                             GUARD_ESCAPE, &block);
 }
 
+// How far along `normal` the whole of b's body must go to be clear of a. Each part is brought back
+// from beyond the body's reach until it meets a.
+static float clearing_distance(const phys_world *world, const phys_pair *pair, phys_vec3 normal,
+                               float depth) {
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    const phys_collider *b = collider_at(world, pair->colliders[1]);
+    float far = depth + 2 * activity_at(world, pair->movers[1])->reach;
+    phys_travel back = {.translation = vec3_scale(normal, -far)};
+    phys_motion still = motion_of(a, &(phys_travel){0}, b->centre);
+    FOR_COLLIDERS(slot, world, body_at(world, b->body)) {
+        const phys_collider *part = collider_at(world, slot);
+        phys_motion moving = motion_of(part, &back, vec3_add(b->centre, back.translation));
+        phys_impact impact;
+        if (part != b && phys_pair_kind_of(world, a, part) == PAIR_SOLID &&
+            phys_find_impact(&a->shape, &still, &part->shape, &moving, CAST_TOLERANCE, -1,
+                             &impact)) {
+            depth = float_max(depth, far * (1 - impact.time));
+        }
+    }
+    return depth;
+}
+
+// The pair's shortest way out, drawn on until b's other parts are out too. A mesh may be a room, so
+// there that could lead through its far wall.
+static bool find_way(const phys_world *world, const phys_pair *pair, phys_closest_points *way) {
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    const phys_collider *b = collider_at(world, pair->colliders[1]);
+    if (!phys_find_closest(&a->shape, collider_pose_about(a, b->centre), &b->shape,
+                           collider_pose_about(b, b->centre), 0, way) ||
+        !(way->distance < 0)) {
+        return false;
+    }
+    if (shape_is_convex(&a->shape)) {
+        way->distance = -clearing_distance(world, pair, way->normal, -way->distance);
+    }
+    return true;
+}
+
 static void try_escape(phys_world *world, phys_pair *pair) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     const phys_collider *b = collider_at(world, pair->colliders[1]);
     phys_closest_points way;
     if (body_at(world, a->body)->edits || body_at(world, b->body)->edits ||
-        !phys_find_closest(&a->shape, collider_pose_about(a, b->centre), &b->shape,
-                           collider_pose_about(b, b->centre), 0, &way) ||
-        way.distance >= 0) {
+        !find_way(world, pair, &way)) {
         return;
     }
     float ease_a = mover_at(world, pair->movers[0])->inverse_mass;
@@ -97,8 +133,17 @@ static bool may_be_tangled(const phys_world *world, const phys_pair *pair) {
             is_compound(world, pair->colliders[1]));
 }
 
-phys_status phys_untangle(phys_world *world) {
-    phys_keyed_array *tangled = &world->scratch.sorted;
+// The bits of a float that is not negative sort as it does.
+static uint64_t length_key(const phys_world *world, const phys_pair *pair) {
+    phys_closest_points way;
+    float length = find_way(world, pair, &way) ? -way.distance : 0;
+    uint32_t bits;
+    memcpy(&bits, &length, sizeof bits);
+    return bits;
+}
+
+// Lists the pairs by the length of their way out, and then by age.
+static phys_status list_tangled(phys_world *world, phys_keyed_array *tangled) {
     tangled->count = 0;
     for (uint32_t i = 0; i < world->active_pairs.count; i++) {
         uint32_t slot = world->active_pairs.items[i];
@@ -108,6 +153,15 @@ phys_status phys_untangle(phys_world *world) {
         }
     }
     TRY(status_of_allocation(phys_sort_keyed(&world->heap, tangled)));
+    for (uint32_t i = 0; i < tangled->count; i++) {
+        tangled->items[i].key = length_key(world, pair_at(world, tangled->items[i].value));
+    }
+    return status_of_allocation(phys_sort_keyed(&world->heap, tangled));
+}
+
+phys_status phys_untangle(phys_world *world) {
+    phys_keyed_array *tangled = &world->scratch.sorted;
+    TRY(list_tangled(world, tangled));
     for (uint32_t i = 0; i < tangled->count; i++) {
         try_escape(world, pair_at(world, tangled->items[i].value));
     }

@@ -312,6 +312,9 @@ void phys_dynamic_tree_move(phys_dynamic_tree *tree, uint32_t item, phys_aabb bo
 
 // Building costs about one walk an item, so it is due when as many walks' time has been wasted.
 void phys_dynamic_tree_maintain(phys_heap *heap, phys_dynamic_tree *tree) {
+    // A level that has just been loaded gets a build, however few of its items came after the last.
+    uint32_t settled = tree->kept_size < tree->built_size ? tree->kept_size : tree->built_size;
+    tree->kept_size = tree->item_count;
     if (tree->edits == 0 || tree->item_count <= WIDTH) {
         return;
     }
@@ -322,7 +325,7 @@ void phys_dynamic_tree_maintain(phys_heap *heap, phys_dynamic_tree *tree) {
     uint32_t unseen_walks = tree->item_count / ITEMS_PER_UNSEEN_WALK;
     tree->waste += excess * unseen_walks + (excess + UNSEEN_EXCESS) * tree->edits;
     tree->edits = 0;
-    bool has_grown = tree->item_count - tree->item_count / 8 > tree->built_size;
+    bool has_grown = tree->item_count - tree->item_count / 8 > settled;
     if (has_grown || tree->waste >= tree->item_count) {
         rebuild(heap, tree);
     }

@@ -19,6 +19,7 @@ typedef struct phys_dynamic_tree {
     double waste;        // What walks have lost to the excess since then, counted in walks.
     uint32_t edits;      // Since the last maintenance.
     uint32_t built_size; // How many items the last build had.
+    uint32_t kept_size;  // And how many the last maintenance.
     bool is_restless;    // Whether items move or go. If so, more builds will come.
     phys_tree_builder builder;
 } phys_dynamic_tree;

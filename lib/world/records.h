@@ -94,6 +94,7 @@ enum {
     PAIR_INTRUDED = 1 << 9,    // Its intrusion is not zero.
     PAIR_STRUCK = 1 << 10,     // Its report's point is that of an impact foreseen for this step.
     PAIR_TRACED = 1 << 11,     // A side's path was bent in this step, and any crossing is noted.
+    PAIR_SHOCKED = 1 << 12,    // Two dynamic bodies met hard in the last step.
 };
 
 // Which way the touching normals of a pair point, from a to b, against gravity.

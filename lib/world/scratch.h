@@ -3,7 +3,7 @@
 #define PHYS_WORLD_SCRATCH_H
 
 #include "base/sort.h"
-#include "solver/contact.h"
+#include "solver/islands.h"
 #include "world/records.h"
 
 typedef struct phys_collider_pair {
@@ -31,6 +31,7 @@ typedef struct phys_worker {
     phys_index_array woken;             // Movers.
     ARRAY(phys_touch_note) notes;
     ARRAY(phys_strike) strikes;
+    ARRAY(phys_shock) shocks;
 
     phys_index_array marks; // By collider slot: which search last met it.
     uint32_t searches;

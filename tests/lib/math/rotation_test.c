@@ -61,3 +61,14 @@ Test(matrix, inverts_tiny_and_huge_inertias) {
     }
     cr_assert(vec3_is_zero(phys_mat3_inverse(mat3_diagonal(vec3_make(1, 0, 1))).x));
 }
+
+Test(rotation, a_turn_is_read_back_with_its_whole_revolutions) {
+    test_random random = {5};
+    for (int i = 0; i < 2000; i++) {
+        float angle = random_float(&random, 0.1f, 6.1f) + 2 * PHYS_PI * (float)(i % 3);
+        phys_vec3 turn = vec3_scale(random_direction(&random), angle);
+        phys_quat q = quat_scale(phys_quat_from_turn(turn), i % 2 ? 1.0f : -1.0f);
+        phys_vec3 near = vec3_add(turn, random_vec3(&random, -1, 1));
+        cr_assert_lt(vec3_distance(phys_turn_from_quat(q, near), turn), 1e-3f);
+    }
+}

@@ -322,3 +322,19 @@ Test(tree_walk, the_nearest_box_is_found_in_a_few_visits) {
     cr_assert_lt(total, 1000);
     finish(&f);
 }
+
+Test(dynamic_tree, a_load_of_any_size_ends_with_a_build) {
+    static fixture f;
+    for (uint32_t count = 1000; count <= 1200; count += 50) {
+        begin(&f, count);
+        for (uint32_t item = 0; item < count; item++) {
+            insert(&f, item, random_box(&f.random));
+        }
+        phys_dynamic_tree_maintain(&f.heap, &f.tree);
+        cr_assert_eq(f.tree.built_size, count);
+        insert(&f, count, random_box(&f.random));
+        phys_dynamic_tree_maintain(&f.heap, &f.tree);
+        cr_assert_eq(f.tree.built_size, count);
+        finish(&f);
+    }
+}

@@ -1,0 +1,94 @@
+"""The engine against its invariants, where they are hardest to keep."""
+
+import math
+from pathlib import Path
+
+import pytest
+from driver import box, floor, of_type, sphere
+from physics import CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, shape, static
+
+FOUND = sorted((Path(__file__).parent / "found").glob("*.json"))
+CUBE = box(0.5, 0.5, 0.5)
+
+
+@pytest.mark.parametrize("scene", FOUND, ids=lambda path: path.stem)
+def test_what_fuzzing_has_found_stays_fixed(physsim, scene):
+    assert physsim("fuzz", scene, "--max-runs", 0).stderr == "1 passed, 0 failed\n"
+
+
+@pytest.mark.parametrize("kind", CONVEX)
+@pytest.mark.parametrize("spin", [20, 60, 200])
+def test_a_spinning_elastic_bar_keeps_momentum_and_gains_no_energy(physsim, kind, spin):
+    bar = dynamic("bar", [0, 0, 0], box(0.6, 0.05, 0.1, restitution=1, friction=0), mass=2,
+                  velocity=[4, 0, 0], angular_velocity=[0.3 * spin, spin, -0.6 * spin])
+    log = physsim.log({"frames": 30, "world": WEIGHTLESS,
+                       "bodies": [bar, dynamic("target", [1.5, 0.1, 0], shape(kind, 0.3))],
+                       "expect": [events("collision_enter", "bar", "target", {"min": 1})]},
+                      "--paranoid")
+    first, second = (state["velocity"] for state in of_type(log, "state"))
+    assert math.dist([2 * a + b for a, b in zip(first, second)], [8, 0, 0]) < 1e-3
+
+
+def test_slowing_a_group_leaves_a_body_that_only_passes_it_alone(physsim):
+    pair = [dynamic(name, [x, 0, 0], sphere(0.2)) for name, x in (("a", 0), ("b", 1))]
+    passer = dynamic("passer", [0, 0.405, 0], sphere(0.2), velocity=[0, 0, 0.1])
+    physsim.log({"frames": 10, "world": WEIGHTLESS, "bodies": pair + [passer],
+                 "joints": [{"type": "distance", "a": "a", "b": "b", "anchor": [0, 0, 0],
+                             "anchor_b": [1, 0, 0]}],
+                 "script": [{"frame": 1, "do": "set", "body": "b", "position": [1.02, 0, 0]}],
+                 "expect": [always("passer", velocity=[0, 0, 0.1], tolerance=1e-7)]})
+
+
+@pytest.mark.parametrize("joint", ["ball", "hinge", "fixed"])
+def test_a_joint_that_a_teleport_pulls_apart_closes_with_no_speed(physsim, joint):
+    names = ["a", "b", "c"]
+    physsim.log({"frames": 60, "world": WEIGHTLESS,
+                 "bodies": [dynamic(name, [i, 0, 0], sphere(0.2)) for i, name in enumerate(names)],
+                 "joints": [{"type": joint, "a": a, "b": b, "anchor": [i + 0.5, 0, 0],
+                             "axis": [0, 0, 1]} for i, (a, b) in enumerate(zip(names, names[1:]))],
+                 "script": [{"frame": 1, "do": "set", "body": "c", "position": [3, 1, 0.5]}],
+                 "expect": [{"body": "*", "speed": {"max": 0.1}}]})
+
+
+@pytest.mark.parametrize("mass", [1, 3, 10, 100])
+@pytest.mark.parametrize("drop", [0.5, 2, 5, 20])
+@pytest.mark.parametrize("below", [1, 3])
+def test_a_landing_on_lighter_bodies_does_not_rebound(physsim, mass, drop, below):
+    stack = dynamic("light", [0, 0.5, 0], CUBE, grid={"count": [1, below, 1], "step": [0, 1, 0]})
+    heavy = dynamic("heavy", [0, below + 0.5 + drop, 0], CUBE, mass=mass)
+    speed = math.sqrt(2 * 9.81 * drop)
+    physsim.log({"frames": 180, "bodies": [floor(), stack, heavy], "expect": [
+        events("collision_exit", "*", "*", 0),
+        always("heavy", velocity=[None, {"max": 0.03 * speed}, None]),
+        {"body": "heavy", "position": [None, below + 0.5, None], "tolerance": 0.01}]})
+
+
+@pytest.mark.parametrize("holder", ["static", "dynamic"])
+def test_a_box_leaves_a_mesh_that_it_has_swallowed(physsim, holder):
+    log = physsim.log({"frames": 2, "world": WEIGHTLESS, "bodies": [
+        static("mesh", [0, 0, 0], shape("mesh", 0.2), type=holder),
+        dynamic("box", [0, 0.1, 0], box(2, 0.6, 2))],
+        "log": {"bodies": ["*"]}, "expect": [always("box", speed=0)]})
+    mesh, crate = (state["position"] for state in of_type(log, "state"))
+    assert math.dist([b - a for a, b in zip(mesh, crate)], [0, 0.8, 0]) < 0.002
+
+
+@pytest.mark.parametrize("kind", MOVABLE)
+def test_a_compound_with_opposite_ways_out_of_a_slab_takes_the_shorter(physsim, kind):
+    parts = [shape(kind, 0.3, offset=[0, 0.1, 0]), box(0.2, 0.2, 0.2, offset=[1, -0.25, 0])]
+    body = {"name": "body", "type": "dynamic", "colliders": parts}
+    # Up, the box has 0.95 to go. Down, the other part has 0.9.
+    physsim.log({"frames": 2, "world": WEIGHTLESS,
+                 "bodies": [static("slab", [0, 0, 0], box(9, 0.5, 9)), body],
+                 "expect": [always("body", 1, speed=0, position=[0, -0.9, 0])]})
+
+
+@pytest.mark.parametrize("walls", ["boxes", "mesh"])
+def test_a_compound_that_is_wedged_between_walls_stays_there(physsim, walls):
+    parts = [box(0.3, 0.3, 0.3, offset=[x, 0, 0]) for x in (-0.3, 0.3)]
+    slot = {"boxes": [box(0.05, 3, 3, offset=[x, 0, 0]) for x in (-0.55, 0.55)],
+            "mesh": [shape("mesh", 1, scale=[0.5, 3, 3])]}[walls]
+    physsim.log({"frames": 20, "world": WEIGHTLESS,
+                 "bodies": [{"colliders": slot},
+                            {"name": "body", "type": "dynamic", "colliders": parts}],
+                 "expect": [always("body", position=[0, 0, 0], tolerance=0.101)]})
