@@ -7,7 +7,9 @@
 #include "collide/core_gap.h"
 #include "shape/hull.h"
 
-enum { MOST_AXES = 4096, FEW_AXES = 8, MOST_SPANS = 12 };
+// Any two pieces get a few axes. Those beyond come from a store for the whole search, or each of
+// two meshes' many pairs of triangles could use as many.
+enum { FEW_AXES = 8, MOST_AXES = 4096, AXES_IN_STORE = 8 * MOST_AXES, MOST_SPANS = 12 };
 
 static phys_frame frame_after(const phys_path *path, double time) {
     phys_frame frame = path->start;
@@ -261,6 +263,9 @@ bool phys_flights_meet(const phys_flight *a, const phys_flight *b, phys_impact_s
     // there are steps cannot be followed, so it gets that answer soon.
     int steps = a->path->angle + b->path->angle < MOST_AXES ? MOST_AXES : FEW_AXES;
     for (int step = 0; gap.distance > search->tolerance && step < steps; step++) {
+        if (step >= FEW_AXES && search->axes_drawn++ >= AXES_IN_STORE) {
+            break;
+        }
         double time = next_time(&pair, &now, &gap, step > 0);
         if (time >= pair.end) {
             return false;

@@ -41,6 +41,7 @@ typedef struct phys_impact_search {
     bool found;
     double time; // The earliest impact so far, or 1.
     phys_gap gap;
+    uint64_t axes_drawn;
 } phys_impact_search;
 
 // Keeps the impact of two pieces if it is the earliest so far, and says whether it was.

@@ -31,7 +31,11 @@ static inline bool lanes_eight_supported(void) { return __builtin_cpu_supports("
 static inline bool lanes_eight_supported(void) { return false; }
 #endif
 
+#ifdef __OPTIMIZE__
 #define LANE_INLINE static inline __attribute__((always_inline))
+#else
+#define LANE_INLINE static inline
+#endif
 
 typedef float lane __attribute__((vector_size(PHYS_LANES * 4)));
 typedef int32_t lane_mask __attribute__((vector_size(PHYS_LANES * 4))); // What comparisons give.

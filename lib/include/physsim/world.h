@@ -22,7 +22,8 @@ typedef void phys_task(void *data, uint32_t index);
 /// A host's own job system, used in place of the built-in thread pool.
 typedef struct phys_scheduler {
     /// Calls `task(data, i)` once for each i below `count`, on any threads and in any order (one
-    /// after another is fine), and returns when all have returned.
+    /// after another is fine), and returns when all have returned. It is called in the IEEE
+    /// default floating-point mode.
     void (*run)(void *context, phys_task *task, void *data, uint32_t count);
     void *context;
 } phys_scheduler;
