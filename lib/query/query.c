@@ -9,6 +9,8 @@
 // A batch is shared in blocks of at least this many queries: some tens of microseconds' work.
 enum { QUERIES_A_BLOCK = 128 };
 
+enum { RAYS_AT_ONCE = 256 }; // That a stream asks its source for.
+
 static bool accept_probe(phys_search *search, const phys_shape *shape, phys_quat rotation) {
     if (!search_has_probe(search)) {
         return true;
@@ -98,14 +100,44 @@ phys_status phys_world_overlap_aabb(const phys_world *world, phys_aabb box,
 typedef struct batch_job {
     phys_search search;
     const phys_batch_def *batch;
+    phys_ray_source *source; // If null, the batch has the rays.
+    void *source_context;
+    atomic_bool refused;
 } batch_job;
+
+static bool are_valid_for(const phys_search *search, const phys_ray *rays, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!is_valid_for(search, &rays[i])) {
+            return false;
+        }
+    }
+    return true;
+}
 
 static void run_block(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
+    batch_job *job = context;
     // Copies, because the leader keeps writing to its stack beside the originals.
-    const phys_search search = ((const batch_job *)context)->search;
-    const phys_batch_def batch = *((const batch_job *)context)->batch;
-    phys_search_run_many(&search, &batch, begin, end);
+    const phys_search search = job->search;
+    const phys_batch_def batch = *job->batch;
+    if (!job->source) {
+        phys_search_run_many(&search, &batch, begin, end);
+        return;
+    }
+    phys_ray rays[RAYS_AT_ONCE];
+    phys_batch_def part = batch;
+    part.rays = rays;
+    for (uint32_t first = begin; first < end; first += part.count) {
+        part.count = end - first < RAYS_AT_ONCE ? end - first : RAYS_AT_ONCE;
+        part.hits = batch.hits_each > 0 ? &batch.hits[(size_t)first * batch.hits_each] : NULL;
+        part.hit_counts = &batch.hit_counts[first];
+        job->source(job->source_context, first, part.count, rays);
+        if (!are_valid_for(&search, rays, part.count)) {
+            atomic_store(&job->refused, true);
+            return;
+        }
+        phys_search_run_many(&search, &part, 0, part.count);
+    }
 }
 
 static void share_batch(void *context) {
@@ -114,37 +146,42 @@ static void share_batch(void *context) {
                     context);
 }
 
-static bool accept_batch(phys_search *search, const phys_batch_def *batch) {
-    bool has_arrays = batch->rays && batch->hit_counts && (batch->hits || batch->hits_each == 0);
-    if ((unsigned)batch->kind > PHYS_QUERY_OVERLAP || (batch->count > 0 && !has_arrays) ||
-        !accept_probe(search, &batch->shape, batch->rotation)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < batch->count; i++) {
-        if (!is_valid_for(search, &batch->rays[i])) {
-            return false;
-        }
-    }
-    return true;
+static bool accept_batch(batch_job *job) {
+    const phys_batch_def *batch = job->batch;
+    bool has_arrays =
+        (job->source || batch->rays) && batch->hit_counts && (batch->hits || batch->hits_each == 0);
+    return (unsigned)batch->kind <= PHYS_QUERY_OVERLAP && (batch->count == 0 || has_arrays) &&
+           accept_probe(&job->search, &batch->shape, batch->rotation) &&
+           (job->source || are_valid_for(&job->search, batch->rays, batch->count));
 }
 
-phys_status phys_world_query_batch(phys_world *world, const phys_batch_def *batch) {
+static phys_status run_batch(phys_world *world, batch_job *job) {
     FLOAT_MODE_SCOPE;
-    batch_job job = {.batch = batch};
+    const phys_batch_def *batch = job->batch;
     phys_status status = DEFINITION_STATUS(batch);
     if (status == PHYS_OK) {
-        status = phys_search_init(&job.search, world, batch->kind, batch->filter);
+        status = phys_search_init(&job->search, world, batch->kind, batch->filter);
     }
     if (status != PHYS_OK) {
         return status;
     }
-    if (!accept_batch(&job.search, batch)) {
+    if (!accept_batch(job)) {
         return PHYS_ERROR_INVALID;
     }
     if (batch->count < 2 * QUERIES_A_BLOCK) {
-        run_block(&job, 0, batch->count, 0);
+        run_block(job, 0, batch->count, 0);
     } else {
-        phys_team_lead(world->team, share_batch, &job);
+        phys_team_lead(world->team, share_batch, job);
     }
-    return PHYS_OK;
+    return atomic_load(&job->refused) ? PHYS_ERROR_INVALID : PHYS_OK;
+}
+
+phys_status phys_world_query_batch(phys_world *world, const phys_batch_def *batch) {
+    return run_batch(world, &(batch_job){.batch = batch});
+}
+
+phys_status phys_world_query_stream(phys_world *world, const phys_batch_def *batch,
+                                    phys_ray_source *source, void *context) {
+    batch_job job = {.batch = batch, .source = source, .source_context = context};
+    return source ? run_batch(world, &job) : PHYS_ERROR_INVALID;
 }

@@ -90,6 +90,7 @@ static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_
     collider->shape = phys_read_shape(reader, world);
     collider->body = body_slot;
     collider->type = body->type;
+    world->has_triggers |= collider->trigger;
     *(body->first_collider == PHYS_NONE ? &body->first_collider
                                         : &collider_at(world, body->last_collider)->next) = slot;
     body->last_collider = slot;

@@ -125,7 +125,7 @@ static phys_status trace_collider(phys_world *world, uint32_t slot, const phys_s
 }
 
 phys_status phys_trace_bends(phys_world *world) {
-    for (uint32_t i = 0; i < world->scratch.bends.count; i++) {
+    for (uint32_t i = 0; world->has_triggers && i < world->scratch.bends.count; i++) {
         const phys_strike *bend = &world->scratch.bends.items[i];
         FOR_COLLIDERS(slot, world, body_at(world, bend->body)) {
             TRY(trace_collider(world, slot, bend));

@@ -31,8 +31,9 @@ phys_status phys_apply_touch_notes(phys_world *world);
 // Finds each active pair's gap and contacts at the end of the step, and raises enters and exits.
 phys_status phys_collide(phys_world *world);
 
-// Now and then, sorts the active pairs by their bodies, so that a thread meets the same records in
-// every phase. It changes no result, and does without if there is no memory.
+// Now and then, sorts the bodies of a heap by place and the active pairs by their bodies, so that a
+// thread meets the same records in every phase. It changes no result, and does without if there is
+// no memory.
 void phys_tidy_pairs(phys_world *world);
 
 // Stops the islands that have been slow for long enough.

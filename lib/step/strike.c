@@ -2,6 +2,8 @@
 
 #include "step/contacts.h"
 
+enum { STRIKE_GRAIN = 16 };
+
 void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
                       const phys_sides *sides, const phys_impact *impact) {
     phys_pair *pair = pair_at(world, slot);
@@ -109,6 +111,15 @@ static bool gather(phys_world *world) {
            ARRAY_RESERVE(&world->heap, scratch->bends, scratch->sorted.count);
 }
 
+static void cross_off_unreached(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const phys_world *world = context;
+    for (uint32_t i = begin; i < end; i++) {
+        phys_strike *strike = &world->scratch.bends.items[i];
+        strike->body = is_reached(world, strike) ? strike->body : PHYS_NONE;
+    }
+}
+
 static void find_bends(phys_world *world) {
     phys_scratch *scratch = &world->scratch;
     for (uint32_t i = 0; i < scratch->sorted.count;) {
@@ -116,10 +127,16 @@ static void find_bends(phys_world *world) {
         for (; i < scratch->sorted.count && strike_at(scratch, i)->body == first->body; i++) {
             first = is_sooner(world, strike_at(scratch, i), first) ? strike_at(scratch, i) : first;
         }
-        if (is_reached(world, first)) {
-            ARRAY_APPEND(scratch->bends, *first);
+        ARRAY_APPEND(scratch->bends, *first);
+    }
+    phys_team_share(world->team, scratch->bends.count, STRIKE_GRAIN, cross_off_unreached, world);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < scratch->bends.count; i++) {
+        if (scratch->bends.items[i].body != PHYS_NONE) {
+            scratch->bends.items[kept++] = scratch->bends.items[i];
         }
     }
+    scratch->bends.count = kept;
 }
 
 // Only something immovable is sure to turn the body.

@@ -133,15 +133,6 @@ static bool may_be_tangled(const phys_world *world, const phys_pair *pair) {
             is_compound(world, pair->colliders[1]));
 }
 
-// The bits of a float that is not negative sort as it does.
-static uint64_t length_key(const phys_world *world, const phys_pair *pair) {
-    phys_closest_points way;
-    float length = find_way(world, pair, &way) ? -way.distance : 0;
-    uint32_t bits;
-    memcpy(&bits, &length, sizeof bits);
-    return bits;
-}
-
 // Lists the pairs by the length of their way out, and then by age.
 static phys_status list_tangled(phys_world *world, phys_keyed_array *tangled) {
     tangled->count = 0;
@@ -154,7 +145,9 @@ static phys_status list_tangled(phys_world *world, phys_keyed_array *tangled) {
     }
     TRY(status_of_allocation(phys_sort_keyed(&world->heap, tangled)));
     for (uint32_t i = 0; i < tangled->count; i++) {
-        tangled->items[i].key = length_key(world, pair_at(world, tangled->items[i].value));
+        phys_closest_points way;
+        bool found = find_way(world, pair_at(world, tangled->items[i].value), &way);
+        tangled->items[i].key = found ? sort_key_of(-way.distance) : 0;
     }
     return status_of_allocation(phys_sort_keyed(&world->heap, tangled));
 }

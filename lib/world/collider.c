@@ -56,6 +56,7 @@ uint32_t phys_collider_attach(phys_world *world, uint32_t body_slot, const phys_
         .first_pair = PHYS_NONE,
     };
     phys_shape_retain(&collider->shape);
+    world->has_triggers |= def->trigger;
     if (body->first_collider == PHYS_NONE) {
         body->first_collider = slot;
     } else {
@@ -234,6 +235,7 @@ phys_status phys_collider_set_trigger(phys_world *world, phys_collider_id id, bo
     phys_body_edit(world, collider->body, BODY_EDITED);
     if (collider->trigger != trigger) {
         collider->trigger = trigger;
+        world->has_triggers |= trigger;
         phys_body_reshape(world, collider->body);
     }
     phys_edit edit = edit_of(world, PHYS_EDIT_COLLIDER_TRIGGER, id);

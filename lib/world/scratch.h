@@ -61,6 +61,7 @@ typedef struct phys_scratch {
     phys_index_array queued; // Pairs to measure again.
     phys_keyed_array sorted;
     uint32_t steps_untidy;    // Since the active pairs were last put in order.
+    uint32_t steps_unordered; // And the awake bodies.
     ARRAY(phys_strike) bends; // The first strike of each body, the oldest body first.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;

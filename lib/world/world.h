@@ -43,6 +43,7 @@ struct phys_world {
     uint64_t slides;
     uint32_t disorder;  // How many pairs have joined or left the active list since it was in order.
     bool has_intrusion; // Whether an active pair may.
+    bool has_triggers;  // Whether any collider is one, or ever was.
     bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
 
     ARRAY(phys_raised) raised; // For the next array of events.

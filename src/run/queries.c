@@ -2,12 +2,11 @@
 #include "run/runner.h"
 
 enum {
-    CHUNK = 8192,   // Queries a batch: enough to hide the cost of waking threads.
+    CHUNK = 16384,  // Queries a batch: enough to hide the cost of waking threads.
     USUAL_HITS = 8, // Room for each query that can have many. One with more is asked again.
 };
 
 void query_room_free(query_room *room) {
-    free(room->rays.items);
     free(room->counts.items);
     free(room->hits.items);
     free(room->overflow.items);
@@ -59,18 +58,40 @@ static bool make_batch(runner *run, const scene_action *action, phys_batch_def *
     query_room *room = &run->query;
     size_t most = scene_grid_size(&query->grid);
     most = most < CHUNK ? most : CHUNK;
-    if (!ARRAY_RESERVE(room->rays, most) || !ARRAY_RESERVE(room->counts, most) ||
-        !ARRAY_RESERVE(room->hits, most * batch->hits_each)) {
+    if (!ARRAY_RESERVE(room->counts, most) || !ARRAY_RESERVE(room->hits, most * batch->hits_each)) {
         return false;
     }
-    batch->rays = room->rays.items;
     batch->hit_counts = room->counts.items;
     batch->hits = room->hits.items;
     return true;
 }
 
+// The copies of a query from one on.
+typedef struct copies {
+    const scene_query *query;
+    phys_vec3 origin;
+    uint32_t first;
+} copies;
+
+// A row of the grid at a time, since only x changes along it.
+static void lay_out_rays(void *context, uint32_t first, uint32_t count, phys_ray *rays) {
+    const copies from = *(const copies *)context;
+    const scene_grid grid = from.query->grid;
+    uint32_t width = scene_grid_is_set(&grid) ? grid.count[0] : 1;
+    phys_ray ray = {.direction = from.query->direction, .max_distance = from.query->max_distance};
+    for (uint32_t i = 0; i < count;) {
+        uint32_t copy = from.first + first + i;
+        ray.origin = scene_grid_point(&grid, from.origin, copy);
+        for (uint32_t column = copy % width; column < width && i < count; column++, i++) {
+            rays[i] = ray;
+            rays[i].origin.x = scene_grid_shift(from.origin.x, grid.step.x, column);
+        }
+    }
+}
+
 // All the hits of one query of a batch that has been run; null if the run has stopped.
-static const phys_hit *all_hits(runner *run, const phys_batch_def *batch, uint32_t index) {
+static const phys_hit *all_hits(runner *run, const phys_batch_def *batch, copies from,
+                                uint32_t index) {
     uint32_t count = batch->hit_counts[index];
     if (count <= batch->hits_each) {
         return &batch->hits[(size_t)index * batch->hits_each];
@@ -80,12 +101,13 @@ static const phys_hit *all_hits(runner *run, const phys_batch_def *batch, uint32
         return NULL;
     }
     phys_batch_def again = *batch;
-    again.rays += index;
+    from.first += index;
     again.hit_counts += index;
     again.count = 1;
     again.hits_each = count;
     again.hits = run->query.overflow.items;
-    return run_accept(run, NULL, phys_world_query_batch(run->world, &again)) ? again.hits : NULL;
+    phys_status status = phys_world_query_stream(run->world, &again, lay_out_rays, &from);
+    return run_accept(run, NULL, status) ? again.hits : NULL;
 }
 
 // A name that was spelled into the first room is copied, since the next one will take its place.
@@ -133,32 +155,14 @@ static bool send_result(runner *run, const scene_action *action, uint32_t copy,
     return true;
 }
 
-// This is all the work that a query costs on the calling thread alone, so each row of the grid
-// takes its x from the row before and works out its y and z once.
-static void lay_out_rays(const scene_query *query, phys_vec3 origin, uint32_t first, phys_ray *rays,
-                         uint32_t count) {
-    uint32_t width = scene_grid_is_set(&query->grid) ? query->grid.count[0] : 1;
-    phys_ray ray = {.direction = query->direction, .max_distance = query->max_distance};
-    for (uint32_t i = 0, column = first % width; i < count; i++) {
-        if (i < width || column == 0) {
-            ray.origin = scene_grid_point(&query->grid, origin, first + i);
-        } else {
-            ray.origin.x = rays[i - width].origin.x;
-        }
-        rays[i] = ray;
-        column = column + 1 < width ? column + 1 : 0;
-    }
-}
-
-// Runs the copies from `first` on, as many as the batch's count.
+// Runs as many copies as the batch's count.
 static bool run_chunk(runner *run, const scene_action *action, const phys_batch_def *batch,
-                      phys_vec3 origin, uint32_t first) {
-    lay_out_rays(&action->query, origin, first, run->query.rays.items, batch->count);
-
+                      copies from) {
     double (*timer)(void) = run->options.timer;
     double start = timer ? timer() : 0;
-    phys_status status = run_explain(run, action, phys_world_query_batch(run->world, batch),
-                                     RUN_TOO_FAR("the query's origin"));
+    phys_status status =
+        run_explain(run, action, phys_world_query_stream(run->world, batch, lay_out_rays, &from),
+                    RUN_TOO_FAR("the query's origin"));
     if (!run_accept(run, action, status)) {
         return false;
     }
@@ -174,8 +178,8 @@ static bool run_chunk(runner *run, const scene_action *action, const phys_batch_
     run->totals.queries += batch->count;
 
     for (uint32_t i = 0; batch->hits_each > 0 && i < batch->count; i++) {
-        const phys_hit *hits = all_hits(run, batch, i);
-        if (!hits || !send_result(run, action, first + i, hits, batch->hit_counts[i])) {
+        const phys_hit *hits = all_hits(run, batch, from, i);
+        if (!hits || !send_result(run, action, from.first + i, hits, batch->hit_counts[i])) {
             return false;
         }
     }
@@ -204,7 +208,7 @@ void query_perform(runner *run, const cue *call) {
     }
     for (uint32_t first = 0; first < total; first += batch.count) {
         batch.count = total - first < CHUNK ? total - first : CHUNK;
-        if (!run_chunk(run, action, &batch, origin, first)) {
+        if (!run_chunk(run, action, &batch, (copies){&action->query, origin, first})) {
             return;
         }
     }

@@ -31,7 +31,6 @@ typedef struct expect_state {
 
 // Room that is reused from one query to the next.
 typedef struct query_room {
-    ARRAY(phys_ray) rays;
     ARRAY(uint32_t) counts;
     ARRAY(phys_hit) hits, overflow;
     ARRAY(phys_body_id) ignored;

@@ -191,16 +191,12 @@ uint32_t scene_grid_size(const scene_grid *grid) {
     return scene_grid_is_set(grid) ? grid->count[0] * grid->count[1] * grid->count[2] : 1;
 }
 
-static float shifted(float first, float step, uint32_t count) {
-    return count == 0 ? first : (float)(first + (double)step * count);
-}
-
 phys_vec3 scene_grid_point(const scene_grid *grid, phys_vec3 first, uint32_t copy) {
     if (!scene_grid_is_set(grid)) {
         return first;
     }
     uint32_t row = copy / grid->count[0];
-    return (phys_vec3){shifted(first.x, grid->step.x, copy % grid->count[0]),
-                       shifted(first.y, grid->step.y, row % grid->count[1]),
-                       shifted(first.z, grid->step.z, row / grid->count[1])};
+    return (phys_vec3){scene_grid_shift(first.x, grid->step.x, copy % grid->count[0]),
+                       scene_grid_shift(first.y, grid->step.y, row % grid->count[1]),
+                       scene_grid_shift(first.z, grid->step.z, row / grid->count[1])};
 }

@@ -407,6 +407,11 @@ uint32_t scene_grid_size(const scene_grid *grid);
 // Where a copy is, when the first is at `first`.
 phys_vec3 scene_grid_point(const scene_grid *grid, phys_vec3 first, uint32_t copy);
 
+// One coordinate of that, `count` steps along.
+static inline float scene_grid_shift(float first, float step, uint32_t count) {
+    return count == 0 ? first : (float)(first + (double)step * count);
+}
+
 static inline bool scene_grid_is_set(const scene_grid *grid) { return grid->count[0] != 0; }
 
 // Whether the entry is a raycast, a sweep or an overlap.

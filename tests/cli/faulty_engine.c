@@ -12,7 +12,7 @@ __typeof__(phys_world_step) __real_phys_world_step, __wrap_phys_world_step;
 __typeof__(phys_world_events) __real_phys_world_events, __wrap_phys_world_events;
 __typeof__(phys_world_validate) __real_phys_world_validate, __wrap_phys_world_validate;
 __typeof__(phys_world_restore) __real_phys_world_restore, __wrap_phys_world_restore;
-__typeof__(phys_world_query_batch) __real_phys_world_query_batch, __wrap_phys_world_query_batch;
+__typeof__(phys_world_query_stream) __real_phys_world_query_stream, __wrap_phys_world_query_stream;
 __typeof__(phys_body_create) __real_phys_body_create, __wrap_phys_body_create;
 __typeof__(phys_body_get_def) __real_phys_body_get_def, __wrap_phys_body_get_def;
 __typeof__(phys_collider_get_def) __real_phys_collider_get_def, __wrap_phys_collider_get_def;
@@ -120,11 +120,12 @@ phys_status __wrap_phys_world_restore(const phys_world_def *def, const void *byt
     return status;
 }
 
-phys_status __wrap_phys_world_query_batch(phys_world *world, const phys_batch_def *batch) {
+phys_status __wrap_phys_world_query_stream(phys_world *world, const phys_batch_def *batch,
+                                           phys_ray_source *source, void *context) {
     if (planted("query")) {
         kick_all(world, 1e-3f);
     }
-    return __real_phys_world_query_batch(world, batch);
+    return __real_phys_world_query_stream(world, batch, source, context);
 }
 
 // In these faults a static body's first collider is not in truth what it is said to be.

@@ -113,6 +113,15 @@ static inline phys_batch_def phys_batch_def_default(void) {
 /// thread at a time may call it on a world; it is allowed in a callback.
 PHYS_API phys_status phys_world_query_batch(phys_world *world, const phys_batch_def *batch);
 
+/// Writes the rays of `count` queries, from query `first` on. It is called on any of the world's
+/// threads, several at once, in the IEEE default floating-point mode, and must not use the world.
+typedef void phys_ray_source(void *context, uint32_t first, uint32_t count, phys_ray *rays);
+
+/// The same, for rays that follow a pattern: each thread asks `source` for those that it is about
+/// to run, and `batch->rays` is not read. If some ray is invalid, so are all of the results.
+PHYS_API phys_status phys_world_query_stream(phys_world *world, const phys_batch_def *batch,
+                                             phys_ray_source *source, void *context);
+
 PHYS_END_DECLS
 
 #endif

@@ -208,6 +208,40 @@ static void *ask_one_by_one(void *context) {
     return NULL;
 }
 
+static void copy_rays(void *all, uint32_t first, uint32_t count, phys_ray *rays) {
+    memcpy(rays, (const phys_ray *)all + first, count * sizeof *rays);
+}
+
+Test(query, a_stream_has_the_bits_of_a_batch_and_refuses_a_bad_ray) {
+    test_random random = {4};
+    phys_ray rays[RAYS];
+    for (uint32_t round = 0; round < 8; round++) {
+        level l;
+        begin(&l, 1 + round / 4 * 2, PHYS_SIMD_AUTO);
+        fill(&l, VEC3_ZERO);
+        make_rays(&random, VEC3_ZERO, rays);
+        answers both[2] = {{.batch = random_batch(&random, (phys_query_kind)(round % 4))}};
+        both[1] = both[0];
+        for (int i = 0; i < 2; i++) {
+            both[i].batch.count = RAYS;
+            both[i].batch.hits = both[i].hits;
+            both[i].batch.hit_counts = both[i].counts;
+        }
+        both[0].batch.rays = rays;
+        const phys_batch_def *streamed = &both[1].batch;
+        cr_assert_eq(phys_world_query_batch(l.world, &both[0].batch), PHYS_OK);
+        cr_assert_eq(phys_world_query_stream(l.world, streamed, copy_rays, rays), PHYS_OK);
+        cr_assert_eq(memcmp(both[0].hits, both[1].hits, sizeof both[0].hits), 0);
+        cr_assert_eq(memcmp(both[0].counts, both[1].counts, sizeof both[0].counts), 0);
+
+        cr_assert_eq(phys_world_query_stream(l.world, streamed, NULL, NULL), PHYS_ERROR_INVALID);
+        rays[RAYS - 1].origin.x = NAN;
+        cr_assert_eq(phys_world_query_stream(l.world, streamed, copy_rays, rays),
+                     PHYS_ERROR_INVALID);
+        finish(&l);
+    }
+}
+
 Test(query, a_batch_has_the_bits_of_single_queries_on_any_threads_and_lanes) {
     level wide, narrow;
     begin(&wide, 3, PHYS_SIMD_AUTO);
