@@ -151,7 +151,7 @@ static void take_back(share own) {
 
 void phys_limit_energy(const phys_workspace *space, const phys_islands *islands,
                        phys_account *accounts) {
-    uint32_t count = space->batch->mover_count, sound = 0;
+    uint32_t count = space->batch->has_small_island ? space->batch->mover_count : 0, sound = 0;
     while (sound < count && !is_overdrawn(space, islands, space->members[sound])) {
         sound++;
     }

@@ -44,6 +44,7 @@ static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands
         batch->mover_count += island->mover_count;
         batch->ghost_count += island->ghost_count;
         batch->link_count += island->link_count;
+        batch->has_small_island |= island_most_refinement(island) > 0;
         if (!alone) {
             *open =
                 weight_of(batch->link_count, batch->mover_count) < full ? island->batch : PHYS_NONE;

@@ -37,7 +37,8 @@ typedef struct phys_batch {
     uint32_t bundle_count;
     uint32_t vectors; // The size of its bundles' data.
     uint32_t refinement, care;
-    bool shared; // Too large for one thread: all work on it, colour by colour.
+    bool has_small_island; // One with links, that may be refined.
+    bool shared;           // Too large for one thread: all work on it, colour by colour.
     uint32_t colour_ends[PHYS_COLOURS]; // Among its bundles.
 } phys_batch;
 
