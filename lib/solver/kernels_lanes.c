@@ -13,10 +13,29 @@ static bundle_kernel *const contact_kernels[] = {
     [PHYS_BUNDLES_STORE] = LANE_NAME(phys_contacts_store),
 };
 
+// A batch of more bytes than this comes from memory again in each pass.
+enum { CACHED_BYTES = 4 << 20, CACHE_LINE = 64 };
+
+// A kernel reads its bundle in no order that the processor could foresee. What follows a contact's
+// points is seldom used.
+LANE_INLINE void prefetch_bundle(const phys_workspace *space, const phys_bundle *bundle) {
+    const char *data = bundle_data(space, bundle);
+    size_t size = bundle->kind < PHYS_LINK_JOINT
+                      ? sizeof(contact_lanes) + bundle->kind * sizeof(point_lanes)
+                      : 0;
+    for (size_t at = 0; at < size; at += CACHE_LINE) {
+        __builtin_prefetch(data + at);
+    }
+}
+
 static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t begin,
                         uint32_t end) {
+    bool streams = space->batch->vectors * sizeof(lane) > CACHED_BYTES;
     for (uint32_t i = begin; i < end; i++) {
         const phys_bundle *bundle = &space->bundles[i];
+        if (streams && i + 2 < end) {
+            prefetch_bundle(space, bundle + 2);
+        }
         if (bundle->kind < PHYS_LINK_JOINT) {
             contact_kernels[pass](space, bundle);
         } else if (space->rehearsing) {

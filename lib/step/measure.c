@@ -143,7 +143,9 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
         keep_last_push(world, pair, sides);
     }
     pair->slack = float_clamp(SLACK_SHARE * sides_size(sides), LEAST_SLACK, MOST_SLACK);
-    pair->axis = list.count > 0 ? VEC3_ZERO : pair->axis;
+    if (list.count > 0) {
+        pair->shift = VEC3_ZERO;
+    }
     if (!stale || list.count > 1) {
         phys_contacts_inherit(world, pair, &list);
     }

@@ -73,10 +73,10 @@ static bool was_solved(const phys_world *world, const phys_pair *pair) {
 // stand tall: contacts that followed every sway would buckle as a column of springs does.
 static bool has_drifted(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_vec3 *turns = contact_at(world, pair->first_contact)->turns;
-    pair->axis = vec3_add(pair->axis, sides_translation(sides));
+    pair->shift = vec3_add(pair->shift, sides_translation(sides));
     turns[0] = vec3_add(turns[0], sides->travel_a->turn);
     turns[1] = vec3_add(turns[1], sides->travel_b->turn);
-    float squared = vec3_length_squared(pair->axis) +
+    float squared = vec3_length_squared(pair->shift) +
                     vec3_length_squared(vec3_scale(turns[0], pair->swings[0])) +
                     vec3_length_squared(vec3_scale(turns[1], pair->swings[1]));
     return squared > pair->slack * pair->slack;

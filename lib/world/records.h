@@ -116,9 +116,12 @@ typedef struct phys_pair {
     uint8_t kind;
     uint8_t wanted_contacts; // Its list is brought to this length after each pass.
     uint32_t first_contact;
-    float gap;      // Signed. Without contacts it is a bound, kept up as the bodies move.
-    float slack;    // How far the bodies may yet move before the contacts are found again.
-    phys_vec3 axis; // If not zero, the shapes are `gap` apart along it.
+    float gap;   // Signed. Without contacts it is a bound, kept up as the bodies move.
+    float slack; // How far the bodies may yet move before the contacts are found again.
+    union {
+        phys_vec3 axis;  // With no contacts: if not zero, the shapes are `gap` apart along it.
+        phys_vec3 shift; // With contacts: b's net motion from a since they were found.
+    };
     uint32_t colliders[2];
     phys_patch_cache cache;
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
