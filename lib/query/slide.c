@@ -6,6 +6,7 @@
 #include "math/trig.h"
 #include "query/slider.h"
 #include "world/edit.h"
+#include "world/joint.h"
 #include "world/limits.h"
 #include "world/mover.h"
 #include "world/pair.h"
@@ -182,6 +183,7 @@ static void commit(const phys_slider *slider, uint32_t slot, phys_vec3 velocity)
     }
     record_stride(world, body, slider->now.position);
     if (!vec3_is_zero(slider->now.position)) {
+        phys_body_haul_joints(world, body, slider->now.position);
         phys_body_advance(world, body, slider->now.position, body->pose.rotation);
     }
     phys_body_edit(world, slot, BODY_SHIFTED);

@@ -192,6 +192,7 @@ static const phys_field solver_joint_fields[] = {
     FIELD(memory.warm_spring),
     FIELD(memory.warm_motor),
     FIELD(memory.warm_limit),
+    FIELD(hauled),
 };
 #undef RECORD
 

@@ -73,7 +73,8 @@ static inline void for_ties(const phys_workspace *space, phys_account *accounts,
 static void join_sides(const phys_workspace *space, phys_account *accounts, tie t) {
     if (t.joint) {
         t.group->jointed = true;
-        t.group->driven |= t.joint->spring_hz > 0 || !(motor_work(space, t.joint) < FLT_MAX);
+        t.group->driven |=
+            t.joint->spring_hz > 0 || t.joint->hauled || !(motor_work(space, t.joint) < FLT_MAX);
         widen(t.group, motor_work(space, t.joint));
     }
     if (t.seat == PHYS_STATIC_SEAT || t.seat - PHYS_FIRST_SEAT >= space->batch->mover_count) {

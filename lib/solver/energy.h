@@ -11,7 +11,7 @@ typedef struct phys_account {
     uint32_t parent;
     bool overdrawn; // Some member has gained.
     bool anchored;  // Something immovable acted on it, so its momentum was free to change.
-    bool driven;    // A spring, a torque or a kinematic body may have done work.
+    bool driven;    // A spring, a torque, an edit or a kinematic body may have done work.
     bool jointed;
     // The sums are whole numbers of this unit, so that the order of their terms cannot show.
     double unit;

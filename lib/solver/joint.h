@@ -55,6 +55,7 @@ typedef struct phys_joint {
     float cone;
 
     uint32_t link; // Its place in the graph, while it is awake.
+    bool hauled;   // An edit has moved an end or a limit, and so may do work in the next step.
 } phys_joint;
 
 static inline bool joint_motor_runs(const phys_joint *joint) {

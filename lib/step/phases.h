@@ -34,7 +34,7 @@ phys_status phys_collide(phys_world *world);
 // Now and then, sorts the bodies of a heap by place and the active pairs by their bodies, so that a
 // thread meets the same records in every phase. It changes no result, and does without if there is
 // no memory.
-void phys_tidy_pairs(phys_world *world);
+void phys_tidy(phys_world *world);
 
 // Stops the islands that have been slow for long enough.
 void phys_sleep(phys_world *world);

@@ -45,7 +45,7 @@ static phys_status run_phases(step *s) {
     TRY(phys_apply_touch_notes(world));
     finish_phase(s, PHYS_PHASE_BROAD);
 
-    phys_tidy_pairs(world);
+    phys_tidy(world);
     TRY(phys_collide(world));
     finish_phase(s, PHYS_PHASE_NARROW);
 

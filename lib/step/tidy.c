@@ -50,7 +50,7 @@ static void order_bodies(phys_world *world) {
     }
 }
 
-// Whether the last step had an island too large for one core, or its cache.
+// Whether the last step had an island that threads shared.
 static bool has_heap(const phys_plan *plan) {
     for (uint32_t i = 0; i < plan->batches.count; i++) {
         if (plan->batches.items[i].shared) {
@@ -80,7 +80,7 @@ static void place_loop(void *context, uint32_t begin, uint32_t end, uint32_t wor
     }
 }
 
-void phys_tidy_pairs(phys_world *world) {
+void phys_tidy(phys_world *world) {
     phys_scratch *scratch = &world->scratch;
     uint32_t count = world->active_pairs.count;
     scratch->steps_unordered += scratch->steps_unordered < STEPS_BETWEEN_SLABS;

@@ -1,6 +1,7 @@
 #include "step/untangle.h"
 
 #include "collide/distance.h"
+#include "collide/ray.h"
 #include "step/guard.h"
 #include "world/edit.h"
 #include "world/mover.h"
@@ -92,6 +93,17 @@ static bool find_way(const phys_world *world, const phys_pair *pair, phys_closes
     return true;
 }
 
+// A body is on the side of a solid that its centre of mass is on, wherever its parts are. A
+// solid that is smaller than the body has no sides to speak of.
+static bool keeps_its_side(const phys_world *world, const phys_pair *pair, phys_vec3 move) {
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    phys_pose pose = collider_pose_about(a, collider_at(world, pair->colliders[1])->centre);
+    phys_shape_hit hit;
+    return phys_shape_balls_of(&a->shape).outer < activity_at(world, pair->movers[1])->reach ||
+           !phys_shape_raycast(&a->shape, pose, (phys_ray){VEC3_ZERO, move, vec3_length(move)},
+                               &hit);
+}
+
 static void try_escape(phys_world *world, phys_pair *pair) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     const phys_collider *b = collider_at(world, pair->colliders[1]);
@@ -108,7 +120,8 @@ static void try_escape(phys_world *world, phys_pair *pair) {
                 {vec3_scale(way.normal, share * ease_a), vec3_scale(way.normal, -share * ease_b)},
                 NULL,
                 false};
-    if (!has_room(&e, 1) || !has_room(&e, 0)) {
+    if (!keeps_its_side(world, pair, vec3_scale(way.normal, -way.distance)) || !has_room(&e, 1) ||
+        !has_room(&e, 0)) {
         return;
     }
     phys_vec3 point =

@@ -45,6 +45,7 @@ void phys_body_refit(phys_world *world, const phys_body *body) {
 
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
     phys_body *body = body_at(world, slot);
+    phys_body_haul_joints(world, body, vec3_sub(pose.position, body->pose.position));
     phys_body_put(world, body, pose);
     if (body->mover == PHYS_STATIC_MOVER) {
         phys_body_bind_joints(world, body);

@@ -7,6 +7,10 @@
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
 
+// A body that is moved by hand drags what is joined to it. Faster than this, it is teleported
+// (m/s).
+#define FASTEST_HAUL 20.0f
+
 static phys_body_type type_of(const phys_world *world, uint32_t body) {
     return body == PHYS_NONE ? PHYS_BODY_STATIC : (phys_body_type)body_at(world, body)->type;
 }
@@ -42,6 +46,11 @@ phys_link phys_joint_link(const phys_world *world, uint32_t slot) {
                        .anchored = type_of(world, record->bodies[1 - mobile]) != PHYS_BODY_DYNAMIC};
 }
 
+static void watch(phys_world *world, uint32_t slot) {
+    joint_at(world, slot)->watched_index = world->watched_joints.count;
+    ARRAY_APPEND(world->watched_joints, slot);
+}
+
 void phys_joint_activate(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
     if (solver_joint_at(world, slot)->link != PHYS_NONE) {
@@ -50,9 +59,22 @@ void phys_joint_activate(phys_world *world, uint32_t slot) {
     phys_link link = phys_joint_link(world, slot);
     phys_graph_link(&world->solver.graph, link, joint_key(record));
     if (record->break_force > 0 || joint_motor_runs(solver_joint_at(world, slot)) ||
-        (link.anchored && link.a != PHYS_STATIC_MOVER)) {
-        record->watched_index = world->watched_joints.count;
-        ARRAY_APPEND(world->watched_joints, slot);
+        solver_joint_at(world, slot)->hauled || (link.anchored && link.a != PHYS_STATIC_MOVER)) {
+        watch(world, slot);
+    }
+}
+
+void phys_joint_haul(phys_world *world, uint32_t slot) {
+    phys_joint *joint = solver_joint_at(world, slot);
+    joint->hauled = true;
+    if (joint->link != PHYS_NONE && joint_at(world, slot)->watched_index == PHYS_NONE) {
+        watch(world, slot);
+    }
+}
+
+void phys_body_haul_joints(phys_world *world, const phys_body *body, phys_vec3 move) {
+    if (vec3_length(move) <= FASTEST_HAUL * world->dt) {
+        FOR_JOINT_ENDS(end, world, body) { phys_joint_haul(world, end_pair(end)); }
     }
 }
 
@@ -287,7 +309,8 @@ bool phys_joints_review(phys_world *world) {
     broken->count = 0;
     for (uint32_t i = world->watched_joints.count; i-- > 0;) {
         uint32_t slot = world->watched_joints.items[i];
-        const phys_joint *joint = solver_joint_at(world, slot);
+        phys_joint *joint = solver_joint_at(world, slot);
+        joint->hauled = false;
         const phys_link *link = &world->solver.graph.links.items[joint->link];
         float strength = joint_at(world, slot)->break_force * world->dt;
         if (strength > 0 && vec3_length(joint->memory.step_linear) > strength) {

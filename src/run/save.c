@@ -241,9 +241,7 @@ static const char *open_archive(archive *file, const scene *source, const text *
     if (transfer_word(file, 0) != SAVE_VERSION) {
         return "the run was saved by a later version of physsim";
     }
-    if (transfer_word(file, 0) != phys_engine_revision()) {
-        return "the run was saved by another engine revision, whose results differ";
-    }
+    transfer_word(file, 0); // Any engine revision can go on from it.
     uint64_t digest;
     if (!digest_scene(source, &digest)) {
         return NO_MEMORY;
@@ -272,6 +270,13 @@ static const char *restore(runner *run, archive *file) {
         }
     }
     return status == PHYS_OK ? NULL : status == PHYS_ERROR_MEMORY ? NO_MEMORY : DAMAGED;
+}
+
+uint32_t run_saved_revision(const text *saved) {
+    const unsigned char *bytes = (const unsigned char *)saved->data;
+    archive file = {.at = bytes + sizeof MARK, .end = bytes + saved->length};
+    transfer_word(&file, 0);
+    return transfer_word(&file, 0);
 }
 
 outcome run_resume(runner **out, const scene *source, const run_options *options, const char *path,

@@ -18,4 +18,7 @@ outcome run_save(runner *run, text *out);
 outcome run_resume(runner **out, const scene *source, const run_options *options, const char *path,
                    const text *saved, diagnostics *faults);
 
+// The engine revision that wrote bytes which run_resume() has accepted.
+uint32_t run_saved_revision(const text *saved);
+
 #endif

@@ -29,25 +29,17 @@ def test_a_spinning_elastic_bar_keeps_momentum_and_gains_no_energy(physsim, kind
     assert math.dist([2 * a + b for a, b in zip(first, second)], [8, 0, 0]) < 1e-3
 
 
-def test_slowing_a_group_leaves_a_body_that_only_passes_it_alone(physsim):
-    pair = [dynamic(name, [x, 0, 0], sphere(0.2)) for name, x in (("a", 0), ("b", 1))]
-    passer = dynamic("passer", [0, 0.405, 0], sphere(0.2), velocity=[0, 0, 0.1])
-    physsim.log({"frames": 10, "world": WEIGHTLESS, "bodies": pair + [passer],
-                 "joints": [{"type": "distance", "a": "a", "b": "b", "anchor": [0, 0, 0],
-                             "anchor_b": [1, 0, 0]}],
-                 "script": [{"frame": 1, "do": "set", "body": "b", "position": [1.02, 0, 0]}],
-                 "expect": [always("passer", velocity=[0, 0, 0.1], tolerance=1e-7)]})
-
-
 @pytest.mark.parametrize("joint", ["ball", "hinge", "fixed"])
 def test_a_joint_that_a_teleport_pulls_apart_closes_with_no_speed(physsim, joint):
-    names = ["a", "b", "c"]
-    physsim.log({"frames": 60, "world": WEIGHTLESS,
-                 "bodies": [dynamic(name, [i, 0, 0], sphere(0.2)) for i, name in enumerate(names)],
-                 "joints": [{"type": joint, "a": a, "b": b, "anchor": [i + 0.5, 0, 0],
-                             "axis": [0, 0, 1]} for i, (a, b) in enumerate(zip(names, names[1:]))],
-                 "script": [{"frame": 1, "do": "set", "body": "c", "position": [3, 1, 0.5]}],
-                 "expect": [{"body": "*", "speed": {"max": 0.1}}]})
+    links = dynamic("link", [0, 0, 0], sphere(0.2), grid={"count": [3, 1, 1], "step": [1, 0, 0]})
+    joints = [{"type": joint, "a": f"link-{i}", "b": f"link-{i + 1}", "anchor": [i + 0.5, 0, 0],
+               "axis": [0, 0, 1]} for i in range(2)]
+    # Near enough to share their island, but never pushed: it must not be slowed with them.
+    passer = dynamic("passer", [-0.404, 0, 0], sphere(0.2), velocity=[0, 0, 0.1])
+    physsim.log({"frames": 60, "world": WEIGHTLESS, "bodies": [links, passer], "joints": joints,
+                 "script": [{"frame": 1, "do": "set", "body": "link-2", "position": [3, 1, 0.5]}],
+                 "expect": [{"body": "link-*", "speed": {"max": 0.1}},
+                            always("passer", velocity=[0, 0, 0.1], tolerance=1e-7)]})
 
 
 @pytest.mark.parametrize("mass", [1, 3, 10, 100])
@@ -92,3 +84,39 @@ def test_a_compound_that_is_wedged_between_walls_stays_there(physsim, walls):
                  "bodies": [{"colliders": slot},
                             {"name": "body", "type": "dynamic", "colliders": parts}],
                  "expect": [always("body", position=[0, 0, 0], tolerance=0.101)]})
+
+
+@pytest.mark.parametrize("lid", ["static", "dynamic"])
+@pytest.mark.parametrize("peg", [0.2, 1])
+def test_a_body_with_a_peg_through_the_floor_is_not_sent_after_it(physsim, lid, peg):
+    parts = [CUBE, box(0.05, peg, 0.05, offset=[0, -0.4 - peg, 0])]
+    physsim.log({"frames": 60, "bodies": [
+        static("floor", [0, -0.1, 0], box(3, 0.1, 3)),
+        {"name": "body", "type": "dynamic", "position": [0, 0.48, 0], "colliders": parts},
+        static("lid", [0, 1.23, 0], box(0.25, 0.25, 0.25), type=lid)],
+        "expect": [always("body", position=[None, {"min": 0.45}, None])]})
+
+
+@pytest.mark.parametrize("how", ["walk", "kinematic", "static"])
+def test_a_chain_hangs_from_a_body_that_is_moved_by_hand(physsim, how):
+    links = dynamic("link", [0, -0.1, 0], box(0.04, 0.1, 0.04, mask=0), angular_damping=20,
+                    grid={"count": [1, 5, 1], "step": [0, -0.2, 0]})
+    joints = [{"type": "ball", "a": f"link-{i}", "b": f"link-{i - 1}" if i else "hand",
+               "anchor": [0, -0.2 * i, 0]} for i in range(5)]
+    moves = [{"frame": i, "do": "set", "body": "hand", "position": [i / 20, 0, 0]}
+             for i in range(300)]
+    if how == "walk":
+        moves = [{"frame": {"from": 0}, "do": "walk", "body": "hand", "velocity": [3, 0, 0]}]
+    hand = static("hand", [0, 0, 0], sphere(0.1), type="static" if how == "static" else "kinematic")
+    physsim.log({"frames": 300, "bodies": [hand, links], "joints": joints, "script": moves,
+                 "expect": [always("link-4", 240, position=[None, {"max": -0.4}, None])]})
+
+
+def test_a_winch_speeds_up_what_it_reels_in(physsim):
+    reel = [{"frame": i, "do": "set", "joint": "rope", "limits": [0, 2 - i / 20]} for i in range(31)]
+    # Angular momentum is kept: a quarter of the radius gives four times the speed.
+    physsim.log({"frames": 60, "world": WEIGHTLESS, "script": reel,
+                 "bodies": [dynamic("ball", [2, 0, 0], sphere(0.1), velocity=[0, 0, 2])],
+                 "joints": [{"name": "rope", "type": "distance", "a": "ball", "anchor": [2, 0, 0],
+                             "anchor_b": [0, 0, 0], "limits": [0, 2]}],
+                 "expect": [{"body": "ball", "speed": 8, "tolerance": 0.08}]})

@@ -1,5 +1,7 @@
 """`run --save-at` and `--resume`."""
 
+from pathlib import Path
+
 import pytest
 from driver import ball, drop, sphere
 
@@ -66,3 +68,16 @@ def test_what_does_not_fit_is_refused(physsim):
         assert message in done.stderr and done.stdout == ""
     physsim("run", "scene.json", "--resume", "missing", status=3)
     physsim("run", "scene.json", "--save-at", 1, "no/such/folder", status=3)
+
+
+def test_what_the_first_engine_revision_stored_still_opens(physsim):
+    stored = Path(__file__).parent / "revision-1"
+    done = physsim("run", stored / "scene.json", "--resume", stored / "frame-10.saved",
+                   "--paranoid", "-o", "rest.log")
+    assert "saved by engine revision 1" in done.stderr
+    rest = physsim.read("rest.log").splitlines()
+    golden = (stored / "scene.log").read_text().splitlines()
+    physsim.write("old.log", "\n".join(golden[:1] + golden[1 - len(rest):]) + "\n")
+    assert rest[1].startswith("18 raycast")
+    physsim("diff", "old.log", "rest.log", "--tolerance", 0.001)
+    physsim("check", stored / "scene.json", "--tolerance", 0.001)
