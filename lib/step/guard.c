@@ -8,6 +8,11 @@
 // on, and their seams, so only a real passage stops it.
 #define CORE_SHARE (1 - DEEPEST_SHARE)
 
+// Beyond this angle (rad), the way of a point that turns is far from its chord.
+#define WIDE_TURN 1.0f
+
+enum { MOST_CUTS = 4 };
+
 typedef struct sweep {
     const phys_world *world;
     const phys_travel *travel;
@@ -76,13 +81,21 @@ static bool find_whole_passage(const sweep *s, const phys_collider *solid, phys_
     return true;
 }
 
-// A mesh with no known inside has only its surface, which its contacts look after where it has any.
+// A mesh with no known inside has only its surface. Its contacts look after that where it has any,
+// unless it turns too far for them.
 static bool find_hollow_impact(const sweep *s, uint32_t solid, phys_block *block) {
     uint32_t pair = phys_pair_find(s->world, solid, s->slot);
-    bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE;
-    return (!held && find_surface_impact(s, collider_at(s->world, solid), block)) ||
-           (s->collider->shape.type == PHYS_SHAPE_MESH &&
-            find_whole_passage(s, collider_at(s->world, solid), block));
+    bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE &&
+                s->travel->angle < WIDE_TURN;
+    bool found = !held && find_surface_impact(s, collider_at(s->world, solid), block);
+    phys_block passage;
+    if (s->collider->shape.type == PHYS_SHAPE_MESH &&
+        find_whole_passage(s, collider_at(s->world, solid), &passage) &&
+        (!found || passage.time < block->time)) {
+        *block = passage;
+        return true;
+    }
+    return found;
 }
 
 static bool is_escaping(const sweep *s, uint32_t solid) {
@@ -162,9 +175,25 @@ static phys_travel part_of(phys_travel travel, float share) {
                          .angle = travel.angle * share};
 }
 
+// Chords were tested, and those of a part of a wide turn run elsewhere than those of the whole.
+static phys_travel clear_part(const phys_world *world, const phys_body *body, phys_travel travel,
+                              float share) {
+    for (int cut = 0; cut < MOST_CUTS; cut++) {
+        bool is_wide = travel.angle >= WIDE_TURN;
+        travel = part_of(travel, share);
+        phys_block again;
+        if (!is_wide || !phys_find_block(world, body, &travel, GUARD_FAST, &again) ||
+            again.time > 0.99f) {
+            return travel;
+        }
+        share = again.time;
+    }
+    return (phys_travel){0};
+}
+
 phys_travel phys_travel_until(const phys_world *world, const phys_body *body, phys_travel travel,
                               const phys_block *block) {
-    phys_travel free = part_of(travel, block->time);
+    phys_travel free = clear_part(world, body, travel, block->time);
     if (!block->was_inside) {
         return free;
     }

@@ -113,7 +113,8 @@ def test_a_chain_hangs_from_a_body_that_is_moved_by_hand(physsim, how):
 
 
 def test_a_winch_speeds_up_what_it_reels_in(physsim):
-    reel = [{"frame": i, "do": "set", "joint": "rope", "limits": [0, 2 - i / 20]} for i in range(31)]
+    reel = [{"frame": i, "do": "set", "joint": "rope", "limits": [0, 2 - i / 20]}
+            for i in range(31)]
     # Angular momentum is kept: a quarter of the radius gives four times the speed.
     physsim.log({"frames": 60, "world": WEIGHTLESS, "script": reel,
                  "bodies": [dynamic("ball", [2, 0, 0], sphere(0.1), velocity=[0, 0, 2])],
