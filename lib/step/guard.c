@@ -2,14 +2,15 @@
 
 #include "collide/probe.h"
 #include "shape/mesh.h"
+#include "step/seam.h"
 #include "tree/walk.h"
 
 // What is swept is a ball inside the collider. It clears the surfaces that the body rests or slides
 // on, and their seams, so only a real passage stops it.
 #define CORE_SHARE (1 - DEEPEST_SHARE)
 
-// Beyond this angle (rad), the way of a point that turns is far from its chord.
-#define WIDE_TURN 1.0f
+// Beyond this angle (rad), contacts that are linear for a step lose track of a turn.
+#define WIDE_TURN 0.25f
 
 enum { MOST_CUTS = 4 };
 
@@ -58,44 +59,58 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
     return true;
 }
 
-// Contacts cannot follow a fast spin. Finds when the first vertex arrives, if all would go in.
-static bool find_whole_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
+// A core clears the seams of a floor by itself, but a surface rests a hair's breadth below them.
+static bool is_seam(const sweep *s, const phys_collider *solid, const phys_block *block) {
+    phys_vec3 origin = s->collider->centre;
+    phys_patch patch = {.normal = block->note.normal, .point_count = 1};
+    patch.points[0].position = vec3_sub(block->note.point, origin);
+    return phys_patch_is_seam(s->world, &(phys_sides){.a = solid, .b = s->collider},
+                              collider_pose_about(solid, origin), &patch);
+}
+
+// Whether a point's chord takes it well into a solid or through it, and when.
+static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 from, phys_vec3 to,
+                          phys_block *block) {
+    phys_vec3 path = vec3_sub(to, from), origin = s->collider->centre;
+    phys_ray ray = {from, path, vec3_length(path)};
+    float depth = s->travel->angle < WIDE_TURN ? s->world->margin : close_distance(s->world);
+    phys_shape_hit hit;
+    if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
+        vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
+        return false;
+    }
+    *block = (phys_block){.time = hit.distance / ray.max_distance,
+                          .note = {.point = vec3_add(hit.point, origin), .normal = hit.normal}};
+    return !is_seam(s, solid, block);
+}
+
+// Finds when the first vertex arrives, if all would go in. Contacts cannot follow a wide turn, in
+// which a mesh could roll through a thin solid a corner at a time, so there any one counts.
+static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
     const phys_mesh_shape *mesh = &s->collider->shape.mesh;
-    phys_motion motion = motion_of(s->collider, s->travel, VEC3_ZERO);
+    phys_motion motion = motion_of(s->collider, s->travel, s->collider->centre);
     phys_pose end = motion_pose_at(&motion, 1);
     block->time = 1;
     for (uint32_t i = 0; i < mesh->data->vertices.count; i++) {
-        phys_vec3 from = pose_apply(motion.start, mesh_vertex(mesh, i));
-        phys_vec3 path = vec3_sub(pose_apply(end, mesh_vertex(mesh, i)), from);
-        phys_ray ray = {from, path, vec3_length(path)};
-        phys_shape_hit hit;
-        if (!phys_shape_raycast(&solid->shape, solid->pose, ray, &hit) ||
-            ray.max_distance - hit.distance < s->world->margin) {
+        phys_vec3 vertex = mesh_vertex(mesh, i);
+        phys_block found;
+        if (chord_goes_in(s, solid, pose_apply(motion.start, vertex), pose_apply(end, vertex),
+                          &found)) {
+            *block = found.time < block->time ? found : *block;
+        } else if (s->travel->angle < WIDE_TURN) {
             return false;
         }
-        if (hit.distance < block->time * ray.max_distance) {
-            *block = (phys_block){.time = hit.distance / ray.max_distance,
-                                  .note = {.point = hit.point, .normal = hit.normal}};
-        }
     }
-    return true;
+    return block->time < 1;
 }
 
-// A mesh with no known inside has only its surface. Its contacts look after that where it has any,
-// unless it turns too far for them.
-static bool find_hollow_impact(const sweep *s, uint32_t solid, phys_block *block) {
-    uint32_t pair = phys_pair_find(s->world, solid, s->slot);
-    bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE &&
-                s->travel->angle < WIDE_TURN;
-    bool found = !held && find_surface_impact(s, collider_at(s->world, solid), block);
-    phys_block passage;
-    if (s->collider->shape.type == PHYS_SHAPE_MESH &&
-        find_whole_passage(s, collider_at(s->world, solid), &passage) &&
-        (!found || passage.time < block->time)) {
-        *block = passage;
-        return true;
-    }
-    return found;
+// A mesh with no known inside has only its surface, which its contacts look after where it has any.
+static bool find_hollow_impact(const sweep *s, uint32_t slot, phys_block *block) {
+    const phys_collider *solid = collider_at(s->world, slot);
+    uint32_t pair = phys_pair_find(s->world, slot, s->slot);
+    bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE;
+    return (!held && find_surface_impact(s, solid, block) && !is_seam(s, solid, block)) ||
+           (s->collider->shape.type == PHYS_SHAPE_MESH && find_vertex_passage(s, solid, block));
 }
 
 static bool is_escaping(const sweep *s, uint32_t solid) {

@@ -60,7 +60,8 @@ typedef struct approach {
 
 static bool is_seam_of_face(const phys_world *world, const phys_sides *sides, const approach *at,
                             phys_vec3 face, float level) {
-    if (vec3_dot(face, at->balls.centre) <= level) {
+    // A flat mesh rests with its very centre a hair's breadth deep.
+    if (vec3_dot(face, at->balls.centre) <= level - (at->balls.inner > 0 ? 0 : FLUSH_HEIGHT)) {
         return false;
     }
     phys_vec3 outwards = vec3_add_scaled(at->normal, face, -vec3_dot(at->normal, face));

@@ -1,11 +1,12 @@
 """The engine against its invariants, where they are hardest to keep."""
 
 import math
+import random
 from pathlib import Path
 
 import pytest
 from driver import box, floor, of_type, sphere
-from physics import CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, shape, static
+from physics import CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, shape, sheet, static
 
 FOUND = sorted((Path(__file__).parent / "found").glob("*.json"))
 CUBE = box(0.5, 0.5, 0.5)
@@ -121,3 +122,32 @@ def test_a_winch_speeds_up_what_it_reels_in(physsim):
                  "joints": [{"name": "rope", "type": "distance", "a": "ball", "anchor": [2, 0, 0],
                              "anchor_b": [0, 0, 0], "limits": [0, 2]}],
                  "expect": [{"body": "ball", "speed": 8, "tolerance": 0.08}]})
+
+
+@pytest.mark.parametrize("substeps, ground", [
+    (1, box(500, 0.01, 500)), (4, box(500, 0.01, 500)), (4, sheet(500)),
+], ids=["box-1", "box-4", "mesh-4"])
+def test_no_spinning_shard_rolls_through_a_thin_floor(physsim, substeps, ground):
+    rng = random.Random(1)
+
+    def vector(size):
+        return [rng.uniform(-size, size) for _ in range(3)]
+
+    shards = [dynamic(f"shard{i}", [i % 25 * 4 - 50, 1, i // 25 * 4 - 50],
+                      {"shape": "mesh", "vertices": [vector(0.4) for _ in range(3)],
+                       "triangles": [[0, 1, 2]], "friction": 1.5, "layer": 2, "mask": 1},
+                      velocity=[5, -rng.uniform(10, 60), 0], angular_velocity=vector(100))
+              for i in range(600)]
+    physsim.log({"frames": 20, "world": {"substeps": substeps},
+                 "bodies": [static("floor", [0, 0, 0], ground)] + shards,
+                 "expect": [{"body": "shard*", "position": [None, {"min": -0.7}, None]}]})
+
+
+@pytest.mark.parametrize("spin", [0, 30, 100])
+def test_a_flat_mesh_spins_across_tiles_freely(physsim, spin):
+    tiles = static("tile", [-1, -0.1, -1], box(0.5, 0.1, 0.5, friction=0),
+                   grid={"count": [9, 1, 3], "step": [1, 0, 1]})
+    plate = dynamic("plate", [0, 0.001, 0.1], sheet(0.2), velocity=[5, 0, 0],
+                    angular_velocity=[0, spin, 0])
+    physsim.log({"frames": 60, "bodies": [tiles, plate], "expect": [
+        {"body": "plate", "position": [5, 0, 0.1], "velocity": [5, 0, 0], "tolerance": 0.01}]})
