@@ -7,7 +7,7 @@ typedef struct body_lanes {
     lane_motion displacement;
     lane linear_retention, angular_retention, max_speed;
     lane4 rotation;
-    lane allowed_energy, inverse_mass; // See phys_outcome.
+    lane first_energy, work, inverse_mass; // See phys_outcome for the unit.
     lane_mask tumbles;
     lane4 first_rotation;
     lane_sym3 inertia;         // In the body's frame.
@@ -70,7 +70,8 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
         lane_gather(&movers, offsetof(phys_mover, rotation));
     bodies->tumbles = acceleration.w > 0;
     bodies->inertia = sym3_gather(&movers, offsetof(phys_mover, local_inertia), after);
-    bodies->allowed_energy = energy_of(bodies, bodies->unforced);
+    bodies->first_energy = energy_of(bodies, bodies->unforced);
+    bodies->work = LANE_ZERO;
     if (lane_bits(bodies->tumbles)) {
         bodies->inverse_inertia =
             sym3_gather(&movers, offsetof(phys_mover, local_inverse_inertia), after);
@@ -116,7 +117,7 @@ static void accelerate(phys_workspace *space, body_lanes *bodies, uint32_t group
         now.angular = tumble(bodies, now.angular, space->settings.substep);
     }
     lane3 forced = lane3_add(now.linear, bodies->gain.linear);
-    bodies->allowed_energy += lane3_dot(bodies->gain.linear, lane3_add(now.linear, forced));
+    bodies->work += lane3_dot(bodies->gain.linear, lane3_add(now.linear, forced));
     now.linear = lane3_scale(forced, bodies->linear_retention);
     now.angular =
         lane3_scale(lane3_add(now.angular, bodies->gain.angular), bodies->angular_retention);
@@ -152,6 +153,13 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     publish_pose(space, bodies, group);
 }
 
+// Work by speed is too much where an impact cuts a sub-step's travel short. Work by distance is too
+// little where a body is lifted out of overlap, so it only serves as a ceiling.
+LANE_INLINE lane allowed_energy(const body_lanes *bodies, float substep) {
+    lane by_distance = lane3_dot(bodies->gain.linear, bodies->displacement.linear) * (2 / substep);
+    return bodies->first_energy + lane_min(bodies->work, lane_max(by_distance, LANE_ZERO));
+}
+
 static void store(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
     phys_travel no_travel;
     phys_outcome no_outcome;
@@ -173,7 +181,9 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
                  lane4_settle((lane4){now.angular, pull}));
     lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
     lane_scatter(&outcomes, offsetof(phys_outcome, energy),
-                 (lane4){{energy_of(bodies, now), bodies->allowed_energy, LANE_ZERO}, LANE_ZERO});
+                 (lane4){{energy_of(bodies, now), allowed_energy(bodies, space->settings.substep),
+                          LANE_ZERO},
+                         LANE_ZERO});
     lane_scatter(&travels, offsetof(phys_travel, translation),
                  lane4_settle((lane4){moved.linear, LANE_ZERO}));
     lane_scatter(&travels, offsetof(phys_travel, turn),
