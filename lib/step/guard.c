@@ -72,35 +72,48 @@ static bool is_seam(const sweep *s, const phys_collider *solid, const phys_block
 static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 from, phys_vec3 to,
                           phys_block *block) {
     phys_vec3 path = vec3_sub(to, from), origin = s->collider->centre;
-    phys_ray ray = {from, path, vec3_length(path)};
+    // From a little way back, since a point that has landed may begin just inside.
+    float length = vec3_length(path), back = 2 * close_distance(s->world);
+    phys_ray ray = {vec3_add_scaled(from, vec3_normalize_or(path, VEC3_ZERO), -back), path,
+                    length + back};
     float depth = s->travel->angle < WIDE_TURN ? s->world->margin : close_distance(s->world);
     phys_shape_hit hit;
     if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
         vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
         return false;
     }
-    *block = (phys_block){.time = hit.distance / ray.max_distance,
+    *block = (phys_block){.time = hit.distance > back ? (hit.distance - back) / length : 0,
                           .note = {.point = vec3_add(hit.point, origin), .normal = hit.normal}};
     return !is_seam(s, solid, block);
 }
 
 // Finds when the first vertex arrives, if all would go in. Contacts cannot follow a wide turn, in
-// which a mesh could roll through a thin solid a corner at a time, so there any one counts.
+// which a mesh could roll through a thin solid a corner at a time. So there any one counts, unless
+// it is on its way back to the side that the mesh's centre is on.
 static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
     const phys_mesh_shape *mesh = &s->collider->shape.mesh;
     phys_motion motion = motion_of(s->collider, s->travel, s->collider->centre);
     phys_pose end = motion_pose_at(&motion, 1);
-    block->time = 1;
-    for (uint32_t i = 0; i < mesh->data->vertices.count; i++) {
+    phys_vec3 centre =
+        vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
+    phys_block first = {.time = 1}, first_outward = {.time = 1};
+    bool all = true;
+    for (uint32_t i = 0; i < mesh->data->vertices.count && (all || s->travel->angle >= WIDE_TURN);
+         i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;
-        if (chord_goes_in(s, solid, pose_apply(motion.start, vertex), pose_apply(end, vertex),
-                          &found)) {
-            *block = found.time < block->time ? found : *block;
-        } else if (s->travel->angle < WIDE_TURN) {
-            return false;
+        if (!chord_goes_in(s, solid, pose_apply(motion.start, vertex), pose_apply(end, vertex),
+                           &found)) {
+            all = false;
+            continue;
+        }
+        first = found.time < first.time ? found : first;
+        if (found.time < first_outward.time && s->travel->angle >= WIDE_TURN &&
+            vec3_dot(vec3_sub(centre, found.note.point), found.note.normal) > 0) {
+            first_outward = found;
         }
     }
+    *block = all ? first : first_outward;
     return block->time < 1;
 }
 
