@@ -129,7 +129,7 @@ static void add_terms(share own) {
     group->momentum[2] += (int64_t)(mass * own.outcome->velocity.z);
 }
 
-// A free group keeps its momentum: only the motion about its centre of mass is slowed.
+// A free group keeps its linear momentum: only the motion about its centre of mass is slowed.
 static void take_back(share own) {
     const phys_account *group = own.group;
     double mass = (double)group->mass, energy = (double)group->energy;

@@ -39,7 +39,7 @@ static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t b
         if (bundle->kind < PHYS_LINK_JOINT) {
             contact_kernels[pass](space, bundle);
         } else if (space->rehearsing) {
-            continue;
+            continue; // A joint's pass pays what it owes, so it may not be repeated.
         } else if (bundle->kind == PHYS_LINK_JOINT + PHYS_FORM_BALL) {
             LANE_NAME(phys_run_balls)(space, pass, bundle);
         } else {

@@ -12,7 +12,7 @@ typedef struct search {
 } search;
 
 // Of two colliders that are both being searched around, one answers for their pair. Each answers
-// for about half of its own, so that a crowd in one place reaches the limit on pairs at once.
+// for about half of its own, so that a crowd in one place reaches the limit on pairs sooner.
 static bool answers_for(const search *s, uint32_t other) {
     const phys_collider *collider = collider_at(s->world, other);
     if (!collider->moved) {

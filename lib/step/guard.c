@@ -97,9 +97,8 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys
     phys_vec3 centre =
         vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
     phys_block first = {.time = 1}, first_outward = {.time = 1};
-    bool all = true;
-    for (uint32_t i = 0; i < mesh->data->vertices.count && (all || s->travel->angle >= WIDE_TURN);
-         i++) {
+    bool all = true, is_wide = s->travel->angle >= WIDE_TURN;
+    for (uint32_t i = 0; i < mesh->data->vertices.count && (all || is_wide); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;
         if (!chord_goes_in(s, solid, pose_apply(motion.start, vertex), pose_apply(end, vertex),
@@ -108,7 +107,7 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys
             continue;
         }
         first = found.time < first.time ? found : first;
-        if (found.time < first_outward.time && s->travel->angle >= WIDE_TURN &&
+        if (found.time < first_outward.time && is_wide &&
             vec3_dot(vec3_sub(centre, found.note.point), found.note.normal) > 0) {
             first_outward = found;
         }

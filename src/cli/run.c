@@ -46,11 +46,13 @@ static outcome open_run(runner **run, const run_request *request, const scene *l
     outcome result =
         error ? cli_cannot_read(request->resume, error)
               : run_resume(run, loaded, options, cli_input_name(request->resume), &saved, faults);
-    if (result == OUTCOME_OK && run_saved_revision(&saved) != phys_engine_revision()) {
+    uint32_t ours = phys_engine_revision();
+    uint32_t theirs = result == OUTCOME_OK ? run_saved_revision(&saved) : ours;
+    if (theirs != ours) {
         fprintf(stderr,
                 "note: the run was saved by engine revision %u and goes on with %u, so its results "
                 "may differ\n",
-                run_saved_revision(&saved), phys_engine_revision());
+                theirs, ours);
     }
     text_free(&saved);
     return result;
