@@ -7,7 +7,7 @@
 // Vertices are stored in this many parts of their surface's largest coordinate.
 enum { SURFACE_PARTS = 1 << 22 };
 
-static float reach_of(const phys_mesh_def *surface) {
+static float extent_of(const phys_mesh_def *surface) {
     float reach = 0;
     for (uint32_t i = 0; i < surface->vertex_count; i++) {
         phys_vec3 vertex = surface->vertices[i];
@@ -20,7 +20,7 @@ static float reach_of(const phys_mesh_def *surface) {
 }
 
 static void add_surface(catalogue *all, const phys_mesh_def *surface) {
-    double parts = SURFACE_PARTS / (double)reach_of(surface);
+    double parts = SURFACE_PARTS / (double)extent_of(surface);
     text *row = table_add(&all->surfaces);
     text_format(row, "[%u,%u,", surface->vertex_count, surface->triangle_count);
     text_add_double(row, parts);
@@ -74,11 +74,11 @@ uint32_t catalogue_shape(catalogue *all, const phys_shape *shape) {
     return table_share(&all->shapes, row);
 }
 
-uint32_t catalogue_look(catalogue *all, const phys_world *world, phys_body_id body) {
-    text *row = &all->look_row;
+uint32_t catalogue_model(catalogue *all, const phys_world *world, phys_body_id body) {
+    text *row = &all->model_row;
     uint32_t count = phys_body_colliders(world, body, NULL, 0);
     if (!ARRAY_RESERVE(all->colliders, count)) {
-        all->looks.rows.failed = true;
+        all->models.rows.failed = true;
         return 0;
     }
     phys_body_colliders(world, body, all->colliders.items, count);
@@ -94,14 +94,14 @@ uint32_t catalogue_look(catalogue *all, const phys_world *world, phys_body_id bo
         text_add_char(row, ']');
     }
     text_add_char(row, ']');
-    return table_share(&all->looks, row);
+    return table_share(&all->models, row);
 }
 
 void catalogue_write(catalogue *all, text *json) {
     json->failed |= all->addresses.rows.failed;
     table_write(&all->surfaces, "surfaces", json);
     table_write(&all->shapes, "shapes", json);
-    table_write(&all->looks, "looks", json);
+    table_write(&all->models, "models", json);
     text_add(json, "\"triangles\":");
     bits_write(&all->triangles, json);
     text_add(json, ",\n");
@@ -110,10 +110,10 @@ void catalogue_write(catalogue *all, text *json) {
 void catalogue_free(catalogue *all) {
     table_free(&all->surfaces);
     table_free(&all->shapes);
-    table_free(&all->looks);
+    table_free(&all->models);
     table_free(&all->addresses);
     text_free(&all->triangles.bytes);
     free(all->colliders.items);
     text_free(&all->shape_row);
-    text_free(&all->look_row);
+    text_free(&all->model_row);
 }

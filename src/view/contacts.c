@@ -4,17 +4,17 @@ enum {
     BYTES_PER_FRAME = 2500, // On average. What one frame leaves, later ones may use.
     SHORTEST_RUN = 600,     // In frames, for the allowance.
     LONGEST_RUN = 4800,
-    FRESH_MARK_BYTES = 10,
-    LOOK_AHEAD = 64, // Among the last frame's marks, for the same pair.
+    FRESH_POINT_BYTES = 10,
+    LOOK_AHEAD = 64, // Among the last frame's points, for the same pair.
 };
 
-contact_film contacts_begin(uint32_t last_frame) {
+contact_recorder contacts_begin(uint32_t last_frame) {
     size_t frames = last_frame < SHORTEST_RUN  ? SHORTEST_RUN
                     : last_frame > LONGEST_RUN ? LONGEST_RUN
                                                : last_frame;
-    return (contact_film){.last_frame = last_frame,
-                          .allowance = frames * BYTES_PER_FRAME,
-                          .mark_bytes = FRESH_MARK_BYTES};
+    return (contact_recorder){.last_frame = last_frame,
+                              .allowance = frames * BYTES_PER_FRAME,
+                              .point_bytes = FRESH_POINT_BYTES};
 }
 
 static uint64_t digest_of(const phys_event *pair) {
@@ -29,22 +29,22 @@ static uint64_t digest_of(const phys_event *pair) {
 }
 
 // Keeps about `quota` of the pairs. Their digests choose, so the sample is steady between frames.
-static void choose_marks(contact_film *film, double quota) {
-    double share = quota / (double)film->pairs.count;
-    film->marks.count = 0;
-    for (size_t i = 0; i < film->pairs.count; i++) {
-        const phys_event *pair = &film->pairs.items[i];
-        contact_mark mark = {.pair = digest_of(pair)};
-        if ((double)(mark.pair >> 32) * 0x1p-32 < share) {
-            bits_round_vector(mark.point, pair->point, BITS_PER_METRE);
-            bits_round_vector(mark.normal, pair->normal, BITS_PER_NORMAL);
-            film->marks.items[film->marks.count++] = mark;
+static void choose_points(contact_recorder *recorder, double quota) {
+    double share = quota / (double)recorder->pairs.count;
+    recorder->points.count = 0;
+    for (size_t i = 0; i < recorder->pairs.count; i++) {
+        const phys_event *pair = &recorder->pairs.items[i];
+        contact_point contact = {.pair = digest_of(pair)};
+        if ((double)(contact.pair >> 32) * 0x1p-32 < share) {
+            bits_round_vector(contact.point, pair->point, BITS_PER_METRE);
+            bits_round_vector(contact.normal, pair->normal, BITS_PER_NORMAL);
+            recorder->points.items[recorder->points.count++] = contact;
         }
     }
 }
 
-// How far past `from` the pair is among the last frame's marks, counting from 1; 0 if it is not.
-static size_t find_source(const contact_marks *before, size_t from, uint64_t pair) {
+// How far past `from` the pair is among the last frame's points, counting from 1; 0 if it is not.
+static size_t find_source(const contact_points *before, size_t from, uint64_t pair) {
     for (size_t i = 0; i < LOOK_AHEAD && from + i < before->count; i++) {
         if (before->items[from + i].pair == pair) {
             return i + 1;
@@ -53,76 +53,79 @@ static size_t find_source(const contact_marks *before, size_t from, uint64_t pai
     return 0;
 }
 
-// A mark is told as a change to its pair's last one, or else to the mark before it.
-static void pack_marks(contact_film *film) {
-    const contact_mark *neighbour = &(const contact_mark){0};
-    for (size_t i = 0, passed = 0; i < film->marks.count; i++) {
-        const contact_mark *mark = &film->marks.items[i];
-        size_t source = find_source(&film->before, passed, mark->pair);
+// A contact is told as a change to its pair's last one, or else to the contact before it.
+static void pack_points(contact_recorder *recorder) {
+    const contact_point *neighbour = &(const contact_point){0};
+    for (size_t i = 0, passed = 0; i < recorder->points.count; i++) {
+        const contact_point *contact = &recorder->points.items[i];
+        size_t source = find_source(&recorder->before, passed, contact->pair);
         passed += source;
         bool known = source > 0;
-        const contact_mark *base = known ? &film->before.items[passed - 1] : neighbour;
-        bits_add_signed(&film->out, &film->channels.source, (int64_t)source - 1);
-        bits_add_offset(&film->out, film->channels.point[known], mark->point, base->point);
-        bits_add_offset(&film->out, film->channels.normal[known], mark->normal, base->normal);
-        neighbour = mark;
+        const contact_point *base = known ? &recorder->before.items[passed - 1] : neighbour;
+        bits_add_signed(&recorder->out, &recorder->channels.source, (int64_t)source - 1);
+        bits_add_offset(&recorder->out, recorder->channels.point[known], contact->point,
+                        base->point);
+        bits_add_offset(&recorder->out, recorder->channels.normal[known], contact->normal,
+                        base->normal);
+        neighbour = contact;
     }
 }
 
-static void pack_frame(contact_film *film, uint32_t frame) {
-    size_t start = film->out.bytes.length;
-    bits_add(&film->out, &film->channels.frame, frame - film->frame_written);
-    bits_add(&film->out, &film->channels.total, film->pairs.count);
-    bits_add(&film->out, &film->channels.count, film->marks.count);
-    pack_marks(film);
-    if (film->marks.count > 0) {
-        double each = (double)(film->out.bytes.length - start) / (double)film->marks.count;
-        film->mark_bytes += (each - film->mark_bytes) / 8;
+static void pack_frame(contact_recorder *recorder, uint32_t frame) {
+    size_t start = recorder->out.bytes.length;
+    bits_add(&recorder->out, &recorder->channels.frame, frame - recorder->frame_written);
+    bits_add(&recorder->out, &recorder->channels.total, recorder->pairs.count);
+    bits_add(&recorder->out, &recorder->channels.count, recorder->points.count);
+    pack_points(recorder);
+    if (recorder->points.count > 0) {
+        double each = (double)(recorder->out.bytes.length - start) / (double)recorder->points.count;
+        recorder->point_bytes += (each - recorder->point_bytes) / 8;
     }
-    film->frames_written++;
-    film->frame_written = frame;
-    film->total_written = (uint32_t)film->pairs.count;
-    contact_marks spare = film->before;
-    film->before = film->marks;
-    film->marks = spare;
+    recorder->frames_written++;
+    recorder->frame_written = frame;
+    recorder->total_written = (uint32_t)recorder->pairs.count;
+    contact_points spare = recorder->before;
+    recorder->before = recorder->points;
+    recorder->points = spare;
 }
 
-static bool is_unchanged(const contact_film *film) {
-    size_t count = film->marks.count;
-    return count == film->before.count &&
-           (count == 0 ? (film->pairs.count == 0) == (film->total_written == 0)
-                       : film->pairs.count == film->total_written &&
-                             memcmp(film->marks.items, film->before.items,
-                                    count * sizeof(contact_mark)) == 0);
+static bool is_unchanged(const contact_recorder *recorder) {
+    size_t count = recorder->points.count;
+    return count == recorder->before.count &&
+           (count == 0 ? (recorder->pairs.count == 0) == (recorder->total_written == 0)
+                       : recorder->pairs.count == recorder->total_written &&
+                             memcmp(recorder->points.items, recorder->before.items,
+                                    count * sizeof(contact_point)) == 0);
 }
 
-void contacts_record(contact_film *film, const phys_world *world, uint32_t frame) {
+void contacts_record(contact_recorder *recorder, const phys_world *world, uint32_t frame) {
     size_t count = phys_world_get_stats(world).touching;
-    if (!ARRAY_RESERVE(film->pairs, count) || !ARRAY_RESERVE(film->marks, count) ||
-        (count > 0 && phys_world_touching(world, film->pairs.items, count, &count) != PHYS_OK)) {
-        film->out.bytes.failed = true;
+    if (!ARRAY_RESERVE(recorder->pairs, count) || !ARRAY_RESERVE(recorder->points, count) ||
+        (count > 0 &&
+         phys_world_touching(world, recorder->pairs.items, count, &count) != PHYS_OK)) {
+        recorder->out.bytes.failed = true;
         return;
     }
-    film->pairs.count = count;
-    film->marks.count = 0;
-    if (count > 0 && film->out.bytes.length < film->allowance) {
-        double left = (double)(film->allowance - film->out.bytes.length);
-        choose_marks(film, left / (film->last_frame - frame + 1) / film->mark_bytes);
+    recorder->pairs.count = count;
+    recorder->points.count = 0;
+    if (count > 0 && recorder->out.bytes.length < recorder->allowance) {
+        double left = (double)(recorder->allowance - recorder->out.bytes.length);
+        choose_points(recorder, left / (recorder->last_frame - frame + 1) / recorder->point_bytes);
     }
-    if (!is_unchanged(film)) {
-        pack_frame(film, frame);
+    if (!is_unchanged(recorder)) {
+        pack_frame(recorder, frame);
     }
 }
 
-void contacts_write(contact_film *film, text *json) {
-    text_format(json, "\"contacts\":{\"count\":%u,\"bits\":", film->frames_written);
-    bits_write(&film->out, json);
+void contacts_write(contact_recorder *recorder, text *json) {
+    text_format(json, "\"contacts\":{\"count\":%u,\"bits\":", recorder->frames_written);
+    bits_write(&recorder->out, json);
     text_add(json, "},\n");
 }
 
-void contacts_free(contact_film *film) {
-    free(film->pairs.items);
-    free(film->marks.items);
-    free(film->before.items);
-    text_free(&film->out.bytes);
+void contacts_free(contact_recorder *recorder) {
+    free(recorder->pairs.items);
+    free(recorder->points.items);
+    free(recorder->before.items);
+    text_free(&recorder->out.bytes);
 }

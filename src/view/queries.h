@@ -7,8 +7,8 @@
 #include "view/catalogue.h"
 
 // Begin from queries_begin().
-typedef struct query_film {
-    catalogue *drawn;
+typedef struct query_recorder {
+    catalogue *geometry;
     uint64_t calls_planned; // By the script's timed entries.
     uint64_t calls_left_out;
     uint32_t calls_written, frame_written;
@@ -18,15 +18,15 @@ typedef struct query_film {
     struct {
         bit_channel frame, entry, count, hits, body, distance, origin[3], point[3], normal[3];
     } channels;
-} query_film;
+} query_recorder;
 
-query_film queries_begin(const scene *source, uint32_t last_frame, catalogue *drawn);
+query_recorder queries_begin(const scene *source, uint32_t last_frame, catalogue *geometry);
 
-// Takes a query_film, and fits run_query_watcher.
-void queries_record(void *film, const runner *run, const scene_action *action,
+// Takes a query_recorder, and fits run_query_watcher.
+void queries_record(void *recorder, const runner *run, const scene_action *action,
                     const phys_batch_def *batch, phys_vec3 origin);
 
-void queries_write(query_film *film, text *json);
-void queries_free(query_film *film);
+void queries_write(query_recorder *recorder, text *json);
+void queries_free(query_recorder *recorder);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 };
 
 // The parts of a key's status. page/tracks.js has them too.
-enum { PRESENT = 1, ASLEEP = 2, GROUNDED = 4, ON_WALL = 8, TYPE_SHIFT = 4, LOOK_SHIFT = 6 };
+enum { PRESENT = 1, ASLEEP = 2, GROUNDED = 4, ON_WALL = 8, TYPE_SHIFT = 4, MODEL_SHIFT = 6 };
 
 typedef struct precision {
     uint32_t pose, velocity; // Parts of a unit.
@@ -56,17 +56,17 @@ static void thin(track_set *set) {
     }
 }
 
-static track_key describe(const phys_body_state *state, uint32_t look) {
+static track_key describe(const phys_body_state *state, uint32_t model) {
     phys_vec3 at = state->position, v = state->velocity, spin = state->angular_velocity;
     phys_quat q = state->rotation;
     return (track_key){
-        .status = look << LOOK_SHIFT | (uint32_t)state->type << TYPE_SHIFT | PRESENT |
+        .status = model << MODEL_SHIFT | (uint32_t)state->type << TYPE_SHIFT | PRESENT |
                   (state->asleep ? ASLEEP : 0u) | (state->grounded ? GROUNDED : 0u) |
                   (state->on_wall ? ON_WALL : 0u),
         .values = {at.x, at.y, at.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, spin.x, spin.y, spin.z}};
 }
 
-static bool is_news(const track_set *set, const track_key *key) {
+static bool has_changed(const track_set *set, const track_key *key) {
     for (int i = 0; i < TRACK_VALUES; i++) {
         if (!isfinite(key->values[i])) {
             return false; // The body stays where it was last seen whole.
@@ -82,15 +82,15 @@ static bool is_news(const track_set *set, const track_key *key) {
 }
 
 void tracks_add(track_set *set, uint32_t body, uint32_t frame, const phys_body_state *state,
-                uint32_t look) {
+                uint32_t model) {
     while (!set->failed && set->tracks.count <= body) {
         set->failed = !ARRAY_PUSH(set->tracks, (track){0});
     }
     set->failed |= !ARRAY_RESERVE(set->keys, set->keys.count + 1);
-    track_key key = state ? describe(state, look) : (track_key){0};
+    track_key key = state ? describe(state, model) : (track_key){0};
     key.body = body;
     key.frame = frame;
-    if (set->failed || !is_news(set, &key)) {
+    if (set->failed || !has_changed(set, &key)) {
         return;
     }
     put(set, key);

@@ -12,7 +12,7 @@ enum { TRACK_VALUES = 13 };
 typedef struct track_key {
     uint32_t body, frame;
     uint32_t next;   // The body's next key.
-    uint32_t status; // Its look, type and flags; 0 once it is gone.
+    uint32_t status; // Its model, type and flags; 0 once it is gone.
     float values[TRACK_VALUES];
 } track_key;
 
@@ -28,10 +28,10 @@ typedef struct track_set {
     bool failed;
 } track_set;
 
-// Notes a body's state; null if it is gone. `look` is its place among the catalogue's looks. Frames
-// must come in order.
+// Notes a body's state; null if it is gone. `model` is its place among the catalogue's models.
+// Frames must come in order.
 void tracks_add(track_set *set, uint32_t body, uint32_t frame, const phys_body_state *state,
-                uint32_t look);
+                uint32_t model);
 
 // Writes `"key":{...},`, with as many decimals as the size allows.
 void tracks_write(const track_set *set, const char *key, text *json);

@@ -1,31 +1,31 @@
 #include "view/view.h"
 
 #include "util/file.h"
-#include "view/cast.h"
+#include "view/bodies.h"
+#include "view/comparison.h"
 #include "view/contacts.h"
 #include "view/events.h"
 #include "view/page.h"
 #include "view/queries.h"
-#include "view/rival.h"
 
 typedef struct replay {
-    catalogue drawn;
-    cast players;
-    contact_film contacts;
-    query_film queries;
+    catalogue geometry;
+    body_recorder bodies;
+    contact_recorder contacts;
+    query_recorder queries;
     event_list events;
 } replay;
 
-static outcome record(replay *film, runner *run) {
-    phys_world_observe(run_world(run), cast_observe, &film->players);
-    run_watch_queries(run, queries_record, &film->queries);
+static outcome record(replay *recorder, runner *run) {
+    phys_world_observe(run_world(run), bodies_observe, &recorder->bodies);
+    run_watch_queries(run, queries_record, &recorder->queries);
     outcome result = OUTCOME_OK;
     while (result == OUTCOME_OK && !run_is_over(run)) {
         result = run_advance(run);
-        cast_record(&film->players, run);
+        bodies_record(&recorder->bodies, run);
         if (result == OUTCOME_OK) { // Otherwise the step may be half taken.
-            contacts_record(&film->contacts, run_world(run), run_frame(run));
-            events_record(&film->events, run);
+            contacts_record(&recorder->contacts, run_world(run), run_frame(run));
+            events_record(&recorder->events, run);
         }
     }
     phys_world_observe(run_world(run), NULL, NULL);
@@ -83,41 +83,41 @@ static void write_heading(const runner *run, const scene *source, const char *pa
 }
 
 // `other` may be null.
-static outcome play(runner *run, const scene *source, const view_options *options, rival *other,
-                    const diagnostics *faults, text *json) {
+static outcome play(runner *run, const scene *source, const view_options *options,
+                    comparison *other, const diagnostics *faults, text *json) {
     uint32_t last_frame = options->run.frames;
-    replay film = {.players.drawn = &film.drawn,
-                   .contacts = contacts_begin(last_frame),
-                   .queries = queries_begin(source, last_frame, &film.drawn),
-                   .events.last_frame = last_frame};
+    replay recorder = {.bodies.geometry = &recorder.geometry,
+                       .contacts = contacts_begin(last_frame),
+                       .queries = queries_begin(source, last_frame, &recorder.geometry),
+                       .events.last_frame = last_frame};
     size_t said_before = faults->lines.length;
-    outcome result = record(&film, run);
+    outcome result = record(&recorder, run);
     // A page may be passed on, so the message loses the scene's path.
     const char *stopped = strstr(text_string(&faults->lines) + said_before, "stopped at frame");
 
     text_add_char(json, '{');
     write_member(json, "stopped", stopped);
-    catalogue_write(&film.drawn, json);
-    cast_write(&film.players, run, json);
-    contacts_write(&film.contacts, json);
-    queries_write(&film.queries, json);
-    events_write(&film.events, json);
+    catalogue_write(&recorder.geometry, json);
+    bodies_write(&recorder.bodies, run, json);
+    contacts_write(&recorder.contacts, json);
+    queries_write(&recorder.queries, json);
+    events_write(&recorder.events, json);
     write_failures(run, source, json);
     if (other) {
-        rival_write(other, run, options->tolerance, json);
+        comparison_write(other, run, options->tolerance, json);
     }
     write_heading(run, source, options->run.path, json);
 
-    catalogue_free(&film.drawn);
-    cast_free(&film.players);
-    contacts_free(&film.contacts);
-    queries_free(&film.queries);
-    events_free(&film.events);
+    catalogue_free(&recorder.geometry);
+    bodies_free(&recorder.bodies);
+    contacts_free(&recorder.contacts);
+    queries_free(&recorder.queries);
+    events_free(&recorder.events);
     return result;
 }
 
-static outcome make_page(text *html, const scene *source, const view_options *options, rival *other,
-                         diagnostics *faults) {
+static outcome make_page(text *html, const scene *source, const view_options *options,
+                         comparison *other, diagnostics *faults) {
     run_options settings = options->run;
     if (other && !options->against_golden) {
         settings.log = other->settings;
@@ -128,7 +128,7 @@ static outcome make_page(text *html, const scene *source, const view_options *op
         return result;
     }
     if (other) {
-        rival_listen(other, run, &settings.log);
+        comparison_listen(other, run, &settings.log);
     }
     text json = {0};
     result = play(run, source, options, other, faults, &json);
@@ -153,11 +153,11 @@ outcome view_make(text *html, const scene *source, const view_options *options,
     if (!options->against) {
         return make_page(html, source, options, NULL, faults);
     }
-    rival other;
-    outcome result = rival_open(&other, options->against, &options->run.log, faults);
+    comparison other;
+    outcome result = comparison_open(&other, options->against, &options->run.log, faults);
     if (result == OUTCOME_OK) {
         result = make_page(html, source, options, &other, faults);
     }
-    rival_close(&other);
+    comparison_close(&other);
     return result;
 }

@@ -91,7 +91,7 @@ def test_a_log_of_the_same_run_matches_whatever_it_lists(physsim, options):
     scene = {"frames": 120, "bodies": [floor()], "script": [late]} if 7 in options else drop()
     physsim.write("scene.json", scene)
     physsim("run", "scene.json", "-o", "same.log", *options)
-    other = view(physsim, scene, "--against", "same.log")["other"]
+    other = view(physsim, scene, "--against", "same.log")["comparison"]
     assert other["compared"] and "firstDifference" not in other
 
 
@@ -100,9 +100,9 @@ def test_the_first_difference_is_found_within_the_tolerance(physsim):
     physsim.write("other.json", weightless(ball("ball"), frames=20, script=[push]))
     physsim("run", "other.json", "--states", 1, "-o", "other.log")
     scene = weightless(ball("ball"), frames=20)
-    assert view(physsim, scene, "--against", "other.log")["other"]["firstDifference"] == 10
+    assert view(physsim, scene, "--against", "other.log")["comparison"]["firstDifference"] == 10
     loose = view(physsim, scene, "--against", "other.log", "--tolerance", 1)
-    assert "firstDifference" not in loose["other"]
+    assert "firstDifference" not in loose["comparison"]
 
 
 def test_a_report_has_a_page_for_each_failure(physsim):
@@ -117,7 +117,7 @@ def test_a_report_has_a_page_for_each_failure(physsim):
     pages = [name for name in physsim.files() if name.endswith(".html")]
     assert pages == [f"out/scenes/{name}.html" for name in ("garbled", "moved", "new")]
     # From 4 m the ball falls the 0.75 m to the gate in 0.39 s; the golden's event is then missing.
-    assert data_of(physsim.read("out/scenes/moved.html"))["other"]["firstDifference"] == 24
+    assert data_of(physsim.read("out/scenes/moved.html"))["comparison"]["firstDifference"] == 24
 
     physsim.write("scenes/moved.json", drop())
     physsim("check", "scenes/moved.json", "--report", "out")

@@ -145,9 +145,9 @@ def test_it_opens_at_the_first_difference_with_ghosts_and_failures(show, physsim
 
     page.press("ArrowDown")
     assert frame_of(page) == 15 and numbers(state_of(page)["apart by"]) == [0.25]
-    haunted = picture(page)
+    with_ghosts = picture(page)
     page.click("#show-ghosts")
-    assert picture(page) != haunted
+    assert picture(page) != with_ghosts
 
 
 def test_a_huge_grid_of_queries_is_sampled_and_every_hit_is_right(show):
@@ -173,7 +173,7 @@ def test_states_and_contacts_unpack_to_those_of_the_log(show, physsim):
     log = physsim.log(scene, "--states", 1, "--stay")
     found = show(scene).evaluate(
         """((run) => Array.from({length: 91}, (_, frame) => ({
-          marks: Array.from(run.contactsAt(frame).marks),
+          marks: Array.from(run.contactsAt(frame).points),
           states: run.names.slice(1).flatMap((name, i) => Object.keys(STATE_PARTS)
             .flatMap((part) => run.tracks.part(run.tracks.find(i + 1, frame), part))),
         })))(new Replay(JSON.parse(byId("replay").textContent)))"""

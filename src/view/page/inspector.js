@@ -11,7 +11,7 @@ const PLOTS = [
 const printed = (numbers, parts) => numbers
   .map((number) => number.toFixed(Math.log10(parts)).replace(/^-([0.]+)$/, "$1")).join("  ");
 
-function describeState({tracks, ghosts, joints}, body, frame, ghostFrame) {
+function describeState({tracks, compared, joints}, body, frame, comparedFrame) {
   const key = tracks.find(body, frame);
   if (key < 0) return [["state", tracks.latest(body, frame) < 0 ? "not made yet" : "removed"]];
   const status = tracks.statuses[key], {poseParts, velocityParts} = tracks;
@@ -25,10 +25,10 @@ function describeState({tracks, ghosts, joints}, body, frame, ghostFrame) {
     ["spin", printed(tracks.part(key, "spin"), velocityParts)],
     ["speed", printed([tracks.speed(key)], velocityParts)],
   ];
-  const ghost = ghostFrame === frame ? ghosts.find(body, frame) : -1;
+  const ghost = comparedFrame === frame ? compared.find(body, frame) : -1;
   if (ghost >= 0) {
-    const gap = ghosts.position(ghost).distanceTo(tracks.position(key));
-    rows.push(["ghost", printed(ghosts.part(ghost, "position"), ghosts.poseParts)],
+    const gap = compared.position(ghost).distanceTo(tracks.position(key));
+    rows.push(["ghost", printed(compared.part(ghost, "position"), compared.poseParts)],
       ["apart by", printed([gap], poseParts)]);
   }
   const held = joints.filter(({bodies, first, end}) =>
@@ -51,11 +51,11 @@ function curveOf(tracks, body, measure, lastFrame, holding) {
 
 // Draws in a strip that starts at the pen's origin.
 function drawPlot(pen, width, height, replay, body, {measure, unit, colour}) {
-  const {tracks, ghosts, other, lastFrame} = replay;
+  const {tracks, compared, comparison, lastFrame} = replay;
   const curves = [[colour, curveOf(tracks, body, measure, lastFrame, true)]];
-  if (ghosts) {
-    const dense = other.frames.length > lastFrame;
-    curves.unshift(["other", curveOf(ghosts, body, measure, lastFrame, dense)]);
+  if (compared) {
+    const dense = comparison.frames.length > lastFrame;
+    curves.unshift(["other", curveOf(compared, body, measure, lastFrame, dense)]);
   }
   const values = curves.flatMap(([, points]) => points.map((point) => point[1]));
   if (values.length === 0) return;
@@ -74,7 +74,7 @@ function drawPlot(pen, width, height, replay, body, {measure, unit, colour}) {
   pen.fillText(`${printed([low], 1000)} to ${printed([high], 1000)} ${unit}`, width, 11);
   for (const [name, points] of curves) {
     // The few states of a golden are dots: nothing is known between them.
-    const few = name === "other" && other.frames.length < 12;
+    const few = name === "other" && comparison.frames.length < 12;
     pen.fillStyle = pen.strokeStyle = colourOf(name);
     pen.beginPath();
     for (const [frame, value] of points) {
@@ -102,7 +102,8 @@ function inspect(replay, body, frame) {
   byId("inspector").hidden = body < 0;
   if (body < 0) return;
   byId("body-name").textContent = replay.names[body];
-  byId("state").replaceChildren(...describeState(replay, body, frame, replay.ghostFrame(frame)).map(
+  const rows = describeState(replay, body, frame, replay.comparedFrame(frame));
+  byId("state").replaceChildren(...rows.map(
     ([label, value]) => element("tr", "", element("th", "", label), element("td", "", value))));
   drawPlots(byId("plot"), replay, body, frame);
 }

@@ -14,21 +14,21 @@ function addAlert({group, subject, details}, onClick) {
 }
 
 function introduce(replay, player) {
-  const {data, other, alarms} = replay;
+  const {data, comparison, alerts} = replay;
   document.title = `${data.scene} \u00b7 physsim`;
-  byId("title").textContent = other ? `${data.scene} against ${other.name}` : data.scene;
+  byId("title").textContent = comparison ? `${data.scene} against ${comparison.name}` : data.scene;
   byId("description").textContent = data.description;
   byId("notes").textContent = replay.listOmissions().join("\n");
   byId("maker").textContent = `Made by physsim ${data.version}, engine revision ${data.revision}.`;
-  byId("show-ghosts").parentElement.hidden = !other;
+  byId("show-ghosts").parentElement.hidden = !comparison;
 
-  if (other && other.compared && !other.explanation) {
+  if (comparison && comparison.compared && !comparison.explanation) {
     addAlert({group: "trigger", subject: "The two runs match."});
   }
-  const shown = alarms.filter((alarm, i) => i < MOST_ALERTS || alarm.kind === "stopped");
-  for (const alarm of shown) addAlert(alarm, () => player.goTo(alarm));
-  if (shown.length < alarms.length) {
-    const more = counted(alarms.length - shown.length, "more failure");
+  const shown = alerts.filter((alert, i) => i < MOST_ALERTS || alert.kind === "stopped");
+  for (const alert of shown) addAlert(alert, () => player.goTo(alert));
+  if (shown.length < alerts.length) {
+    const more = counted(alerts.length - shown.length, "more failure");
     addAlert({group: "failure", subject: `The list has ${more}.`});
   }
 }
@@ -38,9 +38,9 @@ function start() {
   const player = new Player(replay);
   introduce(replay, player);
   try {
-    player.openStage();
+    player.openViewport();
   } finally {
-    player.goTo(replay.alarms[0]);
+    player.goTo(replay.alerts[0]);
     player.requestDraw();
   }
 }

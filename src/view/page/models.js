@@ -1,4 +1,4 @@
-// Shapes as things that three.js can draw. A model is a list of pieces: {geometry, matrix}.
+// Shapes as things that three.js can draw. A model is a list of parts: {geometry, matrix}.
 /* global THREE, BitReader, channel, channels */
 /* exported Models */
 
@@ -50,8 +50,8 @@ class Models {
     const reader = new BitReader(data.triangles);
     this.surfaces = data.surfaces.map((surface) => readSurface(reader, surface));
     this.shapes = data.shapes.map((shape) => this.modelOf(shape));
-    this.looks = data.looks.map((colliders) => colliders.flatMap((row) => this.place(row)));
-    this.bounds = this.looks.map((pieces) => pieces.reduce((box, {geometry, matrix}) =>
+    this.bodies = data.models.map((colliders) => colliders.flatMap((row) => this.place(row)));
+    this.bounds = this.bodies.map((parts) => parts.reduce((box, {geometry, matrix}) =>
       box.union(geometry.boundingBox.clone().applyMatrix4(matrix)), new THREE.Box3()));
   }
 
@@ -65,17 +65,17 @@ class Models {
   }
 
   modelOf([type, surface, x, y, z]) {
-    const piece = (geometry, scale, lift = 0) =>
+    const part = (geometry, scale, lift = 0) =>
       ({geometry, matrix: new THREE.Matrix4().makeScale(...scale).setPosition(0, lift, 0)});
     const {tube, dome, sphere} = this.units;
-    if (type === "sphere") return [piece(sphere, [x, x, x])];
+    if (type === "sphere") return [part(sphere, [x, x, x])];
     if (type === "capsule") {
-      return [piece(tube, [x, y, x]), piece(dome, [x, x, x], y), piece(dome, [-x, -x, x], -y)];
+      return [part(tube, [x, y, x]), part(dome, [x, x, x], y), part(dome, [-x, -x, x], -y)];
     }
-    return [piece(this.units[type] || this.surface(type, surface), [x, y, z])];
+    return [part(this.units[type] || this.surface(type, surface), [x, y, z])];
   }
 
-  // A collider's pieces in its body's frame.
+  // A collider's parts in its body's frame.
   place([shape, trigger, x, y, z, ...rotation]) {
     const pose = new THREE.Matrix4()
       .makeRotationFromQuaternion(new THREE.Quaternion(...rotation)).setPosition(x, y, z);

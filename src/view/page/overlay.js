@@ -73,7 +73,7 @@ class Overlay {
   }
 
   // A point with its normal.
-  pin(point, normal, colour) {
+  arrow(point, normal, colour) {
     this.dot(point, colour);
     this.line(point, point.clone().addScaledVector(normal, this.normalLength), colour);
   }

@@ -1,5 +1,5 @@
 // Puts one frame of the replay into the scene.
-/* global THREE, Figures, Overlay, Replay, Status, cornersOf, counted, gridSpacing */
+/* global THREE, Instances, Overlay, Replay, Status, cornersOf, counted, gridSpacing */
 /* exported Painter */
 
 const linear = (hex) => new THREE.Color(hex).convertSRGBToLinear();
@@ -22,10 +22,10 @@ const QUERY_SECONDS = 0.5;
 class Painter {
   constructor(replay, models, scene) {
     Object.assign(this, {replay, models});
-    this.solids = new Figures(scene, {});
-    this.scenery = new Figures(scene, {grid: true});
-    this.glass = new Figures(scene, {opacity: 0.15});
-    this.phantoms = new Figures(scene, {opacity: 0.22}); // Ghosts and queries: never picked.
+    this.solids = new Instances(scene, {});
+    this.scenery = new Instances(scene, {grid: true});
+    this.glass = new Instances(scene, {opacity: 0.15});
+    this.unpickable = new Instances(scene, {opacity: 0.22}); // Ghosts and queries: never picked.
     this.overlay = new Overlay(scene);
     this.pose = new THREE.Matrix4();
     this.colour = new THREE.Color();
@@ -33,8 +33,8 @@ class Painter {
 
   // `view` is {frame, selected, shown, distance}. Returns remarks on what is and is not on show.
   paint(view) {
-    const figures = [this.solids, this.scenery, this.glass, this.phantoms], {shown} = view;
-    figures.forEach((each) => each.clear());
+    const groups = [this.solids, this.scenery, this.glass, this.unpickable], {shown} = view;
+    groups.forEach((each) => each.clear());
     this.overlay.normalLength = view.distance / 50;
     gridSpacing.value = 10 ** Math.floor(Math.log10(view.distance / 6));
     this.paintBodies(view);
@@ -44,7 +44,7 @@ class Painter {
       shown.contacts && this.paintContacts(view),
       shown.queries && this.paintQueries(view),
     ];
-    figures.forEach((each) => each.finish());
+    groups.forEach((each) => each.finish());
     this.overlay.finish();
     return remarks.filter(Boolean);
   }
@@ -52,7 +52,7 @@ class Painter {
   // The body on a ray, or -1. One that moves can be picked through glass, but scenery cannot.
   pick(raycaster) {
     const [solid, scenery, glass] =
-      [this.solids, this.scenery, this.glass].map((figures) => figures.pick(raycaster));
+      [this.solids, this.scenery, this.glass].map((groups) => groups.pick(raycaster));
     if (solid.distance < scenery.distance) return solid.owner;
     return glass.distance < scenery.distance ? glass.owner : scenery.owner;
   }
@@ -61,8 +61,8 @@ class Painter {
   isViewBlocked(eye) {
     const {tracks} = this.replay, raycaster = new THREE.Raycaster();
     this.paint({frame: 0, selected: -1, shown: {}, distance: 1});
-    const movers = [...this.solids.batches.values()].flatMap((batch) => batch.owners);
-    const sample = movers.filter((_, i) => i % Math.ceil(movers.length / 8) === 0);
+    const moving = [...this.solids.batches.values()].flatMap((batch) => batch.owners);
+    const sample = moving.filter((_, i) => i % Math.ceil(moving.length / 8) === 0);
     const hidden = sample.filter((body) => {
       const toBody = tracks.position(tracks.find(body, 0)).sub(eye), distance = toBody.length();
       raycaster.set(eye, toBody.normalize());
@@ -77,18 +77,18 @@ class Painter {
       const key = tracks.find(body, frame);
       if (key < 0) continue;
       const status = tracks.statuses[key], type = Status.type(status);
-      const pieces = this.models.looks[Status.look(status)], palette = PALETTES[type];
+      const parts = this.models.bodies[Status.model(status)], palette = PALETTES[type];
       const solids = type !== "static" ? this.solids : shown.through ? this.glass : this.scenery;
       tracks.pose(key, this.pose);
-      for (const piece of pieces) {
-        if (piece.trigger && !shown.triggers) continue;
-        this.colour.copy(piece.trigger ? COLOURS.trigger : palette[body % palette.length]);
+      for (const part of parts) {
+        if (part.trigger && !shown.triggers) continue;
+        this.colour.copy(part.trigger ? COLOURS.trigger : palette[body % palette.length]);
         if (Status.asleep(status)) this.colour.lerp(COLOURS.asleep, 0.8);
         if (body === selected) this.colour.lerp(COLOURS.selected, 0.12);
-        (piece.trigger ? this.glass : solids).add(piece, this.pose, this.colour, body);
+        (part.trigger ? this.glass : solids).add(part, this.pose, this.colour, body);
       }
-      if (pieces.length === 0) this.overlay.dot(tracks.position(key), COLOURS.miss);
-      if (body === selected) this.paintSelection(body, this.models.bounds[Status.look(status)]);
+      if (parts.length === 0) this.overlay.dot(tracks.position(key), COLOURS.miss);
+      if (body === selected) this.paintSelection(body, this.models.bounds[Status.model(status)]);
     }
   }
 
@@ -111,33 +111,33 @@ class Painter {
 
   // A ghost borrows its shapes from this run. One that coincides with its body is not drawn.
   paintGhosts({frame}) {
-    const {tracks, ghosts} = this.replay, source = this.replay.ghostFrame(frame);
+    const {tracks, compared} = this.replay, source = this.replay.comparedFrame(frame);
     const ours = new THREE.Matrix4();
-    const close = ghosts && 2 / Math.min(tracks.poseParts, ghosts.poseParts);
-    for (let body = 0; source >= 0 && body < ghosts.count; body++) {
-      const key = ghosts.find(body, source), twin = tracks.findNearest(body, frame);
-      if (key < 0 || twin < 0) continue;
-      const theirs = ghosts.pose(key, this.pose).elements;
-      if (twin === tracks.find(body, frame) &&
-          tracks.pose(twin, ours).elements.every((n, i) => Math.abs(n - theirs[i]) < close)) {
+    const close = compared && 2 / Math.min(tracks.poseParts, compared.poseParts);
+    for (let body = 0; source >= 0 && body < compared.count; body++) {
+      const key = compared.find(body, source), shaped = tracks.findNearest(body, frame);
+      if (key < 0 || shaped < 0) continue;
+      const theirs = compared.pose(key, this.pose).elements;
+      if (shaped === tracks.find(body, frame) &&
+          tracks.pose(shaped, ours).elements.every((n, i) => Math.abs(n - theirs[i]) < close)) {
         continue;
       }
-      for (const piece of this.models.looks[Status.look(tracks.statuses[twin])]) {
-        this.phantoms.add(piece, this.pose, COLOURS.ghost);
+      for (const part of this.models.bodies[Status.model(tracks.statuses[shaped])]) {
+        this.unpickable.add(part, this.pose, COLOURS.ghost);
       }
     }
-    for (const {mark} of Replay.between(this.replay.happenings, frame, frame)) {
-      if (mark) this.overlay.pin(...mark, COLOURS.ghost);
+    for (const {contact} of Replay.between(this.replay.events, frame, frame)) {
+      if (contact) this.overlay.arrow(...contact, COLOURS.ghost);
     }
     return source >= 0 && source !== frame &&
       `Ghosts are at frame ${source}: the other log has no states for this one.`;
   }
 
   paintContacts({frame}) {
-    const {total, marks} = this.replay.contactsAt(frame), count = marks.length / 6;
+    const {total, points} = this.replay.contactsAt(frame), count = points.length / 6;
     const point = new THREE.Vector3(), normal = new THREE.Vector3();
-    for (let at = 0; at < marks.length; at += 6) {
-      this.overlay.pin(point.fromArray(marks, at), normal.fromArray(marks, at + 3),
+    for (let at = 0; at < points.length; at += 6) {
+      this.overlay.arrow(point.fromArray(points, at), normal.fromArray(points, at + 3),
         COLOURS.contact);
     }
     return count === 0 && total > 0 ? "This frame's contacts are left out." :
@@ -198,8 +198,8 @@ class Painter {
     this.overlay.dot(origin, colour);
     for (const place of shape >= 0 ? places : []) {
       this.pose.makeRotationFromQuaternion(rotation).setPosition(place);
-      for (const piece of this.models.shapes[shape]) this.phantoms.add(piece, this.pose, colour);
+      for (const part of this.models.shapes[shape]) this.unpickable.add(part, this.pose, colour);
     }
-    for (const hit of hits) this.overlay.pin(hit.point, hit.normal, COLOURS.hit);
+    for (const hit of hits) this.overlay.arrow(hit.point, hit.normal, COLOURS.hit);
   }
 }

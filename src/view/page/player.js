@@ -1,6 +1,6 @@
 // What is on show, and the controls that change it.
-/* global Journal, Models, Painter, Stage, Status, boundsOfAction, boundsOfBody, byId, drawTimeline,
-   inspect */
+/* global EventList, Models, Painter, Viewport, Status, boundsOfAction, boundsOfBody, byId,
+   drawTimeline, inspect */
 /* exported Player */
 
 const LAYERS = ["contacts", "queries", "joints", "triggers", "ghosts", "through"];
@@ -10,8 +10,8 @@ class Player {
   constructor(replay) {
     Object.assign(this, {replay, frame: 0, selected: -1, playing: false, drawPending: false});
     this.models = new Models(replay.data);
-    this.journal = new Journal(replay.happenings, (happening) => this.goTo(happening));
-    this.stage = null;
+    this.events = new EventList(replay.events, (event) => this.goTo(event));
+    this.viewport = null;
     this.bindTransport();
     document.addEventListener("keydown", (event) => this.onKey(event));
     const resized = new ResizeObserver(() => {
@@ -22,18 +22,18 @@ class Player {
   }
 
   // Throws if there is no WebGL. The list, the timeline and the inspector work without it.
-  openStage() {
+  openViewport() {
     const canvas = byId("view");
-    this.stage = new Stage(canvas, () => this.requestDraw());
-    this.painter = new Painter(this.replay, this.models, this.stage.scene);
+    this.viewport = new Viewport(canvas, () => this.requestDraw());
+    this.painter = new Painter(this.replay, this.models, this.viewport.scene);
     this.look();
-    byId("show-through").checked = this.painter.isViewBlocked(this.stage.camera.position);
+    byId("show-through").checked = this.painter.isViewBlocked(this.viewport.camera.position);
     let pressed = null;
     canvas.addEventListener("pointerdown", (event) => { pressed = event; });
     canvas.addEventListener("pointerup", (event) => {
       if (event.button === 0 && pressed &&
           Math.hypot(event.x - pressed.x, event.y - pressed.y) <= CLICK_PIXELS) {
-        this.select(this.painter.pick(this.stage.rayThrough(event)));
+        this.select(this.painter.pick(this.viewport.rayThrough(event)));
       }
     });
   }
@@ -57,8 +57,8 @@ class Player {
       " ": () => this.play(!this.playing),
       "ArrowLeft": () => this.seek(this.frame - step),
       "ArrowRight": () => this.seek(this.frame + step),
-      "ArrowUp": () => this.goTo(this.journal.neighbour(this.frame, -1)),
-      "ArrowDown": () => this.goTo(this.journal.neighbour(this.frame, 1)),
+      "ArrowUp": () => this.goTo(this.events.neighbour(this.frame, -1)),
+      "ArrowDown": () => this.goTo(this.events.neighbour(this.frame, 1)),
       "Home": () => this.seek(0),
       "End": () => this.seek(this.replay.lastFrame),
       "Escape": () => this.select(-1),
@@ -90,10 +90,10 @@ class Player {
     this.requestDraw();
   }
 
-  // Jumps to a happening, if there is one, and picks the body in it that moves.
-  goTo(happening) {
-    if (!happening) return;
-    const {tracks} = this.replay, {frame, bodies} = happening;
+  // Jumps to an event, if there is one, and picks the body in it that moves.
+  goTo(event) {
+    if (!event) return;
+    const {tracks} = this.replay, {frame, bodies} = event;
     const moves = (body) =>
       Status.type(tracks.statuses[tracks.findNearest(body, frame)]) !== "static";
     this.seek(frame);
@@ -105,10 +105,10 @@ class Player {
   }
 
   look() {
-    if (!this.stage) return;
+    if (!this.viewport) return;
     const key = this.selectedKey();
-    if (key < 0) this.stage.lookAt(boundsOfAction(this.replay, this.models), 1.15);
-    else this.stage.lookAt(boundsOfBody(this.replay.tracks, this.models, key), 3);
+    if (key < 0) this.viewport.lookAt(boundsOfAction(this.replay, this.models), 1.15);
+    else this.viewport.lookAt(boundsOfBody(this.replay.tracks, this.models, key), 3);
   }
 
   // Nothing is drawn while nothing changes.
@@ -133,18 +133,18 @@ class Player {
   }
 
   draw() {
-    const {replay, frame, selected, stage} = this;
+    const {replay, frame, selected, viewport} = this;
     byId("scrubber").value = frame;
     const seconds = (frame / replay.data.hz).toFixed(3);
     byId("clock").value = `${frame} / ${replay.lastFrame} \u00b7 ${seconds} s`;
     inspect(replay, selected, frame);
-    this.journal.show(frame);
-    if (!stage) return;
+    this.events.show(frame);
+    if (!viewport) return;
     const key = this.selectedKey();
-    if (key >= 0 && byId("follow").checked) stage.centreOn(replay.tracks.position(key));
+    if (key >= 0 && byId("follow").checked) viewport.centreOn(replay.tracks.position(key));
     const shown = Object.fromEntries(LAYERS.map((name) => [name, byId(`show-${name}`).checked]));
     byId("status").textContent =
-      this.painter.paint({frame, selected, shown, distance: stage.distance}).join("\n");
-    stage.render();
+      this.painter.paint({frame, selected, shown, distance: viewport.distance}).join("\n");
+    viewport.render();
   }
 }

@@ -29,11 +29,11 @@ class Replay {
     this.joints = readJoints(data);
     this.contacts = readContacts(data.contacts);
     this.queries = readQueries(data.queries);
-    this.other = data.other || null;
-    this.ghosts = this.other && new Tracks(this.other.tracks);
+    this.comparison = data.comparison || null;
+    this.compared = this.comparison && new Tracks(this.comparison.tracks);
     // Each is {frame, group, kind, subject, bodies}. The group gives its colour.
-    this.alarms = this.listAlarms();
-    this.happenings = this.alarms
+    this.alerts = this.listAlerts();
+    this.events = this.alerts
       .concat(this.listEvents(), this.listBodyChanges(), this.listQueries(), this.listOtherEvents())
       .sort((a, b) => a.frame - b.frame);
   }
@@ -46,25 +46,25 @@ class Replay {
   }
 
   // What is wrong with the run, with the thing to look at first in front.
-  listAlarms() {
-    const alarms = [], {stopped, failures} = this.data;
-    if (this.other && this.other.explanation) {
-      const [subject, ...details] = this.other.explanation.trimEnd().split("\n");
-      alarms.push({
-        frame: Math.min(this.other.firstDifference, this.lastFrame),
+  listAlerts() {
+    const alerts = [], {stopped, failures} = this.data;
+    if (this.comparison && this.comparison.explanation) {
+      const [subject, ...details] = this.comparison.explanation.trimEnd().split("\n");
+      alerts.push({
+        frame: Math.min(this.comparison.firstDifference, this.lastFrame),
         group: "other", kind: "differs", subject, details: details.join("\n"),
         bodies: this.bodiesNamed(subject.replace(/^.*?: \S+ | is (missing|new)$/g, "")),
       });
     }
     for (const [frame, subject, about] of failures.slice().sort((a, b) => a[0] - b[0])) {
-      alarms.push({frame, group: "failure", kind: "failed", subject,
+      alerts.push({frame, group: "failure", kind: "failed", subject,
         bodies: this.bodiesNamed(about)});
     }
     if (stopped) {
-      alarms.push({frame: this.lastFrame, group: "failure", kind: "stopped",
+      alerts.push({frame: this.lastFrame, group: "failure", kind: "stopped",
         subject: stopped.trimEnd(), bodies: []});
     }
-    return alarms;
+    return alerts;
   }
 
   listEvents() {
@@ -98,18 +98,18 @@ class Replay {
   }
 
   listOtherEvents() {
-    if (!this.other || !this.other.explanation) return [];
-    return this.other.events.map(([frame, type, ...rest]) => ({
+    if (!this.comparison || !this.comparison.explanation) return [];
+    return this.comparison.events.map(([frame, type, ...rest]) => ({
       frame, group: "other", kind: `other: ${EVENT_KINDS[type]}`,
       subject: rest.slice(0, 2).join(" \u00b7 "),
       bodies: rest.slice(0, 2).reverse().flatMap((name) => this.bodiesNamed(name)),
-      mark: rest.length > 2 ? [vectorAt(rest, 2), vectorAt(rest, 5)] : null,
+      contact: rest.length > 2 ? [vectorAt(rest, 2), vectorAt(rest, 5)] : null,
     }));
   }
 
   contactsAt(frame) {
     const count = countUpTo(frame, this.contacts.length, (i) => this.contacts[i].frame);
-    return count > 0 ? this.contacts[count - 1] : {total: 0, marks: []};
+    return count > 0 ? this.contacts[count - 1] : {total: 0, points: []};
   }
 
   // The items of a list, in the order of frames, from one frame to another.
@@ -119,25 +119,26 @@ class Replay {
   }
 
   // The frame whose ghosts stand for this one: the latest that has states, or else the first.
-  ghostFrame(frame) {
-    const frames = this.other ? this.other.frames : [];
+  comparedFrame(frame) {
+    const frames = this.comparison ? this.comparison.frames : [];
     if (frames.length === 0) return -1;
     return frames[Math.max(countUpTo(frame, frames.length, (i) => frames[i]) - 1, 0)];
   }
 
   // What the page leaves out of the whole run.
   listOmissions() {
-    const {eventsLeftOut, queries} = this.data, other = this.other;
-    const periods = Math.max(this.tracks.period, this.ghosts ? this.ghosts.period : 1);
+    const {eventsLeftOut, queries} = this.data, comparison = this.comparison;
+    const periods = Math.max(this.tracks.period, this.compared ? this.compared.period : 1);
     return [
       periods > 1 && `The run is long, so states are kept only every ${periods} frames.`,
       eventsLeftOut > 0 && `The list leaves out ${counted(eventsLeftOut, "event")}.`,
       queries.leftOut > 0 && `The last ${counted(queries.leftOut, "query call")} are left out.`,
-      other && !other.compared && "The logs are too long to compare.",
-      other && other.frames.length === 0 && `${other.name} has no states to draw as ghosts.`,
-      other && other.strangers.length > 0 &&
-        `No ghost for ${counted(other.strangers.length, "name")} that this run lacks, such as ` +
-        `${other.strangers[0]}.`,
+      comparison && !comparison.compared && "The logs are too long to compare.",
+      comparison && comparison.frames.length === 0 &&
+        `${comparison.name} has no states to draw as ghosts.`,
+      comparison && comparison.unknownNames.length > 0 &&
+        `No ghost for ${counted(comparison.unknownNames.length, "name")} that this run lacks, ` +
+        `such as ${comparison.unknownNames[0]}.`,
     ].filter(Boolean);
   }
 }

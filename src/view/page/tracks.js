@@ -7,7 +7,7 @@ const Status = {
   grounded: (status) => (status & 4) !== 0,
   onWall: (status) => (status & 8) !== 0,
   type: (status) => ["static", "kinematic", "dynamic"][status >> 4 & 3],
-  look: (status) => status >>> 6,
+  model: (status) => status >>> 6,
 };
 
 const KEY_VALUES = 13, POSE_VALUES = 7, SMOOTH_VALUES = 10;

@@ -1,4 +1,4 @@
-#include "view/rival.h"
+#include "view/comparison.h"
 
 #include <errno.h>
 #include <math.h>
@@ -13,56 +13,57 @@ enum { MAX_EVENTS = 2000 }; // That are listed, from the first difference on.
 // ---- What the log lists
 
 // The frames that have one type of record: every Nth, and the last.
-typedef struct rhythm {
-    bool heard;
+typedef struct sampling {
+    bool seen;
     uint32_t latest;
     uint32_t period; // Of the frames before the latest.
-    bool heard_twice;
-} rhythm;
+    bool seen_twice;
+} sampling;
 
 static uint32_t common_divisor(uint32_t a, uint32_t b) {
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
-static void rhythm_hear(rhythm *beat, uint32_t frame) {
-    if (beat->heard && frame != beat->latest) {
-        beat->heard_twice = true;
-        beat->period = common_divisor(beat->period, beat->latest);
+static void sampling_add(sampling *frames, uint32_t frame) {
+    if (frames->seen && frame != frames->latest) {
+        frames->seen_twice = true;
+        frames->period = common_divisor(frames->period, frames->latest);
     }
-    beat->heard = true;
-    beat->latest = frame;
+    frames->seen = true;
+    frames->latest = frame;
 }
 
 // A period that is longer than any run gives frame 0's states, and the last frame's records.
-static uint32_t rhythm_period(const rhythm *beat) {
-    return beat->period ? beat->period : SCENE_MAX_FRAMES + 1;
+static uint32_t sampling_period(const sampling *frames) {
+    return frames->period ? frames->period : SCENE_MAX_FRAMES + 1;
 }
 
-outcome rival_open(rival *other, const char *path, const scene_log *usual, diagnostics *faults) {
-    *other = (rival){.settings = *usual, .ours.decimals = (int)usual->decimals};
+outcome comparison_open(comparison *other, const char *path, const scene_log *usual,
+                        diagnostics *faults) {
+    *other = (comparison){.settings = *usual, .ours.decimals = (int)usual->decimals};
     log_reader *log = &other->log;
     if (log_reader_open(log, path, faults) != OUTCOME_OK) {
         return log->result;
     }
-    rhythm states = {0}, hashes = {0};
+    sampling states = {0}, hashes = {0};
     bool stays = false;
     while (log_read(log)) {
         stays |= (LOG_BIT(log->record.type) & LOG_STAYS) != 0;
         if (log->record.type == LOG_STATE) {
-            rhythm_hear(&states, log->record.frame);
+            sampling_add(&states, log->record.frame);
         } else if (log->record.type == LOG_HASH) {
-            rhythm_hear(&hashes, log->record.frame);
+            sampling_add(&hashes, log->record.frame);
         }
     }
     other->settings.stay = stays;
     other->settings.events |= stays;
-    other->settings.states = states.heard_twice ? rhythm_period(&states) : 0;
-    other->settings.hash = hashes.heard ? rhythm_period(&hashes) : 0;
+    other->settings.states = states.seen_twice ? sampling_period(&states) : 0;
+    other->settings.hash = hashes.seen ? sampling_period(&hashes) : 0;
     other->ours.format = log->format;
     return log->result;
 }
 
-void rival_listen(rival *other, runner *run, const scene_log *settings) {
+void comparison_listen(comparison *other, runner *run, const scene_log *settings) {
     log_write_header(&other->ours, phys_engine_revision(), "");
     run_add_sink(run, (run_sink){run_log_types(settings), log_write, &other->ours});
 }
@@ -79,7 +80,7 @@ static void rewind_log(log_reader *log) {
 // ---- The first difference
 
 // Returns its frame; 0 if there is none.
-static uint32_t write_difference(rival *other, double tolerance, text *json) {
+static uint32_t write_difference(comparison *other, double tolerance, text *json) {
     if (other->ours.error) {
         json->failed |= other->ours.error != EFBIG;
         text_add(json, "\"compared\":false,");
@@ -106,19 +107,19 @@ static uint32_t write_difference(rival *other, double tolerance, text *json) {
     return difference.first_frame;
 }
 
-// ---- Ghosts
+// ---- The log's states and events
 
-typedef struct ghosts {
+typedef struct log_states {
     string_map bodies; // From a name to its number in this run.
     arena names;
     uint32_t *seen; // For each body, how many frames there were when it last had a state.
     uint32_t frame;
     track_set tracks;
-    table frames, events, strangers;
+    table frames, events, unknown_names;
     text room;
-} ghosts;
+} log_states;
 
-static bool ghosts_open(ghosts *all, const runner *run) {
+static bool log_states_open(log_states *all, const runner *run) {
     all->seen = arena_array(&all->names, run_body_count(run) + 1, sizeof *all->seen);
     for (uint32_t body = 0; body < run_body_count(run); body++) {
         const char *name = arena_string(&all->names, run_body_name(run, body, &all->room));
@@ -130,7 +131,7 @@ static bool ghosts_open(ghosts *all, const runner *run) {
 }
 
 // A body that a frame's states leave out is gone.
-static void end_frame(ghosts *all) {
+static void end_frame(log_states *all) {
     for (uint32_t body = 0; body < all->tracks.tracks.count; body++) {
         if (all->seen[body] + 1 == all->frames.count) {
             tracks_add(&all->tracks, body, all->frame, NULL, 0);
@@ -145,7 +146,7 @@ static phys_vec3 vector_of(const double values[3]) {
     return (phys_vec3){narrow(values[0]), narrow(values[1]), narrow(values[2])};
 }
 
-static void add_state(ghosts *all, const log_record *record) {
+static void add_state(log_states *all, const log_record *record) {
     if (all->frames.count == 0 || record->frame != all->frame) {
         end_frame(all);
         all->frame = record->frame;
@@ -156,7 +157,7 @@ static void add_state(ghosts *all, const log_record *record) {
     if (!body) {
         text_truncate(&all->room, 0);
         text_add_quoted(&all->room, name);
-        table_share(&all->strangers, &all->room);
+        table_share(&all->unknown_names, &all->room);
         return;
     }
     phys_vec3 turn = vector_of(record->rotation);
@@ -171,7 +172,7 @@ static void add_state(ghosts *all, const log_record *record) {
     tracks_add(&all->tracks, *body, record->frame, &state, 0);
 }
 
-static void add_event(ghosts *all, const log_record *record) {
+static void add_event(log_states *all, const log_record *record) {
     text *row = table_add(&all->events);
     text_format(row, "[%u,%d,", record->frame, (int)record->type);
     text_add_quoted(row, record->names[0]);
@@ -186,9 +187,9 @@ static void add_event(ghosts *all, const log_record *record) {
     text_add_char(row, ']');
 }
 
-static void write_ghosts(log_reader *log, const runner *run, uint32_t first_frame, text *json) {
-    ghosts all = {0};
-    json->failed |= !ghosts_open(&all, run);
+static void write_records(log_reader *log, const runner *run, uint32_t first_frame, text *json) {
+    log_states all = {0};
+    json->failed |= !log_states_open(&all, run);
     rewind_log(log);
     while (!json->failed && log_read(log)) {
         const log_record *record = &log->record;
@@ -204,27 +205,27 @@ static void write_ghosts(log_reader *log, const runner *run, uint32_t first_fram
     tracks_write(&all.tracks, "tracks", json);
     table_write(&all.frames, "frames", json);
     table_write(&all.events, "events", json);
-    table_write(&all.strangers, "strangers", json);
+    table_write(&all.unknown_names, "unknownNames", json);
 
     string_map_free(&all.bodies);
     arena_free(&all.names);
     tracks_free(&all.tracks);
     table_free(&all.frames);
     table_free(&all.events);
-    table_free(&all.strangers);
+    table_free(&all.unknown_names);
     text_free(&all.room);
 }
 
-void rival_write(rival *other, const runner *run, double tolerance, text *json) {
-    text_add(json, "\"other\":{");
+void comparison_write(comparison *other, const runner *run, double tolerance, text *json) {
+    text_add(json, "\"comparison\":{");
     uint32_t first_frame = write_difference(other, tolerance, json);
-    write_ghosts(&other->log, run, first_frame, json);
+    write_records(&other->log, run, first_frame, json);
     text_add(json, "\"name\":");
     text_add_quoted(json, file_base_name(other->log.path));
     text_add(json, "},\n");
 }
 
-void rival_close(rival *other) {
+void comparison_close(comparison *other) {
     log_reader_close(&other->log);
     log_writer_free(&other->ours);
 }

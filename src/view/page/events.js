@@ -1,13 +1,13 @@
 // The list of events. Only the rows in sight exist, so it may be of any length.
 /* global byId, countUpTo, element */
-/* exported Journal */
+/* exported EventList */
 
 const ROW_HEIGHT = 22;
 
-class Journal {
-  // `onChoose` takes the happening of a row that was clicked.
-  constructor(happenings, onChoose) {
-    Object.assign(this, {happenings, onChoose, listed: happenings, frame: 0, rows: new Map()});
+class EventList {
+  // `onChoose` takes the event of a row that was clicked.
+  constructor(events, onChoose) {
+    Object.assign(this, {events, onChoose, listed: events, frame: 0, rows: new Map()});
     this.window = byId("events");
     this.window.addEventListener("scroll", () => this.draw());
     byId("filter").addEventListener("input", ({target}) => this.filter(target.value));
@@ -15,7 +15,7 @@ class Journal {
 
   filter(text) {
     const words = text.toLowerCase().split(" ");
-    this.listed = this.happenings.filter(({kind, subject}) =>
+    this.listed = this.events.filter(({kind, subject}) =>
       words.every((word) => `${kind} ${subject}`.toLowerCase().includes(word)));
     this.rows.forEach((row) => row.remove());
     this.rows.clear();
@@ -26,7 +26,7 @@ class Journal {
     return countUpTo(frame, this.listed.length, (i) => this.listed[i].frame);
   }
 
-  // The nearest listed happening in an earlier (-1) or a later (1) frame, if there is one.
+  // The nearest listed event in an earlier (-1) or a later (1) frame, if there is one.
   neighbour(frame, direction) {
     return this.listed[direction < 0 ? this.countUpTo(frame - 1) - 1 : this.countUpTo(frame)];
   }
@@ -45,13 +45,13 @@ class Journal {
   }
 
   makeRow(place) {
-    const happening = this.listed[place], {frame, group, kind, subject} = happening;
+    const event = this.listed[place], {frame, group, kind, subject} = event;
     const row = element("button", "event", element("span", "frame", frame),
       element("span", "kind", kind), element("span", "subject", subject));
     row.title = subject;
     row.style.top = `${place * ROW_HEIGHT}px`;
     row.style.setProperty("--tint", `var(--${group})`);
-    row.addEventListener("click", () => this.onChoose(happening));
+    row.addEventListener("click", () => this.onChoose(event));
     return row;
   }
 

@@ -7,29 +7,29 @@ const ZERO = [0, 0, 0];
 const toPoint = (parts) => new THREE.Vector3(...parts).divideScalar(PARTS_PER_METRE);
 const toNormal = (parts) => new THREE.Vector3(...parts).divideScalar(PARTS_PER_NORMAL);
 
-// A list of {frame, total, marks}, each holding until the next. A mark is a point and a normal.
+// A list of {frame, total, points}, each holding until the next. Each is a point and a normal.
 function readContacts({count, bits}) {
   const reader = new BitReader(bits);
   const [frames, totals, counts, sources] = channels(4);
-  const points = [channels(3), channels(3)], normals = [channels(3), channels(3)];
+  const places = [channels(3), channels(3)], normals = [channels(3), channels(3)];
   let frame = 0, before = [];
   return Array.from({length: count}, () => {
     frame += reader.unsigned(frames);
     const total = reader.unsigned(totals);
-    const marks = new Float32Array(6 * reader.unsigned(counts)), now = [];
-    for (let at = 0, passed = 0, mark = [ZERO, ZERO]; at < marks.length; at += 6) {
+    const points = new Float32Array(6 * reader.unsigned(counts)), now = [];
+    for (let at = 0, passed = 0, contact = [ZERO, ZERO]; at < points.length; at += 6) {
       const source = reader.signed(sources) + 1, known = Number(source > 0);
       passed += source;
-      const base = known ? before[passed - 1] : mark;
-      mark = [reader.offset(points[known], base[0]), reader.offset(normals[known], base[1])];
-      now.push(mark);
+      const base = known ? before[passed - 1] : contact;
+      contact = [reader.offset(places[known], base[0]), reader.offset(normals[known], base[1])];
+      now.push(contact);
       for (let i = 0; i < 3; i++) {
-        marks[at + i] = mark[0][i] / PARTS_PER_METRE;
-        marks[at + 3 + i] = mark[1][i] / PARTS_PER_NORMAL;
+        points[at + i] = contact[0][i] / PARTS_PER_METRE;
+        points[at + 3 + i] = contact[1][i] / PARTS_PER_NORMAL;
       }
     }
     before = now;
-    return {frame, total, marks};
+    return {frame, total, points};
   });
 }
 

@@ -1,11 +1,11 @@
 // The renderer, the lights and the orbiting camera.
 /* global THREE, Status */
-/* exported Stage, boundsOfBody, boundsOfAction, cornersOf */
+/* exported Viewport, boundsOfBody, boundsOfAction, cornersOf */
 
 const SUNWARD = new THREE.Vector3(-0.35, 1, 0.5).normalize();
 
 function boundsOfBody(tracks, models, key) {
-  const bounds = models.bounds[Status.look(tracks.statuses[key])].clone();
+  const bounds = models.bounds[Status.model(tracks.statuses[key])].clone();
   if (bounds.isEmpty()) bounds.setFromCenterAndSize(new THREE.Vector3(), {x: 1, y: 1, z: 1});
   return bounds.applyMatrix4(tracks.pose(key));
 }
@@ -46,7 +46,7 @@ function boundsOfAction({tracks, queries, joints}, models) {
   return join(action, scenery.filter((box) => near.intersectsBox(box) && diagonalOf(box) < size));
 }
 
-class Stage {
+class Viewport {
   // Throws if the browser has no WebGL. `onMove` hears that the picture is out of date.
   constructor(canvas, onMove) {
     const settings = {antialias: true, alpha: true, preserveDrawingBuffer: true};

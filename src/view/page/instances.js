@@ -1,6 +1,6 @@
 // Draws many copies of each geometry in one call.
 /* global THREE, surfaceMaterial */
-/* exported Figures */
+/* exported Instances */
 
 // The copies of one geometry. `owners` says which body each stands for.
 class Batch {
@@ -44,7 +44,7 @@ class Batch {
 }
 
 // All that is drawn in one style of surfaceMaterial(). Each frame: clear(), add(), finish().
-class Figures {
+class Instances {
   constructor(parent, style) {
     Object.assign(this, {parent, style, batches: new Map(), materials: {}});
     this.placed = new THREE.Matrix4();

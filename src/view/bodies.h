@@ -1,0 +1,30 @@
+// Recording the bodies and joints of a run, as they come, change and go.
+#ifndef VIEW_BODIES_H
+#define VIEW_BODIES_H
+
+#include "run/run.h"
+#include "view/catalogue.h"
+#include "view/tracks.h"
+
+// Begin with only `geometry` set.
+typedef struct body_recorder {
+    catalogue *geometry;
+    track_set tracks;
+    ARRAY(uint32_t) models;         // Of every body so far.
+    ARRAY(uint32_t) bodies, joints; // The numbers of those that exist.
+    uint32_t joints_seen;
+    table joint_rows, joint_ends;
+    bool failed;
+} body_recorder;
+
+// Takes a body_recorder, and fits phys_world_observe(). It notices colliders that come, go or
+// change.
+void bodies_observe(const phys_world *world, const phys_edit *edit, void *recorder);
+
+// Records the frame that was just played.
+void bodies_record(body_recorder *recorder, const runner *run);
+
+void bodies_write(const body_recorder *recorder, const runner *run, text *json);
+void bodies_free(body_recorder *recorder);
+
+#endif
