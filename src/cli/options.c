@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 #include "util/number.h"
 #include "util/word.h"
 
-enum { HELP_COLUMN = 26 };
+enum { HELP_COLUMN = 26, OPERAND = 1, FIRST_ROW = 256 };
 
 outcome options_refuse(const char *command, const char *format, ...) {
     const char *space = command[0] ? " " : "";
@@ -58,6 +59,11 @@ static bool read_choice(const char *choices, const char *word, uint32_t *out) {
     return false;
 }
 
+static outcome out_of_memory(void) {
+    fputs("physsim: out of memory\n", stderr);
+    return OUTCOME_SYSTEM;
+}
+
 static outcome store(const char *command, const option *row, const char *word) {
     uint64_t whole;
     if (row->number) {
@@ -85,24 +91,9 @@ static outcome store(const char *command, const option *row, const char *word) {
     } else if (row->word) {
         *row->word = word;
     } else if (!ARRAY_PUSH(*row->list, word)) {
-        fputs("physsim: out of memory\n", stderr);
-        return OUTCOME_SYSTEM;
+        return out_of_memory();
     }
     return OUTCOME_OK;
-}
-
-// Finds the option that a word names. `attached` becomes the value in "--name=value" or "-xvalue".
-static const option *find_option(const usage *how, const char *word, const char **attached) {
-    size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
-    *attached = word[length] ? word + length + (word[length] == '=') : NULL;
-    for (size_t i = 0; i < how->option_count; i++) {
-        const option *row = &how->options[i];
-        if (word[1] == '-' ? strlen(row->name) == length && strncmp(row->name, word, length) == 0
-                           : row->letter == word[1]) {
-            return row;
-        }
-    }
-    return NULL;
 }
 
 static outcome refuse_unknown(const usage *how, const char *word) {
@@ -120,54 +111,105 @@ static outcome refuse_unknown(const usage *how, const char *word) {
     return options_refuse(how->command, "unknown option \"%s\"", name);
 }
 
-// Reads the option at `*at`, and leaves that at its last word.
-static outcome read_option(const usage *how, const arguments *given, size_t *at) {
-    const char *value;
-    const option *row = find_option(how, given->items[*at], &value);
-    if (!row) {
-        return refuse_unknown(how, given->items[*at]);
+// What getopt_long() needs. It returns FIRST_ROW plus the row for a long option.
+typedef struct parser {
+    char **words; // From the command's name on.
+    int count;
+    struct option *longs;
+    text shorts;
+} parser;
+
+static bool parser_make(parser *out, const usage *how, const arguments *given) {
+    *out = (parser){.words = calloc(given->count + 2, sizeof *out->words),
+                    .count = (int)given->count + 1,
+                    .longs = calloc(how->option_count + 2, sizeof *out->longs)};
+    if (!out->words || !out->longs) {
+        return false;
+    }
+    out->words[0] = (char *)how->command;
+    memcpy(out->words + 1, given->items, given->count * sizeof *out->words);
+    text_add(&out->shorts, "-:h"); // Operands come in their place, and we print the messages.
+    for (size_t i = 0; i < how->option_count; i++) {
+        const option *row = &how->options[i];
+        out->longs[i] = (struct option){row->name + 2, row->flag ? no_argument : required_argument,
+                                        NULL, FIRST_ROW + (int)i};
+        if (row->letter) {
+            text_format(&out->shorts, "%c%s", row->letter, row->flag ? "" : ":");
+        }
+    }
+    out->longs[how->option_count] = (struct option){"help", no_argument, NULL, 'h'};
+    return !out->shorts.failed;
+}
+
+static const option *row_of(const usage *how, int code) {
+    for (size_t i = 0; code != 0 && i < how->option_count; i++) {
+        if (code == FIRST_ROW + (int)i || code == how->options[i].letter) {
+            return &how->options[i];
+        }
+    }
+    return NULL;
+}
+
+// Acts on what getopt_long() made of `word`.
+static outcome take_option(const usage *how, const parser *in, int code, const char *word) {
+    const option *row = row_of(how, code == '?' || code == ':' ? optopt : code);
+    // An abbreviation would change its meaning when an option is added.
+    if (!row || (word[1] == '-' && strcspn(word, "=") != strlen(row->name))) {
+        return refuse_unknown(how, word);
+    }
+    if (code == '?') {
+        return options_refuse(how->command, "%s takes no value", row->name);
     }
     if (row->flag) {
         *row->flag = true;
-        return value ? options_refuse(how->command, "%s takes no value", row->name) : OUTCOME_OK;
+        return OUTCOME_OK;
     }
     bool takes_two = row->number && row->word;
-    if (*at + (value == NULL) + takes_two >= given->count) {
+    if (code == ':' || (takes_two && optind == in->count)) {
         return options_refuse(how->command, "%s must be followed by %s", row->name, row->value);
     }
-    if (!value) {
-        value = given->items[++*at];
-    }
     if (takes_two) {
-        *row->word = given->items[++*at];
+        *row->word = in->words[optind++];
     }
-    return store(how->command, row, value);
+    return store(how->command, row, optarg);
+}
+
+// False if the help was asked for, or an option was refused.
+static bool take_words(const usage *how, const parser *in, arguments *given, outcome *result) {
+    given->count = 0;
+    optind = 0;
+    for (int code, at = 1;
+         (code = getopt_long(in->count, in->words, in->shorts.data, in->longs, NULL)) != -1;
+         at = optind) {
+        if (code == 'h') {
+            print_help(how);
+            return false;
+        }
+        if (code == OPERAND) {
+            given->items[given->count++] = optarg;
+        } else if ((*result = take_option(how, in, code, in->words[at])) != OUTCOME_OK) {
+            return false;
+        }
+    }
+    while (optind < in->count) { // After "--".
+        given->items[given->count++] = in->words[optind++];
+    }
+    return true;
 }
 
 bool options_read(const usage *how, arguments *given, outcome *result) {
-    size_t operands = 0;
-    bool only_operands = false;
-    *result = OUTCOME_OK;
-    for (size_t at = 0; at < given->count && *result == OUTCOME_OK; at++) {
-        char *word = given->items[at];
-        if (only_operands || word[0] != '-' || word[1] == '\0') {
-            given->items[operands++] = word;
-        } else if (strcmp(word, "--") == 0) {
-            only_operands = true;
-        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-            print_help(how);
-            return false;
-        } else {
-            *result = read_option(how, given, &at);
-        }
-    }
-    given->count = operands;
-    if (*result == OUTCOME_OK && operands < how->min_operands) {
+    parser in;
+    *result = parser_make(&in, how, given) ? OUTCOME_OK : out_of_memory();
+    bool goes_on = *result == OUTCOME_OK && take_words(how, &in, given, result);
+    free(in.words);
+    free(in.longs);
+    text_free(&in.shorts);
+    if (goes_on && given->count < how->min_operands) {
         *result = options_refuse(how->command, "expected %s", how->operands);
     }
-    if (*result == OUTCOME_OK && operands > how->max_operands) {
+    if (goes_on && given->count > how->max_operands) {
         *result = options_refuse(how->command, "unexpected argument \"%s\"",
                                  given->items[how->max_operands]);
     }
-    return *result == OUTCOME_OK;
+    return goes_on && *result == OUTCOME_OK;
 }

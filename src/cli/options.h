@@ -12,7 +12,7 @@
 typedef ARRAY(const char *) word_list;
 
 // Set the one target that fits the option's kind. A target keeps its value if the option is absent.
-typedef struct option {
+typedef struct option_row {
     const char *name;  // Such as "--output".
     const char *value; // What the help calls its value, such as "FILE"; null for a flag.
     const char *help;
