@@ -1,5 +1,6 @@
 find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
+find_package(Iconv REQUIRED)
 
 # Everything but main(), so that tests and fuzzers link the code that the command runs.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
@@ -7,7 +8,7 @@ list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|record/[^/]*)$")
 add_library(physsim_app STATIC ${sources})
 target_include_directories(physsim_app PUBLIC .)
 target_include_directories(physsim_app SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
-target_link_libraries(physsim_app PUBLIC physsim::physsim ${CJSON_LIBRARY})
+target_link_libraries(physsim_app PUBLIC physsim::physsim ${CJSON_LIBRARY} Iconv::Iconv)
 include(view/page.cmake)
 
 add_executable(physsim_cli cli/main.c)

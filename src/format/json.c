@@ -3,11 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "format/json_check.h"
+#include "util/encoding.h"
 #include "util/number.h"
 #include "util/utf8.h"
-
-// From here on the source is known to be well formed, so nothing below checks its syntax.
 
 static arena *node_arena; // cJSON's hooks take no context.
 
@@ -15,25 +13,10 @@ static void *allocate_node(size_t size) { return arena_allocate(node_arena, size
 
 static void keep_node(void *node) { (void)node; }
 
-static const char *skip_space(const char *at) {
-    while ((unsigned char)*at <= ' ') {
-        at++;
-    }
-    return at;
-}
-
-static const char *skip_string(const char *at) {
-    for (at++; *at != '"'; at++) {
-        at += *at == '\\';
-    }
-    return at + 1;
-}
-
-static const char *skip_scalar(const char *at) {
-    while ((unsigned char)*at > ' ' && *at != ',' && *at != ']' && *at != '}') {
-        at++;
-    }
-    return at;
+// For a source that has been checked, and so gives no fault.
+static json_scanner rescan(const json_document *document) {
+    const text *source = &document->source;
+    return (json_scanner){JSON_SCAN_AGAIN, source->data, .end = source->data + source->length};
 }
 
 static int compare_spans(const void *start, const void *span) {
@@ -50,50 +33,44 @@ static json_span measure_array(const json_document *document, uint32_t start) {
     if (known) {
         return *known;
     }
-    const char *at = skip_space(document->source.data + start + 1);
-    uint32_t count = *at != ']';
-    for (int depth = 1; depth > 0; at = *at == '"' ? skip_string(at) : at + 1) {
-        while (*at > ',' && *at < '[') { // Most of a number.
-            at++;
-        }
-        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        count += depth == 1 && *at == ',';
-    }
-    return (json_span){start, (uint32_t)(at - document->source.data), count};
+    json_scanner scan = rescan(document);
+    const char *end = json_scan_value(&scan, scan.start + start);
+    return (json_span){start, (uint32_t)(end - scan.start), scan.count};
 }
 
-// Copies the value at `start` into the piece, with its arrays emptied, and notes where each value
-// in it starts. Returns where it ends, or 0 if there is no memory.
+// Notes where each value in the one at `at` starts, and copies what comes before the end of each
+// array into the piece, less its items. Returns where it ends, or null if there is no memory.
+static char *cut_value(json_document *document, json_scanner *scan, char *at, char **uncopied) {
+    uint32_t offset = (uint32_t)(at - scan->start);
+    if (!ARRAY_PUSH(document->offsets, offset)) {
+        return NULL;
+    }
+    if (*at == '[') {
+        text_add_bytes(&document->piece, *uncopied, (size_t)(at + 1 - *uncopied));
+        *uncopied = scan->start + measure_array(document, offset).end - 1;
+        return *uncopied + 1;
+    }
+    if (*at != '{') {
+        return json_scan_value(scan, at);
+    }
+    for (at = json_scan_space(scan, at + 1); at && *at != '}';) {
+        at = cut_value(document, scan, json_scan_key(scan, at), uncopied);
+        at = json_scan_separator(scan, at, '}');
+    }
+    return at ? at + 1 : NULL;
+}
+
+// Makes the piece of the value at `start`. Returns where that ends, or 0 if there is no memory.
 static uint32_t cut_piece(json_document *document, uint32_t start) {
-    const char *source = document->source.data;
-    const char *uncopied = source + start;
-    const char *at = uncopied;
+    json_scanner scan = rescan(document);
+    char *uncopied = scan.start + start;
     text_truncate(&document->piece, 0);
     document->offsets.count = 0;
-    for (int depth = 0;;) {
-        if (!ARRAY_PUSH(document->offsets, (uint32_t)(at - source))) {
-            return 0;
-        }
-        if (*at == '[') {
-            text_add_bytes(&document->piece, uncopied, (size_t)(at + 1 - uncopied));
-            at = source + measure_array(document, (uint32_t)(at - source)).end;
-            uncopied = at - 1;
-        } else if (*at == '{') {
-            depth++;
-            at++;
-        } else {
-            at = *at == '"' ? skip_string(at) : skip_scalar(at);
-        }
-        for (; depth > 0 && *at != '"'; at++) {
-            depth -= *at == '}';
-        }
-        if (depth == 0) {
-            break;
-        }
-        at = skip_space(skip_space(skip_string(at)) + 1); // Over the key and its colon.
+    const char *end = cut_value(document, &scan, uncopied, &uncopied);
+    if (end) {
+        text_add_bytes(&document->piece, uncopied, (size_t)(end - uncopied));
     }
-    text_add_bytes(&document->piece, uncopied, (size_t)(at - uncopied));
-    return document->piece.failed ? 0 : (uint32_t)(at - source);
+    return !end || document->piece.failed ? 0 : (uint32_t)(end - scan.start);
 }
 
 static const uint32_t *place_nodes(cJSON *node, const uint32_t *offsets) {
@@ -124,27 +101,67 @@ static const cJSON *parse_piece(json_document *document, uint32_t *offset) {
     return value;
 }
 
+static void describe_fault(json_fault fault, const char *end, char *out, size_t size) {
+    const char *at = fault.at, *wanted = fault.wanted;
+    int length = (int)utf8_length(at);
+    if (!wanted) {
+        snprintf(out, size, "%s", fault.message);
+    } else if (at == end) {
+        snprintf(out, size, "expected %s, but the file ends", wanted);
+    } else if (length == 0 || utf8_is_control(at)) {
+        snprintf(out, size, "expected %s, not the byte 0x%02X", wanted, (unsigned char)*at);
+    } else if (*at == '\'' || strncmp(at, "\xE2\x80\x9C", 3) == 0) {
+        snprintf(out, size, "expected %s; strings take plain double quotes", wanted);
+    } else if (strncmp(at, "\xC2\xA0", 2) == 0) {
+        snprintf(out, size, "expected %s, not a no-break space", wanted);
+    } else {
+        snprintf(out, size, "expected %s, not '%.*s'", wanted, length, at);
+    }
+}
+
+// Checks the source, lists its spans and parses its outermost piece. False with a fault that has no
+// place if there is no memory.
+static bool parse_root(json_document *document, json_fault *fault) {
+    json_scanner scan = rescan(document);
+    scan.mode = JSON_SCAN_LENIENT;
+    scan.spans = &document->spans;
+    char *root = json_scan_space(&scan, scan.start);
+    if (root == scan.end) {
+        *fault = (json_fault){root, .message = "the file is empty"};
+        return false;
+    }
+    const char *end = json_scan_space(&scan, json_scan_value(&scan, root));
+    if (end != scan.end) {
+        *fault = end ? (json_fault){end, .wanted = "the end of the file"} : scan.fault;
+        return false;
+    }
+    document->root = parse_piece(document, &(uint32_t){(uint32_t)(root - scan.start)});
+    return document->root != NULL;
+}
+
 outcome json_open(json_document *document, text *content, const char *file, diagnostics *faults) {
     *document = (json_document){.source = *content, .at_cursor = {1, 1}};
     *content = (text){0};
-    bool decoded = utf8_from_any(&document->source);
-    outcome result = OUTCOME_SYSTEM;
-    if (text_reserve(&document->source, 0)) {
-        result = decoded ? json_check(document, file, faults) : OUTCOME_BAD_INPUT;
+    text *source = &document->source;
+    bool decoded = encoding_to_utf8(source);
+    json_fault fault = {0};
+    if (text_reserve(source, 0)) {
+        if (!decoded) {
+            fault.at = source->data + source->length;
+            fault.message = "this UTF-16 or UTF-32 text is damaged here";
+        } else if (parse_root(document, &fault)) {
+            return OUTCOME_OK;
+        }
     }
-    if (result == OUTCOME_BAD_INPUT && !decoded) {
-        position at = json_position(document, (uint32_t)document->source.length);
-        diagnostics_add(faults, result, file, at, "this UTF-16 or UTF-32 text is damaged here");
+    if (!fault.at) {
+        diagnostics_add(faults, OUTCOME_SYSTEM, file, (position){0}, "out of memory");
+        return OUTCOME_SYSTEM;
     }
-    if (result == OUTCOME_OK) {
-        uint32_t start = (uint32_t)(skip_space(document->source.data) - document->source.data);
-        document->root = parse_piece(document, &start);
-        result = document->root ? OUTCOME_OK : OUTCOME_SYSTEM;
-    }
-    if (result == OUTCOME_SYSTEM) {
-        diagnostics_add(faults, result, file, (position){0}, "out of memory");
-    }
-    return result;
+    char message[160];
+    describe_fault(fault, source->data + source->length, message, sizeof message);
+    position at = json_position(document, (uint32_t)(fault.at - source->data));
+    diagnostics_add(faults, OUTCOME_BAD_INPUT, file, at, "%s", message);
+    return OUTCOME_BAD_INPUT;
 }
 
 void json_close(json_document *document) {
@@ -201,15 +218,15 @@ json_items json_walk(json_document *document, const cJSON *array) {
     return (json_items){document, json_offset(array) + 1, document->nodes, {0}};
 }
 
-static const char *next_item(const char *at) {
-    at = skip_space(at);
-    return *at == ',' ? skip_space(at + 1) : at;
+static char *next_item(json_scanner *scan, uint32_t offset) {
+    char *at = json_scan_space(scan, scan->start + offset);
+    return *at == ',' ? json_scan_space(scan, at + 1) : at;
 }
 
 const cJSON *json_next(json_items *walk) {
     json_document *document = walk->document;
-    const char *source = document->source.data;
-    const char *at = next_item(source + walk->offset);
+    json_scanner scan = rescan(document);
+    const char *source = scan.start, *at = next_item(&scan, walk->offset);
     arena_rewind(&document->nodes, walk->mark);
     walk->offset = (uint32_t)(at - source);
     walk->plain.valueint = (int)walk->offset;
@@ -228,43 +245,40 @@ const cJSON *json_next(json_items *walk) {
 }
 
 // Returns where the array at `at` ends, or null if it is not `count` numbers.
-static const char *parse_numbers(const char *at, double *out, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        at = *at == (i == 0 ? '[' : ',') ? number_parse(skip_space(at + 1), &out[i]) : NULL;
-        if (!at) {
+static const char *parse_numbers(json_scanner *scan, char *at, double *out, size_t count) {
+    for (size_t i = 0; at && i < count; i++) {
+        if (*at != (i == 0 ? '[' : ',')) {
             return NULL;
         }
-        at = skip_space(at);
+        at = json_scan_space(scan, (char *)number_parse(json_scan_space(scan, at + 1), &out[i]));
     }
-    return *at == ']' ? at + 1 : NULL;
+    return at && *at == ']' ? at + 1 : NULL;
 }
 
 bool json_numbers(const json_document *document, const cJSON *value, double *out, size_t count) {
-    return parse_numbers(document->source.data + json_offset(value), out, count) != NULL;
+    json_scanner scan = rescan(document);
+    return parse_numbers(&scan, scan.start + json_offset(value), out, count) != NULL;
 }
 
 bool json_next_numbers(json_items *walk, double *out, size_t count) {
-    const char *source = walk->document->source.data;
-    const char *end = parse_numbers(next_item(source + walk->offset), out, count);
-    walk->offset = end ? (uint32_t)(end - source) : walk->offset;
+    json_scanner scan = rescan(walk->document);
+    const char *end = parse_numbers(&scan, next_item(&scan, walk->offset), out, count);
+    walk->offset = end ? (uint32_t)(end - scan.start) : walk->offset;
     return end != NULL;
 }
 
 bool json_skip_without(json_items *walk, const char *word) {
-    const char *source = walk->document->source.data;
-    const char *at = next_item(source + walk->offset);
-    size_t length = strlen(word);
+    json_scanner scan = rescan(walk->document);
+    char *at = next_item(&scan, walk->offset);
     if (*at != '{') {
         return false;
     }
-    int depth = 0;
-    do {
+    const char *end = json_scan_value(&scan, at);
+    for (size_t length = strlen(word); at < end; at++) {
         if (*at == '"' && strncasecmp(at + 1, word, length) == 0) {
             return false;
         }
-        depth += (*at == '{') - (*at == '}');
-        at = *at == '"' ? skip_string(at) : at + 1;
-    } while (depth > 0);
-    walk->offset = (uint32_t)(at - source);
+    }
+    walk->offset = (uint32_t)(end - scan.start);
     return true;
 }

@@ -8,24 +8,14 @@
 
 #include <cjson/cJSON.h>
 
+#include "format/json_scan.h"
 #include "util/arena.h"
 #include "util/array.h"
 #include "util/diagnostics.h"
 
-enum {
-    JSON_MAX_VALUES = 30000000,
-    JSON_MAX_DEPTH = 64,
-    JSON_MAX_KEYS = 1000000, // In one piece, since each takes a node.
-};
-
-// An array that is too long to scan again for its end.
-typedef struct json_span {
-    uint32_t start, end, count;
-} json_span;
-
 typedef struct json_document {
-    text source;            // UTF-8, with comments and trailing commas blanked.
-    ARRAY(json_span) spans; // By start.
+    text source;      // UTF-8, with comments and trailing commas blanked.
+    json_spans spans; // By start.
     const cJSON *root;
     arena nodes;             // It has `failed` if any piece could not be parsed for lack of memory.
     text piece;              // What cJSON is given,

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "util/encoding.h"
 #include "util/number.h"
-#include "util/utf8.h"
 
 enum { LONGEST_QUOTED = 24 };
 
@@ -43,7 +43,7 @@ bool mesh_text_out_of_memory(mesh_text *in) {
 }
 
 bool mesh_text_open(mesh_text *in, mesh_file *mesh, text *content) {
-    bool decoded = utf8_from_any(content);
+    bool decoded = encoding_to_utf8(content);
     const char *start = text_string(content);
     *in = (mesh_text){mesh, start, start, OUTCOME_OK};
     if (content->failed) {

@@ -6,11 +6,8 @@
 #include <string.h>
 
 #include "log/scanner.h"
+#include "util/encoding.h"
 #include "util/file.h"
-#include "util/utf8.h"
-
-// Stands for `expected` when the fault is not the log's.
-static const char no_memory[] = "out of memory";
 
 // ---- What both formats share
 
@@ -70,7 +67,7 @@ static bool scan_value(scanner *line, log_format format, log_record *record, log
 
 static log_record *add_hit(log_reader *reader, scanner *line) {
     if (!ARRAY_PUSH(reader->hits, (log_record){.type = reader->record.type})) {
-        scan_fail(line, no_memory);
+        scan_fail(line, scan_no_memory);
         return NULL;
     }
     reader->record.hits = reader->hits.items;
@@ -265,12 +262,12 @@ static const char *line_end(const log_reader *reader, log_place place) {
 }
 
 static bool begin_line(log_reader *reader, log_place place, scanner *line) {
-    const char *start = reader->content.data + place.offset;
+    const char *start = reader->content.data + place.offset, *end = line_end(reader, place);
     // Each name takes at least one character of the line, and adds a terminator.
-    if (!text_reserve(&reader->strings, 2 * (size_t)(line_end(reader, place) - start))) {
-        return fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");
+    if (!text_reserve(&reader->strings, 2 * (size_t)(end - start))) {
+        return fail(reader, OUTCOME_SYSTEM, (position){0}, scan_no_memory, "");
     }
-    *line = (scanner){.at = start, .strings = reader->strings.data};
+    *line = (scanner){.at = start, .end = end, .strings = reader->strings.data};
     return true;
 }
 
@@ -285,13 +282,13 @@ bool log_read_again(log_reader *reader, log_place place) {
     if (reader->format == LOG_TEXT ? scan_text_record(reader, &line)
                                    : scan_json_record(reader, &line)) {
         reader->decimals = line.decimals;
-        if (is_line_end(&line) && line.at == line_end(reader, place)) {
+        if (is_line_end(&line) && line.at == line.end) {
             return true;
         }
         line.expected = "the end of the line";
     }
-    if (line.expected == no_memory) {
-        return fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");
+    if (line.expected == scan_no_memory) {
+        return fail(reader, OUTCOME_SYSTEM, (position){0}, scan_no_memory, "");
     }
     position at = {place.line, 1};
     for (const char *c = reader->content.data + place.offset; c < line.at; c++) {
@@ -391,11 +388,11 @@ static void replace_lone_returns(text *content) {
 outcome log_reader_adopt(log_reader *reader, const char *path, text *content, diagnostics *faults) {
     *reader = (log_reader){.path = path, .faults = faults, .content = *content};
     *content = (text){0};
-    if (utf8_from_any(&reader->content) && text_reserve(&reader->content, 0)) {
+    if (encoding_to_utf8(&reader->content) && text_reserve(&reader->content, 0)) {
         replace_lone_returns(&reader->content);
         read_header(reader);
     } else if (reader->content.failed) {
-        fail(reader, OUTCOME_SYSTEM, (position){0}, no_memory, "");
+        fail(reader, OUTCOME_SYSTEM, (position){0}, scan_no_memory, "");
     } else {
         fail(reader, OUTCOME_BAD_INPUT, (position){0}, "not a log: it is not Unicode text", "");
     }

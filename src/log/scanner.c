@@ -1,13 +1,14 @@
 #include "log/scanner.h"
 
+#include <cjson/cJSON.h>
 #include <math.h>
 #include <string.h>
 
+#include "format/json_scan.h"
 #include "log/record.h"
 #include "util/number.h"
-#include "util/utf8.h"
 
-enum { MAX_NESTING = 64 };
+const char scan_no_memory[] = "out of memory";
 
 bool scan_fail(scanner *line, const char *expected) {
     line->expected = expected;
@@ -38,75 +39,44 @@ static bool scan_keyword(scanner *line, const char *keyword) {
     return true;
 }
 
-// Reads up to `most` hexadecimal digits, and returns how many there were.
-static int scan_hexadecimal(scanner *line, int most, uint64_t *out) {
-    static const char digits[] = "0123456789abcdefABCDEF";
-    int count = 0;
-    *out = 0;
-    for (const char *digit; count < most && *line->at && (digit = strchr(digits, *line->at));
-         count++, line->at++) {
-        *out = *out << 4 | (uint64_t)(digit - digits < 16 ? digit - digits : digit - digits - 6);
-    }
-    return count;
+// Moves past a JSON value, or to its fault.
+static bool scan_json(scanner *line, json_fault *fault) {
+    scan_peek(line);
+    json_scanner json = {JSON_SCAN_STRICT, .end = line->end};
+    const char *end = json_scan_value(&json, (char *)line->at); // A strict scan writes nothing.
+    *fault = json.fault;
+    line->at = end ? end : fault->at;
+    return end != NULL;
 }
 
-// Reads what follows "\u", and a second escape if the first is half of a pair.
-static bool scan_code_point(scanner *line, uint64_t *code) {
-    if (scan_hexadecimal(line, 4, code) < 4 || *code == 0 || (*code >= 0xDC00 && *code < 0xE000)) {
-        return false;
+static bool add_unescaped(scanner *line, const char *quoted, size_t length) {
+    cJSON *string = cJSON_ParseWithLength(quoted, length);
+    if (!string) {
+        return scan_fail(line, scan_no_memory);
     }
-    if (*code < 0xD800 || *code >= 0xDC00) {
-        return true;
-    }
-    uint64_t low;
-    if (strncmp(line->at, "\\u", 2) != 0) {
-        return false;
-    }
-    line->at += 2;
-    if (scan_hexadecimal(line, 4, &low) < 4 || low < 0xDC00 || low >= 0xE000) {
-        return false;
-    }
-    *code = 0x10000 + ((*code - 0xD800) << 10) + (low - 0xDC00);
-    return true;
-}
-
-static bool scan_escape(scanner *line) {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = line->at[1] ? strchr(letters, line->at[1]) : NULL;
-    if (!letter && line->at[1] != 'u') {
-        return false;
-    }
-    line->at += 2;
-    uint64_t code = letter ? (uint64_t)meanings[letter - letters] : 0;
-    if (!letter && !scan_code_point(line, &code)) {
-        return false;
-    }
-    line->strings += utf8_encode(line->strings, (uint32_t)code);
+    line->strings = stpcpy(line->strings, string->valuestring) + 1;
+    cJSON_Delete(string);
     return true;
 }
 
 const char *scan_string(scanner *line) {
-    const char *start = line->strings;
     line->expected = "a string";
-    if (!scan_mark(line, '"')) {
+    if (scan_peek(line) != '"') {
         return NULL;
     }
-    while (*line->at != '"') {
-        size_t length = (unsigned char)*line->at < ' ' ? 0 : utf8_length(line->at);
-        line->expected = *line->at == '\\' ? "a valid escape" : "text or a closing quote";
-        if (*line->at == '\\') {
-            if (!scan_escape(line)) {
-                return NULL;
-            }
-        } else if (length == 0) {
-            return NULL;
-        } else {
-            memcpy(line->strings, line->at, length);
-            line->strings += length;
-            line->at += length;
-        }
+    const char *quoted = line->at, *start = line->strings;
+    json_fault fault;
+    if (!scan_json(line, &fault)) {
+        line->expected = *fault.at == '\\' ? "a valid escape" : "text or a closing quote";
+        line->at = fault.at == quoted ? line->end : fault.at;
+        return NULL;
     }
-    line->at++;
+    size_t length = (size_t)(line->at - quoted);
+    if (memchr(quoted, '\\', length)) {
+        return add_unescaped(line, quoted, length) ? start : NULL;
+    }
+    memcpy(line->strings, quoted + 1, length - 2);
+    line->strings += length - 2;
     *line->strings++ = '\0';
     return start;
 }
@@ -168,40 +138,15 @@ bool scan_real(scanner *line, double *out) {
 
 bool scan_digest(scanner *line, uint64_t *out) {
     bool quoted = scan_mark(line, '"');
-    return (scan_hexadecimal(line, 16, out) > 0 && !log_is_bare(*line->at) &&
-            (!quoted || scan_mark(line, '"'))) ||
+    size_t digits = strspn(line->at, "0123456789abcdefABCDEF");
+    *out = strtoull(line->at, NULL, 16);
+    line->at += digits < 16 ? digits : 16;
+    return (digits > 0 && !log_is_bare(*line->at) && (!quoted || scan_mark(line, '"'))) ||
            scan_fail(line, "a hash in hexadecimal");
 }
 
-static bool skip_value(scanner *line, int depth) {
-    char first = scan_peek(line);
-    bool flag;
-    double real;
-    if (first == '"') {
-        return scan_string(line) != NULL;
-    }
-    if (first != '[' && first != '{') {
-        return scan_flag(line, &flag) || scan_real(line, &real) || scan_fail(line, "a value");
-    }
-    if (depth == MAX_NESTING) {
-        return scan_fail(line, "at most 64 levels of nesting");
-    }
-
-    char last = first == '[' ? ']' : '}';
-    line->at++;
-    if (scan_mark(line, last)) {
-        return true;
-    }
-    do {
-        if (first == '{' &&
-            !(scan_string(line) && (scan_mark(line, ':') || scan_fail(line, "\":\"")))) {
-            return false;
-        }
-        if (!skip_value(line, depth + 1)) {
-            return false;
-        }
-    } while (scan_mark(line, ','));
-    return scan_mark(line, last) || scan_fail(line, "a comma or a closing bracket");
+bool scan_skip_value(scanner *line) {
+    json_fault fault;
+    return scan_json(line, &fault) ||
+           scan_fail(line, fault.wanted ? fault.wanted : "valid JSON, nested at most 64 levels");
 }
-
-bool scan_skip_value(scanner *line) { return skip_value(line, 1); }

@@ -8,10 +8,14 @@
 // leaves `at` on the fault.
 typedef struct scanner {
     const char *at;       // In terminated text.
+    const char *end;      // Of the line.
     char *strings;        // Where the next name goes. There is room for as much as the line holds.
     const char *expected; // What the last failure wanted, for its message.
     int decimals;         // Of the last real that was read.
 } scanner;
+
+// Stands for `expected` when the fault is not the log's.
+extern const char scan_no_memory[];
 
 bool scan_fail(scanner *line, const char *expected);
 
