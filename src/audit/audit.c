@@ -35,7 +35,7 @@ bool audit_out_of_memory(auditor *audit) {
     return false;
 }
 
-const char *audit_body_name(auditor *audit, int side, const census_body *body) {
+const char *audit_body_name(auditor *audit, int side, const sample_body *body) {
     return run_body_name(audit->run, body->def.user, &audit->names[side]);
 }
 
@@ -51,7 +51,7 @@ static bool are_finite(phys_vec3 a, phys_vec3 b, float c, float d) {
 
 static bool finite_check(auditor *audit) {
     for (size_t i = 0; i < audit->after.bodies.count; i++) {
-        const census_body *body = &audit->after.bodies.items[i];
+        const sample_body *body = &audit->after.bodies.items[i];
         phys_quat q = body->def.rotation;
         if (!are_finite(body->def.position, body->def.velocity, q.x, q.y) ||
             !are_finite(body->def.position, body->def.angular_velocity, q.z, q.w)) {
@@ -60,7 +60,7 @@ static bool finite_check(auditor *audit) {
         }
     }
     for (size_t i = 0; i < audit->after.joints.count; i++) {
-        const census_joint *joint = &audit->after.joints.items[i];
+        const sample_joint *joint = &audit->after.joints.items[i];
         const phys_joint_state *state = &joint->state;
         if (!are_finite(state->force, state->torque, state->angle, state->travel)) {
             return audit_fail(audit, INVARIANT_FINITE, "a reading of the joint %s is not finite",
@@ -104,14 +104,14 @@ static bool reserve_histories(auditor *audit, size_t count) {
 }
 
 static bool check_step(auditor *audit) {
-    if (!census_take(&audit->after, audit->world) ||
-        !census_find_overlaps(&audit->after, audit->world, &audit->before)) {
+    if (!sample_take(&audit->after, audit->world) ||
+        !sample_find_overlaps(&audit->after, audit->world, &audit->before)) {
         return audit_out_of_memory(audit);
     }
     audit->settings = phys_world_get_def(audit->world);
     bool sound = reserve_histories(audit, audit->after.bodies.count) && finite_check(audit) &&
                  structure_check(audit) && events_check(audit) && touch_check(audit) &&
-                 groups_find(audit) && tunnel_check(audit) && inside_check(audit) &&
+                 islands_find(audit) && tunnel_check(audit) && inside_check(audit) &&
                  energy_check(audit);
     for (size_t i = 0; i < audit->histories.count; i++) {
         audit->histories.items[i].placed = audit->histories.items[i].pushed = false;
@@ -158,11 +158,11 @@ static void observe(const phys_world *world, const phys_edit *edit, void *contex
 
 static bool prepare(auditor *audit) {
     if (audit->edited) {
-        return (census_take(&audit->before, audit->world) &&
-                census_find_overlaps(&audit->before, audit->world, &audit->before)) ||
+        return (sample_take(&audit->before, audit->world) &&
+                sample_find_overlaps(&audit->before, audit->world, &audit->before)) ||
                audit_out_of_memory(audit);
     }
-    census old = audit->before;
+    sample old = audit->before;
     audit->before = audit->after;
     audit->after = old;
     audit->edited = true; // Until a step fills `after` again.
@@ -204,13 +204,13 @@ void audit_close(auditor *audit) {
         return;
     }
     phys_world_observe(audit->world, NULL, NULL);
-    census_free(&audit->before);
-    census_free(&audit->after);
+    sample_free(&audit->before);
+    sample_free(&audit->after);
     free(audit->touching.items);
     free(audit->touched.items);
     free(audit->stays.items);
     free(audit->histories.items);
-    free(audit->groups.items);
+    free(audit->islands.items);
     text_free(&audit->names[0]);
     text_free(&audit->names[1]);
     free(audit);

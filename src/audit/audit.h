@@ -16,7 +16,7 @@ typedef enum invariant {
     INVARIANT_TOUCH,     // Colliders that overlap are reported as touching.
     INVARIANT_TUNNEL,    // No dynamic body passes into or through a static solid.
     INVARIANT_INSIDE,    // No body stays inside a solid that it is free to leave.
-    INVARIANT_ENERGY,    // No group of bodies gains energy that nothing gave it.
+    INVARIANT_ENERGY,    // No island of bodies gains energy that nothing gave it.
 } invariant;
 
 typedef struct auditor auditor;

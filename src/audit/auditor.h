@@ -3,17 +3,17 @@
 #define AUDIT_AUDITOR_H
 
 #include "audit/audit.h"
-#include "audit/census.h"
+#include "audit/sample.h"
 
 // A pair that touches, and what the next step owes it.
-typedef struct ledger_entry {
+typedef struct tracked_pair {
     phys_event pair; // As a stay.
     bool removed;    // One side is gone,
     bool exit_due;   // and an exit was asked for.
     bool exited;
-} ledger_entry;
+} tracked_pair;
 
-typedef ARRAY(ledger_entry) ledger;
+typedef ARRAY(tracked_pair) pair_list;
 
 // What is remembered of a body from one step to the next.
 typedef struct history {
@@ -29,14 +29,14 @@ typedef struct history {
 } history;
 
 // Dynamic bodies that touch or are joined in this step. Each body has one, but only that of the
-// group's first body counts; see group_of().
-typedef struct group {
+// island's first body counts; see island_of().
+typedef struct island {
     uint32_t parent;
     uint32_t size;
     bool jointed;
     bool overlapped; // It began the step with overlap to remove.
     bool intruded;   // And an edit made that overlap.
-    bool driven;     // By something whose work is not known: see groups.c.
+    bool driven;     // By something whose work is not known: see islands.c.
     bool strained;
     bool anchored; // Of this body alone: it touches a body that is not dynamic.
 
@@ -44,7 +44,7 @@ typedef struct group {
     double gravity_work, motor_work;
     double pull; // The sum of mass times squared acceleration by gravity.
     double slack;
-} group;
+} island;
 
 struct auditor {
     runner *run;
@@ -53,14 +53,14 @@ struct auditor {
     diagnostics *faults;
     phys_world_def settings; // As of the step.
 
-    census before, after;
-    bool edited;              // Whether the world has changed since `after` was taken.
-    bool resumed;             // Whether the audit began in mid-run, and has not yet seen a step.
-    ledger touching, touched; // After the step and before it, in the order of handles.
+    sample before, after;
+    bool edited;                 // Whether the world has changed since `after` was taken.
+    bool resumed;                // Whether the audit began in mid-run, and has not yet seen a step.
+    pair_list touching, touched; // After the step and before it, in the order of handles.
     ARRAY(phys_event) stays;
     uint64_t events_raised;
     ARRAY(history) histories; // These two by the index in a body's handle.
-    ARRAY(group) groups;
+    ARRAY(island) islands;
 
     outcome result;
     invariant broken;
@@ -73,7 +73,7 @@ bool audit_fail(auditor *audit, invariant which, const char *format, ...) PRINTF
 bool audit_out_of_memory(auditor *audit);
 
 // Names for a message. `side` is 0 or 1, and each name lasts until the next of its side.
-const char *audit_body_name(auditor *audit, int side, const census_body *body);
+const char *audit_body_name(auditor *audit, int side, const sample_body *body);
 const char *audit_collider_name(auditor *audit, int side, uint64_t body, uint64_t collider);
 
 // ---- The checks, in their order. Each is false once the audit has failed.
@@ -84,9 +84,9 @@ void events_note_removal(auditor *audit, const phys_edit *edit);
 bool events_check(auditor *audit);
 bool touch_check(auditor *audit);
 
-// groups.c
-bool groups_find(auditor *audit);
-group *group_of(auditor *audit, size_t slot);
+// islands.c
+bool islands_find(auditor *audit);
+island *island_of(auditor *audit, size_t slot);
 
 // solids.c
 bool tunnel_check(auditor *audit);

@@ -1,5 +1,6 @@
-// A group's kinetic energy after a step is at most what it had before, plus the work of gravity and
-// of motors, plus what it has lately lost: contacts and joints yield a little, and give that back.
+// An island's kinetic energy after a step is at most what it had before, plus the work of gravity
+// and of motors, plus what it has lately lost: contacts and joints yield a little, and give that
+// back.
 #include "audit/auditor.h"
 
 // The share of lost energy that may still come back one step later.
@@ -13,26 +14,26 @@
 
 enum { MOST_NAMED = 4 };
 
-static double kinetic_energy(const census_body *body, phys_quat rotation) {
-    triple v = triple_of(body->def.velocity);
-    triple w = triple_turn_back(rotation, triple_of(body->def.angular_velocity));
+static double kinetic_energy(const sample_body *body, phys_quat rotation) {
+    dvec3 v = dvec3_of(body->def.velocity);
+    dvec3 w = dvec3_unrotate(rotation, dvec3_of(body->def.angular_velocity));
     const phys_mat3 *inertia = &body->mass.inertia;
-    triple momentum = {triple_dot(triple_of(inertia->x), w), triple_dot(triple_of(inertia->y), w),
-                       triple_dot(triple_of(inertia->z), w)};
-    return 0.5 * (body->mass.mass * triple_dot(v, v) + triple_dot(momentum, w));
+    dvec3 momentum = {dvec3_dot(dvec3_of(inertia->x), w), dvec3_dot(dvec3_of(inertia->y), w),
+                      dvec3_dot(dvec3_of(inertia->z), w)};
+    return 0.5 * (body->mass.mass * dvec3_dot(v, v) + dvec3_dot(momentum, w));
 }
 
-static triple centre_of(const census_body *body) {
-    return triple_place(body->def.position, body->def.rotation, triple_of(body->mass.centre));
+static dvec3 centre_of(const sample_body *body) {
+    return dvec3_transform(body->def.position, body->def.rotation, dvec3_of(body->mass.centre));
 }
 
 static void add_body(auditor *audit, size_t slot) {
-    const census_body *before = &audit->before.bodies.items[slot];
-    const census_body *after = &audit->after.bodies.items[slot];
-    group *whole = group_of(audit, slot);
+    const sample_body *before = &audit->before.bodies.items[slot];
+    const sample_body *after = &audit->after.bodies.items[slot];
+    island *whole = island_of(audit, slot);
     double mass = after->mass.mass;
-    triple gravity =
-        triple_add((triple){0}, triple_of(audit->settings.gravity), after->def.gravity_scale);
+    dvec3 gravity =
+        dvec3_add_scaled((dvec3){0}, dvec3_of(audit->settings.gravity), after->def.gravity_scale);
     whole->mass += mass;
     whole->energy_before += kinetic_energy(before, before->def.rotation);
     // A lock holds a body's spin steady as it turns, with whatever torque that takes.
@@ -40,16 +41,16 @@ static void add_body(auditor *audit, size_t slot) {
         kinetic_energy(after, (after->def.lock_rotation ? before : after)->def.rotation);
     whole->credit += audit->histories.items[slot].credit;
     whole->gravity_work +=
-        mass * triple_dot(gravity, triple_sub(centre_of(after), centre_of(before)));
-    whole->pull += mass * triple_dot(gravity, gravity);
+        mass * dvec3_dot(gravity, dvec3_sub(centre_of(after), centre_of(before)));
+    whole->pull += mass * dvec3_dot(gravity, gravity);
     whole->slack +=
-        mass * (triple_length(gravity) * (SLACK_LIFT + rounding_at(after->def.position)) +
+        mass * (dvec3_length(gravity) * (SLACK_LIFT + rounding_at(after->def.position)) +
                 0.5 * SLACK_SPEED * SLACK_SPEED);
 }
 
 // Removing overlap and drift lifts bodies without slowing them, so the heights cannot be trusted
-// then. Whatever its path, gravity cannot do more than speed the whole group straight ahead.
-static double budget_of(const auditor *audit, const group *whole) {
+// then. Whatever its path, gravity cannot do more than speed the whole island straight ahead.
+static double budget_of(const auditor *audit, const island *whole) {
     double work = whole->gravity_work;
     if (whole->overlapped || whole->jointed) {
         double gain = sqrt(whole->pull) / audit->settings.hz;
@@ -58,11 +59,11 @@ static double budget_of(const auditor *audit, const group *whole) {
     return whole->energy_before + whole->credit + whole->motor_work + work;
 }
 
-static bool fail(auditor *audit, const group *whole, double budget) {
+static bool fail(auditor *audit, const island *whole, double budget) {
     text names = {0};
     uint32_t named = 0;
     for (size_t i = 0; i < audit->after.bodies.count && named < MOST_NAMED; i++) {
-        if (group_of(audit, i) == whole) {
+        if (island_of(audit, i) == whole) {
             text_format(&names, "%s%s", named++ > 0 ? ", " : "",
                         audit_body_name(audit, 0, &audit->after.bodies.items[i]));
         }
@@ -78,7 +79,7 @@ static bool fail(auditor *audit, const group *whole, double budget) {
 }
 
 bool energy_check(auditor *audit) {
-    const census_body *bodies = audit->after.bodies.items;
+    const sample_body *bodies = audit->after.bodies.items;
     for (size_t i = 0; i < audit->after.bodies.count; i++) {
         if (body_is(&bodies[i], PHYS_BODY_DYNAMIC)) {
             add_body(audit, i);
@@ -88,7 +89,7 @@ bool energy_check(auditor *audit) {
         if (!body_is(&bodies[i], PHYS_BODY_DYNAMIC)) {
             continue;
         }
-        const group *whole = group_of(audit, i);
+        const island *whole = island_of(audit, i);
         double budget = budget_of(audit, whole), spare = budget - whole->energy_after;
         if (!whole->driven && -spare > whole->slack + SLACK_SHARE * whole->energy_before) {
             return fail(audit, whole, budget);

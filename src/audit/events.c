@@ -7,8 +7,8 @@
 static uint64_t key_of(phys_collider_id id) { return (uint64_t)id.index << 32 | id.generation; }
 
 static int compare_entries(const void *left, const void *right) {
-    const phys_event *a = &((const ledger_entry *)left)->pair;
-    const phys_event *b = &((const ledger_entry *)right)->pair;
+    const phys_event *a = &((const tracked_pair *)left)->pair;
+    const phys_event *b = &((const tracked_pair *)right)->pair;
     uint64_t x = key_of(a->self.collider), y = key_of(b->self.collider);
     if (x == y) {
         x = key_of(a->other.collider);
@@ -17,8 +17,8 @@ static int compare_entries(const void *left, const void *right) {
     return (x > y) - (x < y);
 }
 
-static ledger_entry *find(const ledger *pairs, phys_collider_id self, phys_collider_id other) {
-    ledger_entry wanted = {.pair = {.self.collider = self, .other.collider = other}};
+static tracked_pair *find(const pair_list *pairs, phys_collider_id self, phys_collider_id other) {
+    tracked_pair wanted = {.pair = {.self.collider = self, .other.collider = other}};
     return pairs->count > 0
                ? bsearch(&wanted, pairs->items, pairs->count, sizeof wanted, compare_entries)
                : NULL;
@@ -27,8 +27,8 @@ static ledger_entry *find(const ledger *pairs, phys_collider_id self, phys_colli
 static bool is_trigger(phys_event_kind kind) { return kind >= PHYS_EVENT_TRIGGER_ENTER; }
 
 // The entry for an event's pair, if it is of the same kind.
-static ledger_entry *find_like(const ledger *pairs, const phys_event *event) {
-    ledger_entry *entry = find(pairs, event->self.collider, event->other.collider);
+static tracked_pair *find_like(const pair_list *pairs, const phys_event *event) {
+    tracked_pair *entry = find(pairs, event->self.collider, event->other.collider);
     return entry && is_trigger(entry->pair.kind) == is_trigger(event->kind) ? entry : NULL;
 }
 
@@ -40,10 +40,10 @@ bool events_begin(auditor *audit) {
         return audit_out_of_memory(audit);
     }
     for (size_t i = 0; i < count; i++) {
-        audit->touching.items[i] = (ledger_entry){.pair = audit->stays.items[i]};
+        audit->touching.items[i] = (tracked_pair){.pair = audit->stays.items[i]};
     }
     if (count > 0) {
-        qsort(audit->touching.items, count, sizeof(ledger_entry), compare_entries);
+        qsort(audit->touching.items, count, sizeof(tracked_pair), compare_entries);
     }
     audit->touching.count = count;
     audit->events_raised = stats.events;
@@ -57,7 +57,7 @@ static bool is_removed_by(const phys_event_side *side, const phys_edit *edit) {
 
 void events_note_removal(auditor *audit, const phys_edit *edit) {
     for (size_t i = 0; i < audit->touching.count; i++) {
-        ledger_entry *entry = &audit->touching.items[i];
+        tracked_pair *entry = &audit->touching.items[i];
         if (!entry->removed &&
             (is_removed_by(&entry->pair.self, edit) || is_removed_by(&entry->pair.other, edit))) {
             entry->removed = true;
@@ -74,7 +74,7 @@ static bool fail(auditor *audit, const phys_event *pair, const char *what) {
 }
 
 static bool check_exit(auditor *audit, const phys_event *event) {
-    ledger_entry *old = find_like(&audit->touched, event);
+    tracked_pair *old = find_like(&audit->touched, event);
     if (!old) {
         // It may be owed to a removal from before the audit began.
         return audit->resumed || fail(audit, event, "raised an exit without an enter");
@@ -88,8 +88,8 @@ static bool check_exit(auditor *audit, const phys_event *event) {
 }
 
 static bool check_enter(auditor *audit, const phys_event *event) {
-    const ledger_entry *old = find(&audit->touched, event->self.collider, event->other.collider);
-    const ledger_entry *now = find_like(&audit->touching, event);
+    const tracked_pair *old = find(&audit->touched, event->self.collider, event->other.collider);
+    const tracked_pair *now = find_like(&audit->touching, event);
     if (old && !old->exited) {
         return fail(audit, event, "raised a second enter without an exit");
     }
@@ -127,11 +127,11 @@ static bool check_raised(auditor *audit, size_t *enters, size_t *endings) {
 
 static bool check_old_pairs(auditor *audit, size_t *staying) {
     for (size_t i = 0; i < audit->touched.count; i++) {
-        const ledger_entry *old = &audit->touched.items[i];
+        const tracked_pair *old = &audit->touched.items[i];
         if (old->exited || (old->removed && !old->exit_due)) {
             continue;
         }
-        const ledger_entry *now = find_like(&audit->touching, &old->pair);
+        const tracked_pair *now = find_like(&audit->touching, &old->pair);
         if (!now) {
             return fail(audit, &old->pair, "stopped touching without an exit");
         }
@@ -160,7 +160,7 @@ static bool has_entered(const auditor *audit, const phys_event *pair) {
 static bool blame_new_pair(auditor *audit) {
     for (size_t i = 0; i < audit->touching.count; i++) {
         const phys_event *pair = &audit->touching.items[i].pair;
-        const ledger_entry *old = find_like(&audit->touched, pair);
+        const tracked_pair *old = find_like(&audit->touched, pair);
         if ((!old || old->exited) && !has_entered(audit, pair)) {
             return fail(audit, pair, "touch without an enter");
         }
@@ -169,7 +169,7 @@ static bool blame_new_pair(auditor *audit) {
 }
 
 bool events_check(auditor *audit) {
-    ledger spare = audit->touched;
+    pair_list spare = audit->touched;
     audit->touched = audit->touching;
     audit->touching = spare;
     uint64_t raised_before = audit->events_raised;
@@ -188,9 +188,9 @@ bool events_check(auditor *audit) {
 }
 
 bool touch_check(auditor *audit) {
-    const census *now = &audit->after;
+    const sample *now = &audit->after;
     for (size_t i = 0; i < now->overlaps.count; i++) {
-        const census_collider *own = &now->colliders.items[now->overlaps.items[i].collider];
+        const sample_collider *own = &now->colliders.items[now->overlaps.items[i].collider];
         const phys_hit *other = &now->overlaps.items[i].other;
         if (other->penetration > CERTAIN_DEPTH + rounding_at(own->pose.position) &&
             !find(&audit->touching, own->id, other->collider) &&

@@ -22,76 +22,76 @@ static uint32_t marker_count(const phys_shape *shape) {
     return shape_is_convex(shape) ? 1 : phys_mesh_source(shape->mesh.data).vertex_count;
 }
 
-static triple centroid_of(const phys_hull *hull) {
+static dvec3 centroid_of(const phys_hull *hull) {
     phys_mesh_def surface = phys_hull_surface(hull);
-    triple apex = triple_of(surface.vertices[0]), moment = {0};
+    dvec3 apex = dvec3_of(surface.vertices[0]), moment = {0};
     double volume = 0;
     for (uint32_t i = 0; i < surface.triangle_count; i++) {
-        triple edges[3];
+        dvec3 edges[3];
         for (uint32_t k = 0; k < 3; k++) {
-            edges[k] = triple_sub(triple_of(surface.vertices[surface.indices[3 * i + k]]), apex);
+            edges[k] = dvec3_sub(dvec3_of(surface.vertices[surface.indices[3 * i + k]]), apex);
         }
-        double part = triple_dot(edges[0], triple_cross(edges[1], edges[2]));
+        double part = dvec3_dot(edges[0], dvec3_cross(edges[1], edges[2]));
         volume += part;
-        moment =
-            triple_add(moment, triple_add(triple_add(edges[0], edges[1], 1), edges[2], 1), part);
+        moment = dvec3_add_scaled(
+            moment, dvec3_add_scaled(dvec3_add_scaled(edges[0], edges[1], 1), edges[2], 1), part);
     }
-    return triple_add(apex, moment, 0.25 / volume);
+    return dvec3_add_scaled(apex, moment, 0.25 / volume);
 }
 
-static triple marker_at(const census_collider *collider, uint32_t index) {
+static dvec3 marker_at(const sample_collider *collider, uint32_t index) {
     const phys_shape *shape = &collider->def.shape;
-    triple local = shape->type == PHYS_SHAPE_HULL ? centroid_of(shape->hull) : (triple){0};
+    dvec3 local = shape->type == PHYS_SHAPE_HULL ? centroid_of(shape->hull) : (dvec3){0};
     if (!shape_is_convex(shape)) {
         phys_mesh_def source = phys_mesh_source(shape->mesh.data);
         local = mesh_vertex(shape, &source, index);
     }
-    return triple_place(collider->pose.position, collider->pose.rotation, local);
+    return dvec3_transform(collider->pose.position, collider->pose.rotation, local);
 }
 
 // One collider, before and after the step.
-typedef struct passage {
-    const census_collider *from, *to;
-} passage;
+typedef struct sweep {
+    const sample_collider *from, *to;
+} sweep;
 
-static phys_ray path_of(passage move, uint32_t marker) {
-    triple start = marker_at(move.from, marker);
-    triple way = triple_sub(marker_at(move.to, marker), start);
-    return (phys_ray){triple_narrow(start), triple_narrow(way), (float)triple_length(way)};
+static phys_ray path_of(sweep move, uint32_t marker) {
+    dvec3 start = marker_at(move.from, marker);
+    dvec3 way = dvec3_sub(marker_at(move.to, marker), start);
+    return (phys_ray){dvec3_narrow(start), dvec3_narrow(way), (float)dvec3_length(way)};
 }
 
-static double gap_between(const census_collider *solid, const phys_shape *shape, phys_pose pose) {
+static double separation(const sample_collider *solid, const phys_shape *shape, phys_pose pose) {
     phys_closest_points closest = {0};
     phys_shape_closest_points(&solid->def.shape, solid->pose, shape, pose, &closest);
     return closest.distance;
 }
 
-static double gap_to_point(const census_collider *solid, triple point) {
+static double separation_of_point(const sample_collider *solid, dvec3 point) {
     phys_shape dot = phys_shape_sphere(1e-6f);
-    return gap_between(solid, &dot, (phys_pose){triple_narrow(point), {0, 0, 0, 1}});
+    return separation(solid, &dot, (phys_pose){dvec3_narrow(point), {0, 0, 0, 1}});
 }
 
 // A body that overlap has shifted took a crooked path, so only where it ends is known. One that
 // began half buried has no side to keep to.
-static bool has_crossed(passage move, const census_collider *solid, bool shifted) {
-    double depth = -gap_between(solid, &move.from->def.shape, move.from->pose);
+static bool has_crossed(sweep move, const sample_collider *solid, bool shifted) {
+    double depth = -separation(solid, &move.from->def.shape, move.from->pose);
     double least = fmax(depth, 0) + rounding_at(move.from->pose.position);
     // A mesh's vertices are on its surface, and all of them sink a little in a flat landing.
     double allowed = shape_is_convex(&move.to->def.shape) ? 0 : 2 * RESTING_DEPTH;
     for (uint32_t i = 0; i < marker_count(&move.to->def.shape); i++) {
         phys_shape_hit hit;
         if (!phys_shape_raycast(&solid->def.shape, solid->pose, path_of(move, i), &hit) ||
-            triple_dot(triple_sub(triple_of(hit.point), marker_at(move.to, i)),
-                       triple_of(hit.normal)) < allowed ||
-            gap_to_point(solid, marker_at(move.from, i)) <= least ||
-            (shifted && gap_to_point(solid, marker_at(move.to, i)) > -1e-5)) {
+            dvec3_dot(dvec3_sub(dvec3_of(hit.point), marker_at(move.to, i)), dvec3_of(hit.normal)) <
+                allowed ||
+            separation_of_point(solid, marker_at(move.from, i)) <= least ||
+            (shifted && separation_of_point(solid, marker_at(move.to, i)) > -1e-5)) {
             return false;
         }
     }
     return true;
 }
 
-static bool check_passage(auditor *audit, size_t slot, passage move) {
+static bool check_sweep(auditor *audit, size_t slot, sweep move) {
     enum { MOST_HITS = 16 };
     phys_hit met[MOST_HITS];
     phys_hits hits = {met, MOST_HITS, 0};
@@ -103,9 +103,9 @@ static bool check_passage(auditor *audit, size_t slot, passage move) {
         if (!body_is(&audit->after.bodies.items[met[i].body.index], PHYS_BODY_STATIC)) {
             continue;
         }
-        census_collider solid = census_read_collider(audit->world, met[i].collider);
-        if (census_can_meet(&audit->before, move.to, &solid) &&
-            has_crossed(move, &solid, group_of(audit, slot)->overlapped)) {
+        sample_collider solid = sample_read_collider(audit->world, met[i].collider);
+        if (sample_can_meet(&audit->before, move.to, &solid) &&
+            has_crossed(move, &solid, island_of(audit, slot)->overlapped)) {
             uint64_t body = audit->after.bodies.items[slot].def.user;
             return audit_fail(
                 audit, INVARIANT_TUNNEL, "%s passed into or through %s",
@@ -118,13 +118,13 @@ static bool check_passage(auditor *audit, size_t slot, passage move) {
 
 bool tunnel_check(auditor *audit) {
     for (size_t slot = 0; audit->settings.continuous && slot < audit->after.bodies.count; slot++) {
-        const census_body *before = &audit->before.bodies.items[slot];
-        const census_body *after = &audit->after.bodies.items[slot];
+        const sample_body *before = &audit->before.bodies.items[slot];
+        const sample_body *after = &audit->after.bodies.items[slot];
         for (uint32_t i = 0; body_is(after, PHYS_BODY_DYNAMIC) && i < after->def.collider_count;
              i++) {
-            passage move = {&audit->before.colliders.items[before->first_collider + i],
-                            &audit->after.colliders.items[after->first_collider + i]};
-            if (!move.to->def.trigger && !check_passage(audit, slot, move)) {
+            sweep move = {&audit->before.colliders.items[before->first_collider + i],
+                          &audit->after.colliders.items[after->first_collider + i]};
+            if (!move.to->def.trigger && !check_sweep(audit, slot, move)) {
                 return false;
             }
         }
@@ -134,10 +134,10 @@ bool tunnel_check(auditor *audit) {
 
 // ---- Staying inside a solid
 
-static const census_overlap *deepest_overlap(const census *now, const census_body *body) {
-    const census_overlap *deepest = NULL;
+static const sample_overlap *deepest_overlap(const sample *now, const sample_body *body) {
+    const sample_overlap *deepest = NULL;
     for (uint32_t i = 0; i < body->overlap_count; i++) {
-        const census_overlap *overlap = &now->overlaps.items[body->first_overlap + i];
+        const sample_overlap *overlap = &now->overlaps.items[body->first_overlap + i];
         if (overlap->pushes &&
             (!deepest || overlap->other.penetration > deepest->other.penetration)) {
             deepest = overlap;
@@ -152,29 +152,29 @@ static bool is_calm(const phys_body_def *body) {
 
 // Whether only its own weight holds a body against the other.
 static bool is_unloaded(auditor *audit, size_t slot, phys_body_id other) {
-    const group *whole = group_of(audit, slot);
+    const island *whole = island_of(audit, slot);
     const phys_body_def *holder = &audit->after.bodies.items[other.index].def;
     bool alone = holder->type == PHYS_BODY_DYNAMIC
-                     ? whole->size == 2 && !audit->groups.items[slot].anchored
+                     ? whole->size == 2 && !audit->islands.items[slot].anchored
                      : whole->size == 1;
     return alone && is_calm(&audit->after.bodies.items[slot].def) && is_calm(holder) &&
            !whole->jointed && !whole->driven && !whole->intruded;
 }
 
 // Whether the shortest move out of one solid would leave the body clear of them all.
-static bool has_room(auditor *audit, const census_body *body, const phys_hit *out, double slight) {
-    census *now = &audit->after;
+static bool has_room(auditor *audit, const sample_body *body, const phys_hit *out, double slight) {
+    sample *now = &audit->after;
     for (uint32_t i = 0; i < body->def.collider_count; i++) {
-        census_collider own = now->colliders.items[body->first_collider + i];
-        own.pose.position = triple_narrow(
-            triple_add(triple_of(own.pose.position), triple_of(out->normal), out->penetration));
-        if (!census_find_near(now, audit->world, &own.def.shape, own.pose)) {
+        sample_collider own = now->colliders.items[body->first_collider + i];
+        own.pose.position = dvec3_narrow(
+            dvec3_add_scaled(dvec3_of(own.pose.position), dvec3_of(out->normal), out->penetration));
+        if (!sample_find_near(now, audit->world, &own.def.shape, own.pose)) {
             return audit_out_of_memory(audit);
         }
         for (size_t k = 0; k < now->hits.count && !own.def.trigger; k++) {
-            census_collider other = census_read_collider(audit->world, now->hits.items[k].collider);
-            if (!other.def.trigger && census_can_meet(now, &own, &other) &&
-                gap_between(&other, &own.def.shape, own.pose) < -slight) {
+            sample_collider other = sample_read_collider(audit->world, now->hits.items[k].collider);
+            if (!other.def.trigger && sample_can_meet(now, &own, &other) &&
+                separation(&other, &own.def.shape, own.pose) < -slight) {
                 return false;
             }
         }
@@ -183,9 +183,9 @@ static bool has_room(auditor *audit, const census_body *body, const phys_hit *ou
 }
 
 // A contact is only as stiff as the lighter of its bodies makes it.
-static double resting_depth(const auditor *audit, const census_body *body,
-                            const census_overlap *overlap) {
-    const census_body *holder = &audit->after.bodies.items[overlap->other.body.index];
+static double resting_depth(const auditor *audit, const sample_body *body,
+                            const sample_overlap *overlap) {
+    const sample_body *holder = &audit->after.bodies.items[overlap->other.body.index];
     double hz = audit->settings.hz;
     double fall = length_of(audit->settings.gravity) * fabsf(body->def.gravity_scale) / (hz * hz);
     double load =
@@ -194,8 +194,8 @@ static double resting_depth(const auditor *audit, const census_body *body,
 }
 
 static bool check_body(auditor *audit, size_t slot) {
-    const census_body *body = &audit->after.bodies.items[slot];
-    const census_overlap *deepest = deepest_overlap(&audit->after, body);
+    const sample_body *body = &audit->after.bodies.items[slot];
+    const sample_overlap *deepest = deepest_overlap(&audit->after, body);
     history *past = &audit->histories.items[slot];
     double rounding = rounding_at(body->def.position);
     if (!deepest || deepest->other.penetration < resting_depth(audit, body, deepest) + rounding ||

@@ -1,7 +1,7 @@
 // Edits of hulls, meshes and heightfields.
 #include <math.h>
 
-#include "audit/space.h"
+#include "audit/dvec3.h"
 #include "harness/edit.h"
 
 // A copy of a geometry's data that can be changed.
@@ -10,16 +10,16 @@ typedef struct draft {
     phys_vec3 *points;
     uint32_t *indices;
     float *heights;
-    triple origin; // Where the changed data begins, in the frame of the old.
+    dvec3 origin; // Where the changed data begins, in the frame of the old.
     arena memory;
 } draft;
 
 typedef void draft_edit(editor *edit, draft *copy);
 
 // Returns the draft's origin.
-static triple edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
+static dvec3 edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
     if (shape->type < PHYS_SHAPE_HULL) {
-        return (triple){0};
+        return (dvec3){0};
     }
     const scene_geometry *old = shape->geometry;
     draft copy = {.data = *old};
@@ -43,15 +43,15 @@ static triple edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
 
 // The offset follows the origin, so that what is left of the shape stays where it was.
 static void edit_collider(editor *edit, scene_collider *collider, draft_edit *change) {
-    triple origin = edit_shape(edit, &collider->shape, change);
+    dvec3 origin = edit_shape(edit, &collider->shape, change);
     if (origin.x == 0 && origin.z == 0) {
         return;
     }
     phys_quat q = collider->rotation; // Of any length.
-    double squared =
-        triple_dot((triple){q.x, q.y, q.z}, (triple){q.x, q.y, q.z}) + (double)q.w * q.w;
-    triple turned = triple_add(origin, triple_sub(triple_turn(q, origin), origin), 1 / squared);
-    collider->offset = triple_narrow(triple_add(triple_of(collider->offset), turned, 1));
+    double squared = dvec3_dot((dvec3){q.x, q.y, q.z}, (dvec3){q.x, q.y, q.z}) + (double)q.w * q.w;
+    dvec3 turned =
+        dvec3_add_scaled(origin, dvec3_sub(dvec3_rotate(q, origin), origin), 1 / squared);
+    collider->offset = dvec3_narrow(dvec3_add_scaled(dvec3_of(collider->offset), turned, 1));
 }
 
 static void edit_shapes(editor *edit, draft_edit *change) {
@@ -121,7 +121,7 @@ static void crop_heights(editor *edit, draft *copy) {
     }
     data->columns = count[0];
     data->rows = count[1];
-    copy->origin = (triple){(double)data->cell[0] * first[0], 0, (double)data->cell[1] * first[1]};
+    copy->origin = (dvec3){(double)data->cell[0] * first[0], 0, (double)data->cell[1] * first[1]};
 }
 
 static void remove_parts(editor *edit, draft *copy) {

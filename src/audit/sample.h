@@ -1,68 +1,68 @@
 // The bodies, joints and overlaps of a world at one moment, read through the public calls.
-#ifndef AUDIT_CENSUS_H
-#define AUDIT_CENSUS_H
+#ifndef AUDIT_SAMPLE_H
+#define AUDIT_SAMPLE_H
 
-#include "audit/space.h"
+#include "audit/dvec3.h"
 #include "physsim/physsim.h"
 #include "util/array.h"
 
-typedef struct census_body {
+typedef struct sample_body {
     phys_body_id id; // None if the slot is empty.
     phys_body_def def;
     phys_mass_data mass;
     uint32_t first_collider;               // Only colliders of bodies that can move are listed.
     uint32_t first_overlap, overlap_count; // Likewise.
-} census_body;
+} sample_body;
 
-typedef struct census_collider {
+typedef struct sample_collider {
     phys_collider_id id;
     phys_body_id body;
     phys_collider_def def;
     phys_pose pose;
-} census_collider;
+} sample_collider;
 
-typedef struct census_joint {
+typedef struct sample_joint {
     phys_joint_def def;
     phys_joint_state state;
-} census_joint;
+} sample_joint;
 
 // Two colliders that meet and overlap. If both can move, each has an entry.
-typedef struct census_overlap {
-    uint32_t collider; // Its place in the census.
+typedef struct sample_overlap {
+    uint32_t collider; // Its place in the sample.
     phys_hit other;
     bool pushes; // Both are solid, and one is dynamic.
-} census_overlap;
+} sample_overlap;
 
 // All zeros is an empty one.
-typedef struct census {
-    ARRAY(census_body) bodies; // By the index in a handle.
-    ARRAY(census_collider) colliders;
-    ARRAY(census_joint) joints;
-    ARRAY(census_overlap) overlaps;
+typedef struct sample {
+    ARRAY(sample_body) bodies; // By the index in a handle.
+    ARRAY(sample_collider) colliders;
+    ARRAY(sample_joint) joints;
+    ARRAY(sample_overlap) overlaps;
 
     ARRAY(phys_body_id) body_ids;
     ARRAY(phys_collider_id) collider_ids;
     ARRAY(phys_joint_id) joint_ids;
     ARRAY(phys_hit) hits;
-} census;
+} sample;
 
 // Each is false if there is no memory. Overlaps leave out the pairs that a joint in `joined` keeps
 // from colliding.
-bool census_take(census *out, const phys_world *world);
-bool census_find_overlaps(census *out, const phys_world *world, const census *joined);
+bool sample_take(sample *out, const phys_world *world);
+bool sample_find_overlaps(sample *out, const phys_world *world, const sample *joined);
 
-void census_free(census *old);
+void sample_free(sample *old);
 
-census_collider census_read_collider(const phys_world *world, phys_collider_id id);
+sample_collider sample_read_collider(const phys_world *world, phys_collider_id id);
 
 // Whether filters and joints let two colliders meet.
-bool census_can_meet(const census *joined, const census_collider *a, const census_collider *b);
+bool sample_can_meet(const sample *joined, const sample_collider *a, const sample_collider *b);
 
 // Lists in `room->hits` the colliders that may overlap a shape. False if there is no memory.
-bool census_find_near(census *room, const phys_world *world, const phys_shape *shape,
+bool sample_find_near(sample *room, const phys_world *world, const phys_shape *shape,
                       phys_pose pose);
 
-static inline bool body_is(const census_body *body, phys_body_type type) {
+static inline bool body_is(const sample_body *body, phys_body_type type) {
     return body->id.generation != 0 && body->def.type == type;
 }
 
@@ -79,9 +79,9 @@ static inline bool shape_is_convex(const phys_shape *shape) {
 }
 
 // A vertex of a mesh shape, scaled.
-static inline triple mesh_vertex(const phys_shape *shape, const phys_mesh_def *source, uint32_t i) {
+static inline dvec3 mesh_vertex(const phys_shape *shape, const phys_mesh_def *source, uint32_t i) {
     phys_vec3 v = source->vertices[i], scale = shape->mesh.scale;
-    return (triple){(double)v.x * scale.x, (double)v.y * scale.y, (double)v.z * scale.z};
+    return (dvec3){(double)v.x * scale.x, (double)v.y * scale.y, (double)v.z * scale.z};
 }
 
 #endif

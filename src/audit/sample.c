@@ -1,21 +1,21 @@
-#include "audit/census.h"
+#include "audit/sample.h"
 
-census_collider census_read_collider(const phys_world *world, phys_collider_id id) {
-    census_collider collider = {
+sample_collider sample_read_collider(const phys_world *world, phys_collider_id id) {
+    sample_collider collider = {
         .id = id, .body = phys_collider_body(world, id), .def = phys_collider_def_default()};
     phys_collider_get_def(world, id, &collider.def);
     phys_collider_get_pose(world, id, &collider.pose);
     return collider;
 }
 
-static bool take_body(census *out, const phys_world *world, phys_body_id id) {
+static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
     while (out->bodies.count <= id.index) {
-        if (!ARRAY_PUSH(out->bodies, (census_body){0})) {
+        if (!ARRAY_PUSH(out->bodies, (sample_body){0})) {
             return false;
         }
     }
-    census_body *body = &out->bodies.items[id.index];
-    *body = (census_body){
+    sample_body *body = &out->bodies.items[id.index];
+    *body = (sample_body){
         .id = id, .def = phys_body_def_default(), .first_collider = (uint32_t)out->colliders.count};
     phys_body_get_def(world, id, &body->def);
     if (body->def.type == PHYS_BODY_STATIC) {
@@ -30,12 +30,12 @@ static bool take_body(census *out, const phys_world *world, phys_body_id id) {
     phys_body_colliders(world, id, out->collider_ids.items, count);
     for (uint32_t i = 0; i < count; i++) {
         out->colliders.items[out->colliders.count++] =
-            census_read_collider(world, out->collider_ids.items[i]);
+            sample_read_collider(world, out->collider_ids.items[i]);
     }
     return true;
 }
 
-bool census_take(census *out, const phys_world *world) {
+bool sample_take(sample *out, const phys_world *world) {
     phys_world_stats stats = phys_world_get_stats(world);
     out->bodies.count = out->colliders.count = out->overlaps.count = 0;
     if (!ARRAY_RESERVE(out->body_ids, stats.bodies) ||
@@ -50,7 +50,7 @@ bool census_take(census *out, const phys_world *world) {
     }
     out->joints.count = phys_world_joints(world, out->joint_ids.items, stats.joints);
     for (uint32_t i = 0; i < stats.joints; i++) {
-        census_joint *joint = &out->joints.items[i];
+        sample_joint *joint = &out->joints.items[i];
         joint->def = phys_joint_def_default();
         phys_joint_get_def(world, out->joint_ids.items[i], &joint->def);
         phys_joint_get_state(world, out->joint_ids.items[i], &joint->state);
@@ -58,7 +58,7 @@ bool census_take(census *out, const phys_world *world) {
     return true;
 }
 
-bool census_can_meet(const census *joined, const census_collider *a, const census_collider *b) {
+bool sample_can_meet(const sample *joined, const sample_collider *a, const sample_collider *b) {
     if (same_body(a->body, b->body) || !(a->def.layer & b->def.mask) ||
         !(b->def.layer & a->def.mask)) {
         return false;
@@ -77,13 +77,13 @@ static phys_shape ball_around_mesh(const phys_shape *mesh) {
     phys_mesh_def source = phys_mesh_source(mesh->mesh.data);
     double radius = 0;
     for (uint32_t i = 0; i < source.vertex_count; i++) {
-        double reach = triple_length(mesh_vertex(mesh, &source, i));
+        double reach = dvec3_length(mesh_vertex(mesh, &source, i));
         radius = reach > radius ? reach : radius; // fmax() here crashes gcc 12 for aarch64.
     }
     return phys_shape_sphere((float)fmin(radius, PHYS_MAX_LENGTH));
 }
 
-bool census_find_near(census *room, const phys_world *world, const phys_shape *shape,
+bool sample_find_near(sample *room, const phys_world *world, const phys_shape *shape,
                       phys_pose pose) {
     phys_shape probe = shape_is_convex(shape) ? *shape : ball_around_mesh(shape);
     phys_hits hits = {0};
@@ -98,16 +98,16 @@ bool census_find_near(census *room, const phys_world *world, const phys_shape *s
     return true;
 }
 
-static bool add_overlaps(census *out, const phys_world *world, const census *joined,
+static bool add_overlaps(sample *out, const phys_world *world, const sample *joined,
                          uint32_t index) {
-    const census_collider *own = &out->colliders.items[index];
-    if (!census_find_near(out, world, &own->def.shape, own->pose)) {
+    const sample_collider *own = &out->colliders.items[index];
+    if (!sample_find_near(out, world, &own->def.shape, own->pose)) {
         return false;
     }
     for (size_t i = 0; i < out->hits.count; i++) {
         phys_hit hit = out->hits.items[i];
-        census_collider other = census_read_collider(world, hit.collider);
-        if (!census_can_meet(joined, own, &other)) {
+        sample_collider other = sample_read_collider(world, hit.collider);
+        if (!sample_can_meet(joined, own, &other)) {
             continue;
         }
         if (!shape_is_convex(&own->def.shape)) {
@@ -122,17 +122,17 @@ static bool add_overlaps(census *out, const phys_world *world, const census *joi
         bool pushes = !own->def.trigger && !other.def.trigger &&
                       (body_is(&out->bodies.items[own->body.index], PHYS_BODY_DYNAMIC) ||
                        body_is(&out->bodies.items[other.body.index], PHYS_BODY_DYNAMIC));
-        if (!ARRAY_PUSH(out->overlaps, (census_overlap){index, hit, pushes})) {
+        if (!ARRAY_PUSH(out->overlaps, (sample_overlap){index, hit, pushes})) {
             return false;
         }
     }
     return true;
 }
 
-bool census_find_overlaps(census *out, const phys_world *world, const census *joined) {
+bool sample_find_overlaps(sample *out, const phys_world *world, const sample *joined) {
     out->overlaps.count = 0;
     for (size_t slot = 0; slot < out->bodies.count; slot++) {
-        census_body *body = &out->bodies.items[slot];
+        sample_body *body = &out->bodies.items[slot];
         body->first_overlap = (uint32_t)out->overlaps.count;
         for (uint32_t i = 0; body->def.type != PHYS_BODY_STATIC && i < body->def.collider_count;
              i++) {
@@ -145,7 +145,7 @@ bool census_find_overlaps(census *out, const phys_world *world, const census *jo
     return true;
 }
 
-void census_free(census *old) {
+void sample_free(sample *old) {
     free(old->bodies.items);
     free(old->colliders.items);
     free(old->joints.items);

@@ -9,12 +9,12 @@
 #define SETTLING_TIME 0.5
 enum { SETTLING_STEPS = 30 };
 
-group *group_of(auditor *audit, size_t slot) {
-    group *groups = audit->groups.items;
-    while (groups[slot].parent != slot) {
-        slot = groups[slot].parent = groups[groups[slot].parent].parent;
+island *island_of(auditor *audit, size_t slot) {
+    island *islands = audit->islands.items;
+    while (islands[slot].parent != slot) {
+        slot = islands[slot].parent = islands[islands[slot].parent].parent;
     }
-    return &groups[slot];
+    return &islands[slot];
 }
 
 static bool is_dynamic(const auditor *audit, phys_body_id id) {
@@ -29,13 +29,13 @@ static bool is_moving(const auditor *audit, phys_body_id id) {
 }
 
 // Ties two bodies of any types; `b` may be the world. Returns the entry of one that is dynamic.
-static group *tie(auditor *audit, phys_body_id a, phys_body_id b) {
+static island *tie(auditor *audit, phys_body_id a, phys_body_id b) {
     if (!is_dynamic(audit, a)) {
         return is_dynamic(audit, b) ? tie(audit, b, a) : NULL;
     }
-    group *own = &audit->groups.items[a.index];
+    island *own = &audit->islands.items[a.index];
     if (is_dynamic(audit, b)) {
-        group *first = group_of(audit, a.index), *second = group_of(audit, b.index);
+        island *first = island_of(audit, a.index), *second = island_of(audit, b.index);
         first->parent = second->parent = (first < second ? first : second)->parent;
     } else {
         own->anchored = true;
@@ -44,19 +44,19 @@ static group *tie(auditor *audit, phys_body_id a, phys_body_id b) {
     return own;
 }
 
-static bool is_past_limits(const census_joint *joint) {
+static bool is_past_limits(const sample_joint *joint) {
     const phys_joint_def *def = &joint->def;
     double value = def->type == PHYS_JOINT_SLIDER ? joint->state.travel : joint->state.angle;
     if (def->type == PHYS_JOINT_DISTANCE) {
-        value = triple_length(triple_sub(triple_of(def->anchor), triple_of(def->anchor_b)));
+        value = dvec3_length(dvec3_sub(dvec3_of(def->anchor), dvec3_of(def->anchor_b)));
     }
     return def->limits.enabled &&
            (value < def->limits.min - 0.01 || value > def->limits.max + 0.01);
 }
 
-static void tie_joint(auditor *audit, const census_joint *joint) {
+static void tie_joint(auditor *audit, const sample_joint *joint) {
     const phys_joint_def *def = &joint->def;
-    group *own = tie(audit, def->a, def->b);
+    island *own = tie(audit, def->a, def->b);
     const phys_body_id sides[] = {def->a, def->b};
     for (size_t i = 0; i < COUNT_OF(sides) && sides[i].generation != 0; i++) {
         history *past = &audit->histories.items[sides[i].index];
@@ -75,12 +75,12 @@ static void tie_joint(auditor *audit, const census_joint *joint) {
     }
 }
 
-static void tie_overlap(auditor *audit, const census_overlap *overlap) {
+static void tie_overlap(auditor *audit, const sample_overlap *overlap) {
     if (!overlap->pushes || overlap->other.penetration < SLIGHT_DEPTH) {
         return;
     }
     phys_body_id a = audit->before.colliders.items[overlap->collider].body, b = overlap->other.body;
-    group *own = tie(audit, a, b);
+    island *own = tie(audit, a, b);
     if (own) {
         own->overlapped = true;
         own->intruded |=
@@ -89,8 +89,8 @@ static void tie_overlap(auditor *audit, const census_overlap *overlap) {
 }
 
 static void gather(auditor *audit, size_t slot) {
-    const group *own = &audit->groups.items[slot];
-    group *whole = group_of(audit, slot);
+    const island *own = &audit->islands.items[slot];
+    island *whole = island_of(audit, slot);
     whole->size++;
     whole->jointed |= own->jointed;
     whole->overlapped |= own->overlapped;
@@ -103,7 +103,7 @@ static void gather(auditor *audit, size_t slot) {
 // A joint that is pulled apart is a spring of unknown energy. That may last for good, if an edit or
 // a kinematic body has left a wall between its two ends.
 static void remember(auditor *audit, size_t slot) {
-    const group *whole = group_of(audit, slot);
+    const island *whole = island_of(audit, slot);
     history *past = &audit->histories.items[slot];
     past->strained = whole->jointed && (whole->strained || whole->intruded);
     if (whole->driven || whole->strained || (whole->jointed && whole->intruded) || audit->resumed) {
@@ -113,13 +113,13 @@ static void remember(auditor *audit, size_t slot) {
     }
 }
 
-bool groups_find(auditor *audit) {
+bool islands_find(auditor *audit) {
     size_t count = audit->after.bodies.count;
-    if (!ARRAY_RESERVE(audit->groups, count)) {
+    if (!ARRAY_RESERVE(audit->islands, count)) {
         return audit_out_of_memory(audit);
     }
     for (uint32_t i = 0; i < count; i++) {
-        audit->groups.items[i] = (group){.parent = i};
+        audit->islands.items[i] = (island){.parent = i};
     }
     for (size_t i = 0; i < audit->touching.count; i++) {
         const phys_event *pair = &audit->touching.items[i].pair;
@@ -134,7 +134,7 @@ bool groups_find(auditor *audit) {
         tie_overlap(audit, &audit->before.overlaps.items[i]);
     }
 
-    const census_body *bodies = audit->after.bodies.items;
+    const sample_body *bodies = audit->after.bodies.items;
     for (size_t i = 0; i < count; i++) {
         gather(audit, i);
     }
@@ -144,7 +144,7 @@ bool groups_find(auditor *audit) {
         }
     }
     for (size_t i = 0; i < count; i++) {
-        group_of(audit, i)->driven |=
+        island_of(audit, i)->driven |=
             body_is(&bodies[i], PHYS_BODY_DYNAMIC) && audit->histories.items[i].unsettled > 0;
     }
     return true;

@@ -1,0 +1,50 @@
+// Vectors in double precision, so that the checks add no rounding worth a thought.
+#ifndef AUDIT_DVEC3_H
+#define AUDIT_DVEC3_H
+
+#include <math.h>
+
+#include "physsim/types.h"
+
+typedef struct dvec3 {
+    double x, y, z;
+} dvec3;
+
+static inline dvec3 dvec3_of(phys_vec3 v) { return (dvec3){v.x, v.y, v.z}; }
+
+static inline phys_vec3 dvec3_narrow(dvec3 v) {
+    return (phys_vec3){(float)v.x, (float)v.y, (float)v.z};
+}
+
+// a + b * factor
+static inline dvec3 dvec3_add_scaled(dvec3 a, dvec3 b, double factor) {
+    return (dvec3){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
+}
+
+static inline dvec3 dvec3_sub(dvec3 a, dvec3 b) { return dvec3_add_scaled(a, b, -1); }
+static inline double dvec3_dot(dvec3 a, dvec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline double dvec3_length(dvec3 v) { return sqrt(dvec3_dot(v, v)); }
+static inline double length_of(phys_vec3 v) { return dvec3_length(dvec3_of(v)); }
+
+static inline dvec3 dvec3_cross(dvec3 a, dvec3 b) {
+    return (dvec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline dvec3 dvec3_rotate(phys_quat q, dvec3 v) {
+    dvec3 axis = {q.x, q.y, q.z};
+    return dvec3_add_scaled(v, dvec3_cross(axis, dvec3_add_scaled(dvec3_cross(axis, v), v, q.w)),
+                            2);
+}
+
+static inline dvec3 dvec3_unrotate(phys_quat q, dvec3 v) {
+    return dvec3_rotate((phys_quat){q.x, q.y, q.z, -q.w}, v);
+}
+
+static inline dvec3 dvec3_transform(phys_vec3 origin, phys_quat rotation, dvec3 local) {
+    return dvec3_add_scaled(dvec3_of(origin), dvec3_rotate(rotation, local), 1);
+}
+
+// How far single precision may misplace a surface at this point (m).
+static inline double rounding_at(phys_vec3 point) { return 1e-6 * length_of(point); }
+
+#endif
