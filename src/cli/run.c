@@ -125,8 +125,9 @@ static outcome judge(const runner *run, const scene *loaded, const char *path,
     }
     if (open > 0) {
         diagnostics_add(faults, OUTCOME_OK, path, (position){0},
-                        "note: %zu of %zu expectations need frames after %u, and were not checked",
-                        open, loaded->expect.count, run_frame(run));
+                        "note: %zu of %zu expectations need frames that this run did not play, and "
+                        "were not checked",
+                        open, loaded->expect.count);
     }
     if (failed > 0 && loaded->known_failure) {
         diagnostics_add(faults, OUTCOME_OK, path, (position){0}, "note: a known failure: %s",

@@ -80,21 +80,21 @@ static bool expect_fits(known_names *known, const scene_expect *entry) {
     name_set *sets[] = {[SCENE_SELECT_BODY] = &known->bodies,
                         [SCENE_SELECT_QUERY] = &known->queries,
                         [SCENE_SELECT_JOINT] = &known->joints};
-    if (entry->selector == SCENE_SELECT_EVENT) {
+    if (scene_selects_pairs(entry)) {
         return fits_side(known, entry->between[0]) && fits_side(known, entry->between[1]);
     }
     return fits(sets[entry->selector], entry->name, false) &&
            fits(&known->bodies, entry->relative_to, false);
 }
 
-static void drop_unknown_bodies(known_names *known, scene_strings *patterns) {
-    KEEP_IF(patterns->items, patterns->count, fits(&known->bodies, patterns->items[i], false));
+static void drop_unknown(name_set *known, scene_strings *patterns) {
+    KEEP_IF(patterns->items, patterns->count, fits(known, patterns->items[i], false));
     patterns->items = patterns->count > 0 ? patterns->items : NULL;
 }
 
 static bool action_fits(known_names *known, scene_action *action) {
     if (scene_is_query(action)) {
-        drop_unknown_bodies(known, &action->query.ignore);
+        drop_unknown(&known->bodies, &action->query.ignore);
     }
     return fits(&known->bodies, action->body, false) &&
            fits(&known->bodies, action->collider, true) &&
@@ -116,7 +116,8 @@ bool scene_drop_orphans(scene *in) {
             KEEP_IF(in->joints.items, in->joints.count, joint_fits(&known, &in->joints.items[i]));
             KEEP_IF(in->script.items, in->script.count, action_fits(&known, &in->script.items[i]));
             KEEP_IF(in->expect.items, in->expect.count, expect_fits(&known, &in->expect.items[i]));
-            drop_unknown_bodies(&known, &in->log.bodies);
+            drop_unknown(&known.bodies, &in->log.bodies);
+            drop_unknown(&known.joints, &in->log.joints);
         }
         free_names(&known);
     }

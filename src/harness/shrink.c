@@ -128,12 +128,12 @@ static bool fails_for_good(const shrinker *s) {
         return true;
     }
     const scene_expect *entry = &s->best->expect.items[0];
-    if (entry->selector == SCENE_SELECT_EVENT || entry->selector == SCENE_SELECT_QUERY) {
+    if (!scene_selects_states(entry) && entry->take == SCENE_TAKE_EACH) {
         return true;
     }
     uint32_t beyond = entry->take == SCENE_TAKE_MAX ? SYMPTOM_TOO_HIGH : SYMPTOM_TOO_LOW;
-    return entry->frame.every != 0 &&
-           (entry->take == SCENE_TAKE_EACH || (s->wanted.worst_miss & beyond));
+    return entry->take == SCENE_TAKE_EACH ? entry->frame.every != 0
+                                          : (s->wanted.worst_miss & beyond) != 0;
 }
 
 // A body has to fall before it is grounded, and to rest before it sleeps, so any run that is short

@@ -24,6 +24,7 @@ const log_layout log_layouts[LOG_TYPE_COUNT] = {
     [LOG_SWEEP] = {"sweep", {"name"}, KEY(HITS), &cast_hit},
     [LOG_OVERLAP] = {"overlap", {"name"}, KEY(HITS), &overlap_hit},
     [LOG_STATE] = {"state", {"body"}, STATE, NULL},
+    [LOG_JOINT] = {"joint", {"joint"}, KEY(ANGLE) | KEY(TRAVEL) | KEY(FORCE), NULL},
     [LOG_HASH] = {"hash", {NULL}, KEY(HASH), NULL},
     [LOG_END] = {"end", {NULL}, KEY(EVENTS) | KEY(HITS), NULL},
 };
@@ -45,6 +46,9 @@ const log_field log_fields[LOG_KEY_COUNT] = {
     [LOG_KEY_GROUNDED] = FIELD(grounded, LOG_FLAG, 0),
     [LOG_KEY_ON_WALL] = FIELD(on_wall, LOG_FLAG, 0),
     [LOG_KEY_ASLEEP] = FIELD(asleep, LOG_FLAG, 0),
+    [LOG_KEY_ANGLE] = FIELD(angle, LOG_REALS, 1),
+    [LOG_KEY_TRAVEL] = FIELD(travel, LOG_REALS, 1),
+    [LOG_KEY_FORCE] = FIELD(force, LOG_REALS, 3),
     [LOG_KEY_HASH] = FIELD(hash, LOG_DIGEST, 0),
     [LOG_KEY_EVENTS] = FIELD(events, LOG_COUNT, 0),
     [LOG_KEY_HITS] = {"hits", LOG_COUNT, 0, offsetof(log_record, hit_count)},

@@ -27,6 +27,7 @@ typedef enum log_type {
     LOG_SWEEP,
     LOG_OVERLAP,
     LOG_STATE,
+    LOG_JOINT,
     LOG_HASH,
     LOG_END,
     LOG_TYPE_COUNT
@@ -47,6 +48,9 @@ typedef enum log_key {
     LOG_KEY_GROUNDED,
     LOG_KEY_ON_WALL,
     LOG_KEY_ASLEEP,
+    LOG_KEY_ANGLE,
+    LOG_KEY_TRAVEL,
+    LOG_KEY_FORCE,
     LOG_KEY_HASH,
     LOG_KEY_EVENTS,
     LOG_KEY_HITS,
@@ -82,6 +86,9 @@ typedef struct log_record {
         struct {
             double position[3], rotation[4], velocity[3], angular_velocity[3];
             bool grounded, on_wall, asleep;
+        };
+        struct {
+            double angle, travel, force[3]; // The angle is in degrees.
         };
         struct {
             uint64_t hash, events;

@@ -108,15 +108,16 @@ static int compare_numbers(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-// Lists the bodies that fit any of the patterns, in order. One that fits several is listed as
-// often.
-static bool show_fitting(runner *run, scene_strings patterns) {
-    number_array *shown = &run->shown.numbers;
+// Lists the bodies or joints that fit any of the patterns, in order. One that fits several is
+// listed as often.
+static bool list_fitting(runner *run, scene_strings patterns, bool joints, number_array *shown) {
     shown->count = 0;
     for (uint32_t i = 0; i < patterns.count; i++) {
-        roster_span bodies = roster_select_bodies(&run->cast, run->world, patterns.items[i]);
-        for (size_t k = 0; k < bodies.count; k++) {
-            if (!ARRAY_PUSH(*shown, bodies.items[k])) {
+        roster_span found = joints
+                                ? roster_select_joints(&run->cast, run->world, patterns.items[i])
+                                : roster_select_bodies(&run->cast, run->world, patterns.items[i]);
+        for (size_t k = 0; k < found.count; k++) {
+            if (!ARRAY_PUSH(*shown, found.items[k])) {
                 return false;
             }
         }
@@ -147,7 +148,8 @@ log_record records_describe_body(runner *run, uint32_t body) {
 
 static void send_bodies(runner *run) {
     scene_strings patterns = run->options.log.bodies;
-    if (!(patterns.items ? show_fitting(run, patterns) : show_movers(run))) {
+    if (!(patterns.items ? list_fitting(run, patterns, false, &run->shown.numbers)
+                         : show_movers(run))) {
         run_out_of_memory(run);
         return;
     }
@@ -160,12 +162,41 @@ static void send_bodies(runner *run) {
     }
 }
 
+log_record records_describe_joint(const runner *run, uint32_t joint) {
+    phys_joint_state state = {0};
+    phys_joint_get_state(run->world, run_joint(run, joint), &state);
+    log_record record = {.type = LOG_JOINT,
+                         .names = {run_joint_name(run, joint)},
+                         .keys = log_layouts[LOG_JOINT].keys,
+                         .angle = scene_degrees(state.angle),
+                         .travel = state.travel};
+    record_set_vector(record.force, state.force);
+    return record;
+}
+
+static void send_joints(runner *run) {
+    number_array shown = {0};
+    if (!list_fitting(run, run->options.log.joints, true, &shown)) {
+        run_out_of_memory(run);
+    }
+    for (size_t i = 0; i < shown.count; i++) {
+        if (i == 0 || shown.items[i] != shown.items[i - 1]) {
+            log_record record = records_describe_joint(run, shown.items[i]);
+            records_send(run, &record);
+        }
+    }
+    free(shown.items);
+}
+
 void records_send_states(runner *run) {
     const scene_log *settings = &run->options.log;
     bool last = run->frame == run->options.frames;
-    if (records_wanted(run, LOG_STATE) &&
-        (last || (settings->states > 0 && run->frame % settings->states == 0))) {
+    bool due = last || (settings->states > 0 && run->frame % settings->states == 0);
+    if (due && records_wanted(run, LOG_STATE)) {
         send_bodies(run);
+    }
+    if (due && records_wanted(run, LOG_JOINT)) {
+        send_joints(run);
     }
     if (records_wanted(run, LOG_HASH) && settings->hash > 0 &&
         (last || (run->frame > 0 && run->frame % settings->hash == 0))) {

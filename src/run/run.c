@@ -56,7 +56,7 @@ phys_status run_explain(runner *run, const scene_action *action, phys_status sta
 
 // Strings and selections note a failed allocation and go on, so it is looked for once a frame.
 static void check_memory(runner *run) {
-    bool failed = run->cast.failed || run->expect.memory.failed || run->expect.subject.failed;
+    bool failed = run->cast.failed || matcher_out_of_memory(&run->expect);
     for (size_t i = 0; i < COUNT_OF(run->names); i++) {
         failed |= run->names[i].failed || run->script.names[i].failed;
     }
@@ -152,8 +152,8 @@ bool run_add_sink(runner *run, run_sink sink) {
 }
 
 uint32_t run_log_types(const scene_log *settings) {
-    uint32_t types =
-        LOG_BIT(LOG_CALLBACK) | LOG_BIT(LOG_STATE) | LOG_BIT(LOG_HASH) | LOG_BIT(LOG_END);
+    uint32_t types = LOG_BIT(LOG_CALLBACK) | LOG_BIT(LOG_STATE) | LOG_BIT(LOG_JOINT) |
+                     LOG_BIT(LOG_HASH) | LOG_BIT(LOG_END);
     if (settings->events) {
         types |= (LOG_EVENTS & ~LOG_STAYS) | LOG_BIT(LOG_TOUCHING);
     }
@@ -169,7 +169,7 @@ uint32_t run_log_types(const scene_log *settings) {
 // ---- Frames
 
 static void step(runner *run) {
-    const expect_state *expect = &run->expect;
+    const matcher *expect = &run->expect;
     bool expected = run->frame >= expect->stays_from && run->frame <= expect->stays_to;
     phys_world_list_stays(run->world, expected || (run->listed & LOG_STAYS));
     run->events_pending = true;

@@ -3,10 +3,9 @@
 #define RUN_RUNNER_H
 
 #include "run/agenda.h"
-#include "run/pattern_index.h"
+#include "run/matcher.h"
 #include "run/roster.h"
 #include "run/run.h"
-#include "run/tally.h"
 
 enum { RUN_MAX_SINKS = 8 };
 
@@ -18,16 +17,6 @@ typedef struct script_state {
     uint64_t queries;       // In this frame.
     text names[4];          // Of the event that handlers are hearing.
 } script_state;
-
-typedef struct expect_state {
-    tally *tallies; // For each entry.
-    agenda states;  // Entries about bodies and joints.
-    pattern_index events, queries;
-    uint32_t types;                // Of the records that entries select.
-    uint32_t stays_from, stays_to; // The frames in which any entry selects stays.
-    arena memory;
-    text subject;
-} expect_state;
 
 // Room that is reused from one query to the next.
 typedef struct query_room {
@@ -47,7 +36,7 @@ struct runner {
     phys_world *world;
     roster cast;
     script_state script;
-    expect_state expect;
+    matcher expect;
     query_room query;
     run_totals totals;
 
@@ -153,6 +142,7 @@ void records_send_end(runner *run);
 
 // The state record of a body that exists. Its name lasts until the next record is built.
 log_record records_describe_body(runner *run, uint32_t body);
+log_record records_describe_joint(const runner *run, uint32_t joint);
 
 // Spells the names of an event's sides: self, other, self's body, other's body. The world, as a
 // joint's side, is "". It uses four rooms.
@@ -162,7 +152,7 @@ void records_name_sides(const runner *run, const phys_event *event, text *rooms,
 // ---- expect.c: what each expectation selects
 
 bool expect_open(runner *run);
-void expect_close(expect_state *expect);
+void expect_close(matcher *expect);
 void expect_take(runner *run, const log_record *record);
 
 // False only if no entry can select any result of this query in this frame.

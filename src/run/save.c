@@ -6,11 +6,12 @@
 
 // The file begins with the mark and the version, and ends with a checksum of all before that.
 static const char MARK[8] = {'P', 'H', 'Y', 'S', 'R', 'U', 'N', '\n'};
-enum { SAVE_VERSION = 1, CHECKSUM_SIZE = 8 };
+enum { SAVE_VERSION = 2, CHECKSUM_SIZE = 8 };
 
 typedef struct archive {
     text *out; // Null when reading.
     const unsigned char *at, *end;
+    uint32_t version;
     bool damaged;
 } archive;
 
@@ -23,16 +24,46 @@ static uint64_t checksum(const void *bytes, size_t size) {
     return sum;
 }
 
-static bool digest_scene(const scene *source, uint64_t *out) {
-    scene essence = *source;
-    essence.description = essence.note = NULL;
-    essence.log = scene_default().log;
+static bool digest_written(const scene *essence, uint64_t *out) {
     text written = {0};
-    scene_write(&essence, &written);
+    scene_write(essence, &written);
     *out = checksum(written.data, written.length);
     bool done = !written.failed;
     text_free(&written);
     return done;
+}
+
+// Version 1 read `"hit": null` as no check at all.
+static bool digest_first_version(const scene *essence, uint64_t *out) {
+    scene copy;
+    if (!scene_copy(&copy, essence)) {
+        return false;
+    }
+    for (size_t i = 0; i < copy.expect.count; i++) {
+        scene_expect *entry = &copy.expect.items[i];
+        const scene_check *hit = scene_find_check(entry, SCENE_VALUE_HIT);
+        if (hit && !hit->pattern) {
+            entry->checks[hit - entry->checks] = entry->checks[--entry->check_count];
+        }
+    }
+    bool done = digest_written(&copy, out);
+    scene_free(&copy);
+    return done;
+}
+
+// Of what decides how the scene moves. Version 1 took in its frames and expectations too.
+static bool digest_scene(const scene *source, uint32_t version, uint64_t *out) {
+    scene essence = *source, usual = scene_default();
+    essence.description = essence.note = NULL;
+    essence.log = usual.log;
+    essence.golden = usual.golden;
+    if (version == 1) {
+        return digest_first_version(&essence, out);
+    }
+    essence.known_failure = NULL;
+    essence.frames = usual.frames;
+    essence.expect.count = 0;
+    return digest_written(&essence, out);
 }
 
 // ---- Values. Each is passed in for writing, and returned whether written or read.
@@ -149,18 +180,151 @@ static bool transfer_joints(archive *file, roster *cast) {
     return true;
 }
 
-static void transfer_tally(archive *file, tally *sum, const scene_expect *entry, arena *strings) {
+// ---- Expectations. Each tally is stored under a key, so that it finds its entry in a changed
+// scene.
+
+// The entry's frames that have been played; `every` is 0 if there are none.
+static scene_window played_frames(const runner *run, const scene_expect *entry) {
+    scene_window window = matcher_window(run->source, entry);
+    if (window.from > run->frame) {
+        return (scene_window){0};
+    }
+    window.to = window.to < run->frame ? window.to : run->frame;
+    window.to -= (window.to - window.from) % window.every;
+    return window;
+}
+
+// Entries that have the same key have the same tally so far.
+static const char *tally_key(const runner *run, const scene_expect *entry, arena *strings) {
+    scene_expect so_far = *entry;
+    so_far.note = so_far.known_failure = NULL;
+    so_far.frame = played_frames(run, entry);
+    scene holder = scene_default();
+    holder.expect.items = &so_far;
+    holder.expect.count = 1;
+    uint64_t digest;
+    char key[17];
+    if (!digest_written(&holder, &digest)) {
+        return NULL;
+    }
+    snprintf(key, sizeof key, "%016llx", (unsigned long long)digest);
+    return arena_string(strings, key);
+}
+
+static size_t count_extremes(const scene_expect *entry) {
+    return entry->take == SCENE_TAKE_EACH ? 0 : 4 * (size_t)entry->check_count;
+}
+
+static void transfer_standing(archive *file, tally *sum, arena *strings) {
     verdict *failure = &sum->failure;
     sum->selected = transfer_bits(file, sum->selected, sizeof sum->selected);
     failure->kind = transfer_below(file, failure->kind, VERDICT_MISSING_VALUE + 1);
-    failure->value = transfer_below(file, failure->value, TALLY_VALUE_COUNT);
+    failure->value = transfer_below(file, failure->value, SCENE_VALUES);
     failure->frame = transfer_word(file, failure->frame);
     failure->subject = transfer_string(file, failure->subject, strings);
     failure->actual_name = transfer_string(file, failure->actual_name, strings);
     transfer_reals(file, failure->actual, COUNT_OF(failure->actual));
-    if (sum->extremes) {
-        transfer_reals(file, sum->extremes, 4 * (size_t)entry->check_count);
+}
+
+static void transfer_sighting(archive *file, sighting *seen, arena *strings) {
+    transfer_reals(file, &seen->value, 1);
+    seen->frame = transfer_word(file, seen->frame);
+    const char *subject = transfer_string(file, text_string(&seen->subject), strings);
+    if (!file->out && subject) {
+        text_add(&seen->subject, subject);
     }
+}
+
+static void transfer_tally(archive *file, tally *sum, const scene_expect *entry, arena *strings) {
+    transfer_standing(file, sum, strings);
+    sum->partial = transfer_bits(file, sum->partial, 1) != 0;
+    transfer_sighting(file, &sum->surplus, strings);
+    for (size_t i = 0; i < count_extremes(entry); i++) {
+        transfer_sighting(file, &sum->extremes[i], strings);
+    }
+}
+
+static bool write_tallies(archive *file, runner *run) {
+    matcher *expect = &run->expect;
+    arena keys = {0};
+    text bytes = {0};
+    bool whole = true;
+    transfer_word(file, run->source->expect.count);
+    for (size_t i = 0; i < run->source->expect.count; i++) {
+        const scene_expect *entry = &run->source->expect.items[i];
+        const char *key = tally_key(run, entry, &keys);
+        text_truncate(&bytes, 0);
+        transfer_tally(&(archive){.out = &bytes}, &expect->tallies[i], entry, NULL);
+        transfer_string(file, key, NULL);
+        transfer_word(file, bytes.length);
+        text_add_bytes(file->out, bytes.data, bytes.length);
+        whole &= key && !bytes.failed;
+    }
+    arena_free(&keys);
+    text_free(&bytes);
+    return whole;
+}
+
+// Maps each key to where its tally lies, counted back from the end of the file.
+static bool index_tallies(archive *file, string_map *stored, arena *keys) {
+    for (size_t left = transfer_word(file, 0); left > 0 && !file->damaged; left--) {
+        const char *key = transfer_string(file, NULL, keys);
+        size_t size = transfer_word(file, 0), rest = (size_t)(file->end - file->at);
+        file->damaged |= size > rest;
+        if (key && !string_map_add(stored, key, (uint32_t)rest)) {
+            return false;
+        }
+        file->at += file->damaged ? 0 : size;
+    }
+    return !keys->failed;
+}
+
+static bool read_tallies(archive *file, runner *run) {
+    string_map stored = {0};
+    arena keys = {0};
+    bool whole = index_tallies(file, &stored, &keys);
+    for (size_t i = 0; whole && !file->damaged && i < run->source->expect.count; i++) {
+        const scene_expect *entry = &run->source->expect.items[i];
+        if (played_frames(run, entry).every == 0) {
+            continue;
+        }
+        const char *key = tally_key(run, entry, &keys);
+        const uint32_t *rest = key ? string_map_find(&stored, key, strlen(key)) : NULL;
+        run->expect.tallies[i].partial = !rest;
+        if (rest) {
+            archive part = {.at = file->end - *rest, .end = file->end};
+            transfer_tally(&part, &run->expect.tallies[i], entry, &run->expect.memory);
+            file->damaged |= part.damaged;
+        }
+        whole = key != NULL;
+    }
+    string_map_free(&stored);
+    arena_free(&keys);
+    return whole;
+}
+
+// Whether version 1 saw less than the entry selects now: the first event only, the last frame of a
+// `take`, no miss, or no later spawn.
+static bool first_version_saw_less(const runner *run, size_t index) {
+    const scene_expect *entry = &run->source->expect.items[index];
+    const scene_check *hit = scene_find_check(entry, SCENE_VALUE_HIT);
+    uint32_t values = entry->check_count - (scene_find_check(entry, SCENE_VALUE_COUNT) != NULL);
+    return (scene_selects_pairs(entry) && run->expect.tallies[index].selected > 1 && values > 0 &&
+            !scene_find_check(entry, SCENE_VALUE_FIRST)) ||
+           (entry->take != SCENE_TAKE_EACH && entry->frame.every == 0) || (hit && !hit->pattern) ||
+           (run->cast.body_names.repeats.count + run->cast.joint_names.repeats.count > 0 &&
+            run->expect.later[index]);
+}
+
+static bool read_first_tallies(archive *file, runner *run) {
+    for (size_t i = 0; i < run->source->expect.count; i++) {
+        tally *sum = &run->expect.tallies[i];
+        transfer_standing(file, sum, &run->expect.memory);
+        for (size_t k = 0; k < count_extremes(&run->source->expect.items[i]); k++) {
+            transfer_reals(file, &sum->extremes[k].value, 1);
+        }
+    }
+    return true;
 }
 
 static bool transfer_run(archive *file, runner *run) {
@@ -175,11 +339,10 @@ static bool transfer_run(archive *file, runner *run) {
     for (size_t i = 0; i < source->script.count; i++) {
         run->script.spent[i] = transfer_bits(file, run->script.spent[i], 1) != 0;
     }
-    for (size_t i = 0; i < source->expect.count; i++) {
-        transfer_tally(file, &run->expect.tallies[i], &source->expect.items[i],
-                       &run->expect.memory);
-    }
-    return transfer_bodies(file, &run->cast) && transfer_joints(file, &run->cast) &&
+    bool whole = file->out            ? write_tallies(file, run)
+                 : file->version == 1 ? read_first_tallies(file, run)
+                                      : read_tallies(file, run);
+    return whole && transfer_bodies(file, &run->cast) && transfer_joints(file, &run->cast) &&
            !run->expect.memory.failed;
 }
 
@@ -202,9 +365,9 @@ static phys_status add_snapshot(const phys_world *world, text *out) {
 
 outcome run_save(runner *run, text *out) {
     size_t start = out->length;
-    archive file = {.out = out};
+    archive file = {.out = out, .version = SAVE_VERSION};
     uint64_t digest;
-    bool enough = digest_scene(run->source, &digest);
+    bool enough = digest_scene(run->source, SAVE_VERSION, &digest);
     text_add_bytes(out, MARK, sizeof MARK);
     transfer_word(&file, SAVE_VERSION);
     transfer_word(&file, phys_engine_revision());
@@ -238,12 +401,13 @@ static const char *open_archive(archive *file, const scene *source, const text *
     }
 
     *file = (archive){.at = bytes + sizeof MARK, .end = bytes + size};
-    if (transfer_word(file, 0) != SAVE_VERSION) {
+    file->version = transfer_word(file, 0);
+    if (file->version < 1 || file->version > SAVE_VERSION) {
         return "the run was saved by a later version of physsim";
     }
     transfer_word(file, 0); // Any engine revision can go on from it.
     uint64_t digest;
-    if (!digest_scene(source, &digest)) {
+    if (!digest_scene(source, file->version, &digest)) {
         return NO_MEMORY;
     }
     return transfer_bits(file, 0, sizeof digest) == digest
@@ -257,6 +421,11 @@ static const char *restore(runner *run, archive *file) {
     }
     if (file->damaged) {
         return DAMAGED;
+    }
+    for (size_t i = 0; file->version == 1 && i < run->source->expect.count; i++) {
+        run->expect.tallies[i].partial =
+            played_frames(run, &run->source->expect.items[i]).every != 0 &&
+            first_version_saw_less(run, i);
     }
     if (run->frame > run->options.frames) {
         return "the run was saved after the frame at which this one is to end";

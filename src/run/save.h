@@ -2,8 +2,9 @@
 //
 // The bytes hold the world's snapshot and the run's own state: the names of what was spawned, the
 // `once` entries that have run, and how each expectation stands. They are versioned, checksummed
-// and the same on every machine. They fit only the scene that they came from, though its
-// `description` and `log` may change. The scene must still have its sources: see
+// and the same on every machine. They fit only the scene that they came from, though what
+// does not move it may change: its `frames`, `expect`, `log` and the like. A new expectation about
+// frames that were played before the save stays open. The scene must still have its sources: see
 // scene_drop_sources().
 #ifndef RUN_SAVE_H
 #define RUN_SAVE_H

@@ -2,23 +2,27 @@
 
 #include <math.h>
 
-static void add_selector(text *out, const scene_expect *entry) {
+void verdict_describe_selector(const scene_expect *entry, text *out) {
     static const char *const selectors[] = {[SCENE_SELECT_BODY] = "body ",
                                             [SCENE_SELECT_QUERY] = "query ",
                                             [SCENE_SELECT_JOINT] = "joint "};
-    if (entry->selector != SCENE_SELECT_EVENT) {
+    if (!scene_selects_pairs(entry)) {
         text_add(out, selectors[entry->selector]);
         text_add_quoted(out, entry->name);
         return;
     }
-    text_format(out, "%s between ", phys_event_kind_name(entry->event));
+    bool is_event = entry->selector == SCENE_SELECT_EVENT;
+    text_format(out, "%s %s ", phys_event_kind_name(entry->event),
+                is_event ? "between" : "heard by");
     text_add_quoted(out, entry->between[0]);
-    text_add(out, " and ");
+    text_add(out, is_event ? " and " : " from ");
     text_add_quoted(out, entry->between[1]);
 }
 
 static void add_number(text *out, double value) {
-    if (value == floor(value) && fabs(value) < 1e15) {
+    if (isnan(value)) {
+        text_add(out, "not a number");
+    } else if (value == floor(value) && fabs(value) < 1e15) {
         text_format(out, "%.0f", value == 0 ? 0 : value);
     } else {
         text_format(out, "%.7g", value);
@@ -64,7 +68,9 @@ static void add_actual(text *out, const verdict *result, const scene_check *chec
 }
 
 static void add_wanted(text *out, const scene_check *check, double tolerance) {
-    if (check->value == SCENE_VALUE_HIT) {
+    if (check->value == SCENE_VALUE_HIT && !check->pattern) {
+        text_add(out, "a miss");
+    } else if (check->value == SCENE_VALUE_HIT) {
         text_add_quoted(out, check->pattern);
     } else if (check->bound_count == 0) {
         text_add(out, check->flag ? "true" : "false");
@@ -75,7 +81,7 @@ static void add_wanted(text *out, const scene_check *check, double tolerance) {
     for (uint32_t i = 0; i < check->bound_count; i++) {
         near |= check->bounds[i].near;
     }
-    if (near && check->value != SCENE_VALUE_COUNT && check->value != SCENE_VALUE_FIRST) {
+    if (near && !scene_value_is_whole(check->value)) {
         text_format(out, " within %g", tolerance);
     }
 }
@@ -93,40 +99,74 @@ static void add_window(text *out, scene_window window) {
     }
 }
 
-void verdict_describe(const verdict *result, const scene_expect *entry, text *out) {
-    static const char *const takes[] = {[SCENE_TAKE_EACH] = "",
-                                        [SCENE_TAKE_MIN] = "the least ",
-                                        [SCENE_TAKE_MAX] = "the greatest "};
-    const scene_check *check = NULL;
-    for (uint32_t i = 0; i < entry->check_count; i++) {
-        if (entry->checks[i].value == result->value) {
-            check = &entry->checks[i];
-        }
-    }
-
-    add_selector(out, entry);
-    if (result->frame == VERDICT_NO_FRAME) {
-        add_window(out, entry->frame);
-    } else {
+static void add_place(text *out, const verdict *result, const scene_expect *entry) {
+    if (result->frame != VERDICT_NO_FRAME) {
         text_format(out, " at frame %u", result->frame);
     }
     if (result->subject && (!entry->name || strcmp(result->subject, entry->name) != 0)) {
         text_format(out, " (%s)", result->subject);
     }
-    if (result->kind == VERDICT_NOTHING || !check) {
-        text_add(out, entry->selector == SCENE_SELECT_EVENT ? ": there is no such event"
-                                                            : ": selects nothing");
+}
+
+static void add_lack(text *out, const verdict *result, const scene_expect *entry) {
+    if (!scene_selects_pairs(entry)) {
+        text_add(out, ": selects nothing");
+    } else if (result->actual[0] > 0) {
+        text_format(out, ": there is no match %u, only %.0f", entry->nth, result->actual[0]);
+    } else {
+        text_format(out, ": there is no such %s",
+                    entry->selector == SCENE_SELECT_EVENT ? "event" : "callback");
+    }
+}
+
+void verdict_describe(const verdict *result, const scene_expect *entry, text *out) {
+    const scene_check *check =
+        result->kind == VERDICT_NOTHING ? NULL : scene_find_check(entry, result->value);
+    bool of_count = scene_selects_pairs(entry) && result->value == SCENE_VALUE_COUNT;
+    bool of_extreme = entry->take != SCENE_TAKE_EACH && result->kind == VERDICT_WRONG_VALUE &&
+                      !of_count && result->value != SCENE_VALUE_EXISTS &&
+                      result->value != SCENE_VALUE_FIRST;
+    verdict_describe_selector(entry, out);
+    if (result->frame == VERDICT_NO_FRAME || of_count) {
+        add_window(out, entry->frame);
+    } else {
+        add_place(out, result, entry);
+    }
+    if (!check) {
+        add_lack(out, result, entry);
         return;
     }
 
-    const char *name = scene_value_name(result->value);
+    text_add(out, ": ");
+    if (entry->nth > 0 && result->value != SCENE_VALUE_COUNT &&
+        result->value != SCENE_VALUE_FIRST) {
+        text_format(out, "%s %u: ", scene_selects_pairs(entry) ? "match" : "hit", entry->nth);
+    }
+    const char *name = result->value == SCENE_VALUE_AT ? "frame" : scene_value_name(result->value);
     if (result->kind == VERDICT_MISSING_VALUE) {
-        text_format(out, ": there is no %s", name);
+        text_format(out, "there is no %s", name);
     } else {
-        text_format(out, ": %s%s is ",
-                    result->value == SCENE_VALUE_EXISTS ? "" : takes[entry->take], name);
+        const char *extreme = entry->take == SCENE_TAKE_MAX ? "the greatest " : "the least ";
+        text_format(out, "%s%s is ", of_extreme ? extreme : "", name);
         add_actual(out, result, check);
     }
     text_add(out, ", expected ");
     add_wanted(out, check, entry->tolerance);
+    if (of_count && result->frame != VERDICT_NO_FRAME) {
+        text_add(out, "; one too many");
+        add_place(out, result, entry);
+    }
+}
+
+void verdict_report(const verdict *result, const scene *source, size_t index, const char *path,
+                    diagnostics *out) {
+    const scene_expect *entry = &source->expect.items[index];
+    text message = {0};
+    verdict_describe(result, entry, &message);
+    if (entry->known_failure) {
+        text_format(&message, "; a known failure: %s", entry->known_failure);
+    }
+    diagnostics_add(out, OUTCOME_FAILED, path, entry->at, "expect[%zu]: %s", index,
+                    text_string(&message));
+    text_free(&message);
 }

@@ -46,7 +46,7 @@ const char *trait_noun(unsigned bit) {
         "a fixed joint", "a ball joint", "a hinge", "a slider", "a distance joint",
         "a raycast", "a sweep", "an overlap", "a set", "an impulse", "a force", "a torque",
         "a spawn", "a remove", "a walk", "a log", "an attach", "a join",
-        "an event check", "a body check", "a query check", "a joint check",
+        "an event check", "a body check", "a query check", "a joint check", "a callback check",
         "an entry without \"on\"", "an entry with \"on\"",
         "a set with \"body\"", "a set with \"collider\"", "a set with \"joint\"", "anything"};
     // clang-format on

@@ -13,7 +13,7 @@ enum {
     FIRST_JOINT_TRAIT = FIRST_SHAPE_TRAIT + PHYS_SHAPE_HEIGHTFIELD + 1,
     FIRST_OPERATION_TRAIT = FIRST_JOINT_TRAIT + PHYS_JOINT_DISTANCE + 1,
     FIRST_SELECTOR_TRAIT = FIRST_OPERATION_TRAIT + SCENE_DO_JOIN + 1,
-    FIRST_OTHER_TRAIT = FIRST_SELECTOR_TRAIT + SCENE_SELECT_JOINT + 1,
+    FIRST_OTHER_TRAIT = FIRST_SELECTOR_TRAIT + SCENE_SELECT_CALLBACK + 1,
     TRAIT_COUNT = FIRST_OTHER_TRAIT + 6,
 };
 
@@ -50,6 +50,7 @@ typedef enum key_kind {
     KEY_AXES,       // A flag, or three -> PHYS_AXIS_* bits
     KEY_LIMITS,     // [min, max] -> scene_limits
     KEY_WINDOW,     // A frame or a window_form -> scene_window
+    KEY_GOLDEN,     // One of golden_words, or a golden_form -> scene_golden
     KEY_CHECK,      // -> one more of a scene_expect's checks
     KEY_OBJECT,     // -> the struct of `form`
     KEY_SWITCH,     // The same, for a struct that begins with `bool enabled`
@@ -111,7 +112,7 @@ typedef struct form_key {
 // Keys of which an object has at most one.
 typedef struct form_choice {
     traits when;
-    const char *names[4];
+    const char *names[5];
     bool required;
     bool decides; // Without any of them, there is no telling which other keys belong.
 } form_choice;
@@ -135,9 +136,9 @@ typedef struct axis_rotation {
 
 extern const form scene_form, world_form, log_form, body_form, collider_form, grid_form;
 extern const form joint_form, motor_form, spring_form, axis_rotation_form;
-extern const form action_form, expect_form, condition_form, window_form, bound_form;
+extern const form action_form, expect_form, condition_form, window_form, bound_form, golden_form;
 
-extern const vocabulary shape_words, operation_words, selector_words;
+extern const vocabulary shape_words, operation_words, selector_words, golden_words;
 extern const number_range mass_range, finite_range, coordinate_range, length_range, frame_range;
 
 // Room for a struct of any form.

@@ -195,11 +195,24 @@ static const form_key log_keys[] = {
     KEY(states, WHOLE, "States on every Nth frame; 0 for the last only.", .range = &frame_range),
     KEY(bodies, REFERENCES, "Whose states; by default, all that are not static.",
         .flags = KEY_PATTERN),
+    KEY(joints, REFERENCES, "Joints to list with the states.", .flags = KEY_PATTERN),
     KEY(hash, WHOLE, "A hash on every Nth frame and the last; 0 for none.", .range = &frame_range),
     KEY(decimals, WHOLE, "Of numbers in the text log.", .range = &decimal_range),
     NOTE,
 };
 const form log_form = {"log", KEYS(log_keys)};
+#undef OWNER
+
+static const char *const golden_policies[] = {"exact", "none"};
+const vocabulary golden_words = {"golden policy", golden_policies, COUNT_OF(golden_policies), 0};
+
+#define OWNER scene_golden
+static const form_key golden_keys[] = {
+    KEY(tolerance, DOUBLE, "How far a real number may be from the golden's.",
+        .range = &not_negative_range, .required = ALWAYS),
+    IGNORED_NOTE,
+};
+const form golden_form = {"golden", KEYS(golden_keys)};
 #undef OWNER
 
 #define OWNER scene
@@ -212,6 +225,7 @@ static const form_key scene_keys[] = {
     KEY(frames, WHOLE, "How many steps to take.", .range = &frame_range),
     KEY(world, OBJECT, "Gravity and the step.", .form = &world_form),
     KEY(log, OBJECT, "What the log holds.", .form = &log_form),
+    KEY(golden, GOLDEN, "How check holds the log to its golden.", .words = &golden_words),
     KEY(bodies, LIST, "In order of creation.", .form = &body_form, .required = ALWAYS),
     KEY(joints, LIST, "In order of creation.", .form = &joint_form),
     KEY(script, LIST, "Queries and changes, at frames or on events.", .form = &action_form),

@@ -2,6 +2,7 @@
 #include "scene/form_keys.h"
 
 static const number_range interval_range = {1, SCENE_MAX_FRAMES, false};
+static const number_range ordinal_range = {1, UINT32_MAX, false};
 static const number_range slope_range = {0, 90, false};
 
 static const char *const operations[] = {"raycast", "sweep",  "overlap", "set",    "impulse",
@@ -10,7 +11,7 @@ static const char *const operations[] = {"raycast", "sweep",  "overlap", "set", 
 static const char *const events[] = {"collision_enter", "collision_stay", "collision_exit",
                                      "trigger_enter",   "trigger_stay",   "trigger_exit",
                                      "joint_break"};
-static const char *const selectors[] = {"event", "body", "query", "joint"};
+static const char *const selectors[] = {"event", "body", "query", "joint", "callback"};
 static const char *const takes[] = {"each", "min", "max"};
 
 const vocabulary operation_words = {"operation", operations, COUNT_OF(operations), DO(RAYCAST)};
@@ -59,7 +60,8 @@ const form bound_form = {"bound", KEYS(bound_keys)};
             .range = &not_negative_range),                                                         \
         NOTE
 
-#define TOUCH (SELECT(EVENT) | SELECT(QUERY))
+#define PAIR (SELECT(EVENT) | SELECT(CALLBACK))
+#define TOUCH (PAIR | SELECT(QUERY))
 static const form_key expect_keys[] = {
     KEY(event, WORD, "Selects events of this kind.", .words = &event_words, .when = SELECT(EVENT),
         .required = ALWAYS),
@@ -69,23 +71,32 @@ static const form_key expect_keys[] = {
            .required = ALWAYS, .flags = KEY_TO_QUERY | KEY_PATTERN),
     KEY_AT("joint", name, REFERENCE, "Selects joints by a pattern.", .when = SELECT(JOINT),
            .required = ALWAYS, .flags = KEY_TO_JOINT | KEY_PATTERN),
+    KEY_AT("callback", event, WORD, "Selects what handlers of this kind of event log.",
+           .words = &event_words, .when = SELECT(CALLBACK), .required = ALWAYS),
+    KEY_AT("self", between[0], REFERENCE, "A pattern for the side that heard it.",
+           .when = SELECT(CALLBACK), .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
+    KEY_AT("other", between[1], REFERENCE, "A pattern for the other side.",
+           .when = SELECT(CALLBACK), .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
     KEY(between, BETWEEN, "Two patterns, in either order.", .when = SELECT(EVENT),
         .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
-    KEY(frame, WINDOW, "By default all frames, or the last for a body or a joint."),
-    KEY(take, WORD, "Checks the extreme of each component.", .words = &take_words,
-        .when = SELECT(BODY) | SELECT(JOINT)),
-    CHECK("count", COUNT, TOUCH, "Of the events, or of each result's hits."),
-    CHECK("first", FIRST, SELECT(EVENT), "The frame of the first match."),
-    CHECK("hit", HIT, SELECT(QUERY), "A pattern for the collider hit first."),
-    CHECK("distance", DISTANCE, SELECT(QUERY), "To the first hit (m)."),
-    CHECK("point", POINT, TOUCH, "Of the first match or hit."),
-    CHECK("normal", NORMAL, TOUCH, "Of the first match or hit."),
-    CHECK("penetration", PENETRATION, TOUCH, "Of the first match or hit (m)."),
-    CHECK("impulse", IMPULSE, SELECT(EVENT), "Of the first match (N s)."),
+    KEY(frame, WINDOW, "By default all frames; for a body or a joint without take, the last."),
+    KEY(nth, WHOLE, "Which match, or which hit of each result, the values describe; from 1.",
+        .range = &ordinal_range, .when = TOUCH),
+    KEY(take, WORD, "Checks the extreme of each component.", .words = &take_words),
+    CHECK("count", COUNT, TOUCH, "Of the matches, or of each result's hits."),
+    CHECK("first", FIRST, PAIR, "The frame of the first match, which the values then describe."),
+    CHECK("at", AT, PAIR, "The frame of each match that is described."),
+    CHECK("hit", HIT, SELECT(QUERY), "A pattern for the collider that is hit; null for a miss."),
+    CHECK("distance", DISTANCE, SELECT(QUERY), "To the hit (m)."),
+    CHECK("point", POINT, TOUCH, "Of each match, or of the hit."),
+    CHECK("normal", NORMAL, TOUCH, "Of each match, or of the hit."),
+    CHECK("penetration", PENETRATION, TOUCH, "Of each match, or of the hit (m)."),
+    CHECK("impulse", IMPULSE, SELECT(EVENT), "Of each match (N s)."),
     CHECK("angle", ANGLE, SELECT(JOINT), "In degrees."),
     CHECK("travel", TRAVEL, SELECT(JOINT), "In metres."),
     CHECK("force", FORCE, SELECT(JOINT), "Its size, or the vector on a (N)."),
     BODY_CHECK_KEYS,
+    KEY(known_failure, TEXT, "Why this entry is known to fail."),
 };
 static const form_key condition_keys[] = {
     KEY_AT("body", name, REFERENCE, "Selects bodies by a pattern.", .required = ALWAYS,
@@ -93,8 +104,9 @@ static const form_key condition_keys[] = {
     BODY_CHECK_KEYS,
 };
 static const form_choice expect_choices[] = {
-    {ALWAYS, {"event", "body", "query", "joint"}, .required = true, .decides = true}};
-static const traits expect_variants[] = {SELECT(EVENT), SELECT(BODY), SELECT(QUERY), SELECT(JOINT)};
+    {ALWAYS, {"event", "body", "query", "joint", "callback"}, .required = true, .decides = true}};
+static const traits expect_variants[] = {SELECT(EVENT), SELECT(BODY), SELECT(QUERY), SELECT(JOINT),
+                                         SELECT(CALLBACK)};
 static const traits condition_variants[] = {SELECT(BODY)};
 
 static traits expect_traits(const void *object) {

@@ -1,4 +1,4 @@
-// Reading frames and the checks of an expectation.
+// Reading frames, the checks of an expectation, and the golden's policy.
 #include <math.h>
 
 #include "scene/reader.h"
@@ -86,8 +86,23 @@ bool read_check(reader *in, const cJSON *value, scene_value checked, scene_expec
         return read_turn(in, value, check);
     }
     if (checked == SCENE_VALUE_HIT) {
-        return read_reference(in, value, KEY_TO_COLLIDER | KEY_PATTERN, &check->pattern);
+        return cJSON_IsNull(value) ||
+               read_reference(in, value, KEY_TO_COLLIDER | KEY_PATTERN, &check->pattern);
     }
     return check->bound_count == 0 ? read_flag(in, value, &check->flag)
                                    : read_bounds(in, value, check);
+}
+
+bool read_golden(reader *in, const cJSON *value, const form_key *key, scene_golden *out) {
+    if (cJSON_IsObject(value)) {
+        return read_keys(in, value, &golden_form, out);
+    }
+    if (!cJSON_IsString(value)) {
+        return reader_wrong_type(in, value, "\"exact\", \"none\" or {\"tolerance\"}");
+    }
+    uint32_t word = 0;
+    bool sound =
+        read_plain_value(in, value, &(form_key){.kind = KEY_WORD, .words = key->words}, &word);
+    out->none = word != 0;
+    return sound;
 }

@@ -43,6 +43,7 @@ static bool read_value(reader *in, const cJSON *value, const form_key *key, void
     case KEY_BETWEEN:
         return read_array_of(in, value, 2, "names") && read_references(in, value, key->flags, out);
     case KEY_WINDOW: return read_window(in, value, out);
+    case KEY_GOLDEN: return read_golden(in, value, key, out);
     case KEY_CHECK: return read_check(in, value, key->value, object);
     case KEY_OBJECT: return read_object(in, value, key->form, out);
     case KEY_SWITCH: return read_switch(in, value, key->form, out);
@@ -57,7 +58,8 @@ static bool read_value(reader *in, const cJSON *value, const form_key *key, void
 }
 
 static bool read_member(reader *in, const cJSON *member, const form_key *key, void *object) {
-    bool unset = (key->flags & KEY_NULLABLE) && cJSON_IsNull(member);
+    bool means_miss = key->kind == KEY_CHECK && key->value == SCENE_VALUE_HIT;
+    bool unset = (key->flags & KEY_NULLABLE) && cJSON_IsNull(member) && !means_miss;
     bool switched_off = key->kind == KEY_SWITCH || key->kind == KEY_LIMITS;
     if (key->given && (!unset || switched_off)) {
         ((scene_action *)object)->set.given |= key->given;

@@ -3,8 +3,6 @@
 
 #include "scene/reader.h"
 
-enum { MAX_CHECKS = SCENE_VALUE_EXISTS + 1 };
-
 static bool is_within_reach(phys_vec3 point) {
     return fabsf(point.x) <= PHYS_MAX_LENGTH && fabsf(point.y) <= PHYS_MAX_LENGTH &&
            fabsf(point.z) <= PHYS_MAX_LENGTH;
@@ -110,9 +108,16 @@ static bool read_expect(reader *in, const cJSON *value, const form *kind, scene_
     *out =
         form_default(kind, selector < selector_words.count ? selector : SCENE_SELECT_BODY).expect;
     out->at = json_position(&in->json, json_offset(value));
-    scene_check checks[MAX_CHECKS];
+    scene_check checks[SCENE_VALUES];
     out->checks = checks;
     bool sound = read_keys(in, value, kind, out);
+    if (scene_selects_pairs(out) && out->nth > 0 && out->take != SCENE_TAKE_EACH) {
+        sound = reader_fail_key(in, value, "take", "\"nth\" names one match, which has no extreme");
+    }
+    const scene_check *hit = scene_find_check(out, SCENE_VALUE_HIT);
+    if (hit && out->take != SCENE_TAKE_EACH) {
+        sound = reader_fail_key(in, value, "take", "\"hit\" is a name, which has no extreme");
+    }
     out->checks = arena_copy(&in->scene->arena, checks, out->check_count, sizeof *checks);
     return (out->checks || reader_out_of_memory(in)) && sound;
 }
@@ -122,7 +127,7 @@ bool read_condition(reader *in, const cJSON *value, scene_expect **out) {
     return *out ? read_expect(in, value, &condition_form, *out) : reader_out_of_memory(in);
 }
 
-bool read_object(reader *in, const cJSON *value, const form *kind, void *out) {
+static bool read_by_kind(reader *in, const cJSON *value, const form *kind, void *out) {
     if (kind == &body_form) {
         return read_body(in, value, out);
     }
@@ -137,4 +142,12 @@ bool read_object(reader *in, const cJSON *value, const form *kind, void *out) {
     }
     return kind == &expect_form ? read_expect(in, value, kind, out)
                                 : read_keys(in, value, kind, out);
+}
+
+bool read_object(reader *in, const cJSON *value, const form *kind, void *out) {
+    bool sound = read_by_kind(in, value, kind, out);
+    if (sound && in->faults.count == 0) {
+        note_slips(in, value, kind, out);
+    }
+    return sound;
 }

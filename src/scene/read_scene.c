@@ -149,6 +149,7 @@ static void reader_free(reader *in) {
     arena_free(&in->memory);
     text_free(&in->scratch);
     free(in->faults.items);
+    free(in->slips.items);
     free(in->unbuilt.items);
     free(in->weighed.items);
 }
@@ -176,9 +177,11 @@ static outcome read_content(scene *out, const char *path, text *content,
             in.bodies.scratch.failed) {
             reader_out_of_memory(&in);
         }
+        settle_slips(&in);
         forget_names(&in);
         build_geometry(&in);
         reader_report(&in, faults);
+        report_slips(&in, faults);
         result = in.worst;
     }
     reader_free(&in);

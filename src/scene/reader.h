@@ -26,6 +26,15 @@ typedef struct pending_name {
     uint32_t flags; // Those of its key.
 } pending_name;
 
+// Something that is allowed, but is probably not what was meant.
+typedef struct slip {
+    place at;
+    const char *message;
+    const char *bodies[2]; // It is none if the script changes the type of one of these.
+    const char *pattern;   // It is none if this fits one of `names`.
+    name_set *names;
+} slip;
+
 // Geometry to build, or a solid mesh that must turn out closed because its body has a density.
 typedef struct pending_geometry {
     place at;
@@ -53,6 +62,7 @@ typedef struct reader {
     path_step path[16]; // To the value in hand. No form nests deeper.
     size_t depth;
     ARRAY(fault) faults;
+    ARRAY(slip) slips;
     outcome worst;
     bool stopped; // By a limit, too many faults or a lack of memory.
 
@@ -124,6 +134,7 @@ void check_collider_names(reader *in, const cJSON *object, const scene_body *bod
 // read_check.c
 bool read_window(reader *in, const cJSON *value, scene_window *out);
 bool read_check(reader *in, const cJSON *value, scene_value checked, scene_expect *out);
+bool read_golden(reader *in, const cJSON *value, const form_key *key, scene_golden *out);
 
 // read_object.c: into an object that already holds its defaults.
 bool read_keys(reader *in, const cJSON *value, const form *kind, void *out);
@@ -145,6 +156,11 @@ void build_geometry(reader *in);
 
 // read_mesh_file.c: fills in `geometry` from `geometry_file`.
 bool read_mesh_file(reader *in);
+
+// slips.c: warnings. Each object is looked at once it has been read without a fault.
+void note_slips(reader *in, const cJSON *value, const form *kind, const void *object);
+void settle_slips(reader *in); // Once all names are known.
+void report_slips(reader *in, diagnostics *warnings);
 
 // script_rules.c
 void check_script(reader *in, const cJSON *list);

@@ -136,11 +136,12 @@ typedef enum scene_selector {
     SCENE_SELECT_BODY,
     SCENE_SELECT_QUERY,
     SCENE_SELECT_JOINT,
+    SCENE_SELECT_CALLBACK,
 } scene_selector;
 
 typedef enum scene_take { SCENE_TAKE_EACH, SCENE_TAKE_MIN, SCENE_TAKE_MAX } scene_take;
 
-// What a check looks at.
+// What a check looks at. Saved runs hold these numbers, so new ones go last.
 typedef enum scene_value {
     SCENE_VALUE_COUNT,
     SCENE_VALUE_FIRST,
@@ -162,7 +163,10 @@ typedef enum scene_value {
     SCENE_VALUE_TRAVEL,
     SCENE_VALUE_FORCE,
     SCENE_VALUE_EXISTS,
+    SCENE_VALUE_AT,
 } scene_value;
+
+enum { SCENE_VALUES = SCENE_VALUE_AT + 1 };
 
 // What one number must be. `null` is a range from -infinity to infinity.
 typedef struct scene_bound {
@@ -170,24 +174,25 @@ typedef struct scene_bound {
     double min, max;
 } scene_bound;
 
-// One value's check. A value that is checked against a plain `null` has none.
+// One value's check. A value that is checked against a plain `null` has none, except `hit`.
 typedef struct scene_check {
     scene_value value;
     uint32_t bound_count; // 1 for a number, 3 or 4 for a vector, 0 for a flag or a name.
     scene_bound bounds[4];
     bool flag;
-    const char *pattern; // For `hit`.
+    const char *pattern; // For `hit`; null for a miss.
 } scene_check;
 
 typedef struct scene_expect {
     position at; // In the file.
-    const char *note;
+    const char *note, *known_failure;
     scene_selector selector;
     const char *name; // The pattern of a body, query or joint.
     phys_event_kind event;
-    const char *between[2]; // "*" if left out.
+    const char *between[2]; // "*" if left out. A callback's `self` and `other`.
     const char *relative_to;
     scene_window frame;
+    uint32_t nth; // The match or the hit that is described, from 1; 0 if none is named.
     double tolerance;
     scene_take take;
     scene_check *checks; // In the scene's arena.
@@ -317,14 +322,22 @@ typedef struct scene_log {
     bool events, stay, queries;
     uint32_t states, hash, decimals;
     scene_strings bodies; // Patterns. With `items` null, all that are not static.
+    scene_strings joints; // Patterns.
     const char *note;
 } scene_log;
+
+// How `check` holds a scene's log to its golden. All zeros is exactly.
+typedef struct scene_golden {
+    bool none;
+    double tolerance;
+} scene_golden;
 
 typedef struct scene {
     const char *description, *note, *known_failure; // Each may be null.
     uint32_t frames;
     scene_world world;
     scene_log log;
+    scene_golden golden;
     ARRAY(scene_body) bodies;
     ARRAY(scene_joint) joints;
     ARRAY(scene_action) script;
@@ -342,7 +355,8 @@ typedef struct scene_options {
 } scene_options;
 
 // Reads and checks a scene and builds its geometry; "-" is standard input. `options` may be null.
-// Every fault is added to `faults`. On failure `out` is left empty, and need not be freed.
+// Every fault is added to `faults` or, if there is none, every warning. On failure `out` is left
+// empty, and need not be freed.
 outcome scene_read(scene *out, const char *path, const scene_options *options, diagnostics *faults);
 
 // As scene_read(), for bytes that are taken to be those of `path`.
@@ -417,6 +431,31 @@ static inline bool scene_grid_is_set(const scene_grid *grid) { return grid->coun
 // Whether the entry is a raycast, a sweep or an overlap.
 static inline bool scene_is_query(const scene_action *action) {
     return action->operation <= SCENE_DO_OVERLAP;
+}
+
+// Whether a value is a count or a frame, to which no tolerance applies.
+static inline bool scene_value_is_whole(scene_value value) {
+    return value == SCENE_VALUE_COUNT || value == SCENE_VALUE_FIRST || value == SCENE_VALUE_AT;
+}
+
+// Whether the entry selects events or callbacks, and so has two patterns and no `name`.
+static inline bool scene_selects_pairs(const scene_expect *entry) {
+    return entry->selector == SCENE_SELECT_EVENT || entry->selector == SCENE_SELECT_CALLBACK;
+}
+
+// Whether the entry selects bodies or joints.
+static inline bool scene_selects_states(const scene_expect *entry) {
+    return entry->selector == SCENE_SELECT_BODY || entry->selector == SCENE_SELECT_JOINT;
+}
+
+// The entry's check of a value, or null.
+static inline const scene_check *scene_find_check(const scene_expect *entry, scene_value value) {
+    for (uint32_t i = 0; i < entry->check_count; i++) {
+        if (entry->checks[i].value == value) {
+            return &entry->checks[i];
+        }
+    }
+    return NULL;
 }
 
 // Whether a window that was given holds a frame.

@@ -23,9 +23,9 @@ static const struct {
 };
 
 static const form *const defined_forms[] = {
-    &world_form,  &log_form,   &body_form,          &collider_form, &grid_form,
-    &joint_form,  &motor_form, &spring_form,        &action_form,   &expect_form,
-    &window_form, &bound_form, &axis_rotation_form, &condition_form};
+    &world_form,  &log_form,   &body_form,          &collider_form,  &grid_form,
+    &joint_form,  &motor_form, &spring_form,        &action_form,    &expect_form,
+    &window_form, &bound_form, &axis_rotation_form, &condition_form, &golden_form};
 
 // Each add_ function below adds the inside of a schema object, without its braces.
 
@@ -146,6 +146,11 @@ static void add_value(text *out, const form_key *key, traits facts) {
         text_add(out, "\"anyOf\": [" DEFINED("axis_rotation") ", {");
         add_numbers(out, 4, "number", NULL, nullable);
         text_add(out, ", \"not\": {\"const\": [0, 0, 0, 0]}}]");
+        break;
+    case KEY_GOLDEN:
+        text_add(out, "\"anyOf\": [" DEFINED("golden") ", {");
+        add_words(out, key->words, facts);
+        text_add(out, "}]");
         break;
     case KEY_WINDOW:
         text_add(out, "\"anyOf\": [" DEFINED("window") ", {");

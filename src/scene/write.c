@@ -103,17 +103,18 @@ static void write_bound(text *out, const scene_bound *bound) {
     }
 }
 
-static const scene_check *find_check(const scene_expect *expect, scene_value value) {
-    for (uint32_t i = 0; i < expect->check_count; i++) {
-        if (expect->checks[i].value == value) {
-            return &expect->checks[i];
-        }
+static void write_golden(text *out, const scene_golden *golden) {
+    if (golden->none) {
+        text_add(out, "\"none\"");
+    } else {
+        write_by_default(out, &golden_form, golden);
     }
-    return NULL;
 }
 
 static void write_check(text *out, const scene_check *check) {
-    if (check->value == SCENE_VALUE_HIT) {
+    if (check->value == SCENE_VALUE_HIT && !check->pattern) {
+        text_add(out, "null");
+    } else if (check->value == SCENE_VALUE_HIT) {
         text_add_quoted(out, check->pattern);
     } else if (check->bound_count == 0) {
         write_flag(out, check->flag);
@@ -234,7 +235,8 @@ static void write_value(text *out, const form_key *key, const void *object) {
     case KEY_AXES: write_axes(out, *(const uint32_t *)at); break;
     case KEY_LIMITS: write_limits(out, at); break;
     case KEY_WINDOW: write_window(out, at); break;
-    case KEY_CHECK: write_check(out, find_check(object, key->value)); break;
+    case KEY_GOLDEN: write_golden(out, at); break;
+    case KEY_CHECK: write_check(out, scene_find_check(object, key->value)); break;
     case KEY_OBJECT:
     case KEY_SWITCH: write_by_default(out, key->form, at); break;
     case KEY_CONDITION: write_by_default(out, key->form, *(scene_expect *const *)at); break;
@@ -293,7 +295,9 @@ static bool differs(const form_key *key, const void *object, const void *usual_o
     case KEY_COUNTS:
     case KEY_WINDOW: return memcmp(at, usual, 3 * sizeof(float)) != 0;
     case KEY_ROTATION: return memcmp(at, usual, sizeof(phys_quat)) != 0;
-    case KEY_CHECK: return find_check(object, key->value) != NULL;
+    case KEY_GOLDEN:
+        return ((const scene_golden *)at)->none || ((const scene_golden *)at)->tolerance > 0;
+    case KEY_CHECK: return scene_find_check(object, key->value) != NULL;
     case KEY_OBJECT:
         return key->form == &grid_form ? scene_grid_is_set(at) : any_differs(key->form, at, usual);
     case KEY_CONDITION: return *(scene_expect *const *)at != NULL;

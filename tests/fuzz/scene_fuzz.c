@@ -18,7 +18,9 @@ static void check_round_trip(scene *first) {
     require(scene_copy(&copy, first));
     scene_free(first);
     outcome result = scene_reload(&second, &copy, &faults);
-    diagnostics_print(&faults, stderr);
+    if (result != OUTCOME_OK) {
+        diagnostics_print(&faults, stderr);
+    }
     require(result == OUTCOME_OK);
     scene_write(&second, &rewritten);
     require(strcmp(written.data, rewritten.data) == 0);
@@ -34,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     // The seeds of the mesh readers are what a `file` can name.
     outcome result = scene_parse(&loaded, PHYSSIM_SOURCE_DIR "/tests/fuzz/scene.json", data, size,
                                  NULL, &faults);
-    require((result == OUTCOME_OK) == (faults.count == 0) && result != OUTCOME_SYSTEM);
+    require((result == OUTCOME_OK) == (faults.worst == OUTCOME_OK) && result != OUTCOME_SYSTEM);
     if (result == OUTCOME_OK) {
         check_round_trip(&loaded);
     }
