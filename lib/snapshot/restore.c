@@ -125,7 +125,7 @@ static void read_body(phys_reader *reader, phys_world *world, uint32_t slot) {
 static void read_contacts(phys_reader *reader, phys_world *world, phys_pair *pair) {
     phys_graph *graph = &world->solver.graph;
     uint32_t count = phys_read_count(reader, phys_record_size(reader, RECORD_CONTACT));
-    if (!reader_expect(reader, count <= PHYS_MAX_PATCHES) ||
+    if (!reader_expect(reader, count <= PHYS_MAX_MANIFOLDS) ||
         !reader_allocated(reader, phys_graph_reserve_contacts(&world->heap, graph, count))) {
         return;
     }

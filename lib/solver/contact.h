@@ -1,4 +1,4 @@
-// A contact constraint: up to four points that share a normal and one patch of friction.
+// A contact constraint: up to four points that share a normal and one manifold of friction.
 // Side b is always dynamic. Fields come in groups of four floats, as a mover's do.
 #ifndef PHYS_SOLVER_CONTACT_H
 #define PHYS_SOLVER_CONTACT_H

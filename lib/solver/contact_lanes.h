@@ -24,7 +24,7 @@ typedef struct friction_lanes {
     lane coefficient;
     lane3 impulse;
     lane twist_impulse;
-    lane3 centre, offset; // From b's centre to the patch's, and from a's centre to b's.
+    lane3 centre, offset; // From b's centre to the manifold's, and from a's centre to b's.
     lane_sym3 mass;       // From slip to the impulse that stops it; nothing along the normal.
     lane sliding_mass;    // The least of that in any direction.
     lane twist_mass;

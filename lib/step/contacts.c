@@ -14,22 +14,22 @@
 
 enum { WORKER_SHIFT = 26 }; // A change's `detail`: its worker, then its first extra contact.
 
-void phys_contact_from_patch(const phys_sides *sides, const phys_patch *patch, phys_vec3 centre_a,
-                             phys_vec3 centre_b, phys_contact *out) {
+void phys_contact_from_manifold(const phys_sides *sides, const phys_manifold *manifold,
+                                phys_vec3 centre_a, phys_vec3 centre_b, phys_contact *out) {
     const phys_collider *a = sides->a, *b = sides->b;
     *out = (phys_contact){
         .separations = {PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT},
-        .normal = patch->normal,
+        .normal = manifold->normal,
         .friction =
             a->friction == b->friction ? a->friction : sqrtf(a->friction) * sqrtf(b->friction),
         .offset = a->type == PHYS_BODY_STATIC ? VEC3_ZERO : vec3_sub(centre_b, centre_a),
         .restitution = float_max(a->restitution, b->restitution),
         .stiffness = a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS,
-        .point_count = (uint8_t)patch->point_count,
+        .point_count = (uint8_t)manifold->point_count,
     };
-    for (uint32_t i = 0; i < patch->point_count; i++) {
-        out->anchors[i] = vec3_sub(patch->points[i].position, centre_b);
-        out->separations[i] = patch->points[i].separation;
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        out->anchors[i] = vec3_sub(manifold->points[i].position, centre_b);
+        out->separations[i] = manifold->points[i].separation;
     }
 }
 

@@ -62,10 +62,10 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
 // A core clears the seams of a floor by itself, but a surface rests a hair's breadth below them.
 static bool is_seam(const sweep *s, const phys_collider *solid, const phys_block *block) {
     phys_vec3 origin = s->collider->centre;
-    phys_patch patch = {.normal = block->note.normal, .point_count = 1};
-    patch.points[0].position = vec3_sub(block->note.point, origin);
-    return phys_patch_is_seam(s->world, &(phys_sides){.a = solid, .b = s->collider},
-                              collider_pose_about(solid, origin), &patch);
+    phys_manifold manifold = {.normal = block->note.normal, .point_count = 1};
+    manifold.points[0].position = vec3_sub(block->note.point, origin);
+    return phys_manifold_is_seam(s->world, &(phys_sides){.a = solid, .b = s->collider},
+                                 collider_pose_about(solid, origin), &manifold);
 }
 
 // Whether a point's chord takes it well into a solid or through it, and when.

@@ -24,36 +24,37 @@ static void measure_trigger(const phys_world *world, phys_pair *pair, const phys
     pair->axis = parted ? closest.normal : VEC3_ZERO;
 }
 
-static void find_patches(phys_pair *pair, const phys_sides *sides, float margin,
-                         phys_patches *patches) {
+static void find_manifolds(phys_pair *pair, const phys_sides *sides, float margin,
+                           phys_manifolds *manifolds) {
     phys_vec3 origin = sides->b->centre;
-    phys_find_patches(&sides->a->shape, collider_pose_about(sides->a, origin), &sides->b->shape,
-                      collider_pose_about(sides->b, origin), margin, &pair->cache, patches);
-    pair->gap = patches->gap;
-    pair->axis = patches->axis;
+    phys_find_manifolds(&sides->a->shape, collider_pose_about(sides->a, origin), &sides->b->shape,
+                        collider_pose_about(sides->b, origin), margin, &pair->cache, manifolds);
+    pair->gap = manifolds->gap;
+    pair->axis = manifolds->axis;
 }
 
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
-    phys_patches patches;
-    find_patches(pair, sides, world->margin, &patches);
-    for (uint32_t i = 0; i < patches.count; i++) {
-        phys_patch *patch = &patches.items[i];
-        float gap = patch_gap(patch), count = 0;
+    phys_manifolds manifolds;
+    find_manifolds(pair, sides, world->margin, &manifolds);
+    for (uint32_t i = 0; i < manifolds.count; i++) {
+        phys_manifold *manifold = &manifolds.items[i];
+        float gap = manifold_gap(manifold), count = 0;
         phys_vec3 sum = VEC3_ZERO;
-        for (uint32_t k = 0; k < patch->point_count; k++) {
-            if (patch->points[k].separation <= gap + CAST_TOLERANCE) {
-                sum =
-                    vec3_add(sum, vec3_add_scaled(patch->points[k].position, patch->normal, -gap));
+        for (uint32_t k = 0; k < manifold->point_count; k++) {
+            if (manifold->points[k].separation <= gap + CAST_TOLERANCE) {
+                sum = vec3_add(
+                    sum, vec3_add_scaled(manifold->points[k].position, manifold->normal, -gap));
                 count++;
             }
         }
-        phys_patch_is_seam(world, sides, collider_pose_about(sides->a, sides->b->centre), patch);
+        phys_manifold_is_seam(world, sides, collider_pose_about(sides->a, sides->b->centre),
+                              manifold);
         if (gap <= world->def.touch_margin) {
-            pair->facing |= facing_of(world, patch->normal);
+            pair->facing |= facing_of(world, manifold->normal);
         }
-        if (gap <= patches.gap && (gap < 0 || !pair_has(pair, PAIR_PUSHED))) {
+        if (gap <= manifolds.gap && (gap < 0 || !pair_has(pair, PAIR_PUSHED))) {
             pair->report.point = vec3_add_scaled(sides->b->centre, sum, 1 / count);
-            pair->report.normal = patch->normal;
+            pair->report.normal = manifold->normal;
         }
     }
 }
@@ -113,8 +114,8 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
                           const phys_sides *sides, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
     float ahead = look_ahead(pair, sides);
-    phys_patches patches;
-    find_patches(pair, sides, world->margin + ahead, &patches);
+    phys_manifolds manifolds;
+    find_manifolds(pair, sides, world->margin + ahead, &manifolds);
     if (pair_has(pair, PAIR_INTRUDED)) {
         phys_pair_set_intrusion(pair, float_clamp(-pair->gap, 0, pair->intrusion));
     }
@@ -123,12 +124,12 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
     phys_vec3 centre_a = vec3_sub(sides->a->centre, sides->b->centre);
     phys_contact_list list;
     list.count = 0;
-    for (uint32_t i = 0; i < patches.count; i++) {
-        phys_patch *patch = &patches.items[i];
+    for (uint32_t i = 0; i < manifolds.count; i++) {
+        phys_manifold *manifold = &manifolds.items[i];
         phys_contact *contact = &list.items[list.count];
-        bool near = patch_gap(patch) <= world->margin;
-        bool seam = near && phys_patch_is_seam(world, sides, pose_a, patch);
-        phys_contact_from_patch(sides, patch, centre_a, VEC3_ZERO, contact);
+        bool near = manifold_gap(manifold) <= world->margin;
+        bool seam = near && phys_manifold_is_seam(world, sides, pose_a, manifold);
+        phys_contact_from_manifold(sides, manifold, centre_a, VEC3_ZERO, contact);
         contact->suspended = seam;
         stale |= seam;
         clear = clear && (near || !will_cross(sides, contact));

@@ -92,20 +92,21 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
         float_min(sides_swing(sides, pair) * (1 - time) + sides_drift(sides, pair) * 0.25f,
                   2 * pair->swings[1]);
     phys_pose pose_a = motion_pose_at(&c->a, time);
-    phys_patch_cache cache = pair->cache;
-    phys_patches patches;
-    phys_find_patches(&sides->a->shape, pose_a, &sides->b->shape, motion_pose_at(&c->b, time),
-                      world->margin + spread, &cache, &patches);
+    phys_manifold_cache cache = pair->cache;
+    phys_manifolds manifolds;
+    phys_find_manifolds(&sides->a->shape, pose_a, &sides->b->shape, motion_pose_at(&c->b, time),
+                        world->margin + spread, &cache, &manifolds);
     phys_vec3 centre_a = vec3_add_scaled(c->a.pivot, c->a.translation, time);
     phys_vec3 centre_b = vec3_add_scaled(c->b.pivot, c->b.translation, time);
-    for (uint32_t i = 0; i < patches.count && list->count < PHYS_MAX_PATCHES; i++) {
-        phys_patch *patch = &patches.items[i];
-        if (patch_gap(patch) > float_max(patches.gap, 0) + close_distance(world) ||
-            has_normal(list, patch->normal) || phys_patch_is_seam(world, sides, pose_a, patch)) {
+    for (uint32_t i = 0; i < manifolds.count && list->count < PHYS_MAX_MANIFOLDS; i++) {
+        phys_manifold *manifold = &manifolds.items[i];
+        if (manifold_gap(manifold) > float_max(manifolds.gap, 0) + close_distance(world) ||
+            has_normal(list, manifold->normal) ||
+            phys_manifold_is_seam(world, sides, pose_a, manifold)) {
             continue;
         }
         phys_contact *contact = &list->items[list->count++];
-        phys_contact_from_patch(sides, patch, centre_a, centre_b, contact);
+        phys_contact_from_manifold(sides, manifold, centre_a, centre_b, contact);
         for (uint32_t k = 0; k < contact->point_count; k++) {
             float opened =
                 sides_opening(sides, contact->normal, contact->anchors[k], contact->offset);

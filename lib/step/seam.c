@@ -51,7 +51,7 @@ static bool is_covered(const phys_world *world, const phys_sides *sides, phys_ve
     return p.covered;
 }
 
-// The patch and the other shape, in a's frame.
+// The manifold and the other shape, in a's frame.
 typedef struct approach {
     phys_vec3 point, normal;
     phys_pose pose_b; // As it is now.
@@ -82,15 +82,16 @@ static bool is_seam_of_face(const phys_world *world, const phys_sides *sides, co
                       quat_rotate(sides->a->pose.rotation, face));
 }
 
-static approach approach_of(const phys_sides *sides, phys_pose pose_a, const phys_patch *patch) {
+static approach approach_of(const phys_sides *sides, phys_pose pose_a,
+                            const phys_manifold *manifold) {
     phys_vec3 sum = VEC3_ZERO, origin = sides->b->centre;
-    for (uint32_t i = 0; i < patch->point_count; i++) {
-        const phys_patch_point *point = &patch->points[i];
-        sum = vec3_add(sum, vec3_add_scaled(point->position, patch->normal, -point->separation));
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        const phys_manifold_point *point = &manifold->points[i];
+        sum = vec3_add(sum, vec3_add_scaled(point->position, manifold->normal, -point->separation));
     }
     approach at = {
-        .point = pose_unapply(pose_a, vec3_scale(sum, 1 / (float)patch->point_count)),
-        .normal = quat_unrotate(pose_a.rotation, patch->normal),
+        .point = pose_unapply(pose_a, vec3_scale(sum, 1 / (float)manifold->point_count)),
+        .normal = quat_unrotate(pose_a.rotation, manifold->normal),
         .pose_b = pose_relative(collider_pose_about(sides->a, origin),
                                 collider_pose_about(sides->b, origin)),
         .balls = phys_shape_balls_of(&sides->b->shape),
@@ -110,19 +111,19 @@ static phys_hull_face face_of(const phys_shape *shape, uint32_t index) {
         .offset = vec3_at(shape->half_extents, axis)};
 }
 
-bool phys_patch_is_seam(const phys_world *world, const phys_sides *sides, phys_pose pose_a,
-                        phys_patch *patch) {
+bool phys_manifold_is_seam(const phys_world *world, const phys_sides *sides, phys_pose pose_a,
+                           phys_manifold *manifold) {
     const phys_shape *shape = &sides->a->shape;
     if (sides->a->type == PHYS_BODY_DYNAMIC ||
         (shape->type != PHYS_SHAPE_BOX && shape->type != PHYS_SHAPE_HULL)) {
         return false;
     }
-    approach at = approach_of(sides, pose_a, patch);
+    approach at = approach_of(sides, pose_a, manifold);
     uint32_t faces = shape->type == PHYS_SHAPE_HULL ? shape->hull->face_count : 6;
     for (uint32_t i = 0; i < faces; i++) {
         phys_hull_face face = face_of(shape, i);
         if (is_seam_of_face(world, sides, &at, face.normal, face.offset)) {
-            patch->normal = quat_rotate(pose_a.rotation, face.normal);
+            manifold->normal = quat_rotate(pose_a.rotation, face.normal);
             return true;
         }
     }

@@ -5,10 +5,10 @@
 
 #include "step/phases.h"
 
-// Whether a patch lies on an edge or side of `a` that a flush neighbour covers. If so, its normal
-// becomes that of the surface that they share. The patch is about b's centre, with `a` at `pose_a`.
-// It may be from a later time in the step.
-bool phys_patch_is_seam(const phys_world *world, const phys_sides *sides, phys_pose pose_a,
-                        phys_patch *patch);
+// Whether a manifold lies on an edge or side of `a` that a flush neighbour covers. If so, its
+// normal becomes that of the surface that they share. The manifold is about b's centre, with `a` at
+// `pose_a`. It may be from a later time in the step.
+bool phys_manifold_is_seam(const phys_world *world, const phys_sides *sides, phys_pose pose_a,
+                           phys_manifold *manifold);
 
 #endif

@@ -57,7 +57,7 @@ static const char *audit_contacts(phys_audit *audit, const phys_pair *pair, tall
     uint32_t ordinal = 0;
     FOR_CONTACTS(slot, world, pair) {
         REQUIRE(slot < world->solver.graph.contacts.count && audit_mark(audit, slot) &&
-                    ordinal < PHYS_MAX_PATCHES,
+                    ordinal < PHYS_MAX_MANIFOLDS,
                 "a pair's list of contacts is broken");
         REQUIRE(pair->kind == PAIR_SOLID &&
                     collider_at(world, pair->colliders[1])->type == PHYS_BODY_DYNAMIC,

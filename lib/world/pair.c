@@ -124,7 +124,7 @@ void phys_pair_rebind(phys_world *world, uint32_t slot) {
         pair->facing |= contact_facing(world, contact_at(world, contact));
     }
     phys_pair_trim(world, pair, 0);
-    pair->cache = (phys_patch_cache){0};
+    pair->cache = (phys_manifold_cache){0};
     phys_pair before = *pair;
     if (bind_sides(world, pair)) {
         leave_lists(world, &before);

@@ -2,7 +2,7 @@
 #ifndef PHYS_WORLD_RECORDS_H
 #define PHYS_WORLD_RECORDS_H
 
-#include "collide/patch.h"
+#include "collide/manifold.h"
 #include "physsim/body.h"
 #include "physsim/event.h"
 #include "physsim/joint.h"
@@ -123,7 +123,7 @@ typedef struct phys_pair {
         phys_vec3 shift; // With contacts: b's net motion from a since they were found.
     };
     uint32_t colliders[2];
-    phys_patch_cache cache;
+    phys_manifold_cache cache;
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
     uint8_t pushed_facing; // Of the pushes that PAIR_PUSHED stands for.
 

@@ -80,11 +80,11 @@ typedef struct phys_world_stats {
     uint64_t steps;
     uint64_t events; ///< Raised in all steps, stays included.
     uint32_t bodies, awake_bodies, colliders, joints;
-    uint32_t pairs;                      ///< Of colliders whose bounds are near.
-    uint32_t touching;                   ///< Of those pairs.
-    uint32_t contacts;                   ///< Patches of up to four points, sleeping ones included.
-    uint32_t lanes;                      ///< The solver's vector width: 4 or 8.
-    uint64_t bytes, peak_bytes;          ///< Held by the world, without hulls and meshes.
+    uint32_t pairs;             ///< Of colliders whose bounds are near.
+    uint32_t touching;          ///< Of those pairs.
+    uint32_t contacts;          ///< Manifolds of up to four points, sleeping ones included.
+    uint32_t lanes;             ///< The solver's vector width: 4 or 8.
+    uint64_t bytes, peak_bytes; ///< Held by the world, without hulls and meshes.
     double seconds[PHYS_PHASE_CAPACITY]; ///< By phys_phase; 0 without a `timer`.
 } phys_world_stats;
 

@@ -1,5 +1,5 @@
 // The separating-axis test of two boxes, three axes at a time.
-#include "collide/patch_solid.h"
+#include "collide/manifold_solid.h"
 
 // (y, z, x) and (z, x, y), with the last lane left alone.
 LANE_INLINE lane next_lanes(lane v) { return (lane){v[1], v[2], v[0], v[3]}; }
@@ -40,7 +40,7 @@ static void try_edges(const phys_solid *a, const phys_solid *b, const box_pair *
                     edge_gaps(pair, 2, rounding)};
     lane widest = lane_max(gaps[0], lane_max(gaps[1], gaps[2]));
     float best = lane_largest(widest);
-    if (best > out->distance + PATCH_TOLERANCE / 2) {
+    if (best > out->distance + MANIFOLD_TOLERANCE / 2) {
         int j = lane_holding(widest, best);
         int i = gaps[0][j] == best ? 0 : gaps[1][j] == best ? 1 : 2;
         out->normal = vec3_normalize_or(vec3_cross(axis_of(a, i), axis_of(b, j)), out->normal);
@@ -73,7 +73,7 @@ void phys_boxes_best_axis(const phys_solid *a, const phys_solid *b, float margin
 
     // Ties go to a's faces, then b's, so that a resting pair keeps its normal.
     float best_a = lane_largest(gaps_a), best_b = lane_largest(gaps_b);
-    bool b_wins = best_b > best_a + PATCH_TOLERANCE / 2;
+    bool b_wins = best_b > best_a + MANIFOLD_TOLERANCE / 2;
     out->distance = b_wins ? best_b : best_a;
     out->normal = axis_of(b_wins ? b : a, lane_holding(b_wins ? gaps_b : gaps_a, out->distance));
     if (out->distance <= margin) {

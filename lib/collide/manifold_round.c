@@ -1,5 +1,5 @@
 // The nearest points of pairs that have a sphere or a capsule, in closed form.
-#include "collide/patch_solid.h"
+#include "collide/manifold_solid.h"
 
 // Cores closer than this (m) give no reliable direction by subtraction.
 #define CORES_MEET 1e-4f

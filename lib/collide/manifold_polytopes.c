@@ -4,7 +4,7 @@
 // GJK needs the shapes apart, and resting ones overlap a little. So the walk aims not at the origin
 // but at a point lifted just clear of the difference along the best normal so far. That finds a
 // normal at least as good, and a face under the origin gives the signed distance exactly.
-#include "collide/patch_solid.h"
+#include "collide/manifold_solid.h"
 
 enum { MAX_LIFTS = 8, MAX_STEPS = 32, NO_VERTEX = 0xFFFF };
 
@@ -156,7 +156,7 @@ static bool approach(walk *w, phys_vec3 target) {
         way = grow(&w->simplex, &top, target);
         if (!(vec3_length_squared(way) < distance * distance)) {
             // Rounding has stopped all progress: accept that if the bounds on the distance agree.
-            return distance - (w->gap + vec3_dot(w->normal, target)) < PATCH_TOLERANCE;
+            return distance - (w->gap + vec3_dot(w->normal, target)) < MANIFOLD_TOLERANCE;
         }
     }
     return false;
@@ -202,7 +202,7 @@ static float inner_radius(const phys_solid *solid) {
     return solid->hull ? solid->hull->balls.inner : vec3_smallest(solid->half);
 }
 
-static void resume(walk *w, const phys_patch_cache *cache) {
+static void resume(walk *w, const phys_manifold_cache *cache) {
     uint32_t count_a = vertex_count(w->a), count_b = vertex_count(&w->b);
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t of_a = cache->words[i + 1] & NO_VERTEX, of_b = cache->words[i + 1] >> 16;
@@ -213,7 +213,7 @@ static void resume(walk *w, const phys_patch_cache *cache) {
     }
 }
 
-static void remember(const walk *w, phys_patch_cache *cache) {
+static void remember(const walk *w, phys_manifold_cache *cache) {
     cache->words[0] = direction_pack(w->normal);
     for (uint32_t i = 0; i < 3; i++) {
         cache->words[i + 1] = i < w->simplex.count ? w->simplex.vertices[i].key : UINT32_MAX;
@@ -233,7 +233,7 @@ static void report(const walk *w, phys_nearest *out) {
 }
 
 bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float margin,
-                            phys_patch_cache *cache, phys_nearest *out) {
+                            phys_manifold_cache *cache, phys_nearest *out) {
     walk w;
     w.a = a;
     w.b = *b;
@@ -244,7 +244,7 @@ bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float marg
     phys_vec3 centre_a = a->hull ? a->hull->balls.centre : VEC3_ZERO;
     float size = solid_outer_radius(a) + solid_outer_radius(b);
     w.precision = 2e-6f * (size + vec3_largest(vec3_abs(centre_a)));
-    if (w.precision > PATCH_TOLERANCE) {
+    if (w.precision > MANIFOLD_TOLERANCE) {
         return false;
     }
 
@@ -260,7 +260,7 @@ bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float marg
     }
     bool found = search(&w, normal, 1e-3f * size);
     remember(&w, cache);
-    if (!found || w.gap < -float_max(trusted, 5 * PATCH_TOLERANCE)) {
+    if (!found || w.gap < -float_max(trusted, 5 * MANIFOLD_TOLERANCE)) {
         return false;
     }
     report(&w, out);

@@ -1,5 +1,5 @@
-// Chooses the four points of a patch.
-#include "collide/patch_clip.h"
+// Chooses the four points of a manifold.
+#include "collide/manifold_clip.h"
 
 // Points closer than this (m) are one.
 #define SAME_POINT 2e-4f
@@ -8,31 +8,32 @@
 #define HALF_WEIGHT 2e-3f
 
 // Of two points that are one, the deeper stays.
-static void keep_distinct(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
+static void keep_distinct(phys_manifold *manifold, const phys_manifold_point *points,
+                          uint32_t count) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t twin = 0;
         while (twin < kept &&
-               vec3_length_squared(vec3_sub(points[i].position, patch->points[twin].position)) >
+               vec3_length_squared(vec3_sub(points[i].position, manifold->points[twin].position)) >
                    SAME_POINT * SAME_POINT) {
             twin++;
         }
-        if (twin == kept || points[i].separation < patch->points[twin].separation) {
-            patch->points[twin] = points[i];
+        if (twin == kept || points[i].separation < manifold->points[twin].separation) {
+            manifold->points[twin] = points[i];
         }
         kept += twin == kept;
     }
-    patch->point_count = kept;
+    manifold->point_count = kept;
 }
 
 // Among points that are about as deep as any, the farthest in a fixed slanting direction: so it is
 // a corner of the contact, and the same one from step to step.
-static uint32_t choose_first(const phys_patch_point *points, uint32_t count, float least) {
+static uint32_t choose_first(const phys_manifold_point *points, uint32_t count, float least) {
     uint32_t best = 0;
     float best_score = -FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         float score = vec3_dot(points[i].position, vec3_make(0.83f, 0.29f, 0.47f));
-        score = points[i].separation <= least + PATCH_TOLERANCE ? score : -FLT_MAX;
+        score = points[i].separation <= least + MANIFOLD_TOLERANCE ? score : -FLT_MAX;
         best = score > best_score ? i : best;
         best_score = float_max(score, best_score);
     }
@@ -50,9 +51,10 @@ static inline void enter(contest *c, uint32_t index, float score) {
     c->to_beat = score > c->to_beat ? score * 1.002f : c->to_beat;
 }
 
-void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
+void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *points,
+                        uint32_t count) {
     if (count <= 2) {
-        keep_distinct(patch, points, count);
+        keep_distinct(manifold, points, count);
         return;
     }
     float least = least_separation(points, count), weights[PHYS_MAX_CLIPPED + 1];
@@ -65,7 +67,7 @@ void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t
         enter(&second, i, weights[i] * vec3_length_squared(vec3_sub(points[i].position, origin)));
     }
     phys_vec3 base = vec3_sub(points[second.winner].position, origin);
-    phys_vec3 across = vec3_cross(patch->normal, base);
+    phys_vec3 across = vec3_cross(manifold->normal, base);
     float least_area = SAME_POINT * vec3_length(base);
 
     // Lying behind the first point counts a little too, for when all are in a line.
@@ -76,7 +78,7 @@ void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t
         enter(&third, i, weights[i] * (fabsf(vec3_dot(arm, across)) + 0.1f * behind));
     }
     phys_vec3 apex = vec3_sub(points[third.winner].position, origin);
-    phys_vec3 turn = vec3_scale(patch->normal, vec3_dot(apex, across) < 0 ? 1.0f : -1.0f);
+    phys_vec3 turn = vec3_scale(manifold->normal, vec3_dot(apex, across) < 0 ? 1.0f : -1.0f);
     phys_vec3 out_of_base = vec3_cross(turn, base), out_of_apex = vec3_cross(apex, turn);
     phys_vec3 out_of_far = vec3_cross(turn, vec3_sub(apex, base));
 
@@ -87,15 +89,16 @@ void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t
                                 vec3_dot(vec3_sub(arm, base), out_of_far));
         enter(&fourth, i, weights[i] * added);
     }
-    const phys_patch_point chosen[PHYS_MAX_PATCH_POINTS] = {
+    const phys_manifold_point chosen[PHYS_MAX_MANIFOLD_POINTS] = {
         points[first], points[second.winner], points[third.winner], points[fourth.winner]};
-    keep_distinct(patch, chosen, PHYS_MAX_PATCH_POINTS);
+    keep_distinct(manifold, chosen, PHYS_MAX_MANIFOLD_POINTS);
 }
 
-void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count) {
-    if (count <= PHYS_MAX_PATCH_POINTS) {
-        keep_distinct(patch, points, count);
+void phys_manifold_reduce(phys_manifold *manifold, const phys_manifold_point *points,
+                          uint32_t count) {
+    if (count <= PHYS_MAX_MANIFOLD_POINTS) {
+        keep_distinct(manifold, points, count);
     } else {
-        phys_patch_span(patch, points, count);
+        phys_manifold_span(manifold, points, count);
     }
 }

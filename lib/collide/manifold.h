@@ -1,49 +1,50 @@
-// Contact patches between any two shapes: the narrow phase.
-#ifndef PHYS_COLLIDE_PATCH_H
-#define PHYS_COLLIDE_PATCH_H
+// Contact manifolds between any two shapes: the narrow phase.
+#ifndef PHYS_COLLIDE_MANIFOLD_H
+#define PHYS_COLLIDE_MANIFOLD_H
 
 #include "shape/shape.h"
 
-enum { PHYS_MAX_PATCH_POINTS = 4, PHYS_MAX_PATCHES = 16 };
+enum { PHYS_MAX_MANIFOLD_POINTS = 4, PHYS_MAX_MANIFOLDS = 16 };
 
 #define PHYS_MESH_SKIN 0.0005f
 
-typedef struct phys_patch_point {
+typedef struct phys_manifold_point {
     phys_vec3 position; // On b's surface. The point on a is position - separation * normal.
     float separation;   // Along the normal; negative in overlap.
-} phys_patch_point;
+} phys_manifold_point;
 
-// Points that share a normal. Two convex shapes have at most one patch; a mesh has one for each
+// Points that share a normal. Two convex shapes have at most one manifold; a mesh has one for each
 // distinct direction in which it pushes.
-typedef struct phys_patch {
+typedef struct phys_manifold {
     phys_vec3 normal; // Of unit length, from a to b.
     uint32_t point_count;
-    phys_patch_point points[PHYS_MAX_PATCH_POINTS];
-} phys_patch;
+    phys_manifold_point points[PHYS_MAX_MANIFOLD_POINTS];
+} phys_manifold;
 
-typedef struct phys_patches {
-    // With patches, their least separation: the true distance, or minus the depth. With none, a
+typedef struct phys_manifolds {
+    // With manifolds, their least separation: the true distance, or minus the depth. With none, a
     // lower bound on the distance, as large as comes cheaply: the caller skips the pair until the
     // shapes have moved that far. Two meshes are kept PHYS_MESH_SKIN apart: that is taken off
     // their points' separations, and off their gap once they cross.
     float gap;
-    // For two convex shapes with no patch, a unit direction from a to b along which they are `gap`
-    // apart. Otherwise zero.
+    // For two convex shapes with no manifold, a unit direction from a to b along which they are
+    // `gap` apart. Otherwise zero.
     phys_vec3 axis;
     uint32_t count;
-    phys_patch items[PHYS_MAX_PATCHES];
-} phys_patches;
+    phys_manifold items[PHYS_MAX_MANIFOLDS];
+} phys_manifolds;
 
 // What a pair remembers between calls, such as its last separating feature. Zero at first. It is
 // plain data with no addresses, since snapshots store it, and any value in it is safe.
-typedef struct phys_patch_cache {
+typedef struct phys_manifold_cache {
     uint32_t words[4];
-} phys_patch_cache;
+} phys_manifold_cache;
 
 // Finds the points at which the shapes are within `margin`. The poses share any one frame, which is
 // also that of the results; the step puts its origin near b, so that they keep their precision.
 // Inner edges of a mesh give no normals of their own. It allocates nothing.
-void phys_find_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b, phys_pose pose_b,
-                       float margin, phys_patch_cache *cache, phys_patches *out);
+void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                         phys_pose pose_b, float margin, phys_manifold_cache *cache,
+                         phys_manifolds *out);
 
 #endif

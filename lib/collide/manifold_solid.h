@@ -1,13 +1,13 @@
 // Convex shapes as the narrow phase sees them: a placed core, grown by a radius.
-#ifndef PHYS_COLLIDE_PATCH_SOLID_H
-#define PHYS_COLLIDE_PATCH_SOLID_H
+#ifndef PHYS_COLLIDE_MANIFOLD_SOLID_H
+#define PHYS_COLLIDE_MANIFOLD_SOLID_H
 
-#include "collide/patch.h"
-#include "collide/patch_quad.h"
+#include "collide/manifold.h"
+#include "collide/manifold_quad.h"
 #include "shape/hull.h"
 
 // Separations that differ by less than this (m) count as equal.
-#define PATCH_TOLERANCE 3e-5f
+#define MANIFOLD_TOLERANCE 3e-5f
 
 typedef struct phys_solid {
     phys_shape_type type;
@@ -120,7 +120,7 @@ typedef struct phys_nearest {
 
 // Any two solids.
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
-                         phys_patch_cache *cache, phys_nearest *out);
+                         phys_manifold_cache *cache, phys_nearest *out);
 
 // A sphere or a capsule against another.
 void phys_rounds_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
@@ -136,7 +136,7 @@ void phys_boxes_best_axis(const phys_solid *a, const phys_solid *b, float margin
 // Any two solids of like size but cylinders, starting from where the cache last left off. Returns
 // false if their cores overlap too deeply for a local search to be trusted.
 bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float margin,
-                            phys_patch_cache *cache, phys_nearest *out);
+                            phys_manifold_cache *cache, phys_nearest *out);
 
 // A rough unit direction in one word of a cache. No direction packs to 0.
 static inline uint32_t direction_pack(phys_vec3 unit) {

@@ -1,9 +1,9 @@
-// Random shapes brought into contact, and the checks that every set of patches must pass.
-#ifndef PHYS_TESTS_PATCH_FIXTURE_H
-#define PHYS_TESTS_PATCH_FIXTURE_H
+// Random shapes brought into contact, and the checks that every set of manifolds must pass.
+#ifndef PHYS_TESTS_MANIFOLD_FIXTURE_H
+#define PHYS_TESTS_MANIFOLD_FIXTURE_H
 
 #include "collide/distance.h"
-#include "collide/patch.h"
+#include "collide/manifold.h"
 #include "support/random.h"
 
 #include <criterion/criterion.h>
@@ -71,15 +71,16 @@ static inline void bring_to(const posed *a, posed *b, float gap) {
     b->pose.position = vec3_add_scaled(b->pose.position, closest.normal, gap - closest.distance);
 }
 
-static inline phys_patches patches_with(const posed *a, const posed *b, phys_patch_cache *cache) {
-    phys_patches patches;
-    phys_find_patches(&a->shape, a->pose, &b->shape, b->pose, MARGIN, cache, &patches);
-    return patches;
+static inline phys_manifolds manifolds_with(const posed *a, const posed *b,
+                                            phys_manifold_cache *cache) {
+    phys_manifolds manifolds;
+    phys_find_manifolds(&a->shape, a->pose, &b->shape, b->pose, MARGIN, cache, &manifolds);
+    return manifolds;
 }
 
-static inline phys_patches patches_of(const posed *a, const posed *b) {
-    phys_patch_cache cache = {{0}};
-    return patches_with(a, b, &cache);
+static inline phys_manifolds manifolds_of(const posed *a, const posed *b) {
+    phys_manifold_cache cache = {{0}};
+    return manifolds_with(a, b, &cache);
 }
 
 static inline float distance_from_surface(const posed *shape, phys_vec3 point) {
@@ -87,18 +88,18 @@ static inline float distance_from_surface(const posed *shape, phys_vec3 point) {
     return fabsf(closest_of(shape, &dot).distance);
 }
 
-// The box that a patch's points span.
-static inline phys_aabb span_of(const phys_patch *patch) {
+// The box that a manifold's points span.
+static inline phys_aabb span_of(const phys_manifold *manifold) {
     phys_aabb span = AABB_EMPTY;
-    for (uint32_t i = 0; i < patch->point_count; i++) {
-        span = aabb_include(span, patch->points[i].position);
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        span = aabb_include(span, manifold->points[i].position);
     }
     return span;
 }
 
-static inline bool is_one_patch(const phys_patches *patches, phys_vec3 normal, float gap) {
-    return patches->count == 1 && vec3_distance(patches->items[0].normal, normal) < 2e-3f &&
-           fabsf(patches->gap - gap) < 1e-4f;
+static inline bool is_one_manifold(const phys_manifolds *manifolds, phys_vec3 normal, float gap) {
+    return manifolds->count == 1 && vec3_distance(manifolds->items[0].normal, normal) < 2e-3f &&
+           fabsf(manifolds->gap - gap) < 1e-4f;
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "collide/patch_mesh.h"
+#include "collide/manifold_mesh.h"
 
 // The tests take the more complex shape first, and of two meshes the larger.
 static bool is_in_order(const phys_shape *a, const phys_shape *b) {
@@ -10,22 +10,23 @@ static bool is_in_order(const phys_shape *a, const phys_shape *b) {
 }
 
 static void find_in_order(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
-                          const phys_pose *pose_b, float margin, phys_patch_cache *cache,
-                          phys_patches *out) {
+                          const phys_pose *pose_b, float margin, phys_manifold_cache *cache,
+                          phys_manifolds *out) {
     if (shape_is_convex(a)) {
         phys_solid solid_a, solid_b;
         solid_place(&solid_a, a, *pose_a);
         solid_place(&solid_b, b, *pose_b);
-        phys_solids_find_patches(&solid_a, &solid_b, margin, cache, out);
+        phys_solids_find_manifolds(&solid_a, &solid_b, margin, cache, out);
     } else if (shape_is_convex(b)) {
-        phys_mesh_solid_patches(a, *pose_a, b, *pose_b, margin, cache, out);
+        phys_mesh_solid_manifolds(a, *pose_a, b, *pose_b, margin, cache, out);
     } else {
-        phys_mesh_mesh_patches(a, *pose_a, b, *pose_b, margin, cache, out);
+        phys_mesh_mesh_manifolds(a, *pose_a, b, *pose_b, margin, cache, out);
     }
 }
 
-void phys_find_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b, phys_pose pose_b,
-                       float margin, phys_patch_cache *cache, phys_patches *out) {
+void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                         phys_pose pose_b, float margin, phys_manifold_cache *cache,
+                         phys_manifolds *out) {
     if (is_in_order(a, b)) {
         find_in_order(a, &pose_a, b, &pose_b, margin, cache, out);
         return;
@@ -33,8 +34,8 @@ void phys_find_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *
     find_in_order(b, &pose_b, a, &pose_a, margin, cache, out);
     out->axis = vec3_negate(out->axis);
     for (uint32_t i = 0; i < out->count; i++) {
-        phys_patch *patch = &out->items[i];
-        swap_sides(patch->points, patch->point_count, patch->normal);
-        patch->normal = vec3_negate(patch->normal);
+        phys_manifold *manifold = &out->items[i];
+        swap_sides(manifold->points, manifold->point_count, manifold->normal);
+        manifold->normal = vec3_negate(manifold->normal);
     }
 }

@@ -1,7 +1,7 @@
 // Where an outline lies over a face. The corners of that region are the ends of the outline's edges
 // once each is cut to the face, and those corners of the face that lie under the outline. Both are
 // found four at a time and without branches, since these could not be predicted.
-#include "collide/patch_clip.h"
+#include "collide/manifold_clip.h"
 
 // Four walls of the prism over a polygon. Their normals point inward and have their edges' lengths.
 typedef struct walls {
@@ -34,7 +34,7 @@ LANE_INLINE void emit(phys_clipped *out, uint32_t lanes, quad points, lane separ
     uint32_t count = out->count;
     for (; lanes; count++) {
         int i = lanes_pop(&lanes);
-        out->points[count] = (phys_patch_point){quad_at(&points, i), separations[i]};
+        out->points[count] = (phys_manifold_point){quad_at(&points, i), separations[i]};
         out->is_corner[count] = corner_lanes >> i & 1;
     }
     out->count = count;

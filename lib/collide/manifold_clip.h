@@ -1,8 +1,9 @@
-// From a normal to the points of a patch: the features that face each other, clipped and reduced.
-#ifndef PHYS_COLLIDE_PATCH_CLIP_H
-#define PHYS_COLLIDE_PATCH_CLIP_H
+// From a normal to the points of a manifold: the features that face each other, clipped and
+// reduced.
+#ifndef PHYS_COLLIDE_MANIFOLD_CLIP_H
+#define PHYS_COLLIDE_MANIFOLD_CLIP_H
 
-#include "collide/patch_solid.h"
+#include "collide/manifold_solid.h"
 
 enum { PHYS_MAX_OUTLINE = 64, PHYS_MAX_CLIPPED = 3 * PHYS_MAX_OUTLINE };
 
@@ -25,8 +26,8 @@ void phys_solid_outline(const phys_solid *solid, phys_vec3 direction, phys_outli
 
 typedef struct phys_clipped {
     uint32_t count;
-    phys_patch_point points[PHYS_MAX_CLIPPED + 1]; // With room for the caller to add one.
-    bool is_corner[PHYS_MAX_CLIPPED + 1];          // Of the outline; not made by a cut.
+    phys_manifold_point points[PHYS_MAX_CLIPPED + 1]; // With room for the caller to add one.
+    bool is_corner[PHYS_MAX_CLIPPED + 1];             // Of the outline; not made by a cut.
 } phys_clipped;
 
 // Finds the part of `outline` that lies over the polygon `face` when seen along `up`, and keeps
@@ -35,20 +36,21 @@ void phys_outline_clip(const phys_outline *outline, const phys_outline *face, ph
                        float margin, phys_clipped *out);
 
 // Chooses at most four points that hold the deepest and span most of the rest.
-void phys_patch_span(phys_patch *patch, const phys_patch_point *points, uint32_t count);
+void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *points, uint32_t count);
 
 // The same, but quicker for the corners of one convex region, which all count.
-void phys_patch_reduce(phys_patch *patch, const phys_patch_point *points, uint32_t count);
+void phys_manifold_reduce(phys_manifold *manifold, const phys_manifold_point *points,
+                          uint32_t count);
 
-// Makes the patch of two solids whose nearest points are known, and within `margin`.
-void phys_solids_patch(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
-                       float margin, phys_patch *out);
+// Makes the manifold of two solids whose nearest points are known, and within `margin`.
+void phys_solids_manifold(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
+                          float margin, phys_manifold *out);
 
-// Does the whole of phys_find_patches() for two solids, with a.type >= b.type.
-void phys_solids_find_patches(const phys_solid *a, const phys_solid *b, float margin,
-                              phys_patch_cache *cache, phys_patches *out);
+// Does the whole of phys_find_manifolds() for two solids, with a.type >= b.type.
+void phys_solids_find_manifolds(const phys_solid *a, const phys_solid *b, float margin,
+                                phys_manifold_cache *cache, phys_manifolds *out);
 
-static inline float least_separation(const phys_patch_point *points, uint32_t count) {
+static inline float least_separation(const phys_manifold_point *points, uint32_t count) {
     float least = FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         least = float_min(least, points[i].separation);
@@ -57,7 +59,7 @@ static inline float least_separation(const phys_patch_point *points, uint32_t co
 }
 
 // The same contacts as seen from the other shape, whose normal is the opposite of this one.
-static inline void swap_sides(phys_patch_point *points, uint32_t count, phys_vec3 normal) {
+static inline void swap_sides(phys_manifold_point *points, uint32_t count, phys_vec3 normal) {
     for (uint32_t i = 0; i < count; i++) {
         points[i].position = vec3_add_scaled(points[i].position, normal, -points[i].separation);
     }

@@ -1,5 +1,5 @@
-// Merges the contacts of many triangles into a few patches, in fixed space.
-#include "collide/patch_mesh.h"
+// Merges the contacts of many triangles into a few manifolds, in fixed space.
+#include "collide/manifold_mesh.h"
 
 enum { COMPASS_POINTS = 8 };
 
@@ -18,7 +18,7 @@ static void thin_group(phys_contact_group *group) {
         uint32_t best = 0;
         float best_score = -FLT_MAX;
         for (uint32_t i = 0; i < group->count; i++) {
-            const phys_patch_point *point = &group->points[i];
+            const phys_manifold_point *point = &group->points[i];
             float score = vec3_dot(point->position, direction) - DEPTH_WEIGHT * point->separation;
             best = score > best_score ? i : best;
             best_score = float_max(score, best_score);
@@ -34,7 +34,7 @@ static void thin_group(phys_contact_group *group) {
 }
 
 static void add_points(phys_contact_group *group, phys_vec3 normal, float rank,
-                       const phys_patch_point *points, uint32_t count) {
+                       const phys_manifold_point *points, uint32_t count) {
     if (rank < group->rank) {
         group->rank = rank;
         group->normal = normal;
@@ -84,13 +84,13 @@ static bool merge_closest(phys_contact_groups *groups, float to_beat) {
 }
 
 void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
-                     const phys_patch_point *points, uint32_t count) {
+                     const phys_manifold_point *points, uint32_t count) {
     float cosine;
     uint32_t index = nearest_group(groups, normal, PHYS_NONE, &cosine);
-    if (cosine < SAME_PATCH_COSINE && groups->count == PHYS_MAX_PATCHES) {
+    if (cosine < SAME_MANIFOLD_COSINE && groups->count == PHYS_MAX_MANIFOLDS) {
         merge_closest(groups, cosine);
     }
-    if (cosine < SAME_PATCH_COSINE && groups->count < PHYS_MAX_PATCHES) {
+    if (cosine < SAME_MANIFOLD_COSINE && groups->count < PHYS_MAX_MANIFOLDS) {
         index = groups->count++;
         groups->items[index].normal = normal;
         groups->items[index].rank = rank;
@@ -102,28 +102,28 @@ void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
 void phys_groups_join(phys_contact_groups *groups, const phys_contact_group *extra) {
     float cosine;
     uint32_t index = nearest_group(groups, extra->normal, PHYS_NONE, &cosine);
-    if (cosine >= SAME_PATCH_COSINE) {
+    if (cosine >= SAME_MANIFOLD_COSINE) {
         add_points(&groups->items[index], extra->normal, FLT_MAX, extra->points, extra->count);
     }
 }
 
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
-                        phys_patches *out) {
+                        phys_manifolds *out) {
     // Groups that began apart may have come together as their normals changed.
-    while (groups->count > 1 && merge_closest(groups, SAME_PATCH_COSINE)) {
+    while (groups->count > 1 && merge_closest(groups, SAME_MANIFOLD_COSINE)) {
     }
     out->count = groups->count;
     out->gap = groups->count > 0 ? groups_gap(groups) : clearance;
     out->axis = VEC3_ZERO;
     for (uint32_t i = 0; i < groups->count; i++) {
         const phys_contact_group *group = &groups->items[i];
-        phys_patch *patch = &out->items[i];
-        patch->normal = group->normal;
+        phys_manifold *manifold = &out->items[i];
+        manifold->normal = group->normal;
         // A point where a line of contact crosses a seam must go, or it would shift the friction.
-        phys_patch_span(patch, group->points, group->count);
-        patch->normal = quat_rotate(pose.rotation, group->normal);
-        for (uint32_t j = 0; j < patch->point_count; j++) {
-            patch->points[j].position = pose_apply(pose, patch->points[j].position);
+        phys_manifold_span(manifold, group->points, group->count);
+        manifold->normal = quat_rotate(pose.rotation, group->normal);
+        for (uint32_t j = 0; j < manifold->point_count; j++) {
+            manifold->points[j].position = pose_apply(pose, manifold->points[j].position);
         }
     }
 }

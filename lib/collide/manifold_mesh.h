@@ -1,13 +1,13 @@
 // What the two kinds of pair with a mesh share: its triangles in a working frame, the test that
-// tells a real edge from a seam, and the merging of many contacts into a few patches.
-#ifndef PHYS_COLLIDE_PATCH_MESH_H
-#define PHYS_COLLIDE_PATCH_MESH_H
+// tells a real edge from a seam, and the merging of many contacts into a few manifolds.
+#ifndef PHYS_COLLIDE_MANIFOLD_MESH_H
+#define PHYS_COLLIDE_MANIFOLD_MESH_H
 
-#include "collide/patch_clip.h"
+#include "collide/manifold_clip.h"
 #include "shape/mesh.h"
 
-// Normals whose cosine is over this, about 2 degrees, share a patch.
-#define SAME_PATCH_COSINE 0.9994f
+// Normals whose cosine is over this, about 2 degrees, share a manifold.
+#define SAME_MANIFOLD_COSINE 0.9994f
 
 // An edge that bends by less than this (radians) is flat.
 #define FLAT_BEND 1e-4f
@@ -99,18 +99,18 @@ typedef struct phys_contact_group {
     phys_vec3 normal;
     float rank; // Of the contact whose normal that is.
     uint32_t count;
-    phys_patch_point points[PHYS_GROUP_POINTS];
+    phys_manifold_point points[PHYS_GROUP_POINTS];
 } phys_contact_group;
 
 // Takes any number of contacts. Set `count` to 0 to begin.
 typedef struct phys_contact_groups {
     uint32_t count;
-    phys_contact_group items[PHYS_MAX_PATCHES];
+    phys_contact_group items[PHYS_MAX_MANIFOLDS];
 } phys_contact_groups;
 
 // A group takes the normal of its contact of lowest `rank`: its separation, give or take a bias.
 void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
-                     const phys_patch_point *points, uint32_t count);
+                     const phys_manifold_point *points, uint32_t count);
 
 // Adds the points of `extra` to the group that has its normal, if there is one.
 void phys_groups_join(phys_contact_groups *groups, const phys_contact_group *extra);
@@ -125,24 +125,24 @@ static inline float groups_gap(const phys_contact_groups *groups) {
 }
 
 // Takes the shift back out of a contact that was measured with b moved by it.
-static inline phys_patch_point point_moved_back(phys_patch_point point, phys_vec3 normal,
-                                                phys_vec3 shift) {
-    return (phys_patch_point){vec3_sub(point.position, shift),
-                              point.separation - vec3_dot(shift, normal)};
+static inline phys_manifold_point point_moved_back(phys_manifold_point point, phys_vec3 normal,
+                                                   phys_vec3 shift) {
+    return (phys_manifold_point){vec3_sub(point.position, shift),
+                                 point.separation - vec3_dot(shift, normal)};
 }
 
-// Writes the groups as patches, moved into the frame in which the working frame has `pose`. With
+// Writes the groups as manifolds, moved into the frame in which the working frame has `pose`. With
 // none, the gap is `clearance`.
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
-                        phys_patches *out);
+                        phys_manifolds *out);
 
-// The whole of phys_find_patches(), for a mesh and a convex shape, and for a mesh and a smaller
+// The whole of phys_find_manifolds(), for a mesh and a convex shape, and for a mesh and a smaller
 // one.
-void phys_mesh_solid_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                             phys_pose pose_b, float margin, phys_patch_cache *cache,
-                             phys_patches *out);
-void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                            phys_pose pose_b, float margin, phys_patch_cache *cache,
-                            phys_patches *out);
+void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                               phys_pose pose_b, float margin, phys_manifold_cache *cache,
+                               phys_manifolds *out);
+void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                              phys_pose pose_b, float margin, phys_manifold_cache *cache,
+                              phys_manifolds *out);
 
 #endif

@@ -1,14 +1,14 @@
-// The patches between two meshes.
+// The manifolds between two meshes.
 //
 // Two surfaces have no inside, so once they cross, no single pair of triangles can say which way is
 // out. They are therefore kept a skin apart, where nearest points give every normal. When they do
 // cross, a search finds the shortest shift that parts them, and the contacts are measured there.
-#include "collide/patch_mesh.h"
+#include "collide/manifold_mesh.h"
 
 enum { MAX_WAYS = 16, HALVINGS = 12, SHALLOW_DOUBLINGS = 4 };
 
 // How far (radians) a normal may lean past those that its vertex or edge really has: enough to keep
-// the far edges of a face that is coming down flat, and so little that they share its patch.
+// the far edges of a face that is coming down flat, and so little that they share its manifold.
 #define LEAN 0.02f
 
 // The working frame has a's axes, and its origin at b's centre. Each sheet's origin is that same
@@ -25,7 +25,7 @@ typedef struct mesh_pair {
     phys_contact_groups groups;
 
     // Corners that are over a face but are not the nearest part to it. They give no normal of their
-    // own, but join a patch on that face, where they may be about to come down.
+    // own, but join a manifold on that face, where they may be about to come down.
     phys_contact_groups followers;
 } mesh_pair;
 
@@ -103,7 +103,7 @@ static bool is_exposed(const placed_facet *facet, const phys_crease *crease, phy
 }
 
 static void add_contact(const mesh_pair *pair, phys_contact_groups *groups, phys_vec3 normal,
-                        phys_patch_point point, float bias) {
+                        phys_manifold_point point, float bias) {
     point = point_moved_back(point, normal, pair->shift);
     if (point.separation <= pair->margin) {
         phys_groups_add(groups, normal, point.separation + bias, &point, 1);
@@ -133,7 +133,8 @@ static void touch_corners(mesh_pair *pair, const placed_facet *facet, const face
                      is_exposed(facet, &creases->items[edge], corner, to_face);
         phys_vec3 on_b = vec3_add_scaled(corner, to_face, facet->sign > 0 ? fabsf(height) : 0);
         add_contact(pair, leads ? &pair->groups : &pair->followers,
-                    vec3_scale(to_face, facet->sign), (phys_patch_point){on_b, fabsf(height)}, 0);
+                    vec3_scale(to_face, facet->sign), (phys_manifold_point){on_b, fabsf(height)},
+                    0);
     }
 }
 
@@ -162,7 +163,7 @@ static void touch_creases(mesh_pair *pair, const placed_facet *a, const phys_cre
     if (nearest.distance <= reach && is_exposed(a, of_a, on_a, nearest.normal) &&
         is_exposed(b, of_b, nearest.on_b, vec3_negate(nearest.normal))) {
         add_contact(pair, &pair->groups, nearest.normal,
-                    (phys_patch_point){nearest.on_b, nearest.distance}, 2 * PATCH_TOLERANCE);
+                    (phys_manifold_point){nearest.on_b, nearest.distance}, 2 * MANIFOLD_TOLERANCE);
     }
 }
 
@@ -252,7 +253,7 @@ static float collect_ways(void *context, uint32_t of_a, uint32_t of_b, float lim
     placed_facet a, b;
     place_facets(pair, of_a, of_b, &a, &b);
     if (facets_cross(&a.placed, &b.placed)) {
-        add_way(pair, a.placed.normal, SAME_PATCH_COSINE);
+        add_way(pair, a.placed.normal, SAME_MANIFOLD_COSINE);
         add_way(pair, b.placed.normal, 0.9f);
     }
     return pair->way_count < MAX_WAYS ? limit : -1;
@@ -307,9 +308,9 @@ static void touch_from_outside(mesh_pair *pair, uint32_t last_way, phys_vec3 apa
         if (touch_from_last_way(pair, direction_unpack(last_way))) {
             return;
         }
-        add_way(pair, direction_unpack(last_way), SAME_PATCH_COSINE);
+        add_way(pair, direction_unpack(last_way), SAME_MANIFOLD_COSINE);
     }
-    add_way(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_PATCH_COSINE);
+    add_way(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_MANIFOLD_COSINE);
     walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN, collect_ways);
     phys_vec3 shift = find_way_out(pair, farthest);
     phys_vec3 way = vec3_normalize_or(shift, pair->ways[0]);
@@ -332,9 +333,9 @@ static phys_vec3 common_way(const phys_contact_groups *groups, float gap) {
     return vec3_normalize_or(sum, groups->items[0].normal);
 }
 
-void phys_mesh_mesh_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                            phys_pose pose_b, float margin, phys_patch_cache *cache,
-                            phys_patches *out) {
+void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                              phys_pose pose_b, float margin, phys_manifold_cache *cache,
+                              phys_manifolds *out) {
     mesh_pair pair;
     phys_shape_balls balls_a = phys_mesh_balls(&a->mesh), balls_b = phys_mesh_balls(&b->mesh);
     phys_pose b_in_a = pose_relative(pose_a, pose_b);

@@ -1,5 +1,5 @@
 // The feature of each kind of solid that faces a direction.
-#include "collide/patch_clip.h"
+#include "collide/manifold_clip.h"
 
 static void set_plane(phys_outline *out, const phys_solid *solid, phys_vec3 normal, float offset) {
     out->normal = normal;

@@ -1,6 +1,6 @@
-// The patch between two convex shapes: first their nearest points, by the quickest test that is
+// The manifold between two convex shapes: first their nearest points, by the quickest test that is
 // exact for the pair, then the points of the features that meet there.
-#include "collide/patch_clip.h"
+#include "collide/manifold_clip.h"
 #include "collide/piece.h"
 
 // Two curved sides touch along a line only if the cosine between them is over this.
@@ -53,7 +53,7 @@ static void general_nearest(const phys_solid *a, const phys_solid *b, float marg
 }
 
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
-                         phys_patch_cache *cache, phys_nearest *out) {
+                         phys_manifold_cache *cache, phys_nearest *out) {
     bool has_cylinder = a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
     if (a->type <= PHYS_SHAPE_CAPSULE) {
         phys_rounds_nearest(a, b, out);
@@ -93,7 +93,7 @@ static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 n
         float separation = height - (a->radius + b->radius) + aside / (2 * curve);
         if (aside < 0.04f * curve * curve && separation <= margin) {
             out->points[out->count++] =
-                (phys_patch_point){vec3_add_scaled(on_b, normal, -b->radius), separation};
+                (phys_manifold_point){vec3_add_scaled(on_b, normal, -b->radius), separation};
         }
     }
 }
@@ -134,9 +134,9 @@ static bool touches_at_one_point(const phys_solid *a, const phys_solid *b, phys_
     return fabsf(vec3_dot(b->axes.y, normal)) > 0.35f;
 }
 
-void phys_solids_patch(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
-                       float margin, phys_patch *out) {
-    phys_patch_point deepest = {nearest->on_b, nearest->distance};
+void phys_solids_manifold(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
+                          float margin, phys_manifold *out) {
+    phys_manifold_point deepest = {nearest->on_b, nearest->distance};
     out->normal = nearest->normal;
     if (touches_at_one_point(a, b, nearest->normal)) {
         out->point_count = 1;
@@ -145,42 +145,42 @@ void phys_solids_patch(const phys_solid *a, const phys_solid *b, const phys_near
     }
     phys_clipped clipped;
     clip_solids(a, b, nearest->normal, margin, &clipped);
-    if (least_separation(clipped.points, clipped.count) > nearest->distance + PATCH_TOLERANCE) {
+    if (least_separation(clipped.points, clipped.count) > nearest->distance + MANIFOLD_TOLERANCE) {
         clipped.points[clipped.count++] = deepest;
     }
-    phys_patch_reduce(out, clipped.points, clipped.count);
+    phys_manifold_reduce(out, clipped.points, clipped.count);
 }
 
 // The best axis of two boxes gives their distance if some clipped point is no farther off than it.
 static bool confirm_axis(const phys_solid *a, const phys_solid *b, const phys_nearest *axis,
-                         float margin, phys_patch *out) {
+                         float margin, phys_manifold *out) {
     phys_clipped clipped;
     clip_solids(a, b, axis->normal, margin, &clipped);
-    if (least_separation(clipped.points, clipped.count) > axis->distance + 2 * PATCH_TOLERANCE) {
+    if (least_separation(clipped.points, clipped.count) > axis->distance + 2 * MANIFOLD_TOLERANCE) {
         return false;
     }
     out->normal = axis->normal;
-    phys_patch_reduce(out, clipped.points, clipped.count);
+    phys_manifold_reduce(out, clipped.points, clipped.count);
     return true;
 }
 
-void phys_solids_find_patches(const phys_solid *a, const phys_solid *b, float margin,
-                              phys_patch_cache *cache, phys_patches *out) {
+void phys_solids_find_manifolds(const phys_solid *a, const phys_solid *b, float margin,
+                                phys_manifold_cache *cache, phys_manifolds *out) {
     phys_nearest nearest;
-    phys_patch *patch = &out->items[0];
+    phys_manifold *manifold = &out->items[0];
     bool is_settled = false;
     if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_BOX) {
         phys_boxes_best_axis(a, b, margin, &nearest);
-        is_settled = nearest.distance > margin || confirm_axis(a, b, &nearest, margin, patch);
+        is_settled = nearest.distance > margin || confirm_axis(a, b, &nearest, margin, manifold);
         if (!is_settled) {
-            *cache = (phys_patch_cache){
+            *cache = (phys_manifold_cache){
                 {direction_pack(mat3_apply_transposed(a->axes, nearest.normal)), UINT32_MAX}};
         }
     }
     if (!is_settled) {
         phys_solids_nearest(a, b, margin, cache, &nearest);
         if (nearest.distance <= margin) {
-            phys_solids_patch(a, b, &nearest, margin, patch);
+            phys_solids_manifold(a, b, &nearest, margin, manifold);
         }
     }
     out->gap = nearest.distance;

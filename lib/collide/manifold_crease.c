@@ -1,5 +1,5 @@
 // Which edges and vertices of a mesh are real, and in which directions they push.
-#include "collide/patch_mesh.h"
+#include "collide/manifold_mesh.h"
 
 // Triangles closer than this (m) are joined, whatever their indices say.
 #define SEAM_WIDTH 1e-4f

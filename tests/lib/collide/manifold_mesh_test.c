@@ -1,4 +1,4 @@
-#include "patch_fixture.h"
+#include "manifold_fixture.h"
 
 #ifndef ROUNDS
 #define ROUNDS 120
@@ -95,11 +95,11 @@ static void expect_flat(test_random *random, posed floor, float size, float gap)
     for (int round = 0; round < ROUNDS; round++) {
         posed body = any_body(random, round, size);
         set_down(random, &body, gap);
-        phys_patches patches = patches_of(&floor, &body);
-        if (!is_one_patch(&patches, UP, gap_for(&floor, &body, gap))) {
-            phys_vec3 normal = patches.items[patches.count > 1].normal;
-            cr_expect_fail("type %d, round %d: %u patches, gap %g for %g, normal %g %g %g",
-                           body.shape.type, round, patches.count, patches.gap, gap, normal.x,
+        phys_manifolds manifolds = manifolds_of(&floor, &body);
+        if (!is_one_manifold(&manifolds, UP, gap_for(&floor, &body, gap))) {
+            phys_vec3 normal = manifolds.items[manifolds.count > 1].normal;
+            cr_expect_fail("type %d, round %d: %u manifolds, gap %g for %g, normal %g %g %g",
+                           body.shape.type, round, manifolds.count, manifolds.gap, gap, normal.x,
                            normal.y, normal.z);
         }
         phys_shape_release(&body.shape);
@@ -114,17 +114,17 @@ static void expect_no_seams(posed floor, float size) {
     phys_shape_release(&floor.shape);
 }
 
-Test(patch_mesh, a_coarse_grid_is_one_plane) {
+Test(manifold_mesh, a_coarse_grid_is_one_plane) {
     expect_no_seams(field(&(test_random){0}, 8, 8, 0), 0.5f);
 }
 
-Test(patch_mesh, a_fine_grid_is_one_plane) {
+Test(manifold_mesh, a_fine_grid_is_one_plane) {
     expect_no_seams(field(&(test_random){0}, 60, 6, 0), 0.5f);
 }
 
-Test(patch_mesh, unwelded_tiles_are_one_plane) { expect_no_seams(brick_floor(), 0.5f); }
+Test(manifold_mesh, unwelded_tiles_are_one_plane) { expect_no_seams(brick_floor(), 0.5f); }
 
-Test(patch_mesh, kilometre_triangles_hold_centimetre_shapes) {
+Test(manifold_mesh, kilometre_triangles_hold_centimetre_shapes) {
     expect_no_seams(field(&(test_random){0}, 1, 2000, 0), 0.01f);
 }
 
@@ -138,13 +138,14 @@ static void expect_true_gaps(posed mesh, phys_vec3 low, phys_vec3 high) {
         const float gaps[] = {0.05f, random_float(&random, 0, 0.018f), 0.001f, RESTING};
         for (int i = 0; i < 4 && closest_of(&mesh, &body).distance > 0; i++) {
             bring_to(&mesh, &body, gaps[i]);
-            phys_patches patches = patches_of(&body, &mesh);
-            bool holds = i == 0 ? patches.count == 0 && patches.gap < gaps[i] + 1e-4f
-                                : patches.count > 0 &&
-                                      fabsf(patches.gap - gap_for(&mesh, &body, gaps[i])) < 1.5e-4f;
+            phys_manifolds manifolds = manifolds_of(&body, &mesh);
+            bool holds = i == 0
+                             ? manifolds.count == 0 && manifolds.gap < gaps[i] + 1e-4f
+                             : manifolds.count > 0 &&
+                                   fabsf(manifolds.gap - gap_for(&mesh, &body, gaps[i])) < 1.5e-4f;
             if (!holds) {
-                cr_expect_fail("type %d, round %d: %u patches, gap %g for %g", body.shape.type,
-                               round, patches.count, patches.gap, gaps[i]);
+                cr_expect_fail("type %d, round %d: %u manifolds, gap %g for %g", body.shape.type,
+                               round, manifolds.count, manifolds.gap, gaps[i]);
             }
         }
         phys_shape_release(&body.shape);
@@ -152,107 +153,107 @@ static void expect_true_gaps(posed mesh, phys_vec3 low, phys_vec3 high) {
     phys_shape_release(&mesh.shape);
 }
 
-Test(patch_mesh, rough_ground_has_true_gaps) {
+Test(manifold_mesh, rough_ground_has_true_gaps) {
     expect_true_gaps(field(&(test_random){6}, 12, 6, 0.4f), vec3_make(-4, 1.5f, -4),
                      vec3_make(4, 2, 4));
 }
 
-Test(patch_mesh, spikes_have_true_gaps) {
+Test(manifold_mesh, spikes_have_true_gaps) {
     expect_true_gaps(field(&(test_random){10}, 24, 4, 1.5f), vec3_make(-3, 2.6f, -3),
                      vec3_make(3, 3, 3));
 }
 
 // However deep a body is in rough ground, something pushes itout.
-Test(patch_mesh, no_overlap_goes_unanswered) {
+Test(manifold_mesh, no_overlap_goes_unanswered) {
     test_random random = {11};
     posed ground = field(&random, 24, 6, 0.3f);
     for (int round = 0; round < 2 * ROUNDS; round++) {
         posed body = any_body(&random, round, 0.4f);
         body.pose.position = vec3_mul(random_vec3(&random, -1, 1), vec3_make(3.3f, 0.7f, 3.3f));
         float distance = closest_of(&ground, &body).distance;
-        phys_patches patches = patches_of(&ground, &body);
-        if (distance < -1e-4f && !(patches.count > 0 && patches.gap < 0)) {
-            cr_expect_fail("type %d, round %d: gap %g for %g", body.shape.type, round, patches.gap,
-                           distance);
+        phys_manifolds manifolds = manifolds_of(&ground, &body);
+        if (distance < -1e-4f && !(manifolds.count > 0 && manifolds.gap < 0)) {
+            cr_expect_fail("type %d, round %d: gap %g for %g", body.shape.type, round,
+                           manifolds.gap, distance);
         }
         phys_shape_release(&body.shape);
     }
     phys_shape_release(&ground.shape);
 }
 
-Test(patch_mesh, gentle_ground_has_true_gaps_from_below) {
+Test(manifold_mesh, gentle_ground_has_true_gaps_from_below) {
     expect_true_gaps(field(&(test_random){7}, 12, 6, 0.01f), vec3_make(-4, -2, -4),
                      vec3_make(4, -1.5f, 4));
 }
 
-Test(patch_mesh, real_edges_and_corners_have_true_gaps) {
+Test(manifold_mesh, real_edges_and_corners_have_true_gaps) {
     posed cube = posed_at(cube_mesh(vec3_make(0.8f, -0.5f, 0.3f)), 0, 0, 0);
     cube.pose = (phys_pose){{0.3f, -0.2f, 0.1f}, random_rotation(&(test_random){9})};
     expect_true_gaps(cube, vec3_splat(-2), vec3_splat(2));
 }
 
-Test(patch_mesh, a_box_slides_off_a_table_without_meeting_its_side) {
+Test(manifold_mesh, a_box_slides_off_a_table_without_meeting_its_side) {
     posed table = posed_at(cube_mesh(vec3_splat(2)), 0, -2, 0);
     for (int step = 0; step < 490; step++) {
         float x = 1.4f + 0.002f * (float)step;
         posed box = posed_at(phys_shape_box(vec3_splat(0.5f)), x, 0.5f + RESTING, 0.3f);
-        phys_patches patches = patches_of(&table, &box);
-        cr_assert(is_one_patch(&patches, UP, RESTING), "at %g", x);
-        phys_aabb span = span_of(&patches.items[0]);
+        phys_manifolds manifolds = manifolds_of(&table, &box);
+        cr_assert(is_one_manifold(&manifolds, UP, RESTING), "at %g", x);
+        phys_aabb span = span_of(&manifolds.items[0]);
         cr_assert_float_eq(span.min.x, x - 0.5f, 1e-3, "at %g", x);
         cr_assert_float_eq(span.max.x, float_min(x + 0.5f, 2), 1e-3, "at %g", x);
     }
     phys_shape_release(&table.shape);
 }
 
-Test(patch_mesh, a_box_pressed_to_the_side_of_a_table_is_not_lifted) {
+Test(manifold_mesh, a_box_pressed_to_the_side_of_a_table_is_not_lifted) {
     posed table = posed_at(cube_mesh(vec3_splat(2)), 0, -2, 0);
     for (int step = -45; step <= 45; step++) {
         posed box =
             posed_at(phys_shape_box(vec3_splat(0.5f)), 2.5f + RESTING, 0.01f * (float)step, 0.3f);
-        phys_patches patches = patches_of(&table, &box);
-        cr_assert(is_one_patch(&patches, vec3_make(1, 0, 0), RESTING), "at step %d", step);
+        phys_manifolds manifolds = manifolds_of(&table, &box);
+        cr_assert(is_one_manifold(&manifolds, vec3_make(1, 0, 0), RESTING), "at step %d", step);
     }
     phys_shape_release(&table.shape);
 }
 
-Test(patch_mesh, thousands_of_triangles_hold_a_box_at_its_corners) {
+Test(manifold_mesh, thousands_of_triangles_hold_a_box_at_its_corners) {
     posed floor = field(&(test_random){0}, 100, 5, 0);
     posed box = posed_at(phys_shape_box(vec3_make(2, 0.1f, 1.5f)), 0.01f, 0.1f + RESTING, 0.02f);
-    phys_patches patches = patches_of(&floor, &box);
-    cr_assert(is_one_patch(&patches, UP, RESTING));
-    cr_assert_eq(patches.items[0].point_count, 4);
+    phys_manifolds manifolds = manifolds_of(&floor, &box);
+    cr_assert(is_one_manifold(&manifolds, UP, RESTING));
+    cr_assert_eq(manifolds.items[0].point_count, 4);
     for (int i = 0; i < 4; i++) {
-        phys_vec3 arm = vec3_sub(patches.items[0].points[i].position, box.pose.position);
+        phys_vec3 arm = vec3_sub(manifolds.items[0].points[i].position, box.pose.position);
         cr_expect(fabsf(arm.x) > 1.999f && fabsf(arm.z) > 1.499f);
     }
     phys_shape_release(&floor.shape);
 }
 
-Test(patch_mesh, a_sunk_pole_goes_back_to_the_side_of_its_centre) {
+Test(manifold_mesh, a_sunk_pole_goes_back_to_the_side_of_its_centre) {
     posed floor = field(&(test_random){0}, 100, 2, 0);
     for (int side = -1; side <= 1; side += 2) {
         posed pole = posed_at(phys_shape_capsule(0.05f, 0.45f), 0.013f, 0.1f * (float)side, 0);
-        phys_patches patches = patches_of(&floor, &pole);
-        cr_expect(is_one_patch(&patches, vec3_scale(UP, (float)side), -0.4f));
+        phys_manifolds manifolds = manifolds_of(&floor, &pole);
+        cr_expect(is_one_manifold(&manifolds, vec3_scale(UP, (float)side), -0.4f));
     }
     phys_shape_release(&floor.shape);
 }
 
-Test(patch_mesh, a_ball_in_the_corner_of_a_room_meets_three_walls) {
+Test(manifold_mesh, a_ball_in_the_corner_of_a_room_meets_three_walls) {
     posed room = posed_at(cube_mesh(vec3_splat(2)), 0, 0, 0);
     posed ball = posed_at(phys_shape_sphere(0.5f), 1.5f, -1.5f, 1.5f);
-    phys_patches patches = patches_of(&room, &ball);
-    cr_assert_eq(patches.count, 3);
+    phys_manifolds manifolds = manifolds_of(&room, &ball);
+    cr_assert_eq(manifolds.count, 3);
     phys_vec3 sum = VEC3_ZERO;
     for (int i = 0; i < 3; i++) {
-        sum = vec3_add(sum, patches.items[i].normal);
+        sum = vec3_add(sum, manifolds.items[i].normal);
     }
     cr_expect_lt(vec3_distance(sum, vec3_make(-1, 1, -1)), 1e-5f);
     phys_shape_release(&room.shape);
 }
 
-Test(patch_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
+Test(manifold_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
     posed floors[] = {posed_at(phys_shape_box(vec3_make(1000, 1, 1000)), 600, -1, -200),
                       posed_at(cube_mesh(vec3_make(1000, 1, 1000)), 600, -1, -200)};
     test_random random = {8};
@@ -260,10 +261,10 @@ Test(patch_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
         posed cube = posed_at(cube_mesh(vec3_splat(0.1f)), 0, 0, 0);
         cube.pose.rotation = phys_quat_from_turn(random_vec3(&random, -0.04f, 0.04f));
         set_down(&random, &cube, RESTING);
-        phys_patches patches = patches_of(&floors[round % 2], &cube);
-        cr_assert(is_one_patch(&patches, UP, gap_for(&floors[round % 2], &cube, RESTING)),
-                  "round %d: %u patches, gap %g", round, patches.count, patches.gap);
-        cr_assert_eq(patches.items[0].point_count, 4, "round %d", round);
+        phys_manifolds manifolds = manifolds_of(&floors[round % 2], &cube);
+        cr_assert(is_one_manifold(&manifolds, UP, gap_for(&floors[round % 2], &cube, RESTING)),
+                  "round %d: %u manifolds, gap %g", round, manifolds.count, manifolds.gap);
+        cr_assert_eq(manifolds.items[0].point_count, 4, "round %d", round);
         phys_shape_release(&cube.shape);
     }
     phys_shape_release(&floors[1].shape);

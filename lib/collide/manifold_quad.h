@@ -1,6 +1,6 @@
 // Four vectors at once, one a lane.
-#ifndef PHYS_COLLIDE_PATCH_QUAD_H
-#define PHYS_COLLIDE_PATCH_QUAD_H
+#ifndef PHYS_COLLIDE_MANIFOLD_QUAD_H
+#define PHYS_COLLIDE_MANIFOLD_QUAD_H
 
 #include "math/lanes.h"
 #include "math/rotation.h"

@@ -2,7 +2,7 @@
 //
 // Only the foot of a solid, the part within the margin of a triangle's plane, can touch that
 // triangle. A foot is usually far smaller than its solid, so a ball around it misses most of them.
-#include "collide/patch_mesh.h"
+#include "collide/manifold_mesh.h"
 
 LANE_INLINE quad load_corners(const phys_sheet *sheet, const uint32_t *triangles, size_t corner) {
     const phys_mesh *mesh = sheet->shape->data;

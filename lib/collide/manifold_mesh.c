@@ -1,4 +1,4 @@
-// The patches between a mesh and a convex shape.
+// The manifolds between a mesh and a convex shape.
 //
 // A triangle pushes along its own normal, toward the solid's centre, and a crease pushes in the
 // directions in which it is exposed. Nothing else gives a normal, so a seam cannot be felt.
@@ -6,7 +6,7 @@
 // A contact is `sure` if it holds the solid's deepest point along its normal: the whole solid is
 // then that far in front of its plane. The solid cannot reach what lies behind such a plane without
 // passing it, so that is dropped: the side of a table, say, under a box that slides to the edge.
-#include "collide/patch_mesh.h"
+#include "collide/manifold_mesh.h"
 
 enum { MAX_CONTACTS = 32, MAX_SHIELDS = 16, CONTACT_POINTS = 20, MAX_LIFTS = 6, QUEUE_SIZE = 32 };
 
@@ -34,7 +34,7 @@ typedef struct contact {
     bool is_pierced;      // The solid certainly overlaps the triangle.
     uint32_t corner_bits; // The points that are corners of the solid.
     uint32_t count;
-    phys_patch_point points[CONTACT_POINTS];
+    phys_manifold_point points[CONTACT_POINTS];
 } contact;
 
 typedef struct gathering {
@@ -45,8 +45,8 @@ typedef struct gathering {
     bool is_larger; // Than the mesh, so that its centre may be far from any contact.
     float reach;    // From the centre: nothing farther is within the margin.
     float margin;
-    float clearance;                 // No triangle visited so far is nearer than this.
-    phys_patch_point nearest_crease; // Its point is on the mesh.
+    float clearance;                    // No triangle visited so far is nearer than this.
+    phys_manifold_point nearest_crease; // Its point is on the mesh.
     phys_vec3 nearest_normal;
 
     uint32_t queued, queue[QUEUE_SIZE]; // Triangles that wait to be sifted.
@@ -84,12 +84,12 @@ static void admit_corners(gathering *g, const contact *c, float least) {
 
 static void admit(gathering *g, const contact *c) {
     float least = least_separation(c->points, c->count), least_corner = 0;
-    float alike = c->is_crease ? SAME_FACE_COSINE : SAME_PATCH_COSINE;
+    float alike = c->is_crease ? SAME_FACE_COSINE : SAME_MANIFOLD_COSINE;
     bool is_backed = c->is_sure || c->is_pierced, is_hidden = false;
     for (uint32_t i = 0; i < g->shield_count; i++) {
         const source *shield = &g->shields[i];
         float cosine = vec3_dot(shield->normal, c->source.normal);
-        if (cosine > SAME_PATCH_COSINE) {
+        if (cosine > SAME_MANIFOLD_COSINE) {
             is_backed |= cosine > alike && least > shield->gap - SHIELD_SLACK;
         } else if (hides(shield, &c->source)) {
             is_hidden = true;
@@ -101,7 +101,7 @@ static void admit(gathering *g, const contact *c) {
         return;
     }
     // A face's normal is exact, and wins a tie.
-    float bias = !c->is_sure ? 2 * SHIELD_SLACK : c->is_crease ? PATCH_TOLERANCE : 0;
+    float bias = !c->is_sure ? 2 * SHIELD_SLACK : c->is_crease ? MANIFOLD_TOLERANCE : 0;
     phys_groups_add(&g->groups, c->source.normal, least + bias, c->points, c->count);
 }
 
@@ -111,7 +111,7 @@ static void add_shield(gathering *g, const source *added) {
     for (uint32_t i = 0; i < g->shield_count; i++) {
         const source *shield = &g->shields[i];
         if (vec3_dot(shield->normal, added->normal) > SAME_FACE_COSINE &&
-            fabsf(shield->gap - added->gap) < PATCH_TOLERANCE) {
+            fabsf(shield->gap - added->gap) < MANIFOLD_TOLERANCE) {
             return;
         }
         farthest = shield->gap > g->shields[farthest].gap ? i : farthest;
@@ -142,7 +142,7 @@ static void keep_contact(gathering *g, const contact *c) {
 // Whether the way from the centre, at `height` over the facet, to a point of the solid meets the
 // facet; or, if the point is short of it, whether the point is over it.
 static bool leads_to_facet(const gathering *g, const phys_facet *facet, float height,
-                           phys_patch_point point) {
+                           phys_manifold_point point) {
     phys_vec3 place = point.position;
     if (point.separation < 0) {
         place = vec3_lerp(place, g->centre, point.separation / (point.separation - height));
@@ -153,10 +153,10 @@ static bool leads_to_facet(const gathering *g, const phys_facet *facet, float he
 static void take_points(contact *c, const phys_clipped *clipped) {
     c->corner_bits = 0;
     if (clipped->count > CONTACT_POINTS) {
-        phys_patch patch = {.normal = c->source.normal};
-        phys_patch_reduce(&patch, clipped->points, clipped->count);
-        c->count = patch.point_count;
-        memcpy(c->points, patch.points, sizeof patch.points);
+        phys_manifold manifold = {.normal = c->source.normal};
+        phys_manifold_reduce(&manifold, clipped->points, clipped->count);
+        c->count = manifold.point_count;
+        memcpy(c->points, manifold.points, sizeof manifold.points);
         return;
     }
     c->count = clipped->count;
@@ -206,7 +206,7 @@ static void clip_to_facet(const gathering *g, const phys_facet *facet, const sou
 }
 
 static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, float height,
-                       phys_patch_point deepest, face_role role) {
+                       phys_manifold_point deepest, face_role role) {
     contact *c = next_contact(g);
     c->is_sure = role == FACE_SURE;
     c->is_crease = c->is_pierced = false;
@@ -222,7 +222,7 @@ static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, 
         clip_to_facet(g, facet, &c->source, role == FACE_INLAND, &clipped);
     }
     float least = least_separation(clipped.points, clipped.count);
-    if (c->is_sure && least > deepest.separation + PATCH_TOLERANCE) {
+    if (c->is_sure && least > deepest.separation + MANIFOLD_TOLERANCE) {
         clipped.is_corner[clipped.count] = true;
         clipped.points[clipped.count++] = deepest;
     }
@@ -244,7 +244,7 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     // The tests of solids take the simpler shape second.
     bool edge_is_first = g->solid.type == PHYS_SHAPE_SPHERE;
     const phys_solid *a = edge_is_first ? &edge : &g->solid, *b = edge_is_first ? &g->solid : &edge;
-    phys_patch_cache cache = {{0}};
+    phys_manifold_cache cache = {{0}};
     phys_nearest nearest;
     phys_solids_nearest(a, b, g->margin, &cache, &nearest);
     if (nearest.distance > g->margin) {
@@ -253,7 +253,7 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     phys_vec3 normal = edge_is_first ? nearest.normal : vec3_negate(nearest.normal);
     phys_vec3 point = vec3_add_scaled(nearest.on_b, normal, edge_is_first ? -nearest.distance : 0);
     if (nearest.distance < g->nearest_crease.separation) {
-        g->nearest_crease = (phys_patch_point){point, nearest.distance};
+        g->nearest_crease = (phys_manifold_point){point, nearest.distance};
         g->nearest_normal = normal;
     }
     contact *c = next_contact(g);
@@ -261,10 +261,10 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     if (!c->is_sure && g->solid.radius > 0) {
         return;
     }
-    phys_patch patch;
-    phys_solids_patch(a, b, &nearest, g->margin, &patch);
+    phys_manifold manifold;
+    phys_solids_manifold(a, b, &nearest, g->margin, &manifold);
     if (!edge_is_first) {
-        swap_sides(patch.points, patch.point_count, patch.normal);
+        swap_sides(manifold.points, manifold.point_count, manifold.normal);
     }
     phys_vec3 half = vec3_scale(edge.axes.y, edge.half.y);
     float offset = vec3_dot(normal, point) + SHIELD_SLACK + facet->rounding;
@@ -275,8 +275,8 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     c->is_crease = true;
     c->is_pierced = false;
     c->corner_bits = 0;
-    c->count = patch.point_count;
-    memcpy(c->points, patch.points, patch.point_count * sizeof *patch.points);
+    c->count = manifold.point_count;
+    memcpy(c->points, manifold.points, manifold.point_count * sizeof *manifold.points);
     keep_contact(g, c);
 }
 
@@ -309,7 +309,7 @@ static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges
                      ? height
                      : vec3_dot(facet->normal, vec3_make(0.31f, 0.93f, 0.17f));
     phys_vec3 up = vec3_scale(facet->normal, side < 0 ? -1.0f : 1.0f);
-    phys_patch_point deepest = {solid_top(&g->solid, vec3_negate(up)), 0};
+    phys_manifold_point deepest = {solid_top(&g->solid, vec3_negate(up)), 0};
     deepest.separation = vec3_dot(up, vec3_sub(deepest.position, facet->points[0]));
     g->clearance = float_min(g->clearance, deepest.separation);
     if (deepest.separation > g->margin) {
@@ -416,7 +416,7 @@ static void gather_from_outside(gathering *g, float margin) {
     phys_vec3 start = g->solid.position, shift = VEC3_ZERO;
     phys_vec3 way = vec3_normalize_or(vec3_sub(g->centre, g->nearest_crease.position), VEC3_ZERO);
     phys_vec3 normal = g->nearest_normal;
-    phys_patch_point deepest = g->nearest_crease;
+    phys_manifold_point deepest = g->nearest_crease;
     float lift = 4 * SHIELD_SLACK - g->nearest_crease.separation;
     for (int tries = 0; tries < MAX_LIFTS && misses_a_crease(g); tries++) {
         shift = vec3_scale(way, lift);
@@ -438,9 +438,9 @@ static void gather_from_outside(gathering *g, float margin) {
     }
 }
 
-void phys_mesh_solid_patches(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                             phys_pose pose_b, float margin, phys_patch_cache *cache,
-                             phys_patches *out) {
+void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                               phys_pose pose_b, float margin, phys_manifold_cache *cache,
+                               phys_manifolds *out) {
     // The origin is the point of the mesh's bounds nearest to the solid: near whichever is smaller.
     gathering g;
     phys_pose placed = pose_relative(pose_a, pose_b);
