@@ -8,7 +8,7 @@
 #include "world/edit.h"
 #include "world/joint.h"
 #include "world/limits.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/pair.h"
 #include "world/stride.h"
 
@@ -45,7 +45,7 @@ static phys_slider begin(phys_world *world, const phys_body *body, const phys_sl
     float cosine = float_max(slope.cos - COSINE_TOLERANCE, LEAST_COSINE);
     return (phys_slider){.world = world,
                          .body = body,
-                         .origin = mover_at(world, body->mover)->centre,
+                         .origin = state_at(world, body->state)->centre,
                          .up = world->up,
                          .skin = float_clamp(SKIN_SHARE * girth, THINNEST_SKIN, THICKEST_SKIN),
                          .girth = girth,
@@ -114,20 +114,20 @@ static void push(const phys_slider *slider, phys_touch_note *note, phys_vec3 vel
         (footing->found && collider_at(world, footing->bump.collider)->body == other->body)) {
         return;
     }
-    phys_mover *mover = mover_at(world, body_at(world, other->body)->mover);
+    phys_motion_state *state = state_at(world, body_at(world, other->body)->state);
     bool overhead = facing_of(world, note->normal) == FACING_DOWN;
     phys_vec3 way = vec3_negate(overhead ? note->normal : slider_outward(slider, note->normal));
     bool is_flat = part->shape.type == PHYS_SHAPE_BOX || part->shape.type == PHYS_SHAPE_HULL;
-    phys_vec3 lever = slider_level(slider, vec3_sub(note->point, mover->centre));
+    phys_vec3 lever = slider_level(slider, vec3_sub(note->point, state->centre));
     phys_vec3 moment = overhead || is_flat ? VEC3_ZERO : vec3_cross(lever, way);
-    phys_vec3 spin = sym3_apply(mover->inverse_inertia, moment);
-    float lacking = vec3_dot(vec3_sub(velocity, mover->velocity), way) -
-                    vec3_dot(mover->angular_velocity, moment);
-    float impulse = lacking / (mover->inverse_mass + vec3_dot(spin, moment));
+    phys_vec3 spin = sym3_apply(state->inverse_inertia, moment);
+    float lacking = vec3_dot(vec3_sub(velocity, state->velocity), way) -
+                    vec3_dot(state->angular_velocity, moment);
+    float impulse = lacking / (state->inverse_mass + vec3_dot(spin, moment));
     if (vec3_dot(velocity, way) > 0 && is_within(impulse, FLT_MIN, MAX_MAGNITUDE) &&
         !is_jammed(world, body_at(world, other->body), way)) {
-        mover->velocity = vec3_add_scaled(mover->velocity, way, impulse * mover->inverse_mass);
-        mover->angular_velocity = vec3_add_scaled(mover->angular_velocity, spin, impulse);
+        state->velocity = vec3_add_scaled(state->velocity, way, impulse * state->inverse_mass);
+        state->angular_velocity = vec3_add_scaled(state->angular_velocity, spin, impulse);
         note->impulse = impulse;
         phys_body_edit(world, other->body, BODY_EDITED);
     }
@@ -169,7 +169,7 @@ static bool tidy_notes(phys_slider *slider) {
 }
 
 static void record_stride(phys_world *world, const phys_body *body, phys_vec3 moved) {
-    phys_stride *stride = &world->strides.items[body->mover];
+    phys_stride *stride = &world->strides.items[body->state];
     bool continues = stride->step == world->steps;
     *stride = (phys_stride){world->steps, ++world->slides,
                             continues ? vec3_add(stride->moved, moved) : moved};
@@ -219,7 +219,7 @@ phys_status phys_body_slide(phys_world *world, phys_body_id id, const phys_slide
     if (slider.now.footing.found) {
         phys_slider_note(&slider, &slider.now.footing.bump, slider.now.footing.normal);
     }
-    if (slider.out_of_memory || !strides_reserve(world, body->mover) || !tidy_notes(&slider)) {
+    if (slider.out_of_memory || !strides_reserve(world, body->state) || !tidy_notes(&slider)) {
         world->touch_notes.count = slider.first_note;
         return PHYS_ERROR_MEMORY;
     }

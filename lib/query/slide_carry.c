@@ -27,15 +27,15 @@ static phys_vec3 motion_with(const phys_slider *slider, const phys_body *other, 
     if (has_slid_since_step(world, slider->body)) {
         return motion;
     }
-    const phys_travel *travel = &world->solver.travels.items[other->mover];
-    motion = vec3_add(motion, travel->translation);
-    if (travel->angle == 0) {
+    const phys_delta_pose *delta = &world->solver.deltas.items[other->state];
+    motion = vec3_add(motion, delta->translation);
+    if (delta->angle == 0) {
         return motion;
     }
     phys_vec3 pivot =
-        vec3_sub(vec3_sub(mover_at(world, other->mover)->centre, slider->origin), motion);
+        vec3_sub(vec3_sub(state_at(world, other->state)->centre, slider->origin), motion);
     phys_vec3 arm = vec3_sub(point, pivot);
-    return vec3_add(motion, vec3_sub(quat_rotate(phys_quat_from_turn(travel->turn), arm), arm));
+    return vec3_add(motion, vec3_sub(quat_rotate(phys_quat_from_turn(delta->turn), arm), arm));
 }
 
 // A solid near one of the body's colliders, that is able to move.
@@ -71,7 +71,7 @@ static const phys_body *find_support(const phys_slider *slider, phys_vec3 *motio
             }
             // A support that tilts also rolls under a rounded foot.
             float depth = SLIDE_GROUND_REACH +
-                          slider->girth * world->solver.travels.items[near.body->mover].angle;
+                          slider->girth * world->solver.deltas.items[near.body->state].angle;
             phys_footing footing = phys_slider_find_footing(slider, moved, depth);
             if (footing.found &&
                 body_at(world, collider_at(world, footing.bump.collider)->body) == near.body) {

@@ -70,7 +70,7 @@ static bool clear_statics(const phys_slider *slider, phys_vec3 *position) {
 static void escape(phys_slider *slider, phys_vec3 start, float distance) {
     phys_vec3 side = vec3_perpendicular(slider->up), other = vec3_cross(slider->up, side);
     const phys_vec3 ways[] = {slider->up, side, vec3_negate(side), other, vec3_negate(other)};
-    float step = ESCAPE_SHARE * activity_at(slider->world, slider->body->mover)->reach;
+    float step = ESCAPE_SHARE * activity_at(slider->world, slider->body->state)->reach;
     for (int steps = 1; steps <= ESCAPE_STEPS && step * (float)(steps - 1) < distance; steps++) {
         for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
             phys_vec3 offset = vec3_scale(ways[i], step * (float)steps);
@@ -103,7 +103,7 @@ static void leave_statics(phys_slider *slider) {
 }
 
 // Static solids stop this, so a body that is crushed against one stays on its side.
-static void leave_movers(phys_slider *slider, const phys_bump *shove) {
+static void leave_states(phys_slider *slider, const phys_bump *shove) {
     phys_progress *now = &slider->now;
     ways_out ways = {.start = now->position};
     phys_bump bump = shove ? *shove : (phys_bump){0};
@@ -127,6 +127,6 @@ void phys_slider_leave_overlap(phys_slider *slider, const phys_bump *shove) {
     phys_bump bump;
     if (shove || find_deepest(slider, slider->now.position, SOLIDS_ALL, &bump)) {
         leave_statics(slider);
-        leave_movers(slider, shove);
+        leave_states(slider, shove);
     }
 }

@@ -2,7 +2,7 @@
 // members of later rows are restored as zero. So: add a row only at the end of its table, give zero
 // its old meaning, and never remove or reorder one.
 //
-// Left out are the lists and links that restore.c builds anew, and what does not outlast a step.
+// Left out are the lists and edges that restore.c builds anew, and what does not outlast a step.
 #include "snapshot/layout.h"
 
 // A member of any other type does not compile: list its own members.
@@ -62,9 +62,9 @@ static const phys_field body_fields[] = {
 };
 #undef RECORD
 
-#define RECORD phys_mover
+#define RECORD phys_motion_state
 ASSERT_SIZE(192);
-static const phys_field mover_fields[] = {
+static const phys_field state_fields[] = {
     FIELD(velocity),
     FIELD(linear_damping),
     FIELD(angular_velocity),
@@ -94,9 +94,9 @@ static const phys_field activity_fields[] = {
 };
 #undef RECORD
 
-#define RECORD phys_travel
+#define RECORD phys_delta_pose
 ASSERT_SIZE(32);
-static const phys_field travel_fields[] = {
+static const phys_field delta_fields[] = {
     FIELD(translation),
     FIELD(turn),
     FIELD(angle),
@@ -232,9 +232,9 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_SETTINGS] = LAYOUT(settings_fields),
     [RECORD_WORLD] = LAYOUT(world_fields),
     [RECORD_BODY] = LAYOUT(body_fields),
-    [RECORD_MOVER] = LAYOUT(mover_fields),
+    [RECORD_STATE] = LAYOUT(state_fields),
     [RECORD_ACTIVITY] = LAYOUT(activity_fields),
-    [RECORD_TRAVEL] = LAYOUT(travel_fields),
+    [RECORD_DELTA] = LAYOUT(delta_fields),
     [RECORD_STRIDE] = LAYOUT(stride_fields),
     [RECORD_COLLIDER] = LAYOUT(collider_fields),
     [RECORD_PAIR] = LAYOUT(pair_fields),

@@ -1,5 +1,5 @@
 // Restoring a world, in the order that save.c writes it. Nothing that is read is trusted. Each
-// index is checked here before it is followed, and every list and link is built anew; the values,
+// index is checked here before it is followed, and every list and edge is built anew; the values,
 // and whether they fit together, are then left to phys_world_validate().
 #include "physsim/snapshot.h"
 
@@ -9,7 +9,7 @@
 #include "step/validate.h"
 #include "world/edit.h"
 #include "world/joint.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/pair.h"
 #include "world/stride.h"
 
@@ -53,21 +53,21 @@ static void read_pools(phys_reader *reader, phys_world *world) {
                              ARRAY_RESERVE(heap, world->watched_joints, world->joints.capacity) &&
                              phys_graph_reserve_joints(heap, graph, world->joints.count))) {
         while (graph->joints.count < world->joints.count) {
-            ARRAY_APPEND(graph->joints, (phys_joint){.link = PHYS_NONE});
+            ARRAY_APPEND(graph->joints, (phys_joint){.edge = PHYS_NONE});
         }
     }
 }
 
-static void read_mover(phys_reader *reader, phys_world *world, uint32_t body) {
-    if (!reader_allocated(reader, phys_mover_reserve(world))) {
+static void read_state(phys_reader *reader, phys_world *world, uint32_t body) {
+    if (!reader_allocated(reader, phys_state_reserve(world))) {
         return;
     }
-    phys_mover_create(world, body);
-    uint32_t slot = body_at(world, body)->mover;
-    phys_read_record(reader, RECORD_MOVER, mover_at(world, slot));
+    phys_state_create(world, body);
+    uint32_t slot = body_at(world, body)->state;
+    phys_read_record(reader, RECORD_STATE, state_at(world, slot));
     phys_read_record(reader, RECORD_ACTIVITY, activity_at(world, slot));
-    phys_read_record(reader, RECORD_TRAVEL, &world->solver.travels.items[slot]);
-    phys_read_record(reader, RECORD_TRAVEL, &world->courses.items[slot]);
+    phys_read_record(reader, RECORD_DELTA, &world->solver.deltas.items[slot]);
+    phys_read_record(reader, RECORD_DELTA, &world->predictions.items[slot]);
     if (read_bool(reader)) {
         activity_at(world, slot)->awake_index = world->solver.awake.count;
         ARRAY_APPEND(world->solver.awake, slot);
@@ -114,7 +114,7 @@ static void read_body(phys_reader *reader, phys_world *world, uint32_t slot) {
     }
     phys_read_record(reader, RECORD_BODY, body);
     if (reader_expect(reader, body->type <= PHYS_BODY_DYNAMIC) && body->type != PHYS_BODY_STATIC) {
-        read_mover(reader, world, slot);
+        read_state(reader, world, slot);
     }
     for (uint32_t collider = read_u32(reader); collider != PHYS_NONE && reader_is_sound(reader);
          collider = read_u32(reader)) {
@@ -132,7 +132,7 @@ static void read_contacts(phys_reader *reader, phys_world *world, phys_pair *pai
     for (uint32_t *next = &pair->first_contact; count > 0; count--) {
         *next = POOL_TAKE(graph->contacts);
         phys_contact *contact = contact_at(world, *next);
-        *contact = (phys_contact){.next = PHYS_NONE, .link = PHYS_NONE};
+        *contact = (phys_contact){.next = PHYS_NONE, .edge = PHYS_NONE};
         phys_read_record(reader, RECORD_CONTACT, contact);
         next = &contact->next;
     }
@@ -185,7 +185,7 @@ static void read_joint(phys_reader *reader, phys_world *world) {
         return;
     }
     for (uint32_t side = 0; side < 2 && bodies[side] != PHYS_NONE; side++) {
-        joint->sides[side].mover = body_at(world, bodies[side])->mover;
+        joint->sides[side].state = body_at(world, bodies[side])->state;
     }
     phys_joint_enlist(world, slot);
     if (read_bool(reader)) {

@@ -74,13 +74,13 @@ static bool put_in_order(saver *s) {
         phys_write_scalars(out, SCALAR_U32, (pool).vacant.items, (pool).vacant.count);             \
     } while (0)
 
-static void write_mover(saver *s, const phys_body *body) {
+static void write_state(saver *s, const phys_body *body) {
     const phys_world *world = s->world;
-    phys_write_record(&s->out, RECORD_MOVER, mover_at(world, body->mover));
-    phys_write_record(&s->out, RECORD_ACTIVITY, activity_at(world, body->mover));
-    phys_write_record(&s->out, RECORD_TRAVEL, &world->solver.travels.items[body->mover]);
-    phys_write_record(&s->out, RECORD_TRAVEL, &world->courses.items[body->mover]);
-    write_bool(&s->out, mover_is_awake(world, body->mover));
+    phys_write_record(&s->out, RECORD_STATE, state_at(world, body->state));
+    phys_write_record(&s->out, RECORD_ACTIVITY, activity_at(world, body->state));
+    phys_write_record(&s->out, RECORD_DELTA, &world->solver.deltas.items[body->state]);
+    phys_write_record(&s->out, RECORD_DELTA, &world->predictions.items[body->state]);
+    write_bool(&s->out, state_is_awake(world, body->state));
     const phys_stride *stride = stride_of(world, body);
     write_bool(&s->out, stride != NULL);
     if (stride) {
@@ -95,7 +95,7 @@ static void write_body(saver *s, const phys_body *body) {
     }
     phys_write_record(&s->out, RECORD_BODY, body);
     if (body->type != PHYS_BODY_STATIC) {
-        write_mover(s, body);
+        write_state(s, body);
     }
     FOR_COLLIDERS(slot, s->world, body) {
         write_u32(&s->out, slot);
@@ -130,7 +130,7 @@ static void write_joint(saver *s, uint32_t slot) {
     write_u32(&s->out, slot);
     phys_write_record(&s->out, RECORD_JOINT, joint_at(s->world, slot));
     phys_write_record(&s->out, RECORD_SOLVER_JOINT, solver_joint_at(s->world, slot));
-    write_bool(&s->out, solver_joint_at(s->world, slot)->link != PHYS_NONE);
+    write_bool(&s->out, solver_joint_at(s->world, slot)->edge != PHYS_NONE);
 }
 
 static void write_events(saver *s) {

@@ -44,17 +44,17 @@ LANE_INLINE lane energy_of(const body_lanes *bodies, lane_motion motion) {
 }
 
 static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
-    uint32_t members = space->batch->mover_count + space->batch->ghost_count;
-    lane_records movers;
+    uint32_t members = space->batch->state_count + space->batch->ghost_count;
+    lane_records states;
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
-        uint32_t mover = member < members ? space->members[member] : PHYS_STATIC_MOVER;
-        movers.at[i] = (char *)&space->graph->movers.items[mover];
+        uint32_t state = member < members ? space->members[member] : PHYS_STATIC_STATE;
+        states.at[i] = (char *)&space->graph->states.items[state];
     }
-    lane4 linear = lane_gather(&movers, offsetof(phys_mover, velocity));
-    lane4 angular = lane_gather(&movers, offsetof(phys_mover, angular_velocity));
-    lane4 acceleration = lane_gather(&movers, offsetof(phys_mover, acceleration));
-    lane4 spin_up = lane_gather(&movers, offsetof(phys_mover, angular_acceleration));
+    lane4 linear = lane_gather(&states, offsetof(phys_motion_state, velocity));
+    lane4 angular = lane_gather(&states, offsetof(phys_motion_state, angular_velocity));
+    lane4 acceleration = lane_gather(&states, offsetof(phys_motion_state, acceleration));
+    lane4 spin_up = lane_gather(&states, offsetof(phys_motion_state, angular_acceleration));
     lane substep = lane_splat(space->settings.substep), after[2];
 
     bodies->gain.linear = lane3_scale(acceleration.v, substep);
@@ -63,18 +63,18 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     bodies->displacement = (lane_motion){LANE3_ZERO, LANE3_ZERO};
     bodies->linear_retention = 1 / (1 + substep * linear.w);
     bodies->angular_retention = 1 / (1 + substep * angular.w);
-    sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
+    sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
     bodies->inverse_mass = after[0];
     bodies->max_speed = after[1];
     bodies->rotation = bodies->first_rotation =
-        lane_gather(&movers, offsetof(phys_mover, rotation));
+        lane_gather(&states, offsetof(phys_motion_state, rotation));
     bodies->tumbles = acceleration.w > 0;
-    bodies->inertia = sym3_gather(&movers, offsetof(phys_mover, local_inertia), after);
+    bodies->inertia = sym3_gather(&states, offsetof(phys_motion_state, local_inertia), after);
     bodies->first_energy = energy_of(bodies, bodies->unforced);
     bodies->work = LANE_ZERO;
     if (lane_bits(bodies->tumbles)) {
         bodies->inverse_inertia =
-            sym3_gather(&movers, offsetof(phys_mover, local_inverse_inertia), after);
+            sym3_gather(&states, offsetof(phys_motion_state, local_inverse_inertia), after);
     }
     lane_records velocities = group_rows(space->velocities, group);
     motion_scatter(&velocities, bodies->unforced, LANE_ZERO);
@@ -153,7 +153,7 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     publish_pose(space, bodies, group);
 }
 
-// Work by speed is too much where an impact cuts a sub-step's travel short. Work by distance is too
+// Work by speed is too much where an impact cuts a sub-step's delta short. Work by distance is too
 // little where a body is lifted out of overlap, so it only serves as a ceiling.
 LANE_INLINE lane allowed_energy(const body_lanes *bodies, float substep) {
     lane by_distance = lane3_dot(bodies->gain.linear, bodies->displacement.linear) * (2 / substep);
@@ -161,13 +161,13 @@ LANE_INLINE lane allowed_energy(const body_lanes *bodies, float substep) {
 }
 
 static void store(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
-    phys_travel no_travel;
+    phys_delta_pose no_delta;
     phys_outcome no_outcome;
-    lane_records travels, outcomes, velocities = group_rows(space->velocities, group);
+    lane_records deltas, outcomes, velocities = group_rows(space->velocities, group);
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
-        bool real = member < space->batch->mover_count;
-        travels.at[i] = (char *)(real ? &space->travels[space->members[member]] : &no_travel);
+        bool real = member < space->batch->state_count;
+        deltas.at[i] = (char *)(real ? &space->deltas[space->members[member]] : &no_delta);
         outcomes.at[i] = (char *)(real ? &space->outcomes[space->members[member]] : &no_outcome);
     }
     lane_motion now = motion_gather(&velocities), moved = bodies->displacement;
@@ -184,9 +184,9 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
                  (lane4){{energy_of(bodies, now), allowed_energy(bodies, space->settings.substep),
                           LANE_ZERO},
                          LANE_ZERO});
-    lane_scatter(&travels, offsetof(phys_travel, translation),
+    lane_scatter(&deltas, offsetof(phys_delta_pose, translation),
                  lane4_settle((lane4){moved.linear, LANE_ZERO}));
-    lane_scatter(&travels, offsetof(phys_travel, turn),
+    lane_scatter(&deltas, offsetof(phys_delta_pose, turn),
                  lane4_settle((lane4){moved.angular, lane3_length(moved.angular)}));
 }
 

@@ -1,5 +1,5 @@
 // A contact constraint: up to four points that share a normal and one manifold of friction.
-// Side b is always dynamic. Fields come in groups of four floats, as a mover's do.
+// Side b is always dynamic. Fields come in groups of four floats, as a motion state's do.
 #ifndef PHYS_SOLVER_CONTACT_H
 #define PHYS_SOLVER_CONTACT_H
 
@@ -35,7 +35,7 @@ typedef struct phys_contact {
     float allowance; // Overlap that it holds as it is, so that removing it adds no velocity.
 
     uint32_t next; // The pair's next contact.
-    uint32_t link; // Its place in the graph, while its pair is active.
+    uint32_t edge; // Its place in the graph, while its pair is active.
     uint8_t point_count;
     uint8_t colour;
     bool suspended;     // Left out of the solver, as it is a seam or will be missed.

@@ -119,10 +119,10 @@ LANE_INLINE void prepare_twist(contact_lanes *c) {
 // The speed of an impact is that at the start, changed by falling or rising through the gap.
 static void prepare_bounce(phys_workspace *space, contact_lanes *c, unsigned points,
                            lane restitution) {
-    lane_records movers_a = side_movers(space, &c->a), movers_b = side_movers(space, &c->b);
-    lane pull = lane3_dot(c->normal,
-                          lane3_sub(lane_gather(&movers_a, offsetof(phys_mover, acceleration)).v,
-                                    lane_gather(&movers_b, offsetof(phys_mover, acceleration)).v));
+    lane_records states_a = side_states(space, &c->a), states_b = side_states(space, &c->b);
+    lane pull = lane3_dot(
+        c->normal, lane3_sub(lane_gather(&states_a, offsetof(phys_motion_state, acceleration)).v,
+                             lane_gather(&states_b, offsetof(phys_motion_state, acceleration)).v));
     lane openings[PHYS_CONTACT_POINTS];
     contact_openings(c, points, false, side_read(space->velocities, &c->a),
                      side_read(space->velocities, &c->b), openings);

@@ -15,10 +15,10 @@ static bool exceeds(double energy, double allowed, double mass, double share) {
 }
 
 // A large heap loses far more than it can gain, and is not worth the time.
-static bool is_overdrawn(const phys_workspace *space, const phys_islands *islands, uint32_t mover) {
-    const phys_outcome *outcome = &space->outcomes[mover];
+static bool is_overdrawn(const phys_workspace *space, const phys_islands *islands, uint32_t state) {
+    const phys_outcome *outcome = &space->outcomes[state];
     return exceeds(outcome->energy, outcome->allowed_energy, 1, ROUNDING_SHARE) &&
-           islands_may_refine(islands, mover);
+           islands_may_refine(islands, state);
 }
 
 static phys_account *group_of(phys_account *accounts, uint32_t member) {
@@ -58,7 +58,7 @@ static inline void for_ties(const phys_workspace *space, phys_account *accounts,
                             void (*visit)(const phys_workspace *, phys_account *, tie)) {
     for (uint32_t i = 0; i < space->batch->bundle_count; i++) {
         const phys_bundle *bundle = &space->bundles[i];
-        bool is_joint = bundle->kind >= PHYS_LINK_JOINT;
+        bool is_joint = bundle->kind >= PHYS_EDGE_JOINT;
         for (uint32_t k = 0; k < bundle->count; k++) {
             const phys_entry *entry = &space->entries[bundle->first_entry + k];
             if (is_joint || space->graph->contacts.items[entry->item].push > 0) {
@@ -77,7 +77,7 @@ static void join_sides(const phys_workspace *space, phys_account *accounts, tie 
             t.joint->spring_hz > 0 || t.joint->hauled || !(motor_work(space, t.joint) < FLT_MAX);
         widen(t.group, motor_work(space, t.joint));
     }
-    if (t.seat == PHYS_STATIC_SEAT || t.seat - PHYS_FIRST_SEAT >= space->batch->mover_count) {
+    if (t.seat == PHYS_STATIC_SEAT || t.seat - PHYS_FIRST_SEAT >= space->batch->state_count) {
         const phys_seat *anchor = &space->velocities[t.seat];
         t.group->anchored = true;
         t.group->driven |= !vec3_is_zero(anchor->linear) || !vec3_is_zero(anchor->angular);
@@ -95,18 +95,18 @@ static void add_motor(const phys_workspace *space, phys_account *accounts, tie t
 
 typedef struct share {
     phys_account *group;
-    const phys_mover *mover;
+    const phys_motion_state *state;
     phys_outcome *outcome;
 } share;
 
 // Hands `visit` each member of the groups that are in question.
 static inline void for_shares(const phys_workspace *space, phys_account *accounts,
                               void (*visit)(share)) {
-    for (uint32_t i = 0; i < space->batch->mover_count; i++) {
+    for (uint32_t i = 0; i < space->batch->state_count; i++) {
         phys_account *group = group_of(accounts, i);
-        uint32_t mover = space->members[i];
+        uint32_t state = space->members[i];
         if (group->overdrawn && !group->driven) {
-            visit((share){group, &space->graph->movers.items[mover], &space->outcomes[mover]});
+            visit((share){group, &space->graph->states.items[state], &space->outcomes[state]});
         }
     }
 }
@@ -114,13 +114,13 @@ static inline void for_shares(const phys_workspace *space, phys_account *account
 // A speed is less than one plus its square, so this bounds the momentum too.
 static void widen_unit(share own) {
     float most = 1 + own.outcome->energy + fabsf(own.outcome->allowed_energy);
-    widen(own.group, (double)most / own.mover->inverse_mass);
-    own.group->driven |= !float_is_finite(most) || !vec3_is_zero(own.mover->angular_acceleration);
+    widen(own.group, (double)most / own.state->inverse_mass);
+    own.group->driven |= !float_is_finite(most) || !vec3_is_zero(own.state->angular_acceleration);
 }
 
 static void add_terms(share own) {
     phys_account *group = own.group;
-    double mass = 1 / (own.mover->inverse_mass * group->unit);
+    double mass = 1 / (own.state->inverse_mass * group->unit);
     group->mass += (int64_t)mass;
     group->energy += (int64_t)(mass * own.outcome->energy);
     group->allowed += (int64_t)(mass * own.outcome->allowed_energy);
@@ -152,7 +152,7 @@ static void take_back(share own) {
 
 void phys_limit_energy(const phys_workspace *space, const phys_islands *islands,
                        phys_account *accounts) {
-    uint32_t count = space->batch->has_small_island ? space->batch->mover_count : 0, sound = 0;
+    uint32_t count = space->batch->has_small_island ? space->batch->state_count : 0, sound = 0;
     while (sound < count && !is_overdrawn(space, islands, space->members[sound])) {
         sound++;
     }

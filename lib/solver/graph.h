@@ -6,7 +6,7 @@
 #include "base/pool.h"
 #include "solver/contact.h"
 #include "solver/joint.h"
-#include "solver/mover.h"
+#include "solver/motion_state.h"
 
 // Colours are solved in order. Constraints to something immovable come late, so that they win.
 enum {
@@ -15,28 +15,28 @@ enum {
     PHYS_COLOURS = 64,
 };
 
-// What a link stands for. From 1 to 4, it is a contact of that many points.
+// What an edge stands for. From 1 to 4, it is a contact of that many points.
 enum {
-    PHYS_LINK_IDLE = 0,
-    PHYS_LINK_JOINT = PHYS_CONTACT_POINTS + 1, // Plus its phys_joint_form.
-    PHYS_LINK_KINDS = PHYS_LINK_JOINT + PHYS_FORMS,
+    PHYS_EDGE_IDLE = 0,
+    PHYS_EDGE_JOINT = PHYS_CONTACT_POINTS + 1, // Plus its phys_joint_form.
+    PHYS_EDGE_KINDS = PHYS_EDGE_JOINT + PHYS_FORMS,
 };
 
-typedef struct phys_link {
-    uint32_t a, b; // Movers. Side b is dynamic.
+typedef struct phys_edge {
+    uint32_t a, b; // Motion states. Side b is dynamic.
     uint32_t item; // The contact's or joint's slot.
     uint8_t kind;
     uint8_t colour;
     bool anchored;   // Whether side a is static or kinematic.
-    uint8_t ordinal; // Orders links of equal rank.
-} phys_link;
+    uint8_t ordinal; // Orders edges of equal rank.
+} phys_edge;
 
 typedef struct phys_graph {
-    POOL(phys_mover) movers;
+    POOL(phys_motion_state) states;
     POOL(phys_contact) contacts;
     ARRAY(phys_joint) joints; // By the slots of the world's joints.
-    ARRAY(phys_link) links;   // In no meaningful order. It has room for every constraint.
-    ARRAY(uint64_t) ranks;    // One a link: an order that follows from the ages of its ends alone.
+    ARRAY(phys_edge) edges;   // In no meaningful order. It has room for every constraint.
+    ARRAY(uint64_t) ranks;    // One an edge: an order that follows from the ages of its ends alone.
     atomic_bool changed;      // Whether the plan of the last step is out of date.
 } phys_graph;
 
@@ -46,12 +46,12 @@ bool phys_graph_reserve_joints(phys_heap *heap, phys_graph *graph, uint32_t slot
 void phys_graph_free(phys_heap *heap, phys_graph *graph);
 
 // Takes the first colour that both ends have free. The order of these calls shows in results.
-uint8_t phys_graph_take_colour(phys_graph *graph, const phys_link *ends);
-void phys_graph_give_colour(phys_graph *graph, const phys_link *ends, uint8_t colour);
+uint8_t phys_graph_take_colour(phys_graph *graph, const phys_edge *ends);
+void phys_graph_give_colour(phys_graph *graph, const phys_edge *ends, uint8_t colour);
 
-// Adds a link, and stores its place in its constraint.
-void phys_graph_link(phys_graph *graph, phys_link link, uint64_t rank);
-void phys_graph_unlink(phys_graph *graph, uint32_t link);
+// Adds an edge, and stores its place in its constraint.
+void phys_graph_add_edge(phys_graph *graph, phys_edge edge, uint64_t rank);
+void phys_graph_remove_edge(phys_graph *graph, uint32_t edge);
 
 // Safe from many threads. It reads first, so that they do not fight over the cache line.
 static inline void graph_mark_changed(phys_graph *graph) {
@@ -60,8 +60,8 @@ static inline void graph_mark_changed(phys_graph *graph) {
     }
 }
 
-static inline uint8_t contact_link_kind(const phys_contact *contact) {
-    return contact->suspended ? PHYS_LINK_IDLE : contact->point_count;
+static inline uint8_t contact_edge_kind(const phys_contact *contact) {
+    return contact->suspended ? PHYS_EDGE_IDLE : contact->point_count;
 }
 
 #endif

@@ -1,18 +1,18 @@
 #include "solver/islands.h"
 
 bool phys_islands_reserve(phys_heap *heap, phys_islands *islands, uint32_t slots) {
-    if (!ARRAY_RESERVE(heap, islands->of_mover, slots)) {
+    if (!ARRAY_RESERVE(heap, islands->of_state, slots)) {
         return false;
     }
-    while (islands->of_mover.count < slots) {
-        ARRAY_APPEND(islands->of_mover, PHYS_NONE);
+    while (islands->of_state.count < slots) {
+        ARRAY_APPEND(islands->of_state, PHYS_NONE);
     }
     return true;
 }
 
 void phys_islands_free(phys_heap *heap, phys_islands *islands) {
     ARRAY_FREE(heap, islands->list);
-    ARRAY_FREE(heap, islands->of_mover);
+    ARRAY_FREE(heap, islands->of_state);
     ARRAY_FREE(heap, islands->parents);
     ARRAY_FREE(heap, islands->shocks);
 }
@@ -33,13 +33,13 @@ static void join(uint32_t *parents, uint32_t a, uint32_t b) {
     }
 }
 
-static void count_links(phys_islands *islands, const phys_graph *graph) {
-    for (uint32_t i = 0; i < graph->links.count; i++) {
-        const phys_link *link = &graph->links.items[i];
-        if (islands_hold_link(islands, link)) {
-            phys_island *island = &islands->list.items[islands->of_mover.items[link->b]];
-            island->link_count++;
-            island->ghost_count += link->anchored && islands_hold(islands, link->a);
+static void count_edges(phys_islands *islands, const phys_graph *graph) {
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const phys_edge *edge = &graph->edges.items[i];
+        if (islands_hold_edge(islands, edge)) {
+            phys_island *island = &islands->list.items[islands->of_state.items[edge->b]];
+            island->edge_count++;
+            island->ghost_count += edge->anchored && islands_hold(islands, edge->a);
         }
     }
 }
@@ -47,10 +47,10 @@ static void count_links(phys_islands *islands, const phys_graph *graph) {
 static void choose_refinements(phys_islands *islands, const phys_graph *graph,
                                const phys_index_array *awake) {
     for (uint32_t place = 0; place < awake->count; place++) {
-        uint32_t mover = awake->items[place];
-        phys_island *island = &islands->list.items[islands->of_mover.items[mover]];
+        uint32_t state = awake->items[place];
+        phys_island *island = &islands->list.items[islands->of_state.items[state]];
         while (island->refinement < island_most_refinement(island) &&
-               island->refinement < graph->movers.items[mover].refinement) {
+               island->refinement < graph->states.items[state].refinement) {
             island->refinement++;
         }
     }
@@ -58,14 +58,14 @@ static void choose_refinements(phys_islands *islands, const phys_graph *graph,
 
 // A lone contact is solved in one pass, and a heap soaks up a blow by itself.
 static void choose_care(phys_islands *islands) {
-    enum { MOST_MOVERS = 32 };
+    enum { MOST_STATES = 32 };
     for (uint32_t i = 0; i < islands->shocks.count; i++) {
         phys_shock shock = islands->shocks.items[i];
-        if (!islands_hold(islands, shock.mover)) {
+        if (!islands_hold(islands, shock.state)) {
             continue;
         }
-        phys_island *island = &islands->list.items[islands->of_mover.items[shock.mover]];
-        if (island->link_count > 1 && island->mover_count <= MOST_MOVERS &&
+        phys_island *island = &islands->list.items[islands->of_state.items[shock.state]];
+        if (island->edge_count > 1 && island->state_count <= MOST_STATES &&
             shock.care > island->care) {
             island->care = shock.care;
         }
@@ -78,14 +78,14 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
         !ARRAY_RESERVE(heap, islands->list, awake->count)) {
         return false;
     }
-    uint32_t *parents = islands->parents.items, *of_mover = islands->of_mover.items;
+    uint32_t *parents = islands->parents.items, *of_state = islands->of_state.items;
     for (uint32_t place = 0; place < awake->count; place++) {
-        parents[place] = of_mover[awake->items[place]] = place;
+        parents[place] = of_state[awake->items[place]] = place;
     }
-    for (uint32_t i = 0; i < graph->links.count; i++) {
-        const phys_link *link = &graph->links.items[i];
-        if (!link->anchored && islands_hold_link(islands, link)) {
-            join(parents, of_mover[link->a], of_mover[link->b]);
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const phys_edge *edge = &graph->edges.items[i];
+        if (!edge->anchored && islands_hold_edge(islands, edge)) {
+            join(parents, of_state[edge->a], of_state[edge->b]);
         }
     }
     islands->list.count = 0;
@@ -94,12 +94,12 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
         if (parents[place] == place) {
             ARRAY_APPEND(islands->list, (phys_island){0});
         } else {
-            island = of_mover[awake->items[parents[place]]];
+            island = of_state[awake->items[parents[place]]];
         }
-        of_mover[awake->items[place]] = island;
-        islands->list.items[island].mover_count++;
+        of_state[awake->items[place]] = island;
+        islands->list.items[island].state_count++;
     }
-    count_links(islands, graph);
+    count_edges(islands, graph);
     choose_refinements(islands, graph, awake);
     choose_care(islands);
     return true;

@@ -11,58 +11,58 @@
 enum { PHYS_MAX_CARE = 3 };
 
 typedef struct phys_shock {
-    uint32_t mover;
+    uint32_t state;
     uint32_t care; // From 1.
 } phys_shock;
 
 typedef struct phys_island {
-    uint32_t mover_count;
-    uint32_t link_count;
-    uint32_t ghost_count; // Links to an awake kinematic body.
-    uint32_t refinement;  // The most that any of its movers wants, as far as its size allows.
-    uint32_t care;        // The most of any shock to it, or 0.
+    uint32_t state_count;
+    uint32_t edge_count;
+    uint32_t ghost_count; // Edges to an awake kinematic body.
+    uint32_t refinement; // The most that any of its motion states wants, as far as its size allows.
+    uint32_t care;       // The most of any shock to it, or 0.
     uint32_t batch;
     bool restless; // For the step's use, when it decides what sleeps.
 } phys_island;
 
 typedef struct phys_islands {
     ARRAY(phys_island) list;
-    phys_index_array of_mover; // By mover slot; PHYS_NONE for one that is not awake.
+    phys_index_array of_state; // By motion state; PHYS_NONE for one that is not awake.
     phys_index_array parents;  // By place in the awake list, while they are being found.
     ARRAY(phys_shock) shocks;  // For the next step, in any order. The caller fills it.
 } phys_islands;
 
-// Makes room for `slots` movers, which start as not awake.
+// Makes room for `slots` motion states, which start as not awake.
 bool phys_islands_reserve(phys_heap *heap, phys_islands *islands, uint32_t slots);
 void phys_islands_free(phys_heap *heap, phys_islands *islands);
 
-// Whoever takes a mover off the awake list says so.
-static inline void islands_forget(phys_islands *islands, uint32_t mover) {
-    islands->of_mover.items[mover] = PHYS_NONE;
+// Whoever takes a motion state off the awake list says so.
+static inline void islands_forget(phys_islands *islands, uint32_t state) {
+    islands->of_state.items[state] = PHYS_NONE;
 }
 
-static inline bool islands_hold(const phys_islands *islands, uint32_t mover) {
-    return islands->of_mover.items[mover] != PHYS_NONE;
+static inline bool islands_hold(const phys_islands *islands, uint32_t state) {
+    return islands->of_state.items[state] != PHYS_NONE;
 }
 
 // Large islands make do with less, or one loaded contact would multiply the cost of a whole heap.
 // Free flight is never refined.
 static inline uint32_t island_most_refinement(const phys_island *island) {
-    if (island->link_count == 0 || island->mover_count > 512) {
+    if (island->edge_count == 0 || island->state_count > 512) {
         return 0;
     }
-    return island->mover_count > 128 ? 1 : PHYS_MAX_REFINEMENT;
+    return island->state_count > 128 ? 1 : PHYS_MAX_REFINEMENT;
 }
 
-// For a mover that is held.
-static inline bool islands_may_refine(const phys_islands *islands, uint32_t mover) {
-    return island_most_refinement(&islands->list.items[islands->of_mover.items[mover]]) > 0;
+// For a motion state that is held.
+static inline bool islands_may_refine(const phys_islands *islands, uint32_t state) {
+    return island_most_refinement(&islands->list.items[islands->of_state.items[state]]) > 0;
 }
 
-// Whether a link is solved in this step: no dynamic end of it sleeps.
-static inline bool islands_hold_link(const phys_islands *islands, const phys_link *link) {
-    return link->kind != PHYS_LINK_IDLE && islands_hold(islands, link->b) &&
-           (link->anchored || islands_hold(islands, link->a));
+// Whether an edge is solved in this step: no dynamic end of it sleeps.
+static inline bool islands_hold_edge(const phys_islands *islands, const phys_edge *edge) {
+    return edge->kind != PHYS_EDGE_IDLE && islands_hold(islands, edge->b) &&
+           (edge->anchored || islands_hold(islands, edge->a));
 }
 
 bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,

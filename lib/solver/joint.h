@@ -1,5 +1,5 @@
-// A joint as the solver sees it. Its sides are the caller's a and b, whichever way round its link
-// is; impulses are those on a. Fields come in groups of four floats, as a mover's do.
+// A joint as the solver sees it. Its sides are the caller's a and b, whichever way round its edge
+// is; impulses are those on a. Fields come in groups of four floats, as a motion state's do.
 #ifndef PHYS_SOLVER_JOINT_H
 #define PHYS_SOLVER_JOINT_H
 
@@ -26,7 +26,7 @@ typedef enum phys_joint_form {
 // A body's part in a joint. For a static body it is in world space.
 typedef struct phys_joint_side {
     phys_vec3 anchor; // From the centre of mass, in the body's frame.
-    uint32_t mover;
+    uint32_t state;
 } phys_joint_side;
 
 // What a joint carries from step to step. Warm impulses are those of the last sub-step.
@@ -54,7 +54,7 @@ typedef struct phys_joint {
     float rest;                      // A distance joint's length at creation.
     float cone;
 
-    uint32_t link; // Its place in the graph, while it is awake.
+    uint32_t edge; // Its place in the graph, while it is awake.
     bool hauled;   // An edit has moved an end or a limit, and so may do work in the next step.
 } phys_joint;
 

@@ -106,7 +106,7 @@ LANE_INLINE void prefetch_next(const phys_workspace *space, const phys_bundle *b
 }
 
 static void prepare(phys_workspace *space, const phys_bundle *bundle, ball_lanes *ball) {
-    static const phys_joint idle = {.link = PHYS_NONE};
+    static const phys_joint idle = {.edge = PHYS_NONE};
     prefetch_next(space, bundle);
     lane_records joints = joint_records(space, bundle, &idle);
     joint_load_ends(space, bundle, &joints, &ball->ends);

@@ -54,14 +54,14 @@ LANE_INLINE lane_records joint_records(const phys_workspace *space, const phys_b
     return records;
 }
 
-LANE_INLINE lane_records joint_movers(const phys_workspace *space, const lane_records *joints,
+LANE_INLINE lane_records joint_states(const phys_workspace *space, const lane_records *joints,
                                       unsigned side) {
-    lane_records movers;
+    lane_records states;
     LANE_EACH(i) {
-        uint32_t mover = ((const phys_joint *)joints->at[i])->sides[side].mover;
-        movers.at[i] = (char *)&space->graph->movers.items[mover];
+        uint32_t state = ((const phys_joint *)joints->at[i])->sides[side].state;
+        states.at[i] = (char *)&space->graph->states.items[state];
     }
-    return movers;
+    return states;
 }
 
 // The lanes whose body has no seat of its own, being static or a kinematic one that sleeps.
@@ -75,21 +75,23 @@ LANE_INLINE lane_mask side_is_still(const lane_side *side) {
 LANE_INLINE lane3 joint_load_side(const phys_workspace *space, const lane_records *joints,
                                   unsigned index, lane_side *side, lane3 *anchor,
                                   turning_inertia *inertia) {
-    lane_records movers = joint_movers(space, joints, index);
+    lane_records states = joint_states(space, joints, index);
     lane after[2];
-    side->inverse_inertia = sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
+    side->inverse_inertia =
+        sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
     side->inverse_mass = after[0];
-    inertia->tumbles = lane_gather(&movers, offsetof(phys_mover, acceleration)).w > 0;
+    inertia->tumbles = lane_gather(&states, offsetof(phys_motion_state, acceleration)).w > 0;
     if (lane_bits(inertia->tumbles)) {
-        lane4 rotation = lane_gather(&movers, offsetof(phys_mover, rotation));
+        lane4 rotation = lane_gather(&states, offsetof(phys_motion_state, rotation));
         inertia->local_inverse =
             lane_sym3_turn(&side->inverse_inertia, (lane4){rotation.v, -rotation.w});
     }
     *anchor = lane_gather(joints, offsetof(phys_joint, sides) + index * sizeof(phys_joint_side)).v;
-    lane3 centre = lane_gather(&movers, offsetof(phys_mover, centre)).v;
+    lane3 centre = lane_gather(&states, offsetof(phys_motion_state, centre)).v;
     lane_mask still = side_is_still(side);
     if (lane_bits(still)) {
-        lane3 arm = lane_quat_rotate(lane_gather(&movers, offsetof(phys_mover, rotation)), *anchor);
+        lane3 arm =
+            lane_quat_rotate(lane_gather(&states, offsetof(phys_motion_state, rotation)), *anchor);
         centre = lane3_select(still, lane3_add(centre, arm), centre);
         *anchor = lane3_keep(~still, *anchor);
     }
@@ -106,7 +108,7 @@ LANE_INLINE void joint_load_ends(const phys_workspace *space, const phys_bundle 
         ends->a.seats[i] = ends->b.seats[i] = PHYS_STATIC_SEAT;
         if (i < bundle->count) {
             bool crossed = space->members[entries[i].b - PHYS_FIRST_SEAT] ==
-                           ((const phys_joint *)joints->at[i])->sides[0].mover;
+                           ((const phys_joint *)joints->at[i])->sides[0].state;
             ends->a.seats[i] = crossed ? entries[i].b : entries[i].a;
             ends->b.seats[i] = crossed ? entries[i].a : entries[i].b;
         }

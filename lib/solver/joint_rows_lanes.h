@@ -15,7 +15,7 @@ enum {
 
 typedef struct joint_row {
     lane3 direction;     // Of its force or torque. All but the driven row's are orthonormal.
-    lane position;       // A locked row's error, or a free row's angle, travel or length.
+    lane position;       // A locked row's error, or a free row's angle, delta or length.
     lane impulse;        // On a free row, the spring's part.
     lane response, mass; // With the locked rows before it eliminated.
     // For each earlier row: if that is locked, the factor of L in L D L^T; else their coupling.

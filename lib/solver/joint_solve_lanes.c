@@ -291,9 +291,10 @@ static void warm_start(phys_workspace *space, const joint_lanes *joint) {
 // The seat of a still side does not turn, so its frame is taken in world axes.
 static lane4 load_frame(const phys_workspace *space, const lane_records *joints, unsigned index,
                         const lane_side *side) {
-    lane_records movers = joint_movers(space, joints, index);
+    lane_records states = joint_states(space, joints, index);
     lane4 frame = lane_gather(joints, offsetof(phys_joint, frames) + index * sizeof(phys_quat));
-    lane4 turned = lane_quat_mul(lane_gather(&movers, offsetof(phys_mover, rotation)), frame);
+    lane4 turned =
+        lane_quat_mul(lane_gather(&states, offsetof(phys_motion_state, rotation)), frame);
     lane_mask still = side_is_still(side);
     return (lane4){lane3_select(still, turned.v, frame.v), lane_select(still, turned.w, frame.w)};
 }
@@ -321,7 +322,7 @@ static lane3 reported_angular(const phys_workspace *space, const joint_lanes *jo
 }
 
 static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lanes *joint) {
-    static const phys_joint idle = {.link = PHYS_NONE};
+    static const phys_joint idle = {.edge = PHYS_NONE};
     float substep = space->settings.substep;
     lane_records joints = joint_records(space, bundle, &idle);
     lane4 linear = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear));
@@ -332,7 +333,7 @@ static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lane
     lane4 drive = lane_gather(&joints, offsetof(phys_joint, min));
     lane4 spring = lane_gather(&joints, offsetof(phys_joint, spring_hz));
 
-    joint->form = (phys_joint_form)(bundle->kind - PHYS_LINK_JOINT);
+    joint->form = (phys_joint_form)(bundle->kind - PHYS_EDGE_JOINT);
     joint_load_ends(space, bundle, &joints, &joint->ends);
     joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
     joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);

@@ -31,7 +31,7 @@ typedef struct phys_workspace {
     const phys_entry *entries;
     const phys_bundle *bundles;
     phys_graph *graph;
-    phys_travel *travels;
+    phys_delta_pose *deltas;
     phys_outcome *outcomes;
 
     phys_seat *velocities, *displacements;

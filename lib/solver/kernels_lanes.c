@@ -20,7 +20,7 @@ enum { CACHED_BYTES = 4 << 20, CACHE_LINE = 64 };
 // points is seldom used.
 LANE_INLINE void prefetch_bundle(const phys_workspace *space, const phys_bundle *bundle) {
     const char *data = bundle_data(space, bundle);
-    size_t size = bundle->kind < PHYS_LINK_JOINT
+    size_t size = bundle->kind < PHYS_EDGE_JOINT
                       ? sizeof(contact_lanes) + bundle->kind * sizeof(point_lanes)
                       : 0;
     for (size_t at = 0; at < size; at += CACHE_LINE) {
@@ -36,11 +36,11 @@ static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t b
         if (streams && i + 2 < end) {
             prefetch_bundle(space, bundle + 2);
         }
-        if (bundle->kind < PHYS_LINK_JOINT) {
+        if (bundle->kind < PHYS_EDGE_JOINT) {
             contact_kernels[pass](space, bundle);
         } else if (space->rehearsing) {
             continue; // A joint's pass pays what it owes, so it may not be repeated.
-        } else if (bundle->kind == PHYS_LINK_JOINT + PHYS_FORM_BALL) {
+        } else if (bundle->kind == PHYS_EDGE_JOINT + PHYS_FORM_BALL) {
             LANE_NAME(phys_run_balls)(space, pass, bundle);
         } else {
             LANE_NAME(phys_run_joints)(space, pass, bundle);
@@ -58,7 +58,7 @@ phys_kernels LANE_NAME(phys_kernels)(void) {
         kernels.format.vectors[points] = (uint32_t)(bytes / sizeof(lane));
     }
     for (uint32_t form = 0; form < PHYS_FORMS; form++) {
-        kernels.format.vectors[PHYS_LINK_JOINT + form] = form == PHYS_FORM_BALL
+        kernels.format.vectors[PHYS_EDGE_JOINT + form] = form == PHYS_FORM_BALL
                                                              ? LANE_NAME(phys_ball_vectors)()
                                                              : LANE_NAME(phys_joint_vectors)();
     }

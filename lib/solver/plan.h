@@ -30,14 +30,14 @@ typedef struct phys_bundle {
 } phys_bundle;
 
 typedef struct phys_batch {
-    // Members are the movers in seat order. Ghosts follow: a private copy of a kinematic body for
-    // each link to one, so that no constraint has to avoid writing to it.
-    uint32_t first_member, mover_count, ghost_count;
-    uint32_t first_link, link_count; // Also where its entries and bundles start.
+    // Members are the motion states in seat order. Ghosts follow: a private copy of a kinematic
+    // body for each edge to one, so that no constraint has to avoid writing to it.
+    uint32_t first_member, state_count, ghost_count;
+    uint32_t first_edge, edge_count; // Also where its entries and bundles start.
     uint32_t bundle_count;
     uint32_t vectors; // The size of its bundles' data.
     uint32_t refinement, care;
-    bool has_small_island; // One with links, that may be refined.
+    bool has_small_island; // One with edges, that may be refined.
     bool shared;           // Too large for one thread: all work on it, colour by colour.
     uint32_t colour_ends[PHYS_COLOURS]; // Among its bundles.
 } phys_batch;
@@ -45,14 +45,14 @@ typedef struct phys_batch {
 // How a width of kernel wants its bundles.
 typedef struct phys_bundle_format {
     uint32_t lanes;
-    uint32_t vectors[PHYS_LINK_KINDS];
+    uint32_t vectors[PHYS_EDGE_KINDS];
 } phys_bundle_format;
 
 typedef struct phys_plan {
     ARRAY(phys_batch) batches;
     phys_index_array members;
-    phys_index_array seats; // By mover slot.
-    phys_index_array links; // Grouped by batch.
+    phys_index_array seats; // By motion state.
+    phys_index_array edges; // Grouped by batch.
     ARRAY(phys_entry) entries;
     ARRAY(phys_bundle) bundles;
     phys_keyed_array overflow;

@@ -80,13 +80,13 @@ LANE_INLINE void side_lose(const lane_side *side, lane_motion *velocity, lane3 l
         lane3_sub(velocity->angular, lane_sym3_apply(&side->inverse_inertia, angular_impulse));
 }
 
-LANE_INLINE lane_records side_movers(const phys_workspace *space, const lane_side *side) {
+LANE_INLINE lane_records side_states(const phys_workspace *space, const lane_side *side) {
     lane_records records;
     LANE_EACH(i) {
         uint32_t seat = side->seats[i];
-        uint32_t mover =
-            seat == PHYS_STATIC_SEAT ? PHYS_STATIC_MOVER : space->members[seat - PHYS_FIRST_SEAT];
-        records.at[i] = (char *)&space->graph->movers.items[mover];
+        uint32_t state =
+            seat == PHYS_STATIC_SEAT ? PHYS_STATIC_STATE : space->members[seat - PHYS_FIRST_SEAT];
+        records.at[i] = (char *)&space->graph->states.items[state];
     }
     return records;
 }
@@ -101,9 +101,10 @@ LANE_INLINE lane_sym3 sym3_gather(const lane_records *records, size_t offset, la
 }
 
 LANE_INLINE void side_load_mass(const phys_workspace *space, lane_side *side) {
-    lane_records movers = side_movers(space, side);
+    lane_records states = side_states(space, side);
     lane after[2];
-    side->inverse_inertia = sym3_gather(&movers, offsetof(phys_mover, inverse_inertia), after);
+    side->inverse_inertia =
+        sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
     side->inverse_mass = after[0];
 }
 

@@ -88,14 +88,14 @@ static size_t lines_for(size_t count, size_t size) {
 
 static layout layout_of(const phys_kernels *kernels, const phys_batch *batch) {
     uint32_t lanes = kernels->format.lanes;
-    layout at = {.groups = (batch->mover_count + batch->ghost_count + lanes - 1) / lanes};
+    layout at = {.groups = (batch->state_count + batch->ghost_count + lanes - 1) / lanes};
     size_t seats = PHYS_FIRST_SEAT + (size_t)at.groups * lanes, vector = lanes * sizeof(float);
     at.displacements = lines_for(seats, sizeof(phys_seat));
     at.rotations = 2 * at.displacements;
     at.body_data = at.rotations + lines_for(seats, sizeof(phys_quat));
     at.bundle_data = at.body_data + lines_for(at.groups, kernels->body_vectors * vector);
     at.accounts = at.bundle_data + lines_for(batch->vectors, vector);
-    at.end = at.accounts + lines_for(batch->mover_count, sizeof(phys_account));
+    at.end = at.accounts + lines_for(batch->state_count, sizeof(phys_account));
     return at;
 }
 
@@ -118,9 +118,9 @@ static void solve_batch(phys_solver *solver, const phys_batch *batch, uint32_t w
                   .batch = batch,
                   .members = plan->members.items + batch->first_member,
                   .entries = plan->entries.items,
-                  .bundles = batch->link_count ? plan->bundles.items + batch->first_link : NULL,
+                  .bundles = batch->edge_count ? plan->bundles.items + batch->first_edge : NULL,
                   .graph = &solver->graph,
-                  .travels = solver->travels.items,
+                  .deltas = solver->deltas.items,
                   .outcomes = solver->outcomes.items,
                   .velocities = (phys_seat *)memory,
                   .displacements = (phys_seat *)(memory + at.displacements),
@@ -184,17 +184,17 @@ bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team) {
     return true;
 }
 
-bool phys_solver_reserve_mover(phys_heap *heap, phys_solver *solver) {
-    uint32_t slots = solver->graph.movers.count + 1;
-    if (!POOL_RESERVE(heap, solver->graph.movers, 1) ||
+bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver) {
+    uint32_t slots = solver->graph.states.count + 1;
+    if (!POOL_RESERVE(heap, solver->graph.states, 1) ||
         !ARRAY_RESERVE(heap, solver->awake, slots) ||
         !ARRAY_RESERVE(heap, solver->outcomes, slots) ||
-        !ARRAY_RESERVE(heap, solver->travels, slots) ||
+        !ARRAY_RESERVE(heap, solver->deltas, slots) ||
         !phys_islands_reserve(heap, &solver->islands, slots)) {
         return false;
     }
-    while (solver->travels.count < slots) {
-        ARRAY_APPEND(solver->travels, (phys_travel){0});
+    while (solver->deltas.count < slots) {
+        ARRAY_APPEND(solver->deltas, (phys_delta_pose){0});
     }
     return true;
 }
@@ -222,11 +222,12 @@ bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def
         .refinement_factor = 1,
     };
     solver->kernels = choose_kernels(def->simd);
-    if (!phys_solver_reserve_mover(heap, solver)) {
+    if (!phys_solver_reserve_state(heap, solver)) {
         return false;
     }
-    uint32_t slot = POOL_TAKE(solver->graph.movers);
-    solver->graph.movers.items[slot] = (phys_mover){.rotation = QUAT_IDENTITY, .body = PHYS_NONE};
+    uint32_t slot = POOL_TAKE(solver->graph.states);
+    solver->graph.states.items[slot] =
+        (phys_motion_state){.rotation = QUAT_IDENTITY, .body = PHYS_NONE};
     return true;
 }
 
@@ -235,7 +236,7 @@ void phys_solver_free(phys_heap *heap, phys_solver *solver) {
     phys_islands_free(heap, &solver->islands);
     phys_plan_free(heap, &solver->plan);
     ARRAY_FREE(heap, solver->awake);
-    ARRAY_FREE(heap, solver->travels);
+    ARRAY_FREE(heap, solver->deltas);
     ARRAY_FREE(heap, solver->outcomes);
     for (uint32_t worker = 0; worker < PHYS_MAX_THREADS; worker++) {
         ARRAY_FREE(heap, solver->memory[worker]);

@@ -12,23 +12,23 @@ typedef struct phys_solver {
     phys_solver_settings settings;
     phys_kernels kernels;
     phys_graph graph;
-    phys_index_array awake; // Movers, in no meaningful order. It has room for all.
+    phys_index_array awake; // Motion states, in no meaningful order. It has room for all.
     phys_islands islands;
     phys_plan plan;
-    ARRAY(phys_travel) travels; // By mover slot: the last step's motion; zero for a sleeper.
+    ARRAY(phys_delta_pose) deltas; // By motion state: the last step's motion; zero for a sleeper.
     ARRAY(phys_outcome) outcomes;
     ARRAY(phys_cache_line) memory[PHYS_MAX_THREADS]; // For each worker's batch.
 } phys_solver;
 
-// Sets up a zeroed solver, with its static mover.
+// Sets up a zeroed solver, with its static body.
 bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def *def);
 void phys_solver_free(phys_heap *heap, phys_solver *solver);
 
-// Makes room to take one more mover from the graph.
-bool phys_solver_reserve_mover(phys_heap *heap, phys_solver *solver);
+// Makes room to take one more motion state from the graph.
+bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver);
 
-// Works out the travel and outcome of each awake mover, and the impulses and separations of each
-// contact between them. False, with none of those changed, if out of memory.
+// Works out the delta and outcome of each awake motion state, and the impulses and separations of
+// each contact between them. False, with none of those changed, if out of memory.
 bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team);
 
 #endif

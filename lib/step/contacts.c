@@ -92,19 +92,19 @@ void phys_contacts_inherit(const phys_world *world, const phys_pair *pair,
     }
 }
 
-static void update_link(phys_world *world, const phys_contact *contact, uint8_t old_kind) {
-    uint8_t kind = contact_link_kind(contact);
+static void update_edge(phys_world *world, const phys_contact *contact, uint8_t old_kind) {
+    uint8_t kind = contact_edge_kind(contact);
     if (kind != old_kind) {
-        world->solver.graph.links.items[contact->link].kind = kind;
+        world->solver.graph.edges.items[contact->edge].kind = kind;
         graph_mark_changed(&world->solver.graph);
     }
 }
 
 void phys_contact_suspend(phys_world *world, phys_contact *contact) {
-    uint8_t old_kind = contact_link_kind(contact);
+    uint8_t old_kind = contact_edge_kind(contact);
     contact->suspended = true;
     contact->step_impulse = contact->push = 0;
-    update_link(world, contact, old_kind);
+    update_edge(world, contact, old_kind);
 }
 
 void phys_contacts_install(phys_world *world, phys_worker *worker, uint32_t slot,
@@ -113,12 +113,12 @@ void phys_contacts_install(phys_world *world, phys_worker *worker, uint32_t slot
     uint32_t placed = 0, next = pair->first_contact;
     for (; placed < list->count && next != PHYS_NONE; placed++) {
         phys_contact *contact = contact_at(world, next);
-        uint8_t old_kind = contact_link_kind(contact);
+        uint8_t old_kind = contact_edge_kind(contact);
         memcpy(contact, &list->items[placed], offsetof(phys_contact, next));
         contact->turns[0] = contact->turns[1] = VEC3_ZERO;
         contact->point_count = list->items[placed].point_count;
         contact->suspended = list->items[placed].suspended;
-        update_link(world, contact, old_kind);
+        update_edge(world, contact, old_kind);
         next = contact->next;
     }
     if (placed == list->count && next == PHYS_NONE) {
@@ -171,7 +171,7 @@ phys_status phys_apply_contact_changes(phys_world *world) {
     }
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; i < worker->woken.count; i++) {
-            phys_mover_wake(world, worker->woken.items[i]);
+            phys_state_wake(world, worker->woken.items[i]);
         }
         worker->resized.count = worker->extra_contacts.count = worker->woken.count = 0;
     }

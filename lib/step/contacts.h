@@ -4,7 +4,7 @@
 
 #include "step/phases.h"
 
-// Contacts on their way into a pair. Their `next`, `link` and `colour` mean nothing yet.
+// Contacts on their way into a pair. Their `next`, `edge` and `colour` mean nothing yet.
 typedef struct phys_contact_list {
     uint32_t count;
     phys_contact items[PHYS_MAX_MANIFOLDS];

@@ -12,10 +12,11 @@ typedef struct leg {
 } leg;
 
 // All the way that brought a collider to where it is.
-static leg whole_path(const phys_collider *collider, const phys_travel *travel, phys_vec3 origin) {
-    phys_motion motion = motion_of(collider, travel, origin);
+static leg whole_path(const phys_collider *collider, const phys_delta_pose *delta,
+                      phys_vec3 origin) {
+    phys_motion motion = motion_of(collider, delta, origin);
     motion.start = motion_pose_at(&motion, -1);
-    motion.pivot = vec3_sub(motion.pivot, travel->translation);
+    motion.pivot = vec3_sub(motion.pivot, delta->translation);
     return (leg){collider, motion};
 }
 
@@ -56,8 +57,8 @@ static bool find_crossing(const leg *a, const leg *b, phys_impact *impact) {
 
 void phys_pair_note_crossing(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_vec3 origin = sides->b->centre;
-    leg a = whole_path(sides->a, sides->travel_a, origin);
-    leg b = whole_path(sides->b, sides->travel_b, origin);
+    leg a = whole_path(sides->a, sides->delta_a, origin);
+    leg b = whole_path(sides->b, sides->delta_b, origin);
     phys_impact impact;
     if (find_crossing(&a, &b, &impact)) {
         pair_note_push(world, pair, vec3_add(impact.point, origin), impact.normal, 0);
@@ -75,8 +76,8 @@ typedef struct trace {
 
 static leg path_of(const phys_world *world, uint32_t slot, phys_vec3 origin) {
     const phys_collider *collider = collider_at(world, slot);
-    uint32_t mover = body_at(world, collider->body)->mover;
-    return whole_path(collider, &world->solver.travels.items[mover], origin);
+    uint32_t state = body_at(world, collider->body)->state;
+    return whole_path(collider, &world->solver.deltas.items[state], origin);
 }
 
 static void trace_against(void *context, uint32_t other) {

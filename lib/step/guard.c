@@ -16,7 +16,7 @@ enum { MOST_CUTS = 4 };
 
 typedef struct sweep {
     const phys_world *world;
-    const phys_travel *travel;
+    const phys_delta_pose *delta;
     phys_guard_scope scope;
     uint32_t slot;
     const phys_collider *collider;
@@ -29,8 +29,8 @@ typedef struct sweep {
 
 static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys_block *block) {
     phys_vec3 origin = s->collider->centre;
-    phys_motion still = motion_of(solid, &(phys_travel){0}, origin);
-    phys_motion moving = motion_of(s->collider, s->travel, origin);
+    phys_motion still = motion_of(solid, &(phys_delta_pose){0}, origin);
+    phys_motion moving = motion_of(s->collider, s->delta, origin);
     phys_impact impact;
     if (!phys_find_impact(&solid->shape, &still, &s->collider->shape, &moving, CAST_TOLERANCE,
                           close_distance(s->world), &impact)) {
@@ -76,7 +76,7 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
     float length = vec3_length(path), back = 2 * close_distance(s->world);
     phys_ray ray = {vec3_add_scaled(from, vec3_normalize_or(path, VEC3_ZERO), -back), path,
                     length + back};
-    float depth = s->travel->angle < WIDE_TURN ? s->world->margin : close_distance(s->world);
+    float depth = s->delta->angle < WIDE_TURN ? s->world->margin : close_distance(s->world);
     phys_shape_hit hit;
     if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
         vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
@@ -92,12 +92,12 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
 // it is on its way back to the side that the mesh's centre is on.
 static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
     const phys_mesh_shape *mesh = &s->collider->shape.mesh;
-    phys_motion motion = motion_of(s->collider, s->travel, s->collider->centre);
+    phys_motion motion = motion_of(s->collider, s->delta, s->collider->centre);
     phys_pose end = motion_pose_at(&motion, 1);
     phys_vec3 centre =
         vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
     phys_block first = {.time = 1}, first_outward = {.time = 1};
-    bool all = true, is_wide = s->travel->angle >= WIDE_TURN;
+    bool all = true, is_wide = s->delta->angle >= WIDE_TURN;
     for (uint32_t i = 0; i < mesh->data->vertices.count && (all || is_wide); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;
@@ -153,9 +153,9 @@ static void sweep_collider(sweep *s) {
     const phys_collider *collider = s->collider;
     float safe =
         collider->inner_radius > 0 ? DEEPEST_SHARE * collider->inner_radius : s->world->margin;
-    phys_motion motion = motion_of(collider, s->travel, collider->centre);
+    phys_motion motion = motion_of(collider, s->delta, collider->centre);
     if (collider->trigger ||
-        (!always && vec3_length(motion.translation) + s->travel->angle * collider->swing <= safe)) {
+        (!always && vec3_length(motion.translation) + s->delta->angle * collider->swing <= safe)) {
         return;
     }
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
@@ -168,7 +168,7 @@ static void sweep_collider(sweep *s) {
     float radius = CORE_SHARE * balls.inner;
     phys_shape core = phys_shape_sphere(radius);
     if (balls.inner == 0) {
-        radius = balls.outer + float_min(s->travel->angle, 2) * collider->swing;
+        radius = balls.outer + float_min(s->delta->angle, 2) * collider->swing;
     } else if (s->length > (always ? 0 : safe)) {
         s->direction = vec3_scale(path, 1 / s->length);
         phys_probe_init(&s->core, &core, (phys_pose){start, QUAT_IDENTITY});
@@ -179,12 +179,12 @@ static void sweep_collider(sweep *s) {
     phys_dynamic_tree_query(&s->world->static_tree, box, try_solid, s);
 }
 
-bool phys_find_block(const phys_world *world, const phys_body *body, const phys_travel *travel,
+bool phys_find_block(const phys_world *world, const phys_body *body, const phys_delta_pose *delta,
                      phys_guard_scope scope, phys_block *out) {
     out->time = 1;
     sweep s;
     s.world = world;
-    s.travel = travel;
+    s.delta = delta;
     s.scope = scope;
     s.block = out;
     s.blocker_serial = 0;
@@ -196,38 +196,38 @@ bool phys_find_block(const phys_world *world, const phys_body *body, const phys_
     return out->time < 1;
 }
 
-static phys_travel part_of(phys_travel travel, float share) {
-    return (phys_travel){.translation = vec3_scale(travel.translation, share),
-                         .turn = vec3_scale(travel.turn, share),
-                         .angle = travel.angle * share};
+static phys_delta_pose part_of(phys_delta_pose delta, float share) {
+    return (phys_delta_pose){.translation = vec3_scale(delta.translation, share),
+                             .turn = vec3_scale(delta.turn, share),
+                             .angle = delta.angle * share};
 }
 
 // Chords were tested, and those of a part of a wide turn run elsewhere than those of the whole.
-static phys_travel clear_part(const phys_world *world, const phys_body *body, phys_travel travel,
-                              float share) {
+static phys_delta_pose clear_part(const phys_world *world, const phys_body *body,
+                                  phys_delta_pose delta, float share) {
     for (int cut = 0; cut < MOST_CUTS; cut++) {
-        bool is_wide = travel.angle >= WIDE_TURN;
-        travel = part_of(travel, share);
+        bool is_wide = delta.angle >= WIDE_TURN;
+        delta = part_of(delta, share);
         phys_block again;
-        if (!is_wide || !phys_find_block(world, body, &travel, GUARD_FAST, &again) ||
+        if (!is_wide || !phys_find_block(world, body, &delta, GUARD_FAST, &again) ||
             again.time > 0.99f) {
-            return travel;
+            return delta;
         }
         share = again.time;
     }
-    return (phys_travel){0};
+    return (phys_delta_pose){0};
 }
 
-phys_travel phys_travel_until(const phys_world *world, const phys_body *body, phys_travel travel,
-                              const phys_block *block) {
-    phys_travel free = clear_part(world, body, travel, block->time);
+phys_delta_pose phys_delta_until(const phys_world *world, const phys_body *body,
+                                 phys_delta_pose delta, const phys_block *block) {
+    phys_delta_pose free = clear_part(world, body, delta, block->time);
     if (!block->was_inside) {
         return free;
     }
     // It keeps what of the rest is along the solid, leaning a little away, if that is clear.
-    phys_vec3 rest = vec3_sub(travel.translation, free.translation), normal = block->note.normal;
+    phys_vec3 rest = vec3_sub(delta.translation, free.translation), normal = block->note.normal;
     float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
-    travel.translation = vec3_add_scaled(travel.translation, normal, -into);
+    delta.translation = vec3_add_scaled(delta.translation, normal, -into);
     phys_block again;
-    return phys_find_block(world, body, &travel, GUARD_ALL, &again) ? free : travel;
+    return phys_find_block(world, body, &delta, GUARD_ALL, &again) ? free : delta;
 }

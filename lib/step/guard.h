@@ -6,7 +6,7 @@
 #include "step/phases.h"
 
 typedef struct phys_block {
-    float time; // The part of the travel that is free.
+    float time; // The part of the delta that is free.
     phys_touch_note note;
     bool was_inside; // It began against the solid, so it may still slide along it.
 } phys_block;
@@ -17,13 +17,13 @@ typedef enum phys_guard_scope {
     GUARD_ESCAPE, // All, but not against the solids that an edit has left them in.
 } phys_guard_scope;
 
-// Whether a static solid is in the way of a body's travel from where it is now. Safe from many
+// Whether a static solid is in the way of a body's delta from where it is now. Safe from many
 // threads.
-bool phys_find_block(const phys_world *world, const phys_body *body, const phys_travel *travel,
+bool phys_find_block(const phys_world *world, const phys_body *body, const phys_delta_pose *delta,
                      phys_guard_scope scope, phys_block *out);
 
-// The part of `travel` that a block leaves.
-phys_travel phys_travel_until(const phys_world *world, const phys_body *body, phys_travel travel,
-                              const phys_block *block);
+// The part of `delta` that a block leaves.
+phys_delta_pose phys_delta_until(const phys_world *world, const phys_body *body,
+                                 phys_delta_pose delta, const phys_block *block);
 
 #endif

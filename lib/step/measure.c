@@ -155,7 +155,7 @@ static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
 
 void phys_pair_measure(phys_world *world, phys_worker *worker, uint32_t slot, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
-    phys_sides sides = sides_of(world, pair, world->courses.items);
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
     pair->facing = 0;
     if (pair->kind == PAIR_TRIGGER) {
         measure_trigger(world, pair, &sides);

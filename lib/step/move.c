@@ -2,9 +2,9 @@
 #include "step/guard.h"
 #include "step/strain.h"
 #include "world/edit.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 
-enum { MOVER_GRAIN = 64 };
+enum { STATE_GRAIN = 64 };
 
 // A body this far out, or this fast, has diverged: a little more and its squares would overflow.
 #define MOST_STATE 1e15f
@@ -12,37 +12,36 @@ enum { MOVER_GRAIN = 64 };
 // Up to this angle (rad), the sum of the sub-steps' turns is as good as their product.
 #define FAITHFUL_TURN 0.25f
 
-static bool is_sound(const phys_mover *mover, const phys_travel *travel,
+static bool is_sound(const phys_motion_state *state, const phys_delta_pose *delta,
                      const phys_outcome *outcome) {
     phys_vec3 sizes = vec3_add(vec3_abs(outcome->velocity), vec3_abs(outcome->angular_velocity));
-    sizes = vec3_add(sizes, vec3_abs(vec3_add(mover->centre, travel->translation)));
-    return sizes.x + sizes.y + sizes.z + travel->angle + fabsf(outcome->rotation.w) < MOST_STATE;
+    sizes = vec3_add(sizes, vec3_abs(vec3_add(state->centre, delta->translation)));
+    return sizes.x + sizes.y + sizes.z + delta->angle + fabsf(outcome->rotation.w) < MOST_STATE;
 }
 
-// The same travel, by an even turn that ends at the body's real rotation. The sum of the sub-steps'
+// The same delta, by an even turn that ends at the body's real rotation. The sum of the sub-steps'
 // turns does not, where the axis wanders or a spin is too fast for them.
-static phys_travel evened(phys_travel travel, phys_quat from, phys_quat to) {
-    if (travel.angle > FAITHFUL_TURN) {
-        travel.turn = phys_turn_from_quat(quat_mul(to, quat_conjugate(from)), travel.turn);
-        travel.angle = vec3_length(travel.turn);
+static phys_delta_pose evened(phys_delta_pose delta, phys_quat from, phys_quat to) {
+    if (delta.angle > FAITHFUL_TURN) {
+        delta.turn = phys_turn_from_quat(quat_mul(to, quat_conjugate(from)), delta.turn);
+        delta.angle = vec3_length(delta.turn);
     }
-    return travel;
+    return delta;
 }
 
-// Stops the travel at a static solid, and takes the speed into it as a contact would have.
+// Stops the delta at a static solid, and takes the speed into it as a contact would have.
 static void guard(phys_world *world, phys_worker *worker, const phys_body *body, bool squeezed,
-                  phys_travel *travel, phys_outcome *outcome) {
-    const phys_mover *mover = mover_at(world, body->mover);
-    phys_travel path = evened(*travel, mover->rotation, outcome->rotation);
+                  phys_delta_pose *delta, phys_outcome *outcome) {
+    const phys_motion_state *state = state_at(world, body->state);
+    phys_delta_pose path = evened(*delta, state->rotation, outcome->rotation);
     phys_block block;
     if (!phys_find_block(world, body, &path, squeezed ? GUARD_ALL : GUARD_FAST, &block)) {
         return;
     }
-    *travel = phys_travel_until(world, body, path, &block);
+    *delta = phys_delta_until(world, body, path, &block);
     phys_vec3 own_spin = quat_unrotate(outcome->rotation, outcome->angular_velocity);
-    outcome->rotation =
-        quat_normalize(quat_mul(phys_quat_from_turn(travel->turn), mover->rotation));
-    if (mover->tumbles > 0) { // About other axes of the body, the same spin has another energy.
+    outcome->rotation = quat_normalize(quat_mul(phys_quat_from_turn(delta->turn), state->rotation));
+    if (state->tumbles > 0) { // About other axes of the body, the same spin has another energy.
         outcome->angular_velocity = quat_rotate(outcome->rotation, own_spin);
     }
 
@@ -52,18 +51,18 @@ static void guard(phys_world *world, phys_worker *worker, const phys_body *body,
                                collider_at(world, block.note.to.index)->restitution);
     }
     outcome->velocity = vec3_add_scaled(outcome->velocity, block.note.normal, speed);
-    block.note.impulse = speed / mover->inverse_mass;
+    block.note.impulse = speed / state->inverse_mass;
     WORKER_PUSH(world, worker, notes, block.note);
 }
 
-static bool is_slow(const phys_world *world, const phys_body *body, const phys_travel *travel) {
-    const phys_mover *mover = mover_at(world, body->mover);
+static bool is_slow(const phys_world *world, const phys_body *body, const phys_delta_pose *delta) {
+    const phys_motion_state *state = state_at(world, body->state);
     if (body->type == PHYS_BODY_KINEMATIC) {
-        return vec3_is_zero(mover->velocity) && vec3_is_zero(mover->angular_velocity);
+        return vec3_is_zero(state->velocity) && vec3_is_zero(state->angular_velocity);
     }
-    float reach = activity_at(world, body->mover)->reach;
-    return vec3_length(travel->translation) + travel->angle * reach < SLEEP_SPEED * world->dt &&
-           vec3_length(mover->velocity) + vec3_length(mover->angular_velocity) * reach <
+    float reach = activity_at(world, body->state)->reach;
+    return vec3_length(delta->translation) + delta->angle * reach < SLEEP_SPEED * world->dt &&
+           vec3_length(state->velocity) + vec3_length(state->angular_velocity) * reach <
                SLEEP_SPEED;
 }
 
@@ -74,40 +73,40 @@ static bool take_flag(_Atomic bool *flag) {
 }
 
 static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
-    phys_mover *mover = mover_at(world, slot);
+    phys_motion_state *state = state_at(world, slot);
     phys_activity *activity = activity_at(world, slot);
-    phys_body *body = body_at(world, mover->body);
-    phys_travel *travel = &world->solver.travels.items[slot];
+    phys_body *body = body_at(world, state->body);
+    phys_delta_pose *delta = &world->solver.deltas.items[slot];
     phys_outcome outcome = world->solver.outcomes.items[slot];
     bool squeezed = take_flag(&activity->squeezed), stirred = take_flag(&activity->stirred);
-    if (!is_sound(mover, travel, &outcome)) {
-        *travel = (phys_travel){0};
-        outcome = (phys_outcome){.rotation = mover->rotation};
+    if (!is_sound(state, delta, &outcome)) {
+        *delta = (phys_delta_pose){0};
+        outcome = (phys_outcome){.rotation = state->rotation};
         worker->diverged = true;
     } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
-        guard(world, worker, body, squeezed, travel, &outcome);
+        guard(world, worker, body, squeezed, delta, &outcome);
     }
-    float gained = vec3_dot(vec3_sub(outcome.velocity, mover->velocity), mover->acceleration);
-    activity->supported = gained < 0.5f * world->dt * vec3_length_squared(mover->acceleration);
+    float gained = vec3_dot(vec3_sub(outcome.velocity, state->velocity), state->acceleration);
+    activity->supported = gained < 0.5f * world->dt * vec3_length_squared(state->acceleration);
     if (outcome.stretch > 0 || outcome.pull > 0 || activity->bracing > 0) {
         phys_bear_joints(world, slot, &outcome);
     }
     activity->force = activity->torque = VEC3_ZERO;
-    mover->velocity = outcome.velocity;
-    mover->angular_velocity = outcome.angular_velocity;
-    if (!vec3_is_zero(travel->translation) || travel->angle > 0) {
-        phys_body_advance(world, body, travel->translation, outcome.rotation);
+    state->velocity = outcome.velocity;
+    state->angular_velocity = outcome.angular_velocity;
+    if (!vec3_is_zero(delta->translation) || delta->angle > 0) {
+        phys_body_advance(world, body, delta->translation, outcome.rotation);
     }
-    phys_mover_ready(world, body);
-    if (mover->refinement > 0 || activity->strain) {
+    phys_state_ready(world, body);
+    if (state->refinement > 0 || activity->strain) {
         phys_follow_strain(world, slot);
     }
 
-    bool rests = world->def.sleep && body->can_sleep && !stirred && is_slow(world, body, travel);
-    mover->rest_time = rests ? float_min(mover->rest_time + world->dt, 2 * SLEEP_TIME) : 0;
-    worker->any_drowsy |= mover->rest_time >= SLEEP_TIME;
+    bool rests = world->def.sleep && body->can_sleep && !stirred && is_slow(world, body, delta);
+    state->rest_time = rests ? float_min(state->rest_time + world->dt, 2 * SLEEP_TIME) : 0;
+    worker->any_drowsy |= state->rest_time >= SLEEP_TIME;
     FOR_COLLIDERS(collider, world, body) {
-        if (phys_collider_refit(world, collider_at(world, collider), slot, travel)) {
+        if (phys_collider_refit(world, collider_at(world, collider), slot, delta)) {
             ARRAY_APPEND(worker->moved, collider);
         }
     }
@@ -133,7 +132,7 @@ static bool reserve_moved(phys_world *world) {
 
 phys_status phys_move(phys_world *world) {
     TRY(status_of_allocation(reserve_moved(world)));
-    phys_team_share(world->team, world->solver.awake.count, MOVER_GRAIN, move_loop, world);
+    phys_team_share(world->team, world->solver.awake.count, STATE_GRAIN, move_loop, world);
     bool diverged = false;
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; i < worker->moved.count; i++) {

@@ -65,8 +65,8 @@ static bool update_distant(phys_world *world, phys_worker *worker, uint32_t slot
 // The solver leaves out a contact with a sleeping dynamic body.
 static bool was_solved(const phys_world *world, const phys_pair *pair) {
     const phys_islands *islands = &world->solver.islands;
-    return islands_hold(islands, pair->movers[1]) &&
-           (pair_has(pair, PAIR_ANCHORED) || islands_hold(islands, pair->movers[0]));
+    return islands_hold(islands, pair->states[1]) &&
+           (pair_has(pair, PAIR_ANCHORED) || islands_hold(islands, pair->states[0]));
 }
 
 // By net motion, so that a stack that only sways keeps its contacts. That is also what lets it
@@ -74,8 +74,8 @@ static bool was_solved(const phys_world *world, const phys_pair *pair) {
 static bool has_drifted(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_vec3 *turns = contact_at(world, pair->first_contact)->turns;
     pair->shift = vec3_add(pair->shift, sides_translation(sides));
-    turns[0] = vec3_add(turns[0], sides->travel_a->turn);
-    turns[1] = vec3_add(turns[1], sides->travel_b->turn);
+    turns[0] = vec3_add(turns[0], sides->delta_a->turn);
+    turns[1] = vec3_add(turns[1], sides->delta_b->turn);
     float squared = vec3_length_squared(pair->shift) +
                     vec3_length_squared(vec3_scale(turns[0], pair->swings[0])) +
                     vec3_length_squared(vec3_scale(turns[1], pair->swings[1]));
@@ -103,21 +103,21 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
     } else if (pair_has(pair, PAIR_CLEAR_AHEAD)) {
         pair_set(pair, PAIR_CLEAR_AHEAD, false);
     }
-    if (solved && pair->gap < 0 && islands_may_refine(&world->solver.islands, pair->movers[1])) {
+    if (solved && pair->gap < 0 && islands_may_refine(&world->solver.islands, pair->states[1])) {
         phys_check_strain(world, pair, sides, impulse);
     }
     if (touching && !solved && drift > 0) {
-        WORKER_PUSH(world, worker, woken, pair->movers[0]);
-        WORKER_PUSH(world, worker, woken, pair->movers[1]);
+        WORKER_PUSH(world, worker, woken, pair->states[0]);
+        WORKER_PUSH(world, worker, woken, pair->states[1]);
     }
     return touching;
 }
 
 // What touching something immovable means for the next step of the dynamic side.
 static void flag_anchored(const phys_world *world, const phys_pair *pair, const phys_sides *sides) {
-    phys_activity *activity = activity_at(world, pair->movers[1]);
-    if (pair->movers[0] != PHYS_STATIC_MOVER) {
-        if (!vec3_is_zero(sides->travel_a->translation) || sides->travel_a->angle > 0) {
+    phys_activity *activity = activity_at(world, pair->states[1]);
+    if (pair->states[0] != PHYS_STATIC_STATE) {
+        if (!vec3_is_zero(sides->delta_a->translation) || sides->delta_a->angle > 0) {
             raise_flag(&activity->stirred);
         }
     } else if (pair->gap < 0 && -pair->gap > 0.5f * DEEPEST_SHARE * sides->b->inner_radius) {
@@ -127,7 +127,7 @@ static void flag_anchored(const phys_world *world, const phys_pair *pair, const 
 
 static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
-    phys_sides sides = sides_of(world, pair, world->solver.travels.items);
+    phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
     bool touching = pair->kind == PAIR_TRIGGER         ? update_trigger(world, worker, slot, &sides)
                     : pair->first_contact == PHYS_NONE ? update_distant(world, worker, slot, &sides)
                                                        : update_near(world, worker, slot, &sides);
@@ -142,8 +142,8 @@ static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
     }
     if (toggled) {
         WORKER_PUSH(world, worker, toggled, slot);
-    } else if (!pushed && !islands_hold(&world->solver.islands, pair->movers[1]) &&
-               !islands_hold(&world->solver.islands, pair->movers[0])) {
+    } else if (!pushed && !islands_hold(&world->solver.islands, pair->states[1]) &&
+               !islands_hold(&world->solver.islands, pair->states[0])) {
         WORKER_PUSH(world, worker, retired, slot);
     }
 }
@@ -167,14 +167,14 @@ static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
 // Bodies that newly touch must sleep together or not at all.
 static void enter(phys_world *world, phys_pair *pair) {
     phys_pair_raise_enter(world, pair);
-    const uint32_t *islands = world->solver.islands.of_mover.items;
+    const uint32_t *islands = world->solver.islands.of_state.items;
     if (pair->kind != PAIR_SOLID) {
         return;
     }
-    if (!mover_is_awake(world, pair->movers[1]) ||
-        (!pair_has(pair, PAIR_ANCHORED) && islands[pair->movers[0]] != islands[pair->movers[1]])) {
-        phys_mover_wake(world, pair->movers[1]);
-        phys_mover_wake(world, pair_has(pair, PAIR_ANCHORED) ? PHYS_STATIC_MOVER : pair->movers[0]);
+    if (!state_is_awake(world, pair->states[1]) ||
+        (!pair_has(pair, PAIR_ANCHORED) && islands[pair->states[0]] != islands[pair->states[1]])) {
+        phys_state_wake(world, pair->states[1]);
+        phys_state_wake(world, pair_has(pair, PAIR_ANCHORED) ? PHYS_STATIC_STATE : pair->states[0]);
     }
 }
 
@@ -204,8 +204,8 @@ phys_status phys_collide(phys_world *world) {
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; i < worker->retired.count; i++) {
             const phys_pair *pair = pair_at(world, worker->retired.items[i]);
-            if (!mover_is_awake(world, pair->movers[0]) &&
-                !mover_is_awake(world, pair->movers[1])) {
+            if (!state_is_awake(world, pair->states[0]) &&
+                !state_is_awake(world, pair->states[1])) {
                 phys_pair_deactivate(world, worker->retired.items[i]);
             }
         }

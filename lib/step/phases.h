@@ -81,18 +81,18 @@ static inline phys_status workers_status(const phys_world *world) {
 // A pair's colliders, and their motions over the last step or the next.
 typedef struct phys_sides {
     const phys_collider *a, *b;
-    const phys_travel *travel_a, *travel_b;
+    const phys_delta_pose *delta_a, *delta_b;
 } phys_sides;
 
 static inline phys_sides sides_of(const phys_world *world, const phys_pair *pair,
-                                  const phys_travel *travels) {
+                                  const phys_delta_pose *deltas) {
     return (phys_sides){collider_at(world, pair->colliders[0]),
-                        collider_at(world, pair->colliders[1]), &travels[pair->movers[0]],
-                        &travels[pair->movers[1]]};
+                        collider_at(world, pair->colliders[1]), &deltas[pair->states[0]],
+                        &deltas[pair->states[1]]};
 }
 
 static inline phys_vec3 sides_translation(const phys_sides *sides) {
-    return vec3_sub(sides->travel_b->translation, sides->travel_a->translation);
+    return vec3_sub(sides->delta_b->translation, sides->delta_a->translation);
 }
 
 // The inner radius of the smaller dynamic shape; 0 if that is a mesh with no known inside.
@@ -103,7 +103,7 @@ static inline float sides_size(const phys_sides *sides) {
 
 // The most that turning moves one surface relative to the other.
 static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) {
-    return sides->travel_a->angle * pair->swings[0] + sides->travel_b->angle * pair->swings[1];
+    return sides->delta_a->angle * pair->swings[0] + sides->delta_b->angle * pair->swings[1];
 }
 
 // The most that the motions move one surface relative to the other.
@@ -121,16 +121,16 @@ static inline float sides_closing(const phys_sides *sides, const phys_pair *pair
 // How far they open a point, as the solver will reckon it: see phys_contact for the vectors.
 static inline float sides_opening(const phys_sides *sides, phys_vec3 normal, phys_vec3 anchor,
                                   phys_vec3 offset) {
-    phys_vec3 from_turns = vec3_sub(vec3_cross(sides->travel_b->turn, anchor),
-                                    vec3_cross(sides->travel_a->turn, vec3_add(anchor, offset)));
+    phys_vec3 from_turns = vec3_sub(vec3_cross(sides->delta_b->turn, anchor),
+                                    vec3_cross(sides->delta_a->turn, vec3_add(anchor, offset)));
     return vec3_dot(normal, vec3_add(sides_translation(sides), from_turns));
 }
 
 // A collider's motion from where it is now, about a nearby origin.
-static inline phys_motion motion_of(const phys_collider *collider, const phys_travel *travel,
+static inline phys_motion motion_of(const phys_collider *collider, const phys_delta_pose *delta,
                                     phys_vec3 origin) {
     return (phys_motion){collider_pose_about(collider, origin), vec3_sub(collider->centre, origin),
-                         travel->translation, travel->turn};
+                         delta->translation, delta->turn};
 }
 
 // Records a push, or a trigger's crossing, that the pair's contacts will not show.

@@ -6,7 +6,7 @@
 #include "step/seam.h"
 #include "step/strain.h"
 #include "step/strike.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 
 enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
 
@@ -16,7 +16,8 @@ enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
 // Dynamic bodies that meet faster than this give their island a shock (m/s).
 #define SHOCK_SPEED 1.0f
 
-// How deep the contact's points would go if the sides kept their courses and b also fell by `drop`.
+// How deep the contact's points would go if the sides kept their predictions and b also fell by
+// `drop`.
 static float unopposed_depth(const phys_sides *sides, const phys_contact *contact, phys_vec3 drop) {
     float least = FLT_MAX;
     for (uint32_t i = 0; i < contact->point_count; i++) {
@@ -132,8 +133,8 @@ static bool cast_pair(const phys_world *world, const phys_pair *pair, const phys
             list->items[list->count++] = *contact_at(world, slot);
         }
     }
-    cast c = {.a = motion_of(sides->a, sides->travel_a, sides->b->centre),
-              .b = motion_of(sides->b, sides->travel_b, sides->b->centre),
+    cast c = {.a = motion_of(sides->a, sides->delta_a, sides->b->centre),
+              .b = motion_of(sides->b, sides->delta_b, sides->b->centre),
               .lift = lift_from(world, list)};
     c.b.start.position = vec3_add(c.b.start.position, c.lift);
     c.b.pivot = vec3_add(c.b.pivot, c.lift);
@@ -163,8 +164,8 @@ static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pa
     if (contact->suspended) {
         return;
     }
-    uint32_t a = pair->movers[0], b = pair->movers[1];
-    phys_vec3 drop = vec3_sub(phys_mover_drop(world, b), phys_mover_drop(world, a));
+    uint32_t a = pair->states[0], b = pair->states[1];
+    phys_vec3 drop = vec3_sub(phys_state_drop(world, b), phys_state_drop(world, a));
     float depth = unopposed_depth(sides, contact, drop);
     if (depth > 0) {
         pair_foresee(pair, depth);
@@ -174,8 +175,8 @@ static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pa
             phys_note_shock(world, worker, pair);
         }
     }
-    bool a_sleeps = !pair_has(pair, PAIR_ANCHORED) && !mover_is_awake(world, a);
-    if ((a_sleeps || !mover_is_awake(world, b)) && unopposed_depth(sides, contact, VEC3_ZERO) > 0 &&
+    bool a_sleeps = !pair_has(pair, PAIR_ANCHORED) && !state_is_awake(world, a);
+    if ((a_sleeps || !state_is_awake(world, b)) && unopposed_depth(sides, contact, VEC3_ZERO) > 0 &&
         sides_drift(sides, pair) > 0) {
         WORKER_PUSH(world, worker, woken, a_sleeps ? a : b);
     }
@@ -221,7 +222,7 @@ static void predict_pair(phys_world *world, phys_worker *worker, uint32_t slot) 
             contact_at(world, contact)->allowance = pair->intrusion;
         }
     }
-    phys_sides sides = sides_of(world, pair, world->courses.items);
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
     bool settled = pair->first_contact == PHYS_NONE
                        ? pair->gap > sides_closing(&sides, pair)
                        : (pair->flags & (PAIR_TOUCHING | PAIR_CONCAVE)) == PAIR_TOUCHING &&

@@ -2,7 +2,7 @@
 #include "step/measure.h"
 #include "world/edit.h"
 #include "world/event.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/wake.h"
 
 enum { MEASURE_GRAIN = 32, REMEASURED = BODY_SHIFTED | BODY_PLACED | BODY_NUDGED };
@@ -52,7 +52,7 @@ static phys_status review(phys_world *world, uint32_t slot) {
 }
 
 static phys_status review_body(phys_world *world, const phys_body *body) {
-    if (body->mover != PHYS_STATIC_MOVER) {
+    if (body->state != PHYS_STATIC_STATE) {
         phys_body_refit(world, body);
     }
     FOR_COLLIDERS(slot, world, body) {

@@ -5,7 +5,7 @@
 #include "step/untangle.h"
 #include "world/edit.h"
 #include "world/event.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/wake.h"
 
 enum { ROUNDS = 4, SWEEPS = 40, STATIC_SWEEPS = 4, IMMOVABLE = 0 /* The first shift. */ };
@@ -16,19 +16,19 @@ enum { ROUNDS = 4, SWEEPS = 40, STATIC_SWEEPS = 4, IMMOVABLE = 0 /* The first sh
 
 static bool begin_shifts(phys_world *world) {
     phys_scratch *scratch = &world->scratch;
-    uint32_t slots = world->solver.graph.movers.count;
+    uint32_t slots = world->solver.graph.states.count;
     for (uint32_t i = 0; i < scratch->shifts.count; i++) {
-        scratch->shift_of_mover.items[scratch->shifts.items[i].mover] = IMMOVABLE;
+        scratch->shift_of_state.items[scratch->shifts.items[i].state] = IMMOVABLE;
     }
     scratch->shifts.count = scratch->shift_rules.count = scratch->sorted.count = 0;
-    if (!ARRAY_RESERVE(&world->heap, scratch->shift_of_mover, slots) ||
+    if (!ARRAY_RESERVE(&world->heap, scratch->shift_of_state, slots) ||
         !ARRAY_RESERVE(&world->heap, scratch->shifts, slots)) {
         return false;
     }
-    while (scratch->shift_of_mover.count < slots) {
-        ARRAY_APPEND(scratch->shift_of_mover, IMMOVABLE);
+    while (scratch->shift_of_state.count < slots) {
+        ARRAY_APPEND(scratch->shift_of_state, IMMOVABLE);
     }
-    ARRAY_APPEND(scratch->shifts, (phys_shift){.mover = PHYS_STATIC_MOVER});
+    ARRAY_APPEND(scratch->shifts, (phys_shift){.state = PHYS_STATIC_STATE});
     return true;
 }
 
@@ -37,12 +37,12 @@ static uint32_t shift_of(phys_world *world, const phys_pair *pair, uint32_t side
         return IMMOVABLE;
     }
     phys_scratch *scratch = &world->scratch;
-    uint32_t mover = pair->movers[side], *shift = &scratch->shift_of_mover.items[mover];
+    uint32_t state = pair->states[side], *shift = &scratch->shift_of_state.items[state];
     if (*shift == IMMOVABLE) {
         *shift = scratch->shifts.count;
         ARRAY_APPEND(
             scratch->shifts,
-            (phys_shift){.inverse_mass = mover_at(world, mover)->inverse_mass, .mover = mover});
+            (phys_shift){.inverse_mass = state_at(world, state)->inverse_mass, .state = state});
     }
     return *shift;
 }
@@ -57,8 +57,8 @@ static bool gather(phys_world *world) {
         }
     }
     for (uint32_t i = 1; i < scratch->shifts.count; i++) {
-        const phys_mover *mover = mover_at(world, scratch->shifts.items[i].mover);
-        FOR_COLLIDERS(slot, world, body_at(world, mover->body)) {
+        const phys_motion_state *state = state_at(world, scratch->shifts.items[i].state);
+        FOR_COLLIDERS(slot, world, body_at(world, state->body)) {
             FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
                 const phys_pair *pair = pair_at(world, end_pair(end));
                 if (pair->first_contact == PHYS_NONE) {
@@ -160,17 +160,17 @@ static void note_pushes(phys_world *world) {
 }
 
 static void apply_shift(phys_world *world, const phys_shift *shift) {
-    const phys_body *body = body_at(world, mover_at(world, shift->mover)->body);
-    phys_travel travel = {.translation = shift->offset};
+    const phys_body *body = body_at(world, state_at(world, shift->state)->body);
+    phys_delta_pose delta = {.translation = shift->offset};
     phys_block block;
-    if (phys_find_block(world, body, &travel, GUARD_ALL, &block)) {
-        travel = phys_travel_until(world, body, travel, &block);
+    if (phys_find_block(world, body, &delta, GUARD_ALL, &block)) {
+        delta = phys_delta_until(world, body, delta, &block);
     }
-    if (!mover_is_awake(world, shift->mover) ||
-        vec3_length(travel.translation) > SLEEP_SPEED * world->dt) {
-        phys_mover_wake(world, shift->mover);
+    if (!state_is_awake(world, shift->state) ||
+        vec3_length(delta.translation) > SLEEP_SPEED * world->dt) {
+        phys_state_wake(world, shift->state);
     }
-    phys_body_nudge(world, shift->mover, travel.translation);
+    phys_body_nudge(world, shift->state, delta.translation);
 }
 
 phys_status phys_separate(phys_world *world) {

@@ -26,24 +26,24 @@
 #define BRACING_KEPT 0.95f
 #define MOST_BRACING 1e9f
 
-static void refine(phys_world *world, phys_mover *mover, uint32_t refinement) {
-    if (refinement != mover->refinement) {
+static void refine(phys_world *world, phys_motion_state *state, uint32_t refinement) {
+    if (refinement != state->refinement) {
         graph_mark_changed(&world->solver.graph);
     }
-    mover->refinement = refinement;
-    mover->refinement_time = REFINEMENT_TIME;
+    state->refinement = refinement;
+    state->refinement_time = REFINEMENT_TIME;
 }
 
 static float mass_ratio(const phys_world *world, const phys_pair *pair) {
-    float ratio = mover_at(world, pair->movers[0])->inverse_mass /
-                  mover_at(world, pair->movers[1])->inverse_mass;
+    float ratio = state_at(world, pair->states[0])->inverse_mass /
+                  state_at(world, pair->states[1])->inverse_mass;
     return float_max(ratio, 1 / ratio);
 }
 
 void phys_note_shock(phys_world *world, phys_worker *worker, const phys_pair *pair) {
     float ratio = mass_ratio(world, pair);
     uint32_t care = ratio > UNEVEN_MASSES ? 3 : ratio > EVEN_MASSES ? 2 : 1;
-    WORKER_PUSH(world, worker, shocks, (phys_shock){pair->movers[1], care});
+    WORKER_PUSH(world, worker, shocks, (phys_shock){pair->states[1], care});
 }
 
 phys_status phys_gather_shocks(phys_world *world) {
@@ -67,7 +67,7 @@ void phys_foresee_strain(phys_world *world, const phys_pair *pair) {
     if (pair_has(pair, PAIR_ANCHORED)) {
         return;
     }
-    phys_mover *b = mover_at(world, pair->movers[1]);
+    phys_motion_state *b = state_at(world, pair->states[1]);
     float ratio = mass_ratio(world, pair);
     uint32_t refinement = ratio > VERY_UNEVEN_MASSES ? 2 : 1;
     if (ratio > UNEVEN_MASSES && refinement >= b->refinement) {
@@ -76,31 +76,31 @@ void phys_foresee_strain(phys_world *world, const phys_pair *pair) {
 }
 
 // Sag goes with the square of the sub-step.
-static void ask_to_refine(const phys_world *world, uint32_t mover, float sag, float allowed) {
+static void ask_to_refine(const phys_world *world, uint32_t state, float sag, float allowed) {
     unsigned refinement = 1;
     while (refinement < PHYS_MAX_REFINEMENT && sag > allowed * (float)(1u << 2 * refinement)) {
         refinement++;
     }
-    atomic_fetch_or_explicit(&activity_at(world, mover)->strain, (uint8_t)(1u << refinement),
+    atomic_fetch_or_explicit(&activity_at(world, state)->strain, (uint8_t)(1u << refinement),
                              memory_order_relaxed);
 }
 
 // An impact is no load: it ends with no overlap to match its impulse.
 void phys_check_strain(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                        float impulse) {
-    const phys_mover *b = mover_at(world, pair->movers[1]);
+    const phys_motion_state *b = state_at(world, pair->states[1]);
     float omega = 2 * PHYS_PI * world->solver.settings.contact_hz;
     float give =
-        (mover_at(world, pair->movers[0])->inverse_mass + b->inverse_mass) / (omega * omega);
+        (state_at(world, pair->states[0])->inverse_mass + b->inverse_mass) / (omega * omega);
     float sag = impulse * world->def.hz * give, allowed = SAG_SHARE * sides_size(sides);
     allowed *= b->refinement > 0 ? KEEP_REFINED_SHARE : 1;
     if (sag <= allowed || allowed == 0 || -pair->gap * (float)(4u << 2 * b->refinement) < sag) {
         return;
     }
-    ask_to_refine(world, pair->movers[1], sag, allowed);
+    ask_to_refine(world, pair->states[1], sag, allowed);
 }
 
-// A light link under a heavy load would swing to and fro faster than sub-steps can follow, and tear
+// A light edge under a heavy load would swing to and fro faster than sub-steps can follow, and tear
 // its chain apart. It is given the inertia that slows it enough, which fades with the load.
 static void brace(phys_activity *activity, phys_outcome *outcome) {
     if (activity->bracing == 0 && outcome->pull <= MOST_PULL) {
@@ -113,24 +113,24 @@ static void brace(phys_activity *activity, phys_outcome *outcome) {
     }
 }
 
-void phys_bear_joints(const phys_world *world, uint32_t mover, phys_outcome *outcome) {
-    brace(activity_at(world, mover), outcome);
-    if (outcome->stretch > 1 && islands_may_refine(&world->solver.islands, mover)) {
-        ask_to_refine(world, mover, outcome->stretch, 1);
+void phys_bear_joints(const phys_world *world, uint32_t state, phys_outcome *outcome) {
+    brace(activity_at(world, state), outcome);
+    if (outcome->stretch > 1 && islands_may_refine(&world->solver.islands, state)) {
+        ask_to_refine(world, state, outcome->stretch, 1);
     }
     if (outcome->stretch > KEEP_STRETCH) {
-        mover_at(world, mover)->refinement_time = float_max(REFINEMENT_TIME, 2 * world->dt);
+        state_at(world, state)->refinement_time = float_max(REFINEMENT_TIME, 2 * world->dt);
     }
 }
 
 // Refinement rises at once and falls slowly, so that a swaying load does not switch it to and fro.
 void phys_follow_strain(phys_world *world, uint32_t slot) {
-    phys_mover *mover = mover_at(world, slot);
+    phys_motion_state *state = state_at(world, slot);
     unsigned strain =
         atomic_exchange_explicit(&activity_at(world, slot)->strain, 0, memory_order_relaxed);
     uint32_t wanted = 31 - (uint32_t)__builtin_clz(strain | 1);
-    mover->refinement_time -= world->dt;
-    if (wanted >= mover->refinement || mover->refinement_time <= 0) {
-        refine(world, mover, wanted);
+    state->refinement_time -= world->dt;
+    if (wanted >= state->refinement || state->refinement_time <= 0) {
+        refine(world, state, wanted);
     }
 }

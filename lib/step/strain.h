@@ -19,11 +19,11 @@ phys_status phys_gather_shocks(phys_world *world);
 void phys_check_strain(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                        float impulse);
 
-// Takes in what the solver found of a mover's joints. It may ask for refinement, or raise the
-// mover's inertia and slow the outcome's spin to match.
-void phys_bear_joints(const phys_world *world, uint32_t mover, phys_outcome *outcome);
+// Takes in what the solver found of a motion state's joints. It may ask for refinement, or raise
+// the motion state's inertia and slow the outcome's spin to match.
+void phys_bear_joints(const phys_world *world, uint32_t state, phys_outcome *outcome);
 
-// Acts, once a step, on what a mover's pairs have asked for.
+// Acts, once a step, on what a motion state's pairs have asked for.
 void phys_follow_strain(phys_world *world, uint32_t slot);
 
 #endif

@@ -9,7 +9,7 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
     phys_pair *pair = pair_at(world, slot);
     float rest = 1 - impact->time;
     pair->report.point = vec3_add_scaled(vec3_add(impact->point, sides->b->centre),
-                                         sides->travel_a->translation, rest);
+                                         sides->delta_a->translation, rest);
     pair_set(pair, PAIR_STRUCK, true);
     if (-rest * vec3_dot(impact->normal, sides_translation(sides)) <= world->margin) {
         return;
@@ -17,7 +17,7 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
     for (uint32_t side = pair_has(pair, PAIR_ANCHORED); side < 2; side++) {
         phys_strike strike = {
             .approach =
-                vec3_scale(world->courses.items[pair->movers[side]].translation, impact->time),
+                vec3_scale(world->predictions.items[pair->states[side]].translation, impact->time),
             .time = impact->time,
             .normal = impact->normal,
             .body = (side ? sides->b : sides->a)->body,
@@ -28,7 +28,7 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
 
 static float gap_at(const phys_world *world, const phys_pair *pair, const phys_contact *contact,
                     float time) {
-    phys_sides sides = sides_of(world, pair, world->courses.items);
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
     return contact_gap(contact) + time * vec3_dot(contact->normal, sides_translation(&sides));
 }
 
@@ -56,17 +56,18 @@ static bool may_still_meet(const phys_world *world, const phys_strike *first,
     uint32_t side = collider_at(world, later->colliders[1])->body == first->body;
     const phys_collider *own = collider_at(world, later->colliders[side]);
     const phys_collider *other = collider_at(world, later->colliders[1 - side]);
-    const phys_travel *course = &world->courses.items[later->movers[1 - side]];
-    if (vec3_length(course->translation) + course->angle * other->swing > world->margin) {
+    const phys_delta_pose *prediction = &world->predictions.items[later->states[1 - side]];
+    if (vec3_length(prediction->translation) + prediction->angle * other->swing > world->margin) {
         return true; // It may be turned too.
     }
-    phys_sides struck = sides_of(world, pair_at(world, first->pair), world->courses.items);
+    phys_sides struck = sides_of(world, pair_at(world, first->pair), world->predictions.items);
     float into = vec3_dot(first->normal, sides_translation(&struck));
-    phys_vec3 slide = vec3_add_scaled(struck.travel_b->translation, first->normal, -into);
-    phys_travel rest = {.translation = vec3_scale(slide, 1 - first->time)};
+    phys_vec3 slide = vec3_add_scaled(struck.delta_b->translation, first->normal, -into);
+    phys_delta_pose rest = {.translation = vec3_scale(slide, 1 - first->time)};
 
     phys_motion moving = motion_of(own, &rest, own->centre);
-    phys_motion still = motion_of(other, &(phys_travel){0}, vec3_add(own->centre, first->approach));
+    phys_motion still =
+        motion_of(other, &(phys_delta_pose){0}, vec3_add(own->centre, first->approach));
     phys_impact impact;
     return phys_find_impact(&other->shape, &still, &own->shape, &moving,
                             close_distance(world) + 2 * own->swing, -1, &impact);

@@ -7,7 +7,7 @@ enum { LEAST_PAIRS = 2000, ASTRAY_SHARE = 16, STEPS_BETWEEN = 12, GRAIN = 512, N
 enum { STEPS_BETWEEN_SLABS = 48, SLAB_BITS = 8 };
 
 static phys_vec3 centre_at(const phys_world *world, uint32_t place) {
-    return mover_at(world, world->solver.awake.items[place])->centre;
+    return state_at(world, world->solver.awake.items[place])->centre;
 }
 
 static int widest_axis(const phys_world *world) {
@@ -65,7 +65,7 @@ static void key_loop(void *context, uint32_t begin, uint32_t end, uint32_t worke
     phys_world *world = context;
     for (uint32_t i = begin; i < end; i++) {
         uint32_t slot = world->active_pairs.items[i];
-        uint32_t place = activity_at(world, pair_at(world, slot)->movers[1])->awake_index;
+        uint32_t place = activity_at(world, pair_at(world, slot)->states[1])->awake_index;
         world->scratch.sorted.items[i] =
             (phys_keyed){place == PHYS_NONE ? 0 : place >> NEARBY_BITS, slot, 0};
     }

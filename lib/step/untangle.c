@@ -4,7 +4,7 @@
 #include "collide/ray.h"
 #include "step/guard.h"
 #include "world/edit.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/wake.h"
 
 // A move of a pair's two bodies, and the search for something in its way.
@@ -51,7 +51,7 @@ static bool has_room(escape *e, uint32_t side) {
     }
     phys_block block;
     return !e->blocked &&
-           !phys_find_block(world, body, &(phys_travel){.translation = e->moves[side]},
+           !phys_find_block(world, body, &(phys_delta_pose){.translation = e->moves[side]},
                             GUARD_ESCAPE, &block);
 }
 
@@ -61,9 +61,9 @@ static float clearing_distance(const phys_world *world, const phys_pair *pair, p
                                float depth) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     const phys_collider *b = collider_at(world, pair->colliders[1]);
-    float far = depth + 2 * activity_at(world, pair->movers[1])->reach;
-    phys_travel back = {.translation = vec3_scale(normal, -far)};
-    phys_motion still = motion_of(a, &(phys_travel){0}, b->centre);
+    float far = depth + 2 * activity_at(world, pair->states[1])->reach;
+    phys_delta_pose back = {.translation = vec3_scale(normal, -far)};
+    phys_motion still = motion_of(a, &(phys_delta_pose){0}, b->centre);
     FOR_COLLIDERS(slot, world, body_at(world, b->body)) {
         const phys_collider *part = collider_at(world, slot);
         phys_motion moving = motion_of(part, &back, vec3_add(b->centre, back.translation));
@@ -99,7 +99,7 @@ static bool keeps_its_side(const phys_world *world, const phys_pair *pair, phys_
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     phys_pose pose = collider_pose_about(a, collider_at(world, pair->colliders[1])->centre);
     phys_shape_hit hit;
-    return phys_shape_balls_of(&a->shape).outer < activity_at(world, pair->movers[1])->reach ||
+    return phys_shape_balls_of(&a->shape).outer < activity_at(world, pair->states[1])->reach ||
            !phys_shape_raycast(&a->shape, pose, (phys_ray){VEC3_ZERO, move, vec3_length(move)},
                                &hit);
 }
@@ -112,8 +112,8 @@ static void try_escape(phys_world *world, phys_pair *pair) {
         !find_way(world, pair, &way)) {
         return;
     }
-    float ease_a = mover_at(world, pair->movers[0])->inverse_mass;
-    float ease_b = mover_at(world, pair->movers[1])->inverse_mass;
+    float ease_a = state_at(world, pair->states[0])->inverse_mass;
+    float ease_b = state_at(world, pair->states[1])->inverse_mass;
     float share = way.distance / (ease_a + ease_b);
     escape e = {world,
                 {a->body, b->body},
@@ -129,8 +129,8 @@ static void try_escape(phys_world *world, phys_pair *pair) {
     pair_note_push(world, pair, vec3_add(point, b->centre), way.normal, 0);
     pair_foresee(pair, -way.distance);
     for (uint32_t side = pair_has(pair, PAIR_ANCHORED); side < 2; side++) {
-        phys_mover_wake(world, pair->movers[side]);
-        phys_body_nudge(world, pair->movers[side], e.moves[side]);
+        phys_state_wake(world, pair->states[side]);
+        phys_body_nudge(world, pair->states[side], e.moves[side]);
     }
 }
 

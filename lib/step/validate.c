@@ -9,7 +9,7 @@ static uint32_t largest_pool(const phys_world *world) {
     uint32_t most = larger(world->bodies.count, world->colliders.count);
     most = larger(most, larger(world->pairs.count, world->listeners.count));
     most = larger(most, world->joints.count);
-    return larger(most, larger(graph->movers.count, graph->contacts.count));
+    return larger(most, larger(graph->states.count, graph->contacts.count));
 }
 
 static const char *find_fault(phys_audit *audit) {

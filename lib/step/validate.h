@@ -9,10 +9,10 @@ typedef struct phys_audit {
     const phys_world *world;
     uint32_t *marks; // One for each slot of the largest pool.
     uint32_t mark;   // The last that was used.
-    uint32_t joint_links;
+    uint32_t joint_edges;
 } phys_audit;
 
-// Pools, bodies, movers and colliders.
+// Pools, bodies, motion states and colliders.
 const char *phys_audit_bodies(phys_audit *audit);
 
 // Joints, and the bodies' lists of them.

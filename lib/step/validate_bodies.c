@@ -9,9 +9,9 @@ static bool is_pose(phys_pose pose) {
     return vec3_is_finite(pose.position) && is_rotation(pose.rotation);
 }
 
-static bool is_travel(const phys_travel *travel) {
-    return vec3_is_finite(travel->translation) && vec3_is_finite(travel->turn) &&
-           is_within(travel->angle, 0, FLT_MAX);
+static bool is_delta(const phys_delta_pose *delta) {
+    return vec3_is_finite(delta->translation) && vec3_is_finite(delta->turn) &&
+           is_within(delta->angle, 0, FLT_MAX);
 }
 
 static const char *audit_collider(const phys_world *world, const phys_body *body,
@@ -60,36 +60,36 @@ static const char *audit_collider_list(const phys_world *world, uint32_t body_sl
     return NULL;
 }
 
-static const char *audit_mover(const phys_world *world, const phys_body *body) {
-    const phys_mover *mover = mover_at(world, body->mover);
-    const phys_activity *activity = activity_at(world, body->mover);
-    const phys_travel *travel = &world->solver.travels.items[body->mover];
+static const char *audit_state(const phys_world *world, const phys_body *body) {
+    const phys_motion_state *state = state_at(world, body->state);
+    const phys_activity *activity = activity_at(world, body->state);
+    const phys_delta_pose *delta = &world->solver.deltas.items[body->state];
     const phys_index_array *awake = &world->solver.awake;
-    REQUIRE(vec3_is_finite(mover->centre) && is_rotation(mover->rotation) &&
-                vec3_is_within(activity->carry, 1e-6f * (1 + vec3_length(mover->centre))),
+    REQUIRE(vec3_is_finite(state->centre) && is_rotation(state->rotation) &&
+                vec3_is_within(activity->carry, 1e-6f * (1 + vec3_length(state->centre))),
             "a body's centre of mass is not finite");
     // An impulse may overflow, which the next step reports.
     REQUIRE(body->edits ||
-                (vec3_is_finite(mover->velocity) && vec3_is_finite(mover->angular_velocity)),
+                (vec3_is_finite(state->velocity) && vec3_is_finite(state->angular_velocity)),
             "a body's velocity is not finite");
-    REQUIRE(is_travel(travel) && is_travel(&world->courses.items[body->mover]),
+    REQUIRE(is_delta(delta) && is_delta(&world->predictions.items[body->state]),
             "a body's motion is not finite");
     REQUIRE(
-        is_amount(mover->rest_time) && is_amount(activity->reach) &&
-            (body->type == PHYS_BODY_DYNAMIC ? mover->inverse_mass >= 0 : mover->inverse_mass == 0),
+        is_amount(state->rest_time) && is_amount(activity->reach) &&
+            (body->type == PHYS_BODY_DYNAMIC ? state->inverse_mass >= 0 : state->inverse_mass == 0),
         "a body's mass or size is out of range");
-    REQUIRE(mover->refinement <= PHYS_MAX_REFINEMENT &&
+    REQUIRE(state->refinement <= PHYS_MAX_REFINEMENT &&
                 activity->strain < 2u << PHYS_MAX_REFINEMENT,
             "a body asks for too many sub-steps");
-    if (mover_is_awake(world, body->mover)) {
+    if (state_is_awake(world, body->state)) {
         REQUIRE(activity->awake_index < awake->count &&
-                    awake->items[activity->awake_index] == body->mover,
+                    awake->items[activity->awake_index] == body->state,
                 "an awake body is not on the list of them");
     } else {
-        REQUIRE(vec3_is_zero(mover->velocity) && vec3_is_zero(mover->angular_velocity) &&
-                    vec3_is_zero(travel->translation) && travel->angle == 0,
+        REQUIRE(vec3_is_zero(state->velocity) && vec3_is_zero(state->angular_velocity) &&
+                    vec3_is_zero(delta->translation) && delta->angle == 0,
                 "a sleeping body moves");
-        REQUIRE(!islands_hold(&world->solver.islands, body->mover),
+        REQUIRE(!islands_hold(&world->solver.islands, body->state),
                 "a sleeping body is in an island");
     }
     return NULL;
@@ -106,13 +106,13 @@ static const char *audit_body(const phys_world *world, uint32_t slot) {
     REQUIRE(is_pose(body->pose) && vec3_is_finite(body->local_centre),
             "a body's pose is not finite");
     if (body->type == PHYS_BODY_STATIC) {
-        REQUIRE(body->mover == PHYS_STATIC_MOVER, "a static body has a mover");
+        REQUIRE(body->state == PHYS_STATIC_STATE, "a static body has a state");
         return NULL;
     }
-    REQUIRE(body->mover < world->solver.graph.movers.count &&
-                mover_at(world, body->mover)->body == slot,
-            "a body and its mover do not name each other");
-    return audit_mover(world, body);
+    REQUIRE(body->state < world->solver.graph.states.count &&
+                state_at(world, body->state)->body == slot,
+            "a body and its state do not name each other");
+    return audit_state(world, body);
 }
 
 static const char *audit_listeners(const phys_world *world) {
@@ -148,14 +148,14 @@ static const char *audit_pools(phys_audit *audit) {
                 "a collider's slot is both vacant and in use, or neither");
     }
     const phys_graph *graph = &world->solver.graph;
-    REQUIRE(audit_mark_only(audit, &graph->movers.vacant, graph->movers.count),
-            "the list of vacant movers is broken");
-    for (uint32_t slot = PHYS_STATIC_MOVER + 1; slot < graph->movers.count; slot++) {
-        uint32_t body = mover_at(world, slot)->body;
+    REQUIRE(audit_mark_only(audit, &graph->states.vacant, graph->states.count),
+            "the list of vacant states is broken");
+    for (uint32_t slot = PHYS_STATIC_STATE + 1; slot < graph->states.count; slot++) {
+        uint32_t body = state_at(world, slot)->body;
         REQUIRE(audit_is_marked(audit, slot)
                     ? body == PHYS_NONE
-                    : SLOT_IS_LIVE(world->bodies, body) && body_at(world, body)->mover == slot,
-                "a mover belongs to no body");
+                    : SLOT_IS_LIVE(world->bodies, body) && body_at(world, body)->state == slot,
+                "a state belongs to no body");
     }
     return NULL;
 }
@@ -169,10 +169,10 @@ static const char *audit_lists(phys_audit *audit) {
                 "an edit is not listed for the next step");
     }
     for (uint32_t i = 0; i < world->solver.awake.count; i++) {
-        uint32_t mover = world->solver.awake.items[i];
-        REQUIRE(mover < world->solver.graph.movers.count &&
-                    mover_at(world, mover)->body != PHYS_NONE &&
-                    activity_at(world, mover)->awake_index == i,
+        uint32_t state = world->solver.awake.items[i];
+        REQUIRE(state < world->solver.graph.states.count &&
+                    state_at(world, state)->body != PHYS_NONE &&
+                    activity_at(world, state)->awake_index == i,
                 "the list of awake bodies is broken");
     }
     return NULL;

@@ -7,16 +7,16 @@ static const char *audit_sides(const phys_world *world, uint32_t slot, bool *awa
     REQUIRE(record->bodies[0] != PHYS_NONE && record->bodies[0] != record->bodies[1],
             "a joint does not join two different bodies");
     for (uint32_t side = 0; side < 2; side++) {
-        uint32_t mover = PHYS_STATIC_MOVER;
+        uint32_t state = PHYS_STATIC_STATE;
         if (record->bodies[side] != PHYS_NONE) {
             REQUIRE(SLOT_IS_LIVE(world->bodies, record->bodies[side]), "a joint's body is gone");
             const phys_body *body = body_at(world, record->bodies[side]);
-            mover = body->mover;
+            state = body->state;
             dynamic += body->type == PHYS_BODY_DYNAMIC;
-            waking += body->type == PHYS_BODY_DYNAMIC && mover_is_awake(world, mover);
+            waking += body->type == PHYS_BODY_DYNAMIC && state_is_awake(world, state);
         }
-        REQUIRE(solver_joint_at(world, slot)->sides[side].mover == mover,
-                "a joint's mover is not its body's");
+        REQUIRE(solver_joint_at(world, slot)->sides[side].state == state,
+                "a joint's state is not its body's");
     }
     REQUIRE(dynamic ? record->colour < PHYS_COLOURS : record->colour == JOINT_NO_COLOUR,
             "a joint's colour does not suit its bodies");
@@ -25,15 +25,15 @@ static const char *audit_sides(const phys_world *world, uint32_t slot, bool *awa
     return NULL;
 }
 
-static const char *audit_link(const phys_world *world, uint32_t slot) {
+static const char *audit_edge(const phys_world *world, uint32_t slot) {
     const phys_graph *graph = &world->solver.graph;
-    uint32_t place = solver_joint_at(world, slot)->link;
-    REQUIRE(place < graph->links.count, "an awake joint is not in the solver");
-    phys_link link = graph->links.items[place], wanted = phys_joint_link(world, slot);
-    REQUIRE(link.item == slot && link.a == wanted.a && link.b == wanted.b &&
-                link.anchored == wanted.anchored && link.kind == wanted.kind &&
-                link.colour == wanted.colour,
-            "a link does not match its joint");
+    uint32_t place = solver_joint_at(world, slot)->edge;
+    REQUIRE(place < graph->edges.count, "an awake joint is not in the solver");
+    phys_edge edge = graph->edges.items[place], wanted = phys_joint_edge(world, slot);
+    REQUIRE(edge.item == slot && edge.a == wanted.a && edge.b == wanted.b &&
+                edge.anchored == wanted.anchored && edge.kind == wanted.kind &&
+                edge.colour == wanted.colour,
+            "an edge does not match its joint");
     return NULL;
 }
 
@@ -43,8 +43,8 @@ static const char *audit_joint(const phys_world *world, uint32_t slot, uint32_t 
             "a joint's type or age is out of range");
     bool awake = false;
     AUDIT(audit_sides(world, slot, &awake));
-    AUDIT(awake ? audit_link(world, slot) : NULL);
-    REQUIRE(awake || solver_joint_at(world, slot)->link == PHYS_NONE,
+    AUDIT(awake ? audit_edge(world, slot) : NULL);
+    REQUIRE(awake || solver_joint_at(world, slot)->edge == PHYS_NONE,
             "a resting joint is in the solver");
     if (record->watched_index != PHYS_NONE) {
         REQUIRE(awake && record->watched_index < world->watched_joints.count &&
@@ -82,7 +82,7 @@ const char *phys_audit_joints(phys_audit *audit) {
         if (SLOT_IS_LIVE(world->joints, slot)) {
             AUDIT(audit_joint(world, slot, &watched));
             sides += joint_at(world, slot)->bodies[1] == PHYS_NONE ? 1 : 2;
-            audit->joint_links += solver_joint_at(world, slot)->link != PHYS_NONE;
+            audit->joint_edges += solver_joint_at(world, slot)->edge != PHYS_NONE;
         }
     }
     REQUIRE(watched == world->watched_joints.count, "the list of watched joints is too long");

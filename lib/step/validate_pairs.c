@@ -4,7 +4,7 @@
 #include "world/pair.h"
 
 typedef struct tally {
-    uint32_t touching, active, contacts, links;
+    uint32_t touching, active, contacts, edges;
 } tally;
 
 static bool pair_is_live(const phys_world *world, uint32_t slot) {
@@ -32,22 +32,22 @@ static const char *audit_contact(const phys_contact *contact) {
     return NULL;
 }
 
-static const char *audit_link(const phys_world *world, const phys_pair *pair, uint32_t slot,
+static const char *audit_edge(const phys_world *world, const phys_pair *pair, uint32_t slot,
                               uint32_t ordinal) {
     const phys_graph *graph = &world->solver.graph;
     const phys_contact *contact = contact_at(world, slot);
     if (pair->active_index == PHYS_NONE) {
-        REQUIRE(contact->link == PHYS_NONE, "a resting pair's contact is in the solver");
+        REQUIRE(contact->edge == PHYS_NONE, "a resting pair's contact is in the solver");
         return NULL;
     }
-    REQUIRE(contact->link < graph->links.count, "an active pair's contact is not in the solver");
-    const phys_link *link = &graph->links.items[contact->link];
-    REQUIRE(link->item == slot && link->a == pair->movers[0] && link->b == pair->movers[1] &&
-                link->anchored == pair_has(pair, PAIR_ANCHORED) &&
-                link->kind == contact_link_kind(contact) && link->colour == contact->colour &&
-                link->ordinal == ordinal &&
-                graph->ranks.items[contact->link] == pair_key(world, pair),
-            "a link does not match its contact");
+    REQUIRE(contact->edge < graph->edges.count, "an active pair's contact is not in the solver");
+    const phys_edge *edge = &graph->edges.items[contact->edge];
+    REQUIRE(edge->item == slot && edge->a == pair->states[0] && edge->b == pair->states[1] &&
+                edge->anchored == pair_has(pair, PAIR_ANCHORED) &&
+                edge->kind == contact_edge_kind(contact) && edge->colour == contact->colour &&
+                edge->ordinal == ordinal &&
+                graph->ranks.items[contact->edge] == pair_key(world, pair),
+            "an edge does not match its contact");
     return NULL;
 }
 
@@ -63,10 +63,10 @@ static const char *audit_contacts(phys_audit *audit, const phys_pair *pair, tall
                     collider_at(world, pair->colliders[1])->type == PHYS_BODY_DYNAMIC,
                 "a pair that cannot push has a contact");
         AUDIT(audit_contact(contact_at(world, slot)));
-        AUDIT(audit_link(world, pair, slot, ordinal++));
+        AUDIT(audit_edge(world, pair, slot, ordinal++));
     }
     counts->contacts += ordinal;
-    counts->links += pair->active_index == PHYS_NONE ? 0 : ordinal;
+    counts->edges += pair->active_index == PHYS_NONE ? 0 : ordinal;
     return NULL;
 }
 
@@ -79,7 +79,7 @@ static const char *audit_sides(const phys_world *world, const phys_pair *pair) {
     const phys_body *body_a = body_at(world, a->body), *body_b = body_at(world, b->body);
     REQUIRE(a->body != b->body && (a->type != b->type ? a->type < b->type : a->serial < b->serial),
             "a pair's sides are out of order");
-    REQUIRE(pair->movers[0] == body_a->mover && pair->movers[1] == body_b->mover &&
+    REQUIRE(pair->states[0] == body_a->state && pair->states[1] == body_b->state &&
                 pair_has(pair, PAIR_ANCHORED) == (a->type != PHYS_BODY_DYNAMIC) &&
                 pair_has(pair, PAIR_CONCAVE) ==
                     !(shape_is_convex(&a->shape) && shape_is_convex(&b->shape)),
@@ -98,7 +98,7 @@ static const char *audit_pair(phys_audit *audit, uint32_t slot, tally *counts) {
                 pair->intrusion >= 0,
             "a pair's gap is not a number");
     if (pair->active_index == PHYS_NONE) {
-        REQUIRE(!mover_is_awake(world, pair->movers[0]) && !mover_is_awake(world, pair->movers[1]),
+        REQUIRE(!state_is_awake(world, pair->states[0]) && !state_is_awake(world, pair->states[1]),
                 "an awake body's pair is not active");
     } else {
         REQUIRE(pair->active_index < world->active_pairs.count &&
@@ -151,7 +151,7 @@ static const char *audit_colours(const phys_world *world, const phys_body *body)
                     hold_colour(&held, joint_at(world, end_pair(end))->colour),
                 "a joint shares its colour with another constraint of its body");
     }
-    REQUIRE(held == mover_at(world, body->mover)->colours,
+    REQUIRE(held == state_at(world, body->state)->colours,
             "a body's colours are not those of its constraints");
     return NULL;
 }
@@ -167,15 +167,15 @@ static const char *audit_pool(phys_audit *audit) {
     }
     REQUIRE(audit_mark_only(audit, &graph->contacts.vacant, graph->contacts.count),
             "the list of vacant contacts is broken");
-    tally counts = {.links = audit->joint_links};
+    tally counts = {.edges = audit->joint_edges};
     for (uint32_t slot = 0; slot < world->pairs.count; slot++) {
         AUDIT(pair_is_live(world, slot) ? audit_pair(audit, slot, &counts) : NULL);
     }
     REQUIRE(counts.touching == world->touching, "the touching pairs are miscounted");
     REQUIRE(counts.active == world->active_pairs.count, "the list of active pairs is too long");
     REQUIRE(counts.contacts == POOL_LIVE(graph->contacts), "a contact belongs to no pair");
-    REQUIRE(counts.links == graph->links.count && graph->ranks.count == graph->links.count,
-            "a link belongs to no constraint");
+    REQUIRE(counts.edges == graph->edges.count && graph->ranks.count == graph->edges.count,
+            "an edge belongs to no constraint");
     return NULL;
 }
 

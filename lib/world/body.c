@@ -8,7 +8,7 @@
 #include "world/limits.h"
 #include "world/listener.h"
 #include "world/mass.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/pair.h"
 
 static phys_status check(const phys_body_def *def) {
@@ -33,7 +33,7 @@ static phys_status check(const phys_body_def *def) {
 static phys_status reserve(phys_world *world, const phys_body_def *def) {
     bool room = POOL_RESERVE(&world->heap, world->bodies, 1) &&
                 ARRAY_RESERVE(&world->heap, world->edited, world->bodies.capacity) &&
-                (def->type == PHYS_BODY_STATIC || phys_mover_reserve(world));
+                (def->type == PHYS_BODY_STATIC || phys_state_reserve(world));
     return room ? phys_colliders_reserve(world, def->collider_count) : PHYS_ERROR_MEMORY;
 }
 
@@ -66,23 +66,24 @@ static uint32_t assemble(phys_world *world, const phys_body_def *def) {
         phys_collider_attach(world, slot, &def->colliders[i]);
     }
     if (def->type != PHYS_BODY_STATIC) {
-        phys_mover_create(world, slot);
-        phys_mover *mover = mover_at(world, body->mover);
-        mover->velocity = def->velocity;
-        mover->angular_velocity = phys_unlocked_spin(body->locks, def->angular_velocity);
+        phys_state_create(world, slot);
+        phys_motion_state *state = state_at(world, body->state);
+        state->velocity = def->velocity;
+        state->angular_velocity = phys_unlocked_spin(body->locks, def->angular_velocity);
     }
     phys_body_reweigh(world, body);
     phys_body_edit(world, slot, BODY_PLACED);
     FOR_COLLIDERS(collider, world, body) {
-        phys_collider_refit(world, collider_at(world, collider), body->mover, &(phys_travel){0});
+        phys_collider_refit(world, collider_at(world, collider), body->state,
+                            &(phys_delta_pose){0});
     }
     return slot;
 }
 
 static void release(phys_world *world, uint32_t slot) {
     phys_body *body = body_at(world, slot);
-    if (body->mover != PHYS_STATIC_MOVER) {
-        phys_mover_destroy(world, body);
+    if (body->state != PHYS_STATIC_STATE) {
+        phys_state_destroy(world, body);
     }
     body->generation++;
     POOL_GIVE(world->bodies, slot);
@@ -162,14 +163,14 @@ phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_b
     if (!body || !out) {
         return body ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
     }
-    const phys_mover *mover = mover_at(world, body->mover);
+    const phys_motion_state *state = state_at(world, body->state);
     *out = (phys_body_state){
         .type = (phys_body_type)body->type,
         .position = body->pose.position,
         .rotation = body->pose.rotation,
-        .velocity = mover->velocity,
-        .angular_velocity = mover->angular_velocity,
-        .asleep = body->type != PHYS_BODY_STATIC && !mover_is_awake(world, body->mover),
+        .velocity = state->velocity,
+        .angular_velocity = state->angular_velocity,
+        .asleep = body->type != PHYS_BODY_STATIC && !state_is_awake(world, body->state),
     };
     FOR_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
@@ -189,8 +190,8 @@ phys_status phys_body_get_def(const phys_world *world, phys_body_id id, phys_bod
                                .type = (phys_body_type)body->type,
                                .position = body->pose.position,
                                .rotation = body->pose.rotation,
-                               .velocity = mover_at(world, body->mover)->velocity,
-                               .angular_velocity = mover_at(world, body->mover)->angular_velocity,
+                               .velocity = state_at(world, body->state)->velocity,
+                               .angular_velocity = state_at(world, body->state)->angular_velocity,
                                .mass = body->mass,
                                .density = body->density,
                                .gravity_scale = body->gravity_scale,

@@ -5,7 +5,7 @@
 #include "world/joint.h"
 #include "world/limits.h"
 #include "world/mass.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/pair.h"
 
 static phys_status refusal(const phys_body *body) {
@@ -36,9 +36,9 @@ phys_status phys_body_set_velocity(phys_world *world, phys_body_id id, phys_vec3
         return refusal(body);
     }
     if (body->type != PHYS_BODY_STATIC) {
-        phys_mover *mover = mover_at(world, body->mover);
-        mover->velocity = velocity;
-        mover->angular_velocity = phys_unlocked_spin(body->locks, angular_velocity);
+        phys_motion_state *state = state_at(world, body->state);
+        state->velocity = velocity;
+        state->angular_velocity = phys_unlocked_spin(body->locks, angular_velocity);
     }
     return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_VELOCITY,
                                       .body = id,
@@ -57,7 +57,7 @@ static bool can_become(const phys_world *world, const phys_body *body, phys_body
 static bool change_type(phys_world *world, uint32_t slot, phys_body_type type) {
     phys_body *body = body_at(world, slot);
     bool was_static = body->type == PHYS_BODY_STATIC, is_static = type == PHYS_BODY_STATIC;
-    if ((was_static && !phys_mover_reserve(world)) ||
+    if ((was_static && !phys_state_reserve(world)) ||
         (was_static != is_static &&
          !phys_colliders_enter_tree(world, body->first_collider, type))) {
         return false;
@@ -72,9 +72,9 @@ static bool change_type(phys_world *world, uint32_t slot, phys_body_type type) {
     }
     body->type = (uint8_t)type;
     if (was_static) {
-        phys_mover_create(world, slot);
+        phys_state_create(world, slot);
     } else if (is_static) {
-        phys_mover_destroy(world, body);
+        phys_state_destroy(world, body);
     }
     phys_body_reshape(world, slot);
     graph_mark_changed(&world->solver.graph);
@@ -133,8 +133,9 @@ static bool is_load(phys_vec3 value, const phys_vec3 *point) {
     return vec3_is_finite(value) && (!point || vec3_is_within(*point, PHYS_MAX_LENGTH));
 }
 
-static phys_vec3 moment_of(const phys_mover *mover, phys_vec3 value, const phys_vec3 *point) {
-    return point ? vec3_cross(vec3_sub(*point, mover->centre), value) : VEC3_ZERO;
+static phys_vec3 moment_of(const phys_motion_state *state, phys_vec3 value,
+                           const phys_vec3 *point) {
+    return point ? vec3_cross(vec3_sub(*point, state->centre), value) : VEC3_ZERO;
 }
 
 phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec3 impulse,
@@ -145,16 +146,16 @@ phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec
         return refusal(body);
     }
     if (body->type == PHYS_BODY_DYNAMIC) {
-        phys_mover *mover = mover_at(world, body->mover);
-        phys_vec3 velocity = vec3_add_scaled(mover->velocity, impulse, mover->inverse_mass);
+        phys_motion_state *state = state_at(world, body->state);
+        phys_vec3 velocity = vec3_add_scaled(state->velocity, impulse, state->inverse_mass);
         phys_vec3 spin =
-            vec3_add(mover->angular_velocity,
-                     sym3_apply(mover->inverse_inertia, moment_of(mover, impulse, point)));
+            vec3_add(state->angular_velocity,
+                     sym3_apply(state->inverse_inertia, moment_of(state, impulse, point)));
         if (!vec3_is_finite(velocity) || !vec3_is_finite(spin)) {
             return PHYS_ERROR_DIVERGED;
         }
-        mover->velocity = velocity;
-        mover->angular_velocity = spin;
+        state->velocity = velocity;
+        state->angular_velocity = spin;
     }
     return finish(
         world, &(phys_edit){
@@ -163,7 +164,7 @@ phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec
 
 static void add_load(phys_world *world, const phys_body *body, phys_vec3 force, phys_vec3 torque) {
     if (body->type == PHYS_BODY_DYNAMIC) {
-        phys_activity *activity = activity_at(world, body->mover);
+        phys_activity *activity = activity_at(world, body->state);
         activity->force = vec3_add(activity->force, force);
         activity->torque = vec3_add(activity->torque, torque);
         activity->supported &= vec3_is_zero(force);
@@ -177,7 +178,7 @@ phys_status phys_body_apply_force(phys_world *world, phys_body_id id, phys_vec3 
     if (!body || !is_load(force, point)) {
         return refusal(body);
     }
-    add_load(world, body, force, moment_of(mover_at(world, body->mover), force, point));
+    add_load(world, body, force, moment_of(state_at(world, body->state), force, point));
     return finish(
         world,
         &(phys_edit){.kind = PHYS_EDIT_BODY_FORCE, .body = id, .vector = force, .point = point});

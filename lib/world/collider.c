@@ -6,7 +6,7 @@
 #include "world/event.h"
 #include "world/limits.h"
 #include "world/mass.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/pair.h"
 
 phys_status phys_collider_check(const phys_collider_def *def, unsigned type, float density) {

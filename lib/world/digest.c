@@ -3,11 +3,11 @@
 #include "world/world.h"
 
 static uint64_t digest_body(const phys_world *world, const phys_body *body) {
-    const phys_mover *mover = mover_at(world, body->mover);
+    const phys_motion_state *state = state_at(world, body->state);
     uint64_t digest = digest_vec3(digest_word(0, body->serial), body->pose.position);
     digest = digest_vec3(digest, quat_vector(body->pose.rotation));
     digest = digest_float(digest, body->pose.rotation.w);
-    return digest_vec3(digest_vec3(digest, mover->velocity), mover->angular_velocity);
+    return digest_vec3(digest_vec3(digest, state->velocity), state->angular_velocity);
 }
 
 // The bodies' digests are summed, so the order of their slots does not show.

@@ -1,7 +1,7 @@
 #include "world/edit.h"
 
 #include "world/joint.h"
-#include "world/mover.h"
+#include "world/motion_state.h"
 #include "world/pair.h"
 #include "world/wake.h"
 
@@ -14,28 +14,28 @@ void phys_body_list(phys_world *world, uint32_t slot, unsigned edits) {
 }
 
 void phys_body_disturb(phys_world *world, const phys_body *body) {
-    phys_mover_wake(world, body->mover);
+    phys_state_wake(world, body->state);
     FOR_COLLIDERS(slot, world, body) {
         phys_collider_wake_neighbours(world, collider_at(world, slot));
     }
-    FOR_JOINT_ENDS(end, world, body) { phys_mover_wake(world, joint_far_mover(world, end)); }
+    FOR_JOINT_ENDS(end, world, body) { phys_state_wake(world, joint_far_state(world, end)); }
 }
 
 void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits) {
     const phys_body *body = body_at(world, slot);
     phys_body_list(world, slot, edits);
     phys_body_disturb(world, body);
-    if (body->mover != PHYS_STATIC_MOVER) {
-        phys_mover_ready(world, body);
+    if (body->state != PHYS_STATIC_STATE) {
+        phys_state_ready(world, body);
     }
 }
 
 void phys_body_refit(phys_world *world, const phys_body *body) {
-    const phys_travel none = {0};
+    const phys_delta_pose none = {0};
     FOR_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
         phys_aabb old = collider->box;
-        if (phys_collider_refit(world, collider, body->mover, &none) &&
+        if (phys_collider_refit(world, collider, body->state, &none) &&
             !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
             phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
             collider_search_again(collider);
@@ -47,16 +47,16 @@ void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsign
     phys_body *body = body_at(world, slot);
     phys_body_haul_joints(world, body, vec3_sub(pose.position, body->pose.position));
     phys_body_put(world, body, pose);
-    if (body->mover == PHYS_STATIC_MOVER) {
+    if (body->state == PHYS_STATIC_STATE) {
         phys_body_bind_joints(world, body);
     }
     phys_body_edit(world, slot, edits);
     phys_body_refit(world, body);
 }
 
-void phys_body_nudge(phys_world *world, uint32_t mover, phys_vec3 translation) {
-    uint32_t slot = mover_at(world, mover)->body;
-    phys_body_advance(world, body_at(world, slot), translation, mover_at(world, mover)->rotation);
+void phys_body_nudge(phys_world *world, uint32_t state, phys_vec3 translation) {
+    uint32_t slot = state_at(world, state)->body;
+    phys_body_advance(world, body_at(world, slot), translation, state_at(world, state)->rotation);
     phys_body_list(world, slot, BODY_NUDGED);
 }
 

@@ -14,14 +14,14 @@ void phys_body_disturb(phys_world *world, const phys_body *body);
 // Both of those: what follows any change.
 void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits);
 
-// Brings the body's boxes, and the trees, up to date with its pose and course.
+// Brings the body's boxes, and the trees, up to date with its pose and prediction.
 void phys_body_refit(phys_world *world, const phys_body *body);
 
 // Puts the body at a checked pose, with BODY_SHIFTED or BODY_PLACED.
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits);
 
 // Shifts a dynamic body out of an overlap, during a step.
-void phys_body_nudge(phys_world *world, uint32_t mover, phys_vec3 translation);
+void phys_body_nudge(phys_world *world, uint32_t state, phys_vec3 translation);
 
 // What follows a change of its colliders or type.
 void phys_body_reshape(phys_world *world, uint32_t slot);

@@ -34,14 +34,14 @@ static phys_joint_form form_of(const phys_joint_record *record) {
     }
 }
 
-phys_link phys_joint_link(const phys_world *world, uint32_t slot) {
+phys_edge phys_joint_edge(const phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     const phys_joint_side *sides = solver_joint_at(world, slot)->sides;
     uint32_t mobile = type_of(world, record->bodies[0]) != PHYS_BODY_DYNAMIC;
-    return (phys_link){.a = sides[1 - mobile].mover,
-                       .b = sides[mobile].mover,
+    return (phys_edge){.a = sides[1 - mobile].state,
+                       .b = sides[mobile].state,
                        .item = slot,
-                       .kind = (uint8_t)(PHYS_LINK_JOINT + form_of(record)),
+                       .kind = (uint8_t)(PHYS_EDGE_JOINT + form_of(record)),
                        .colour = record->colour,
                        .anchored = type_of(world, record->bodies[1 - mobile]) != PHYS_BODY_DYNAMIC};
 }
@@ -53,13 +53,13 @@ static void watch(phys_world *world, uint32_t slot) {
 
 void phys_joint_activate(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
-    if (solver_joint_at(world, slot)->link != PHYS_NONE) {
+    if (solver_joint_at(world, slot)->edge != PHYS_NONE) {
         return;
     }
-    phys_link link = phys_joint_link(world, slot);
-    phys_graph_link(&world->solver.graph, link, joint_key(record));
+    phys_edge edge = phys_joint_edge(world, slot);
+    phys_graph_add_edge(&world->solver.graph, edge, joint_key(record));
     if (record->break_force > 0 || joint_motor_runs(solver_joint_at(world, slot)) ||
-        solver_joint_at(world, slot)->hauled || (link.anchored && link.a != PHYS_STATIC_MOVER)) {
+        solver_joint_at(world, slot)->hauled || (edge.anchored && edge.a != PHYS_STATIC_STATE)) {
         watch(world, slot);
     }
 }
@@ -67,7 +67,7 @@ void phys_joint_activate(phys_world *world, uint32_t slot) {
 void phys_joint_haul(phys_world *world, uint32_t slot) {
     phys_joint *joint = solver_joint_at(world, slot);
     joint->hauled = true;
-    if (joint->link != PHYS_NONE && joint_at(world, slot)->watched_index == PHYS_NONE) {
+    if (joint->edge != PHYS_NONE && joint_at(world, slot)->watched_index == PHYS_NONE) {
         watch(world, slot);
     }
 }
@@ -80,8 +80,8 @@ void phys_body_haul_joints(phys_world *world, const phys_body *body, phys_vec3 m
 
 void phys_joint_deactivate(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
-    if (solver_joint_at(world, slot)->link != PHYS_NONE) {
-        phys_graph_unlink(&world->solver.graph, solver_joint_at(world, slot)->link);
+    if (solver_joint_at(world, slot)->edge != PHYS_NONE) {
+        phys_graph_remove_edge(&world->solver.graph, solver_joint_at(world, slot)->edge);
     }
     if (record->watched_index != PHYS_NONE) {
         uint32_t last = world->watched_joints.items[--world->watched_joints.count];
@@ -92,28 +92,28 @@ void phys_joint_deactivate(phys_world *world, uint32_t slot) {
 }
 
 static void wake_sides(phys_world *world, uint32_t slot) {
-    phys_mover_wake(world, solver_joint_at(world, slot)->sides[0].mover);
-    phys_mover_wake(world, solver_joint_at(world, slot)->sides[1].mover);
+    phys_state_wake(world, solver_joint_at(world, slot)->sides[0].state);
+    phys_state_wake(world, solver_joint_at(world, slot)->sides[1].state);
 }
 
 static void place_side(phys_world *world, uint32_t slot, uint32_t side) {
     const phys_joint_record *record = joint_at(world, slot);
     phys_pose frame = record->frames[side];
-    uint32_t mover = PHYS_STATIC_MOVER;
+    uint32_t state = PHYS_STATIC_STATE;
     if (record->bodies[side] != PHYS_NONE) {
         const phys_body *body = body_at(world, record->bodies[side]);
-        mover = body->mover;
+        state = body->state;
         frame.position = vec3_sub(frame.position, body->local_centre);
-        frame = mover == PHYS_STATIC_MOVER ? pose_mul(body->pose, frame) : frame;
+        frame = state == PHYS_STATIC_STATE ? pose_mul(body->pose, frame) : frame;
     }
-    solver_joint_at(world, slot)->sides[side] = (phys_joint_side){frame.position, mover};
+    solver_joint_at(world, slot)->sides[side] = (phys_joint_side){frame.position, state};
     solver_joint_at(world, slot)->frames[side] = frame.rotation;
 }
 
 static void unbind(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
     if (record->colour != JOINT_NO_COLOUR) {
-        phys_link ends = phys_joint_link(world, slot);
+        phys_edge ends = phys_joint_edge(world, slot);
         phys_joint_deactivate(world, slot);
         phys_graph_give_colour(&world->solver.graph, &ends, record->colour);
         record->colour = JOINT_NO_COLOUR;
@@ -130,7 +130,7 @@ static void bind(phys_world *world, uint32_t slot) {
         *memory = (phys_joint_memory){.angle = memory->angle};
         return;
     }
-    phys_link ends = phys_joint_link(world, slot);
+    phys_edge ends = phys_joint_edge(world, slot);
     record->colour = phys_graph_take_colour(&world->solver.graph, &ends);
     phys_joint_activate(world, slot);
     wake_sides(world, slot);
@@ -179,7 +179,7 @@ void phys_joint_retune(phys_world *world, uint32_t slot) {
     }
     // A motor may be set in every step, and that must not cost a new plan.
     bool reformed =
-        world->solver.graph.links.items[joint->link].kind != phys_joint_link(world, slot).kind;
+        world->solver.graph.edges.items[joint->edge].kind != phys_joint_edge(world, slot).kind;
     if (reformed) {
         joint->memory = (phys_joint_memory){.angle = joint->memory.angle,
                                             .step_linear = joint->memory.step_linear};
@@ -223,7 +223,7 @@ void phys_joint_insert(phys_world *world, uint32_t slot) {
     record->colour = JOINT_NO_COLOUR;
     phys_joint_enlist(world, slot);
     world->solver.graph.joints.count = world->joints.count;
-    *solver_joint_at(world, slot) = (phys_joint){.link = PHYS_NONE};
+    *solver_joint_at(world, slot) = (phys_joint){.edge = PHYS_NONE};
     copy_settings(record, solver_joint_at(world, slot));
     bind(world, slot);
     if (filtered_body(world, record) != PHYS_NONE) {
@@ -296,10 +296,10 @@ static bool break_joint(phys_world *world, uint32_t slot) {
 }
 
 // However slowly. A motor that presses against its own limit has come to rest.
-static bool is_driven(const phys_world *world, const phys_joint *joint, const phys_link *link) {
-    const phys_mover *anchor = mover_at(world, link->a);
+static bool is_driven(const phys_world *world, const phys_joint *joint, const phys_edge *edge) {
+    const phys_motion_state *anchor = state_at(world, edge->a);
     return (joint_motor_runs(joint) && joint->memory.warm_limit * joint->motor_speed >= 0) ||
-           (link->anchored &&
+           (edge->anchored &&
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }
 
@@ -311,15 +311,15 @@ bool phys_joints_review(phys_world *world) {
         uint32_t slot = world->watched_joints.items[i];
         phys_joint *joint = solver_joint_at(world, slot);
         joint->hauled = false;
-        const phys_link *link = &world->solver.graph.links.items[joint->link];
+        const phys_edge *edge = &world->solver.graph.edges.items[joint->edge];
         float strength = joint_at(world, slot)->break_force * world->dt;
         if (strength > 0 && vec3_length(joint->memory.step_linear) > strength) {
             if (!ARRAY_PUSH(&world->heap, *broken,
                             (phys_keyed){joint_at(world, slot)->serial, slot, 0})) {
                 return false;
             }
-        } else if (is_driven(world, joint, link)) {
-            phys_mover_wake(world, link->b);
+        } else if (is_driven(world, joint, edge)) {
+            phys_state_wake(world, edge->b);
         }
     }
     bool room = phys_sort_keyed(&world->heap, broken);

@@ -17,8 +17,8 @@ void phys_joint_destroy(phys_world *world, uint32_t slot);
 // After a change of its limits, motor or spring. It wakes the bodies.
 void phys_joint_retune(phys_world *world, uint32_t slot);
 
-// Its link in the graph, whose side b is dynamic if either body is.
-phys_link phys_joint_link(const phys_world *world, uint32_t slot);
+// Its edge in the graph, whose side b is dynamic if either body is.
+phys_edge phys_joint_edge(const phys_world *world, uint32_t slot);
 
 // An active joint is in the solver's graph, and on the watched list if it belongs there. Only one
 // that has a colour may be activated.
@@ -53,9 +53,9 @@ static inline phys_joint_id joint_id_of(const phys_world *world, uint32_t slot) 
     return (phys_joint_id){slot, joint_at(world, slot)->generation};
 }
 
-// The mover at the far end of a joint from one of its bodies.
-static inline uint32_t joint_far_mover(const phys_world *world, uint32_t end) {
-    return solver_joint_at(world, end_pair(end))->sides[1 - end_side(end)].mover;
+// The motion state at the far end of a joint from one of its bodies.
+static inline uint32_t joint_far_state(const phys_world *world, uint32_t end) {
+    return solver_joint_at(world, end_pair(end))->sides[1 - end_side(end)].state;
 }
 
 #define FOR_JOINT_ENDS(end, world, body)                                                           \

@@ -68,7 +68,7 @@ static bool bind_sides(phys_world *world, phys_pair *pair) {
     for (uint32_t side = 0; side < 2; side++) {
         const phys_collider *collider = collider_at(world, pair->colliders[side]);
         bool fixed = collider->type == PHYS_BODY_STATIC;
-        pair->movers[side] = fixed ? PHYS_STATIC_MOVER : body_at(world, collider->body)->mover;
+        pair->states[side] = fixed ? PHYS_STATIC_STATE : body_at(world, collider->body)->state;
         pair->swings[side] = collider->swing;
     }
     pair_set(pair, PAIR_ANCHORED, (swap ? b : a)->type != PHYS_BODY_DYNAMIC);
@@ -135,20 +135,20 @@ void phys_pair_rebind(phys_world *world, uint32_t slot) {
     }
 }
 
-static phys_link link_between(const phys_pair *pair) {
-    return (phys_link){
-        .a = pair->movers[0], .b = pair->movers[1], .anchored = pair_has(pair, PAIR_ANCHORED)};
+static phys_edge edge_between(const phys_pair *pair) {
+    return (phys_edge){
+        .a = pair->states[0], .b = pair->states[1], .anchored = pair_has(pair, PAIR_ANCHORED)};
 }
 
-static void link_contact(phys_world *world, const phys_pair *pair, uint32_t slot,
+static void edge_contact(phys_world *world, const phys_pair *pair, uint32_t slot,
                          uint32_t ordinal) {
     const phys_contact *contact = contact_at(world, slot);
-    phys_link link = link_between(pair);
-    link.item = slot;
-    link.kind = contact_link_kind(contact);
-    link.colour = contact->colour;
-    link.ordinal = (uint8_t)ordinal;
-    phys_graph_link(&world->solver.graph, link, pair_key(world, pair));
+    phys_edge edge = edge_between(pair);
+    edge.item = slot;
+    edge.kind = contact_edge_kind(contact);
+    edge.colour = contact->colour;
+    edge.ordinal = (uint8_t)ordinal;
+    phys_graph_add_edge(&world->solver.graph, edge, pair_key(world, pair));
 }
 
 void phys_pair_activate(phys_world *world, uint32_t slot) {
@@ -161,7 +161,7 @@ void phys_pair_activate(phys_world *world, uint32_t slot) {
     world->disorder++;
     world->has_intrusion |= pair_has(pair, PAIR_INTRUDED);
     uint32_t ordinal = 0;
-    FOR_CONTACTS(contact, world, pair) { link_contact(world, pair, contact, ordinal++); }
+    FOR_CONTACTS(contact, world, pair) { edge_contact(world, pair, contact, ordinal++); }
 }
 
 void phys_pair_deactivate(phys_world *world, uint32_t slot) {
@@ -175,7 +175,7 @@ void phys_pair_deactivate(phys_world *world, uint32_t slot) {
     pair_at(world, last)->active_index = pair->active_index;
     pair->active_index = PHYS_NONE;
     FOR_CONTACTS(contact, world, pair) {
-        phys_graph_unlink(&world->solver.graph, contact_at(world, contact)->link);
+        phys_graph_remove_edge(&world->solver.graph, contact_at(world, contact)->edge);
     }
 }
 
@@ -185,11 +185,11 @@ void phys_pair_trim(phys_world *world, phys_pair *pair, uint32_t length) {
     for (uint32_t kept = 0; kept < length && *next != PHYS_NONE; kept++) {
         next = &contact_at(world, *next)->next;
     }
-    phys_link ends = link_between(pair);
+    phys_edge ends = edge_between(pair);
     while (*next != PHYS_NONE) {
         const phys_contact *contact = contact_at(world, *next);
-        if (contact->link != PHYS_NONE) {
-            phys_graph_unlink(graph, contact->link);
+        if (contact->edge != PHYS_NONE) {
+            phys_graph_remove_edge(graph, contact->edge);
         }
         phys_graph_give_colour(graph, &ends, contact->colour);
         POOL_GIVE(graph->contacts, *next);
@@ -199,7 +199,7 @@ void phys_pair_trim(phys_world *world, phys_pair *pair, uint32_t length) {
 
 void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *extras) {
     phys_graph *graph = &world->solver.graph;
-    phys_link ends = link_between(pair);
+    phys_edge ends = edge_between(pair);
     uint32_t *next = &pair->first_contact;
     for (uint32_t ordinal = 0; ordinal < pair->wanted_contacts; ordinal++) {
         if (*next == PHYS_NONE) {
@@ -208,7 +208,7 @@ void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *ex
             *contact = *extras++;
             contact->next = PHYS_NONE;
             contact->colour = phys_graph_take_colour(graph, &ends);
-            link_contact(world, pair, *next, ordinal);
+            edge_contact(world, pair, *next, ordinal);
         }
         next = &contact_at(world, *next)->next;
     }

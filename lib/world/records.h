@@ -21,7 +21,7 @@ typedef struct phys_body {
     uint64_t user;
     uint32_t generation;
     uint32_t serial; // Counts creations: the lower is the older.
-    uint32_t mover;  // PHYS_STATIC_MOVER for a static body.
+    uint32_t state;  // PHYS_STATIC_STATE for a static body.
     uint32_t first_collider, last_collider;
     uint32_t first_listener;
     uint32_t first_joint; // As pair_end() gives it.
@@ -34,8 +34,8 @@ typedef struct phys_body {
     float mass, density, gravity_scale, linear_damping, angular_damping, max_speed;
 } phys_body;
 
-// What the step keeps for a kinematic or dynamic body beside the solver's phys_mover, in the slot
-// of the same number.
+// What the step keeps for a kinematic or dynamic body beside the solver's phys_motion_state, in the
+// slot of the same number.
 typedef struct phys_activity {
     phys_vec3 force, torque; // For the next step.
     phys_vec3 carry; // What rounding took from the centre, so that slow motion adds up far out.
@@ -110,7 +110,7 @@ typedef struct phys_report {
 
 // Two colliders whose boxes overlap. Side b is dynamic if either is, and otherwise not static.
 typedef struct phys_pair {
-    alignas(64) uint32_t movers[2];
+    alignas(64) uint32_t states[2];
     float swings[2];
     uint16_t flags;
     uint8_t kind;

@@ -35,5 +35,5 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->bends);
     ARRAY_FREE(heap, scratch->shifts);
     ARRAY_FREE(heap, scratch->shift_rules);
-    ARRAY_FREE(heap, scratch->shift_of_mover);
+    ARRAY_FREE(heap, scratch->shift_of_state);
 }

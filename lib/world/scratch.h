@@ -28,7 +28,7 @@ typedef struct phys_worker {
     ARRAY(phys_contact) extra_contacts; // For those.
     phys_index_array toggled;           // Pairs that began or ceased to touch.
     phys_index_array retired;           // Pairs whose sides both rest.
-    phys_index_array woken;             // Movers.
+    phys_index_array woken;             // Motion states.
     ARRAY(phys_touch_note) notes;
     ARRAY(phys_strike) strikes;
     ARRAY(phys_shock) shocks;
@@ -44,7 +44,7 @@ typedef struct phys_worker {
 typedef struct phys_shift {
     phys_vec3 offset;
     float inverse_mass;
-    uint32_t mover;
+    uint32_t state;
 } phys_shift;
 
 typedef struct phys_shift_rule {
@@ -65,7 +65,7 @@ typedef struct phys_scratch {
     ARRAY(phys_strike) bends; // The first strike of each body, the oldest body first.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
-    phys_index_array shift_of_mover;
+    phys_index_array shift_of_state;
 } phys_scratch;
 
 // Empties every worker's lists, as after a step that was cut short.

@@ -7,24 +7,24 @@
 // Null if the body has not slid since it last became able to move.
 static inline const phys_stride *stride_of(const phys_world *world, const phys_body *body) {
     const phys_stride *stride =
-        body->mover < world->strides.count ? &world->strides.items[body->mover] : NULL;
+        body->state < world->strides.count ? &world->strides.items[body->state] : NULL;
     return stride && stride->order > 0 ? stride : NULL;
 }
 
-// Gives the mover a record, which is blank if it had none.
-static inline bool strides_reserve(phys_world *world, uint32_t mover) {
-    if (!ARRAY_RESERVE(&world->heap, world->strides, (size_t)mover + 1)) {
+// Gives the motion state a record, which is blank if it had none.
+static inline bool strides_reserve(phys_world *world, uint32_t state) {
+    if (!ARRAY_RESERVE(&world->heap, world->strides, (size_t)state + 1)) {
         return false;
     }
-    while (world->strides.count <= mover) {
+    while (world->strides.count <= state) {
         ARRAY_APPEND(world->strides, (phys_stride){0});
     }
     return true;
 }
 
-static inline void strides_forget(phys_world *world, uint32_t mover) {
-    if (mover < world->strides.count) {
-        world->strides.items[mover] = (phys_stride){0};
+static inline void strides_forget(phys_world *world, uint32_t state) {
+    if (state < world->strides.count) {
+        world->strides.items[state] = (phys_stride){0};
     }
 }
 

@@ -3,10 +3,10 @@
 #include "world/joint.h"
 #include "world/pair.h"
 
-static void enlist(phys_world *world, uint32_t mover) {
-    activity_at(world, mover)->awake_index = world->solver.awake.count;
-    mover_at(world, mover)->rest_time = 0;
-    ARRAY_APPEND(world->solver.awake, mover);
+static void enlist(phys_world *world, uint32_t state) {
+    activity_at(world, state)->awake_index = world->solver.awake.count;
+    state_at(world, state)->rest_time = 0;
+    ARRAY_APPEND(world->solver.awake, state);
 }
 
 static bool pair_ties(const phys_pair *pair) {
@@ -19,43 +19,43 @@ static void spread_over_joints(phys_world *world, const phys_body *body) {
         if (joint_at(world, end_pair(end))->colour == JOINT_NO_COLOUR) {
             continue;
         }
-        uint32_t other = joint_far_mover(world, end);
+        uint32_t other = joint_far_state(world, end);
         phys_joint_activate(world, end_pair(end));
-        if (mover_at(world, other)->inverse_mass > 0 && !mover_is_awake(world, other)) {
+        if (state_at(world, other)->inverse_mass > 0 && !state_is_awake(world, other)) {
             enlist(world, other);
         }
     }
 }
 
 // A kinematic body passes nothing on: what it carries wakes when it moves.
-static void spread_from(phys_world *world, uint32_t mover) {
-    const phys_body *body = body_at(world, mover_at(world, mover)->body);
+static void spread_from(phys_world *world, uint32_t state) {
+    const phys_body *body = body_at(world, state_at(world, state)->body);
     if (body->type == PHYS_BODY_DYNAMIC) {
         spread_over_joints(world, body);
     }
     FOR_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
-            uint32_t other = pair->movers[1 - end_side(end)];
+            uint32_t other = pair->states[1 - end_side(end)];
             phys_pair_activate(world, end_pair(end));
             if (!(pair->flags & PAIR_ANCHORED) && pair_ties(pair) &&
-                !mover_is_awake(world, other)) {
+                !state_is_awake(world, other)) {
                 enlist(world, other);
             }
         }
     }
 }
 
-void phys_mover_wake(phys_world *world, uint32_t mover) {
-    if (mover == PHYS_STATIC_MOVER) {
+void phys_state_wake(phys_world *world, uint32_t state) {
+    if (state == PHYS_STATIC_STATE) {
         return;
     }
-    mover_at(world, mover)->rest_time = 0;
-    if (mover_is_awake(world, mover)) {
+    state_at(world, state)->rest_time = 0;
+    if (state_is_awake(world, state)) {
         return;
     }
     uint32_t next = world->solver.awake.count; // The end of the list serves as the queue.
-    enlist(world, mover);
+    enlist(world, state);
     while (next < world->solver.awake.count) {
         spread_from(world, world->solver.awake.items[next++]);
     }
@@ -66,26 +66,26 @@ void phys_collider_wake_neighbours(phys_world *world, const phys_collider *colli
     FOR_PAIR_ENDS(end, world, collider) {
         const phys_pair *pair = pair_at(world, end_pair(end));
         if (pair_ties(pair)) {
-            phys_mover_wake(world, pair->movers[1 - end_side(end)]);
+            phys_state_wake(world, pair->states[1 - end_side(end)]);
         }
     }
 }
 
 // Its pairs stay active until the narrow phase finds both of their sides at rest.
-void phys_mover_rest(phys_world *world, uint32_t mover) {
+void phys_state_rest(phys_world *world, uint32_t state) {
     phys_solver *solver = &world->solver;
-    uint32_t place = activity_at(world, mover)->awake_index;
+    uint32_t place = activity_at(world, state)->awake_index;
     uint32_t last = solver->awake.items[--solver->awake.count];
     solver->awake.items[place] = last;
     activity_at(world, last)->awake_index = place;
-    activity_at(world, mover)->awake_index = PHYS_NONE;
+    activity_at(world, state)->awake_index = PHYS_NONE;
 
-    mover_at(world, mover)->velocity = mover_at(world, mover)->angular_velocity = VEC3_ZERO;
-    solver->travels.items[mover] = world->courses.items[mover] = (phys_travel){0};
-    const phys_body *body = body_at(world, mover_at(world, mover)->body);
+    state_at(world, state)->velocity = state_at(world, state)->angular_velocity = VEC3_ZERO;
+    solver->deltas.items[state] = world->predictions.items[state] = (phys_delta_pose){0};
+    const phys_body *body = body_at(world, state_at(world, state)->body);
     if (body->type == PHYS_BODY_DYNAMIC) {
         FOR_JOINT_ENDS(end, world, body) { phys_joint_deactivate(world, end_pair(end)); }
     }
-    islands_forget(&solver->islands, mover);
+    islands_forget(&solver->islands, state);
     graph_mark_changed(&solver->graph);
 }

@@ -27,7 +27,7 @@ static bool allocate_parts(phys_world *world) {
     world->team = phys_team_create(heap, world->def.threads, world->def.scheduler);
     if (!world->team || !phys_solver_init(heap, &world->solver, &world->def) ||
         !ARRAY_PUSH(heap, world->activities, (phys_activity){.awake_index = PHYS_NONE}) ||
-        !ARRAY_PUSH(heap, world->courses, (phys_travel){0}) ||
+        !ARRAY_PUSH(heap, world->predictions, (phys_delta_pose){0}) ||
         !ARRAY_RESET(heap, world->scratch.workers, world->def.threads)) {
         return false;
     }
@@ -83,7 +83,7 @@ void phys_world_free(phys_world *world) {
     ARRAY_FREE(heap, world->watched_joints);
     POOL_FREE(heap, world->listeners);
     ARRAY_FREE(heap, world->activities);
-    ARRAY_FREE(heap, world->courses);
+    ARRAY_FREE(heap, world->predictions);
     ARRAY_FREE(heap, world->active_pairs);
     ARRAY_FREE(heap, world->edited);
     ARRAY_FREE(heap, world->touch_notes);

@@ -28,8 +28,8 @@ struct phys_world {
     POOL(phys_pair) pairs;
     POOL(phys_joint_record) joints;
     POOL(phys_listener_record) listeners;
-    ARRAY(phys_activity) activities; // By mover slot.
-    ARRAY(phys_travel) courses;      // By mover slot: the motion expected in the next step.
+    ARRAY(phys_activity) activities;    // By motion state.
+    ARRAY(phys_delta_pose) predictions; // By motion state: the motion expected in the next step.
     uint32_t next_serial, next_joint_serial;
 
     // Their items are collider slots. Which tree a collider is in follows its body's type.
@@ -39,7 +39,7 @@ struct phys_world {
     phys_index_array watched_joints; // Active ones that may break, keep bodies awake or be hauled.
     phys_index_array edited;         // Bodies whose `edits` are set, and vacant slots that were.
     ARRAY(phys_touch_note) touch_notes;
-    ARRAY(phys_stride) strides; // By mover slot, as far as the last that has slid.
+    ARRAY(phys_stride) strides; // By motion state, as far as the last that has slid.
     uint64_t slides;
     uint32_t disorder;  // How many pairs have joined or left the active list since it was in order.
     bool has_intrusion; // Whether an active pair may.
@@ -77,12 +77,12 @@ static inline phys_pair *pair_at(const phys_world *world, uint32_t slot) {
     return &world->pairs.items[slot];
 }
 
-static inline phys_mover *mover_at(const phys_world *world, uint32_t slot) {
-    return &world->solver.graph.movers.items[slot];
+static inline phys_motion_state *state_at(const phys_world *world, uint32_t slot) {
+    return &world->solver.graph.states.items[slot];
 }
 
-static inline phys_activity *activity_at(const phys_world *world, uint32_t mover) {
-    return &world->activities.items[mover];
+static inline phys_activity *activity_at(const phys_world *world, uint32_t state) {
+    return &world->activities.items[state];
 }
 
 static inline phys_contact *contact_at(const phys_world *world, uint32_t slot) {
@@ -106,8 +106,8 @@ static inline phys_collider_id collider_id_of(const phys_world *world, uint32_t 
     return (phys_collider_id){slot, collider_at(world, slot)->generation};
 }
 
-static inline bool mover_is_awake(const phys_world *world, uint32_t mover) {
-    return activity_at(world, mover)->awake_index != PHYS_NONE;
+static inline bool state_is_awake(const phys_world *world, uint32_t state) {
+    return activity_at(world, state)->awake_index != PHYS_NONE;
 }
 
 static inline phys_dynamic_tree *tree_for(phys_world *world, unsigned body_type) {

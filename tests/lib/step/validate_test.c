@@ -59,18 +59,18 @@ Test(validate, planted_faults_are_named) {
     phys_contact *contact = contact_at(world, pair->first_contact);
     phys_collider *collider = collider_at(world, pair->colliders[1]);
     phys_body *body = body_at(world, collider->body);
-    phys_mover *mover = mover_at(world, body->mover);
+    phys_motion_state *state = state_at(world, body->state);
 
-    PLANT(world, mover->velocity.x, NAN, "velocity");
+    PLANT(world, state->velocity.x, NAN, "velocity");
     PLANT(world, body->pose.rotation.w, 3, "pose");
     PLANT(world, body->pose.position.y, 50, "not where its body is");
     PLANT(world, body->generation, 2, "vacant");
     PLANT(world, body->edits, BODY_EDITED, "not listed");
     PLANT(world, body->last_collider, 0, "ends elsewhere");
-    PLANT(world, mover->colours, ~mover->colours, "colours");
+    PLANT(world, state->colours, ~state->colours, "colours");
     PLANT(world, contact->impulses[0], INFINITY, "contact is not finite");
     PLANT(world, contact->next, pair->first_contact, "list of contacts");
-    PLANT(world, world->solver.graph.links.items[contact->link].colour, 62, "link");
+    PLANT(world, world->solver.graph.edges.items[contact->edge].colour, 62, "edge");
     PLANT(world, pair->previous[1], pair_end(slot, 1), "list of pairs");
     PLANT(world, pair->kind, PAIR_TRIGGER, "wrong kind");
     PLANT(world, world->touching, world->touching + 1, "miscounted");

@@ -1,20 +1,20 @@
 // What the solver reads and writes of a kinematic or dynamic body. Fields come in groups of four
 // floats, which it loads with one transpose.
-#ifndef PHYS_SOLVER_MOVER_H
-#define PHYS_SOLVER_MOVER_H
+#ifndef PHYS_SOLVER_MOTION_STATE_H
+#define PHYS_SOLVER_MOTION_STATE_H
 
 #include "math/symmetric.h"
 
 #include <stdalign.h>
 
 // The slot that stands for every static body: at rest, with no mass to push.
-enum { PHYS_STATIC_MOVER = 0 };
+enum { PHYS_STATIC_STATE = 0 };
 
 // A contact is only as stiff as its sub-step allows. Where that would sag by a visible part of a
 // body, as under a heavy load or with small shapes, the island takes finer sub-steps.
 enum { PHYS_MAX_REFINEMENT = 2 };
 
-typedef struct phys_mover {
+typedef struct phys_motion_state {
     alignas(64) phys_vec3 velocity;
     float linear_damping;
     phys_vec3 angular_velocity;
@@ -37,18 +37,18 @@ typedef struct phys_mover {
     uint64_t colours;      // Those that its constraints hold, as bits.
     uint32_t refinement;   // How many times it wants its island's sub-steps halved.
     float refinement_time; // How much longer it will, unless its load asks again.
-} phys_mover;
+} phys_motion_state;
 
-// A mover's motion over one step.
-typedef struct phys_travel {
+// A motion state's motion over one step.
+typedef struct phys_delta_pose {
     alignas(16) phys_vec3 translation; // Of the centre of mass.
     float unused;
     phys_vec3 turn; // Angular velocity, summed over the step.
     float angle;    // The length of `turn`.
-} phys_travel;
+} phys_delta_pose;
 
-// Where a step left a mover. The solver does not write to movers, since islands share kinematic
-// ones and a result that is not finite must not be kept.
+// Where a step left a motion state. The solver does not write to motion states, since islands share
+// kinematic ones and a result that is not finite must not be kept.
 typedef struct phys_outcome {
     alignas(16) phys_vec3 velocity;
     // The largest error of its joints, as a multiple of what goes unnoticed, had the world's own

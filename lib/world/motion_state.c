@@ -1,10 +1,10 @@
-#include "world/mover.h"
+#include "world/motion_state.h"
 
 #include "world/mass.h"
 #include "world/stride.h"
 #include "world/wake.h"
 
-// A moving box has room for this many steps of its course, and some on every side.
+// A moving box has room for this many steps of its prediction, and some on every side.
 #define STEPS_AHEAD 4.0f
 #define PADDING_SHARE 0.1f
 #define MOST_PADDING 0.04f
@@ -12,30 +12,30 @@
 // Bounds round either way, by up to this share of their largest coordinate.
 #define ROUNDING_SHARE 1e-6f
 
-bool phys_mover_reserve(phys_world *world) {
-    uint32_t slots = world->solver.graph.movers.count + 1;
-    return phys_solver_reserve_mover(&world->heap, &world->solver) &&
+bool phys_state_reserve(phys_world *world) {
+    uint32_t slots = world->solver.graph.states.count + 1;
+    return phys_solver_reserve_state(&world->heap, &world->solver) &&
            ARRAY_RESERVE(&world->heap, world->activities, slots) &&
-           ARRAY_RESERVE(&world->heap, world->courses, slots);
+           ARRAY_RESERVE(&world->heap, world->predictions, slots);
 }
 
-void phys_mover_create(phys_world *world, uint32_t body_slot) {
-    uint32_t slot = POOL_TAKE(world->solver.graph.movers);
-    world->activities.count = world->courses.count = world->solver.graph.movers.count;
-    *mover_at(world, slot) = (phys_mover){.body = body_slot};
+void phys_state_create(phys_world *world, uint32_t body_slot) {
+    uint32_t slot = POOL_TAKE(world->solver.graph.states);
+    world->activities.count = world->predictions.count = world->solver.graph.states.count;
+    *state_at(world, slot) = (phys_motion_state){.body = body_slot};
     *activity_at(world, slot) = (phys_activity){.awake_index = PHYS_NONE};
-    world->courses.items[slot] = (phys_travel){0};
-    body_at(world, body_slot)->mover = slot;
+    world->predictions.items[slot] = (phys_delta_pose){0};
+    body_at(world, body_slot)->state = slot;
 }
 
-void phys_mover_destroy(phys_world *world, phys_body *body) {
-    if (mover_is_awake(world, body->mover)) {
-        phys_mover_rest(world, body->mover);
+void phys_state_destroy(phys_world *world, phys_body *body) {
+    if (state_is_awake(world, body->state)) {
+        phys_state_rest(world, body->state);
     }
-    mover_at(world, body->mover)->body = PHYS_NONE;
-    strides_forget(world, body->mover);
-    POOL_GIVE(world->solver.graph.movers, body->mover);
-    body->mover = PHYS_STATIC_MOVER;
+    state_at(world, body->state)->body = PHYS_NONE;
+    strides_forget(world, body->state);
+    POOL_GIVE(world->solver.graph.states, body->state);
+    body->state = PHYS_STATIC_STATE;
 }
 
 static void place_colliders(phys_world *world, const phys_body *body, phys_vec3 centre,
@@ -58,23 +58,23 @@ void phys_body_put(phys_world *world, phys_body *body, phys_pose pose) {
     phys_vec3 to_centre = quat_rotate(pose.rotation, body->local_centre);
     phys_vec3 centre = vec3_add(pose.position, to_centre);
     body->pose = pose;
-    if (body->mover != PHYS_STATIC_MOVER) {
-        mover_at(world, body->mover)->centre = centre;
-        mover_at(world, body->mover)->rotation = pose.rotation;
-        activity_at(world, body->mover)->carry = VEC3_ZERO;
+    if (body->state != PHYS_STATIC_STATE) {
+        state_at(world, body->state)->centre = centre;
+        state_at(world, body->state)->rotation = pose.rotation;
+        activity_at(world, body->state)->carry = VEC3_ZERO;
     }
     place_colliders(world, body, centre, vec3_negate(to_centre));
 }
 
 void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
                        phys_quat rotation) {
-    phys_mover *mover = mover_at(world, body->mover);
-    phys_activity *activity = activity_at(world, body->mover);
+    phys_motion_state *state = state_at(world, body->state);
+    phys_activity *activity = activity_at(world, body->state);
     phys_vec3 wanted = vec3_add(translation, activity->carry);
-    phys_vec3 centre = vec3_add(mover->centre, wanted);
-    activity->carry = vec3_sub(wanted, vec3_sub(centre, mover->centre));
-    mover->centre = centre;
-    mover->rotation = rotation;
+    phys_vec3 centre = vec3_add(state->centre, wanted);
+    activity->carry = vec3_sub(wanted, vec3_sub(centre, state->centre));
+    state->centre = centre;
+    state->rotation = rotation;
 
     phys_vec3 to_origin = activity->carry;
     body->pose = (phys_pose){centre, rotation};
@@ -110,15 +110,15 @@ void phys_body_reweigh(phys_world *world, phys_body *body) {
         body->local_centre = VEC3_ZERO;
     } else {
         phys_mass_data data = phys_body_weigh(world, body);
-        phys_mover *mover = mover_at(world, body->mover);
+        phys_motion_state *state = state_at(world, body->state);
         bool dynamic = body->type == PHYS_BODY_DYNAMIC;
         body->local_centre = data.centre;
-        mover->inverse_mass = dynamic ? 1 / data.mass : 0;
-        mover->local_inertia = sym3_from_mat3(data.inertia);
-        mover->local_inverse_inertia =
+        state->inverse_mass = dynamic ? 1 / data.mass : 0;
+        state->local_inertia = sym3_from_mat3(data.inertia);
+        state->local_inverse_inertia =
             dynamic ? sym3_from_mat3(phys_mat3_inverse(data.inertia)) : (phys_sym3){0};
-        mover->tumbles = dynamic && !body->locks && !is_even(mover->local_inertia) ? 1 : 0;
-        activity_at(world, body->mover)->reach = measure_colliders(world, body);
+        state->tumbles = dynamic && !body->locks && !is_even(state->local_inertia) ? 1 : 0;
+        activity_at(world, body->state)->reach = measure_colliders(world, body);
     }
     phys_body_put(world, body, body->pose);
 }
@@ -136,22 +136,22 @@ static phys_mat3 free_part(unsigned locks, phys_mat3 m) {
 }
 
 // The inverse of the inertia among the free axes, which is not a part of the whole inverse.
-static phys_sym3 locked_inverse_inertia(const phys_mover *mover, unsigned locks) {
-    phys_mat3 inertia = mat3_turn_tensor(mat3_from_sym3(mover->local_inertia), mover->rotation);
+static phys_sym3 locked_inverse_inertia(const phys_motion_state *state, unsigned locks) {
+    phys_mat3 inertia = mat3_turn_tensor(mat3_from_sym3(state->local_inertia), state->rotation);
     phys_vec3 filler = phys_unlocked_spin(~locks, vec3_splat(inertia.x.x + inertia.y.y));
     inertia = mat3_add(free_part(locks, inertia), mat3_diagonal(filler));
     return sym3_from_mat3(free_part(locks, phys_mat3_inverse(inertia)));
 }
 
-static phys_sym3 world_inverse_inertia(const phys_mover *mover, unsigned locks) {
-    if (mover->tumbles > 0) {
-        phys_mat3 local = mat3_from_sym3(mover->local_inverse_inertia);
-        return sym3_from_mat3(mat3_turn_tensor(local, mover->rotation));
+static phys_sym3 world_inverse_inertia(const phys_motion_state *state, unsigned locks) {
+    if (state->tumbles > 0) {
+        phys_mat3 local = mat3_from_sym3(state->local_inverse_inertia);
+        return sym3_from_mat3(mat3_turn_tensor(local, state->rotation));
     }
-    if (locks == 0 || mover->inverse_mass == 0) {
-        return mover->local_inverse_inertia;
+    if (locks == 0 || state->inverse_mass == 0) {
+        return state->local_inverse_inertia;
     }
-    return locks == PHYS_AXIS_ALL ? (phys_sym3){0} : locked_inverse_inertia(mover, locks);
+    return locks == PHYS_AXIS_ALL ? (phys_sym3){0} : locked_inverse_inertia(state, locks);
 }
 
 // How far a unit acceleration moves a body over the sub-steps of one step.
@@ -159,9 +159,9 @@ static float fall_factor(const phys_world *world) {
     return 0.5f * world->dt * (world->dt + world->solver.settings.substep);
 }
 
-phys_vec3 phys_mover_drop(const phys_world *world, uint32_t mover) {
-    bool left_out = activity_at(world, mover)->supported || !mover_is_awake(world, mover);
-    return left_out ? vec3_scale(mover_at(world, mover)->acceleration, fall_factor(world))
+phys_vec3 phys_state_drop(const phys_world *world, uint32_t state) {
+    bool left_out = activity_at(world, state)->supported || !state_is_awake(world, state);
+    return left_out ? vec3_scale(state_at(world, state)->acceleration, fall_factor(world))
                     : VEC3_ZERO;
 }
 
@@ -170,40 +170,42 @@ static phys_vec3 at_most(phys_vec3 v, float length) {
     return within || !vec3_is_finite(v) ? v : vec3_scale(vec3_direction(v), length);
 }
 
-static phys_travel course_of(const phys_world *world, const phys_mover *mover, bool supported) {
+static phys_delta_pose prediction_of(const phys_world *world, const phys_motion_state *state,
+                                     bool supported) {
     float fall = fall_factor(world);
-    phys_vec3 translation = vec3_scale(mover->velocity, world->dt);
+    phys_vec3 translation = vec3_scale(state->velocity, world->dt);
     if (!supported) {
-        translation = vec3_add_scaled(translation, mover->acceleration, fall);
+        translation = vec3_add_scaled(translation, state->acceleration, fall);
     }
-    phys_travel course = {
+    phys_delta_pose prediction = {
         .translation =
-            at_most(translation, float_min(mover->max_speed * world->dt, PHYS_MAX_LENGTH)),
-        .turn = vec3_add_scaled(vec3_scale(mover->angular_velocity, world->dt),
-                                mover->angular_acceleration, fall)};
-    course.angle = vec3_length(course.turn);
+            at_most(translation, float_min(state->max_speed * world->dt, PHYS_MAX_LENGTH)),
+        .turn = vec3_add_scaled(vec3_scale(state->angular_velocity, world->dt),
+                                state->angular_acceleration, fall)};
+    prediction.angle = vec3_length(prediction.turn);
     // A state that overflows is caught after the solver; nothing may trip over it before then.
-    return vec3_is_finite(course.translation) && float_is_finite(course.angle) ? course
-                                                                               : (phys_travel){0};
+    return vec3_is_finite(prediction.translation) && float_is_finite(prediction.angle)
+               ? prediction
+               : (phys_delta_pose){0};
 }
 
-void phys_mover_ready(phys_world *world, const phys_body *body) {
-    phys_mover *mover = mover_at(world, body->mover);
-    const phys_activity *activity = activity_at(world, body->mover);
+void phys_state_ready(phys_world *world, const phys_body *body) {
+    phys_motion_state *state = state_at(world, body->state);
+    const phys_activity *activity = activity_at(world, body->state);
     bool dynamic = body->type == PHYS_BODY_DYNAMIC;
-    mover->linear_damping = dynamic ? body->linear_damping : 0;
-    mover->angular_damping = dynamic ? body->angular_damping : 0;
-    mover->max_speed = dynamic ? body->max_speed : FLT_MAX;
-    mover->inverse_inertia = world_inverse_inertia(mover, body->locks);
+    state->linear_damping = dynamic ? body->linear_damping : 0;
+    state->angular_damping = dynamic ? body->angular_damping : 0;
+    state->max_speed = dynamic ? body->max_speed : FLT_MAX;
+    state->inverse_inertia = world_inverse_inertia(state, body->locks);
     if (activity->bracing > 0) {
-        mover->inverse_inertia = sym3_from_mat3(
-            mat3_scale(mat3_from_sym3(mover->inverse_inertia), 1 / (1 + activity->bracing)));
+        state->inverse_inertia = sym3_from_mat3(
+            mat3_scale(mat3_from_sym3(state->inverse_inertia), 1 / (1 + activity->bracing)));
     }
-    mover->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
-    mover->acceleration =
-        vec3_add_scaled(mover->acceleration, activity->force, mover->inverse_mass);
-    mover->angular_acceleration = sym3_apply(mover->inverse_inertia, activity->torque);
-    world->courses.items[body->mover] = course_of(world, mover, activity->supported);
+    state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
+    state->acceleration =
+        vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass);
+    state->angular_acceleration = sym3_apply(state->inverse_inertia, activity->torque);
+    world->predictions.items[body->state] = prediction_of(world, state, activity->supported);
 }
 
 // All that the bounds cover over a motion.
@@ -216,24 +218,24 @@ static float girth(phys_aabb box) {
     return size.x + size.y + size.z;
 }
 
-bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t mover,
-                         const phys_travel *travel) {
+bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t state,
+                         const phys_delta_pose *delta) {
     phys_aabb bounds = phys_shape_bounds(&collider->shape, collider->pose);
     float farthest = vec3_largest(vec3_max(vec3_abs(bounds.min), vec3_abs(bounds.max)));
     bounds = aabb_grow(bounds, ROUNDING_SHARE * farthest);
-    if (mover == PHYS_STATIC_MOVER) {
+    if (state == PHYS_STATIC_STATE) {
         collider->box = bounds;
         return true;
     }
-    const phys_travel *course = &world->courses.items[mover];
-    phys_aabb ahead = covered(bounds, course->translation, course->angle, collider->swing);
+    const phys_delta_pose *prediction = &world->predictions.items[state];
+    phys_aabb ahead = covered(bounds, prediction->translation, prediction->angle, collider->swing);
     phys_aabb behind =
-        covered(bounds, vec3_negate(travel->translation), travel->angle, collider->swing);
+        covered(bounds, vec3_negate(delta->translation), delta->angle, collider->swing);
     phys_aabb needed = aabb_grow(aabb_union(ahead, behind), world->margin);
 
     float size = vec3_largest(aabb_half_extents(bounds));
     float padding = float_min(PADDING_SHARE * size, MOST_PADDING);
-    phys_vec3 further = at_most(vec3_scale(course->translation, STEPS_AHEAD), 2 * size);
+    phys_vec3 further = at_most(vec3_scale(prediction->translation, STEPS_AHEAD), 2 * size);
     phys_aabb roomy = aabb_grow(aabb_sweep(needed, further), padding);
     if (aabb_contains(collider->box, needed) && girth(collider->box) <= girth(roomy) + size) {
         return false;

@@ -1,0 +1,37 @@
+// Keeping a body's derived state in step with it: its motion state, and its colliders' poses and
+// boxes.
+#ifndef PHYS_WORLD_MOTION_STATE_H
+#define PHYS_WORLD_MOTION_STATE_H
+
+#include "world/world.h"
+
+// Makes room for one more motion state; then gives one to a static body, asleep and at rest.
+bool phys_state_reserve(phys_world *world);
+void phys_state_create(phys_world *world, uint32_t body_slot);
+void phys_state_destroy(phys_world *world, phys_body *body);
+
+// After a change of colliders, mass or type: the centre of mass, the inertia and each swing.
+void phys_body_reweigh(phys_world *world, phys_body *body);
+
+// After a change of pose, velocity, force or setting: what the solver reads, and the prediction.
+void phys_state_ready(phys_world *world, const phys_body *body);
+
+// Puts the body's origin at a pose, or moves its centre of mass. Both carry its colliders along,
+// but not their boxes.
+void phys_body_put(phys_world *world, phys_body *body, phys_pose pose);
+void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
+                       phys_quat rotation);
+
+// Removes the parts of a spin that are about locked axes.
+phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin);
+
+// How far free flight would take a motion state in one step beyond its prediction, which leaves out
+// the acceleration of a supported body.
+phys_vec3 phys_state_drop(const phys_world *world, uint32_t state);
+
+// Gives the collider a new box if its old one does not hold its last `delta` and its prediction, or
+// is far too large. The caller then tells the tree.
+bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t state,
+                         const phys_delta_pose *delta);
+
+#endif
