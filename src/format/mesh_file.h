@@ -9,6 +9,9 @@
 enum { MESH_FILE_MAX_TRIANGLES = 20000000 };
 
 // All zeros is an empty one. Free it whether or not reading went well.
+// A file may be in any unit, so the limit on lengths applies only once it is scaled.
+#define MESH_FILE_MAX_COORDINATE 1e30
+
 typedef struct mesh_file {
     ARRAY(phys_vec3) vertices;
     ARRAY(uint32_t) indices; // Three a triangle.

@@ -130,8 +130,8 @@ static bool read_coordinate(mesh_text *in, float *out) {
     if (!end || !mesh_text_ends_word(*end)) {
         return mesh_text_expected(in, "a finite number");
     }
-    if (fabs(value) > PHYS_MAX_LENGTH) {
-        return mesh_text_fail(in, in->at, "a coordinate passes the limit of 1000000");
+    if (fabs(value) > MESH_FILE_MAX_COORDINATE) {
+        return mesh_text_fail(in, in->at, "a coordinate passes the limit of 1e30");
     }
     *out = (float)value;
     mesh_text_move(in, end);

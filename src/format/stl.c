@@ -1,4 +1,5 @@
 #include <math.h>
+#include <strings.h>
 
 #include "format/mesh_text.h"
 #include "util/string_map.h"
@@ -48,10 +49,10 @@ static bool read_binary(mesh_text *in, const text *content) {
         for (size_t axis = 0; axis < 3; axis++) {
             uint32_t bits = little_endian(facet + NORMAL_SIZE + 4 * (corner % 3 * 3 + axis));
             memcpy(&point[axis], &bits, sizeof bits);
-            if (!(fabsf(point[axis]) <= PHYS_MAX_LENGTH)) {
+            if (!(fabsf(point[axis]) <= MESH_FILE_MAX_COORDINATE)) {
                 return mesh_text_fail(
                     in, NULL, "triangle %zu has a coordinate that %s", corner / 3 + 1,
-                    isfinite(point[axis]) ? "passes the limit of 1000000" : "is not finite");
+                    isfinite(point[axis]) ? "passes the limit of 1e30" : "is not finite");
             }
         }
         in->mesh->vertices.items[in->mesh->vertices.count++] =
@@ -68,6 +69,25 @@ static void skip_line_ends(mesh_text *in) {
 
 static bool take_word(mesh_text *in, const char *keyword) {
     bool found = mesh_text_take(in, keyword);
+    skip_line_ends(in);
+    return found;
+}
+
+// Some writers put a space after "end".
+static bool take_end(mesh_text *in, const char *what) {
+    const char *start = in->at;
+    if (strncasecmp(start, "end", 3) == 0) {
+        mesh_text_move(in, start + 3);
+        if (mesh_text_take(in, what)) {
+            return true;
+        }
+    }
+    in->at = start;
+    return false;
+}
+
+static bool take_end_line(mesh_text *in, const char *what) {
+    bool found = take_end(in, what);
     skip_line_ends(in);
     return found;
 }
@@ -104,7 +124,7 @@ static bool read_facet(mesh_text *in) {
     if (corners < 3) {
         return mesh_text_expected(in, "\"vertex\"");
     }
-    return (take_word(in, "endloop") && take_word(in, "endfacet")) ||
+    return (take_end_line(in, "loop") && take_end_line(in, "facet")) ||
            mesh_text_expected(in, "\"endloop\" and \"endfacet\"");
 }
 
@@ -118,18 +138,28 @@ static void skip_name(mesh_text *in) {
     skip_line_ends(in);
 }
 
+static bool read_facets(mesh_text *in) {
+    for (;;) {
+        if (mesh_text_take(in, "color")) {
+            skip_name(in);
+        } else if (!take_word(in, "facet")) {
+            return true;
+        } else if (!read_facet(in)) {
+            return false;
+        }
+    }
+}
+
 static bool read_text(mesh_text *in) {
     do {
         if (!mesh_text_take(in, "solid")) {
             return mesh_text_expected(in, "\"solid\"");
         }
         skip_name(in);
-        while (take_word(in, "facet")) {
-            if (!read_facet(in)) {
-                return false;
-            }
+        if (!read_facets(in)) {
+            return false;
         }
-        if (!mesh_text_take(in, "endsolid")) {
+        if (*in->at && !take_end(in, "solid")) { // Some writers just stop.
             return mesh_text_expected(in, "\"facet\" or \"endsolid\"");
         }
     } while (mesh_text_next_line(in));

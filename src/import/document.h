@@ -11,6 +11,8 @@
 
 #define RIGID_BODIES "KHR_physics_rigid_bodies"
 #define IMPLICIT_SHAPES "KHR_implicit_shapes"
+#define INSTANCING "EXT_mesh_gpu_instancing"
+#define DRACO "KHR_draco_mesh_compression"
 
 // An index that was left out.
 #define NO_INDEX UINT32_MAX

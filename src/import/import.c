@@ -2,6 +2,7 @@
 
 #include "import/importer.h"
 #include "util/file.h"
+#include "util/word.h"
 
 enum { FRAMES = 300 };
 
@@ -15,14 +16,48 @@ static void check_version(gltf_document *in) {
     if (strncmp(number, "2.", 2) != 0 && strcmp(number, "2") != 0) {
         document_fail(in, version, "this is glTF %.20s, not 2", number);
     }
+    const gltf_value *least = gltf_member(in, asset, "minVersion");
+    number = gltf_string(in, least, "2.0");
+    if (strcmp(number, "2.0") != 0 && strcmp(number, "2") != 0) {
+        document_fail(in, least, "the model needs glTF %.20s, and only 2.0 is read", number);
+    }
+}
+
+static bool fits_any(const char *name, const char *const *patterns, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (word_matches(patterns[i], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_read(const char *extension) {
+    static const char *const read[] = {RIGID_BODIES, IMPLICIT_SHAPES, INSTANCING,
+                                       "KHR_mesh_quantization"};
+    return fits_any(extension, read, COUNT_OF(read));
+}
+
+// Without an extension that it requires, a model may mean something else. These cannot change a
+// shape or a place, and compressed meshes are refused only where one is needed.
+static void check_required_extensions(gltf_document *in) {
+    static const char *const harmless[] = {"*_materials_*", "*_texture_*", "*_lights_*",
+                                           "*_meshopt_compression", DRACO};
+    const gltf_value *list = gltf_list(in, &in->root, "extensionsRequired");
+    for (uint32_t i = 0; i < list->count; i++) {
+        const char *name = gltf_string(in, &list->items[i], "");
+        if (!is_read(name) && !fits_any(name, harmless, COUNT_OF(harmless))) {
+            document_fail(in, &list->items[i],
+                          "the model needs the extension %.100s, which is not read", name);
+        }
+    }
 }
 
 static void warn_of_extensions(gltf_document *in, const char *key) {
     const gltf_value *list = gltf_list(in, &in->root, key);
     for (uint32_t i = 0; i < list->count; i++) {
         const char *name = gltf_string(in, &list->items[i], "");
-        if (strcmp(name, RIGID_BODIES) != 0 && strcmp(name, IMPLICIT_SHAPES) != 0 &&
-            strcmp(name, "KHR_mesh_quantization") != 0) {
+        if (!is_read(name)) {
             document_warn(in, NULL, "the extension %.100s is left out", name);
         }
     }
@@ -100,6 +135,7 @@ outcome import_gltf(const import_request *request, const text *content, import_r
     byte_span chunk = container_open(&in, content);
     if (document_is_sound(&in)) {
         check_version(&in);
+        check_required_extensions(&in);
         job.accessors = accessors_load(&in, buffers_load(&in, chunk));
         job.physics = gltf_extension(&in, &in.root, RIGID_BODIES);
         document_warn_of_other_keys(&in, job.physics,

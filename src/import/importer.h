@@ -87,8 +87,9 @@ triple node_direction(const model_node *node, triple direction, bool is_rotation
 const char *name_after(importer *job, string_map *taken, const model_node *node,
                        const char *suffix);
 
-// ---- surfaces.c
+// ---- filters.c and surfaces.c
 
+void filters_load(importer *job);
 void surfaces_load(importer *job);
 
 // Gives a collider the material and the filter that `source`, which may be null, names.

@@ -101,7 +101,10 @@ static const accessor *follow_accessor(importer *job, const gltf_value *index, u
     uint32_t place = gltf_index(in, index, gltf_list(in, &in->root, "accessors"));
     const accessor *found = place == NO_INDEX ? NULL : &job->accessors[place];
     if (found && found->width != width) {
-        document_fail(in, index, "accessor %u is not a %s", place, width == 1 ? "SCALAR" : "VEC3");
+        document_fail(in, index, "accessor %u is not a %s", place,
+                      width == 1   ? "SCALAR"
+                      : width == 3 ? "VEC3"
+                                   : "VEC4");
     } else if (found && width == 1 && (found->type.is_signed || found->normalized)) {
         document_fail(in, index, "accessor %u does not hold unsigned integers", place);
     }
@@ -127,11 +130,13 @@ static void find_morphs(gatherer *to, const gltf_value *weights) {
     }
 }
 
-static bool is_compressed(const gatherer *from) {
-    const accessor *positions = from->positions;
-    return positions->compressed || (from->order && from->order->compressed) ||
-           (!positions->bytes &&
-            gltf_extension(from->job->in, from->primitive, "KHR_draco_mesh_compression"));
+// The extension by which the primitive is compressed, or null.
+static const char *compression_of(const gatherer *from) {
+    if (from->positions->compressed || (from->order && from->order->compressed)) {
+        return "EXT_meshopt_compression or its like";
+    }
+    bool empty = !from->positions->bytes;
+    return empty && gltf_extension(from->job->in, from->primitive, DRACO) ? DRACO : NULL;
 }
 
 static void add_triangles(gatherer *to, uint32_t mode) {
@@ -161,8 +166,9 @@ static void add_primitive(gatherer *to, const gltf_value *primitive, const gltf_
         document_warn(in, primitive, "left out: it has no positions");
     } else if (mode < MODE_TRIANGLES) {
         document_warn(in, primitive, "left out: points and lines have no surface");
-    } else if (is_compressed(to)) {
-        document_warn(in, primitive, "left out: it is compressed; export it without compression");
+    } else if (compression_of(to)) {
+        document_fail(in, primitive, "it is compressed with %s; export it without compression",
+                      compression_of(to));
     } else {
         find_morphs(to, weights);
         add_triangles(to, mode);
@@ -182,12 +188,64 @@ static void add_mesh(gatherer *to, const gltf_value *mesh, const gltf_value *nod
     }
 }
 
+// The translation, rotation and scale of each instance. Any may be null.
+typedef struct instances {
+    const accessor *parts[3];
+    uint32_t count;
+} instances;
+
+static instances find_instances(importer *job, const gltf_value *extension) {
+    static const char *const keys[] = {"TRANSLATION", "ROTATION", "SCALE"};
+    gltf_document *in = job->in;
+    const gltf_value *attributes = gltf_required(in, extension, "attributes");
+    instances found = {.count = 1};
+    for (size_t i = 0, known = 0; i < COUNT_OF(keys); i++) {
+        const gltf_value *index = gltf_member(in, attributes, keys[i]);
+        const accessor *part = found.parts[i] = follow_accessor(job, index, i == 1 ? 4 : 3);
+        if (part && part->compressed) {
+            document_fail(in, index, "it is compressed; export it without compression");
+        } else if (part && known++ > 0 && part->count != found.count) {
+            document_fail(in, index, "it has %u instances, but the others have %u", part->count,
+                          found.count);
+        }
+        found.count = part ? part->count : found.count;
+    }
+    return found;
+}
+
+static affine place_instance(const instances *all, uint32_t index) {
+    double parts[3][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    for (size_t i = 0; i < 3; i++) {
+        if (all->parts[i]) {
+            accessor_read(all->parts[i], index, parts[i]);
+        }
+    }
+    affine map = affine_from_quaternion(parts[1]);
+    for (int i = 0; i < 3; i++) {
+        map.axes[i] = triple_scale(map.axes[i], parts[2][i]);
+        map.origin.at[i] = parts[0][i];
+    }
+    return map;
+}
+
 static void add_node(gatherer *to, model_node *node, const affine *placement) {
     gltf_document *in = to->job->in;
-    if (node->mesh != NO_INDEX) {
-        node->gives_geometry = true;
-        add_mesh(to, &gltf_list(in, &in->root, "meshes")->items[node->mesh], node->value,
-                 placement);
+    if (node->mesh == NO_INDEX) {
+        return;
+    }
+    node->gives_geometry = true;
+    const gltf_value *mesh = &gltf_list(in, &in->root, "meshes")->items[node->mesh];
+    const gltf_value *extension = gltf_extension(in, node->value, INSTANCING);
+    if (!extension) {
+        add_mesh(to, mesh, node->value, placement);
+        return;
+    }
+    instances all = find_instances(to->job, extension);
+    bool affordable = spend(to->job, extension, (uint64_t)all.count * STEPS_A_VISIT);
+    for (uint32_t i = 0; affordable && i < all.count && document_is_sound(in); i++) {
+        affine own = place_instance(&all, i);
+        own = affine_multiply(placement, &own);
+        add_mesh(to, mesh, node->value, &own);
     }
 }
 

@@ -1,11 +1,8 @@
-// Physics materials and collision filters.
+// Physics materials.
 #include "import/importer.h"
 
 #define DEFAULT_FRICTION 0.6 // Of a material that states none.
 #define MOST_FRICTION 1e30
-
-// Each system that a filter asks about has a layer of its own. The rest share the first.
-enum { LAYER_COUNT = 32, SHARED_LAYER = 1 };
 
 static const char *const mode_words[] = {"average", "minimum", "maximum", "multiply"};
 
@@ -34,7 +31,7 @@ static surface_material read_material(gltf_document *in, const gltf_value *value
         in, value, "staticFriction dynamicFriction restitution frictionCombine restitutionCombine");
     const gltf_value *at_rest = gltf_member(in, value, "staticFriction");
     double sticking = gltf_amount(in, at_rest, DEFAULT_FRICTION);
-    double sliding = gltf_amount(in, gltf_member(in, value, "dynamicFriction"), sticking);
+    double sliding = gltf_amount(in, gltf_member(in, value, "dynamicFriction"), DEFAULT_FRICTION);
     if (at_rest && sticking != sliding) {
         document_warn(in, at_rest, "left out: a collider has one friction, the dynamic one");
     }
@@ -95,60 +92,8 @@ static void fit_to_scenery(surface_material *material, surface_material scenery)
     }
 }
 
-static void assign_layers(gltf_document *in, const gltf_value *systems, string_map *layers) {
-    for (uint32_t i = 0; i < systems->count; i++) {
-        const char *name = gltf_string(in, &systems->items[i], "");
-        uint32_t next = layers->count + 1 < LAYER_COUNT ? 2U << layers->count : SHARED_LAYER;
-        const uint32_t *layer = string_map_add(layers, name, next);
-        if (!layer) {
-            document_out_of_memory(in);
-        } else if (*layer == SHARED_LAYER) {
-            document_warn(in, &systems->items[i],
-                          "no layer is left for \"%.60s\", so it may collide where it should not",
-                          name);
-        }
-    }
-}
-
-static uint32_t layers_of(gltf_document *in, const gltf_value *systems, const string_map *layers) {
-    uint32_t bits = 0;
-    for (uint32_t i = 0; i < systems->count; i++) {
-        const char *name = gltf_string(in, &systems->items[i], "");
-        const uint32_t *layer = string_map_find(layers, name, strlen(name));
-        bits |= layer ? *layer : SHARED_LAYER;
-    }
-    return bits;
-}
-
-static layer_filter read_filter(gltf_document *in, const gltf_value *value,
-                                const string_map *layers) {
-    document_warn_of_other_keys(in, value,
-                                "collisionSystems collideWithSystems notCollideWithSystems");
-    uint32_t own = layers_of(in, gltf_list(in, value, "collisionSystems"), layers);
-    uint32_t met = layers_of(in, gltf_list(in, value, "collideWithSystems"), layers);
-    uint32_t shunned = layers_of(in, gltf_list(in, value, "notCollideWithSystems"), layers);
-    met = gltf_member(in, value, "collideWithSystems") ? met : UINT32_MAX;
-    return (layer_filter){own != 0 ? own : UINT32_MAX, met & (~shunned | SHARED_LAYER)};
-}
-
-static void load_filters(importer *job) {
-    gltf_document *in = job->in;
-    const gltf_value *list = gltf_list(in, job->physics, "collisionFilters");
-    layer_filter *filters = document_allocate(in, list->count, sizeof *filters);
-    string_map layers = {0};
-    for (uint32_t i = 0; i < list->count; i++) {
-        assign_layers(in, gltf_list(in, &list->items[i], "collideWithSystems"), &layers);
-        assign_layers(in, gltf_list(in, &list->items[i], "notCollideWithSystems"), &layers);
-    }
-    for (uint32_t i = 0; filters && i < list->count; i++) {
-        filters[i] = read_filter(in, &list->items[i], &layers);
-    }
-    string_map_free(&layers);
-    job->filters = filters;
-}
-
 void surfaces_load(importer *job) {
-    load_filters(job);
+    filters_load(job);
     find_scenery(job);
 }
 
@@ -167,7 +112,5 @@ void surface_apply(importer *job, const gltf_value *source, bool moves, scene_co
     if (index != NO_INDEX) {
         out->layer = job->filters[index].layer;
         out->mask = job->filters[index].mask;
-    } else if (filters->count > 0) {
-        out->layer = UINT32_MAX; // It is in no system, so no filter shuts it out.
     }
 }

@@ -1,6 +1,7 @@
 // Reading the data of hulls, meshes and heightfields, and building it.
 #include <math.h>
 
+#include "format/mesh_file.h"
 #include "scene/reader.h"
 
 static bool read_scale(reader *in, const cJSON *value, phys_vec3 *out) {
@@ -39,16 +40,22 @@ static void *allocate_for(reader *in, const cJSON *value, uint32_t least, const 
 }
 
 // The slow way through an item, which says what is wrong with it.
-static bool read_next_floats(reader *in, json_items *walk, size_t index, float *out, size_t count) {
+static bool read_next_floats(reader *in, json_items *walk, size_t index, const number_range *range,
+                             float *out, size_t count) {
     const cJSON *item = json_next(walk);
     reader_enter_index(in, index);
-    bool sound = item ? read_floats(in, item, &coordinate_range, false, out, count)
-                      : reader_out_of_memory(in);
+    bool sound = item ? read_floats(in, item, range, false, out, count) : reader_out_of_memory(in);
     reader_leave(in);
     return sound;
 }
 
-static bool read_points(reader *in, const cJSON *value, bool of_hull) {
+static bool read_points(reader *in, const cJSON *value, const scene_shape *shape) {
+    static const number_range unscaled_range = {-MESH_FILE_MAX_COORDINATE, MESH_FILE_MAX_COORDINATE,
+                                                false};
+    bool of_hull = shape->type == PHYS_SHAPE_HULL;
+    bool shrinks =
+        fabsf(shape->scale.x) < 1 || fabsf(shape->scale.y) < 1 || fabsf(shape->scale.z) < 1;
+    const number_range *range = shrinks ? &unscaled_range : &coordinate_range;
     phys_vec3 *points = allocate_for(in, value, of_hull ? 4 : 3, "points", sizeof *points);
     if (!points) {
         return false;
@@ -61,13 +68,13 @@ static bool read_points(reader *in, const cJSON *value, bool of_hull) {
     for (uint32_t i = 0; i < count && !in->stopped; i++) {
         uint32_t start = walk.offset;
         double exact[3];
-        if (json_next_numbers(&walk, exact, 3) && fabs(exact[0]) <= PHYS_MAX_LENGTH &&
-            fabs(exact[1]) <= PHYS_MAX_LENGTH && fabs(exact[2]) <= PHYS_MAX_LENGTH) {
+        if (json_next_numbers(&walk, exact, 3) && fabs(exact[0]) <= range->max &&
+            fabs(exact[1]) <= range->max && fabs(exact[2]) <= range->max) {
             points[i] = (phys_vec3){(float)exact[0], (float)exact[1], (float)exact[2]};
         } else {
             float unused[3];
             walk.offset = start;
-            sound &= read_next_floats(in, &walk, i, unused, 3);
+            sound &= read_next_floats(in, &walk, i, range, unused, 3);
         }
     }
     return sound;
@@ -160,7 +167,8 @@ static bool read_heights(reader *in, const cJSON *value) {
     bool sound = true;
     walk = json_walk(&in->json, value);
     for (size_t row = 0; row < rows && !in->stopped; row++) {
-        sound &= read_next_floats(in, &walk, row, heights + row * columns, columns);
+        sound &=
+            read_next_floats(in, &walk, row, &coordinate_range, heights + row * columns, columns);
     }
     return sound;
 }
@@ -168,7 +176,7 @@ static bool read_heights(reader *in, const cJSON *value) {
 static bool read_data(reader *in, const cJSON *value, key_kind kind, scene_shape *out) {
     switch (kind) {
     case KEY_SCALE: return read_scale(in, value, &out->scale);
-    case KEY_POINTS: return read_points(in, value, out->type == PHYS_SHAPE_HULL);
+    case KEY_POINTS: return read_points(in, value, out);
     case KEY_TRIANGLES: return read_triangles(in, value);
     case KEY_HEIGHTS: return read_heights(in, value);
     case KEY_CELL: return read_floats(in, value, &length_range, false, in->geometry.cell, 2);
@@ -199,10 +207,30 @@ static phys_vec3 reach_of(const scene_geometry *data) {
     return reach;
 }
 
+static phys_vec3 scaled(phys_vec3 vector, float factor) {
+    return (phys_vec3){vector.x * factor, vector.y * factor, vector.z * factor};
+}
+
+// The library limits points before they are scaled. Moving a power of two from them to the scale
+// changes no digit of the result.
+static float change_unit(scene_geometry *data, phys_vec3 reach) {
+    float unit = 1;
+    while (reach.x > PHYS_MAX_LENGTH * unit || reach.y > PHYS_MAX_LENGTH * unit ||
+           reach.z > PHYS_MAX_LENGTH * unit) {
+        unit *= 2;
+    }
+    for (uint32_t i = 0; unit > 1 && i < data->point_count; i++) {
+        ((phys_vec3 *)data->points)[i] = scaled(data->points[i], 1 / unit);
+    }
+    data->scale = scaled(data->scale, data->type == PHYS_SHAPE_HULL ? unit : 1);
+    return unit;
+}
+
 // Moves the geometry in hand into the scene, and queues it for building if it is new.
 static bool keep_geometry(reader *in, const cJSON *object, known_geometry *out) {
     bool is_new = false;
     out->reach = reach_of(&in->geometry);
+    out->unit = in->geometry.points ? change_unit(&in->geometry, out->reach) : 1;
     out->geometry = geometry_intern(in->scene, &in->geometry, &is_new);
     if (!out->geometry || !is_new) {
         return out->geometry || reader_out_of_memory(in);
@@ -259,6 +287,7 @@ static bool attach_geometry(reader *in, const cJSON *object, scene_shape *out) {
         return false;
     }
     out->geometry = known.geometry;
+    out->scale = scaled(out->scale, out->type == PHYS_SHAPE_HULL ? 1 : known.unit);
     bool within = known.reach.x * fabsf(scale.x) <= PHYS_MAX_LENGTH &&
                   known.reach.y * fabsf(scale.y) <= PHYS_MAX_LENGTH &&
                   known.reach.z * fabsf(scale.z) <= PHYS_MAX_LENGTH;

@@ -44,6 +44,7 @@ typedef struct pending_geometry {
 typedef struct known_geometry {
     scene_geometry *geometry;
     phys_vec3 reach; // Its largest coordinates, unscaled.
+    float unit;      // By which its points were divided to come within the limit on lengths.
 } known_geometry;
 
 typedef struct path_step {

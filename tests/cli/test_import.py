@@ -261,7 +261,9 @@ def test_filters(physsim, model, convert):
     model.node(collider=model.shape(size=[40, 1, 40]) | ground)
     filters = {
         "rests-plain": {},
-        "rests-asks": model.filter(collideWithSystems=["level"]),
+        "rests-asks": model.filter(collideWithSystems=["level", "ground", "water"]),
+        "rests-shuns-part": model.filter(notCollideWithSystems=["level"]),
+        "falls-asks-part": model.filter(collideWithSystems=["level"]),
         "rests-shuns": model.filter(notCollideWithSystems=["water"]),
         "falls-asks": model.filter(collideWithSystems=["water"]),
         "falls-shuns": model.filter(notCollideWithSystems=["ground", "level"]),
@@ -272,9 +274,49 @@ def test_filters(physsim, model, convert):
     holds(physsim, convert(), {"body": "rests-*", "grounded": True}, falls, frames=60)
 
 
+def test_a_ground_in_two_systems_holds_bodies_that_it_asks_for(physsim, model, convert):
+    both = model.filter(collisionSystems=["red", "blue"], collideWithSystems=["red", "blue"])
+    model.node(collider=model.shape(size=[40, 1, 40]) | both)
+    for height, name in enumerate(("red", "blue")):
+        own = model.filter(collisionSystems=[name], collideWithSystems=[name])
+        model.node(name, motion={}, collider=model.shape() | own, translation=[0, 1 + height, 0])
+    rests = [{"body": name, "position": [0, 1, 0], "tolerance": 0.01} for name in ("red", "blue")]
+    holds(physsim, convert(), *rests, frames=60)
+
+
 def test_more_systems_than_layers(model, convert):
-    model.node(collider=model.shape() | model.filter(collideWithSystems=list(map(str, range(32)))))
-    convert('no layer is left for "31"')
+    for name in map(str, range(32)):
+        own = model.filter(collisionSystems=[name], notCollideWithSystems=[name])
+        model.node(collider=model.shape() | own)
+    convert("collisionFilters[31]: no layer is left")
+
+
+def test_dynamic_friction_has_its_own_default(model, convert):
+    model.node(collider=model.shape() | model.material(staticFriction=0.05))
+    assert convert("staticFriction")["bodies"][0]["collider"]["friction"] == 0.6
+
+
+def test_each_instance_is_placed_within_its_node(physsim, model, convert):
+    mesh = model.mesh([(0, 0, 0), (1, 0, 0), (0, 0, 1)], [0, 1, 2])
+    attributes = {
+        "TRANSLATION": model.accessor([(10, 0, 0), (20, 1, 0)], "f"),
+        "ROTATION": model.accessor([(0, 0, 0, 1), (0, 1, 0, 0)], "f", type="VEC4"),
+        "SCALE": model.accessor([(1, 1, 1), (4, 4, 4)], "f"),
+    }
+    instancing = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+    model.node(mesh=mesh, translation=[0, 2, 0], extensions=instancing)
+    model.json["extensionsRequired"] = list(instancing)
+    scene = convert()
+    ray_finds(physsim, scene, [10.25, 5, 0.25], [0, -1, 0], 3)
+    ray_finds(physsim, scene, [18.5, 5, -1.5], [0, -1, 0], 2)
+    ray = {"do": "raycast", "name": "ray", "origin": [0.25, 5, 0.25], "direction": [0, -1, 0]}
+    holds(physsim, scene, {"query": "ray", "count": 0}, script=[ray], frames=1)
+
+
+def test_required_extensions_that_change_no_shape_are_left_out(model, convert):
+    model.node(collider=model.shape())
+    model.json["extensionsRequired"] = ["KHR_lights_punctual", "KHR_draco_mesh_compression"]
+    assert len(convert("KHR_lights_punctual", "KHR_draco")["bodies"]) == 1
 
 
 def test_names_are_made_valid_and_unique(model, convert):
@@ -300,12 +342,6 @@ def test_what_is_left_out_is_named(model, convert):
     }
     named = "sticky grass hidden torus wire lines spare menu wave skins[0] cameras EXT_other"
     assert [body["name"] for body in convert(*named.split())["bodies"]] == ["rock"]
-
-
-def test_a_compressed_mesh_is_named(model, convert):
-    positions = model.add("accessors", {"componentType": 5126, "type": "VEC3", "count": 3})
-    model.node(mesh=model.mesh(positions, None, extensions={"KHR_draco_mesh_compression": {}}))
-    assert convert("compressed", "no triangles", "empty")["bodies"] == []
 
 
 # ---- Joints

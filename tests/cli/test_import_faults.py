@@ -34,6 +34,8 @@ CRATE = f"nodes/1/extensions/{BODIES}"
     "path, value, message",
     [
         ("asset/version", "1.0", "asset.version: this is glTF 1.0, not 2"),
+        ("asset/minVersion", "2.9", "asset.minVersion: the model needs glTF 2.9"),
+        ("extensionsRequired", ["EXT_warp"], "[0]: the model needs the extension EXT_warp"),
         ("nodes", {}, "nodes: expected an array, not an object"),
         ("nodes/0/mesh", 7, '"floor".mesh: index 7 is out of range: there are 1 meshes'),
         ("nodes/0/mesh", -1, "-1 is not a whole number"),
@@ -125,3 +127,15 @@ def test_the_output_cannot_replace_an_input(physsim, model, output):
 
 def test_a_missing_model(physsim):
     assert "cannot read nothing.glb" in physsim("import", "nothing.glb", status=3).stderr
+
+
+def test_a_compressed_mesh_that_is_needed_is_refused(physsim, model):
+    content = model.gltf()
+    fallback = {"EXT_meshopt_compression": {"fallback": True}}
+    content["buffers"] = [{"byteLength": len(model.data), "extensions": fallback}]
+    assert "compressed with EXT_meshopt_compression" in refusal(physsim, content)
+
+    draco = Model()
+    positions = draco.add("accessors", {"componentType": 5126, "type": "VEC3", "count": 3})
+    draco.node(mesh=draco.mesh(positions, None, extensions={"KHR_draco_mesh_compression": {}}))
+    assert "compressed with KHR_draco_mesh_compression" in refusal(physsim, draco.gltf())

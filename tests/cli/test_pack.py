@@ -36,6 +36,40 @@ def test_a_concave_face_keeps_its_notch(models):
     models.log(scene)
 
 
+FACET = "facet normal 0 1 0\nouter loop\nvertex 0 1 0\nvertex 2 1 0\nvertex 0 1 2\n"
+MICRONS = [[0, 1e6, 0], [2e6, 1e6, 0], [0, 1e6, 2e6], [0, -3e6, 0]]
+MICRONS_OBJ = "".join("v %d %d %d\n" % tuple(point) for point in MICRONS) + "f 1 2 3\n"
+
+
+@pytest.mark.parametrize(
+    "name, content, keys",
+    [
+        ("a.stl", f"solid a\n color 0.8 0.8 0.8\n{FACET}endloop\nendfacet\nendsolid a\n", {}),
+        ("a.stl", f"solid a\n{FACET}end loop\nend facet\nend solid a\n", {}),
+        ("a.stl", f"solid a\n{FACET}endloop\nendfacet\n", {}),
+        ("a.obj", MICRONS_OBJ, {"scale": 1e-6}),
+        ("a.obj", MICRONS_OBJ, {"scale": 1e-6, "shape": "hull"}),
+        ("", "", {"scale": 1e-6, "shape": "hull", "points": MICRONS}),
+    ],
+)
+def test_what_exporters_write_gives_the_same_surface(physsim, name, content, keys):
+    scene = using(name, **keys)
+    if name:
+        physsim.write(name, content)
+    else:
+        del scene["bodies"][0]["collider"]["file"]
+    ray = {"do": "raycast", "name": "ray", "origin": [1.5, 5, 0.25], "direction": [0, -1, 0]}
+    before = physsim.log({**scene, "script": [ray], "expect": [{"query": "ray", "distance": 4}]})
+    assert physsim.log(json.loads(physsim("pack", "scene.json").stdout)) == before
+
+
+def test_the_limit_on_lengths_applies_once_a_mesh_is_scaled(physsim):
+    physsim.write("a.obj", MICRONS_OBJ)
+    for shape in ("mesh", "hull"):
+        physsim.write("scene.json", using("a.obj", shape, scale=0.5))
+        assert "passes the limit of 1000000" in physsim("validate", "scene.json", status=2).stderr
+
+
 def test_a_packed_scene_needs_no_files_and_gives_the_same_log(models):
     files = [("mesh", "obj/prism.obj"), ("hull", "obj\\prism.obj"), ("mesh", "stl/corner.stl")]
     files.append(("hull", "stl/corner_binary.stl"))

@@ -13,8 +13,9 @@ static inline bool mesh_is_sound(const mesh_file *mesh) {
     }
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         phys_vec3 vertex = mesh->vertices.items[i];
-        sound &= fabsf(vertex.x) <= PHYS_MAX_LENGTH && fabsf(vertex.y) <= PHYS_MAX_LENGTH &&
-                 fabsf(vertex.z) <= PHYS_MAX_LENGTH;
+        sound &= fabsf(vertex.x) <= (float)MESH_FILE_MAX_COORDINATE &&
+                 fabsf(vertex.y) <= (float)MESH_FILE_MAX_COORDINATE &&
+                 fabsf(vertex.z) <= (float)MESH_FILE_MAX_COORDINATE;
     }
     return sound;
 }

@@ -69,13 +69,13 @@ Test(mesh_file, a_fault_has_a_place_and_a_cause) {
     } cases[] = {
         {obj_read, "v 0 0\n", "but the line ends", {1, 6}},
         {obj_read, "\r\nv 0 nan 0", "a finite number", {2, 5}},
-        {obj_read, "v 0 1e7 0", "limit", {1, 5}},
+        {obj_read, "v 0 1e31 0", "limit", {1, 5}},
         {obj_read, SQUARE "f 0 1 2", "count from 1", {5, 3}},
         {obj_read, SQUARE "f 1 2 -5", "out of range", {5, 7}},
         {obj_read, SQUARE "f 1 2 4294967299", "out of range", {5, 7}},
         {obj_read, SQUARE "f 1 2 3.5", "a vertex number", {5, 7}},
         {obj_read, "<html>", "no vertices", {0, 0}},
-        {stl_read, "solid\nfacet\n" FACET, "but the file ends", {9, 1}},
+        {stl_read, "solid\nfacet outer loop\nvertex 0 0 0\n", "but the file ends", {4, 1}},
         {stl_read, "solid\nfacet outer loop\nvertex 0 0 0\nendloop", "\"vertex\"", {4, 1}},
         {stl_read, "solid\nendsolid\n", "no triangles", {0, 0}},
     };
