@@ -10,7 +10,7 @@ declare -A PACKAGES=(
     [build]="cmake ninja-build make gcc libc6-dev libcglm-dev libcjson-dev libjs-three"
     [test]="libcriterion-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-numpy
             assimp-testmodels chromium parallel g++ git pkgconf dpkg-dev file groff-base time zsh
-            fish"
+            fish firefox-esr xvfb libegl1 libgl1-mesa-dri"
     [lint]="clang-format clang-tidy flake8 mypy shellcheck eslint"
     [clang]="clang libclang-rt-dev"
     [cross]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3"

@@ -5,33 +5,58 @@
 
 // ---- Bodies
 
+// A walk leaves the body's own velocity alone, so its real one comes from how far it got.
+static void add_walk(recorded_body *body, phys_vec3 to) {
+    body->walking = true;
+    body->walked.x += to.x - body->position.x;
+    body->walked.y += to.y - body->position.y;
+    body->walked.z += to.z - body->position.z;
+    body->position = to;
+}
+
 void bodies_observe(const phys_world *world, const phys_edit *edit, void *recorder) {
     body_recorder *self = recorder;
     phys_body_def def = phys_body_def_default();
-    if ((edit->kind == PHYS_EDIT_COLLIDER_CREATE || edit->kind == PHYS_EDIT_COLLIDER_REMOVE ||
-         edit->kind == PHYS_EDIT_COLLIDER_TRIGGER) &&
-        phys_body_get_def(world, edit->body, &def) == PHYS_OK && def.user < self->models.count) {
-        self->models.items[def.user] = UNKNOWN_MODEL;
+    if (phys_body_get_def(world, edit->body, &def) != PHYS_OK || def.user >= self->all.count) {
+        return;
+    }
+    recorded_body *body = &self->all.items[def.user];
+    switch (edit->kind) {
+    case PHYS_EDIT_COLLIDER_CREATE:
+    case PHYS_EDIT_COLLIDER_REMOVE:
+    case PHYS_EDIT_COLLIDER_TRIGGER: body->model = UNKNOWN_MODEL; break;
+    case PHYS_EDIT_BODY_POSE: body->position = def.position; break;
+    case PHYS_EDIT_BODY_SLIDE: add_walk(body, def.position); break;
+    default: break;
     }
 }
 
 // False if the body is gone.
-static bool record_body(body_recorder *recorder, const runner *run, uint32_t body) {
-    phys_body_state state;
-    bool exists = phys_body_get_state(run_world(run), run_body(run, body), &state) == PHYS_OK;
-    uint32_t *model = &recorder->models.items[body];
-    if (exists && *model == UNKNOWN_MODEL) {
-        *model = catalogue_model(recorder->geometry, run_world(run), run_body(run, body));
+static bool record_body(body_recorder *recorder, const runner *run, uint32_t number) {
+    recorded_body *body = &recorder->all.items[number];
+    track_state state = {.model = body->model, .walking = body->walking};
+    if (phys_body_get_state(run_world(run), run_body(run, number), &state.body) != PHYS_OK) {
+        tracks_add(&recorder->tracks, number, run_frame(run), NULL);
+        return false;
     }
-    tracks_add(&recorder->tracks, body, run_frame(run), exists ? &state : NULL, *model);
-    return exists;
+    if (state.model == UNKNOWN_MODEL) {
+        state.model = catalogue_model(recorder->geometry, run_world(run), run_body(run, number));
+    }
+    if (state.walking) {
+        float hz = recorder->hz;
+        state.body.velocity =
+            (phys_vec3){body->walked.x * hz, body->walked.y * hz, body->walked.z * hz};
+    }
+    *body = (recorded_body){.model = state.model, .position = state.body.position};
+    tracks_add(&recorder->tracks, number, run_frame(run), &state);
+    return true;
 }
 
 static void record_bodies(body_recorder *recorder, const runner *run) {
-    while (!recorder->failed && recorder->models.count < run_body_count(run)) {
-        uint32_t body = (uint32_t)recorder->models.count;
-        recorder->failed =
-            !ARRAY_PUSH(recorder->models, UNKNOWN_MODEL) || !ARRAY_PUSH(recorder->bodies, body);
+    while (!recorder->failed && recorder->all.count < run_body_count(run)) {
+        uint32_t number = (uint32_t)recorder->all.count;
+        recorder->failed = !ARRAY_PUSH(recorder->all, (recorded_body){.model = UNKNOWN_MODEL}) ||
+                           !ARRAY_PUSH(recorder->bodies, number);
     }
     size_t kept = 0;
     for (size_t i = 0; i < recorder->bodies.count; i++) {
@@ -126,7 +151,7 @@ void bodies_write(const body_recorder *recorder, const runner *run, text *json) 
 
 void bodies_free(body_recorder *recorder) {
     tracks_free(&recorder->tracks);
-    free(recorder->models.items);
+    free(recorder->all.items);
     free(recorder->bodies.items);
     free(recorder->joints.items);
     table_free(&recorder->joint_rows);

@@ -6,11 +6,19 @@
 #include "view/catalogue.h"
 #include "view/tracks.h"
 
-// Begin with only `geometry` set.
+typedef struct recorded_body {
+    uint32_t model;
+    phys_vec3 position; // When it was last recorded, or moved by an edit.
+    phys_vec3 walked;   // In this frame, if it is `walking`.
+    bool walking;
+} recorded_body;
+
+// Begin with only `geometry` and `hz` set.
 typedef struct body_recorder {
     catalogue *geometry;
+    float hz;
     track_set tracks;
-    ARRAY(uint32_t) models;         // Of every body so far.
+    ARRAY(recorded_body) all;       // Every body so far.
     ARRAY(uint32_t) bodies, joints; // The numbers of those that exist.
     uint32_t joints_seen;
     table joint_rows, joint_ends;
@@ -18,7 +26,7 @@ typedef struct body_recorder {
 } body_recorder;
 
 // Takes a body_recorder, and fits phys_world_observe(). It notices colliders that come, go or
-// change.
+// change, and walks.
 void bodies_observe(const phys_world *world, const phys_edit *edit, void *recorder);
 
 // Records the frame that was just played.

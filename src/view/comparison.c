@@ -5,6 +5,7 @@
 
 #include "log/diff.h"
 #include "util/file.h"
+#include "view/deviations.h"
 #include "view/table.h"
 #include "view/tracks.h"
 
@@ -101,6 +102,9 @@ static uint32_t write_difference(comparison *other, double tolerance, text *json
         text_format(json, "\"firstDifference\":%u,\"explanation\":", difference.first_frame);
         text_add_quoted(json, text_string(&difference.explanation));
         text_add_char(json, ',');
+        rewind_log(&other->log);
+        rewind_log(&ours);
+        deviations_write(&other->log, &ours, tolerance, json);
     }
     text_free(&difference.explanation);
     log_reader_close(&ours);
@@ -134,7 +138,7 @@ static bool log_states_open(log_states *all, const runner *run) {
 static void end_frame(log_states *all) {
     for (uint32_t body = 0; body < all->tracks.tracks.count; body++) {
         if (all->seen[body] + 1 == all->frames.count) {
-            tracks_add(&all->tracks, body, all->frame, NULL, 0);
+            tracks_add(&all->tracks, body, all->frame, NULL);
         }
     }
 }
@@ -169,7 +173,7 @@ static void add_state(log_states *all, const log_record *record) {
                              .on_wall = record->on_wall,
                              .asleep = record->asleep};
     all->seen[*body] = all->frames.count;
-    tracks_add(&all->tracks, *body, record->frame, &state, 0);
+    tracks_add(&all->tracks, *body, record->frame, &(track_state){.body = state});
 }
 
 static void add_event(log_states *all, const log_record *record) {

@@ -15,7 +15,8 @@ enum {
 };
 
 // The parts of a key's status. page/tracks.js has them too.
-enum { PRESENT = 1, ASLEEP = 2, GROUNDED = 4, ON_WALL = 8, TYPE_SHIFT = 4, MODEL_SHIFT = 6 };
+enum { PRESENT = 1, ASLEEP = 2, GROUNDED = 4, ON_WALL = 8, WALKING = 16, NOT_FINITE = 32 };
+enum { TYPE_SHIFT = 6, MODEL_SHIFT = 8 };
 
 typedef struct precision {
     uint32_t pose, velocity; // Parts of a unit.
@@ -56,22 +57,32 @@ static void thin(track_set *set) {
     }
 }
 
-static track_key describe(const phys_body_state *state, uint32_t model) {
-    phys_vec3 at = state->position, v = state->velocity, spin = state->angular_velocity;
-    phys_quat q = state->rotation;
+static track_key describe(const track_state *state) {
+    const phys_body_state *body = &state->body;
+    phys_vec3 at = body->position, v = body->velocity, spin = body->angular_velocity;
+    phys_quat q = body->rotation;
     return (track_key){
-        .status = model << MODEL_SHIFT | (uint32_t)state->type << TYPE_SHIFT | PRESENT |
-                  (state->asleep ? ASLEEP : 0u) | (state->grounded ? GROUNDED : 0u) |
-                  (state->on_wall ? ON_WALL : 0u),
+        .status = state->model << MODEL_SHIFT | (uint32_t)body->type << TYPE_SHIFT | PRESENT |
+                  (body->asleep ? ASLEEP : 0u) | (body->grounded ? GROUNDED : 0u) |
+                  (body->on_wall ? ON_WALL : 0u) | (state->walking ? WALKING : 0u),
         .values = {at.x, at.y, at.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, spin.x, spin.y, spin.z}};
 }
 
-static bool has_changed(const track_set *set, const track_key *key) {
+// A body whose state is not finite is drawn where it was last seen whole, and says so.
+static void flag_if_not_finite(const track_set *set, track_key *key) {
+    bool finite = true;
     for (int i = 0; i < TRACK_VALUES; i++) {
-        if (!isfinite(key->values[i])) {
-            return false; // The body stays where it was last seen whole.
-        }
+        finite &= isfinite(key->values[i]) != 0;
     }
+    if (!finite) {
+        const track *owner = &set->tracks.items[key->body];
+        const track_key *last = owner->count > 0 ? &set->keys.items[owner->last] : &(track_key){0};
+        memcpy(key->values, last->values, sizeof key->values);
+        key->status |= NOT_FINITE;
+    }
+}
+
+static bool has_changed(const track_set *set, const track_key *key) {
     const track *owner = &set->tracks.items[key->body];
     if (owner->count == 0) {
         return key->status != 0;
@@ -81,16 +92,19 @@ static bool has_changed(const track_set *set, const track_key *key) {
            memcmp(last->values, key->values, sizeof key->values) != 0;
 }
 
-void tracks_add(track_set *set, uint32_t body, uint32_t frame, const phys_body_state *state,
-                uint32_t model) {
+void tracks_add(track_set *set, uint32_t body, uint32_t frame, const track_state *state) {
     while (!set->failed && set->tracks.count <= body) {
         set->failed = !ARRAY_PUSH(set->tracks, (track){0});
     }
     set->failed |= !ARRAY_RESERVE(set->keys, set->keys.count + 1);
-    track_key key = state ? describe(state, model) : (track_key){0};
+    if (set->failed) {
+        return;
+    }
+    track_key key = state ? describe(state) : (track_key){0};
     key.body = body;
     key.frame = frame;
-    if (set->failed || !has_changed(set, &key)) {
+    flag_if_not_finite(set, &key);
+    if (!has_changed(set, &key)) {
         return;
     }
     put(set, key);

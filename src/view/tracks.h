@@ -28,10 +28,14 @@ typedef struct track_set {
     bool failed;
 } track_set;
 
-// Notes a body's state; null if it is gone. `model` is its place among the catalogue's models.
-// Frames must come in order.
-void tracks_add(track_set *set, uint32_t body, uint32_t frame, const phys_body_state *state,
-                uint32_t model);
+typedef struct track_state {
+    phys_body_state body;
+    uint32_t model; // Its place among the catalogue's models.
+    bool walking;
+} track_state;
+
+// Notes a body's state; null if it is gone. Frames must come in order.
+void tracks_add(track_set *set, uint32_t body, uint32_t frame, const track_state *state);
 
 // Writes `"key":{...},`, with as many decimals as the size allows.
 void tracks_write(const track_set *set, const char *key, text *json);

@@ -55,9 +55,9 @@ static void write_failures(const runner *run, const scene *source, text *json) {
         text *row = table_add(&failures);
         text_format(row, "[%u,", frame_of_failure(&result, entry, run_frame(run)));
         text_add_quoted(row, text_string(&message));
-        text_add_char(row, ',');
+        text_add(row, ",[");
         text_add_quoted(row, result.subject ? result.subject : "");
-        text_add_char(row, ']');
+        text_add(row, "]]");
     }
     json->failed |= message.failed;
     table_write(&failures, "failures", json);
@@ -86,7 +86,7 @@ static void write_heading(const runner *run, const scene *source, const char *pa
 static outcome play(runner *run, const scene *source, const view_options *options,
                     comparison *other, const diagnostics *faults, text *json) {
     uint32_t last_frame = options->run.frames;
-    replay recorder = {.bodies.geometry = &recorder.geometry,
+    replay recorder = {.bodies = {.geometry = &recorder.geometry, .hz = source->world.hz},
                        .contacts = contacts_begin(last_frame),
                        .queries = queries_begin(source, last_frame, &recorder.geometry),
                        .events.last_frame = last_frame};

@@ -1,11 +1,13 @@
-"""Headless Chromium, driven through its DevTools pipe."""
+"""Real browsers, with real input: Chromium through its DevTools pipe, Firefox by Marionette."""
 
 import base64
 import json
 import os
 import select
 import shutil
+import socket
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +27,78 @@ FLAGS = [
 ]
 PATIENCE = 90  # Seconds for any one answer.
 SHIFT = 8
+WIDTH, HEIGHT = 900, 560
+Place = dict[str, float]
+
+
+def end(process: subprocess.Popen) -> None:
+    """Waits for a process that has been told to end."""
+    try:
+        process.communicate(timeout=10)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
 
 
 class Browser:
-    """One tab. `complaints` gathers its errors, its warnings and its requests to any host."""
+    """One tab. A subclass gives `run`, `navigate`, `mouse`, `press`, `screenshot` and `close`."""
 
-    def __init__(self, profile: Path, width: int = 724, height: int = 400) -> None:
+    def evaluate(self, expression: str) -> Any:
+        """The value of some JavaScript, once the page has drawn what it had to."""
+        return self.run(f"new Promise(requestAnimationFrame).then(() => ({expression}))")
+
+    def wait_for(self, condition: str) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not self.evaluate(condition):
+            assert time.monotonic() < deadline, condition
+
+    def open(self, page: Path, fragment: str = "") -> None:
+        """Loads a page afresh, even if only the fragment is new."""
+        self.navigate("about:blank")
+        self.navigate(page.as_uri() + fragment)
+        self.evaluate("0")
+
+    def each(self, selector: str, expression: str) -> list[Any]:
+        found = f"document.querySelectorAll({json.dumps(selector)})"
+        return self.evaluate(f"Array.from({found}, (each) => {expression})")
+
+    def texts(self, selector: str) -> list[str]:
+        return self.each(selector, "each.textContent")
+
+    def text(self, selector: str) -> str:
+        return "\n".join(self.texts(selector))
+
+    def boxes(self, selector: str) -> list[dict[str, float]]:
+        return self.each(selector, "each.getBoundingClientRect().toJSON()")
+
+    def place(self, selector: str, across: float = 0.5, down: float = 0.5) -> Place:
+        box = self.boxes(selector)[0]
+        return {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+
+    def click_at(self, place: Place) -> None:
+        for action in "Moved", "Pressed", "Released":
+            self.mouse(action, place)
+
+    def click(self, selector: str, across: float = 0.5, down: float = 0.5) -> None:
+        self.click_at(self.place(selector, across, down))
+
+    def drag(self, start: Place, finish: Place) -> None:
+        self.mouse("Pressed", start)
+        self.mouse("Moved", finish)
+        self.mouse("Released", finish)
+
+    def type(self, text: str, *keys: str) -> None:
+        for key in *text, *keys:
+            self.press(key)
+
+
+class Chromium(Browser):
+    """`complaints` gathers the tab's errors, its warnings and its requests to any host."""
+
+    # What the browser itself does with a key goes by its code.
+    CODES = {"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "ArrowUp": 38, "ArrowDown": 40}
+
+    def __init__(self, profile: Path) -> None:
         program = shutil.which("chromium") or shutil.which("chromium-browser")
         assert program, "chromium is not on PATH"
         flags = [*FLAGS, f"--user-data-dir={profile}"] + ["--no-sandbox"] * (os.geteuid() == 0)
@@ -46,16 +114,13 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in "Page", "Runtime", "Log", "Network":
             self.call(f"{domain}.enable")
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        size = {"width": WIDTH, "height": HEIGHT, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def close(self) -> None:
         """Chromium ends when its pipe does."""
-        try:
-            self.process.communicate(timeout=10)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+        end(self.process)
 
     def receive(self) -> dict[str, Any]:
         while b"\0" not in self.unread:
@@ -90,53 +155,119 @@ class Browser:
         assert "error" not in message, message
         return message["result"]
 
-    def evaluate(self, expression: str) -> Any:
-        """The value of some JavaScript, once the page has drawn what it had to."""
-        drawn = f"new Promise(requestAnimationFrame).then(() => ({expression}))"
+    def run(self, promise: str) -> Any:
         answer = self.call(
-            "Runtime.evaluate", expression=drawn, awaitPromise=True, returnByValue=True
+            "Runtime.evaluate", expression=promise, awaitPromise=True, returnByValue=True
         )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
-    def open(self, page: Path) -> None:
+    def navigate(self, address: str) -> None:
         self.loaded = False
-        self.call("Page.navigate", url=page.as_uri())
+        self.call("Page.navigate", url=address)
         while not self.loaded:
             self.receive()
-        self.evaluate("0")
 
-    def texts(self, selector: str) -> list[str]:
-        found = f"document.querySelectorAll({json.dumps(selector)})"
-        return self.evaluate(f"Array.from({found}, (each) => each.textContent)")
-
-    def text(self, selector: str) -> str:
-        return "\n".join(self.texts(selector))
-
-    def place(self, selector: str, across: float = 0.5, down: float = 0.5) -> dict[str, float]:
-        found = f"document.querySelector({json.dumps(selector)})"
-        box = self.evaluate(f"{found}.getBoundingClientRect().toJSON()")
-        return {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
-
-    def mouse(self, action: str, place: dict[str, float]) -> None:
+    def mouse(self, action: str, place: Place) -> None:
         keys = {"type": f"mouse{action}", "button": "left", "clickCount": 1, **place}
         self.call("Input.dispatchMouseEvent", **keys)
 
-    def click(self, selector: str, across: float = 0.5, down: float = 0.5) -> None:
-        place = self.place(selector, across, down)
-        self.mouse("Pressed", place)
-        self.mouse("Released", place)
-
-    def drag(self, start: dict[str, float], end: dict[str, float]) -> None:
-        self.mouse("Pressed", start)
-        self.mouse("Moved", end)
-        self.mouse("Released", end)
-
     def press(self, key: str, modifiers: int = 0) -> None:
-        for action in "keyDown", "keyUp":
-            self.call("Input.dispatchKeyEvent", type=action, key=key, modifiers=modifiers)
+        keys = {"key": key, "modifiers": modifiers, "windowsVirtualKeyCode": self.CODES.get(key, 0)}
+        text = key if len(key) == 1 else "\r" if key == "Enter" else ""
+        self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **keys)
+        self.call("Input.dispatchKeyEvent", type="keyUp", **keys)
 
     def screenshot(self) -> bytes:
         """The tab as a PNG file."""
         self.evaluate("0")
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+
+class Firefox(Browser):
+    """It runs on a virtual display of its own, since headless Firefox has no WebGL."""
+
+    PREFERENCES = {
+        "marionette.port": 0,  # Any free one, which it then writes into the profile.
+        "network.dns.disabled": True,
+        "network.proxy.type": 0,
+        "webgl.force-enabled": True,
+    }
+    KEYS = {"Enter": "\ue006", "Escape": "\ue00c", "ArrowRight": "\ue014", "ArrowDown": "\ue015"}
+
+    def __init__(self, profile: Path) -> None:
+        self.processes: list[subprocess.Popen] = []
+        try:
+            self.connect(self.launch(profile))
+        except BaseException:
+            self.close()
+            raise
+
+    def launch(self, profile: Path) -> int:
+        """Returns Marionette's port."""
+        program = shutil.which("firefox-esr") or shutil.which("firefox")
+        assert program and shutil.which("Xvfb"), "firefox-esr and Xvfb must be on PATH"
+        command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"]
+        self.processes.append(subprocess.Popen(command, stdout=subprocess.PIPE))
+        display = f":{int(self.processes[0].stdout.readline())}"
+        settings = [json.dumps(pair)[1:-1] for pair in self.PREFERENCES.items()]
+        (profile / "user.js").write_text("".join(f"user_pref({each});\n" for each in settings))
+        command = [program, "--marionette", "--no-remote", "--profile", profile]
+        surroundings = {"PATH": os.environ["PATH"], "HOME": profile, "DISPLAY": display}
+        self.processes.append(subprocess.Popen(command, env=surroundings))
+        port, deadline = profile / "MarionetteActivePort", time.monotonic() + PATIENCE
+        while not (port.exists() and port.read_text()):
+            assert self.processes[-1].poll() is None, "Firefox has ended"
+            assert time.monotonic() < deadline, "Firefox hangs"
+            time.sleep(0.05)
+        return int(port.read_text())
+
+    def connect(self, port: int) -> None:
+        with socket.create_connection(("127.0.0.1", port), PATIENCE) as connection:
+            self.stream = connection.makefile("rwb")
+        self.receive()
+        self.call("NewSession")
+        bars = self.run("[outerWidth - innerWidth, outerHeight - innerHeight]")
+        self.call("SetWindowRect", width=WIDTH + bars[0], height=HEIGHT + bars[1])
+
+    def close(self) -> None:
+        for process in reversed(self.processes):
+            process.terminate()
+            end(process)
+
+    def receive(self) -> Any:
+        length = b""
+        while (digit := self.stream.read(1)) != b":":
+            assert digit, "Firefox has ended"
+            length += digit
+        return json.loads(self.stream.read(int(length)))
+
+    def call(self, command: str, **parameters: Any) -> Any:
+        packet = json.dumps([0, 0, f"WebDriver:{command}", parameters]).encode()
+        self.stream.write(b"%d:%s" % (len(packet), packet))
+        self.stream.flush()
+        _, _, error, result = self.receive()
+        assert error is None, error
+        return result.get("value")
+
+    def run(self, promise: str) -> Any:
+        return self.call("ExecuteScript", script=f"return {promise}", args=[])
+
+    def navigate(self, address: str) -> None:
+        self.call("Navigate", url=address)
+
+    def act(self, device: str, *actions: dict[str, Any]) -> None:
+        self.call("PerformActions", actions=[{"type": device, "id": device, "actions": actions}])
+
+    def mouse(self, action: str, place: Place) -> None:
+        move = {"type": "pointerMove", "x": round(place["x"]), "y": round(place["y"])}
+        button = {"Pressed": "pointerDown", "Released": "pointerUp"}.get(action)
+        self.act("pointer", move, *[{"type": button, "button": 0}] if button else [])
+
+    def press(self, key: str) -> None:
+        value = self.KEYS.get(key, key)
+        self.act("key", {"type": "keyDown", "value": value}, {"type": "keyUp", "value": value})
+
+    def screenshot(self) -> bytes:
+        self.evaluate("0")
+        return base64.b64decode(self.call("TakeScreenshot", full=False))

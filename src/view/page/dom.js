@@ -1,5 +1,5 @@
 // Small helpers for the document. Text goes in as text, never as markup.
-/* exported byId, element, colourOf, penFor */
+/* exported byId, element, makeAction, colourOf, penFor */
 
 const byId = (id) => document.getElementById(id);
 
@@ -9,6 +9,19 @@ function element(tag, className, ...children) {
   made.className = className;
   made.append(...children);
   return made;
+}
+
+// Makes an element act as a button. Unlike a real one it can hold others, and text to select.
+function makeAction(target, action) {
+  Object.assign(target, {tabIndex: 0}).setAttribute("role", "button");
+  for (const type of ["click", "keydown"]) {
+    target.addEventListener(type, (event) => {
+      if (type === "keydown" && event.key !== "Enter") return;
+      event.stopPropagation();
+      action();
+    });
+  }
+  return target;
 }
 
 // A colour of the style sheet, such as that of a group of events.

@@ -11,36 +11,42 @@ const PLOTS = [
 const printed = (numbers, parts) => numbers
   .map((number) => number.toFixed(Math.log10(parts)).replace(/^-([0.]+)$/, "$1")).join("  ");
 
-function describeState({tracks, compared, joints}, body, frame, comparedFrame) {
-  const key = tracks.find(body, frame);
+function describeGhost(replay, body, frame, key) {
+  const {tracks, compared} = replay, ghost = replay.comparedKey(body, frame);
+  if (ghost < 0) return [];
+  if (!Status.finite(compared.statuses[ghost])) return [["ghost", "not finite"]];
+  const gap = compared.position(ghost).distanceTo(tracks.position(key));
+  return [["ghost", printed(compared.part(ghost, "position"), compared.poseParts)],
+    ["apart by", printed([gap], tracks.poseParts)]];
+}
+
+function describeState(replay, body, frame) {
+  const {tracks, joints} = replay, key = tracks.find(body, frame);
   if (key < 0) return [["state", tracks.latest(body, frame) < 0 ? "not made yet" : "removed"]];
   const status = tracks.statuses[key], {poseParts, velocityParts} = tracks;
-  const words = [Status.type(status), Status.asleep(status) && "asleep",
-    Status.grounded(status) && "grounded", Status.onWall(status) && "on a wall"];
-  const rows = [
-    ["state", words.filter(Boolean).join(", ")],
-    ["position", printed(tracks.part(key, "position"), poseParts)],
-    ["rotation", printed(tracks.part(key, "rotation"), poseParts)],
-    ["velocity", printed(tracks.part(key, "velocity"), velocityParts)],
-    ["spin", printed(tracks.part(key, "spin"), velocityParts)],
-    ["speed", printed([tracks.speed(key)], velocityParts)],
-  ];
-  const ghost = comparedFrame === frame ? compared.find(body, frame) : -1;
-  if (ghost >= 0) {
-    const gap = compared.position(ghost).distanceTo(tracks.position(key));
-    rows.push(["ghost", printed(compared.part(ghost, "position"), compared.poseParts)],
-      ["apart by", printed([gap], poseParts)]);
-  }
+  if (!Status.finite(status)) return [["state", "not finite"]];
+  const words = [Status.type(status), Status.walking(status) && "walking",
+    Status.asleep(status) && "asleep", Status.grounded(status) && "grounded",
+    Status.onWall(status) && "on a wall"];
   const held = joints.filter(({bodies, first, end}) =>
     bodies.includes(body) && first <= frame && frame < end);
-  return rows.concat(held.slice(0, 6).map(({type, name}) => [`${type} joint`, name]));
+  return [
+    ["state", words.filter(Boolean).join(", ")],
+    ["position", printed(tracks.part(key, "position"), poseParts)],
+    ...describeGhost(replay, body, frame, key),
+    ["rotation", printed(tracks.part(key, "rotation"), poseParts)],
+    ["speed", printed([tracks.speed(key)], velocityParts)],
+    ["velocity", printed(tracks.part(key, "velocity"), velocityParts)],
+    ["spin", printed(tracks.part(key, "spin"), velocityParts)],
+    ...held.slice(0, 6).map(({type, name}) => [`${type} joint`, name]),
+  ];
 }
 
 // A body's values as [frame, value]. With `holding`, a value lasts until the next key.
 function curveOf(tracks, body, measure, lastFrame, holding) {
   const [first, end] = tracks.span(body), points = [];
   for (let key = first; key < end; key++) {
-    if (tracks.statuses[key] === 0) continue;
+    if (tracks.statuses[key] === 0 || !Status.finite(tracks.statuses[key])) continue;
     const frame = tracks.frames[key], value = tracks[measure](key);
     const until = key + 1 < end ? tracks.frames[key + 1] - 1 : lastFrame;
     points.push([frame, value]);
@@ -53,7 +59,9 @@ function curveOf(tracks, body, measure, lastFrame, holding) {
 function drawPlot(pen, width, height, replay, body, {measure, unit, colour}) {
   const {tracks, compared, comparison, lastFrame} = replay;
   const curves = [[colour, curveOf(tracks, body, measure, lastFrame, true)]];
-  if (compared) {
+  // A log has a walker's own velocity, which is not how fast it goes.
+  const walks = tracks.statuses.subarray(...tracks.span(body)).some(Status.walking);
+  if (compared && !(walks && measure === "speed")) {
     const dense = comparison.frames.length > lastFrame;
     curves.unshift(["other", curveOf(compared, body, measure, lastFrame, dense)]);
   }
@@ -99,11 +107,14 @@ function drawPlots(canvas, replay, body, frame) {
 
 // `body` is -1 for none.
 function inspect(replay, body, frame) {
-  byId("inspector").hidden = body < 0;
+  byId("inspected").hidden = body < 0;
+  byId("hint").hidden = body >= 0;
+  byId("body-name").textContent = byId("body-name").title = body < 0 ? "" : replay.names[body];
   if (body < 0) return;
-  byId("body-name").textContent = replay.names[body];
-  const rows = describeState(replay, body, frame, replay.comparedFrame(frame));
-  byId("state").replaceChildren(...rows.map(
-    ([label, value]) => element("tr", "", element("th", "", label), element("td", "", value))));
+  const kept = replay.tracks.keptFrame(body, frame), label = byId("body-frame");
+  label.textContent = kept === frame ? `frame ${frame}` : `frame ${kept}; ${frame} is not kept`;
+  label.classList.toggle("stale", kept !== frame);
+  byId("state").replaceChildren(...describeState(replay, body, kept).map(
+    ([name, value]) => element("tr", "", element("th", "", name), element("td", "", value))));
   drawPlots(byId("plot"), replay, body, frame);
 }

@@ -4,8 +4,8 @@
 
 // The copies of one geometry. `owners` says which body each stands for.
 class Batch {
-  constructor(source, material, parent) {
-    Object.assign(this, {source, material, parent, mesh: null, owners: []});
+  constructor(source, material, parent, renderOrder) {
+    Object.assign(this, {source, material, parent, renderOrder, mesh: null, owners: []});
     this.grow(4);
   }
 
@@ -17,8 +17,8 @@ class Batch {
     const colours = new THREE.InstancedBufferAttribute(new Float32Array(3 * capacity), 3);
     const mesh = new THREE.InstancedMesh(geometry.setAttribute("color", colours), this.material,
       capacity);
-    mesh.frustumCulled = false;
-    mesh.castShadow = mesh.receiveShadow = !this.material.transparent;
+    Object.assign(mesh, {frustumCulled: false, renderOrder: this.renderOrder});
+    mesh.castShadow = mesh.receiveShadow = this.material.opacity === 1;
     if (this.mesh) {
       colours.array.set(this.mesh.geometry.attributes.color.array);
       mesh.instanceMatrix.array.set(this.mesh.instanceMatrix.array);
@@ -45,8 +45,8 @@ class Batch {
 
 // All that is drawn in one style of surfaceMaterial(). Each frame: clear(), add(), finish().
 class Instances {
-  constructor(parent, style) {
-    Object.assign(this, {parent, style, batches: new Map(), materials: {}});
+  constructor(parent, style, renderOrder = 0) {
+    Object.assign(this, {parent, style, renderOrder, batches: new Map(), materials: {}});
     this.placed = new THREE.Matrix4();
   }
 
@@ -58,7 +58,8 @@ class Instances {
     if (!this.batches.has(geometry)) {
       const pattern = geometry.userData.pattern;
       this.materials[pattern] = this.materials[pattern] || surfaceMaterial(pattern, this.style);
-      this.batches.set(geometry, new Batch(geometry, this.materials[pattern], this.parent));
+      this.batches.set(geometry,
+        new Batch(geometry, this.materials[pattern], this.parent, this.renderOrder));
     }
     this.batches.get(geometry).add(this.placed.multiplyMatrices(pose, matrix), colour, owner);
   }

@@ -1,53 +1,48 @@
-// Reads the replay, fills in the page and opens at the first thing that is wrong.
-/* global Player, Replay, byId, counted, element */
+// Reads the replay, fills in the page, and opens where the address says or at the first problem.
+/* global Player, Replay, addAlert, bindKeys, byId, counted */
 
-const MOST_ALERTS = 3;
-
-// `details` and `onClick` may be left out.
-function addAlert({group, subject, details}, onClick) {
-  const alert = details ?
-    element("details", "alert", element("summary", "", subject), element("pre", "", details)) :
-    element("p", "alert", subject);
-  alert.style.setProperty("--tint", `var(--${group})`);
-  if (onClick) alert.addEventListener("click", onClick);
-  byId("alerts").append(alert);
-}
+const MOST_FAILURE_ALERTS = 2;
 
 function introduce(replay, player) {
-  const {data, comparison, alerts} = replay;
+  const {data, comparison, problems} = replay;
   document.title = `${data.scene} \u00b7 physsim`;
   byId("title").textContent = comparison ? `${data.scene} against ${comparison.name}` : data.scene;
-  byId("description").textContent = data.description;
-  byId("notes").textContent = replay.listOmissions().join("\n");
+  byId("description").textContent = byId("full-description").textContent = data.description;
   byId("maker").textContent = `Made by physsim ${data.version}, engine revision ${data.revision}.`;
   byId("show-ghosts").parentElement.hidden = !comparison;
 
   if (comparison && comparison.compared && !comparison.explanation) {
-    addAlert({group: "trigger", subject: "The two runs match."});
+    addAlert({group: "trigger", text: "The two runs match."});
   }
-  const shown = alerts.filter((alert, i) => i < MOST_ALERTS || alert.kind === "stopped");
-  for (const alert of shown) addAlert(alert, () => player.goTo(alert));
-  if (shown.length < alerts.length) {
-    const more = counted(alerts.length - shown.length, "more failure");
-    addAlert({group: "failure", subject: `The list has ${more}.`});
+  const unshown = new Set(
+    problems.filter(({kind}) => kind === "failed").slice(MOST_FAILURE_ALERTS));
+  for (const problem of problems) {
+    if (!unshown.has(problem)) addAlert(problem, () => player.goTo(problem));
   }
+  if (unshown.size > 0) {
+    addAlert({group: "failure", text: `Show ${counted(unshown.size, "more failure")}.`},
+      () => player.sidebar.showAllProblems());
+  }
+  const omissions = replay.listOmissions().join("\n");
+  if (omissions) addAlert({group: "quiet", text: omissions});
 }
 
 function start() {
   const replay = new Replay(JSON.parse(byId("replay").textContent));
   const player = new Player(replay);
   introduce(replay, player);
+  bindKeys(player);
   try {
     player.openViewport();
   } finally {
-    player.goTo(replay.alerts[0]);
-    player.requestDraw();
+    player.followAddress();
+    window.addEventListener("hashchange", () => player.followAddress());
   }
 }
 
 try {
   start();
 } catch (error) {
-  addAlert({group: "failure", subject: `The replay cannot be drawn: ${error.message}.`});
+  addAlert({group: "failure", text: `The replay cannot be drawn: ${error.message}.`});
   throw error;
 }

@@ -62,15 +62,18 @@ const SHADOW_FUNCTIONS = THREE.ShaderChunk.shadowmap_pars_fragment.replace(
   "shadow = texture2DCompare( shadowMap,",
   "shadow = texture2DShadowLerp( shadowMap, shadowMapSize,");
 
-// A material takes its colour from each instance.
-function surfaceMaterial(pattern, {opacity = 1, grid = false}) {
+// A material takes its colour from each instance. One that shows `through` ignores depth, and is
+// blended among the solids, so that one drawn later can cover it.
+function surfaceMaterial(pattern, {opacity = 1, grid = false, through = false}) {
   const material = new THREE.MeshPhongMaterial({
     vertexColors: THREE.VertexColors, side: THREE.DoubleSide, shadowSide: THREE.DoubleSide,
     specular: 0x0a0a0a, shininess: 40, flatShading: pattern !== "ball" && pattern !== "wheel",
-    opacity, transparent: opacity < 1, depthWrite: opacity === 1,
+    opacity, transparent: opacity < 1 && !through, depthWrite: opacity === 1, depthTest: !through,
+    blending: through ? THREE.CustomBlending : THREE.NormalBlending,
     // What is see-through often shares a face with a solid, and would flicker.
     polygonOffset: opacity < 1, polygonOffsetFactor: -1, polygonOffsetUnits: -2,
   });
+  if (through) Object.assign(material, {blendSrcAlpha: THREE.OneFactor});
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms,
       {gridSpacing, hasGrid: {value: grid}, patternKind: {value: PATTERNS.indexOf(pattern)}});

@@ -1,5 +1,6 @@
 // Puts one frame of the replay into the scene.
-/* global THREE, Instances, Overlay, Replay, Status, cornersOf, counted, gridSpacing */
+/* global THREE, Instances, Overlay, Replay, Status, boundsOfBody, cornersOf, counted, diagonalOf,
+   gridSpacing */
 /* exported Painter */
 
 const linear = (hex) => new THREE.Color(hex).convertSRGBToLinear();
@@ -14,6 +15,7 @@ const COLOURS = {
   trigger: linear(0x4fd6b0), ghost: linear(0xee8cff), selected: linear(0xffffff),
   contact: linear(0xffb454), joint: linear(0xffe27a), query: linear(0x6cb6ff),
   miss: linear(0xa3b0c2), hit: linear(0xff5d73), asleep: linear(0x262b36),
+  silhouette: new THREE.Color(2, 2, 2), // Brighter than white, so that it stands out in shade.
 };
 
 // A query lasts for no time at all, so it stays on show for this long, or until it is made again.
@@ -26,14 +28,24 @@ class Painter {
     this.scenery = new Instances(scene, {grid: true});
     this.glass = new Instances(scene, {opacity: 0.15});
     this.unpickable = new Instances(scene, {opacity: 0.22}); // Ghosts and queries: never picked.
+    this.neighbours = new Instances(scene, {opacity: 0.02}); // Little but edges, for Isolate.
+    // The picked body is drawn through all else, and then solid wherever nothing hides it.
+    this.silhouette = new Instances(scene, {opacity: 0.6, through: true}, 1);
+    this.picked = new Instances(scene, {}, 2);
     this.overlay = new Overlay(scene);
     this.pose = new THREE.Matrix4();
     this.colour = new THREE.Color();
   }
 
-  // `view` is {frame, selected, shown, distance}. Returns remarks on what is and is not on show.
-  paint(view) {
-    const groups = [this.solids, this.scenery, this.glass, this.unpickable], {shown} = view;
+  // Returns remarks on what is and is not on show.
+  paint({frame, selected, shown, distance}) {
+    const {tracks} = this.replay, key = selected < 0 ? -1 : tracks.find(selected, frame);
+    // With Isolate, only what reaches into this box is drawn.
+    const focus = shown.isolate && key >= 0 ? boundsOfBody(tracks, this.models, key) : null;
+    if (focus) focus.expandByScalar(0.02 * diagonalOf(focus));
+    const view = {frame, selected, shown, distance, focus};
+    const groups = [this.solids, this.scenery, this.glass, this.unpickable, this.neighbours,
+      this.silhouette, this.picked];
     groups.forEach((each) => each.clear());
     this.overlay.normalLength = view.distance / 50;
     gridSpacing.value = 10 ** Math.floor(Math.log10(view.distance / 6));
@@ -51,10 +63,11 @@ class Painter {
 
   // The body on a ray, or -1. One that moves can be picked through glass, but scenery cannot.
   pick(raycaster) {
-    const [solid, scenery, glass] =
-      [this.solids, this.scenery, this.glass].map((groups) => groups.pick(raycaster));
-    if (solid.distance < scenery.distance) return solid.owner;
-    return glass.distance < scenery.distance ? glass.owner : scenery.owner;
+    const nearest = (...groups) => groups.map((group) => group.pick(raycaster))
+      .reduce((a, b) => b.distance < a.distance ? b : a);
+    const solid = nearest(this.picked, this.solids), scenery = nearest(this.scenery);
+    return solid.distance < scenery.distance ? solid.owner :
+      nearest(this.scenery, this.glass, this.neighbours).owner;
   }
 
   // Whether scenery hides nearly all that moves from an eye, as the walls of a room do.
@@ -71,24 +84,41 @@ class Painter {
     return hidden.length > 0.8 * sample.length;
   }
 
-  paintBodies({frame, selected, shown}) {
+  // Where a body's solid colliders are drawn; null if the body is left out.
+  groupOf(body, key, {selected, shown, focus}) {
     const {tracks} = this.replay;
+    if (Status.type(tracks.statuses[key]) === "static") {
+      return shown.through ? this.glass : this.scenery;
+    }
+    if (body === selected) return this.picked;
+    if (!focus) return this.solids;
+    return focus.intersectsBox(boundsOfBody(tracks, this.models, key)) ? this.neighbours : null;
+  }
+
+  paintBodies(view) {
+    const {tracks} = this.replay, {frame, selected, shown} = view;
     for (let body = 0; body < tracks.count; body++) {
       const key = tracks.find(body, frame);
-      if (key < 0) continue;
-      const status = tracks.statuses[key], type = Status.type(status);
-      const parts = this.models.bodies[Status.model(status)], palette = PALETTES[type];
-      const solids = type !== "static" ? this.solids : shown.through ? this.glass : this.scenery;
+      let solids = key >= 0 && this.groupOf(body, key, view);
+      if (!solids) continue;
+      const status = tracks.statuses[key], model = Status.model(status), type = Status.type(status);
+      const parts = this.models.bodies[model], bounds = this.models.bounds[model];
+      // A floor that showed through would veil all that stands on it.
+      const through = body === selected &&
+        (type !== "static" || diagonalOf(bounds) < view.distance / 2);
+      if (through) solids = this.picked;
       tracks.pose(key, this.pose);
       for (const part of parts) {
         if (part.trigger && !shown.triggers) continue;
-        this.colour.copy(part.trigger ? COLOURS.trigger : palette[body % palette.length]);
+        const palette = part.trigger ? [COLOURS.trigger] : PALETTES[type];
+        this.colour.copy(palette[body % palette.length]);
         if (Status.asleep(status)) this.colour.lerp(COLOURS.asleep, 0.8);
         if (body === selected) this.colour.lerp(COLOURS.selected, 0.12);
         (part.trigger ? this.glass : solids).add(part, this.pose, this.colour, body);
+        if (through && !part.trigger) this.silhouette.add(part, this.pose, COLOURS.silhouette);
       }
       if (parts.length === 0) this.overlay.dot(tracks.position(key), COLOURS.miss);
-      if (body === selected) this.paintSelection(body, this.models.bounds[Status.model(status)]);
+      if (body === selected) this.paintSelection(body, bounds);
     }
   }
 
@@ -110,44 +140,54 @@ class Painter {
   }
 
   // A ghost borrows its shapes from this run. One that coincides with its body is not drawn.
-  paintGhosts({frame}) {
-    const {tracks, compared} = this.replay, source = this.replay.comparedFrame(frame);
-    const ours = new THREE.Matrix4();
-    const close = compared && 2 / Math.min(tracks.poseParts, compared.poseParts);
-    for (let body = 0; source >= 0 && body < compared.count; body++) {
-      const key = compared.find(body, source), shaped = tracks.findNearest(body, frame);
-      if (key < 0 || shaped < 0) continue;
-      const theirs = compared.pose(key, this.pose).elements;
-      if (shaped === tracks.find(body, frame) &&
-          tracks.pose(shaped, ours).elements.every((n, i) => Math.abs(n - theirs[i]) < close)) {
-        continue;
-      }
-      for (const part of this.models.bodies[Status.model(tracks.statuses[shaped])]) {
-        this.unpickable.add(part, this.pose, COLOURS.ghost);
-      }
-    }
-    for (const {contact} of Replay.between(this.replay.events, frame, frame)) {
+  paintGhosts({frame, selected, focus}) {
+    const {tracks, compared, comparison, comparedFrames, events} = this.replay;
+    if (!comparison) return false;
+    for (const {contact} of Replay.between(events, frame, frame)) {
       if (contact) this.overlay.arrow(...contact, COLOURS.ghost);
     }
-    return source >= 0 && source !== frame &&
-      `Ghosts are at frame ${source}: the other log has no states for this one.`;
+    if (!comparedFrames.has(frame)) {
+      const nearer = (a, b) => Math.abs(b - frame) < Math.abs(a - frame) ? b : a;
+      return comparedFrames.size > 0 && "No ghosts here: the other log's nearest states are at " +
+        `frame ${comparison.frames.reduce(nearer)}.`;
+    }
+    const ours = new THREE.Matrix4(), close = 2 / Math.min(tracks.poseParts, compared.poseParts);
+    for (let body = 0; body < compared.count; body++) {
+      const key = this.replay.comparedKey(body, frame), own = tracks.findNearest(body, frame);
+      if (key < 0 || own < 0 || !Status.finite(compared.statuses[key])) continue;
+      if (focus && body !== selected) continue;
+      const theirs = compared.pose(key, this.pose).elements;
+      const exists = own === tracks.find(body, frame);
+      if (exists &&
+          tracks.pose(own, ours).elements.every((n, i) => Math.abs(n - theirs[i]) < close)) {
+        continue;
+      }
+      for (const part of this.models.bodies[Status.model(tracks.statuses[own])]) {
+        this.unpickable.add(part, this.pose, COLOURS.ghost);
+      }
+      if (exists && body === selected) {
+        this.overlay.line(tracks.position(own), compared.position(key), COLOURS.ghost);
+      }
+    }
+    return false;
   }
 
-  paintContacts({frame}) {
+  paintContacts({frame, focus}) {
     const {total, points} = this.replay.contactsAt(frame), count = points.length / 6;
     const point = new THREE.Vector3(), normal = new THREE.Vector3();
     for (let at = 0; at < points.length; at += 6) {
-      this.overlay.arrow(point.fromArray(points, at), normal.fromArray(points, at + 3),
-        COLOURS.contact);
+      point.fromArray(points, at);
+      if (focus && !focus.containsPoint(point)) continue;
+      this.overlay.arrow(point, normal.fromArray(points, at + 3), COLOURS.contact);
     }
     return count === 0 && total > 0 ? "This frame's contacts are left out." :
       count < total && `Showing ${count.toLocaleString("en")} of ${counted(total, "contact")}.`;
   }
 
-  paintJoints({frame}) {
+  paintJoints({frame, selected, focus}) {
     const {tracks} = this.replay, {overlay} = this;
     for (const {type, first, end, bodies, anchors, axis} of this.replay.joints) {
-      if (frame < first || frame >= end) continue;
+      if (frame < first || frame >= end || focus && !bodies.includes(selected)) continue;
       const ends = bodies.map((body, side) => {
         const key = body < 0 ? -1 : tracks.findNearest(body, frame);
         if (key < 0) this.pose.identity();

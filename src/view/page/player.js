@@ -1,19 +1,25 @@
 // What is on show, and the controls that change it.
-/* global EventList, Models, Painter, Viewport, Status, boundsOfAction, boundsOfBody, byId,
-   drawTimeline, inspect */
+/* global Address, Models, Painter, Sidebar, Status, Viewport, addAlert, boundsOfAction,
+   boundsOfBody, byId, diagonalOf, drawTimeline, inspect */
 /* exported Player */
 
-const LAYERS = ["contacts", "queries", "joints", "triggers", "ghosts", "through"];
+const SWITCHES =
+  ["contacts", "queries", "joints", "triggers", "ghosts", "through", "isolate", "follow"];
 const CLICK_PIXELS = 4; // A press that moves further is an orbit.
+const LEAST_PIXELS = 16; // A body that was asked for is brought nearer if it is smaller.
+const GHOST_REACH = 15; // Its ghost is brought into view too, if within this many of its sizes.
+
+const switchOf = (name) => byId(`show-${name}`);
 
 class Player {
   constructor(replay) {
     Object.assign(this, {replay, frame: 0, selected: -1, playing: false, drawPending: false});
     this.models = new Models(replay.data);
-    this.events = new EventList(replay.events, (event) => this.goTo(event));
+    this.sidebar = new Sidebar(replay, this);
+    this.address = new Address(replay, () => this.currentView());
     this.viewport = null;
-    this.bindTransport();
-    document.addEventListener("keydown", (event) => this.onKey(event));
+    this.bindControls();
+    this.bindFrameField();
     const resized = new ResizeObserver(() => {
       drawTimeline(byId("ticks"), replay);
       this.requestDraw();
@@ -27,7 +33,7 @@ class Player {
     this.viewport = new Viewport(canvas, () => this.requestDraw());
     this.painter = new Painter(this.replay, this.models, this.viewport.scene);
     this.look();
-    byId("show-through").checked = this.painter.isViewBlocked(this.viewport.camera.position);
+    switchOf("through").defaultChecked = this.painter.isViewBlocked(this.viewport.camera.position);
     let pressed = null;
     canvas.addEventListener("pointerdown", (event) => { pressed = event; });
     canvas.addEventListener("pointerup", (event) => {
@@ -38,7 +44,7 @@ class Player {
     });
   }
 
-  bindTransport() {
+  bindControls() {
     const on = (id, type, listener) => byId(id).addEventListener(type, listener);
     byId("scrubber").max = this.replay.lastFrame;
     on("play", "click", () => this.play(!this.playing));
@@ -49,28 +55,52 @@ class Player {
       this.seek(Math.round(offsetX / target.clientWidth * this.replay.lastFrame)));
     on("deselect", "click", () => this.select(-1));
     on("layers", "change", () => this.requestDraw());
+    on("open-help", "click", () => byId("help").showModal());
   }
 
-  onKey(event) {
-    const step = event.shiftKey ? 10 : 1;
-    const action = {
-      " ": () => this.play(!this.playing),
-      "ArrowLeft": () => this.seek(this.frame - step),
-      "ArrowRight": () => this.seek(this.frame + step),
-      "ArrowUp": () => this.goTo(this.events.neighbour(this.frame, -1)),
-      "ArrowDown": () => this.goTo(this.events.neighbour(this.frame, 1)),
-      "Home": () => this.seek(0),
-      "End": () => this.seek(this.replay.lastFrame),
-      "Escape": () => this.select(-1),
-      "f": () => this.look(),
-    }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    // Fields keep their keys, and so does a control that was reached with the keyboard.
-    const taken = event.target.matches("#filter, select") || event.key === " " &&
-      event.target.matches(":is(summary, #layers input):focus-visible");
-    if (action && !taken && !event.ctrlKey && !event.metaKey && !event.altKey) {
-      event.preventDefault();
-      action();
+  // The timeline keeps its width, however many digits the frame and the time have.
+  bindFrameField() {
+    const field = byId("frame"), {lastFrame} = this.replay;
+    field.style.width = `${String(lastFrame).length + 3}ch`;
+    byId("clock").style.width = `${this.clockAt(lastFrame).length}ch`;
+    field.addEventListener("focus", () => {
+      this.play(false);
+      field.value = this.frame;
+      field.select();
+    });
+    field.addEventListener("keydown", ({key}) => {
+      if (key === "Escape") field.value = this.frame;
+      if (key === "Enter") field.blur();
+    });
+    field.addEventListener("blur", () =>
+      this.seek(/^\s*-?\d+\s*$/.test(field.value) ? Number(field.value) : this.frame));
+  }
+
+  clockAt(frame) {
+    return `/ ${this.replay.lastFrame} \u00b7 ${(frame / this.replay.data.hz).toFixed(3)} s`;
+  }
+
+  currentView() {
+    const {frame, selected: body, viewport} = this;
+    const changedTo = (checked) => SWITCHES.filter((name) =>
+      switchOf(name).checked === checked && switchOf(name).defaultChecked !== checked);
+    return {frame, body, on: changedTo(true), off: changedTo(false),
+      ...viewport && {camera: viewport.camera.position, target: viewport.orbit.target}};
+  }
+
+  // An address with neither a frame nor a body opens at the first problem.
+  followAddress() {
+    const {frame, body, camera, target, on, off, faults} = this.address.read();
+    for (const name of SWITCHES) {
+      const box = switchOf(name);
+      box.checked = on.includes(name) || box.defaultChecked && !off.includes(name);
     }
+    this.select(-1);
+    if (frame !== undefined) this.goTo({frame, bodies: body === undefined ? [] : [body]});
+    else if (body !== undefined) this.find(body);
+    else this.goTo(this.replay.problems[0]);
+    if (camera && this.viewport) this.viewport.place(camera, target);
+    if (faults.length > 0) addAlert({group: "quiet", text: `In the link, ${faults.join("; ")}.`});
   }
 
   play(playing) {
@@ -97,7 +127,36 @@ class Player {
     const moves = (body) =>
       Status.type(tracks.statuses[tracks.findNearest(body, frame)]) !== "static";
     this.seek(frame);
-    if (bodies.length > 0) this.select([...bodies.filter(moves), ...bodies][0]);
+    if (bodies.length === 0) return;
+    this.select([...bodies.filter(moves), ...bodies][0]);
+    this.bringIntoView();
+  }
+
+  // Picks a body, in this frame or else in the nearest that has it.
+  find(body) {
+    const {tracks} = this.replay, key = tracks.findNearest(body, this.frame);
+    const frame = tracks.find(body, this.frame) >= 0 || key < 0 ? this.frame :
+      tracks.frames[key] > this.frame ? tracks.frames[key] : tracks.frames[key + 1] - 1;
+    this.goTo({frame, bodies: [body]});
+  }
+
+  bringIntoView() {
+    const {viewport, models, replay} = this, {tracks} = replay;
+    const key = tracks.findNearest(this.selected, this.frame);
+    if (!viewport || key < 0) return;
+    const bounds = boundsOfBody(tracks, models, key);
+    // The middle of a floor may be far away, while the floor itself is in plain sight.
+    const underfoot = bounds.distanceToPoint(viewport.orbit.target) < viewport.distance / 4 &&
+      diagonalOf(bounds) > viewport.distance;
+    if (!underfoot && !viewport.shows(bounds, LEAST_PIXELS)) viewport.lookAt(bounds, 8);
+
+    const ghost = replay.comparedKey(this.selected, this.frame);
+    if (ghost < 0) return;
+    const offset = replay.compared.position(ghost).sub(tracks.position(key));
+    const ghostBounds = bounds.clone().translate(offset);
+    if (offset.length() < GHOST_REACH * diagonalOf(bounds) && !viewport.shows(ghostBounds, 0)) {
+      viewport.lookAt(bounds.union(ghostBounds), 2);
+    }
   }
 
   selectedKey() {
@@ -120,6 +179,7 @@ class Player {
       this.draw();
       this.drawPending = false;
       if (this.playing) this.requestDraw();
+      this.address.update();
     });
   }
 
@@ -135,14 +195,14 @@ class Player {
   draw() {
     const {replay, frame, selected, viewport} = this;
     byId("scrubber").value = frame;
-    const seconds = (frame / replay.data.hz).toFixed(3);
-    byId("clock").value = `${frame} / ${replay.lastFrame} \u00b7 ${seconds} s`;
+    if (document.activeElement !== byId("frame")) byId("frame").value = frame;
+    byId("clock").textContent = this.clockAt(frame);
     inspect(replay, selected, frame);
-    this.events.show(frame);
+    this.sidebar.show(frame, selected);
     if (!viewport) return;
+    const shown = Object.fromEntries(SWITCHES.map((name) => [name, switchOf(name).checked]));
     const key = this.selectedKey();
-    if (key >= 0 && byId("follow").checked) viewport.centreOn(replay.tracks.position(key));
-    const shown = Object.fromEntries(LAYERS.map((name) => [name, byId(`show-${name}`).checked]));
+    if (key >= 0 && shown.follow) viewport.centreOn(replay.tracks.position(key));
     byId("status").textContent =
       this.painter.paint({frame, selected, shown, distance: viewport.distance}).join("\n");
     viewport.render();

@@ -1,5 +1,5 @@
 // The recorded run, unpacked, and the list of what happened in it.
-/* global THREE, Tracks, countUpTo, readContacts, readQueries */
+/* global THREE, Tracks, countUpTo, listProblems, readContacts, readDeviations, readQueries */
 /* exported Replay, counted */
 
 const EVENT_KINDS = ["collision_enter", "collision_stay", "collision_exit", "trigger_enter",
@@ -7,6 +7,8 @@ const EVENT_KINDS = ["collision_enter", "collision_stay", "collision_exit", "tri
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const vectorAt = (numbers, at) => new THREE.Vector3().fromArray(numbers, at);
+
+const bodiesOf = (parts) => parts.map(({body}) => body).filter((body) => body !== undefined);
 
 function readJoints({joints, jointEnds}) {
   const ends = new Map(jointEnds);
@@ -31,57 +33,37 @@ class Replay {
     this.queries = readQueries(data.queries);
     this.comparison = data.comparison || null;
     this.compared = this.comparison && new Tracks(this.comparison.tracks);
-    // Each is {frame, group, kind, subject, bodies}. The group gives its colour.
-    this.alerts = this.listAlerts();
-    this.events = this.alerts
+    this.comparedFrames = new Set(this.comparison ? this.comparison.frames : []);
+    this.deviations = readDeviations(this);
+    this.problems = listProblems(this);
+    // Each is {frame, group, kind, parts, bodies}. The group gives its colour. A part is {text}, or
+    // {text, body} for a name. Of the bodies, the first that moves is the one to pick.
+    this.events = this.problems
       .concat(this.listEvents(), this.listBodyChanges(), this.listQueries(), this.listOtherEvents())
       .sort((a, b) => a.frame - b.frame);
   }
 
-  // The bodies that a message is about: by a body's name, a collider's, or a pair of them.
-  bodiesNamed(subject) {
-    const words = [subject, ...subject.split(" ")];
-    return [...words, ...words.map((word) => word.replace(/\.[^.]*$/, ""))]
-      .map((name) => this.numbers.get(name)).filter((body) => body !== undefined);
-  }
-
-  // What is wrong with the run, with the thing to look at first in front.
-  listAlerts() {
-    const alerts = [], {stopped, failures} = this.data;
-    if (this.comparison && this.comparison.explanation) {
-      const [subject, ...details] = this.comparison.explanation.trimEnd().split("\n");
-      alerts.push({
-        frame: Math.min(this.comparison.firstDifference, this.lastFrame),
-        group: "other", kind: "differs", subject, details: details.join("\n"),
-        bodies: this.bodiesNamed(subject.replace(/^.*?: \S+ | is (missing|new)$/g, "")),
-      });
-    }
-    for (const [frame, subject, about] of failures.slice().sort((a, b) => a[0] - b[0])) {
-      alerts.push({frame, group: "failure", kind: "failed", subject,
-        bodies: this.bodiesNamed(about)});
-    }
-    if (stopped) {
-      alerts.push({frame: this.lastFrame, group: "failure", kind: "stopped",
-        subject: stopped.trimEnd(), bodies: []});
-    }
-    return alerts;
+  // Takes a body's name or a collider's. Undefined if there is none.
+  bodyNamed(name) {
+    return this.numbers.get(this.numbers.has(name) ? name : name.replace(/\.[^.]*$/, ""));
   }
 
   listEvents() {
     const names = this.data.eventNames;
-    return this.data.events.map(([frame, type, a, nameA, b, nameB]) => ({
-      frame, group: EVENT_KINDS[type].split("_")[0], kind: EVENT_KINDS[type],
-      subject: b === undefined ? names[nameA] : `${names[nameA]} \u00b7 ${names[nameB]}`,
-      bodies: b === undefined ? [a] : [b, a],
-    }));
+    return this.data.events.map(([frame, type, a, nameA, b, nameB]) => {
+      const sides = [{text: names[nameA], body: a}];
+      if (b !== undefined) sides.push({text: names[nameB], body: b});
+      return {frame, group: EVENT_KINDS[type].split("_")[0], kind: EVENT_KINDS[type],
+        parts: sides, bodies: bodiesOf(sides).reverse()};
+    });
   }
 
   listBodyChanges() {
     const changes = [], {frames, statuses} = this.tracks;
-    this.names.forEach((subject, body) => {
+    this.names.forEach((text, body) => {
       const [first, end] = this.tracks.span(body);
-      const add = (key, kind) =>
-        changes.push({frame: frames[key], group: "body", kind, subject, bodies: [body]});
+      const add = (key, kind) => changes.push(
+        {frame: frames[key], group: "body", kind, parts: [{text, body}], bodies: [body]});
       if (first < end && frames[first] > 0) add(first, "spawn");
       if (first < end && statuses[end - 1] === 0) add(end - 1, "remove");
     });
@@ -90,26 +72,28 @@ class Replay {
 
   listQueries() {
     return this.queries.map(({frame, entry, copies}) => {
-      const bodies = entry.total === 1 ? copies[0].hits.map((hit) => hit.body) : [];
-      const result = entry.total > 1 ? `\u00d7 ${entry.total.toLocaleString("en")}` :
-        `\u2192 ${bodies.map((body) => this.names[body]).join(", ") || "nothing"}`;
-      return {frame, group: "query", kind: entry.kind, subject: `${entry.name} ${result}`, bodies};
+      const hits = copies[0].hits.map(({body}) => ({text: this.names[body], body}));
+      const parts = entry.total > 1 ?
+        [{text: `${entry.name} \u00d7 ${entry.total.toLocaleString("en")}`}] :
+        [{text: `${entry.name} \u2192${hits.length > 0 ? "" : " nothing"}`}, ...hits];
+      return {frame, group: "query", kind: entry.kind, parts, bodies: bodiesOf(parts)};
     });
   }
 
   listOtherEvents() {
     if (!this.comparison || !this.comparison.explanation) return [];
-    return this.comparison.events.map(([frame, type, ...rest]) => ({
-      frame, group: "other", kind: `other: ${EVENT_KINDS[type]}`,
-      subject: rest.slice(0, 2).join(" \u00b7 "),
-      bodies: rest.slice(0, 2).reverse().flatMap((name) => this.bodiesNamed(name)),
-      contact: rest.length > 2 ? [vectorAt(rest, 2), vectorAt(rest, 5)] : null,
-    }));
+    return this.comparison.events.map(([frame, type, ...rest]) => {
+      const sides = rest.slice(0, 2).map((text) => ({text, body: this.bodyNamed(text)}));
+      return {frame, group: "other", kind: `other: ${EVENT_KINDS[type]}`, parts: sides,
+        bodies: bodiesOf(sides).reverse(),
+        contact: rest.length > 2 ? [vectorAt(rest, 2), vectorAt(rest, 5)] : null};
+    });
   }
 
   contactsAt(frame) {
     const count = countUpTo(frame, this.contacts.length, (i) => this.contacts[i].frame);
-    return count > 0 ? this.contacts[count - 1] : {total: 0, points: []};
+    const cutShort = this.data.stopped && frame === this.lastFrame;
+    return count > 0 && !cutShort ? this.contacts[count - 1] : {total: 0, points: []};
   }
 
   // The items of a list, in the order of frames, from one frame to another.
@@ -118,11 +102,11 @@ class Replay {
     return list.slice(upTo(from - 1), upTo(to));
   }
 
-  // The frame whose ghosts stand for this one: the latest that has states, or else the first.
-  comparedFrame(frame) {
-    const frames = this.comparison ? this.comparison.frames : [];
-    if (frames.length === 0) return -1;
-    return frames[Math.max(countUpTo(frame, frames.length, (i) => frames[i]) - 1, 0)];
+  // The comparison log's key for a body; -1 unless both runs have a state for this very frame.
+  comparedKey(body, frame) {
+    const known = this.comparedFrames.has(frame) &&
+      [this.tracks, this.compared].every((tracks) => tracks.keptFrame(body, frame) === frame);
+    return known ? this.compared.find(body, frame) : -1;
   }
 
   // What the page leaves out of the whole run.

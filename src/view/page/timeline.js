@@ -1,11 +1,11 @@
-// The marks under the scrubber: a lane for each group of events, and a flag for each alert.
+// The marks under the scrubber: a lane for each group of events, and a flag for each problem.
 /* global colourOf, penFor */
 /* exported drawTimeline */
 
 const LANES = [["collision"], ["trigger"], ["query"], ["joint", "body"], ["other"]];
 const THUMB_WIDTH = 3;
 
-function drawTimeline(canvas, {events, alerts, lastFrame}) {
+function drawTimeline(canvas, {events, problems, lastFrame}) {
   const pen = penFor(canvas), {clientWidth: width, clientHeight: height} = canvas;
   const xOf = (frame) => Math.round(
     THUMB_WIDTH / 2 + (width - THUMB_WIDTH) * Math.min(frame / (lastFrame || 1), 1));
@@ -21,7 +21,7 @@ function drawTimeline(canvas, {events, alerts, lastFrame}) {
     columns.get(group).forEach((x) => pen.fillRect(x - 1, 6 + lane * pitch, 2, pitch - 2));
   }));
 
-  for (const {frame, group} of alerts) {
+  for (const {frame, group} of problems) {
     pen.fillStyle = colourOf(group);
     pen.fill(new Path2D(`M${xOf(frame) - 7} 0 h14 l-6 8 V${height} h-2 V8 z`));
   }

@@ -6,8 +6,10 @@ const Status = {
   asleep: (status) => (status & 2) !== 0,
   grounded: (status) => (status & 4) !== 0,
   onWall: (status) => (status & 8) !== 0,
-  type: (status) => ["static", "kinematic", "dynamic"][status >> 4 & 3],
-  model: (status) => status >>> 6,
+  walking: (status) => (status & 16) !== 0,
+  finite: (status) => (status & 32) === 0,
+  type: (status) => ["static", "kinematic", "dynamic"][status >> 6 & 3],
+  model: (status) => status >>> 8,
 };
 
 const KEY_VALUES = 13, POSE_VALUES = 7, SMOOTH_VALUES = 10;
@@ -71,6 +73,15 @@ class Tracks {
     const key = this.latest(body, frame), [first, end] = this.span(body);
     if (key < 0) return first < end ? first : -1;
     return this.statuses[key] !== 0 ? key : key - 1;
+  }
+
+  // The frame whose state find() gives. That is an earlier one if the body may have changed since,
+  // in a frame that a long run did not keep.
+  keptFrame(body, frame) {
+    const key = this.latest(body, frame), periodOf = (each) => Math.ceil(each / this.period);
+    const stale = key >= 0 && key + 1 < this.span(body)[1] &&
+      periodOf(this.frames[key + 1]) === periodOf(frame);
+    return stale ? Math.max(this.frames[key], (periodOf(frame) - 1) * this.period) : frame;
   }
 
   // One of STATE_PARTS.

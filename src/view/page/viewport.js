@@ -1,6 +1,6 @@
 // The renderer, the lights and the orbiting camera.
 /* global THREE, Status */
-/* exported Viewport, boundsOfBody, boundsOfAction, cornersOf */
+/* exported Viewport, boundsOfBody, boundsOfAction, cornersOf, diagonalOf */
 
 const SUNWARD = new THREE.Vector3(-0.35, 1, 0.5).normalize();
 
@@ -94,6 +94,22 @@ class Viewport {
     away.setLength(diagonalOf(box) > 0 ? Math.max(...distances) : 5);
     camera.position.copy(orbit.target).add(away);
     orbit.update();
+  }
+
+  place(position, target) {
+    this.camera.position.copy(position);
+    this.orbit.target.copy(target);
+    this.orbit.update();
+  }
+
+  // Whether the middle of a box is in the picture, and the box at least so many pixels across.
+  shows(box, pixels) {
+    const {camera, canvas} = this, slope = Math.tan(THREE.Math.degToRad(camera.fov / 2));
+    const {x, y, z} = box.getCenter(new THREE.Vector3()).sub(camera.position)
+      .applyQuaternion(camera.quaternion.clone().inverse());
+    const scale = canvas.clientHeight / (2 * slope * -z);
+    return z < 0 && diagonalOf(box) * scale >= pixels &&
+      Math.abs(x * scale) < canvas.clientWidth / 2 && Math.abs(y * scale) < canvas.clientHeight / 2;
   }
 
   centreOn(point) {
