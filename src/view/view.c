@@ -5,6 +5,7 @@
 #include "view/comparison.h"
 #include "view/contacts.h"
 #include "view/events.h"
+#include "view/failures.h"
 #include "view/page.h"
 #include "view/queries.h"
 
@@ -30,39 +31,6 @@ static outcome record(replay *recorder, runner *run) {
     }
     phys_world_observe(run_world(run), NULL, NULL);
     return result;
-}
-
-// A failure that is about no one frame belongs to the end of its entry's window.
-static uint32_t frame_of_failure(const verdict *result, const scene_expect *entry, uint32_t last) {
-    uint32_t frame = result->frame != VERDICT_NO_FRAME ? result->frame
-                     : entry->frame.every != 0         ? entry->frame.to
-                                                       : last;
-    return frame < last ? frame : last;
-}
-
-static void write_failures(const runner *run, const scene *source, text *json) {
-    table failures = {0};
-    text message = {0};
-    for (size_t i = 0; i < source->expect.count; i++) {
-        const scene_expect *entry = &source->expect.items[i];
-        verdict result = run_verdict(run, i);
-        if (!verdict_failed(&result)) {
-            continue;
-        }
-        text_truncate(&message, 0);
-        text_format(&message, "expect[%zu]: ", i);
-        verdict_describe(&result, entry, &message);
-        text *row = table_add(&failures);
-        text_format(row, "[%u,", frame_of_failure(&result, entry, run_frame(run)));
-        text_add_quoted(row, text_string(&message));
-        text_add(row, ",[");
-        text_add_quoted(row, result.subject ? result.subject : "");
-        text_add(row, "]]");
-    }
-    json->failed |= message.failed;
-    table_write(&failures, "failures", json);
-    table_free(&failures);
-    text_free(&message);
 }
 
 static void write_member(text *json, const char *key, const char *string) {
@@ -102,7 +70,7 @@ static outcome play(runner *run, const scene *source, const view_options *option
     contacts_write(&recorder.contacts, json);
     queries_write(&recorder.queries, json);
     events_write(&recorder.events, json);
-    write_failures(run, source, json);
+    failures_write(run, source, json);
     if (other) {
         comparison_write(other, run, options->tolerance, json);
     }

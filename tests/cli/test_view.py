@@ -51,7 +51,7 @@ def test_names_stay_text(physsim):
 def test_a_failed_expectation_is_shown_but_is_no_failure_of_the_command(physsim):
     expect = [{"body": "ball", "frame": 7, "speed": 0}, {"event": "joint_break"}]
     failures = view(physsim, drop(expect=expect))["failures"]
-    assert [(frame, message[:9]) for frame, message, _ in failures] == [
+    assert [(failure["frame"], failure["text"][:9]) for failure in failures] == [
         (7, "expect[0]"),
         (120, "expect[1]"),
     ]

@@ -399,6 +399,49 @@ def test_a_walker_shows_its_real_speed(show):
         assert ("walking" in state_of(page)["state"]) == (speed > 0)
 
 
+def mishaps(expect):
+    """Two balls go up from y = 0 and come down. Two others meet far below, and one hangs."""
+    sides = [sphere(name="left.side"), sphere(0.1)]
+    bodies = [
+        ball("low", 5, velocity=[0, 5, 0]),
+        ball("high", 7, velocity=[0, 9.81, 0]),
+        ball("a, b", 0, -500, velocity=[3, 0, 0], gravity_scale=0),
+        ball("target", 2.02, -500, gravity_scale=0, colliders=sides),
+        ball("bob", -5),
+    ]
+    del bodies[3]["collider"]
+    ray = {"do": "raycast", "frame": 9, "name": "probe", "origin": [-5, 3, 0]}
+    return {
+        "frames": 100,
+        "bodies": bodies,
+        "joints": [{"name": "pin", "type": "ball", "a": "bob", "anchor": [-5, 1, 0]}],
+        "script": [{**ray, "direction": [0, -1, 0]}],
+        "expect": expect,
+    }
+
+
+FORBIDDEN = {"event": "collision_enter", "count": 0}
+HIGHEST = {"body": "*", "take": "max", "position": [None, {"max": 3}, None]}
+
+
+# The gap of 1.02 m closes at 3 m/s in frame 21. At 9.81 m/s, a throw peaks after a second.
+@pytest.mark.parametrize(
+    "expect, frames, body",
+    [
+        ([{**FORBIDDEN, "between": ["a, b", "*"]}], [21], "a, b"),
+        ([{**FORBIDDEN, "between": ["*", "target"]}], [21], "target"),
+        ([{**FORBIDDEN, "known_failure": "it waits"}, HIGHEST], [59, 60], "high"),
+        ([{"joint": "pin", "frame": 30, "force": 0}], [30], "bob"),
+        ([{"query": "probe", "distance": 1}], [9], "bob"),
+        ([{"event": "trigger_enter", "between": ["*", "low"]}], [100], "low"),
+    ],
+)
+def test_a_failed_expectation_opens_where_it_went_wrong(show, expect, frames, body):
+    page = show(mishaps(expect))
+    assert frame_of(page) in frames and page.text("#body-name") == body
+    assert pixel(page)[3] == 255, "the camera has gone to the body"
+
+
 # ---- Comparing
 
 
@@ -407,7 +450,7 @@ def test_a_report_says_which_body_differs_and_draws_ghosts_only_in_their_frame(s
         bodies = [ball(f"no. {i}", y=2 * i, velocity=[i * speed, 0, 0]) for i in range(3)]
         return weightless(*bodies, frames=60, log={"hash": 20})
 
-    page = show(drop())
+    page = show(weightless())
     physsim.write("scenes/drift.json", drifters(1))
     physsim("check", "--update")
     physsim.write("scenes/drift.json", drifters(0.25))

@@ -21,6 +21,35 @@ function describeDeviation({frame, errors}) {
   return `${amount} at frame ${frame}`;
 }
 
+const bodiesNamed = (replay, names) =>
+  names.map((name) => replay.bodyNamed(name)).filter((body) => body !== undefined);
+
+const bodiesOfJoint = ({joints}, name) => joints.filter((joint) => joint.name === name)
+  .flatMap(({bodies}) => bodies).filter((body) => body >= 0);
+
+// The two bodies of "a, b". A name may hold a comma too.
+function bodiesOfPair(replay, subject) {
+  const words = subject.split(", ");
+  const splits = words.map((_, i) =>
+    bodiesNamed(replay, [words.slice(0, i).join(", "), words.slice(i).join(", ")]));
+  return splits.find((bodies) => bodies.length === 2) || [];
+}
+
+// What a failure is about, or if it selected nothing, what its entry names. See ../failures.c.
+function bodiesOfFailure(replay, {frame, about, subject, hit, patterns}) {
+  if (about === "joint") return bodiesOfJoint(replay, subject || patterns[0]);
+  const named = bodiesNamed(replay, patterns.filter((pattern) => !pattern.includes("*")));
+  if (about === "query") {
+    const call = replay.queries.find((each) => each.frame === frame && each.entry.name === subject);
+    const hits = call ? call.copies[0].hits.map(({body}) => body) : [];
+    return [...bodiesNamed(replay, [hit]), ...hits, ...named].slice(0, 1);
+  }
+  if (!subject) return named;
+  if (about === "body") return bodiesNamed(replay, [subject]);
+  const pair = bodiesOfPair(replay, subject).reverse();
+  return [...named.filter((body) => pair.includes(body)), ...pair];
+}
+
 // The explanation is that of `physsim diff`: a heading with the record's type and names, the values
 // that differ, and then the lines themselves.
 function listDifferences(replay) {
@@ -28,16 +57,16 @@ function listDifferences(replay) {
   if (!comparison || !comparison.explanation) return [];
   const [heading, ...lines] = comparison.explanation.trimEnd().split("\n");
   const values = lines.slice(0, lines.findIndex((line) => !/^ +\w/.test(line)));
-  const subject = heading.replace(/^.*?: \S+| (is \w+|comes earlier in its frame)$/g, "");
-  const named = (subject.match(/"(\\.|[^"\\])*"|\S+/g) || [])
-    .map((word) => replay.bodyNamed(word.startsWith("\"") ? JSON.parse(word) : word))
-    .filter((body) => body !== undefined);
+  const [type, ...words] = heading.replace(/^.*?: | (is \w+|comes earlier in its frame)$/g, "")
+    .match(/"(\\.|[^"\\])*"|\S+/g).map((word) => word.startsWith("\"") ? JSON.parse(word) : word);
+  const named = type.startsWith("joint") ? bodiesOfJoint(replay, words[0]) :
+    bodiesNamed(replay, words).reverse();
   const [worst] = deviations.keys();
   const first = {
     frame: Math.min(comparison.firstDifference, lastFrame),
     text: `${heading}\n${values.map((line) => line.trim()).join(", ")}`.trimEnd(),
     details: lines.slice(values.length).join("\n"),
-    bodies: named.length > 0 || worst === undefined ? named.reverse() : [worst],
+    bodies: named.length > 0 || worst === undefined ? named : [worst],
   };
   if (worst === undefined) return [first];
   const text = `${names[worst]} differs by ${describeDeviation(deviations.get(worst))}` +
@@ -50,9 +79,9 @@ function listProblems(replay) {
   const {stopped, failures} = replay.data;
   const problems = [
     ...listDifferences(replay).map((each) => ({...each, group: "other", kind: "differs"})),
-    ...failures.slice().sort((a, b) => a[0] - b[0]).map(([frame, text, names]) => ({
-      frame, text, group: "failure", kind: "failed",
-      bodies: names.map((name) => replay.bodyNamed(name)).filter((body) => body !== undefined),
+    ...failures.slice().sort((a, b) => a.known - b.known || a.frame - b.frame).map((failure) => ({
+      frame: failure.frame, text: failure.text, group: "failure", kind: "failed",
+      bodies: bodiesOfFailure(replay, failure),
     })),
   ];
   if (stopped) {

@@ -45,7 +45,9 @@ class Replay {
 
   // Takes a body's name or a collider's. Undefined if there is none.
   bodyNamed(name) {
-    return this.numbers.get(this.numbers.has(name) ? name : name.replace(/\.[^.]*$/, ""));
+    const dot = name.lastIndexOf(".");
+    return this.numbers.has(name) || dot < 0 ? this.numbers.get(name) :
+      this.bodyNamed(name.slice(0, dot));
   }
 
   listEvents() {
