@@ -1,32 +1,33 @@
-// Along a line, the signed distance between convex pieces is a convex function. So following its
+// Along a line, the signed distance between convex proxies is a convex function. So following its
 // tangents finds the first root and cannot step over it, and once it stops falling it never will.
 #include "collide/cast.h"
 
-#include "collide/core_gap.h"
+#include "collide/gjk.h"
 
 enum { MOST_STEPS = 48 };
 
-// A path that closes the gap by less than this a metre is parallel, to within a float's rounding.
+// A path that closes the separation by less than this a metre is parallel, to within a float's
+// rounding.
 #define LEAST_CLOSING 1e-6
 
-// Sharp pieces stop this far apart (m), where their nearest points still give a normal.
+// Sharp proxies stop this far apart (m), where their nearest points still give a normal.
 #define SKIN 1e-6
 
 // Where along its path the probe has got to.
 typedef struct progress {
-    phys_piece probe;
+    phys_convex probe;
     double distance;
-    phys_gap gap;
-    double closing; // How fast the gap falls there.
+    phys_separation separation;
+    double closing; // How fast the separation falls there.
 } progress;
 
-// False if the gap no longer falls, or is over `reach`.
-static inline bool advance(const phys_cast *cast, const phys_piece *target, double distance,
+// False if the separation no longer falls, or is over `reach`.
+static inline bool advance(const phys_cast *cast, const phys_convex *target, double distance,
                            double reach, progress *at) {
     at->distance = distance;
     at->probe.frame.origin = wide3_add_scaled(cast->probe->frame.origin, cast->direction, distance);
-    bool is_near = phys_piece_gap(target, &at->probe, reach, &at->gap);
-    at->closing = -wide3_dot(at->gap.normal, cast->direction);
+    bool is_near = phys_convex_separation(target, &at->probe, reach, &at->separation);
+    at->closing = -wide3_dot(at->separation.normal, cast->direction);
     return is_near && at->closing > LEAST_CLOSING;
 }
 
@@ -35,23 +36,23 @@ static bool surely_sinks(const phys_cast *cast, double core_distance, double clo
     return core_distance * closing * closing > 2 * cast->graze;
 }
 
-static bool goes_deeper(const phys_cast *cast, const phys_piece *target, progress *at) {
+static bool goes_deeper(const phys_cast *cast, const phys_convex *target, progress *at) {
     double radii = target->radius + at->probe.radius;
-    if (surely_sinks(cast, at->gap.distance + radii, at->closing)) {
+    if (surely_sinks(cast, at->separation.distance + radii, at->closing)) {
         return true;
     }
-    double level = double_min(at->gap.distance, 0) - cast->graze;
+    double level = double_min(at->separation.distance, 0) - cast->graze;
     for (int step = 0; step < MOST_STEPS; step++) {
-        double further = (at->gap.distance - level + cast->graze) / at->closing;
+        double further = (at->separation.distance - level + cast->graze) / at->closing;
         bool is_falling = advance(cast, target, at->distance + further, DBL_MAX, at);
-        if (at->gap.distance <= level || !is_falling) {
+        if (at->separation.distance <= level || !is_falling) {
             break;
         }
     }
-    return at->gap.distance <= level;
+    return at->separation.distance <= level;
 }
 
-static bool cast_from(const phys_cast *cast, const phys_piece *target, double start, float limit,
+static bool cast_from(const phys_cast *cast, const phys_convex *target, double start, float limit,
                       phys_cast_hit *hit) {
     progress at;
     at.probe = *cast->probe;
@@ -62,16 +63,16 @@ static bool cast_from(const phys_cast *cast, const phys_piece *target, double st
         if (!advance(cast, target, distance, far - distance, &at)) {
             return false;
         }
-        if (at.gap.distance <= 2 * skin) {
+        if (at.separation.distance <= 2 * skin) {
             break;
         }
-        distance += (at.gap.distance - aim) / at.closing;
+        distance += (at.separation.distance - aim) / at.closing;
         if (distance > far) {
             return false;
         }
     }
-    distance = at.distance + double_max(at.gap.distance, 0) / at.closing;
-    phys_cast_hit found = {at.gap.on_a, at.gap.normal, (float)distance};
+    distance = at.distance + double_max(at.separation.distance, 0) / at.closing;
+    phys_cast_hit found = {at.separation.on_a, at.separation.normal, (float)distance};
     if (found.distance > limit || !goes_deeper(cast, target, &at)) {
         return false;
     }
@@ -81,16 +82,16 @@ static bool cast_from(const phys_cast *cast, const phys_piece *target, double st
 
 // Whether the probe stays behind the target along `across`, which is square to the path and may
 // have any length.
-static inline bool passes_by(const phys_cast *cast, const phys_piece *target, phys_wide3 across) {
+static inline bool passes_by(const phys_cast *cast, const phys_convex *target, phys_wide3 across) {
     double apart =
-        -piece_core_height(cast->probe, across) - piece_core_height(target, wide3_negate(across));
+        -convex_core_height(cast->probe, across) - convex_core_height(target, wide3_negate(across));
     double radii = cast->probe->radius + target->radius + SKIN;
     return apart * fabs(apart) > radii * radii * wide3_length_squared(across) + 1e-24;
 }
 
 // Seen along the path, a probe that misses a triangle is nearly always outside one of its edges,
 // or has the triangle to one side of its own axis.
-static bool misses_outline(const phys_cast *cast, const phys_piece *target, bool faces_probe) {
+static bool misses_silhouette(const phys_cast *cast, const phys_convex *target, bool faces_probe) {
     phys_wide3 onward = faces_probe ? cast->direction : wide3_negate(cast->direction);
     for (int corner = 0; corner < 3; corner++) {
         if (passes_by(cast, target,
@@ -103,11 +104,11 @@ static bool misses_outline(const phys_cast *cast, const phys_piece *target, bool
 }
 
 // The plane rules most triangles out, and settles most hits by spheres and capsules.
-static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float limit,
+static bool cast_triangle(const phys_cast *cast, const phys_convex *target, float limit,
                           phys_cast_hit *hit) {
-    const phys_piece *probe = cast->probe;
+    const phys_convex *probe = cast->probe;
     phys_wide3 area = triangle_normal(target->corners);
-    if (misses_outline(cast, target, wide3_dot(area, cast->direction) < 0)) {
+    if (misses_silhouette(cast, target, wide3_dot(area, cast->direction) < 0)) {
         return false;
     }
     phys_wide3 normal = wide3_normalize_or(area, WIDE3_ZERO);
@@ -118,7 +119,7 @@ static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float
         return cast_from(cast, target, 0, limit, hit);
     }
     phys_wide3 lowest =
-        wide3_add_scaled(phys_piece_support(probe, wide3_negate(normal)), normal, -probe->radius);
+        wide3_add_scaled(phys_convex_support(probe, wide3_negate(normal)), normal, -probe->radius);
     double height = wide3_dot(wide3_sub(lowest, target->corners[0]), normal);
     double distance = double_max(height, 0) / closing;
     if ((float)distance > limit) {
@@ -135,9 +136,9 @@ static bool cast_triangle(const phys_cast *cast, const phys_piece *target, float
 }
 
 // Two planes along the path rule out most misses, and one across it skips the empty way.
-static bool cast_solid(const phys_cast *cast, const phys_piece *target, float limit,
+static bool cast_solid(const phys_cast *cast, const phys_convex *target, float limit,
                        phys_cast_hit *hit) {
-    const phys_piece *probe = cast->probe;
+    const phys_convex *probe = cast->probe;
     phys_wide3 direction = cast->direction;
     phys_wide3 offset = wide3_sub(target->frame.origin, probe->frame.origin);
     phys_wide3 beside = wide3_cross(probe->frame.y, direction);
@@ -146,13 +147,14 @@ static bool cast_solid(const phys_cast *cast, const phys_piece *target, float li
         return false;
     }
     // The direction is of unit length only to a float's precision.
-    double clear = -piece_height(target, wide3_negate(direction)) - piece_height(probe, direction);
+    double clear =
+        -convex_height(target, wide3_negate(direction)) - convex_height(probe, direction);
     double start = double_max(clear * (1 - 4 * FLT_EPSILON) - 2 * SKIN, 0);
     return (float)start <= limit && cast_from(cast, target, start, limit, hit);
 }
 
-bool phys_cast_piece(const phys_cast *cast, const phys_piece *target, float limit,
-                     phys_cast_hit *hit) {
-    return target->kind == PHYS_PIECE_TRIANGLE ? cast_triangle(cast, target, limit, hit)
-                                               : cast_solid(cast, target, limit, hit);
+bool phys_cast_convex(const phys_cast *cast, const phys_convex *target, float limit,
+                      phys_cast_hit *hit) {
+    return target->kind == PHYS_CONVEX_TRIANGLE ? cast_triangle(cast, target, limit, hit)
+                                                : cast_solid(cast, target, limit, hit);
 }

@@ -1,12 +1,12 @@
-// One convex piece moving along a line, against another.
+// One convex proxy moving along a line, against another.
 #ifndef PHYS_COLLIDE_CAST_H
 #define PHYS_COLLIDE_CAST_H
 
-#include "collide/piece.h"
+#include "collide/convex.h"
 
 typedef struct phys_cast {
-    const phys_piece *probe; // At the start. It is not a triangle.
-    phys_wide3 direction;    // Of unit length.
+    const phys_convex *probe; // At the start. It is not a triangle.
+    phys_wide3 direction;     // Of unit length.
 
     // A path that gets no deeper than this (m) only grazes, and misses; one that gets twice as deep
     // always hits. So a shape that rests on a flat surface passes its seams.
@@ -18,8 +18,8 @@ typedef struct phys_cast_hit {
     float distance;
 } phys_cast_hit;
 
-// As phys_probe_sweep(), for one piece. `hit` is written only if there is one.
-bool phys_cast_piece(const phys_cast *cast, const phys_piece *target, float limit,
-                     phys_cast_hit *hit);
+// As phys_probe_sweep(), for one proxy. `hit` is written only if there is one.
+bool phys_cast_convex(const phys_cast *cast, const phys_convex *target, float limit,
+                      phys_cast_hit *hit);
 
 #endif

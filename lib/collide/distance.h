@@ -2,7 +2,7 @@
 #ifndef PHYS_COLLIDE_DISTANCE_H
 #define PHYS_COLLIDE_DISTANCE_H
 
-#include "collide/piece.h"
+#include "collide/convex.h"
 
 // As phys_shape_closest_points(), for checked input. If the shapes are more than `reach` apart it
 // may return false and set only `distance`, to a lower bound that is over `reach`. Two surfaces
@@ -10,8 +10,8 @@
 bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *b, phys_pose pose_b,
                        float reach, phys_closest_points *out);
 
-// The same between any shape and a piece, with nothing rounded.
-bool phys_shape_piece_gap(const phys_shape *shape, phys_pose pose, const phys_piece *piece,
-                          double reach, phys_gap *out);
+// The same between any shape and a proxy, with nothing rounded.
+bool phys_shape_convex_separation(const phys_shape *shape, phys_pose pose, const phys_convex *proxy,
+                                  double reach, phys_separation *out);
 
 #endif

@@ -1,15 +1,15 @@
 #include "collide/impact.h"
 
-#include "collide/flight.h"
-#include "collide/mesh_piece.h"
+#include "collide/advancement.h"
+#include "collide/mesh_convex.h"
 
 enum { MOST_SLICES = 64 };
 
-// A walk over the triangles of a moving mesh that another flight may meet.
+// A walk over the triangles of a moving mesh that another swept proxy may meet.
 typedef struct mesh_walk {
     const phys_mesh_shape *mesh;
     const phys_path *path;
-    const phys_flight *other;
+    const phys_swept *other;
     phys_impact_search *search;
 
     // If set, `other` is only the box of this second mesh, whose triangles are walked in turn.
@@ -28,17 +28,17 @@ static float slice_limit(const mesh_walk *walk) {
 
 static float visit_triangle(void *context, uint32_t triangle, float limit) {
     const mesh_walk *walk = context;
-    phys_piece piece = piece_of_mesh(walk->mesh, triangle);
-    phys_flight flight;
-    phys_flight_init(&flight, walk->path, &piece);
+    phys_convex proxy = convex_of_mesh(walk->mesh, triangle);
+    phys_swept swept;
+    phys_swept_init(&swept, walk->path, &proxy);
     if (walk->other_mesh) {
         mesh_walk inner = {.mesh = walk->other_mesh,
                            .path = walk->other->path,
-                           .other = &flight,
+                           .other = &swept,
                            .search = walk->search};
         walk_mesh(&inner);
     } else {
-        phys_flights_meet(&flight, walk->other, walk->search);
+        phys_conservative_advancement(&swept, walk->other, walk->search);
     }
     return float_min(limit, slice_limit(walk));
 }
@@ -48,15 +48,15 @@ static phys_aabb bounds_at(const mesh_walk *walk, double time) {
     phys_frame mesh_frame = phys_path_frame(walk->path, time);
     phys_frame other_frame = phys_path_frame(walk->other->path, time);
     phys_frame mesh_from_other = frame_relative(&other_frame, &mesh_frame);
-    phys_piece piece = phys_piece_seen_from(&walk->other->piece, &mesh_from_other);
-    return aabb_grow(phys_piece_core_bounds(&piece), (float)piece.radius);
+    phys_convex proxy = phys_convex_seen_from(&walk->other->proxy, &mesh_from_other);
+    return aabb_grow(phys_convex_core_bounds(&proxy), (float)proxy.radius);
 }
 
 // Seen from the mesh, the other's points follow curves. Time is cut into slices in which those
 // stray little from their chords, and each slice is a straight sweep of a box.
 static void walk_mesh(mesh_walk *walk) {
     phys_aabb before = bounds_at(walk, 0);
-    double stray = phys_flight_acceleration_in(walk->other, walk->path) / 8;
+    double stray = phys_swept_acceleration_in(walk->other, walk->path) / 8;
     int slices = 1;
     for (; slices < MOST_SLICES && stray > vec3_largest(aabb_half_extents(before)); slices *= 2) {
         stray /= 4;
@@ -80,36 +80,36 @@ static void walk_mesh(mesh_walk *walk) {
     }
 }
 
-// The shape's piece in its own frame. A mesh's box stands in for it.
-static void place_flight(phys_flight *flight, const phys_shape *shape, const phys_path *path) {
-    phys_piece piece;
+// The shape's proxy in its own frame. A mesh's box stands in for it.
+static void place_swept(phys_swept *swept, const phys_shape *shape, const phys_path *path) {
+    phys_convex proxy;
     if (shape_is_convex(shape)) {
-        phys_piece_place(&piece, shape, POSE_IDENTITY);
+        phys_convex_place(&proxy, shape, POSE_IDENTITY);
     } else {
         phys_aabb bounds = mesh_bounds(&shape->mesh);
         phys_shape box = phys_shape_box(aabb_half_extents(bounds));
-        phys_piece_place(&piece, &box, (phys_pose){aabb_centre(bounds), QUAT_IDENTITY});
+        phys_convex_place(&proxy, &box, (phys_pose){aabb_centre(bounds), QUAT_IDENTITY});
     }
-    phys_flight_init(flight, path, &piece);
+    phys_swept_init(swept, path, &proxy);
 }
 
-// `a` is a mesh if either shape is. Returns whether the search's gap runs from b to a.
+// `a` is a mesh if either shape is. Returns whether the search's separation runs from b to a.
 static bool search_ordered(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
                            const phys_motion *motion_b, phys_impact_search *search) {
     phys_path path_a, path_b;
     phys_path_init(&path_a, a, motion_a);
     phys_path_init(&path_b, b, motion_b);
-    phys_flight flight_b;
-    place_flight(&flight_b, b, &path_b);
+    phys_swept swept_b;
+    place_swept(&swept_b, b, &path_b);
     if (shape_is_convex(a)) {
-        phys_flight flight_a;
-        place_flight(&flight_a, a, &path_a);
-        phys_flights_meet(&flight_a, &flight_b, search);
+        phys_swept swept_a;
+        place_swept(&swept_a, a, &path_a);
+        phys_conservative_advancement(&swept_a, &swept_b, search);
         return false;
     }
     mesh_walk walk = {.mesh = &a->mesh,
                       .path = &path_a,
-                      .other = &flight_b,
+                      .other = &swept_b,
                       .search = search,
                       .other_mesh = shape_is_convex(b) ? NULL : &b->mesh};
     walk_mesh(&walk);
@@ -131,7 +131,8 @@ bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const ph
     if (!search.found) {
         return false;
     }
-    phys_gap gap = swapped ? gap_swap(&search.gap) : search.gap;
-    *out = (phys_impact){(float)search.time, wide3_narrow(gap.on_a), wide3_narrow(gap.normal)};
+    phys_separation separation = swapped ? separation_swap(&search.separation) : search.separation;
+    *out = (phys_impact){(float)search.time, wide3_narrow(separation.on_a),
+                         wide3_narrow(separation.normal)};
     return true;
 }

@@ -28,7 +28,7 @@ typedef struct phys_impact {
 } phys_impact;
 
 // Finds the first time in [0, 1] at which any two shapes come within `tolerance` (m) of each other;
-// they do not overlap then. Convex pieces (whole shapes, or a mesh's triangles) that are already
+// they do not overlap then. Convex proxies (whole shapes, or a mesh's triangles) that are already
 // within `skip` of each other at time 0 are passed over, since contacts look after those; with a
 // negative `skip` none is, and such a start is an impact at 0. It allocates nothing.
 bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,

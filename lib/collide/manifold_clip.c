@@ -1,5 +1,5 @@
-// Where an outline lies over a face. The corners of that region are the ends of the outline's edges
-// once each is cut to the face, and those corners of the face that lie under the outline. Both are
+// Where a feature lies over a face. The corners of that region are the ends of the feature's edges
+// once each is cut to the face, and those corners of the face that lie under the feature. Both are
 // found four at a time and without branches, since these could not be predicted.
 #include "collide/manifold_clip.h"
 
@@ -10,18 +10,18 @@ typedef struct walls {
 } walls;
 
 // A quad of a polygon's corners, and the edges that start at them.
-LANE_INLINE quad edges_from(const phys_outline *outline, uint32_t block, uint32_t blocks) {
-    quad from = outline->points[block];
-    return quad_sub(quad_advance(from, outline->points[block + 1 < blocks ? block + 1 : 0]), from);
+LANE_INLINE quad edges_from(const phys_feature *feature, uint32_t block, uint32_t blocks) {
+    quad from = feature->points[block];
+    return quad_sub(quad_advance(from, feature->points[block + 1 < blocks ? block + 1 : 0]), from);
 }
 
 // The walls stand back by what rounding may do, so that no point falls between two faces; with a
 // `growth` of -1 they stand forward instead. The wall of a padding edge keeps nothing out.
-LANE_INLINE walls walls_of(const phys_outline *outline, uint32_t block, uint32_t blocks,
+LANE_INLINE walls walls_of(const phys_feature *feature, uint32_t block, uint32_t blocks,
                            phys_vec3 up, float growth) {
-    quad normals = quad_cross(quad_splat(up), edges_from(outline, block, blocks));
+    quad normals = quad_cross(quad_splat(up), edges_from(feature, block, blocks));
     lane length = quad_size(normals);
-    return (walls){normals, quad_dot(normals, outline->points[block]) -
+    return (walls){normals, quad_dot(normals, feature->points[block]) -
                                 growth * length * (2e-6f + 1e-7f * length)};
 }
 
@@ -41,16 +41,16 @@ LANE_INLINE void emit(phys_clipped *out, uint32_t lanes, quad points, lane separ
 }
 
 typedef struct clipping {
-    const phys_outline *outline, *face;
-    uint32_t outline_blocks, face_blocks;
+    const phys_feature *feature, *face;
+    uint32_t feature_blocks, face_blocks;
     phys_vec3 up;
     float stretch; // Turns a height over the face into a distance along `up`.
     float margin;
 } clipping;
 
 LANE_INLINE void cut_edges(const clipping *c, uint32_t block, phys_clipped *out) {
-    const phys_outline *outline = c->outline, *face = c->face;
-    quad from = outline->points[block], edges = edges_from(outline, block, c->outline_blocks);
+    const phys_feature *feature = c->feature, *face = c->face;
+    quad from = feature->points[block], edges = edges_from(feature, block, c->feature_blocks);
     lane low = lane_splat(0), high = lane_splat(1);
     lane_mask misses = {0};
     for (uint32_t i = 0; i < c->face_blocks; i++) {
@@ -64,28 +64,28 @@ LANE_INLINE void cut_edges(const clipping *c, uint32_t block, phys_clipped *out)
             high = lane_min(lane_select(leaves, t, high), high);
         }
     }
-    uint32_t kept = lane_bits(~misses & (low <= high)) & real_lanes(outline->count, block);
-    lane heights = (quad_along(from, face->normal) - face->offset) * c->stretch - outline->radius;
+    uint32_t kept = lane_bits(~misses & (low <= high)) & real_lanes(feature->count, block);
+    lane heights = (quad_along(from, face->normal) - face->offset) * c->stretch - feature->radius;
     lane rises = quad_along(edges, face->normal) * c->stretch;
     lane first = heights + rises * low, last = heights + rises * high;
-    from = quad_add_scaled(from, c->up, lane_splat(-outline->radius));
+    from = quad_add_scaled(from, c->up, lane_splat(-feature->radius));
     emit(out, kept & lane_bits(first <= c->margin), quad_add(from, quad_scale(edges, low)), first,
          lane_bits(low == 0));
 
     // An end that is not cut starts the next edge. A segment is two edges, one each way.
-    if (outline->count > 2) {
+    if (feature->count > 2) {
         emit(out, kept & lane_bits((high < 1) & (last <= c->margin)),
              quad_add(from, quad_scale(edges, high)), last, 0);
     }
 }
 
 LANE_INLINE void lift_corners(const clipping *c, uint32_t block, float facing, phys_clipped *out) {
-    const phys_outline *outline = c->outline;
+    const phys_feature *feature = c->feature;
     quad corners = c->face->points[block];
-    lane separations = (quad_along(corners, outline->normal) - outline->offset) / facing;
+    lane separations = (quad_along(corners, feature->normal) - feature->offset) / facing;
     uint32_t kept = lane_bits(separations <= c->margin) & real_lanes(c->face->count, block);
-    for (uint32_t i = 0; i < c->outline_blocks && kept; i++) {
-        walls w = walls_of(outline, i, c->outline_blocks, vec3_negate(c->up), -1);
+    for (uint32_t i = 0; i < c->feature_blocks && kept; i++) {
+        walls w = walls_of(feature, i, c->feature_blocks, vec3_negate(c->up), -1);
         lane least = lane_min(lane_min(wall_depths(&w, 0, corners), wall_depths(&w, 1, corners)),
                               lane_min(wall_depths(&w, 2, corners), wall_depths(&w, 3, corners)));
         kept &= lane_bits(least >= 0);
@@ -93,7 +93,7 @@ LANE_INLINE void lift_corners(const clipping *c, uint32_t block, float facing, p
     emit(out, kept, quad_add_scaled(corners, c->up, separations), separations, 0);
 }
 
-void phys_outline_clip(const phys_outline *outline, const phys_outline *face, phys_vec3 up,
+void phys_feature_clip(const phys_feature *feature, const phys_feature *face, phys_vec3 up,
                        float margin, phys_clipped *out) {
     // A polygon that is seen almost edge on has no height to speak of.
     const float least_facing = 0.05f;
@@ -102,12 +102,12 @@ void phys_outline_clip(const phys_outline *outline, const phys_outline *face, ph
     if (facing < least_facing) {
         return;
     }
-    clipping c = {outline,    face,  (outline->count + 3) / 4, (face->count + 3) / 4, up,
+    clipping c = {feature,    face,  (feature->count + 3) / 4, (face->count + 3) / 4, up,
                   1 / facing, margin};
-    for (uint32_t block = 0; block < c.outline_blocks; block++) {
+    for (uint32_t block = 0; block < c.feature_blocks; block++) {
         cut_edges(&c, block, out);
     }
-    facing = outline->count > 2 ? -vec3_dot(outline->normal, up) : 0;
+    facing = feature->count > 2 ? -vec3_dot(feature->normal, up) : 0;
     for (uint32_t block = 0; block < c.face_blocks && facing >= least_facing; block++) {
         lift_corners(&c, block, facing, out);
     }

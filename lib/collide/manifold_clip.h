@@ -5,34 +5,34 @@
 
 #include "collide/manifold_solid.h"
 
-enum { PHYS_MAX_OUTLINE = 64, PHYS_MAX_CLIPPED = 3 * PHYS_MAX_OUTLINE };
+enum { PHYS_MAX_FEATURE = 64, PHYS_MAX_CLIPPED = 3 * PHYS_MAX_FEATURE };
 
 // The part of a core that faces some direction: a point, a segment or a convex polygon.
-typedef struct phys_outline {
+typedef struct phys_feature {
     uint32_t count;
     float radius;     // By which the core is grown.
     phys_vec3 normal; // A polygon's, outward. Its points run anticlockwise about it.
     float offset;     // Of its plane along that normal.
-    quad points[PHYS_MAX_OUTLINE / 4]; // The last quad is filled up with the first point.
-} phys_outline;
+    quad points[PHYS_MAX_FEATURE / 4]; // The last quad is filled up with the first point.
+} phys_feature;
 
-static inline phys_vec3 outline_point(const phys_outline *outline, uint32_t index) {
-    return quad_at(&outline->points[index / 4], (int)(index % 4));
+static inline phys_vec3 feature_point(const phys_feature *feature, uint32_t index) {
+    return quad_at(&feature->points[index / 4], (int)(index % 4));
 }
 
-// The outline that best faces a unit direction. A cap, or a face with too many corners, is stood in
+// The feature that best faces a unit direction. A cap, or a face with too many corners, is stood in
 // for by a polygon inscribed in it.
-void phys_solid_outline(const phys_solid *solid, phys_vec3 direction, phys_outline *out);
+void phys_solid_feature(const phys_solid *solid, phys_vec3 direction, phys_feature *out);
 
 typedef struct phys_clipped {
     uint32_t count;
     phys_manifold_point points[PHYS_MAX_CLIPPED + 1]; // With room for the caller to add one.
-    bool is_corner[PHYS_MAX_CLIPPED + 1];             // Of the outline; not made by a cut.
+    bool is_corner[PHYS_MAX_CLIPPED + 1];             // Of the feature; not made by a cut.
 } phys_clipped;
 
-// Finds the part of `outline` that lies over the polygon `face` when seen along `up`, and keeps
-// those of its corners that are within `margin` of the face. They lie on the outline's solid.
-void phys_outline_clip(const phys_outline *outline, const phys_outline *face, phys_vec3 up,
+// Finds the part of `feature` that lies over the polygon `face` when seen along `up`, and keeps
+// those of its corners that are within `margin` of the face. They lie on the feature's solid.
+void phys_feature_clip(const phys_feature *feature, const phys_feature *face, phys_vec3 up,
                        float margin, phys_clipped *out);
 
 // Chooses at most four points that hold the deepest and span most of the rest.

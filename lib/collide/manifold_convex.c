@@ -1,7 +1,7 @@
 // The manifold between two convex shapes: first their nearest points, by the quickest test that is
 // exact for the pair, then the points of the features that meet there.
+#include "collide/convex.h"
 #include "collide/manifold_clip.h"
-#include "collide/piece.h"
 
 // Two curved sides touch along a line only if the cosine between them is over this.
 #define SIDE_BY_SIDE_COSINE 0.99f
@@ -11,8 +11,10 @@
 static bool box_face_nearest(const phys_solid *box, const phys_solid *other, float margin,
                              phys_nearest *out) {
     phys_vec3 centre = solid_unapply(box, solid_centre(other));
-    phys_vec3 gaps = vec3_sub(vec3_abs(centre), box->half);
-    int axis = gaps.y >= gaps.x && gaps.y >= gaps.z ? 1 : gaps.x >= gaps.z ? 0 : 2;
+    phys_vec3 separations = vec3_sub(vec3_abs(centre), box->half);
+    int axis = separations.y >= separations.x && separations.y >= separations.z ? 1
+               : separations.x >= separations.z                                 ? 0
+                                                                                : 2;
     phys_vec3 normal = axis == 0 ? box->axes.x : axis == 1 ? box->axes.y : box->axes.z;
     out->normal = vec3_at(centre, axis) < 0 ? vec3_negate(normal) : normal;
     out->on_b = solid_top(other, vec3_negate(out->normal));
@@ -20,8 +22,9 @@ static bool box_face_nearest(const phys_solid *box, const phys_solid *other, flo
         vec3_dot(out->normal, vec3_sub(out->on_b, box->position)) - vec3_at(box->half, axis);
 
     // If no other face is nearer to the deepest point, no shorter move gets that point out.
-    gaps = vec3_sub(vec3_abs(solid_unapply(box, out->on_b)), box->half);
-    float aside = float_max(vec3_at(gaps, (axis + 1) % 3), vec3_at(gaps, (axis + 2) % 3));
+    separations = vec3_sub(vec3_abs(solid_unapply(box, out->on_b)), box->half);
+    float aside =
+        float_max(vec3_at(separations, (axis + 1) % 3), vec3_at(separations, (axis + 2) % 3));
     return out->distance > margin ||
            (aside <= float_min(out->distance, 0) && out->distance > -vec3_at(box->half, axis));
 }
@@ -31,25 +34,26 @@ static void swap_nearest(phys_nearest *nearest) {
     nearest->normal = vec3_negate(nearest->normal);
 }
 
-static phys_piece piece_of_solid(const phys_solid *solid) {
+static phys_convex convex_of_solid(const phys_solid *solid) {
     phys_mat3 axes = solid->axes;
-    phys_piece piece = {.kind = (phys_piece_kind)solid->type, .radius = solid->radius};
-    piece.frame = (phys_frame){.x = wide3_from(axes.x),
+    phys_convex proxy = {.kind = (phys_convex_kind)solid->type, .radius = solid->radius};
+    proxy.frame = (phys_frame){.x = wide3_from(axes.x),
                                .y = wide3_from(axes.y),
                                .z = wide3_from(axes.z),
                                .origin = wide3_from(solid->position)};
-    piece.half = wide3_from(solid->half);
-    piece.hull = solid->hull;
-    return piece;
+    proxy.half = wide3_from(solid->half);
+    proxy.hull = solid->hull;
+    return proxy;
 }
 
 // Slow, but right for any pair at any depth.
 static void general_nearest(const phys_solid *a, const phys_solid *b, float margin,
                             phys_nearest *out) {
-    phys_piece piece_a = piece_of_solid(a), piece_b = piece_of_solid(b);
-    phys_gap gap = {0};
-    phys_piece_gap(&piece_a, &piece_b, margin, &gap);
-    *out = (phys_nearest){wide3_narrow(gap.normal), (float)gap.distance, wide3_narrow(gap.on_b)};
+    phys_convex proxy_a = convex_of_solid(a), proxy_b = convex_of_solid(b);
+    phys_separation separation = {0};
+    phys_convex_separation(&proxy_a, &proxy_b, margin, &separation);
+    *out = (phys_nearest){wide3_narrow(separation.normal), (float)separation.distance,
+                          wide3_narrow(separation.on_b)};
 }
 
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
@@ -72,10 +76,10 @@ void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
 }
 
 // Two curved sides that lie along each other touch at both ends of the stretch that they share.
-static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 normal, float curve,
+static void clip_sides(const phys_feature *a, const phys_feature *b, phys_vec3 normal, float curve,
                        float margin, phys_clipped *out) {
-    phys_vec3 start_a = outline_point(a, 0), along_a = vec3_sub(outline_point(a, 1), start_a);
-    phys_vec3 start_b = outline_point(b, 0), along_b = vec3_sub(outline_point(b, 1), start_b);
+    phys_vec3 start_a = feature_point(a, 0), along_a = vec3_sub(feature_point(a, 1), start_a);
+    phys_vec3 start_b = feature_point(b, 0), along_b = vec3_sub(feature_point(b, 1), start_b);
     float squared_a = vec3_length_squared(along_a), squared_b = vec3_length_squared(along_b);
     float shared = vec3_dot(along_a, along_b);
     out->count = 0;
@@ -83,7 +87,7 @@ static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 n
         return;
     }
     for (uint32_t end = 0; end < 2; end++) {
-        phys_vec3 end_a = outline_point(a, end);
+        phys_vec3 end_a = feature_point(a, end);
         float t = float_clamp(vec3_dot(vec3_sub(end_a, start_b), along_b) / squared_b, 0, 1);
         phys_vec3 on_b = vec3_add_scaled(start_b, along_b, t), offset = vec3_sub(on_b, start_a);
         t = float_clamp(vec3_dot(offset, along_a) / squared_a, 0, 1);
@@ -98,28 +102,28 @@ static void clip_sides(const phys_outline *a, const phys_outline *b, phys_vec3 n
     }
 }
 
-static float squared_edge(const phys_outline *outline) {
-    uint32_t far = outline->count / 2;
-    return vec3_length_squared(vec3_sub(outline_point(outline, far), outline_point(outline, 0)));
+static float squared_edge(const phys_feature *feature) {
+    uint32_t far = feature->count / 2;
+    return vec3_length_squared(vec3_sub(feature_point(feature, far), feature_point(feature, 0)));
 }
 
 // The points, on b, at which the features that face each other along `normal` are within `margin`.
 static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 normal, float margin,
                         phys_clipped *out) {
-    phys_outline of_a, of_b;
+    phys_feature of_a, of_b;
     phys_vec3 back = vec3_negate(normal);
-    phys_solid_outline(a, normal, &of_a);
-    phys_solid_outline(b, back, &of_b);
+    phys_solid_feature(a, normal, &of_a);
+    phys_solid_feature(b, back, &of_b);
     if (of_a.count < 3 && of_b.count < 3) {
         float curve = (a->radius + a->half.x) + (b->radius + b->half.x);
         clip_sides(&of_a, &of_b, normal, curve, margin, out);
     } else if (of_a.count < 3 ||
                (of_b.count >= 3 && squared_edge(&of_b) > 4 * squared_edge(&of_a))) {
         // A much larger face does the cutting, since its far corners are the less precise.
-        phys_outline_clip(&of_a, &of_b, back, margin, out);
+        phys_feature_clip(&of_a, &of_b, back, margin, out);
         swap_sides(out->points, out->count, back);
     } else {
-        phys_outline_clip(&of_b, &of_a, normal, margin, out);
+        phys_feature_clip(&of_b, &of_a, normal, margin, out);
     }
 }
 
@@ -170,7 +174,7 @@ void phys_solids_find_manifolds(const phys_solid *a, const phys_solid *b, float 
     phys_manifold *manifold = &out->items[0];
     bool is_settled = false;
     if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_BOX) {
-        phys_boxes_best_axis(a, b, margin, &nearest);
+        phys_box_sat(a, b, margin, &nearest);
         is_settled = nearest.distance > margin || confirm_axis(a, b, &nearest, margin, manifold);
         if (!is_settled) {
             *cache = (phys_manifold_cache){

@@ -113,7 +113,7 @@ void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clear
     while (groups->count > 1 && merge_closest(groups, SAME_MANIFOLD_COSINE)) {
     }
     out->count = groups->count;
-    out->gap = groups->count > 0 ? groups_gap(groups) : clearance;
+    out->gap = groups->count > 0 ? groups_separation(groups) : clearance;
     out->axis = VEC3_ZERO;
     for (uint32_t i = 0; i < groups->count; i++) {
         const phys_contact_group *group = &groups->items[i];

@@ -1,36 +1,36 @@
 // The manifolds between a mesh and a convex shape.
 //
-// A triangle pushes along its own normal, toward the solid's centre, and a crease pushes in the
-// directions in which it is exposed. Nothing else gives a normal, so a seam cannot be felt.
+// A triangle pushes along its own normal, toward the solid's centre, and an active edge pushes in
+// the directions in which it is exposed. Nothing else gives a normal, so a seam cannot be felt.
 //
 // A contact is `sure` if it holds the solid's deepest point along its normal: the whole solid is
 // then that far in front of its plane. The solid cannot reach what lies behind such a plane without
 // passing it, so that is dropped: the side of a table, say, under a box that slides to the edge.
 #include "collide/manifold_mesh.h"
 
-enum { MAX_CONTACTS = 32, MAX_SHIELDS = 16, CONTACT_POINTS = 20, MAX_LIFTS = 6, QUEUE_SIZE = 32 };
+enum { MAX_CONTACTS = 32, MAX_OCCLUDERS = 16, CONTACT_POINTS = 20, MAX_LIFTS = 6, QUEUE_SIZE = 32 };
 
-// How far (radians) a crease's normal may lean past those of its faces.
-#define CREASE_SLOPE 1e-3f
+// How far (radians) an active edge's normal may lean past those of its faces.
+#define EDGE_SLOPE 1e-3f
 
 // Over this cosine, two normals come from one flat face.
 #define SAME_FACE_COSINE 0.999999f
 
 // How far (m) something may stand out of a plane and still be behind it.
-#define SHIELD_SLACK 1e-4f
+#define OCCLUDER_SLACK 1e-4f
 
-// A triangle or a crease, and the direction in which it pushes.
+// A triangle or an active edge, and the direction in which it pushes.
 typedef struct source {
     phys_vec3 normal;
-    float gap;    // From its plane to the solid's deepest point.
-    float offset; // Of that plane, moved out by the slack.
+    float separation; // From its plane to the solid's deepest point.
+    float offset;     // Of that plane, moved out by the slack.
     phys_vec3 corners[3];
 } source;
 
 typedef struct contact {
     source source;
     bool is_sure;
-    bool is_crease;
+    bool is_edge;
     bool is_pierced;      // The solid certainly overlaps the triangle.
     uint32_t corner_bits; // The points that are corners of the solid.
     uint32_t count;
@@ -38,41 +38,42 @@ typedef struct contact {
 } contact;
 
 typedef struct gathering {
-    phys_sheet sheet;
+    phys_local_mesh mesh;
     phys_solid solid;
     phys_vec3 centre;
     float radius;
     bool is_larger; // Than the mesh, so that its centre may be far from any contact.
     float reach;    // From the centre: nothing farther is within the margin.
     float margin;
-    float clearance;                    // No triangle visited so far is nearer than this.
-    phys_manifold_point nearest_crease; // Its point is on the mesh.
+    float clearance;                  // No triangle visited so far is nearer than this.
+    phys_manifold_point nearest_edge; // Its point is on the mesh.
     phys_vec3 nearest_normal;
 
-    uint32_t queued, queue[QUEUE_SIZE]; // Triangles that wait to be sifted.
+    uint32_t queued, queue[QUEUE_SIZE]; // Triangles that wait to be culled.
 
-    // Contacts wait until all the shields are known. If there are too many to keep, a second walk
+    // Contacts wait until all the occluders are known. If there are too many to keep, a second walk
     // finds them again.
     bool is_second_walk;
-    uint32_t shield_count, contact_count;
-    source shields[MAX_SHIELDS];
+    uint32_t occluder_count, contact_count;
+    source occluders[MAX_OCCLUDERS];
     contact contacts[MAX_CONTACTS + 1];
     phys_contact_groups groups;
 } gathering;
 
-static bool is_behind(const source *hidden, const source *shield) {
+static bool is_behind(const source *hidden, const source *occluder) {
     const phys_vec3 *corners = hidden->corners;
-    return float_max(vec3_dot(corners[0], shield->normal),
-                     float_max(vec3_dot(corners[1], shield->normal),
-                               vec3_dot(corners[2], shield->normal))) <= shield->offset;
+    return float_max(vec3_dot(corners[0], occluder->normal),
+                     float_max(vec3_dot(corners[1], occluder->normal),
+                               vec3_dot(corners[2], occluder->normal))) <= occluder->offset;
 }
 
 // Of two that are behind each other, the one that asks for the shorter move stands.
-static bool hides(const source *shield, const source *other) {
-    return is_behind(other, shield) && (shield->gap > other->gap || !is_behind(shield, other));
+static bool hides(const source *occluder, const source *other) {
+    return is_behind(other, occluder) &&
+           (occluder->separation > other->separation || !is_behind(occluder, other));
 }
 
-// A hidden triangle that faces much as its shield does may still be where a corner comes down.
+// A hidden triangle that faces much as its occluder does may still be where a corner comes down.
 static void admit_corners(gathering *g, const contact *c, float least) {
     for (uint32_t i = 0; i < c->count; i++) {
         if (c->corner_bits >> i & 1 && c->points[i].separation >= least) {
@@ -84,16 +85,16 @@ static void admit_corners(gathering *g, const contact *c, float least) {
 
 static void admit(gathering *g, const contact *c) {
     float least = least_separation(c->points, c->count), least_corner = 0;
-    float alike = c->is_crease ? SAME_FACE_COSINE : SAME_MANIFOLD_COSINE;
+    float alike = c->is_edge ? SAME_FACE_COSINE : SAME_MANIFOLD_COSINE;
     bool is_backed = c->is_sure || c->is_pierced, is_hidden = false;
-    for (uint32_t i = 0; i < g->shield_count; i++) {
-        const source *shield = &g->shields[i];
-        float cosine = vec3_dot(shield->normal, c->source.normal);
+    for (uint32_t i = 0; i < g->occluder_count; i++) {
+        const source *occluder = &g->occluders[i];
+        float cosine = vec3_dot(occluder->normal, c->source.normal);
         if (cosine > SAME_MANIFOLD_COSINE) {
-            is_backed |= cosine > alike && least > shield->gap - SHIELD_SLACK;
-        } else if (hides(shield, &c->source)) {
+            is_backed |= cosine > alike && least > occluder->separation - OCCLUDER_SLACK;
+        } else if (hides(occluder, &c->source)) {
             is_hidden = true;
-            least_corner = float_max(least_corner, cosine > 0.5f ? shield->gap : FLT_MAX);
+            least_corner = float_max(least_corner, cosine > 0.5f ? occluder->separation : FLT_MAX);
         }
     }
     if (is_hidden || !is_backed) {
@@ -101,25 +102,25 @@ static void admit(gathering *g, const contact *c) {
         return;
     }
     // A face's normal is exact, and wins a tie.
-    float bias = !c->is_sure ? 2 * SHIELD_SLACK : c->is_crease ? MANIFOLD_TOLERANCE : 0;
+    float bias = !c->is_sure ? 2 * OCCLUDER_SLACK : c->is_edge ? MANIFOLD_TOLERANCE : 0;
     phys_groups_add(&g->groups, c->source.normal, least + bias, c->points, c->count);
 }
 
-// When there is no room, the shields that are farthest from the solid give way.
-static void add_shield(gathering *g, const source *added) {
+// When there is no room, the occluders that are farthest from the solid give way.
+static void add_occluder(gathering *g, const source *added) {
     uint32_t farthest = 0;
-    for (uint32_t i = 0; i < g->shield_count; i++) {
-        const source *shield = &g->shields[i];
-        if (vec3_dot(shield->normal, added->normal) > SAME_FACE_COSINE &&
-            fabsf(shield->gap - added->gap) < MANIFOLD_TOLERANCE) {
+    for (uint32_t i = 0; i < g->occluder_count; i++) {
+        const source *occluder = &g->occluders[i];
+        if (vec3_dot(occluder->normal, added->normal) > SAME_FACE_COSINE &&
+            fabsf(occluder->separation - added->separation) < MANIFOLD_TOLERANCE) {
             return;
         }
-        farthest = shield->gap > g->shields[farthest].gap ? i : farthest;
+        farthest = occluder->separation > g->occluders[farthest].separation ? i : farthest;
     }
-    if (g->shield_count < MAX_SHIELDS) {
-        g->shields[g->shield_count++] = *added;
-    } else if (added->gap < g->shields[farthest].gap) {
-        g->shields[farthest] = *added;
+    if (g->occluder_count < MAX_OCCLUDERS) {
+        g->occluders[g->occluder_count++] = *added;
+    } else if (added->separation < g->occluders[farthest].separation) {
+        g->occluders[farthest] = *added;
     }
 }
 
@@ -134,7 +135,7 @@ static void keep_contact(gathering *g, const contact *c) {
         return;
     }
     if (c->is_sure) {
-        add_shield(g, &c->source);
+        add_occluder(g, &c->source);
     }
     g->contact_count += g->contact_count <= MAX_CONTACTS;
 }
@@ -173,13 +174,13 @@ typedef enum face_role {
     FACE_OTHER,
 } face_role;
 
-static bool covers_a_corner(const phys_facet *facet, const phys_outline *outline) {
+static bool covers_a_corner(const phys_facet *facet, const phys_feature *feature) {
     uint32_t covered = 0;
-    for (uint32_t first = 0; first < outline->count; first += 4) {
+    for (uint32_t first = 0; first < feature->count; first += 4) {
         lane_mask inside = {-1, -1, -1, -1};
         for (int i = 0; i < 3; i++) {
             phys_vec3 from = facet->points[i], edge = vec3_sub(facet->points[(i + 1) % 3], from);
-            quad arms = quad_sub(outline->points[first / 4], quad_splat(from));
+            quad arms = quad_sub(feature->points[first / 4], quad_splat(from));
             float slack = facet->rounding * 2 * vec3_largest(vec3_abs(edge));
             inside &= quad_along(arms, vec3_cross(facet->normal, edge)) >= -slack;
         }
@@ -190,9 +191,9 @@ static bool covers_a_corner(const phys_facet *facet, const phys_outline *outline
 
 static void clip_to_facet(const gathering *g, const phys_facet *facet, const source *plane,
                           bool needs_corner, phys_clipped *out) {
-    phys_outline outline, face;
-    phys_solid_outline(&g->solid, vec3_negate(plane->normal), &outline);
-    if (needs_corner && !covers_a_corner(facet, &outline)) {
+    phys_feature feature, face;
+    phys_solid_feature(&g->solid, vec3_negate(plane->normal), &feature);
+    if (needs_corner && !covers_a_corner(facet, &feature)) {
         return;
     }
     bool is_reversed = vec3_dot(plane->normal, facet->normal) < 0;
@@ -202,18 +203,18 @@ static void clip_to_facet(const gathering *g, const phys_facet *facet, const sou
     const phys_vec3 *points = facet->points;
     face.points[0] =
         quad_of(points[0], points[1 + is_reversed], points[2 - is_reversed], points[0]);
-    phys_outline_clip(&outline, &face, plane->normal, g->margin, out);
+    phys_feature_clip(&feature, &face, plane->normal, g->margin, out);
 }
 
 static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, float height,
                        phys_manifold_point deepest, face_role role) {
     contact *c = next_contact(g);
     c->is_sure = role == FACE_SURE;
-    c->is_crease = c->is_pierced = false;
+    c->is_edge = c->is_pierced = false;
     if (!c->is_sure && g->solid.type == PHYS_SHAPE_SPHERE) {
         return;
     }
-    float offset = vec3_dot(normal, facet->points[0]) + SHIELD_SLACK + facet->rounding;
+    float offset = vec3_dot(normal, facet->points[0]) + OCCLUDER_SLACK + facet->rounding;
     c->source = (source){
         normal, deepest.separation, offset, {facet->points[0], facet->points[1], facet->points[2]}};
     phys_clipped clipped;
@@ -236,9 +237,9 @@ static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, 
     }
 }
 
-static void touch_crease(gathering *g, const phys_facet *facet, const phys_crease *crease) {
+static void touch_edge(gathering *g, const phys_facet *facet, const phys_active_edge *active) {
     phys_solid edge;
-    if (!phys_crease_trim(crease, g->centre, 1.01f * g->reach, &edge)) {
+    if (!phys_active_edge_trim(active, g->centre, 1.01f * g->reach, &edge)) {
         return;
     }
     // The tests of solids take the simpler shape second.
@@ -252,12 +253,12 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     }
     phys_vec3 normal = edge_is_first ? nearest.normal : vec3_negate(nearest.normal);
     phys_vec3 point = vec3_add_scaled(nearest.on_b, normal, edge_is_first ? -nearest.distance : 0);
-    if (nearest.distance < g->nearest_crease.separation) {
-        g->nearest_crease = (phys_manifold_point){point, nearest.distance};
+    if (nearest.distance < g->nearest_edge.separation) {
+        g->nearest_edge = (phys_manifold_point){point, nearest.distance};
         g->nearest_normal = normal;
     }
     contact *c = next_contact(g);
-    c->is_sure = phys_crease_is_exposed(&g->sheet, crease, point, normal, CREASE_SLOPE);
+    c->is_sure = phys_active_edge_admits(&g->mesh, active, point, normal, EDGE_SLOPE);
     if (!c->is_sure && g->solid.radius > 0) {
         return;
     }
@@ -267,12 +268,12 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
         swap_sides(manifold.points, manifold.point_count, manifold.normal);
     }
     phys_vec3 half = vec3_scale(edge.axes.y, edge.half.y);
-    float offset = vec3_dot(normal, point) + SHIELD_SLACK + facet->rounding;
+    float offset = vec3_dot(normal, point) + OCCLUDER_SLACK + facet->rounding;
     c->source = (source){normal,
                          nearest.distance,
                          offset,
                          {vec3_sub(edge.position, half), vec3_add(edge.position, half), point}};
-    c->is_crease = true;
+    c->is_edge = true;
     c->is_pierced = false;
     c->corner_bits = 0;
     c->count = manifold.point_count;
@@ -280,24 +281,25 @@ static void touch_crease(gathering *g, const phys_facet *facet, const phys_creas
     keep_contact(g, c);
 }
 
-// A crease can be touched only from outside the wedge between its triangles, so one of them must
-// see the other fall away from the solid's centre. If both do, the first speaks for it.
-// Sets `falls` unless the surface runs on flat or rises.
+// An active edge can be touched only from outside the wedge between its triangles, so one of them
+// must see the other fall away from the solid's centre. If both do, the first speaks for it. Sets
+// `falls` unless the surface runs on flat or rises.
 static inline bool speaks_for(const gathering *g, const phys_facet *facet, int edge, phys_vec3 up,
                               bool *falls) {
-    uint32_t opposite = mesh_opposite_vertex(g->sheet.shape->data, facet->index, edge);
-    bool is_first = sheet_is_first(&g->sheet, facet, edge, opposite);
+    uint32_t opposite = mesh_opposite_vertex(g->mesh.shape->data, facet->index, edge);
+    bool is_first = local_mesh_is_first(&g->mesh, facet, edge, opposite);
     if (opposite == PHYS_NONE || g->is_larger) {
         *falls = true;
         return is_first;
     }
-    phys_vec3 start = facet->points[edge], arm = vec3_sub(sheet_vertex(&g->sheet, opposite), start);
+    phys_vec3 start = facet->points[edge],
+              arm = vec3_sub(local_mesh_vertex(&g->mesh, opposite), start);
     phys_vec3 other_up = vec3_cross(arm, vec3_sub(facet->points[edge == 2 ? 0 : edge + 1], start));
     float drop = -vec3_dot(arm, up), squared = vec3_length_squared(other_up);
     float height = vec3_dot(other_up, vec3_sub(g->centre, start)) * vec3_dot(other_up, up);
     bool is_folded = vec3_dot(other_up, facet->normal) <= 0;
-    bool other_sees_fall = !is_folded & (height > 2 * (SHIELD_SLACK + facet->rounding) * squared);
-    bool sees_fall = (drop > 0) | (is_folded & (drop > -SHIELD_SLACK));
+    bool other_sees_fall = !is_folded & (height > 2 * (OCCLUDER_SLACK + facet->rounding) * squared);
+    bool sees_fall = (drop > 0) | (is_folded & (drop > -OCCLUDER_SLACK));
     *falls |= sees_fall;
     return sees_fall & (is_first | !other_sees_fall);
 }
@@ -316,7 +318,7 @@ static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges
         return;
     }
     bool is_sure = leads_to_facet(g, facet, fabsf(height), deepest);
-    bool is_deep = deepest.separation < -10 * SHIELD_SLACK, falls = false;
+    bool is_deep = deepest.separation < -10 * OCCLUDER_SLACK, falls = false;
 
     // The edges of a sure face are behind its own plane.
     uint32_t spoken = 0;
@@ -327,9 +329,9 @@ static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges
     face_role role = is_sure ? FACE_SURE : is_deep || falls ? FACE_OTHER : FACE_INLAND;
     touch_face(g, facet, up, fabsf(height), deepest, role);
     while (spoken) {
-        phys_crease crease;
-        if (phys_sheet_crease(&g->sheet, facet, lanes_pop(&spoken), &crease)) {
-            touch_crease(g, facet, &crease);
+        phys_active_edge active;
+        if (phys_local_mesh_active_edge(&g->mesh, facet, lanes_pop(&spoken), &active)) {
+            touch_edge(g, facet, &active);
         }
     }
 }
@@ -339,17 +341,17 @@ static void touch_queued(gathering *g) {
         g->queue[i] = g->queue[0];
     }
     for (uint32_t first = 0; first < g->queued; first += 4) {
-        phys_sifted sifted;
-        phys_sheet_sift(&g->sheet, &g->queue[first], &g->solid, g->margin, &sifted);
-        g->clearance = float_min(g->clearance, sifted.clearance);
-        uint32_t near = sifted.near & real_lanes(g->queued, first / 4);
+        phys_culled culled;
+        phys_local_mesh_cull(&g->mesh, &g->queue[first], &g->solid, g->margin, &culled);
+        g->clearance = float_min(g->clearance, culled.clearance);
+        uint32_t near = culled.near & real_lanes(g->queued, first / 4);
         while (near) {
             int i = lanes_pop(&near);
-            const uint32_t *edges = sifted.near_edges;
-            phys_facet facet = {{quad_at(&sifted.corners[0], i), quad_at(&sifted.corners[1], i),
-                                 quad_at(&sifted.corners[2], i)},
-                                quad_at(&sifted.normals, i),
-                                sifted.roundings[i],
+            const uint32_t *edges = culled.near_edges;
+            phys_facet facet = {{quad_at(&culled.corners[0], i), quad_at(&culled.corners[1], i),
+                                 quad_at(&culled.corners[2], i)},
+                                quad_at(&culled.normals, i),
+                                culled.roundings[i],
                                 g->queue[first + (uint32_t)i]};
             touch_triangle(g, &facet,
                            (edges[0] >> i & 1) | (edges[1] >> i & 1) << 1 |
@@ -361,8 +363,8 @@ static void touch_queued(gathering *g) {
 
 static void queue_triangle(void *context, uint32_t triangle) {
     gathering *g = context;
-    __builtin_prefetch(&g->sheet.shape->data->indices.items[3 * (size_t)triangle]);
-    __builtin_prefetch(&g->sheet.shape->data->opposite.items[3 * (size_t)triangle]);
+    __builtin_prefetch(&g->mesh.shape->data->indices.items[3 * (size_t)triangle]);
+    __builtin_prefetch(&g->mesh.shape->data->opposite.items[3 * (size_t)triangle]);
     g->queue[g->queued++] = triangle;
     if (g->queued == QUEUE_SIZE) {
         touch_queued(g);
@@ -371,7 +373,7 @@ static void queue_triangle(void *context, uint32_t triangle) {
 
 static void touch_all(gathering *g, phys_aabb box) {
     g->queued = 0;
-    phys_mesh_walk_box(g->sheet.shape, box, queue_triangle, g);
+    phys_mesh_walk_box(g->mesh.shape, box, queue_triangle, g);
     touch_queued(g);
 }
 
@@ -387,11 +389,11 @@ static void gather(gathering *g, float margin, float range) {
     g->reach = g->radius + margin;
     g->margin = margin;
     g->clearance = range;
-    g->nearest_crease.separation = FLT_MAX;
+    g->nearest_edge.separation = FLT_MAX;
     g->is_second_walk = false;
-    g->shield_count = g->contact_count = g->groups.count = 0;
+    g->occluder_count = g->contact_count = g->groups.count = 0;
     phys_aabb box = aabb_grow(solid_bounds(&g->solid), range);
-    box = (phys_aabb){vec3_add(box.min, g->sheet.origin), vec3_add(box.max, g->sheet.origin)};
+    box = (phys_aabb){vec3_add(box.min, g->mesh.origin), vec3_add(box.max, g->mesh.origin)};
     touch_all(g, box);
     if (g->contact_count > MAX_CONTACTS) {
         g->is_second_walk = true;
@@ -403,22 +405,23 @@ static void gather(gathering *g, float margin, float range) {
     }
 }
 
-// Whether a crease touches the solid, and more deeply than any contact says.
-static bool misses_a_crease(const gathering *g) {
-    float distance = g->nearest_crease.separation;
-    return distance < 2 * SHIELD_SLACK && groups_gap(&g->groups) > distance + SHIELD_SLACK / 2;
+// Whether an active edge touches the solid, and more deeply than any contact says.
+static bool misses_an_edge(const gathering *g) {
+    float distance = g->nearest_edge.separation;
+    return distance < 2 * OCCLUDER_SLACK &&
+           groups_separation(&g->groups) > distance + OCCLUDER_SLACK / 2;
 }
 
 // Where a sharp part of the mesh has entered a sharp part of the solid, the shortest way out for
-// each single crease may be one that its neighbours bar. Shapes that are apart have no such
+// each single active edge may be one that its neighbours bar. Shapes that are apart have no such
 // trouble, so the solid is drawn back, measured there, and returned.
 static void gather_from_outside(gathering *g, float margin) {
     phys_vec3 start = g->solid.position, shift = VEC3_ZERO;
-    phys_vec3 way = vec3_normalize_or(vec3_sub(g->centre, g->nearest_crease.position), VEC3_ZERO);
+    phys_vec3 way = vec3_normalize_or(vec3_sub(g->centre, g->nearest_edge.position), VEC3_ZERO);
     phys_vec3 normal = g->nearest_normal;
-    phys_manifold_point deepest = g->nearest_crease;
-    float lift = 4 * SHIELD_SLACK - g->nearest_crease.separation;
-    for (int tries = 0; tries < MAX_LIFTS && misses_a_crease(g); tries++) {
+    phys_manifold_point deepest = g->nearest_edge;
+    float lift = 4 * OCCLUDER_SLACK - g->nearest_edge.separation;
+    for (int tries = 0; tries < MAX_LIFTS && misses_an_edge(g); tries++) {
         shift = vec3_scale(way, lift);
         g->solid.position = vec3_add(start, shift);
         gather(g, margin + lift, margin + lift);
@@ -430,8 +433,9 @@ static void gather_from_outside(gathering *g, float margin) {
             group->points[j] = point_moved_back(group->points[j], group->normal, shift);
         }
     }
-    // A mesh that is buried whole may show nothing from there. Its deepest crease leads it out.
-    if (deepest.separation < 0 && groups_gap(&g->groups) >= 0) {
+    // A mesh that is buried whole may show nothing from there. Its deepest active edge leads it
+    // out.
+    if (deepest.separation < 0 && groups_separation(&g->groups) >= 0) {
         deepest.position = vec3_add_scaled(deepest.position, normal, deepest.separation);
         g->groups.count = 0;
         phys_groups_add(&g->groups, normal, deepest.separation, &deepest, 1);
@@ -447,7 +451,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     phys_aabb bounds = mesh_bounds(&a->mesh);
     phys_vec3 origin = vec3_min(vec3_max(placed.position, bounds.min), bounds.max);
     placed.position = vec3_sub(placed.position, origin);
-    g.sheet = (phys_sheet){&a->mesh, origin};
+    g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
@@ -456,7 +460,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     float range = cache->words[0] ? margin : margin + g.radius;
     gather(&g, margin, range);
     cache->words[0] = g.clearance < range;
-    if (misses_a_crease(&g)) {
+    if (misses_an_edge(&g)) {
         gather_from_outside(&g, margin);
         g.clearance = margin;
     }

@@ -24,20 +24,20 @@ typedef struct phys_facet {
 } phys_facet;
 
 // A mesh as seen from that origin.
-typedef struct phys_sheet {
+typedef struct phys_local_mesh {
     const phys_mesh_shape *shape;
     phys_vec3 origin;
-} phys_sheet;
+} phys_local_mesh;
 
-static inline phys_vec3 sheet_vertex(const phys_sheet *sheet, uint32_t vertex) {
-    return vec3_sub(mesh_vertex(sheet->shape, vertex), sheet->origin);
+static inline phys_vec3 local_mesh_vertex(const phys_local_mesh *mesh, uint32_t vertex) {
+    return vec3_sub(mesh_vertex(mesh->shape, vertex), mesh->origin);
 }
 
-static inline void sheet_facet(const phys_sheet *sheet, uint32_t index, phys_facet *out) {
-    phys_mesh_triangle triangle = mesh_triangle(sheet->shape, index);
+static inline void local_mesh_facet(const phys_local_mesh *mesh, uint32_t index, phys_facet *out) {
+    phys_mesh_triangle triangle = mesh_triangle(mesh->shape, index);
     const phys_vec3 *p = triangle.points;
     for (int i = 0; i < 3; i++) {
-        out->points[i] = vec3_sub(p[i], sheet->origin);
+        out->points[i] = vec3_sub(p[i], mesh->origin);
     }
     phys_vec3 normal = vec3_cross(vec3_sub(p[1], p[0]), vec3_sub(p[2], p[0]));
     out->normal = vec3_normalize_or(normal, vec3_make(0, 1, 0));
@@ -55,42 +55,44 @@ static inline bool facet_covers(const phys_facet *facet, phys_vec3 point, float 
 }
 
 // Which of four triangles, and which of their edges, a solid may be near: a bit for each triangle.
-typedef struct phys_sifted {
+typedef struct phys_culled {
     quad corners[3], normals; // With `roundings`, what their facets hold.
     lane roundings;
     uint32_t near, near_edges[3];
     float clearance; // None of the other triangles is closer to the solid than this.
-} phys_sifted;
+} phys_culled;
 
-void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const phys_solid *solid,
-                     float margin, phys_sifted *out);
+void phys_local_mesh_cull(const phys_local_mesh *mesh, const uint32_t triangles[4],
+                          const phys_solid *solid, float margin, phys_culled *out);
 
 // An edge that is not flat, with the unit directions in which the surface leaves it. At a border
 // the two are the same.
-typedef struct phys_crease {
+typedef struct phys_active_edge {
     phys_vec3 start, along; // `along` is of unit length.
     float length;
     phys_vec3 wings[2];
-} phys_crease;
+} phys_active_edge;
 
 // Whether a facet comes first of those that share one of its edges.
-static inline bool sheet_is_first(const phys_sheet *sheet, const phys_facet *facet, int edge,
-                                  uint32_t opposite) {
+static inline bool local_mesh_is_first(const phys_local_mesh *mesh, const phys_facet *facet,
+                                       int edge, uint32_t opposite) {
     size_t own = 3 * (size_t)facet->index + (size_t)(edge == 0 ? 2 : edge - 1);
-    return sheet->shape->data->indices.items[own] <= opposite;
+    return mesh->shape->data->indices.items[own] <= opposite;
 }
 
 // Returns false if the surface runs flat across that edge of the facet.
-bool phys_sheet_crease(const phys_sheet *sheet, const phys_facet *facet, int edge,
-                       phys_crease *out);
+bool phys_local_mesh_active_edge(const phys_local_mesh *mesh, const phys_facet *facet, int edge,
+                                 phys_active_edge *out);
 
-// The part of a crease within a ball, as a solid; false if there is none.
-bool phys_crease_trim(const phys_crease *crease, phys_vec3 centre, float radius, phys_solid *out);
+// The part of an active edge within a ball, as a solid; false if there is none.
+bool phys_active_edge_trim(const phys_active_edge *active, phys_vec3 centre, float radius,
+                           phys_solid *out);
 
-// Whether the surface can push along `normal` at a point of a crease: nothing that touches the
-// point rises along the normal with a slope over `slope`. Triangles need not be joined to count.
-bool phys_crease_is_exposed(const phys_sheet *sheet, const phys_crease *crease, phys_vec3 point,
-                            phys_vec3 normal, float slope);
+// Whether the surface can push along `normal` at a point of an active edge: nothing that touches
+// the point rises along the normal with a slope over `slope`. Triangles need not be joined to
+// count.
+bool phys_active_edge_admits(const phys_local_mesh *mesh, const phys_active_edge *active,
+                             phys_vec3 point, phys_vec3 normal, float slope);
 
 enum { PHYS_GROUP_POINTS = 32 };
 
@@ -116,12 +118,13 @@ void phys_groups_add(phys_contact_groups *groups, phys_vec3 normal, float rank,
 void phys_groups_join(phys_contact_groups *groups, const phys_contact_group *extra);
 
 // The least separation of any contact, or FLT_MAX.
-static inline float groups_gap(const phys_contact_groups *groups) {
-    float gap = FLT_MAX;
+static inline float groups_separation(const phys_contact_groups *groups) {
+    float separation = FLT_MAX;
     for (uint32_t i = 0; i < groups->count; i++) {
-        gap = float_min(gap, least_separation(groups->items[i].points, groups->items[i].count));
+        separation = float_min(separation,
+                               least_separation(groups->items[i].points, groups->items[i].count));
     }
-    return gap;
+    return separation;
 }
 
 // Takes the shift back out of a contact that was measured with b moved by it.
@@ -132,7 +135,7 @@ static inline phys_manifold_point point_moved_back(phys_manifold_point point, ph
 }
 
 // Writes the groups as manifolds, moved into the frame in which the working frame has `pose`. With
-// none, the gap is `clearance`.
+// none, the separation is `clearance`.
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
                         phys_manifolds *out);
 

@@ -11,10 +11,10 @@ enum { MAX_WAYS = 16, HALVINGS = 12, SHALLOW_DOUBLINGS = 4 };
 // the far edges of a face that is coming down flat, and so little that they share its manifold.
 #define LEAN 0.02f
 
-// The working frame has a's axes, and its origin at b's centre. Each sheet's origin is that same
+// The working frame has a's axes, and its origin at b's centre. Each mesh's origin is that same
 // point.
 typedef struct mesh_pair {
-    phys_sheet a, b;
+    phys_local_mesh a, b;
     phys_quat rotation; // From b's axes to a's.
     phys_mat3 turn;     // The same.
     phys_vec3 shift;    // By which b has been moved, to part the two.
@@ -31,7 +31,7 @@ typedef struct mesh_pair {
 
 // A triangle of either mesh: in that mesh's own axes, and in the working frame.
 typedef struct placed_facet {
-    const phys_sheet *sheet;
+    const phys_local_mesh *mesh;
     phys_mat3 turn;
     phys_vec3 shift;
     phys_facet own, placed;
@@ -40,11 +40,11 @@ typedef struct placed_facet {
 
 static void place_facets(const mesh_pair *pair, uint32_t of_a, uint32_t of_b, placed_facet *a,
                          placed_facet *b) {
-    *a = (placed_facet){.sheet = &pair->a, .turn = mat3_diagonal(vec3_splat(1)), .sign = 1};
-    sheet_facet(&pair->a, of_a, &a->own);
+    *a = (placed_facet){.mesh = &pair->a, .turn = mat3_diagonal(vec3_splat(1)), .sign = 1};
+    local_mesh_facet(&pair->a, of_a, &a->own);
     a->placed = a->own;
-    *b = (placed_facet){.sheet = &pair->b, .turn = pair->turn, .shift = pair->shift, .sign = -1};
-    sheet_facet(&pair->b, of_b, &b->own);
+    *b = (placed_facet){.mesh = &pair->b, .turn = pair->turn, .shift = pair->shift, .sign = -1};
+    local_mesh_facet(&pair->b, of_b, &b->own);
     b->placed = b->own;
     b->placed.normal = mat3_apply(pair->turn, b->own.normal);
     for (int i = 0; i < 3; i++) {
@@ -95,11 +95,11 @@ static bool facets_cross(const phys_facet *a, const phys_facet *b) {
 }
 
 // `normal` and `point` are in the working frame.
-static bool is_exposed(const placed_facet *facet, const phys_crease *crease, phys_vec3 point,
+static bool is_exposed(const placed_facet *facet, const phys_active_edge *active, phys_vec3 point,
                        phys_vec3 normal) {
-    return phys_crease_is_exposed(facet->sheet, crease,
-                                  mat3_apply_transposed(facet->turn, vec3_sub(point, facet->shift)),
-                                  mat3_apply_transposed(facet->turn, normal), LEAN);
+    return phys_active_edge_admits(
+        facet->mesh, active, mat3_apply_transposed(facet->turn, vec3_sub(point, facet->shift)),
+        mat3_apply_transposed(facet->turn, normal), LEAN);
 }
 
 static void add_contact(const mesh_pair *pair, phys_contact_groups *groups, phys_vec3 normal,
@@ -110,27 +110,27 @@ static void add_contact(const mesh_pair *pair, phys_contact_groups *groups, phys
     }
 }
 
-// The creases of a facet. Edge i starts at corner i.
-typedef struct facet_creases {
-    phys_crease items[3];
+// The active edges of a facet. Edge i starts at corner i.
+typedef struct facet_edges {
+    phys_active_edge items[3];
     bool exists[3];
-} facet_creases;
+} facet_edges;
 
-static void touch_corners(mesh_pair *pair, const placed_facet *facet, const facet_creases *creases,
+static void touch_corners(mesh_pair *pair, const placed_facet *facet, const facet_edges *edges,
                           const placed_facet *face, float reach) {
     phys_vec3 heights = heights_over(&facet->placed, &face->placed);
     for (int i = 0; i < 3; i++) {
         float height = vec3_at(heights, i);
         phys_vec3 corner = facet->placed.points[i];
-        int edge = creases->exists[i] ? i : (i + 2) % 3;
-        if (fabsf(height) > reach || !creases->exists[edge] ||
+        int edge = edges->exists[i] ? i : (i + 2) % 3;
+        if (fabsf(height) > reach || !edges->exists[edge] ||
             !facet_covers(&face->placed, corner, face->own.rounding + FLAT_BEND * reach)) {
             continue;
         }
         phys_vec3 to_face = vec3_scale(face->placed.normal, height < 0 ? 1.0f : -1.0f);
         float lowest = height < 0 ? -vec3_largest(heights) : vec3_smallest(heights);
-        bool leads = fabsf(height) - lowest <= LEAN * creases->items[edge].length &&
-                     is_exposed(facet, &creases->items[edge], corner, to_face);
+        bool leads = fabsf(height) - lowest <= LEAN * edges->items[edge].length &&
+                     is_exposed(facet, &edges->items[edge], corner, to_face);
         phys_vec3 on_b = vec3_add_scaled(corner, to_face, facet->sign > 0 ? fabsf(height) : 0);
         add_contact(pair, leads ? &pair->groups : &pair->followers,
                     vec3_scale(to_face, facet->sign), (phys_manifold_point){on_b, fabsf(height)},
@@ -138,23 +138,23 @@ static void touch_corners(mesh_pair *pair, const placed_facet *facet, const face
     }
 }
 
-static phys_crease placed_crease(const placed_facet *facet, const phys_crease *own) {
-    phys_crease crease = *own;
-    crease.start = vec3_add(mat3_apply(facet->turn, own->start), facet->shift);
-    crease.along = mat3_apply(facet->turn, own->along);
-    return crease;
+static phys_active_edge placed_edge(const placed_facet *facet, const phys_active_edge *own) {
+    phys_active_edge active = *own;
+    active.start = vec3_add(mat3_apply(facet->turn, own->start), facet->shift);
+    active.along = mat3_apply(facet->turn, own->along);
+    return active;
 }
 
-static void touch_creases(mesh_pair *pair, const placed_facet *a, const phys_crease *of_a,
-                          const placed_facet *b, const phys_crease *of_b, float reach) {
+static void touch_edges(mesh_pair *pair, const placed_facet *a, const phys_active_edge *of_a,
+                        const placed_facet *b, const phys_active_edge *of_b, float reach) {
     // The longer is cut down to the neighbourhood of the shorter, to keep its precision.
-    phys_crease placed = placed_crease(b, of_b);
-    const phys_crease *shorter = of_a->length < placed.length ? of_a : &placed;
+    phys_active_edge placed = placed_edge(b, of_b);
+    const phys_active_edge *shorter = of_a->length < placed.length ? of_a : &placed;
     phys_vec3 middle = vec3_add_scaled(shorter->start, shorter->along, shorter->length / 2);
     float radius = shorter->length / 2 + reach;
     phys_solid edge_a, edge_b;
-    if (!phys_crease_trim(of_a, middle, radius, &edge_a) ||
-        !phys_crease_trim(&placed, middle, radius, &edge_b)) {
+    if (!phys_active_edge_trim(of_a, middle, radius, &edge_a) ||
+        !phys_active_edge_trim(&placed, middle, radius, &edge_b)) {
         return;
     }
     phys_nearest nearest;
@@ -167,9 +167,9 @@ static void touch_creases(mesh_pair *pair, const placed_facet *a, const phys_cre
     }
 }
 
-static void find_creases(const placed_facet *facet, facet_creases *out) {
+static void find_edges(const placed_facet *facet, facet_edges *out) {
     for (int i = 0; i < 3; i++) {
-        out->exists[i] = phys_sheet_crease(facet->sheet, &facet->own, i, &out->items[i]);
+        out->exists[i] = phys_local_mesh_active_edge(facet->mesh, &facet->own, i, &out->items[i]);
     }
 }
 
@@ -185,15 +185,15 @@ static float touch_facets(void *context, uint32_t of_a, uint32_t of_b, float rea
         pair->is_crossed = true;
         return -1;
     }
-    facet_creases creases_a, creases_b;
-    find_creases(&a, &creases_a);
-    find_creases(&b, &creases_b);
-    touch_corners(pair, &b, &creases_b, &a, reach);
-    touch_corners(pair, &a, &creases_a, &b, reach);
+    facet_edges edges_a, edges_b;
+    find_edges(&a, &edges_a);
+    find_edges(&b, &edges_b);
+    touch_corners(pair, &b, &edges_b, &a, reach);
+    touch_corners(pair, &a, &edges_a, &b, reach);
     for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 3 && creases_a.exists[i]; j++) {
-            if (creases_b.exists[j]) {
-                touch_creases(pair, &a, &creases_a.items[i], &b, &creases_b.items[j], reach);
+        for (int j = 0; j < 3 && edges_a.exists[i]; j++) {
+            if (edges_b.exists[j]) {
+                touch_edges(pair, &a, &edges_a.items[i], &b, &edges_b.items[j], reach);
             }
         }
     }
@@ -323,10 +323,10 @@ static void touch_from_outside(mesh_pair *pair, uint32_t last_way, phys_vec3 apa
 }
 
 // A direction that leads away from all of the nearest contacts.
-static phys_vec3 common_way(const phys_contact_groups *groups, float gap) {
+static phys_vec3 common_way(const phys_contact_groups *groups, float separation) {
     phys_vec3 sum = VEC3_ZERO;
     for (uint32_t i = 0; i < groups->count; i++) {
-        if (groups->items[i].rank <= float_max(gap, 0) + 2 * PHYS_MESH_SKIN) {
+        if (groups->items[i].rank <= float_max(separation, 0) + 2 * PHYS_MESH_SKIN) {
             sum = vec3_add(sum, groups->items[i].normal);
         }
     }
@@ -339,8 +339,8 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
     mesh_pair pair;
     phys_shape_balls balls_a = phys_mesh_balls(&a->mesh), balls_b = phys_mesh_balls(&b->mesh);
     phys_pose b_in_a = pose_relative(pose_a, pose_b);
-    pair.a = (phys_sheet){&a->mesh, pose_apply(b_in_a, balls_b.centre)};
-    pair.b = (phys_sheet){&b->mesh, balls_b.centre};
+    pair.a = (phys_local_mesh){&a->mesh, pose_apply(b_in_a, balls_b.centre)};
+    pair.b = (phys_local_mesh){&b->mesh, balls_b.centre};
     pair.rotation = b_in_a.rotation;
     pair.turn = mat3_from_quat(b_in_a.rotation);
     pair.margin = margin + PHYS_MESH_SKIN;

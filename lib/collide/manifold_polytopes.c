@@ -28,7 +28,7 @@ typedef struct walk {
     float precision; // What rounding may do to a length.
     simplex simplex;
     phys_vec3 normal;
-    float gap; // Of the cores, along the normal.
+    float separation; // Of the cores, along the normal.
 } walk;
 
 static inline vertex vertex_of(const walk *w, uint32_t of_a, uint32_t of_b) {
@@ -41,7 +41,7 @@ static vertex turn_to(walk *w, phys_vec3 normal) {
     phys_vec3 for_b = mat3_apply_transposed(w->b.axes, vec3_negate(normal));
     vertex top = vertex_of(w, solid_top_vertex(w->a, normal), solid_top_vertex(&w->b, for_b));
     w->normal = normal;
-    w->gap = -vec3_dot(normal, top.point);
+    w->separation = -vec3_dot(normal, top.point);
     return top;
 }
 
@@ -138,7 +138,7 @@ static phys_vec3 shrink(simplex *s, phys_vec3 target) {
 
 // Whether no vertex leads the simplex along the normal.
 static bool has_arrived(const walk *w) {
-    return -w->gap - vec3_dot(w->normal, w->simplex.vertices[0].point) <= w->precision;
+    return -w->separation - vec3_dot(w->normal, w->simplex.vertices[0].point) <= w->precision;
 }
 
 // GJK toward a target outside the difference. Returns whether it arrived or passed the reach.
@@ -150,13 +150,13 @@ static bool approach(walk *w, phys_vec3 target) {
             return false;
         }
         vertex top = turn_to(w, vec3_scale(way, 1 / distance));
-        if (w->gap > w->reach || has_arrived(w)) {
+        if (w->separation > w->reach || has_arrived(w)) {
             return true;
         }
         way = grow(&w->simplex, &top, target);
         if (!(vec3_length_squared(way) < distance * distance)) {
             // Rounding has stopped all progress: accept that if the bounds on the distance agree.
-            return distance - (w->gap + vec3_dot(w->normal, target)) < MANIFOLD_TOLERANCE;
+            return distance - (w->separation + vec3_dot(w->normal, target)) < MANIFOLD_TOLERANCE;
         }
     }
     return false;
@@ -175,19 +175,19 @@ static bool search(walk *w, phys_vec3 normal, float clearance) {
         normal = vec3_dot(face, normal) < 0 ? vec3_negate(face) : face;
     }
     vertex top = turn_to(w, normal);
-    if (w->gap > w->reach || (on_face && has_arrived(w))) {
+    if (w->separation > w->reach || (on_face && has_arrived(w))) {
         return true;
     }
     if (s->count == 0) {
         s->vertices[s->count++] = top;
     }
     for (int lifts = 0; lifts < MAX_LIFTS; lifts++) {
-        float before = w->gap, lift = float_max(clearance - before, 0);
+        float before = w->separation, lift = float_max(clearance - before, 0);
         if (!approach(w, vec3_scale(w->normal, lift))) {
             return false;
         }
-        if (lift == 0 || w->gap > w->reach || is_under_origin(s) ||
-            (w->gap - before < w->precision && w->gap > -w->precision)) {
+        if (lift == 0 || w->separation > w->reach || is_under_origin(s) ||
+            (w->separation - before < w->precision && w->separation > -w->precision)) {
             return true;
         }
     }
@@ -222,8 +222,8 @@ static void remember(const walk *w, phys_manifold_cache *cache) {
 
 static void report(const walk *w, phys_nearest *out) {
     out->normal = mat3_apply(w->a->axes, w->normal);
-    out->distance = w->gap - w->b.radius;
-    if (w->gap <= w->reach) {
+    out->distance = w->separation - w->b.radius;
+    if (w->separation <= w->reach) {
         phys_vec3 on_b = vec3_scale(w->normal, -w->b.radius);
         for (uint32_t i = 0; i < w->simplex.count; i++) {
             on_b = vec3_add_scaled(on_b, w->simplex.vertices[i].on_b, w->simplex.weights[i]);
@@ -260,7 +260,7 @@ bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float marg
     }
     bool found = search(&w, normal, 1e-3f * size);
     remember(&w, cache);
-    if (!found || w.gap < -float_max(trusted, 5 * MANIFOLD_TOLERANCE)) {
+    if (!found || w.separation < -float_max(trusted, 5 * MANIFOLD_TOLERANCE)) {
         return false;
     }
     report(&w, out);

@@ -53,12 +53,13 @@ static phys_vec3 beyond_box(phys_vec3 half, phys_vec3 point) {
     return vec3_sub(point, vec3_min(vec3_max(point, vec3_negate(half)), half));
 }
 
-// The normal, on the side of `point`, of the pair of faces whose entry in `gaps` is largest.
-static phys_vec3 widest_face(phys_vec3 gaps, phys_vec3 point) {
-    if (gaps.y >= gaps.x && gaps.y >= gaps.z) {
+// The normal, on the side of `point`, of the pair of faces whose entry in `separations` is largest.
+static phys_vec3 widest_face(phys_vec3 separations, phys_vec3 point) {
+    if (separations.y >= separations.x && separations.y >= separations.z) {
         return vec3_make(0, sign_of(point.y), 0);
     }
-    return gaps.x >= gaps.z ? vec3_make(sign_of(point.x), 0, 0) : vec3_make(0, 0, sign_of(point.z));
+    return separations.x >= separations.z ? vec3_make(sign_of(point.x), 0, 0)
+                                          : vec3_make(0, 0, sign_of(point.z));
 }
 
 // The signed distance of a point from a box, and the direction in which it grows.
@@ -69,9 +70,9 @@ static float box_point_distance(phys_vec3 half, phys_vec3 point, phys_vec3 *norm
         *normal = vec3_scale(beyond, 1 / distance);
         return distance;
     }
-    phys_vec3 gaps = vec3_sub(vec3_abs(point), half);
-    *normal = widest_face(gaps, point);
-    return vec3_largest(gaps);
+    phys_vec3 separations = vec3_sub(vec3_abs(point), half);
+    *normal = widest_face(separations, point);
+    return vec3_largest(separations);
 }
 
 void phys_box_sphere_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out) {
@@ -134,19 +135,19 @@ static float nearest_along(phys_vec3 half, const segment *line) {
     return low + (high - low) * (fall / (fall + rise));
 }
 
-// The best of the six axes that can part a segment from a box, and the gap along it.
+// The best of the six axes that can part a segment from a box, and the separation along it.
 static float best_segment_axis(phys_vec3 half, const segment *line, phys_vec3 *normal) {
     phys_vec3 d = line->along;
-    phys_vec3 gaps =
+    phys_vec3 separations =
         vec3_sub(vec3_abs(line->middle), vec3_add_scaled(half, vec3_abs(d), line->reach));
-    float best = vec3_largest(gaps);
-    *normal = widest_face(gaps, line->middle);
+    float best = vec3_largest(separations);
+    *normal = widest_face(separations, line->middle);
     const phys_vec3 crossings[3] = {{0, -d.z, d.y}, {d.z, 0, -d.x}, {-d.y, d.x, 0}};
     for (int i = 0; i < 3; i++) {
         float length = vec3_length(crossings[i]), offset = vec3_dot(line->middle, crossings[i]);
-        float scaled_gap = fabsf(offset) - vec3_dot(half, vec3_abs(crossings[i]));
-        if (length > 1e-5f && scaled_gap > (best + 1e-6f) * length) {
-            best = scaled_gap / length;
+        float scaled_separation = fabsf(offset) - vec3_dot(half, vec3_abs(crossings[i]));
+        if (length > 1e-5f && scaled_separation > (best + 1e-6f) * length) {
+            best = scaled_separation / length;
             *normal = vec3_scale(crossings[i], sign_of(offset) / length);
         }
     }

@@ -116,7 +116,7 @@ typedef struct phys_nearest {
 } phys_nearest;
 
 // Each function below takes a.type >= b.type. Past `margin`, `on_b` may be left unset, with
-// `distance` only the gap along `normal`.
+// `distance` only the separation along `normal`.
 
 // Any two solids.
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
@@ -130,8 +130,7 @@ void phys_cylinder_sphere_nearest(const phys_solid *a, const phys_solid *b, phys
 
 // The axis along which two boxes are farthest apart, among their faces and pairs of edges. It
 // never sets `on_b`. In overlap this is the depth; otherwise it may fall short of the distance.
-void phys_boxes_best_axis(const phys_solid *a, const phys_solid *b, float margin,
-                          phys_nearest *out);
+void phys_box_sat(const phys_solid *a, const phys_solid *b, float margin, phys_nearest *out);
 
 // Any two solids of like size but cylinders, starting from where the cache last left off. Returns
 // false if their cores overlap too deeply for a local search to be trusted.

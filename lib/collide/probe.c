@@ -3,19 +3,19 @@
 #include "base/float_mode.h"
 #include "collide/cast.h"
 #include "collide/distance.h"
-#include "collide/mesh_piece.h"
+#include "collide/mesh_convex.h"
 
 // A sweep may sink this far (m) into what it slides along, on top of the poses' rounding.
 #define GRAZE 4e-5
 
-// Shapes that only rounding keeps apart still touch, up to this gap (m).
+// Shapes that only rounding keeps apart still touch, up to this separation (m).
 #define WIDEST_TOUCH 1e-6
 
 void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose) {
-    phys_piece_place(&probe->piece, shape, pose);
+    phys_convex_place(&probe->proxy, shape, pose);
     probe->balls = phys_shape_balls_of(shape);
     probe->balls.centre =
-        wide3_narrow(frame_rotate(&probe->piece.frame, wide3_from(probe->balls.centre)));
+        wide3_narrow(frame_rotate(&probe->proxy.frame, wide3_from(probe->balls.centre)));
     probe_shift(probe, pose.position);
 }
 
@@ -24,7 +24,7 @@ static double rounding_of(phys_vec3 a, phys_vec3 b) {
     return (double)FLT_EPSILON / 2 * (vec3_largest(vec3_abs(a)) + vec3_largest(vec3_abs(b)));
 }
 
-static double touching_gap(phys_vec3 a, phys_vec3 b) {
+static double touching_separation(phys_vec3 a, phys_vec3 b) {
     return double_min(2 * rounding_of(a, b) + 1e-9, WIDEST_TOUCH);
 }
 
@@ -37,9 +37,9 @@ typedef struct mesh_sweep {
 
 static float sweep_triangle(void *context, uint32_t triangle, float limit) {
     mesh_sweep *sweep = context;
-    phys_piece piece = piece_of_mesh(sweep->mesh, triangle);
+    phys_convex proxy = convex_of_mesh(sweep->mesh, triangle);
     phys_cast_hit hit;
-    if (!phys_cast_piece(&sweep->cast, &piece, limit, &hit)) {
+    if (!phys_cast_convex(&sweep->cast, &proxy, limit, &hit)) {
         return limit;
     }
     if (hit.distance < limit || triangle < sweep->best_triangle) {
@@ -52,11 +52,11 @@ static float sweep_triangle(void *context, uint32_t triangle, float limit) {
 static bool sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_pose pose,
                        float limit, phys_cast_hit *hit) {
     phys_frame frame = frame_from_pose(pose);
-    phys_piece probe = phys_piece_seen_from(cast->probe, &frame);
+    phys_convex probe = phys_convex_seen_from(cast->probe, &frame);
     mesh_sweep sweep = {.mesh = mesh,
                         .cast = {&probe, frame_unrotate(&frame, cast->direction), cast->graze},
                         .best_triangle = PHYS_NONE};
-    phys_aabb box = aabb_grow(phys_piece_core_bounds(&probe), (float)probe.radius);
+    phys_aabb box = aabb_grow(phys_convex_core_bounds(&probe), (float)probe.radius);
     phys_mesh_walk_sweep(mesh, aabb_grow(box, mesh_walk_padding(mesh, box)),
                          wide3_narrow(sweep.cast.direction), limit, sweep_triangle, &sweep);
     *hit = (phys_cast_hit){frame_apply(&frame, sweep.best.point),
@@ -67,13 +67,13 @@ static bool sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_
 bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
                       const phys_shape *target, phys_pose pose, phys_shape_hit *hit) {
     double graze = GRAZE + rounding_of(probe->balls.centre, pose.position);
-    phys_cast cast = {&probe->piece, wide3_from(direction),
+    phys_cast cast = {&probe->proxy, wide3_from(direction),
                       double_min(graze, probe->balls.inner / 16.0 + 1e-8)};
     phys_cast_hit found;
     if (shape_is_convex(target)) {
-        phys_piece piece;
-        phys_piece_place(&piece, target, pose);
-        if (!phys_cast_piece(&cast, &piece, limit, &found)) {
+        phys_convex proxy;
+        phys_convex_place(&proxy, target, pose);
+        if (!phys_cast_convex(&cast, &proxy, limit, &found)) {
             return false;
         }
     } else if (!sweep_mesh(&cast, &target->mesh, pose, limit, &found)) {
@@ -85,13 +85,14 @@ bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
 
 bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
                         phys_shape_hit *hit) {
-    double touch = touching_gap(probe->balls.centre, pose.position);
-    phys_gap gap;
-    if (!phys_shape_piece_gap(target, pose, &probe->piece, touch, &gap) || gap.distance > touch) {
+    double touch = touching_separation(probe->balls.centre, pose.position);
+    phys_separation separation;
+    if (!phys_shape_convex_separation(target, pose, &probe->proxy, touch, &separation) ||
+        separation.distance > touch) {
         return false;
     }
-    *hit = (phys_shape_hit){wide3_narrow(gap.on_a), wide3_narrow(gap.normal),
-                            (float)double_min(gap.distance, 0)};
+    *hit = (phys_shape_hit){wide3_narrow(separation.on_a), wide3_narrow(separation.normal),
+                            (float)double_min(separation.distance, 0)};
     return true;
 }
 
@@ -121,7 +122,7 @@ bool phys_shape_overlap(const phys_shape *target, phys_pose pose, const phys_sha
     if (!accept(target, &pose) || !accept(probe, &probe_pose)) {
         return false;
     }
-    float touch = (float)touching_gap(probe_pose.position, pose.position);
+    float touch = (float)touching_separation(probe_pose.position, pose.position);
     phys_closest_points closest;
     if (!phys_find_closest(target, pose, probe, probe_pose, touch, &closest) ||
         closest.distance > touch) {

@@ -2,11 +2,11 @@
 #ifndef PHYS_COLLIDE_PROBE_H
 #define PHYS_COLLIDE_PROBE_H
 
-#include "collide/piece.h"
+#include "collide/convex.h"
 
 // A convex shape at the start of its path, prepared once for a whole query.
 typedef struct phys_probe {
-    phys_piece piece;       // It borrows the shape's hull.
+    phys_convex proxy;      // It borrows the shape's hull.
     phys_shape_balls balls; // With the centre in the poses' frame.
 } phys_probe;
 
@@ -14,7 +14,7 @@ void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose)
 
 // Moves a probe that was prepared at the origin to `position`, as if it had been prepared there.
 static inline void probe_shift(phys_probe *probe, phys_vec3 position) {
-    probe->piece.frame.origin = wide3_from(position);
+    probe->proxy.frame.origin = wide3_from(position);
     probe->balls.centre = vec3_add(probe->balls.centre, position);
 }
 

@@ -71,13 +71,13 @@ static void keep_pushing(phys_slider *slider, phys_vec3 motion) {
     FOR_COLLIDERS(part, world, slider->body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, part)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
-            phys_bump bump;
+            phys_slide_contact contact;
             if (pair->kind == PAIR_SOLID && pair_has(pair, PAIR_TOUCHING) &&
                 collider_slides(collider_at(world, part)) &&
                 phys_slider_sweep_pair(slider, part, pair->colliders[1 - end_side(end)],
-                                       slider->now.position, ahead, &bump) &&
-                !slider_may_climb(slider, bump.normal)) {
-                phys_slider_note(slider, &bump, bump.normal);
+                                       slider->now.position, ahead, &contact) &&
+                !slider_may_climb(slider, contact.normal)) {
+                phys_slider_note(slider, &contact, contact.normal);
             }
         }
     }
@@ -108,10 +108,10 @@ static void push(const phys_slider *slider, phys_touch_note *note, phys_vec3 vel
     phys_world *world = slider->world;
     const phys_collider *other = collider_at(world, note->from.index);
     const phys_collider *part = collider_at(world, note->to.index);
-    const phys_footing *footing = &slider->now.footing;
+    const phys_ground *ground = &slider->now.ground;
     if (phys_pair_kind_of(world, part, other) != PAIR_SOLID ||
         slider_may_climb(slider, note->normal) ||
-        (footing->found && collider_at(world, footing->bump.collider)->body == other->body)) {
+        (ground->found && collider_at(world, ground->contact.collider)->body == other->body)) {
         return;
     }
     phys_motion_state *state = state_at(world, body_at(world, other->body)->state);
@@ -193,9 +193,9 @@ static void commit(const phys_slider *slider, uint32_t slot, phys_vec3 velocity)
 static phys_slide_result result_of(const phys_slider *slider) {
     const phys_progress *now = &slider->now;
     phys_slide_result result = {.moved = now->position, .blocked = now->blocked};
-    if (now->footing.found) {
-        result.support = collider_id_of(slider->world, now->footing.bump.collider);
-        result.support_normal = now->footing.normal;
+    if (now->ground.found) {
+        result.support = collider_id_of(slider->world, now->ground.contact.collider);
+        result.support_normal = now->ground.normal;
     }
     return result;
 }
@@ -216,8 +216,8 @@ phys_status phys_body_slide(phys_world *world, phys_body_id id, const phys_slide
     phys_vec3 carried = phys_slider_follow(&slider);
     phys_slider_move(&slider, motion);
     keep_pushing(&slider, motion);
-    if (slider.now.footing.found) {
-        phys_slider_note(&slider, &slider.now.footing.bump, slider.now.footing.normal);
+    if (slider.now.ground.found) {
+        phys_slider_note(&slider, &slider.now.ground.contact, slider.now.ground.normal);
     }
     if (slider.out_of_memory || !strides_reserve(world, body->state) || !tidy_notes(&slider)) {
         world->touch_notes.count = slider.first_note;

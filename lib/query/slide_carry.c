@@ -72,9 +72,9 @@ static const phys_body *find_support(const phys_slider *slider, phys_vec3 *motio
             // A support that tilts also rolls under a rounded foot.
             float depth = SLIDE_GROUND_REACH +
                           slider->girth * world->solver.deltas.items[near.body->state].angle;
-            phys_footing footing = phys_slider_find_footing(slider, moved, depth);
-            if (footing.found &&
-                body_at(world, collider_at(world, footing.bump.collider)->body) == near.body) {
+            phys_ground ground = phys_slider_find_ground(slider, moved, depth);
+            if (ground.found &&
+                body_at(world, collider_at(world, ground.contact.collider)->body) == near.body) {
                 support = near.body;
                 *motion = moved;
             }
@@ -87,12 +87,12 @@ static const phys_body *find_support(const phys_slider *slider, phys_vec3 *motio
 static void carry(phys_slider *slider, phys_vec3 wanted) {
     phys_half_spaces obstacles = {0};
     phys_vec3 motion = wanted;
-    phys_bump bump;
-    while (phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_STATIC, &bump)) {
-        wanted = vec3_scale(wanted, 1 - bump.distance / vec3_length(motion));
-        phys_slider_advance(slider, motion_until(motion, &bump));
-        phys_slider_note(slider, &bump, bump.normal);
-        half_spaces_add(&obstacles, bump.normal, 0);
+    phys_slide_contact contact;
+    while (phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_STATIC, &contact)) {
+        wanted = vec3_scale(wanted, 1 - contact.distance / vec3_length(motion));
+        phys_slider_advance(slider, motion_until(motion, &contact));
+        phys_slider_note(slider, &contact, contact.normal);
+        half_spaces_add(&obstacles, contact.normal, 0);
         if (half_spaces_are_full(&obstacles) ||
             !phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
             return;
@@ -103,7 +103,8 @@ static void carry(phys_slider *slider, phys_vec3 wanted) {
 
 // A fast solid may have gone so far into the body, or through it, that the overlap no longer says
 // which side it came from. Of several, the one that went furthest counts.
-static bool find_shove(const phys_slider *slider, const phys_body *support, phys_bump *out) {
+static bool find_shove(const phys_slider *slider, const phys_body *support,
+                       phys_slide_contact *out) {
     const phys_world *world = slider->world;
     phys_vec3 position = slider->now.position;
     bool found = false;
@@ -116,16 +117,18 @@ static bool find_shove(const phys_slider *slider, const phys_body *support, phys
             }
             phys_vec3 from = motion_with(slider, near.body, VEC3_ZERO);
             phys_vec3 path = vec3_sub(position, from);
-            phys_bump bump;
+            phys_slide_contact contact;
             if (vec3_length(path) < 0.25f * slider->girth ||
-                !phys_slider_sweep_pair(slider, part, near.collider, from, path, &bump)) {
+                !phys_slider_sweep_pair(slider, part, near.collider, from, path, &contact)) {
                 continue;
             }
-            bump.distance = vec3_dot(vec3_sub(path, motion_until(path, &bump)), bump.normal);
-            if (!found || bump.distance < out->distance ||
-                (bump.distance == out->distance && collider_at(world, bump.collider)->serial <
-                                                       collider_at(world, out->collider)->serial)) {
-                *out = bump;
+            contact.distance =
+                vec3_dot(vec3_sub(path, motion_until(path, &contact)), contact.normal);
+            if (!found || contact.distance < out->distance ||
+                (contact.distance == out->distance &&
+                 collider_at(world, contact.collider)->serial <
+                     collider_at(world, out->collider)->serial)) {
+                *out = contact;
                 found = true;
             }
         }
@@ -137,7 +140,7 @@ phys_vec3 phys_slider_follow(phys_slider *slider) {
     phys_vec3 motion = VEC3_ZERO;
     const phys_body *support = find_support(slider, &motion);
     carry(slider, motion);
-    phys_bump shove;
+    phys_slide_contact shove;
     phys_slider_leave_overlap(slider, find_shove(slider, support, &shove) ? &shove : NULL);
     return motion;
 }

@@ -7,8 +7,8 @@
 
 enum { MOST_SLIPS = 4, TOP_SAMPLES = 8 };
 
-// In skins: how far from an edge its sides are sampled, and how near a bump must be to count as one
-// that the body rests against.
+// In skins: how far from an edge its sides are sampled, and how near a contact must be to count as
+// one that the body rests against.
 #define EDGE_OFFSET 2.0f
 #define RESTING_REACH 0.25f
 
@@ -16,58 +16,58 @@ enum { MOST_SLIPS = 4, TOP_SAMPLES = 8 };
 #define LEAST_UPRIGHT 0.001f
 
 // Samples the ground a little way from an edge, along a level direction.
-static bool plumb_beside(const phys_slider *slider, const phys_bump *bump, phys_vec3 direction,
-                         float deepest, phys_bump *out) {
+static bool plumb_beside(const phys_slider *slider, const phys_slide_contact *contact,
+                         phys_vec3 direction, float deepest, phys_slide_contact *out) {
     float offset = EDGE_OFFSET * slider->skin, above = offset * (1 + slider->gradient);
     phys_vec3 from =
-        vec3_add_scaled(vec3_add_scaled(bump->point, direction, offset), slider->up, above);
-    return phys_slider_plumb(slider, bump->part, from, above + deepest * offset, out) &&
+        vec3_add_scaled(vec3_add_scaled(contact->point, direction, offset), slider->up, above);
+    return phys_slider_ray_down(slider, contact->part, from, above + deepest * offset, out) &&
            slider_may_climb(slider, out->normal);
 }
 
-bool phys_slider_is_brink(const phys_slider *slider, const phys_bump *bump) {
-    phys_bump ground;
-    return !plumb_beside(slider, bump, slider_outward(slider, bump->normal), 1 + slider->gradient,
-                         &ground);
+bool phys_slider_is_ledge(const phys_slider *slider, const phys_slide_contact *contact) {
+    phys_slide_contact ground;
+    return !plumb_beside(slider, contact, slider_outward(slider, contact->normal),
+                         1 + slider->gradient, &ground);
 }
 
-// Whether a bump is on ground that is gentle enough, or on the near edge of some.
-static bool is_tread(const phys_slider *slider, const phys_bump *bump) {
-    phys_bump ground;
-    return slider_may_climb(slider, bump->normal) ||
-           plumb_beside(slider, bump, vec3_negate(slider_outward(slider, bump->normal)), 0.25f,
-                        &ground);
+// Whether a contact is on ground that is gentle enough, or on the near edge of some.
+static bool is_tread(const phys_slider *slider, const phys_slide_contact *contact) {
+    phys_slide_contact ground;
+    return slider_may_climb(slider, contact->normal) ||
+           plumb_beside(slider, contact, vec3_negate(slider_outward(slider, contact->normal)),
+                        0.25f, &ground);
 }
 
-static phys_footing footing_of(const phys_slider *slider, const phys_bump *bump) {
-    return (phys_footing){true, *bump,
-                          slider_may_climb(slider, bump->normal) ? bump->normal : slider->up};
+static phys_ground ground_of(const phys_slider *slider, const phys_slide_contact *contact) {
+    return (phys_ground){true, *contact,
+                         slider_may_climb(slider, contact->normal) ? contact->normal : slider->up};
 }
 
 // On a slope, the foot of a step is higher than where the body touches the ground.
-bool phys_slider_is_too_high(const phys_slider *slider, const phys_footing *from, phys_vec3 point) {
-    phys_vec3 offset = vec3_sub(point, from->bump.point);
+bool phys_slider_is_too_high(const phys_slider *slider, const phys_ground *from, phys_vec3 point) {
+    phys_vec3 offset = vec3_sub(point, from->contact.point);
     float above_plane = vec3_dot(offset, from->normal) / slider_height(slider, from->normal);
     return float_min(slider_height(slider, offset), above_plane) >
            slider->step_height + slider->skin;
 }
 
-// Where the body would come to stand if it backed off a steep bump and slid down.
-static phys_footing find_foot(const phys_slider *slider, phys_vec3 position,
-                              const phys_bump *bump) {
-    phys_vec3 outward = slider_outward(slider, bump->normal);
-    float overhang =
-        phys_slider_extent(slider, position, vec3_negate(outward)) + vec3_dot(bump->point, outward);
+// Where the body would come to stand if it backed off a steep contact and slid down.
+static phys_ground find_foot(const phys_slider *slider, phys_vec3 position,
+                             const phys_slide_contact *contact) {
+    phys_vec3 outward = slider_outward(slider, contact->normal);
+    float overhang = phys_slider_extent(slider, position, vec3_negate(outward)) +
+                     vec3_dot(contact->point, outward);
     position =
         slider_reach(slider, position, vec3_scale(outward, overhang + EDGE_OFFSET * slider->skin));
     float depth = slider->step_height + slider->girth * slider->gradient + 4 * slider->skin;
     phys_vec3 motion = vec3_scale(slider->up, -depth);
-    phys_bump below;
+    phys_slide_contact below;
     for (int slip = 0;
          slip < MOST_SLIPS && phys_slider_sweep(slider, position, motion, SOLIDS_ALL, &below);
          slip++) {
         if (is_tread(slider, &below)) {
-            return footing_of(slider, &below);
+            return ground_of(slider, &below);
         }
         phys_vec3 fall = motion_until(motion, &below);
         position = vec3_add(position, fall);
@@ -77,22 +77,22 @@ static phys_footing find_foot(const phys_slider *slider, phys_vec3 position,
         motion = vec3_add_scaled(vec3_scale(slider->up, -depth),
                                  slider_outward(slider, below.normal), depth * run);
     }
-    return (phys_footing){0};
+    return (phys_ground){0};
 }
 
 // Whether going on over a steep face, as of a bevel or a log, would soon bring the body to its top.
-static bool has_top(const phys_slider *slider, phys_vec3 position, const phys_bump *bump,
-                    const phys_footing *foot) {
-    phys_vec3 inward = vec3_negate(slider_outward(slider, bump->normal));
-    float cosine = slider_height(slider, bump->normal);
+static bool has_top(const phys_slider *slider, phys_vec3 position,
+                    const phys_slide_contact *contact, const phys_ground *foot) {
+    phys_vec3 inward = vec3_negate(slider_outward(slider, contact->normal));
+    float cosine = slider_height(slider, contact->normal);
     float lift = slider->step_height + 2 * slider->skin;
     float run = lift * cosine / sqrtf(float_max(1 - cosine * cosine, 1e-4f));
-    float ahead = float_max(vec3_dot(vec3_sub(bump->point, position), inward), 0);
+    float ahead = float_max(vec3_dot(vec3_sub(contact->point, position), inward), 0);
     phys_vec3 stride = vec3_scale(inward, (run + ahead + 4 * slider->skin) / TOP_SAMPLES);
     phys_vec3 raised = slider_reach(slider, position, vec3_scale(slider->up, lift));
     phys_vec3 down = vec3_scale(slider->up, slider_height(slider, vec3_sub(position, raised)));
     for (int sample = 0; sample < TOP_SAMPLES; sample++) {
-        phys_bump below;
+        phys_slide_contact below;
         raised = slider_reach(slider, raised, stride);
         if (!phys_slider_sweep(slider, raised, down, SOLIDS_ALL, &below)) {
             return sample > 0; // It has passed over a ridge.
@@ -107,53 +107,56 @@ static bool has_top(const phys_slider *slider, phys_vec3 position, const phys_bu
     return false;
 }
 
-static bool is_step(const phys_slider *slider, phys_vec3 position, const phys_bump *bump) {
-    if (slider->step_height == 0 || slider_height(slider, bump->normal) < LEAST_UPRIGHT) {
+static bool is_step(const phys_slider *slider, phys_vec3 position,
+                    const phys_slide_contact *contact) {
+    if (slider->step_height == 0 || slider_height(slider, contact->normal) < LEAST_UPRIGHT) {
         return false;
     }
     // Something loose and round is to be pushed along, not climbed.
-    bool tread = is_tread(slider, bump);
-    if (!tread && slider_type_of(slider, bump) == PHYS_BODY_DYNAMIC) {
+    bool tread = is_tread(slider, contact);
+    if (!tread && slider_type_of(slider, contact) == PHYS_BODY_DYNAMIC) {
         return false;
     }
-    phys_footing foot = find_foot(slider, position, bump);
-    return foot.found && !phys_slider_is_too_high(slider, &foot, bump->point) &&
-           (tread || has_top(slider, position, bump, &foot));
+    phys_ground foot = find_foot(slider, position, contact);
+    return foot.found && !phys_slider_is_too_high(slider, &foot, contact->point) &&
+           (tread || has_top(slider, position, contact, &foot));
 }
 
-phys_footing phys_slider_footing_on(const phys_slider *slider, phys_vec3 position,
-                                    const phys_bump *bump) {
-    return slider_may_climb(slider, bump->normal) || is_step(slider, position, bump)
-               ? footing_of(slider, bump)
-               : (phys_footing){0};
+phys_ground phys_slider_ground_on(const phys_slider *slider, phys_vec3 position,
+                                  const phys_slide_contact *contact) {
+    return slider_may_climb(slider, contact->normal) || is_step(slider, position, contact)
+               ? ground_of(slider, contact)
+               : (phys_ground){0};
 }
 
 // An edge that does not stand out from the surface that was hit is a seam in it.
-static float uprightness(const phys_slider *slider, const phys_bump *bump, const void *context) {
-    const phys_bump *hit = context;
-    float cosine = slider_height(slider, bump->normal);
+static float uprightness(const phys_slider *slider, const phys_slide_contact *contact,
+                         const void *context) {
+    const phys_slide_contact *hit = context;
+    float cosine = slider_height(slider, contact->normal);
     bool stands_out =
-        vec3_dot(vec3_sub(bump->point, hit->point), hit->normal) > 0.1f * slider->skin;
+        vec3_dot(vec3_sub(contact->point, hit->point), hit->normal) > 0.1f * slider->skin;
     return stands_out && cosine > slider_height(slider, hit->normal) ? cosine : -1;
 }
 
 // At the foot of a wall or a step, a sweep may have hit either that or the floor.
-phys_footing phys_slider_footing_at(const phys_slider *slider, phys_vec3 position,
-                                    const phys_bump *bump) {
-    phys_bump flatter;
-    if (!vec3_is_zero(slider_outward(slider, bump->normal)) &&
-        phys_slider_feel(slider, position, RESTING_REACH * slider->skin, uprightness, bump,
-                         &flatter)) {
-        flatter.distance = bump->distance;
-        bump = &flatter;
+phys_ground phys_slider_ground_at(const phys_slider *slider, phys_vec3 position,
+                                  const phys_slide_contact *contact) {
+    phys_slide_contact flatter;
+    if (!vec3_is_zero(slider_outward(slider, contact->normal)) &&
+        phys_slider_best_contact(slider, position, RESTING_REACH * slider->skin, uprightness,
+                                 contact, &flatter)) {
+        flatter.distance = contact->distance;
+        contact = &flatter;
     }
-    return phys_slider_footing_on(slider, position, bump);
+    return phys_slider_ground_on(slider, position, contact);
 }
 
-phys_footing phys_slider_find_footing(const phys_slider *slider, phys_vec3 from, float depth) {
+phys_ground phys_slider_find_ground(const phys_slider *slider, phys_vec3 from, float depth) {
     phys_vec3 down = vec3_scale(slider->up, -depth);
-    phys_bump bump;
-    return phys_slider_sweep(slider, from, down, SOLIDS_ALL, &bump)
-               ? phys_slider_footing_at(slider, vec3_add(from, motion_until(down, &bump)), &bump)
-               : (phys_footing){0};
+    phys_slide_contact contact;
+    return phys_slider_sweep(slider, from, down, SOLIDS_ALL, &contact)
+               ? phys_slider_ground_at(slider, vec3_add(from, motion_until(down, &contact)),
+                                       &contact)
+               : (phys_ground){0};
 }

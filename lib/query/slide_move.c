@@ -10,23 +10,23 @@ enum { MOST_STRIDES = 64 };
 #define LEAST_RISE_SHARE 1e-5f
 
 // Moves as far as is free. If something is in the way, `free` becomes the share that was.
-static bool go(phys_slider *slider, phys_vec3 motion, phys_bump *bump, float *free) {
-    bool stopped = phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_ALL, bump);
-    *free = stopped ? bump->distance / vec3_length(motion) : 1;
+static bool go(phys_slider *slider, phys_vec3 motion, phys_slide_contact *contact, float *free) {
+    bool stopped = phys_slider_sweep(slider, slider->now.position, motion, SOLIDS_ALL, contact);
+    *free = stopped ? contact->distance / vec3_length(motion) : 1;
     phys_slider_advance(slider, vec3_scale(motion, *free));
     return stopped;
 }
 
-static void block(phys_slider *slider, const phys_bump *bump) {
-    phys_slider_note(slider, bump, bump->normal);
+static void block(phys_slider *slider, const phys_slide_contact *contact) {
+    phys_slider_note(slider, contact, contact->normal);
     slider->now.blocked = true;
 }
 
-static bool is_ramp(const phys_slider *slider, const phys_bump *bump) {
-    const phys_footing *footing = &slider->now.footing;
-    return slider_may_climb(slider, bump->normal) &&
-           !(footing->found && phys_slider_is_too_high(slider, footing, bump->point) &&
-             phys_slider_is_brink(slider, bump));
+static bool is_ramp(const phys_slider *slider, const phys_slide_contact *contact) {
+    const phys_ground *ground = &slider->now.ground;
+    return slider_may_climb(slider, contact->normal) &&
+           !(ground->found && phys_slider_is_too_high(slider, ground, contact->point) &&
+             phys_slider_is_ledge(slider, contact));
 }
 
 // How much a slope rises for each metre along each level axis.
@@ -35,28 +35,28 @@ static phys_vec3 gradient_of(const phys_slider *slider, phys_vec3 normal) {
 }
 
 // Moves along walls by a level motion, and up slopes if it `climbs`. Gives the first wall, if any.
-static bool glide(phys_slider *slider, phys_vec3 wanted, bool climbs, phys_bump *wall) {
+static bool glide(phys_slider *slider, phys_vec3 wanted, bool climbs, phys_slide_contact *wall) {
     phys_half_spaces walls = {0};
     phys_vec3 level = wanted, gradient = VEC3_ZERO;
     bool blocked = false;
     for (int turn = 0; turn < PHYS_MAX_HALF_SPACES && vec3_length(level) > SLIDE_LEAST_MOVE;
          turn++) {
         float rise = float_max(vec3_dot(gradient, level), 0), free;
-        phys_bump bump;
-        if (!go(slider, vec3_add_scaled(level, slider->up, rise), &bump, &free)) {
+        phys_slide_contact contact;
+        if (!go(slider, vec3_add_scaled(level, slider->up, rise), &contact, &free)) {
             break;
         }
         wanted = vec3_scale(wanted, 1 - free);
-        if (climbs && is_ramp(slider, &bump)) {
-            gradient = gradient_of(slider, bump.normal);
+        if (climbs && is_ramp(slider, &contact)) {
+            gradient = gradient_of(slider, contact.normal);
         } else {
             // Under a ceiling, it is going up the slope that closes the gap.
-            float overhead = rise > 0 ? float_min(slider_height(slider, bump.normal), 0) : 0;
+            float overhead = rise > 0 ? float_min(slider_height(slider, contact.normal), 0) : 0;
             phys_vec3 outward =
-                slider_outward(slider, vec3_add_scaled(bump.normal, gradient, overhead));
-            *wall = blocked ? *wall : bump;
+                slider_outward(slider, vec3_add_scaled(contact.normal, gradient, overhead));
+            *wall = blocked ? *wall : contact;
             blocked = true;
-            block(slider, &bump);
+            block(slider, &contact);
             if (vec3_is_zero(outward)) {
                 break;
             }
@@ -73,26 +73,26 @@ static bool glide(phys_slider *slider, phys_vec3 wanted, bool climbs, phys_bump 
 // stands on something no more than a step higher.
 static bool hop(phys_slider *slider, phys_vec3 level, float lift) {
     const phys_progress start = slider->now;
-    phys_bump bump;
+    phys_slide_contact contact;
     slider->now.position = slider_reach(slider, start.position, vec3_scale(slider->up, lift));
     float height = slider_height(slider, vec3_sub(slider->now.position, start.position));
-    slider->rehearsing = true;
-    glide(slider, level, false, &bump);
-    slider->rehearsing = false;
+    slider->is_trial = true;
+    glide(slider, level, false, &contact);
+    slider->is_trial = false;
 
     phys_vec3 end = slider->now.position, down = vec3_scale(slider->up, -height);
-    if (phys_slider_sweep(slider, end, down, SOLIDS_ALL, &bump)) {
-        end = vec3_add(end, motion_until(down, &bump));
-        if (phys_slider_is_too_high(slider, &start.footing, bump.point)) {
+    if (phys_slider_sweep(slider, end, down, SOLIDS_ALL, &contact)) {
+        end = vec3_add(end, motion_until(down, &contact));
+        if (phys_slider_is_too_high(slider, &start.ground, contact.point)) {
             return false;
         }
-        slider->now.footing = phys_slider_footing_on(slider, end, &bump);
+        slider->now.ground = phys_slider_ground_on(slider, end, &contact);
     } else {
         end = vec3_add(end, down);
     }
     slider->now.position = start.position;
     phys_slider_advance(slider, vec3_sub(end, start.position));
-    return slider->now.footing.found;
+    return slider->now.ground.found;
 }
 
 // Keeps the hop if it gets further than the best way so far, which the slider holds. The notes of
@@ -117,12 +117,12 @@ static void try_hop(phys_slider *slider, const phys_progress *start, phys_vec3 l
 
 static void walk(phys_slider *slider, phys_vec3 level) {
     const phys_progress start = slider->now;
-    phys_bump wall, top;
-    if (!glide(slider, level, true, &wall) || !start.footing.found || slider->step_height == 0) {
+    phys_slide_contact wall, top;
+    if (!glide(slider, level, true, &wall) || !start.ground.found || slider->step_height == 0) {
         return;
     }
     float sole = slider_sole(slider, start.position);
-    float foot = float_max(slider_height(slider, start.footing.bump.point), sole);
+    float foot = float_max(slider_height(slider, start.ground.contact.point), sole);
     float highest = foot + slider->step_height + 2 * slider->skin;
     try_hop(slider, &start, level, highest - sole);
 
@@ -130,22 +130,23 @@ static void walk(phys_slider *slider, phys_vec3 level) {
     phys_vec3 beyond =
         vec3_add_scaled(wall.point, slider_outward(slider, wall.normal), -2 * slider->skin);
     beyond = vec3_add_scaled(slider_level(slider, beyond), slider->up, highest);
-    if (slider->now.blocked && phys_slider_plumb(slider, wall.part, beyond, highest - sole, &top)) {
+    if (slider->now.blocked &&
+        phys_slider_ray_down(slider, wall.part, beyond, highest - sole, &top)) {
         try_hop(slider, &start, level, slider_height(slider, top.point) + 2 * slider->skin - sole);
     }
 }
 
 // Brings a body that was standing back to the ground after a level move, unless that fell away by
 // more than a step or a slope would. It may stay up to `hover` above it.
-static bool keep_footing(phys_slider *slider, float distance, float hover) {
+static bool keep_ground(phys_slider *slider, float distance, float hover) {
     float depth = slider->step_height + distance * slider->gradient + slider->skin;
-    phys_footing next =
-        phys_slider_find_footing(slider, slider->now.position, depth + SLIDE_GROUND_REACH);
-    slider->now.footing = next;
+    phys_ground next =
+        phys_slider_find_ground(slider, slider->now.position, depth + SLIDE_GROUND_REACH);
+    slider->now.ground = next;
     if (next.found) {
         phys_slider_advance(slider,
-                            vec3_scale(slider->up, -float_max(next.bump.distance - hover, 0)));
-        slider->now.footing.bump.distance = float_min(next.bump.distance, hover);
+                            vec3_scale(slider->up, -float_max(next.contact.distance - hover, 0)));
+        slider->now.ground.contact.distance = float_min(next.contact.distance, hover);
     }
     return next.found;
 }
@@ -154,19 +155,19 @@ static bool keep_footing(phys_slider *slider, float distance, float hover) {
 static void fly(phys_slider *slider, float rise) {
     phys_half_spaces obstacles = {0};
     phys_vec3 wanted = vec3_scale(slider->up, rise), motion = wanted;
-    phys_bump bump;
+    phys_slide_contact contact;
     float free;
     while (!half_spaces_are_full(&obstacles) && vec3_length(motion) > SLIDE_LEAST_MOVE &&
-           go(slider, motion, &bump, &free)) {
+           go(slider, motion, &contact, &free)) {
         if (rise < 0) {
-            slider->now.footing = phys_slider_footing_at(slider, slider->now.position, &bump);
-            slider->now.footing.bump.distance = 0;
+            slider->now.ground = phys_slider_ground_at(slider, slider->now.position, &contact);
+            slider->now.ground.contact.distance = 0;
         }
-        if (slider->now.footing.found) {
+        if (slider->now.ground.found) {
             return;
         }
-        block(slider, &bump);
-        half_spaces_add(&obstacles, bump.normal, 0);
+        block(slider, &contact);
+        half_spaces_add(&obstacles, contact.normal, 0);
         wanted = vec3_scale(wanted, 1 - free);
         if (!phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
             return;
@@ -176,19 +177,19 @@ static void fly(phys_slider *slider, float rise) {
 
 static void stride(phys_slider *slider, phys_vec3 level, float rise) {
     phys_progress *now = &slider->now;
-    if (!now->footing.found) {
-        phys_bump bump;
+    if (!now->ground.found) {
+        phys_slide_contact contact;
         float free;
-        go(slider, vec3_add_scaled(level, slider->up, rise), &bump, &free);
+        go(slider, vec3_add_scaled(level, slider->up, rise), &contact, &free);
         level = vec3_scale(level, 1 - free);
         rise *= 1 - free;
     }
     phys_vec3 start = now->position;
-    float hover = float_max(now->footing.bump.distance + rise, 0);
+    float hover = float_max(now->ground.contact.distance + rise, 0);
     walk(slider, level);
     if (rise > 0) {
         fly(slider, float_max(rise - slider_height(slider, vec3_sub(now->position, start)), 0));
-    } else if (!now->footing.found || !keep_footing(slider, vec3_length(level), hover)) {
+    } else if (!now->ground.found || !keep_ground(slider, vec3_length(level), hover)) {
         fly(slider, rise);
     }
 }
@@ -199,7 +200,7 @@ void phys_slider_move(phys_slider *slider, phys_vec3 motion) {
     bool rising = rise > LEAST_RISE_SHARE * length;
     rise = rising ? rise : float_min(rise, 0);
     if (!rising) {
-        now->footing = phys_slider_find_footing(slider, now->position, SLIDE_GROUND_REACH);
+        now->ground = phys_slider_find_ground(slider, now->position, SLIDE_GROUND_REACH);
     }
     phys_vec3 level = slider_level(slider, motion);
     float strides =
@@ -211,7 +212,7 @@ void phys_slider_move(phys_slider *slider, phys_vec3 motion) {
         blocked |= now->blocked;
     }
     now->blocked = blocked;
-    if (!rising && !now->footing.found) {
-        now->footing = phys_slider_find_footing(slider, now->position, SLIDE_GROUND_REACH);
+    if (!rising && !now->ground.found) {
+        now->ground = phys_slider_find_ground(slider, now->position, SLIDE_GROUND_REACH);
     }
 }

@@ -13,39 +13,40 @@ enum { ESCAPE_STEPS = 16 };
 
 // A dynamic body gives way by itself, unless it is underfoot. Otherwise leaning on the body would
 // be enough to move it.
-static float depth_of(const phys_slider *slider, const phys_bump *bump, const void *context) {
-    unsigned type = slider_type_of(slider, bump), solids = *(const unsigned *)context;
+static float depth_of(const phys_slider *slider, const phys_slide_contact *contact,
+                      const void *context) {
+    unsigned type = slider_type_of(slider, contact), solids = *(const unsigned *)context;
     bool counts = (solids >> type & 1) &&
-                  (type != PHYS_BODY_DYNAMIC || slider_may_climb(slider, bump->normal));
-    return counts ? -bump->distance - SKIN_TOLERANCE * slider->skin : -1;
+                  (type != PHYS_BODY_DYNAMIC || slider_may_climb(slider, contact->normal));
+    return counts ? -contact->distance - SKIN_TOLERANCE * slider->skin : -1;
 }
 
 static bool find_deepest(const phys_slider *slider, phys_vec3 position, unsigned solids,
-                         phys_bump *out) {
-    return phys_slider_feel(slider, position, 0, depth_of, &solids, out);
+                         phys_slide_contact *out) {
+    return phys_slider_best_contact(slider, position, 0, depth_of, &solids, out);
 }
 
-// The moves from a starting point that leave every bump met so far.
+// The moves from a starting point that leave every contact met so far.
 typedef struct ways_out {
     phys_vec3 start;
     phys_half_spaces allowed;
     float deepest;
 } ways_out;
 
-// Adds a bump that was met at a position, and gives the nearest place that leaves them all. Out of
-// a slope that it may climb the body goes straight up, so that it does not drift downhill.
-static bool add_bump(const phys_slider *slider, ways_out *ways, phys_vec3 position,
-                     const phys_bump *bump, phys_vec3 *out) {
+// Adds a contact that was met at a position, and gives the nearest place that leaves them all. Out
+// of a slope that it may climb the body goes straight up, so that it does not drift downhill.
+static bool add_contact(const phys_slider *slider, ways_out *ways, phys_vec3 position,
+                        const phys_slide_contact *contact, phys_vec3 *out) {
     if (half_spaces_are_full(&ways->allowed)) {
         return false;
     }
     bool gentle =
-        slider_may_climb(slider, bump->normal) && slider_height(slider, bump->normal) > 0.5f;
-    phys_vec3 way = gentle ? slider->up : bump->normal, move;
+        slider_may_climb(slider, contact->normal) && slider_height(slider, contact->normal) > 0.5f;
+    phys_vec3 way = gentle ? slider->up : contact->normal, move;
     half_spaces_add(&ways->allowed, way,
                     vec3_dot(way, vec3_sub(position, ways->start)) -
-                        bump->distance / vec3_dot(way, bump->normal));
-    ways->deepest = float_max(ways->deepest, -bump->distance);
+                        contact->distance / vec3_dot(way, contact->normal));
+    ways->deepest = float_max(ways->deepest, -contact->distance);
     if (!phys_half_spaces_nearest(&ways->allowed, VEC3_ZERO, &move) ||
         vec3_length(move) > MOST_LEVERAGE * ways->deepest) {
         return false;
@@ -56,9 +57,9 @@ static bool add_bump(const phys_slider *slider, ways_out *ways, phys_vec3 positi
 
 static bool clear_statics(const phys_slider *slider, phys_vec3 *position) {
     ways_out ways = {.start = *position};
-    phys_bump bump;
-    while (find_deepest(slider, *position, SOLIDS_STATIC, &bump)) {
-        if (!add_bump(slider, &ways, *position, &bump, position)) {
+    phys_slide_contact contact;
+    while (find_deepest(slider, *position, SOLIDS_STATIC, &contact)) {
+        if (!add_contact(slider, &ways, *position, &contact, position)) {
             return false;
         }
     }
@@ -90,42 +91,42 @@ static void escape(phys_slider *slider, phys_vec3 start, float distance) {
 // One that is merely a tight fit, with no room for its skin, is left where it is.
 static void leave_statics(phys_slider *slider) {
     phys_vec3 start = slider->now.position, position = start;
-    phys_bump bump;
+    phys_slide_contact contact;
     if (clear_statics(slider, &position)) {
         slider->now.position = position;
         if (vec3_distance(position, start) > slider->girth) {
             escape(slider, start, vec3_distance(position, start) - slider->skin);
         }
-    } else if (find_deepest(slider, start, SOLIDS_STATIC, &bump) &&
-               bump.distance < -2 * slider->skin) {
+    } else if (find_deepest(slider, start, SOLIDS_STATIC, &contact) &&
+               contact.distance < -2 * slider->skin) {
         escape(slider, start, FLT_MAX);
     }
 }
 
 // Static solids stop this, so a body that is crushed against one stays on its side.
-static void leave_states(phys_slider *slider, const phys_bump *shove) {
+static void leave_states(phys_slider *slider, const phys_slide_contact *shove) {
     phys_progress *now = &slider->now;
     ways_out ways = {.start = now->position};
-    phys_bump bump = shove ? *shove : (phys_bump){0};
+    phys_slide_contact contact = shove ? *shove : (phys_slide_contact){0};
     bool pending = shove != NULL;
-    while (pending || find_deepest(slider, now->position, SOLIDS_ALL & ~SOLIDS_STATIC, &bump)) {
-        if (pending || bump.distance < -(1 + SKIN_TOLERANCE) * slider->skin) {
-            phys_slider_note(slider, &bump, bump.normal);
+    while (pending || find_deepest(slider, now->position, SOLIDS_ALL & ~SOLIDS_STATIC, &contact)) {
+        if (pending || contact.distance < -(1 + SKIN_TOLERANCE) * slider->skin) {
+            phys_slider_note(slider, &contact, contact.normal);
         }
         phys_vec3 target;
-        if (!add_bump(slider, &ways, now->position, &bump, &target)) {
+        if (!add_contact(slider, &ways, now->position, &contact, &target)) {
             return;
         }
         phys_vec3 motion = vec3_sub(target, now->position);
-        pending = phys_slider_sweep(slider, now->position, motion, SOLIDS_STATIC, &bump);
-        phys_slider_advance(slider, pending ? motion_until(motion, &bump) : motion);
-        bump.distance = 0;
+        pending = phys_slider_sweep(slider, now->position, motion, SOLIDS_STATIC, &contact);
+        phys_slider_advance(slider, pending ? motion_until(motion, &contact) : motion);
+        contact.distance = 0;
     }
 }
 
-void phys_slider_leave_overlap(phys_slider *slider, const phys_bump *shove) {
-    phys_bump bump;
-    if (shove || find_deepest(slider, slider->now.position, SOLIDS_ALL, &bump)) {
+void phys_slider_leave_overlap(phys_slider *slider, const phys_slide_contact *shove) {
+    phys_slide_contact contact;
+    if (shove || find_deepest(slider, slider->now.position, SOLIDS_ALL, &contact)) {
         leave_statics(slider);
         leave_states(slider, shove);
     }

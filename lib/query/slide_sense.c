@@ -1,5 +1,5 @@
 // What is around a sliding body.
-#include "collide/mesh_piece.h"
+#include "collide/mesh_convex.h"
 #include "collide/probe.h"
 #include "collide/ray.h"
 #include "query/slider.h"
@@ -12,19 +12,19 @@ typedef struct search {
     phys_probe probe;
     phys_aabb bounds; // Of the probe.
     bool found;
-    phys_bump best;
-    float best_merit;
+    phys_slide_contact best;
+    float best_score;
 
     phys_vec3 direction; // For a sweep or a ray.
     phys_line line;
     unsigned solids;
 
-    float reach; // For bumps where it stands.
-    phys_bump_merit *merit;
+    float reach; // For contacts where it stands.
+    phys_slide_score *score;
     const void *context;
     uint32_t mesh; // The collider whose triangles are being visited,
     phys_frame frame;
-    phys_piece piece; // and the probe in its frame.
+    phys_convex proxy; // and the probe in its frame.
 } search;
 
 static phys_pose pose_of(const phys_slider *slider, uint32_t collider) {
@@ -41,7 +41,7 @@ static void place_probe(search *s, uint32_t part, phys_vec3 position, float skin
     pose.position = vec3_add(pose.position, position);
     s->part = part;
     phys_probe_init(&s->probe, shape, pose);
-    s->probe.piece.radius += skin;
+    s->probe.proxy.radius += skin;
     s->bounds = aabb_grow(phys_shape_bounds(shape, pose), skin);
 }
 
@@ -68,27 +68,27 @@ static bool is_solid(const search *s, uint32_t collider) {
 }
 
 // Of equals, the older solid wins, then the part and the triangle that come first.
-static void consider(search *s, const phys_bump *bump, float merit) {
+static void consider(search *s, const phys_slide_contact *contact, float score) {
     const phys_world *world = s->slider->world;
-    if (s->found && merit == s->best_merit && bump->collider != s->best.collider) {
-        if (collider_at(world, bump->collider)->serial >
+    if (s->found && score == s->best_score && contact->collider != s->best.collider) {
+        if (collider_at(world, contact->collider)->serial >
             collider_at(world, s->best.collider)->serial) {
             return;
         }
-    } else if (s->found && merit == s->best_merit) {
-        if (bump->part != s->best.part || bump->triangle > s->best.triangle) {
+    } else if (s->found && score == s->best_score) {
+        if (contact->part != s->best.part || contact->triangle > s->best.triangle) {
             return;
         }
-    } else if (s->found && merit < s->best_merit) {
+    } else if (s->found && score < s->best_score) {
         return;
     }
     s->found = true;
-    s->best = *bump;
-    s->best_merit = merit;
+    s->best = *contact;
+    s->best_score = score;
 }
 
 static float take_hit(search *s, uint32_t collider, const phys_shape_hit *hit) {
-    consider(s, &(phys_bump){hit->point, hit->normal, hit->distance, collider, s->part, 0},
+    consider(s, &(phys_slide_contact){hit->point, hit->normal, hit->distance, collider, s->part, 0},
              -hit->distance);
     return hit->distance;
 }
@@ -117,13 +117,13 @@ static float aim(search *s, phys_vec3 motion) {
     return length;
 }
 
-static bool conclude(const search *s, phys_bump *out) {
+static bool conclude(const search *s, phys_slide_contact *out) {
     *out = s->best;
     return s->found;
 }
 
 bool phys_slider_sweep(const phys_slider *slider, phys_vec3 from, phys_vec3 motion, unsigned solids,
-                       phys_bump *out) {
+                       phys_slide_contact *out) {
     search s = {.slider = slider, .solids = solids};
     float length = aim(&s, motion);
     FOR_COLLIDERS(part, slider->world, slider->body) {
@@ -136,7 +136,7 @@ bool phys_slider_sweep(const phys_slider *slider, phys_vec3 from, phys_vec3 moti
 }
 
 bool phys_slider_sweep_pair(const phys_slider *slider, uint32_t part, uint32_t collider,
-                            phys_vec3 from, phys_vec3 motion, phys_bump *out) {
+                            phys_vec3 from, phys_vec3 motion, phys_slide_contact *out) {
     search s = {.slider = slider, .solids = SOLIDS_ALL};
     float length = aim(&s, motion);
     if (length > 0) {
@@ -146,7 +146,7 @@ bool phys_slider_sweep_pair(const phys_slider *slider, uint32_t part, uint32_t c
     return conclude(&s, out);
 }
 
-static float plumb_solid(void *context, uint32_t collider, float limit) {
+static float ray_solid(void *context, uint32_t collider, float limit) {
     search *s = context;
     const phys_world *world = s->slider->world;
     phys_pose pose = pose_of(s->slider, collider);
@@ -158,8 +158,8 @@ static float plumb_solid(void *context, uint32_t collider, float limit) {
                : limit;
 }
 
-bool phys_slider_plumb(const phys_slider *slider, uint32_t part, phys_vec3 from, float depth,
-                       phys_bump *out) {
+bool phys_slider_ray_down(const phys_slider *slider, uint32_t part, phys_vec3 from, float depth,
+                          phys_slide_contact *out) {
     phys_ray ray = {from, vec3_negate(slider->up), depth};
     search s = {.slider = slider,
                 .part = part,
@@ -167,63 +167,68 @@ bool phys_slider_plumb(const phys_slider *slider, uint32_t part, phys_vec3 from,
                 .direction = ray.direction,
                 .line = line_of_ray(&ray),
                 .solids = SOLIDS_ALL};
-    walk_trees(&s, depth, plumb_solid, &s);
+    walk_trees(&s, depth, ray_solid, &s);
     return conclude(&s, out);
 }
 
-static void take_gap(search *s, uint32_t collider, uint32_t triangle, phys_gap gap) {
-    phys_closest_points closest = gap_narrow(&gap);
-    phys_bump bump = {closest.on_a, closest.normal, closest.distance, collider, s->part, triangle};
-    float merit = bump.distance <= s->reach ? s->merit(s->slider, &bump, s->context) : -1;
-    if (merit >= 0) {
-        consider(s, &bump, merit);
+static void take_separation(search *s, uint32_t collider, uint32_t triangle,
+                            phys_separation separation) {
+    phys_closest_points closest = separation_narrow(&separation);
+    phys_slide_contact contact = {closest.on_a, closest.normal, closest.distance,
+                                  collider,     s->part,        triangle};
+    float score = contact.distance <= s->reach ? s->score(s->slider, &contact, s->context) : -1;
+    if (score >= 0) {
+        consider(s, &contact, score);
     }
 }
 
-static void feel_triangle(void *context, uint32_t triangle) {
+static void collide_triangle(void *context, uint32_t triangle) {
     search *s = context;
-    phys_piece piece = piece_of_mesh(&collider_at(s->slider->world, s->mesh)->shape.mesh, triangle);
-    phys_gap gap;
-    if (phys_piece_gap(&piece, &s->piece, s->reach, &gap)) {
-        take_gap(s, s->mesh, triangle, gap_place(&gap, &s->frame));
+    phys_convex proxy =
+        convex_of_mesh(&collider_at(s->slider->world, s->mesh)->shape.mesh, triangle);
+    phys_separation separation;
+    if (phys_convex_separation(&proxy, &s->proxy, s->reach, &separation)) {
+        take_separation(s, s->mesh, triangle, separation_place(&separation, &s->frame));
     }
 }
 
-static float feel_solid(void *context, uint32_t collider, float limit) {
+static float collide_solid(void *context, uint32_t collider, float limit) {
     search *s = context;
     const phys_shape *shape = &collider_at(s->slider->world, collider)->shape;
     if (!is_solid(s, collider)) {
         return limit;
     }
     if (shape_is_convex(shape)) {
-        phys_piece piece = piece_of_shape(shape, pose_of(s->slider, collider));
-        phys_gap gap;
-        if (phys_piece_gap(&piece, &s->probe.piece, s->reach, &gap)) {
-            take_gap(s, collider, 0, gap);
+        phys_convex proxy = convex_of_shape(shape, pose_of(s->slider, collider));
+        phys_separation separation;
+        if (phys_convex_separation(&proxy, &s->probe.proxy, s->reach, &separation)) {
+            take_separation(s, collider, 0, separation);
         }
         return limit;
     }
     s->mesh = collider;
     s->frame = frame_from_pose(pose_of(s->slider, collider));
-    s->piece = phys_piece_seen_from(&s->probe.piece, &s->frame);
-    phys_aabb box = aabb_grow(phys_piece_core_bounds(&s->piece), (float)s->piece.radius + s->reach);
+    s->proxy = phys_convex_seen_from(&s->probe.proxy, &s->frame);
+    phys_aabb box =
+        aabb_grow(phys_convex_core_bounds(&s->proxy), (float)s->proxy.radius + s->reach);
     phys_mesh_walk_box(&shape->mesh, aabb_grow(box, mesh_walk_padding(&shape->mesh, box)),
-                       feel_triangle, s);
+                       collide_triangle, s);
     return limit;
 }
 
-bool phys_slider_feel(const phys_slider *slider, phys_vec3 position, float reach,
-                      phys_bump_merit *merit, const void *context, phys_bump *out) {
+bool phys_slider_best_contact(const phys_slider *slider, phys_vec3 position, float reach,
+                              phys_slide_score *score, const void *context,
+                              phys_slide_contact *out) {
     search s = {.slider = slider,
                 .direction = slider->up,
                 .solids = SOLIDS_ALL,
                 .reach = reach,
-                .merit = merit,
+                .score = score,
                 .context = context};
     FOR_COLLIDERS(part, slider->world, slider->body) {
         if (collider_slides(collider_at(slider->world, part))) {
             place_probe(&s, part, position, slider->skin);
-            walk_trees(&s, 0, feel_solid, &s);
+            walk_trees(&s, 0, collide_solid, &s);
         }
     }
     return conclude(&s, out);
@@ -243,11 +248,11 @@ float phys_slider_extent(const phys_slider *slider, phys_vec3 position, phys_vec
     return most;
 }
 
-void phys_slider_note(phys_slider *slider, const phys_bump *bump, phys_vec3 normal) {
+void phys_slider_note(phys_slider *slider, const phys_slide_contact *contact, phys_vec3 normal) {
     phys_world *world = slider->world;
-    phys_touch_note note = {collider_id_of(world, bump->collider),
-                            collider_id_of(world, bump->part),
-                            vec3_add(bump->point, slider->origin), normal, 0};
+    phys_touch_note note = {collider_id_of(world, contact->collider),
+                            collider_id_of(world, contact->part),
+                            vec3_add(contact->point, slider->origin), normal, 0};
     world->touch_notes.count = slider->now.notes;
     slider->out_of_memory |= !ARRAY_PUSH(&world->heap, world->touch_notes, note);
     slider->now.notes = world->touch_notes.count;
@@ -264,15 +269,16 @@ static float cross_trigger(void *context, uint32_t collider, float limit) {
     phys_shape_hit hit;
     if (kind_with(&c->search, collider) == PAIR_TRIGGER &&
         sweep_hits(&c->search, collider, limit, &hit) && hit.distance > 0) {
-        phys_bump bump = {hit.point, hit.normal, hit.distance, collider, c->search.part, 0};
-        phys_slider_note(c->slider, &bump, hit.normal);
+        phys_slide_contact contact = {hit.point, hit.normal,     hit.distance,
+                                      collider,  c->search.part, 0};
+        phys_slider_note(c->slider, &contact, hit.normal);
     }
     return limit;
 }
 
 void phys_slider_advance(phys_slider *slider, phys_vec3 motion) {
     crossing c = {{.slider = slider}, slider};
-    float length = slider->rehearsing ? 0 : aim(&c.search, motion);
+    float length = slider->is_trial ? 0 : aim(&c.search, motion);
     FOR_COLLIDERS(part, slider->world, slider->body) {
         if (length > 0 && shape_is_convex(&collider_at(slider->world, part)->shape)) {
             place_probe(&c.search, part, slider->now.position, 0);

@@ -11,25 +11,25 @@
 #include "world/world.h"
 
 // Where the body meets a solid.
-typedef struct phys_bump {
+typedef struct phys_slide_contact {
     phys_vec3 point;         // On the solid.
     phys_vec3 normal;        // From the solid to the body.
     float distance;          // Along a sweep; otherwise from the skin, negative if inside it.
     uint32_t collider, part; // The solid, and the body's own collider.
     uint32_t triangle;       // Only to break ties.
-} phys_bump;
+} phys_slide_contact;
 
 // What the body stands on.
-typedef struct phys_footing {
+typedef struct phys_ground {
     bool found;
-    phys_bump bump;
-    phys_vec3 normal; // The bump's if it is gentle enough; on the edge or face of a step, up.
-} phys_footing;
+    phys_slide_contact contact;
+    phys_vec3 normal; // The contact's if it is gentle enough; on the edge or face of a step, up.
+} phys_ground;
 
 // How far a slide has got. Copying it marks a point to go back to.
 typedef struct phys_progress {
     phys_vec3 position;
-    phys_footing footing;
+    phys_ground ground;
     bool blocked;
     uint32_t notes; // How many of the world's touch notes are in use.
 } phys_progress;
@@ -45,7 +45,7 @@ typedef struct phys_slider {
     float least_cosine; // Of a slope that it may climb.
     float gradient;     // Its tangent, up to a limit.
     uint32_t first_note;
-    bool rehearsing; // Its path is not the one that it will be seen to take.
+    bool is_trial; // Its path is not the one that it will be seen to take.
     bool out_of_memory;
     phys_progress now;
 } phys_slider;
@@ -68,23 +68,24 @@ enum {
 
 // The first solid that the body would meet on its way from a position.
 bool phys_slider_sweep(const phys_slider *slider, phys_vec3 from, phys_vec3 motion, unsigned solids,
-                       phys_bump *out);
+                       phys_slide_contact *out);
 
 // The same for one of its colliders and one solid.
 bool phys_slider_sweep_pair(const phys_slider *slider, uint32_t part, uint32_t collider,
-                            phys_vec3 from, phys_vec3 motion, phys_bump *out);
+                            phys_vec3 from, phys_vec3 motion, phys_slide_contact *out);
 
 // The first solid that a ray meets on its way straight down.
-bool phys_slider_plumb(const phys_slider *slider, uint32_t part, phys_vec3 from, float depth,
-                       phys_bump *out);
+bool phys_slider_ray_down(const phys_slider *slider, uint32_t part, phys_vec3 from, float depth,
+                          phys_slide_contact *out);
 
-// How much a search wants a bump. The highest wins, and one below zero is passed over.
-typedef float phys_bump_merit(const phys_slider *slider, const phys_bump *bump,
-                              const void *context);
+// How much a search wants a contact. The highest wins, and one below zero is passed over.
+typedef float phys_slide_score(const phys_slider *slider, const phys_slide_contact *contact,
+                               const void *context);
 
 // The best of the convex solids and the triangles that are within `reach` of the skin.
-bool phys_slider_feel(const phys_slider *slider, phys_vec3 position, float reach,
-                      phys_bump_merit *merit, const void *context, phys_bump *out);
+bool phys_slider_best_contact(const phys_slider *slider, phys_vec3 position, float reach,
+                              phys_slide_score *score, const void *context,
+                              phys_slide_contact *out);
 
 // How far along a unit direction the body reaches from a position, without its skin.
 float phys_slider_extent(const phys_slider *slider, phys_vec3 position, phys_vec3 direction);
@@ -93,35 +94,35 @@ float phys_slider_extent(const phys_slider *slider, phys_vec3 position, phys_vec
 void phys_slider_advance(phys_slider *slider, phys_vec3 motion);
 
 // Notes that a solid pushed the body.
-void phys_slider_note(phys_slider *slider, const phys_bump *bump, phys_vec3 normal);
+void phys_slider_note(phys_slider *slider, const phys_slide_contact *contact, phys_vec3 normal);
 
 // ---- slide_ground.c: what can be stood on.
 
-// What the body would stand on after going down by no more than `depth`. The bump's distance is how
-// far that is.
-phys_footing phys_slider_find_footing(const phys_slider *slider, phys_vec3 from, float depth);
+// What the body would stand on after going down by no more than `depth`. The contact's distance is
+// how far that is.
+phys_ground phys_slider_find_ground(const phys_slider *slider, phys_vec3 from, float depth);
 
 // The same, for a sweep downward that has brought it to a position.
-phys_footing phys_slider_footing_at(const phys_slider *slider, phys_vec3 position,
-                                    const phys_bump *bump);
+phys_ground phys_slider_ground_at(const phys_slider *slider, phys_vec3 position,
+                                  const phys_slide_contact *contact);
 
 // The same, with no regard to whatever else it touches there.
-phys_footing phys_slider_footing_on(const phys_slider *slider, phys_vec3 position,
-                                    const phys_bump *bump);
+phys_ground phys_slider_ground_on(const phys_slider *slider, phys_vec3 position,
+                                  const phys_slide_contact *contact);
 
-// Whether a point is too far above a footing to be stepped up to.
-bool phys_slider_is_too_high(const phys_slider *slider, const phys_footing *from, phys_vec3 point);
+// Whether a point is too far above the ground to be stepped up to.
+bool phys_slider_is_too_high(const phys_slider *slider, const phys_ground *from, phys_vec3 point);
 
-// Whether a bump is on an edge with a drop before it, however gentle its normal.
-bool phys_slider_is_brink(const phys_slider *slider, const phys_bump *bump);
+// Whether a contact is on an edge with a drop before it, however gentle its normal.
+bool phys_slider_is_ledge(const phys_slider *slider, const phys_slide_contact *contact);
 
 // ---- slide_carry.c and slide_overlap.c: what the last step did to the body.
 
 // Moves it with what it stood on, and out of what has moved into it. Returns the former motion.
 phys_vec3 phys_slider_follow(phys_slider *slider);
 
-// Moves it out of the solids that it overlaps, and out of one more bump if that is not null.
-void phys_slider_leave_overlap(phys_slider *slider, const phys_bump *shove);
+// Moves it out of the solids that it overlaps, and out of one more contact if that is not null.
+void phys_slider_leave_overlap(phys_slider *slider, const phys_slide_contact *shove);
 
 // ---- slide_move.c
 
@@ -157,20 +158,21 @@ static inline float slider_sole(const phys_slider *slider, phys_vec3 position) {
     return -phys_slider_extent(slider, position, vec3_negate(slider->up));
 }
 
-static inline unsigned slider_type_of(const phys_slider *slider, const phys_bump *bump) {
-    return collider_at(slider->world, bump->collider)->type;
+static inline unsigned slider_type_of(const phys_slider *slider,
+                                      const phys_slide_contact *contact) {
+    return collider_at(slider->world, contact->collider)->type;
 }
 
 // The part of a motion that a sweep found free.
-static inline phys_vec3 motion_until(phys_vec3 motion, const phys_bump *bump) {
-    return vec3_scale(motion, bump->distance / vec3_length(motion));
+static inline phys_vec3 motion_until(phys_vec3 motion, const phys_slide_contact *contact) {
+    return vec3_scale(motion, contact->distance / vec3_length(motion));
 }
 
 // Where the body would get to, going straight.
 static inline phys_vec3 slider_reach(const phys_slider *slider, phys_vec3 from, phys_vec3 motion) {
-    phys_bump bump;
-    bool stopped = phys_slider_sweep(slider, from, motion, SOLIDS_ALL, &bump);
-    return vec3_add(from, stopped ? motion_until(motion, &bump) : motion);
+    phys_slide_contact contact;
+    bool stopped = phys_slider_sweep(slider, from, motion, SOLIDS_ALL, &contact);
+    return vec3_add(from, stopped ? motion_until(motion, &contact) : motion);
 }
 
 #endif

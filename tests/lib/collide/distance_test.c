@@ -1,6 +1,6 @@
 #include "any_shape.h"
 #include "collide/distance.h"
-#include "collide/mesh_piece.h"
+#include "collide/mesh_convex.h"
 
 #include <criterion/criterion.h>
 
@@ -74,19 +74,19 @@ Test(distance, neither_order_nor_a_rigid_motion_nor_a_reach_changes_it) {
     }
 }
 
-static double least_gap(const phys_shape *shape, const phys_piece *piece) {
+static double least_separation(const phys_shape *shape, const phys_convex *proxy) {
     if (shape_is_convex(shape)) {
-        phys_piece whole = piece_of_shape(shape, POSE_IDENTITY);
-        phys_gap gap;
-        phys_piece_gap(&whole, piece, INFINITY, &gap);
-        return gap.distance;
+        phys_convex whole = convex_of_shape(shape, POSE_IDENTITY);
+        phys_separation separation;
+        phys_convex_separation(&whole, proxy, INFINITY, &separation);
+        return separation.distance;
     }
     double least = INFINITY;
     for (uint32_t i = 0; i < mesh_triangle_count(shape->mesh.data); i++) {
-        phys_piece triangle = piece_of_mesh(&shape->mesh, i);
-        phys_gap gap;
-        phys_piece_gap(&triangle, piece, INFINITY, &gap);
-        least = double_min(least, gap.distance);
+        phys_convex triangle = convex_of_mesh(&shape->mesh, i);
+        phys_separation separation;
+        phys_convex_separation(&triangle, proxy, INFINITY, &separation);
+        least = double_min(least, separation.distance);
     }
     return least;
 }
@@ -100,9 +100,9 @@ Test(distance, a_mesh_is_as_near_as_its_nearest_triangle) {
         phys_frame frame = frame_from_pose(pose);
         double least = INFINITY;
         for (uint32_t i = 0; i < mesh_triangle_count(mesh.mesh.data); i++) {
-            phys_piece triangle = piece_of_mesh(&mesh.mesh, i);
-            triangle = phys_piece_seen_from(&triangle, &frame);
-            least = double_min(least, least_gap(&other, &triangle));
+            phys_convex triangle = convex_of_mesh(&mesh.mesh, i);
+            triangle = phys_convex_seen_from(&triangle, &frame);
+            least = double_min(least, least_separation(&other, &triangle));
         }
         cr_expect_float_eq(closest_of(&mesh, POSE_IDENTITY, &other, pose).distance, least, 1e-6,
                            "trial %d", trial);
@@ -119,12 +119,12 @@ Test(distance, a_centimetre_is_exact_beside_a_kilometre) {
         phys_shape shape = any_shape(&random, trial % CONVEX_TYPES, 0.01f);
         phys_pose pose = any_pose(&random, 3000);
         float low = phys_shape_height(&shape, quat_unrotate(pose.rotation, vec3_make(0, -1, 0)));
-        float gap = trial % 2 ? 0.001f : random_float(&random, -1e-4f, 1e-4f);
-        pose.position.y = low + gap;
+        float separation = trial % 2 ? 0.001f : random_float(&random, -1e-4f, 1e-4f);
+        pose.position.y = low + separation;
         phys_closest_points found =
             closest_of(&floors[trial % 3], pose_at(0, trial % 3 == 2 ? 0 : -1, 0), &shape, pose);
-        cr_expect(fabsf(found.distance - gap) < 1e-7f && found.normal.y > 0.999999f,
-                  "trial %d: %g for %g, %g", trial, found.distance, gap, found.normal.y);
+        cr_expect(fabsf(found.distance - separation) < 1e-7f && found.normal.y > 0.999999f,
+                  "trial %d: %g for %g, %g", trial, found.distance, separation, found.normal.y);
         phys_shape_release(&shape);
     }
     phys_shape_release(&floors[2]);

@@ -1,12 +1,12 @@
 // The feature of each kind of solid that faces a direction.
 #include "collide/manifold_clip.h"
 
-static void set_plane(phys_outline *out, const phys_solid *solid, phys_vec3 normal, float offset) {
+static void set_plane(phys_feature *out, const phys_solid *solid, phys_vec3 normal, float offset) {
     out->normal = normal;
     out->offset = offset + vec3_dot(normal, solid->position);
 }
 
-static void set_segment(phys_outline *out, const phys_solid *solid, phys_vec3 middle) {
+static void set_segment(phys_feature *out, const phys_solid *solid, phys_vec3 middle) {
     out->count = 2;
     out->points[0] =
         quad_add_scaled(quad_splat(middle), solid->axes.y, (lane){-1, 1, -1, -1} * solid->half.y);
@@ -17,7 +17,7 @@ LANE_INLINE quad place_quad(const phys_solid *solid, quad local) {
     return quad_add_scaled(quad_add_scaled(placed, solid->axes.y, local.y), solid->axes.z, local.z);
 }
 
-static void box_outline(const phys_solid *box, phys_vec3 local, phys_outline *out) {
+static void box_feature(const phys_solid *box, phys_vec3 local, phys_feature *out) {
     static const struct {
         quad corners;
         phys_vec3 normal;
@@ -39,7 +39,7 @@ static void box_outline(const phys_solid *box, phys_vec3 local, phys_outline *ou
 }
 
 // A cap's first corner is the part of the rim that leads, so a tilted cylinder touches exactly.
-static void cylinder_outline(const phys_solid *cylinder, phys_vec3 local, phys_outline *out) {
+static void cylinder_feature(const phys_solid *cylinder, phys_vec3 local, phys_feature *out) {
     const lane cosines = {1, 0.92387953f, 0.70710678f, 0.38268343f};
     const lane sines = {0, 0.38268343f, 0.70710678f, 0.92387953f};
     phys_vec3 lead = vec3_scale(mat3_apply(cylinder->axes, cylinder_lead(local)), cylinder->half.x);
@@ -82,7 +82,7 @@ static uint32_t thin_face(const phys_hull *hull, const phys_hull_face *face, uin
     const uint32_t *corners = &hull->corners[face->first];
     phys_vec3 heading = VEC3_ZERO;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < face->count && count < PHYS_MAX_OUTLINE; i++) {
+    for (uint32_t i = 0; i < face->count && count < PHYS_MAX_FEATURE; i++) {
         phys_vec3 edge =
             vec3_sub(hull->vertices[corners[(i + 1) % face->count]], hull->vertices[corners[i]]);
         edge = vec3_normalize_or(edge, heading);
@@ -94,12 +94,12 @@ static uint32_t thin_face(const phys_hull *hull, const phys_hull_face *face, uin
     return count;
 }
 
-static void hull_outline(const phys_solid *solid, phys_vec3 local, phys_outline *out) {
+static void hull_feature(const phys_solid *solid, phys_vec3 local, phys_feature *out) {
     const phys_hull *hull = solid->hull;
     const phys_hull_face *face = facing_face(hull, local);
     const uint32_t *corners = &hull->corners[face->first];
-    uint32_t count = face->count, thinned[PHYS_MAX_OUTLINE];
-    if (count > PHYS_MAX_OUTLINE) {
+    uint32_t count = face->count, thinned[PHYS_MAX_FEATURE];
+    if (count > PHYS_MAX_FEATURE) {
         count = thin_face(hull, face, thinned);
         corners = thinned;
     }
@@ -114,7 +114,7 @@ static void hull_outline(const phys_solid *solid, phys_vec3 local, phys_outline 
     set_plane(out, solid, mat3_apply(solid->axes, face->normal), face->offset);
 }
 
-void phys_solid_outline(const phys_solid *solid, phys_vec3 direction, phys_outline *out) {
+void phys_solid_feature(const phys_solid *solid, phys_vec3 direction, phys_feature *out) {
     out->radius = solid->radius;
     if (solid->type == PHYS_SHAPE_SPHERE) {
         out->count = 1;
@@ -127,10 +127,10 @@ void phys_solid_outline(const phys_solid *solid, phys_vec3 direction, phys_outli
     }
     phys_vec3 local = mat3_apply_transposed(solid->axes, direction);
     if (solid->type == PHYS_SHAPE_BOX) {
-        box_outline(solid, local, out);
+        box_feature(solid, local, out);
     } else if (solid->type == PHYS_SHAPE_CYLINDER) {
-        cylinder_outline(solid, local, out);
+        cylinder_feature(solid, local, out);
     } else {
-        hull_outline(solid, local, out);
+        hull_feature(solid, local, out);
     }
 }

@@ -1,13 +1,13 @@
-// A mesh's triangles as convex pieces, in the mesh's own frame.
-#ifndef PHYS_COLLIDE_MESH_PIECE_H
-#define PHYS_COLLIDE_MESH_PIECE_H
+// A mesh's triangles as convex proxies, in the mesh's own frame.
+#ifndef PHYS_COLLIDE_MESH_CONVEX_H
+#define PHYS_COLLIDE_MESH_CONVEX_H
 
-#include "collide/piece.h"
+#include "collide/convex.h"
 #include "shape/mesh.h"
 
-static inline phys_piece piece_of_mesh(const phys_mesh_shape *mesh, uint32_t index) {
+static inline phys_convex convex_of_mesh(const phys_mesh_shape *mesh, uint32_t index) {
     phys_mesh_triangle triangle = mesh_triangle(mesh, index);
-    return piece_of_triangle(triangle.points[0], triangle.points[1], triangle.points[2]);
+    return convex_of_triangle(triangle.points[0], triangle.points[1], triangle.points[2]);
 }
 
 // Walks are in single precision. This is what to add to their boxes and limits (m), so that they

@@ -1,5 +1,5 @@
 // The distance between convex cores, as that of their difference from the origin.
-#include "collide/core_gap.h"
+#include "collide/gjk.h"
 
 enum { MOST_STEPS = 96, MOST_STALLS = 3 };
 
@@ -115,11 +115,11 @@ phys_wide3 phys_simplex_on_a(const phys_simplex *simplex) {
     return sum;
 }
 
-static phys_wide3 middle_of(const phys_piece *piece) {
-    return piece->kind == PHYS_PIECE_TRIANGLE ? piece->corners[0] : piece->frame.origin;
+static phys_wide3 middle_of(const phys_convex *proxy) {
+    return proxy->kind == PHYS_CONVEX_TRIANGLE ? proxy->corners[0] : proxy->frame.origin;
 }
 
-static void start_simplex(const phys_piece *a, const phys_piece *b, phys_simplex *simplex) {
+static void start_simplex(const phys_convex *a, const phys_convex *b, phys_simplex *simplex) {
     phys_difference first = difference_support(a, b, wide3_sub(middle_of(a), middle_of(b)));
     simplex->corners[0] = first;
     simplex->count = 1;
@@ -129,7 +129,7 @@ static void start_simplex(const phys_piece *a, const phys_piece *b, phys_simplex
         1e-9 + 1e-13 * wide3_largest(wide3_add(wide3_abs(first.point), wide3_abs(first.on_a)));
 }
 
-bool phys_search_gap(const phys_piece *a, const phys_piece *b, double reach, phys_gap *out) {
+bool phys_gjk(const phys_convex *a, const phys_convex *b, double reach, phys_separation *out) {
     phys_simplex simplex;
     start_simplex(a, b, &simplex);
     double least = DBL_MAX, lower = -DBL_MAX;
@@ -137,7 +137,7 @@ bool phys_search_gap(const phys_piece *a, const phys_piece *b, double reach, phy
     for (int step = 0, stalls = 0; step < MOST_STEPS && stalls < MOST_STALLS; step++) {
         double distance = wide3_length(simplex.nearest);
         if (distance <= simplex.noise) {
-            phys_expand_gap(a, b, &simplex, out);
+            phys_epa(a, b, &simplex, out);
             return true;
         }
         phys_wide3 normal = wide3_scale(simplex.nearest, 1 / distance);

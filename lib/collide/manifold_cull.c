@@ -4,18 +4,19 @@
 // triangle. A foot is usually far smaller than its solid, so a ball around it misses most of them.
 #include "collide/manifold_mesh.h"
 
-LANE_INLINE quad load_corners(const phys_sheet *sheet, const uint32_t *triangles, size_t corner) {
-    const phys_mesh *mesh = sheet->shape->data;
+LANE_INLINE quad load_corners(const phys_local_mesh *mesh, const uint32_t *triangles,
+                              size_t corner) {
+    const phys_mesh *data = mesh->shape->data;
     phys_vec3 four[4];
     for (int i = 0; i < 4; i++) {
-        four[i] = mesh->vertices.items[mesh->indices.items[3 * (size_t)triangles[i] + corner]];
+        four[i] = data->vertices.items[data->indices.items[3 * (size_t)triangles[i] + corner]];
     }
     quad corners = quad_of(four[0], four[1], four[2], four[3]);
-    return quad_mul(corners, quad_splat(sheet->shape->scale));
+    return quad_mul(corners, quad_splat(mesh->shape->scale));
 }
 
 typedef struct feet {
-    lane gaps; // From each plane to the solid, or less.
+    lane separations; // From each plane to the solid, or less.
     quad centres;
     lane radii;
 } feet;
@@ -39,17 +40,17 @@ LANE_INLINE void find_feet(const phys_solid *solid, quad up, lane heights, float
         out->centres = quad_add_scaled(out->centres, axes[i], lane_flip(part - half[i], slopes[i]));
         squared += part * part;
     }
-    out->gaps = heights - solid->radius;
+    out->separations = heights - solid->radius;
     heights = lane_clamp(heights, lane_splat(0), lane_splat(reach));
     out->radii = lane_sqrt(squared) + lane_sqrt((reach - heights) * (reach + heights));
 }
 
-void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const phys_solid *solid,
-                     float margin, phys_sifted *out) {
+void phys_local_mesh_cull(const phys_local_mesh *mesh, const uint32_t triangles[4],
+                          const phys_solid *solid, float margin, phys_culled *out) {
     quad *corners = out->corners, edges[3];
     lane size = lane_splat(0);
     for (size_t i = 0; i < 3; i++) {
-        quad loaded = corners[i] = load_corners(sheet, triangles, i);
+        quad loaded = corners[i] = load_corners(mesh, triangles, i);
         size = lane_max(lane_max(size, lane_abs(loaded.x)),
                         lane_max(lane_abs(loaded.y), lane_abs(loaded.z)));
     }
@@ -59,7 +60,7 @@ void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const
         edges[i] = quad_sub(corners[(i + 1) % 3], corners[i]);
     }
     for (int i = 0; i < 3; i++) {
-        corners[i] = quad_sub(corners[i], quad_splat(sheet->origin));
+        corners[i] = quad_sub(corners[i], quad_splat(mesh->origin));
     }
     quad normals = quad_cross(edges[2], edges[0]);
     lane squared = quad_dot(normals, normals);
@@ -74,11 +75,11 @@ void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const
         find_feet(solid, up, lane_abs(heights) - rounding, margin, &foot);
     } else {
         float radius = solid_outer_radius(solid);
-        foot.gaps = lane_abs(heights) - rounding - radius;
+        foot.separations = lane_abs(heights) - rounding - radius;
         foot.radii = lane_splat(radius + margin);
     }
 
-    lane_mask is_near = has_area & (foot.gaps <= margin);
+    lane_mask is_near = has_area & (foot.separations <= margin);
     lane radii = foot.radii + rounding;
     for (int i = 0; i < 3; i++) {
         lane inside = quad_dot(quad_cross(normals, edges[i]), quad_sub(foot.centres, corners[i]));
@@ -87,5 +88,5 @@ void phys_sheet_sift(const phys_sheet *sheet, const uint32_t triangles[4], const
         out->near_edges[i] = lane_bits(is_crossed);
     }
     out->near = lane_bits(is_near);
-    out->clearance = lane_smallest(lane_select(is_near, lane_splat(FLT_MAX), foot.gaps));
+    out->clearance = lane_smallest(lane_select(is_near, lane_splat(FLT_MAX), foot.separations));
 }

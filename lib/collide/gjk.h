@@ -1,29 +1,29 @@
-// The ways in which the gap between two pieces' cores is found. Radii play no part here.
-#ifndef PHYS_COLLIDE_CORE_GAP_H
-#define PHYS_COLLIDE_CORE_GAP_H
+// The ways in which the separation between two proxies' cores is found. Radii play no part here.
+#ifndef PHYS_COLLIDE_GJK_H
+#define PHYS_COLLIDE_GJK_H
 
-#include "collide/piece.h"
+#include "collide/convex.h"
 #include "math/nearest.h"
 
 // The core of a sphere or a capsule.
-static inline phys_segment piece_segment(const phys_piece *piece) {
-    phys_wide3 half = wide3_scale(piece->frame.y, piece->half.y);
-    return (phys_segment){wide3_sub(piece->frame.origin, half), wide3_add(half, half)};
+static inline phys_segment convex_segment(const phys_convex *proxy) {
+    phys_wide3 half = wide3_scale(proxy->frame.y, proxy->half.y);
+    return (phys_segment){wide3_sub(proxy->frame.origin, half), wide3_add(half, half)};
 }
 
 // Closed forms, for a round `b` whose kind is no later than a's. False if the pair has none, or if
 // the cores are too close for it to give a direction.
-bool phys_round_gap(const phys_piece *a, const phys_piece *b, phys_gap *out);
+bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phys_separation *out);
 
 // A point of b's core less a point of a's. The cores meet if such differences surround the origin.
 typedef struct phys_difference {
     phys_wide3 point, on_a;
 } phys_difference;
 
-static inline phys_difference difference_support(const phys_piece *a, const phys_piece *b,
+static inline phys_difference difference_support(const phys_convex *a, const phys_convex *b,
                                                  phys_wide3 direction) {
-    phys_wide3 on_a = phys_piece_support(a, wide3_negate(direction));
-    return (phys_difference){wide3_sub(phys_piece_support(b, direction), on_a), on_a};
+    phys_wide3 on_a = phys_convex_support(a, wide3_negate(direction));
+    return (phys_difference){wide3_sub(phys_convex_support(b, direction), on_a), on_a};
 }
 
 typedef struct phys_simplex {
@@ -40,11 +40,12 @@ void phys_simplex_reduce(phys_simplex *simplex);
 // The point of a's core that goes with the nearest point.
 phys_wide3 phys_simplex_on_a(const phys_simplex *simplex);
 
-// The search of Gilbert, Johnson and Keerthi, for any pair. It has phys_piece_gap()'s contract.
-bool phys_search_gap(const phys_piece *a, const phys_piece *b, double reach, phys_gap *out);
+// The search of Gilbert, Johnson and Keerthi, for any pair. It has phys_convex_separation()'s
+// contract.
+bool phys_gjk(const phys_convex *a, const phys_convex *b, double reach, phys_separation *out);
 
 // The depth of cores that meet, from a simplex that holds the origin, by expanding a polytope.
-void phys_expand_gap(const phys_piece *a, const phys_piece *b, phys_simplex *simplex,
-                     phys_gap *out);
+void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
+              phys_separation *out);
 
 #endif

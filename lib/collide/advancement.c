@@ -1,13 +1,13 @@
-// Along an axis, the separation of two pieces is the least of the separations of their points. If
+// Along an axis, the separation of two proxies is the least of the separations of their points. If
 // none of those accelerates faster than k, then between two times it sags below its chord by no
 // more than a parabola of that curvature. So two samples prove a whole span of time to be clear,
-// however the pieces tumble in it, and no crossing is stepped over.
-#include "collide/flight.h"
+// however the proxies tumble in it, and no crossing is stepped over.
+#include "collide/advancement.h"
 
-#include "collide/core_gap.h"
+#include "collide/gjk.h"
 #include "shape/hull.h"
 
-// Any two pieces get a few axes. Those beyond come from a store for the whole search, or each of
+// Any two proxies get a few axes. Those beyond come from a store for the whole search, or each of
 // two meshes' many pairs of triangles could use as many.
 enum { FEW_AXES = 8, MOST_AXES = 4096, AXES_IN_STORE = 8 * MOST_AXES, MOST_SPANS = 12 };
 
@@ -49,93 +49,94 @@ phys_frame phys_path_frame(const phys_path *path, double time) {
 }
 
 // The corners of a box around the core, or the core's own; returns how many.
-static int outer_points(const phys_piece *piece, phys_wide3 points[8]) {
-    if (piece->kind == PHYS_PIECE_TRIANGLE) {
-        memcpy(points, piece->corners, sizeof piece->corners);
+static int outer_points(const phys_convex *proxy, phys_wide3 points[8]) {
+    if (proxy->kind == PHYS_CONVEX_TRIANGLE) {
+        memcpy(points, proxy->corners, sizeof proxy->corners);
         return 3;
     }
-    phys_wide3 low = wide3_negate(piece->half), high = piece->half;
-    if (piece->kind == PHYS_PIECE_HULL) {
-        low = wide3_from(piece->hull->bounds.min);
-        high = wide3_from(piece->hull->bounds.max);
+    phys_wide3 low = wide3_negate(proxy->half), high = proxy->half;
+    if (proxy->kind == PHYS_CONVEX_HULL) {
+        low = wide3_from(proxy->hull->bounds.min);
+        high = wide3_from(proxy->hull->bounds.max);
     }
     // A cylinder counts as its axis here; its rim is allowed for apart.
-    bool is_slender = piece_is_round(piece) || piece->kind == PHYS_PIECE_CYLINDER;
-    int count = piece->kind == PHYS_PIECE_POINT ? 1 : is_slender ? 2 : 8;
+    bool is_slender = convex_is_round(proxy) || proxy->kind == PHYS_CONVEX_CYLINDER;
+    int count = proxy->kind == PHYS_CONVEX_POINT ? 1 : is_slender ? 2 : 8;
     for (int i = 0; i < count; i++) {
         phys_wide3 local = {i & 2 ? low.x : high.x, i & 1 ? low.y : high.y, i & 4 ? low.z : high.z};
-        points[i] = wide3_add(piece->frame.origin, is_slender ? wide3_along(1, local.y) : local);
+        points[i] = wide3_add(proxy->frame.origin, is_slender ? wide3_along(1, local.y) : local);
     }
     return count;
 }
 
-void phys_flight_init(phys_flight *flight, const phys_path *path, const phys_piece *piece) {
+void phys_swept_init(phys_swept *swept, const phys_path *path, const phys_convex *proxy) {
     phys_wide3 points[8], axis = frame_unrotate(&path->start, path->axis);
     double from_pivot = 0, from_axis = 0;
-    for (int i = outer_points(piece, points); i-- > 0;) {
+    for (int i = outer_points(proxy, points); i-- > 0;) {
         phys_wide3 arm = wide3_sub(points[i], path->local_pivot);
         from_pivot = double_max(wide3_length_squared(arm), from_pivot);
         from_axis = double_max(wide3_length_squared(wide3_cross(arm, axis)), from_axis);
     }
-    flight->path = path;
-    flight->piece = *piece;
-    flight->reach = sqrt(from_pivot);
-    flight->speed = path->angle * sqrt(from_axis);
-    flight->acceleration = path->angle * flight->speed;
-    flight->tumbles = piece->kind == PHYS_PIECE_CYLINDER;
-    if (flight->tumbles) {
+    swept->path = path;
+    swept->proxy = *proxy;
+    swept->reach = sqrt(from_pivot);
+    swept->speed = path->angle * sqrt(from_axis);
+    swept->acceleration = path->angle * swept->speed;
+    swept->precesses = proxy->kind == PHYS_CONVEX_CYLINDER;
+    if (swept->precesses) {
         // A rim can be followed by points that do not spin with it, and only swing with its axis.
-        double swing = path->angle * wide3_length(wide3_cross(axis, piece->frame.y));
-        flight->reach += piece->half.x;
-        flight->speed += piece->half.x * swing;
-        flight->acceleration += piece->half.x * swing * (swing + path->angle);
+        double swing = path->angle * wide3_length(wide3_cross(axis, proxy->frame.y));
+        swept->reach += proxy->half.x;
+        swept->speed += proxy->half.x * swing;
+        swept->acceleration += proxy->half.x * swing * (swing + path->angle);
     }
 }
 
-double phys_flight_acceleration_in(const phys_flight *flight, const phys_path *path) {
+double phys_swept_acceleration_in(const phys_swept *swept, const phys_path *path) {
     if (path->angle == 0) {
-        return flight->acceleration;
+        return swept->acceleration;
     }
-    phys_wide3 drift = wide3_sub(flight->path->translation, path->translation);
-    phys_wide3 first = wide3_sub(flight->path->pivot, path->pivot), last = wide3_add(first, drift);
+    phys_wide3 drift = wide3_sub(swept->path->translation, path->translation);
+    phys_wide3 first = wide3_sub(swept->path->pivot, path->pivot), last = wide3_add(first, drift);
     double from_axis = sqrt(double_max(wide3_length_squared(wide3_cross(first, path->axis)),
                                        wide3_length_squared(wide3_cross(last, path->axis))));
-    double speed = wide3_length(wide3_cross(drift, path->axis)) + flight->speed;
+    double speed = wide3_length(wide3_cross(drift, path->axis)) + swept->speed;
     // Its own, the Coriolis and the centrifugal.
-    return flight->acceleration +
-           path->angle * (2 * speed + path->angle * (from_axis + flight->reach));
+    return swept->acceleration +
+           path->angle * (2 * speed + path->angle * (from_axis + swept->reach));
 }
 
-// Both flights' frames at one time.
+// Both swept proxies' frames at one time.
 typedef struct moment {
     double time;
     phys_frame a, b;
 } moment;
 
-typedef struct flight_pair {
-    const phys_flight *a, *b;
+typedef struct swept_pair {
+    const phys_swept *a, *b;
     double tolerance;
     double end; // No later time is of interest.
-} flight_pair;
+} swept_pair;
 
-// A direction from a to b that is fixed in the world, or turns with one of the flights.
+// A direction from a to b that is fixed in the world, or turns with one of the swept proxies.
 typedef struct separating_axis {
     enum { FIXED, TURNS_WITH_A, TURNS_WITH_B } kind;
     phys_wide3 direction; // In the frame that it is fixed in.
     double curvature;
 } separating_axis;
 
-static moment moment_at(const flight_pair *pair, double time) {
+static moment moment_at(const swept_pair *pair, double time) {
     return (moment){time, phys_path_frame(pair->a->path, time),
                     phys_path_frame(pair->b->path, time)};
 }
 
-static double height_in(const phys_flight *flight, const phys_frame *frame, phys_wide3 direction) {
-    return piece_height(&flight->piece, frame_unrotate(frame, direction)) +
+static double height_in(const phys_swept *swept, const phys_frame *frame, phys_wide3 direction) {
+    return convex_height(&swept->proxy, frame_unrotate(frame, direction)) +
            wide3_dot(frame->origin, direction);
 }
 
-static double separation(const flight_pair *pair, const separating_axis *axis, const moment *at) {
+static double axis_separation(const swept_pair *pair, const separating_axis *axis,
+                              const moment *at) {
     phys_wide3 direction = axis->direction;
     if (axis->kind != FIXED) {
         direction = frame_rotate(axis->kind == TURNS_WITH_A ? &at->a : &at->b, direction);
@@ -144,25 +145,25 @@ static double separation(const flight_pair *pair, const separating_axis *axis, c
            height_in(pair->a, &at->a, direction);
 }
 
-static double acceleration_along(const phys_flight *flight, phys_wide3 direction) {
-    if (flight->tumbles || flight->acceleration == 0) {
-        return flight->acceleration;
+static double acceleration_along(const phys_swept *swept, phys_wide3 direction) {
+    if (swept->precesses || swept->acceleration == 0) {
+        return swept->acceleration;
     }
-    return flight->acceleration * wide3_length(wide3_cross(direction, flight->path->axis));
+    return swept->acceleration * wide3_length(wide3_cross(direction, swept->path->axis));
 }
 
-static separating_axis fixed_axis(const flight_pair *pair, phys_wide3 direction) {
+static separating_axis fixed_axis(const swept_pair *pair, phys_wide3 direction) {
     return (separating_axis){FIXED, direction,
                              acceleration_along(pair->a, direction) +
                                  acceleration_along(pair->b, direction)};
 }
 
-static separating_axis turning_axis(const flight_pair *pair, bool with_a, const moment *at,
+static separating_axis turning_axis(const swept_pair *pair, bool with_a, const moment *at,
                                     phys_wide3 direction) {
-    const phys_flight *owner = with_a ? pair->a : pair->b, *other = with_a ? pair->b : pair->a;
+    const phys_swept *owner = with_a ? pair->a : pair->b, *other = with_a ? pair->b : pair->a;
     return (separating_axis){with_a ? TURNS_WITH_A : TURNS_WITH_B,
                              frame_unrotate(with_a ? &at->a : &at->b, direction),
-                             phys_flight_acceleration_in(other, owner->path)};
+                             phys_swept_acceleration_in(other, owner->path)};
 }
 
 // The part of a span that is sure to be clear, given the room at its ends and the parabola's sag:
@@ -176,15 +177,15 @@ static double clear_fraction(double room_before, double room_after, double sag) 
     return double_min(2 * room_before / (fall + sqrt(discriminant)), 1);
 }
 
-// A time up to which the axis keeps the pieces at least half the tolerance apart.
-static double follow_axis(const flight_pair *pair, const separating_axis *axis, const moment *from,
+// A time up to which the axis keeps the proxies at least half the tolerance apart.
+static double follow_axis(const swept_pair *pair, const separating_axis *axis, const moment *from,
                           int spans) {
     double least = pair->tolerance / 2, time = from->time, span = 1;
-    double room = separation(pair, axis, from) - least;
+    double room = axis_separation(pair, axis, from) - least;
     while (room > least / 2 && spans-- > 0) {
         moment ahead = moment_at(pair, double_min(time + span, 1));
         span = ahead.time - time;
-        double room_ahead = separation(pair, axis, &ahead) - least;
+        double room_ahead = axis_separation(pair, axis, &ahead) - least;
         double fraction = clear_fraction(room, room_ahead, axis->curvature * span * span / 2);
         span *= fraction;
         time = fraction == 1 ? ahead.time : time + span;
@@ -193,7 +194,7 @@ static double follow_axis(const flight_pair *pair, const separating_axis *axis, 
         }
         if (fraction < 1) {
             ahead = moment_at(pair, time);
-            room_ahead = separation(pair, axis, &ahead) - least;
+            room_ahead = axis_separation(pair, axis, &ahead) - least;
         }
         room = room_ahead;
         span *= 2;
@@ -201,80 +202,81 @@ static double follow_axis(const flight_pair *pair, const separating_axis *axis, 
     return time;
 }
 
-// The next time at which the pieces need to be looked at.
-static double next_time(const flight_pair *pair, const moment *now, const phys_gap *gap,
-                        bool is_slow) {
-    // The gap closes no faster than the points move along its normal. With no turning, that is
-    // exactly how it closes.
+// The next time at which the proxies need to be looked at.
+static double next_time(const swept_pair *pair, const moment *now,
+                        const phys_separation *separation, bool is_slow) {
+    // The separation closes no faster than the points move along its normal. With no turning, that
+    // is exactly how it closes.
     phys_wide3 drift = wide3_sub(pair->a->path->translation, pair->b->path->translation);
     double turning = pair->a->speed + pair->b->speed;
-    double closing = double_max(wide3_dot(drift, gap->normal) + turning, 0);
-    double time = now->time + unit_quotient(gap->distance - pair->tolerance / 2, closing);
+    double closing = double_max(wide3_dot(drift, separation->normal) + turning, 0);
+    double time = now->time + unit_quotient(separation->distance - pair->tolerance / 2, closing);
     if (time >= pair->end || turning == 0) {
         return time;
     }
-    separating_axis axis = fixed_axis(pair, gap->normal);
+    separating_axis axis = fixed_axis(pair, separation->normal);
     time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
     // A face that turns under something small soon tilts a fixed axis out of use.
     for (int with_a = 0; is_slow && with_a < 2 && time < pair->end; with_a++) {
         if ((with_a ? pair->a : pair->b)->speed > 0) {
-            axis = turning_axis(pair, with_a, now, gap->normal);
+            axis = turning_axis(pair, with_a, now, separation->normal);
             time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
         }
     }
     return time;
 }
 
-// Whether a triangle's own plane keeps the other piece off for all the time that is of interest.
-static bool plane_keeps_apart(const flight_pair *pair, const moment *start) {
-    phys_wide3 normal = wide3_normalize_or(triangle_normal(pair->a->piece.corners), WIDE3_ZERO);
+// Whether a triangle's own plane keeps the other proxy off for all the time that is of interest.
+static bool plane_keeps_apart(const swept_pair *pair, const moment *start) {
+    phys_wide3 normal = wide3_normalize_or(triangle_normal(pair->a->proxy.corners), WIDE3_ZERO);
     phys_wide3 direction = frame_rotate(&start->a, normal);
-    phys_wide3 other = frame_apply(&start->b, phys_piece_support(&pair->b->piece, WIDE3_ZERO));
-    if (wide3_dot(direction, wide3_sub(other, frame_apply(&start->a, pair->a->piece.corners[0]))) <
+    phys_wide3 other = frame_apply(&start->b, phys_convex_support(&pair->b->proxy, WIDE3_ZERO));
+    if (wide3_dot(direction, wide3_sub(other, frame_apply(&start->a, pair->a->proxy.corners[0]))) <
         0) {
         direction = wide3_negate(direction);
     }
     separating_axis axis = pair->a->speed > 0 ? turning_axis(pair, true, start, direction)
                                               : fixed_axis(pair, direction);
-    flight_pair wary = *pair;
+    swept_pair wary = *pair;
     wary.tolerance *= 2;
     return follow_axis(&wary, &axis, start, 1) >= pair->end;
 }
 
-static phys_gap gap_at(const flight_pair *pair, const moment *at) {
+static phys_separation separation_at(const swept_pair *pair, const moment *at) {
     phys_frame a_from_b = frame_relative(&at->b, &at->a);
-    phys_piece b_in_a = phys_piece_seen_from(&pair->b->piece, &a_from_b);
-    phys_gap gap;
-    phys_piece_gap(&pair->a->piece, &b_in_a, DBL_MAX, &gap);
-    return gap_place(&gap, &at->a);
+    phys_convex b_in_a = phys_convex_seen_from(&pair->b->proxy, &a_from_b);
+    phys_separation separation;
+    phys_convex_separation(&pair->a->proxy, &b_in_a, DBL_MAX, &separation);
+    return separation_place(&separation, &at->a);
 }
 
-bool phys_flights_meet(const phys_flight *a, const phys_flight *b, phys_impact_search *search) {
-    flight_pair pair = {a, b, search->tolerance, search->time};
+bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
+                                   phys_impact_search *search) {
+    swept_pair pair = {a, b, search->tolerance, search->time};
     moment now = moment_at(&pair, 0);
-    if (a->piece.kind == PHYS_PIECE_TRIANGLE && plane_keeps_apart(&pair, &now)) {
+    if (a->proxy.kind == PHYS_CONVEX_TRIANGLE && plane_keeps_apart(&pair, &now)) {
         return false;
     }
-    phys_gap gap = gap_at(&pair, &now);
-    if (search->skip >= 0 && gap.distance <= search->skip) {
+    phys_separation separation = separation_at(&pair, &now);
+    if (search->skip >= 0 && separation.distance <= search->skip) {
         return false;
     }
     // Should the steps run out, stopping short is the safe answer. A spin of more radians than
     // there are steps cannot be followed, so it gets that answer soon.
     int steps = a->path->angle + b->path->angle < MOST_AXES ? MOST_AXES : FEW_AXES;
-    for (int step = 0; gap.distance > search->tolerance && step < steps; step++) {
+    for (int step = 0; separation.distance > search->tolerance && step < steps; step++) {
         if (step >= FEW_AXES && search->axes_drawn++ >= AXES_IN_STORE) {
             break;
         }
-        double time = next_time(&pair, &now, &gap, step > 0);
+        double time = next_time(&pair, &now, &separation, step > 0);
         if (time >= pair.end) {
             return false;
         }
         now = moment_at(&pair, time);
-        gap = gap_at(&pair, &now);
+        separation = separation_at(&pair, &now);
     }
     search->found = true;
     search->time = now.time;
-    search->gap = gap;
+    search->separation = separation;
     return true;
 }

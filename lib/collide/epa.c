@@ -1,6 +1,6 @@
 // The depth of convex cores that meet. A polytope inside their difference grows until its nearest
 // face to the origin is on the difference's own surface.
-#include "collide/core_gap.h"
+#include "collide/gjk.h"
 
 enum { MOST_CORNERS = 126, MOST_FACES = 2 * MOST_CORNERS - 4, MOST_TURNS = 120, NO_CORNER = 255 };
 
@@ -172,14 +172,14 @@ static phys_wide3 across_simplex(const phys_simplex *simplex) {
 }
 
 // Adds corners until there are four. False if on the way it finds that the cores only touch.
-static bool inflate(const phys_piece *a, const phys_piece *b, phys_simplex *simplex,
-                    phys_gap *out) {
+static bool inflate(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
+                    phys_separation *out) {
     phys_wide3 on_a = phys_simplex_on_a(simplex);
     while (simplex->count < 4) {
         phys_wide3 direction = across_simplex(simplex);
         phys_difference corner = difference_support(a, b, direction);
         if (wide3_dot(corner.point, direction) <= 4 * simplex->noise) {
-            *out = (phys_gap){on_a, on_a, wide3_negate(direction), 0};
+            *out = (phys_separation){on_a, on_a, wide3_negate(direction), 0};
             return false;
         }
         simplex->corners[simplex->count++] = corner;
@@ -189,7 +189,7 @@ static bool inflate(const phys_piece *a, const phys_piece *b, phys_simplex *simp
 
 // Near a cylinder's axis a whole ring of ways out, through its side, is almost as short, and the
 // polytope fills up before it has followed them all. This searches that ring by ever finer turns.
-static void search_ring(const phys_piece *a, const phys_piece *b, phys_wide3 axis,
+static void search_ring(const phys_convex *a, const phys_convex *b, phys_wide3 axis,
                         phys_wide3 *way_out, double *depth) {
     phys_wide3 best = *way_out;
     double least = DBL_MAX, step = 0.25;
@@ -211,8 +211,8 @@ static void search_ring(const phys_piece *a, const phys_piece *b, phys_wide3 axi
     }
 }
 
-void phys_expand_gap(const phys_piece *a, const phys_piece *b, phys_simplex *simplex,
-                     phys_gap *out) {
+void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
+              phys_separation *out) {
     if (!inflate(a, b, simplex, out)) {
         return;
     }
@@ -240,13 +240,13 @@ void phys_expand_gap(const phys_piece *a, const phys_piece *b, phys_simplex *sim
         raise_cone(&shape, &rim, corner);
     }
     for (int side = 0; side < 2 && shape.corner_count == MOST_CORNERS; side++) {
-        const phys_piece *piece = side == 0 ? a : b;
-        if (piece->kind == PHYS_PIECE_CYLINDER) {
-            search_ring(a, b, piece->frame.y, &way_out, &depth);
+        const phys_convex *proxy = side == 0 ? a : b;
+        if (proxy->kind == PHYS_CONVEX_CYLINDER) {
+            search_ring(a, b, proxy->frame.y, &way_out, &depth);
         }
     }
     phys_wide3 offset = wide3_scale(way_out, depth);
     phys_wide3 on_a = witness_near(&shape, offset);
-    *out = (phys_gap){on_a, wide3_add(on_a, offset), wide3_negate(way_out),
-                      depth > shape.noise ? -depth : 0};
+    *out = (phys_separation){on_a, wide3_add(on_a, offset), wide3_negate(way_out),
+                             depth > shape.noise ? -depth : 0};
 }

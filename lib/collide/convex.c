@@ -1,0 +1,132 @@
+#include "collide/gjk.h"
+#include "shape/hull.h"
+
+void phys_convex_place(phys_convex *proxy, const phys_shape *shape, phys_pose pose) {
+    proxy->kind = (phys_convex_kind)shape->type;
+    proxy->radius = convex_is_round(proxy) ? shape->round.radius : 0;
+    proxy->hull = shape->type == PHYS_SHAPE_HULL ? shape->hull : NULL;
+    if (shape->type == PHYS_SHAPE_SPHERE) {
+        proxy->frame = FRAME_IDENTITY;
+        proxy->frame.origin = wide3_from(pose.position);
+    } else {
+        proxy->frame = frame_from_pose(pose);
+    }
+    const phys_round_shape *round = &shape->round;
+    switch (shape->type) {
+    case PHYS_SHAPE_CAPSULE: proxy->half = wide3_make(0, round->half_height, 0); break;
+    case PHYS_SHAPE_BOX: proxy->half = wide3_from(shape->half_extents); break;
+    case PHYS_SHAPE_CYLINDER:
+        proxy->half = wide3_make(round->radius, round->half_height, round->radius);
+        break;
+    default: proxy->half = WIDE3_ZERO; break;
+    }
+}
+
+phys_convex phys_convex_seen_from(const phys_convex *proxy, const phys_frame *frame) {
+    phys_convex seen = *proxy;
+    if (proxy->kind == PHYS_CONVEX_TRIANGLE) {
+        for (int i = 0; i < 3; i++) {
+            seen.corners[i] = frame_unapply(frame, proxy->corners[i]);
+        }
+    } else {
+        seen.frame = frame_relative(frame, &proxy->frame);
+    }
+    return seen;
+}
+
+static double toward(double direction, double half) { return direction < 0 ? -half : half; }
+
+static phys_wide3 local_support(const phys_convex *proxy, phys_wide3 direction) {
+    phys_wide3 half = proxy->half;
+    if (proxy->kind == PHYS_CONVEX_BOX) {
+        return wide3_make(toward(direction.x, half.x), toward(direction.y, half.y),
+                          toward(direction.z, half.z));
+    }
+    if (proxy->kind == PHYS_CONVEX_HULL) {
+        return wide3_from(proxy->hull->vertices[phys_hull_support_wide(proxy->hull, direction)]);
+    }
+    phys_wide3 outward =
+        wide3_normalize_or(wide3_make(direction.x, 0, direction.z), wide3_make(1, 0, 0));
+    return wide3_make(outward.x * half.x, toward(direction.y, half.y), outward.z * half.x);
+}
+
+phys_wide3 phys_convex_support(const phys_convex *proxy, phys_wide3 direction) {
+    const phys_frame *frame = &proxy->frame;
+    switch (proxy->kind) {
+    case PHYS_CONVEX_POINT: return frame->origin;
+    case PHYS_CONVEX_SEGMENT:
+        return wide3_add_scaled(frame->origin, frame->y,
+                                toward(wide3_dot(frame->y, direction), proxy->half.y));
+    case PHYS_CONVEX_TRIANGLE: {
+        double first = wide3_dot(proxy->corners[0], direction);
+        double second = wide3_dot(proxy->corners[1], direction);
+        double third = wide3_dot(proxy->corners[2], direction);
+        return proxy->corners[third > double_max(first, second) ? 2 : second > first];
+    }
+    default: return frame_apply(frame, local_support(proxy, frame_unrotate(frame, direction)));
+    }
+}
+
+phys_aabb phys_convex_core_bounds(const phys_convex *proxy) {
+    const phys_frame *frame = &proxy->frame;
+    phys_wide3 low = WIDE3_ZERO, high = WIDE3_ZERO;
+    if (proxy->kind <= PHYS_CONVEX_BOX) {
+        phys_frame spread = {WIDE3_ZERO, wide3_abs(frame->x), wide3_abs(frame->y),
+                             wide3_abs(frame->z)};
+        phys_wide3 half = frame_rotate(&spread, proxy->half);
+        low = wide3_sub(frame->origin, half);
+        high = wide3_add(frame->origin, half);
+    } else {
+        for (int axis = 0; axis < 3; axis++) {
+            phys_wide3 up = wide3_along(axis, 1);
+            high = wide3_add_scaled(high, up, convex_height(proxy, up));
+            low = wide3_add_scaled(low, up, -convex_height(proxy, wide3_negate(up)));
+        }
+    }
+    return (phys_aabb){wide3_narrow(wide3_add_scaled(low, wide3_abs(low), -FLT_EPSILON)),
+                       wide3_narrow(wide3_add_scaled(high, wide3_abs(high), FLT_EPSILON))};
+}
+
+// Most triangles near a shape are ruled out by their plane alone.
+static bool plane_separates(const phys_convex *triangle, const phys_convex *other, double reach,
+                            phys_separation *out) {
+    phys_wide3 normal = wide3_normalize_or(triangle_normal(triangle->corners), wide3_make(0, 1, 0));
+    phys_wide3 inside =
+        other->kind == PHYS_CONVEX_TRIANGLE ? other->corners[0] : other->frame.origin;
+    if (wide3_dot(normal, wide3_sub(inside, triangle->corners[0])) < 0) {
+        normal = wide3_negate(normal);
+    }
+    out->normal = normal;
+    out->distance = -convex_height(other, wide3_negate(normal)) - convex_height(triangle, normal);
+    return out->distance > reach;
+}
+
+// For an `a` whose kind is no earlier than b's.
+static bool ordered_separation(const phys_convex *a, const phys_convex *b, double reach,
+                               phys_separation *out) {
+    double radii = a->radius + b->radius;
+    if (!(convex_is_round(b) && phys_closed_form_separation(a, b, out))) {
+        if (a->kind == PHYS_CONVEX_TRIANGLE && plane_separates(a, b, reach, out)) {
+            return false;
+        }
+        if (!phys_gjk(a, b, reach + radii, out)) {
+            out->distance -= radii;
+            return false;
+        }
+    }
+    out->on_a = wide3_add_scaled(out->on_a, out->normal, a->radius);
+    out->on_b = wide3_add_scaled(out->on_b, out->normal, -b->radius);
+    out->distance -= radii;
+    return true;
+}
+
+bool phys_convex_separation(const phys_convex *a, const phys_convex *b, double reach,
+                            phys_separation *out) {
+    if (a->kind >= b->kind) {
+        return ordered_separation(a, b, reach, out);
+    }
+    phys_separation swapped = {0};
+    bool found = ordered_separation(b, a, reach, &swapped);
+    *out = separation_swap(&swapped);
+    return found;
+}
