@@ -105,6 +105,19 @@ def test_the_first_difference_is_found_within_the_tolerance(physsim):
     assert "firstDifference" not in loose["comparison"]
 
 
+def test_each_body_that_differs_is_listed_with_its_worst_frame(physsim):
+    """The other log has its bodies in another order, and one more."""
+    scene = weightless(ball("same"), ball("near", y=2), ball("far", y=4), frames=60)
+    back = {"frame": 30, "do": "set", "body": "far", "velocity": [-2, 0, 0]}
+    bodies = [ball("far", y=4, velocity=[2, 0, 0]), ball("extra", y=9), ball("near", 0.01, 2)]
+    physsim.write("other.json", weightless(*bodies, ball("same"), frames=60, script=[back]))
+    physsim("run", "other.json", "--states", 10, "-o", "other.log")
+    far, near = ["far", 30, 1, 0, 2, 0], ["near", 0, 0.01, 0, 0, 0]
+    for tolerance, expected in (0, [near, far]), (0.1, [far]):
+        data = view(physsim, scene, "--against", "other.log", "--tolerance", tolerance)
+        assert data["comparison"]["deviations"] == expected
+
+
 def test_a_report_has_a_page_for_each_failure(physsim):
     for name in "good", "moved", "garbled", "invalid":
         physsim.write(f"scenes/{name}.json", drop())

@@ -27,8 +27,8 @@ def test_the_page_draws_and_its_controls_work(physsim, release, tmp_path_factory
         reopen(page, physsim, link_to(page, "body=floor"))
         assert place_of(page) == (frame, "floor")
 
-        page.each("#speed", "each.focus()")
-        page.press("ArrowRight")
+        page.click("#speed")
+        page.type("", "Escape", "ArrowRight")
         assert frame_of(page) == frame + 1 and page.each("#speed", "each.value") == ["1"]
         page.click("#forward")
         page.press(" ")

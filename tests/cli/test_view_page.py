@@ -382,6 +382,12 @@ def test_every_failure_can_be_read_and_every_alert_closed_in_a_small_window(show
         assert len(page.texts(".alert")) == left and place_of(page) == (9, name)
 
 
+def test_a_body_is_brought_out_from_under_the_alerts(show):
+    expect = [{"body": "top", "position": [1, 2, 3], "note": str(i)} for i in range(3)]
+    page = show(weightless(ball("top", y=8), ball("bottom"), expect=expect))
+    assert "&target=0,8,0" in link_to(page, "body=top")
+
+
 def test_a_walker_shows_its_real_speed(show):
     """It would go 3 m/s, but a wall takes the part along x after 1.5 m. A teleport is no walk."""
     wall = {"name": "wall", "position": [3, 1, 0], "collider": box(1, 1, 20)}
@@ -429,6 +435,7 @@ HIGHEST = {"body": "*", "take": "max", "position": [None, {"max": 3}, None]}
     "expect, frames, body",
     [
         ([{**FORBIDDEN, "between": ["a, b", "*"]}], [21], "a, b"),
+        ([{**FORBIDDEN, "between": ["*", "a*"]}], [21], "a, b"),
         ([{**FORBIDDEN, "between": ["*", "target"]}], [21], "target"),
         ([{**FORBIDDEN, "known_failure": "it waits"}, HIGHEST], [59, 60], "high"),
         ([{"joint": "pin", "frame": 30, "force": 0}], [30], "bob"),

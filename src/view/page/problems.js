@@ -35,6 +35,12 @@ function bodiesOfPair(replay, subject) {
   return splits.find((bodies) => bodies.length === 2) || [];
 }
 
+// The run has matched a pair already. A pattern's two ends are enough to tell which side it meant.
+function resembles(name, pattern) {
+  const [head, ...rest] = pattern.split("*");
+  return pattern !== "*" && name.startsWith(head) && name.endsWith(rest.pop() || "");
+}
+
 // What a failure is about, or if it selected nothing, what its entry names. See ../failures.c.
 function bodiesOfFailure(replay, {frame, about, subject, hit, patterns}) {
   if (about === "joint") return bodiesOfJoint(replay, subject || patterns[0]);
@@ -47,7 +53,9 @@ function bodiesOfFailure(replay, {frame, about, subject, hit, patterns}) {
   if (!subject) return named;
   if (about === "body") return bodiesNamed(replay, [subject]);
   const pair = bodiesOfPair(replay, subject).reverse();
-  return [...named.filter((body) => pair.includes(body)), ...pair];
+  const likely = patterns.flatMap((pattern) =>
+    pair.filter((body) => resembles(replay.names[body], pattern)));
+  return [...named.filter((body) => pair.includes(body)), ...likely, ...pair];
 }
 
 // The explanation is that of `physsim diff`: a heading with the record's type and names, the values

@@ -101,7 +101,8 @@ class Sidebar {
   makeEventRow(event) {
     const {frame, group, kind, parts} = event;
     const spans = parts.map(({text, body}) => body === undefined ? element("span", "", text) :
-      makeAction(element("span", "name", text), () => this.player.goTo({frame, bodies: [body]})));
+      makeAction(element("span", "name", element("bdi", "", text)),
+        () => this.player.goTo({frame, bodies: [body]})));
     const row = element("div", "row event", element("span", "frame", frame),
       element("span", "kind", kind), ...spans);
     row.title = parts.map((part) => part.text).join(" ");

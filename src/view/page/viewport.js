@@ -102,14 +102,16 @@ class Viewport {
     this.orbit.update();
   }
 
-  // Whether the middle of a box is in the picture, and the box at least so many pixels across.
+  // Whether a box is at least so many pixels across, with its middle in the picture and not under
+  // an alert or a switch.
   shows(box, pixels) {
     const {camera, canvas} = this, slope = Math.tan(THREE.Math.degToRad(camera.fov / 2));
     const {x, y, z} = box.getCenter(new THREE.Vector3()).sub(camera.position)
       .applyQuaternion(camera.quaternion.clone().inverse());
-    const scale = canvas.clientHeight / (2 * slope * -z);
-    return z < 0 && diagonalOf(box) * scale >= pixels &&
-      Math.abs(x * scale) < canvas.clientWidth / 2 && Math.abs(y * scale) < canvas.clientHeight / 2;
+    const {left, top, width, height} = canvas.getBoundingClientRect();
+    const scale = height / (2 * slope * -z);
+    return z < 0 && diagonalOf(box) * scale >= pixels && canvas ===
+      document.elementFromPoint(left + width / 2 + x * scale, top + height / 2 - y * scale);
   }
 
   centreOn(point) {
