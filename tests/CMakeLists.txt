@@ -39,7 +39,8 @@ function(add_faulty_command)
   add_executable(physsim_faulty cli/faulty_engine.c ../src/cli/main.c)
   target_link_libraries(physsim_faulty PRIVATE physsim_app)
   foreach(call world_step world_events world_validate world_restore world_query_stream
-               body_create body_get_def collider_get_def)
+               world_observe body_create body_get_def body_get_state body_slide collider_get_def
+               joint_create joint_get_def)
     target_link_options(physsim_faulty PRIVATE LINKER:--wrap=phys_${call})
   endforeach()
 endfunction()

@@ -1,8 +1,10 @@
 #include "audit/auditor.h"
 
+enum { MOST_NAMED = 4 };
+
 const char *invariant_name(invariant which) {
-    static const char *const names[] = {"none",  "finite", "structure", "events",
-                                        "touch", "tunnel", "inside",    "energy"};
+    static const char *const names[] = {"none",  "finite", "structure", "events", "touch", "tunnel",
+                                        "sheet", "inside", "limit",     "sleep",  "energy"};
     return names[which];
 }
 
@@ -41,6 +43,22 @@ const char *audit_body_name(auditor *audit, int side, const sample_body *body) {
 
 const char *audit_collider_name(auditor *audit, int side, uint64_t body, uint64_t collider) {
     return run_collider_name(audit->run, body, collider, &audit->names[side]);
+}
+
+const char *audit_island_name(auditor *audit, const island *whole) {
+    text *names = &audit->names[1];
+    text_truncate(names, 0);
+    uint32_t named = 0;
+    for (size_t i = whole->parent; i < audit->islands.count && named < MOST_NAMED; i++) {
+        if (island_of(audit, i) == whole) {
+            text_format(names, "%s%s", named++ > 0 ? ", " : "",
+                        audit_body_name(audit, 0, &audit->after.bodies.items[i]));
+        }
+    }
+    if (whole->size > named) {
+        text_format(names, " and %u more", whole->size - named);
+    }
+    return text_string(names);
 }
 
 // ---- Finite numbers, and the world's own records
@@ -92,15 +110,11 @@ static bool structure_check(auditor *audit) {
 
 // ---- Following the world
 
-static bool reserve_histories(auditor *audit, size_t count) {
-    while (audit->histories.count < count) {
-        // Nothing is known of what befell a body before the audit began.
-        history unknown = {.placed = true, .strained = audit->resumed};
-        if (!ARRAY_PUSH(audit->histories, unknown)) {
-            return audit_out_of_memory(audit);
-        }
-    }
-    return true;
+static bool check_mechanics(auditor *audit) {
+    joints_measure(audit);
+    drag_measure(audit);
+    // A saved run does not say which forces were waiting for its next step.
+    return limit_check(audit) && sleep_check(audit) && (audit->resumed || energy_check(audit));
 }
 
 static bool check_step(auditor *audit) {
@@ -109,35 +123,22 @@ static bool check_step(auditor *audit) {
         return audit_out_of_memory(audit);
     }
     audit->settings = phys_world_get_def(audit->world);
-    bool sound = reserve_histories(audit, audit->after.bodies.count) && finite_check(audit) &&
+    bool sound = edits_reserve(audit, audit->after.bodies.count) && finite_check(audit) &&
                  structure_check(audit) && events_check(audit) && touch_check(audit) &&
-                 islands_find(audit) && tunnel_check(audit) && inside_check(audit) &&
-                 energy_check(audit);
+                 islands_find(audit) && tunnel_check(audit) && sheet_check(audit) &&
+                 inside_check(audit) && check_mechanics(audit);
     for (size_t i = 0; i < audit->histories.count; i++) {
-        audit->histories.items[i].placed = audit->histories.items[i].pushed = false;
+        audit->histories.items[i].given = (inputs){0};
     }
+    audit->walk_speed = 0;
     // A joint that breaks lets its bodies collide.
     audit->edited = audit->after.joints.count != audit->before.joints.count;
     audit->resumed = false;
     return sound;
 }
 
-static void note_body_edit(history *past, phys_edit_kind kind) {
-    switch (kind) {
-    case PHYS_EDIT_BODY_CREATE: *past = (history){.placed = true}; break;
-    case PHYS_EDIT_BODY_POSE: past->placed = past->strained = true; break;
-    case PHYS_EDIT_BODY_SLIDE: past->pushed = past->strained = true; break;
-    case PHYS_EDIT_BODY_FORCE:
-    case PHYS_EDIT_BODY_TORQUE: past->pushed = true; break;
-    case PHYS_EDIT_BODY_TYPE:
-    case PHYS_EDIT_COLLIDER_CREATE:
-    case PHYS_EDIT_COLLIDER_FILTER:
-    case PHYS_EDIT_COLLIDER_TRIGGER: past->placed = true; break;
-    default: break;
-    }
-}
-
 static void observe(const phys_world *world, const phys_edit *edit, void *context) {
+    (void)world;
     auditor *audit = context;
     if (audit->result != OUTCOME_OK) {
         return;
@@ -147,20 +148,14 @@ static void observe(const phys_world *world, const phys_edit *edit, void *contex
         return;
     }
     audit->edited = true;
-    if (edit->kind == PHYS_EDIT_BODY_REMOVE || edit->kind == PHYS_EDIT_COLLIDER_REMOVE) {
-        events_note_removal(audit, edit);
-    }
-    if (phys_body_exists(world, edit->body) &&
-        reserve_histories(audit, (size_t)edit->body.index + 1)) {
-        note_body_edit(&audit->histories.items[edit->body.index], edit->kind);
-    }
+    edits_note(audit, edit);
 }
 
 static bool prepare(auditor *audit) {
     if (audit->edited) {
-        return (sample_take(&audit->before, audit->world) &&
-                sample_find_overlaps(&audit->before, audit->world, &audit->before)) ||
-               audit_out_of_memory(audit);
+        bool room = sample_take(&audit->before, audit->world) &&
+                    sample_find_overlaps(&audit->before, audit->world, &audit->before);
+        return room ? edits_check(audit) : audit_out_of_memory(audit);
     }
     sample old = audit->before;
     audit->before = audit->after;
@@ -178,10 +173,14 @@ invariant audit_broken(const auditor *audit) { return audit->broken; }
 
 outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *faults) {
     phys_world *world = run_world(run);
+    phys_world_def settings = phys_world_get_def(world);
     auditor first = {.run = run,
                      .world = world,
                      .path = path,
                      .faults = faults,
+                     .settings = settings,
+                     .dt = 1 / (double)settings.hz,
+                     .substep = 1 / ((double)settings.hz * settings.substeps),
                      .edited = true,
                      .resumed = phys_world_get_stats(world).steps > 0};
     *out = malloc(sizeof first);
@@ -190,7 +189,7 @@ outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *fa
         return OUTCOME_SYSTEM;
     }
     **out = first;
-    if (!events_begin(*out)) {
+    if (!events_begin(*out) || !joints_begin(*out)) {
         audit_close(*out);
         *out = NULL;
         return OUTCOME_SYSTEM;
@@ -211,6 +210,10 @@ void audit_close(auditor *audit) {
     free(audit->stays.items);
     free(audit->histories.items);
     free(audit->islands.items);
+    free(audit->constraints.items);
+    free(audit->unsorted.items);
+    free(audit->joints.items);
+    free(audit->colliders.items);
     text_free(&audit->names[0]);
     text_free(&audit->names[1]);
     free(audit);

@@ -1,8 +1,7 @@
 // Checking the engine after every step of a run, from outside: what --paranoid does.
 //
-// Each invariant holds in every scene, however hard it is on the engine. Where a scene could break
-// one by rights, as a motor adds energy, that part of the scene is left out for as long as it
-// could.
+// Each invariant holds in every scene, however hard it is on the engine. What a scene may bring
+// about by rights, as a motor adds energy, is worked out from public state and allowed for.
 #ifndef AUDIT_AUDIT_H
 #define AUDIT_AUDIT_H
 
@@ -15,8 +14,11 @@ typedef enum invariant {
     INVARIANT_EVENTS,    // Enters, stays and exits balance.
     INVARIANT_TOUCH,     // Colliders that overlap are reported as touching.
     INVARIANT_TUNNEL,    // No dynamic body passes into or through a static solid.
+    INVARIANT_SHEET,     // None works its way through one, over many steps.
     INVARIANT_INSIDE,    // No body stays inside a solid that it is free to leave.
-    INVARIANT_ENERGY,    // No island of bodies gains energy that nothing gave it.
+    INVARIANT_LIMIT,     // No joint passes its limit, unless it is forced to.
+    INVARIANT_SLEEP,     // No body sleeps where it would fall, slide or drift.
+    INVARIANT_ENERGY,    // No island gains energy beyond the work that is done on it.
 } invariant;
 
 typedef struct auditor auditor;

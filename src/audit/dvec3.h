@@ -6,6 +6,10 @@
 
 #include "physsim/types.h"
 
+// In a loop, fmax() crashes gcc 12 for aarch64.
+static inline double greater(double a, double b) { return a > b ? a : b; }
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+
 typedef struct dvec3 {
     double x, y, z;
 } dvec3;
@@ -21,9 +25,15 @@ static inline dvec3 dvec3_add_scaled(dvec3 a, dvec3 b, double factor) {
     return (dvec3){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
 }
 
+static inline dvec3 dvec3_scale(dvec3 v, double factor) {
+    return (dvec3){v.x * factor, v.y * factor, v.z * factor};
+}
+
+static inline dvec3 dvec3_add(dvec3 a, dvec3 b) { return dvec3_add_scaled(a, b, 1); }
 static inline dvec3 dvec3_sub(dvec3 a, dvec3 b) { return dvec3_add_scaled(a, b, -1); }
 static inline double dvec3_dot(dvec3 a, dvec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double dvec3_length(dvec3 v) { return sqrt(dvec3_dot(v, v)); }
+static inline double dvec3_distance(dvec3 a, dvec3 b) { return dvec3_length(dvec3_sub(a, b)); }
 static inline double length_of(phys_vec3 v) { return dvec3_length(dvec3_of(v)); }
 
 static inline dvec3 dvec3_cross(dvec3 a, dvec3 b) {

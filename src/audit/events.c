@@ -24,6 +24,10 @@ static tracked_pair *find(const pair_list *pairs, phys_collider_id self, phys_co
                : NULL;
 }
 
+const tracked_pair *events_find(const pair_list *pairs, const phys_event *pair) {
+    return find(pairs, pair->self.collider, pair->other.collider);
+}
+
 static bool is_trigger(phys_event_kind kind) { return kind >= PHYS_EVENT_TRIGGER_ENTER; }
 
 // The entry for an event's pair, if it is of the same kind.
@@ -192,15 +196,16 @@ bool touch_check(auditor *audit) {
     for (size_t i = 0; i < now->overlaps.count; i++) {
         const sample_collider *own = &now->colliders.items[now->overlaps.items[i].collider];
         const phys_hit *other = &now->overlaps.items[i].other;
-        if (other->penetration > CERTAIN_DEPTH + rounding_at(own->pose.position) &&
-            !find(&audit->touching, own->id, other->collider) &&
+        double allowed = CERTAIN_DEPTH + rounding_at(own->pose.position);
+        if (other->penetration > allowed && !find(&audit->touching, own->id, other->collider) &&
             !find(&audit->touching, other->collider, own->id)) {
             uint64_t body = now->bodies.items[own->body.index].def.user;
-            return audit_fail(audit, INVARIANT_TOUCH,
-                              "%s and %s overlap by %.3g m, but are not reported as touching",
-                              audit_collider_name(audit, 0, body, own->def.user),
-                              audit_collider_name(audit, 1, other->body_user, other->collider_user),
-                              other->penetration);
+            return audit_fail(
+                audit, INVARIANT_TOUCH,
+                "%s and %s overlap by %.3g m, and %.3g m is allowed with no touch reported",
+                audit_collider_name(audit, 0, body, own->def.user),
+                audit_collider_name(audit, 1, other->body_user, other->collider_user),
+                other->penetration, allowed);
         }
     }
     return true;

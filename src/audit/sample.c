@@ -1,11 +1,67 @@
 #include "audit/sample.h"
 
+// A body with no solid collider weighs as a ball of this radius (m).
+#define BARE_RADIUS 0.5
+
 sample_collider sample_read_collider(const phys_world *world, phys_collider_id id) {
     sample_collider collider = {
         .id = id, .body = phys_collider_body(world, id), .def = phys_collider_def_default()};
     phys_collider_get_def(world, id, &collider.def);
     phys_collider_get_pose(world, id, &collider.pose);
     return collider;
+}
+
+sample_body sample_read_body(const phys_world *world, phys_body_id id) {
+    sample_body body = {.id = id, .def = phys_body_def_default()};
+    phys_body_get_def(world, id, &body.def);
+    if (body.def.type != PHYS_BODY_STATIC) {
+        phys_body_get_mass(world, id, &body.mass);
+    }
+    body.centre = dvec3_transform(body.def.position, body.def.rotation, dvec3_of(body.mass.centre));
+    return body;
+}
+
+sample_joint sample_read_joint(const phys_world *world, phys_joint_id id) {
+    sample_joint joint = {.id = id, .def = phys_joint_def_default()};
+    phys_joint_get_def(world, id, &joint.def);
+    phys_joint_get_state(world, id, &joint.state);
+    return joint;
+}
+
+static int compare_joints(const void *left, const void *right) {
+    uint32_t a = ((const sample_joint *)left)->id.index,
+             b = ((const sample_joint *)right)->id.index;
+    return (a > b) - (a < b);
+}
+
+const sample_joint *sample_find_joint(const sample *moment, phys_joint_id id) {
+    sample_joint wanted = {.id = id};
+    const sample_joint *found = moment->joints.count > 0
+                                    ? bsearch(&wanted, moment->joints.items, moment->joints.count,
+                                              sizeof wanted, compare_joints)
+                                    : NULL;
+    return found && found->id.generation == id.generation ? found : NULL;
+}
+
+// Of a ball about the shape's origin that holds it.
+static double bounding_radius(const phys_shape *shape) {
+    switch (shape->type) {
+    case PHYS_SHAPE_BOX: return length_of(shape->half_extents);
+    case PHYS_SHAPE_SPHERE:
+    case PHYS_SHAPE_CAPSULE: return (double)shape->round.radius + shape->round.half_height;
+    case PHYS_SHAPE_CYLINDER:
+        return length_of((phys_vec3){shape->round.radius, shape->round.half_height, 0});
+    default: break;
+    }
+    bool hull = shape->type == PHYS_SHAPE_HULL;
+    phys_mesh_def source =
+        hull ? phys_hull_surface(shape->hull) : phys_mesh_source(shape->mesh.data);
+    double radius = 0;
+    for (uint32_t i = 0; i < source.vertex_count; i++) {
+        dvec3 vertex = hull ? dvec3_of(source.vertices[i]) : mesh_vertex(shape, &source, i);
+        radius = greater(radius, dvec3_length(vertex));
+    }
+    return radius;
 }
 
 static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
@@ -15,13 +71,14 @@ static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
         }
     }
     sample_body *body = &out->bodies.items[id.index];
-    *body = (sample_body){
-        .id = id, .def = phys_body_def_default(), .first_collider = (uint32_t)out->colliders.count};
-    phys_body_get_def(world, id, &body->def);
+    *body = sample_read_body(world, id);
+    body->first_collider = (uint32_t)out->colliders.count;
     if (body->def.type == PHYS_BODY_STATIC) {
         return true;
     }
-    phys_body_get_mass(world, id, &body->mass);
+    phys_body_state state = {0};
+    phys_body_get_state(world, id, &state);
+    body->asleep = state.asleep;
     uint32_t count = body->def.collider_count;
     if (!ARRAY_RESERVE(out->collider_ids, count) ||
         !ARRAY_RESERVE(out->colliders, out->colliders.count + count)) {
@@ -29,9 +86,14 @@ static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
     }
     phys_body_colliders(world, id, out->collider_ids.items, count);
     for (uint32_t i = 0; i < count; i++) {
-        out->colliders.items[out->colliders.count++] =
-            sample_read_collider(world, out->collider_ids.items[i]);
+        sample_collider part = sample_read_collider(world, out->collider_ids.items[i]);
+        out->colliders.items[out->colliders.count++] = part;
+        if (body->def.type == PHYS_BODY_DYNAMIC && !part.def.trigger) {
+            double offset = dvec3_distance(dvec3_of(part.def.offset), dvec3_of(body->mass.centre));
+            body->reach = greater(body->reach, offset + bounding_radius(&part.def.shape));
+        }
     }
+    body->reach = body->reach > 0 ? body->reach : BARE_RADIUS;
     return true;
 }
 
@@ -50,10 +112,10 @@ bool sample_take(sample *out, const phys_world *world) {
     }
     out->joints.count = phys_world_joints(world, out->joint_ids.items, stats.joints);
     for (uint32_t i = 0; i < stats.joints; i++) {
-        sample_joint *joint = &out->joints.items[i];
-        joint->def = phys_joint_def_default();
-        phys_joint_get_def(world, out->joint_ids.items[i], &joint->def);
-        phys_joint_get_state(world, out->joint_ids.items[i], &joint->state);
+        out->joints.items[i] = sample_read_joint(world, out->joint_ids.items[i]);
+    }
+    if (stats.joints > 0) {
+        qsort(out->joints.items, stats.joints, sizeof(sample_joint), compare_joints);
     }
     return true;
 }
@@ -73,19 +135,12 @@ bool sample_can_meet(const sample *joined, const sample_collider *a, const sampl
     return true;
 }
 
-static phys_shape ball_around_mesh(const phys_shape *mesh) {
-    phys_mesh_def source = phys_mesh_source(mesh->mesh.data);
-    double radius = 0;
-    for (uint32_t i = 0; i < source.vertex_count; i++) {
-        double reach = dvec3_length(mesh_vertex(mesh, &source, i));
-        radius = reach > radius ? reach : radius; // fmax() here crashes gcc 12 for aarch64.
-    }
-    return phys_shape_sphere((float)fmin(radius, PHYS_MAX_LENGTH));
-}
-
 bool sample_find_near(sample *room, const phys_world *world, const phys_shape *shape,
                       phys_pose pose) {
-    phys_shape probe = shape_is_convex(shape) ? *shape : ball_around_mesh(shape);
+    phys_shape probe =
+        shape_is_convex(shape)
+            ? *shape
+            : phys_shape_sphere((float)lesser(bounding_radius(shape), PHYS_MAX_LENGTH));
     phys_hits hits = {0};
     do {
         if (!ARRAY_RESERVE(room->hits, (size_t)hits.count + 1)) {

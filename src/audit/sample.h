@@ -10,6 +10,9 @@ typedef struct sample_body {
     phys_body_id id; // None if the slot is empty.
     phys_body_def def;
     phys_mass_data mass;
+    dvec3 centre; // Of mass, in the world.
+    double reach; // No solid part of a dynamic body is further from that.
+    bool asleep;
     uint32_t first_collider;               // Only colliders of bodies that can move are listed.
     uint32_t first_overlap, overlap_count; // Likewise.
 } sample_body;
@@ -22,6 +25,7 @@ typedef struct sample_collider {
 } sample_collider;
 
 typedef struct sample_joint {
+    phys_joint_id id;
     phys_joint_def def;
     phys_joint_state state;
 } sample_joint;
@@ -37,7 +41,7 @@ typedef struct sample_overlap {
 typedef struct sample {
     ARRAY(sample_body) bodies; // By the index in a handle.
     ARRAY(sample_collider) colliders;
-    ARRAY(sample_joint) joints;
+    ARRAY(sample_joint) joints; // In the order of their handles.
     ARRAY(sample_overlap) overlaps;
 
     ARRAY(phys_body_id) body_ids;
@@ -53,7 +57,13 @@ bool sample_find_overlaps(sample *out, const phys_world *world, const sample *jo
 
 void sample_free(sample *old);
 
+// Each reads one thing as it is now. A body's `reach`, `asleep` and lists are left out.
+sample_body sample_read_body(const phys_world *world, phys_body_id id);
 sample_collider sample_read_collider(const phys_world *world, phys_collider_id id);
+sample_joint sample_read_joint(const phys_world *world, phys_joint_id id);
+
+// Null if it does not exist.
+const sample_joint *sample_find_joint(const sample *moment, phys_joint_id id);
 
 // Whether filters and joints let two colliders meet.
 bool sample_can_meet(const sample *joined, const sample_collider *a, const sample_collider *b);

@@ -2,8 +2,7 @@
 // crush or a lack of room may explain any amount of it.
 #include "audit/auditor.h"
 
-// A body that bears only its own weight sinks less than this (m), plus a few steps of free fall.
-#define RESTING_DEPTH 0.01
+// How many steps of free fall a body may sink by, beyond RESTING_DEPTH.
 #define RESTING_FALLS 4
 
 // It is stuck if its depth keeps this share for this long (s), and for this many steps.
@@ -18,7 +17,7 @@ enum { STUCK_STEPS = 15 };
 
 // The points that tell on which side of a solid a shape is: the centre of a convex one, or every
 // vertex of a mesh.
-static uint32_t marker_count(const phys_shape *shape) {
+uint32_t marker_count(const phys_shape *shape) {
     return shape_is_convex(shape) ? 1 : phys_mesh_source(shape->mesh.data).vertex_count;
 }
 
@@ -39,7 +38,7 @@ static dvec3 centroid_of(const phys_hull *hull) {
     return dvec3_add_scaled(apex, moment, 0.25 / volume);
 }
 
-static dvec3 marker_at(const sample_collider *collider, uint32_t index) {
+dvec3 marker_position(const sample_collider *collider, uint32_t index) {
     const phys_shape *shape = &collider->def.shape;
     dvec3 local = shape->type == PHYS_SHAPE_HULL ? centroid_of(shape->hull) : (dvec3){0};
     if (!shape_is_convex(shape)) {
@@ -54,13 +53,13 @@ typedef struct sweep {
     const sample_collider *from, *to;
 } sweep;
 
-static phys_ray path_of(sweep move, uint32_t marker) {
-    dvec3 start = marker_at(move.from, marker);
-    dvec3 way = dvec3_sub(marker_at(move.to, marker), start);
+static phys_ray path_of(sweep move, uint32_t index) {
+    dvec3 start = marker_position(move.from, index);
+    dvec3 way = dvec3_sub(marker_position(move.to, index), start);
     return (phys_ray){dvec3_narrow(start), dvec3_narrow(way), (float)dvec3_length(way)};
 }
 
-static double separation(const sample_collider *solid, const phys_shape *shape, phys_pose pose) {
+double separation(const sample_collider *solid, const phys_shape *shape, phys_pose pose) {
     phys_closest_points closest = {0};
     phys_shape_closest_points(&solid->def.shape, solid->pose, shape, pose, &closest);
     return closest.distance;
@@ -71,24 +70,28 @@ static double separation_of_point(const sample_collider *solid, dvec3 point) {
     return separation(solid, &dot, (phys_pose){dvec3_narrow(point), {0, 0, 0, 1}});
 }
 
-// A body that overlap has shifted took a crooked path, so only where it ends is known. One that
-// began half buried has no side to keep to.
-static bool has_crossed(sweep move, const sample_collider *solid, bool shifted) {
-    double depth = -separation(solid, &move.from->def.shape, move.from->pose);
-    double least = fmax(depth, 0) + rounding_at(move.from->pose.position);
-    // A mesh's vertices are on its surface, and all of them sink a little in a flat landing.
-    double allowed = shape_is_convex(&move.to->def.shape) ? 0 : 2 * RESTING_DEPTH;
+// A mesh's vertices are on its surface, and all of them sink a little in a flat landing.
+static double allowed_depth(const phys_shape *shape) {
+    return shape_is_convex(shape) ? 0 : 2 * RESTING_DEPTH;
+}
+
+// How far all of its markers went past the solid's surface; negative if one did not cross it. A
+// body that overlap has shifted took a crooked path, so only where it ends is known. One that began
+// half buried has no side to keep to.
+static double depth_crossed(sweep move, const sample_collider *solid, bool shifted) {
+    double buried = -separation(solid, &move.from->def.shape, move.from->pose);
+    double least = greater(buried, 0) + rounding_at(move.from->pose.position), depth = INFINITY;
     for (uint32_t i = 0; i < marker_count(&move.to->def.shape); i++) {
         phys_shape_hit hit;
+        dvec3 end = marker_position(move.to, i);
         if (!phys_shape_raycast(&solid->def.shape, solid->pose, path_of(move, i), &hit) ||
-            dvec3_dot(dvec3_sub(dvec3_of(hit.point), marker_at(move.to, i)), dvec3_of(hit.normal)) <
-                allowed ||
-            separation_of_point(solid, marker_at(move.from, i)) <= least ||
-            (shifted && separation_of_point(solid, marker_at(move.to, i)) > -1e-5)) {
-            return false;
+            separation_of_point(solid, marker_position(move.from, i)) <= least ||
+            (shifted && separation_of_point(solid, end) > -1e-5)) {
+            return -1;
         }
+        depth = lesser(depth, dvec3_dot(dvec3_sub(dvec3_of(hit.point), end), dvec3_of(hit.normal)));
     }
-    return true;
+    return depth;
 }
 
 static bool check_sweep(auditor *audit, size_t slot, sweep move) {
@@ -104,13 +107,17 @@ static bool check_sweep(auditor *audit, size_t slot, sweep move) {
             continue;
         }
         sample_collider solid = sample_read_collider(audit->world, met[i].collider);
-        if (sample_can_meet(&audit->before, move.to, &solid) &&
-            has_crossed(move, &solid, island_of(audit, slot)->overlapped)) {
+        double depth = sample_can_meet(&audit->before, move.to, &solid)
+                           ? depth_crossed(move, &solid, island_of(audit, slot)->overlapped)
+                           : -1;
+        double allowed = allowed_depth(&move.to->def.shape);
+        if (depth >= allowed) {
             uint64_t body = audit->after.bodies.items[slot].def.user;
-            return audit_fail(
-                audit, INVARIANT_TUNNEL, "%s passed into or through %s",
-                audit_collider_name(audit, 0, body, move.to->def.user),
-                audit_collider_name(audit, 1, met[i].body_user, met[i].collider_user));
+            return audit_fail(audit, INVARIANT_TUNNEL,
+                              "%s passed into or through %s, by %.3g m, and %.3g m is allowed",
+                              audit_collider_name(audit, 0, body, move.to->def.user),
+                              audit_collider_name(audit, 1, met[i].body_user, met[i].collider_user),
+                              depth, allowed);
         }
     }
     return true;
@@ -155,7 +162,7 @@ static bool is_unloaded(auditor *audit, size_t slot, phys_body_id other) {
     const island *whole = island_of(audit, slot);
     const phys_body_def *holder = &audit->after.bodies.items[other.index].def;
     bool alone = holder->type == PHYS_BODY_DYNAMIC
-                     ? whole->size == 2 && !audit->islands.items[slot].anchored
+                     ? whole->size == 2 && audit->islands.items[slot].own_supports == 0
                      : whole->size == 1;
     return alone && is_calm(&audit->after.bodies.items[slot].def) && is_calm(holder) &&
            !whole->jointed && !whole->driven && !whole->intruded;
@@ -214,9 +221,11 @@ static bool check_body(auditor *audit, size_t slot) {
     }
     uint64_t collider = audit->after.colliders.items[deepest->collider].def.user;
     return audit_fail(
-        audit, INVARIANT_INSIDE, "%s has been %.3g m inside %s for %u steps, with room to leave",
+        audit, INVARIANT_INSIDE,
+        "%s has been %.3g m inside %s for %u steps, with room to leave, and %.3g m is allowed",
         audit_collider_name(audit, 0, body->def.user, collider), other->penetration,
-        audit_collider_name(audit, 1, other->body_user, other->collider_user), past->stuck_for);
+        audit_collider_name(audit, 1, other->body_user, other->collider_user), past->stuck_for,
+        resting_depth(audit, body, deepest) + rounding);
 }
 
 bool inside_check(auditor *audit) {

@@ -13,6 +13,11 @@ __typeof__(phys_world_events) __real_phys_world_events, __wrap_phys_world_events
 __typeof__(phys_world_validate) __real_phys_world_validate, __wrap_phys_world_validate;
 __typeof__(phys_world_restore) __real_phys_world_restore, __wrap_phys_world_restore;
 __typeof__(phys_world_query_stream) __real_phys_world_query_stream, __wrap_phys_world_query_stream;
+__typeof__(phys_world_observe) __real_phys_world_observe, __wrap_phys_world_observe;
+__typeof__(phys_body_get_state) __real_phys_body_get_state, __wrap_phys_body_get_state;
+__typeof__(phys_body_slide) __real_phys_body_slide, __wrap_phys_body_slide;
+__typeof__(phys_joint_create) __real_phys_joint_create, __wrap_phys_joint_create;
+__typeof__(phys_joint_get_def) __real_phys_joint_get_def, __wrap_phys_joint_get_def;
 __typeof__(phys_body_create) __real_phys_body_create, __wrap_phys_body_create;
 __typeof__(phys_body_get_def) __real_phys_body_get_def, __wrap_phys_body_get_def;
 __typeof__(phys_collider_get_def) __real_phys_collider_get_def, __wrap_phys_collider_get_def;
@@ -28,13 +33,56 @@ static bool is_due(const phys_world *world) {
     return phys_world_get_stats(world).steps >= FAULTY_STEP;
 }
 
-static void kick_all(phys_world *world, float speed) {
-    phys_body_id bodies[MOST_BODIES];
-    uint32_t count = phys_world_bodies(world, bodies, MOST_BODIES);
-    for (uint32_t i = 0; i < count && i < MOST_BODIES; i++) {
-        phys_body_apply_impulse(world, bodies[i], (phys_vec3){speed, 0, 0}, NULL);
+// A fault's own edits are hidden from the observer, so that they seem to be the engine's doing.
+static phys_observer *listening;
+static bool tampering;
+
+static void relay(const phys_world *world, const phys_edit *edit, void *context) {
+    if (!tampering) {
+        listening(world, edit, context);
     }
 }
+
+void __wrap_phys_world_observe(phys_world *world, phys_observer *observer, void *context) {
+    listening = observer ? observer : listening;
+    __real_phys_world_observe(world, observer ? relay : NULL, context);
+}
+
+static phys_vec3 scaled(phys_vec3 v, float factor) {
+    return (phys_vec3){v.x * factor, v.y * factor, v.z * factor};
+}
+
+typedef void tamper(phys_world *world, phys_body_id id, const phys_body_def *body, float amount);
+
+static void tamper_with_all(phys_world *world, tamper *change, float amount) {
+    phys_body_id bodies[MOST_BODIES];
+    uint32_t count = phys_world_bodies(world, bodies, MOST_BODIES);
+    tampering = true;
+    for (uint32_t i = 0; i < count && i < MOST_BODIES; i++) {
+        phys_body_def body = phys_body_def_default();
+        __real_phys_body_get_def(world, bodies[i], &body);
+        if (body.type == PHYS_BODY_DYNAMIC) {
+            change(world, bodies[i], &body, amount);
+        }
+    }
+    tampering = false;
+}
+
+static void kick(phys_world *world, phys_body_id id, const phys_body_def *body, float speed) {
+    phys_body_apply_impulse(world, id, (phys_vec3){speed * body->mass, 0, 0}, NULL);
+}
+
+static void scale(phys_world *world, phys_body_id id, const phys_body_def *body, float factor) {
+    phys_body_set_velocity(world, id, scaled(body->velocity, factor),
+                           scaled(body->angular_velocity, factor));
+}
+
+static void bear(phys_world *world, phys_body_id id, const phys_body_def *body, float share) {
+    phys_vec3 gravity = phys_world_get_def(world).gravity;
+    phys_body_apply_force(world, id, scaled(gravity, -share * body->mass), NULL);
+}
+
+static void kick_all(phys_world *world, float speed) { tamper_with_all(world, kick, speed); }
 
 static bool has_collider(const phys_world *world, bool (*fits)(const phys_collider_def *)) {
     phys_body_id bodies[MOST_BODIES];
@@ -80,6 +128,13 @@ phys_status __wrap_phys_world_step(phys_world *world) {
     }
     if (is_due(world) && planted("energy")) {
         kick_all(world, 3);
+    }
+    if (is_due(world) && planted("swell")) {
+        tamper_with_all(world, scale, 1.01f);
+    }
+    if (is_due(world) && planted("doze")) {
+        tamper_with_all(world, scale, 0);
+        tamper_with_all(world, bear, 1);
     }
     if (differs_by_setting(world)) {
         kick_all(world, 1e-3f);
@@ -155,6 +210,48 @@ phys_status __wrap_phys_body_get_def(const phys_world *world, phys_body_id body,
     phys_status status = __real_phys_body_get_def(world, body, out);
     if (planted("finite") && is_due(world) && out->type == PHYS_BODY_DYNAMIC) {
         out->velocity.z = NAN;
+    }
+    return status;
+}
+
+phys_status __wrap_phys_body_get_state(const phys_world *world, phys_body_id body,
+                                       phys_body_state *out) {
+    phys_status status = __real_phys_body_get_state(world, body, out);
+    if (status == PHYS_OK && planted("doze") && phys_world_get_stats(world).steps > FAULTY_STEP) {
+        out->asleep = out->type == PHYS_BODY_DYNAMIC;
+    }
+    return status;
+}
+
+phys_status __wrap_phys_body_slide(phys_world *world, phys_body_id body, const phys_slide_def *def,
+                                   phys_slide_result *out) {
+    if (planted("shove") && is_due(world)) {
+        kick_all(world, 5);
+    }
+    return __real_phys_body_slide(world, body, def, out);
+}
+
+// In this fault the scene's one joint lacks the stops that it is said to have.
+static phys_joint_def asked_joint;
+
+phys_status __wrap_phys_joint_create(phys_world *world, const phys_joint_def *def,
+                                     phys_joint_id *out) {
+    if (!planted("no stop")) {
+        return __real_phys_joint_create(world, def, out);
+    }
+    phys_joint_def changed = asked_joint = *def;
+    changed.limits.min -= 100;
+    changed.limits.max += 100;
+    changed.cone = -1;
+    return __real_phys_joint_create(world, &changed, out);
+}
+
+phys_status __wrap_phys_joint_get_def(const phys_world *world, phys_joint_id joint,
+                                      phys_joint_def *out) {
+    phys_status status = __real_phys_joint_get_def(world, joint, out);
+    if (status == PHYS_OK && planted("no stop")) {
+        out->limits = asked_joint.limits;
+        out->cone = asked_joint.cone;
     }
     return status;
 }
