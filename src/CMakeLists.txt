@@ -6,9 +6,13 @@ find_package(Iconv REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|record/[^/]*)$")
 add_library(physsim_app STATIC ${sources})
-target_include_directories(physsim_app PUBLIC .)
+target_include_directories(physsim_app PUBLIC . engine/include)
 target_include_directories(physsim_app SYSTEM PUBLIC ${CJSON_INCLUDE_DIR})
-target_link_libraries(physsim_app PUBLIC physsim::physsim ${CJSON_LIBRARY} Iconv::Iconv)
+target_link_libraries(physsim_app PUBLIC physsim::physsim ${CJSON_LIBRARY} Iconv::Iconv
+                                         ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH engines ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/physsim/engines)
+set_source_files_properties(engine/engine.c PROPERTIES
+                            COMPILE_DEFINITIONS "ENGINE_INSTALL_FOLDER=\"${engines}\"")
 include(view/page.cmake)
 
 add_executable(physsim_cli cli/main.c)

@@ -2,6 +2,7 @@
 #include "harness/bench.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/engines.h"
 #include "harness/isolate.h"
 
 enum { MAX_RUNS = 1000 };
@@ -54,6 +55,8 @@ outcome command_bench(arguments given) {
     uint32_t simd = PHYS_SIMD_AUTO;
     bool json = false;
     word_list roots = {0};
+    const char *engine_given = NULL;
+    engine *opened = NULL;
     const option options[] = {
         {"--format", "text|json|jsonl", "a table, a JSON array, or an object a line (text)",
          .choice = &request.format},
@@ -61,6 +64,7 @@ outcome command_bench(arguments given) {
         option_frames(&request.options.frames),
         {"--runs", "N", "run each scene N times, and report the fastest (1)",
          .number = &request.options.runs, .min = 1, .max = MAX_RUNS},
+        option_engine(&engine_given),
         option_threads(&request.options.threads, "use up to N threads (one a core, at most 8)"),
         option_simd(&simd),
         option_root(&roots),
@@ -76,7 +80,9 @@ outcome command_bench(arguments given) {
         .options = options,
         .option_count = COUNT_OF(options),
     };
-    if (options_read(&how, &given, &request.worst)) {
+    if (options_read(&how, &given, &request.worst) &&
+        (request.worst = cli_open_engine(&opened, engine_given)) == OUTCOME_OK) {
+        request.options.engine = opened;
         request.paths = given.items;
         request.format = json ? AS_JSON : request.format;
         request.options.simd = (phys_simd)simd;
@@ -85,6 +91,7 @@ outcome command_bench(arguments given) {
         isolate_run(&(isolate_plan){given.count, 1, 0, &request, measure, print_figures});
         fputs(request.format == AS_JSON ? "]\n" : "", stdout);
     }
+    engine_close(opened);
     free(roots.items);
     return request.worst;
 }

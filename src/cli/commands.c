@@ -38,7 +38,8 @@ static void print_help(FILE *stream) {
         "  -h, --help  print this help; after a command, print that command's\n"
         "  --version   print the version and the engine revision\n\n"
         "Exit status: 0 all well; 1 an expectation, a golden or an invariant failed; 2 bad usage\n"
-        "or input; 3 could not read, write or allocate, or passed a limit; 4 a scene crashed.\n",
+        "or input; 3 could not read, write or allocate, or passed a limit; 4 a scene crashed;\n"
+        "5 the chosen engine lacks something that the scene needs.\n",
         stream);
 }
 

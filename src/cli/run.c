@@ -4,6 +4,7 @@
 #include "audit/audit.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/engines.h"
 #include "log/writer.h"
 #include "run/save.h"
 #include "util/file.h"
@@ -16,10 +17,12 @@ typedef struct run_request {
     uint32_t save_frame, format, frames, threads, simd, states, hash;
     bool stay, paranoid;
     word_list roots;
+    engine *engine;
 } run_request;
 
 static run_options choose_options(const run_request *request, const scene *loaded) {
     run_options options = run_options_default(loaded, cli_input_name(request->path));
+    options.engine = request->engine;
     options.threads = request->threads;
     options.simd = (phys_simd)request->simd;
     options.log.stay |= request->stay;
@@ -137,6 +140,9 @@ static outcome judge(const runner *run, const scene *loaded, const char *path,
 }
 
 static outcome check_files(const run_request *request) {
+    if (request->engine && (request->save || request->resume)) {
+        return options_refuse("run", "only a run on physsim's own engine can be saved or resumed");
+    }
     const char *const pairs[][2] = {{request->path, request->output},
                                     {request->path, request->save},
                                     {request->resume, request->output}};
@@ -190,6 +196,7 @@ outcome command_run(arguments given) {
     run_request request = {
         .output = "-", .frames = CLI_UNSET, .states = CLI_UNSET, .hash = CLI_UNSET};
     request.threads = cli_default_threads();
+    const char *engine_given = NULL;
     const option options[] = {
         {"--format", "text|jsonl", "the log's format (text)", .choice = &request.format},
         option_output(&request.output, "write the log to FILE"),
@@ -203,6 +210,7 @@ outcome command_run(arguments given) {
          .number = &request.save_frame, .max = SCENE_MAX_FRAMES, .word = &request.save},
         {"--resume", "FILE", "begin after the frame that was saved in FILE",
          .word = &request.resume},
+        option_engine(&engine_given),
         option_paranoid(&request.paranoid),
         option_threads(&request.threads, "use up to N threads (one a core, at most 8)"),
         option_simd(&request.simd),
@@ -220,10 +228,13 @@ outcome command_run(arguments given) {
         .option_count = COUNT_OF(options),
     };
     outcome result;
-    if (options_read(&how, &given, &result)) {
+    if (options_read(&how, &given, &result) &&
+        (result = cli_open_engine(&request.engine, engine_given)) == OUTCOME_OK &&
+        cli_guard_engine(request.engine, &result)) {
         request.path = given.items[0];
         result = run_scene(&request);
     }
+    engine_close(request.engine);
     free(request.roots.items);
     return result;
 }

@@ -21,10 +21,11 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
     runner *run;
     outcome result = run_open(&run, loaded, options, faults);
     double built = monotonic_seconds();
+    double loading = run ? simulation_edit_seconds(run_simulation(run)) : 0;
     while (result == OUTCOME_OK && !run_is_over(run)) {
         double before = step_seconds(&out->world);
         result = run_advance(run);
-        out->world = phys_world_get_stats(run_world(run));
+        out->world = simulation_stats(run_simulation(run));
         out->totals = run_get_totals(run);
         double step = step_seconds(&out->world) - before;
         out->slowest_step = step > out->slowest_step ? step : out->slowest_step;
@@ -34,6 +35,12 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
     }
     out->build_seconds = built - start;
     out->run_seconds = monotonic_seconds() - built;
+    if (run && options->engine) {
+        out->build_seconds = loading;
+        out->totals.query_seconds = simulation_query_seconds(run_simulation(run));
+        out->run_seconds = step_seconds(&out->world) + out->totals.query_seconds +
+                           simulation_edit_seconds(run_simulation(run)) - loading;
+    }
     if (result == OUTCOME_OK && run_report(run, faults) > 0) {
         result = OUTCOME_FAILED;
     }
@@ -53,6 +60,7 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
     double read_seconds = monotonic_seconds() - start;
 
     run_options settings = run_options_default(&loaded, path);
+    settings.engine = options->engine;
     settings.threads = options->threads;
     settings.simd = options->simd;
     settings.timer = monotonic_seconds;
@@ -60,7 +68,9 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
         settings.frames = options->frames;
     }
     for (uint32_t i = 0; i < options->runs && result == OUTCOME_OK; i++) {
-        bench_figures figures = {.threads = options->threads, .read_seconds = read_seconds};
+        bench_figures figures = {.engine = engine_foreign_name(options->engine),
+                                 .threads = options->threads,
+                                 .read_seconds = read_seconds};
         result = time_run(&figures, &loaded, &settings, faults);
         if (i == 0 || figures.run_seconds < out->run_seconds) {
             *out = figures;
@@ -82,14 +92,19 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
     const run_totals *totals = &figures->totals;
     double stepping = step_seconds(world);
     text_add_printable(out, path, "");
-    text_format(out, ": %" PRIu64 " steps, %u thread%s, %u lanes\n", world->steps, figures->threads,
-                figures->threads == 1 ? "" : "s", world->lanes);
+    text_format(out, ": %" PRIu64 " steps, %u thread%s, ", world->steps, figures->threads,
+                figures->threads == 1 ? "" : "s");
+    if (figures->engine) {
+        text_format(out, "on %s\n", figures->engine);
+    } else {
+        text_format(out, "%u lanes\n", world->lanes);
+    }
     text_format(out, "  read       %10.3f ms\n", 1e3 * figures->read_seconds);
     text_format(out, "  build      %10.3f ms\n", 1e3 * figures->build_seconds);
     text_format(out, "  run        %10.3f ms\n", 1e3 * figures->run_seconds);
     text_format(out, "  a step     %10.4f ms, %.4f at worst\n", 1e3 * mean(stepping, world->steps),
                 1e3 * figures->slowest_step);
-    for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++) {
+    for (int phase = 0; phase < PHYS_PHASE_COUNT && !figures->engine; phase++) {
         text_format(out, "    %-9s%10.4f ms %5.1f%%\n", phys_phase_name((phys_phase)phase),
                     1e3 * mean(world->seconds[phase], world->steps),
                     stepping > 0 ? 100 * world->seconds[phase] / stepping : 0);
@@ -101,6 +116,12 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
     }
     text_format(out, "  bodies     %10u, %u awake, with %u colliders and %u joints\n",
                 world->bodies, world->awake_bodies, world->colliders, world->joints);
+    if (figures->engine) {
+        text_format(out,
+                    "  touching   %10u\n  peak memory%10.2f MiB resident, physsim's included\n",
+                    world->touching, (double)figures->peak_process_bytes / MEBIBYTE);
+        return;
+    }
     text_format(out, "  pairs      %10u, %u touching\n", world->pairs, world->touching);
     text_format(out, "  contacts   %10u, %u at most\n", world->contacts, figures->peak_contacts);
     text_format(out, "  peak memory%10.2f MiB resident, %.2f allocated by the world\n",
@@ -114,35 +135,42 @@ void bench_write_json(text *out, const char *path, const bench_figures *figures)
     const struct {
         const char *key;
         double value;
+        bool only_ours;
     } numbers[] = {
-        {"engine", phys_engine_revision()},
-        {"threads", figures->threads},
-        {"lanes", world->lanes},
-        {"steps", (double)world->steps},
-        {"read_seconds", figures->read_seconds},
-        {"build_seconds", figures->build_seconds},
-        {"run_seconds", figures->run_seconds},
-        {"seconds_per_step", mean(step_seconds(world), world->steps)},
-        {"slowest_step_seconds", figures->slowest_step},
-        {"queries", (double)totals->queries},
-        {"hits", (double)totals->hits},
-        {"seconds_per_query", mean(totals->query_seconds, totals->queries)},
-        {"bodies", world->bodies},
-        {"awake_bodies", world->awake_bodies},
-        {"colliders", world->colliders},
-        {"joints", world->joints},
-        {"pairs", world->pairs},
-        {"touching", world->touching},
-        {"contacts", world->contacts},
-        {"peak_contacts", figures->peak_contacts},
-        {"events", (double)world->events},
-        {"peak_memory_bytes", (double)figures->peak_process_bytes},
-        {"peak_world_bytes", (double)world->peak_bytes},
+        {"engine", phys_engine_revision(), true},
+        {"threads", figures->threads, false},
+        {"lanes", world->lanes, true},
+        {"steps", (double)world->steps, false},
+        {"read_seconds", figures->read_seconds, false},
+        {"build_seconds", figures->build_seconds, false},
+        {"run_seconds", figures->run_seconds, false},
+        {"seconds_per_step", mean(step_seconds(world), world->steps), false},
+        {"slowest_step_seconds", figures->slowest_step, false},
+        {"queries", (double)totals->queries, false},
+        {"hits", (double)totals->hits, false},
+        {"seconds_per_query", mean(totals->query_seconds, totals->queries), false},
+        {"bodies", world->bodies, false},
+        {"awake_bodies", world->awake_bodies, false},
+        {"colliders", world->colliders, false},
+        {"joints", world->joints, false},
+        {"pairs", world->pairs, true},
+        {"touching", world->touching, false},
+        {"contacts", world->contacts, true},
+        {"peak_contacts", figures->peak_contacts, true},
+        {"events", (double)world->events, false},
+        {"peak_memory_bytes", (double)figures->peak_process_bytes, false},
+        {"peak_world_bytes", (double)world->peak_bytes, true},
     };
     text_add(out, "{\"scene\":");
     text_add_quoted(out, path);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        text_format(out, ",\"%s\":%.12g", numbers[i].key, numbers[i].value);
+        if (!figures->engine || !numbers[i].only_ours) {
+            text_format(out, ",\"%s\":%.12g", numbers[i].key, numbers[i].value);
+        }
+    }
+    if (figures->engine) {
+        text_format(out, ",\"engine\":\"%s\"}", figures->engine);
+        return;
     }
     text_add(out, ",\"phases\":");
     for (int phase = 0; phase < PHYS_PHASE_COUNT; phase++) {

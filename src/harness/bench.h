@@ -6,13 +6,16 @@
 
 typedef struct bench_options {
     scene_options reading;
+    const engine *engine;
     uint32_t threads;
     phys_simd simd;
     uint32_t frames; // SCENE_FOREVER for the scene's own.
     uint32_t runs;   // The fastest counts.
 } bench_options;
 
+// Of another engine, only the time spent in its adapter is counted, and no phases or pairs.
 typedef struct bench_figures {
+    const char *engine; // Null for ours.
     uint32_t threads;
     double read_seconds;    // Of the file, with its hulls and meshes.
     double build_seconds;   // Of the world.

@@ -9,7 +9,7 @@ static bool build_copy(runner *run, const scene_action *action, uint32_t origin,
         return run_out_of_memory(run);
     }
     def->user = number;
-    phys_status status = phys_body_create(run->world, def, &body->id);
+    phys_status status = phys_body_create(run->sim.world, def, &body->id);
     if (status == PHYS_ERROR_INVALID) {
         return run_stop(run, action, RUN_TOO_FAR("the position of \"%s\""),
                         run_body_name(run, number, &run->names[0]));
@@ -20,7 +20,8 @@ static bool build_copy(runner *run, const scene_action *action, uint32_t origin,
 bool build_bodies(runner *run, const scene_action *action, uint32_t origin, phys_vec3 place) {
     const scene_body *source = roster_source(&run->cast, origin);
     uint32_t copies = scene_grid_size(&source->grid);
-    if (action && (uint64_t)phys_world_get_stats(run->world).bodies + copies > SCENE_MAX_BODIES) {
+    if (action &&
+        (uint64_t)phys_world_get_stats(run->sim.world).bodies + copies > SCENE_MAX_BODIES) {
         return run_stop(run, action, "more than the limit of %d bodies", SCENE_MAX_BODIES);
     }
 
@@ -55,11 +56,11 @@ bool build_collider(runner *run, const scene_action *action, uint32_t body) {
     def.user = roster_collider_user(owner->colliders_made++,
                                     (uint32_t)(action - run->source->script.items));
     phys_body_state state = {0};
-    phys_body_get_state(run->world, owner->id, &state);
+    phys_body_get_state(run->sim.world, owner->id, &state);
     bool dynamic_field =
         action->attach.shape.type == PHYS_SHAPE_HEIGHTFIELD && state.type == PHYS_BODY_DYNAMIC;
     phys_status status =
-        run_explain(run, action, phys_collider_create(run->world, owner->id, &def, NULL),
+        run_explain(run, action, phys_collider_create(run->sim.world, owner->id, &def, NULL),
                     dynamic_field ? SCENE_DYNAMIC_HEIGHTFIELD : SCENE_OPEN_MESH);
     return run_accept(run, action, status) &&
            script_listen(run, body, run_collider_name(run, body, def.user, &run->names[0]));
@@ -72,9 +73,9 @@ bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
         return true;
     }
     phys_body_state at_a = {0}, at_b = {0};
-    phys_body_get_state(run->world, run_body(run, a), &at_a);
+    phys_body_get_state(run->sim.world, run_body(run, a), &at_a);
     if (joint->b) {
-        phys_body_get_state(run->world, run_body(run, b), &at_b);
+        phys_body_get_state(run->sim.world, run_body(run, b), &at_b);
     }
 
     phys_joint_def def = scene_joint_def(joint, at_a.position, at_b.position);
@@ -87,7 +88,7 @@ bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
     }
     made->type = joint->type;
     made->a = a;
-    phys_status status = phys_joint_create(run->world, &def, &made->id);
+    phys_status status = phys_joint_create(run->sim.world, &def, &made->id);
     if (status == PHYS_ERROR_INVALID) {
         return run_stop(run, call->action, RUN_TOO_FAR("an anchor of \"%s\""), made->name);
     }

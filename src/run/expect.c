@@ -41,7 +41,7 @@ typedef struct look {
 static void look_at_fitting(runner *run, const look *now, const char *pattern, bool later) {
     const scene_expect *entry = now->entry;
     bool joints = entry->selector == SCENE_SELECT_JOINT;
-    roster_span selected = joints ? roster_select_joints(&run->cast, run->world, pattern)
+    roster_span selected = joints ? roster_select_joints(&run->cast, run->sim.world, pattern)
                                   : script_select_bodies(run, now->event, pattern);
     for (size_t i = 0; i < selected.count && !verdict_failed(&now->sum->failure); i++) {
         log_record record = joints ? records_describe_joint(run, selected.items[i])

@@ -16,10 +16,10 @@ enum {
 
 // The body's colliders, to be freed; null, with a count of 0, if there is no memory.
 static phys_collider_id *list_colliders(runner *run, phys_body_id body, uint32_t *count) {
-    *count = phys_body_colliders(run->world, body, NULL, 0);
+    *count = phys_body_colliders(run->sim.world, body, NULL, 0);
     phys_collider_id *colliders = calloc((size_t)*count + 1, sizeof *colliders);
     if (colliders) {
-        phys_body_colliders(run->world, body, colliders, *count);
+        phys_body_colliders(run->sim.world, body, colliders, *count);
     } else {
         *count = 0;
         run_out_of_memory(run);
@@ -34,7 +34,7 @@ static phys_collider_id find_part(runner *run, uint32_t body, const char *part) 
     phys_collider_id *colliders = list_colliders(run, run_body(run, body), &count);
     for (uint32_t i = 0; i < count; i++) {
         phys_collider_def def = phys_collider_def_default();
-        phys_collider_get_def(run->world, colliders[i], &def);
+        phys_collider_get_def(run->sim.world, colliders[i], &def);
         if (part ? roster_collider_is(&run->cast, body, def.user, part) : (uint32_t)def.user == 0) {
             found = colliders[i];
             break;
@@ -59,7 +59,7 @@ static phys_collider_id find_collider(runner *run, const cue *call) {
             continue;
         }
         phys_collider_id found = find_part(run, body, name[length] ? name + length + 1 : NULL);
-        if (phys_collider_exists(run->world, found)) {
+        if (phys_collider_exists(run->sim.world, found)) {
             return found;
         }
     }
@@ -86,7 +86,7 @@ static bool is_zero(phys_quat rotation) {
 }
 
 static phys_status set_motion(runner *run, const scene_action *action, phys_body_id body) {
-    phys_world *world = run->world;
+    phys_world *world = run->sim.world;
     const scene_set *set = &action->set;
     phys_body_state now;
     phys_status status = phys_body_get_state(world, body, &now);
@@ -131,7 +131,7 @@ static phys_status set_damping(phys_world *world, phys_body_id body, const scene
 
 static phys_status set_collider(runner *run, const scene_action *action,
                                 phys_collider_id collider) {
-    phys_world *world = run->world;
+    phys_world *world = run->sim.world;
     const scene_set *set = &action->set;
     phys_collider_def now = phys_collider_def_default();
     phys_status status = phys_collider_get_def(world, collider, &now);
@@ -154,7 +154,7 @@ static phys_status set_collider(runner *run, const scene_action *action,
 
 // The type changes first, so that a body can be freed and thrown by one entry.
 static phys_status set_body(runner *run, const scene_action *action, phys_body_id body) {
-    phys_world *world = run->world;
+    phys_world *world = run->sim.world;
     const scene_set *set = &action->set;
     phys_status status = PHYS_OK;
     if (set->given & SCENE_SET_TYPE) {
@@ -186,7 +186,7 @@ static phys_status set_body(runner *run, const scene_action *action, phys_body_i
 }
 
 static phys_status set_joint(runner *run, const scene_action *action, const roster_joint *joint) {
-    phys_world *world = run->world;
+    phys_world *world = run->sim.world;
     const scene_set *set = &action->set;
     phys_status status = PHYS_OK;
     if (set->given & SCENE_SET_LIMITS) {
@@ -225,7 +225,7 @@ static phys_status act_on_body(runner *run, const cue *call) {
     if (number == ROSTER_NONE) {
         return PHYS_OK;
     }
-    phys_world *world = run->world;
+    phys_world *world = run->sim.world;
     phys_body_id body = run_body(run, number);
     const scene_push *push = &action->push;
     switch (action->operation) {
@@ -246,22 +246,22 @@ static phys_status act_on_body(runner *run, const cue *call) {
 
 static phys_status act_on_collider(runner *run, const cue *call) {
     phys_collider_id collider = find_collider(run, call);
-    if (!phys_collider_exists(run->world, collider)) {
+    if (!phys_collider_exists(run->sim.world, collider)) {
         return PHYS_OK;
     }
     return call->action->operation == SCENE_DO_SET
                ? set_collider(run, call->action, collider)
-               : phys_collider_remove(run->world, collider, call->action->exit_events);
+               : phys_collider_remove(run->sim.world, collider, call->action->exit_events);
 }
 
 static phys_status act_on_joint(runner *run, const scene_action *action) {
     uint32_t number = roster_find_joint(&run->cast, action->joint);
-    if (!phys_joint_exists(run->world, run_joint(run, number))) {
+    if (!phys_joint_exists(run->sim.world, run_joint(run, number))) {
         return PHYS_OK;
     }
     const roster_joint *joint = &run->cast.joints.items[number];
     return action->operation == SCENE_DO_SET ? set_joint(run, action, joint)
-                                             : phys_joint_remove(run->world, joint->id);
+                                             : phys_joint_remove(run->sim.world, joint->id);
 }
 
 static phys_status edit(runner *run, const cue *call) {
@@ -275,7 +275,8 @@ static phys_status edit(runner *run, const cue *call) {
     if (action->joint) {
         return act_on_joint(run, action);
     }
-    return action->set.given & SCENE_SET_GRAVITY ? set_gravity(run->world, &action->set) : PHYS_OK;
+    return action->set.given & SCENE_SET_GRAVITY ? set_gravity(run->sim.world, &action->set)
+                                                 : PHYS_OK;
 }
 
 static void spawn(runner *run, const cue *call) {

@@ -106,7 +106,7 @@ static const phys_hit *all_hits(runner *run, const phys_batch_def *batch, copies
     again.count = 1;
     again.hits_each = count;
     again.hits = run->query.overflow.items;
-    phys_status status = phys_world_query_stream(run->world, &again, lay_out_rays, &from);
+    phys_status status = simulation_query_stream(&run->sim, &again, lay_out_rays, &from);
     return run_accept(run, NULL, status) ? again.hits : NULL;
 }
 
@@ -161,7 +161,7 @@ static bool run_chunk(runner *run, const scene_action *action, const phys_batch_
     double (*timer)(void) = run->options.timer;
     double start = timer ? timer() : 0;
     phys_status status =
-        run_explain(run, action, phys_world_query_stream(run->world, batch, lay_out_rays, &from),
+        run_explain(run, action, simulation_query_stream(&run->sim, batch, lay_out_rays, &from),
                     RUN_TOO_FAR("the query's origin"));
     if (!run_accept(run, action, status)) {
         return false;

@@ -4,8 +4,17 @@
 _Static_assert((int)LOG_JOINT_BREAK == (int)PHYS_EVENT_JOINT_BREAK,
                "an event's kind is its record's type");
 
+uint32_t records_unknown_keys(const engine *chosen) {
+    const uint32_t support = LOG_BIT(LOG_KEY_GROUNDED) | LOG_BIT(LOG_KEY_ON_WALL);
+    return (engine_has(chosen, FEATURE_CONTACTS) ? 0 : support) |
+           (engine_has(chosen, FEATURE_IMPULSES) ? 0 : LOG_BIT(LOG_KEY_IMPULSE)) |
+           (engine_has(chosen, FEATURE_JOINT_FORCES) ? 0 : LOG_BIT(LOG_KEY_FORCE)) |
+           (engine_has(chosen, FEATURE_SLEEP) ? 0 : LOG_BIT(LOG_KEY_ASLEEP));
+}
+
 void records_send(runner *run, log_record *record) {
     record->frame = run->frame;
+    record->keys &= ~run->unknown_keys;
     for (uint32_t i = 0; i < run->sink_count; i++) {
         if (run->sinks[i].types & LOG_BIT(record->type)) {
             run->sinks[i].take(run->sinks[i].context, record);
@@ -55,7 +64,7 @@ void records_send_events(runner *run) {
         return;
     }
     size_t count;
-    const phys_event *events = phys_world_events(run->world, &count);
+    const phys_event *events = simulation_events(&run->sim, &count);
     for (size_t i = 0; i < count; i++) {
         log_type type = (log_type)events[i].kind;
         if (records_wanted(run, type)) {
@@ -87,7 +96,7 @@ static bool show_movers(runner *run) {
     }
     size_t kept = 0;
     for (size_t i = 0; i < shown->numbers.count; i++) {
-        if (phys_body_exists(run->world, run_body(run, shown->numbers.items[i]))) {
+        if (phys_body_exists(run->sim.world, run_body(run, shown->numbers.items[i]))) {
             shown->numbers.items[kept++] = shown->numbers.items[i];
         }
     }
@@ -95,7 +104,7 @@ static bool show_movers(runner *run) {
 
     for (; shown->scanned < run_body_count(run); shown->scanned++) {
         phys_body_state state;
-        if (phys_body_get_state(run->world, run_body(run, shown->scanned), &state) == PHYS_OK &&
+        if (phys_body_get_state(run->sim.world, run_body(run, shown->scanned), &state) == PHYS_OK &&
             state.type != PHYS_BODY_STATIC && !ARRAY_PUSH(shown->numbers, shown->scanned)) {
             return false;
         }
@@ -113,9 +122,9 @@ static int compare_numbers(const void *a, const void *b) {
 static bool list_fitting(runner *run, scene_strings patterns, bool joints, number_array *shown) {
     shown->count = 0;
     for (uint32_t i = 0; i < patterns.count; i++) {
-        roster_span found = joints
-                                ? roster_select_joints(&run->cast, run->world, patterns.items[i])
-                                : roster_select_bodies(&run->cast, run->world, patterns.items[i]);
+        roster_span found =
+            joints ? roster_select_joints(&run->cast, run->sim.world, patterns.items[i])
+                   : roster_select_bodies(&run->cast, run->sim.world, patterns.items[i]);
         for (size_t k = 0; k < found.count; k++) {
             if (!ARRAY_PUSH(*shown, found.items[k])) {
                 return false;
@@ -130,7 +139,7 @@ static bool list_fitting(runner *run, scene_strings patterns, bool joints, numbe
 
 log_record records_describe_body(runner *run, uint32_t body) {
     phys_body_state state = {0};
-    phys_body_get_state(run->world, run_body(run, body), &state);
+    simulation_body_state(&run->sim, run_body(run, body), &state);
     log_record record = {
         .type = LOG_STATE,
         .names = {run_body_name(run, body, &run->names[0])},
@@ -164,7 +173,7 @@ static void send_bodies(runner *run) {
 
 log_record records_describe_joint(const runner *run, uint32_t joint) {
     phys_joint_state state = {0};
-    phys_joint_get_state(run->world, run_joint(run, joint), &state);
+    simulation_joint_state(&run->sim, run_joint(run, joint), &state);
     log_record record = {.type = LOG_JOINT,
                          .names = {run_joint_name(run, joint)},
                          .keys = log_layouts[LOG_JOINT].keys,
@@ -201,7 +210,7 @@ void records_send_states(runner *run) {
     if (records_wanted(run, LOG_HASH) && settings->hash > 0 &&
         (last || (run->frame > 0 && run->frame % settings->hash == 0))) {
         log_record record = {.type = LOG_HASH, .keys = log_layouts[LOG_HASH].keys};
-        record.hash = phys_world_hash(run->world);
+        record.hash = simulation_hash(&run->sim);
         records_send(run, &record);
     }
 }
@@ -211,7 +220,7 @@ void records_send_states(runner *run) {
 static bool send_touching(runner *run, size_t count) {
     phys_event *pairs = calloc(count, sizeof *pairs);
     bool listed = run_accept(run, NULL,
-                             pairs ? phys_world_touching(run->world, pairs, count, &count)
+                             pairs ? simulation_touching(&run->sim, pairs, count, &count)
                                    : PHYS_ERROR_MEMORY);
     for (size_t i = 0; pairs && listed && i < count; i++) {
         log_record record = describe_event(run, &pairs[i], LOG_TOUCHING);
@@ -222,7 +231,7 @@ static bool send_touching(runner *run, size_t count) {
 }
 
 void records_send_end(runner *run) {
-    phys_world_stats stats = phys_world_get_stats(run->world);
+    phys_world_stats stats = simulation_stats(&run->sim);
     if (records_wanted(run, LOG_TOUCHING) && stats.touching > 0 &&
         !send_touching(run, stats.touching)) {
         return;

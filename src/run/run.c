@@ -30,7 +30,25 @@ bool run_stop(runner *run, const scene_action *action, const char *format, ...) 
 
 bool run_out_of_memory(runner *run) { return run_stop(run, NULL, "out of memory"); }
 
+static bool stop_for_engine(runner *run, const scene_action *action, outcome kind,
+                            const char *fault) {
+    if (run->stopped == OUTCOME_OK && kind == OUTCOME_SKIPPED) {
+        diagnostics_add(run->faults, kind, run->options.path, (position){0}, "skipped: %s", fault);
+        run->over = true;
+        run->stopped = kind;
+    } else if (run->stopped == OUTCOME_OK) {
+        run_stop(run, action, "%s", fault);
+        run->stopped = kind;
+    }
+    return false;
+}
+
 bool run_accept(runner *run, const scene_action *action, phys_status status) {
+    outcome kind;
+    const char *fault = simulation_fault(&run->sim, &kind);
+    if (fault) {
+        return stop_for_engine(run, action, kind, fault);
+    }
     switch (status) {
     case PHYS_OK: return true;
     case PHYS_ERROR_STALE: return false;
@@ -38,7 +56,7 @@ bool run_accept(runner *run, const scene_action *action, phys_status status) {
     case PHYS_ERROR_DIVERGED: return run_stop(run, action, "a body's state is no longer finite");
     case PHYS_ERROR_LIMIT:
         return run_stop(run, action, "more than the limit of %u pairs of nearby colliders",
-                        phys_world_get_def(run->world).max_pairs);
+                        phys_world_get_def(run->sim.world).max_pairs);
     default:
         return run_stop(run, action, "the engine refused the %s: %s",
                         action ? scene_operation_name(action->operation) : "scene",
@@ -70,8 +88,11 @@ static void check_memory(runner *run) {
 runner *run_allocate(const scene *source, const run_options *options, diagnostics *faults) {
     runner *run = malloc(sizeof *run);
     if (run) {
-        *run = (runner){
-            .source = source, .options = *options, .faults = faults, .cast.source = source};
+        *run = (runner){.source = source,
+                        .options = *options,
+                        .faults = faults,
+                        .cast.source = source,
+                        .unknown_keys = records_unknown_keys(options->engine)};
     } else {
         diagnostics_add(faults, OUTCOME_SYSTEM, options->path, (position){0}, "out of memory");
     }
@@ -90,7 +111,7 @@ phys_world_def run_world_def(const runner *run) {
 static bool load(runner *run) {
     const scene *source = run->source;
     phys_world_def def = run_world_def(run);
-    if (!run_accept(run, NULL, phys_world_create(&def, &run->world))) {
+    if (!run_accept(run, NULL, simulation_open(&run->sim, run->options.engine, &def, source))) {
         return false;
     }
 
@@ -121,16 +142,17 @@ outcome run_open(runner **out, const scene *source, const run_options *options,
     if (*out && load(*out)) {
         return OUTCOME_OK;
     }
+    outcome result = *out && (*out)->stopped != OUTCOME_OK ? (*out)->stopped : OUTCOME_SYSTEM;
     run_close(*out);
     *out = NULL;
-    return OUTCOME_SYSTEM;
+    return result;
 }
 
 void run_close(runner *run) {
     if (!run) {
         return;
     }
-    phys_world_destroy(run->world);
+    simulation_close(&run->sim);
     roster_free(&run->cast);
     script_close(&run->script);
     expect_close(&run->expect);
@@ -171,9 +193,9 @@ uint32_t run_log_types(const scene_log *settings) {
 static void step(runner *run) {
     const matcher *expect = &run->expect;
     bool expected = run->frame >= expect->stays_from && run->frame <= expect->stays_to;
-    phys_world_list_stays(run->world, expected || (run->listed & LOG_STAYS));
+    simulation_list_stays(&run->sim, expected || (run->listed & LOG_STAYS));
     run->events_pending = true;
-    if (run_accept(run, NULL, phys_world_step(run->world))) {
+    if (run_accept(run, NULL, simulation_step(&run->sim))) {
         records_send_events(run);
     }
 }
@@ -208,7 +230,8 @@ outcome run_advance(runner *run) {
 
 bool run_is_over(const runner *run) { return run->over; }
 uint32_t run_frame(const runner *run) { return run->frame; }
-phys_world *run_world(const runner *run) { return run->world; }
+phys_world *run_world(const runner *run) { return run->sim.world; }
+const simulation *run_simulation(const runner *run) { return &run->sim; }
 run_totals run_get_totals(const runner *run) { return run->totals; }
 
 // ---- Names

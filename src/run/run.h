@@ -11,6 +11,7 @@
 #ifndef RUN_RUN_H
 #define RUN_RUN_H
 
+#include "engine/simulation.h"
 #include "log/record.h"
 #include "run/verdict.h"
 #include "scene/scene.h"
@@ -22,9 +23,10 @@ typedef struct runner runner;
 
 // Begin from run_options_default().
 typedef struct run_options {
-    const char *path; // Of the scene, for messages.
-    uint32_t frames;  // The last frame. Expectations keep to the scene's own frames.
-    scene_log log;    // Its `states`, `bodies` and `hash` say which of those records there are.
+    const char *path;     // Of the scene, for messages.
+    uint32_t frames;      // The last frame. Expectations keep to the scene's own frames.
+    scene_log log;        // Its `states`, `bodies` and `hash` say which of those records there are.
+    const engine *engine; // Null for our own library.
     uint32_t threads;
     phys_simd simd;
     phys_allocator allocator; // The world's.
@@ -53,7 +55,8 @@ typedef struct run_totals {
 run_options run_options_default(const scene *source, const char *path);
 
 // Builds the world. `source` and `faults` must outlast the run; whatever stops it, now or later, is
-// added to `faults`. On failure `*out` is null.
+// added to `faults`. On failure `*out` is null. OUTCOME_SKIPPED, here or from run_advance(), says
+// that the engine lacks something that the scene needs.
 outcome run_open(runner **out, const scene *source, const run_options *options,
                  diagnostics *faults);
 
@@ -77,7 +80,10 @@ bool run_is_over(const runner *run);
 // The frame that is being played, or that was played last.
 uint32_t run_frame(const runner *run);
 
+// The world has the bodies as they are now, on any engine. Events, contact flags, joint readings,
+// queries, counts and the observer are the simulation's.
 phys_world *run_world(const runner *run);
+const simulation *run_simulation(const runner *run);
 run_totals run_get_totals(const runner *run);
 
 // ---- Names. Bodies are numbered from 0 in the order of their creation, removed ones included, and

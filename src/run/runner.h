@@ -33,7 +33,7 @@ struct runner {
     const scene *source;
     run_options options;
     diagnostics *faults;
-    phys_world *world;
+    simulation sim;
     roster cast;
     script_state script;
     matcher expect;
@@ -48,6 +48,7 @@ struct runner {
     run_sink sinks[RUN_MAX_SINKS];
     uint32_t sink_count;
     uint32_t listed;        // The types that sinks take.
+    uint32_t unknown_keys;  // Of the values that the engine cannot give.
     bool events_pending;    // Whether the step's events are still to be sent.
     roster_selection shown; // The bodies that have state records.
     text names[4];          // Of the record that is being built.
@@ -69,7 +70,8 @@ phys_world_def run_world_def(const runner *run);
 bool run_stop(runner *run, const scene_action *action, const char *format, ...) PRINTF_LIKE(3, 4);
 bool run_out_of_memory(runner *run);
 
-// Whether a library call succeeded. If not, the run stops, unless the handle was only stale.
+// Whether a library call succeeded. If not, the run stops, unless the handle was only stale. It
+// also stops if an adapter has failed, or lacks something.
 bool run_accept(runner *run, const scene_action *action, phys_status status);
 
 // For a call that reading has left only one way to be invalid: if it was, the run stops with that
@@ -130,6 +132,9 @@ static inline void record_set_vector(double out[3], phys_vec3 vector) {
     out[1] = vector.y;
     out[2] = vector.z;
 }
+
+// The values that an engine cannot give, which its records leave out.
+uint32_t records_unknown_keys(const engine *chosen);
 
 // Stamps a record with the frame, and hands it to the sinks and the expectations.
 void records_send(runner *run, log_record *record);

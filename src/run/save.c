@@ -373,7 +373,7 @@ outcome run_save(runner *run, text *out) {
     transfer_word(&file, phys_engine_revision());
     transfer_bits(&file, digest, sizeof digest);
     enough = enough && transfer_run(&file, run);
-    if (enough && run_accept(run, NULL, add_snapshot(run->world, out))) {
+    if (enough && run_accept(run, NULL, add_snapshot(run->sim.world, out))) {
         transfer_bits(&file, checksum(out->data + start, out->length - start), CHECKSUM_SIZE);
     }
     if (!enough || out->failed) {
@@ -432,9 +432,9 @@ static const char *restore(runner *run, archive *file) {
     }
     phys_world_def def = run_world_def(run);
     phys_status status =
-        phys_world_restore(&def, file->at, (size_t)(file->end - file->at), &run->world);
+        phys_world_restore(&def, file->at, (size_t)(file->end - file->at), &run->sim.world);
     for (uint32_t body = 0; status == PHYS_OK && body < run_body_count(run); body++) {
-        if (phys_body_exists(run->world, run_body(run, body))) {
+        if (phys_body_exists(run->sim.world, run_body(run, body))) {
             status = script_add_listener(run, body, run->cast.bodies.items[body].heard);
         }
     }

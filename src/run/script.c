@@ -102,8 +102,7 @@ static void hear(phys_world *world, const phys_event *event, void *context) {
 }
 
 phys_status script_add_listener(runner *run, uint32_t body, uint32_t kinds) {
-    return kinds ? phys_listener_create(run->world, run_body(run, body), kinds, hear, run, NULL)
-                 : PHYS_OK;
+    return kinds ? simulation_listen(&run->sim, run_body(run, body), kinds, hear, run) : PHYS_OK;
 }
 
 bool script_listen(runner *run, uint32_t body, const char *name) {
@@ -141,16 +140,16 @@ uint32_t script_find_body(const runner *run, const phys_event *event, const char
     if (event && name[0] == '$') {
         const phys_event_side *side = strcmp(name, SCENE_SELF) == 0 ? &event->self : &event->other;
         bool known = side->body_user < run->cast.bodies.count;
-        return known && phys_body_exists(run->world, side->body) ? (uint32_t)side->body_user
-                                                                 : ROSTER_NONE;
+        return known && phys_body_exists(run->sim.world, side->body) ? (uint32_t)side->body_user
+                                                                     : ROSTER_NONE;
     }
     uint32_t body = roster_find_body(&run->cast, name, strlen(name));
-    return phys_body_exists(run->world, run_body(run, body)) ? body : ROSTER_NONE;
+    return phys_body_exists(run->sim.world, run_body(run, body)) ? body : ROSTER_NONE;
 }
 
 roster_span script_select_bodies(runner *run, const phys_event *event, const char *pattern) {
     if (pattern[0] != '$') {
-        return roster_select_bodies(&run->cast, run->world, pattern);
+        return roster_select_bodies(&run->cast, run->sim.world, pattern);
     }
     run->cast.only = script_find_body(run, event, pattern);
     return (roster_span){&run->cast.only, run->cast.only != ROSTER_NONE};
@@ -163,7 +162,7 @@ bool script_add_origin(const runner *run, const phys_event *event, const char *r
     }
     phys_body_id body = run_body(run, script_find_body(run, event, relative_to));
     phys_body_state state;
-    if (phys_body_get_state(run->world, body, &state) != PHYS_OK) {
+    if (phys_body_get_state(run->sim.world, body, &state) != PHYS_OK) {
         return false;
     }
     point->x += state.position.x;

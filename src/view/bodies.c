@@ -35,7 +35,7 @@ void bodies_observe(const phys_world *world, const phys_edit *edit, void *record
 static bool record_body(body_recorder *recorder, const runner *run, uint32_t number) {
     recorded_body *body = &recorder->all.items[number];
     track_state state = {.model = body->model, .walking = body->walking};
-    if (phys_body_get_state(run_world(run), run_body(run, number), &state.body) != PHYS_OK) {
+    if (simulation_body_state(run_simulation(run), run_body(run, number), &state.body) != PHYS_OK) {
         tracks_add(&recorder->tracks, number, run_frame(run), NULL);
         return false;
     }

@@ -25,7 +25,7 @@ typedef struct body_recorder {
     bool failed;
 } body_recorder;
 
-// Takes a body_recorder, and fits phys_world_observe(). It notices colliders that come, go or
+// Takes a body_recorder, and fits simulation_observe(). It notices colliders that come, go or
 // change, and walks.
 void bodies_observe(const phys_world *world, const phys_edit *edit, void *recorder);
 

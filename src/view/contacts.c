@@ -98,11 +98,10 @@ static bool is_unchanged(const contact_recorder *recorder) {
                                     count * sizeof(contact_point)) == 0);
 }
 
-void contacts_record(contact_recorder *recorder, const phys_world *world, uint32_t frame) {
-    size_t count = phys_world_get_stats(world).touching;
+void contacts_record(contact_recorder *recorder, const simulation *sim, uint32_t frame) {
+    size_t count = simulation_stats(sim).touching;
     if (!ARRAY_RESERVE(recorder->pairs, count) || !ARRAY_RESERVE(recorder->points, count) ||
-        (count > 0 &&
-         phys_world_touching(world, recorder->pairs.items, count, &count) != PHYS_OK)) {
+        (count > 0 && simulation_touching(sim, recorder->pairs.items, count, &count) != PHYS_OK)) {
         recorder->out.bytes.failed = true;
         return;
     }

@@ -2,7 +2,7 @@
 #ifndef VIEW_CONTACTS_H
 #define VIEW_CONTACTS_H
 
-#include "physsim/physsim.h"
+#include "engine/simulation.h"
 #include "util/array.h"
 #include "view/bits.h"
 
@@ -29,7 +29,7 @@ typedef struct contact_recorder {
 } contact_recorder;
 
 contact_recorder contacts_begin(uint32_t last_frame);
-void contacts_record(contact_recorder *recorder, const phys_world *world, uint32_t frame);
+void contacts_record(contact_recorder *recorder, const simulation *sim, uint32_t frame);
 void contacts_write(contact_recorder *recorder, text *json);
 void contacts_free(contact_recorder *recorder);
 

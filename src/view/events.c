@@ -35,7 +35,7 @@ static void add_event(event_list *list, const runner *run, const phys_event *eve
 
 void events_record(event_list *list, const runner *run) {
     size_t count = 0;
-    const phys_event *events = phys_world_events(run_world(run), &count);
+    const phys_event *events = simulation_events(run_simulation(run), &count);
     uint32_t quota = quota_of(list, run_frame(run));
     // From the end, where joint breaks are, so that a flood of contacts does not crowd them out.
     size_t first = count;

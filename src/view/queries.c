@@ -66,7 +66,7 @@ static void pack_hit(query_recorder *recorder, const phys_hit *hit, const int64_
 }
 
 // The run only counts the hits that nobody logs, so the few that are drawn are asked for again.
-static void pack_copy(query_recorder *recorder, phys_world *world, phys_batch_def batch,
+static void pack_copy(query_recorder *recorder, const simulation *sim, phys_batch_def batch,
                       phys_ray ray, int64_t last_origin[3]) {
     phys_hit hits[MAX_HITS];
     uint32_t count = 0;
@@ -75,7 +75,7 @@ static void pack_copy(query_recorder *recorder, phys_world *world, phys_batch_de
     batch.hits = hits;
     batch.hits_each = MAX_HITS;
     batch.hit_counts = &count;
-    recorder->out.bytes.failed |= phys_world_query_batch(world, &batch) == PHYS_ERROR_MEMORY;
+    recorder->out.bytes.failed |= simulation_query_batch(sim, &batch) == PHYS_ERROR_MEMORY;
 
     int64_t origin[3];
     bits_round_vector(origin, ray.origin, BITS_PER_METRE);
@@ -108,7 +108,7 @@ void queries_record(void *recorder, const runner *run, const scene_action *actio
     phys_ray ray = {.direction = query->direction, .max_distance = query->max_distance};
     for (uint32_t i = 0; i < count; i++) {
         ray.origin = scene_grid_point(&query->grid, origin, choose_copy(i, count, total));
-        pack_copy(self, run_world(run), *batch, ray, last_origin);
+        pack_copy(self, run_simulation(run), *batch, ray, last_origin);
     }
 }
 

@@ -18,18 +18,18 @@ typedef struct replay {
 } replay;
 
 static outcome record(replay *recorder, runner *run) {
-    phys_world_observe(run_world(run), bodies_observe, &recorder->bodies);
+    simulation_observe(run_simulation(run), bodies_observe, &recorder->bodies);
     run_watch_queries(run, queries_record, &recorder->queries);
     outcome result = OUTCOME_OK;
     while (result == OUTCOME_OK && !run_is_over(run)) {
         result = run_advance(run);
         bodies_record(&recorder->bodies, run);
         if (result == OUTCOME_OK) { // Otherwise the step may be half taken.
-            contacts_record(&recorder->contacts, run_world(run), run_frame(run));
+            contacts_record(&recorder->contacts, run_simulation(run), run_frame(run));
             events_record(&recorder->events, run);
         }
     }
-    phys_world_observe(run_world(run), NULL, NULL);
+    simulation_observe(run_simulation(run), NULL, NULL);
     return result;
 }
 

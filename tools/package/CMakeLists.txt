@@ -14,7 +14,8 @@ if(PHYSSIM_BUILD_CLI)
   set_target_properties(physsim_cli PROPERTIES EXPORT_NAME cli)
   install(TARGETS physsim_cli physsim_record physsim_record_shared EXPORT physsim
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/record/include/ TYPE INCLUDE)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/record/include/
+                    ${PROJECT_SOURCE_DIR}/src/engine/include/ TYPE INCLUDE)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/expected
           DESTINATION ${data_dir}/physsim OPTIONAL)
   install(FILES completion.bash DESTINATION ${data_dir}/bash-completion/completions RENAME physsim)

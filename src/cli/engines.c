@@ -1,0 +1,71 @@
+#include "cli/engines.h"
+
+#include "engine/system.h"
+#include "harness/isolate.h"
+#include "util/file.h"
+
+enum { LOADING_TIMEOUT = 60 };
+
+option option_engine(const char **name) {
+    return (option){"--engine", "NAME|PATH", "use that engine's adapter (physsim)", .word = name};
+}
+
+typedef struct loading {
+    const char *name;
+    outcome result;
+} loading;
+
+static outcome try_loading(void *context, size_t index, text *answer) {
+    (void)index;
+    (void)answer;
+    engine *opened;
+    diagnostics faults = {0};
+    engine_open(&opened, ((loading *)context)->name, &faults);
+    engine_close(opened);
+    diagnostics_free(&faults);
+    return OUTCOME_OK;
+}
+
+static bool note_loading(void *context, size_t index, isolate_result *ended) {
+    (void)index;
+    loading *attempt = context;
+    const char *output = text_string(&ended->output);
+    if (ended->ending != ISOLATE_RETURNED) {
+        attempt->result = ended->returned;
+        fprintf(stderr, "%s%s: cannot use this engine: while loading, %s\n", output, attempt->name,
+                strstr(output, "ASan runtime")
+                    ? "it asked for ASan; use a physsim that was built with the sanitizers too"
+                    : ended->cause);
+    }
+    return true;
+}
+
+outcome cli_open_engine(engine **out, const char *name) {
+    *out = NULL;
+    // A shared object runs code as it loads, so a child tries first.
+    loading attempt = {name, OUTCOME_OK};
+    if (name && file_has_extension(name, SYSTEM_LIBRARY_SUFFIX)) {
+        isolate_run(&(isolate_plan){1, 1, LOADING_TIMEOUT, &attempt, try_loading, note_loading});
+    }
+    diagnostics faults = {0};
+    outcome result =
+        attempt.result == OUTCOME_OK ? engine_open(out, name, &faults) : attempt.result;
+    diagnostics_print(&faults, stderr);
+    diagnostics_free(&faults);
+    return result;
+}
+
+bool cli_guard_engine(const engine *chosen, outcome *result) {
+    int status = 0;
+    text cause = {0};
+    if (!chosen || chosen->program || system_continue_in_child(&status, &cause)) {
+        return true;
+    }
+    if (status < 0) {
+        fprintf(stderr, "physsim: the engine %s crashed: %s\n", engine_name(chosen),
+                text_string(&cause));
+    }
+    text_free(&cause);
+    *result = status < 0 ? OUTCOME_CRASHED : (outcome)status;
+    return false;
+}

@@ -1,0 +1,64 @@
+// What an engine may declare that it can do, and which of that a scene needs.
+#ifndef ENGINE_FEATURES_H
+#define ENGINE_FEATURES_H
+
+#include "physsim/adapter.h"
+#include "scene/scene.h"
+
+// features.c has each one's word. The joints are in the order of phys_joint_type.
+typedef enum feature {
+    FEATURE_CAPSULES,
+    FEATURE_CYLINDERS,
+    FEATURE_HULLS,
+    FEATURE_MESHES,
+    FEATURE_DYNAMIC_MESHES,
+    FEATURE_COMPOUNDS,
+    FEATURE_KINEMATIC,
+    FEATURE_TRIGGERS,
+    FEATURE_FILTERS,
+    FEATURE_GRAVITY_SCALE,
+    FEATURE_DAMPING,
+    FEATURE_MAX_SPEED,
+    FEATURE_LOCKS,
+    FEATURE_SLEEP,
+    FEATURE_CONTINUOUS,
+    FEATURE_CONTACTS,
+    FEATURE_IMPULSES,
+    FEATURE_RAYS,
+    FEATURE_SWEEPS,
+    FEATURE_OVERLAPS,
+    FEATURE_PUSHES,
+    FEATURE_SET_STATE,
+    FEATURE_SET_BODY,
+    FEATURE_REMOVE_BODY,
+    FEATURE_SET_GRAVITY,
+    FEATURE_FIXED_JOINTS,
+    FEATURE_BALL_JOINTS,
+    FEATURE_HINGES,
+    FEATURE_SLIDERS,
+    FEATURE_DISTANCE_JOINTS,
+    FEATURE_LIMITS,
+    FEATURE_MOTORS,
+    FEATURE_SPRINGS,
+    FEATURE_SET_JOINT,
+    FEATURE_JOINT_FORCES,
+    FEATURE_WALK,
+    FEATURE_COUNT
+} feature;
+
+typedef uint64_t feature_set;
+
+#define FEATURE_BIT(which) ((feature_set)1 << (unsigned)(which))
+#define FEATURES_ALL (FEATURE_BIT(FEATURE_COUNT) - 1)
+
+// Reads what an adapter declares. False, with the reason in `fault`, if a word is unknown or a
+// function that it needs is missing.
+bool features_read(const phys_adapter *adapter, feature_set *out, text *fault);
+
+// Appends their words, with commas between them.
+void features_write(feature_set features, text *out);
+
+// What it takes to run a scene and judge its expectations.
+feature_set features_needed(const scene *source);
+
+#endif
