@@ -81,3 +81,36 @@ def test_what_the_first_engine_revision_stored_still_opens(physsim):
     assert rest[1].startswith("18 raycast")
     physsim("diff", "old.log", "rest.log", "--tolerance", 0.001)
     physsim("check", stored / "scene.json", "--tolerance", 0.001)
+
+
+@pytest.mark.parametrize("frames", [45, 130])
+def test_frames_and_expectations_may_change(physsim, frames):
+    physsim.log(SCENE, "--save-at", 40, "saved")
+    later = {"body": "floor", "position": [0, -0.5, 0]}
+    changed = {**SCENE, "frames": frames, "expect": [later, *SCENE["expect"][::-1]]}
+    physsim.write("scene.json", {**changed, "golden": "none", "known_failure": "none really"})
+    assert physsim("run", "scene.json", "--resume", "saved").stderr == ""
+    whole, rest = physsim.log(changed), physsim.log(changed, "--resume", "saved")
+    assert rest[1:] == [record for record in whole[1:] if record["frame"] > 40]
+    physsim.log({**changed, "expect": [{**later, "speed": 1}]}, "--resume", "saved", status=1)
+
+
+def test_a_new_expectation_about_frames_before_the_save_is_not_passed(physsim):
+    """The ball is through the gate by frame 50, and lands after it."""
+    physsim.log(drop(), "--save-at", 50, "saved")
+    unseen = [
+        {"event": "trigger_enter", "count": 0},
+        {"event": "trigger_enter", "count": 1},
+        {"body": "ball", "take": "max", "position": [0, 4, 0]},
+    ]
+    physsim.write("scene.json", drop(expect=unseen))
+    assert "3 of 3 expectations" in physsim("run", "scene.json", "--resume", "saved").stderr
+    physsim.log(drop(expect=[{"event": "collision_enter", "count": 0}]), "--resume", "saved",
+                status=1)
+
+
+def test_where_an_extreme_was_seen_is_remembered(physsim):
+    wrong = [{"body": "b*", "take": "max", "speed": 1}, {"event": "trigger_enter", "count": 0}]
+    physsim.write("scene.json", drop(expect=wrong))
+    first = physsim("run", "scene.json", "--save-at", 100, "saved", status=1)
+    assert physsim("run", "scene.json", "--resume", "saved", status=1).stderr == first.stderr
