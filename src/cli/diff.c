@@ -2,16 +2,30 @@
 #include "log/diff.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "log/align.h"
 
-static outcome compare_files(const char *first, const char *second, double tolerance) {
+// Of where the bodies end, in metres.
+#define OUTCOME_TOLERANCE 0.01
+
+static outcome compare_files(const char *first, const char *second, const log_alignment *rules,
+                             bool shared) {
     diagnostics faults = {0};
     log_reader before, after;
     log_diff difference = {0};
     outcome result = log_reader_open(&before, first, &faults);
     result = outcome_worst(result, log_reader_open(&after, second, &faults));
-    if (result == OUTCOME_OK) {
-        result = log_diff_logs(&difference, &before, &after, tolerance);
+    text skipped = {0};
+    if (result == OUTCOME_OK &&
+        (shared || rules->slack > 0 || rules->outcomes || log_engines_differ(&before, &after))) {
+        result = log_align(&before, &after, rules, &skipped);
     }
+    if (result == OUTCOME_OK) {
+        result = log_diff_logs(&difference, &before, &after, rules->tolerance);
+    }
+    if (skipped.length > 0) {
+        fprintf(stderr, "note: skipped, since only one log has them: %s\n", skipped.data);
+    }
+    text_free(&skipped);
     if (result == OUTCOME_FAILED) {
         fputs(text_string(&difference.explanation), stdout);
     }
@@ -24,8 +38,17 @@ static outcome compare_files(const char *first, const char *second, double toler
 }
 
 outcome command_diff(arguments given) {
-    double tolerance = 0;
-    const option options[] = {option_tolerance(&tolerance)};
+    log_alignment rules = {.tolerance = -1};
+    bool shared = false;
+    const option options[] = {
+        option_tolerance(&rules.tolerance),
+        {"--shared", NULL, "skip what only one log lists (the default between engines)",
+         .flag = &shared},
+        {"--slack", "N", "let the same event be N frames apart (0)", .number = &rules.slack,
+         .max = SCENE_MAX_FRAMES},
+        {"--outcomes", NULL, "compare only what met, broke or was hit, and where bodies end",
+         .flag = &rules.outcomes},
+    };
     const usage how = {
         .command = "diff",
         .operands = "A B",
@@ -45,5 +68,8 @@ outcome command_diff(arguments given) {
     if (strcmp(given.items[0], "-") == 0 && strcmp(given.items[1], "-") == 0) {
         return options_refuse("diff", "only one log can come from standard input");
     }
-    return compare_files(given.items[0], given.items[1], tolerance);
+    if (rules.tolerance < 0) {
+        rules.tolerance = rules.outcomes ? OUTCOME_TOLERANCE : 0;
+    }
+    return compare_files(given.items[0], given.items[1], &rules, shared);
 }

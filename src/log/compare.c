@@ -105,6 +105,9 @@ static void compare_value(comparison *pair, const log_record *a, const log_recor
         if (key == LOG_KEY_POSITION) {
             pair->gap.drift = distance;
         }
+        if (key == LOG_KEY_POSITION || key == LOG_KEY_DISTANCE || key == LOG_KEY_TRAVEL) {
+            pair->gap.shift = fmax(pair->gap.shift, distance);
+        }
         line = distance > 0 ? note(pair, field->name) : NULL;
         if (line) {
             text_format(line, " differs by %.6g\n", distance);
@@ -136,6 +139,7 @@ static void compare_hits(comparison *pair, const log_record *a, const log_record
             compare_values(pair, &a->hits[i], &b->hits[i]);
             continue;
         }
+        pair->gap.other_hits = true;
         text *line = note(pair, "collider was ");
         if (line) {
             log_add_name(line, a->hits[i].names[0]);
@@ -150,6 +154,7 @@ log_gap log_compare(const log_reader *a, const log_reader *b, double tolerance, 
     comparison pair = {.logs = {a, b}, .tolerance = tolerance, .details = details};
     compare_values(&pair, &a->record, &b->record);
     if (log_layouts[a->record.type].hit) {
+        pair.gap.other_hits = a->record.hit_count != b->record.hit_count;
         compare_hits(&pair, &a->record, &b->record);
     }
     return pair.gap;

@@ -12,7 +12,9 @@ uint64_t log_subject_digest(const log_record *record);
 
 typedef struct log_gap {
     bool differs;
-    double drift; // How far apart two states' positions are, if they differ; else 0.
+    double drift;    // How far apart two states' positions are, if they differ; else 0.
+    double shift;    // The most that a position, a hit's distance or a joint's travel differs by.
+    bool other_hits; // Whether a query hit other colliders.
 } log_gap;
 
 // Compares the records that two readers have just read, which have the same subject. Reals may

@@ -87,6 +87,9 @@ static void compare_pair(differ *state) {
         return;
     }
     state->changed++;
+    log_change *change = &state->out->change;
+    change->shift = gap.shift > change->shift ? gap.shift : change->shift;
+    change->outcomes += gap.other_hits;
     state->last_changed_frame = a->record.frame;
     if (gap.drift > state->drift) {
         state->drift = gap.drift;
@@ -230,7 +233,9 @@ static void compare_frame(differ *state, uint32_t frame) {
             compare_pair(state);
         }
     }
-    note_order(state);
+    if (!a->log->view.any_order) {
+        note_order(state);
+    }
 
     for (int i = 0; i < 2; i++) {
         state->sides[i].more = state->sides[i].more && log_read_again(state->sides[i].log, next[i]);
@@ -249,6 +254,7 @@ static void summarise_events(differ *state, int which, bool moved, const char *f
     for (size_t i = 0; i < one->events.count; i++) {
         count += (one->events.items[i].partner.line != 0) == moved;
     }
+    *(moved ? &state->out->change.retimed : &state->out->change.outcomes) += count;
     if (count > 0) {
         text_format(out, "  %zu event%s %s:\n", count, plural(count), fate);
     }
@@ -279,6 +285,7 @@ static void summarise(differ *state) {
     summarise_events(state, 0, false, "lost");
     summarise_events(state, 1, false, "gained");
     summarise_events(state, 0, true, "moved in time");
+    state->out->change.records = state->changed + state->reordered + a->others + b->others;
     if (a->others > 0 || b->others > 0) {
         text_format(out, "  other records: %zu missing, %zu new\n", a->others, b->others);
     }
@@ -296,7 +303,8 @@ static void summarise(differ *state) {
         text_format(out, " at frame %u\n", a->log->record.frame);
     }
     if (a->log->engine[0] && b->log->engine[0] && strcmp(a->log->engine, b->log->engine) != 0) {
-        text_add(out, "the engine revisions differ (");
+        text_add(out, log_engines_differ(a->log, b->log) ? "the engines differ ("
+                                                         : "the engine revisions differ (");
         log_add_name(out, a->log->engine);
         text_add(out, " and ");
         log_add_name(out, b->log->engine);

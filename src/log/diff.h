@@ -4,9 +4,18 @@
 
 #include "log/reader.h"
 
+// How far one log is from another. All zeros is not at all.
+typedef struct log_change {
+    double shift;    // The furthest that a body, a hit or a joint has moved, in metres.
+    size_t outcomes; // Events lost or gained, and queries that hit other colliders.
+    size_t retimed;  // Events that moved in time.
+    size_t records;  // Other records that differ, or that only one log has.
+} log_change;
+
 // All zeros is an empty one. Free its `explanation`.
 typedef struct log_diff {
     uint32_t first_frame; // That differs.
+    log_change change;
     // Lines for people: the first difference in full, then a short summary of all. The first line
     // can stand alone.
     text explanation;

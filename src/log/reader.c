@@ -85,7 +85,7 @@ static bool scan_text_key(scanner *line, const char *key) {
     size_t length = strlen(key);
     scan_peek(line);
     if (strncmp(line->at, key, length) != 0 || line->at[length] != '=') {
-        return scan_fail(line, key);
+        return false;
     }
     line->at += length + 1;
     return true;
@@ -98,15 +98,12 @@ static bool scan_text_fields(scanner *line, const log_layout *layout, log_record
             return false;
         }
     }
-    if (record->type == LOG_CALLBACK && is_line_end(line)) {
-        return true;
-    }
     for (uint32_t keys = layout->keys; keys;) {
         log_key key = log_take_bit(&keys);
-        if (key != LOG_KEY_HASH && !scan_text_key(line, log_fields[key].name)) {
-            return false;
-        }
-        if (!scan_value(line, LOG_TEXT, record, key)) {
+        // An engine leaves out the values that it does not have.
+        bool given = key == LOG_KEY_HASH || scan_text_key(line, log_fields[key].name);
+        if (given ? !scan_value(line, LOG_TEXT, record, key)
+                  : layout->hit && !scan_fail(line, "hits")) {
             return false;
         }
     }
@@ -176,10 +173,6 @@ static bool scan_json_hits(log_reader *reader, scanner *line, const log_layout *
         log_record *hit = add_hit(reader, line);
         if (!hit || !scan_json_object(reader, line, layout, hit)) {
             return false;
-        }
-        uint32_t missing = layout->keys & ~hit->keys;
-        if (missing) {
-            return scan_fail(line, log_fields[log_take_bit(&missing)].name);
         }
         reader->record.hit_count++;
     } while (scan_mark(line, ','));
@@ -271,6 +264,37 @@ static bool begin_line(log_reader *reader, log_place place, scanner *line) {
     return true;
 }
 
+// What a line that is no record may be instead, or null.
+static const char *recognise(const char *line) {
+    static const char *const markers[] = {"<<<<<<<", "|||||||", "=======", ">>>>>>>"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        if (strncmp(line, markers[i], strlen(markers[i])) == 0) {
+            return "a merge marker: the file has an unresolved conflict";
+        }
+    }
+    return strncmp(line, "frame,type,", strlen("frame,type,")) == 0
+               ? "a CSV log cannot be read back; write text or JSON Lines"
+               : NULL;
+}
+
+static void apply_view(log_reader *reader) {
+    log_record *record = &reader->record;
+    uint32_t shown = ~reader->view.hidden_keys[record->type];
+    record->keys &= shown;
+    for (size_t i = 0; i < reader->hits.count; i++) {
+        reader->hits.items[i].keys &= shown;
+    }
+    if (reader->view.any_order && (LOG_BIT(record->type) & LOG_PAIRS) &&
+        strcmp(record->names[0], record->names[1]) > 0) {
+        const char *first = record->names[0];
+        record->names[0] = record->names[1];
+        record->names[1] = first;
+        for (int i = 0; i < 3; i++) {
+            record->normal[i] = -record->normal[i];
+        }
+    }
+}
+
 bool log_read_again(log_reader *reader, log_place place) {
     scanner line;
     if (!begin_line(reader, place, &line)) {
@@ -283,6 +307,7 @@ bool log_read_again(log_reader *reader, log_place place) {
                                    : scan_json_record(reader, &line)) {
         reader->decimals = line.decimals;
         if (is_line_end(&line) && line.at == line.end) {
+            apply_view(reader);
             return true;
         }
         line.expected = "the end of the line";
@@ -291,6 +316,10 @@ bool log_read_again(log_reader *reader, log_place place) {
         return fail(reader, OUTCOME_SYSTEM, (position){0}, scan_no_memory, "");
     }
     position at = {place.line, 1};
+    const char *known = recognise(reader->content.data + place.offset);
+    if (known) {
+        return fail(reader, OUTCOME_BAD_INPUT, at, known, "");
+    }
     for (const char *c = reader->content.data + place.offset; c < line.at; c++) {
         at.column += ((unsigned char)*c & 0xC0) != 0x80;
     }
@@ -316,9 +345,23 @@ static char pass_blank_lines(log_reader *reader, bool comments) {
     return '\n';
 }
 
+// False if there is none.
+static bool move_to_record(log_reader *reader) {
+    for (; pass_blank_lines(reader, reader->format == LOG_TEXT) != '\n'; pass_line(reader)) {
+        if (!reader->view.hidden_lines || !reader->view.hidden_lines[reader->next.line]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void log_rewind(log_reader *reader) {
+    reader->next = reader->first;
+    reader->latest_frame = 0;
+}
+
 bool log_read(log_reader *reader) {
-    if (reader->result != OUTCOME_OK ||
-        pass_blank_lines(reader, reader->format == LOG_TEXT) == '\n' ||
+    if (reader->result != OUTCOME_OK || !move_to_record(reader) ||
         !log_read_again(reader, reader->next)) {
         return false;
     }
@@ -377,6 +420,14 @@ static void read_header(log_reader *reader) {
     }
 }
 
+static const char *engine_of(const log_reader *reader) {
+    return reader->engine + strspn(reader->engine, "0123456789");
+}
+
+bool log_engines_differ(const log_reader *a, const log_reader *b) {
+    return strcmp(engine_of(a), engine_of(b)) != 0;
+}
+
 // The rest of the reader takes only a line feed for the end of a line.
 static void replace_lone_returns(text *content) {
     char *end = content->data + content->length;
@@ -391,6 +442,7 @@ outcome log_reader_adopt(log_reader *reader, const char *path, text *content, di
     if (encoding_to_utf8(&reader->content) && text_reserve(&reader->content, 0)) {
         replace_lone_returns(&reader->content);
         read_header(reader);
+        reader->first = reader->next;
     } else if (reader->content.failed) {
         fail(reader, OUTCOME_SYSTEM, (position){0}, scan_no_memory, "");
     } else {
@@ -419,5 +471,6 @@ void log_reader_close(log_reader *reader) {
     text_free(&reader->content);
     text_free(&reader->strings);
     free(reader->hits.items);
+    free(reader->view.hidden_lines);
     *reader = (log_reader){0};
 }

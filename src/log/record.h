@@ -61,9 +61,10 @@ typedef enum log_key {
 #define LOG_BIT(member) (1u << (unsigned)(member))
 #define LOG_STAYS (LOG_BIT(LOG_COLLISION_STAY) | LOG_BIT(LOG_TRIGGER_STAY))
 #define LOG_EVENTS (LOG_BIT(LOG_JOINT_BREAK + 1) - 1)
+#define LOG_PAIRS ((LOG_BIT(LOG_JOINT_BREAK) - 1) | LOG_BIT(LOG_TOUCHING))
 #define LOG_QUERIES (LOG_BIT(LOG_RAYCAST) | LOG_BIT(LOG_SWEEP) | LOG_BIT(LOG_OVERLAP))
 
-typedef enum log_format { LOG_TEXT, LOG_JSON_LINES } log_format;
+typedef enum log_format { LOG_TEXT, LOG_JSON_LINES, LOG_CSV } log_format; // CSV is never read.
 
 enum { LOG_MAX_NAMES = 3 };
 

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "log/csv.h"
+
 void log_add_name(text *out, const char *name) {
     size_t length = 0;
     while (log_is_bare(name[length])) {
@@ -160,6 +162,8 @@ void log_write_header(log_writer *writer, uint32_t engine_revision, const char *
     text *out = &writer->lines;
     if (writer->format == LOG_TEXT) {
         text_format(out, "# physsim log=%d engine=%" PRIu32, LOG_VERSION, engine_revision);
+    } else if (writer->format == LOG_CSV) {
+        csv_add_header(out);
     } else {
         text_format(out, "{\"type\":\"header\",\"log\":%d,\"engine\":%" PRIu32 ",\"scene\":",
                     LOG_VERSION, engine_revision);
@@ -176,6 +180,8 @@ void log_write(void *writer, const log_record *record) {
     }
     if (self->format == LOG_TEXT) {
         add_text_record(&self->lines, record, self->decimals);
+    } else if (self->format == LOG_CSV) {
+        csv_add_record(&self->lines, record);
     } else {
         add_json_record(&self->lines, record);
     }

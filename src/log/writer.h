@@ -1,4 +1,4 @@
-// Records as lines of text or of JSON.
+// Records as lines of text, of JSON or of CSV.
 #ifndef LOG_WRITER_H
 #define LOG_WRITER_H
 
