@@ -5,12 +5,14 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "harness/log_check.h"
+#include "util/file.h"
 
 enum { DEFAULT_TIMEOUT = 600 };
 
 typedef struct check_request {
     check_options options;
-    const char *expected, *shard;
+    const char *expected, *shard, *log;
     uint32_t simd;
     bool list;
     word_list roots;
@@ -44,12 +46,43 @@ static outcome find_scenes(suite *all, arguments given, const char *expected) {
     return OUTCOME_FAILED;
 }
 
+// The scenes are read in other processes, and their goldens may be yet to come.
 static outcome protect_suite(const suite *all, const char *output) {
-    outcome result = OUTCOME_OK;
-    for (size_t i = 0; i < all->scenes.count && result == OUTCOME_OK; i++) {
-        result = outcome_worst(cli_protect_input("check", all->scenes.items[i].path, output),
-                               cli_protect_input("check", all->scenes.items[i].golden, output));
+    for (size_t i = 0; output && i < all->scenes.count; i++) {
+        const suite_scene *subject = &all->scenes.items[i];
+        if (file_is_same(subject->path, output) || file_is_same(subject->golden, output)) {
+            return options_refuse("check", "writing %s would destroy the scene %s or its golden",
+                                  output, subject->path);
+        }
     }
+    return cli_protect("check", output, OUTPUT_OTHER);
+}
+
+static outcome check_log(const check_request *request, arguments given) {
+    const check_options *options = &request->options;
+    if (given.count != 1) {
+        return options_refuse("check", "--log takes exactly one scene");
+    }
+    if (options->each.update || options->each.report || options->each.paranoid ||
+        options->each.tolerance > 0 || request->expected || request->list) {
+        return options_refuse(
+            "check", "--log involves no golden and no run, so it takes none of their options");
+    }
+    if (strcmp(request->log, "-") == 0 && strcmp(given.items[0], "-") == 0) {
+        return options_refuse("check",
+                              "the scene and the log cannot both come from standard input");
+    }
+    scene loaded;
+    outcome result = cli_read_scene(&loaded, given.items[0], &request->roots);
+    file_note_input(request->log);
+    result = result == OUTCOME_OK ? cli_protect("check", options->junit, OUTPUT_OTHER) : result;
+    if (result == OUTCOME_OK) {
+        trial done = {0};
+        log_check(&done, &loaded, cli_input_name(given.items[0]), request->log);
+        result = check_tell(cli_input_name(given.items[0]), &done, options);
+        trial_free(&done);
+    }
+    scene_free(&loaded);
     return result;
 }
 
@@ -58,6 +91,9 @@ static outcome check_paths(check_request *request, arguments given) {
     if (!read_shard(request->shard, &shard, &shards)) {
         return options_refuse("check", "--shard takes I/N with I from 1 to N, not \"%s\"",
                               request->shard);
+    }
+    if (request->options.prune && !request->options.each.update) {
+        return options_refuse("check", "--prune needs --update");
     }
     request->options.each.simd = (phys_simd)request->simd;
     request->options.each.reading = (scene_options){request->roots.items, request->roots.count};
@@ -84,8 +120,12 @@ outcome command_check(arguments given) {
     check_options *chosen = &request.options;
     chosen->jobs = cli_default_jobs();
     const option options[] = {
-        {"--update", NULL, "write the goldens of scenes whose expectations hold",
+        {"--update", NULL, "write passing scenes' goldens; remove orphans in expected/",
          .flag = &chosen->each.update},
+        {"--prune", NULL, "with --update, remove orphans wherever they lie",
+         .flag = &chosen->prune},
+        {"--log", "FILE", "judge this log by one scene's expectations; run nothing",
+         .word = &request.log},
         {"--expected", "DIR", "keep the goldens under DIR", .word = &request.expected},
         option_tolerance(&chosen->each.tolerance),
         {"--timeout", "S", "fail a scene that takes over S seconds; 0 for never (600)",
@@ -116,7 +156,7 @@ outcome command_check(arguments given) {
     };
     outcome result;
     if (options_read(&how, &given, &result)) {
-        result = check_paths(&request, given);
+        result = request.log ? check_log(&request, given) : check_paths(&request, given);
     }
     free(request.roots.items);
     return result;

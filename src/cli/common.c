@@ -76,6 +76,7 @@ uint32_t cli_default_threads(void) { return cores_up_to(DEFAULT_MAX_THREADS); }
 uint32_t cli_default_jobs(void) { return cores_up_to(ISOLATE_MAX_JOBS); }
 
 static outcome list_path(scene_list *out, const char *path) {
+    file_note_input(path);
     const char *kept = arena_string(&out->strings, path);
     return kept && ARRAY_PUSH(out->paths, kept) ? OUTCOME_OK : cli_cannot_read(path, ENOMEM);
 }
@@ -140,9 +141,13 @@ outcome cli_cannot_write(const char *path, int error) {
     return OUTCOME_SYSTEM;
 }
 
-outcome cli_protect_input(const char *command, const char *input, const char *output) {
-    if (input && output && access(input, F_OK) == 0 && file_is_same(input, output)) {
-        return options_refuse(command, "writing %s would destroy the input %s", output, input);
+outcome cli_protect(const char *command, const char *output, output_kind kind) {
+    const char *victim = output ? protect_victim(output, kind) : NULL;
+    if (victim) {
+        fprintf(
+            stderr,
+            "physsim %s: writing %s would destroy %s; choose another file, or remove it first\n",
+            command, output, victim);
     }
-    return OUTCOME_OK;
+    return victim ? OUTCOME_BAD_INPUT : OUTCOME_OK;
 }

@@ -3,6 +3,7 @@
 #define CLI_COMMON_H
 
 #include "cli/options.h"
+#include "harness/protect.h"
 #include "scene/scene.h"
 
 // A number that the command line did not give.
@@ -41,7 +42,8 @@ const char *cli_input_name(const char *path);
 outcome cli_cannot_read(const char *path, int error);
 outcome cli_cannot_write(const char *path, int error);
 
-// Refuses an output that is the same file as an input, which it would destroy.
-outcome cli_protect_input(const char *command, const char *input, const char *output);
+// Refuses an output that would destroy an input, a scene or a golden: see protect_victim().
+// `output` may be null.
+outcome cli_protect(const char *command, const char *output, output_kind kind);
 
 #endif

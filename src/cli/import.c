@@ -11,6 +11,7 @@ static outcome convert(const import_request *request, const text *content, const
     import_result made = {0};
     outcome result = import_gltf(request, content, &made);
     diagnostics_print(&made.faults, stderr);
+    result = result == OUTCOME_OK ? cli_protect("import", output, OUTPUT_SCENE) : result;
     if (result == OUTCOME_OK) {
         fputs(text_string(&made.warnings), stderr);
         int error = file_write(output, made.scene.data, made.scene.length);
@@ -21,10 +22,7 @@ static outcome convert(const import_request *request, const text *content, const
 }
 
 static outcome import(const char *input, const char *output, const word_list *roots) {
-    outcome result = cli_protect_input("import", input, output);
-    if (result != OUTCOME_OK) {
-        return result;
-    }
+    outcome result;
     text content = {0};
     int error = file_read(input, IMPORT_MAX_FILE_SIZE, &content);
     if (error == EFBIG) {

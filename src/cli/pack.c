@@ -22,9 +22,11 @@ static outcome check_size(const text *packed) {
 }
 
 static outcome pack(const char *input, const char *output, const word_list *roots) {
-    outcome result = cli_protect_input("pack", input, output);
-    scene loaded = scene_default();
-    if (result != OUTCOME_OK || (result = cli_read_scene(&loaded, input, roots)) != OUTCOME_OK) {
+    scene loaded;
+    outcome result = cli_read_scene(&loaded, input, roots);
+    if (result != OUTCOME_OK ||
+        (result = cli_protect("pack", output, OUTPUT_SCENE)) != OUTCOME_OK) {
+        scene_free(&loaded);
         return result;
     }
     text packed = {0};

@@ -15,7 +15,7 @@
 typedef struct run_request {
     const char *path, *output, *save, *resume;
     uint32_t save_frame, format, frames, threads, simd, states, hash;
-    bool stay, paranoid;
+    bool stay, joints, paranoid;
     word_list roots;
     engine *engine;
 } run_request;
@@ -27,6 +27,10 @@ static run_options choose_options(const run_request *request, const scene *loade
     options.simd = (phys_simd)request->simd;
     options.log.stay |= request->stay;
     options.log.events |= request->stay;
+    if (request->joints) {
+        static const char *every[] = {"*"};
+        options.log.joints = (scene_strings){every, 1};
+    }
     if (request->frames != CLI_UNSET) {
         options.frames = request->frames;
     }
@@ -37,6 +41,16 @@ static run_options choose_options(const run_request *request, const scene *loade
         options.log.hash = request->hash;
     }
     return options;
+}
+
+static log_format choose_format(const run_request *request) {
+    if (request->format != CLI_UNSET) {
+        return (log_format)request->format;
+    }
+    const char *path = request->output;
+    bool is_json = file_has_extension(path, ".jsonl") || file_has_extension(path, ".ndjson") ||
+                   file_has_extension(path, ".json");
+    return is_json ? LOG_JSON_LINES : file_has_extension(path, ".csv") ? LOG_CSV : LOG_TEXT;
 }
 
 static outcome open_run(runner **run, const run_request *request, const scene *loaded,
@@ -93,7 +107,7 @@ static outcome play(runner *run, const run_request *request, const run_options *
     if (error) {
         return cli_cannot_write(request->output, error);
     }
-    log_writer writer = {.format = (log_format)request->format,
+    log_writer writer = {.format = choose_format(request),
                          .decimals = (int)options->log.decimals,
                          .stream = output.stream};
     log_write_header(&writer, phys_engine_revision(), file_base_name(request->path));
@@ -143,13 +157,11 @@ static outcome check_files(const run_request *request) {
     if (request->engine && (request->save || request->resume)) {
         return options_refuse("run", "only a run on physsim's own engine can be saved or resumed");
     }
-    const char *const pairs[][2] = {{request->path, request->output},
-                                    {request->path, request->save},
-                                    {request->resume, request->output}};
-    outcome result = OUTCOME_OK;
-    for (size_t i = 0; i < COUNT_OF(pairs) && result == OUTCOME_OK; i++) {
-        result = cli_protect_input("run", pairs[i][0], pairs[i][1]);
+    if (request->resume) {
+        file_note_input(request->resume);
     }
+    outcome result = cli_protect("run", request->output, OUTPUT_LOG);
+    result = result == OUTCOME_OK ? cli_protect("run", request->save, OUTPUT_OTHER) : result;
     if (result == OUTCOME_OK && request->save &&
         (strcmp(request->save, request->output) == 0 ||
          file_is_same(request->save, request->output))) {
@@ -161,11 +173,9 @@ static outcome check_files(const run_request *request) {
 
 static outcome run_scene(const run_request *request) {
     scene loaded;
-    outcome result = check_files(request);
-    if (result == OUTCOME_OK) {
-        result = cli_read_scene(&loaded, request->path, &request->roots);
-    }
-    if (result != OUTCOME_OK) {
+    outcome result = cli_read_scene(&loaded, request->path, &request->roots);
+    if (result != OUTCOME_OK || (result = check_files(request)) != OUTCOME_OK) {
+        scene_free(&loaded);
         return result;
     }
     if (!request->save && !request->resume) {
@@ -193,17 +203,23 @@ static outcome run_scene(const run_request *request) {
 }
 
 outcome command_run(arguments given) {
-    run_request request = {
-        .output = "-", .frames = CLI_UNSET, .states = CLI_UNSET, .hash = CLI_UNSET};
+    run_request request = {.output = "-",
+                           .format = CLI_UNSET,
+                           .frames = CLI_UNSET,
+                           .states = CLI_UNSET,
+                           .hash = CLI_UNSET};
     request.threads = cli_default_threads();
     const char *engine_given = NULL;
     const option options[] = {
-        {"--format", "text|jsonl", "the log's format (text)", .choice = &request.format},
+        {"--format", "text|jsonl|csv", "the log's format (by the extension of -o, else text)",
+         .choice = &request.format},
         option_output(&request.output, "write the log to FILE"),
         option_frames(&request.frames),
         {"--stay", NULL, "list every event, stays included", .flag = &request.stay},
         {"--states", "N", "list states at frame 0 and every Nth frame too",
          .number = &request.states, .max = SCENE_MAX_FRAMES},
+        {"--joints", NULL, "list every joint's angle, travel and force with the states",
+         .flag = &request.joints},
         {"--hash", "N", "list a hash every Nth frame and at the last", .number = &request.hash,
          .max = SCENE_MAX_FRAMES},
         {"--save-at", "FRAME FILE", "save the run to FILE after that frame, and go on",

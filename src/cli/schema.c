@@ -20,6 +20,9 @@ outcome command_schema(arguments given) {
     if (!options_read(&how, &given, &result)) {
         return result;
     }
+    if (cli_protect("schema", output, OUTPUT_OTHER) != OUTCOME_OK) {
+        return OUTCOME_BAD_INPUT;
+    }
     text schema = {0};
     scene_write_schema(&schema);
     int error = schema.failed ? ENOMEM : file_write(output, schema.data, schema.length);

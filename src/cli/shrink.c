@@ -122,10 +122,10 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
 }
 
 static outcome shrink_file(shrink_request *request) {
-    scene loaded = scene_default();
-    outcome result = cli_protect_input("shrink", request->path, request->output);
+    scene loaded;
+    outcome result = cli_read_scene(&loaded, request->path, &request->roots);
     if (result == OUTCOME_OK) {
-        result = cli_read_scene(&loaded, request->path, &request->roots);
+        result = cli_protect("shrink", request->output, OUTPUT_SCENE);
     }
     if (result == OUTCOME_OK) {
         result = check_request(request, &loaded);

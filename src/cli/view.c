@@ -18,13 +18,17 @@ static outcome check_files(const view_request *request) {
     if (request->against && strcmp(request->against, "-") == 0 && strcmp(request->path, "-") == 0) {
         return options_refuse("view", "the scene and the log cannot both come from standard input");
     }
-    outcome result = cli_protect_input("view", request->path, request->output);
-    return result == OUTCOME_OK ? cli_protect_input("view", request->against, request->output)
-                                : result;
+    if (request->against) {
+        file_note_input(request->against);
+    }
+    return OUTCOME_OK;
 }
 
 // The file is opened first, so that a bad path does not wait for a long run.
 static outcome write_page(const view_request *request, const scene *loaded) {
+    if (cli_protect("view", request->output, OUTPUT_OTHER) != OUTCOME_OK) {
+        return OUTCOME_BAD_INPUT;
+    }
     file_output output;
     int error = file_output_open(&output, request->output);
     if (error) {

@@ -5,6 +5,7 @@
 
 #include "harness/isolate.h"
 #include "harness/junit.h"
+#include "harness/ranking.h"
 #include "harness/replays.h"
 #include "util/file.h"
 
@@ -16,21 +17,31 @@ typedef enum colour { RED = 31, GREEN = 32, YELLOW = 33 } colour;
 typedef struct checker {
     const suite *all;
     const check_options *options;
-    junit_case *cases; // A scene's `path` is set once it has finished.
+    junit_case *cases; // A scene's `path` is set once it has finished. Orphans follow the scenes.
+    size_t case_count;
     size_t finished, printed;
-    size_t passed, failed, known, updated;
+    size_t passed, failed, known, updated, removed;
     outcome worst;
     bool terminal, coloured;
 } checker;
 
 // ---- A scene, in its process and back
 
-// The answer is the kind as a digit, the message, a terminator, and the log if it is needed.
+typedef struct answer_head {
+    trial_kind kind;
+    log_change change;
+} answer_head;
+
+// The answer is its head, the message, a terminator, and the log if it is needed.
 static outcome work(void *context, size_t index, text *answer) {
     const checker *state = context;
     trial done = {0};
     trial_run(&done, &state->all->scenes.items[index], &state->options->each);
-    text_add_char(answer, (char)('0' + done.kind));
+    answer_head head;
+    memset(&head, 0, sizeof head); // Its padding is sent too.
+    head.kind = done.kind;
+    head.change = done.change;
+    text_add_bytes(answer, &head, sizeof head);
     text_add(answer, text_string(&done.message));
     text_add_char(answer, '\0');
     if (done.kind == TRIAL_NEW_GOLDEN) {
@@ -44,18 +55,23 @@ static outcome work(void *context, size_t index, text *answer) {
 static trial read_answer(const suite_scene *subject, const isolate_result *ended) {
     trial done = {.result = ended->returned};
     const text *answer = &ended->answer;
-    if (answer->length == 0) {
+    if (answer->length <= sizeof(answer_head)) {
         text_format(&done.message, "%s\n%s", ended->cause[0] ? ended->cause : "out of memory",
                     text_string(&ended->output));
         return done;
     }
-    done.kind = (trial_kind)(answer->data[0] - '0');
-    text_add(&done.message, answer->data + 1);
-    size_t log_start = strlen(answer->data) + 1;
+    answer_head head;
+    memcpy(&head, answer->data, sizeof head);
+    done.kind = head.kind;
+    done.change = head.change;
+    text_add(&done.message, answer->data + sizeof head);
+    size_t log_start = sizeof head + strlen(answer->data + sizeof head) + 1;
     if (done.kind == TRIAL_NEW_GOLDEN) {
         trial_write(
-            &done, subject->golden,
+            &done, subject->golden, OUTPUT_GOLDEN,
             &(text){.data = answer->data + log_start, .length = answer->length - log_start});
+    } else if (done.kind == TRIAL_NO_GOLDEN) {
+        trial_remove(&done, subject->golden);
     }
     return done;
 }
@@ -97,8 +113,11 @@ static void print_case(checker *state, size_t index) {
         print_line(state, YELLOW, "known failure", item->path);
     } else if (done->kind == TRIAL_NEW_GOLDEN) {
         state->updated++;
-        print_line(state, GREEN, "updated", state->all->scenes.items[index].golden);
-    } else if (state->options->verbose) {
+        print_line(state, GREEN, "updated", item->golden);
+    } else if (done->kind == TRIAL_NO_GOLDEN) {
+        state->removed++;
+        print_line(state, GREEN, "removed", item->golden);
+    } else if (state->options->verbose || done->message.length > 0) {
         print_line(state, GREEN, "ok", item->path);
     }
     state->passed += done->result == OUTCOME_OK;
@@ -119,7 +138,7 @@ static bool finish(void *context, size_t index, isolate_result *ended) {
     if (done.result != OUTCOME_OK && each->report) {
         trial_report(&done, subject, each, ".diff", &done.message);
     }
-    state->cases[index] = (junit_case){subject->path, done, ended->seconds};
+    state->cases[index] = (junit_case){subject->path, subject->golden, done, ended->seconds};
     state->finished++;
 
     if (state->terminal) {
@@ -132,12 +151,25 @@ static bool finish(void *context, size_t index, isolate_result *ended) {
     return true;
 }
 
-static void print_summary(const checker *state, double seconds) {
-    const suite *all = state->all;
-    for (size_t i = 0; i < all->stale.count; i++) {
-        print_line(state, YELLOW, "stale golden", all->stale.items[i]);
+static void settle_orphan(checker *state, const suite_orphan *orphan) {
+    trial done = {0};
+    if (state->options->each.update && (orphan->certain || state->options->prune)) {
+        trial_remove(&done, orphan->path);
+    } else {
+        done.result = OUTCOME_FAILED;
+        text_format(&done.message, "this golden has no scene; \"check --update%s\" removes it\n",
+                    orphan->certain ? "" : " --prune");
     }
+    if (done.result == OUTCOME_OK) {
+        state->removed++;
+        print_line(state, GREEN, "removed", orphan->path);
+    } else {
+        state->cases[state->case_count] = (junit_case){.path = orphan->path, .done = done};
+        print_case(state, state->case_count++);
+    }
+}
 
+static void print_summary(const checker *state, double seconds) {
     text line = {0};
     text_format(&line, "%zu passed, %zu failed", state->passed, state->failed);
     print_label(state, state->failed > 0 ? RED : GREEN, text_string(&line));
@@ -148,8 +180,8 @@ static void print_summary(const checker *state, double seconds) {
     if (state->options->each.update) {
         fprintf(stderr, ", %zu updated", state->updated);
     }
-    if (all->stale.count > 0) {
-        fprintf(stderr, ", %zu stale", all->stale.count);
+    if (state->removed > 0) {
+        fprintf(stderr, ", %zu removed", state->removed);
     }
     if (state->terminal) {
         fprintf(stderr, " in %.2f s", seconds);
@@ -160,7 +192,7 @@ static void print_summary(const checker *state, double seconds) {
 static outcome write_junit(const checker *state, double seconds) {
     const char *path = state->options->junit;
     text xml = {0};
-    junit_write(&xml, state->cases, state->all->scenes.count, seconds);
+    junit_write(&xml, state->cases, state->case_count, seconds);
     int error = xml.failed ? ENOMEM : file_make_parents(path);
     if (!error) {
         error = file_write(path, xml.data, xml.length);
@@ -172,16 +204,33 @@ static outcome write_junit(const checker *state, double seconds) {
     return error ? OUTCOME_SYSTEM : OUTCOME_OK;
 }
 
+static void sense_terminal(checker *state) {
+    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
+    state->terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
+    state->coloured = state->terminal && !(no_colour && no_colour[0]);
+}
+
+outcome check_tell(const char *path, const trial *done, const check_options *options) {
+    junit_case only = {.path = path, .done = *done};
+    checker state = {.options = options, .cases = &only, .case_count = 1};
+    sense_terminal(&state);
+    state.terminal = false; // There is no time to tell.
+    print_case(&state, 0);
+    if (options->junit) {
+        state.worst = outcome_worst(state.worst, write_junit(&state, 0));
+    }
+    print_summary(&state, 0);
+    return state.worst;
+}
+
 outcome check_suite(const suite *all, const check_options *options) {
-    checker state = {.all = all, .options = options};
-    state.cases = calloc(all->scenes.count + 1, sizeof *state.cases);
+    checker state = {.all = all, .options = options, .case_count = all->scenes.count};
+    state.cases = calloc(all->scenes.count + all->orphans.count + 1, sizeof *state.cases);
     if (!state.cases) {
         fputs("physsim: out of memory\n", stderr);
         return OUTCOME_SYSTEM;
     }
-    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
-    state.terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
-    state.coloured = state.terminal && !(no_colour && no_colour[0]);
+    sense_terminal(&state);
     for (size_t i = 0; options->each.report && i < all->scenes.count; i++) {
         trial_clear_report(&all->scenes.items[i], &options->each);
     }
@@ -191,15 +240,19 @@ outcome check_suite(const suite *all, const check_options *options) {
     isolate_run(
         &(isolate_plan){all->scenes.count, options->jobs, options->timeout, &state, work, finish});
     double seconds = monotonic_seconds() - start;
+    for (size_t i = 0; i < all->orphans.count; i++) {
+        settle_orphan(&state, &all->orphans.items[i]);
+    }
     if (options->junit) {
         state.worst = outcome_worst(state.worst, write_junit(&state, seconds));
     }
     if (options->each.report) {
         replays_write(all, state.cases, options);
     }
+    ranking_print(state.cases, all->scenes.count);
     print_summary(&state, seconds);
 
-    for (size_t i = 0; i < all->scenes.count; i++) {
+    for (size_t i = 0; i < state.case_count; i++) {
         trial_free(&state.cases[i].done);
     }
     free(state.cases);

@@ -10,10 +10,14 @@ typedef struct check_options {
     double timeout;    // For each scene, in seconds; 0 for none.
     const char *junit; // Null for none.
     bool verbose;      // Whether scenes that pass are named too.
+    bool prune;        // Whether an update also removes the orphans that are not certain.
 } check_options;
 
 // Reports on standard error, in the suite's order whatever the number of jobs, and returns the
 // worst outcome.
 outcome check_suite(const suite *all, const check_options *options);
+
+// Reports in the same way on one trial that has no golden.
+outcome check_tell(const char *path, const trial *done, const check_options *options);
 
 #endif

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "harness/protect.h"
 #include "harness/random_scene.h"
 #include "harness/shrink.h"
 #include "harness/twin.h"
@@ -115,10 +116,13 @@ static outcome save(const campaign *c, size_t index, scene *subject, const sympt
     spell_path(c, index, &path);
     describe(c, index, shown, &description);
     subject->description = text_string(&description);
-    int error = path.failed ? ENOMEM : file_make_parents(path.data);
+    const char *victim = protect_victim(text_string(&path), OUTPUT_SCENE);
+    int error = path.failed ? ENOMEM : victim ? EEXIST : file_make_parents(path.data);
     error = error ? error : scene_save(subject, path.data);
     add_title(c, index, report);
-    if (error) {
+    if (victim) {
+        text_format(report, ": writing %s would destroy %s\n", text_string(&path), victim);
+    } else if (error) {
         text_format(report, ": cannot write %s: %s\n", text_string(&path), strerror(error));
     } else {
         text_format(report, ": saved as %s (", path.data);

@@ -43,7 +43,6 @@ static const char *element_of(const trial *done) {
 static void add_case(text *out, const junit_case *item) {
     text_add(out, "    <testcase classname=\"physsim\"");
     add_attribute(out, "name", item->path, strlen(item->path));
-    add_attribute(out, "file", item->path, strlen(item->path));
     text_format(out, " time=\"%.3f\"", item->seconds);
     const char *element = element_of(&item->done), *message = text_string(&item->done.message);
     if (!element) {
@@ -69,12 +68,13 @@ static size_t count_elements(const junit_case *cases, size_t count, const char *
 void junit_write(text *out, const junit_case *cases, size_t count, double seconds) {
     text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     for (int depth = 0; depth < 2; depth++) {
-        text_format(out,
-                    "%s name=\"physsim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
-                    "skipped=\"%zu\" time=\"%.3f\">\n",
+        text_format(out, "%s name=\"physsim\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
                     depth == 0 ? "<testsuites" : "  <testsuite", count,
-                    count_elements(cases, count, "failure"), count_elements(cases, count, "error"),
-                    count_elements(cases, count, "skipped"), seconds);
+                    count_elements(cases, count, "failure"), count_elements(cases, count, "error"));
+        if (depth > 0) { // Jenkins's junit-10.xsd allows it only here.
+            text_format(out, " skipped=\"%zu\"", count_elements(cases, count, "skipped"));
+        }
+        text_format(out, " time=\"%.3f\">\n", seconds);
     }
     for (size_t i = 0; i < count; i++) {
         add_case(out, &cases[i]);

@@ -5,7 +5,7 @@
 #include "harness/trial.h"
 
 typedef struct junit_case {
-    const char *path;
+    const char *path, *golden;
     trial done; // Without its log.
     double seconds;
 } junit_case;

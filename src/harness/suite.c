@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "harness/protect.h"
 #include "util/file.h"
 #include "util/string_map.h"
 
@@ -14,6 +16,11 @@ typedef struct ancestor {
     ino_t inode;
     const struct ancestor *parent;
 } ancestor;
+
+typedef struct golden_folder {
+    const char *path, *scenes; // `scenes` is the folder whose goldens it holds.
+    bool dedicated;            // Whether it is the "expected" of a "scenes" folder, or within one.
+} golden_folder;
 
 typedef struct finder {
     suite *out;
@@ -25,7 +32,8 @@ typedef struct finder {
     size_t operand_length; // Of the folder that was given, once it is absolute.
     text absolute, scratch;
     string_map goldens; // From each golden to its scene's place in the suite.
-    ARRAY(const char *) golden_folders;
+    ARRAY(golden_folder) golden_folders;
+    const golden_folder *walked; // In the search for orphans.
     bool out_of_memory;
 } finder;
 
@@ -185,12 +193,20 @@ static void add_scene(finder *search) {
     }
 }
 
+static void add_golden_folder(finder *search) {
+    golden_folder found = {.path = golden_of(search, true)};
+    const char *absolute = text_string(&search->absolute);
+    found.scenes = keep_path(search, absolute);
+    found.dedicated = !search->expected && find_scenes_folder(absolute, true);
+    search->out_of_memory |= !ARRAY_PUSH(search->golden_folders, found);
+}
+
 static void visit_scenes(finder *search, bool is_folder) {
     const char *path = text_string(&search->path);
     if (!is_folder && file_has_extension(path, ".json")) {
         add_scene(search);
     } else if (is_folder && strcmp(file_base_name(path), "scenes") == 0) {
-        search->out_of_memory |= !ARRAY_PUSH(search->golden_folders, golden_of(search, true));
+        add_golden_folder(search);
     }
 }
 
@@ -203,7 +219,7 @@ static void find_in_operand(finder *search, const char *path) {
         cannot_read(search, errno);
     } else if (S_ISDIR(status.st_mode)) {
         search->operand_length = strlen(absolute);
-        search->out_of_memory |= !ARRAY_PUSH(search->golden_folders, golden_of(search, true));
+        add_golden_folder(search);
         walk(search, NULL, visit_scenes);
     } else if (absolute[0] && !search->absolute.failed) {
         search->operand_length = (size_t)(strrchr(absolute, '/') - absolute);
@@ -211,34 +227,62 @@ static void find_in_operand(finder *search, const char *path) {
     }
 }
 
-// ---- Stale goldens
+// ---- Orphans
 
-// Outside a folder that is only for goldens, a *.log may be anybody's.
-static bool looks_like_golden(const finder *search, const char *absolute) {
-    if (search->expected || strstr(absolute, "/expected/")) {
-        return true;
-    }
+static bool is_file(const text *path) {
     struct stat status;
-    FILE *file =
-        stat(absolute, &status) == 0 && S_ISREG(status.st_mode) ? fopen(absolute, "r") : NULL;
-    char start[32] = "";
-    if (file) {
-        start[fread(start, 1, sizeof start - 1, file)] = '\0';
-        fclose(file);
-    }
-    return strstr(start, "# physsim log=") && !file_has_extension(absolute, ".actual.log");
+    return stat(text_string(path), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// Whether there is a scene that would have this golden beside it. It changes the path.
+static bool has_scene(text *golden) {
+    text_truncate(golden, golden->length - strlen(".log"));
+    bool found = is_file(golden); // One with another extension is checked when it is named.
+    text_add(golden, ".json");
+    return found || is_file(golden);
+}
+
+// A link may lead out of the folder, to somebody else's files.
+static bool really_lies_in(const char *path, const char *folder) {
+    char *file = realpath(path, NULL), *root = realpath(folder, NULL);
+    bool within =
+        file && root && strncmp(file, root, strlen(root)) == 0 && file[strlen(root)] == '/';
+    free(file);
+    free(root);
+    return within;
 }
 
 static void visit_goldens(finder *search, bool is_folder) {
-    if (is_folder || !file_has_extension(text_string(&search->path), ".log")) {
+    const char *path = text_string(&search->path);
+    if (is_folder || !file_has_extension(path, ".log") || file_has_extension(path, ".actual.log")) {
         return;
     }
-    const char *absolute = make_absolute(search, text_string(&search->path), &search->absolute);
-    const char *golden = keep_path(search, absolute);
-    if (!string_map_find(&search->goldens, golden, strlen(golden)) &&
-        looks_like_golden(search, absolute)) {
-        search->out_of_memory |=
-            !string_map_add(&search->goldens, golden, 0) || !ARRAY_PUSH(search->out->stale, golden);
+    const golden_folder *folder = search->walked;
+    suite_orphan found = {.path =
+                              keep_path(search, make_absolute(search, path, &search->absolute))};
+    text_truncate(&search->scratch, 0);
+    text_format(&search->scratch, "%s%s", folder->scenes, path + strlen(folder->path));
+    if (search->scratch.failed ||
+        string_map_find(&search->goldens, found.path, strlen(found.path)) ||
+        has_scene(&search->scratch) || !protect_is_text_log(path)) {
+        return;
+    }
+    found.certain = folder->dedicated && really_lies_in(path, folder->path);
+    search->out_of_memory |= !string_map_add(&search->goldens, found.path, 0) ||
+                             !ARRAY_PUSH(search->out->orphans, found);
+}
+
+// The folders that are only for goldens go first, since another may contain them.
+static void find_orphans(finder *search) {
+    for (int dedicated = 1; dedicated >= 0; dedicated--) {
+        for (size_t i = 0; i < search->golden_folders.count; i++) {
+            search->walked = &search->golden_folders.items[i];
+            if (search->walked->dedicated == dedicated) {
+                text_truncate(&search->path, 0);
+                text_add(&search->path, search->walked->path);
+                walk(search, NULL, visit_goldens);
+            }
+        }
     }
 }
 
@@ -248,8 +292,8 @@ static int by_stem(const void *a, const void *b) {
     return order != 0 ? order : strcmp(left->path, right->path);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+static int by_path(const void *a, const void *b) {
+    return strcmp(((const suite_orphan *)a)->path, ((const suite_orphan *)b)->path);
 }
 
 outcome suite_find(suite *out, const char *const *paths, size_t count, const char *expected,
@@ -265,21 +309,20 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
     for (size_t i = 0; i < count; i++) {
         find_in_operand(&search, paths[i]);
     }
-    for (size_t i = 0; i < search.golden_folders.count; i++) {
-        text_truncate(&search.path, 0);
-        text_add(&search.path, search.golden_folders.items[i]);
-        walk(&search, NULL, visit_goldens);
+    if (search.result == OUTCOME_OK) {
+        find_orphans(&search);
     }
     if (out->scenes.count > 1) {
         qsort(out->scenes.items, out->scenes.count, sizeof *out->scenes.items, by_stem);
     }
-    if (out->stale.count > 1) {
-        qsort(out->stale.items, out->stale.count, sizeof *out->stale.items, by_text);
+    if (out->orphans.count > 1) {
+        qsort(out->orphans.items, out->orphans.count, sizeof *out->orphans.items, by_path);
     }
 
     if (search.out_of_memory || out->strings.failed || search.path.failed ||
         search.absolute.failed || search.scratch.failed) {
-        out->scenes.count = out->stale.count = 0; // A path that was cut short must not be written.
+        // A path that was cut short must not be written.
+        out->scenes.count = out->orphans.count = 0;
         cannot_read(&search, ENOMEM);
     }
     free(search.working);
@@ -297,10 +340,55 @@ void suite_keep_shard(suite *all, uint32_t index, uint32_t count) {
         all->scenes.items[kept++] = all->scenes.items[i];
     }
     all->scenes.count = kept;
+    all->orphans.count = index == 1 ? all->orphans.count : 0;
+}
+
+// ---- Files by their place
+
+static bool absolute_path(const char *path, text *out) {
+    finder search = {.working = realpath(".", NULL)};
+    bool found = search.working && make_absolute(&search, path, out)[0];
+    free(search.working);
+    return found && !out->failed;
+}
+
+bool suite_holds_scene(const char *path) {
+    text place = {0};
+    bool held = file_has_extension(path, ".json") && absolute_path(path, &place);
+    if (held && !find_scenes_folder(place.data, false)) {
+        drop_extension(&place);
+        text_add(&place, ".log");
+        held = protect_is_text_log(text_string(&place));
+    }
+    text_free(&place);
+    return held;
+}
+
+static bool lies_in_expected(const char *absolute) {
+    text scenes = {0};
+    bool found = false;
+    for (const char *at = absolute; !found && (at = strstr(at, "/expected/")) != NULL; at++) {
+        text_truncate(&scenes, 0);
+        text_format(&scenes, "%.*s/scenes/", (int)(at - absolute), absolute);
+        found = access(text_string(&scenes), F_OK) == 0;
+    }
+    text_free(&scenes);
+    return found;
+}
+
+bool suite_holds_golden(const char *path) {
+    text place = {0};
+    bool held = file_has_extension(path, ".log") && absolute_path(path, &place);
+    if (held && !lies_in_expected(place.data)) {
+        held = !find_scenes_folder(place.data, false) && protect_is_text_log(path) &&
+               has_scene(&place);
+    }
+    text_free(&place);
+    return held;
 }
 
 void suite_free(suite *all) {
     free(all->scenes.items);
-    free(all->stale.items);
+    free(all->orphans.items);
     arena_free(&all->strings);
 }

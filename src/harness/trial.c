@@ -1,10 +1,10 @@
 #include "harness/trial.h"
 
 #include <errno.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "audit/audit.h"
-#include "log/diff.h"
 #include "log/writer.h"
 #include "run/run.h"
 #include "util/file.h"
@@ -21,7 +21,7 @@ static void PRINTF_LIKE(3, 4) fail(trial *out, outcome kind, const char *format,
     text_free(&line);
 }
 
-static void take_faults(trial *out, diagnostics *faults) {
+void trial_take_faults(trial *out, diagnostics *faults) {
     text_add(&out->message, text_string(&faults->lines));
     if (faults->count > DIAGNOSTICS_MAX) {
         text_format(&out->message, "and %zu more\n", faults->count - DIAGNOSTICS_MAX);
@@ -31,13 +31,24 @@ static void take_faults(trial *out, diagnostics *faults) {
 
 // ---- Files
 
-void trial_write(trial *done, const char *path, const text *content) {
+void trial_write(trial *done, const char *path, output_kind kind, const text *content) {
+    const char *victim = protect_victim(path, kind);
+    if (victim) {
+        fail(done, OUTCOME_BAD_INPUT, "writing %s would destroy %s", path, victim);
+        return;
+    }
     int error = file_make_parents(path);
     if (!error) {
         error = file_write(path, content->data, content->length);
     }
     if (error) {
         fail(done, OUTCOME_SYSTEM, "cannot write %s: %s", path, strerror(error));
+    }
+}
+
+void trial_remove(trial *done, const char *path) {
+    if (unlink(path) != 0) {
+        fail(done, OUTCOME_SYSTEM, "cannot remove %s: %s", path, strerror(errno));
     }
 }
 
@@ -48,7 +59,7 @@ void trial_report(trial *done, const suite_scene *subject, const trial_options *
     if (path.failed) {
         fail(done, OUTCOME_SYSTEM, "out of memory");
     } else {
-        trial_write(done, path.data, content);
+        trial_write(done, path.data, OUTPUT_LOG, content);
     }
     text_free(&path);
 }
@@ -58,7 +69,7 @@ void trial_clear_report(const suite_scene *subject, const trial_options *options
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         text path = {0};
         text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);
-        if (!path.failed) {
+        if (!path.failed && !protect_victim(path.data, OUTPUT_LOG)) {
             unlink(path.data);
         }
         text_free(&path);
@@ -93,25 +104,56 @@ static void explain_mismatch(trial *out, const char *path, text *golden, double 
         result = log_diff_logs(&difference, &before, &after, tolerance);
     }
     if (result == OUTCOME_FAILED) {
+        out->change = difference.change;
         text_format(&out->message, "the log differs from its golden; %s",
                     text_string(&difference.explanation));
     }
-    out->result = outcome_worst(out->result, result == OUTCOME_BAD_INPUT ? OUTCOME_FAILED : result);
-    take_faults(out, &faults);
+    trial_take_faults(out, &faults);
+    if (result == OUTCOME_BAD_INPUT) {
+        fail(out, OUTCOME_FAILED,
+             "the golden cannot be compared; \"check --update\" writes it anew");
+    } else {
+        out->result = outcome_worst(out->result, result);
+    }
     text_free(&difference.explanation);
     log_reader_close(&before);
     log_reader_close(&after);
 }
 
-static void compare_with_golden(trial *out, const char *path, const trial_options *options) {
+// A golden that the scene's own tolerance accepts is left as it is. Takes over `golden`.
+static void consider_update(trial *out, const char *path, text *golden, double tolerance) {
+    trial compared = {.log = out->log};
+    explain_mismatch(&compared, path, golden, tolerance);
+    out->change = compared.change;
+    out->kind = tolerance > 0 && compared.result == OUTCOME_OK ? TRIAL_CHECKED : TRIAL_NEW_GOLDEN;
+    text_free(&compared.message);
+}
+
+static void do_without_golden(trial *out, const char *path, const trial_options *options) {
+    if (!protect_is_text_log(path)) {
+        return;
+    }
+    if (options->update) {
+        out->kind = TRIAL_NO_GOLDEN;
+    } else {
+        fail(out, OUTCOME_FAILED,
+             "the scene wants no golden, so %s is never compared; \"check --update\" removes it",
+             path);
+    }
+}
+
+static void compare_with_golden(trial *out, const char *path, scene_golden policy,
+                                const trial_options *options) {
     text golden = {0};
     int error = file_read(path, LOG_MAX_SIZE, &golden);
     if (error == 0 && same_but_for_line_ends(&golden, &out->log)) {
         ; // The usual case needs no parsing, and an update leaves the file as it is.
+    } else if (options->update && error == 0) {
+        consider_update(out, path, &golden, policy.tolerance);
     } else if (options->update) {
         out->kind = TRIAL_NEW_GOLDEN;
     } else if (error == 0) {
-        explain_mismatch(out, path, &golden, options->tolerance);
+        explain_mismatch(out, path, &golden, fmax(policy.tolerance, options->tolerance));
     } else if (error == ENOENT) {
         fail(out, OUTCOME_FAILED, "the golden %s is missing; \"check --update\" writes it", path);
     } else if (error == EFBIG) {
@@ -122,11 +164,66 @@ static void compare_with_golden(trial *out, const char *path, const trial_option
     text_free(&golden);
 }
 
+// ---- Expectations
+
+void trial_judge(trial *out, const scene *loaded, const char *path, const verdict *verdicts) {
+    diagnostics faults = {0};
+    size_t failed = 0;
+    for (size_t i = 0; i < loaded->expect.count; i++) {
+        const scene_expect *entry = &loaded->expect.items[i];
+        bool fails = verdict_failed(&verdicts[i]);
+        failed += fails;
+        if (fails && !entry->known_failure && !loaded->known_failure) {
+            verdict_report(&verdicts[i], loaded, i, path, &faults);
+        } else if (entry->known_failure && verdicts[i].kind == VERDICT_HOLDS) {
+            diagnostics_add(&faults, OUTCOME_FAILED, path, entry->at,
+                            "expect[%zu] holds now, so remove its known_failure: %s", i,
+                            entry->known_failure);
+        }
+    }
+    out->result = outcome_worst(out->result, faults.worst);
+    trial_take_faults(out, &faults);
+    if (loaded->known_failure && failed == 0) {
+        fail(out, OUTCOME_FAILED, "every expectation holds now, so remove its known_failure: %s",
+             loaded->known_failure);
+    } else if (loaded->known_failure) {
+        fail(out, OUTCOME_OK, "%s", loaded->known_failure);
+    }
+    for (size_t i = 0; i < loaded->expect.count; i++) {
+        const char *reason = loaded->expect.items[i].known_failure;
+        if (reason && verdict_failed(&verdicts[i])) {
+            fail(out, OUTCOME_OK, "expect[%zu] is known to fail: %s", i, reason);
+        }
+    }
+    out->kind = failed > 0 && out->result == OUTCOME_OK ? TRIAL_KNOWN_FAILURE : TRIAL_CHECKED;
+}
+
+static void judge_run(trial *out, const runner *run, const scene *loaded, const char *path) {
+    verdict *verdicts = calloc(loaded->expect.count + 1, sizeof *verdicts);
+    if (!verdicts) {
+        fail(out, OUTCOME_SYSTEM, "out of memory");
+        return;
+    }
+    for (size_t i = 0; i < loaded->expect.count; i++) {
+        verdicts[i] = run_verdict(run, i);
+    }
+    trial_judge(out, loaded, path, verdicts);
+    free(verdicts);
+}
+
+static bool has_known_failure(const scene *loaded) {
+    bool found = loaded->known_failure != NULL;
+    for (size_t i = 0; i < loaded->expect.count; i++) {
+        found |= loaded->expect.items[i].known_failure != NULL;
+    }
+    return found;
+}
+
 // ---- The run
 
-// Fills the log, and returns how many expectations failed.
-static size_t play(trial *out, const scene *loaded, const char *path, const trial_options *options,
-                   diagnostics *faults) {
+// Fills the log and judges the expectations. False if the run did not reach its end.
+static bool play(trial *out, const scene *loaded, const char *path, const trial_options *options,
+                 diagnostics *faults) {
     run_options settings = run_options_default(loaded, path);
     settings.threads = options->threads;
     settings.simd = options->simd;
@@ -153,36 +250,32 @@ static size_t play(trial *out, const scene *loaded, const char *path, const tria
         fail(out, OUTCOME_SYSTEM, "out of memory");
     }
 
-    size_t failed = out->result == OUTCOME_OK ? run_report(run, faults) : 0;
+    trial_take_faults(out, faults);
+    bool completed = out->result == OUTCOME_OK;
+    if (completed) {
+        judge_run(out, run, loaded, path);
+    }
     run_close(run);
     out->log = writer.lines;
-    return failed;
+    return completed;
 }
 
 static void judge(trial *out, const scene *loaded, const suite_scene *subject,
                   const trial_options *options) {
     diagnostics faults = {0};
-    size_t failed = play(out, loaded, subject->path, options, &faults);
-    bool completed = out->result == OUTCOME_OK;
-    if (completed && loaded->known_failure && failed > 0) {
-        out->kind = TRIAL_KNOWN_FAILURE;
-        fail(out, OUTCOME_OK, "%s", loaded->known_failure);
-        diagnostics_free(&faults);
+    // A golden of a result that is known to be wrong is worth nothing.
+    if (!play(out, loaded, subject->path, options, &faults) || has_known_failure(loaded)) {
         return;
     }
-    take_faults(out, &faults);
-    if (!completed) {
-        return;
-    }
-    if (loaded->known_failure) {
-        fail(out, OUTCOME_FAILED, "every expectation holds now, so remove its known_failure: %s",
-             loaded->known_failure);
-    } else if (failed > 0 && options->update) {
-        fail(out, OUTCOME_FAILED, "%s was not written, since an expectation fails",
-             subject->golden);
+    if (out->result != OUTCOME_OK && options->update) {
+        if (!loaded->golden.none) {
+            fail(out, OUTCOME_FAILED, "%s was not written, since an expectation fails",
+                 subject->golden);
+        }
+    } else if (loaded->golden.none) {
+        do_without_golden(out, subject->golden, options);
     } else {
-        out->result = failed > 0 ? OUTCOME_FAILED : OUTCOME_OK;
-        compare_with_golden(out, subject->golden, options);
+        compare_with_golden(out, subject->golden, loaded->golden, options);
     }
 }
 
@@ -190,16 +283,15 @@ void trial_run(trial *out, const suite_scene *subject, const trial_options *opti
     diagnostics faults = {0};
     scene loaded;
     out->result = scene_read(&loaded, subject->path, &options->reading, &faults);
-    take_faults(out, &faults);
-    if (out->result != OUTCOME_OK) {
-        return;
+    if (out->result == OUTCOME_OK) {
+        scene_drop_sources(&loaded);
+        judge(out, &loaded, subject, options);
+        if (out->result != OUTCOME_OK && options->report) {
+            trial_report(out, subject, options, ".actual.log", &out->log);
+        }
+        scene_free(&loaded);
     }
-    scene_drop_sources(&loaded);
-    judge(out, &loaded, subject, options);
-    if (out->result != OUTCOME_OK && options->report) {
-        trial_report(out, subject, options, ".actual.log", &out->log);
-    }
-    scene_free(&loaded);
+    trial_take_faults(out, &faults); // Warnings come last, since the first line names the failure.
 }
 
 void trial_free(trial *done) {

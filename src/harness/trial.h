@@ -2,8 +2,10 @@
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
+#include "harness/protect.h"
 #include "harness/suite.h"
-#include "scene/scene.h"
+#include "log/diff.h"
+#include "run/verdict.h"
 
 typedef struct trial_options {
     scene_options reading;
@@ -18,6 +20,7 @@ typedef enum trial_kind {
     TRIAL_CHECKED,       // Its outcome says how.
     TRIAL_KNOWN_FAILURE, // It fails as it says that it does.
     TRIAL_NEW_GOLDEN,    // With `update`: its expectations hold, and `log` is to be its golden.
+    TRIAL_NO_GOLDEN,     // With `update`: it wants no golden, and the one that it has is to go.
 } trial_kind;
 
 // All zeros is an empty one.
@@ -26,10 +29,17 @@ typedef struct trial {
     outcome result;
     text message; // Whole lines. The first can stand alone.
     text log;
+    log_change change; // From its golden.
 } trial;
 
 // Writes no golden. With `report`, it leaves a failed scene's log there.
 void trial_run(trial *out, const suite_scene *subject, const trial_options *options);
+
+// Sets the outcome and the message from a verdict on each of the scene's expectations.
+void trial_judge(trial *out, const scene *loaded, const char *path, const verdict *verdicts);
+
+// Moves messages to the end of the trial's.
+void trial_take_faults(trial *out, diagnostics *faults);
 
 void trial_free(trial *done);
 
@@ -42,6 +52,9 @@ void trial_report(trial *done, const suite_scene *subject, const trial_options *
 void trial_clear_report(const suite_scene *subject, const trial_options *options);
 
 // Writes a file atomically, and the folders above it. A failure is added to the trial.
-void trial_write(trial *done, const char *path, const text *content);
+void trial_write(trial *done, const char *path, output_kind kind, const text *content);
+
+// Removes a golden. A failure is added to the trial.
+void trial_remove(trial *done, const char *path);
 
 #endif

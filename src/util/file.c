@@ -21,10 +21,48 @@ static struct {
     _Atomic pid_t owner;
 } pending[MAX_PENDING];
 
+typedef struct file_identity {
+    dev_t device;
+    ino_t inode;
+} file_identity;
+
+// Every regular file that has been read, by whatever name. Only the command line reads, on one
+// thread.
+static ARRAY(file_identity) inputs;
+
+static bool is_input(const struct stat *status) {
+    for (size_t i = inputs.count; i-- > 0;) {
+        if (inputs.items[i].device == status->st_dev && inputs.items[i].inode == status->st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool note_input(const struct stat *status) {
+    return !S_ISREG(status->st_mode) || is_input(status) ||
+           ARRAY_PUSH(inputs, (file_identity){status->st_dev, status->st_ino});
+}
+
+void file_note_input(const char *path) {
+    struct stat status;
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0) {
+        note_input(&status);
+    }
+}
+
+bool file_is_input(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && is_input(&status);
+}
+
 static int read_all(int descriptor, size_t limit, text *out) {
     struct stat status;
     if (fstat(descriptor, &status) != 0) {
         return errno;
+    }
+    if (!note_input(&status)) {
+        return ENOMEM;
     }
     size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     size_t start = out->length;
@@ -187,8 +225,17 @@ static void release(file_output *output) {
     text_free(&output->path);
 }
 
+// Otherwise a power cut could leave the new name on a file whose bytes were never written.
+static int sync_stream(FILE *stream) {
+    if (fflush(stream) != 0) {
+        return errno;
+    }
+    return fsync(fileno(stream)) == 0 || errno == EINVAL ? 0 : errno; // EINVAL: it has no disk.
+}
+
 int file_output_commit(file_output *output) {
-    int error = close_stream(output);
+    int error = output->temporary.data ? sync_stream(output->stream) : 0;
+    error = error != 0 ? error : close_stream(output);
     if (error == 0 && output->temporary.data &&
         rename(output->temporary.data, output->path.data) != 0) {
         error = errno;

@@ -11,6 +11,10 @@
 // Appends a whole file to `out`; "-" is standard input. EFBIG if it has more than `limit` bytes.
 int file_read(const char *path, size_t limit, text *out);
 
+// Makes a file count as an input of this process, as reading it does.
+void file_note_input(const char *path);
+bool file_is_input(const char *path);
+
 // A file being written. It takes the place of `path` only once it is committed, and a signal that
 // ends the process before then removes it. "-" (standard output), devices and pipes are written in
 // place.
@@ -21,7 +25,8 @@ typedef struct file_output {
 
 int file_output_open(file_output *output, const char *path);
 
-// Each of these two closes the output. A commit also reports any earlier error on the stream.
+// Each of these two closes the output. A commit also reports any earlier error on the stream, and
+// has the bytes on the disk before the old file goes.
 int file_output_commit(file_output *output);
 void file_output_discard(file_output *output);
 

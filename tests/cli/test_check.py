@@ -131,19 +131,6 @@ def test_known_failure(physsim):
     assert "remove its known_failure" in physsim("check", status=1).stderr
 
 
-def test_stale_goldens_are_listed_and_kept(suite):
-    (suite.folder / "scenes/a/one.json").rename(suite.folder / "one.json")
-    assert "stale golden expected/a/one.log" in suite("check", "--update").stderr
-    assert "expected/a/one.log" in suite.files()
-    assert "stale" not in suite("check", "scenes/two.json").stderr
-
-    suite.write("levels/x.json", drop())
-    suite.write("levels/old.log", suite.read("expected/two.log"))
-    suite.write("levels/build.log", "not ours")
-    assert "levels/old.log\n1 passed" in suite("check", "levels", "--update").stderr
-    assert "build.log" not in suite("check", "levels").stderr
-
-
 def test_the_highest_status_wins_and_junit_tells_each(suite):
     odd = 'scenes/<b>&"\x01.json'
     suite.write(odd, drop(expect=WRONG))

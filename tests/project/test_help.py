@@ -60,5 +60,5 @@ def test_completion_offers_each_command_and_option(prefix, shell):
 
 
 def test_bash_offers_choices_and_leaves_files_to_the_shell(prefix):
-    assert completions(prefix, "bash", "run", "--format", "") == {"text", "jsonl"}
+    assert completions(prefix, "bash", "run", "--format", "") == {"text", "jsonl", "csv"}
     assert completions(prefix, "bash", "run", "--format", "text", "") == set()

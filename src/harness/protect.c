@@ -1,0 +1,128 @@
+#include "harness/protect.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "harness/suite.h"
+#include "scene/scene.h"
+#include "util/file.h"
+
+// How much of a file is looked at to tell what it is.
+enum { LOG_HEAD = 256, SCENE_HEAD = 1 << 20 };
+
+// The ASCII of a file's beginning, less white space, in lower case. So it reads the same in any
+// Unicode encoding. file_read() would make the file an input.
+static void read_head(const char *path, size_t limit, text *out) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    for (int byte; file && limit > 0 && (byte = getc(file)) != EOF; limit--) {
+        if (byte > ' ' && byte < 0x7F) {
+            text_add_char(out, (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte));
+        }
+    }
+    if (file) {
+        (void)fclose(file);
+    }
+}
+
+static bool begins(const char *head, const char *start) {
+    return strncmp(head, start, strlen(start)) == 0;
+}
+
+static bool heads_text_log(const char *head) {
+    return begins(head, "#physsimlog=") ||
+           (begins(head, "<<<<<<<") && strstr(head, "#physsimlog="));
+}
+
+bool protect_is_text_log(const char *path) {
+    text head = {0};
+    read_head(path, LOG_HEAD, &head);
+    bool is_log = heads_text_log(text_string(&head));
+    text_free(&head);
+    return is_log;
+}
+
+// A scene with a syntax error is still somebody's work, so this does not parse it.
+static bool heads_scene(const char *head) {
+    static const char *const keys[] = {"\"bodies\":[", "\"include\":[", "\"script\":[",
+                                       "\"expect\":["};
+    for (size_t i = 0; i < COUNT_OF(keys) && (head[0] == '{' || head[0] == '/'); i++) {
+        if (strstr(head, keys[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether the file is just what writing its scene gives, as pack, shrink and import leave it.
+static bool is_generated_scene(const char *path, size_t size) {
+    text content = {0}, written = {0};
+    FILE *file = size <= SCENE_MAX_FILE_SIZE ? fopen(path, "rb") : NULL;
+    if (file && text_reserve(&content, size)) {
+        content.length = fread(content.data, 1, size, file);
+    }
+    if (file) {
+        (void)fclose(file);
+    }
+    scene loaded;
+    diagnostics faults = {0};
+    if (scene_parse(&loaded, path, content.data, content.length, NULL, &faults) == OUTCOME_OK) {
+        scene_write(&loaded, &written);
+        scene_free(&loaded);
+    }
+    bool same = written.data && content.data && written.length == content.length &&
+                memcmp(written.data, content.data, written.length) == 0;
+    diagnostics_free(&faults);
+    text_free(&content);
+    text_free(&written);
+    return same;
+}
+
+static bool is_model(const char *path) {
+    static const char *const extensions[] = {".obj", ".stl", ".gltf", ".glb"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (file_has_extension(path, extensions[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *victim_at(const char *path, size_t size, const char *head, output_kind kind) {
+    if (is_model(path)) {
+        return "a model";
+    }
+    if (suite_holds_scene(path) ||
+        (heads_scene(head) && (kind != OUTPUT_SCENE || !is_generated_scene(path, size)))) {
+        return "a scene";
+    }
+    if (kind != OUTPUT_GOLDEN && suite_holds_golden(path)) {
+        return "a golden";
+    }
+    // Under --expected a golden may lie anywhere, and only its content tells.
+    bool writes_log = kind == OUTPUT_LOG || kind == OUTPUT_GOLDEN;
+    return !writes_log && heads_text_log(head) ? "a log, which may be a golden" : NULL;
+}
+
+const char *protect_victim(const char *path, output_kind kind) {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return NULL;
+    }
+    if (file_is_input(path)) {
+        return "the input";
+    }
+    if (status.st_size == 0) {
+        return NULL;
+    }
+    text head = {0};
+    read_head(path, SCENE_HEAD, &head);
+    char *target = realpath(path, NULL); // Writing follows a link.
+    const char *victim = victim_at(path, (size_t)status.st_size, text_string(&head), kind);
+    if (!victim && target) {
+        victim = victim_at(target, (size_t)status.st_size, text_string(&head), kind);
+    }
+    free(target);
+    text_free(&head);
+    return victim;
+}

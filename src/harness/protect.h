@@ -1,0 +1,21 @@
+// The one rule for what a command's output may not replace.
+#ifndef HARNESS_PROTECT_H
+#define HARNESS_PROTECT_H
+
+#include <stdbool.h>
+
+typedef enum output_kind {
+    OUTPUT_LOG,    // It may replace a log that is no golden.
+    OUTPUT_GOLDEN, // It may replace any log.
+    OUTPUT_SCENE,  // It may replace a scene that physsim wrote, unless that is part of a suite.
+    OUTPUT_OTHER,
+} output_kind;
+
+// What writing `path` would destroy, such as "a golden"; null if nothing that matters. The inputs
+// are the files that util/file.h has read or been told of, so ask once the scene is read.
+const char *protect_victim(const char *path, output_kind kind);
+
+// Whether a file begins as a text log does, or as one with merge markers.
+bool protect_is_text_log(const char *path);
+
+#endif
