@@ -1,11 +1,13 @@
 // physsim shrink
 #include "harness/shrink.h"
 
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "harness/departure.h"
 #include "harness/edit.h"
 #include "harness/twin.h"
 #include "util/file.h"
@@ -16,7 +18,8 @@ enum { DEFAULT_RUNS = 10000, DEFAULT_TIMEOUT = 600 };
 #define ANY_ENTRY UINT32_MAX
 
 typedef struct shrink_request {
-    const char *path, *output;
+    const char *path, *output, *against;
+    double tolerance;
     uint32_t entry;
     bool paranoid;
     word_list keep, roots;
@@ -32,8 +35,12 @@ static void show_progress(const scene *smaller) {
 
 static outcome check_request(const shrink_request *request, const scene *loaded) {
     bool chosen = request->entry != ANY_ENTRY;
-    if (chosen + request->paranoid + (request->options.search.command != NULL) > 1) {
-        return options_refuse("shrink", "give only one of --expect, --paranoid and --test");
+    if (chosen + request->paranoid + !!request->against + !!request->options.search.command > 1) {
+        return options_refuse("shrink",
+                              "give only one of --expect, --paranoid, --against and --test");
+    }
+    if (request->tolerance > 0 && !request->against) {
+        return options_refuse("shrink", "--tolerance needs --against");
     }
     if (chosen && request->entry >= loaded->expect.count) {
         return options_refuse("shrink", "the scene has no expect[%u]", request->entry);
@@ -46,6 +53,27 @@ static outcome check_request(const shrink_request *request, const scene *loaded)
     return OUTCOME_OK;
 }
 
+// Puts the first difference from the log in place of the scene's expectations. A run that crashes,
+// hangs or stops has no log, so it is left for find_failure().
+static outcome state_difference(shrink_request *request, scene *loaded) {
+    if (symptom_find(loaded, &request->options.search).kind != SYMPTOM_NONE) {
+        return OUTCOME_OK;
+    }
+    diagnostics faults = {0};
+    run_options settings = run_options_default(loaded, cli_input_name(request->path));
+    double tolerance = fmax(request->tolerance, loaded->golden.tolerance);
+    outcome result = departure_find(loaded, &settings, request->against, tolerance, &faults);
+    diagnostics_print(&faults, stderr);
+    diagnostics_free(&faults);
+    if (result == OUTCOME_OK) {
+        fprintf(stderr, "%s: nothing to shrink: no event, hit or state differs from %s\n",
+                settings.path, cli_input_name(request->against));
+        return OUTCOME_BAD_INPUT;
+    }
+    request->options.pinned = true;
+    return result == OUTCOME_FAILED ? OUTCOME_OK : result;
+}
+
 // From the cheapest search to the dearest. The one that finds something is left in the request.
 static symptom find_failure(shrink_request *request, scene *loaded) {
     symptom_search *search = &request->options.search;
@@ -53,9 +81,9 @@ static symptom find_failure(shrink_request *request, scene *loaded) {
         loaded->expect.items[0] = loaded->expect.items[request->entry];
         loaded->expect.count = 1;
     }
-    search->expectations = !request->paranoid;
+    search->expectations = search->witness = !request->paranoid;
     symptom found = request->paranoid ? (symptom){0} : symptom_find(loaded, search);
-    if (found.kind == SYMPTOM_NONE && request->entry == ANY_ENTRY) {
+    if (found.kind == SYMPTOM_NONE && request->entry == ANY_ENTRY && !request->against) {
         *search = (symptom_search){
             .invariants = true, .variations = TWIN_EXACT | TWIN_ADDED, .timeout = search->timeout};
         found = symptom_find(loaded, search);
@@ -93,7 +121,10 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
     symptom shown = find_failure(request, loaded);
     if (shown.kind == SYMPTOM_NONE) {
         fprintf(stderr, "%s: nothing to shrink: %s\n", name,
-                request->entry == ANY_ENTRY ? "the scene does not fail" : "that entry holds");
+                request->against ? "the first difference is no more than rounding"
+                : request->entry != ANY_ENTRY
+                    ? "that entry holds"
+                    : "the scene does not fail; --against follows a difference from a golden");
         return OUTCOME_BAD_INPUT;
     }
     report(name, loaded, &shown);
@@ -124,6 +155,9 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
 static outcome shrink_file(shrink_request *request) {
     scene loaded;
     outcome result = cli_read_scene(&loaded, request->path, &request->roots);
+    if (request->against) {
+        file_note_input(request->against);
+    }
     if (result == OUTCOME_OK) {
         result = cli_protect("shrink", request->output, OUTPUT_SCENE);
     }
@@ -132,6 +166,9 @@ static outcome shrink_file(shrink_request *request) {
     }
     if (result == OUTCOME_OK) {
         result = check_output(request->output);
+    }
+    if (result == OUTCOME_OK && request->against) {
+        result = state_difference(request, &loaded);
     }
     if (result == OUTCOME_OK) {
         result = shrink_loaded(request, &loaded);
@@ -152,6 +189,9 @@ outcome command_shrink(arguments given) {
          .number = &request.entry, .max = ANY_ENTRY - 1},
         {"--paranoid", NULL, "follow a broken invariant, even if an expectation fails too",
          .flag = &request.paranoid},
+        {"--against", "LOG", "follow the first difference from a golden or another log",
+         .word = &request.against},
+        option_tolerance(&request.tolerance),
         {"--test", "COMMAND", "follow the exit status of a shell command; {} is the scene",
          .word = &request.options.search.command},
         {"--timeout", "S", "a run that takes over S seconds hangs; 0 for never (600)",

@@ -23,13 +23,25 @@ typedef struct shrinker {
 
 static bool is_spent(const shrinker *s) { return s->runs >= s->options->max_runs; }
 
-static bool values_agree(const shrinker *s, const symptom *found) {
-    for (size_t i = 0; i < COUNT_OF(found->actual); i++) {
-        if (fabs(found->actual[i] - s->shown->actual[i]) > s->best->expect.items[0].tolerance) {
+static bool values_agree(const symptom *a, const symptom *b, double tolerance) {
+    for (size_t i = 0; i < COUNT_OF(a->actual); i++) {
+        if (fabs(a->actual[i] - b->actual[i]) > tolerance) {
             return false;
         }
     }
     return true;
+}
+
+static bool fails_alike(const shrinker *s, const symptom *found) {
+    if (!symptom_same(&s->wanted, found) || found->kind != SYMPTOM_EXPECT) {
+        return symptom_same(&s->wanted, found);
+    }
+    double tolerance = s->best->expect.items[0].tolerance;
+    if (s->options->pinned) {
+        return values_agree(&s->wanted, found, tolerance) &&
+               witness_same_motion(&s->wanted.course, &found->course, tolerance);
+    }
+    return !s->hold_values || values_agree(s->shown, found, tolerance);
 }
 
 static bool keeps_all(const shrinker *s, const scene *candidate) {
@@ -48,7 +60,7 @@ static bool offer(shrinker *s, scene *candidate) {
         s->runs++;
         candidate->known_failure = candidate->expect.count > 0 ? candidate->known_failure : NULL;
         symptom found = symptom_find(candidate, &s->search);
-        accepted = symptom_same(&s->wanted, &found) && (!s->hold_values || values_agree(s, &found));
+        accepted = fails_alike(s, &found);
         *s->shown = accepted ? found : *s->shown;
     }
     scene_free(accepted ? s->best : candidate);
@@ -162,7 +174,8 @@ static bool cut_frames(shrinker *s, bool thorough) {
     }
     s->hold_values = !fails_for_good(s);
     if (s->shown->frame != VERDICT_NO_FRAME && !s->hold_values) {
-        try_frames(s, s->shown->frame);
+        uint32_t met = s->shown->course.frame; // A body may be wrong before it is through.
+        try_frames(s, met > s->shown->frame ? met : s->shown->frame);
     } else {
         for (uint32_t least = 0; thorough && least < s->best->frames && !is_spent(s);) {
             uint32_t middle = least + (s->best->frames - least) / 2;
@@ -257,7 +270,11 @@ uint32_t shrink_scene(scene *subject, symptom *shown, const shrink_options *opti
     if (s.search.timeout == 0 || patience < s.search.timeout) {
         s.search.timeout = patience;
     }
+    s.search.witness |= options->pinned;
     focus(&s);
+    if (options->pinned && shown->kind == SYMPTOM_EXPECT) {
+        try_frames(&s, subject->expect.items[0].frame.to);
+    }
     while (remove_things(&s) || simplify(&s)) {
         // Each change may allow another.
     }

@@ -8,6 +8,9 @@ typedef struct shrink_options {
     symptom_search search; // The one that found the symptom.
     scene_strings keep;    // Patterns of bodies.
     uint32_t max_runs;
+    // Whether the failed entry must see the same values, and its bodies move as they did. What a
+    // golden says holds only for a run that has not changed.
+    bool pinned;
     void (*progress)(const scene *smaller); // May be null.
 } shrink_options;
 

@@ -50,7 +50,27 @@ static void note_misses(symptom *found, const scene_expect *entry, const scene_c
     }
 }
 
-static symptom judge(const runner *run, const scene *subject) {
+static void add_witness(symptom *found, const scene *subject, const verdict *failure) {
+    float side[3] = {0};
+    for (uint32_t i = 0; i < 3 && found->value == SCENE_VALUE_POSITION; i++) {
+        uint32_t miss = found->worst_miss >> (2 * i);
+        side[i] = miss == 1 ? -1.0f : miss == 2 ? 1.0f : 0;
+    }
+    twin again;
+    diagnostics faults = {0};
+    text remark = {0};
+    if (twin_open(&again, subject, 0, &faults) == OUTCOME_OK) {
+        found->course = witness_follow(again.run, subject, &subject->expect.items[found->which],
+                                       failure, (phys_vec3){side[0], side[1], side[2]}, &remark);
+    }
+    size_t length = strlen(found->message);
+    snprintf(found->message + length, sizeof found->message - length, "%s", text_string(&remark));
+    text_free(&remark);
+    twin_close(&again);
+    diagnostics_free(&faults);
+}
+
+static symptom judge(const runner *run, const scene *subject, const symptom_search *search) {
     for (uint32_t i = 0; i < subject->expect.count; i++) {
         const scene_expect *entry = &subject->expect.items[i];
         verdict result = run_verdict(run, i);
@@ -68,6 +88,9 @@ static symptom judge(const runner *run, const scene *subject) {
             if (entry->checks[k].value == result.value) {
                 note_misses(&found, entry, &entry->checks[k]);
             }
+        }
+        if (search->witness) {
+            add_witness(&found, subject, &result);
         }
         return found;
     }
@@ -133,8 +156,9 @@ static symptom play(examination *exam) {
             found = follow(exam, &exam->runs[i]);
         }
     }
-    return found.kind == SYMPTOM_NONE && exam->search->expectations ? judge(run, exam->subject)
-                                                                    : found;
+    return found.kind == SYMPTOM_NONE && exam->search->expectations
+               ? judge(run, exam->subject, exam->search)
+               : found;
 }
 
 static symptom examine(const scene *subject, const symptom_search *search) {
@@ -230,7 +254,10 @@ symptom symptom_find(const scene *subject, const symptom_search *search) {
 symptom_search symptom_narrow(const symptom_search *search, const symptom *wanted) {
     symptom_search narrow = {.timeout = search->timeout};
     switch (wanted->kind) {
-    case SYMPTOM_EXPECT: narrow.expectations = true; return narrow;
+    case SYMPTOM_EXPECT:
+        narrow.expectations = true;
+        narrow.witness = wanted->course.meeting != WITNESS_NONE;
+        return narrow;
     case SYMPTOM_INVARIANT: narrow.invariants = true; return narrow;
     case SYMPTOM_DIFFERENCE: narrow.variations = wanted->which; return narrow;
     case SYMPTOM_STOP: return narrow;
@@ -241,5 +268,6 @@ symptom_search symptom_narrow(const symptom_search *search, const symptom *wante
 bool symptom_same(const symptom *wanted, const symptom *found) {
     return found->kind == wanted->kind && found->which == wanted->which &&
            found->verdict == wanted->verdict && found->value == wanted->value &&
-           (found->misses & wanted->worst_miss) == wanted->worst_miss;
+           (found->misses & wanted->worst_miss) == wanted->worst_miss &&
+           witness_same_barrier(&wanted->course, &found->course);
 }

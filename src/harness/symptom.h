@@ -3,7 +3,7 @@
 #define HARNESS_SYMPTOM_H
 
 #include "harness/isolate.h"
-#include "run/verdict.h"
+#include "harness/witness.h"
 
 // The comments say what a symptom's `which` is.
 typedef enum symptom_kind {
@@ -31,6 +31,7 @@ typedef struct symptom {
     double actual[4];
     uint32_t misses;     // Two bits a component: too low, and too high.
     uint32_t worst_miss; // The one of those bits that is furthest out.
+    witness course;      // If the search asks for it.
 
     double seconds; // That the run took.
     char message[480];
@@ -41,6 +42,7 @@ enum { SYMPTOM_TOO_LOW = 0x55, SYMPTOM_TOO_HIGH = 0xAA };
 // What to look for. A run that stops, crashes or hangs is always noticed.
 typedef struct symptom_search {
     bool expectations, invariants;
+    bool witness;        // Whether a failed expectation's bodies are followed, in a second run.
     uint32_t variations; // TWIN_* bits.
     const char *command; // If set, it is asked instead: see user_test.h.
     double timeout;      // In seconds; 0 for none.

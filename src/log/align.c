@@ -103,7 +103,8 @@ static uint32_t choose_types(const survey sides[2], const log_alignment *rules, 
                           ? ENTERS | LOG_BIT(LOG_JOINT_BREAK) | LOG_QUERIES | LOG_BIT(LOG_STATE)
                       : rules->slack > 0 ? ~(LOG_STAYS | LOG_BIT(LOG_CALLBACK))
                                          : ~0u;
-    uint32_t shown = LOG_BIT(LOG_END);
+    wanted &= rules->expressible ? ~LOG_BIT(LOG_TOUCHING) : ~0u;
+    uint32_t shown = rules->expressible ? 0 : LOG_BIT(LOG_END);
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++) {
         int listing = !!(sides[0].types & groups[i].types) + !!(sides[1].types & groups[i].types);
         if (listing == 2) {
@@ -117,6 +118,9 @@ static uint32_t choose_types(const survey sides[2], const log_alignment *rules, 
 
 // When a body sleeps is each engine's own affair, and counts and depths depend on the frame.
 static uint32_t wanted_keys(log_type type, const log_alignment *rules) {
+    if (rules->expressible) {
+        return ~LOG_BIT(LOG_KEY_STAYS);
+    }
     if (log_layouts[type].hit) {
         return rules->outcomes ? LOG_BIT(LOG_KEY_HITS) : ~0u;
     }

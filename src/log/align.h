@@ -10,6 +10,7 @@ typedef struct log_alignment {
     // Whether to keep only which pairs met, which joints broke, what each query hit, and where the
     // bodies ended.
     bool outcomes;
+    bool expressible; // Whether to keep just what an expectation can state: sleep, but no counts.
 } log_alignment;
 
 // Sets the view of each reader, and rewinds it, ready for log_diff_logs(). `skipped` gets a list,

@@ -100,6 +100,8 @@ static void compare_pair(differ *state) {
         log_compare(a, b, state->tolerance, out);
     }
     if (out) {
+        state->out->first[0] = a->place;
+        state->out->first[1] = b->place;
         quote_line(out, '-', a);
         quote_line(out, '+', b);
     }
@@ -190,6 +192,7 @@ static void note_unmatched(differ *state, int which, const stray *item) {
     }
     text *out = begin_first(state, &one->log->record, which == 0 ? " is missing" : " is new");
     if (out) {
+        state->out->first[which] = item->place;
         quote_line(out, which == 0 ? '-' : '+', one->log);
     }
 }

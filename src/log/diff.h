@@ -15,6 +15,7 @@ typedef struct log_change {
 // All zeros is an empty one. Free its `explanation`.
 typedef struct log_diff {
     uint32_t first_frame; // That differs.
+    log_place first[2];   // Of the first difference in each log; its line is 0 if the log lacks it.
     log_change change;
     // Lines for people: the first difference in full, then a short summary of all. The first line
     // can stand alone.

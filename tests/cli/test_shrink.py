@@ -112,6 +112,102 @@ def test_a_body_is_left_the_time_to_fall_asleep(physsim):
     assert shrink(physsim, scene, "--keep", "floor") == scene
 
 
+def sheet(**keys):
+    """8 by 8 cells at y = 0."""
+    land = {"shape": "heightfield", "heights": [[0] * 9] * 9, **keys}
+    return {"name": "floor", "position": [-4.3, 0, -4.6], "collider": land}
+
+
+ABOVE = {"body": "ball", "position": [None, {"min": 0.4}, None]}
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        ABOVE,
+        {**ABOVE, "take": "min"},
+        {**ABOVE, "frame": {"from": 0}},
+        {"body": "b*", "grounded": True},
+        {"event": "trigger_enter", "between": ["void", "*"], "count": 0},
+    ],
+)
+@pytest.mark.parametrize("cause", ["filter", "speed"])
+def test_the_floor_stays_when_a_body_falls_through_it(physsim, entry, cause):
+    void = {"name": "void", "position": [0, -9, 0], "collider": box(9, 5, 9, trigger=True)}
+    scene = drop(expect=[entry], world={"continuous": cause == "filter"})
+    scene["bodies"][0] = sheet(mask=0) if cause == "filter" else sheet()
+    scene["bodies"][2]["velocity"] = [0, -150 * (cause == "speed"), 0]
+    scene["bodies"][2]["position"][1] = 3.75  # At 2.5 m a frame, it is never within 1 m of y = 0.
+    scene["bodies"] += [void, {**floor(), "name": "far", "position": [200, -3, 0]}]
+    small = shrink(physsim, scene)
+    assert names(small) == ["floor", "ball"] + ["void"] * ("event" in entry)
+    assert small["bodies"][0]["collider"]["heights"] == [[0, 0], [0, 0]]
+    assert "ball passed through floor at frame" in physsim("shrink", "small.json").stderr
+
+
+def test_a_floor_that_is_a_trigger_stays(physsim):
+    scene = drop(expect=[ABOVE])
+    scene["bodies"][0]["collider"]["trigger"] = True
+    assert names(shrink(physsim, scene)) == ["floor", "ball"]
+
+
+@pytest.mark.parametrize("keys", [{}, {"frame": {"from": 0}}])
+def test_the_floor_stays_under_a_body_that_lies_too_low(physsim, keys):
+    entry = {"body": "ball", "position": [None, {"min": 0.505}, None], **keys}
+    scene = drop(expect=[entry])
+    assert names(shrink(physsim, scene)) == ["floor", "ball"]
+
+
+def crowd(**keys):
+    """The drop, beside 20 balls that play no part."""
+    scene = drop(**keys)
+    row = {"count": [20, 1, 1], "step": [2, 0, 0]}
+    scene["bodies"].append(ball("idle", 5, 9, gravity_scale=0, grid=row))
+    return scene
+
+
+RAY = {"frame": 5, "do": "raycast", "origin": [0, 9, 0], "direction": [0, -1, 0], "all": True}
+ROPE = {"name": "rope", "type": "distance", "a": "ball", "anchor_b": [0, 6, 0], "break_force": 50}
+
+
+@pytest.mark.parametrize(
+    "keys, index, change, kept",
+    [
+        ({}, 0, {"collider": box(50, 0.5, 50, mask=0)}, ["floor", "ball"]),
+        ({}, 0, {"position": [0, -0.3, 0]}, ["floor", "ball"]),
+        ({}, 1, {"position": [0, 2.51, 0]}, ["gate", "ball"]),
+        ({"log": {"events": False}}, 0, {"collider": box(50, 0.5, 50, mask=0)}, ["floor", "ball"]),
+        ({"log": {"events": False}}, 0, {"position": [0, -0.4, 0]}, ["floor", "ball"]),
+        ({"script": [RAY]}, 1, {"position": [0, 2.4, 0]}, ["gate", "ball"]),
+        ({"joints": [ROPE]}, 2, {"mass": 9}, ["ball"]),
+        ({"joints": [ROPE], "log": {"joints": ["*"]}}, 2, {"mass": 2}, ["ball"]),
+        ({}, 2, {"can_sleep": False}, ["floor", "ball"]),
+    ],
+)
+@pytest.mark.parametrize("golden", ["before.log", "before.jsonl"])
+def test_a_difference_from_a_golden_is_followed(physsim, keys, index, change, kept, golden):
+    """The change stands for a new engine: with it undone, the small scene must pass."""
+    before, after = crowd(**keys), crowd(**keys)
+    after["bodies"][index].update(change)
+    physsim("run", physsim.write("before.json", before), "-o", golden)
+    small = shrink(physsim, after, "--against", golden)
+    assert names(small) == kept
+    physsim("run", "small.json", status=1)
+    old = before["bodies"][index]
+    small["bodies"] = [old if body["name"] == old["name"] else body for body in small["bodies"]]
+    physsim("run", physsim.write("undone.json", small))
+
+
+def test_a_golden_that_agrees_leaves_nothing_to_shrink(physsim):
+    physsim("run", physsim.write("a.json", weightless(ball("ball"))), "-o", "before.log")
+    physsim.write("a.json", weightless(ball("ball", 0.01), expect=[{"body": "ball", "speed": 9}]))
+    done = physsim("shrink", "a.json", "--against", "before.log", "--tolerance", 0.02, status=2)
+    assert "no event, hit or state differs from before.log" in done.stderr
+    physsim("shrink", "a.json", "--against", "before.log", "-o", "before.log", status=2)
+    physsim("shrink", "a.json", "--against", "missing.log", status=3)
+    assert '"position": [0, 0, 0]' in physsim("shrink", "a.json", "--against", "before.log").stdout
+
+
 def test_a_collider_that_goes_by_its_index_keeps_it(physsim):
     parts = [box(0.3, 0.3, 0.3, offset=[x, 0 if x == 7 else 9, 0]) for x in range(12)]
     cart = {"name": "cart", "type": "dynamic", "position": [0, 1, 0], "colliders": parts}
