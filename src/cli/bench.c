@@ -54,7 +54,7 @@ outcome command_bench(arguments given) {
         .options = {.threads = cli_default_threads(), .frames = SCENE_FOREVER, .runs = 1}};
     uint32_t simd = PHYS_SIMD_AUTO;
     bool json = false;
-    word_list roots = {0};
+    cli_reading reading = {0};
     const char *engine_given = NULL;
     engine *opened = NULL;
     const option options[] = {
@@ -67,7 +67,8 @@ outcome command_bench(arguments given) {
         option_engine(&engine_given),
         option_threads(&request.options.threads, "use up to N threads (one a core, at most 8)"),
         option_simd(&simd),
-        option_root(&roots),
+        option_set(&reading),
+        option_root(&reading),
     };
     const usage how = {
         .command = "bench",
@@ -86,12 +87,12 @@ outcome command_bench(arguments given) {
         request.paths = given.items;
         request.format = json ? AS_JSON : request.format;
         request.options.simd = (phys_simd)simd;
-        request.options.reading = (scene_options){roots.items, roots.count};
+        request.options.reading = cli_scene_options(&reading);
         fputs(request.format == AS_JSON ? "[" : "", stdout);
         isolate_run(&(isolate_plan){given.count, 1, 0, &request, measure, print_figures});
         fputs(request.format == AS_JSON ? "]\n" : "", stdout);
     }
     engine_close(opened);
-    free(roots.items);
+    cli_reading_free(&reading);
     return request.worst;
 }

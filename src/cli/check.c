@@ -15,7 +15,7 @@ typedef struct check_request {
     const char *expected, *shard, *log;
     uint32_t simd;
     bool list;
-    word_list roots;
+    cli_reading reading;
 } check_request;
 
 static bool read_shard(const char *word, uint32_t *index, uint32_t *count) {
@@ -30,12 +30,13 @@ static bool read_shard(const char *word, uint32_t *index, uint32_t *count) {
     return *index >= 1 && *index <= *count;
 }
 
-static outcome find_scenes(suite *all, arguments given, const char *expected) {
+static outcome find_scenes(suite *all, arguments given, const check_request *request) {
     static const char *const usual[] = {"scenes"};
     const char *const *paths = given.count > 0 ? (const char *const *)given.items : usual;
     size_t count = given.count > 0 ? given.count : access(usual[0], F_OK) == 0;
     diagnostics faults = {0};
-    outcome result = suite_find(all, paths, count, expected, &faults);
+    outcome result =
+        suite_find(all, paths, count, request->expected, &request->options.each.reading, &faults);
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     if (result != OUTCOME_OK || all->scenes.count > 0) {
@@ -50,7 +51,7 @@ static outcome find_scenes(suite *all, arguments given, const char *expected) {
 static outcome protect_suite(const suite *all, const char *output) {
     for (size_t i = 0; output && i < all->scenes.count; i++) {
         const suite_scene *subject = &all->scenes.items[i];
-        if (file_is_same(subject->path, output) || file_is_same(subject->golden, output)) {
+        if (file_is_same(subject->file, output) || file_is_same(subject->golden, output)) {
             return options_refuse("check", "writing %s would destroy the scene %s or its golden",
                                   output, subject->path);
         }
@@ -73,7 +74,7 @@ static outcome check_log(const check_request *request, arguments given) {
                               "the scene and the log cannot both come from standard input");
     }
     scene loaded;
-    outcome result = cli_read_scene(&loaded, given.items[0], &request->roots);
+    outcome result = cli_read_scene(&loaded, given.items[0], &request->reading);
     file_note_input(request->log);
     result = result == OUTCOME_OK ? cli_protect("check", options->junit, OUTPUT_OTHER) : result;
     if (result == OUTCOME_OK) {
@@ -96,10 +97,10 @@ static outcome check_paths(check_request *request, arguments given) {
         return options_refuse("check", "--prune needs --update");
     }
     request->options.each.simd = (phys_simd)request->simd;
-    request->options.each.reading = (scene_options){request->roots.items, request->roots.count};
+    request->options.each.reading = cli_scene_options(&request->reading);
 
     suite all;
-    outcome result = find_scenes(&all, given, request->expected);
+    outcome result = find_scenes(&all, given, request);
     outcome refused = protect_suite(&all, request->options.junit);
     bool runnable = all.scenes.count > 0 && refused == OUTCOME_OK;
     result = outcome_worst(result, refused);
@@ -140,7 +141,8 @@ outcome command_check(arguments given) {
         option_paranoid(&chosen->each.paranoid),
         option_threads(&chosen->each.threads, "use up to N threads for each scene (1)"),
         option_simd(&request.simd),
-        option_root(&request.roots),
+        option_set(&request.reading),
+        option_root(&request.reading),
     };
     const usage how = {
         .command = "check",
@@ -158,6 +160,6 @@ outcome command_check(arguments given) {
     if (options_read(&how, &given, &result)) {
         result = request.log ? check_log(&request, given) : check_paths(&request, given);
     }
-    free(request.roots.items);
+    cli_reading_free(&request.reading);
     return result;
 }

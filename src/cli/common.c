@@ -9,13 +9,30 @@
 
 #include "harness/isolate.h"
 #include "harness/suite.h"
+#include "import/import.h"
 #include "util/file.h"
 
 enum { DEFAULT_MAX_THREADS = 8 };
 
-option option_root(word_list *roots) {
+scene_options cli_scene_options(const cli_reading *reading) {
+    return (scene_options){reading->roots.items, reading->roots.count, reading->settings.items,
+                           reading->settings.count, import_included};
+}
+
+void cli_reading_free(cli_reading *reading) {
+    free((void *)reading->roots.items);
+    free((void *)reading->settings.items);
+}
+
+option option_set(cli_reading *reading) {
+    return (option){"--set", "NAME=VALUE",
+                    "pick a case, or give a parameter a value; may be repeated",
+                    .list = &reading->settings};
+}
+
+option option_root(cli_reading *reading) {
     return (option){"--root", "DIR", "also let a scene's files lie under DIR; may be repeated",
-                    .list = roots};
+                    .list = &reading->roots};
 }
 
 option option_output(const char **path, const char *help) {
@@ -81,10 +98,11 @@ static outcome list_path(scene_list *out, const char *path) {
     return kept && ARRAY_PUSH(out->paths, kept) ? OUTCOME_OK : cli_cannot_read(path, ENOMEM);
 }
 
-static outcome list_operand(const char *command, const char *path, scene_list *out) {
+static outcome list_operand(const char *command, const char *path, const scene_options *options,
+                            scene_list *out) {
     suite found;
     diagnostics faults = {0};
-    outcome result = suite_find(&found, &path, 1, NULL, &faults);
+    outcome result = suite_find(&found, &path, 1, NULL, options, &faults);
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     if (result == OUTCOME_OK && found.scenes.count == 0) {
@@ -98,12 +116,14 @@ static outcome list_operand(const char *command, const char *path, scene_list *o
     return result;
 }
 
-outcome cli_list_scenes(const char *command, arguments given, scene_list *out) {
+outcome cli_list_scenes(const char *command, arguments given, const scene_options *options,
+                        scene_list *out) {
     outcome result = OUTCOME_OK;
     for (size_t i = 0; i < given.count; i++) {
         const char *path = given.items[i];
-        result = outcome_worst(result, strcmp(path, "-") == 0 ? list_path(out, path)
-                                                              : list_operand(command, path, out));
+        result = outcome_worst(result, strcmp(path, "-") == 0
+                                           ? list_path(out, path)
+                                           : list_operand(command, path, options, out));
     }
     return result;
 }
@@ -113,9 +133,10 @@ void scene_list_free(scene_list *list) {
     arena_free(&list->strings);
 }
 
-outcome cli_read_scene(scene *out, const char *path, const word_list *roots) {
+outcome cli_read_scene(scene *out, const char *path, const cli_reading *reading) {
+    scene_options options = cli_scene_options(reading);
     diagnostics faults = {0};
-    outcome result = scene_read(out, path, &(scene_options){roots->items, roots->count}, &faults);
+    outcome result = scene_read(out, path, &options, &faults);
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     return result;

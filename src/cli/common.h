@@ -9,8 +9,17 @@
 // A number that the command line did not give.
 #define CLI_UNSET UINT32_MAX
 
+// The options that bear on how a scene is read.
+typedef struct cli_reading {
+    word_list roots, settings;
+} cli_reading;
+
+scene_options cli_scene_options(const cli_reading *reading);
+void cli_reading_free(cli_reading *reading);
+
 // Rows for a table of options.
-option option_root(word_list *roots);
+option option_root(cli_reading *reading);
+option option_set(cli_reading *reading);
 option option_output(const char **path, const char *help);
 option option_threads(uint32_t *threads, const char *help);
 option option_tolerance(double *tolerance);
@@ -28,12 +37,14 @@ typedef struct scene_list {
     arena strings;
 } scene_list;
 
-// Lists the operands in order, with each folder replaced by the scenes below it. Prints its faults.
-outcome cli_list_scenes(const char *command, arguments given, scene_list *out);
+// Lists the operands in order, with each folder replaced by the scenes below it, and each scene by
+// its cases. Prints its faults.
+outcome cli_list_scenes(const char *command, arguments given, const scene_options *options,
+                        scene_list *out);
 void scene_list_free(scene_list *list);
 
 // Reads a scene, and prints its faults.
-outcome cli_read_scene(scene *out, const char *path, const word_list *roots);
+outcome cli_read_scene(scene *out, const char *path, const cli_reading *reading);
 
 // What messages call a path: "-" is "<stdin>".
 const char *cli_input_name(const char *path);

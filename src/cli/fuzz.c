@@ -23,7 +23,7 @@ static outcome fuzz_files(fuzz_options *chosen, arguments given) {
         }
     }
     scene_list found = {0};
-    outcome result = cli_list_scenes("fuzz", given, &found);
+    outcome result = cli_list_scenes("fuzz", given, &chosen->reading, &found);
     chosen->paths = found.paths.items;
     chosen->count = (uint32_t)found.paths.count;
     result = chosen->count > 0 ? outcome_worst(result, fuzz_scenes(chosen)) : result;
@@ -38,7 +38,7 @@ outcome command_fuzz(arguments given) {
                            .jobs = cli_default_jobs(),
                            .timeout = DEFAULT_TIMEOUT,
                            .max_runs = DEFAULT_RUNS};
-    word_list roots = {0};
+    cli_reading reading = {0};
     bool print = false;
     const option options[] = {
         {"--seed", "N", "the first scene's seed; the next scene has the next (1)",
@@ -52,7 +52,8 @@ outcome command_fuzz(arguments given) {
         {"--max-runs", "N", "try at most N smaller scenes for each failure (2000)",
          .number = &chosen.max_runs, .max = UINT32_MAX},
         {"--print", NULL, "print the scene of --seed, and try nothing", .flag = &print},
-        option_root(&roots),
+        option_set(&reading),
+        option_root(&reading),
     };
     const usage how = {
         .command = "fuzz",
@@ -68,11 +69,11 @@ outcome command_fuzz(arguments given) {
     };
     outcome result;
     if (options_read(&how, &given, &result)) {
-        chosen.reading = (scene_options){roots.items, roots.count};
+        chosen.reading = cli_scene_options(&reading);
         result = print             ? print_scene(chosen.seed)
                  : given.count > 0 ? fuzz_files(&chosen, given)
                                    : fuzz_scenes(&chosen);
     }
-    free((void *)roots.items);
+    cli_reading_free(&reading);
     return result;
 }

@@ -8,7 +8,7 @@
 #include "util/file.h"
 
 static outcome convert(const import_request *request, const text *content, const char *output) {
-    import_result made = {0};
+    scene_conversion made = {0};
     outcome result = import_gltf(request, content, &made);
     diagnostics_print(&made.faults, stderr);
     result = result == OUTCOME_OK ? cli_protect("import", output, OUTPUT_SCENE) : result;
@@ -17,11 +17,11 @@ static outcome convert(const import_request *request, const text *content, const
         int error = file_write(output, made.scene.data, made.scene.length);
         result = error != 0 ? cli_cannot_write(output, error) : result;
     }
-    import_result_free(&made);
+    scene_conversion_free(&made);
     return result;
 }
 
-static outcome import(const char *input, const char *output, const word_list *roots) {
+static outcome import(const char *input, const char *output, const cli_reading *reading) {
     outcome result;
     text content = {0};
     int error = file_read(input, IMPORT_MAX_FILE_SIZE, &content);
@@ -31,7 +31,8 @@ static outcome import(const char *input, const char *output, const word_list *ro
     } else if (error != 0) {
         result = cli_cannot_read(input, error);
     } else {
-        import_request request = {cli_input_name(input), output, {roots->items, roots->count}};
+        import_request request = {cli_input_name(input), output,
+                                  .access = cli_scene_options(reading)};
         result = convert(&request, &content, output);
     }
     text_free(&content);
@@ -40,10 +41,10 @@ static outcome import(const char *input, const char *output, const word_list *ro
 
 outcome command_import(arguments given) {
     const char *output = "-";
-    word_list roots = {0};
+    cli_reading reading = {0};
     const option options[] = {
         option_output(&output, "write the scene to FILE, not to standard output"),
-        option_root(&roots)};
+        option_root(&reading)};
     const usage how = {
         .command = "import",
         .operands = "MODEL",
@@ -56,8 +57,8 @@ outcome command_import(arguments given) {
         .option_count = COUNT_OF(options)};
     outcome result = OUTCOME_OK;
     if (options_read(&how, &given, &result)) {
-        result = import(given.items[0], output, &roots);
+        result = import(given.items[0], output, &reading);
     }
-    free((void *)roots.items);
+    cli_reading_free(&reading);
     return result;
 }

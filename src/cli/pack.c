@@ -21,9 +21,9 @@ static outcome check_size(const text *packed) {
     return result;
 }
 
-static outcome pack(const char *input, const char *output, const word_list *roots) {
+static outcome pack(const char *input, const char *output, const cli_reading *reading) {
     scene loaded;
-    outcome result = cli_read_scene(&loaded, input, roots);
+    outcome result = cli_read_scene(&loaded, input, reading);
     if (result != OUTCOME_OK ||
         (result = cli_protect("pack", output, OUTPUT_SCENE)) != OUTCOME_OK) {
         scene_free(&loaded);
@@ -40,15 +40,15 @@ static outcome pack(const char *input, const char *output, const word_list *root
 
 outcome command_pack(arguments given) {
     const char *output = "-";
-    word_list roots = {0};
+    cli_reading reading = {0};
     const option options[] = {
         option_output(&output, "write the scene to FILE, not to standard output"),
-        option_root(&roots)};
+        option_set(&reading), option_root(&reading)};
     const usage how = {
         .command = "pack",
         .operands = "SCENE",
-        .about = "Writes the scene as one plain JSON file, with every mesh file inlined.\n"
-                 "It gives the same log.",
+        .about = "Writes the scene as one plain JSON file, with its includes, parameters and mesh\n"
+                 "files written out. It gives the same log.",
         .min_operands = 1,
         .max_operands = 1,
         .options = options,
@@ -56,8 +56,8 @@ outcome command_pack(arguments given) {
     };
     outcome result = OUTCOME_OK;
     if (options_read(&how, &given, &result)) {
-        result = pack(given.items[0], output, &roots);
+        result = pack(given.items[0], output, &reading);
     }
-    free((void *)roots.items);
+    cli_reading_free(&reading);
     return result;
 }

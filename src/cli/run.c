@@ -16,7 +16,7 @@ typedef struct run_request {
     const char *path, *output, *save, *resume;
     uint32_t save_frame, format, frames, threads, simd, states, hash;
     bool stay, joints, paranoid;
-    word_list roots;
+    cli_reading reading;
     engine *engine;
 } run_request;
 
@@ -173,7 +173,7 @@ static outcome check_files(const run_request *request) {
 
 static outcome run_scene(const run_request *request) {
     scene loaded;
-    outcome result = cli_read_scene(&loaded, request->path, &request->roots);
+    outcome result = cli_read_scene(&loaded, request->path, &request->reading);
     if (result != OUTCOME_OK || (result = check_files(request)) != OUTCOME_OK) {
         scene_free(&loaded);
         return result;
@@ -230,7 +230,8 @@ outcome command_run(arguments given) {
         option_paranoid(&request.paranoid),
         option_threads(&request.threads, "use up to N threads (one a core, at most 8)"),
         option_simd(&request.simd),
-        option_root(&request.roots),
+        option_set(&request.reading),
+        option_root(&request.reading),
     };
     const usage how = {
         .command = "run",
@@ -251,6 +252,6 @@ outcome command_run(arguments given) {
         result = run_scene(&request);
     }
     engine_close(request.engine);
-    free(request.roots.items);
+    cli_reading_free(&request.reading);
     return result;
 }

@@ -22,7 +22,8 @@ typedef struct shrink_request {
     double tolerance;
     uint32_t entry;
     bool paranoid;
-    word_list keep, roots;
+    word_list keep;
+    cli_reading reading;
     shrink_options options;
 } shrink_request;
 
@@ -154,7 +155,7 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
 
 static outcome shrink_file(shrink_request *request) {
     scene loaded;
-    outcome result = cli_read_scene(&loaded, request->path, &request->roots);
+    outcome result = cli_read_scene(&loaded, request->path, &request->reading);
     if (request->against) {
         file_note_input(request->against);
     }
@@ -198,7 +199,8 @@ outcome command_shrink(arguments given) {
          .real = &request.options.search.timeout},
         {"--max-runs", "N", "try at most N smaller scenes (10000)",
          .number = &request.options.max_runs, .min = 1, .max = UINT32_MAX},
-        option_root(&request.roots),
+        option_set(&request.reading),
+        option_root(&request.reading),
     };
     const usage how = {
         .command = "shrink",
@@ -217,6 +219,6 @@ outcome command_shrink(arguments given) {
         result = shrink_file(&request);
     }
     free((void *)request.keep.items);
-    free((void *)request.roots.items);
+    cli_reading_free(&request.reading);
     return result;
 }

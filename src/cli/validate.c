@@ -1,28 +1,66 @@
 // physsim validate
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "util/string_map.h"
 
-static outcome validate(arguments given, const word_list *roots) {
+// A scene's cases mostly share their faults, so each line is printed once.
+typedef struct printed_lines {
+    string_map seen;
+    arena strings;
+} printed_lines;
+
+static bool print_new_lines(printed_lines *printed, text *lines) {
+    size_t before = printed->seen.count;
+    for (char *line = lines->data, *end; line && (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        if (!string_map_find(&printed->seen, line, strlen(line))) {
+            const char *kept = arena_string(&printed->strings, line);
+            string_map_add(&printed->seen, kept ? kept : "", 0);
+            fprintf(stderr, "%s\n", line);
+        }
+    }
+    return printed->seen.count > before;
+}
+
+static outcome validate_one(const char *path, const scene_options *options,
+                            printed_lines *printed) {
+    scene loaded;
+    diagnostics faults = {0};
+    outcome result = scene_read(&loaded, path, options, &faults);
+    const char *case_name = path + scene_file_length(path);
+    if (!case_name[0] || faults.lines.failed) {
+        diagnostics_print(&faults, stderr);
+    } else if (print_new_lines(printed, &faults.lines)) {
+        fprintf(stderr, "note: that is in the case %s\n", case_name + 1);
+    }
+    diagnostics_free(&faults);
+    scene_free(&loaded);
+    return result;
+}
+
+static outcome validate(arguments given, const cli_reading *reading) {
     scene_list found = {0};
-    outcome result = cli_list_scenes("validate", given, &found);
+    scene_options options = cli_scene_options(reading);
+    outcome result = cli_list_scenes("validate", given, &options, &found);
+    printed_lines printed = {0};
     size_t count = found.paths.count, faulty = 0;
     for (size_t i = 0; i < count; i++) {
-        scene loaded;
-        outcome read = cli_read_scene(&loaded, found.paths.items[i], roots);
-        scene_free(&loaded);
+        outcome read = validate_one(found.paths.items[i], &options, &printed);
         faulty += read != OUTCOME_OK;
         result = outcome_worst(result, read);
     }
     if (count > 1 || (count == 1 && faulty == 0)) {
         fprintf(stderr, "%zu valid, %zu faulty\n", count - faulty, faulty);
     }
+    string_map_free(&printed.seen);
+    arena_free(&printed.strings);
     scene_list_free(&found);
     return result;
 }
 
 outcome command_validate(arguments given) {
-    word_list roots = {0};
-    const option options[] = {option_root(&roots)};
+    cli_reading reading = {0};
+    const option options[] = {option_set(&reading), option_root(&reading)};
     const usage how = {
         .command = "validate",
         .operands = "PATH...",
@@ -35,8 +73,8 @@ outcome command_validate(arguments given) {
     };
     outcome result;
     if (options_read(&how, &given, &result)) {
-        result = validate(given, &roots);
+        result = validate(given, &reading);
     }
-    free((void *)roots.items);
+    cli_reading_free(&reading);
     return result;
 }

@@ -8,7 +8,7 @@ typedef struct view_request {
     const char *path, *output, *against;
     double tolerance;
     uint32_t frames, threads;
-    word_list roots;
+    cli_reading reading;
 } view_request;
 
 static outcome check_files(const view_request *request) {
@@ -60,7 +60,7 @@ static outcome view_scene(const view_request *request) {
     scene loaded;
     outcome result = check_files(request);
     if (result == OUTCOME_OK) {
-        result = cli_read_scene(&loaded, request->path, &request->roots);
+        result = cli_read_scene(&loaded, request->path, &request->reading);
     }
     if (result == OUTCOME_OK) {
         scene_drop_sources(&loaded);
@@ -79,7 +79,8 @@ outcome command_view(arguments given) {
         option_tolerance(&request.tolerance),
         option_frames(&request.frames),
         option_threads(&request.threads, "use up to N threads (one a core, at most 8)"),
-        option_root(&request.roots),
+        option_set(&request.reading),
+        option_root(&request.reading),
     };
     const usage how = {
         .command = "view",
@@ -96,6 +97,6 @@ outcome command_view(arguments given) {
         request.path = given.items[0];
         result = view_scene(&request);
     }
-    free(request.roots.items);
+    cli_reading_free(&request.reading);
     return result;
 }

@@ -7,6 +7,8 @@
 #include "util/number.h"
 #include "util/utf8.h"
 
+enum { LONGEST_NUMBER = 63 }; // That every release of cJSON reads whole.
+
 static arena *node_arena; // cJSON's hooks take no context.
 
 static void *allocate_node(size_t size) { return arena_allocate(node_arena, size, 1); }
@@ -16,7 +18,8 @@ static void keep_node(void *node) { (void)node; }
 // For a source that has been checked, and so gives no fault.
 static json_scanner rescan(const json_document *document) {
     const text *source = &document->source;
-    return (json_scanner){JSON_SCAN_AGAIN, source->data, .end = source->data + source->length};
+    return (json_scanner){JSON_SCAN_AGAIN, .start = source->data,
+                          .end = source->data + source->length};
 }
 
 static int compare_spans(const void *start, const void *span) {
@@ -51,7 +54,13 @@ static char *cut_value(json_document *document, json_scanner *scan, char *at, ch
         return *uncopied + 1;
     }
     if (*at != '{') {
-        return json_scan_value(scan, at);
+        char *end = json_scan_value(scan, at);
+        if (*at != '"' && end - at > LONGEST_NUMBER) { // place_nodes() reads it.
+            text_add_bytes(&document->piece, *uncopied, (size_t)(at - *uncopied));
+            text_add_char(&document->piece, '0');
+            *uncopied = end;
+        }
+        return end;
     }
     for (at = json_scan_space(scan, at + 1); at && *at != '}';) {
         at = cut_value(document, scan, json_scan_key(scan, at), uncopied);
@@ -73,10 +82,13 @@ static uint32_t cut_piece(json_document *document, uint32_t start) {
     return !end || document->piece.failed ? 0 : (uint32_t)(end - scan.start);
 }
 
-static const uint32_t *place_nodes(cJSON *node, const uint32_t *offsets) {
+static const uint32_t *place_nodes(cJSON *node, const char *source, const uint32_t *offsets) {
     node->valueint = (int)*offsets++;
+    if (node->type == cJSON_Number && node->valuedouble == 0) {
+        number_parse(source + node->valueint, &node->valuedouble);
+    }
     for (cJSON *child = node->child; child; child = child->next) {
-        offsets = place_nodes(child, offsets);
+        offsets = place_nodes(child, source, offsets);
     }
     return offsets;
 }
@@ -96,7 +108,7 @@ static const cJSON *parse_piece(json_document *document, uint32_t *offset) {
         document->nodes.failed = true;
         return NULL;
     }
-    place_nodes(value, document->offsets.items);
+    place_nodes(value, document->source.data, document->offsets.items);
     *offset = end;
     return value;
 }
@@ -119,48 +131,94 @@ static void describe_fault(json_fault fault, const char *end, char *out, size_t 
     }
 }
 
-// Checks the source, lists its spans and parses its outermost piece. False with a fault that has no
-// place if there is no memory.
-static bool parse_root(json_document *document, json_fault *fault) {
+// Checks the text from `start` on as one value, and lists its spans.
+static bool check_value(json_document *document, uint32_t start, json_scan_mode mode,
+                        json_range *value, json_error *error) {
     json_scanner scan = rescan(document);
-    scan.mode = JSON_SCAN_LENIENT;
+    scan.mode = mode;
     scan.spans = &document->spans;
-    char *root = json_scan_space(&scan, scan.start);
-    if (root == scan.end) {
-        *fault = (json_fault){root, .message = "the file is empty"};
+    scan.mends_escapes = document->mends_escapes;
+    scan.dollars = mode == JSON_SCAN_LENIENT ? &document->dollars : NULL;
+    char *first = json_scan_space(&scan, scan.start + start);
+    char *last = first == scan.end ? NULL : json_scan_value(&scan, first);
+    const char *end = json_scan_space(&scan, last);
+    if (end == scan.end) {
+        *value = (json_range){(uint32_t)(first - scan.start), (uint32_t)(last - scan.start)};
+        return true;
+    }
+    json_fault fault = first == scan.end ? (json_fault){first, .message = "the file is empty"}
+                       : end             ? (json_fault){end, .wanted = "the end of the file"}
+                                         : scan.fault;
+    if (fault.at) {
+        error->offset = (uint32_t)(fault.at - scan.start);
+        describe_fault(fault, scan.end, error->message, sizeof error->message);
+    }
+    return false;
+}
+
+uint32_t json_begin(json_document *document) {
+    text_add_char(&document->source, '\0');
+    return (uint32_t)document->source.length;
+}
+
+void json_copy(json_document *document, json_range range) {
+    text *source = &document->source;
+    if (text_reserve(source, range.end - range.start)) {
+        text_add_bytes(source, source->data + range.start, range.end - range.start);
+    }
+}
+
+bool json_finish(json_document *document, uint32_t start, json_range *value, json_error *error) {
+    error->message[0] = '\0';
+    return !document->source.failed && check_value(document, start, JSON_SCAN_AGAIN, value, error);
+}
+
+bool json_add(json_document *document, text *content, json_range *value, json_error *error) {
+    text *source = &document->source;
+    uint32_t start = (uint32_t)source->length;
+    bool decoded = encoding_to_utf8(content);
+    if (source->data) {
+        text_add_bytes(source, text_string(content), content->length);
+        source->failed |= content->failed;
+        text_free(content);
+    } else {
+        *source = *content;
+        *content = (text){0};
+    }
+    error->message[0] = '\0';
+    if (!text_reserve(source, 0)) {
         return false;
     }
-    const char *end = json_scan_space(&scan, json_scan_value(&scan, root));
-    if (end != scan.end) {
-        *fault = end ? (json_fault){end, .wanted = "the end of the file"} : scan.fault;
-        return false;
+    if (!decoded) {
+        *error =
+            (json_error){(uint32_t)source->length, "this UTF-16 or UTF-32 text is damaged here"};
     }
-    document->root = parse_piece(document, &(uint32_t){(uint32_t)(root - scan.start)});
-    return document->root != NULL;
+    return decoded && check_value(document, start, JSON_SCAN_LENIENT, value, error);
+}
+
+const cJSON *json_value_at(json_document *document, uint32_t offset) {
+    return parse_piece(document, &offset);
+}
+
+json_range json_range_at(const json_document *document, uint32_t offset) {
+    json_scanner scan = rescan(document);
+    return (json_range){offset,
+                        (uint32_t)(json_scan_value(&scan, scan.start + offset) - scan.start)};
 }
 
 outcome json_open(json_document *document, text *content, const char *file, diagnostics *faults) {
-    *document = (json_document){.source = *content, .at_cursor = {1, 1}};
-    *content = (text){0};
-    text *source = &document->source;
-    bool decoded = encoding_to_utf8(source);
-    json_fault fault = {0};
-    if (text_reserve(source, 0)) {
-        if (!decoded) {
-            fault.at = source->data + source->length;
-            fault.message = "this UTF-16 or UTF-32 text is damaged here";
-        } else if (parse_root(document, &fault)) {
-            return OUTCOME_OK;
-        }
+    json_error error;
+    json_range root;
+    if (json_add(document, content, &root, &error) &&
+        (document->root = json_value_at(document, root.start)) != NULL) {
+        return OUTCOME_OK;
     }
-    if (!fault.at) {
+    if (!error.message[0]) {
         diagnostics_add(faults, OUTCOME_SYSTEM, file, (position){0}, "out of memory");
         return OUTCOME_SYSTEM;
     }
-    char message[160];
-    describe_fault(fault, source->data + source->length, message, sizeof message);
-    position at = json_position(document, (uint32_t)(fault.at - source->data));
-    diagnostics_add(faults, OUTCOME_BAD_INPUT, file, at, "%s", message);
+    position at = json_position(document, &document->cursor, error.offset);
+    diagnostics_add(faults, OUTCOME_BAD_INPUT, file, at, "%s", error.message);
     return OUTCOME_BAD_INPUT;
 }
 
@@ -168,6 +226,7 @@ void json_close(json_document *document) {
     text_free(&document->source);
     text_free(&document->piece);
     free(document->spans.items);
+    free(document->dollars.items);
     free(document->offsets.items);
     arena_free(&document->nodes);
     *document = (json_document){0};
@@ -186,16 +245,14 @@ uint32_t json_key_offset(const json_document *document, const cJSON *member) {
     return offset;
 }
 
-position json_position(json_document *document, uint32_t offset) {
-    if (offset < document->cursor) {
-        document->cursor = 0;
-        document->at_cursor = (position){1, 1};
+position json_position(const json_document *document, json_cursor *cursor, uint32_t offset) {
+    if (cursor->at.line == 0 || offset < cursor->offset) {
+        *cursor = (json_cursor){cursor->start, cursor->start, {1, 1}};
     }
     const char *source = document->source.data;
-    document->at_cursor =
-        position_advance(document->at_cursor, source + document->cursor, source + offset);
-    document->cursor = offset;
-    return document->at_cursor;
+    cursor->at = position_advance(cursor->at, source + cursor->offset, source + offset);
+    cursor->offset = offset;
+    return cursor->at;
 }
 
 const char *json_type_name(const cJSON *value) {
@@ -215,7 +272,11 @@ uint32_t json_count(const json_document *document, const cJSON *array) {
 }
 
 json_items json_walk(json_document *document, const cJSON *array) {
-    return (json_items){document, json_offset(array) + 1, document->nodes, {0}};
+    return json_walk_at(document, json_offset(array));
+}
+
+json_items json_walk_at(json_document *document, uint32_t offset) {
+    return (json_items){document, offset + 1, document->nodes, {0}};
 }
 
 static char *next_item(json_scanner *scan, uint32_t offset) {

@@ -85,18 +85,22 @@ static char *scan_escape(json_scanner *scan, char *at) {
     if (unit < 0) {
         return fail(scan, at, "unknown escape; a backslash itself is written \\\\");
     }
-    if (unit == 0) {
-        return fail(scan, at, "a string cannot hold \\u0000");
-    }
-    if (unit < 0xD800 || unit > 0xDFFF) {
+    if (unit != 0 && (unit < 0xD800 || unit > 0xDFFF)) {
         return at + 6;
     }
     long second = escaped_unit(at + 6);
-    bool paired = unit < 0xDC00 && second >= 0xDC00 && second <= 0xDFFF;
-    return paired ? at + 12 : fail(scan, at, "this escape is half of a surrogate pair");
+    if (unit != 0 && unit < 0xDC00 && second >= 0xDC00 && second <= 0xDFFF) {
+        return at + 12;
+    }
+    if (scan->mends_escapes) {
+        return (char *)memcpy(at, "\\uFFFD", 6) + 6; // NOLINT(bugprone-not-null-terminated-result)
+    }
+    return fail(scan, at,
+                unit == 0 ? "a string cannot hold \\u0000"
+                          : "this escape is half of a surrogate pair");
 }
 
-char *json_scan_string(json_scanner *scan, char *start) {
+static char *scan_string(json_scanner *scan, char *start) {
     char *at = start + 1;
     while (at && *at != '"') {
         unsigned char byte = (unsigned char)*at;
@@ -169,7 +173,7 @@ char *json_scan_key(json_scanner *scan, char *at) {
     if (++scan->keys > JSON_MAX_KEYS) {
         return fail(scan, at, "an object passes the limit of a million keys");
     }
-    at = scan_space(scan, json_scan_string(scan, at));
+    at = scan_space(scan, scan_string(scan, at));
     if (at && *at != ':') {
         return unexpected(scan, at, "':' after the key");
     }
@@ -207,7 +211,12 @@ static inline char *scan_value(json_scanner *scan, char *at, int depth) {
     switch (*at) {
     case '[':
     case '{': return scan_container(scan, at, depth + 1);
-    case '"': return json_scan_string(scan, at);
+    case '"':
+        if (at[1] == '$' && scan->dollars &&
+            !ARRAY_PUSH(*scan->dollars, (uint32_t)(at - scan->start))) {
+            return NULL;
+        }
+        return scan_string(scan, at);
     default: return scan_number(scan, at);
     }
 }

@@ -18,6 +18,7 @@ typedef struct json_span {
 } json_span;
 
 typedef ARRAY(json_span) json_spans;
+typedef ARRAY(uint32_t) json_offsets;
 
 typedef enum json_scan_mode {
     JSON_SCAN_STRICT,
@@ -34,10 +35,12 @@ typedef struct json_fault {
 
 typedef struct json_scanner {
     json_scan_mode mode;
-    char *start;       // Of the text, which spans count from.
-    const char *end;   // A terminator or a line's end stands here.
-    json_spans *spans; // If given, it gains the long arrays, by start.
-    uint32_t count;    // Of the items in the array or object that ended last.
+    bool mends_escapes; // Whether \u0000 and half a surrogate pair become U+FFFD, and are no fault.
+    char *start;        // Of the text, which spans count from.
+    const char *end;    // A terminator or a line's end stands here.
+    json_spans *spans;  // If given, it gains the long arrays, by start.
+    json_offsets *dollars; // If given, it gains the values that are strings beginning with "$".
+    uint32_t count;        // Of the items in the array or object that ended last.
     uint32_t values, keys;
     json_fault fault;
 } json_scanner;
@@ -46,7 +49,6 @@ typedef struct json_scanner {
 
 char *json_scan_space(json_scanner *scan, char *at);
 char *json_scan_value(json_scanner *scan, char *at);
-char *json_scan_string(json_scanner *scan, char *start);
 
 // A member's key and colon, up to its value.
 char *json_scan_key(json_scanner *scan, char *at);

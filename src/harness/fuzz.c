@@ -103,8 +103,9 @@ static bool note_trial(void *context, size_t index, isolate_result *child) {
 
 static void spell_path(const campaign *c, size_t index, text *path) {
     if (c->options->paths) {
-        text_format(path, "%s/shrunk-%zu-%s", c->options->folder, index + 1,
-                    file_base_name(c->options->paths[index]));
+        const char *given = c->options->paths[index];
+        text_format(path, "%s/shrunk-%zu-%s%s", c->options->folder, index + 1,
+                    file_base_name(given), given[scene_file_length(given)] ? ".json" : "");
     } else {
         text_format(path, "%s/seed-%" PRIu64 ".json", c->options->folder, c->options->seed + index);
     }

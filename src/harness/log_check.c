@@ -356,9 +356,10 @@ static void give_verdicts(trial *out, log_judge *judge, const char *path, verdic
         verdicts[i] = matcher_verdict(&judge->expect, i, judge->next_frame);
         if (verdicts[i].kind == VERDICT_OPEN) {
             text what = {0};
+            char room[SCENE_LABEL_SIZE];
             verdict_describe_selector(entry, &what);
-            diagnostics_add(faults, OUTCOME_FAILED, path, entry->at,
-                            "expect[%zu]: %s cannot be judged: %s", i, text_string(&what),
+            diagnostics_add(faults, OUTCOME_FAILED, path, entry->at, "%s: %s cannot be judged: %s",
+                            scene_expect_label(judge->source, i, room), text_string(&what),
                             judge->entries[i].lack);
             text_free(&what);
         }

@@ -44,8 +44,9 @@ bool protect_is_text_log(const char *path) {
 
 // A scene with a syntax error is still somebody's work, so this does not parse it.
 static bool heads_scene(const char *head) {
-    static const char *const keys[] = {"\"bodies\":[", "\"include\":[", "\"script\":[",
-                                       "\"expect\":["};
+    static const char *const keys[] = {
+        "\"bodies\":[",   "\"include\":[", "\"include\":{\"file\"", "\"include\":{\"prefab\"",
+        "\"include\":\"", "\"script\":[",  "\"expect\":["};
     for (size_t i = 0; i < COUNT_OF(keys) && (head[0] == '{' || head[0] == '/'); i++) {
         if (strstr(head, keys[i])) {
             return true;

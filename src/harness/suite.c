@@ -29,6 +29,7 @@ typedef struct finder {
     outcome result;
     char *working;         // The working directory.
     text path;             // Of what is being visited.
+    const char *case_name; // What follows the file in the operand, from its mark on.
     size_t operand_length; // Of the folder that was given, once it is absolute.
     text absolute, scratch;
     string_map goldens; // From each golden to its scene's place in the suite.
@@ -117,7 +118,7 @@ static const char *golden_of(finder *search, bool is_folder) {
     text_add(golden, scenes ? scenes + strlen("/scenes") : absolute + search->operand_length);
     if (!is_folder) {
         drop_extension(golden);
-        text_add(golden, ".log");
+        text_format(golden, "%s.log", search->case_name);
     }
     return keep_path(search, text_string(golden));
 }
@@ -166,11 +167,16 @@ static void walk(finder *search, const ancestor *parent, visitor *visit) {
 
 // ---- Scenes
 
-static void add_scene(finder *search) {
+static void add_scene(finder *search, bool was_found) {
     suite *out = search->out;
-    suite_scene found = {.path = arena_string(&out->strings, text_string(&search->path)),
-                         .golden = golden_of(search, false)};
+    suite_scene found = {.file = arena_string(&out->strings, text_string(&search->path)),
+                         .golden = golden_of(search, false),
+                         .was_found = was_found};
+    text_truncate(&search->scratch, 0);
+    text_format(&search->scratch, "%s%s", text_string(&search->path), search->case_name);
+    found.path = arena_string(&out->strings, text_string(&search->scratch));
     drop_extension(&search->absolute);
+    text_add(&search->absolute, search->case_name);
     found.stem = keep_path(search, text_string(&search->absolute));
     found.stem += found.stem[0] == '/';
 
@@ -203,27 +209,30 @@ static void add_golden_folder(finder *search) {
 
 static void visit_scenes(finder *search, bool is_folder) {
     const char *path = text_string(&search->path);
-    if (!is_folder && file_has_extension(path, ".json")) {
-        add_scene(search);
+    if (!is_folder && file_has_extension(path, ".json") &&
+        !file_has_extension(path, SCENE_PART_EXTENSION)) {
+        add_scene(search, true);
     } else if (is_folder && strcmp(file_base_name(path), "scenes") == 0) {
         add_golden_folder(search);
     }
 }
 
-static void find_in_operand(finder *search, const char *path) {
+static void find_in_operand(finder *search, const char *operand) {
+    search->case_name = operand + scene_file_length(operand);
     text_truncate(&search->path, 0);
-    text_add(&search->path, path);
+    text_add_bytes(&search->path, operand, (size_t)(search->case_name - operand));
+    const char *path = text_string(&search->path);
     const char *absolute = make_absolute(search, path, &search->absolute);
     struct stat status;
     if (stat(path, &status) != 0) {
         cannot_read(search, errno);
-    } else if (S_ISDIR(status.st_mode)) {
+    } else if (S_ISDIR(status.st_mode) && !search->case_name[0]) {
         search->operand_length = strlen(absolute);
         add_golden_folder(search);
         walk(search, NULL, visit_scenes);
     } else if (absolute[0] && !search->absolute.failed) {
         search->operand_length = (size_t)(strrchr(absolute, '/') - absolute);
-        add_scene(search);
+        add_scene(search, false);
     }
 }
 
@@ -234,12 +243,19 @@ static bool is_file(const text *path) {
     return stat(text_string(path), &status) == 0 && S_ISREG(status.st_mode);
 }
 
-// Whether there is a scene that would have this golden beside it. It changes the path.
+// Whether there is a scene that would have this golden beside it. It changes the path. The cases of
+// the scenes that a search finds are left to suite_expand_cases().
 static bool has_scene(text *golden) {
     text_truncate(golden, golden->length - strlen(".log"));
     bool found = is_file(golden); // One with another extension is checked when it is named.
+    size_t file_length = scene_file_length(text_string(golden));
     text_add(golden, ".json");
-    return found || is_file(golden);
+    found |= is_file(golden);
+    text_truncate(golden, file_length);
+    found |= is_file(golden);
+    text_add(golden, ".json");
+    return found ||
+           (file_has_extension(text_string(golden), SCENE_PART_EXTENSION) && is_file(golden));
 }
 
 // A link may lead out of the folder, to somebody else's files.
@@ -262,13 +278,16 @@ static void visit_goldens(finder *search, bool is_folder) {
                               keep_path(search, make_absolute(search, path, &search->absolute))};
     text_truncate(&search->scratch, 0);
     text_format(&search->scratch, "%s%s", folder->scenes, path + strlen(folder->path));
-    if (search->scratch.failed ||
-        string_map_find(&search->goldens, found.path, strlen(found.path)) ||
-        has_scene(&search->scratch) || !protect_is_text_log(path)) {
+    found.certain = folder->dedicated && really_lies_in(path, folder->path);
+    const uint32_t *holder = string_map_find(&search->goldens, found.path, strlen(found.path));
+    if (holder && *holder < search->out->scenes.count) {
+        search->out->scenes.items[*holder].golden_is_certain |= found.certain;
+    }
+    if (holder || search->scratch.failed || has_scene(&search->scratch) ||
+        !protect_is_text_log(path)) {
         return;
     }
-    found.certain = folder->dedicated && really_lies_in(path, folder->path);
-    search->out_of_memory |= !string_map_add(&search->goldens, found.path, 0) ||
+    search->out_of_memory |= !string_map_add(&search->goldens, found.path, UINT32_MAX) ||
                              !ARRAY_PUSH(search->out->orphans, found);
 }
 
@@ -292,12 +311,8 @@ static int by_stem(const void *a, const void *b) {
     return order != 0 ? order : strcmp(left->path, right->path);
 }
 
-static int by_path(const void *a, const void *b) {
-    return strcmp(((const suite_orphan *)a)->path, ((const suite_orphan *)b)->path);
-}
-
 outcome suite_find(suite *out, const char *const *paths, size_t count, const char *expected,
-                   diagnostics *faults) {
+                   const scene_options *options, diagnostics *faults) {
     *out = (suite){0};
     finder search = {.out = out, .expected = expected, .faults = faults};
     search.working = realpath(".", NULL);
@@ -315,9 +330,6 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
     if (out->scenes.count > 1) {
         qsort(out->scenes.items, out->scenes.count, sizeof *out->scenes.items, by_stem);
     }
-    if (out->orphans.count > 1) {
-        qsort(out->orphans.items, out->orphans.count, sizeof *out->orphans.items, by_path);
-    }
 
     if (search.out_of_memory || out->strings.failed || search.path.failed ||
         search.absolute.failed || search.scratch.failed) {
@@ -331,7 +343,7 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
     text_free(&search.scratch);
     string_map_free(&search.goldens);
     free(search.golden_folders.items);
-    return search.result;
+    return outcome_worst(search.result, suite_expand_cases(out, options, faults));
 }
 
 void suite_keep_shard(suite *all, uint32_t index, uint32_t count) {

@@ -2,14 +2,16 @@
 #ifndef HARNESS_SUITE_H
 #define HARNESS_SUITE_H
 
-#include "util/arena.h"
-#include "util/array.h"
-#include "util/diagnostics.h"
+#include "scene/scene.h"
 
 typedef struct suite_scene {
-    const char *path;   // As it was given or found.
-    const char *golden; // Relative to the working directory, if it lies below that.
-    const char *stem;   // A relative path without extension, for files that are made about it.
+    const char *file;       // As it was given or found.
+    const char *path;       // The same, with the name of its case if it has one.
+    const char *golden;     // Relative to the working directory, if it lies below that.
+    const char *stem;       // A relative path without extension, for files that are made about it.
+    bool was_found;         // In a folder, and not named itself.
+    bool overridden;        // Whether --set gives it a value for which it has no golden.
+    bool golden_is_certain; // As an orphan would be.
 } suite_scene;
 
 // A text log among the goldens that is no scene's.
@@ -26,11 +28,17 @@ typedef struct suite {
     arena strings;
 } suite;
 
-// Takes each path as a scene or, if it is a folder, as every *.json below it that is not hidden.
-// `expected` is the folder of the goldens, or null for their usual places. What cannot be read is
-// added to `faults` and passed over. Free the suite either way.
+// Takes each path as a scene or, if it is a folder, as every *.json below it that is neither hidden
+// nor a part. Each case counts as a scene. With settings, only the cases that fit them are kept, of
+// the scenes that have those parameters. `expected` is the folder of the goldens, or null for their
+// usual places. What cannot be read is added to `faults` and passed over. Free the suite either
+// way.
 outcome suite_find(suite *out, const char *const *paths, size_t count, const char *expected,
-                   diagnostics *faults);
+                   const scene_options *options, diagnostics *faults);
+
+// The last stage of suite_find(): puts each scene's cases in its place, and takes their goldens
+// from among the orphans.
+outcome suite_expand_cases(suite *all, const scene_options *options, diagnostics *faults);
 
 // Keeps every `count`th scene, from the `index`th on, which counts from 1. The orphans belong to
 // the first shard.

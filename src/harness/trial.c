@@ -167,6 +167,7 @@ static void compare_with_golden(trial *out, const char *path, scene_golden polic
 // ---- Expectations
 
 void trial_judge(trial *out, const scene *loaded, const char *path, const verdict *verdicts) {
+    char room[SCENE_LABEL_SIZE];
     diagnostics faults = {0};
     size_t failed = 0;
     for (size_t i = 0; i < loaded->expect.count; i++) {
@@ -177,8 +178,8 @@ void trial_judge(trial *out, const scene *loaded, const char *path, const verdic
             verdict_report(&verdicts[i], loaded, i, path, &faults);
         } else if (entry->known_failure && verdicts[i].kind == VERDICT_HOLDS) {
             diagnostics_add(&faults, OUTCOME_FAILED, path, entry->at,
-                            "expect[%zu] holds now, so remove its known_failure: %s", i,
-                            entry->known_failure);
+                            "%s holds now, so remove its known_failure: %s",
+                            scene_expect_label(loaded, i, room), entry->known_failure);
         }
     }
     out->result = outcome_worst(out->result, faults.worst);
@@ -192,7 +193,8 @@ void trial_judge(trial *out, const scene *loaded, const char *path, const verdic
     for (size_t i = 0; i < loaded->expect.count; i++) {
         const char *reason = loaded->expect.items[i].known_failure;
         if (reason && verdict_failed(&verdicts[i])) {
-            fail(out, OUTCOME_OK, "expect[%zu] is known to fail: %s", i, reason);
+            fail(out, OUTCOME_OK, "%s is known to fail: %s", scene_expect_label(loaded, i, room),
+                 reason);
         }
     }
     out->kind = failed > 0 && out->result == OUTCOME_OK ? TRIAL_KNOWN_FAILURE : TRIAL_CHECKED;
@@ -267,7 +269,11 @@ static void judge(trial *out, const scene *loaded, const suite_scene *subject,
     if (!play(out, loaded, subject->path, options, &faults) || has_known_failure(loaded)) {
         return;
     }
-    if (out->result != OUTCOME_OK && options->update) {
+    if (subject->overridden) {
+        if (options->update) {
+            fail(out, OUTCOME_BAD_INPUT, "no golden is written for a value that only --set gives");
+        }
+    } else if (out->result != OUTCOME_OK && options->update) {
         if (!loaded->golden.none) {
             fail(out, OUTCOME_FAILED, "%s was not written, since an expectation fails",
                  subject->golden);

@@ -73,6 +73,7 @@ static void copy_value(gltf_document *in, const cJSON *from, gltf_value *out) {
 void document_parse(gltf_document *in, const char *bytes, size_t size) {
     text source = {0};
     text_add_bytes(&source, bytes, size);
+    in->json.mends_escapes = true; // Exporters copy any bytes into names and extras.
     if (json_open(&in->json, &source, in->request->path, &in->result->faults) == OUTCOME_OK) {
         copy_value(in, in->json.root, &in->root);
     }
@@ -134,7 +135,8 @@ bool document_fail(gltf_document *in, const gltf_value *at, const char *format, 
     va_start(values, format);
     text message = describe(at, format, values);
     va_end(values);
-    position place = at && !in->embedded ? json_position(&in->json, at->offset) : (position){0};
+    position place = at && !in->embedded ? json_position(&in->json, &in->json.cursor, at->offset)
+                                         : (position){0};
     diagnostics_add(&in->result->faults, OUTCOME_BAD_INPUT, in->request->path, place, "%s",
                     text_string(&message));
     text_free(&message);
@@ -161,7 +163,7 @@ void document_warn(gltf_document *in, const gltf_value *at, const char *format, 
     if (!message.failed && !string_map_find(&in->warned, message.data, message.length)) {
         message.failed = !string_map_add(&in->warned, keep_string(in, message.data), 0);
         text_add_printable(out, in->request->path, "");
-        text_add(out, ": warning: ");
+        text_add(out, in->request->is_included ? ": " : ": warning: ");
         text_add_printable(out, message.data, "");
         text_add_char(out, '\n');
     }

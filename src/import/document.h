@@ -31,7 +31,7 @@ typedef struct gltf_value {
 
 typedef struct gltf_document {
     const import_request *request;
-    import_result *result;
+    scene_conversion *result;
     json_document json;
     gltf_value root;
     bool embedded; // In a binary file, where lines and columns are of no use.

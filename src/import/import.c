@@ -71,7 +71,7 @@ static void warn_of_looks(gltf_document *in) {
             text_format(&found, "%s%s", found.length > 0 ? ", " : "", keys[i]);
         }
     }
-    if (found.length > 0) {
+    if (found.length > 0 && !in->request->is_included) {
         document_warn(in, NULL, "what only affects the look is left out: %s", found.data);
     }
     text_free(&found);
@@ -105,7 +105,7 @@ static void warn_of_the_rest(importer *job) {
 }
 
 static void write_scene(importer *job) {
-    import_result *result = job->in->result;
+    scene_conversion *result = job->in->result;
     text line = {0};
     text_add(&line, "Imported from ");
     text_add_printable(&line, file_base_name(job->in->request->path), "");
@@ -119,14 +119,14 @@ static void write_scene(importer *job) {
 }
 
 // The reader has the last word on what a scene may hold.
-static void read_back(import_result *result) {
+static void read_back(scene_conversion *result) {
     scene back;
     scene_parse(&back, "physsim import: the converted scene", result->scene.data,
                 result->scene.length, NULL, &result->faults);
     scene_free(&back);
 }
 
-outcome import_gltf(const import_request *request, const text *content, import_result *out) {
+outcome import_gltf(const import_request *request, const text *content, scene_conversion *out) {
     static void (*const stages[])(importer *) = {
         nodes_load, surfaces_load, bodies_convert, joints_convert, warn_of_the_rest, write_scene,
     };
@@ -152,8 +152,8 @@ outcome import_gltf(const import_request *request, const text *content, import_r
     return out->faults.worst;
 }
 
-void import_result_free(import_result *result) {
-    text_free(&result->scene);
-    text_free(&result->warnings);
-    diagnostics_free(&result->faults);
+outcome import_included(const char *path, const text *content, const scene_options *options,
+                        scene_conversion *out) {
+    import_request request = {.path = path, .access = *options, .is_included = true};
+    return import_gltf(&request, content, out);
 }

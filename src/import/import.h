@@ -11,18 +11,14 @@ typedef struct import_request {
     const char *path;   // Of the model: messages name it, and its buffers are found from it.
     const char *output; // A file that is about to be replaced, and so cannot be a buffer; or null.
     scene_options access; // More folders under which a buffer may lie.
+    bool is_included;     // By a scene, which words the warnings, and wants none about the look.
 } import_request;
 
-// All zeros is an empty one.
-typedef struct import_result {
-    text scene;         // A scene file that has been read back without a fault.
-    text warnings;      // A line for each thing that was left out or changed.
-    diagnostics faults; // Why there is no scene.
-} import_result;
-
 // Converts the content of a .gltf or .glb file. Free `out` either way.
-outcome import_gltf(const import_request *request, const text *content, import_result *out);
+outcome import_gltf(const import_request *request, const text *content, scene_conversion *out);
 
-void import_result_free(import_result *result);
+// The same as a scene_options.convert.
+outcome import_included(const char *path, const text *content, const scene_options *options,
+                        scene_conversion *out);
 
 #endif

@@ -11,7 +11,9 @@ bool run_stop(runner *run, const scene_action *action, const char *format, ...) 
         return false;
     }
     text cause = {0};
-    if (action) {
+    if (action && action->label) {
+        text_format(&cause, "%s: ", action->label);
+    } else if (action) {
         text_format(&cause, "script[%td]: ", action - run->source->script.items);
     }
     text_format(&cause, "stopped at frame %u: ", run->frame);

@@ -166,7 +166,8 @@ void verdict_report(const verdict *result, const scene *source, size_t index, co
     if (entry->known_failure) {
         text_format(&message, "; a known failure: %s", entry->known_failure);
     }
-    diagnostics_add(out, OUTCOME_FAILED, path, entry->at, "expect[%zu]: %s", index,
-                    text_string(&message));
+    char room[SCENE_LABEL_SIZE];
+    diagnostics_add(out, OUTCOME_FAILED, path, entry->at, "%s: %s",
+                    scene_expect_label(source, index, room), text_string(&message));
     text_free(&message);
 }

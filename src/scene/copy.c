@@ -62,6 +62,9 @@ static void own_object(arena *pool, const form *kind, void *object) {
     }
     if (kind == &expect_form || kind == &condition_form) {
         own_checks(pool, object);
+        own_strings(pool, &((scene_expect *)object)->label, 1);
+    } else if (kind == &action_form) {
+        own_strings(pool, &((scene_action *)object)->label, 1);
     }
 }
 

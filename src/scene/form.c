@@ -33,6 +33,8 @@ form_object form_default(const form *kind, uint32_t variant) {
         object.window = (scene_window){0, SCENE_FOREVER, 1};
     } else if (kind == &bound_form) {
         object.bound = (scene_bound){false, -INFINITY, INFINITY};
+    } else if (kind == &include_form) {
+        object.include = (scene_include){.rotation = {0, 0, 0, 1}, .script = true, .expect = true};
     } else if (kind == &motor_form) {
         object.motor.max_force = STRONG_MOTOR;
     }

@@ -58,6 +58,7 @@ typedef enum key_kind {
     KEY_COLLIDER,   // -> a scene_body's colliders
     KEY_COLLIDERS,  // The same, from an array
     KEY_LIST,       // An array of `form` -> one of the scene's lists
+    KEY_RESOLVED,   // About includes or parameters, which reading resolves. `rules` is its schema.
     KEY_SCALE,      // The rest go into a scene_shape and its geometry.
     KEY_FILE,
     KEY_POINTS,
@@ -77,7 +78,17 @@ enum {
     KEY_TO_QUERY = 1 << 7,
     KEY_TO_EVENT_SIDE = 1 << 8, // A body, a collider or, for a joint's break, the joint.
     KEY_OF_EVENT = 1 << 9,      // In a handler it may be SCENE_SELF or SCENE_OTHER.
+    KEY_PREFIXED = 1 << 10,     // A new name that takes its include's prefix.
 };
+
+// What an include's pose does to a vector, a rotation or axes in a body, a joint or a script entry.
+// Each such key must say.
+typedef enum key_space {
+    SPACE_UNSTATED,
+    SPACE_FIXED,     // Nothing: it is in a body's own frame, or is the world's.
+    SPACE_POINT,     // Turns it and shifts it.
+    SPACE_DIRECTION, // Turns it.
+} key_space;
 
 typedef struct number_range {
     double min, max;
@@ -104,6 +115,8 @@ typedef struct form_key {
     uint32_t flags;
     uint32_t given; // The bit of a scene_set that says it was given.
     scene_value value;
+    key_space space;
+    const char *rules;
     const number_range *range;
     const vocabulary *words;
     const form *form;
@@ -134,6 +147,15 @@ typedef struct axis_rotation {
     double degrees;
 } axis_rotation;
 
+typedef struct scene_include {
+    const char *prefab, *prefix; // Each may be null.
+    phys_vec3 position;
+    phys_quat rotation;
+    scene_grid grid;
+    bool script, expect;
+} scene_include;
+
+extern const form include_form;
 extern const form scene_form, world_form, log_form, body_form, collider_form, grid_form;
 extern const form joint_form, motor_form, spring_form, axis_rotation_form;
 extern const form action_form, expect_form, condition_form, window_form, bound_form, golden_form;
@@ -153,6 +175,7 @@ typedef union form_object {
     scene_expect expect;
     scene_window window;
     scene_bound bound;
+    scene_include include;
     phys_joint_motor motor;
 } form_object;
 

@@ -92,19 +92,20 @@ const form collider_form = {"collider", KEYS(collider_keys), CHOICES(collider_ch
 
 #define OWNER scene_body
 static const form_key body_keys[] = {
-    KEY(name, NAME, "Unique in the scene."),
+    KEY(name, NAME, "Unique in the scene.", .flags = KEY_PREFIXED),
     KEY(type, WORD, "How it moves.", .words = &body_type_words),
-    KEY(position, VECTOR, "Of its origin (m).", .range = &coordinate_range),
-    KEY(rotation, ROTATION, "About its origin."),
-    KEY(velocity, VECTOR, "Of its centre of mass (m/s)."),
-    KEY(angular_velocity, VECTOR, "About world axes (rad/s)."),
+    KEY(position, VECTOR, "Of its origin (m).", .range = &coordinate_range, .space = SPACE_POINT),
+    KEY(rotation, ROTATION, "About its origin.", .space = SPACE_DIRECTION),
+    KEY(velocity, VECTOR, "Of its centre of mass (m/s).", .space = SPACE_DIRECTION),
+    KEY(angular_velocity, VECTOR, "About world axes (rad/s).", .space = SPACE_DIRECTION),
     KEY(mass, FLOAT, "Spread evenly over its solid colliders (kg).", .range = &mass_range),
     KEY(density, FLOAT, "Gives the mass instead (kg/m^3).", .range = &positive_amount_range),
     KEY(gravity_scale, FLOAT, "How strongly gravity acts on it."),
     KEY(linear_damping, FLOAT, "Slows its motion (1/s).", .range = &amount_range),
     KEY(angular_damping, FLOAT, "Slows its turning (1/s).", .range = &amount_range),
     KEY(max_speed, FLOAT, "In metres a second.", .range = &positive_range),
-    KEY(lock_rotation, AXES, "A flag for all world axes, or one for each."),
+    KEY(lock_rotation, AXES, "A flag for all world axes, or one for each.",
+        .space = SPACE_DIRECTION),
     KEY(can_sleep, FLAG, "Whether it stops being simulated at rest."),
     KEY(grid, OBJECT, "Repeats the body, as name-0, name-1 and so on.", .form = &grid_form),
     NOTE,
@@ -140,16 +141,17 @@ const form spring_form = {"spring", KEYS(spring_keys)};
 #define OWNER scene_joint
 #define MOVING (JOINT(BALL) | JOINT(HINGE) | JOINT(SLIDER) | JOINT(DISTANCE))
 static const form_key joint_keys[] = {
-    KEY(name, NAME, "Unique among joints."),
+    KEY(name, NAME, "Unique among joints.", .flags = KEY_PREFIXED),
     KEY(type, WORD, "What it leaves free.", .words = &joint_words, .required = ALWAYS,
         .flags = KEY_DECIDES),
     KEY(a, REFERENCE, "The first body.", .required = ALWAYS, .flags = KEY_TO_BODY | KEY_OF_EVENT),
     KEY(b, REFERENCE, "The second body; without it, the world.",
         .flags = KEY_TO_BODY | KEY_OF_EVENT | KEY_NULLABLE),
-    KEY(anchor, VECTOR, "In world space; by default, where a is.", .range = &coordinate_range),
+    KEY(anchor, VECTOR, "In world space; by default, where a is.", .range = &coordinate_range,
+        .space = SPACE_POINT),
     KEY(anchor_b, VECTOR, "The end on b; by default, where b is.", .range = &coordinate_range,
-        .when = JOINT(DISTANCE)),
-    KEY(axis, VECTOR, "In world space.", .flags = KEY_NOT_ZERO),
+        .when = JOINT(DISTANCE), .space = SPACE_POINT),
+    KEY(axis, VECTOR, "In world space.", .flags = KEY_NOT_ZERO, .space = SPACE_DIRECTION),
     KEY(limits, LIMITS, "Degrees for a turn, else metres.", .when = MOVING, .flags = KEY_NULLABLE),
     KEY(cone, DOUBLE, "How far the axis may swing (degrees).", .range = &cone_range,
         .when = JOINT(BALL)),
@@ -215,6 +217,27 @@ static const form_key golden_keys[] = {
 const form golden_form = {"golden", KEYS(golden_keys)};
 #undef OWNER
 
+#define OWNER scene_include
+static const form_key include_keys[] = {
+    LOOSE_KEY("file", IGNORED, "A scene or a glTF model, relative to this file."),
+    KEY(prefab, TEXT, "One of this file's prefabs."),
+    KEY(prefix, NAME, "Goes before each of its names.", .flags = KEY_PREFIXED),
+    KEY(position, VECTOR, "Where its origin goes (m).", .range = &coordinate_range),
+    KEY(rotation, ROTATION, "About its origin."),
+    KEY(grid, OBJECT, "Repeats it, with 0-, 1- and so on after the prefix.", .form = &grid_form),
+    LOOSE_KEY("set", RESOLVED, "Values for its parameters.", .rules = "\"type\": \"object\""),
+    KEY(script, FLAG, "Whether its script comes along."),
+    KEY(expect, FLAG, "Whether its expectations come along."),
+    IGNORED_NOTE,
+};
+static const form_choice include_choices[] = {{ALWAYS, {"file", "prefab"}, .required = true}};
+const form include_form = {"include", KEYS(include_keys), CHOICES(include_choices)};
+#undef OWNER
+
+#define OBJECT_OF(rules)                                                                           \
+    "\"type\": \"object\", \"properties\": {\"note\": {}}, \"additionalProperties\": " rules
+#define INCLUDE "{\"type\": \"string\"}, {\"$ref\": \"#/definitions/include\"}"
+
 #define OWNER scene
 static const form_key scene_keys[] = {
     LOOSE_KEY("$schema", IGNORED, "Where an editor finds this schema."),
@@ -226,7 +249,16 @@ static const form_key scene_keys[] = {
     KEY(world, OBJECT, "Gravity and the step.", .form = &world_form),
     KEY(log, OBJECT, "What the log holds.", .form = &log_form),
     KEY(golden, GOLDEN, "How check holds the log to its golden.", .words = &golden_words),
-    KEY(bodies, LIST, "In order of creation.", .form = &body_form, .required = ALWAYS),
+    LOOSE_KEY("parameters", RESOLVED, "Values by name, for which \"$name\" stands.",
+              .rules = OBJECT_OF("{}")),
+    LOOSE_KEY("cases", RESOLVED, "Parameters with values to try, in every combination.",
+              .rules = OBJECT_OF("{\"type\": [\"array\", \"object\"], \"minItems\": 1}")),
+    LOOSE_KEY("prefabs", RESOLVED, "Groups of bodies and joints by name, for include to place.",
+              .rules = OBJECT_OF("{\"$ref\": \"#\"}")),
+    LOOSE_KEY("include", RESOLVED, "The files and prefabs to place.",
+              .rules = "\"anyOf\": [" INCLUDE
+                       ", {\"type\": \"array\", \"items\": {\"anyOf\": [" INCLUDE "]}}]"),
+    KEY(bodies, LIST, "In order of creation.", .form = &body_form),
     KEY(joints, LIST, "In order of creation.", .form = &joint_form),
     KEY(script, LIST, "Queries and changes, at frames or on events.", .form = &action_form),
     KEY(expect, LIST, "What must hold for the scene to pass.", .form = &expect_form),

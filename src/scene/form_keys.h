@@ -35,7 +35,8 @@
         KEY_AT("half_height", at.half_height, FLOAT, "Of the straight part, along y (m).",         \
                .range = &length_range, .when = ROUND, .required = ALWAYS),                         \
         KEY_AT("half_extents", at.half_extents, VECTOR, "Half the size along each axis (m).",      \
-               .range = &length_range, .when = SHAPE(BOX), .required = ALWAYS),                    \
+               .range = &length_range, .when = SHAPE(BOX), .required = ALWAYS,                     \
+               .space = SPACE_FIXED),                                                              \
         KEY_AT("scale", at, SCALE, "A number or one an axis; a negative one mirrors.",             \
                .when = SHAPE(HULL) | SHAPE(MESH)),                                                 \
         KEY_AT("file", at, FILE, "An OBJ or STL file, relative to the scene.",                     \

@@ -9,10 +9,11 @@
 // What one body, joint or query entry is called.
 typedef struct name_entry {
     const char *name;
-    uint32_t copies; // Of its grid; 0 without one.
-    uint32_t offset; // Of its object in the file.
-    uint32_t index;  // In the list that holds it.
-    bool late;       // The script makes it, so it may also come as name#2 and so on.
+    uint32_t copies;          // Of its grid; 0 without one.
+    uint32_t offset;          // Of its object in the file.
+    uint32_t index;           // In the scene's list that holds it.
+    uint32_t placement, item; // Its index in the list where it is written.
+    bool late;                // The script makes it, so it may also come as name#2 and so on.
     const scene_collider *colliders;
     uint32_t collider_count;
     uint32_t eldest; // The first entry of the same name.

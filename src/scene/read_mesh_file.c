@@ -1,65 +1,7 @@
-// Following a shape's `file`, but only into the folders that a scene may read.
-#include <errno.h>
-#include <sys/stat.h>
-
+// Reading a shape's `file`.
 #include "format/mesh_file.h"
 #include "scene/reader.h"
 #include "util/file.h"
-
-static bool is_allowed(const reader *in, const char *path, const char *scene_folder) {
-    scene_options more = in->options ? *in->options : (scene_options){0};
-    return file_is_within_reach(path, scene_folder, more.roots, more.root_count);
-}
-
-// A path that was typed on Windows is tried with its backslashes as slashes too.
-static char *resolve(const char *folder, const char *typed) {
-    text path = {0};
-    text_format(&path, "%s%s", typed[0] == '/' ? "" : folder, typed);
-    errno = ENOMEM;
-    char *real = path.failed ? NULL : realpath(text_string(&path), NULL);
-    if (!real && !path.failed && strchr(typed, '\\')) {
-        for (char *at = path.data + path.length - strlen(typed); *at; at++) {
-            *at = (char)(*at == '\\' ? '/' : *at);
-        }
-        real = realpath(path.data, NULL);
-    }
-    int error = errno;
-    text_free(&path);
-    errno = error;
-    return real;
-}
-
-static bool cannot_read(reader *in, const char *name, int error) {
-    if (error == ENOMEM) {
-        return reader_out_of_memory(in);
-    }
-    return reader_fail(in, in->geometry_file, "cannot read %s: %s", name,
-                       error == EFBIG ? "the file passes the limit of 256 MiB" : strerror(error));
-}
-
-static bool load(reader *in, const char *folder, text *content) {
-    const cJSON *value = in->geometry_file;
-    const char *name = reader_quote(in, value->valuestring);
-    char *real = resolve(folder, value->valuestring);
-    if (!real) {
-        return cannot_read(in, name, errno);
-    }
-    struct stat status;
-    bool sound = false;
-    if (!is_allowed(in, real, folder)) {
-        reader_fail(in, value,
-                    "%s is outside the scene's folder and the working directory; allow its folder "
-                    "with --root",
-                    name);
-    } else if (stat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
-        reader_fail(in, value, "%s is not a regular file", name);
-    } else {
-        int error = file_read(real, SCENE_MAX_FILE_SIZE, content);
-        sound = error == 0 || cannot_read(in, name, error);
-    }
-    free(real);
-    return sound;
-}
 
 static bool parse(reader *in, text *content, mesh_file *mesh) {
     const cJSON *value = in->geometry_file;
@@ -85,13 +27,12 @@ static bool parse(reader *in, text *content, mesh_file *mesh) {
 }
 
 bool read_mesh_file(reader *in) {
-    text folder = {0};
-    text_add_bytes(&folder, in->file, (size_t)(file_base_name(in->file) - in->file));
-    text_add(&folder, "./");
+    found_file file;
     text content = {0};
     mesh_file mesh = {0};
-    bool sound = folder.failed ? reader_out_of_memory(in)
-                               : load(in, folder.data, &content) && parse(in, &content, &mesh);
+    bool sound = reader_find_file(in, in->geometry_file, &file) &&
+                 reader_load_file(in, in->geometry_file, &file, &content) &&
+                 parse(in, &content, &mesh);
     if (sound) {
         in->geometry.points = mesh.vertices.items;
         in->geometry.point_count = (uint32_t)mesh.vertices.count;
@@ -104,6 +45,5 @@ bool read_mesh_file(reader *in) {
     }
     mesh_file_free(&mesh);
     text_free(&content);
-    text_free(&folder);
     return sound;
 }

@@ -6,7 +6,24 @@
 #define TO_ANYTHING                                                                                \
     (KEY_TO_BODY | KEY_TO_COLLIDER | KEY_TO_JOINT | KEY_TO_QUERY | KEY_TO_EVENT_SIDE)
 
-static bool read_spelling(reader *in, const cJSON *value, bool pattern, const char **out) {
+// A name takes the prefix of the file or the prefab in which it is written. So one that an include
+// passes in by `set` names something outside.
+static const char *prefix_of(const reader *in, const cJSON *value, uint32_t flags) {
+    bool anything =
+        strcmp(value->valuestring, "*") == 0 && (flags & (KEY_TO_EVENT_SIDE | KEY_TO_COLLIDER));
+    if (in->placement == 0 || anything || !(flags & (KEY_PREFIXED | TO_ANYTHING))) {
+        return "";
+    }
+    uint32_t origin = sources_origin(&in->sources, json_offset(value));
+    const placement *writer = &in->placements.items[in->placement];
+    while (writer->nesting > 0 &&
+           (origin < writer->written.start || origin >= writer->written.end)) {
+        writer = &in->placements.items[writer->entry.placement];
+    }
+    return writer->prefix;
+}
+
+static bool read_spelling(reader *in, const cJSON *value, uint32_t flags, const char **out) {
     *out = ""; // Even a faulty name says that its key was given.
     if (!cJSON_IsString(value)) {
         return reader_wrong_type(in, value, "a name");
@@ -20,17 +37,21 @@ static bool read_spelling(reader *in, const cJSON *value, bool pattern, const ch
         if (utf8_is_control(at)) {
             return reader_fail(in, value, "a name cannot hold a control character");
         }
-        if (*at == '*' && !pattern) {
+        if (*at == '*' && !(flags & KEY_PATTERN)) {
             return reader_fail(in, value, "a name cannot hold \"*\"");
         }
     }
-    const char *kept = arena_string(&in->scene->arena, name);
+    const char *prefix = prefix_of(in, value, flags);
+    char *kept = arena_allocate(&in->scene->arena, strlen(prefix) + strlen(name) + 1, 1);
+    if (kept) {
+        stpcpy(stpcpy(kept, prefix), name);
+    }
     *out = kept ? kept : "";
     return kept || reader_out_of_memory(in);
 }
 
-bool read_name(reader *in, const cJSON *value, const char **out) {
-    bool sound = read_spelling(in, value, false, out);
+bool read_name(reader *in, const cJSON *value, uint32_t flags, const char **out) {
+    bool sound = read_spelling(in, value, flags, out);
     *out = sound ? *out : NULL;
     return sound;
 }
@@ -83,7 +104,7 @@ bool read_reference(reader *in, const cJSON *value, uint32_t flags, const char *
     if (cJSON_IsString(value) && value->valuestring[0] == '$') {
         return read_event_side(in, value, flags, out);
     }
-    if (!read_spelling(in, value, flags & KEY_PATTERN, out)) {
+    if (!read_spelling(in, value, flags, out)) {
         return false;
     }
     if (fits(in, *out, flags)) {
@@ -117,7 +138,23 @@ void check_pending_names(reader *in) {
     }
 }
 
-void check_clashes(reader *in, name_set *set, const char *list) {
+static void report_clash(reader *in, list_kind list, const name_entry *entry,
+                         const name_entry *other, const char *whose) {
+    text route = {0};
+    reader_enter_item(in, list, (item_source){other->placement, other->item, other->offset});
+    reader_describe(in, reader_place(in, other->offset), &route);
+    reader_leave_item(in);
+    reader_enter_item(in, list, (item_source){entry->placement, entry->item, entry->offset});
+    reader_enter(in, "name");
+    reader_fail_at(in, reader_place(in, entry->offset), "the name %s clashes with that of %s%s%s",
+                   reader_quote(in, entry->name), whose, text_string(&route),
+                   entry->placement == other->placement ? ""
+                                                        : "; a \"prefix\" would keep them apart");
+    reader_leave_item(in);
+    text_free(&route);
+}
+
+void check_clashes(reader *in, name_set *set, list_kind list) {
     for (size_t i = 0; i < set->entries.count && !in->stopped; i++) {
         const name_entry *entry = &set->entries.items[i];
         const name_entry *other = names_clash(set, entry);
@@ -126,13 +163,7 @@ void check_clashes(reader *in, name_set *set, const char *list) {
             whose = "a collider of ";
         }
         if (other) {
-            reader_enter_index(in, entry->index);
-            reader_enter(in, "name");
-            reader_fail_at(in, reader_place(in, entry->offset),
-                           "the name %s clashes with that of %s%s[%u]",
-                           reader_quote(in, entry->name), whose, list, other->index);
-            reader_leave(in);
-            reader_leave(in);
+            report_clash(in, list, entry, other, whose);
         }
     }
 }

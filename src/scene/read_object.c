@@ -37,7 +37,7 @@ static bool read_list_of_references(reader *in, const cJSON *value, uint32_t fla
 static bool read_value(reader *in, const cJSON *value, const form_key *key, void *object) {
     void *out = (char *)object + key->offset;
     switch (key->kind) {
-    case KEY_NAME: return read_name(in, value, out);
+    case KEY_NAME: return read_name(in, value, key->flags, out);
     case KEY_REFERENCE: return read_reference(in, value, key->flags, out);
     case KEY_REFERENCES: return read_list_of_references(in, value, key->flags, out);
     case KEY_BETWEEN:
@@ -50,7 +50,8 @@ static bool read_value(reader *in, const cJSON *value, const form_key *key, void
     case KEY_CONDITION: return read_condition(in, value, out);
     case KEY_COLLIDER:
     case KEY_COLLIDERS: return read_colliders(in, value, key->kind == KEY_COLLIDERS, object);
-    case KEY_LIST: return read_list(in, value, key->form);
+    case KEY_LIST: return note_list(in, value, key->form);
+    case KEY_RESOLVED: return true;
     default:
         return key->kind >= KEY_SCALE ? read_shape_key(in, value, key->kind, out)
                                       : read_plain_value(in, value, key, out);

@@ -86,7 +86,6 @@ static bool read_joint(reader *in, const cJSON *value, scene_joint *out) {
 static bool read_action(reader *in, const cJSON *value, scene_action *out) {
     int operation = find_word(&operation_words, find_member(value, "do"));
     *out = scene_action_default(operation < 0 ? SCENE_DO_SET : (scene_operation)operation);
-    out->at = json_position(&in->json, json_offset(value));
     in->in_handler = out->handler = find_member(value, "on") != NULL;
     bool sound = read_keys(in, value, &action_form, out);
     in->in_handler = false;
@@ -107,7 +106,6 @@ static bool read_expect(reader *in, const cJSON *value, const form *kind, scene_
     }
     *out =
         form_default(kind, selector < selector_words.count ? selector : SCENE_SELECT_BODY).expect;
-    out->at = json_position(&in->json, json_offset(value));
     scene_check checks[SCENE_VALUES];
     out->checks = checks;
     bool sound = read_keys(in, value, kind, out);

@@ -251,8 +251,9 @@ static bool keep_geometry(reader *in, const cJSON *object, known_geometry *out) 
 // A file is read once for all the shapes that use it in the same way. One that fails, fails once.
 static bool keep_file(reader *in, const cJSON *object, known_geometry *out) {
     phys_vec3 scale = in->geometry.scale;
+    const char *path = reader_path_of(in, in->geometry_file);
     text_format(&in->scratch, "%d %a %a %a %s", (int)in->geometry.type, scale.x, scale.y, scale.z,
-                in->geometry_file->valuestring);
+                path);
     const char *key = arena_string(&in->memory, text_string(&in->scratch));
     text_truncate(&in->scratch, 0);
     uint32_t next = (uint32_t)in->loaded.count;

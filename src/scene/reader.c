@@ -10,19 +10,45 @@ void reader_enter_index(reader *in, size_t index) {
 
 void reader_leave(reader *in) { in->depth--; }
 
+void reader_enter_item(reader *in, list_kind list, item_source item) {
+    in->placement = item.placement;
+    reader_enter(in, in->placements.items[item.placement].lists[list].key);
+    reader_enter_index(in, item.index);
+}
+
+void reader_leave_item(reader *in) {
+    in->placement = 0;
+    in->depth = 0;
+}
+
 bool reader_out_of_memory(reader *in) {
     in->worst = OUTCOME_SYSTEM;
     in->stopped = true;
     return false;
 }
 
-static const char *keep_scratch(reader *in) {
+const char *reader_keep_scratch(reader *in) {
     const char *kept = arena_string(&in->memory, text_string(&in->scratch));
     if (!kept || in->scratch.failed) {
         reader_out_of_memory(in);
     }
     text_truncate(&in->scratch, 0);
     return kept ? kept : "";
+}
+
+const char *reader_keep(reader *in, const char *string) {
+    text_add(&in->scratch, string);
+    return reader_keep_scratch(in);
+}
+
+bool reader_spend(reader *in, uint32_t offset, size_t bytes) {
+    in->spent += bytes;
+    if (in->spent > SCENE_MAX_FILE_SIZE) {
+        reader_fail_at(in, reader_place(in, offset),
+                       "written out in full, the scene passes the limit of 256 MiB");
+        in->stopped = true;
+    }
+    return !in->stopped;
 }
 
 static void add_shortened(text *out, const char *string) {
@@ -35,9 +61,9 @@ static void add_shortened(text *out, const char *string) {
 }
 
 place reader_place(reader *in, uint32_t offset) {
-    for (size_t i = 0; i < in->depth; i++) {
+    for (size_t i = in->path_start; i < in->depth; i++) {
         if (in->path[i].key) {
-            text_add(&in->scratch, i > 0 ? "." : "");
+            text_add(&in->scratch, i > in->path_start ? "." : "");
             add_shortened(&in->scratch, in->path[i].key);
         } else {
             text_add_char(&in->scratch, '[');
@@ -45,7 +71,22 @@ place reader_place(reader *in, uint32_t offset) {
             text_add_char(&in->scratch, ']');
         }
     }
-    return (place){offset, keep_scratch(in)};
+    return (place){offset, reader_keep_scratch(in), in->placement};
+}
+
+position reader_describe(reader *in, place at, text *out) {
+    uint32_t use = at.offset == NO_OFFSET ? NO_OFFSET : sources_use(&in->sources, at.offset);
+    if (at.placement == 0) {
+        text_add(out, at.path);
+        return use == NO_OFFSET ? (position){0} : sources_position(&in->sources, &in->json, use);
+    }
+    const placement *holder = &in->placements.items[at.placement];
+    position start = reader_describe(in, holder->entry, out);
+    text_add(out, ": ");
+    sources_describe(&in->sources, &in->json, use, out);
+    text_format(out, "%s%s%s%s", holder->path[0] || at.path[0] ? ": " : "", holder->path,
+                holder->path[0] && at.path[0] ? "." : "", at.path);
+    return start;
 }
 
 place reader_place_of_key(reader *in, const cJSON *object, const char *key) {
@@ -63,14 +104,39 @@ const char *reader_quote(reader *in, const char *string) {
     text_add_char(&in->scratch, '"');
     add_shortened(&in->scratch, string);
     text_add_char(&in->scratch, '"');
-    return keep_scratch(in);
+    return reader_keep_scratch(in);
 }
 
 const char *reader_hint(reader *in, const char *best) {
     if (best) {
         text_format(&in->scratch, "; did you mean %s?", reader_quote(in, best));
     }
-    return keep_scratch(in);
+    return reader_keep_scratch(in);
+}
+
+static fault locate_fault(const reader *in, place at) {
+    fault found = {at, .order = in->faults.count};
+    if (at.offset != NO_OFFSET) {
+        found.use = sources_use(&in->sources, at.offset);
+        found.origin = sources_origin(&in->sources, at.offset);
+        while (at.placement != 0) {
+            at = in->placements.items[at.placement].entry;
+        }
+        found.top = sources_use(&in->sources, at.offset);
+    }
+    return found;
+}
+
+// A fault in a prefab would otherwise be listed for each time that it is placed.
+static bool is_repeat(const reader *in, const fault *found) {
+    for (size_t i = 0; found->at.placement != 0 && i < in->faults.count; i++) {
+        const fault *other = &in->faults.items[i];
+        if (other->use == found->use && other->origin == found->origin &&
+            other->at.placement != found->at.placement) {
+            return true;
+        }
+    }
+    return false;
 }
 
 PRINTF_LIKE(3, 0)
@@ -78,8 +144,18 @@ static void add_fault(reader *in, place at, const char *format, va_list argument
     if (in->stopped || in->json.nodes.failed) { // What follows a stop may only be its echo.
         return;
     }
+    in->fault_count++;
+    fault found = locate_fault(in, at);
+    if (is_repeat(in, &found)) {
+        return;
+    }
     text_vformat(&in->scratch, format, arguments);
-    fault found = {at, keep_scratch(in), in->faults.count};
+    if (found.origin != found.use) {
+        text_add(&in->scratch, " (the value is from ");
+        sources_describe(&in->sources, &in->json, found.origin, &in->scratch);
+        text_add_char(&in->scratch, ')');
+    }
+    found.message = reader_keep_scratch(in);
     if (!ARRAY_PUSH(in->faults, found)) {
         reader_out_of_memory(in);
     }
@@ -112,14 +188,21 @@ bool reader_fail_key(reader *in, const cJSON *object, const char *key, const cha
 }
 
 bool reader_wrong_type(reader *in, const cJSON *value, const char *wanted) {
+    if (cJSON_IsString(value) && value->valuestring[0] == '$') {
+        return reader_fail(in, value, "expected %s, and %s is no parameter of this file", wanted,
+                           reader_quote(in, value->valuestring));
+    }
     return reader_fail(in, value, "expected %s, not %s", wanted, json_type_name(value));
 }
 
 static int compare_faults(const void *first, const void *second) {
     const fault *a = first;
     const fault *b = second;
-    if (a->at.offset != b->at.offset) {
-        return a->at.offset < b->at.offset ? -1 : 1;
+    if (a->top != b->top) {
+        return a->top < b->top ? -1 : 1;
+    }
+    if (a->use != b->use) {
+        return a->use < b->use ? -1 : 1;
     }
     return (a->order > b->order) - (a->order < b->order);
 }
@@ -130,9 +213,11 @@ void reader_report(reader *in, diagnostics *faults) {
     }
     for (size_t i = 0; i < in->faults.count; i++) {
         const fault *found = &in->faults.items[i];
-        diagnostics_add(faults, OUTCOME_BAD_INPUT, in->file,
-                        json_position(&in->json, found->at.offset), "%s%s%s", found->at.path,
-                        found->at.path[0] ? ": " : "", found->message);
+        text route = {0};
+        position at = reader_describe(in, found->at, &route);
+        diagnostics_add(faults, OUTCOME_BAD_INPUT, in->file, at, "%s%s%s", text_string(&route),
+                        route.length > 0 ? ": " : "", found->message);
+        text_free(&route);
     }
     if (in->worst == OUTCOME_SYSTEM) {
         diagnostics_add(faults, in->worst, in->file, (position){0}, "out of memory");

@@ -6,16 +6,46 @@
 #include "scene/form.h"
 #include "scene/geometry.h"
 #include "scene/names.h"
+#include "scene/pose.h"
+#include "scene/sources.h"
 
 // A spot in the file that is kept for a check that has to wait.
 typedef struct place {
-    uint32_t offset;
+    uint32_t offset; // NO_OFFSET for none in particular.
     const char *path;
+    uint32_t placement;
 } place;
+
+typedef enum list_kind { LIST_BODIES, LIST_JOINTS, LIST_SCRIPT, LIST_EXPECT, LIST_KINDS } list_kind;
+
+// The scene itself, which is the first, or one placing of an included file or a prefab.
+typedef struct placement {
+    place entry; // The include that made it.
+    json_range written;
+    const char *path;   // To a prefab in its file; else empty.
+    const char *prefix; // With those of the includes around it, as the pose is.
+    pose pose;
+    uint32_t nesting;
+    bool without_script, without_expect;
+    struct {
+        const char *key; // As it is spelt; null if there is no such list.
+        uint32_t offset;
+    } lists[LIST_KINDS];
+    uint32_t
+        numbered_with; // The first placement of the same prefix, which counts for default names:
+    uint32_t body_count, joint_count, action_count;
+} placement;
+
+// Where an item of a list was read.
+typedef struct item_source {
+    uint32_t placement, index, offset;
+} item_source;
 
 typedef struct fault {
     place at;
     const char *message;
+    uint32_t top, use,
+        origin; // Its offsets in the scene's own file, its placement's and its value's.
     size_t order;
 } fault;
 
@@ -55,19 +85,29 @@ typedef struct path_step {
 typedef struct reader {
     scene *scene;
     const char *file;
-    const scene_options *options;
+    const char *case_name; // From the path; empty if there is none.
+    scene_options options;
     json_document json;
+    source_map sources;
     arena memory; // For what lasts only while reading.
     text scratch;
 
-    path_step path[16]; // To the value in hand. No form nests deeper.
-    size_t depth;
+    ARRAY(placement) placements;
+    ARRAY(uint32_t) creation_order; // Of the placements: what is included comes first.
+    string_map prefixes;            // To the first placement of each.
+    uint32_t placement;             // The one in hand.
+    uint64_t spent;                 // Bytes that includes and parameters have added.
+
+    path_step path[2 * SCENE_MAX_NESTING + 16]; // To the value in hand. No form nests deeper.
+    size_t path_start, depth; // The steps before `path_start` lead to the placement.
     ARRAY(fault) faults;
+    size_t fault_count; // With the repeats of a prefab's, which are not listed.
     ARRAY(slip) slips;
     outcome worst;
     bool stopped; // By a limit, too many faults or a lack of memory.
 
     bool in_script, in_handler;
+    ARRAY(item_source) actions;
     name_set bodies, joints, queries;
     ARRAY(pending_name) pending_names;
     size_t suggestion_budget;
@@ -87,6 +127,24 @@ void reader_enter(reader *in, const char *key);
 void reader_enter_index(reader *in, size_t index);
 void reader_leave(reader *in);
 place reader_place(reader *in, uint32_t offset);
+
+// Enters an item of one of a placement's lists, from outside all lists. reader_leave_item() undoes
+// it.
+void reader_enter_item(reader *in, list_kind list, item_source item);
+void reader_leave_item(reader *in);
+
+// Appends how a place is reached, such as "include[0]: level.json:3:5: bodies[1]". Returns where
+// that starts in the scene's own file.
+position reader_describe(reader *in, place at, text *out);
+
+// Counts what an include or a parameter at `offset` adds to the scene, against its limit.
+bool reader_spend(reader *in, uint32_t offset, size_t bytes);
+
+// Copies that last as long as the reader. The second empties `scratch`.
+const char *reader_keep(reader *in, const char *string);
+const char *reader_keep_scratch(reader *in);
+
+static inline bool is_note(const cJSON *member) { return word_same(member->string, "note"); }
 
 // That of the member of `object` that has this key, or of the object if it has none.
 place reader_place_of_key(reader *in, const cJSON *object, const char *key);
@@ -125,11 +183,11 @@ bool read_plain_value(reader *in, const cJSON *value, const form_key *key, void 
 int find_word(const vocabulary *list, const cJSON *value); // -1 if it is none of them.
 
 // read_names.c
-bool read_name(reader *in, const cJSON *value, const char **out);
+bool read_name(reader *in, const cJSON *value, uint32_t flags, const char **out);
 bool read_reference(reader *in, const cJSON *value, uint32_t flags, const char **out);
 bool read_references(reader *in, const cJSON *value, uint32_t flags, const char **out);
 void check_pending_names(reader *in);
-void check_clashes(reader *in, name_set *set, const char *list);
+void check_clashes(reader *in, name_set *set, list_kind list);
 void check_collider_names(reader *in, const cJSON *object, const scene_body *body);
 
 // read_check.c
@@ -146,7 +204,29 @@ bool read_colliders(reader *in, const cJSON *value, bool several, scene_body *ou
 bool read_condition(reader *in, const cJSON *value, scene_expect **out);
 
 // read_scene.c
-bool read_list(reader *in, const cJSON *value, const form *kind);
+void reader_begin(reader *in, scene *out, const char *path, const scene_options *options);
+outcome reader_take(reader *in, text *content, diagnostics *faults); // The scene's own file.
+void reader_free(reader *in);
+
+// read_include.c: false if some part of the scene could not be reached.
+bool read_placements(reader *in);
+
+// read_source.c
+source reader_source_of(reader *in, const char *path);
+bool read_source(reader *in, const cJSON *value, json_range *out);
+
+// read_lists.c: a placement's list is noted, and later all are read together.
+bool note_list(reader *in, const cJSON *value, const form *kind);
+void read_lists(reader *in);
+
+// read_file.c. `value` is a path in the scene.
+typedef struct found_file {
+    const char *path, *real;
+} found_file;
+
+const char *reader_path_of(reader *in, const cJSON *value);
+bool reader_find_file(reader *in, const cJSON *value, found_file *out);
+bool reader_load_file(reader *in, const cJSON *value, const found_file *file, text *content);
 
 // read_shape.c
 bool read_shape_key(reader *in, const cJSON *value, key_kind kind, scene_shape *out);
@@ -164,6 +244,6 @@ void settle_slips(reader *in); // Once all names are known.
 void report_slips(reader *in, diagnostics *warnings);
 
 // script_rules.c
-void check_script(reader *in, const cJSON *list);
+void check_script(reader *in);
 
 #endif

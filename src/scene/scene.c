@@ -200,3 +200,8 @@ phys_vec3 scene_grid_point(const scene_grid *grid, phys_vec3 first, uint32_t cop
                        scene_grid_shift(first.y, grid->step.y, row % grid->count[1]),
                        scene_grid_shift(first.z, grid->step.z, row / grid->count[1])};
 }
+
+const char *scene_expect_label(const scene *in, size_t index, char room[SCENE_LABEL_SIZE]) {
+    snprintf(room, SCENE_LABEL_SIZE, "expect[%zu]", index);
+    return in->expect.items[index].label ? in->expect.items[index].label : room;
+}

@@ -17,12 +17,21 @@ enum {
     SCENE_MAX_VALUES = 30000000, // Of JSON.
     SCENE_MAX_BODIES = 2000000,
     SCENE_MAX_TRIANGLES = 20000000,
+    SCENE_MAX_CASES = 10000,
+    SCENE_MAX_PLACEMENTS = 100000, // Of included files and prefabs.
+    SCENE_MAX_NESTING = 32,        // Of includes.
     SCENE_MAX_FRAMES = 10000000,
     SCENE_MAX_QUERIES = 10000000, // In one frame.
 };
 
 // The end of a window that lasts as long as the run does.
 #define SCENE_FOREVER UINT32_MAX
+
+// Parts a scene's path from the name of one of its cases: "throw.json@speed=5,shape=ball".
+#define SCENE_CASE_MARK '@'
+
+// A file whose name ends so is there to be included, and is no scene of a suite.
+#define SCENE_PART_EXTENSION ".part.json"
 
 // In a handler, these stand where a body's or a collider's name does.
 #define SCENE_SELF "$self"
@@ -184,7 +193,8 @@ typedef struct scene_check {
 } scene_check;
 
 typedef struct scene_expect {
-    position at; // In the file.
+    position at;       // In the file.
+    const char *label; // What messages call it, if that is not "expect[N]".
     const char *note, *known_failure;
     scene_selector selector;
     const char *name; // The pattern of a body, query or joint.
@@ -282,7 +292,8 @@ typedef struct scene_walk {
 } scene_walk;
 
 typedef struct scene_action {
-    position at; // In the file.
+    position at;       // In the file.
+    const char *label; // What messages call it, if that is not "script[N]".
     const char *note;
 
     scene_window frame; // Frame 0 by default. Unused by a handler.
@@ -349,15 +360,45 @@ typedef struct scene {
 
 // ---- Reading and writing
 
+// A model as a scene. All zeros is an empty one.
+typedef struct scene_conversion {
+    text scene;         // A scene file that has been read back without a fault.
+    text warnings;      // A line for each thing that was left out or changed.
+    diagnostics faults; // Why there is no scene.
+} scene_conversion;
+
+void scene_conversion_free(scene_conversion *made);
+
 typedef struct scene_options {
     const char *const *roots; // More folders under which a `file` may lie.
     size_t root_count;
+    const char *const *settings; // Each is "NAME=VALUE", for a parameter.
+    size_t setting_count;
+    // For the glTF models that a scene includes. Without it, they are refused.
+    outcome (*convert)(const char *path, const text *content, const struct scene_options *options,
+                       scene_conversion *out);
 } scene_options;
 
 // Reads and checks a scene and builds its geometry; "-" is standard input. `options` may be null.
+// Includes and parameters are resolved, so `out` is a plain scene.
 // Every fault is added to `faults` or, if there is none, every warning. On failure `out` is left
 // empty, and need not be freed.
 outcome scene_read(scene *out, const char *path, const scene_options *options, diagnostics *faults);
+
+// How much of a path names a file: all of it, unless it ends in the name of a case.
+size_t scene_file_length(const char *path);
+
+typedef struct scene_cases {
+    ARRAY(const char *) paths; // For scene_read(). A scene without cases has its own.
+    bool overridden;    // Whether a setting gives a value that the scene does not list as a case.
+    bool lacks_setting; // Whether one names a parameter that the scene does not have.
+    arena strings;
+} scene_cases;
+
+// Lists the cases that the path and the settings leave to choose from. False, with none listed, if
+// that meets a fault, which scene_read() reports. Free `out` either way.
+bool scene_list_cases(scene_cases *out, const char *path, const scene_options *options);
+void scene_cases_free(scene_cases *cases);
 
 // As scene_read(), for bytes that are taken to be those of `path`.
 outcome scene_parse(scene *out, const char *path, const void *bytes, size_t size,
@@ -375,6 +416,12 @@ int scene_save(const scene *in, const char *path);
 
 // Appends the JSON Schema of scene files.
 void scene_write_schema(text *out);
+
+enum { SCENE_LABEL_SIZE = 32 };
+
+// What messages call an expectation: "expect[N]", written into `room`, or the way to an included
+// one.
+const char *scene_expect_label(const scene *in, size_t index, char room[SCENE_LABEL_SIZE]);
 
 // ---- Making and editing
 

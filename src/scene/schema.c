@@ -4,8 +4,11 @@
 #define DEFINED(name) "{\"$ref\": \"#/definitions/" name "\"}"
 #define NUMBER "{\"type\": \"number\"}"
 #define NOTHING "{\"type\": \"null\"}"
+#define PARAMETER DEFINED("parameter")
+#define OR_PARAMETER(rules) "{\"anyOf\": [" rules ", " PARAMETER "]}"
 #define ARRAY_OF(count, items)                                                                     \
-    "\"type\": \"array\", \"minItems\": " #count ", \"maxItems\": " #count ", \"items\": " items
+    "\"type\": \"array\", \"minItems\": " #count ", \"maxItems\": " #count                         \
+    ", \"items\": " OR_PARAMETER(items)
 #define CONTROL "\\\\u0000-\\\\u001f\\\\u007f-\\\\u009f"
 
 // What several keys share, besides the forms. Each is the inside of a schema object.
@@ -14,6 +17,8 @@ static const struct {
 } common[] = {
     {"name", "\"type\": \"string\", \"pattern\": \"^[^$*" CONTROL "][^*" CONTROL "]*$\""},
     {"pattern", "\"type\": \"string\", \"pattern\": \"^[^$" CONTROL "][^" CONTROL "]*$\""},
+    {"parameter", "\"type\": \"string\", \"pattern\": \"^[$][^ 0-9.$-][^ ]*$\", \"not\": " DEFINED(
+                      "event_side")},
     {"event_side", "\"enum\": [\"" SCENE_SELF "\", \"" SCENE_OTHER "\"]"},
     {"bits", "\"anyOf\": [{\"type\": \"integer\", \"minimum\": 0, \"maximum\": 4294967295}, "
              "{\"type\": \"string\", \"pattern\": \"^0[xX]0*[0-9a-fA-F]{1,8}$\"}]"},
@@ -23,9 +28,9 @@ static const struct {
 };
 
 static const form *const defined_forms[] = {
-    &world_form,  &log_form,   &body_form,          &collider_form,  &grid_form,
-    &joint_form,  &motor_form, &spring_form,        &action_form,    &expect_form,
-    &window_form, &bound_form, &axis_rotation_form, &condition_form, &golden_form};
+    &world_form,         &log_form,       &body_form,   &collider_form, &grid_form,   &joint_form,
+    &motor_form,         &spring_form,    &action_form, &expect_form,   &window_form, &bound_form,
+    &axis_rotation_form, &condition_form, &golden_form, &include_form};
 
 // Each add_ function below adds the inside of a schema object, without its braces.
 
@@ -43,10 +48,11 @@ static void add_number(text *out, const char *type, const number_range *range, b
 
 static void add_numbers(text *out, int count, const char *type, const number_range *range,
                         bool nullable) {
-    text_format(out, "\"type\": \"array\", \"minItems\": %d, \"maxItems\": %d, \"items\": {", count,
-                count);
+    text_format(
+        out, "\"type\": \"array\", \"minItems\": %d, \"maxItems\": %d, \"items\": {\"anyOf\": [{",
+        count, count);
     add_number(out, type, range, nullable);
-    text_add_char(out, '}');
+    text_add(out, "}, " PARAMETER "]}");
 }
 
 static void add_definition(text *out, const char *name) {
@@ -108,7 +114,7 @@ static const char *fixed_rules(key_kind kind) {
             3, "{\"type\": \"integer\", \"minimum\": 0}") "}";
     case KEY_HEIGHTS:
         return "\"type\": \"array\", \"minItems\": 2, \"items\": {\"type\": \"array\", "
-               "\"minItems\": 2, \"items\": " DEFINED("coordinate") "}";
+               "\"minItems\": 2, \"items\": " OR_PARAMETER(DEFINED("coordinate")) "}";
     default: return NULL;
     }
 }
@@ -124,6 +130,7 @@ static void add_value(text *out, const form_key *key, traits facts) {
     case KEY_REFERENCE: add_reference(out, key->flags); break;
     case KEY_COUNTS: add_numbers(out, 3, "integer", key->range, false); break;
     case KEY_CELL: add_numbers(out, 2, "number", &length_range, false); break;
+    case KEY_RESOLVED: text_add(out, key->rules); break;
     case KEY_CHECK: add_check(out, key->value); break;
     case KEY_OBJECT:
     case KEY_SWITCH:
@@ -131,12 +138,13 @@ static void add_value(text *out, const form_key *key, traits facts) {
     case KEY_COLLIDER: add_definition(out, key->form->name); break;
     case KEY_COLLIDERS:
     case KEY_LIST:
-        text_format(out, "\"type\": \"array\", \"items\": " DEFINED("%s"), key->form->name);
+        text_format(out, "\"type\": \"array\", \"items\": " OR_PARAMETER(DEFINED("%s")),
+                    key->form->name);
         break;
     case KEY_REFERENCES:
-        text_add(out, "\"type\": \"array\", \"items\": {");
+        text_add(out, "\"type\": \"array\", \"items\": {\"anyOf\": [{");
         add_reference(out, key->flags);
-        text_add_char(out, '}');
+        text_add(out, "}, " PARAMETER "]}");
         break;
     case KEY_VECTOR:
         add_numbers(out, 3, "number", key->range, nullable);
@@ -165,9 +173,9 @@ static void add_property(text *out, const form_key *key, traits facts) {
     bool nullable = key->flags & KEY_NULLABLE;
     text_format(out, "\n        \"%s\": {\"description\": ", key->name);
     text_add_quoted(out, key->help);
-    text_add(out, nullable ? ", \"anyOf\": [" NOTHING ", {" : ", ");
+    text_add(out, ", \"anyOf\": [{");
     add_value(out, key, facts);
-    text_add(out, nullable ? "}]}" : "}");
+    text_add(out, nullable ? "}, " NOTHING ", " PARAMETER "]}" : "}, " PARAMETER "]}");
 }
 
 static void add_choice(text *out, const form_choice *choice) {

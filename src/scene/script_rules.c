@@ -1,31 +1,20 @@
 // The faults of a script that show only once all of it is read.
 #include "scene/reader.h"
 
-// Entries keep no offset, so a cursor walks to them: quick enough, since it only goes forward.
-typedef struct script_cursor {
-    json_items walk;
-    size_t passed;
-} script_cursor;
-
-// The place of one key of an entry. Each entry may be asked for once, and in order.
-static place place_in_entry(reader *in, script_cursor *cursor, size_t index, const char *key) {
-    const cJSON *entry = NULL;
-    for (; cursor->passed <= index; cursor->passed++) {
-        entry = json_next(&cursor->walk);
-    }
-    if (!entry) {
-        reader_out_of_memory(in);
-        return (place){0, ""};
-    }
-    reader_enter_index(in, index);
-    place found = reader_place_of_key(in, entry, key);
-    reader_leave(in);
+// The place of one key of an entry.
+static place place_in_entry(reader *in, size_t index, const char *key) {
+    arena mark = in->json.nodes;
+    item_source item = in->actions.items[index];
+    const cJSON *entry = json_value_at(&in->json, item.offset);
+    reader_enter_item(in, LIST_SCRIPT, item);
+    place found = entry ? reader_place_of_key(in, entry, key) : reader_place(in, item.offset);
+    reader_leave_item(in);
+    arena_rewind(&in->json.nodes, mark);
     return found;
 }
 
-static void fail_entry(reader *in, script_cursor *cursor, size_t index, const char *key,
-                       const char *message) {
-    reader_fail_at(in, place_in_entry(in, cursor, index, key), "%s", message);
+static void fail_entry(reader *in, size_t index, const char *key, const char *message) {
+    reader_fail_at(in, place_in_entry(in, index, key), "%s", message);
 }
 
 // ---- What an entry acts on
@@ -111,38 +100,36 @@ static bool has_heightfield(const scene_body *body) {
     return false;
 }
 
-static void check_attachment(reader *in, script_cursor *cursor, size_t index,
-                             const scene_body *body, uint32_t changes) {
+static void check_attachment(reader *in, size_t index, const scene_body *body, uint32_t changes) {
     const scene_collider *collider = &in->scene->script.items[index].attach;
     bool dynamic = body->type == PHYS_BODY_DYNAMIC ||
                    ((changes & WILL_BECOME_DYNAMIC) && !(changes & MAY_LOSE_COLLIDERS));
     if (collider->shape.type == PHYS_SHAPE_HEIGHTFIELD && dynamic &&
         !(changes & MAY_STOP_BEING_DYNAMIC)) {
-        fail_entry(in, cursor, index, "collider", SCENE_DYNAMIC_HEIGHTFIELD);
+        fail_entry(in, index, "collider", SCENE_DYNAMIC_HEIGHTFIELD);
     } else if (must_be_closed(collider, body) && !(changes & MAY_GET_MASS)) {
-        require_closed(in, place_in_entry(in, cursor, index, "collider"), &collider->shape);
+        require_closed(in, place_in_entry(in, index, "collider"), &collider->shape);
     }
 }
 
-static void check_body_edit(reader *in, script_cursor *cursor, size_t index,
-                            const body_changes *all) {
+static void check_body_edit(reader *in, size_t index, const body_changes *all) {
     const scene_action *action = &in->scene->script.items[index];
     const scene_body *body = find_body(in, action->body);
     if (!body) {
         return;
     }
     if (action->operation == SCENE_DO_ATTACH) {
-        check_attachment(in, cursor, index, body, changes_of(all, action->body));
+        check_attachment(in, index, body, changes_of(all, action->body));
     } else if (action->operation == SCENE_DO_WALK && body->type != PHYS_BODY_KINEMATIC &&
                !(all->of_all & MAY_BECOME_KINEMATIC)) {
-        fail_entry(in, cursor, index, "body", "only a kinematic body can walk");
+        fail_entry(in, index, "body", "only a kinematic body can walk");
     } else if (sets_type(action, PHYS_BODY_DYNAMIC) && !(all->of_any & MAY_LOSE_COLLIDERS) &&
                has_heightfield(body)) {
-        fail_entry(in, cursor, index, "type", SCENE_DYNAMIC_HEIGHTFIELD);
+        fail_entry(in, index, "type", SCENE_DYNAMIC_HEIGHTFIELD);
     }
 }
 
-static void check_joint_edit(reader *in, script_cursor *cursor, size_t index) {
+static void check_joint_edit(reader *in, size_t index) {
     const scene_action *action = &in->scene->script.items[index];
     const name_entry *entry = find_sole(&in->joints, action->joint);
     if (!entry || action->operation != SCENE_DO_SET) {
@@ -154,23 +141,23 @@ static void check_joint_edit(reader *in, script_cursor *cursor, size_t index) {
     // A joint that the script makes is held only to what the engine refuses.
     double length = entry->late ? set->limits.max : set->limits.min;
     if (type == PHYS_JOINT_FIXED && !entry->late && (set->limits.enabled || set->motor.enabled)) {
-        fail_entry(in, cursor, index, set->limits.enabled ? "limits" : "motor",
+        fail_entry(in, index, set->limits.enabled ? "limits" : "motor",
                    "a fixed joint has neither limits nor a motor");
     } else if (type == PHYS_JOINT_DISTANCE && length < 0) {
-        fail_entry(in, cursor, index, "limits", SCENE_NEGATIVE_LENGTHS);
+        fail_entry(in, index, "limits", SCENE_NEGATIVE_LENGTHS);
     }
 }
 
-static void check_targets(reader *in, script_cursor cursor) {
+static void check_targets(reader *in) {
     body_changes changes = {0};
     if (!gather_changes(&changes, in->scene)) {
         reader_out_of_memory(in);
     }
     for (size_t i = 0; i < in->scene->script.count && !in->stopped; i++) {
         if (in->scene->script.items[i].body) {
-            check_body_edit(in, &cursor, i, &changes);
+            check_body_edit(in, i, &changes);
         } else {
-            check_joint_edit(in, &cursor, i);
+            check_joint_edit(in, i);
         }
     }
     string_map_free(&changes.by_name);
@@ -217,7 +204,7 @@ static uint32_t find_crowded_frame(const scene *in, int64_t *load) {
     return SCENE_FOREVER;
 }
 
-static void check_query_load(reader *in, script_cursor cursor) {
+static void check_query_load(reader *in) {
     const scene_action *actions = in->scene->script.items;
     uint64_t total = 0;
     for (size_t i = 0; i < in->scene->script.count; i++) {
@@ -240,15 +227,14 @@ static void check_query_load(reader *in, script_cursor cursor) {
             char message[80];
             snprintf(message, sizeof message,
                      "frame %u passes the limit of 10 million queries a frame", frame);
-            fail_entry(in, &cursor, i, "grid", message);
+            fail_entry(in, i, "grid", message);
             return;
         }
     }
 }
 
-void check_script(reader *in, const cJSON *list) {
-    script_cursor start = {json_walk(&in->json, list), 0};
+void check_script(reader *in) {
     check_pending_names(in);
-    check_targets(in, start);
-    check_query_load(in, start);
+    check_targets(in);
+    check_query_load(in);
 }

@@ -245,8 +245,11 @@ void report_slips(reader *in, diagnostics *warnings) {
     size_t count = in->worst == OUTCOME_OK ? in->slips.count : 0;
     for (size_t i = 0; i < count && i < MOST_SHOWN; i++) {
         const slip *found = &in->slips.items[i];
-        diagnostics_add(warnings, OUTCOME_OK, in->file, json_position(&in->json, found->at.offset),
-                        "warning: %s: %s", found->at.path, found->message);
+        text route = {0};
+        position at = reader_describe(in, found->at, &route);
+        diagnostics_add(warnings, OUTCOME_OK, in->file, at, "warning: %s: %s", text_string(&route),
+                        found->message);
+        text_free(&route);
     }
     if (count > MOST_SHOWN) {
         diagnostics_add(warnings, OUTCOME_OK, in->file, (position){0},

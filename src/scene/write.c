@@ -281,6 +281,7 @@ static bool differs(const form_key *key, const void *object, const void *usual_o
     switch (key->kind) {
     case KEY_IGNORED:
     case KEY_VERSION:
+    case KEY_RESOLVED:
     case KEY_FILE: return false;
     case KEY_FLAG:
     case KEY_LIMITS:
@@ -303,7 +304,7 @@ static bool differs(const form_key *key, const void *object, const void *usual_o
     case KEY_CONDITION: return *(scene_expect *const *)at != NULL;
     case KEY_COLLIDER: return ((const scene_body *)object)->collider_count == 1;
     case KEY_COLLIDERS: return ((const scene_body *)object)->collider_count > 1;
-    case KEY_LIST: return list_length(object, key->form) > 0;
+    case KEY_LIST: return key->form == &body_form || list_length(object, key->form) > 0;
     case KEY_SCALE: scale = scale_of(at); return memcmp(&scale, &unscaled, sizeof scale) != 0;
     case KEY_POINTS:
     case KEY_TRIANGLES:

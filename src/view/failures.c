@@ -51,7 +51,8 @@ void failures_write(const runner *run, const scene *source, text *json) {
             continue;
         }
         text_truncate(&message, 0);
-        text_format(&message, "expect[%zu]: ", i);
+        char room[SCENE_LABEL_SIZE];
+        text_format(&message, "%s: ", scene_expect_label(source, i, room));
         verdict_describe(&result, entry, &message);
         if (entry->known_failure) {
             text_format(&message, "; a known failure: %s", entry->known_failure);

@@ -319,6 +319,11 @@ def test_required_extensions_that_change_no_shape_are_left_out(model, convert):
     assert len(convert("KHR_lights_punctual", "KHR_draco")["bodies"]) == 1
 
 
+def test_escapes_that_a_scene_refuses_do_not_stop_a_model(model, convert):
+    model.node("a\0b", collider=model.shape(), extras={"fbx": "Cube\0\1Model \ud800"})
+    assert [body["name"] for body in convert()["bodies"]] == ["a\ufffdb"]
+
+
 def test_names_are_made_valid_and_unique(model, convert):
     for name in ("a", "a-2", "a", "$x*\n", "", "é"):
         model.node(name, collider=model.shape())

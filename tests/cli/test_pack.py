@@ -160,7 +160,7 @@ def test_the_schema_and_the_reader_accept_every_bundled_scene(physsim, schema):
 
 def damaged(value):
     """Copies of a value, each with one part of the wrong type, or with one unknown key."""
-    yield 7 if isinstance(value, str) else "$wrong"
+    yield 7 if isinstance(value, str) else "$ wrong"
     if isinstance(value, dict):
         yield {**value, "colour": 1}
         for key, member in value.items():

@@ -252,6 +252,14 @@ def test_names_may_come_from_grids_spawns_and_colliders(physsim):
     physsim("validate", "scene.json")
 
 
+def test_a_number_may_have_any_number_of_digits(physsim):
+    exact = "0.000010000000000000000818030539140313095458623138256371021270751953125"
+    body = f'{{"mass": {exact}, "gravity_scale": -25{"0" * 90}e-91}}'
+    physsim.write("scene.json", f'{{"bodies": [{body}]}}')
+    packed = json.loads(physsim("pack", "scene.json").stdout)
+    assert packed["bodies"] == [{"mass": 1e-5, "gravity_scale": -2.5}]
+
+
 def test_queries_on_different_frames_do_not_add_up(physsim):
     windows = [{"every": 2}, {"from": 1, "every": 2}]
     physsim.write("scene.json", with_lists(script=[{**MANY, "frame": when} for when in windows]))

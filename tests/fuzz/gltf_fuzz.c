@@ -4,13 +4,13 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     text content = {0};
     text_add_bytes(&content, data, size);
-    import_result made = {0};
+    scene_conversion made = {0};
     outcome result = import_gltf(&(import_request){.path = "model.gltf"}, &content, &made);
     if (result != OUTCOME_OK && (made.faults.count == 0 || made.scene.length > 0)) {
         diagnostics_print(&made.faults, stderr);
         abort();
     }
-    import_result_free(&made);
+    scene_conversion_free(&made);
     text_free(&content);
     return 0;
 }

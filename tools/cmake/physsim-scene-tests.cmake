@@ -1,8 +1,9 @@
 # physsim_add_scene_tests(FOLDER [PREFIX text] [OPTIONS option...])
 #
-# Registers each *.json under FOLDER as a CTest test, labelled "physsim", that runs `physsim check`
-# on it. A test's name is PREFIX (by default the folder's name and a slash), then the scene's path
-# in the folder without ".json". OPTIONS go to `physsim check`, which runs in the calling folder.
+# Registers each *.json under FOLDER, other than a *.part.json, as a CTest test that is labelled
+# "physsim" and runs `physsim check` on it. A test's name is PREFIX (by default the folder's name
+# and a slash), then the scene's path in the folder without ".json". OPTIONS go to `physsim check`,
+# which runs in the calling folder.
 function(physsim_add_scene_tests folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" PREFIX OPTIONS)
   if(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -15,6 +16,7 @@ function(physsim_add_scene_tests folder)
 
   get_filename_component(folder "${folder}" ABSOLUTE)
   file(GLOB_RECURSE scenes CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*.json")
+  list(FILTER scenes EXCLUDE REGEX "\\.part\\.json$")
   if(NOT scenes)
     message(FATAL_ERROR "physsim_add_scene_tests: no scene in ${folder}")
   endif()

@@ -1,3 +1,4 @@
+#include "scene/form.h"
 #include "scene/scene.h"
 
 #include <criterion/criterion.h>
@@ -85,4 +86,17 @@ Test(scene, a_grid_runs_along_x_then_y_then_z) {
     scene_grid grid = {{2, 3, 4}, {1, 10, 100}};
     phys_vec3 point = scene_grid_point(&grid, (phys_vec3){0.5f, 0, 0}, 1 + 2 * 2 + 6 * 3);
     cr_expect(scene_grid_size(&grid) == 24 && point.x == 1.5f && point.y == 20 && point.z == 300);
+}
+
+Test(scene, every_vector_says_what_an_includes_pose_does_to_it) {
+    const form *const placed[] = {&body_form, &joint_form, &action_form};
+    for (size_t i = 0; i < COUNT_OF(placed); i++) {
+        for (size_t k = 0; k < placed[i]->key_count; k++) {
+            const form_key *key = &placed[i]->keys[k];
+            bool spatial =
+                key->kind == KEY_ROTATION || key->kind == KEY_AXES || key->kind == KEY_VECTOR;
+            cr_expect(!spatial || key->space != SPACE_UNSTATED, "%s.%s needs a .space",
+                      placed[i]->name, key->name);
+        }
+    }
 }

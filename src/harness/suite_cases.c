@@ -1,0 +1,134 @@
+// A scene with cases stands in a suite once for each, with a golden for each.
+#include "harness/protect.h"
+#include "harness/suite.h"
+#include "util/file.h"
+#include "util/string_map.h"
+
+#define GOLDEN_EXTENSION ".log"
+
+typedef struct expander {
+    suite *all;
+    const scene_options *options;
+    diagnostics *faults;
+    outcome result;
+    ARRAY(suite_scene) cases;
+    string_map chosen;  // From each of their goldens to its place.
+    string_map living;  // The goldens of all cases, chosen or not.
+    string_map unknown; // Of scenes whose cases cannot be listed: goldens, less the extension.
+    bool out_of_memory;
+} expander;
+
+// Replaces the last `cut` bytes of a path.
+static const char *with_ending(expander *job, const char *path, size_t cut, const char *name,
+                               const char *extension) {
+    text made = {0};
+    text_format(&made, "%.*s%s%s", (int)(strlen(path) - cut), path, name, extension);
+    const char *kept = made.failed ? NULL : arena_string(&job->all->strings, made.data);
+    text_free(&made);
+    job->out_of_memory |= !kept;
+    return kept ? kept : "";
+}
+
+static suite_scene case_of(expander *job, suite_scene whole, const char *path) {
+    size_t length = strlen(whole.file), given = strlen(whole.path) - length;
+    const char *name = path + length;
+    whole.golden =
+        with_ending(job, whole.golden, given + strlen(GOLDEN_EXTENSION), name, GOLDEN_EXTENSION);
+    whole.stem = with_ending(job, whole.stem, given, name, "");
+    whole.path = with_ending(job, path, 0, "", "");
+    return whole;
+}
+
+static void choose(expander *job, suite_scene found) {
+    const uint32_t *holder = string_map_add(&job->chosen, found.golden, (uint32_t)job->cases.count);
+    if (!holder || *holder == job->cases.count) {
+        job->out_of_memory |= !holder || !ARRAY_PUSH(job->cases, found);
+    } else if (!file_is_same(job->cases.items[*holder].file, found.file)) {
+        job->result = outcome_worst(job->result, OUTCOME_BAD_INPUT);
+        diagnostics_add(job->faults, OUTCOME_BAD_INPUT, found.path, (position){0},
+                        "not checked: its golden, %s, would also be that of %s", found.golden,
+                        job->cases.items[*holder].path);
+    }
+}
+
+static void note_living(expander *job, const suite_scene *whole) {
+    scene_cases listed;
+    const char *plain = case_of(job, *whole, whole->file).golden;
+    if (!scene_list_cases(&listed, whole->file, NULL)) {
+        const char *stem = with_ending(job, plain, strlen(GOLDEN_EXTENSION), "", "");
+        job->out_of_memory |= !string_map_add(&job->unknown, stem, 0);
+    }
+    for (size_t i = 0; i < listed.paths.count; i++) {
+        job->out_of_memory |=
+            !string_map_add(&job->living, case_of(job, *whole, listed.paths.items[i]).golden, 0);
+    }
+    bool gained_cases = listed.paths.count > 0 && strcmp(listed.paths.items[0], whole->file) != 0;
+    if (gained_cases && whole->was_found && protect_is_text_log(plain)) {
+        job->out_of_memory |=
+            !ARRAY_PUSH(job->all->orphans, (suite_orphan){plain, whole->golden_is_certain});
+    }
+    scene_cases_free(&listed);
+}
+
+// A scene that is faulty stays as it is, and says why when it is read.
+static void expand(expander *job, suite_scene whole) {
+    scene_cases listed;
+    bool sound = scene_list_cases(&listed, whole.path, job->options);
+    if (!sound && !(listed.lacks_setting && whole.was_found)) {
+        choose(job, whole);
+    }
+    whole.overridden = listed.overridden;
+    for (size_t i = 0; i < listed.paths.count; i++) {
+        choose(job, case_of(job, whole, listed.paths.items[i]));
+    }
+    scene_cases_free(&listed);
+}
+
+static bool is_living(const expander *job, const char *golden) {
+    const char *mark = strrchr(golden, SCENE_CASE_MARK);
+    return string_map_find(&job->living, golden, strlen(golden)) ||
+           (mark && string_map_find(&job->unknown, golden, (size_t)(mark - golden)));
+}
+
+static int by_path(const void *a, const void *b) {
+    return strcmp(((const suite_orphan *)a)->path, ((const suite_orphan *)b)->path);
+}
+
+static void keep_orphans(const expander *job) {
+    suite *all = job->all;
+    size_t kept = 0;
+    for (size_t i = 0; i < all->orphans.count && !job->out_of_memory; i++) {
+        all->orphans.items[kept] = all->orphans.items[i];
+        kept += !is_living(job, all->orphans.items[i].path);
+    }
+    all->orphans.count = kept;
+    if (kept > 1) {
+        qsort(all->orphans.items, kept, sizeof *all->orphans.items, by_path);
+    }
+}
+
+outcome suite_expand_cases(suite *all, const scene_options *options, diagnostics *faults) {
+    expander job = {all, options, .faults = faults};
+    for (size_t i = 0; i < all->scenes.count; i++) {
+        note_living(&job, &all->scenes.items[i]);
+        expand(&job, all->scenes.items[i]);
+    }
+    keep_orphans(&job);
+    if (job.out_of_memory) {
+        job.cases.count = all->orphans.count = 0;
+        job.result = OUTCOME_SYSTEM;
+        diagnostics_add(faults, job.result, "physsim", (position){0}, "out of memory");
+    } else if (job.cases.count == 0 && all->scenes.count > 0 && options->setting_count > 0) {
+        job.result = OUTCOME_BAD_INPUT;
+        diagnostics_add(faults, job.result, "physsim", (position){0},
+                        "no scene has every parameter that --set names");
+    }
+    free(all->scenes.items);
+    all->scenes.items = job.cases.items;
+    all->scenes.count = job.cases.count;
+    all->scenes.capacity = job.cases.capacity;
+    string_map_free(&job.chosen);
+    string_map_free(&job.living);
+    string_map_free(&job.unknown);
+    return job.result;
+}
