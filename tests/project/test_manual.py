@@ -79,8 +79,9 @@ def test_examples(page, prefix, checkout, tmp_path):
         elif block.language == "c":
             run_c(block, prefix, checkout, tmp_path, environment)
         elif block.language.startswith("json") and re.match(r'\{.*"bodies"', block.text, re.S):
-            (checkout / "example.json").write_text(block.text)
-            run("physsim", "validate", "example.json", cwd=checkout, **environment)
+            scene = block.title or "example.json"  # Its paths start from its own folder.
+            (checkout / scene).write_text(block.text)
+            run("physsim", "validate", scene, cwd=checkout, **environment)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
