@@ -4,6 +4,7 @@ import json
 import platform
 import re
 import shlex
+import shutil
 import sys
 
 import pytest
@@ -86,3 +87,44 @@ def test_a_race_prints_a_table(tmp_path):
 def test_a_race_refuses_other_answers_than_the_peers(tmp_path):
     peer = fake_peer(tmp_path, f"echo '{json.dumps({'type': 'end', 'hits': 1})}'")
     assert len(race("peers", "rays", "--peer", peer, status=1)) == 2
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A checkout with no history, just after the release of revision 7."""
+    for name in "tools/check-revision", "tools/common.sh":
+        (tmp_path / "tools").mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    (tmp_path / "tools/released-goldens").write_text("# engine revision 6\n")
+    (tmp_path / "lib/include/physsim").mkdir(parents=True)
+    (tmp_path / "expected/a").mkdir(parents=True)
+    for name in "a/one", "a/two words":
+        (tmp_path / f"expected/{name}.log").write_text("1 end events=0\n")
+    check_revision(tmp_path, 7, 0, "--record")
+    return tmp_path
+
+
+def check_revision(folder, revision, status, *arguments):
+    header = re.sub(r"(define PHYS_ENGINE_REVISION) \d+", rf"\1 {revision}",
+                    (ROOT / "lib/include/physsim/types.h").read_text())
+    (folder / "lib/include/physsim/types.h").write_text(header)
+    return run("sh", "-c", '"$@" 2>&1', "-", folder / "tools/check-revision", *arguments,
+               status=status)
+
+
+def test_a_changed_golden_needs_a_new_engine_revision(released):
+    (released / "expected/a/two words.log").write_text("1 end events=1\n")
+    said = check_revision(released, 7, 1)
+    assert "expected/a/two words.log" in said and "one.log" not in said
+    check_revision(released, 7, 1, "--record")
+    check_revision(released, 6, 1)
+    check_revision(released, 8, 0, "--record")
+    check_revision(released, 8, 0)
+    (released / "expected/a/one.log").write_text("")
+    check_revision(released, 8, 1)
+
+
+def test_goldens_may_come_and_go_within_a_revision(released):
+    (released / "expected/a/two words.log").rename(released / "expected/new.log")
+    (released / "expected/a/one.log").write_bytes(b"1 end events=0\r\n")
+    check_revision(released, 7, 0)
