@@ -132,7 +132,46 @@ static bool has_one_hit_at_most(const reader *in, const char *query) {
     return action->operation != SCENE_DO_OVERLAP && !action->query.all;
 }
 
+// How many things can be made under the name of an entry; infinite if a handler makes them.
+static double most_made(const reader *in, const name_set *set, const name_entry *named) {
+    double count = 0;
+    for (uint32_t i = named->eldest; i != NAME_NONE; i = set->entries.items[i].twin) {
+        const name_entry *maker = &set->entries.items[i];
+        const scene_action *action = maker->late ? &in->scene->script.items[maker->index] : NULL;
+        if (action && action->handler) {
+            count += action->once ? 1 : INFINITY;
+        } else if (action) {
+            scene_window when = action->frame;
+            count += floor((fmin(when.to, in->scene->frames) - when.from) / when.every) + 1;
+        } else {
+            count++;
+        }
+    }
+    return count;
+}
+
+// "shot#9", in a scene that spawns two.
+static void note_serial(reader *in, const cJSON *value, const char *key, const name_set *set,
+                        const char *name) {
+    const name_entry *named = name ? names_find(set, name) : NULL;
+    size_t length = named ? strlen(named->name) : 0;
+    if (named && name[length] == '#' &&
+        (double)strtoul(name + length + 1, NULL, 10) > most_made(in, set, named)) {
+        note(in, value, key, (slip){0},
+             "%s never exists, since the scene makes only %.0f of that name",
+             reader_quote(in, name), most_made(in, set, named));
+    }
+}
+
 static void note_expectation(reader *in, const cJSON *value, const scene_expect *entry) {
+    bool hears = entry->selector == SCENE_SELECT_CALLBACK;
+    note_serial(in, value, hears ? "self" : "between", &in->bodies, entry->between[0]);
+    note_serial(in, value, hears ? "other" : "between", &in->bodies, entry->between[1]);
+    if (scene_selects_states(entry)) {
+        bool of_joint = entry->selector == SCENE_SELECT_JOINT;
+        note_serial(in, value, of_joint ? "joint" : "body", of_joint ? &in->joints : &in->bodies,
+                    entry->name);
+    }
     for (const scene_check *check = entry->checks; check < entry->checks + entry->check_count;
          check++) {
         const char *key = scene_value_name(check->value);

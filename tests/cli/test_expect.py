@@ -212,7 +212,7 @@ SPAWNS = weightless(
         ({"event": "trigger_enter", "between": ["zone", "shot"], "count": 0}, "count is 1"),
         ({"event": "trigger_enter", "between": ["shot.tip", "*"], "count": 0}, "count is 1"),
         ({"event": "trigger_enter", "between": ["zone", "shot#2.tip"], "count": 1}, ""),
-        ({"event": "trigger_enter", "between": ["zone", "shot#3"], "count": 0}, ""),
+        ({"event": "trigger_enter", "between": ["bob", "shot#2"], "count": 0}, ""),
         ({"query": "ray", "hit": "shot.tip"}, ""),
     ],
 )

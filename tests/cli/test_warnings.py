@@ -12,6 +12,8 @@ WAKE = {"frame": 1, "do": "set", "body": "stone", "type": "dynamic"}
 RAY = {"do": "raycast", "name": "ray", "origin": [9, 9, 9], "direction": [0, 1, 0]}
 JUMP = {"if": {"body": "ball", "grounded": True}, **KICK, "body": "ball"}
 RAIL = {"name": "rail", "type": "slider", "a": "ball"}
+TWICE = {"frame": {"to": 19, "every": 10}, "do": "spawn", "body": ball("ball", x=5)}
+FOURTH = {"event": "trigger_enter", "between": ["gate", "ball#4"], "count": 0}
 
 SLIPS = [
     (weightless({**STONE, "mass": 2}), 'bodies[0].mass: this does nothing, since a body without'),
@@ -30,10 +32,14 @@ SLIPS = [
     (drop(joints=[RAIL], expect=[{"joint": "rail", "angle": 0}]), "joint has no angle"),
     (drop(expect=[{"callback": "trigger_enter", "count": 0}]), "no callback to select"),
     (drop(script=[RAY], expect=[{"query": "ray", "nth": 2, "hit": None}]), "more than one hit"),
+    (drop(script=[TWICE], expect=[FOURTH]), '"ball#4" never exists, since the scene makes only 3'),
+    (drop(script=[TWICE], expect=[{"body": "ball#4", "exists": False}]), "never exists"),
     (drop(golden="none"), "no result can fail"),
 ]
 
 MEANT = [
+    drop(script=[TWICE, TWICE], expect=[FOURTH]),
+    drop(script=[{"on": "joint_break", "do": "spawn", "body": ball("ball")}], expect=[FOURTH]),
     weightless({**STONE, "mass": 2, "type": "static"}),
     weightless({**STONE, "mass": 2}, script=[KICK, WAKE], joints=[{"type": "ball", "a": "stone"}]),
     weightless({**STONE, "mass": 2, "grid": {"count": [2, 1, 1], "step": [2, 0, 0]}},
