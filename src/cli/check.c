@@ -56,7 +56,7 @@ static outcome protect_suite(const suite *all, const char *output) {
                                   output, subject->path);
         }
     }
-    return cli_protect("check", output, OUTPUT_OTHER);
+    return cli_protect("check", output, OUTPUT_JUNIT);
 }
 
 static outcome check_log(const check_request *request, arguments given) {
@@ -76,7 +76,7 @@ static outcome check_log(const check_request *request, arguments given) {
     scene loaded;
     outcome result = cli_read_scene(&loaded, given.items[0], &request->reading);
     file_note_input(request->log);
-    result = result == OUTCOME_OK ? cli_protect("check", options->junit, OUTPUT_OTHER) : result;
+    result = result == OUTCOME_OK ? cli_protect("check", options->junit, OUTPUT_JUNIT) : result;
     if (result == OUTCOME_OK) {
         trial done = {0};
         log_check(&done, &loaded, cli_input_name(given.items[0]), request->log);

@@ -93,12 +93,16 @@ static const char *victim_at(const char *path, size_t size, const char *head, ou
     if (is_model(path)) {
         return "a model";
     }
+    bool is_scene = heads_scene(head) || file_has_extension(path, SCENE_PART_EXTENSION);
     if (suite_holds_scene(path) ||
-        (heads_scene(head) && (kind != OUTPUT_SCENE || !is_generated_scene(path, size)))) {
+        (is_scene && (kind != OUTPUT_SCENE || !is_generated_scene(path, size)))) {
         return "a scene";
     }
     if (kind != OUTPUT_GOLDEN && suite_holds_golden(path)) {
         return "a golden";
+    }
+    if (kind == OUTPUT_JUNIT && head[0] != '<' && !file_has_extension(path, ".xml")) {
+        return "a file that is not XML";
     }
     // Under --expected a golden may lie anywhere, and only its content tells.
     bool writes_log = kind == OUTPUT_LOG || kind == OUTPUT_GOLDEN;

@@ -8,6 +8,7 @@ typedef enum output_kind {
     OUTPUT_LOG,    // It may replace a log that is no golden.
     OUTPUT_GOLDEN, // It may replace any log.
     OUTPUT_SCENE,  // It may replace a scene that physsim wrote, unless that is part of a suite.
+    OUTPUT_JUNIT,  // It may replace only XML: what the scenes read is not known yet.
     OUTPUT_OTHER,
 } output_kind;
 

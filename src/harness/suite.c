@@ -243,8 +243,8 @@ static bool is_file(const text *path) {
     return stat(text_string(path), &status) == 0 && S_ISREG(status.st_mode);
 }
 
-// Whether there is a scene that would have this golden beside it. It changes the path. The cases of
-// the scenes that a search finds are left to suite_expand_cases().
+// Whether there is a scene that would have this golden beside it. The cases of the scenes that a
+// search finds are left to suite_expand_cases(). It leaves the path of such a scene in `golden`.
 static bool has_scene(text *golden) {
     text_truncate(golden, golden->length - strlen(".log"));
     bool found = is_file(golden); // One with another extension is checked when it is named.
@@ -393,7 +393,7 @@ bool suite_holds_golden(const char *path) {
     bool held = file_has_extension(path, ".log") && absolute_path(path, &place);
     if (held && !lies_in_expected(place.data)) {
         held = !find_scenes_folder(place.data, false) && protect_is_text_log(path) &&
-               has_scene(&place);
+               (has_scene(&place) || is_file(&place));
     }
     text_free(&place);
     return held;

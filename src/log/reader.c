@@ -290,7 +290,7 @@ static void apply_view(log_reader *reader) {
         record->names[0] = record->names[1];
         record->names[1] = first;
         for (int i = 0; i < 3; i++) {
-            record->normal[i] = -record->normal[i];
+            record->normal[i] = 0 - record->normal[i]; // A zero gains no sign.
         }
     }
 }

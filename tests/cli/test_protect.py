@@ -27,6 +27,7 @@ WRITERS = [
 VICTIMS = [
     "scenes/a.json", "scenes/packed.json", "scenes/m.obj", "expected/a.log", "levels/b.json",
     "levels/b.log", "loose/draft.scene", "loose/wide.json", "to-scene", "to-golden", "model.gltf",
+    "levels/c@n=1.log", "levels/d.part.json",
 ]
 
 
@@ -37,6 +38,8 @@ def project(physsim):
     physsim.write("scenes/a.json", {"bodies": [{"collider": {"shape": "mesh", "file": "m.obj"}}]})
     physsim("pack", "scenes/a.json", "-o", "scenes/packed.json")
     physsim.write("levels/b.json", scene)
+    physsim.write("levels/c.json", {**scene, "cases": {"n": [1]}, "frames": "$n"})
+    physsim.write("levels/d.part.json", {"joints": []})
     physsim("check", "scenes", "levels", "--update")
     physsim.write("input.json", {**scene, "expect": FAILS})
     physsim.write("loose/draft.scene", '// unfinished\n{"Bodies": [\n')
@@ -72,6 +75,12 @@ def test_junit_does_not_take_the_first_scene_of_a_glob(project):
     before = contents(project)
     project("check", "--junit", "scenes/a.json", "scenes/packed.json", status=2)
     assert contents(project) == before
+
+
+def test_junit_replaces_nothing_but_xml(project):
+    """A model's buffer is read only once its scene runs."""
+    project.write("levels/buffer.bin", b"\1\2")
+    assert "not XML" in project("check", "levels", "--junit", "levels/buffer.bin", status=2).stderr
 
 
 def test_an_input_is_refused_under_any_name(project):
