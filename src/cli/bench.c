@@ -10,7 +10,7 @@ enum { MAX_RUNS = 1000 };
 typedef enum bench_format { AS_TEXT, AS_JSON, AS_JSON_LINES } bench_format;
 
 typedef struct bench_request {
-    char **paths;
+    const char *const *paths;
     bench_options options;
     uint32_t format;
     size_t printed;
@@ -49,6 +49,16 @@ static bool print_figures(void *context, size_t index, isolate_result *ended) {
     return written;
 }
 
+static void bench_paths(bench_request *request, arguments given) {
+    scene_list found = {0};
+    request->worst = cli_list_scenes("bench", given, &request->options.reading, &found);
+    request->paths = found.paths.items;
+    fputs(request->format == AS_JSON ? "[" : "", stdout);
+    isolate_run(&(isolate_plan){found.paths.count, 1, 0, request, measure, print_figures});
+    fputs(request->format == AS_JSON ? "]\n" : "", stdout);
+    scene_list_free(&found);
+}
+
 outcome command_bench(arguments given) {
     bench_request request = {
         .options = {.threads = cli_default_threads(), .frames = SCENE_FOREVER, .runs = 1}};
@@ -72,10 +82,11 @@ outcome command_bench(arguments given) {
     };
     const usage how = {
         .command = "bench",
-        .operands = "SCENE...",
+        .operands = "PATH...",
         .about =
             "Runs each scene with no log, and prints the time of a step by phase, the time of a\n"
-            "query, counts of bodies and contacts, and peak memory. Expectations are checked.",
+            "query, counts of bodies and contacts, and peak memory. Expectations are checked.\n"
+            "A PATH is a scene or a folder.",
         .min_operands = 1,
         .max_operands = USAGE_ANY,
         .options = options,
@@ -84,13 +95,10 @@ outcome command_bench(arguments given) {
     if (options_read(&how, &given, &request.worst) &&
         (request.worst = cli_open_engine(&opened, engine_given)) == OUTCOME_OK) {
         request.options.engine = opened;
-        request.paths = given.items;
         request.format = json ? AS_JSON : request.format;
         request.options.simd = (phys_simd)simd;
         request.options.reading = cli_scene_options(&reading);
-        fputs(request.format == AS_JSON ? "[" : "", stdout);
-        isolate_run(&(isolate_plan){given.count, 1, 0, &request, measure, print_figures});
-        fputs(request.format == AS_JSON ? "]\n" : "", stdout);
+        bench_paths(&request, given);
     }
     engine_close(opened);
     cli_reading_free(&reading);

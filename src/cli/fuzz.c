@@ -70,9 +70,13 @@ outcome command_fuzz(arguments given) {
     outcome result;
     if (options_read(&how, &given, &result)) {
         chosen.reading = cli_scene_options(&reading);
-        result = print             ? print_scene(chosen.seed)
-                 : given.count > 0 ? fuzz_files(&chosen, given)
-                                   : fuzz_scenes(&chosen);
+        if (reading.settings.count > 0 && given.count == 0) {
+            result = options_refuse("fuzz", "--set needs a scene: a random one has no parameters");
+        } else {
+            result = print             ? print_scene(chosen.seed)
+                     : given.count > 0 ? fuzz_files(&chosen, given)
+                                       : fuzz_scenes(&chosen);
+        }
     }
     cli_reading_free(&reading);
     return result;

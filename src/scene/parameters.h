@@ -24,6 +24,7 @@ typedef struct parameter {
     const char *label; // Of the case that was picked, or null.
     uint32_t value;    // NO_OFFSET until a case is picked, or a value given.
     parameter_state state;
+    bool is_named; // By a reference, though maybe not one that this case follows.
 } parameter;
 
 typedef struct parameter_scope {
@@ -56,6 +57,9 @@ double parameters_count_cases(const parameter_scope *scope);
 // Makes a copy of `scope->object`, which lies at `written`, with each reference replaced by its
 // value. If there is none, `out` is `written`.
 bool parameters_fill_in(reader *in, parameter_scope *scope, json_range written, json_range *out);
+
+// Warns of each list of cases that no reference in `written` names: its cases are all the same.
+void parameters_warn_of_idle_cases(reader *in, parameter_scope *scope, json_range written);
 
 void parameters_free(parameter_scope *scope);
 

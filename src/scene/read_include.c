@@ -1,5 +1,7 @@
 // Following `include`. This finds every placement, and reads all of each but its lists: so a cycle
 // or a runaway is refused before any body is made.
+#include <unistd.h>
+
 #include "scene/parameters.h"
 
 // What an include places.
@@ -55,13 +57,36 @@ static bool read_placed(reader *in, parameter_scope *scope) {
     return (ARRAY_PUSH(in->creation_order, in->placement) || reader_out_of_memory(in)) && whole;
 }
 
+// What is in a prefab is read when that is placed.
+static bool check_prefabs(reader *in, const cJSON *holder) {
+    const cJSON *all = find_member(holder, "prefabs");
+    if (!all) {
+        return true;
+    }
+    string_map seen = {0};
+    reader_enter(in, all->string);
+    bool sound = cJSON_IsObject(all) || reader_wrong_type(in, all, "an object of named prefabs");
+    uint32_t index = 0;
+    for (const cJSON *prefab = all->child; sound && prefab; prefab = prefab->next, index++) {
+        const uint32_t *first = string_map_add(&seen, prefab->string, index);
+        reader_enter(in, prefab->string);
+        sound = first ? *first == index || reader_fail(in, prefab, "repeated key")
+                      : reader_out_of_memory(in);
+        reader_leave(in);
+    }
+    reader_leave(in);
+    string_map_free(&seen);
+    return sound;
+}
+
 static bool open_scope(reader *in, parameter_scope *scope) {
     scope->object = json_value_at(&in->json, current(in)->written.start);
     if (!scope->object) {
         return reader_out_of_memory(in);
     }
-    return cJSON_IsObject(scope->object) ? parameters_declare(in, scope)
-                                         : reader_wrong_type(in, scope->object, "an object");
+    return cJSON_IsObject(scope->object)
+               ? check_prefabs(in, scope->object) && parameters_declare(in, scope)
+               : reader_wrong_type(in, scope->object, "an object");
 }
 
 static bool set_parameters(reader *in, parameter_scope *scope, const cJSON *entry) {
@@ -146,25 +171,43 @@ static bool place_copies(reader *in, const cJSON *entry, const part *placed,
     return sound;
 }
 
+static bool look_up_prefab(reader *in, parameter_scope *scope, const char *name, part *out) {
+    for (parameter_scope *holder = scope; holder; holder = holder->outer) {
+        const cJSON *all = find_member(holder->object, "prefabs");
+        const cJSON *prefab = cJSON_GetObjectItemCaseSensitive(all, name);
+        if (prefab) {
+            text_format(&in->scratch, "%s.%s", all->string, name);
+            *out = (part){json_range_at(&in->json, json_offset(prefab)), holder,
+                          reader_keep_scratch(in)};
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool find_prefab(reader *in, parameter_scope *scope, const cJSON *name, part *out) {
+    if (look_up_prefab(in, scope, name->valuestring, out)) {
+        return true;
+    }
     suggestion search = {.typed = name->valuestring};
-    for (int pass = 0; pass < 2; pass++) { // The second is for a suggestion.
-        for (parameter_scope *holder = scope; holder; holder = holder->outer) {
-            const cJSON *all = find_member(holder->object, "prefabs");
-            for (const cJSON *prefab = all ? all->child : NULL; prefab; prefab = prefab->next) {
-                if (pass == 1) {
-                    suggestion_offer(&search, prefab->string);
-                } else if (strcmp(prefab->string, name->valuestring) == 0) {
-                    text_format(&in->scratch, "%s.%s", all->string, prefab->string);
-                    *out = (part){json_range_at(&in->json, json_offset(prefab)), holder,
-                                  reader_keep_scratch(in)};
-                    return true;
-                }
-            }
+    for (const parameter_scope *holder = scope; holder; holder = holder->outer) {
+        const cJSON *all = find_member(holder->object, "prefabs");
+        for (const cJSON *prefab = all ? all->child : NULL; prefab; prefab = prefab->next) {
+            suggestion_offer(&search, prefab->string);
         }
     }
     return reader_fail(in, name, "no prefab is named %s%s", reader_quote(in, search.typed),
                        reader_hint(in, search.best));
+}
+
+static bool find_file(reader *in, parameter_scope *scope, const cJSON *name, part *out) {
+    if (look_up_prefab(in, scope, name->valuestring, &(part){0}) &&
+        access(reader_path_of(in, name), F_OK) != 0) {
+        const char *quoted = reader_quote(in, name->valuestring);
+        return reader_fail(in, name, "%s is a prefab, not a file; write {\"prefab\": %s}", quoted,
+                           quoted);
+    }
+    return read_source(in, name, &out->written);
 }
 
 static bool check_nesting(reader *in, const cJSON *name, const part *placed) {
@@ -196,7 +239,7 @@ static bool read_include(reader *in, parameter_scope *scope, const cJSON *entry)
     }
     part placed = {.path = ""};
     bool found = (how.prefab ? find_prefab(in, scope, name, &placed)
-                             : read_source(in, name, &placed.written)) &&
+                             : find_file(in, scope, name, &placed)) &&
                  check_nesting(in, name, &placed);
     if (name != entry) {
         reader_leave(in);
@@ -250,6 +293,9 @@ bool read_placements(reader *in) {
     bool whole = open_scene(in, &scope) && parameters_choose(in, &scope) &&
                  (parameters_count_cases(&scope) == 1 || ask_for_a_case(in, &scope)) &&
                  read_placed(in, &scope);
+    if (whole) {
+        parameters_warn_of_idle_cases(in, &scope, in->sources.sources.items[0].value);
+    }
     parameters_free(&scope);
     return whole;
 }

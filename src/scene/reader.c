@@ -188,9 +188,12 @@ bool reader_fail_key(reader *in, const cJSON *object, const char *key, const cha
 }
 
 bool reader_wrong_type(reader *in, const cJSON *value, const char *wanted) {
-    if (cJSON_IsString(value) && value->valuestring[0] == '$') {
-        return reader_fail(in, value, "expected %s, and %s is no parameter of this file", wanted,
-                           reader_quote(in, value->valuestring));
+    const char *typed = cJSON_IsString(value) ? value->valuestring : "";
+    if (strchr(typed, '$')) {
+        bool is_name = typed[0] == '$' && !strpbrk(typed, " {(+*/");
+        return reader_fail(in, value, "expected %s, and %s is no parameter of this file%s", wanted,
+                           reader_quote(in, typed),
+                           is_name ? "" : "; write \"$name\" alone, with no arithmetic");
     }
     return reader_fail(in, value, "expected %s, not %s", wanted, json_type_name(value));
 }

@@ -233,3 +233,36 @@ bool parameters_fill_in(reader *in, parameter_scope *scope, json_range written, 
     }
     return replace(in, written, &all, sound, out);
 }
+
+static void mark_named(parameter_scope *scope, const char *reference) {
+    for (const char *part = reference; (part = strchr(part, '$')) != NULL;) {
+        part++;
+        const uint32_t *index = string_map_find(&scope->by_name, part, strcspn(part, "."));
+        if (index) {
+            scope->parameters.items[*index].is_named = true;
+        }
+    }
+}
+
+void parameters_warn_of_idle_cases(reader *in, parameter_scope *scope, json_range written) {
+    const json_offsets *dollars = &in->json.dollars;
+    size_t end = find_member(scope->object, "cases") ? first_dollar(dollars, written.end) : 0;
+    for (size_t i = first_dollar(dollars, written.start); i < end; i++) {
+        arena mark = in->json.nodes;
+        const cJSON *string = json_value_at(&in->json, dollars->items[i]);
+        mark_named(scope, string ? string->valuestring : "");
+        arena_rewind(&in->json.nodes, mark);
+    }
+    for (size_t i = 0; i < scope->parameters.count; i++) {
+        const parameter *listed = &scope->parameters.items[i];
+        if (listed->case_count > 1 && !listed->is_named) {
+            const char *name = listed->declared->string;
+            text_format(&in->scratch, "cases.%s", name);
+            place at = {json_offset(listed->declared), reader_keep_scratch(in), 0};
+            text_format(&in->scratch, "no \"$%s\" uses it, so its cases are all the same", name);
+            if (!ARRAY_PUSH(in->slips, (slip){.at = at, .message = reader_keep_scratch(in)})) {
+                reader_out_of_memory(in);
+            }
+        }
+    }
+}

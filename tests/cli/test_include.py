@@ -244,6 +244,7 @@ def test_a_fault_names_its_place_and_the_way_there_once(physsim):
         ({"prefab": "pendulum", "set": {"a": 1}}, 'include[0].set.a: no parameter is named "a"'),
         ({"prefab": "pendulum", "set": 1}, "include[0].set: expected an object"),
         ({"prefab": "pendulum", "position": [1e6, 0, 0]}, "once placed, it passes the limit"),
+        ("pendulum", 'is a prefab, not a file; write {"prefab": "pendulum"}'),
         (7, "include[0]: expected a path or an object, not a number"),
     ],
 )
@@ -258,6 +259,11 @@ def test_a_bad_include_gives_one_message(physsim, include, message):
     scene = {"prefabs": prefabs, "include": [include], "expect": [{"body": "bob"}]}
     found = refusal(physsim, scene)
     assert message in found and found.count("\n") == 1
+
+
+def test_two_prefabs_cannot_have_one_name(physsim):
+    message = refusal(physsim, '{"prefabs": {"a": {}, "a": {}}, "include": {"prefab": "a"}}')
+    assert message == "scene.json:1:28: prefabs.a: repeated key\n"
 
 
 def test_a_clash_names_both_sides(physsim):

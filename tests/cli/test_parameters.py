@@ -119,7 +119,9 @@ def test_every_command_takes_a_case(physsim):
     physsim.write("scene.json", THROW)
     assert physsim("validate", "scene.json").stderr == "6 valid, 0 faulty\n"
     physsim("view", "scene.json@speed=1", "--set", "shape=crate", "-o", "page.html")
-    physsim("bench", "scene.json@speed=1,shape=ball")
+    timed = json.loads(physsim("bench", "scene.json@speed=1", "--json").stdout)
+    assert [figures["scene"] for figures in timed] == [f"scene.json@{name}" for name in CASES[:2]]
+    assert "--set needs a scene" in physsim("fuzz", "--set", "speed=1", status=2).stderr
     physsim("fuzz", "scene.json", "--set", "speed=1")
 
 
@@ -176,6 +178,15 @@ def test_an_include_sets_parameters_and_picks_cases(physsim):
     assert '"set": {"speed": "1"}' in physsim("run", "scene.json", status=2).stderr
 
 
+def test_cases_that_nothing_uses_are_warned_of(physsim):
+    shapes = {"ball": {"shape": "sphere", "radius": "$sizes.$size"}, "crate": box(1, 1, 1)}
+    cases = {"shape": shapes, "size": ["s", "l"], "speed": [1, 2]}
+    physsim.write("scene.json", {"cases": cases, "parameters": {"sizes": {"s": 1, "l": 2}},
+                                 "bodies": [{"collider": "$shape"}]})
+    message = physsim("validate", "scene.json").stderr
+    assert 'warning: cases.speed: no "$speed" uses it' in message and message.count("warning") == 1
+
+
 def test_a_scene_without_parameters_keeps_its_dollars(physsim):
     scene = {"description": "$cost", "bodies": []}
     assert packed(physsim, scene) == scene
@@ -185,7 +196,7 @@ def test_a_scene_without_parameters_keeps_its_dollars(physsim):
 
 def test_a_bad_value_is_shown_where_it_is_used_and_where_it_is_given(physsim):
     physsim.write("scene.json", '{"cases": {"m": [1, -1], "n": [1, 2, 3]},\n'
-                  ' "bodies": [{"type": "dynamic", "mass": "$m"}]}')
+                  ' "bodies": [{"type": "dynamic", "mass": "$m"}], "frames": "$n"}')
     fault = "scene.json:2:41: bodies[0].mass: must be positive, not -1 (the value is from "
     assert physsim("validate", "scene.json", status=2).stderr == (
         f"{fault}scene.json:1:21)\nnote: that is in the case m=-1,n=1\n3 valid, 3 faulty\n")
@@ -203,6 +214,9 @@ CHAIN = {f"p{i}": f"$p{i + 1}" for i in range(100)} | {"p100": 1}
     "keys, mass, message",
     [
         ({}, "$mass", 'expected a number, and "$mass" is no parameter of this file'),
+        ({"parameters": {"a": 1}}, "-$a", "with no arithmetic"),
+        ({"parameters": {"a": 1}}, "$a*2", "with no arithmetic"),
+        ({"prefabs": [{"name": "a"}]}, 1, "prefabs: expected an object of named prefabs"),
         ({"parameters": {"mass": 1}}, "$mas", 'no parameter is named "mas"; did you mean "mass"?'),
         ({"parameters": {"a": {"mass": 1}}}, "$a.mas", 'no "mas" in what is an object; did you'),
         ({"parameters": {"a": [1]}}, "$a.1", 'no "1" in what is an array'),
