@@ -284,10 +284,10 @@ static void apply_view(log_reader *reader) {
     for (size_t i = 0; i < reader->hits.count; i++) {
         reader->hits.items[i].keys &= shown;
     }
-    if (reader->view.any_order && (LOG_BIT(record->type) & LOG_PAIRS) &&
-        strcmp(record->names[0], record->names[1]) > 0) {
-        const char *first = record->names[0];
-        record->names[0] = record->names[1];
+    const char *first = record->names[0], *second = record->names[1];
+    if (reader->view.any_order && (LOG_BIT(record->type) & LOG_PAIRS) && first && second &&
+        strcmp(first, second) > 0) {
+        record->names[0] = second;
         record->names[1] = first;
         for (int i = 0; i < 3; i++) {
             record->normal[i] = 0 - record->normal[i]; // A zero gains no sign.
