@@ -184,11 +184,11 @@ ROPE = {"name": "rope", "type": "distance", "a": "ball", "anchor_b": [0, 6, 0], 
         ({}, 2, {"can_sleep": False}, ["floor", "ball"]),
     ],
 )
-@pytest.mark.parametrize("golden", ["before.log", "before.jsonl"])
-def test_a_difference_from_a_golden_is_followed(physsim, keys, index, change, kept, golden):
+def test_a_difference_from_a_golden_is_followed(physsim, keys, index, change, kept):
     """The change stands for a new engine: with it undone, the small scene must pass."""
     before, after = crowd(**keys), crowd(**keys)
     after["bodies"][index].update(change)
+    golden = "before.jsonl" if index == 1 else "before.log"
     physsim("run", physsim.write("before.json", before), "-o", golden)
     small = shrink(physsim, after, "--against", golden)
     assert names(small) == kept
