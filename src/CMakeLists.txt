@@ -15,6 +15,12 @@ set_source_files_properties(engine/engine.c PROPERTIES
                             COMPILE_DEFINITIONS "ENGINE_INSTALL_FOLDER=\"${engines}\"")
 include(view/page.cmake)
 
+# `conform` finds its suite from the command's own folder, in a build as in an installation.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_BINARY_DIR}/suite SYMBOLIC)
+file(RELATIVE_PATH suite ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/physsim/scenes)
+set_source_files_properties(conform/manifest.c PROPERTIES
+                            COMPILE_DEFINITIONS "SUITE_INSTALL_FOLDER=\"${suite}\"")
+
 add_executable(physsim_cli cli/main.c)
 target_link_libraries(physsim_cli PRIVATE physsim_app)
 set_target_properties(physsim_cli PROPERTIES OUTPUT_NAME physsim

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/engines.h"
 #include "harness/log_check.h"
 #include "util/file.h"
 
@@ -12,7 +13,7 @@ enum { DEFAULT_TIMEOUT = 600 };
 
 typedef struct check_request {
     check_options options;
-    const char *expected, *shard, *log;
+    const char *expected, *shard, *log, *engine;
     uint32_t simd;
     bool list;
     cli_reading reading;
@@ -37,6 +38,8 @@ static outcome find_scenes(suite *all, arguments given, const check_request *req
     diagnostics faults = {0};
     outcome result =
         suite_find(all, paths, count, request->expected, &request->options.each.reading, &faults);
+    const char *engine_named = engine_foreign_name(request->options.each.engine);
+    result = outcome_worst(result, suite_choose_engine(all, engine_named, &faults));
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     if (result != OUTCOME_OK || all->scenes.count > 0) {
@@ -65,7 +68,7 @@ static outcome check_log(const check_request *request, arguments given) {
         return options_refuse("check", "--log takes exactly one scene");
     }
     if (options->each.update || options->each.report || options->each.paranoid ||
-        options->each.tolerance > 0 || request->expected || request->list) {
+        options->each.tolerance > 0 || request->expected || request->list || request->engine) {
         return options_refuse(
             "check", "--log involves no golden and no run, so it takes none of their options");
     }
@@ -138,6 +141,7 @@ outcome command_check(arguments given) {
          .word = &chosen->each.report},
         {"--verbose", NULL, "name the scenes that pass too", 'v', .flag = &chosen->verbose},
         {"--list", NULL, "print the scenes' paths, and run nothing", .flag = &request.list},
+        option_engine(&request.engine),
         option_paranoid(&chosen->each.paranoid),
         option_threads(&chosen->each.threads, "use up to N threads for each scene (1)"),
         option_simd(&request.simd),
@@ -151,15 +155,19 @@ outcome command_check(arguments given) {
             "Runs scenes, each in a process of its own, checks their expectations and compares\n"
             "their logs with their goldens. A PATH is a scene or a folder; the default is\n"
             "scenes/. The golden of scenes/a/b.json is expected/a/b.log. Outside a scenes folder\n"
-            "it is b.log beside the scene.",
+            "it is b.log beside the scene. On the engine E it is b.E.log.",
         .max_operands = USAGE_ANY,
         .options = options,
         .option_count = COUNT_OF(options),
     };
     outcome result;
-    if (options_read(&how, &given, &result)) {
+    engine *opened = NULL;
+    if (options_read(&how, &given, &result) &&
+        (result = cli_open_engine(&opened, request.engine)) == OUTCOME_OK) {
+        chosen->each.engine = opened;
         result = request.log ? check_log(&request, given) : check_paths(&request, given);
     }
+    engine_close(opened);
     cli_reading_free(&request.reading);
     return result;
 }

@@ -15,6 +15,7 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "run a scene and print its log"},
     {"check", command_check, "check scenes against their expectations and goldens"},
+    {"conform", command_conform, "score engines on the bundled conformance suite"},
     {"diff", command_diff, "compare two logs and explain the first difference"},
     {"view", command_view, "write an HTML page that replays a scene in 3D"},
     {"validate", command_validate, "read scenes and report every fault, without stepping"},

@@ -9,6 +9,7 @@ int cli_main(int argc, char **argv);
 
 outcome command_run(arguments given);
 outcome command_check(arguments given);
+outcome command_conform(arguments given);
 outcome command_diff(arguments given);
 outcome command_view(arguments given);
 outcome command_validate(arguments given);

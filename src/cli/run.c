@@ -110,6 +110,7 @@ static outcome play(runner *run, const run_request *request, const run_options *
     log_writer writer = {.format = choose_format(request),
                          .decimals = (int)options->log.decimals,
                          .stream = output.stream};
+    writer.engine = engine_foreign_name(request->engine);
     log_write_header(&writer, phys_engine_revision(), file_base_name(request->path));
     run_add_sink(run, (run_sink){run_log_types(&options->log), log_write, &writer});
 

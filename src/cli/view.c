@@ -2,6 +2,7 @@
 #include "view/view.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/engines.h"
 #include "util/file.h"
 
 typedef struct view_request {
@@ -9,6 +10,7 @@ typedef struct view_request {
     double tolerance;
     uint32_t frames, threads;
     cli_reading reading;
+    engine *engine;
 } view_request;
 
 static outcome check_files(const view_request *request) {
@@ -37,6 +39,7 @@ static outcome write_page(const view_request *request, const scene *loaded) {
     view_options options = {.run = run_options_default(loaded, cli_input_name(request->path)),
                             .against = request->against,
                             .tolerance = request->tolerance};
+    options.run.engine = request->engine;
     options.run.threads = request->threads;
     if (request->frames != CLI_UNSET) {
         options.run.frames = request->frames;
@@ -72,12 +75,14 @@ static outcome view_scene(const view_request *request) {
 
 outcome command_view(arguments given) {
     view_request request = {.frames = CLI_UNSET, .threads = cli_default_threads()};
+    const char *engine_given = NULL;
     const option options[] = {
         option_output(&request.output, "write the page to FILE"),
         {"--against", "LOG", "show that run as ghosts, and open at the first difference",
          .word = &request.against},
         option_tolerance(&request.tolerance),
         option_frames(&request.frames),
+        option_engine(&engine_given),
         option_threads(&request.threads, "use up to N threads (one a core, at most 8)"),
         option_set(&request.reading),
         option_root(&request.reading),
@@ -93,10 +98,13 @@ outcome command_view(arguments given) {
         .option_count = COUNT_OF(options),
     };
     outcome result;
-    if (options_read(&how, &given, &result)) {
+    if (options_read(&how, &given, &result) &&
+        (result = cli_open_engine(&request.engine, engine_given)) == OUTCOME_OK &&
+        cli_guard_engine(request.engine, &result)) {
         request.path = given.items[0];
         result = view_scene(&request);
     }
+    engine_close(request.engine);
     cli_reading_free(&request.reading);
     return result;
 }

@@ -20,7 +20,7 @@ typedef struct checker {
     junit_case *cases; // A scene's `path` is set once it has finished. Orphans follow the scenes.
     size_t case_count;
     size_t finished, printed;
-    size_t passed, failed, known, updated, removed;
+    size_t passed, failed, skipped, known, updated, removed;
     outcome worst;
     bool terminal, coloured;
 } checker;
@@ -105,7 +105,10 @@ static void print_case(checker *state, size_t index) {
     const junit_case *item = &state->cases[index];
     const trial *done = &item->done;
     state->worst = outcome_worst(state->worst, done->result);
-    if (done->result != OUTCOME_OK) {
+    if (done->result == OUTCOME_SKIPPED) {
+        state->skipped++;
+        print_line(state, YELLOW, "skipped", item->path);
+    } else if (done->result != OUTCOME_OK) {
         state->failed++;
         print_line(state, RED, "FAIL", item->path);
     } else if (done->kind == TRIAL_KNOWN_FAILURE) {
@@ -135,7 +138,7 @@ static bool finish(void *context, size_t index, isolate_result *ended) {
     const suite_scene *subject = &state->all->scenes.items[index];
     const trial_options *each = &state->options->each;
     trial done = read_answer(subject, ended);
-    if (done.result != OUTCOME_OK && each->report) {
+    if (outcome_is_failure(done.result) && each->report) {
         trial_report(&done, subject, each, ".diff", &done.message);
     }
     state->cases[index] = (junit_case){subject->path, subject->golden, done, ended->seconds};
@@ -174,6 +177,9 @@ static void print_summary(const checker *state, double seconds) {
     text_format(&line, "%zu passed, %zu failed", state->passed, state->failed);
     print_label(state, state->failed > 0 ? RED : GREEN, text_string(&line));
     text_free(&line);
+    if (state->skipped > 0) {
+        fprintf(stderr, ", %zu skipped", state->skipped);
+    }
     if (state->known > 0) {
         fprintf(stderr, ", %zu known to fail", state->known);
     }
@@ -256,5 +262,5 @@ outcome check_suite(const suite *all, const check_options *options) {
         trial_free(&state.cases[i].done);
     }
     free(state.cases);
-    return state.worst;
+    return state.worst == OUTCOME_SKIPPED && state.passed > 0 ? OUTCOME_OK : state.worst;
 }

@@ -14,7 +14,7 @@ typedef struct check_options {
 } check_options;
 
 // Reports on standard error, in the suite's order whatever the number of jobs, and returns the
-// worst outcome.
+// worst outcome. That is OUTCOME_SKIPPED only if no scene could run.
 outcome check_suite(const suite *all, const check_options *options);
 
 // Reports in the same way on one trial that has no golden.

@@ -1,41 +1,18 @@
 #include "harness/junit.h"
 
-#include "util/utf8.h"
-
-// Adds text that is safe in an attribute or an element. What XML cannot hold becomes U+FFFD.
-static void add_escaped(text *out, const char *string, size_t size) {
-    for (const char *at = string; at < string + size;) {
-        size_t length = utf8_length(at);
-        bool is_noncharacter = length == 3 && (memcmp(at, "\xEF\xBF\xBE", 3) == 0 ||
-                                               memcmp(at, "\xEF\xBF\xBF", 3) == 0);
-        if (*at == '&') {
-            text_add(out, "&amp;");
-        } else if (*at == '<') {
-            text_add(out, "&lt;");
-        } else if (*at == '>') {
-            text_add(out, "&gt;");
-        } else if (*at == '"') {
-            text_add(out, "&quot;");
-        } else if (length == 0 || is_noncharacter ||
-                   (utf8_is_control(at) && *at != '\n' && *at != '\t')) {
-            text_add(out, "\xEF\xBF\xBD");
-        } else {
-            text_add_bytes(out, at, length);
-        }
-        at += length > 0 ? length : 1;
-    }
-}
+#include "util/markup.h"
 
 static void add_attribute(text *out, const char *name, const char *value, size_t size) {
     text_format(out, " %s=\"", name);
-    add_escaped(out, value, size);
+    markup_add(out, value, size);
     text_add_char(out, '"');
 }
 
 // The element that says what became of a case, or null if it passed.
 static const char *element_of(const trial *done) {
-    if (done->result == OUTCOME_OK) {
-        return done->kind == TRIAL_KNOWN_FAILURE ? "skipped" : NULL;
+    if (!outcome_is_failure(done->result)) {
+        bool skipped = done->result == OUTCOME_SKIPPED || done->kind == TRIAL_KNOWN_FAILURE;
+        return skipped ? "skipped" : NULL;
     }
     return done->result == OUTCOME_FAILED ? "failure" : "error";
 }
@@ -52,7 +29,7 @@ static void add_case(text *out, const junit_case *item) {
     text_format(out, ">\n      <%s", element);
     add_attribute(out, "message", message, strcspn(message, "\n"));
     text_add_char(out, '>');
-    add_escaped(out, message, item->done.message.length);
+    markup_add(out, message, item->done.message.length);
     text_format(out, "</%s>\n    </testcase>\n", element);
 }
 

@@ -42,6 +42,15 @@ bool protect_is_text_log(const char *path) {
     return is_log;
 }
 
+bool protect_is_log_of(const char *path, const char *engine_name) {
+    text head = {0};
+    read_head(path, LOG_HEAD, &head);
+    const char *key = strstr(text_string(&head), "engine=");
+    bool named = key && heads_text_log(head.data) && begins(key + strlen("engine="), engine_name);
+    text_free(&head);
+    return named;
+}
+
 // A scene with a syntax error is still somebody's work, so this does not parse it.
 static bool heads_scene(const char *head) {
     static const char *const keys[] = {

@@ -19,4 +19,7 @@ const char *protect_victim(const char *path, output_kind kind);
 // Whether a file begins as a text log does, or as one with merge markers.
 bool protect_is_text_log(const char *path);
 
+// Whether it is a text log whose header names this engine.
+bool protect_is_log_of(const char *path, const char *engine_name);
+
 #endif

@@ -24,6 +24,7 @@ static outcome work(void *context, size_t index, text *answer) {
                             .against = subject->golden,
                             .tolerance = each->tolerance,
                             .against_golden = true};
+    options.run.engine = each->engine;
     options.run.threads = each->threads;
     options.run.simd = each->simd;
     text html = {0};
@@ -63,7 +64,7 @@ void replays_write(const suite *all, const junit_case *cases, const check_option
     projector state = {.options = options};
     for (size_t i = 0; i < all->scenes.count; i++) {
         outcome result = cases[i].done.result;
-        if (result != OUTCOME_OK && result != OUTCOME_CRASHED &&
+        if (outcome_is_failure(result) && result != OUTCOME_CRASHED &&
             !ARRAY_PUSH(state.failures, all->scenes.items[i])) {
             fputs("no replay of a scene: out of memory\n", stderr);
         }

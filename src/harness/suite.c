@@ -258,6 +258,14 @@ static bool has_scene(text *golden) {
            (file_has_extension(text_string(golden), SCENE_PART_EXTENSION) && is_file(golden));
 }
 
+// From a.E.log to a.log.
+static void drop_engine(text *golden, const text *name) {
+    if (!golden->failed) {
+        text_truncate(golden, golden->length - strlen("..log") - name->length);
+        text_add(golden, ".log");
+    }
+}
+
 // A link may lead out of the folder, to somebody else's files.
 static bool really_lies_in(const char *path, const char *folder) {
     char *file = realpath(path, NULL), *root = realpath(folder, NULL);
@@ -274,20 +282,30 @@ static void visit_goldens(finder *search, bool is_folder) {
         return;
     }
     const golden_folder *folder = search->walked;
-    suite_orphan found = {.path =
-                              keep_path(search, make_absolute(search, path, &search->absolute))};
+    suite_orphan found = {0};
+    text name = {0};
+    make_absolute(search, path, &search->absolute);
     text_truncate(&search->scratch, 0);
     text_format(&search->scratch, "%s%s", folder->scenes, path + strlen(folder->path));
+    const char *whole = keep_path(search, text_string(&search->absolute));
+    if (suite_golden_engine(path, &name)) {
+        found.engine = arena_string(&search->out->strings, text_string(&name));
+        drop_engine(&search->absolute, &name);
+        drop_engine(&search->scratch, &name);
+    }
+    text_free(&name);
+    found.path = found.engine ? keep_path(search, text_string(&search->absolute)) : whole;
     found.certain = folder->dedicated && really_lies_in(path, folder->path);
     const uint32_t *holder = string_map_find(&search->goldens, found.path, strlen(found.path));
     if (holder && *holder < search->out->scenes.count) {
         search->out->scenes.items[*holder].golden_is_certain |= found.certain;
     }
-    if (holder || search->scratch.failed || has_scene(&search->scratch) ||
-        !protect_is_text_log(path)) {
+    if (string_map_find(&search->goldens, whole, strlen(whole)) ||
+        (holder && *holder < search->out->scenes.count) || search->scratch.failed ||
+        has_scene(&search->scratch) || !protect_is_text_log(path)) {
         return;
     }
-    search->out_of_memory |= !string_map_add(&search->goldens, found.path, UINT32_MAX) ||
+    search->out_of_memory |= !string_map_add(&search->goldens, whole, UINT32_MAX) ||
                              !ARRAY_PUSH(search->out->orphans, found);
 }
 
@@ -391,6 +409,11 @@ static bool lies_in_expected(const char *absolute) {
 bool suite_holds_golden(const char *path) {
     text place = {0};
     bool held = file_has_extension(path, ".log") && absolute_path(path, &place);
+    text name = {0};
+    if (held && suite_golden_engine(path, &name)) {
+        drop_engine(&place, &name);
+    }
+    text_free(&name);
     if (held && !lies_in_expected(place.data)) {
         held = !find_scenes_folder(place.data, false) && protect_is_text_log(path) &&
                (has_scene(&place) || is_file(&place));

@@ -20,6 +20,7 @@ typedef struct suite_orphan {
     // Whether it lies in the "expected" folder of a "scenes" folder. Elsewhere it could be a log
     // that the user saved, or another suite's golden.
     bool certain;
+    const char *engine; // Null for ours. Until suite_choose_engine(), `path` lacks this name.
 } suite_orphan;
 
 typedef struct suite {
@@ -39,6 +40,13 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
 // The last stage of suite_find(): puts each scene's cases in its place, and takes their goldens
 // from among the orphans.
 outcome suite_expand_cases(suite *all, const scene_options *options, diagnostics *faults);
+
+// Gives each scene its golden on an engine, and keeps that engine's orphans. Null is our own.
+outcome suite_choose_engine(suite *all, const char *engine_name, diagnostics *faults);
+
+// Whether a file is the golden of another engine than ours: a text log that is called *.E.log and
+// whose header names E. If so, `name` gets E.
+bool suite_golden_engine(const char *path, text *name);
 
 // Keeps every `count`th scene, from the `index`th on, which counts from 1. The orphans belong to
 // the first shard.

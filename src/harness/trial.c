@@ -129,6 +129,15 @@ static void consider_update(trial *out, const char *path, text *golden, double t
     text_free(&compared.message);
 }
 
+// The golden of a.json on the engine b has the name of that of a.b.json on ours.
+static bool is_another_engines(const char *path, const trial_options *options) {
+    text other = {0};
+    bool foreign = suite_golden_engine(path, &other);
+    bool clash = options->engine ? !foreign && protect_is_text_log(path) : foreign;
+    text_free(&other);
+    return clash;
+}
+
 static void do_without_golden(trial *out, const char *path, const trial_options *options) {
     if (!protect_is_text_log(path)) {
         return;
@@ -227,9 +236,11 @@ static bool has_known_failure(const scene *loaded) {
 static bool play(trial *out, const scene *loaded, const char *path, const trial_options *options,
                  diagnostics *faults) {
     run_options settings = run_options_default(loaded, path);
+    settings.engine = options->engine;
     settings.threads = options->threads;
     settings.simd = options->simd;
     log_writer writer = {.format = LOG_TEXT, .decimals = (int)loaded->log.decimals};
+    writer.engine = engine_foreign_name(options->engine);
     log_write_header(&writer, phys_engine_revision(), path);
 
     runner *run;
@@ -269,7 +280,10 @@ static void judge(trial *out, const scene *loaded, const suite_scene *subject,
     if (!play(out, loaded, subject->path, options, &faults) || has_known_failure(loaded)) {
         return;
     }
-    if (subject->overridden) {
+    if (is_another_engines(subject->golden, options)) {
+        fail(out, OUTCOME_BAD_INPUT, "%s is another engine's golden; rename one of the two scenes",
+             subject->golden);
+    } else if (subject->overridden) {
         if (options->update) {
             fail(out, OUTCOME_BAD_INPUT, "no golden is written for a value that only --set gives");
         }
@@ -292,7 +306,7 @@ void trial_run(trial *out, const suite_scene *subject, const trial_options *opti
     if (out->result == OUTCOME_OK) {
         scene_drop_sources(&loaded);
         judge(out, &loaded, subject, options);
-        if (out->result != OUTCOME_OK && options->report) {
+        if (outcome_is_failure(out->result) && options->report) {
             trial_report(out, subject, options, ".actual.log", &out->log);
         }
         scene_free(&loaded);

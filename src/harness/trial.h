@@ -2,6 +2,7 @@
 #ifndef HARNESS_TRIAL_H
 #define HARNESS_TRIAL_H
 
+#include "engine/engine.h"
 #include "harness/protect.h"
 #include "harness/suite.h"
 #include "log/diff.h"
@@ -9,6 +10,7 @@
 
 typedef struct trial_options {
     scene_options reading;
+    const engine *engine;
     uint32_t threads;
     phys_simd simd;
     double tolerance;

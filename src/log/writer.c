@@ -160,13 +160,20 @@ static void end_line(log_writer *writer) {
 
 void log_write_header(log_writer *writer, uint32_t engine_revision, const char *scene_name) {
     text *out = &writer->lines;
+    char engine[48];
+    if (writer->engine) {
+        const char *quote = writer->format == LOG_TEXT ? "" : "\"";
+        snprintf(engine, sizeof engine, "%s%s%s", quote, writer->engine, quote);
+    } else {
+        snprintf(engine, sizeof engine, "%" PRIu32, engine_revision);
+    }
     if (writer->format == LOG_TEXT) {
-        text_format(out, "# physsim log=%d engine=%" PRIu32, LOG_VERSION, engine_revision);
+        text_format(out, "# physsim log=%d engine=%s", LOG_VERSION, engine);
     } else if (writer->format == LOG_CSV) {
         csv_add_header(out);
     } else {
-        text_format(out, "{\"type\":\"header\",\"log\":%d,\"engine\":%" PRIu32 ",\"scene\":",
-                    LOG_VERSION, engine_revision);
+        text_format(out, "{\"type\":\"header\",\"log\":%d,\"engine\":%s,\"scene\":", LOG_VERSION,
+                    engine);
         text_add_quoted(out, scene_name);
         text_add_char(out, '}');
     }

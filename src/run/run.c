@@ -234,6 +234,7 @@ bool run_is_over(const runner *run) { return run->over; }
 uint32_t run_frame(const runner *run) { return run->frame; }
 phys_world *run_world(const runner *run) { return run->sim.world; }
 const simulation *run_simulation(const runner *run) { return &run->sim; }
+const engine *run_engine(const runner *run) { return run->options.engine; }
 run_totals run_get_totals(const runner *run) { return run->totals; }
 
 // ---- Names

@@ -84,6 +84,7 @@ uint32_t run_frame(const runner *run);
 // queries, counts and the observer are the simulation's.
 phys_world *run_world(const runner *run);
 const simulation *run_simulation(const runner *run);
+const engine *run_engine(const runner *run);
 run_totals run_get_totals(const runner *run);
 
 // ---- Names. Bodies are numbered from 0 in the order of their creation, removed ones included, and

@@ -65,6 +65,7 @@ outcome comparison_open(comparison *other, const char *path, const scene_log *us
 }
 
 void comparison_listen(comparison *other, runner *run, const scene_log *settings) {
+    other->ours.engine = engine_foreign_name(run_engine(run));
     log_write_header(&other->ours, phys_engine_revision(), "");
     run_add_sink(run, (run_sink){run_log_types(settings), log_write, &other->ours});
 }

@@ -13,4 +13,10 @@ extern const char page_missing[];
 // Appends the page, with a replay's JSON in it.
 void page_write(const text *json, text *html);
 
+// Appends JSON that is safe inside a script element.
+void page_add_json(const text *json, text *html);
+
+// The page with "REPLAY", quotes included, where that JSON goes.
+const char *page_without_replay(void);
+
 #endif

@@ -44,6 +44,7 @@ static void write_heading(const runner *run, const scene *source, const char *pa
     write_member(json, "scene", file_base_name(path));
     write_member(json, "description", source->description);
     write_member(json, "version", phys_version());
+    write_member(json, "engine", engine_foreign_name(run_engine(run)));
     text_format(json, "\"revision\":%u,\"lastFrame\":%u,\"hz\":", phys_engine_revision(),
                 run_frame(run));
     text_add_float(json, source->world.hz);
@@ -100,9 +101,14 @@ static outcome make_page(text *html, const scene *source, const view_options *op
     }
     text json = {0};
     result = play(run, source, options, other, faults, &json);
+    if (result == OUTCOME_SKIPPED) {
+        run_close(run);
+        text_free(&json);
+        return result;
+    }
     run_report(run, faults);
     run_close(run);
-    page_write(&json, html);
+    (options->bare ? page_add_json : page_write)(&json, html);
     text_free(&json);
     if (html->failed) {
         text_free(html);

@@ -11,6 +11,7 @@ typedef struct view_options {
     // Whether that log should have been written with `run.log`, as a golden should. If not, this
     // run lists the states, hashes and stays that the log does.
     bool against_golden;
+    bool bare; // Whether to give only the replay's data, as page_add_json() writes it.
 } view_options;
 
 // Runs the scene and fills `html`. If the run stops early, the page goes as far as the run did and

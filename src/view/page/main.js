@@ -6,9 +6,11 @@ const MOST_FAILURE_ALERTS = 2;
 function introduce(replay, player) {
   const {data, comparison, problems} = replay;
   document.title = `${data.scene} \u00b7 physsim`;
-  byId("title").textContent = comparison ? `${data.scene} against ${comparison.name}` : data.scene;
+  const title = data.engine ? `${data.scene} on ${data.engine}` : data.scene;
+  byId("title").textContent = comparison ? `${title} against ${comparison.name}` : title;
   byId("description").textContent = byId("full-description").textContent = data.description;
-  byId("maker").textContent = `Made by physsim ${data.version}, engine revision ${data.revision}.`;
+  const engine = data.engine ? `engine ${data.engine}` : `engine revision ${data.revision}`;
+  byId("maker").textContent = `Made by physsim ${data.version}, ${engine}.`;
   byId("show-ghosts").parentElement.hidden = !comparison;
 
   if (comparison && comparison.compared && !comparison.explanation) {
