@@ -54,8 +54,12 @@ static phys_status build(phys_mesh *mesh, const phys_mesh_def *def) {
     if (mesh->triangle_count == 0) {
         return PHYS_ERROR_DEGENERATE;
     }
-    bool is_built = build_tree(mesh) && phys_mesh_connect(mesh) && phys_mesh_measure(mesh);
-    return is_built ? PHYS_OK : PHYS_ERROR_MEMORY;
+    bool has_room = true;
+    for (uint32_t before = 0; has_room && before != mesh->triangle_count;) {
+        before = mesh->triangle_count;
+        has_room = build_tree(mesh) && phys_mesh_connect(mesh);
+    }
+    return has_room && phys_mesh_measure(mesh) ? PHYS_OK : PHYS_ERROR_MEMORY;
 }
 
 static void destroy(phys_mesh *mesh) {

@@ -5,10 +5,14 @@
 #include "math/wide.h"
 #include "shape/mesh.h"
 
+// A mesh with more triangles than this on one edge is open. It keeps the time linear.
+enum { MOST_SIDES_ON_AN_EDGE = 64 };
+
 // Sets the vertices, indices and triangle count from a checked definition. Both keep their order.
 bool phys_mesh_weld(phys_mesh *mesh, const phys_mesh_def *def);
 
 // Sets the opposite vertices and whether the mesh is closed, and then winds it. It needs the tree.
+// If it drops repeated triangles, both must be made again.
 bool phys_mesh_connect(phys_mesh *mesh);
 
 // Sets the moments and the balls.
@@ -18,6 +22,9 @@ bool phys_mesh_measure(phys_mesh *mesh);
 // outward. `rings` leads from each side (3 * triangle + edge) to the next on the same edge.
 bool phys_mesh_try_closing(phys_mesh *mesh, const uint32_t *rings, uint32_t triangle_count);
 
+// Drops the copies of triangles that keep the mesh from being closed. `rings` covers all indices.
+bool phys_mesh_drop_repeats(phys_mesh *mesh, const uint32_t *rings);
+
 // Whether a point is inside a closed mesh, and not on it. If `parts` is given, it numbers the
 // triangles' connected parts, and those of `skipped_part` are left out.
 bool phys_mesh_encloses(const phys_mesh *mesh, phys_vec3 point, const uint32_t *parts,
@@ -25,6 +32,11 @@ bool phys_mesh_encloses(const phys_mesh *mesh, phys_vec3 point, const uint32_t *
 
 // The side that follows this one in its triangle, and so starts where this one ends.
 static inline uint32_t side_next(uint32_t side) { return side % 3 == 2 ? side - 2 : side + 1; }
+
+// The vertex of its triangle that a side does not touch.
+static inline uint32_t side_apex(const phys_mesh *mesh, uint32_t side) {
+    return mesh->indices.items[side_next(side_next(side))];
+}
 
 typedef struct phys_wide_triangle {
     phys_wide3 a, b, c;

@@ -2,13 +2,14 @@
 //
 // Triangles that are joined two to an edge form a part. If each part is closed by itself, the given
 // winding does not matter: a part is a solid, or a cavity if it lies inside the others. Solids that
-// share faces fall into open parts, and count as closed only if they come consistently wound.
+// share faces fall into open parts. They count as closed if they come consistently wound, or if
+// they share whole triangles: without those walls they join into closed parts.
 #include "shape/mesh_build.h"
 #include "shape/triangle_ray.h"
 #include "tree/walk.h"
 
-// A mesh with more triangles than this on one edge is open. It keeps the time linear.
-enum { MOST_SIDES_ON_AN_EDGE = 64 };
+// In place of a part, for the two copies of a triangle between two solids. They cancel.
+static const uint32_t WALL = PHYS_NONE - 1;
 
 // A volume under this share of the cube of the size is rounding.
 static const double LEAST_VOLUME = 1e-9;
@@ -28,7 +29,8 @@ typedef struct crossings {
 static float count_crossing(void *context, uint32_t triangle, float limit) {
     crossings *count = context;
     double distance;
-    if ((count->parts && count->parts[triangle] == count->skipped_part) ||
+    if ((count->parts &&
+         (count->parts[triangle] == count->skipped_part || count->parts[triangle] == WALL)) ||
         !sheared_ray_cross(&count->ray, count->mesh->vertices.items,
                            &count->mesh->indices.items[3 * (size_t)triangle], &distance)) {
         return limit;
@@ -68,6 +70,33 @@ static int side_sense(const closing *work, uint32_t side) {
     return (indices[side] < indices[side_next(side)]) != work->flipped.items[side / 3] ? 1 : -1;
 }
 
+// The one other side on an edge, walls apart; PHYS_NONE if there are several.
+static uint32_t find_partner(const closing *work, uint32_t side) {
+    uint32_t found = PHYS_NONE, other = work->rings[side];
+    for (int i = 0; i < MOST_SIDES_ON_AN_EDGE && other != side; i++, other = work->rings[other]) {
+        if (work->parts.items[other / 3] != WALL) {
+            if (found != PHYS_NONE) {
+                return PHYS_NONE;
+            }
+            found = other;
+        }
+    }
+    return found;
+}
+
+// Pairs a triangle with a copy of it, if there is one, and winds that the other way.
+static void find_wall(closing *work, uint32_t triangle) {
+    uint32_t side = 3 * triangle, other = work->rings[side];
+    for (int i = 0; i < MOST_SIDES_ON_AN_EDGE && other != side; i++, other = work->rings[other]) {
+        if (work->parts.items[other / 3] != WALL &&
+            side_apex(work->mesh, other) == side_apex(work->mesh, side)) {
+            work->flipped.items[other / 3] = side_sense(work, side) == side_sense(work, other);
+            work->parts.items[triangle] = work->parts.items[other / 3] = WALL;
+            return;
+        }
+    }
+}
+
 // Gathers the part of a triangle, winding each member to agree with the one that led to it.
 static void gather_part(closing *work, uint32_t seed) {
     uint32_t part = work->order.count;
@@ -76,8 +105,8 @@ static void gather_part(closing *work, uint32_t seed) {
     for (uint32_t at = part; at < work->order.count; at++) {
         uint32_t first = 3 * work->order.items[at];
         for (uint32_t side = first; side < first + 3; side++) {
-            uint32_t other = work->rings[side], neighbour = other / 3;
-            if (work->rings[other] == side && work->parts.items[neighbour] == PHYS_NONE) {
+            uint32_t other = find_partner(work, side), neighbour = other / 3;
+            if (other != PHYS_NONE && work->parts.items[neighbour] == PHYS_NONE) {
                 work->flipped.items[neighbour] = side_sense(work, side) == side_sense(work, other);
                 work->parts.items[neighbour] = part;
                 ARRAY_APPEND(work->order, neighbour);
@@ -182,25 +211,51 @@ static void apply_flips(const closing *work) {
     }
 }
 
-// Finds parts that are each balanced, if there are any.
-static bool find_parts(closing *work) {
+static void set_parts(closing *work, uint32_t part) {
     for (uint32_t triangle = 0; triangle < work->triangle_count; triangle++) {
-        work->parts.items[triangle] = PHYS_NONE;
+        work->parts.items[triangle] = part;
         work->flipped.items[triangle] = false;
+    }
+}
+
+static bool gather_parts(closing *work, bool with_walls) {
+    set_parts(work, PHYS_NONE);
+    work->order.count = 0;
+    for (uint32_t triangle = 0; with_walls && triangle < work->triangle_count; triangle++) {
+        if (work->parts.items[triangle] == PHYS_NONE) {
+            find_wall(work, triangle);
+        }
     }
     for (uint32_t triangle = 0; triangle < work->triangle_count; triangle++) {
         if (work->parts.items[triangle] == PHYS_NONE) {
             gather_part(work, triangle);
         }
     }
-    if (is_balanced(work)) {
-        return true;
-    }
+    return is_balanced(work);
+}
+
+static bool take_as_wound(closing *work) {
+    set_parts(work, 0);
+    work->order.count = work->triangle_count;
     for (uint32_t triangle = 0; triangle < work->triangle_count; triangle++) {
-        work->parts.items[triangle] = 0;
-        work->flipped.items[triangle] = false;
+        work->order.items[triangle] = triangle;
     }
     return is_balanced(work);
+}
+
+// Finds parts that are each balanced, if there are any. The given winding says best what is a
+// cavity, unless a wall's copies face the same way: then one of its solids is inside out.
+static bool find_parts(closing *work) {
+    if (gather_parts(work, false)) {
+        return true;
+    }
+    bool joins = gather_parts(work, true);
+    for (uint32_t triangle = 0; joins && triangle < work->triangle_count; triangle++) {
+        if (work->parts.items[triangle] == WALL && work->flipped.items[triangle]) {
+            return true;
+        }
+    }
+    return take_as_wound(work) || (joins && gather_parts(work, true));
 }
 
 static bool close_surface(closing *work) {
@@ -208,7 +263,7 @@ static bool close_surface(closing *work) {
         return false;
     }
     double volume = 0, noise = 0;
-    for (uint32_t part = 0; part < work->triangle_count;) {
+    for (uint32_t part = 0; part < work->order.count;) {
         part = wind_part(work, part, &volume, &noise);
     }
     if (volume > noise) {

@@ -40,10 +40,6 @@ static void link_rings(const phys_mesh *mesh, uint32_t side_count, uint32_t *per
     }
 }
 
-static uint32_t third_vertex(const phys_mesh *mesh, uint32_t side) {
-    return mesh->indices.items[side_next(side_next(side))];
-}
-
 // The unit normal of the triangle that an edge forms with a vertex.
 static phys_wide3 wing_normal(const phys_mesh *mesh, edge_ends ends, uint32_t vertex) {
     const uint32_t indices[3] = {ends.lower, ends.higher, vertex};
@@ -53,16 +49,16 @@ static phys_wide3 wing_normal(const phys_mesh *mesh, edge_ends ends, uint32_t ve
 
 // A second copy of a triangle is no neighbour of it.
 static uint32_t find_opposite(const phys_mesh *mesh, const uint32_t *rings, uint32_t side) {
-    uint32_t own = third_vertex(mesh, side), other = rings[side];
+    uint32_t own = side_apex(mesh, side), other = rings[side];
     if (rings[other] == side) {
-        return third_vertex(mesh, other) == own ? PHYS_NONE : third_vertex(mesh, other);
+        return side_apex(mesh, other) == own ? PHYS_NONE : side_apex(mesh, other);
     }
     edge_ends ends = ends_of(mesh, side);
     phys_wide3 normal = wing_normal(mesh, ends, own);
     uint32_t flattest = PHYS_NONE;
     double least = INFINITY;
     for (int i = 0; i < MOST_NEIGHBOURS_COMPARED && other != side; i++, other = rings[other]) {
-        uint32_t vertex = third_vertex(mesh, other);
+        uint32_t vertex = side_apex(mesh, other);
         double fold = wide3_dot(normal, wing_normal(mesh, ends, vertex));
         if (vertex != own && fold < least) {
             least = fold;
@@ -80,12 +76,14 @@ static bool connect_with(phys_mesh *mesh, uint32_t *per_vertex, uint32_t *rings)
     if (!phys_mesh_try_closing(mesh, rings, mesh->triangle_count)) {
         return false;
     }
-    if (mesh->is_closed || mesh->indices.count == mesh->opposite.count) {
-        return true;
-    }
     // A polygon with a vertex along an edge is often cut into triangles of which one has no area.
-    link_rings(mesh, mesh->indices.count, per_vertex, rings);
-    return phys_mesh_try_closing(mesh, rings, mesh->indices.count / 3);
+    if (!mesh->is_closed && mesh->indices.count > mesh->opposite.count) {
+        link_rings(mesh, mesh->indices.count, per_vertex, rings);
+        if (!phys_mesh_try_closing(mesh, rings, mesh->indices.count / 3)) {
+            return false;
+        }
+    }
+    return mesh->is_closed || phys_mesh_drop_repeats(mesh, rings);
 }
 
 bool phys_mesh_connect(phys_mesh *mesh) {

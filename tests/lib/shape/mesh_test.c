@@ -121,6 +121,63 @@ Test(mesh, several_parts_add_up_and_cavities_subtract) {
     cr_assert_float_eq(volume_of(&sharing_a_face), 16, 1e-5);
 }
 
+static void add_copy(soup *s, uint32_t triangle) {
+    const phys_vec3 *at = &s->vertices[3 * (size_t)triangle];
+    add_triangle(s, at[1], at[0], at[2]);
+}
+
+Test(mesh, repeated_triangles_count_once) {
+    for (uint32_t repeated = 1; repeated <= 36; repeated++) {
+        soup s = {0};
+        add_box(&s, VEC3_ZERO, 1);
+        for (uint32_t i = 0; i < repeated; i++) {
+            add_copy(&s, i % 12);
+        }
+        cr_assert_float_eq(volume_of(&s), 8, 1e-5, "%u copies", repeated);
+        scramble_winding(&s, repeated);
+        cr_assert_float_eq(volume_of(&s), 8, 1e-5, "%u copies", repeated);
+    }
+}
+
+// As a mirror modifier leaves them: each half has a wall, and the second is inside out.
+static void add_mirror_image(soup *s) {
+    for (uint32_t i = 0, count = s->count; i < count; i++) {
+        const phys_vec3 *at = &s->vertices[3 * (size_t)i], mirror = {-1, 1, 1};
+        add_triangle(s, vec3_mul(at[0], mirror), vec3_mul(at[1], mirror), vec3_mul(at[2], mirror));
+    }
+}
+
+Test(mesh, mirrored_halves_close_and_keep_their_wall) {
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        soup s = {0};
+        add_box(&s, vec3_make(1, 0, 0), 1);
+        add_mirror_image(&s);
+        if (seed > 0) {
+            scramble_winding(&s, seed);
+        }
+        cr_assert_float_eq(volume_of(&s), 16, 1e-5);
+        phys_mesh *mesh = mesh_of(&s);
+        cr_assert_eq(mesh_triangle_count(mesh), 24);
+        phys_mesh_release(mesh);
+        add_box(&s, VEC3_ZERO, 4); // The halves become its cavity.
+        cr_assert_float_eq(volume_of(&s), 512 - 16, 1e-3);
+    }
+}
+
+Test(mesh, voxels_weigh_as_many_as_they_are) {
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        test_random random = {seed};
+        soup s = {0};
+        for (int i = 0; i < 64; i++) {
+            const int x = i % 4, y = i / 4 % 4, z = i / 16;
+            if (random_below(&random, 8) > 0) {
+                add_box(&s, vec3_make((float)x, (float)y, (float)z), 0.5f);
+            }
+        }
+        cr_assert_float_eq(12 * volume_of(&s), (float)s.count, 1e-2, "seed %d", (int)seed);
+    }
+}
+
 Test(mesh, what_encloses_nothing_is_open) {
     soup s = {0};
     add_box(&s, VEC3_ZERO, 1);
@@ -242,6 +299,7 @@ Test(mesh, bad_input_is_refused) {
 Test(mesh, each_allocation_may_fail) {
     soup s = {0};
     add_box(&s, VEC3_ZERO, 1);
+    add_copy(&s, 0);
     phys_mesh_def cube = def_of(&s);
     phys_heightfield_def field = phys_heightfield_def_default();
     field.heights = (const float[400]){0};
