@@ -7,6 +7,7 @@
 
 #define UNREACHABLE_SPEED 1000.0f
 #define STRONGEST 1e9      // The force of a motor that has no limit.
+#define SUBSTEPS_A_CYCLE 4 // The fewest in which a spring keeps its stiffness.
 #define FAINTEST_RATE 1e-2 // Of a spring that is there only for its damping (rad/s).
 
 typedef struct drive {
@@ -45,9 +46,18 @@ static void make_spring(importer *job, drive from, const joint_freedom *freedom,
     double inertia = driven_inertia(job, freedom, out);
     double unit = from.by_acceleration ? 1 : 1 / inertia;
     double rate = from.stiffness > 0 ? sqrt(from.stiffness * unit) : FAINTEST_RATE;
-    out->spring =
-        (phys_joint_spring){true, (float)at_most(rate / (2 * HALF_TURN) + 1e-20, STRONGEST),
-                            (float)at_most(from.damping * unit / (2 * rate), STRONGEST)};
+    double highest = 2 * HALF_TURN * job->out.world.hz * job->out.world.substeps / SUBSTEPS_A_CYCLE;
+    if (rate > highest) { // The engine would soften the spring alone, and so move its rest.
+        double share = highest * highest / (rate * rate);
+        from.stiffness *= share;
+        from.damping *= share;
+        rate = highest;
+        document_warn(job->in, from.value,
+                      "its stiffness and damping are cut to %.3g%%: a spring follows at most %g Hz",
+                      100 * share, highest / (2 * HALF_TURN));
+    }
+    out->spring = (phys_joint_spring){true, (float)(rate / (2 * HALF_TURN) + 1e-20),
+                                      (float)at_most(from.damping * unit / (2 * rate), STRONGEST)};
     double push = from.stiffness * (from.position - freedom->start) + from.damping * from.velocity;
     if (fabs(push) > 1e-6 * from.stiffness) {
         out->motor = (phys_joint_motor){true, push > 0 ? UNREACHABLE_SPEED : -UNREACHABLE_SPEED,

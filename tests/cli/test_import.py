@@ -442,6 +442,17 @@ def test_a_position_drive_swings_about_its_target(physsim, model, convert, kind,
     holds(physsim, convert(), *checks, frames=60)
 
 
+@pytest.mark.parametrize("kind", ["linear", "angular"])
+@pytest.mark.parametrize("stiffness", [1e6, 1e12])
+def test_a_stiff_drive_rests_at_its_target(physsim, model, convert, kind, stiffness):
+    limits, axis, value = (SLIDER, 0, "travel") if kind == "linear" else (HINGE, 2, "angle")
+    drive = {"type": kind, "axis": axis, "positionTarget": 0.5, "stiffness": stiffness}
+    join(model, limits, [drive | {"damping": stiffness / 10}])
+    unit = 1 if kind == "linear" else math.degrees(1)
+    check = {"joint": "link", value: unit * 0.5, "tolerance": unit * 0.005}
+    holds(physsim, convert("stiffness and damping are cut"), check, frames=120)
+
+
 def test_a_drive_with_only_damping_is_a_damper(physsim, model, convert):
     drives = [{"type": "linear", "axis": axis, "damping": 2} for axis in (0, 1)]
     join(model, SLIDER, drives, motion={"linearVelocity": [1, 0, 0]})
