@@ -85,5 +85,10 @@ endif()
 add_library(physsim_outside_program OBJECT EXCLUDE_FROM_ALL project/outside/tumble.c)
 target_link_libraries(physsim_outside_program PRIVATE physsim)
 
+# And with the adapters that tests/cli and the manual build.
+add_library(physsim_adapters OBJECT EXCLUDE_FROM_ALL cli/engines/unruly.c
+            ../docs/examples/toy/adapter.c ../docs/examples/toy/toy.c)
+target_include_directories(physsim_adapters PRIVATE ../lib/include ../src/engine/include)
+
 # So it is with this, which tests/cli builds and preloads.
 add_library(physsim_planted_faults OBJECT EXCLUDE_FROM_ALL cli/planted_faults.c)

@@ -86,7 +86,7 @@ static bool finite_check(auditor *audit) {
         }
     }
     size_t count;
-    const phys_event *events = phys_world_events(audit->world, &count);
+    const phys_event *events = simulation_events(audit->sim, &count);
     for (const phys_event *event = events; count > 0; count--, event++) {
         if (!are_finite(event->point, event->normal, event->penetration, event->impulse)) {
             return audit_fail(
@@ -101,7 +101,7 @@ static bool finite_check(auditor *audit) {
 
 static bool structure_check(auditor *audit) {
     const char *fault;
-    phys_status status = phys_world_validate(audit->world, &fault);
+    phys_status status = simulation_validate(audit->sim, &fault);
     if (status == PHYS_ERROR_MEMORY) {
         return audit_out_of_memory(audit);
     }
@@ -110,7 +110,17 @@ static bool structure_check(auditor *audit) {
 
 // ---- Following the world
 
+// Whether the engine reports all that the budgets of work and momentum are made from.
+static bool reports_loads(const auditor *audit) {
+    const engine *chosen = run_engine(audit->run);
+    return engine_has(chosen, FEATURE_IMPULSES) &&
+           (run_joint_count(audit->run) == 0 || engine_has(chosen, FEATURE_JOINT_FORCES));
+}
+
 static bool check_mechanics(auditor *audit) {
+    if (!reports_loads(audit)) {
+        return true;
+    }
     joints_measure(audit);
     drag_measure(audit);
     // A saved run does not say which forces were waiting for its next step.
@@ -118,15 +128,17 @@ static bool check_mechanics(auditor *audit) {
 }
 
 static bool check_step(auditor *audit) {
-    if (!sample_take(&audit->after, audit->world) ||
+    if (!sample_take(&audit->after, audit->sim) ||
         !sample_find_overlaps(&audit->after, audit->world, &audit->before)) {
         return audit_out_of_memory(audit);
     }
     audit->settings = phys_world_get_def(audit->world);
+    // Many engines find contacts as a step begins, and so report an overlap a frame late.
+    bool is_ours = !run_engine(audit->run);
     bool sound = edits_reserve(audit, audit->after.bodies.count) && finite_check(audit) &&
-                 structure_check(audit) && events_check(audit) && touch_check(audit) &&
-                 islands_find(audit) && tunnel_check(audit) && sheet_check(audit) &&
-                 inside_check(audit) && check_mechanics(audit);
+                 structure_check(audit) && events_check(audit) &&
+                 (!is_ours || touch_check(audit)) && islands_find(audit) && tunnel_check(audit) &&
+                 sheet_check(audit) && inside_check(audit) && check_mechanics(audit);
     for (size_t i = 0; i < audit->histories.count; i++) {
         audit->histories.items[i].given = (inputs){0};
     }
@@ -153,7 +165,7 @@ static void observe(const phys_world *world, const phys_edit *edit, void *contex
 
 static bool prepare(auditor *audit) {
     if (audit->edited) {
-        bool room = sample_take(&audit->before, audit->world) &&
+        bool room = sample_take(&audit->before, audit->sim) &&
                     sample_find_overlaps(&audit->before, audit->world, &audit->before);
         return room ? edits_check(audit) : audit_out_of_memory(audit);
     }
@@ -175,6 +187,7 @@ outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *fa
     phys_world *world = run_world(run);
     phys_world_def settings = phys_world_get_def(world);
     auditor first = {.run = run,
+                     .sim = run_simulation(run),
                      .world = world,
                      .path = path,
                      .faults = faults,
@@ -194,7 +207,7 @@ outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *fa
         *out = NULL;
         return OUTCOME_SYSTEM;
     }
-    phys_world_observe(world, observe, *out);
+    simulation_observe(first.sim, observe, *out);
     return OUTCOME_OK;
 }
 
@@ -202,7 +215,7 @@ void audit_close(auditor *audit) {
     if (!audit) {
         return;
     }
-    phys_world_observe(audit->world, NULL, NULL);
+    simulation_observe(audit->sim, NULL, NULL);
     sample_free(&audit->before);
     sample_free(&audit->after);
     free(audit->touching.items);

@@ -114,6 +114,7 @@ typedef struct island {
 
 struct auditor {
     runner *run;
+    const simulation *sim;
     phys_world *world;
     const char *path;
     diagnostics *faults;

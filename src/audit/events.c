@@ -37,10 +37,10 @@ static tracked_pair *find_like(const pair_list *pairs, const phys_event *event) 
 }
 
 bool events_begin(auditor *audit) {
-    phys_world_stats stats = phys_world_get_stats(audit->world);
+    phys_world_stats stats = simulation_stats(audit->sim);
     size_t count = stats.touching;
     if (!ARRAY_RESERVE(audit->stays, count) || !ARRAY_RESERVE(audit->touching, count) ||
-        phys_world_touching(audit->world, audit->stays.items, count, &count) != PHYS_OK) {
+        simulation_touching(audit->sim, audit->stays.items, count, &count) != PHYS_OK) {
         return audit_out_of_memory(audit);
     }
     for (size_t i = 0; i < count; i++) {
@@ -106,7 +106,7 @@ static bool check_enter(auditor *audit, const phys_event *event) {
 // Counts the enters, and the events that are neither enters nor stays.
 static bool check_raised(auditor *audit, size_t *enters, size_t *endings) {
     size_t count;
-    const phys_event *events = phys_world_events(audit->world, &count);
+    const phys_event *events = simulation_events(audit->sim, &count);
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++) {
         switch (events[i].kind) {
@@ -149,7 +149,7 @@ static bool check_old_pairs(auditor *audit, size_t *staying) {
 
 static bool has_entered(const auditor *audit, const phys_event *pair) {
     size_t count;
-    const phys_event *events = phys_world_events(audit->world, &count);
+    const phys_event *events = simulation_events(audit->sim, &count);
     for (size_t i = 0; i < count; i++) {
         if (events[i].kind + 1 == pair->kind &&
             same_collider(events[i].self.collider, pair->self.collider) &&

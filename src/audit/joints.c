@@ -20,7 +20,7 @@ bool joints_note_creation(auditor *audit, phys_joint_id id, bool at_zero) {
             return audit_out_of_memory(audit);
         }
     }
-    phys_joint_def def = sample_read_joint(audit->world, id).def;
+    phys_joint_def def = sample_read_joint(audit->sim, id).def;
     dvec3 axis = dvec3_of(def.axis);
     dvec3 across = dvec3_cross(axis, fabs(axis.x) < 0.5 ? (dvec3){1, 0, 0} : (dvec3){0, 1, 0});
     across = dvec3_scale(across, 1 / dvec3_length(across));
@@ -186,7 +186,7 @@ typedef struct reaction {
 
 static double breaking_force(const auditor *audit, phys_joint_id id) {
     size_t count;
-    const phys_event *events = phys_world_events(audit->world, &count);
+    const phys_event *events = simulation_events(audit->sim, &count);
     while (count > 0 && events[--count].kind == PHYS_EVENT_JOINT_BREAK) {
         if (events[count].joint.index == id.index) {
             return events[count].impulse / audit->dt;

@@ -21,10 +21,10 @@ sample_body sample_read_body(const phys_world *world, phys_body_id id) {
     return body;
 }
 
-sample_joint sample_read_joint(const phys_world *world, phys_joint_id id) {
+sample_joint sample_read_joint(const simulation *sim, phys_joint_id id) {
     sample_joint joint = {.id = id, .def = phys_joint_def_default()};
-    phys_joint_get_def(world, id, &joint.def);
-    phys_joint_get_state(world, id, &joint.state);
+    phys_joint_get_def(sim->world, id, &joint.def);
+    simulation_joint_state(sim, id, &joint.state);
     return joint;
 }
 
@@ -64,7 +64,8 @@ static double bounding_radius(const phys_shape *shape) {
     return radius;
 }
 
-static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
+static bool take_body(sample *out, const simulation *sim, phys_body_id id) {
+    const phys_world *world = sim->world;
     while (out->bodies.count <= id.index) {
         if (!ARRAY_PUSH(out->bodies, (sample_body){0})) {
             return false;
@@ -77,7 +78,7 @@ static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
         return true;
     }
     phys_body_state state = {0};
-    phys_body_get_state(world, id, &state);
+    simulation_body_state(sim, id, &state);
     body->asleep = state.asleep;
     uint32_t count = body->def.collider_count;
     if (!ARRAY_RESERVE(out->collider_ids, count) ||
@@ -97,7 +98,8 @@ static bool take_body(sample *out, const phys_world *world, phys_body_id id) {
     return true;
 }
 
-bool sample_take(sample *out, const phys_world *world) {
+bool sample_take(sample *out, const simulation *sim) {
+    const phys_world *world = sim->world;
     phys_world_stats stats = phys_world_get_stats(world);
     out->bodies.count = out->colliders.count = out->overlaps.count = 0;
     if (!ARRAY_RESERVE(out->body_ids, stats.bodies) ||
@@ -106,13 +108,13 @@ bool sample_take(sample *out, const phys_world *world) {
     }
     phys_world_bodies(world, out->body_ids.items, stats.bodies);
     for (uint32_t i = 0; i < stats.bodies; i++) {
-        if (!take_body(out, world, out->body_ids.items[i])) {
+        if (!take_body(out, sim, out->body_ids.items[i])) {
             return false;
         }
     }
     out->joints.count = phys_world_joints(world, out->joint_ids.items, stats.joints);
     for (uint32_t i = 0; i < stats.joints; i++) {
-        out->joints.items[i] = sample_read_joint(world, out->joint_ids.items[i]);
+        out->joints.items[i] = sample_read_joint(sim, out->joint_ids.items[i]);
     }
     if (stats.joints > 0) {
         qsort(out->joints.items, stats.joints, sizeof(sample_joint), compare_joints);

@@ -3,7 +3,7 @@
 #define AUDIT_SAMPLE_H
 
 #include "audit/dvec3.h"
-#include "physsim/physsim.h"
+#include "engine/simulation.h"
 #include "util/array.h"
 
 typedef struct sample_body {
@@ -52,7 +52,7 @@ typedef struct sample {
 
 // Each is false if there is no memory. Overlaps leave out the pairs that a joint in `joined` keeps
 // from colliding.
-bool sample_take(sample *out, const phys_world *world);
+bool sample_take(sample *out, const simulation *sim);
 bool sample_find_overlaps(sample *out, const phys_world *world, const sample *joined);
 
 void sample_free(sample *old);
@@ -60,7 +60,7 @@ void sample_free(sample *old);
 // Each reads one thing as it is now. A body's `reach`, `asleep` and lists are left out.
 sample_body sample_read_body(const phys_world *world, phys_body_id id);
 sample_collider sample_read_collider(const phys_world *world, phys_collider_id id);
-sample_joint sample_read_joint(const phys_world *world, phys_joint_id id);
+sample_joint sample_read_joint(const simulation *sim, phys_joint_id id);
 
 // Null if it does not exist.
 const sample_joint *sample_find_joint(const sample *moment, phys_joint_id id);

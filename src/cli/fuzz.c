@@ -5,13 +5,16 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/engines.h"
+#include "harness/fit.h"
 #include "harness/random_scene.h"
 
 enum { DEFAULT_COUNT = 1000, DEFAULT_TIMEOUT = 60, DEFAULT_RUNS = 2000 };
 
-static outcome print_scene(uint64_t seed) {
+static outcome print_scene(uint64_t seed, const engine *chosen) {
     scene made;
-    int error = random_scene(&made, seed) ? scene_save(&made, "-") : ENOMEM;
+    int error =
+        random_scene(&made, seed) && fit_scene(&made, chosen) ? scene_save(&made, "-") : ENOMEM;
     scene_free(&made);
     return error ? cli_cannot_write("-", error) : OUTCOME_OK;
 }
@@ -40,12 +43,15 @@ outcome command_fuzz(arguments given) {
                            .max_runs = DEFAULT_RUNS};
     cli_reading reading = {0};
     bool print = false;
+    const char *engine_given = NULL;
+    engine *opened = NULL;
     const option options[] = {
         {"--seed", "N", "the first scene's seed; the next scene has the next (1)",
          .wide = &chosen.seed},
         {"--count", "N", "try N scenes (1000)", .number = &chosen.count, .min = 1,
          .max = UINT32_MAX},
         {"--output", "DIR", "save failures under DIR (fuzz-failures)", 'o', .word = &chosen.folder},
+        option_engine(&engine_given),
         option_jobs(&chosen.jobs),
         {"--timeout", "S", "fail a scene that takes over S seconds; 0 for never (60)",
          .real = &chosen.timeout},
@@ -68,16 +74,19 @@ outcome command_fuzz(arguments given) {
         .option_count = COUNT_OF(options),
     };
     outcome result;
-    if (options_read(&how, &given, &result)) {
+    if (options_read(&how, &given, &result) &&
+        (result = cli_open_engine(&opened, engine_given)) == OUTCOME_OK) {
+        chosen.engine = opened;
         chosen.reading = cli_scene_options(&reading);
         if (reading.settings.count > 0 && given.count == 0) {
             result = options_refuse("fuzz", "--set needs a scene: a random one has no parameters");
         } else {
-            result = print             ? print_scene(chosen.seed)
+            result = print             ? print_scene(chosen.seed, opened)
                      : given.count > 0 ? fuzz_files(&chosen, given)
                                        : fuzz_scenes(&chosen);
         }
     }
+    engine_close(opened);
     cli_reading_free(&reading);
     return result;
 }

@@ -7,18 +7,23 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/engines.h"
 #include "harness/departure.h"
+#include "harness/dispute.h"
 #include "harness/edit.h"
 #include "harness/twin.h"
 #include "util/file.h"
 
 enum { DEFAULT_RUNS = 10000, DEFAULT_TIMEOUT = 600 };
 
+// How far apart two engines may leave a body (m).
+#define DEFAULT_DISPUTE 0.05
+
 // The first entry that fails, whichever that is.
 #define ANY_ENTRY UINT32_MAX
 
 typedef struct shrink_request {
-    const char *path, *output, *against;
+    const char *path, *output, *against, *engine, *versus;
     double tolerance;
     uint32_t entry;
     bool paranoid;
@@ -36,12 +41,17 @@ static void show_progress(const scene *smaller) {
 
 static outcome check_request(const shrink_request *request, const scene *loaded) {
     bool chosen = request->entry != ANY_ENTRY;
-    if (chosen + request->paranoid + !!request->against + !!request->options.search.command > 1) {
-        return options_refuse("shrink",
-                              "give only one of --expect, --paranoid, --against and --test");
+    if (chosen + request->paranoid + !!request->against + !!request->versus +
+            !!request->options.search.command >
+        1) {
+        return options_refuse(
+            "shrink", "give only one of --expect, --paranoid, --against, --versus and --test");
     }
-    if (request->tolerance > 0 && !request->against) {
-        return options_refuse("shrink", "--tolerance needs --against");
+    if (request->tolerance > 0 && !request->against && !request->versus) {
+        return options_refuse("shrink", "--tolerance needs --against or --versus");
+    }
+    if (request->engine && request->options.search.command) {
+        return options_refuse("shrink", "with --test, give --engine in the test's own command");
     }
     if (chosen && request->entry >= loaded->expect.count) {
         return options_refuse("shrink", "the scene has no expect[%u]", request->entry);
@@ -62,6 +72,7 @@ static outcome state_difference(shrink_request *request, scene *loaded) {
     }
     diagnostics faults = {0};
     run_options settings = run_options_default(loaded, cli_input_name(request->path));
+    settings.engine = request->options.search.engine;
     double tolerance = fmax(request->tolerance, loaded->golden.tolerance);
     outcome result = departure_find(loaded, &settings, request->against, tolerance, &faults);
     diagnostics_print(&faults, stderr);
@@ -84,9 +95,12 @@ static symptom find_failure(shrink_request *request, scene *loaded) {
     }
     search->expectations = search->witness = !request->paranoid;
     symptom found = request->paranoid ? (symptom){0} : symptom_find(loaded, search);
-    if (found.kind == SYMPTOM_NONE && request->entry == ANY_ENTRY && !request->against) {
-        *search = (symptom_search){
-            .invariants = true, .variations = TWIN_EXACT | TWIN_ADDED, .timeout = search->timeout};
+    if (found.kind == SYMPTOM_NONE && request->entry == ANY_ENTRY && !request->against &&
+        !request->versus) {
+        *search = (symptom_search){.engine = search->engine,
+                                   .invariants = true,
+                                   .variations = TWIN_EXACT | TWIN_ADDED,
+                                   .timeout = search->timeout};
         found = symptom_find(loaded, search);
     }
     return found;
@@ -122,13 +136,17 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
     symptom shown = find_failure(request, loaded);
     if (shown.kind == SYMPTOM_NONE) {
         fprintf(stderr, "%s: nothing to shrink: %s\n", name,
-                request->against ? "the first difference is no more than rounding"
+                request->against  ? "the first difference is no more than rounding"
+                : request->versus ? "the two engines agree on how it turns out"
                 : request->entry != ANY_ENTRY
                     ? "that entry holds"
                     : "the scene does not fail; --against follows a difference from a golden");
         return OUTCOME_BAD_INPUT;
     }
     report(name, loaded, &shown);
+    if (shown.kind == SYMPTOM_SKIPPED) {
+        return OUTCOME_SKIPPED;
+    }
     if (shown.kind == SYMPTOM_UNCHECKED || shown.kind == SYMPTOM_REFUSED) {
         return OUTCOME_SYSTEM;
     }
@@ -178,6 +196,23 @@ static outcome shrink_file(shrink_request *request) {
     return result;
 }
 
+static outcome shrink_on_engines(shrink_request *request) {
+    engine *chosen, *other = NULL;
+    outcome result = cli_open_engine(&chosen, request->engine);
+    result = result == OUTCOME_OK ? cli_open_engine(&other, request->versus) : result;
+    if (result == OUTCOME_OK) {
+        dispute_rules rules = {other,
+                               request->tolerance > 0 ? request->tolerance : DEFAULT_DISPUTE};
+        request->options.search.engine = chosen;
+        request->options.search.versus = request->versus ? &rules : NULL;
+        result = shrink_file(request);
+        request->options.search.versus = NULL;
+    }
+    engine_close(chosen);
+    engine_close(other);
+    return result;
+}
+
 outcome command_shrink(arguments given) {
     shrink_request request = {
         .output = "-",
@@ -192,6 +227,9 @@ outcome command_shrink(arguments given) {
          .flag = &request.paranoid},
         {"--against", "LOG", "follow the first difference from a golden or another log",
          .word = &request.against},
+        option_engine(&request.engine),
+        {"--versus", "NAME|PATH", "follow a difference in outcome from that engine",
+         .word = &request.versus},
         option_tolerance(&request.tolerance),
         {"--test", "COMMAND", "follow the exit status of a shell command; {} is the scene",
          .word = &request.options.search.command},
@@ -216,7 +254,7 @@ outcome command_shrink(arguments given) {
     outcome result;
     if (options_read(&how, &given, &result)) {
         request.path = given.items[0];
-        result = shrink_file(&request);
+        result = shrink_on_engines(&request);
     }
     free((void *)request.keep.items);
     cli_reading_free(&request.reading);

@@ -132,6 +132,13 @@ void bridge_close(bridge *link) {
     free(link);
 }
 
+size_t bridge_bytes(const bridge *link) {
+    size_t pairs = link->touching.capacity + link->reported.capacity + link->spare.capacity;
+    return link->bodies.count * sizeof(bridge_body) + link->joints.count * sizeof(bridge_joint) +
+           link->colliders.count * sizeof(bridge_collider) + pairs * sizeof(bridge_pair) +
+           link->events.capacity * sizeof(phys_event);
+}
+
 // ---- Bodies
 
 void bridge_cover(bridge *link, uint32_t body, phys_vec3 at) {
@@ -198,6 +205,8 @@ static void break_joint(bridge *link, const bridge_joint *joint) {
     bridge_raise(link, &(phys_event){.kind = PHYS_EVENT_JOINT_BREAK,
                                      .self = side_of(link, joint->sent.a),
                                      .other = side_of(link, joint->sent.b),
+                                     .impulse = frame_length(joint->force) /
+                                                phys_world_get_def(link->mirror).hz,
                                      .joint = joint->id,
                                      .joint_user = def.user});
     // To an observer, a break is part of the step and no edit.

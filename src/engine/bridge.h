@@ -91,6 +91,7 @@ phys_status bridge_open(bridge **out, const engine *chosen, phys_world *mirror,
                         const phys_world_def *def, const scene *source);
 void bridge_close(bridge *link);
 phys_status bridge_step(bridge *link);
+size_t bridge_bytes(const bridge *link); // Of its larger arrays.
 uint64_t bridge_hash(const bridge *link);
 uint64_t bridge_digest(uint64_t digest, const void *bytes, size_t size);
 

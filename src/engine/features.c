@@ -124,7 +124,7 @@ static feature_set of_collider(const scene_collider *collider) {
 }
 
 // A mesh that becomes dynamic by an edit is noticed only then: see bridge_edits.c.
-static feature_set of_body(const scene_body *body) {
+feature_set features_of_body(const scene_body *body) {
     feature_set needs = 0;
     for (uint32_t i = 0; i < body->collider_count; i++) {
         needs |= of_collider(&body->colliders[i]);
@@ -139,7 +139,7 @@ static feature_set of_body(const scene_body *body) {
            when(body->lock_rotation != 0, FEATURE_LOCKS);
 }
 
-static feature_set of_joint(const scene_joint *joint) {
+feature_set features_of_joint(const scene_joint *joint) {
     return FEATURE_BIT(FEATURE_FIXED_JOINTS + joint->type) |
            when(joint->limits.enabled || joint->cone >= 0, FEATURE_LIMITS) |
            when(joint->motor.enabled, FEATURE_MOTORS) |
@@ -148,7 +148,7 @@ static feature_set of_joint(const scene_joint *joint) {
 }
 
 static feature_set of_expectation(const scene_expect *entry) {
-    bool of_pairs = entry->selector == SCENE_SELECT_EVENT && entry->event != PHYS_EVENT_JOINT_BREAK;
+    bool of_pairs = scene_selects_pairs(entry) && entry->event != PHYS_EVENT_JOINT_BREAK;
     feature_set needs = when(of_pairs, FEATURE_CONTACTS);
     for (uint32_t i = 0; i < entry->check_count; i++) {
         scene_value value = entry->checks[i].value;
@@ -191,30 +191,33 @@ static feature_set of_operation(const scene_action *action) {
     case SCENE_DO_IMPULSE:
     case SCENE_DO_FORCE:
     case SCENE_DO_TORQUE: return FEATURE_BIT(FEATURE_PUSHES);
-    case SCENE_DO_SPAWN: return of_body(&action->spawn);
+    case SCENE_DO_SPAWN: return features_of_body(&action->spawn);
     case SCENE_DO_REMOVE:
         return action->collider ? reshaping : when(action->body, FEATURE_REMOVE_BODY);
     case SCENE_DO_WALK: return FEATURE_BIT(FEATURE_WALK);
     case SCENE_DO_LOG: return 0;
     case SCENE_DO_ATTACH: return reshaping | of_collider(&action->attach);
-    case SCENE_DO_JOIN: return of_joint(&action->join);
+    case SCENE_DO_JOIN: return features_of_joint(&action->join);
     }
     return 0;
+}
+
+feature_set features_of_action(const scene_action *action) {
+    return of_operation(action) |
+           when(action->handler && action->on != PHYS_EVENT_JOINT_BREAK, FEATURE_CONTACTS) |
+           (action->condition ? of_expectation(action->condition) : 0);
 }
 
 feature_set features_needed(const scene *source) {
     feature_set needs = 0;
     for (size_t i = 0; i < source->bodies.count; i++) {
-        needs |= of_body(&source->bodies.items[i]);
+        needs |= features_of_body(&source->bodies.items[i]);
     }
     for (size_t i = 0; i < source->joints.count; i++) {
-        needs |= of_joint(&source->joints.items[i]);
+        needs |= features_of_joint(&source->joints.items[i]);
     }
     for (size_t i = 0; i < source->script.count; i++) {
-        const scene_action *action = &source->script.items[i];
-        needs |= of_operation(action) |
-                 when(action->handler && action->on != PHYS_EVENT_JOINT_BREAK, FEATURE_CONTACTS) |
-                 (action->condition ? of_expectation(action->condition) : 0);
+        needs |= features_of_action(&source->script.items[i]);
     }
     for (size_t i = 0; i < source->expect.count; i++) {
         needs |= of_expectation(&source->expect.items[i]);

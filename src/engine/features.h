@@ -61,4 +61,9 @@ void features_write(feature_set features, text *out);
 // What it takes to run a scene and judge its expectations.
 feature_set features_needed(const scene *source);
 
+// The same for its parts.
+feature_set features_of_body(const scene_body *body);
+feature_set features_of_joint(const scene_joint *joint);
+feature_set features_of_action(const scene_action *action);
+
 #endif

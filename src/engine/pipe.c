@@ -10,7 +10,7 @@
 // ---- Writing JSON
 
 static void put_key(text *out, const char *key) {
-    char last = out->length > 0 ? out->data[out->length - 1] : '{';
+    int last = out->length > 0 ? (unsigned char)out->data[out->length - 1] : '{';
     text_add(out, last == '{' || last == '[' ? "" : ",");
     if (key) {
         text_format(out, "\"%s\":", key);

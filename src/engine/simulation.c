@@ -139,6 +139,7 @@ phys_world_stats simulation_stats(const simulation *sim) {
                                .bodies = stats.bodies,
                                .colliders = stats.colliders,
                                .joints = stats.joints,
+                               .peak_bytes = stats.peak_bytes + bridge_bytes(link),
                                .touching = (uint32_t)bridge_touching(link, NULL, 0),
                                .seconds[PHYS_PHASE_SOLVE] = link->step_seconds};
     for (size_t i = 0; i < link->bodies.count; i++) {

@@ -43,7 +43,8 @@ phys_status simulation_query_batch(const simulation *sim, const phys_batch_def *
 phys_status simulation_query_stream(const simulation *sim, const phys_batch_def *batch,
                                     phys_ray_source *source, void *context);
 
-// Of an adapter, all the time of its steps counts as PHYS_PHASE_SOLVE.
+// Of an adapter, all the time of its steps counts as PHYS_PHASE_SOLVE, and `peak_bytes` is what
+// physsim holds to follow it.
 phys_world_stats simulation_stats(const simulation *sim);
 uint64_t simulation_hash(const simulation *sim);
 phys_status simulation_validate(const simulation *sim, const char **fault);

@@ -118,8 +118,10 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
                 world->bodies, world->awake_bodies, world->colliders, world->joints);
     if (figures->engine) {
         text_format(out,
-                    "  touching   %10u\n  peak memory%10.2f MiB resident, physsim's included\n",
-                    world->touching, (double)figures->peak_process_bytes / MEBIBYTE);
+                    "  touching   %10u\n  peak memory%10.2f MiB resident, %.2f allocated by "
+                    "physsim to follow the engine\n",
+                    world->touching, (double)figures->peak_process_bytes / MEBIBYTE,
+                    (double)world->peak_bytes / MEBIBYTE);
         return;
     }
     text_format(out, "  pairs      %10u, %u touching\n", world->pairs, world->touching);
@@ -169,7 +171,8 @@ void bench_write_json(text *out, const char *path, const bench_figures *figures)
         }
     }
     if (figures->engine) {
-        text_format(out, ",\"engine\":\"%s\"}", figures->engine);
+        text_format(out, ",\"peak_mirror_bytes\":%zu,\"engine\":\"%s\"}", (size_t)world->peak_bytes,
+                    figures->engine);
         return;
     }
     text_add(out, ",\"phases\":");

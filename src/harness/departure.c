@@ -112,8 +112,8 @@ static void expect_none(drafter *draft, const log_record *record) {
 
 // ---- The two logs
 
-static outcome play(const scene *subject, const run_options *options, text *log,
-                    diagnostics *faults) {
+outcome departure_play(const scene *subject, const run_options *options, text *log,
+                       diagnostics *faults) {
     log_writer writer = {.format = LOG_JSON_LINES};
     runner *run;
     outcome result = run_open(&run, subject, options, faults);
@@ -159,7 +159,7 @@ outcome departure_find(scene *subject, const run_options *options, const char *p
     log_diff difference = {0};
     text log = {0}, skipped = {0};
     outcome result = log_reader_open(&golden, path, faults);
-    result = result == OUTCOME_OK ? play(subject, options, &log, faults) : result;
+    result = result == OUTCOME_OK ? departure_play(subject, options, &log, faults) : result;
     result = result == OUTCOME_OK ? log_reader_adopt(&actual, "the run", &log, faults) : result;
     if (result == OUTCOME_OK) {
         const log_alignment rules = {.tolerance = tolerance, .expressible = true};

@@ -9,4 +9,8 @@
 outcome departure_find(scene *subject, const run_options *options, const char *path,
                        double tolerance, diagnostics *faults);
 
+// Runs the scene, and gives its log as JSON Lines with no header.
+outcome departure_play(const scene *subject, const run_options *options, text *log,
+                       diagnostics *faults);
+
 #endif

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "harness/fit.h"
 #include "harness/protect.h"
 #include "harness/random_scene.h"
 #include "harness/shrink.h"
@@ -19,14 +20,17 @@ typedef struct campaign {
     const fuzz_options *options;
     symptom_search search;
     ARRAY(failure) failures;
-    size_t tried;
+    size_t tried, skipped;
+    failure last_skip; // Its reason is given, as an example.
     bool on_terminal;
     outcome result;
 } campaign;
 
 static outcome make_scene(const campaign *c, size_t index, scene *out) {
     if (!c->options->paths) {
-        return random_scene(out, c->options->seed + index) ? OUTCOME_OK : OUTCOME_SYSTEM;
+        bool made =
+            random_scene(out, c->options->seed + index) && fit_scene(out, c->options->engine);
+        return made ? OUTCOME_OK : OUTCOME_SYSTEM;
     }
     diagnostics faults = {0};
     outcome result = scene_read(out, c->options->paths[index], &c->options->reading, &faults);
@@ -80,6 +84,11 @@ static bool note_trial(void *context, size_t index, isolate_result *child) {
         return true;
     }
     failure found = {index, symptom_receive(child)};
+    if (found.shown.kind == SYMPTOM_SKIPPED) {
+        c->last_skip = found.index >= c->last_skip.index ? found : c->last_skip;
+        c->skipped++;
+        return true;
+    }
     c->result = outcome_worst(c->result, outcome_of(found.shown.kind));
     if (found.shown.kind != SYMPTOM_NONE) {
         text line = {0};
@@ -166,7 +175,8 @@ static bool note_saving(void *context, size_t place, isolate_result *child) {
 
 outcome fuzz_scenes(const fuzz_options *options) {
     campaign c = {.options = options,
-                  .search = {.invariants = true,
+                  .search = {.engine = options->engine,
+                             .invariants = true,
                              .variations = TWIN_EXACT | TWIN_ADDED,
                              .timeout = options->timeout},
                   .on_terminal = isatty(STDERR_FILENO)};
@@ -177,7 +187,17 @@ outcome fuzz_scenes(const fuzz_options *options) {
         isolate_run(
             &(isolate_plan){c.failures.count, options->jobs, 0, &c, shrink_failure, note_saving});
     }
-    fprintf(stderr, "%zu passed, %zu failed\n", c.tried - c.failures.count, c.failures.count);
+    text summary = {0};
+    if (c.skipped > 0) {
+        describe(&c, c.last_skip.index, &c.last_skip.shown, &summary);
+        text_add_char(&summary, '\n');
+    }
+    text_format(&summary, "%zu passed, %zu failed", c.tried - c.failures.count, c.failures.count);
+    if (c.skipped > 0) {
+        text_format(&summary, ", %zu skipped", c.skipped);
+    }
+    fprintf(stderr, "%s\n", text_string(&summary));
+    text_free(&summary);
     free(c.failures.items);
-    return c.result;
+    return outcome_worst(c.result, c.skipped > 0 && c.tried == 0 ? OUTCOME_SKIPPED : OUTCOME_OK);
 }

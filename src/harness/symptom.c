@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "audit/audit.h"
+#include "harness/dispute.h"
 #include "harness/twin.h"
 #include "harness/user_test.h"
 #include "util/string_map.h"
@@ -32,6 +33,12 @@ static const char *first_fault(const diagnostics *faults) {
     return rest ? rest + 2 : lines;
 }
 
+symptom symptom_of_stop(const diagnostics *faults, uint32_t frame) {
+    const char *cause = first_fault(faults);
+    return symptom_make(faults->worst == OUTCOME_SKIPPED ? SYMPTOM_SKIPPED : SYMPTOM_STOP,
+                        digest_of(cause), frame, "%s", cause);
+}
+
 // ---- Expectations
 
 static void note_misses(symptom *found, const scene_expect *entry, const scene_check *check) {
@@ -50,7 +57,8 @@ static void note_misses(symptom *found, const scene_expect *entry, const scene_c
     }
 }
 
-static void add_witness(symptom *found, const scene *subject, const verdict *failure) {
+static void add_witness(symptom *found, const scene *subject, const engine *chosen,
+                        const verdict *failure) {
     float side[3] = {0};
     for (uint32_t i = 0; i < 3 && found->value == SCENE_VALUE_POSITION; i++) {
         uint32_t miss = found->worst_miss >> (2 * i);
@@ -59,7 +67,7 @@ static void add_witness(symptom *found, const scene *subject, const verdict *fai
     twin again;
     diagnostics faults = {0};
     text remark = {0};
-    if (twin_open(&again, subject, 0, &faults) == OUTCOME_OK) {
+    if (twin_open(&again, subject, chosen, 0, &faults) == OUTCOME_OK) {
         found->course = witness_follow(again.run, subject, &subject->expect.items[found->which],
                                        failure, (phys_vec3){side[0], side[1], side[2]}, &remark);
     }
@@ -90,7 +98,7 @@ static symptom judge(const runner *run, const scene *subject, const symptom_sear
             }
         }
         if (search->witness) {
-            add_witness(&found, subject, &result);
+            add_witness(&found, subject, search->engine, &result);
         }
         return found;
     }
@@ -114,8 +122,8 @@ static outcome begin(examination *exam) {
     outcome result = OUTCOME_OK;
     for (size_t i = 0; i < COUNT_OF(variations) && result == OUTCOME_OK; i++) {
         if (i == 0 || variations[i] != 0) {
-            result = twin_open(&exam->runs[exam->run_count++], exam->subject, variations[i],
-                               &exam->faults);
+            result = twin_open(&exam->runs[exam->run_count++], exam->subject, exam->search->engine,
+                               variations[i], &exam->faults);
         }
     }
     return result == OUTCOME_OK && exam->search->invariants
@@ -127,13 +135,16 @@ static symptom stopped(const examination *exam, uint32_t frame) {
     const char *cause = first_fault(&exam->faults);
     invariant broken = exam->audit ? audit_broken(exam->audit) : INVARIANT_NONE;
     return broken ? symptom_make(SYMPTOM_INVARIANT, broken, frame, "%s", cause)
-                  : symptom_make(SYMPTOM_STOP, digest_of(cause), frame, "%s", cause);
+                  : symptom_of_stop(&exam->faults, frame);
 }
 
 static symptom follow(examination *exam, twin *varied) {
     uint32_t frame = run_frame(exam->runs[0].run);
     text how = {0};
     if (twin_prepare(varied) != OUTCOME_OK || run_advance(varied->run) != OUTCOME_OK) {
+        if (exam->faults.worst == OUTCOME_SKIPPED) {
+            return symptom_of_stop(&exam->faults, frame);
+        }
         text_format(&how, "a varied run fails: %s", first_fault(&exam->faults));
     } else if (!twin_differs(&exam->runs[0], varied, &how)) {
         return (symptom){0};
@@ -173,10 +184,10 @@ static symptom examine(const scene *subject, const symptom_search *search) {
 }
 
 // Variations are tried together, since they seldom matter. When they do, one is usually to blame.
-static symptom single_out(const scene *subject, const symptom *together) {
+static symptom single_out(const scene *subject, const engine *chosen, const symptom *together) {
     for (uint32_t left = together->which; left != 0;) {
-        symptom alone =
-            examine(subject, &(symptom_search){.variations = 1u << log_take_bit(&left)});
+        symptom alone = examine(
+            subject, &(symptom_search){.engine = chosen, .variations = 1u << log_take_bit(&left)});
         if (alone.kind == SYMPTOM_DIFFERENCE) {
             return alone;
         }
@@ -193,9 +204,13 @@ void symptom_send(const scene *subject, const symptom_search *search, text *answ
         found = symptom_make(read == OUTCOME_SYSTEM ? SYMPTOM_UNCHECKED : SYMPTOM_REFUSED, 0,
                              VERDICT_NO_FRAME, "the scene is refused: %s", first_fault(&faults));
     } else {
-        found = search->command ? (symptom){0} : examine(&loaded, search);
+        symptom_search fitted = *search;
+        fitted.variations = twin_variations_for(search->engine, search->variations);
+        found = search->command  ? (symptom){0}
+                : search->versus ? dispute_find(&loaded, search->engine, search->versus)
+                                 : examine(&loaded, &fitted);
         if (found.kind == SYMPTOM_DIFFERENCE && (found.which & (found.which - 1)) != 0) {
-            found = single_out(&loaded, &found);
+            found = single_out(&loaded, search->engine, &found);
         }
         scene_free(&loaded);
     }
@@ -252,7 +267,8 @@ symptom symptom_find(const scene *subject, const symptom_search *search) {
 }
 
 symptom_search symptom_narrow(const symptom_search *search, const symptom *wanted) {
-    symptom_search narrow = {.timeout = search->timeout};
+    symptom_search narrow = {
+        .engine = search->engine, .versus = search->versus, .timeout = search->timeout};
     switch (wanted->kind) {
     case SYMPTOM_EXPECT:
         narrow.expectations = true;

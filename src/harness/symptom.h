@@ -11,11 +11,13 @@ typedef enum symptom_kind {
     SYMPTOM_EXPECT,     // The place of the entry.
     SYMPTOM_INVARIANT,  // The invariant.
     SYMPTOM_DIFFERENCE, // The TWIN_* variations that change the run.
+    SYMPTOM_DISPUTE,    // A digest of the record on which two engines disagree.
     SYMPTOM_STOP,       // A digest of the reason why the run stopped.
     SYMPTOM_CRASH,      // A digest of the cause.
     SYMPTOM_HANG,
     SYMPTOM_COMMAND,   // The exit status of the user's test.
     SYMPTOM_REFUSED,   // The reader does not take the scene.
+    SYMPTOM_SKIPPED,   // An engine lacks something that it needs.
     SYMPTOM_UNCHECKED, // The system lacked something.
 } symptom_kind;
 
@@ -41,6 +43,8 @@ enum { SYMPTOM_TOO_LOW = 0x55, SYMPTOM_TOO_HIGH = 0xAA };
 
 // What to look for. A run that stops, crashes or hangs is always noticed.
 typedef struct symptom_search {
+    const engine *engine;
+    const struct dispute_rules *versus; // If set, only that is looked for: see dispute.h.
     bool expectations, invariants;
     bool witness;        // Whether a failed expectation's bodies are followed, in a second run.
     uint32_t variations; // TWIN_* bits.
@@ -62,6 +66,9 @@ symptom symptom_find(const scene *subject, const symptom_search *search);
 symptom_search symptom_narrow(const symptom_search *search, const symptom *wanted);
 
 bool symptom_same(const symptom *wanted, const symptom *found);
+
+// For a run that has not reached its end, for the first reason in `faults`.
+symptom symptom_of_stop(const diagnostics *faults, uint32_t frame);
 
 symptom symptom_make(symptom_kind kind, uint32_t which, uint32_t frame, const char *format, ...)
     PRINTF_LIKE(4, 5);

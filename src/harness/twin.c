@@ -93,7 +93,15 @@ static void listen(twin *out) {
     }
 }
 
-outcome twin_open(twin *out, const scene *source, uint32_t variations, diagnostics *faults) {
+// Only physsim promises the same bits on other threads, or whatever the ages of its bodies.
+uint32_t twin_variations_for(const engine *chosen, uint32_t variations) {
+    bool queries = engine_has(chosen, FEATURE_RAYS) && engine_has(chosen, FEATURE_SWEEPS) &&
+                   engine_has(chosen, FEATURE_OVERLAPS);
+    return chosen ? variations & (TWIN_RERUN | (queries ? TWIN_QUERY : 0)) : variations;
+}
+
+outcome twin_open(twin *out, const scene *source, const engine *chosen, uint32_t variations,
+                  diagnostics *faults) {
     *out = (twin){.variations = variations, .faults = faults, .frame.decimals = -1};
     if (!scene_copy(&out->source, source) || ((variations & TWIN_TRIGGER) && !add_trigger(out)) ||
         ((variations & TWIN_QUERY) && !add_queries(out)) ||
@@ -102,6 +110,7 @@ outcome twin_open(twin *out, const scene *source, uint32_t variations, diagnosti
         return OUTCOME_SYSTEM;
     }
     out->options = run_options_default(&out->source, "scene");
+    out->options.engine = chosen;
     out->options.log = (scene_log){.events = true, .queries = true, .hash = 1};
     out->options.threads = variations & TWIN_THREADS ? OTHER_THREADS : 1;
     out->options.simd = variations & TWIN_LANES ? PHYS_SIMD_BASELINE : PHYS_SIMD_AUTO;

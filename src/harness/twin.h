@@ -29,8 +29,12 @@ typedef struct twin {
     log_writer frame; // The records of the last frame.
 } twin;
 
+// Those of the variations that an engine can be held to.
+uint32_t twin_variations_for(const engine *chosen, uint32_t variations);
+
 // Leaves out an addition that the scene's script would notice. Close it even if this fails.
-outcome twin_open(twin *out, const scene *source, uint32_t variations, diagnostics *faults);
+outcome twin_open(twin *out, const scene *source, const engine *chosen, uint32_t variations,
+                  diagnostics *faults);
 void twin_close(twin *old);
 
 // Call it before each frame is played. It may replace `run`.

@@ -1,6 +1,8 @@
 """The `physsim` fixture: the real binary, run in a scratch folder of its own."""
 
+import functools
 import os
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -38,3 +40,23 @@ def faulty(physsim: Physsim, monkeypatch: pytest.MonkeyPatch) -> Callable[[str],
         return Physsim(binary, physsim.folder)
 
     return plant
+
+
+@pytest.fixture(scope="session")
+def adapter(program: Path, tmp_path_factory: pytest.TempPathFactory) -> Callable[..., Path]:
+    """Builds a shared object once, with the sanitizers if the command has them."""
+    folder = tmp_path_factory.mktemp("adapters")
+    sanitized = b"__asan_init" in program.read_bytes()
+    flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] * sanitized
+    sources = {"unruly": [ROOT / "tests/cli/engines/unruly.c"],
+               "toy": sorted(ROOT.glob("docs/examples/toy/*.c"))}
+
+    @functools.cache
+    def build(name: str, *options: str) -> Path:
+        output = folder / f"{name}-{len(list(folder.iterdir()))}.so"
+        includes = [f"-I{ROOT}/lib/include", f"-I{ROOT}/src/engine/include"]
+        subprocess.run(["cc", "-shared", "-fPIC", *includes, *flags, *options, *sources[name],
+                        "-lm", "-o", output], check=True)
+        return output
+
+    return build

@@ -514,3 +514,12 @@ def test_the_inspector_names_the_frame_of_its_numbers(show):
         link_to(page, "camera")
         assert place_of(page) == (frame, body) and page.text("#body-frame") == label
         assert numbers(state_of(page)["position"])[0] == pytest.approx(x, abs=1e-3)
+
+
+def test_a_replay_shows_another_engines_run(show, adapter):
+    resting = {"body": "ball", "position": [0, 0.5, 0], "tolerance": 0.01}
+    page = show(drop(expect=[resting]), "--engine", adapter("toy"))
+    assert page.text("#title") == "scene.json on toy"
+    assert place_of(page) == (120, "ball")
+    assert "position is [0, 3.25, 0]" in page.text("#over")  # It lies on the trigger.
+    assert page.evaluate(PIXEL % (0.5, 0.5))

@@ -6,7 +6,8 @@
 /// numbered from 0 in the order of their creation, and no number is used twice. What a call is
 /// given lasts only for that call, unless it says otherwise.
 ///
-/// Later releases add members only at the end of a struct that is passed by pointer.
+/// docs/adapters.md has a walk-through. Later releases add members only at the end of a struct
+/// that is passed by pointer.
 #ifndef PHYSSIM_ADAPTER_H
 #define PHYSSIM_ADAPTER_H
 
