@@ -15,6 +15,7 @@ declare -A PACKAGES=(
     [clang]="clang libclang-rt-dev"
     [cross]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3"
     [peers]="g++ pkgconf libbullet-dev time"
+    [node]="nodejs npm"
 )
 
 say() { printf '%s\n' "$*" >&2; }

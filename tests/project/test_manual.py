@@ -18,7 +18,7 @@ NOT_RUN = [
     r"(bash \.ci/run|tools/test)\b",  # They run this test.
     r"tools/(determinism|fuzz-parsers)\b",  # CI runs their short forms.
     r"tools/bench/race\.py\b",  # Minutes long; test_tools.py runs a small race.
-    r".*\btools/peers/|physsim (diff|view) .*\b(jolt|bullet)\.jsonl",  # Jolt is not in Debian.
+    r"tools/peers/|build/physsim .*\b(jolt|bullet|rapier)\b",  # CI's step `peers` runs these.
     r"sudo (apt-get install|cmake --install) ",  # They change the machine.
 ]
 

@@ -69,23 +69,21 @@ def race(*arguments, status=0):
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
 
 
-def fake_peer(folder, script):
-    peer = folder / "fake_run"
-    peer.write_text(f"#!/bin/sh\n{script}\n")
-    peer.chmod(0o755)
-    return peer
-
-
-def test_a_race_prints_a_table(tmp_path):
-    peer = fake_peer(tmp_path, f'exec {shlex.quote(str(PHYSSIM))} run "$@" --format jsonl')
-    titles, _, row, mean = race("peers", "rays", "--peer", peer)
-    assert titles[3:5] == ["Fake, s", "Fake, MiB"]
+def test_a_race_prints_a_table():
+    titles, _, row, mean = race("peers", "rays", "--peer", "physsim-adapter")
+    assert titles[3:5] == ["Physsim-adapter, s", "Physsim-adapter, MiB"]
     assert (row[0], mean[0], row[-1]) == ("rays", "geometric mean", mean[-1])
     race("threads", "rays", "--need", 1e9, status=1)
 
 
 def test_a_race_refuses_other_answers_than_the_peers(tmp_path):
-    peer = fake_peer(tmp_path, f"echo '{json.dumps({'type': 'end', 'hits': 1})}'")
+    greeting = json.dumps({"name": "blind", "features": "capsules cylinders hulls meshes rays"})
+    peer = tmp_path / "blind"
+    edits = shlex.join(["-e", f"/describe/c{greeting}", "-e", "c{}"])
+    peer.write_text(f"#!/bin/sh\nexec sed -u {edits}\n")
+    peer.chmod(0o755)
+    scene = ROOT / "scenes/conform/ray-finds-the-nearest.json"
+    run(PHYSSIM, "run", scene, "--engine", peer, status=1)  # It runs, and hits nothing.
     assert len(race("peers", "rays", "--peer", peer, status=1)) == 2
 
 

@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Time the benchmarks as whole processes, and print a Markdown table.
+"""Time the benchmarks, ours as whole processes, and print a Markdown table.
 
   peers    physsim beside Jolt and Bullet, with peak memory; a ratio above 1 means we are faster
   threads  physsim on one thread and on --threads (2)
   growth   physsim at scale 1 and at --scale (10): how time and memory grow
+
+A peer runs under `physsim bench --engine`. Its time is only that spent in its adapter, and its
+memory leaves out physsim's copy of its bodies.
 
 Runs alternate, and the fastest counts. Our run must meet the scene's `expect`, and its number of
 query hits must be within 2% of the first peer's. The exit status is 1 if not, or if --need is
@@ -21,6 +24,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from make_scenes import BENCHMARKS, benchmark_name, scale_value, write_scene
@@ -58,21 +62,34 @@ def measure(command: list[str]) -> Result:
     return Result(seconds, int(kibibytes) / 1024, json.loads(run.stdout.splitlines()[-1])["hits"])
 
 
-def fastest(commands: list[list[str]], runs: int) -> list[Result]:
-    rounds = [[measure(command) for command in commands] for _ in range(runs)]
+def measure_peer(args: argparse.Namespace, peer: str, scene: Path) -> Result:
+    command = [str(args.physsim), "bench", str(scene), "--format", "jsonl", "--engine", peer,
+               "--threads", str(args.threads)]
+    run = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if run.returncode > 1:  # A peer need not meet the scene's expectations.
+        raise RunFailed(f"{peer} exited with {run.returncode}: {run.stderr.strip()}")
+    figures = json.loads(run.stdout)
+    return Result(figures["build_seconds"] + figures["run_seconds"],
+                  (figures["peak_memory_bytes"] - figures["peak_mirror_bytes"]) / 2**20,
+                  figures["hits"])
+
+
+def fastest(racers: list[Callable[[], Result]], runs: int) -> list[Result]:
+    rounds = [[racer() for racer in racers] for _ in range(runs)]
     return [min(results) for results in zip(*rounds)]
 
 
-def ours(args: argparse.Namespace, scene: Path, threads: int) -> list[str]:
-    return [str(args.physsim), "run", str(scene), "--format", "jsonl", "--threads", str(threads)]
+def ours(args: argparse.Namespace, scene: Path, threads: int) -> Callable[[], Result]:
+    return partial(measure, [str(args.physsim), "run", str(scene), "--format", "jsonl",
+                             "--threads", str(threads)])
 
 
 def race_peers(args: argparse.Namespace, name: str, folder: Path) -> Row:
     scene = write_scene(name, folder, args.scale, args.seed)
-    commands = [[str(peer), str(scene), "--threads", str(args.threads)] for peer in args.peers]
-    us, *peers = fastest([ours(args, scene, args.threads), *commands], args.runs)
+    others = [partial(measure_peer, args, peer, scene) for peer in args.peers]
+    us, *peers = fastest([ours(args, scene, args.threads), *others], args.runs)
     if abs(us.hits - peers[0].hits) > HIT_TOLERANCE * peers[0].hits:
-        raise RunFailed(f"{us.hits} hits, where {args.peers[0].name} has {peers[0].hits}")
+        raise RunFailed(f"{us.hits} hits, where {args.peers[0]} has {peers[0].hits}")
     cells = [f"{us.seconds:.2f}", f"{us.mebibytes:.0f}"]
     for peer in peers:
         cells += [f"{peer.seconds:.2f}", f"{peer.mebibytes:.0f}"]
@@ -109,7 +126,8 @@ def headings(args: argparse.Namespace) -> list[str]:
     if args.mode == "growth":
         scaled = f"at {args.scale:g}"
         return ["MiB", f"MiB {scaled}", "memory growth", "s", f"s {scaled}", "time growth"]
-    engines = ["physsim"] + [peer.name.removesuffix("_run").capitalize() for peer in args.peers]
+    names = [Path(peer).stem.removesuffix("-stock").capitalize() for peer in args.peers]
+    engines = ["physsim", *names]
     columns = [f"{engine}, {unit}" for engine in engines for unit in ("s", "MiB")]
     return columns + ["fastest peer / physsim"]
 
@@ -131,8 +149,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("mode", choices=MODES)
     parser.add_argument("names", nargs="*", type=benchmark_name, help=", ".join(BENCHMARKS))
     parser.add_argument("--physsim", type=Path, default=BUILD / "physsim")
-    parser.add_argument("--peer", type=Path, action="append", dest="peers", metavar="RUNNER",
-                        help="may be repeated (default: both runners in build/peers)")
+    parser.add_argument("--peer", action="append", dest="peers", metavar="ENGINE",
+                        help="may be repeated (default: jolt-stock and bullet-stock, "
+                             "which tools/peers/build makes)")
     parser.add_argument("--threads", type=count)
     parser.add_argument("--scale", type=scale_value)
     parser.add_argument("--runs", type=count, default=3)
@@ -143,16 +162,13 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_intermixed_args()
     args.threads = args.threads or (2 if args.mode == "threads" else 1)
     args.scale = args.scale or (10 if args.mode == "growth" else 1)
-    peers = args.peers or [BUILD / "peers/jolt_run", BUILD / "peers/bullet_run"]
-    args.peers = [peer.absolute() for peer in peers] if args.mode == "peers" else []
+    args.peers = args.peers or ["jolt-stock", "bullet-stock"]
     args.physsim = args.physsim.absolute()
 
     if not shutil.which("time"):
         parser.error("GNU time is missing: install Debian's package `time`")
-    for program in [args.physsim, *args.peers]:
-        if not os.access(program, os.X_OK):
-            maker = "tools/run" if program == args.physsim else "tools/peers/build"
-            parser.error(f"there is no program {program}; {maker} builds it")
+    if not os.access(args.physsim, os.X_OK):
+        parser.error(f"there is no program {args.physsim}; tools/run builds it")
     return args
 
 
