@@ -3,8 +3,9 @@
 enum { MOST_NAMED = 4 };
 
 const char *invariant_name(invariant which) {
-    static const char *const names[] = {"none",  "finite", "structure", "events", "touch", "tunnel",
-                                        "sheet", "inside", "limit",     "sleep",  "energy"};
+    static const char *const names[] = {"none",  "finite", "structure", "events",
+                                        "touch", "tunnel", "sheet",     "inside",
+                                        "limit", "sleep",  "energy",    "momentum"};
     return names[which];
 }
 
@@ -124,7 +125,8 @@ static bool check_mechanics(auditor *audit) {
     joints_measure(audit);
     drag_measure(audit);
     // A saved run does not say which forces were waiting for its next step.
-    return limit_check(audit) && sleep_check(audit) && (audit->resumed || energy_check(audit));
+    return limit_check(audit) && sleep_check(audit) &&
+           (audit->resumed || (energy_check(audit) && momentum_check(audit)));
 }
 
 static bool check_step(auditor *audit) {

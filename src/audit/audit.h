@@ -19,6 +19,7 @@ typedef enum invariant {
     INVARIANT_LIMIT,     // No joint passes its limit, unless it is forced to.
     INVARIANT_SLEEP,     // No body sleeps where it would fall, slide or drift.
     INVARIANT_ENERGY,    // No island gains energy beyond the work that is done on it.
+    INVARIANT_MOMENTUM,  // None gains or loses momentum that its supports cannot account for.
 } invariant;
 
 typedef struct auditor auditor;

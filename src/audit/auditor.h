@@ -229,8 +229,9 @@ void drag_measure(auditor *audit);
 double drag_on(const auditor *audit, const island *whole, size_t slot);
 double angular_drag_on(const auditor *audit, const island *whole, size_t slot);
 
-// sleep.c and energy.c
+// sleep.c, energy.c and momentum.c
 bool sleep_check(auditor *audit);
 bool energy_check(auditor *audit);
+bool momentum_check(auditor *audit);
 
 #endif

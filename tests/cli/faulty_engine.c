@@ -136,6 +136,9 @@ phys_status __wrap_phys_world_step(phys_world *world) {
         tamper_with_all(world, scale, 0);
         tamper_with_all(world, bear, 1);
     }
+    if (is_due(world) && (planted("brake") || planted("fade"))) {
+        tamper_with_all(world, scale, planted("brake") ? 0.8f : 0.999f);
+    }
     if (differs_by_setting(world)) {
         kick_all(world, 1e-3f);
     }

@@ -118,3 +118,35 @@ def test_a_kinematic_body_may_force_a_joint_past_its_limit(physsim):
     ram = kinematic("ram", [-1.2, -1, 0], sphere(), velocity=[1, 0, 0])
     scene = hung(limits=[-5, 5])
     physsim.log({**scene, "bodies": [*scene["bodies"], ram]}, "--paranoid")
+
+
+ROLLING = ball("ball", y=0.5, velocity=[2, 0, 0], angular_velocity=[0, 0, -4])
+DECK = ball("deck", y=-0.1, mass=50, collider=box(9, 0.1, 2))
+CRATE = box(0.5, 0.5, 0.5)
+
+
+@pytest.mark.parametrize("fault, scene, cause", [
+    ("brake", weightless(ball("ball", velocity=[1, 0, 0]), frames=20), "nothing outside"),
+    ("brake", weightless(ball("ball", 1, velocity=[0, 1, 0]),
+                         ball("other", -1, velocity=[0, -1, 0]), frames=20,
+                         joints=[{"type": "distance", "a": "ball", "b": "other"}]),
+     "about the centre of mass"),
+    ("brake", scene_of(ground(0), ball("ball", y=0.5, velocity=[0.3, 0, 0], collider=CRATE)),
+     "a friction of 0 "),
+    ("brake", scene_of(ground(0.02), ball("ball", y=0.5, velocity=[3, 0, 0], collider=CRATE)),
+     "a friction of 0.1 "),
+    ("brake", hung(velocity=[1, 0, 0]), "about the pivot"),
+    ("brake", hung("ball", velocity=[1, 0, 0]), "about the pivot"),
+    ("brake", scene_of(ground(position=[0, -0.7, 0]), DECK, ROLLING), "its one contact"),
+    ("fade", weightless(ball("ball", angular_velocity=[0, 3, 0]), frames=60), "in free flight"),
+], ids=["free", "bolas", "ice", "friction", "hinge", "lamp", "deck", "spin"])
+def test_momentum_that_vanishes_is_named(physsim, faulty, fault, scene, cause):
+    assert cause in failure(physsim, faulty, fault, scene, "momentum")
+
+
+@pytest.mark.parametrize("keys", [
+    {"linear_damping": 5}, {"angular_damping": 5}, {"max_speed": 2}, {"lock_rotation": True},
+], ids=str)
+def test_what_a_body_is_told_to_lose_is_allowed(physsim, keys):
+    body = ball("ball", velocity=[3, 0, 0], angular_velocity=[1, 2, 3], **keys)
+    physsim.log(scene_of(body), "--paranoid")
