@@ -67,8 +67,9 @@ outcome command_fuzz(arguments given) {
         .about =
             "Tries random scenes, or those given, against the invariants of --paranoid. A second\n"
             "run, other threads and lanes, and a restored snapshot must give the same bits, and\n"
-            "an added trigger, query or far-away body must change no motion. Each failure is\n"
-            "shrunk and saved. A PATH is a scene or a folder.",
+            "an added trigger, query or far-away body must change no motion. A steady velocity, a\n"
+            "turn, idle neighbours and kinematic ground may change it only within a tolerance.\n"
+            "Each failure is shrunk and saved. A PATH is a scene or a folder.",
         .max_operands = USAGE_ANY,
         .options = options,
         .option_count = COUNT_OF(options),

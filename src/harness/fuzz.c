@@ -7,9 +7,12 @@
 #include "harness/fit.h"
 #include "harness/protect.h"
 #include "harness/random_scene.h"
+#include "harness/relation.h"
 #include "harness/shrink.h"
-#include "harness/twin.h"
 #include "util/file.h"
+
+// A crowd of neighbours costs more than all else together, so one seed in so many gets it.
+enum { CROWD_PERIOD = 32 };
 
 typedef struct failure {
     size_t index;
@@ -60,7 +63,11 @@ static outcome try_scene(void *context, size_t index, text *answer) {
     scene subject;
     outcome result = make_scene(c, index, &subject);
     if (result == OUTCOME_OK) {
-        symptom_send(&subject, &c->search, answer);
+        symptom_search search = c->search;
+        if (!c->options->paths && (c->options->seed + index) % CROWD_PERIOD != 0) {
+            search.variations &= ~(uint32_t)RELATION_CROWD;
+        }
+        symptom_send(&subject, &search, answer);
     }
     scene_free(&subject);
     return result;
@@ -177,7 +184,7 @@ outcome fuzz_scenes(const fuzz_options *options) {
     campaign c = {.options = options,
                   .search = {.engine = options->engine,
                              .invariants = true,
-                             .variations = TWIN_EXACT | TWIN_ADDED,
+                             .variations = TWIN_EXACT | TWIN_ADDED | RELATION_ALL,
                              .timeout = options->timeout},
                   .on_terminal = isatty(STDERR_FILENO)};
     isolate_run(&(isolate_plan){options->count, options->jobs, options->timeout, &c, try_scene,

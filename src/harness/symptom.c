@@ -4,7 +4,7 @@
 
 #include "audit/audit.h"
 #include "harness/dispute.h"
-#include "harness/twin.h"
+#include "harness/relation.h"
 #include "harness/user_test.h"
 #include "util/string_map.h"
 
@@ -172,6 +172,19 @@ static symptom play(examination *exam) {
                : found;
 }
 
+static symptom relate(const scene *subject, const engine *chosen, uint32_t relations) {
+    relation_failure failure;
+    symptom found = {0};
+    if (!relations_check(subject, chosen, relations, &failure)) {
+        found = symptom_make(SYMPTOM_UNCHECKED, 0, VERDICT_NO_FRAME, "out of memory");
+    } else if (failure.relation != 0) {
+        found = symptom_make(SYMPTOM_DIFFERENCE, failure.relation, failure.frame, "frame %u: %s",
+                             failure.frame, text_string(&failure.message));
+    }
+    text_free(&failure.message);
+    return found;
+}
+
 static symptom examine(const scene *subject, const symptom_search *search) {
     examination exam = {.subject = subject, .search = search};
     symptom found = begin(&exam) == OUTCOME_OK ? play(&exam) : stopped(&exam, 0);
@@ -180,7 +193,9 @@ static symptom examine(const scene *subject, const symptom_search *search) {
         twin_close(&exam.runs[i]);
     }
     diagnostics_free(&exam.faults);
-    return found;
+    return found.kind == SYMPTOM_NONE
+               ? relate(subject, search->engine, search->variations & RELATION_ALL)
+               : found;
 }
 
 // Variations are tried together, since they seldom matter. When they do, one is usually to blame.
@@ -205,7 +220,8 @@ void symptom_send(const scene *subject, const symptom_search *search, text *answ
                              VERDICT_NO_FRAME, "the scene is refused: %s", first_fault(&faults));
     } else {
         symptom_search fitted = *search;
-        fitted.variations = twin_variations_for(search->engine, search->variations);
+        fitted.variations = twin_variations_for(search->engine, search->variations) |
+                            (search->variations & RELATION_ALL);
         found = search->command  ? (symptom){0}
                 : search->versus ? dispute_find(&loaded, search->engine, search->versus)
                                  : examine(&loaded, &fitted);

@@ -10,7 +10,7 @@ typedef enum symptom_kind {
     SYMPTOM_NONE,
     SYMPTOM_EXPECT,     // The place of the entry.
     SYMPTOM_INVARIANT,  // The invariant.
-    SYMPTOM_DIFFERENCE, // The TWIN_* variations that change the run.
+    SYMPTOM_DIFFERENCE, // The variations that change the run.
     SYMPTOM_DISPUTE,    // A digest of the record on which two engines disagree.
     SYMPTOM_STOP,       // A digest of the reason why the run stopped.
     SYMPTOM_CRASH,      // A digest of the cause.
@@ -47,7 +47,7 @@ typedef struct symptom_search {
     const struct dispute_rules *versus; // If set, only that is looked for: see dispute.h.
     bool expectations, invariants;
     bool witness;        // Whether a failed expectation's bodies are followed, in a second run.
-    uint32_t variations; // TWIN_* bits.
+    uint32_t variations; // TWIN_* and RELATION_* bits.
     const char *command; // If set, it is asked instead: see user_test.h.
     double timeout;      // In seconds; 0 for none.
 } symptom_search;

@@ -119,6 +119,22 @@ static bool differs_by_setting(const phys_world *world) {
            (planted("far") && is_far(world));
 }
 
+// Of a floor that was static, level and square.
+static bool differs_by_relation(const phys_world *world) {
+    phys_hit hit;
+    phys_hits hits = {&hit, 1, 0};
+    phys_body_def floor = phys_body_def_default();
+    phys_world_raycast(world, (phys_ray){{5, 10, 5}, {0, -1, 0}, 20}, NULL, &hits);
+    if (hits.count > 0) {
+        __real_phys_body_get_def(world, hit.body, &floor);
+    }
+    uint32_t bodies = phys_world_get_stats(world).bodies;
+    return (planted("kinematic") && floor.type == PHYS_BODY_KINEMATIC) ||
+           (planted("boost") && floor.velocity.x != 0) ||
+           (planted("turn") && floor.rotation.y != 0) || (planted("crowd") && bodies > 512) ||
+           ((planted("neighbours") || planted("jitter")) && bodies > 32);
+}
+
 phys_status __wrap_phys_world_step(phys_world *world) {
     if (is_due(world) && planted("crash") && has_collider(world, is_cylinder)) {
         raise(SIGSEGV);
@@ -138,6 +154,9 @@ phys_status __wrap_phys_world_step(phys_world *world) {
     }
     if (is_due(world) && (planted("brake") || planted("fade"))) {
         tamper_with_all(world, scale, planted("brake") ? 0.8f : 0.999f);
+    }
+    if (differs_by_relation(world)) {
+        kick_all(world, planted("jitter") ? 1e-6f : 0.1f);
     }
     if (differs_by_setting(world)) {
         kick_all(world, 1e-3f);

@@ -1,9 +1,10 @@
 """physsim fuzz, on the real engine and on one with a planted fault."""
 
 import json
+import re
 
 import pytest
-from driver import ball, floor
+from driver import ball, floor, sphere
 
 REST = {"frames": 30, "bodies": [floor(), ball("ball", y=1)]}
 
@@ -38,6 +39,42 @@ def test_what_must_not_matter_is_varied(physsim, faulty, fault, cause):
     physsim.write("rest.json", REST)
     done = faulty(fault)("fuzz", "rest.json", "--max-runs", 0, status=1)
     assert f": {cause} changes the motion of ball" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "fault, cause",
+    [
+        ("kinematic", "making static bodies kinematic"),
+        ("boost", "a steady velocity added to the scene"),
+        ("turn", "a turn about gravity"),
+        ("neighbours", "a row of idle neighbours"),
+        ("crowd", "a crowd of idle neighbours"),
+    ],
+)
+def test_a_broken_relation_is_named_and_shrunk(physsim, faulty, fault, cause):
+    physsim.write("rest.json", {**REST, "bodies": [*REST["bodies"], ball("other", -3, 9)]})
+    physsim("fuzz", "rest.json")
+    done = faulty(fault)("fuzz", "rest.json", "-o", "out", "--max-runs", 20, status=1)
+    assert re.search(rf"frame \d+: {cause} moves \w+ by [\d.]+ m, and [\d.]+ m is", done.stderr)
+    assert physsim.read("out/shrunk-1-rest.json").count('"dynamic"') == 1
+
+
+def test_chaos_breaks_no_relation(physsim, faulty):
+    """A marble on a marble stays or falls by the least difference."""
+    marbles = [ball(name, y=y, collider=sphere(0.02)) for name, y in [("a", 0.02), ("b", 0.06)]]
+    scene = {"frames": 60, "bodies": [floor(), *marbles]}
+    physsim.write("marbles.json", scene)
+    assert faulty("jitter")("fuzz", "marbles.json").stderr == "1 passed, 0 failed\n"
+
+
+def test_relations_hold_with_joints_grids_and_pushes(physsim):
+    links = ball("link", 1, 3, grid={"count": [2, 1, 1], "step": [1.5, 0, 0]})
+    joints = [{"type": "hinge", "a": "link-0", "anchor": [0, 3, 0], "axis": [0, 0, 1]},
+              {"type": "distance", "a": "link-1"}]
+    script = [{"frame": 3, "do": "impulse", "body": "link-1", "value": [0, 0, 2]},
+              {"frame": 5, "do": "torque", "body": "link-1", "value": [9, 0, 0]}]
+    physsim.write("rig.json", {"frames": 30, "bodies": [links], "joints": joints, "script": script})
+    assert physsim("fuzz", "rig.json").stderr == "1 passed, 0 failed\n"
 
 
 def test_failures_are_saved_small_and_the_same_for_any_jobs(physsim, faulty):
