@@ -25,7 +25,8 @@ typedef struct phys_manifolds {
     // With manifolds, their least separation: the true distance, or minus the depth. With none, a
     // lower bound on the distance, as large as comes cheaply: the caller skips the pair until the
     // shapes have moved that far. Two meshes are kept PHYS_MESH_SKIN apart: that is taken off
-    // their points' separations, and off their gap once they cross.
+    // their points' separations, and off their gap once they cross. One that has sunk right
+    // through the other has the points that push it back, but its gap is their true distance.
     float gap;
     // For two convex shapes with no manifold, a unit direction from a to b along which they are
     // `gap` apart. Otherwise zero.
@@ -35,7 +36,8 @@ typedef struct phys_manifolds {
 } phys_manifolds;
 
 // What a pair remembers between calls, such as its last separating feature. Zero at first. It is
-// plain data with no addresses, since snapshots store it, and any value in it is safe.
+// plain data with no addresses, since snapshots store it, and any value in it is safe. Two meshes
+// also keep in it which side of each other they are on, so zero it when either is teleported.
 typedef struct phys_manifold_cache {
     uint32_t words[4];
 } phys_manifold_cache;

@@ -3,9 +3,30 @@
 // Two surfaces have no inside, so once they cross, no single pair of triangles can say which way is
 // out. They are therefore kept a skin apart, where nearest points give every normal. When they do
 // cross, a search finds the shortest shift that parts them, and the contacts are measured there.
+//
+// A flat mesh can sink right through another, and then nothing crosses. So the pair remembers which
+// side b is on: where one point of it was when the two were last parted, and the way that led out.
+// A shift parts them only if it also takes b back to that side.
 #include "collide/manifold_mesh.h"
+#include "collide/ray.h"
 
-enum { MAX_WAYS = 16, HALVINGS = 12, SHALLOW_DOUBLINGS = 4 };
+enum { MAX_WAYS = 16, HALVINGS = 12 };
+
+// A load may press resting meshes this far (m) into each other.
+#define SHALLOW (16 * PHYS_MESH_SKIN)
+
+// Two directions whose cosine is under minus this are opposite.
+#define OPPOSITE_COSINE 0.9f
+
+// What the pair's cache holds, in a's frame.
+typedef struct side {
+    uint32_t way;     // Packed; NO_WAY if nothing touched, and 0 if nothing is known.
+    phys_vec3 marker; // Where b's marker was.
+} side;
+
+enum { NO_WAY = 1 << 30 };
+
+_Static_assert(sizeof(side) == sizeof(phys_manifold_cache), "a side fills the cache");
 
 // How far (radians) a normal may lean past those that its vertex or edge really has: enough to keep
 // the far edges of a face that is coming down flat, and so little that they share its manifold.
@@ -20,6 +41,13 @@ typedef struct mesh_pair {
     phys_vec3 shift;    // By which b has been moved, to part the two.
     float margin;
     bool is_crossed;
+
+    phys_vec3 marker; // b's, in a's frame and with no shift.
+    side last;
+    phys_vec3 last_way; // Unpacked, or zero.
+    float sunk;         // How far the marker has since moved against that way.
+    float least_lift;   // A shift along that way of less than this leaves b on the wrong side.
+
     uint32_t way_count;
     phys_vec3 ways[MAX_WAYS]; // Directions in which b might get out.
     phys_contact_groups groups;
@@ -220,6 +248,49 @@ static bool walk_shifted(mesh_pair *pair, phys_vec3 shift, float limit,
     return pair->is_crossed;
 }
 
+// Whether a's surface lies between the marker, moved by `shift`, and where it last was. If so,
+// `way_back` is the surface's normal there, as long as the marker is deep.
+static bool marker_has_passed(const mesh_pair *pair, phys_vec3 shift, phys_vec3 *way_back) {
+    phys_wide3 from = wide3_from(pair->last.marker);
+    phys_wide3 path = wide3_sub(wide3_from(vec3_add(pair->marker, shift)), from);
+    double length = wide3_length(path);
+    if (!pair->last.way || length == 0) {
+        return false;
+    }
+    phys_line line = {from, wide3_scale(path, 1 / length)};
+    phys_chord chord;
+    if (!phys_mesh_chord(&line, pair->a.shape, (float)length, tree_walks_fastest(), &chord)) {
+        return false;
+    }
+    phys_wide3 normal = wide3_normalize_or(chord.normal, WIDE3_ZERO);
+    double depth = (chord.entry - length) * wide3_dot(normal, line.direction);
+    *way_back = wide3_narrow(wide3_scale(normal, depth));
+    return true;
+}
+
+// The marker may be over a hole. Then b has still passed through if it has sunk by more than its
+// distance from a face that now pushes the opposite way, and nothing pushes the old way. Returns
+// that distance, or -FLT_MAX.
+static float depth_past_face(const mesh_pair *pair) {
+    float depth = -FLT_MAX;
+    for (uint32_t i = 0; i < pair->groups.count; i++) {
+        const phys_contact_group *group = &pair->groups.items[i];
+        float cosine = vec3_dot(group->normal, pair->last_way);
+        if (cosine > OPPOSITE_COSINE) {
+            return -FLT_MAX;
+        }
+        if (cosine < -OPPOSITE_COSINE && group->rank < pair->sunk) {
+            depth = float_max(depth, group->rank);
+        }
+    }
+    return depth;
+}
+
+static bool is_on_wrong_side(const mesh_pair *pair, phys_vec3 shift) {
+    return vec3_dot(shift, pair->last_way) < pair->least_lift ||
+           marker_has_passed(pair, shift, &(phys_vec3){0});
+}
+
 // Finds the contacts with b moved by `shift`, unless the meshes cross there.
 static bool touch_at(mesh_pair *pair, phys_vec3 shift, float reach) {
     pair->groups.count = pair->followers.count = 0;
@@ -233,7 +304,9 @@ static bool touch_at(mesh_pair *pair, phys_vec3 shift, float reach) {
 }
 
 static bool crosses_at(mesh_pair *pair, phys_vec3 way, float distance) {
-    return walk_shifted(pair, vec3_scale(way, distance), PHYS_MESH_SKIN, stop_at_crossing);
+    phys_vec3 shift = vec3_scale(way, distance);
+    return is_on_wrong_side(pair, shift) ||
+           walk_shifted(pair, shift, PHYS_MESH_SKIN, stop_at_crossing);
 }
 
 // Adds a direction and its opposite, unless they are known or there is no room.
@@ -289,37 +362,40 @@ static phys_vec3 find_way_out(mesh_pair *pair, float farthest) {
     return vec3_scale(pair->ways[0], best);
 }
 
-// Meshes that a load has pressed a little way into each other part along their last normals.
-static bool touch_from_last_way(mesh_pair *pair, phys_vec3 way) {
-    for (int doublings = 1; doublings <= SHALLOW_DOUBLINGS; doublings++) {
-        float lift = PHYS_MESH_SKIN * (float)(1 << doublings);
-        if (!crosses_at(pair, way, lift - PHYS_MESH_SKIN)) {
-            return touch_at(pair, vec3_scale(way, lift), pair->margin + PHYS_MESH_SKIN);
+// Finds the contacts from just beyond a shift that parts the meshes. A little farther out the
+// normals are more precise, if there is room.
+static bool touch_beyond(mesh_pair *pair, phys_vec3 shift) {
+    phys_vec3 farther = vec3_add_scaled(shift, vec3_normalize_or(shift, VEC3_ZERO), PHYS_MESH_SKIN);
+    float reach = pair->margin + PHYS_MESH_SKIN;
+    return (!is_on_wrong_side(pair, farther) && touch_at(pair, farther, reach)) ||
+           touch_at(pair, shift, reach);
+}
+
+// Meshes that have been pressed into each other part along their last normals.
+static bool touch_from_last_way(mesh_pair *pair) {
+    phys_vec3 way = pair->last_way;
+    for (int skins = 2; !vec3_is_zero(way); skins *= 2) {
+        float lift = PHYS_MESH_SKIN * (float)(skins - 1);
+        if (lift > SHALLOW + 2 * float_max(pair->sunk, 0)) {
+            break;
+        }
+        if (!crosses_at(pair, way, lift)) {
+            return touch_beyond(pair,
+                                vec3_scale(way, lift > SHALLOW ? shorten(pair, way, lift) : lift));
         }
     }
     return false;
 }
 
-// Measures the contacts of meshes that cross, from just beyond where they part.
-static void touch_from_outside(mesh_pair *pair, uint32_t last_way, phys_vec3 apart,
+// Searches for the shortest way out. The guesses need not be of unit length, and may be zero.
+static bool touch_from_any_way(mesh_pair *pair, phys_vec3 way_back, phys_vec3 apart,
                                float farthest) {
     pair->way_count = 0;
-    if (last_way) {
-        if (touch_from_last_way(pair, direction_unpack(last_way))) {
-            return;
-        }
-        add_way(pair, direction_unpack(last_way), SAME_MANIFOLD_COSINE);
-    }
+    add_way(pair, vec3_normalize_or(way_back, VEC3_ZERO), SAME_MANIFOLD_COSINE);
+    add_way(pair, pair->last_way, SAME_MANIFOLD_COSINE);
     add_way(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_MANIFOLD_COSINE);
     walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN, collect_ways);
-    phys_vec3 shift = find_way_out(pair, farthest);
-    phys_vec3 way = vec3_normalize_or(shift, pair->ways[0]);
-
-    // A little farther out the normals are more precise, if there is room.
-    float reach = pair->margin + PHYS_MESH_SKIN;
-    if (!touch_at(pair, vec3_add_scaled(shift, way, PHYS_MESH_SKIN), reach)) {
-        touch_at(pair, shift, reach);
-    }
+    return touch_beyond(pair, find_way_out(pair, farthest));
 }
 
 // A direction that leads away from all of the nearest contacts.
@@ -333,6 +409,22 @@ static phys_vec3 common_way(const phys_contact_groups *groups, float separation)
     return vec3_normalize_or(sum, groups->items[0].normal);
 }
 
+// Takes up what the cache knows, and returns the marker's way back if it has passed through a.
+// What is deeper than `deepest` is out of the pair's reach, and is let go.
+static phys_vec3 recall_side(mesh_pair *pair, const phys_manifold_cache *cache, float deepest) {
+    memcpy(&pair->last, cache, sizeof pair->last);
+    phys_vec3 way_back = VEC3_ZERO;
+    if (!vec3_is_within(pair->last.marker, 4 * PHYS_MAX_LENGTH) ||
+        (marker_has_passed(pair, VEC3_ZERO, &way_back) && vec3_length(way_back) > deepest)) {
+        pair->last = (side){0};
+        way_back = VEC3_ZERO;
+    }
+    pair->last_way = pair->last.way % NO_WAY ? direction_unpack(pair->last.way) : VEC3_ZERO;
+    pair->sunk =
+        float_min(vec3_dot(vec3_sub(pair->last.marker, pair->marker), pair->last_way), deepest);
+    return way_back;
+}
+
 void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
                               phys_pose pose_b, float margin, phys_manifold_cache *cache,
                               phys_manifolds *out) {
@@ -344,15 +436,24 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
     pair.rotation = b_in_a.rotation;
     pair.turn = mat3_from_quat(b_in_a.rotation);
     pair.margin = margin + PHYS_MESH_SKIN;
-    if (!touch_at(&pair, VEC3_ZERO, pair.margin)) {
-        touch_from_outside(&pair, cache->words[0], vec3_sub(pair.a.origin, balls_a.centre),
-                           2 * (balls_a.outer + balls_b.outer));
-    }
+    pair.marker = pose_apply(b_in_a, vec3_mul(b->mesh.data->marker, b->mesh.scale));
+    phys_vec3 way_back = recall_side(&pair, cache, 2 * balls_b.outer + pair.margin);
+
+    bool is_uncrossed = touch_at(&pair, VEC3_ZERO, pair.margin);
+    float distance = float_min(groups_separation(&pair.groups), pair.margin);
+    pair.least_lift = is_uncrossed ? depth_past_face(&pair) : -FLT_MAX;
+    bool is_parted = (is_uncrossed && pair.least_lift < 0 && vec3_is_zero(way_back)) ||
+                     touch_from_last_way(&pair) ||
+                     touch_from_any_way(&pair, way_back, vec3_sub(pair.a.origin, balls_a.centre),
+                                        2 * (balls_a.outer + balls_b.outer));
     phys_pose frame = {pose_apply(pose_b, balls_b.centre), pose_a.rotation};
     phys_groups_finish(&pair.groups, frame, pair.margin, out);
-
-    cache->words[0] = out->count > 0 ? direction_pack(common_way(&pair.groups, out->gap)) : 0;
-    out->gap -= out->gap < 0 ? PHYS_MESH_SKIN : 0;
+    if (is_parted) {
+        side now = {out->count > 0 ? direction_pack(common_way(&pair.groups, out->gap)) : NO_WAY,
+                    vec3_add(pair.marker, pair.shift)};
+        memcpy(cache, &now, sizeof now);
+    }
+    out->gap = is_uncrossed ? distance : out->gap - (out->gap < 0 ? PHYS_MESH_SKIN : 0);
     for (uint32_t i = 0; i < out->count; i++) {
         for (uint32_t j = 0; j < out->items[i].point_count; j++) {
             out->items[i].points[j].separation -= PHYS_MESH_SKIN;

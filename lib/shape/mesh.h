@@ -31,6 +31,7 @@ struct phys_mesh {
     phys_tree tree;            // Its items are the triangles.
     phys_aabb bounds;
     phys_shape_balls balls;
+    phys_vec3 marker;                 // A point of the surface, near the balls' centre.
     ARRAY(phys_mesh_moments) moments; // See mesh_mass.c.
 };
 

@@ -160,11 +160,25 @@ static phys_shape_balls find_balls(const phys_mesh *mesh) {
     return (phys_shape_balls){centre, (float)sqrt(inner), (float)sqrt(outer)};
 }
 
+// The triangle's centroid that is nearest to the balls' centre.
+static phys_vec3 find_marker(const phys_mesh *mesh) {
+    phys_wide3 centre = wide3_from(mesh->balls.centre), nearest = WIDE3_ZERO;
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        phys_wide_triangle triangle = mesh_wide_triangle(mesh, i, centre);
+        phys_wide3 sum = wide3_add(wide3_add(triangle.a, triangle.b), triangle.c);
+        if (i == 0 || wide3_length_squared(sum) < wide3_length_squared(nearest)) {
+            nearest = sum;
+        }
+    }
+    return wide3_narrow(wide3_add_scaled(centre, nearest, 1.0 / 3));
+}
+
 bool phys_mesh_measure(phys_mesh *mesh) {
     if (!sum_moments(mesh)) {
         return false;
     }
     mesh->balls = find_balls(mesh);
+    mesh->marker = find_marker(mesh);
     return true;
 }
 

@@ -125,8 +125,8 @@ def test_a_winch_speeds_up_what_it_reels_in(physsim):
 
 
 @pytest.mark.parametrize("substeps, ground", [
-    (1, box(500, 0.01, 500)), (4, box(500, 0.01, 500)), (4, sheet(500)),
-], ids=["box-1", "box-4", "mesh-4"])
+    (1, box(500, 0.01, 500)), (4, box(500, 0.01, 500)), (1, sheet(500)), (4, sheet(500)),
+], ids=["box-1", "box-4", "mesh-1", "mesh-4"])
 def test_no_spinning_shard_rolls_through_a_thin_floor(physsim, substeps, ground):
     rng = random.Random(1)
 
