@@ -1,15 +1,19 @@
+// Conservative advancement (Mirtich 1996), with a second-order bound on the motion.
+//
 // Along an axis, the separation of two proxies is the least of the separations of their points. If
 // none of those accelerates faster than k, then between two times it sags below its chord by no
 // more than a parabola of that curvature. So two samples prove a whole span of time to be clear,
 // however the proxies tumble in it, and no crossing is stepped over.
 #include "collide/advancement.h"
 
-#include "collide/gjk.h"
-#include "shape/hull.h"
+#include "math/nearest.h"
 
 // Any two proxies get a few axes. Those beyond come from a store for the whole search, or each of
 // two meshes' many pairs of triangles could use as many.
 enum { FEW_AXES = 8, MOST_AXES = 4096, AXES_IN_STORE = 8 * MOST_AXES, MOST_SPANS = 12 };
+
+// The share of the distance by which an axis may fall short of the best.
+#define LOOSENESS 0.05
 
 static phys_frame frame_after(const phys_path *path, double time) {
     phys_frame frame = path->start;
@@ -242,11 +246,13 @@ static bool plane_keeps_apart(const swept_pair *pair, const moment *start) {
     return follow_axis(&wary, &axis, start, 1) >= pair->end;
 }
 
-static phys_separation separation_at(const swept_pair *pair, const moment *at) {
+// Beyond `reach`, any axis that is nearly the best will do.
+static phys_separation separation_at(const swept_pair *pair, const moment *at, double reach,
+                                     phys_warm_start *warm) {
     phys_frame a_from_b = frame_relative(&at->b, &at->a);
     phys_convex b_in_a = phys_convex_seen_from(&pair->b->proxy, &a_from_b);
     phys_separation separation;
-    phys_convex_separation(&pair->a->proxy, &b_in_a, DBL_MAX, &separation);
+    phys_convex_separation_from(&pair->a->proxy, &b_in_a, reach, warm, &separation);
     return separation_place(&separation, &at->a);
 }
 
@@ -257,7 +263,10 @@ bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
     if (a->proxy.kind == PHYS_CONVEX_TRIANGLE && plane_keeps_apart(&pair, &now)) {
         return false;
     }
-    phys_separation separation = separation_at(&pair, &now);
+    phys_warm_start warm = {
+        .keys = {PHYS_NO_KEY}, .precision = 1e-4 * search->tolerance, .looseness = LOOSENESS};
+    phys_separation separation =
+        separation_at(&pair, &now, double_max(search->tolerance, search->skip), &warm);
     if (search->skip >= 0 && separation.distance <= search->skip) {
         return false;
     }
@@ -273,7 +282,7 @@ bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
             return false;
         }
         now = moment_at(&pair, time);
-        separation = separation_at(&pair, &now);
+        separation = separation_at(&pair, &now, search->tolerance, &warm);
     }
     search->found = true;
     search->time = now.time;

@@ -2,7 +2,7 @@
 // tangents finds the first root and cannot step over it, and once it stops falling it never will.
 #include "collide/cast.h"
 
-#include "collide/gjk.h"
+#include "math/nearest.h"
 
 enum { MOST_STEPS = 48 };
 
@@ -26,7 +26,7 @@ static inline bool advance(const phys_cast *cast, const phys_convex *target, dou
                            double reach, progress *at) {
     at->distance = distance;
     at->probe.frame.origin = wide3_add_scaled(cast->probe->frame.origin, cast->direction, distance);
-    bool is_near = phys_convex_separation(target, &at->probe, reach, &at->separation);
+    bool is_near = convex_separation(target, &at->probe, reach, &at->separation);
     at->closing = -wide3_dot(at->separation.normal, cast->direction);
     return is_near && at->closing > LEAST_CLOSING;
 }

@@ -1,5 +1,4 @@
 #include "collide/gjk.h"
-#include "shape/hull.h"
 
 void phys_convex_place(phys_convex *proxy, const phys_shape *shape, phys_pose pose) {
     proxy->kind = (phys_convex_kind)shape->type;
@@ -34,37 +33,9 @@ phys_convex phys_convex_seen_from(const phys_convex *proxy, const phys_frame *fr
     return seen;
 }
 
-static double toward(double direction, double half) { return direction < 0 ? -half : half; }
-
-static phys_wide3 local_support(const phys_convex *proxy, phys_wide3 direction) {
-    phys_wide3 half = proxy->half;
-    if (proxy->kind == PHYS_CONVEX_BOX) {
-        return wide3_make(toward(direction.x, half.x), toward(direction.y, half.y),
-                          toward(direction.z, half.z));
-    }
-    if (proxy->kind == PHYS_CONVEX_HULL) {
-        return wide3_from(proxy->hull->vertices[phys_hull_support_wide(proxy->hull, direction)]);
-    }
-    phys_wide3 outward =
-        wide3_normalize_or(wide3_make(direction.x, 0, direction.z), wide3_make(1, 0, 0));
-    return wide3_make(outward.x * half.x, toward(direction.y, half.y), outward.z * half.x);
-}
-
 phys_wide3 phys_convex_support(const phys_convex *proxy, phys_wide3 direction) {
-    const phys_frame *frame = &proxy->frame;
-    switch (proxy->kind) {
-    case PHYS_CONVEX_POINT: return frame->origin;
-    case PHYS_CONVEX_SEGMENT:
-        return wide3_add_scaled(frame->origin, frame->y,
-                                toward(wide3_dot(frame->y, direction), proxy->half.y));
-    case PHYS_CONVEX_TRIANGLE: {
-        double first = wide3_dot(proxy->corners[0], direction);
-        double second = wide3_dot(proxy->corners[1], direction);
-        double third = wide3_dot(proxy->corners[2], direction);
-        return proxy->corners[third > double_max(first, second) ? 2 : second > first];
-    }
-    default: return frame_apply(frame, local_support(proxy, frame_unrotate(frame, direction)));
-    }
+    uint32_t index;
+    return convex_support(proxy, direction, &index);
 }
 
 phys_aabb phys_convex_core_bounds(const phys_convex *proxy) {
@@ -91,9 +62,7 @@ phys_aabb phys_convex_core_bounds(const phys_convex *proxy) {
 static bool plane_separates(const phys_convex *triangle, const phys_convex *other, double reach,
                             phys_separation *out) {
     phys_wide3 normal = wide3_normalize_or(triangle_normal(triangle->corners), wide3_make(0, 1, 0));
-    phys_wide3 inside =
-        other->kind == PHYS_CONVEX_TRIANGLE ? other->corners[0] : other->frame.origin;
-    if (wide3_dot(normal, wide3_sub(inside, triangle->corners[0])) < 0) {
+    if (wide3_dot(normal, wide3_sub(convex_middle(other), triangle->corners[0])) < 0) {
         normal = wide3_negate(normal);
     }
     out->normal = normal;
@@ -102,31 +71,27 @@ static bool plane_separates(const phys_convex *triangle, const phys_convex *othe
 }
 
 // For an `a` whose kind is no earlier than b's.
-static bool ordered_separation(const phys_convex *a, const phys_convex *b, double reach,
-                               phys_separation *out) {
+static inline bool ordered_separation(const phys_convex *a, const phys_convex *b, double reach,
+                                      phys_warm_start *warm, phys_separation *out) {
     double radii = a->radius + b->radius;
-    if (!(convex_is_round(b) && phys_closed_form_separation(a, b, out))) {
-        if (a->kind == PHYS_CONVEX_TRIANGLE && plane_separates(a, b, reach, out)) {
-            return false;
-        }
-        if (!phys_gjk(a, b, reach + radii, out)) {
-            out->distance -= radii;
-            return false;
-        }
+    bool found = phys_closed_form_separation(a, b, out);
+    if (!found && !warm && a->kind == PHYS_CONVEX_TRIANGLE && plane_separates(a, b, reach, out)) {
+        return false;
     }
+    found = found || phys_gjk(a, b, reach + radii, warm, out);
     out->on_a = wide3_add_scaled(out->on_a, out->normal, a->radius);
     out->on_b = wide3_add_scaled(out->on_b, out->normal, -b->radius);
     out->distance -= radii;
-    return true;
+    return found;
 }
 
-bool phys_convex_separation(const phys_convex *a, const phys_convex *b, double reach,
-                            phys_separation *out) {
+bool phys_convex_separation_from(const phys_convex *a, const phys_convex *b, double reach,
+                                 phys_warm_start *warm, phys_separation *out) {
     if (a->kind >= b->kind) {
-        return ordered_separation(a, b, reach, out);
+        return ordered_separation(a, b, reach, warm, out);
     }
     phys_separation swapped = {0};
-    bool found = ordered_separation(b, a, reach, &swapped);
+    bool found = ordered_separation(b, a, reach, warm, &swapped);
     *out = separation_swap(&swapped);
     return found;
 }

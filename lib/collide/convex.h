@@ -5,7 +5,7 @@
 
 #include "math/wide.h"
 #include "physsim/geometry.h"
-#include "shape/shape.h"
+#include "shape/hull.h"
 
 // The core of a proxy. The first five are numbered as the shapes that they come from.
 typedef enum phys_convex_kind {
@@ -49,7 +49,60 @@ static inline phys_convex convex_of_triangle(phys_vec3 a, phys_vec3 b, phys_vec3
     return proxy;
 }
 
-// A point of the core that lies farthest along `direction`, which may have any length.
+// A point of the core: the origin of its frame, or a triangle's first corner.
+static inline phys_wide3 convex_middle(const phys_convex *proxy) {
+    return proxy->kind == PHYS_CONVEX_TRIANGLE ? proxy->corners[0] : proxy->frame.origin;
+}
+
+// How many vertices of the core have an index. A cylinder has none.
+static inline uint32_t convex_vertex_count(const phys_convex *proxy) {
+    static const uint8_t counts[] = {1, 2, 8, 0, 0, 3};
+    return proxy->kind == PHYS_CONVEX_HULL ? proxy->hull->vertex_count : counts[proxy->kind];
+}
+
+// For a box, bit i of the index is set where the vertex is low on axis i.
+static inline phys_wide3 convex_vertex(const phys_convex *proxy, uint32_t index) {
+    static const double signs[2] = {1, -1};
+    const phys_frame *frame = &proxy->frame;
+    switch (proxy->kind) {
+    case PHYS_CONVEX_HULL: return frame_apply(frame, wide3_from(proxy->hull->vertices[index]));
+    case PHYS_CONVEX_TRIANGLE: return proxy->corners[index];
+    case PHYS_CONVEX_BOX:
+        return frame_apply(frame, wide3_make(proxy->half.x * signs[index & 1],
+                                             proxy->half.y * signs[index >> 1 & 1],
+                                             proxy->half.z * signs[index >> 2]));
+    default: return wide3_add_scaled(frame->origin, frame->y, proxy->half.y * signs[index]);
+    }
+}
+
+// The support point: a point of the core that lies farthest along `direction`, which may have any
+// length. If it is a vertex, `index` is set to which.
+static inline __attribute__((always_inline)) phys_wide3
+convex_support(const phys_convex *proxy, phys_wide3 direction, uint32_t *index) {
+    const phys_frame *frame = &proxy->frame;
+    if (proxy->kind == PHYS_CONVEX_TRIANGLE) {
+        double first = wide3_dot(proxy->corners[0], direction);
+        double second = wide3_dot(proxy->corners[1], direction);
+        double third = wide3_dot(proxy->corners[2], direction);
+        *index = third > double_max(first, second) ? 2 : second > first;
+    } else if (proxy->kind <= PHYS_CONVEX_SEGMENT) {
+        *index = proxy->kind == PHYS_CONVEX_SEGMENT && wide3_dot(frame->y, direction) < 0;
+    } else {
+        phys_wide3 local = frame_unrotate(frame, direction), half = proxy->half;
+        if (proxy->kind == PHYS_CONVEX_CYLINDER) {
+            phys_wide3 out = wide3_normalize_or(wide3_make(local.x, 0, local.z), wide3_along(0, 1));
+            *index = 0;
+            return frame_apply(
+                frame, wide3_make(out.x * half.x, local.y < 0 ? -half.y : half.y, out.z * half.x));
+        }
+        *index = proxy->kind == PHYS_CONVEX_HULL
+                     ? phys_hull_support_wide(proxy->hull, local)
+                     : (uint32_t)((local.x < 0) | (local.y < 0) << 1 | (local.z < 0) << 2);
+    }
+    return convex_vertex(proxy, *index);
+}
+
+// The same, for where the index is of no use.
 phys_wide3 phys_convex_support(const phys_convex *proxy, phys_wide3 direction);
 
 // The dot product of that point with the direction.
@@ -59,14 +112,19 @@ static inline double convex_core_height(const phys_convex *proxy, phys_wide3 dir
                           double_max(wide3_dot(proxy->corners[1], direction),
                                      wide3_dot(proxy->corners[2], direction)));
     }
-    if (proxy->kind > PHYS_CONVEX_BOX) {
-        return wide3_dot(phys_convex_support(proxy, direction), direction);
-    }
     double middle = wide3_dot(proxy->frame.origin, direction);
-    if (proxy->kind == PHYS_CONVEX_BOX) {
-        return middle + wide3_dot(wide3_abs(frame_unrotate(&proxy->frame, direction)), proxy->half);
+    if (proxy->kind <= PHYS_CONVEX_SEGMENT) {
+        return middle + fabs(wide3_dot(proxy->frame.y, direction)) * proxy->half.y;
     }
-    return middle + fabs(wide3_dot(proxy->frame.y, direction)) * proxy->half.y;
+    phys_wide3 local = frame_unrotate(&proxy->frame, direction), half = proxy->half;
+    if (proxy->kind == PHYS_CONVEX_HULL) {
+        phys_vec3 top = proxy->hull->vertices[phys_hull_support_wide(proxy->hull, local)];
+        return middle + wide3_dot(wide3_from(top), local);
+    }
+    if (proxy->kind == PHYS_CONVEX_BOX) {
+        return middle + wide3_dot(wide3_abs(local), half);
+    }
+    return middle + fabs(local.y) * half.y + sqrt(local.x * local.x + local.z * local.z) * half.x;
 }
 
 // The largest dot product of a unit `direction` with a point of the proxy, radius included.
@@ -110,11 +168,31 @@ static inline phys_separation separation_place(const phys_separation *separation
                              frame_rotate(frame, separation->normal), separation->distance};
 }
 
+#define PHYS_NO_KEY UINT32_MAX
+
+// For a pair that is measured again and again: where GJK left off, and how exact it need be.
+typedef struct phys_warm_start {
+    uint32_t keys[3]; // The last simplex, which each search updates. Any values are safe.
+    double precision; // Of a distance (m).
+    double looseness; // A lower bound over the reach is still within this share of the truth.
+
+    // With a `clearance` (m), small beside the proxies, a search starts along the unit `normal`,
+    // and takes the nearest way out of an overlap of up to `trusted_depth` to be the shortest. That
+    // spares it EPA. It needs an `a` whose kind is no earlier than b's.
+    double clearance, trusted_depth;
+    phys_wide3 normal;
+} phys_warm_start;
+
 // The signed distance between two proxies, with the closest (or deepest) points on their surfaces.
-// If they are more than `reach` apart it may return false and set only `distance` and `normal`: a
-// lower bound that is over `reach`, and a direction from a to b along which they are that far
-// apart. `reach` may be negative, to ask only for overlaps that deep. It allocates nothing.
-bool phys_convex_separation(const phys_convex *a, const phys_convex *b, double reach,
-                            phys_separation *out);
+// If they are more than `reach` apart it may return false, with points that mean little. `distance`
+// is then a lower bound that is over `reach`, and they are that far apart along `normal`. `reach`
+// may be negative, to ask only for overlaps that deep. `warm` may be null. It allocates nothing.
+bool phys_convex_separation_from(const phys_convex *a, const phys_convex *b, double reach,
+                                 phys_warm_start *warm, phys_separation *out);
+
+static inline bool convex_separation(const phys_convex *a, const phys_convex *b, double reach,
+                                     phys_separation *out) {
+    return phys_convex_separation_from(a, b, reach, NULL, out);
+}
 
 #endif

@@ -24,7 +24,7 @@ static float walk_limit(const search *state) {
 static float consider(search *state, uint32_t triangle, uint64_t index, float limit) {
     phys_convex proxy = convex_of_mesh(state->mesh, triangle);
     phys_separation separation;
-    if (!phys_convex_separation(&proxy, &state->other, state->best.distance, &separation) ||
+    if (!convex_separation(&proxy, &state->other, state->best.distance, &separation) ||
         separation.distance > state->best.distance ||
         (separation.distance == state->best.distance && index > state->best_index)) {
         return limit;
@@ -89,7 +89,7 @@ bool phys_shape_convex_separation(const phys_shape *shape, phys_pose pose, const
     }
     phys_convex own;
     phys_convex_place(&own, shape, pose);
-    return phys_convex_separation(&own, proxy, reach, out);
+    return convex_separation(&own, proxy, reach, out);
 }
 
 bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *b, phys_pose pose_b,

@@ -1,5 +1,8 @@
-// The depth of convex cores that meet. A polytope inside their difference grows until its nearest
-// face to the origin is on the difference's own surface.
+// EPA, the expanding polytope algorithm (van den Bergen 2001): the depth of convex cores that meet.
+// A polytope inside their difference grows until its nearest face to the origin is on the
+// difference's own surface. With n that face's normal, and w the support point along it:
+//
+//     the face's offset  <=  depth  <=  n . w
 #include "collide/gjk.h"
 
 enum { MOST_CORNERS = 126, MOST_FACES = 2 * MOST_CORNERS - 4, MOST_TURNS = 120, NO_CORNER = 255 };
@@ -174,10 +177,10 @@ static phys_wide3 across_simplex(const phys_simplex *simplex) {
 // Adds corners until there are four. False if on the way it finds that the cores only touch.
 static bool inflate(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
                     phys_separation *out) {
-    phys_wide3 on_a = phys_simplex_on_a(simplex);
+    phys_wide3 on_a = phys_simplex_on_a(simplex); // Of no use if there are four already.
     while (simplex->count < 4) {
         phys_wide3 direction = across_simplex(simplex);
-        phys_difference corner = difference_support(a, b, direction);
+        phys_difference corner = phys_difference_support(a, b, direction);
         if (wide3_dot(corner.point, direction) <= 4 * simplex->noise) {
             *out = (phys_separation){on_a, on_a, wide3_negate(direction), 0};
             return false;
@@ -197,7 +200,7 @@ static void search_ring(const phys_convex *a, const phys_convex *b, phys_wide3 a
         phys_wide3 turned = wide3_add(wide3_sub(best, wide3_scale(axis, wide3_dot(best, axis))),
                                       wide3_scale(wide3_cross(axis, best), step));
         turned = wide3_normalize_or(turned, best);
-        double height = wide3_dot(difference_support(a, b, turned).point, turned);
+        double height = wide3_dot(phys_difference_support(a, b, turned).point, turned);
         if (height < least) {
             least = height;
             best = turned;
@@ -224,7 +227,7 @@ void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
     for (;;) {
         int index = nearest_face(&shape);
         const face *nearest = &shape.faces[index];
-        phys_difference corner = difference_support(a, b, nearest->normal);
+        phys_difference corner = phys_difference_support(a, b, nearest->normal);
         double height = wide3_dot(corner.point, nearest->normal);
         if (height < depth) {
             depth = height;

@@ -1,78 +1,66 @@
 // The manifold between two convex shapes: first their nearest points, by the quickest test that is
 // exact for the pair, then the points of the features that meet there.
-#include "collide/convex.h"
+#include "collide/gjk.h"
 #include "collide/manifold_clip.h"
 
 // Two curved sides touch along a line only if the cosine between them is over this.
 #define SIDE_BY_SIDE_COSINE 0.99f
 
-// Settles a pair in which `other` is wholly beyond a face of the box, or meets it well inside that
-// face's edges, as nearly everything does a floor or a wall.
-static bool box_face_nearest(const phys_solid *box, const phys_solid *other, float margin,
-                             phys_nearest *out) {
-    phys_vec3 centre = solid_unapply(box, solid_centre(other));
-    phys_vec3 separations = vec3_sub(vec3_abs(centre), box->half);
-    int axis = separations.y >= separations.x && separations.y >= separations.z ? 1
-               : separations.x >= separations.z                                 ? 0
-                                                                                : 2;
-    phys_vec3 normal = axis == 0 ? box->axes.x : axis == 1 ? box->axes.y : box->axes.z;
-    out->normal = vec3_at(centre, axis) < 0 ? vec3_negate(normal) : normal;
-    out->on_b = solid_top(other, vec3_negate(out->normal));
-    out->distance =
-        vec3_dot(out->normal, vec3_sub(out->on_b, box->position)) - vec3_at(box->half, axis);
-
-    // If no other face is nearer to the deepest point, no shorter move gets that point out.
-    separations = vec3_sub(vec3_abs(solid_unapply(box, out->on_b)), box->half);
-    float aside =
-        float_max(vec3_at(separations, (axis + 1) % 3), vec3_at(separations, (axis + 2) % 3));
-    return out->distance > margin ||
-           (aside <= float_min(out->distance, 0) && out->distance > -vec3_at(box->half, axis));
+static inline void convex_of_solid(phys_convex *proxy, const phys_solid *solid) {
+    proxy->kind = (phys_convex_kind)solid->type;
+    proxy->radius = solid->radius;
+    proxy->frame = (phys_frame){wide3_from(solid->position), wide3_from(solid->axes.x),
+                                wide3_from(solid->axes.y), wide3_from(solid->axes.z)};
+    proxy->half = wide3_from(solid->half);
+    proxy->hull = solid->hull;
 }
 
-static void swap_nearest(phys_nearest *nearest) {
-    nearest->on_b = vec3_add_scaled(nearest->on_b, nearest->normal, -nearest->distance);
-    nearest->normal = vec3_negate(nearest->normal);
+static float inner_radius(const phys_solid *solid) {
+    return solid->hull ? solid->hull->balls.inner : vec3_smallest(solid->half);
 }
 
-static phys_convex convex_of_solid(const phys_solid *solid) {
-    phys_mat3 axes = solid->axes;
-    phys_convex proxy = {.kind = (phys_convex_kind)solid->type, .radius = solid->radius};
-    proxy.frame = (phys_frame){.x = wide3_from(axes.x),
-                               .y = wide3_from(axes.y),
-                               .z = wide3_from(axes.z),
-                               .origin = wide3_from(solid->position)};
-    proxy.half = wide3_from(solid->half);
-    proxy.hull = solid->hull;
-    return proxy;
-}
-
-// Slow, but right for any pair at any depth.
-static void general_nearest(const phys_solid *a, const phys_solid *b, float margin,
-                            phys_nearest *out) {
-    phys_convex proxy_a = convex_of_solid(a), proxy_b = convex_of_solid(b);
-    phys_separation separation = {0};
-    phys_convex_separation(&proxy_a, &proxy_b, margin, &separation);
-    *out = (phys_nearest){wide3_narrow(separation.normal), (float)separation.distance,
-                          wide3_narrow(separation.on_b)};
+// The cache holds the last normal, in a's frame, and the last simplex.
+static void recall(const phys_solid *a, const phys_solid *b, const phys_manifold_cache *cache,
+                   phys_warm_start *warm) {
+    float size = float_min(solid_outer_radius(a), solid_outer_radius(b));
+    // On a curve, a normal is only as good as the square root of its distance's error.
+    bool is_curved = a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
+    *warm = (phys_warm_start){
+        .keys = {PHYS_NO_KEY},
+        .precision = float_clamp((is_curved ? 2e-8f : 4e-6f) * size, 1e-9f, MANIFOLD_TOLERANCE / 2),
+        .looseness = DBL_MAX,
+        .clearance = 2e-3f * size + 1e-6f,
+        .trusted_depth = 5 * MANIFOLD_TOLERANCE};
+    phys_vec3 normal;
+    if (cache->words[0]) {
+        // A local answer is good enough for a pair that has been followed as it came together.
+        warm->trusted_depth =
+            double_max(warm->trusted_depth, 0.05f * (inner_radius(a) + inner_radius(b)));
+        normal = mat3_apply(a->axes, direction_unpack(cache->words[0]));
+        memcpy(warm->keys, &cache->words[1], sizeof warm->keys);
+    } else {
+        normal = vec3_sub(solid_centre(b), solid_centre(a));
+    }
+    warm->normal = wide3_normalize_or(wide3_from(normal), wide3_along(1, 1));
 }
 
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
                          phys_manifold_cache *cache, phys_nearest *out) {
-    bool has_cylinder = a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
-    if (a->type <= PHYS_SHAPE_CAPSULE) {
-        phys_rounds_nearest(a, b, out);
-    } else if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_SPHERE) {
-        phys_box_sphere_nearest(a, b, out);
-    } else if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_CAPSULE) {
-        phys_box_capsule_nearest(a, b, out);
-    } else if (a->type == PHYS_SHAPE_CYLINDER && b->type == PHYS_SHAPE_SPHERE) {
-        phys_cylinder_sphere_nearest(a, b, out);
-    } else if (a->type > PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_BOX &&
-               box_face_nearest(b, a, margin, out)) {
-        swap_nearest(out);
-    } else if (has_cylinder || !phys_polytopes_nearest(a, b, margin, cache, out)) {
-        general_nearest(a, b, margin, out);
+    phys_convex proxy_a, proxy_b;
+    convex_of_solid(&proxy_a, a);
+    convex_of_solid(&proxy_b, b);
+    phys_separation found;
+    if (!phys_closed_form_separation(&proxy_a, &proxy_b, &found)) {
+        phys_warm_start warm;
+        recall(a, b, cache, &warm);
+        phys_gjk(&proxy_a, &proxy_b, (double)margin + a->radius + b->radius, &warm, &found);
+        cache->words[0] =
+            direction_pack(mat3_apply_transposed(a->axes, wide3_narrow(found.normal)));
+        memcpy(&cache->words[1], warm.keys, sizeof warm.keys);
     }
+    *out =
+        (phys_nearest){wide3_narrow(found.normal), (float)(found.distance - a->radius - b->radius),
+                       wide3_narrow(wide3_add_scaled(found.on_b, found.normal, -b->radius))};
 }
 
 // Two curved sides that lie along each other touch at both ends of the stretch that they share.
@@ -178,7 +166,7 @@ void phys_solids_find_manifolds(const phys_solid *a, const phys_solid *b, float 
         is_settled = nearest.distance > margin || confirm_axis(a, b, &nearest, margin, manifold);
         if (!is_settled) {
             *cache = (phys_manifold_cache){
-                {direction_pack(mat3_apply_transposed(a->axes, nearest.normal)), UINT32_MAX}};
+                {direction_pack(mat3_apply_transposed(a->axes, nearest.normal)), PHYS_NO_KEY}};
         }
     }
     if (!is_settled) {

@@ -22,12 +22,17 @@ typedef struct feet {
 } feet;
 
 // The foot of a box or a capsule is within the smaller one that starts at its lowest corner and
-// runs along each axis until that alone has climbed out of the margin.
-LANE_INLINE void find_feet(const phys_solid *solid, quad up, lane heights, float margin,
-                           feet *out) {
+// runs along each axis until that alone has climbed out of the margin. Any other solid counts as
+// the box around it.
+LANE_INLINE void find_feet(const phys_solid *solid, const quad *corners, quad normals,
+                           lane rounding, float margin, feet *out) {
+    out->centres = quad_splat(solid_box_centre(solid));
+    lane heights = quad_dot(normals, quad_sub(out->centres, corners[0]));
+    quad up = quad_scale(normals, lane_flip(lane_splat(1), heights));
+    heights = lane_abs(heights) - rounding;
     const phys_vec3 axes[3] = {solid->axes.y, solid->axes.x, solid->axes.z};
     const float half[3] = {solid->half.y, solid->half.x, solid->half.z};
-    int axis_count = solid->type == PHYS_SHAPE_BOX ? 3 : solid->type == PHYS_SHAPE_CAPSULE;
+    int axis_count = solid->type >= PHYS_SHAPE_BOX ? 3 : solid->type == PHYS_SHAPE_CAPSULE;
     lane slopes[3], squared = lane_splat(0);
     for (int i = 0; i < axis_count; i++) {
         slopes[i] = quad_along(up, axes[i]);
@@ -43,6 +48,22 @@ LANE_INLINE void find_feet(const phys_solid *solid, quad up, lane heights, float
     out->separations = heights - solid->radius;
     heights = lane_clamp(heights, lane_splat(0), lane_splat(reach));
     out->radii = lane_sqrt(squared) + lane_sqrt((reach - heights) * (reach + heights));
+}
+
+// A solid that is nearly round fits better in its ball than in its box.
+LANE_INLINE void limit_to_ball(const phys_solid *solid, const quad *corners, quad normals,
+                               lane rounding, float margin, feet *out) {
+    quad centre = quad_splat(solid_centre(solid));
+    float radius = solid_outer_radius(solid), reach = radius + margin;
+    lane heights = lane_abs(quad_dot(normals, quad_sub(centre, corners[0]))) - rounding;
+    out->separations = lane_max(out->separations, heights - radius);
+    heights = lane_clamp(heights, lane_splat(0), lane_splat(reach));
+    lane radii = lane_sqrt((reach - heights) * (reach + heights));
+    lane_mask is_less = radii < out->radii;
+    out->radii = lane_min(radii, out->radii);
+    out->centres = (quad){lane_select(is_less, centre.x, out->centres.x),
+                          lane_select(is_less, centre.y, out->centres.y),
+                          lane_select(is_less, centre.z, out->centres.z)};
 }
 
 void phys_local_mesh_cull(const phys_local_mesh *mesh, const uint32_t triangles[4],
@@ -68,15 +89,10 @@ void phys_local_mesh_cull(const phys_local_mesh *mesh, const uint32_t triangles[
     out->normals = normals =
         quad_scale(normals, 1 / lane_sqrt(lane_max(squared, lane_splat(1e-30f))));
 
-    feet foot = {.centres = quad_splat(solid_centre(solid))};
-    lane heights = quad_dot(normals, quad_sub(foot.centres, corners[0]));
-    if (solid->type <= PHYS_SHAPE_BOX) {
-        quad up = quad_scale(normals, lane_flip(lane_splat(1), heights));
-        find_feet(solid, up, lane_abs(heights) - rounding, margin, &foot);
-    } else {
-        float radius = solid_outer_radius(solid);
-        foot.separations = lane_abs(heights) - rounding - radius;
-        foot.radii = lane_splat(radius + margin);
+    feet foot;
+    find_feet(solid, corners, normals, rounding, margin, &foot);
+    if (solid->type > PHYS_SHAPE_BOX) {
+        limit_to_ball(solid, corners, normals, rounding, margin, &foot);
     }
 
     lane_mask is_near = has_area & (foot.separations <= margin);

@@ -378,9 +378,8 @@ static void touch_all(gathering *g, phys_aabb box) {
 }
 
 static phys_aabb solid_bounds(const phys_solid *solid) {
-    phys_aabb local = solid->hull ? solid->hull->bounds : aabb_around(VEC3_ZERO, solid->half);
-    phys_vec3 half = mat3_apply(mat3_abs(solid->axes), aabb_half_extents(local));
-    return aabb_grow(aabb_around(solid_apply(solid, aabb_centre(local)), half), solid->radius);
+    phys_vec3 half = mat3_apply(mat3_abs(solid->axes), solid->half);
+    return aabb_grow(aabb_around(solid_box_centre(solid), half), solid->radius);
 }
 
 // Fills the groups from the triangles within `range` of the solid.

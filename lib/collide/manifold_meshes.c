@@ -186,7 +186,7 @@ static void touch_edges(mesh_pair *pair, const placed_facet *a, const phys_activ
         return;
     }
     phys_nearest nearest;
-    phys_rounds_nearest(&edge_a, &edge_b, &nearest);
+    phys_solids_nearest(&edge_a, &edge_b, reach, &(phys_manifold_cache){{0}}, &nearest);
     phys_vec3 on_a = vec3_add_scaled(nearest.on_b, nearest.normal, -nearest.distance);
     if (nearest.distance <= reach && is_exposed(a, of_a, on_a, nearest.normal) &&
         is_exposed(b, of_b, nearest.on_b, vec3_negate(nearest.normal))) {

@@ -1,4 +1,5 @@
-// Convex shapes as the narrow phase sees them: a placed core, grown by a radius.
+// Convex shapes in single precision, for the SIMD code that clips them and culls triangles: a
+// placed core, grown by a radius.
 #ifndef PHYS_COLLIDE_MANIFOLD_SOLID_H
 #define PHYS_COLLIDE_MANIFOLD_SOLID_H
 
@@ -12,7 +13,7 @@
 typedef struct phys_solid {
     phys_shape_type type;
     float radius;   // Of a sphere or a capsule; otherwise 0.
-    phys_vec3 half; // The core's half extents; unused for a hull.
+    phys_vec3 half; // Of the box around the core.
     phys_vec3 position;
     phys_mat3 axes;
     const phys_hull *hull;
@@ -35,6 +36,7 @@ static inline void solid_place(phys_solid *solid, const phys_shape *shape, phys_
         solid->half = vec3_make(shape->round.radius, shape->round.half_height, shape->round.radius);
     } else {
         solid->hull = shape->hull;
+        solid->half = aabb_half_extents(shape->hull->bounds);
     }
 }
 
@@ -58,29 +60,13 @@ static inline phys_vec3 solid_centre(const phys_solid *solid) {
     return solid->hull ? solid_apply(solid, solid->hull->balls.centre) : solid->position;
 }
 
+static inline phys_vec3 solid_box_centre(const phys_solid *solid) {
+    return solid->hull ? solid_apply(solid, aabb_centre(solid->hull->bounds)) : solid->position;
+}
+
 // The radius of a ball about the centre that holds the solid.
 static inline float solid_outer_radius(const phys_solid *solid) {
     return solid->hull ? solid->hull->balls.outer : vec3_length(solid->half) + solid->radius;
-}
-
-// A corner of a box, or an end of a segment: bit i of `index` is set where it is low on axis i.
-static inline phys_vec3 box_corner(phys_vec3 half, uint32_t index) {
-    static const float signs[2] = {1, -1};
-    return vec3_make(half.x * signs[index & 1], half.y * signs[index >> 1 & 1],
-                     half.z * signs[index >> 2 & 1]);
-}
-
-// Of any core but a cylinder's, in its own frame.
-static inline phys_vec3 solid_vertex(const phys_solid *solid, uint32_t index) {
-    return solid->hull ? solid->hull->vertices[index] : box_corner(solid->half, index);
-}
-
-// The index of a vertex that lies farthest along a direction in the solid's own frame.
-static inline uint32_t solid_top_vertex(const phys_solid *solid, phys_vec3 local) {
-    if (solid->hull) {
-        return phys_hull_support(solid->hull, local);
-    }
-    return (uint32_t)(local.x < 0) | (uint32_t)(local.y < 0) << 1 | (uint32_t)(local.z < 0) << 2;
 }
 
 // The unit direction from a cylinder's axis to the part of its rim that leads along `local`. A
@@ -102,8 +88,11 @@ static inline phys_vec3 solid_top(const phys_solid *solid, phys_vec3 direction) 
     if (solid->type == PHYS_SHAPE_CYLINDER) {
         top = vec3_scale(cylinder_lead(local), solid->half.x);
         top.y = local.y < 0 ? -solid->half.y : solid->half.y;
+    } else if (solid->hull) {
+        top = solid->hull->vertices[phys_hull_support(solid->hull, local)];
     } else {
-        top = solid_vertex(solid, solid_top_vertex(solid, local));
+        lane corner = lane_flip(lane_of_vec3(solid->half), lane_of_vec3(local));
+        top = vec3_make(corner[0], corner[1], corner[2]);
     }
     return vec3_add_scaled(solid_apply(solid, top), direction, solid->radius);
 }
@@ -118,24 +107,14 @@ typedef struct phys_nearest {
 // Each function below takes a.type >= b.type. Past `margin`, `on_b` may be left unset, with
 // `distance` only the separation along `normal`.
 
-// Any two solids.
+// Any two solids, by closed forms or by GJK from where the cache left off.
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
                          phys_manifold_cache *cache, phys_nearest *out);
 
-// A sphere or a capsule against another.
-void phys_rounds_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
-void phys_box_sphere_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
-void phys_box_capsule_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
-void phys_cylinder_sphere_nearest(const phys_solid *a, const phys_solid *b, phys_nearest *out);
-
-// The axis along which two boxes are farthest apart, among their faces and pairs of edges. It
-// never sets `on_b`. In overlap this is the depth; otherwise it may fall short of the distance.
+// The separating-axis test (SAT): the axis along which two boxes are farthest apart, among their
+// faces and pairs of edges. It never sets `on_b`. In overlap this is the depth; otherwise it may
+// fall short of the distance.
 void phys_box_sat(const phys_solid *a, const phys_solid *b, float margin, phys_nearest *out);
-
-// Any two solids of like size but cylinders, starting from where the cache last left off. Returns
-// false if their cores overlap too deeply for a local search to be trusted.
-bool phys_polytopes_nearest(const phys_solid *a, const phys_solid *b, float margin,
-                            phys_manifold_cache *cache, phys_nearest *out);
 
 // A rough unit direction in one word of a cache. No direction packs to 0.
 static inline uint32_t direction_pack(phys_vec3 unit) {

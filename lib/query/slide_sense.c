@@ -187,7 +187,7 @@ static void collide_triangle(void *context, uint32_t triangle) {
     phys_convex proxy =
         convex_of_mesh(&collider_at(s->slider->world, s->mesh)->shape.mesh, triangle);
     phys_separation separation;
-    if (phys_convex_separation(&proxy, &s->proxy, s->reach, &separation)) {
+    if (convex_separation(&proxy, &s->proxy, s->reach, &separation)) {
         take_separation(s, s->mesh, triangle, separation_place(&separation, &s->frame));
     }
 }
@@ -201,7 +201,7 @@ static float collide_solid(void *context, uint32_t collider, float limit) {
     if (shape_is_convex(shape)) {
         phys_convex proxy = convex_of_shape(shape, pose_of(s->slider, collider));
         phys_separation separation;
-        if (phys_convex_separation(&proxy, &s->probe.proxy, s->reach, &separation)) {
+        if (convex_separation(&proxy, &s->probe.proxy, s->reach, &separation)) {
             take_separation(s, collider, 0, separation);
         }
         return limit;

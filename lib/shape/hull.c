@@ -6,7 +6,7 @@
 #include "math/nearest.h"
 
 // Up to these many vertices, trying them all is quicker than walking uphill.
-enum { MOST_SCANNED = 96, MOST_SCANNED_WIDE = 24 };
+enum { MOST_SCANNED = 96, MOST_SCANNED_WIDE = 64 };
 
 static double height_of(const phys_hull *hull, uint32_t vertex, phys_wide3 direction) {
     return wide3_dot(wide3_from(hull->vertices[vertex]), direction);
@@ -37,16 +37,36 @@ uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 dire
     }
 }
 
-uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
-    if (hull->vertex_count <= MOST_SCANNED_WIDE) {
-        return highest_of(hull, 0, NULL, hull->vertex_count, direction);
-    }
-    return phys_hull_climb(hull, highest_of(hull, 0, hull->extremes, 6, direction), direction);
-}
-
 LANE_INLINE lane heights_from(const phys_hull *hull, uint32_t first, phys_vec3 direction) {
     return lane_load(&hull->xs[first]) * direction.x + lane_load(&hull->ys[first]) * direction.y +
            lane_load(&hull->zs[first]) * direction.z;
+}
+
+// Single precision, four at a time, rules out all but the vertices that its rounding could confuse.
+uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
+    if (hull->vertex_count > MOST_SCANNED_WIDE) {
+        return phys_hull_climb(hull, highest_of(hull, 0, hull->extremes, 6, direction), direction);
+    }
+    phys_vec3 rough = wide3_narrow(direction), size = vec3_abs(rough);
+    lane heights[MOST_SCANNED_WIDE / 4], most = lane_splat(-FLT_MAX);
+    uint32_t blocks = (hull->vertex_count + 3) / 4;
+    for (uint32_t i = 0; i < blocks; i++) {
+        heights[i] = heights_from(hull, 4 * i, rough);
+        most = lane_max(most, heights[i]);
+    }
+    most = lane_max(most, __builtin_shufflevector(most, most, 2, 3, 0, 1));
+    float rounding = 8 * FLT_EPSILON * hull->extent * (size.x + size.y + size.z) + 1e-30f;
+    float least = float_max(most[0], most[1]) - rounding;
+    uint64_t left = 0;
+    for (uint32_t i = blocks; i-- > 0;) {
+        left = left << 4 | lane_bits(heights[i] >= least);
+    }
+    left &= UINT64_MAX >> (64 - hull->vertex_count); // Not the padding.
+    uint32_t best = left ? (uint32_t)__builtin_ctzll(left) : 0;
+    while ((left &= left - 1) != 0) {
+        best = highest_of(hull, best, &(uint32_t){(uint32_t)__builtin_ctzll(left)}, 1, direction);
+    }
+    return best;
 }
 
 uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction) {
@@ -142,6 +162,7 @@ void phys_hull_measure(phys_hull *hull) {
         float distance = vec3_distance(hull->vertices[v], hull->balls.centre);
         hull->balls.outer = float_max(hull->balls.outer, distance);
     }
+    hull->extent = vec3_largest(vec3_max(vec3_negate(hull->bounds.min), hull->bounds.max));
     for (uint32_t f = 0; f < hull->face_count; f++) {
         float depth = hull->faces[f].offset - vec3_dot(hull->faces[f].normal, hull->balls.centre);
         hull->balls.inner = float_min(hull->balls.inner, float_max(depth, 0));

@@ -39,6 +39,7 @@ struct phys_hull {
     uint32_t extremes[6]; // The lowest and highest vertices along each axis.
 
     phys_aabb bounds;
+    float extent;           // The largest coordinate, of either sign.
     phys_shape_balls balls; // About the centre of mass.
     phys_shape_mass mass;
 

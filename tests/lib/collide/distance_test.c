@@ -78,14 +78,14 @@ static double least_separation(const phys_shape *shape, const phys_convex *proxy
     if (shape_is_convex(shape)) {
         phys_convex whole = convex_of_shape(shape, POSE_IDENTITY);
         phys_separation separation;
-        phys_convex_separation(&whole, proxy, INFINITY, &separation);
+        convex_separation(&whole, proxy, INFINITY, &separation);
         return separation.distance;
     }
     double least = INFINITY;
     for (uint32_t i = 0; i < mesh_triangle_count(shape->mesh.data); i++) {
         phys_convex triangle = convex_of_mesh(&shape->mesh, i);
         phys_separation separation;
-        phys_convex_separation(&triangle, proxy, INFINITY, &separation);
+        convex_separation(&triangle, proxy, INFINITY, &separation);
         least = double_min(least, separation.distance);
     }
     return least;
