@@ -48,13 +48,18 @@ typedef struct clipping {
     float margin;
 } clipping;
 
-LANE_INLINE void cut_edges(const clipping *c, uint32_t block, phys_clipped *out) {
-    const phys_feature *feature = c->feature, *face = c->face;
-    quad from = feature->points[block], edges = edges_from(feature, block, c->feature_blocks);
+// The part of each edge, from + t * edges for t from `low` to `high`, that lies over the face.
+typedef struct intervals {
+    lane low, high;
+    lane_mask misses;
+} intervals;
+
+// Each wall cuts the interval down (Cyrus and Beck 1978).
+LANE_INLINE intervals over_polygon(const clipping *c, quad from, quad edges) {
     lane low = lane_splat(0), high = lane_splat(1);
     lane_mask misses = {0};
     for (uint32_t i = 0; i < c->face_blocks; i++) {
-        walls w = walls_of(face, i, c->face_blocks, c->up, 1);
+        walls w = walls_of(c->face, i, c->face_blocks, c->up, 1);
         for (int wall = 0; wall < 4; wall++) {
             lane depth = wall_depths(&w, wall, from);
             lane fall = -quad_along(edges, quad_at(&w.normals, wall)), t = depth / fall;
@@ -64,9 +69,39 @@ LANE_INLINE void cut_edges(const clipping *c, uint32_t block, phys_clipped *out)
             high = lane_min(lane_select(leaves, t, high), high);
         }
     }
-    uint32_t kept = lane_bits(~misses & (low <= high)) & real_lanes(feature->count, block);
-    lane heights = (quad_along(from, face->normal) - face->offset) * c->stretch - feature->radius;
+    return (intervals){low, high, misses};
+}
+
+// |p - centre|^2 - r^2 for points in a disc's plane. `growth` is as for walls.
+LANE_INLINE lane beyond_rim(const phys_feature *disc, quad arms, float growth) {
+    float radius = disc->disc_radius + growth * (2e-6f + 4e-7f * disc->disc_radius);
+    return quad_dot(arms, arms) - radius * radius;
+}
+
+// For edges in the disc's plane: between the roots of |arms + t * edges|^2 = r^2.
+LANE_INLINE intervals over_disc(const phys_feature *disc, quad from, quad edges) {
+    quad arms = quad_sub(from, quad_splat(disc->disc_centre));
+    lane a = quad_dot(edges, edges) + 1e-30f, b = quad_dot(arms, edges),
+         c = beyond_rim(disc, arms, 1);
+    lane discriminant = b * b - a * c, zero = lane_splat(0), one = lane_splat(1);
+    lane root = lane_sqrt(lane_max(discriminant, zero));
+    lane_mask enters = c > 0, leaves = beyond_rim(disc, quad_add(arms, edges), 1) > 0;
+    return (intervals){lane_keep(enters, lane_max((-b - root) / a, zero)),
+                       lane_select(leaves, lane_min((root - b) / a, one), one),
+                       enters & leaves & (discriminant <= 0)};
+}
+
+LANE_INLINE void cut_edges(const clipping *c, uint32_t block, phys_clipped *out) {
+    const phys_feature *feature = c->feature, *face = c->face;
+    quad from = feature->points[block], edges = edges_from(feature, block, c->feature_blocks);
+    lane heights = (quad_along(from, face->normal) - face->offset) * c->stretch;
     lane rises = quad_along(edges, face->normal) * c->stretch;
+    intervals over = face->disc_radius > 0 ? over_disc(face, quad_add_scaled(from, c->up, -heights),
+                                                       quad_add_scaled(edges, c->up, -rises))
+                                           : over_polygon(c, from, edges);
+    lane low = over.low, high = over.high;
+    uint32_t kept = lane_bits(~over.misses & (low <= high)) & real_lanes(feature->count, block);
+    heights -= feature->radius;
     lane first = heights + rises * low, last = heights + rises * high;
     from = quad_add_scaled(from, c->up, lane_splat(-feature->radius));
     emit(out, kept & lane_bits(first <= c->margin), quad_add(from, quad_scale(edges, low)), first,
@@ -84,13 +119,19 @@ LANE_INLINE void lift_corners(const clipping *c, uint32_t block, float facing, p
     quad corners = c->face->points[block];
     lane separations = (quad_along(corners, feature->normal) - feature->offset) / facing;
     uint32_t kept = lane_bits(separations <= c->margin) & real_lanes(c->face->count, block);
-    for (uint32_t i = 0; i < c->feature_blocks && kept; i++) {
+    quad lifted = quad_add_scaled(corners, c->up, separations);
+    bool is_disc = feature->disc_radius > 0;
+    if (is_disc) {
+        quad arms = quad_sub(lifted, quad_splat(feature->disc_centre));
+        kept &= lane_bits(beyond_rim(feature, arms, -1) <= 0);
+    }
+    for (uint32_t i = 0; !is_disc && i < c->feature_blocks && kept; i++) {
         walls w = walls_of(feature, i, c->feature_blocks, vec3_negate(c->up), -1);
         lane least = lane_min(lane_min(wall_depths(&w, 0, corners), wall_depths(&w, 1, corners)),
                               lane_min(wall_depths(&w, 2, corners), wall_depths(&w, 3, corners)));
         kept &= lane_bits(least >= 0);
     }
-    emit(out, kept, quad_add_scaled(corners, c->up, separations), separations, 0);
+    emit(out, kept, lifted, separations, 0);
 }
 
 void phys_feature_clip(const phys_feature *feature, const phys_feature *face, phys_vec3 up,

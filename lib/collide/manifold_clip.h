@@ -7,12 +7,14 @@
 
 enum { PHYS_MAX_FEATURE = 64, PHYS_MAX_CLIPPED = 3 * PHYS_MAX_FEATURE };
 
-// The part of a core that faces some direction: a point, a segment or a convex polygon.
+// The part of a core that faces some direction: a point, a segment, a convex polygon or a disc.
 typedef struct phys_feature {
     uint32_t count;
-    float radius;     // By which the core is grown.
-    phys_vec3 normal; // A polygon's, outward. Its points run anticlockwise about it.
-    float offset;     // Of its plane along that normal.
+    float radius;      // By which the core is grown.
+    phys_vec3 normal;  // A polygon's, outward. Its points run anticlockwise about it.
+    float offset;      // Of its plane along that normal.
+    float disc_radius; // 0 unless it is a disc, whose points are some of those on its rim.
+    phys_vec3 disc_centre;
     quad points[PHYS_MAX_FEATURE / 4]; // The last quad is filled up with the first point.
 } phys_feature;
 
@@ -20,8 +22,8 @@ static inline phys_vec3 feature_point(const phys_feature *feature, uint32_t inde
     return quad_at(&feature->points[index / 4], (int)(index % 4));
 }
 
-// The feature that best faces a unit direction. A cap, or a face with too many corners, is stood in
-// for by a polygon inscribed in it.
+// The feature that best faces a unit direction. A face with too many corners is stood in for by a
+// polygon inscribed in it.
 void phys_solid_feature(const phys_solid *solid, phys_vec3 direction, phys_feature *out);
 
 typedef struct phys_clipped {
@@ -30,17 +32,19 @@ typedef struct phys_clipped {
     bool is_corner[PHYS_MAX_CLIPPED + 1];             // Of the feature; not made by a cut.
 } phys_clipped;
 
-// Finds the part of `feature` that lies over the polygon `face` when seen along `up`, and keeps
+// Finds the part of `feature` that lies over `face` when seen along `up`, and keeps
 // those of its corners that are within `margin` of the face. They lie on the feature's solid.
 void phys_feature_clip(const phys_feature *feature, const phys_feature *face, phys_vec3 up,
                        float margin, phys_clipped *out);
 
-// Chooses at most four points that hold the deepest and span most of the rest.
-void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *points, uint32_t count);
+// Chooses at most four points that hold the deepest and span most of the rest. With `has_rim`, some
+// may be samples of a circle.
+void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *points, uint32_t count,
+                        bool has_rim);
 
 // The same, but quicker for the corners of one convex region, which all count.
 void phys_manifold_reduce(phys_manifold *manifold, const phys_manifold_point *points,
-                          uint32_t count);
+                          uint32_t count, bool has_rim);
 
 // Makes the manifold of two solids whose nearest points are known, and within `margin`.
 void phys_solids_manifold(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,

@@ -15,6 +15,10 @@ static inline void convex_of_solid(phys_convex *proxy, const phys_solid *solid) 
     proxy->hull = solid->hull;
 }
 
+static bool has_cylinder(const phys_solid *a, const phys_solid *b) {
+    return a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
+}
+
 static float inner_radius(const phys_solid *solid) {
     return solid->hull ? solid->hull->balls.inner : vec3_smallest(solid->half);
 }
@@ -24,7 +28,7 @@ static void recall(const phys_solid *a, const phys_solid *b, const phys_manifold
                    phys_warm_start *warm) {
     float size = float_min(solid_outer_radius(a), solid_outer_radius(b));
     // On a curve, a normal is only as good as the square root of its distance's error.
-    bool is_curved = a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
+    bool is_curved = has_cylinder(a, b);
     *warm = (phys_warm_start){
         .keys = {PHYS_NO_KEY},
         .precision = float_clamp((is_curved ? 2e-8f : 4e-6f) * size, 1e-9f, MANIFOLD_TOLERANCE / 2),
@@ -95,6 +99,16 @@ static float squared_edge(const phys_feature *feature) {
     return vec3_length_squared(vec3_sub(feature_point(feature, far), feature_point(feature, 0)));
 }
 
+// Whether `face` should be the reference face, against which `other` is clipped. A much larger one
+// is, since its far corners are the less precise. Otherwise a disc is, since it then cuts exactly.
+static bool is_better_reference(const phys_feature *face, const phys_feature *other) {
+    if (face->count < 3 || other->count < 3) {
+        return other->count < 3;
+    }
+    bool is_only_disc = face->disc_radius > 0 && other->disc_radius == 0;
+    return squared_edge(face) > (is_only_disc ? 0.25f : 4) * squared_edge(other);
+}
+
 // The points, on b, at which the features that face each other along `normal` are within `margin`.
 static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 normal, float margin,
                         phys_clipped *out) {
@@ -105,9 +119,7 @@ static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 norm
     if (of_a.count < 3 && of_b.count < 3) {
         float curve = (a->radius + a->half.x) + (b->radius + b->half.x);
         clip_sides(&of_a, &of_b, normal, curve, margin, out);
-    } else if (of_a.count < 3 ||
-               (of_b.count >= 3 && squared_edge(&of_b) > 4 * squared_edge(&of_a))) {
-        // A much larger face does the cutting, since its far corners are the less precise.
+    } else if (is_better_reference(&of_b, &of_a)) {
         phys_feature_clip(&of_a, &of_b, back, margin, out);
         swap_sides(out->points, out->count, back);
     } else {
@@ -140,7 +152,7 @@ void phys_solids_manifold(const phys_solid *a, const phys_solid *b, const phys_n
     if (least_separation(clipped.points, clipped.count) > nearest->distance + MANIFOLD_TOLERANCE) {
         clipped.points[clipped.count++] = deepest;
     }
-    phys_manifold_reduce(out, clipped.points, clipped.count);
+    phys_manifold_reduce(out, clipped.points, clipped.count, has_cylinder(a, b));
 }
 
 // The best axis of two boxes gives their distance if some clipped point is no farther off than it.
@@ -152,7 +164,7 @@ static bool confirm_axis(const phys_solid *a, const phys_solid *b, const phys_ne
         return false;
     }
     out->normal = axis->normal;
-    phys_manifold_reduce(out, clipped.points, clipped.count);
+    phys_manifold_reduce(out, clipped.points, clipped.count, false);
     return true;
 }
 

@@ -42,13 +42,15 @@ static void box_feature(const phys_solid *box, phys_vec3 local, phys_feature *ou
 static void cylinder_feature(const phys_solid *cylinder, phys_vec3 local, phys_feature *out) {
     const lane cosines = {1, 0.92387953f, 0.70710678f, 0.38268343f};
     const lane sines = {0, 0.38268343f, 0.70710678f, 0.92387953f};
-    phys_vec3 lead = vec3_scale(mat3_apply(cylinder->axes, cylinder_lead(local)), cylinder->half.x);
+    phys_vec3 lead = mat3_apply(cylinder->axes, cylinder_lead(cylinder, local));
     if (fabsf(local.y) < cosines[2]) {
         set_segment(out, cylinder, vec3_add(cylinder->position, lead));
         return;
     }
     phys_vec3 normal = vec3_scale(cylinder->axes.y, local.y < 0 ? -1.0f : 1.0f);
-    quad middle = quad_splat(vec3_add_scaled(cylinder->position, normal, cylinder->half.y));
+    out->disc_centre = vec3_add_scaled(cylinder->position, normal, cylinder->half.y);
+    out->disc_radius = cylinder->half.x;
+    quad middle = quad_splat(out->disc_centre);
     out->count = 16;
     for (int quarter = 0; quarter < 4; quarter++) {
         phys_vec3 next = vec3_cross(normal, lead);
@@ -116,6 +118,7 @@ static void hull_feature(const phys_solid *solid, phys_vec3 local, phys_feature 
 
 void phys_solid_feature(const phys_solid *solid, phys_vec3 direction, phys_feature *out) {
     out->radius = solid->radius;
+    out->disc_radius = 0;
     if (solid->type == PHYS_SHAPE_SPHERE) {
         out->count = 1;
         out->points[0] = quad_splat(solid->position);

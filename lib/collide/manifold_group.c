@@ -120,7 +120,7 @@ void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clear
         phys_manifold *manifold = &out->items[i];
         manifold->normal = group->normal;
         // A point where a line of contact crosses a seam must go, or it would shift the friction.
-        phys_manifold_span(manifold, group->points, group->count);
+        phys_manifold_span(manifold, group->points, group->count, groups->has_rim);
         manifold->normal = quat_rotate(pose.rotation, group->normal);
         for (uint32_t j = 0; j < manifold->point_count; j++) {
             manifold->points[j].position = pose_apply(pose, manifold->points[j].position);

@@ -151,11 +151,11 @@ static bool leads_to_facet(const gathering *g, const phys_facet *facet, float he
     return facet_covers(facet, place, facet->rounding + FLAT_BEND * float_min(height, g->reach));
 }
 
-static void take_points(contact *c, const phys_clipped *clipped) {
+static void take_points(contact *c, const phys_clipped *clipped, bool has_rim) {
     c->corner_bits = 0;
     if (clipped->count > CONTACT_POINTS) {
         phys_manifold manifold = {.normal = c->source.normal};
-        phys_manifold_reduce(&manifold, clipped->points, clipped->count);
+        phys_manifold_reduce(&manifold, clipped->points, clipped->count, has_rim);
         c->count = manifold.point_count;
         memcpy(c->points, manifold.points, sizeof manifold.points);
         return;
@@ -198,6 +198,7 @@ static void clip_to_facet(const gathering *g, const phys_facet *facet, const sou
     }
     bool is_reversed = vec3_dot(plane->normal, facet->normal) < 0;
     face.count = 3;
+    face.disc_radius = 0;
     face.normal = plane->normal;
     face.offset = vec3_dot(plane->normal, facet->points[0]);
     const phys_vec3 *points = facet->points;
@@ -232,7 +233,7 @@ static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, 
             clipped.points[i].separation < 0 && leads_to_facet(g, facet, height, clipped.points[i]);
     }
     if (clipped.count > 0) {
-        take_points(c, &clipped);
+        take_points(c, &clipped, g->groups.has_rim);
         keep_contact(g, c);
     }
 }
@@ -452,6 +453,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     placed.position = vec3_sub(placed.position, origin);
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
+    g.groups.has_rim = b->type == PHYS_SHAPE_CYLINDER;
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
 

@@ -433,6 +433,7 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
     phys_pose b_in_a = pose_relative(pose_a, pose_b);
     pair.a = (phys_local_mesh){&a->mesh, pose_apply(b_in_a, balls_b.centre)};
     pair.b = (phys_local_mesh){&b->mesh, balls_b.centre};
+    pair.groups.has_rim = false;
     pair.rotation = b_in_a.rotation;
     pair.turn = mat3_from_quat(b_in_a.rotation);
     pair.margin = margin + PHYS_MESH_SKIN;

@@ -27,13 +27,19 @@ static void keep_distinct(phys_manifold *manifold, const phys_manifold_point *po
 }
 
 // Among points that are about as deep as any, the farthest in a fixed slanting direction: so it is
-// a corner of the contact, and the same one from step to step.
-static uint32_t choose_first(const phys_manifold_point *points, uint32_t count, float least) {
+// a corner of the contact, and the same one from step to step. A rim that tilts at all touches at
+// its lowest point alone, however little higher its neighbours are.
+static uint32_t choose_first(const phys_manifold_point *points, uint32_t count, float least,
+                             bool has_rim) {
+    float tie = MANIFOLD_TOLERANCE;
+    for (uint32_t i = 0; has_rim && i < count; i++) {
+        tie = points[i].separation > least + MANIFOLD_TOLERANCE ? 0 : tie;
+    }
     uint32_t best = 0;
     float best_score = -FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
         float score = vec3_dot(points[i].position, vec3_make(0.83f, 0.29f, 0.47f));
-        score = points[i].separation <= least + MANIFOLD_TOLERANCE ? score : -FLT_MAX;
+        score = points[i].separation <= least + tie ? score : -FLT_MAX;
         best = score > best_score ? i : best;
         best_score = float_max(score, best_score);
     }
@@ -51,14 +57,14 @@ static inline void enter(contest *c, uint32_t index, float score) {
     c->to_beat = score > c->to_beat ? score * 1.002f : c->to_beat;
 }
 
-void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *points,
-                        uint32_t count) {
+void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *points, uint32_t count,
+                        bool has_rim) {
     if (count <= 2) {
         keep_distinct(manifold, points, count);
         return;
     }
     float least = least_separation(points, count), weights[PHYS_MAX_CLIPPED + 1];
-    uint32_t first = choose_first(points, count, least);
+    uint32_t first = choose_first(points, count, least, has_rim);
     phys_vec3 origin = points[first].position;
 
     contest second = {first, 0};
@@ -95,10 +101,10 @@ void phys_manifold_span(phys_manifold *manifold, const phys_manifold_point *poin
 }
 
 void phys_manifold_reduce(phys_manifold *manifold, const phys_manifold_point *points,
-                          uint32_t count) {
+                          uint32_t count, bool has_rim) {
     if (count <= PHYS_MAX_MANIFOLD_POINTS) {
         keep_distinct(manifold, points, count);
     } else {
-        phys_manifold_span(manifold, points, count);
+        phys_manifold_span(manifold, points, count, has_rim);
     }
 }

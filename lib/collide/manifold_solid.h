@@ -69,14 +69,14 @@ static inline float solid_outer_radius(const phys_solid *solid) {
     return solid->hull ? solid->hull->balls.outer : vec3_length(solid->half) + solid->radius;
 }
 
-// The unit direction from a cylinder's axis to the part of its rim that leads along `local`. A
-// level cap has no such part, and rounding must not choose one.
-static inline phys_vec3 cylinder_lead(phys_vec3 local) {
-    float squared = local.x * local.x + local.z * local.z;
-    if (squared < 1e-10f) {
-        return vec3_make(1, 0, 0);
+// From a cylinder's axis to the point of its rim that leads along the unit `local`. A cap that is
+// level to within the tolerance has no such point, and rounding must not choose one.
+static inline phys_vec3 cylinder_lead(const phys_solid *cylinder, phys_vec3 local) {
+    float sine = sqrtf(local.x * local.x + local.z * local.z), radius = cylinder->half.x;
+    if (2 * radius * sine <= MANIFOLD_TOLERANCE / 2) {
+        return vec3_make(radius, 0, 0);
     }
-    return vec3_scale(vec3_make(local.x, 0, local.z), 1 / sqrtf(squared));
+    return vec3_scale(vec3_make(local.x, 0, local.z), radius / sine);
 }
 
 // A point of the surface that lies farthest along a unit direction.
@@ -86,7 +86,7 @@ static inline phys_vec3 solid_top(const phys_solid *solid, phys_vec3 direction) 
     }
     phys_vec3 local = mat3_apply_transposed(solid->axes, direction), top;
     if (solid->type == PHYS_SHAPE_CYLINDER) {
-        top = vec3_scale(cylinder_lead(local), solid->half.x);
+        top = cylinder_lead(solid, local);
         top.y = local.y < 0 ? -solid->half.y : solid->half.y;
     } else if (solid->hull) {
         top = solid->hull->vertices[phys_hull_support(solid->hull, local)];
