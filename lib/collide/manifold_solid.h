@@ -70,11 +70,16 @@ static inline float solid_outer_radius(const phys_solid *solid) {
 }
 
 // From a cylinder's axis to the point of its rim that leads along the unit `local`. A cap that is
-// level to within the tolerance has no such point, and rounding must not choose one.
+// square to that, within the tolerance, has no such point, and rounding must not choose one. Any
+// would do, so it takes the one of lowest y, over which a cylinder on a slope most often tips.
 static inline phys_vec3 cylinder_lead(const phys_solid *cylinder, phys_vec3 local) {
     float sine = sqrtf(local.x * local.x + local.z * local.z), radius = cylinder->half.x;
     if (2 * radius * sine <= MANIFOLD_TOLERANCE / 2) {
-        return vec3_make(radius, 0, 0);
+        local = vec3_make(-cylinder->axes.x.y, 0, -cylinder->axes.z.y);
+        sine = vec3_length(local);
+        if (sine < 0.01f) {
+            return vec3_make(radius, 0, 0);
+        }
     }
     return vec3_scale(vec3_make(local.x, 0, local.z), radius / sine);
 }

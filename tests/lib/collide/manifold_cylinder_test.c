@@ -127,3 +127,21 @@ Test(manifold_cylinder, a_cap_holds_things_right_up_to_its_rim) {
         }
     }
 }
+
+Test(manifold_cylinder, one_that_stands_on_a_slope_is_held_where_it_would_tip) {
+    for (int i = 0; i < BEARINGS; i++) {
+        phys_quat slope = leaning(bearing(i), 0.4f, 0);
+        phys_vec3 normal = quat_rotate(slope, UP), downhill = quat_rotate(slope, bearing(i));
+        posed ramp = {phys_shape_box(vec3_make(5, 1, 5)), {vec3_negate(normal), slope}};
+        posed can = {phys_shape_cylinder(0.05f, 0.1f),
+                     {vec3_scale(normal, 0.1f + RESTING), leaning(bearing(i), 0.4f, (float)i)}};
+        phys_manifolds manifolds = manifolds_of(&ramp, &can);
+        cr_assert(is_one_manifold(&manifolds, normal, RESTING));
+        float farthest = 0;
+        for (uint32_t j = 0; j < manifolds.items[0].point_count; j++) {
+            farthest =
+                float_max(farthest, vec3_dot(manifolds.items[0].points[j].position, downhill));
+        }
+        cr_assert_float_eq(farthest, 0.05f, 1e-5f, "bearing %d", i);
+    }
+}
