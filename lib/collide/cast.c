@@ -1,5 +1,9 @@
-// Along a line, the signed distance between convex proxies is a convex function. So following its
-// tangents finds the first root and cannot step over it, and once it stops falling it never will.
+// Shape casts. Along a line, the signed distance between convex proxies is a convex function. So
+// following its tangents finds the first root and cannot step over it, and once it stops falling it
+// never will. With separation d, normal n and direction r, a step of Newton's method
+// (van den Bergen 2004) is
+//
+//     distance += d / -(n . r)
 #include "collide/cast.h"
 
 #include "math/nearest.h"

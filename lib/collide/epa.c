@@ -65,7 +65,7 @@ static void start_polytope(polytope *shape, const phys_simplex *simplex) {
     }
 }
 
-// False if rounding has made the rim anything but one simple loop around a manifold.
+// False if rounding has made the rim anything but one simple loop.
 static bool find_horizon(polytope *shape, int first, phys_wide3 point, horizon *rim) {
     uint8_t eye = (uint8_t)shape->corner_count;
     memset(rim->next, NO_CORNER, sizeof rim->next);

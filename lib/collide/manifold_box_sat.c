@@ -1,4 +1,7 @@
-// The separating-axis test of two boxes, three axes at a time.
+// The separating-axis test (SAT) of two boxes (Gottschalk, Lin and Manocha 1996), three axes at a
+// time. With t between their centres, half extents h and axes u, the separation along a unit n is
+//
+//     |t . n|  -  sum of h |u . n| over the six axes
 #include "collide/manifold_solid.h"
 
 // (y, z, x) and (z, x, y), with the last lane left alone.

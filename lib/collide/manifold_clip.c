@@ -1,6 +1,7 @@
-// Where a feature lies over a face. The corners of that region are the ends of the feature's edges
-// once each is cut to the face, and those corners of the face that lie under the feature. Both are
-// found four at a time and without branches, since these could not be predicted.
+// Clips the incident feature against the reference face. The corners of what is left are the ends
+// of the feature's edges once each is cut to the face, and those corners of the face that lie under
+// the feature. Both are found four at a time and without branches, since these could not be
+// predicted.
 #include "collide/manifold_clip.h"
 
 // Four walls of the prism over a polygon. Their normals point inward and have their edges' lengths.

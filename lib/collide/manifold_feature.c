@@ -1,4 +1,4 @@
-// The feature of each kind of solid that faces a direction.
+// The supporting feature of each kind of solid: the vertex, edge or face that faces a direction.
 #include "collide/manifold_clip.h"
 
 static void set_plane(phys_feature *out, const phys_solid *solid, phys_vec3 normal, float offset) {

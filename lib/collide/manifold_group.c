@@ -13,8 +13,8 @@ static void thin_group(phys_contact_group *group) {
         {-0.92f, -0.38f}, {-0.38f, -0.92f}, {0.38f, -0.92f}, {0.92f, -0.38f}};
     phys_vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
     bool is_kept[PHYS_GROUP_POINTS] = {false};
-    for (int way = 0; way <= COMPASS_POINTS; way++) {
-        phys_vec3 direction = vec3_add_scaled(vec3_scale(u, compass[way][0]), v, compass[way][1]);
+    for (int k = 0; k <= COMPASS_POINTS; k++) {
+        phys_vec3 direction = vec3_add_scaled(vec3_scale(u, compass[k][0]), v, compass[k][1]);
         uint32_t best = 0;
         float best_score = -FLT_MAX;
         for (uint32_t i = 0; i < group->count; i++) {
@@ -119,7 +119,8 @@ void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clear
         const phys_contact_group *group = &groups->items[i];
         phys_manifold *manifold = &out->items[i];
         manifold->normal = group->normal;
-        // A point where a line of contact crosses a seam must go, or it would shift the friction.
+        // A point where a line of contact crosses an internal edge must go, or it would shift the
+        // friction.
         phys_manifold_span(manifold, group->points, group->count, groups->has_rim);
         manifold->normal = quat_rotate(pose.rotation, group->normal);
         for (uint32_t j = 0; j < manifold->point_count; j++) {

@@ -1,7 +1,8 @@
 // The manifolds between a mesh and a convex shape.
 //
 // A triangle pushes along its own normal, toward the solid's centre, and an active edge pushes in
-// the directions in which it is exposed. Nothing else gives a normal, so a seam cannot be felt.
+// the directions in which it is exposed. Nothing else gives a normal, so an internal edge
+// makes no ghost collision.
 //
 // A contact is `sure` if it holds the solid's deepest point along its normal: the whole solid is
 // then that far in front of its plane. The solid cannot reach what lies behind such a plane without

@@ -1,5 +1,5 @@
 // What the two kinds of pair with a mesh share: its triangles in a working frame, the test that
-// tells a real edge from a seam, and the merging of many contacts into a few manifolds.
+// tells an active edge from an internal one, and the merging of many contacts into a few manifolds.
 #ifndef PHYS_COLLIDE_MANIFOLD_MESH_H
 #define PHYS_COLLIDE_MANIFOLD_MESH_H
 

@@ -5,12 +5,12 @@
 // cross, a search finds the shortest shift that parts them, and the contacts are measured there.
 //
 // A flat mesh can sink right through another, and then nothing crosses. So the pair remembers which
-// side b is on: where one point of it was when the two were last parted, and the way that led out.
-// A shift parts them only if it also takes b back to that side.
+// side b is on: where one point of it was when the two were last parted, and the axis that parted
+// them. A shift parts them only if it also takes b back to that side.
 #include "collide/manifold_mesh.h"
 #include "collide/ray.h"
 
-enum { MAX_WAYS = 16, HALVINGS = 12 };
+enum { MAX_AXES = 16, HALVINGS = 12 };
 
 // A load may press resting meshes this far (m) into each other.
 #define SHALLOW (16 * PHYS_MESH_SKIN)
@@ -20,11 +20,11 @@ enum { MAX_WAYS = 16, HALVINGS = 12 };
 
 // What the pair's cache holds, in a's frame.
 typedef struct side {
-    uint32_t way;     // Packed; NO_WAY if nothing touched, and 0 if nothing is known.
+    uint32_t axis;    // Packed; NO_AXIS if nothing touched, and 0 if nothing is known.
     phys_vec3 marker; // Where b's marker was.
 } side;
 
-enum { NO_WAY = 1 << 30 };
+enum { NO_AXIS = 1 << 30 };
 
 _Static_assert(sizeof(side) == sizeof(phys_manifold_cache), "a side fills the cache");
 
@@ -44,12 +44,12 @@ typedef struct mesh_pair {
 
     phys_vec3 marker; // b's, in a's frame and with no shift.
     side last;
-    phys_vec3 last_way; // Unpacked, or zero.
-    float sunk;         // How far the marker has since moved against that way.
-    float least_lift;   // A shift along that way of less than this leaves b on the wrong side.
+    phys_vec3 last_axis; // Unpacked, or zero.
+    float sunk;          // How far the marker has since moved against that axis.
+    float least_lift;    // A shift along that axis of less than this leaves b on the wrong side.
 
-    uint32_t way_count;
-    phys_vec3 ways[MAX_WAYS]; // Directions in which b might get out.
+    uint32_t axis_count;
+    phys_vec3 axes[MAX_AXES]; // Candidate separating axes, from a to b.
     phys_contact_groups groups;
 
     // Corners that are over a face but are not the nearest part to it. They give no normal of their
@@ -249,12 +249,12 @@ static bool walk_shifted(mesh_pair *pair, phys_vec3 shift, float limit,
 }
 
 // Whether a's surface lies between the marker, moved by `shift`, and where it last was. If so,
-// `way_back` is the surface's normal there, as long as the marker is deep.
-static bool marker_has_passed(const mesh_pair *pair, phys_vec3 shift, phys_vec3 *way_back) {
+// `recovery` is the surface's normal there, as long as the marker is deep.
+static bool marker_has_passed(const mesh_pair *pair, phys_vec3 shift, phys_vec3 *recovery) {
     phys_wide3 from = wide3_from(pair->last.marker);
     phys_wide3 path = wide3_sub(wide3_from(vec3_add(pair->marker, shift)), from);
     double length = wide3_length(path);
-    if (!pair->last.way || length == 0) {
+    if (!pair->last.axis || length == 0) {
         return false;
     }
     phys_line line = {from, wide3_scale(path, 1 / length)};
@@ -264,7 +264,7 @@ static bool marker_has_passed(const mesh_pair *pair, phys_vec3 shift, phys_vec3 
     }
     phys_wide3 normal = wide3_normalize_or(chord.normal, WIDE3_ZERO);
     double depth = (chord.entry - length) * wide3_dot(normal, line.direction);
-    *way_back = wide3_narrow(wide3_scale(normal, depth));
+    *recovery = wide3_narrow(wide3_scale(normal, depth));
     return true;
 }
 
@@ -275,7 +275,7 @@ static float depth_past_face(const mesh_pair *pair) {
     float depth = -FLT_MAX;
     for (uint32_t i = 0; i < pair->groups.count; i++) {
         const phys_contact_group *group = &pair->groups.items[i];
-        float cosine = vec3_dot(group->normal, pair->last_way);
+        float cosine = vec3_dot(group->normal, pair->last_axis);
         if (cosine > OPPOSITE_COSINE) {
             return -FLT_MAX;
         }
@@ -287,7 +287,7 @@ static float depth_past_face(const mesh_pair *pair) {
 }
 
 static bool is_on_wrong_side(const mesh_pair *pair, phys_vec3 shift) {
-    return vec3_dot(shift, pair->last_way) < pair->least_lift ||
+    return vec3_dot(shift, pair->last_axis) < pair->least_lift ||
            marker_has_passed(pair, shift, &(phys_vec3){0});
 }
 
@@ -303,63 +303,63 @@ static bool touch_at(mesh_pair *pair, phys_vec3 shift, float reach) {
     return true;
 }
 
-static bool crosses_at(mesh_pair *pair, phys_vec3 way, float distance) {
-    phys_vec3 shift = vec3_scale(way, distance);
+static bool crosses_at(mesh_pair *pair, phys_vec3 axis, float distance) {
+    phys_vec3 shift = vec3_scale(axis, distance);
     return is_on_wrong_side(pair, shift) ||
            walk_shifted(pair, shift, PHYS_MESH_SKIN, stop_at_crossing);
 }
 
 // Adds a direction and its opposite, unless they are known or there is no room.
-static void add_way(mesh_pair *pair, phys_vec3 way, float alike) {
-    bool is_new = pair->way_count + 2 <= MAX_WAYS && !vec3_is_zero(way);
-    for (uint32_t i = 0; i < pair->way_count && is_new; i++) {
-        is_new = vec3_dot(pair->ways[i], way) < alike;
+static void add_axis(mesh_pair *pair, phys_vec3 axis, float alike) {
+    bool is_new = pair->axis_count + 2 <= MAX_AXES && !vec3_is_zero(axis);
+    for (uint32_t i = 0; i < pair->axis_count && is_new; i++) {
+        is_new = vec3_dot(pair->axes[i], axis) < alike;
     }
     if (is_new) {
-        pair->ways[pair->way_count++] = way;
-        pair->ways[pair->way_count++] = vec3_negate(way);
+        pair->axes[pair->axis_count++] = axis;
+        pair->axes[pair->axis_count++] = vec3_negate(axis);
     }
 }
 
-static float collect_ways(void *context, uint32_t of_a, uint32_t of_b, float limit) {
+static float collect_axes(void *context, uint32_t of_a, uint32_t of_b, float limit) {
     mesh_pair *pair = context;
     placed_facet a, b;
     place_facets(pair, of_a, of_b, &a, &b);
     if (facets_cross(&a.placed, &b.placed)) {
-        add_way(pair, a.placed.normal, SAME_MANIFOLD_COSINE);
-        add_way(pair, b.placed.normal, 0.9f);
+        add_axis(pair, a.placed.normal, SAME_MANIFOLD_COSINE);
+        add_axis(pair, b.placed.normal, 0.9f);
     }
-    return pair->way_count < MAX_WAYS ? limit : -1;
+    return pair->axis_count < MAX_AXES ? limit : -1;
 }
 
 // The least distance up to `clear`, at which the meshes are known to be apart, that parts them.
-static float shorten(mesh_pair *pair, phys_vec3 way, float clear) {
+static float shorten(mesh_pair *pair, phys_vec3 axis, float clear) {
     float crossed = 0;
     for (int i = 0; i < HALVINGS && clear - crossed > PHYS_MESH_SKIN / 2; i++) {
         float middle = (crossed + clear) / 2;
-        *(crosses_at(pair, way, middle) ? &crossed : &clear) = middle;
+        *(crosses_at(pair, axis, middle) ? &crossed : &clear) = middle;
     }
     return clear;
 }
 
-// Tries every way at doubling distances, then shortens the best. Earlier ways win ties.
-static phys_vec3 find_way_out(mesh_pair *pair, float farthest) {
+// Tries every axis at doubling distances, then shortens the best. Earlier axes win ties.
+static phys_vec3 least_translation(mesh_pair *pair, float farthest) {
     float best = PHYS_MESH_SKIN;
     while (best < 2 * farthest) {
-        uint32_t best_way = MAX_WAYS;
-        for (uint32_t i = 0; i < pair->way_count; i++) {
-            float to_beat = best_way == MAX_WAYS ? best : best - PHYS_MESH_SKIN;
-            if (to_beat > 0 && !crosses_at(pair, pair->ways[i], to_beat)) {
-                best = shorten(pair, pair->ways[i], to_beat);
-                best_way = i;
+        uint32_t best_axis = MAX_AXES;
+        for (uint32_t i = 0; i < pair->axis_count; i++) {
+            float to_beat = best_axis == MAX_AXES ? best : best - PHYS_MESH_SKIN;
+            if (to_beat > 0 && !crosses_at(pair, pair->axes[i], to_beat)) {
+                best = shorten(pair, pair->axes[i], to_beat);
+                best_axis = i;
             }
         }
-        if (best_way < MAX_WAYS) {
-            return vec3_scale(pair->ways[best_way], best);
+        if (best_axis < MAX_AXES) {
+            return vec3_scale(pair->axes[best_axis], best);
         }
         best *= 2;
     }
-    return vec3_scale(pair->ways[0], best);
+    return vec3_scale(pair->axes[0], best);
 }
 
 // Finds the contacts from just beyond a shift that parts the meshes. A little farther out the
@@ -372,34 +372,34 @@ static bool touch_beyond(mesh_pair *pair, phys_vec3 shift) {
 }
 
 // Meshes that have been pressed into each other part along their last normals.
-static bool touch_from_last_way(mesh_pair *pair) {
-    phys_vec3 way = pair->last_way;
-    for (int skins = 2; !vec3_is_zero(way); skins *= 2) {
+static bool touch_from_last_axis(mesh_pair *pair) {
+    phys_vec3 axis = pair->last_axis;
+    for (int skins = 2; !vec3_is_zero(axis); skins *= 2) {
         float lift = PHYS_MESH_SKIN * (float)(skins - 1);
         if (lift > SHALLOW + 2 * float_max(pair->sunk, 0)) {
             break;
         }
-        if (!crosses_at(pair, way, lift)) {
-            return touch_beyond(pair,
-                                vec3_scale(way, lift > SHALLOW ? shorten(pair, way, lift) : lift));
+        if (!crosses_at(pair, axis, lift)) {
+            return touch_beyond(
+                pair, vec3_scale(axis, lift > SHALLOW ? shorten(pair, axis, lift) : lift));
         }
     }
     return false;
 }
 
-// Searches for the shortest way out. The guesses need not be of unit length, and may be zero.
-static bool touch_from_any_way(mesh_pair *pair, phys_vec3 way_back, phys_vec3 apart,
-                               float farthest) {
-    pair->way_count = 0;
-    add_way(pair, vec3_normalize_or(way_back, VEC3_ZERO), SAME_MANIFOLD_COSINE);
-    add_way(pair, pair->last_way, SAME_MANIFOLD_COSINE);
-    add_way(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_MANIFOLD_COSINE);
-    walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN, collect_ways);
-    return touch_beyond(pair, find_way_out(pair, farthest));
+// Searches for the minimum translation. The guesses need not be of unit length, and may be zero.
+static bool touch_from_any_axis(mesh_pair *pair, phys_vec3 recovery, phys_vec3 apart,
+                                float farthest) {
+    pair->axis_count = 0;
+    add_axis(pair, vec3_normalize_or(recovery, VEC3_ZERO), SAME_MANIFOLD_COSINE);
+    add_axis(pair, pair->last_axis, SAME_MANIFOLD_COSINE);
+    add_axis(pair, vec3_normalize_or(apart, vec3_make(0, 1, 0)), SAME_MANIFOLD_COSINE);
+    walk_shifted(pair, VEC3_ZERO, PHYS_MESH_SKIN, collect_axes);
+    return touch_beyond(pair, least_translation(pair, farthest));
 }
 
 // A direction that leads away from all of the nearest contacts.
-static phys_vec3 common_way(const phys_contact_groups *groups, float separation) {
+static phys_vec3 common_axis(const phys_contact_groups *groups, float separation) {
     phys_vec3 sum = VEC3_ZERO;
     for (uint32_t i = 0; i < groups->count; i++) {
         if (groups->items[i].rank <= float_max(separation, 0) + 2 * PHYS_MESH_SKIN) {
@@ -413,16 +413,16 @@ static phys_vec3 common_way(const phys_contact_groups *groups, float separation)
 // What is deeper than `deepest` is out of the pair's reach, and is let go.
 static phys_vec3 recall_side(mesh_pair *pair, const phys_manifold_cache *cache, float deepest) {
     memcpy(&pair->last, cache, sizeof pair->last);
-    phys_vec3 way_back = VEC3_ZERO;
+    phys_vec3 recovery = VEC3_ZERO;
     if (!vec3_is_within(pair->last.marker, 4 * PHYS_MAX_LENGTH) ||
-        (marker_has_passed(pair, VEC3_ZERO, &way_back) && vec3_length(way_back) > deepest)) {
+        (marker_has_passed(pair, VEC3_ZERO, &recovery) && vec3_length(recovery) > deepest)) {
         pair->last = (side){0};
-        way_back = VEC3_ZERO;
+        recovery = VEC3_ZERO;
     }
-    pair->last_way = pair->last.way % NO_WAY ? direction_unpack(pair->last.way) : VEC3_ZERO;
+    pair->last_axis = pair->last.axis % NO_AXIS ? direction_unpack(pair->last.axis) : VEC3_ZERO;
     pair->sunk =
-        float_min(vec3_dot(vec3_sub(pair->last.marker, pair->marker), pair->last_way), deepest);
-    return way_back;
+        float_min(vec3_dot(vec3_sub(pair->last.marker, pair->marker), pair->last_axis), deepest);
+    return recovery;
 }
 
 void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
@@ -438,19 +438,19 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
     pair.turn = mat3_from_quat(b_in_a.rotation);
     pair.margin = margin + PHYS_MESH_SKIN;
     pair.marker = pose_apply(b_in_a, vec3_mul(b->mesh.data->marker, b->mesh.scale));
-    phys_vec3 way_back = recall_side(&pair, cache, 2 * balls_b.outer + pair.margin);
+    phys_vec3 recovery = recall_side(&pair, cache, 2 * balls_b.outer + pair.margin);
 
     bool is_uncrossed = touch_at(&pair, VEC3_ZERO, pair.margin);
     float distance = float_min(groups_separation(&pair.groups), pair.margin);
     pair.least_lift = is_uncrossed ? depth_past_face(&pair) : -FLT_MAX;
-    bool is_parted = (is_uncrossed && pair.least_lift < 0 && vec3_is_zero(way_back)) ||
-                     touch_from_last_way(&pair) ||
-                     touch_from_any_way(&pair, way_back, vec3_sub(pair.a.origin, balls_a.centre),
-                                        2 * (balls_a.outer + balls_b.outer));
+    bool is_parted = (is_uncrossed && pair.least_lift < 0 && vec3_is_zero(recovery)) ||
+                     touch_from_last_axis(&pair) ||
+                     touch_from_any_axis(&pair, recovery, vec3_sub(pair.a.origin, balls_a.centre),
+                                         2 * (balls_a.outer + balls_b.outer));
     phys_pose frame = {pose_apply(pose_b, balls_b.centre), pose_a.rotation};
     phys_groups_finish(&pair.groups, frame, pair.margin, out);
     if (is_parted) {
-        side now = {out->count > 0 ? direction_pack(common_way(&pair.groups, out->gap)) : NO_WAY,
+        side now = {out->count > 0 ? direction_pack(common_axis(&pair.groups, out->gap)) : NO_AXIS,
                     vec3_add(pair.marker, pair.shift)};
         memcpy(cache, &now, sizeof now);
     }

@@ -1,4 +1,5 @@
-// Chooses the four points of a manifold.
+// Manifold reduction (Gregorius 2015): the deepest point, the farthest from it, and the two that
+// then add most area.
 #include "collide/manifold_clip.h"
 
 // Points closer than this (m) are one.
