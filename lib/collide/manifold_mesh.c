@@ -379,6 +379,17 @@ static void touch_all(gathering *g, phys_aabb box) {
     touch_queued(g);
 }
 
+static void admit_all(gathering *g, phys_aabb box) {
+    if (g->contact_count > MAX_CONTACTS) {
+        g->is_second_walk = true;
+        touch_all(g, box);
+        return;
+    }
+    for (uint32_t i = 0; i < g->contact_count; i++) {
+        admit(g, &g->contacts[i]);
+    }
+}
+
 static phys_aabb solid_bounds(const phys_solid *solid) {
     phys_vec3 half = mat3_apply(mat3_abs(solid->axes), solid->half);
     return aabb_grow(aabb_around(solid_box_centre(solid), half), solid->radius);
@@ -396,13 +407,11 @@ static void gather(gathering *g, float margin, float range) {
     phys_aabb box = aabb_grow(solid_bounds(&g->solid), range);
     box = (phys_aabb){vec3_add(box.min, g->mesh.origin), vec3_add(box.max, g->mesh.origin)};
     touch_all(g, box);
-    if (g->contact_count > MAX_CONTACTS) {
-        g->is_second_walk = true;
-        touch_all(g, box);
-        return;
-    }
-    for (uint32_t i = 0; i < g->contact_count; i++) {
-        admit(g, &g->contacts[i]);
+    admit_all(g, box);
+    // Round a vertex, each triangle may lie behind the plane of the next. Then none is hidden.
+    if (g->groups.count == 0 && g->occluder_count > 0) {
+        g->occluder_count = 0;
+        admit_all(g, box);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "manifold_fixture.h"
+#include "shape/mesh.h"
 
 #ifndef ROUNDS
 #define ROUNDS 120
@@ -156,6 +157,20 @@ static void expect_true_gaps(posed mesh, phys_vec3 low, phys_vec3 high) {
 Test(manifold_mesh, rough_ground_has_true_gaps) {
     expect_true_gaps(field(&(test_random){6}, 12, 6, 0.4f), vec3_make(-4, 1.5f, -4),
                      vec3_make(4, 2, 4));
+}
+
+Test(manifold_mesh, a_point_is_held_on_every_vertex_of_rough_ground) {
+    static const phys_vec3 points[] = {
+        {0, 0, 0}, {0.1f, 1, 0}, {-0.1f, 1, 0.1f}, {-0.1f, 1, -0.1f}};
+    posed ground = field(&(test_random){6}, 24, 12, 0.4f);
+    posed spike = posed_at(hull_of(points, 4), 0, 0, 0);
+    for (uint32_t vertex = 0; vertex < 25 * 25; vertex++) {
+        spike.pose.position = pose_apply(ground.pose, mesh_vertex(&ground.shape.mesh, vertex));
+        spike.pose.position.y += RESTING / 2;
+        cr_expect_gt(manifolds_of(&ground, &spike).count, 0, "vertex %u", vertex);
+    }
+    phys_shape_release(&spike.shape);
+    phys_shape_release(&ground.shape);
 }
 
 Test(manifold_mesh, spikes_have_true_gaps) {
