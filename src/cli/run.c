@@ -111,6 +111,7 @@ static outcome play(runner *run, const run_request *request, const run_options *
                          .decimals = (int)options->log.decimals,
                          .stream = output.stream};
     writer.engine = engine_foreign_name(request->engine);
+    writer.no_golden = output.temporary.data != NULL; // A file, not a stream.
     log_write_header(&writer, phys_engine_revision(), file_base_name(request->path));
     run_add_sink(run, (run_sink){run_log_types(&options->log), log_write, &writer});
 
@@ -161,7 +162,7 @@ static outcome check_files(const run_request *request) {
     if (request->resume) {
         file_note_input(request->resume);
     }
-    outcome result = cli_protect("run", request->output, OUTPUT_LOG);
+    outcome result = cli_protect("run", request->output, OUTPUT_OTHER);
     result = result == OUTCOME_OK ? cli_protect("run", request->save, OUTPUT_OTHER) : result;
     if (result == OUTCOME_OK && request->save &&
         (strcmp(request->save, request->output) == 0 ||

@@ -95,6 +95,7 @@ static bool load(engine *out, const char *given, text *fault) {
     }
     text path = {0};
     bool loaded = find(given, &path, fault);
+    file_note_input(text_string(&path));
     if (loaded && file_has_extension(text_string(&path), SYSTEM_LIBRARY_SUFFIX)) {
         loaded = load_library(out, text_string(&path), fault);
     } else if (loaded) {

@@ -4,11 +4,12 @@
 #include <sys/stat.h>
 
 #include "harness/suite.h"
+#include "log/writer.h"
 #include "scene/scene.h"
 #include "util/file.h"
 
 // How much of a file is looked at to tell what it is.
-enum { LOG_HEAD = 256, SCENE_HEAD = 1 << 20 };
+enum { LOG_HEAD = 4096, SCENE_HEAD = 1 << 20 };
 
 // The ASCII of a file's beginning, less white space, in lower case. So it reads the same in any
 // Unicode encoding. file_read() would make the file an input.
@@ -30,17 +31,31 @@ static bool begins(const char *head, const char *start) {
 }
 
 static bool heads_text_log(const char *head) {
-    return begins(head, "#physsimlog=") ||
-           (begins(head, "<<<<<<<") && strstr(head, "#physsimlog="));
+    return (head[0] == '#' || begins(head, "<<<<<<<")) && strstr(head, "#physsimlog=");
 }
 
-bool protect_is_text_log(const char *path) {
+// A log that is put into expected/ is meant as a golden, and its place protects it.
+static bool heads_run_output(const char *head, const char *path) {
+    const char *end = head + strspn(head, "#=-_0123456789abcdefghijklmnopqrstuvwxyz");
+    const char *mark = strstr(head, LOG_NO_GOLDEN);
+    return begins(head, "#physsimlog=") && mark && mark < end && !suite_lies_in_expected(path);
+}
+
+static bool heads_golden(const char *head, const char *path) {
+    return heads_text_log(head) && !heads_run_output(head, path);
+}
+
+static bool test_head(const char *path, bool (*test)(const char *head, const char *path)) {
     text head = {0};
     read_head(path, LOG_HEAD, &head);
-    bool is_log = heads_text_log(text_string(&head));
+    bool holds = test(text_string(&head), path);
     text_free(&head);
-    return is_log;
+    return holds;
 }
+
+bool protect_is_run_output(const char *path) { return test_head(path, heads_run_output); }
+
+bool protect_may_be_golden(const char *path) { return test_head(path, heads_golden); }
 
 bool protect_is_log_of(const char *path, const char *engine_name) {
     text head = {0};
@@ -114,8 +129,8 @@ static const char *victim_at(const char *path, size_t size, const char *head, ou
         return "a file that is not XML";
     }
     // Under --expected a golden may lie anywhere, and only its content tells.
-    bool writes_log = kind == OUTPUT_LOG || kind == OUTPUT_GOLDEN;
-    return !writes_log && heads_text_log(head) ? "a log, which may be a golden" : NULL;
+    bool is_checks = kind == OUTPUT_REPORT || kind == OUTPUT_GOLDEN;
+    return !is_checks && heads_golden(head, path) ? "a log, which may be a golden" : NULL;
 }
 
 const char *protect_victim(const char *path, output_kind kind) {

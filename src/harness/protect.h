@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 typedef enum output_kind {
-    OUTPUT_LOG,    // It may replace a log that is no golden.
+    OUTPUT_REPORT, // It may replace a log that does not lie where a golden would.
     OUTPUT_GOLDEN, // It may replace any log.
     OUTPUT_SCENE,  // It may replace a scene that physsim wrote, unless that is part of a suite.
     OUTPUT_JUNIT,  // It may replace only XML: what the scenes read is not known yet.
@@ -16,8 +16,12 @@ typedef enum output_kind {
 // are the files that util/file.h has read or been told of, so ask once the scene is read.
 const char *protect_victim(const char *path, output_kind kind);
 
-// Whether a file begins as a text log does, or as one with merge markers.
-bool protect_is_text_log(const char *path);
+// Whether a file is a text log that `run -o` marked as no golden. `check` takes none of these for a
+// golden and other commands replace no other text log, so a golden is safe wherever it lies.
+bool protect_is_run_output(const char *path);
+
+// Whether a file is any other text log, with or without merge markers.
+bool protect_may_be_golden(const char *path);
 
 // Whether it is a text log whose header names this engine.
 bool protect_is_log_of(const char *path, const char *engine_name);

@@ -302,7 +302,7 @@ static void visit_goldens(finder *search, bool is_folder) {
     }
     if (string_map_find(&search->goldens, whole, strlen(whole)) ||
         (holder && *holder < search->out->scenes.count) || search->scratch.failed ||
-        has_scene(&search->scratch) || !protect_is_text_log(path)) {
+        has_scene(&search->scratch) || !protect_may_be_golden(path)) {
         return;
     }
     search->out_of_memory |= !string_map_add(&search->goldens, whole, UINT32_MAX) ||
@@ -388,20 +388,22 @@ bool suite_holds_scene(const char *path) {
     if (held && !find_scenes_folder(place.data, false)) {
         drop_extension(&place);
         text_add(&place, ".log");
-        held = protect_is_text_log(text_string(&place));
+        held = protect_may_be_golden(text_string(&place));
     }
     text_free(&place);
     return held;
 }
 
-static bool lies_in_expected(const char *absolute) {
-    text scenes = {0};
+bool suite_lies_in_expected(const char *path) {
+    text place = {0}, scenes = {0};
+    const char *absolute = absolute_path(path, &place) ? place.data : "";
     bool found = false;
     for (const char *at = absolute; !found && (at = strstr(at, "/expected/")) != NULL; at++) {
         text_truncate(&scenes, 0);
         text_format(&scenes, "%.*s/scenes/", (int)(at - absolute), absolute);
         found = access(text_string(&scenes), F_OK) == 0;
     }
+    text_free(&place);
     text_free(&scenes);
     return found;
 }
@@ -414,8 +416,8 @@ bool suite_holds_golden(const char *path) {
         drop_engine(&place, &name);
     }
     text_free(&name);
-    if (held && !lies_in_expected(place.data)) {
-        held = !find_scenes_folder(place.data, false) && protect_is_text_log(path) &&
+    if (held && !suite_lies_in_expected(path)) {
+        held = !find_scenes_folder(place.data, false) && protect_may_be_golden(path) &&
                (has_scene(&place) || is_file(&place));
     }
     text_free(&place);

@@ -56,6 +56,9 @@ void suite_keep_shard(suite *all, uint32_t index, uint32_t count);
 bool suite_holds_scene(const char *path);
 bool suite_holds_golden(const char *path);
 
+// Whether a path is below the "expected" folder of a "scenes" folder.
+bool suite_lies_in_expected(const char *path);
+
 void suite_free(suite *all);
 
 #endif

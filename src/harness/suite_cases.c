@@ -63,7 +63,7 @@ static void note_living(expander *job, const suite_scene *whole) {
             !string_map_add(&job->living, case_of(job, *whole, listed.paths.items[i]).golden, 0);
     }
     bool gained_cases = listed.paths.count > 0 && strcmp(listed.paths.items[0], whole->file) != 0;
-    if (gained_cases && whole->was_found && protect_is_text_log(plain)) {
+    if (gained_cases && whole->was_found && protect_may_be_golden(plain)) {
         job->out_of_memory |=
             !ARRAY_PUSH(job->all->orphans, (suite_orphan){plain, whole->golden_is_certain, NULL});
     }

@@ -59,7 +59,7 @@ void trial_report(trial *done, const suite_scene *subject, const trial_options *
     if (path.failed) {
         fail(done, OUTCOME_SYSTEM, "out of memory");
     } else {
-        trial_write(done, path.data, OUTPUT_LOG, content);
+        trial_write(done, path.data, OUTPUT_REPORT, content);
     }
     text_free(&path);
 }
@@ -69,7 +69,7 @@ void trial_clear_report(const suite_scene *subject, const trial_options *options
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         text path = {0};
         text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);
-        if (!path.failed && !protect_victim(path.data, OUTPUT_LOG)) {
+        if (!path.failed && !protect_victim(path.data, OUTPUT_REPORT)) {
             unlink(path.data);
         }
         text_free(&path);
@@ -133,13 +133,13 @@ static void consider_update(trial *out, const char *path, text *golden, double t
 static bool is_another_engines(const char *path, const trial_options *options) {
     text other = {0};
     bool foreign = suite_golden_engine(path, &other);
-    bool clash = options->engine ? !foreign && protect_is_text_log(path) : foreign;
+    bool clash = options->engine ? !foreign && protect_may_be_golden(path) : foreign;
     text_free(&other);
     return clash;
 }
 
 static void do_without_golden(trial *out, const char *path, const trial_options *options) {
-    if (!protect_is_text_log(path)) {
+    if (!protect_may_be_golden(path)) {
         return;
     }
     if (options->update) {
@@ -155,12 +155,17 @@ static void compare_with_golden(trial *out, const char *path, scene_golden polic
                                 const trial_options *options) {
     text golden = {0};
     int error = file_read(path, LOG_MAX_SIZE, &golden);
+    bool is_run_output = error == 0 && protect_is_run_output(path);
     if (error == 0 && same_but_for_line_ends(&golden, &out->log)) {
         ; // The usual case needs no parsing, and an update leaves the file as it is.
-    } else if (options->update && error == 0) {
+    } else if (options->update && error == 0 && !is_run_output) {
         consider_update(out, path, &golden, policy.tolerance);
     } else if (options->update) {
         out->kind = TRIAL_NEW_GOLDEN;
+    } else if (is_run_output) {
+        fail(out, OUTCOME_FAILED,
+             "%s is the output of \"run\", not a golden; \"check --update\" writes one over it",
+             path);
     } else if (error == 0) {
         explain_mismatch(out, path, &golden, fmax(policy.tolerance, options->tolerance));
     } else if (error == ENOENT) {

@@ -168,7 +168,8 @@ void log_write_header(log_writer *writer, uint32_t engine_revision, const char *
         snprintf(engine, sizeof engine, "%" PRIu32, engine_revision);
     }
     if (writer->format == LOG_TEXT) {
-        text_format(out, "# physsim log=%d engine=%s", LOG_VERSION, engine);
+        text_format(out, "# physsim log=%d engine=%s%s", LOG_VERSION, engine,
+                    writer->no_golden ? " " LOG_NO_GOLDEN : "");
     } else if (writer->format == LOG_CSV) {
         csv_add_header(out);
     } else {

@@ -7,12 +7,16 @@
 #include "log/record.h"
 #include "util/text.h"
 
-// Set the first four members, and leave the rest zero.
+// Ends the header of a text log that a later run may replace.
+#define LOG_NO_GOLDEN "golden=false"
+
+// Set the first five members, and leave the rest zero.
 typedef struct log_writer {
     log_format format;
     int decimals; // Of a text log; negative for as many as it takes to read back the same float.
     FILE *stream; // If null, the whole log gathers in `lines`, up to LOG_MAX_SIZE.
     const char *engine; // Another engine's name, which the header gives in place of the revision.
+    bool no_golden;
 
     text lines;
     int error; // The errno value of the first failure, after which nothing more is written.

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from driver import drop
+from driver import ROOT, ball, drop, weightless
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"
 FAILS = [{"body": "ball", "speed": 9}]
@@ -27,7 +27,7 @@ WRITERS = [
 VICTIMS = [
     "scenes/a.json", "scenes/packed.json", "scenes/m.obj", "expected/a.log", "levels/b.json",
     "levels/b.log", "loose/draft.scene", "loose/wide.json", "to-scene", "to-golden", "model.gltf",
-    "levels/c@n=1.log", "levels/d.part.json",
+    "levels/c@n=1.log", "levels/d.part.json", "kept/b.log", "kept/noted.log",
 ]
 
 
@@ -41,6 +41,8 @@ def project(physsim):
     physsim.write("levels/c.json", {**scene, "cases": {"n": [1]}, "frames": "$n"})
     physsim.write("levels/d.part.json", {"joints": []})
     physsim("check", "scenes", "levels", "--update")
+    physsim("check", "levels/b.json", "--expected", "kept", "--update")
+    physsim.write("kept/noted.log", "\ufeff# Reviewed.\r\n" + physsim.read("kept/b.log"))
     physsim.write("input.json", {**scene, "expect": FAILS})
     physsim.write("loose/draft.scene", '// unfinished\n{"Bodies": [\n')
     physsim.write("loose/wide.json", json.dumps(scene).encode("utf-16"))
@@ -69,6 +71,59 @@ def test_a_command_may_replace_its_own_output(project, command):
     first = project(*command.split(), name, status=None).returncode
     assert first < 2 and name in project.files()
     project(*command.split(), name, status=first)
+
+
+@pytest.mark.parametrize("log, place", [("drop.log", []), ("kept/drop.log", ["--expected", "kept"])])
+@pytest.mark.parametrize("policy", ["exact", {"tolerance": 0.1}])
+def test_a_log_is_a_runs_output_or_a_golden_and_never_both(physsim, log, place, policy):
+    (physsim.folder / "kept").mkdir()
+    for height in 4, 5:
+        physsim.write("drop.json", drop(height, golden=policy))
+        physsim("run", "drop.json", "-o", log)
+        assert physsim.read(log).split("\n")[1:] == physsim("run", "drop.json").stdout.split("\n")[1:]
+    assert "not a golden" in physsim("check", "drop.json", *place, status=1).stderr
+    physsim("check", "drop.json", *place, "--update")
+    before = contents(physsim)
+    physsim("run", "drop.json", "--states", 1, "-o", log, status=2)
+    assert contents(physsim) == before
+    physsim("check", "drop.json", *place)
+
+
+def test_check_leaves_a_runs_output_alone(physsim):
+    physsim.write("drop.json", drop(golden="none", expect=[{"event": "trigger_enter"}]))
+    for log in "drop.log", "saved.log":
+        physsim("run", "drop.json", "-o", log)
+    before = contents(physsim)
+    physsim("check", ".")
+    physsim("check", ".", "--update", "--prune")
+    assert contents(physsim) == before
+
+
+def test_a_runs_output_in_expected_is_a_golden(physsim):
+    physsim.write("scenes/drop.json", drop())
+    (physsim.folder / "expected").mkdir()
+    physsim("run", "scenes/drop.json", "-o", "expected/drop.log")
+    physsim("check")
+    physsim("run", "scenes/drop.json", "-o", "expected/drop.log", status=2)
+
+
+def test_a_name_does_not_pass_for_the_mark_of_a_run(physsim):
+    physsim.write("drop.json", weightless(ball("golden=false")))
+    physsim("check", "drop.json", "--update")
+    physsim("run", "drop.json", "-o", "drop.log", status=2)
+
+
+@pytest.mark.parametrize("command", ["run", "view", "shrink", "conform"])
+def test_the_engine_is_an_input(physsim, adapter, command):
+    physsim.write("scene.json", weightless(ball("ball"), expect=FAILS))
+    shutil.copy(adapter("toy"), physsim.folder / "toy.so")
+    shutil.copy(ROOT / "tests/cli/engines/unruly.py", physsim.folder / "piped")
+    before = contents(physsim)
+    subject = "conform/free-fall" if command == "conform" else "scene.json"
+    for engine in "./toy.so", "./piped":
+        done = physsim(command, subject, "--engine", engine, "-o", engine, status=2)
+        assert "would destroy the input" in done.stderr
+    assert contents(physsim) == before
 
 
 def test_junit_does_not_take_the_first_scene_of_a_glob(project):
