@@ -13,11 +13,23 @@ enum { DEFAULT_TIMEOUT = 60, MAX_ENGINES = 16 };
 typedef struct conform_request {
     word_list names;
     engine *engines[MAX_ENGINES];
+    const char *labels[MAX_ENGINES];
     const char *folder, *output;
     uint32_t format;
     cli_reading reading;
     scorecard card;
 } conform_request;
+
+// Two builds of one engine have one name, so they go by what the command line calls them.
+static const char *label_of(const conform_request *request, size_t at) {
+    const char *name = engine_name(request->engines[at]);
+    for (size_t i = 0; i < request->names.count; i++) {
+        if (i != at && strcmp(engine_name(request->engines[i]), name) == 0) {
+            return request->names.items[at];
+        }
+    }
+    return name;
+}
 
 static outcome open_engines(conform_request *request) {
     if (request->names.count > MAX_ENGINES) {
@@ -31,6 +43,10 @@ static outcome open_engines(conform_request *request) {
     }
     request->card.engines = (const engine *const *)request->engines;
     request->card.engine_count = request->names.count > 0 ? request->names.count : 1;
+    request->card.labels = request->labels;
+    for (size_t i = 0; i < request->card.engine_count; i++) {
+        request->labels[i] = label_of(request, i);
+    }
     return OUTCOME_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct scorecard {
     const manifest *suite;
     scene_options reading;
     const engine *const *engines;
+    const char *const *labels; // What the scorecard calls each engine.
     size_t engine_count;
     uint32_t jobs;
     double timeout; // For each scene, in seconds; 0 for none.

@@ -55,7 +55,7 @@ static void begin_table(const scorecard *card, demand by, const char *corner, te
     text_format(out, "<table class=\"%s\">\n", demand_name(by));
     add_element(out, "<thead><tr><th>", corner, "</th>");
     for (size_t e = 0; e < card->engine_count; e++) {
-        add_element(out, "<th>", engine_name(card->engines[e]), "</th>");
+        add_element(out, "<th>", card->labels[e], "</th>");
     }
     text_add(out, "</tr></thead>\n");
 }
@@ -168,7 +168,7 @@ void scorecard_write_html(const scorecard *card, text *out) {
     }
     text_add(out, "<h2>Settings</h2>\n<dl>\n");
     for (size_t e = 0; e < card->engine_count; e++) {
-        add_element(out, "<dt>", engine_name(card->engines[e]), "</dt>");
+        add_element(out, "<dt>", card->labels[e], "</dt>");
         add_element(out, "<dd>", scorecard_about(card->engines[e]), "</dd>\n");
     }
     text_add(out, "</dl>\n");

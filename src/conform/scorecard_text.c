@@ -42,13 +42,19 @@ static void add_cell(const table *t, const char *content, size_t width, bool las
     text_format(t->out, "%*s", last ? 0 : (int)(used < width ? width - used : 1), last ? "\n" : "");
 }
 
+static void add_engine_cell(const table *t, const char *content, size_t engine_at) {
+    size_t width = strlen(t->card->labels[engine_at]) + 2;
+    add_cell(t, content, width > CELL_WIDTH ? width : CELL_WIDTH,
+             engine_at + 1 == t->card->engine_count);
+}
+
 static void add_row(const table *t, const char *label, scene_span scenes) {
     text_add(t->out, t->markdown ? "" : "  ");
     add_cell(t, label, LABEL_WIDTH - 2, false);
     for (size_t e = 0; e < t->card->engine_count; e++) {
         text tally = {0};
         scorecard_add_tally(t->card, scenes, e, &tally);
-        add_cell(t, text_string(&tally), CELL_WIDTH, e + 1 == t->card->engine_count);
+        add_engine_cell(t, text_string(&tally), e);
         text_free(&tally);
     }
 }
@@ -61,7 +67,7 @@ static void add_table(const table *t, demand by) {
     }
     add_cell(t, scorecard_title(by), LABEL_WIDTH, false);
     for (size_t e = 0; e < card->engine_count; e++) {
-        add_cell(t, engine_name(card->engines[e]), CELL_WIDTH, e + 1 == card->engine_count);
+        add_engine_cell(t, card->labels[e], e);
     }
     for (size_t e = 0; t->markdown && e <= card->engine_count; e++) {
         text_add(t->out, e == card->engine_count ? "|---|\n" : "|---");
@@ -79,7 +85,7 @@ void scorecard_write_markdown(const scorecard *card, text *out) {
     add_table(&(table){card, true, out}, DEMAND_RULES);
     for (size_t e = 0; e < card->engine_count; e++) {
         text_add(out, "- **");
-        add_markdown(out, engine_name(card->engines[e]));
+        add_markdown(out, card->labels[e]);
         text_add(out, "**: ");
         add_markdown(out, scorecard_about(card->engines[e]));
         text_add_char(out, '\n');
@@ -109,7 +115,7 @@ static void add_failure(const scorecard *card, size_t scene_at, size_t engine_at
     const score *one = scorecard_at(card, scene_at, engine_at);
     const engine *chosen = card->engines[engine_at];
     bool differs = one->result == OUTCOME_FAILED && chosen && subject->by == DEMAND_RULES;
-    text_format(out, "%s %s, ", differs ? "differs" : "FAIL", engine_name(chosen));
+    text_format(out, "%s %s, ", differs ? "differs" : "FAIL", card->labels[engine_at]);
     text_add_printable(out, subject->subject, "");
     text_add(out, ": ");
     text_add_printable(out, subject->name, "");
@@ -158,7 +164,7 @@ static void add_skips(const scorecard *card, size_t engine_at, text *out) {
             one->result == OUTCOME_SKIPPED && !count_reason(&lacks, text_string(&one->findings));
     }
     if (lacks.count > 0) {
-        text_format(out, "skipped where %s lacks: ", engine_name(card->engines[engine_at]));
+        text_format(out, "skipped where %s lacks: ", card->labels[engine_at]);
     }
     for (size_t i = 0; i < lacks.count; i++) {
         add_plain(out, lacks.items[i].what, lacks.items[i].length);
@@ -181,7 +187,7 @@ void scorecard_write_text(const scorecard *card, text *out) {
     add_table(&(table){card, false, out}, DEMAND_MECHANICS);
     add_table(&(table){card, false, out}, DEMAND_RULES);
     for (size_t e = 0; e < card->engine_count; e++) {
-        text_format(out, "%s: ", engine_name(card->engines[e]));
+        text_format(out, "%s: ", card->labels[e]);
         text_add_printable(out, scorecard_about(card->engines[e]), "");
         text_add_char(out, '\n');
     }
@@ -196,7 +202,7 @@ void scorecard_write_json_lines(const scorecard *card, text *out) {
     for (size_t i = 0; i < card->suite->scenes.count * card->engine_count; i++) {
         const conform_scene *subject = &card->suite->scenes.items[i / card->engine_count];
         const char *const members[][2] = {
-            {"engine", engine_name(card->engines[i % card->engine_count])},
+            {"engine", card->labels[i % card->engine_count]},
             {"scene", subject->name},
             {"path", subject->path},
             {"demand", demand_name(subject->by)},

@@ -49,6 +49,17 @@ def test_the_toys_three_faults_are_named(physsim, adapter):
     assert len((ROOT / "docs/examples/toy/adapter.c").read_text().splitlines()) < 100
 
 
+def test_two_builds_of_one_engine_are_told_apart(physsim, adapter):
+    builds = ["old/toy.so", "a longer path/to the new build/toy.so"]
+    for build in builds:
+        physsim.write(build, adapter("toy").read_bytes())
+    options = ["conform/free-fall", *(f"--engine={name}" for name in [*builds, "physsim"])]
+    assert [one["engine"] for one in results(physsim, *options, status=0)] == [*builds, "physsim"]
+    heading, row = physsim("conform", *options).stdout.splitlines()[:2]
+    assert [heading.index(name) for name in [*builds, "physsim"]] == [
+        cell.start() for cell in re.finditer("1/1", row)]
+
+
 def test_a_scorecard_counts_by_subject_and_keeps_rules_apart(physsim, adapter):
     physsim.write("suite/conform.txt", MANIFEST)
     physsim.write("suite/good.json", drift(cases={"n": [1, 2]}))
