@@ -243,6 +243,10 @@ bool pipe_read_reply(pipe_world *world) {
     if (!sound) {
         refuse(&in, "wrote a line that is not a JSON object: \"%.*s\"%s", QUOTED_BYTES,
                text_string(&world->reply), world->reply.length > QUOTED_BYTES ? "..." : "");
+        if (strstr(text_string(&world->reply), "NaN") ||
+            strstr(text_string(&world->reply), "Infinity")) {
+            text_add(&world->fault, "; it has a number that is not finite");
+        }
     }
     for (const cJSON *member = sound ? in.document.root->child : NULL; sound && member;
          member = member->next) {

@@ -16,7 +16,7 @@
 #include <sys/prctl.h>
 #endif
 
-enum { MAX_LINE = 256 << 20, READ_SIZE = 64 << 10, CANNOT_RUN = 127 };
+enum { MAX_LINE = 256 << 20, READ_SIZE = 64 << 10, MAX_QUOTE = 120, CANNOT_RUN = 127 };
 
 // How long a program may take to exit once its input is closed (s).
 #define GRACE 10.0
@@ -182,7 +182,8 @@ bool system_exchange(child_program *child, const text *request, text *line, doub
     text *unread = &child->unread;
     double last = now() + seconds;
     const char *end;
-    for (size_t sent = 0, searched = 0;
+    size_t sent = 0;
+    for (size_t searched = 0;
          !(end = memchr(text_string(unread) + searched, '\n', unread->length - searched));) {
         searched = unread->length;
         if (unread->failed || unread->length > MAX_LINE) {
@@ -190,7 +191,7 @@ bool system_exchange(child_program *child, const text *request, text *line, doub
             return abandon(child);
         }
         if (now() > last) {
-            text_format(fault, "gave no answer for %g s", seconds);
+            text_format(fault, "gave no answer for %g s; does it flush each line?", seconds);
             return abandon(child);
         }
         if (!transfer(child, request, &sent, 100)) {
@@ -199,6 +200,12 @@ bool system_exchange(child_program *child, const text *request, text *line, doub
         }
     }
     size_t length = (size_t)(end - unread->data);
+    // Taken for the answer, it would put every later one out of step.
+    if (sent < request->length) {
+        text_format(fault, "had already written a line that nothing asked for: \"%.*s\"",
+                    (int)(length < MAX_QUOTE ? length : MAX_QUOTE), unread->data);
+        return abandon(child);
+    }
     text_truncate(line, 0);
     text_add_bytes(line, unread->data, length);
     memmove(unread->data, end + 1, unread->length - length - 1);

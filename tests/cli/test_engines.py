@@ -161,6 +161,7 @@ def test_events_follow_from_the_contacts_that_are_reported(physsim, monkeypatch)
     ('{"states": [{"body": 0}]}', 'left "position" out'),
     ('{"states": [{"position": [1, 2]}]}', '"position" that is not 3 finite numbers'),
     ('{"states": [{"position": [1e999, 0, 0]}]}', "finite|JSON"),
+    ('{"states": [{"position": [NaN, 0, 0]}]}', "a number that is not finite"),
     ('{"contacts": [{"a": 0, "b": 5}]}', "collider 5, which does not exist"),
 ])
 def test_a_program_that_errs_gets_a_clear_message(physsim, monkeypatch, answer, message):
@@ -169,6 +170,13 @@ def test_a_program_that_errs_gets_a_clear_message(physsim, monkeypatch, answer, 
     done = physsim("run", "scene.json", "--engine", PIPED, status=4)
     assert "frame 1: the engine piped" in done.stderr
     assert any(part in done.stderr for part in message.split("|"))
+
+
+def test_a_second_answer_is_not_taken_for_the_next_calls(physsim, monkeypatch):
+    physsim.write("scene.json", drift())
+    monkeypatch.setenv("UNRULY", '{}\n{"states": []}')
+    done = physsim("run", "scene.json", "--engine", PIPED, status=4)
+    assert "frame 2" in done.stderr and 'nothing asked for: "{"states": []}"' in done.stderr
 
 
 def test_a_program_that_stalls_is_ended(physsim, monkeypatch):
