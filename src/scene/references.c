@@ -126,8 +126,8 @@ static bool descend(const lookup *look, const char *key, uint32_t *offset) {
     for (part = whole->child; part; part = part->next) {
         suggestion_offer(&search, part->string);
     }
-    return fail(look, "there is no %s in what is %s%s", reader_quote(in, key),
-                json_type_name(whole), reader_hint(in, search.best));
+    return fail(look, "the value is %s that has no %s%s", json_type_name(whole),
+                reader_quote(in, key), reader_hint(in, search.best));
 }
 
 static bool follow(const lookup *look, json_range *out) {

@@ -73,14 +73,15 @@ def test_a_command_may_replace_its_own_output(project, command):
     project(*command.split(), name, status=first)
 
 
-@pytest.mark.parametrize("log, place", [("drop.log", []), ("kept/drop.log", ["--expected", "kept"])])
+@pytest.mark.parametrize("log, place", [("drop.log", []), ("kept/drop.log", ["--expected=kept"])])
 @pytest.mark.parametrize("policy", ["exact", {"tolerance": 0.1}])
 def test_a_log_is_a_runs_output_or_a_golden_and_never_both(physsim, log, place, policy):
     (physsim.folder / "kept").mkdir()
     for height in 4, 5:
         physsim.write("drop.json", drop(height, golden=policy))
         physsim("run", "drop.json", "-o", log)
-        assert physsim.read(log).split("\n")[1:] == physsim("run", "drop.json").stdout.split("\n")[1:]
+        printed = physsim("run", "drop.json").stdout
+        assert physsim.read(log) == printed.replace("\n", " golden=false\n", 1)
     assert "not a golden" in physsim("check", "drop.json", *place, status=1).stderr
     physsim("check", "drop.json", *place, "--update")
     before = contents(physsim)
