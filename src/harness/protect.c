@@ -61,7 +61,8 @@ bool protect_is_log_of(const char *path, const char *engine_name) {
     text head = {0};
     read_head(path, LOG_HEAD, &head);
     const char *key = strstr(text_string(&head), "engine=");
-    bool named = key && heads_text_log(head.data) && begins(key + strlen("engine="), engine_name);
+    bool named =
+        key && heads_text_log(text_string(&head)) && begins(key + strlen("engine="), engine_name);
     text_free(&head);
     return named;
 }
