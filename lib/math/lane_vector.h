@@ -45,6 +45,13 @@ LANE_INLINE lane3 lane3_select(lane_mask mask, lane3 yes, lane3 no) {
                    lane_select(mask, yes.z, no.z)};
 }
 
+LANE_INLINE lane4 lane4_select(lane_mask mask, lane4 yes, lane4 no) {
+    return (lane4){lane3_select(mask, yes.v, no.v), lane_select(mask, yes.w, no.w)};
+}
+
+// The nearest whole number, to one below 2^22: floats the size of the constant are whole.
+LANE_INLINE lane lane_round(lane x) { return (x + 12582912.0f) - 12582912.0f; }
+
 LANE_INLINE lane3 lane3_keep(lane_mask mask, lane3 v) {
     return (lane3){lane_keep(mask, v.x), lane_keep(mask, v.y), lane_keep(mask, v.z)};
 }

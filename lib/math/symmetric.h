@@ -20,4 +20,13 @@ static inline phys_vec3 sym3_apply(phys_sym3 s, phys_vec3 v) {
     return mat3_apply(mat3_from_sym3(s), v);
 }
 
+// A tensor is the diagonal one of these values, turned by `axes`. The x value is the most unlike
+// the others, and y lies between it and z.
+typedef struct phys_principal {
+    phys_quat axes;
+    phys_vec3 values;
+} phys_principal;
+
+phys_principal phys_sym3_principal(phys_sym3 s);
+
 #endif

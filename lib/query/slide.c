@@ -72,7 +72,7 @@ static void keep_pushing(phys_slider *slider, phys_vec3 motion) {
         FOR_PAIR_ENDS(end, world, collider_at(world, part)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             phys_slide_contact contact;
-            if (pair->kind == PAIR_SOLID && pair_has(pair, PAIR_TOUCHING) &&
+            if (pair->kind == PAIR_SOLID && pair->touching &&
                 collider_slides(collider_at(world, part)) &&
                 phys_slider_sweep_pair(slider, part, pair->colliders[1 - end_side(end)],
                                        slider->now.position, ahead, &contact) &&
@@ -90,8 +90,8 @@ static bool is_jammed(const phys_world *world, const phys_body *body, phys_vec3 
             const phys_pair *pair = pair_at(world, end_pair(end));
             FOR_CONTACTS(index, world, pair) {
                 const phys_contact *contact = contact_at(world, index);
-                if (pair_has(pair, PAIR_ANCHORED) && !contact->suspended &&
-                    contact_gap(contact) <= world->def.touch_margin &&
+                if (pair->anchored && contact->mode != CONTACT_SUSPENDED &&
+                    contact_separation(contact) <= world->def.touch_margin &&
                     vec3_dot(contact->normal, way) < -JAMMING_COSINE) {
                     return true;
                 }
@@ -183,7 +183,6 @@ static void commit(const phys_slider *slider, uint32_t slot, phys_vec3 velocity)
     }
     record_stride(world, body, slider->now.position);
     if (!vec3_is_zero(slider->now.position)) {
-        phys_body_haul_joints(world, body, slider->now.position);
         phys_body_advance(world, body, slider->now.position, body->pose.rotation);
     }
     phys_body_edit(world, slot, BODY_SHIFTED);

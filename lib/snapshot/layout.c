@@ -1,6 +1,6 @@
 // These tables are the format. A snapshot says how many rows of each it was written with, and the
 // members of later rows are restored as zero. So: add a row only at the end of its table, give zero
-// its old meaning, and never remove or reorder one.
+// its old meaning, and never remove or reorder one: a row that has lost its member is RETIRED.
 //
 // Left out are the lists and edges that restore.c builds anew, and what does not outlast a step.
 #include "snapshot/layout.h"
@@ -32,6 +32,9 @@
 #define FIELD(member)                                                                              \
     { offsetof(RECORD, member), sizeof(((RECORD *)0)->member), SCALAR_OF(((RECORD *)0)->member) }
 
+#define RETIRED(count, scalar, type)                                                               \
+    { PHYS_RETIRED_FIELD, (count) * sizeof(type), scalar }
+
 // A record that has grown has a member that may be missing here.
 #define ASSERT_SIZE(bytes)                                                                         \
     _Static_assert(sizeof(RECORD) == (bytes), "a record changed: see to its table, then this "     \
@@ -62,35 +65,51 @@ static const phys_field body_fields[] = {
 };
 #undef RECORD
 
-#define RECORD phys_motion_state
-ASSERT_SIZE(192);
+#define RECORD phys_stored_state
+ASSERT_SIZE(256);
 static const phys_field state_fields[] = {
-    FIELD(velocity),
-    FIELD(linear_damping),
-    FIELD(angular_velocity),
-    FIELD(angular_damping),
-    FIELD(inverse_inertia),
-    FIELD(inverse_mass),
-    FIELD(max_speed),
-    FIELD(acceleration),
-    FIELD(tumbles),
-    FIELD(angular_acceleration),
-    FIELD(rotation),
-    FIELD(centre),
-    FIELD(rest_time),
-    FIELD(local_inertia),
-    FIELD(local_inverse_inertia),
-    FIELD(colours),
-    FIELD(refinement),
-    FIELD(refinement_time),
+    FIELD(state.velocity),
+    FIELD(state.linear_damping),
+    FIELD(state.angular_velocity),
+    FIELD(state.angular_damping),
+    FIELD(state.inverse_inertia),
+    FIELD(state.inverse_mass),
+    FIELD(state.max_speed),
+    FIELD(state.acceleration),
+    FIELD(state.tumbles),
+    FIELD(state.angular_acceleration),
+    FIELD(state.rotation),
+    FIELD(state.centre),
+    FIELD(state.rest_time),
+    FIELD(inertia),
+    RETIRED(6, SCALAR_FLOAT, float),
+    FIELD(state.colours),
+    RETIRED(1, SCALAR_U32, uint32_t),
+    RETIRED(1, SCALAR_FLOAT, float),
+    FIELD(state.burden),
+    FIELD(state.stiffening),
+    FIELD(state.principal_axes),
+    FIELD(state.moments),
+    FIELD(state.falls),
 };
 #undef RECORD
 
 #define RECORD phys_activity
-ASSERT_SIZE(52);
+ASSERT_SIZE(92);
 static const phys_field activity_fields[] = {
-    FIELD(force),    FIELD(torque),  FIELD(carry),  FIELD(reach),   FIELD(supported),
-    FIELD(squeezed), FIELD(stirred), FIELD(strain), FIELD(bracing),
+    FIELD(force),
+    FIELD(torque),
+    FIELD(carry),
+    FIELD(reach),
+    FIELD(supported),
+    FIELD(squeezed),
+    FIELD(stirred),
+    RETIRED(1, SCALAR_U8, uint8_t),
+    RETIRED(1, SCALAR_FLOAT, float),
+    FIELD(rest_shift),
+    FIELD(rest_turn),
+    FIELD(steady_time),
+    FIELD(gain),
 };
 #undef RECORD
 
@@ -122,25 +141,42 @@ static const phys_field collider_fields[] = {
 };
 #undef RECORD
 
-#define RECORD phys_pair
-ASSERT_SIZE(192);
+#define RECORD phys_stored_pair
+ASSERT_SIZE(256);
 static const phys_field pair_fields[] = {
-    FIELD(swings),        FIELD(flags),        FIELD(kind),           FIELD(gap),
-    FIELD(slack),         FIELD(axis),         FIELD(cache.words),    FIELD(facing),
-    FIELD(pushed_facing), FIELD(entered),      FIELD(intrusion),      FIELD(report.point),
-    FIELD(report.normal), FIELD(report.depth), FIELD(report.impulse),
+    FIELD(pair.swings),         FIELD(flags),
+    FIELD(pair.kind),           FIELD(pair.gap),
+    FIELD(pair.slack),          FIELD(pair.axis),
+    FIELD(pair.cache.words),    FIELD(pair.facing),
+    FIELD(pair.pushed_facing),  FIELD(pair.entered),
+    FIELD(pair.intrusion),      FIELD(pair.report.point),
+    FIELD(pair.report.normal),  FIELD(pair.report.depth),
+    FIELD(pair.report.impulse), FIELD(pair.turns),
 };
 #undef RECORD
 
 #define RECORD phys_contact
 ASSERT_SIZE(192);
 static const phys_field contact_fields[] = {
-    FIELD(point_count),   FIELD(colour),       FIELD(suspended),
-    FIELD(separations),   FIELD(impulses),     FIELD(friction_impulse),
-    FIELD(twist_impulse), FIELD(step_impulse), FIELD(push),
-    FIELD(normal),        FIELD(friction),     FIELD(offset),
-    FIELD(restitution),   FIELD(anchors),      FIELD(stiffness),
-    FIELD(allowance),     FIELD(temper),       FIELD(turns),
+    FIELD(point_count),
+    FIELD(colour),
+    FIELD(mode),
+    FIELD(separations),
+    FIELD(impulses),
+    FIELD(friction_impulse),
+    FIELD(twist_impulse),
+    FIELD(step_impulse),
+    FIELD(push),
+    FIELD(normal),
+    FIELD(friction),
+    FIELD(offset),
+    FIELD(restitution),
+    FIELD(anchors),
+    FIELD(stiffness),
+    FIELD(allowance),
+    RETIRED(1, SCALAR_FLOAT, float),
+    RETIRED(6, SCALAR_FLOAT, float),
+    FIELD(allowed_sag),
 };
 #undef RECORD
 
@@ -187,12 +223,15 @@ static const phys_field solver_joint_fields[] = {
     FIELD(memory.angle),
     FIELD(memory.step_linear),
     FIELD(memory.warm_angular),
-    FIELD(memory.warm_cone),
+    RETIRED(1, SCALAR_FLOAT, float),
     FIELD(memory.step_angular),
-    FIELD(memory.warm_spring),
-    FIELD(memory.warm_motor),
-    FIELD(memory.warm_limit),
-    FIELD(hauled),
+    RETIRED(1, SCALAR_FLOAT, float),
+    RETIRED(1, SCALAR_FLOAT, float),
+    RETIRED(1, SCALAR_FLOAT, float),
+    RETIRED(1, SCALAR_BOOL, bool),
+    FIELD(memory.warm_drive),
+    FIELD(memory.drive_hold),
+    FIELD(memory.cone_hold),
 };
 #undef RECORD
 
@@ -244,3 +283,37 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_NOTE] = LAYOUT(note_fields),
     [RECORD_EVENT] = LAYOUT(event_fields),
 };
+
+enum {
+    STORED_TOUCHING = 1 << 0,
+    STORED_PUSHED = 1 << 1,
+    STORED_WAS_PUSHED = 1 << 2,
+    STORED_FORESEEN = 1 << 3,
+    STORED_UNMEASURED = 1 << 6,
+    STORED_STALE = 1 << 7,
+    STORED_CLEAR_AHEAD = 1 << 8,
+};
+
+phys_stored_pair phys_pair_to_stored(const phys_pair *pair) {
+    static const uint16_t pushes[] = {0, STORED_PUSHED, STORED_WAS_PUSHED};
+    static const uint16_t states[] = {STORED_UNMEASURED, 0, STORED_CLEAR_AHEAD};
+    unsigned flags = (pair->touching ? STORED_TOUCHING : 0u) |
+                     (pair->foreseen ? STORED_FORESEEN : 0u) | pushes[pair->push] |
+                     (pair->state < PAIR_STALE ? states[pair->state] : STORED_STALE);
+    return (phys_stored_pair){*pair, (uint16_t)flags};
+}
+
+phys_pair phys_pair_from_stored(const phys_stored_pair *stored) {
+    phys_pair pair = stored->pair;
+    unsigned flags = stored->flags;
+    pair.touching = flags & STORED_TOUCHING;
+    pair.foreseen = flags & STORED_FORESEEN;
+    pair.push = flags & STORED_PUSHED       ? PUSH_IN_THIS_STEP
+                : flags & STORED_WAS_PUSHED ? PUSH_IN_LAST_STEP
+                                            : PUSH_NONE;
+    pair.state = flags & STORED_UNMEASURED    ? PAIR_UNMEASURED
+                 : flags & STORED_STALE       ? PAIR_STALE
+                 : flags & STORED_CLEAR_AHEAD ? PAIR_CLEAR_AHEAD
+                                              : PAIR_MEASURED;
+    return pair;
+}

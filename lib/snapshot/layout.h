@@ -32,6 +32,9 @@ typedef enum phys_scalar {
     SCALAR_FLOAT,
 } phys_scalar;
 
+// The offset of a row that has no member: it is written as zeros, and skipped when it is read.
+#define PHYS_RETIRED_FIELD UINT32_MAX
+
 // A member that is made of scalars of one kind.
 typedef struct phys_field {
     uint32_t offset, size;
@@ -44,6 +47,22 @@ typedef struct phys_layout {
 } phys_layout;
 
 extern const phys_layout phys_layouts[RECORD_KINDS];
+
+// A snapshot has either the state's principal axes and moments, or this inertia in the body's
+// frame.
+typedef struct phys_stored_state {
+    phys_motion_state state;
+    phys_sym3 inertia;
+} phys_stored_state;
+
+// A pair, with its states as the bits of one word.
+typedef struct phys_stored_pair {
+    phys_pair pair;
+    uint16_t flags;
+} phys_stored_pair;
+
+phys_stored_pair phys_pair_to_stored(const phys_pair *pair);
+phys_pair phys_pair_from_stored(const phys_stored_pair *stored);
 
 static inline uint32_t scalar_size(phys_scalar scalar) {
     return scalar <= SCALAR_U8 ? 1 : scalar == SCALAR_U16 ? 2 : scalar == SCALAR_U64 ? 8 : 4;

@@ -64,8 +64,14 @@ static void read_state(phys_reader *reader, phys_world *world, uint32_t body) {
     }
     phys_state_create(world, body);
     uint32_t slot = body_at(world, body)->state;
-    phys_read_record(reader, RECORD_STATE, state_at(world, slot));
+    phys_stored_state stored = {.state = *state_at(world, slot)};
+    phys_read_record(reader, RECORD_STATE, &stored);
     phys_read_record(reader, RECORD_ACTIVITY, activity_at(world, slot));
+    if (stored.inertia.xx != 0) {
+        phys_state_set_inertia(&stored.state, stored.inertia, body_at(world, body)->locks);
+        stored.state.falls = activity_at(world, slot)->supported ? 0 : 1;
+    }
+    *state_at(world, slot) = stored.state;
     phys_read_record(reader, RECORD_DELTA, &world->solver.deltas.items[slot]);
     phys_read_record(reader, RECORD_DELTA, &world->predictions.items[slot]);
     if (read_bool(reader)) {
@@ -122,17 +128,17 @@ static void read_body(phys_reader *reader, phys_world *world, uint32_t slot) {
     }
 }
 
-static void read_contacts(phys_reader *reader, phys_world *world, phys_pair *pair) {
+static void read_contacts(phys_reader *reader, phys_world *world, uint32_t slot) {
     phys_graph *graph = &world->solver.graph;
     uint32_t count = phys_read_count(reader, phys_record_size(reader, RECORD_CONTACT));
     if (!reader_expect(reader, count <= PHYS_MAX_MANIFOLDS) ||
         !reader_allocated(reader, phys_graph_reserve_contacts(&world->heap, graph, count))) {
         return;
     }
-    for (uint32_t *next = &pair->first_contact; count > 0; count--) {
+    for (uint32_t *next = &pair_at(world, slot)->first_contact; count > 0; count--) {
         *next = POOL_TAKE(graph->contacts);
         phys_contact *contact = contact_at(world, *next);
-        *contact = (phys_contact){.next = PHYS_NONE, .edge = PHYS_NONE};
+        *contact = (phys_contact){.next = PHYS_NONE, .edge = PHYS_NONE, .pair = slot};
         phys_read_record(reader, RECORD_CONTACT, contact);
         next = &contact->next;
     }
@@ -151,11 +157,13 @@ static void read_pair(phys_reader *reader, phys_world *world) {
     uint32_t slot = phys_pair_create(world, a, b);
     phys_pair *pair = pair_at(world, slot);
     phys_pair_deactivate(world, slot);
-    phys_read_record(reader, RECORD_PAIR, pair);
+    phys_stored_pair stored = {.pair = *pair};
+    phys_read_record(reader, RECORD_PAIR, &stored);
+    *pair = phys_pair_from_stored(&stored);
     reader_expect(reader, pair->colliders[0] == a && pair->kind != PAIR_VACANT);
-    world->touching += pair_has(pair, PAIR_TOUCHING);
+    world->touching += pair->touching;
     bool active = read_bool(reader);
-    read_contacts(reader, world, pair);
+    read_contacts(reader, world, slot);
     if (active) {
         phys_pair_activate(world, slot);
     }

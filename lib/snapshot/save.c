@@ -76,7 +76,8 @@ static bool put_in_order(saver *s) {
 
 static void write_state(saver *s, const phys_body *body) {
     const phys_world *world = s->world;
-    phys_write_record(&s->out, RECORD_STATE, state_at(world, body->state));
+    phys_write_record(&s->out, RECORD_STATE,
+                      &(phys_stored_state){.state = *state_at(world, body->state)});
     phys_write_record(&s->out, RECORD_ACTIVITY, activity_at(world, body->state));
     phys_write_record(&s->out, RECORD_DELTA, &world->solver.deltas.items[body->state]);
     phys_write_record(&s->out, RECORD_DELTA, &world->predictions.items[body->state]);
@@ -105,7 +106,7 @@ static void write_body(saver *s, const phys_body *body) {
     write_u32(&s->out, PHYS_NONE);
 }
 
-// What the solver leaves in an unused point depends on which contacts shared its bundle.
+// What the solver leaves in an unused point depends on which contacts shared its wide constraint.
 static void write_contact(saver *s, uint32_t slot) {
     phys_contact contact = *contact_at(s->world, slot);
     for (uint32_t i = contact.point_count; i < PHYS_CONTACT_POINTS; i++) {
@@ -120,7 +121,8 @@ static void write_pair(saver *s, const phys_pair *pair) {
     uint32_t contacts = 0;
     FOR_CONTACTS(slot, s->world, pair) { contacts++; }
     phys_write_scalars(&s->out, SCALAR_U32, pair->colliders, 2);
-    phys_write_record(&s->out, RECORD_PAIR, pair);
+    phys_stored_pair stored = phys_pair_to_stored(pair);
+    phys_write_record(&s->out, RECORD_PAIR, &stored);
     write_bool(&s->out, pair->active_index != PHYS_NONE);
     write_u32(&s->out, contacts);
     FOR_CONTACTS(slot, s->world, pair) { write_contact(s, slot); }

@@ -6,6 +6,8 @@ static const uint8_t signature[8] = {0x89, 'p', 'h', 'y', 's', '\r', '\n', 0x1A}
 // Raised for a change that the tables of layout.c cannot express. Earlier versions stay readable.
 enum { FORMAT_VERSION = 1 };
 
+enum { MOST_RETIRED_SIZE = 6 * sizeof(float) };
+
 #define FLOAT_SIGN 0x80000000u
 #define FLOAT_INFINITY 0x7F800000u
 #define FLOAT_QUIET_NAN 0x7FC00000u
@@ -78,7 +80,10 @@ void phys_write_scalars(phys_writer *writer, phys_scalar scalar, const void *val
 void phys_write_record(phys_writer *writer, phys_record_kind kind, const void *record) {
     for (uint32_t i = 0; i < phys_layouts[kind].count; i++) {
         const phys_field *field = &phys_layouts[kind].fields[i];
-        phys_write_scalars(writer, field->scalar, (const uint8_t *)record + field->offset,
+        static const uint8_t zeros[MOST_RETIRED_SIZE];
+        bool retired = field->offset == PHYS_RETIRED_FIELD;
+        phys_write_scalars(writer, field->scalar,
+                           retired ? zeros : (const uint8_t *)record + field->offset,
                            field->size / scalar_size(field->scalar));
     }
 }
@@ -117,7 +122,10 @@ void phys_read_scalars(phys_reader *reader, phys_scalar scalar, void *values, si
 void phys_read_record(phys_reader *reader, phys_record_kind kind, void *record) {
     for (uint32_t i = 0; i < reader->fields[kind]; i++) {
         const phys_field *field = &phys_layouts[kind].fields[i];
-        phys_read_scalars(reader, field->scalar, (uint8_t *)record + field->offset,
+        uint8_t unused[MOST_RETIRED_SIZE];
+        bool retired = field->offset == PHYS_RETIRED_FIELD;
+        phys_read_scalars(reader, field->scalar,
+                          retired ? unused : (uint8_t *)record + field->offset,
                           field->size / scalar_size(field->scalar));
     }
 }

@@ -1,20 +1,27 @@
-// Integration, one vector of bodies at a time.
-#include "solver/seats.h"
+// Integration, one vector of bodies at a time: semi-implicit Euler, as a kick and then a drift.
+#include "solver/sides_lanes.h"
+
+// What a body of uneven inertia needs. Set only if some lane tumbles.
+typedef struct tumbling_lanes {
+    lane4 axes; // Principal, in the body's frame.
+    lane3 moments, inverse_moments;
+    lane3 torque;    // The angular impulse of one sub-step.
+    lane drift;      // How much its inertia may have changed since contacts last read it.
+    lane unevenness; // How much that is for each radian of turn.
+} tumbling_lanes;
 
 typedef struct body_lanes {
-    lane_motion gain;     // From forces, in one sub-step.
-    lane_motion unforced; // The velocity of this sub-step before any constraint acted.
-    lane_motion displacement;
+    lane_spatial kick; // From forces, in one sub-step.
     lane linear_retention, angular_retention, max_speed;
     lane4 rotation;
-    lane first_energy, work, inverse_mass; // See phys_outcome for the unit.
+    lane_sym3 inverse_inertia; // In world axes, without `stiffening`.
+    lane inverse_mass, burden, stiffening;
     lane_mask tumbles;
-    lane4 first_rotation;
-    lane_sym3 inertia;         // In the body's frame.
-    lane_sym3 inverse_inertia; // The same; set only if some lane tumbles.
+    tumbling_lanes tumbling;
 } body_lanes;
 
-static uint32_t first_seat(uint32_t group) { return PHYS_FIRST_SEAT + group * PHYS_LANES; }
+#define GROUP(array, group)                                                                        \
+    consecutive(&(array)[PHYS_FIRST_BODY + (group)*PHYS_LANES], sizeof *(array))
 
 LANE_INLINE lane_records consecutive(void *first, size_t size) {
     lane_records records;
@@ -22,34 +29,41 @@ LANE_INLINE lane_records consecutive(void *first, size_t size) {
     return records;
 }
 
-LANE_INLINE lane_records group_rows(phys_seat *rows, uint32_t group) {
-    return consecutive(&rows[first_seat(group)], sizeof *rows);
+LANE_INLINE lane3 each_times(lane3 a, lane3 b) { return (lane3){a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+LANE_INLINE void publish_mass(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
+    const lane_sym3 *m = &bodies->inverse_inertia;
+    lane_records masses = GROUP(space->masses, group);
+    lane s = 1 / (1 + bodies->stiffening);
+    lane_scatter(&masses, 0, (lane4){{m->xx * s, m->yy * s, m->zz * s}, m->xy * s});
+    lane_scatter(&masses, 4 * sizeof(float),
+                 (lane4){{m->xz * s, m->yz * s, bodies->inverse_mass}, bodies->burden});
 }
 
-LANE_INLINE void publish_pose(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
-    lane_records displacements = group_rows(space->displacements, group);
-    lane_records rotations = consecutive(&space->rotations[first_seat(group)], sizeof(phys_quat));
-    motion_scatter(&displacements, bodies->displacement, LANE_ZERO);
-    lane_scatter(&rotations, 0, bodies->rotation);
-}
-
-// A lock holds a spin steady as the body turns, so only a tumbling body's inertia turns with it.
-LANE_INLINE lane energy_of(const body_lanes *bodies, lane_motion motion) {
-    lane4 now = bodies->rotation, first = bodies->first_rotation;
-    lane4 rotation = {lane3_select(bodies->tumbles, now.v, first.v),
-                      lane_select(bodies->tumbles, now.w, first.w)};
-    lane3 spin = lane_quat_unrotate(rotation, motion.angular);
-    return lane3_dot(motion.linear, motion.linear) +
-           lane3_dot(spin, lane_sym3_apply(&bodies->inertia, spin)) * bodies->inverse_mass;
+static void load_tumbling(body_lanes *bodies, const lane_records *states) {
+    tumbling_lanes *t = &bodies->tumbling;
+    lane one = lane_splat(1);
+    t->axes = lane_gather(states, offsetof(phys_motion_state, principal_axes));
+    t->moments =
+        lane3_select(bodies->tumbles, lane_gather(states, offsetof(phys_motion_state, moments)).v,
+                     (lane3){one, one, one});
+    t->inverse_moments = (lane3){1 / t->moments.x, 1 / t->moments.y, 1 / t->moments.z};
+    lane4 frame = lane_quat_mul(bodies->rotation, t->axes);
+    t->torque = lane_quat_rotate(
+        frame, each_times(t->moments, lane_quat_unrotate(frame, bodies->kick.angular)));
+    t->drift = LANE_ZERO;
+    t->unevenness = lane_abs(t->moments.x - t->moments.z) *
+                    lane_sqrt(t->inverse_moments.x * t->inverse_moments.z);
 }
 
 static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
-    uint32_t members = space->batch->state_count + space->batch->ghost_count;
+    uint32_t members = space->batch->state_count + space->batch->copy_count;
     lane_records states;
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
         uint32_t state = member < members ? space->members[member] : PHYS_STATIC_STATE;
         states.at[i] = (char *)&space->graph->states.items[state];
+        atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);
     }
     lane4 linear = lane_gather(&states, offsetof(phys_motion_state, velocity));
     lane4 angular = lane_gather(&states, offsetof(phys_motion_state, angular_velocity));
@@ -57,28 +71,32 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     lane4 spin_up = lane_gather(&states, offsetof(phys_motion_state, angular_acceleration));
     lane substep = lane_splat(space->settings.substep), after[2];
 
-    bodies->gain.linear = lane3_scale(acceleration.v, substep);
-    bodies->gain.angular = lane3_scale(spin_up.v, substep);
-    bodies->unforced = (lane_motion){linear.v, angular.v};
-    bodies->displacement = (lane_motion){LANE3_ZERO, LANE3_ZERO};
+    bodies->kick =
+        (lane_spatial){lane3_scale(acceleration.v, substep), lane3_scale(spin_up.v, substep)};
     bodies->linear_retention = 1 / (1 + substep * linear.w);
     bodies->angular_retention = 1 / (1 + substep * angular.w);
-    sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
+    bodies->inverse_inertia =
+        sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
     bodies->inverse_mass = after[0];
     bodies->max_speed = after[1];
-    bodies->rotation = bodies->first_rotation =
-        lane_gather(&states, offsetof(phys_motion_state, rotation));
+    bodies->burden = lane_max(lane_gather(&states, offsetof(phys_motion_state, centre)).w,
+                              lane_inverse_or_zero(bodies->inverse_mass));
+    bodies->stiffening = lane_gather(&states, offsetof(phys_motion_state, moments)).w;
+    bodies->rotation = lane_gather(&states, offsetof(phys_motion_state, rotation));
     bodies->tumbles = acceleration.w > 0;
-    bodies->inertia = sym3_gather(&states, offsetof(phys_motion_state, local_inertia), after);
-    bodies->first_energy = energy_of(bodies, bodies->unforced);
-    bodies->work = LANE_ZERO;
     if (lane_bits(bodies->tumbles)) {
-        bodies->inverse_inertia =
-            sym3_gather(&states, offsetof(phys_motion_state, local_inverse_inertia), after);
+        load_tumbling(bodies, &states);
     }
-    lane_records velocities = group_rows(space->velocities, group);
-    motion_scatter(&velocities, bodies->unforced, LANE_ZERO);
-    publish_pose(space, bodies, group);
+    lane_records velocities = GROUP(space->velocities, group);
+    lane_records coasting = GROUP(space->coasting, group);
+    lane_records displacements = GROUP(space->displacements, group);
+    lane_records rotations = GROUP(space->rotations, group);
+    record_scatter(&velocities, (lane_spatial){linear.v, angular.v}, LANE_ZERO);
+    record_scatter(&coasting, (lane_spatial){linear.v, angular.v},
+                   lane_keep(bodies->stiffening > 0, lane_splat(MOST_PULL)));
+    record_scatter(&displacements, LANE_SPATIAL_ZERO, LANE_ZERO);
+    lane_scatter(&rotations, 0, bodies->rotation);
+    publish_mass(space, bodies, group);
 }
 
 LANE_INLINE lane3 limit_length(lane3 v, lane limit) {
@@ -87,103 +105,165 @@ LANE_INLINE lane3 limit_length(lane3 v, lane limit) {
     return lane_bits(over) ? lane3_select(over, lane3_scale(v, limit / lane_sqrt(squared)), v) : v;
 }
 
-// Euler's equations for a free spin, by the midpoint rule. Rescaling to the old energy keeps a spin
-// that is too fast for the sub-step from growing.
-LANE_INLINE lane3 tumble(const body_lanes *bodies, lane3 spin, float substep) {
-    lane3 start = lane_quat_unrotate(bodies->rotation, spin);
-    lane3 momentum = lane_sym3_apply(&bodies->inertia, start);
-    lane3 rate = lane_sym3_apply(&bodies->inverse_inertia, lane3_cross(momentum, start));
-    lane3 middle = lane3_add_scaled(start, rate, lane_splat(0.5f * substep));
-    rate = lane_sym3_apply(&bodies->inverse_inertia,
-                           lane3_cross(lane_sym3_apply(&bodies->inertia, middle), middle));
-    lane3 change = lane3_scale(rate, lane_splat(substep)), end = lane3_add(start, change);
-
-    lane energy = lane3_dot(start, momentum);
-    lane new_energy = lane3_dot(end, lane_sym3_apply(&bodies->inertia, end));
-    lane3 tumbled = lane3_add(spin, lane_quat_rotate(bodies->rotation, change));
-    lane_mask sound =
-        bodies->tumbles & (energy > 1e-20f) & (new_energy > 1e-20f) & (new_energy < FLT_MAX);
-    return lane3_select(sound, lane3_scale(tumbled, lane_sqrt(energy / new_energy)), spin);
-}
-
-// This also warm starts every sub-step but the first. The impulses that constraints have built up
-// are just what they did to each body in the sub-step before, so they need no pass of their own.
 static void accelerate(phys_workspace *space, body_lanes *bodies, uint32_t group) {
-    lane_records velocities = group_rows(space->velocities, group);
-    lane_motion now = motion_gather(&velocities);
-    lane_motion carried = {lane3_sub(now.linear, bodies->unforced.linear),
-                           lane3_sub(now.angular, bodies->unforced.angular)};
-    if (lane_bits(bodies->tumbles)) {
-        now.angular = tumble(bodies, now.angular, space->settings.substep);
-    }
-    lane3 forced = lane3_add(now.linear, bodies->gain.linear);
-    bodies->work += lane3_dot(bodies->gain.linear, lane3_add(now.linear, forced));
-    now.linear = lane3_scale(forced, bodies->linear_retention);
-    now.angular =
-        lane3_scale(lane3_add(now.angular, bodies->gain.angular), bodies->angular_retention);
-    now.linear = limit_length(now.linear, bodies->max_speed);
-    bodies->unforced = now;
-    now.linear = lane3_add(now.linear, carried.linear);
-    now.angular = lane3_add(now.angular, carried.angular);
-    motion_scatter(&velocities, now, LANE_ZERO);
+    lane_records velocities = GROUP(space->velocities, group);
+    lane_records coasting = GROUP(space->coasting, group);
+    lane_record last = record_gather(&coasting);
+    lane_spatial now = record_gather(&velocities).v, warm_start = spatial_sub(now, last.v);
+    now = spatial_add(now, bodies->kick);
+    now.linear = limit_length(lane3_scale(now.linear, bodies->linear_retention), bodies->max_speed);
+    now.angular = lane3_scale(now.angular, bodies->angular_retention);
+    record_scatter(&coasting, now, last.after_linear);
+    record_scatter(&velocities, spatial_add(now, warm_start), LANE_ZERO);
 }
 
-// The turn is (tan(angle / 2) * axis, 1), normalised. The tangent is a Padé form, good to a float
-// for a radian or so; beyond that the turn levels off short of half a revolution.
-LANE_INLINE lane4 turned(lane4 rotation, lane3 turn) {
-    lane squared = lane3_dot(turn, turn), capped = lane_min(squared, lane_splat(9));
-    lane factor = 0.5f * (1 - capped * (1.0f / 36 - capped * (1.0f / 15120))) /
-                  (1 - capped * (1.0f / 9 - capped * (1.0f / 1008)));
-    lane4 q = lane_quat_mul((lane4){lane3_scale(turn, factor), lane_splat(1)}, rotation);
+// tan(angle / 2) / angle, as a Padé form that is good to a float for a radian or so. Beyond that,
+// a turn levels off short of half a revolution.
+LANE_INLINE lane half_tangent_share(lane angle_squared) {
+    lane x = lane_min(angle_squared, lane_splat(9));
+    return 0.5f * (1 - x * (1.0f / 36 - x * (1.0f / 15120))) /
+           (1 - x * (1.0f / 9 - x * (1.0f / 1008)));
+}
+
+// Of any length: (tan(angle / 2) * axis, 1).
+LANE_INLINE lane4 quat_of_turn(lane3 turn) {
+    return (lane4){lane3_scale(turn, half_tangent_share(lane3_dot(turn, turn))), lane_splat(1)};
+}
+
+LANE_INLINE lane4 normalized(lane4 q) {
     lane scale = 1 / lane_sqrt(lane3_dot(q.v, q.v) + q.w * q.w);
-    lane_mask turns = squared > 0; // A body that does not turn keeps its very bits.
-    return (lane4){lane3_select(turns, lane3_scale(q.v, scale), rotation.v),
-                   lane_select(turns, q.w * scale, rotation.w)};
+    return (lane4){lane3_scale(q.v, scale), q.w * scale};
+}
+
+// Turns a frame about one of its own axes, which comes first in each triple, and gives what the
+// momentum then is in that frame.
+LANE_INLINE void turn_about(lane angle, lane *w, lane *q[3], lane *momentum[3]) {
+    lane t = angle * half_tangent_share(angle * angle), inverse = 1 / (1 + t * t);
+    lane sine = 2 * t * inverse, versine = t * sine, y = *momentum[1], z = *momentum[2];
+    *momentum[1] = y + (sine * z - versine * y);
+    *momentum[2] = z - (sine * y + versine * z);
+    lane old_w = *w, old_y = *q[1];
+    *w -= t * *q[0];
+    *q[0] += t * old_w;
+    *q[1] += t * *q[2];
+    *q[2] -= t * old_y;
+}
+
+// A free spin for `time`, which keeps the angular momentum L. The energy is split into
+//     |L|^2 / 2 Iy + Lx^2 (1 / Ix - 1 / Iy) / 2 + Lz^2 (1 / Iz - 1 / Iy) / 2,
+// each of which alone gives a steady turn (McLachlan 1993). That is symplectic, and exact for a
+// body with an axis of symmetry. Returns the turn in the principal frame, and updates L there.
+LANE_INLINE lane4 spin_freely(lane3 inverse_moments, lane3 *l, lane time) {
+    lane4 q = quat_of_turn(lane3_scale(*l, inverse_moments.y * time));
+    lane x_rate = (inverse_moments.x - inverse_moments.y) * time;
+    lane z_rate = (inverse_moments.z - inverse_moments.y) * (0.5f * time);
+    lane *q_x[3] = {&q.v.x, &q.v.y, &q.v.z}, *l_x[3] = {&l->x, &l->y, &l->z};
+    lane *q_z[3] = {&q.v.z, &q.v.x, &q.v.y}, *l_z[3] = {&l->z, &l->x, &l->y};
+    turn_about(z_rate * l->z, &q.w, q_z, l_z);
+    turn_about(x_rate * l->x, &q.w, q_x, l_x);
+    turn_about(z_rate * l->z, &q.w, q_z, l_z);
+    return q;
+}
+
+// Turns the lanes that tumble, with their inertia, and returns the change in their spins.
+static lane3 tumble(body_lanes *bodies, lane_mask moves, lane3 spin, float substep) {
+    tumbling_lanes *t = &bodies->tumbling;
+    lane angle = lane3_length(spin) * substep;
+    lane pieces = lane_min(lane_round(angle * (1 / FREE_TURN) + 0.5f), lane_splat(MOST_FREE_TURNS));
+    pieces = lane_max(lane_keep(moves, pieces), lane_splat(1));
+    lane4 frame = lane_quat_mul(bodies->rotation, t->axes), own = {LANE3_ZERO, lane_splat(1)};
+    lane3 before = lane_quat_unrotate(frame, spin), momentum = each_times(t->moments, before);
+    lane time = substep / pieces;
+    for (lane left = pieces; lane_bits(left > 0); left -= 1) {
+        lane3 next = momentum;
+        lane4 turn = normalized(lane_quat_mul(own, spin_freely(t->inverse_moments, &next, time)));
+        own = lane4_select(left > 0, turn, own);
+        momentum = lane3_select(left > 0, next, momentum);
+    }
+    lane3 after = lane_quat_rotate(own, each_times(t->inverse_moments, momentum));
+    lane3 change = lane3_keep(moves, lane_quat_rotate(frame, lane3_sub(after, before)));
+
+    own.v = lane_quat_rotate(t->axes, own.v);
+    lane4 rotation = normalized(lane_quat_mul(bodies->rotation, own));
+    lane_sym3 inverse = {
+        .xx = t->inverse_moments.x, .yy = t->inverse_moments.y, .zz = t->inverse_moments.z};
+    inverse = lane_sym3_turn(&inverse, lane_quat_mul(rotation, t->axes));
+    bodies->rotation = lane4_select(moves, rotation, bodies->rotation);
+    bodies->inverse_inertia = lane_sym3_select(moves, &inverse, &bodies->inverse_inertia);
+    bodies->kick.angular =
+        lane3_select(moves, lane_sym3_apply(&inverse, t->torque), bodies->kick.angular);
+    t->drift += lane_keep(moves, angle * t->unevenness);
+    return change;
+}
+
+// Geometric stiffness (Tournier 2015), on the diagonal (Andrews 2017). A light link under a heavy
+// load would swing faster than sub-steps can follow. The excess of that spring is integrated
+// implicitly: the inertia rises for the next solve, and the angular momentum stays.
+LANE_INLINE lane_mask stiffen(body_lanes *bodies, lane pull, lane3 spin, lane3 *change) {
+    lane before = bodies->stiffening;
+    bodies->stiffening =
+        lane_clamp(pull * (1 + before) * (1 / MOST_PULL) - 1, LANE_ZERO, lane_splat(1e9f));
+    lane3 slowed = lane3_scale(lane3_add(spin, *change), (1 + before) / (1 + bodies->stiffening));
+    *change = lane3_select(bodies->stiffening > before, lane3_sub(slowed, spin), *change);
+    return bodies->stiffening != before;
 }
 
 static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
-    lane_records velocities = group_rows(space->velocities, group);
-    lane_motion now = motion_gather(&velocities);
+    lane_records velocities = GROUP(space->velocities, group);
+    lane_records displacements = GROUP(space->displacements, group);
+    lane_records rotations = GROUP(space->rotations, group);
+    lane_records coasting = GROUP(space->coasting, group);
+    lane_spatial now = record_gather(&velocities).v;
     lane substep = lane_splat(space->settings.substep);
-    lane3 turn = lane3_scale(now.angular, substep);
-    bodies->displacement.linear =
-        lane3_add_scaled(bodies->displacement.linear, now.linear, substep);
-    bodies->displacement.angular = lane3_add(bodies->displacement.angular, turn);
-    bodies->rotation = turned(bodies->rotation, turn);
-    publish_pose(space, bodies, group);
-}
+    lane_spatial moved = spatial_add_scaled(record_gather(&displacements).v, now, substep);
+    bodies->rotation = lane_gather(&rotations, 0);
 
-// Work by speed is too much where an impact cuts a sub-step's delta short. Work by distance is too
-// little where a body is lifted out of overlap, so it only serves as a ceiling.
-LANE_INLINE lane allowed_energy(const body_lanes *bodies, float substep) {
-    lane by_distance = lane3_dot(bodies->gain.linear, bodies->displacement.linear) * (2 / substep);
-    return bodies->first_energy + lane_min(bodies->work, lane_max(by_distance, LANE_ZERO));
+    // A body that does not turn keeps its very bits.
+    lane_mask turns = lane3_dot(now.angular, now.angular) > 0, changed = {0};
+    lane_mask tumbles = turns & bodies->tumbles;
+    lane3 change = LANE3_ZERO;
+    if (lane_bits(turns & ~tumbles)) {
+        lane4 turn = quat_of_turn(lane3_scale(now.angular, substep));
+        bodies->rotation = lane4_select(
+            turns & ~tumbles, normalized(lane_quat_mul(turn, bodies->rotation)), bodies->rotation);
+    }
+    if (lane_bits(tumbles)) {
+        change = tumble(bodies, tumbles, now.angular, space->settings.substep);
+        changed = bodies->tumbling.drift > INERTIA_DRIFT;
+        bodies->tumbling.drift = lane_keep(~changed, bodies->tumbling.drift);
+    }
+    lane pull = lane_gather(&coasting, offsetof(phys_spatial, linear)).w;
+    if (lane_bits(tumbles | (pull > 0) | (bodies->stiffening > 0))) {
+        changed |= stiffen(bodies, pull, now.angular, &change);
+        lane_spatial spun = {LANE3_ZERO, change};
+        record_scatter(&velocities, spatial_add(now, spun), LANE_ZERO);
+        record_scatter(&coasting, spatial_add(record_gather(&coasting).v, spun), LANE_ZERO);
+        publish_mass(space, bodies, group);
+    }
+    record_scatter(&displacements, moved, lane_keep(changed, lane_splat(1)));
+    lane_scatter(&rotations, 0, bodies->rotation);
 }
 
 static void store(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
     phys_delta_pose no_delta;
     phys_outcome no_outcome;
-    lane_records deltas, outcomes, velocities = group_rows(space->velocities, group);
+    lane_records deltas, outcomes, velocities = GROUP(space->velocities, group);
+    lane_records displacements = GROUP(space->displacements, group);
+    lane_mask burden;
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
         bool real = member < space->batch->state_count;
         deltas.at[i] = (char *)(real ? &space->deltas[space->members[member]] : &no_delta);
         outcomes.at[i] = (char *)(real ? &space->outcomes[space->members[member]] : &no_outcome);
+        burden[i] = (int32_t)atomic_load_explicit(&space->next_burdens[PHYS_FIRST_BODY + member],
+                                                  memory_order_relaxed);
     }
-    lane_motion now = motion_gather(&velocities), moved = bodies->displacement;
-    now.linear = limit_length(now.linear, bodies->max_speed);
-    lane_records displacements = group_rows(space->displacements, group);
-    lane pull = lane_gather(&velocities, offsetof(phys_seat, angular)).w;
-    lane stretch = lane_gather(&displacements, offsetof(phys_seat, angular)).w;
+    lane_spatial now = record_gather(&velocities).v, moved = record_gather(&displacements).v;
     lane_scatter(&outcomes, offsetof(phys_outcome, velocity),
-                 lane4_settle((lane4){now.linear, stretch}));
+                 lane4_settle((lane4){limit_length(now.linear, bodies->max_speed), (lane)burden}));
     lane_scatter(&outcomes, offsetof(phys_outcome, angular_velocity),
-                 lane4_settle((lane4){now.angular, pull}));
+                 lane4_settle((lane4){now.angular, bodies->stiffening}));
     lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
-    lane_scatter(&outcomes, offsetof(phys_outcome, energy),
-                 (lane4){{energy_of(bodies, now), allowed_energy(bodies, space->settings.substep),
-                          LANE_ZERO},
-                         LANE_ZERO});
     lane_scatter(&deltas, offsetof(phys_delta_pose, translation),
                  lane4_settle((lane4){moved.linear, LANE_ZERO}));
     lane_scatter(&deltas, offsetof(phys_delta_pose, turn),

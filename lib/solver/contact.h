@@ -1,4 +1,4 @@
-// A contact constraint: up to four points that share a normal and one manifold of friction.
+// A contact constraint: a manifold of up to four points that share a normal and their friction.
 // Side b is always dynamic. Fields come in groups of four floats, as a motion state's do.
 #ifndef PHYS_SOLVER_CONTACT_H
 #define PHYS_SOLVER_CONTACT_H
@@ -12,8 +12,13 @@ enum { PHYS_CONTACT_POINTS = 4 };
 // The separation of an unused point: too far away ever to push, so no kernel needs a count.
 #define PHYS_UNUSED_POINT 1e12f
 
-// Slower impacts do not bounce (m/s).
-#define PHYS_BOUNCE_THRESHOLD 1.0f
+// What the solver does with a contact.
+typedef enum phys_contact_mode {
+    CONTACT_PLAIN,     // Its plane serves for the whole step.
+    CONTACT_SUSPENDED, // It is left out, as it will be missed.
+    CONTACT_TRACKED,   // It may be found again between sub-steps: see phys_tracker.
+    CONTACT_REFOUND,   // That has just been done.
+} phys_contact_mode;
 
 typedef struct phys_contact {
     // Read and written by the solver, which keeps the separations up to date as the bodies move.
@@ -23,8 +28,7 @@ typedef struct phys_contact {
     float twist_impulse;
     float step_impulse; // Along the normal, over the last step.
     float push;         // Positive if it pushed at any time in the last step, even for no net gain.
-    float temper; // How much of its island's refinement its spring has taken up; 0 if it is new.
-    float unused;
+    float unused[2];
 
     phys_vec3 normal; // From a to b.
     float friction;
@@ -32,17 +36,18 @@ typedef struct phys_contact {
     float restitution;
     phys_vec3 anchors[PHYS_CONTACT_POINTS]; // From b's centre, in world axes.
     float stiffness;                        // A factor on the frequency of its spring.
-    float allowance; // Overlap that it holds as it is, so that removing it adds no velocity.
+    float allowance;   // Overlap that it holds as it is, so that removing it adds no velocity.
+    float allowed_sag; // Under load (m); 0 for any.
+    uint8_t point_count;
+    uint8_t mode; // A phys_contact_mode.
 
+    uint8_t colour;
     uint32_t next; // The pair's next contact.
     uint32_t edge; // Its place in the graph, while its pair is active.
-    uint8_t point_count;
-    uint8_t colour;
-    bool suspended;     // Left out of the solver, as it is a seam or will be missed.
-    phys_vec3 turns[2]; // Of each side since it was made; kept up in a pair's first contact.
+    uint32_t pair; // The rest of the engine's name for its owner.
 } phys_contact;
 
-static inline float contact_gap(const phys_contact *contact) {
+static inline float contact_separation(const phys_contact *contact) {
     const float *s = contact->separations;
     return float_min(float_min(s[0], s[1]), float_min(s[2], s[3]));
 }

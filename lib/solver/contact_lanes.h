@@ -1,21 +1,21 @@
-// A bundle of contacts, one in each lane. For *_lanes.c files.
+// A wide contact constraint, and the arithmetic that its passes share. For *_lanes.c files.
 //
-// Each constraint is linearised once a step, so a separation follows from the bodies' summed
+// A contact is linearised when it is loaded, so a separation follows from the bodies' summed
 // velocities. That is exact for a rolling ball or wheel, where turning the anchors would not be.
-// The points of a contact are solved against each other through their coupling, so the bodies'
+// The points of a manifold are solved against each other through their coupling, so the bodies'
 // velocities are read and changed once for all four.
 #ifndef PHYS_SOLVER_CONTACT_LANES_H
 #define PHYS_SOLVER_CONTACT_LANES_H
 
-#include "solver/seats.h"
+#include "solver/sides_lanes.h"
 
 typedef struct point_lanes {
-    lane3 arm; // The anchor from b's centre, crossed with the normal.
+    lane3 arm; // The angular part of b's Jacobian: the anchor crossed with the normal.
     lane mass;
     lane separation;
     lane impulse;
-    lane start;       // The separation when the step began.
-    lane twist_lever; // Its distance from the centre of friction.
+    lane start;     // What the separation would be with no displacement.
+    lane twist_arm; // From the centre of friction.
     // How an impulse at each earlier point changes this one's speed.
     lane coupling[PHYS_CONTACT_POINTS - 1];
 } point_lanes;
@@ -24,56 +24,149 @@ typedef struct friction_lanes {
     lane coefficient;
     lane3 impulse;
     lane twist_impulse;
-    lane3 centre, offset; // From b's centre to the manifold's, and from a's centre to b's.
-    lane_sym3 mass;       // From slip to the impulse that stops it; nothing along the normal.
-    lane sliding_mass;    // The least of that in any direction.
+    lane3 centre;    // From b's centre.
+    lane3 offset;    // From a's centre to b's, as they move.
+    lane_sym3 mass;  // From slip to the impulse that stops it; nothing along the normal.
+    lane least_mass; // Of that, in any direction.
+    lane3 twist_axis;
     lane twist_mass;
     lane3 slip_from_twist;
 } friction_lanes;
 
-// Only for a bundle in which something may bounce. It follows the last point.
-typedef struct bounce_lanes {
+// What the usual passes do not read. It follows the last point.
+typedef struct contact_extras {
     lane restitution;
-    lane impact_speeds[PHYS_CONTACT_POINTS]; // 0 where it is too slow to bounce.
-    lane impulses[PHYS_CONTACT_POINTS];
-    lane_mask pushed[PHYS_CONTACT_POINTS]; // At any time in the step.
-} bounce_lanes;
+    lane kick;          // What free fall adds to the normal speed in a sub-step.
+    lane resting_speed; // With no load.
+    // While it takes part in an impact.
+    lane impact_time, impact_bias, impact_tolerance;
+    lane impact_masses[PHYS_CONTACT_POINTS]; // 0 for a point that is left as it is.
+    lane warm_impulses[PHYS_CONTACT_POINTS];
+    lane4 warm_friction;
+} contact_extras;
 
 typedef struct contact_lanes {
     bool anchored; // Whether side a is static in every lane.
-    bool bounces;  // Whether its bounce_lanes are set.
+    bool elastic;  // Whether any lane is.
     lane_side a, b;
     lane3 normal;
-    lane3 offset_arm; // What a's arms have more than b's.
+    lane3 offset_arm;   // What a's arms have more than b's.
+    lane3 start_offset; // What `friction.offset` would be with no displacement.
+    lane3 loaded_offset;
     lane_softness softness;
-    lane push, step_impulse, temper;
+    lane tolerance; // (m/s)
+    lane push, step_impulse;
     friction_lanes friction;
     point_lanes points[];
 } contact_lanes;
 
 #define POINT_EACH(i, count) _Pragma("GCC unroll 4") for (unsigned(i) = 0; (i) < (count); (i)++)
 
-LANE_INLINE bounce_lanes *contact_bounce(contact_lanes *contacts, unsigned points) {
-    return (bounce_lanes *)&contacts->points[points];
+// Calls an inlined function with a constant count of points.
+#define BY_POINTS(points, function, ...)                                                           \
+    ((points) == 1   ? function(1, __VA_ARGS__)                                                    \
+     : (points) == 2 ? function(2, __VA_ARGS__)                                                    \
+     : (points) == 3 ? function(3, __VA_ARGS__)                                                    \
+                     : function(4, __VA_ARGS__))
+
+LANE_INLINE unsigned points_of(const phys_wide *wide) {
+    return wide->kind < PHYS_CONTACT_POINTS ? wide->kind : PHYS_CONTACT_POINTS;
 }
 
-// How fast, or how far, each point opens, given both bodies' velocities or displacements.
-LANE_INLINE void contact_openings(const contact_lanes *contacts, unsigned points, bool anchored,
-                                  lane_motion a, lane_motion b, lane *out) {
-    lane3 linear = anchored ? b.linear : lane3_sub(b.linear, a.linear);
-    lane3 angular = anchored ? b.angular : lane3_sub(b.angular, a.angular);
-    lane common = lane3_dot(contacts->normal, linear);
+LANE_INLINE contact_extras *extras_of(contact_lanes *c, unsigned points) {
+    return (contact_extras *)&c->points[points];
+}
+
+LANE_INLINE lane_both read_both(const phys_spatial *array, const contact_lanes *c, bool anchored) {
+    return (lane_both){anchored ? LANE_SPATIAL_ZERO : side_read(array, &c->a),
+                       side_read(array, &c->b)};
+}
+
+LANE_INLINE void write_both(phys_spatial *array, const contact_lanes *c, bool anchored,
+                            lane_both v) {
     if (!anchored) {
-        common -= lane3_dot(contacts->offset_arm, a.angular);
+        side_write(array, &c->a, v.a);
     }
-    POINT_EACH(i, points) { out[i] = common + lane3_dot(contacts->points[i].arm, angular); }
+    side_write(array, &c->b, v.b);
 }
 
-void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_bundle *bundle);
-void LANE_NAME(phys_contacts_warm_start)(phys_workspace *space, const phys_bundle *bundle);
-void LANE_NAME(phys_contacts_push)(phys_workspace *space, const phys_bundle *bundle);
-void LANE_NAME(phys_contacts_relax)(phys_workspace *space, const phys_bundle *bundle);
-void LANE_NAME(phys_contacts_bounce)(phys_workspace *space, const phys_bundle *bundle);
-void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_bundle *bundle);
+// J v for each point: how fast, or how far, it opens.
+LANE_INLINE void contact_openings(const contact_lanes *c, unsigned points, bool anchored,
+                                  lane_both v, lane *out) {
+    lane_spatial relative = anchored ? v.b : spatial_sub(v.b, v.a);
+    lane common = lane3_dot(c->normal, relative.linear);
+    if (!anchored) {
+        common -= lane3_dot(c->offset_arm, v.a.angular);
+    }
+    POINT_EACH(i, points) { out[i] = common + lane3_dot(c->points[i].arm, relative.angular); }
+}
+
+LANE_INLINE lane contact_load(const contact_lanes *c, unsigned points) {
+    lane load = c->points[0].impulse;
+    POINT_EACH(i, points - 1) { load += c->points[i + 1].impulse; }
+    return load;
+}
+
+// The approach below which an elastic contact rests, given the impulse that it bears.
+LANE_INLINE lane contact_resting_speed(const phys_workspace *space, contact_lanes *c,
+                                       unsigned points) {
+    lane pressed = contact_load(c, points) * (c->a.inverse_mass + c->b.inverse_mass);
+    return lane_max(extras_of(c, points)->resting_speed,
+                    pressed * (RESTING_STEPS * (float)space->settings.substeps));
+}
+
+LANE_INLINE void apply_normal(const contact_lanes *c, unsigned points, bool anchored, lane_both *v,
+                              const lane *impulses) {
+    lane total = impulses[0];
+    lane3 moment = lane3_scale(c->points[0].arm, impulses[0]);
+    POINT_EACH(i, points - 1) {
+        total += impulses[i + 1];
+        moment = lane3_add_scaled(moment, c->points[i + 1].arm, impulses[i + 1]);
+    }
+    lane3 linear = lane3_scale(c->normal, total);
+    side_gain(&c->b, &v->b, linear, moment);
+    if (!anchored) {
+        side_lose(&c->a, &v->a, linear, lane3_add_scaled(moment, c->offset_arm, total));
+    }
+}
+
+LANE_INLINE void apply_friction(const contact_lanes *c, unsigned points, bool anchored,
+                                lane_both *v, lane3 linear, lane twist) {
+    lane3 moment = lane3_cross(c->friction.centre, linear);
+    if (points > 1) {
+        moment = lane3_add_scaled(moment, c->friction.twist_axis, twist);
+    }
+    side_gain(&c->b, &v->b, linear, moment);
+    if (!anchored) {
+        side_lose(&c->a, &v->a, linear, lane3_add(moment, lane3_cross(c->friction.offset, linear)));
+    }
+}
+
+LANE_INLINE void apply_impulses(const contact_lanes *c, unsigned points, bool anchored,
+                                lane_both *v) {
+    lane impulses[PHYS_CONTACT_POINTS];
+    POINT_EACH(i, points) { impulses[i] = c->points[i].impulse; }
+    apply_normal(c, points, anchored, v, impulses);
+    apply_friction(c, points, anchored, v, c->friction.impulse, c->friction.twist_impulse);
+}
+
+// Reads the inertia of the sides in `lanes` again, or the whole record of those found again.
+void LANE_NAME(phys_contacts_reweigh)(phys_workspace *space, const phys_wide *wide,
+                                      lane_mask lanes);
+void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wide);
+
+void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wide);
+void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide);
+
+// These give the lanes that are left unsettled. The last serves for any of the three solves.
+uint32_t LANE_NAME(phys_contacts_warm_start)(phys_workspace *space, const phys_wide *wide);
+uint32_t LANE_NAME(phys_contacts_solve_biased)(phys_workspace *space, const phys_wide *wide);
+uint32_t LANE_NAME(phys_contacts_solve_relaxed)(phys_workspace *space, const phys_wide *wide);
+uint32_t LANE_NAME(phys_contacts_iterate)(phys_workspace *space, phys_pass pass,
+                                          const phys_wide *wide, lane_mask lanes);
+
+// The other passes of an impact.
+uint32_t LANE_NAME(phys_contacts_impact)(phys_workspace *space, phys_pass pass,
+                                         const phys_wide *wide, lane_mask lanes);
 
 #endif

@@ -1,22 +1,13 @@
-// Moving contacts into a bundle at the start of a step, and their results back out at its end.
+// Moving contacts into a wide constraint, and their results back out.
 #include "solver/contact_lanes.h"
 
-#define DAMPING_RATIO 2.5f
-
-// A point this much further away than the nearest has no say in where friction acts (m).
-#define FRICTION_REACH 0.002f
-
-#define TEMPER_GROWTH 1.04f // A step.
-
 // Idle lanes use `idle`.
-LANE_INLINE lane_records contact_records(const phys_workspace *space, const phys_bundle *bundle,
+LANE_INLINE lane_records contact_records(const phys_workspace *space, const phys_wide *wide,
                                          const phys_contact *idle) {
-    const phys_entry *entries = &space->entries[bundle->first_entry];
+    const phys_entry *entries = entries_of(space, wide);
     const phys_contact *contacts = space->graph->contacts.items;
     lane_records records;
-    LANE_EACH(i) {
-        records.at[i] = (char *)(i < bundle->count ? &contacts[entries[i].item] : idle);
-    }
+    LANE_EACH(i) { records.at[i] = (char *)(i < wide->count ? &contacts[entries[i].item] : idle); }
     return records;
 }
 
@@ -31,16 +22,12 @@ LANE_INLINE lane4 pack(const lane *values) {
     return lane4_settle((lane4){{values[0], values[1], values[2]}, values[3]});
 }
 
-LANE_INLINE void prepare_points(contact_lanes *c, unsigned points, const lane_records *records,
-                                const lane3 *anchors, lane allowance, float scale) {
-    lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
-    unpack(lane_gather(records, offsetof(phys_contact, separations)), separations);
-    unpack(lane_gather(records, offsetof(phys_contact, impulses)), impulses);
+// K = J M^-1 J^T among the points.
+LANE_INLINE void weigh_points(contact_lanes *c, unsigned points) {
     lane linear = c->a.inverse_mass + c->b.inverse_mass;
     lane3 arms_a[PHYS_CONTACT_POINTS];
     POINT_EACH(i, points) {
         point_lanes *point = &c->points[i];
-        point->arm = lane3_cross(anchors[i], c->normal);
         arms_a[i] = lane3_add(point->arm, c->offset_arm);
         lane3 spin_a = lane_sym3_apply(&c->a.inverse_inertia, arms_a[i]);
         lane3 spin_b = lane_sym3_apply(&c->b.inverse_inertia, point->arm);
@@ -50,40 +37,14 @@ LANE_INLINE void prepare_points(contact_lanes *c, unsigned points, const lane_re
             point->coupling[j] =
                 linear + lane3_dot(spin_a, arms_a[j]) + lane3_dot(spin_b, c->points[j].arm);
         }
-        point->start = separations[i] + lane_clamp(-separations[i], LANE_ZERO, allowance);
-        point->separation = point->start;
-        point->impulse = impulses[i] * scale;
     }
 }
 
-// Friction acts at the mean of the points that are near enough to bear load.
-LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *anchors) {
-    if (points == 1) {
-        c->friction.centre = anchors[0];
-        c->points[0].twist_lever = LANE_ZERO;
-        return;
-    }
-    lane nearest = c->points[0].start, total = LANE_ZERO;
-    POINT_EACH(i, points) { nearest = lane_min(nearest, c->points[i].start); }
-    nearest = lane_max(nearest, LANE_ZERO);
-    lane3 sum = LANE3_ZERO;
-    POINT_EACH(i, points) {
-        lane weight = 1 - (c->points[i].start - nearest) * (1 / FRICTION_REACH);
-        weight = lane_clamp(weight, LANE_ZERO, lane_splat(1));
-        sum = lane3_add_scaled(sum, anchors[i], weight);
-        total += weight;
-    }
-    c->friction.centre = lane3_scale(sum, lane_inverse_or_zero(total));
-    POINT_EACH(i, points) {
-        c->points[i].twist_lever = lane3_length(lane3_sub(anchors[i], c->friction.centre));
-    }
-}
-
-LANE_INLINE void prepare_friction_mass(contact_lanes *c) {
+LANE_INLINE void weigh_friction(contact_lanes *c, unsigned points) {
     friction_lanes *f = &c->friction;
     const lane_sym3 *inertia_a = &c->a.inverse_inertia, *inertia_b = &c->b.inverse_inertia;
     lane3 s = lane3_perpendicular(c->normal), t = lane3_cross(c->normal, s);
-    lane3 centre_a = lane3_add(f->centre, f->offset);
+    lane3 centre_a = lane3_add(f->centre, c->loaded_offset);
     lane3 sa = lane3_cross(centre_a, s), sb = lane3_cross(f->centre, s);
     lane3 ta = lane3_cross(centre_a, t), tb = lane3_cross(f->centre, t);
     lane3 spin_sa = lane_sym3_apply(inertia_a, sa), spin_sb = lane_sym3_apply(inertia_b, sb);
@@ -98,138 +59,267 @@ LANE_INLINE void prepare_friction_mass(contact_lanes *c) {
     ss *= scale;
     tt *= scale;
     lane determinant = ss * tt - st * st;
-    lane inverse = scale / lane_max(determinant, lane_splat(1e-6f));
+    lane inverse = scale / lane_max(determinant, lane_splat(LEAST_PIVOT));
     lane3 by_s = lane3_sub_scaled(lane3_scale(s, tt * inverse), t, st * inverse);
     lane3 by_t = lane3_sub_scaled(lane3_scale(t, ss * inverse), s, st * inverse);
     f->mass = (lane_sym3){by_s.x * s.x + by_t.x * t.x, by_s.y * s.y + by_t.y * t.y,
                           by_s.z * s.z + by_t.z * t.z, by_s.x * s.y + by_t.x * t.y,
                           by_s.x * s.z + by_t.x * t.z, by_s.y * s.z + by_t.y * t.z};
-    f->sliding_mass = scale / (0.5f + lane_sqrt(lane_max(0.25f - determinant, LANE_ZERO)));
-}
-
-LANE_INLINE void prepare_twist(contact_lanes *c) {
-    friction_lanes *f = &c->friction;
-    lane3 spin_a = lane_sym3_apply(&c->a.inverse_inertia, c->normal);
-    lane3 spin_b = lane_sym3_apply(&c->b.inverse_inertia, c->normal);
-    f->twist_mass = lane_inverse_or_zero(lane3_dot(lane3_add(spin_a, spin_b), c->normal));
-    f->slip_from_twist = lane3_add(lane3_cross(spin_b, f->centre),
-                                   lane3_cross(spin_a, lane3_add(f->centre, f->offset)));
-}
-
-// The speed of an impact is that at the start, changed by falling or rising through the gap.
-static void prepare_bounce(phys_workspace *space, contact_lanes *c, unsigned points,
-                           lane restitution) {
-    lane_records states_a = side_states(space, &c->a), states_b = side_states(space, &c->b);
-    lane pull = lane3_dot(
-        c->normal, lane3_sub(lane_gather(&states_a, offsetof(phys_motion_state, acceleration)).v,
-                             lane_gather(&states_b, offsetof(phys_motion_state, acceleration)).v));
-    lane openings[PHYS_CONTACT_POINTS];
-    contact_openings(c, points, false, side_read(space->velocities, &c->a),
-                     side_read(space->velocities, &c->b), openings);
-    bounce_lanes *bounce = contact_bounce(c, points);
-    *bounce = (bounce_lanes){.restitution = restitution};
-    for (unsigned i = 0; i < points; i++) {
-        lane gap = lane_max(c->points[i].start, LANE_ZERO);
-        lane squared = openings[i] * openings[i] + 2 * pull * gap;
-        lane_mask fast = (restitution > 0) & (openings[i] < 0) & (gap < PHYS_MAX_LENGTH) &
-                         (squared >= PHYS_BOUNCE_THRESHOLD * PHYS_BOUNCE_THRESHOLD);
-        bounce->impact_speeds[i] = lane_keep(fast, lane_sqrt(lane_abs(squared)));
-        c->bounces |= lane_bits(fast) != 0;
-    }
-    if (c->bounces) {
-        atomic_store_explicit(&space->bounces, true, memory_order_relaxed);
+    f->least_mass = scale / (0.5f + lane_sqrt(lane_max(0.25f - determinant, LANE_ZERO)));
+    if (points > 1) {
+        lane3 spin_a = lane_sym3_apply(inertia_a, f->twist_axis);
+        lane3 spin_b = lane_sym3_apply(inertia_b, f->twist_axis);
+        f->twist_mass = lane_inverse_or_zero(lane3_dot(lane3_add(spin_a, spin_b), f->twist_axis));
+        f->slip_from_twist =
+            lane3_add(lane3_cross(spin_b, f->centre), lane3_cross(spin_a, centre_a));
     }
 }
 
-// Finer sub-steps allow a stiffer spring. One that is already compressed gets there gradually, or
-// it would throw its load off.
-LANE_INLINE lane next_temper(const phys_workspace *space, const lane_records *records) {
-    lane most = lane_splat(space->settings.refinement_factor);
-    if (space->settings.refinement_factor == 1) {
-        return most;
+// A wheel that sags more at one end leans, and its spin then has a part along the normal. That is
+// no twist, and to stop it would steer the wheel. So on a line, twist is at right angles to the
+// line.
+LANE_INLINE lane3 twist_axis_of(const contact_lanes *c, unsigned points, const lane3 *anchors) {
+    lane_mask on_line = c->points[1].start < PHYS_MAX_LENGTH;
+    if (points > 2) {
+        on_line &= c->points[2].start > PHYS_MAX_LENGTH;
     }
-    lane last = lane_gather(records, offsetof(phys_contact, step_impulse)).v.z;
-    return lane_select(last > 0, lane_min(last * TEMPER_GROWTH, most), most);
+    lane3 line = lane3_sub(anchors[1], anchors[0]);
+    lane on_b = lane3_dot(line, c->normal), on_a = on_b - (c->points[1].start - c->points[0].start);
+    lane rise = lane_select(lane_abs(on_a) > lane_abs(on_b), on_a, on_b);
+    on_line &= lane_abs(rise) < FRICTION_REACH;
+    return lane3_sub_scaled(c->normal, line,
+                            lane_keep(on_line, rise * lane_inverse_or_zero(lane3_dot(line, line))));
 }
 
-LANE_INLINE void prepare(phys_workspace *space, const phys_bundle *bundle, unsigned points) {
+// Friction acts at the mean of the points that are near enough to bear load.
+LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *anchors) {
+    if (points == 1) {
+        c->friction.centre = anchors[0];
+        return;
+    }
+    c->friction.twist_axis = twist_axis_of(c, points, anchors);
+    lane nearest = c->points[0].start, total = LANE_ZERO;
+    POINT_EACH(i, points) { nearest = lane_min(nearest, c->points[i].start); }
+    nearest = lane_max(nearest, LANE_ZERO);
+    lane3 sum = LANE3_ZERO;
+    POINT_EACH(i, points) {
+        lane weight = 1 - (c->points[i].start - nearest) * (1 / FRICTION_REACH);
+        weight = lane_clamp(weight, LANE_ZERO, lane_splat(1));
+        sum = lane3_add_scaled(sum, anchors[i], weight);
+        total += weight;
+    }
+    c->friction.centre = lane3_scale(sum, lane_inverse_or_zero(total));
+    POINT_EACH(i, points) {
+        c->points[i].twist_arm =
+            TWIST_ARM_SHARE * lane3_length(lane3_sub(anchors[i], c->friction.centre));
+    }
+}
+
+// How many of the points are level with the nearest.
+LANE_INLINE lane level_points(const contact_lanes *c, unsigned points) {
+    lane nearest = c->points[0].start, count = LANE_ZERO;
+    POINT_EACH(i, points) { nearest = lane_min(nearest, c->points[i].start); }
+    POINT_EACH(i, points) {
+        count += lane_keep(c->points[i].start < nearest + LEVEL_HEIGHT, lane_splat(1));
+    }
+    return count;
+}
+
+// Sets the spring and the tolerance for the load that the contact has had.
+LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
+                                lane4 spring, lane burden) {
+    c->softness = softness_of(spring.v.x * space->settings.contact_hz,
+                              CONTACT_DAMPING_RATIO / spring.v.x, space->settings.substep);
+    lane whole = contact_load(c, points), mass = LANE_ZERO, level = level_points(c, points);
+    lane load = bear_load(space, &c->a, &c->b, burden, whole);
+    c->tolerance = lane_splat(LOOSE_TOLERANCE);
+    if (points > 2) {
+        lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
+        lane tolerance = lane_min(FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne, c->tolerance);
+        lane_mask in_column =
+            lane3_dot(c->offset_arm, c->offset_arm) <
+            COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
+        load = lane_select((level > 2) & in_column, whole, load);
+        c->tolerance = lane_select(level > 2, tolerance, c->tolerance);
+    }
+    if (points > 1) {
+        lane_mask lands = (level > 1) & (whole == 0) & (c->a.inverse_mass == 0);
+        c->tolerance = lane_select(lands, lane_splat(LANDING_TOLERANCE), c->tolerance);
+    }
+
+    // At rest, impulse * leak / (1 - leak) = mass * rate * sag, summed over the points.
+    POINT_EACH(i, points) {
+        mass += lane_keep(c->points[i].start < PHYS_MAX_LENGTH, c->points[i].mass);
+    }
+    lane leak = c->softness.leak, held = (1 - leak) * mass * c->softness.rate * spring.v.z;
+    lane_mask broad = points > 2 ? c->points[2].start < PHYS_MAX_LENGTH : (lane_mask){0};
+    held = lane_select(broad, held, POINT_SAG_FACTOR * held);
+    lane_mask sags = (load * leak > held) & (held > 0);
+    if (lane_bits(sags)) {
+        c->softness.leak = hardened(leak, lane_keep(sags, load * leak / held));
+        lane tight = lane_select(broad, lane_splat(TIGHT_TOLERANCE), lane_splat(POINT_TOLERANCE));
+        c->tolerance = lane_select(sags, tight, c->tolerance);
+    }
+}
+
+static void prepare_elastic(phys_workspace *space, contact_lanes *c, contact_extras *extras) {
+    lane pressing = LANE_ZERO, kick = LANE_ZERO;
+    for (unsigned side = 0; side < 2; side++) {
+        lane_records states = side_states(space, side ? &c->b : &c->a);
+        lane along =
+            lane3_dot(c->normal, lane_gather(&states, offsetof(phys_motion_state, acceleration)).v);
+        lane falls = lane_gather(&states, offsetof(phys_motion_state, angular_acceleration)).w;
+        pressing = lane_max(pressing, lane_abs(along));
+        kick = along * falls - kick;
+    }
+    float step = space->settings.substep * (float)space->settings.substeps;
+    extras->kick = kick * space->settings.substep;
+    extras->resting_speed = pressing * (RESTING_STEPS * step) + RESTING_SPEED;
+    atomic_store_explicit(&space->elastic, true, memory_order_relaxed);
+}
+
+LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide *wide,
+                         contact_lanes *c, lane_mask wanted) {
     static const phys_contact idle = {
         .separations = {PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT},
         .stiffness = 1};
-    contact_lanes *c = bundle_data(space, bundle);
-    lane_records records = contact_records(space, bundle, &idle);
-    sides_prepare(space, bundle, &c->a, &c->b);
-    uint32_t any_seat = 0;
-    LANE_EACH(i) { any_seat |= c->a.seats[i]; }
-    c->anchored = any_seat == PHYS_STATIC_SEAT;
-    c->bounces = false;
-
+    const phys_entry *entries = entries_of(space, wide);
+    lane_records records = contact_records(space, wide, &idle);
+    uint32_t any_body = PHYS_STATIC_BODY;
+    LANE_EACH(i) {
+        c->a.bodies[i] = i < wide->count ? entries[i].a : PHYS_STATIC_BODY;
+        c->b.bodies[i] = i < wide->count ? entries[i].b : PHYS_STATIC_BODY;
+        any_body |= c->a.bodies[i];
+    }
+    lane burden = lane_max(side_load_mass(space, &c->a), side_load_mass(space, &c->b));
     lane4 normal = lane_gather(&records, offsetof(phys_contact, normal));
     lane4 offset = lane_gather(&records, offsetof(phys_contact, offset));
     lane4 spring = lane_gather(&records, offsetof(phys_contact, stiffness));
     lane4 grip = lane_gather(&records, offsetof(phys_contact, friction_impulse));
-    lane3 anchors[PHYS_CONTACT_POINTS];
-    POINT_EACH(i, points) {
-        anchors[i] =
-            lane_gather(&records, offsetof(phys_contact, anchors) + i * sizeof(phys_vec3)).v;
-    }
+    contact_extras *extras = extras_of(c, points);
+    c->anchored = any_body == PHYS_STATIC_BODY;
+    c->elastic = lane_bits(offset.w > 0) != 0;
     c->normal = normal.v;
     c->offset_arm = lane3_cross(offset.v, normal.v);
-    c->temper = next_temper(space, &records);
-    c->softness = softness_of(spring.v.x * c->temper * space->settings.contact_hz,
-                              DAMPING_RATIO / spring.v.x, space->settings.substep);
+    c->start_offset = c->friction.offset = c->loaded_offset = offset.v;
     c->push = c->step_impulse = LANE_ZERO;
     c->friction.coefficient = normal.w;
-    c->friction.offset = offset.v;
-    float scale = 1 / space->settings.refinement_factor;
-    grip.v = lane3_scale(grip.v, lane_splat(scale));
     c->friction.impulse = lane3_sub_scaled(grip.v, normal.v, lane3_dot(grip.v, normal.v));
-    c->friction.twist_impulse = grip.w * scale;
+    c->friction.twist_impulse = grip.w;
+    extras->restitution = offset.w;
 
-    prepare_points(c, points, &records, anchors, spring.v.y, scale);
+    lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
+    lane3 anchors[PHYS_CONTACT_POINTS];
+    unpack(lane_gather(&records, offsetof(phys_contact, separations)), separations);
+    unpack(lane_gather(&records, offsetof(phys_contact, impulses)), impulses);
+    POINT_EACH(i, points) {
+        point_lanes *point = &c->points[i];
+        anchors[i] =
+            lane_gather(&records, offsetof(phys_contact, anchors) + i * sizeof(phys_vec3)).v;
+        point->arm = lane3_cross(anchors[i], c->normal);
+        point->start = separations[i] + lane_clamp(-separations[i], LANE_ZERO, spring.v.y);
+        point->separation = point->start;
+        point->impulse = impulses[i];
+    }
     place_friction(c, points, anchors);
-    prepare_friction_mass(c);
-    if (points > 1) {
-        prepare_twist(c);
-    }
-    if (lane_bits(offset.w > 0)) {
-        prepare_bounce(space, c, points, offset.w);
-    }
-}
-
-void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_bundle *bundle) {
-    switch (bundle->kind) {
-    case 1: prepare(space, bundle, 1); break;
-    case 2: prepare(space, bundle, 2); break;
-    case 3: prepare(space, bundle, 3); break;
-    default: prepare(space, bundle, 4); break;
+    weigh_points(c, points);
+    weigh_friction(c, points);
+    prepare_spring(space, c, points, spring, lane_keep(wanted, burden));
+    if (c->elastic) {
+        prepare_elastic(space, c, extras);
     }
 }
 
-void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_bundle *bundle) {
-    contact_lanes *c = bundle_data(space, bundle);
-    phys_contact sink;
-    lane_records records = contact_records(space, bundle, &sink);
+// Only the lanes that are wanted pass their burdens on.
+static void prepare_into(phys_workspace *space, const phys_wide *wide, contact_lanes *c,
+                         uint32_t wanted) {
+    BY_POINTS(points_of(wide), prepare, space, wide, c, lanes_of(wanted));
+}
 
-    lane step_impulse = c->step_impulse;
-    lane_mask bounced = {0};
-    if (c->bounces) {
-        const bounce_lanes *bounce = contact_bounce(c, bundle->kind);
-        for (unsigned i = 0; i < bundle->kind; i++) {
-            step_impulse += bounce->impulses[i];
-            bounced |= (bounce->impulses[i] > 0) & (bounce->impact_speeds[i] > 0);
+void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wide) {
+    prepare_into(space, wide, wide_data(space, wide), UINT8_MAX);
+}
+
+LANE_INLINE lane_both warm_start_of(const contact_lanes *c, unsigned points) {
+    lane_both v = {LANE_SPATIAL_ZERO, LANE_SPATIAL_ZERO};
+    apply_impulses(c, points, false, &v);
+    return v;
+}
+
+LANE_INLINE void amend_warm_start(phys_workspace *space, const contact_lanes *c, unsigned points,
+                                  lane_both before) {
+    lane_both after = warm_start_of(c, points);
+    if (!c->anchored) {
+        side_amend_warm_start(space, &c->a, spatial_sub(after.a, before.a), LANE_ZERO);
+    }
+    side_amend_warm_start(space, &c->b, spatial_sub(after.b, before.b), LANE_ZERO);
+}
+
+LANE_INLINE void reweigh(unsigned points, phys_workspace *space, contact_lanes *c,
+                         lane_mask lanes) {
+    lane_both before = warm_start_of(c, points);
+    for (unsigned index = c->anchored; index < 2; index++) {
+        lane_side *side = index ? &c->b : &c->a;
+        lane_sym3 old = side->inverse_inertia;
+        side_load_mass(space, side);
+        side->inverse_inertia = lane_sym3_select(lanes, &side->inverse_inertia, &old);
+    }
+    weigh_points(c, points);
+    weigh_friction(c, points);
+    amend_warm_start(space, c, points, before);
+}
+
+void LANE_NAME(phys_contacts_reweigh)(phys_workspace *space, const phys_wide *wide,
+                                      lane_mask lanes) {
+    BY_POINTS(points_of(wide), reweigh, space, wide_data(space, wide), lanes);
+}
+
+void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wide) {
+    enum {
+        POINTS = PHYS_CONTACT_POINTS,
+        BYTES = sizeof(contact_lanes) + POINTS * sizeof(point_lanes) + sizeof(contact_extras)
+    };
+    const phys_entry *entries = entries_of(space, wide);
+    uint32_t lanes = 0;
+    for (unsigned i = 0; i < wide->count; i++) {
+        phys_contact *contact = &space->graph->contacts.items[entries[i].item];
+        if (contact->mode == CONTACT_REFOUND) {
+            contact->mode = CONTACT_TRACKED;
+            lanes |= 1u << i;
         }
     }
-    // What has bounced is leaving: its impulses are no guide to the next step.
-    lane kept = lane_keep(~bounced, lane_splat(space->settings.refinement_factor));
+    if (lanes == 0) {
+        return;
+    }
+    lane memory[BYTES / sizeof(lane)];
+    contact_lanes *c = wide_data(space, wide), *fresh = (contact_lanes *)memory;
+    memcpy(fresh, c, BYTES);
+    prepare_into(space, wide, fresh, lanes);
+    lane_both moved = read_both(space->displacements, c, false);
+    lane opened[POINTS];
+    contact_openings(fresh, POINTS, false, moved, opened);
+    POINT_EACH(i, POINTS) { fresh->points[i].start -= opened[i]; }
+    fresh->start_offset = lane3_sub(fresh->start_offset, lane3_sub(moved.b.linear, moved.a.linear));
+    fresh->push = c->push;
+    fresh->step_impulse = c->step_impulse;
+
+    lane_both before = warm_start_of(c, POINTS);
+    copy_lanes(&c->a, &fresh->a, BYTES - offsetof(contact_lanes, a), lanes_of(lanes));
+    amend_warm_start(space, c, POINTS, before);
+}
+
+void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide) {
+    const contact_lanes *c = wide_data(space, wide);
+    phys_contact sink;
+    lane_records records = contact_records(space, wide, &sink);
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
     POINT_EACH(i, PHYS_CONTACT_POINTS) {
-        bool used = i < bundle->kind;
+        bool used = i < wide->kind;
         separations[i] = used ? c->points[i].separation : lane_splat(PHYS_UNUSED_POINT);
-        impulses[i] = used ? c->points[i].impulse * kept : LANE_ZERO;
+        impulses[i] = used ? c->points[i].impulse : LANE_ZERO;
     }
-    lane4 grip = {lane3_scale(c->friction.impulse, kept), c->friction.twist_impulse * kept};
-    lane4 totals = {{step_impulse, c->push + step_impulse, c->temper}, LANE_ZERO};
+    lane4 grip = {c->friction.impulse, c->friction.twist_impulse};
+    lane4 totals = {{c->step_impulse, c->push + c->step_impulse, LANE_ZERO}, LANE_ZERO};
     lane_scatter(&records, offsetof(phys_contact, separations), pack(separations));
     lane_scatter(&records, offsetof(phys_contact, impulses), pack(impulses));
     lane_scatter(&records, offsetof(phys_contact, friction_impulse), lane4_settle(grip));

@@ -1,310 +1,238 @@
-// The passes over a bundle of contacts that change velocities. Each is written once, and inlined
-// for every count of points and for a static or a moving side a.
-#include "solver/contact_lanes.h"
+// Projected Gauss-Seidel on a wide contact. Each solve is written once, and inlined for every count
+// of points, for a static or a moving side a, and for every lane or a chosen few.
+#include "solver/contact_block_lanes.h"
 
-// The fastest that overlap is pushed out (m/s).
-#define MAX_PUSH_SPEED 3.0f
+// What is known when a solve is inlined.
+typedef struct variant {
+    unsigned points;
+    bool anchored;
+    bool iterating; // If so, only `lanes` change, by `relaxation` times the usual.
+    lane_mask lanes;
+    lane relaxation;
+} variant;
 
-// A point that ends a step this close took part in its contact's impact (m).
-#define IMPACT_REACH 0.0005f
-
-// A pass that changes speeds by more than this is dealing with an impact (m/s).
-#define IMPACT_SPEED 0.5f
-
-enum { IMPACT_SWEEPS = 4, BOUNCE_SWEEPS = 4 };
-
-typedef struct velocities {
-    lane_motion a, b;
-} velocities;
-
-LANE_INLINE velocities read_both(const phys_seat *rows, const contact_lanes *c, bool anchored) {
-    lane_motion still = {LANE3_ZERO, LANE3_ZERO};
-    return (velocities){anchored ? still : side_read(rows, &c->a), side_read(rows, &c->b)};
-}
-
-LANE_INLINE void write_both(phys_seat *rows, const contact_lanes *c, bool anchored, velocities v) {
-    if (!anchored) {
-        side_write(rows, &c->a, v.a);
-    }
-    side_write(rows, &c->b, v.b);
-}
-
-LANE_INLINE void apply_normal(const contact_lanes *c, unsigned points, bool anchored, velocities *v,
-                              const lane *impulses) {
-    lane total = impulses[0];
-    lane3 moment = lane3_scale(c->points[0].arm, impulses[0]);
-    POINT_EACH(i, points - 1) {
-        total += impulses[i + 1];
-        moment = lane3_add_scaled(moment, c->points[i + 1].arm, impulses[i + 1]);
-    }
-    lane3 linear = lane3_scale(c->normal, total);
-    side_gain(&c->b, &v->b, linear, moment);
-    if (!anchored) {
-        side_lose(&c->a, &v->a, linear, lane3_add_scaled(moment, c->offset_arm, total));
-    }
-}
-
-LANE_INLINE void apply_friction(const contact_lanes *c, unsigned points, bool anchored,
-                                velocities *v, lane3 linear, lane twist) {
-    lane3 moment = lane3_cross(c->friction.centre, linear);
-    if (points > 1) {
-        moment = lane3_add_scaled(moment, c->normal, twist);
-    }
-    side_gain(&c->b, &v->b, linear, moment);
-    if (!anchored) {
-        side_lose(&c->a, &v->a, linear, lane3_add(moment, lane3_cross(c->friction.offset, linear)));
-    }
-}
-
-// Solves friction in the `chosen` lanes, given the sum of the normal impulses.
-LANE_INLINE void solve_friction(contact_lanes *c, unsigned points, bool anchored, velocities *v,
-                                lane load, const lane_mask *chosen) {
+// Coulomb friction on the manifold's limit surface, an ellipsoid in force and twist (Howe and
+// Cutkosky 1996): |force|^2 + (twist / arm)^2 <= (coefficient * load)^2. Returns how much the force
+// changed, squared.
+LANE_INLINE lane solve_friction(contact_lanes *c, variant is, lane_both *v, lane load) {
     friction_lanes *f = &c->friction;
-    lane3 spin = anchored ? v->b.angular : lane3_sub(v->b.angular, v->a.angular);
+    lane3 spin = is.anchored ? v->b.angular : lane3_sub(v->b.angular, v->a.angular);
     lane3 slip = lane3_add(v->b.linear, lane3_cross(spin, f->centre));
-    if (!anchored) {
+    if (!is.anchored) {
         slip = lane3_sub(slip, lane3_add(v->a.linear, lane3_cross(v->a.angular, f->offset)));
     }
-    lane twist_change = LANE_ZERO;
-    if (points > 1) {
-        lane limit = LANE_ZERO;
-        POINT_EACH(i, points) { limit += c->points[i].impulse * c->points[i].twist_lever; }
-        limit *= f->coefficient;
-        lane twist = f->twist_impulse - f->twist_mass * lane3_dot(spin, c->normal);
-        twist = lane_clamp(twist, -limit, limit);
-        twist = chosen ? lane_select(*chosen, twist, f->twist_impulse) : twist;
-        twist_change = twist - f->twist_impulse;
-        f->twist_impulse = twist;
-        slip = lane3_add_scaled(slip, f->slip_from_twist, twist_change);
+    lane limit = f->coefficient * load, arm = LANE_ZERO, per_arm = LANE_ZERO;
+    lane twist = LANE_ZERO, twisting = LANE_ZERO;
+    lane3 left = slip;
+    if (is.points > 1) {
+        POINT_EACH(i, is.points) { arm += c->points[i].impulse * c->points[i].twist_arm; }
+        per_arm = lane_keep(arm > 1e-6f * load, load / arm);
+        twisting = lane3_dot(spin, f->twist_axis);
+        twist = lane_keep(per_arm > 0, f->twist_impulse - f->twist_mass * twisting * is.relaxation);
+        left = lane3_add_scaled(slip, f->slip_from_twist, twist - f->twist_impulse);
     }
-    lane limit = f->coefficient * load;
-    lane3 impulse = lane3_sub(f->impulse, lane_sym3_apply(&f->mass, slip));
-    lane_mask slides = lane3_dot(impulse, impulse) > limit * limit;
+    lane3 impulse = lane3_sub_scaled(f->impulse, lane_sym3_apply(&f->mass, left), is.relaxation);
+    lane scaled = twist * per_arm;
+    lane_mask slides = lane3_dot(impulse, impulse) + scaled * scaled > limit * limit;
     if (lane_bits(slides)) {
-        // Scaling that impulse down would not oppose the slip, where the mass differs by direction.
+        // Friction must oppose the slip, so it takes a step of one length in every direction.
+        lane step = f->least_mass;
+        if (is.points > 1) {
+            arm = lane_inverse_or_zero(per_arm);
+            step = lane_select((per_arm > 0) & (f->twist_mass > 0),
+                               lane_min(step, f->twist_mass * per_arm * per_arm), step);
+            scaled = f->twist_impulse * per_arm - step * arm * twisting;
+        }
         slip = lane3_sub_scaled(slip, c->normal, lane3_dot(slip, c->normal));
-        lane3 sliding = lane3_sub_scaled(f->impulse, slip, f->sliding_mass);
-        lane length = lane_max(lane3_length(sliding), lane_splat(1e-20f));
-        sliding = lane3_scale(sliding, lane_min(limit / length, lane_splat(1)));
-        impulse = lane3_select(slides, sliding, impulse);
+        lane3 sliding = lane3_sub_scaled(f->impulse, slip, step);
+        lane length = lane_sqrt(lane3_dot(sliding, sliding) + scaled * scaled);
+        lane share = lane_min(limit / lane_max(length, lane_splat(1e-20f)), lane_splat(1));
+        impulse = lane3_select(slides, lane3_scale(sliding, share), impulse);
+        twist = lane_select(slides, scaled * share * arm, twist);
     }
-    impulse = chosen ? lane3_select(*chosen, impulse, f->impulse) : impulse;
-    apply_friction(c, points, anchored, v, lane3_sub(impulse, f->impulse), twist_change);
+    if (is.iterating) {
+        impulse = lane3_select(is.lanes, impulse, f->impulse);
+        twist = lane_select(is.lanes, twist, f->twist_impulse);
+    }
+    lane3 change = lane3_sub(impulse, f->impulse);
+    apply_friction(c, is.points, is.anchored, v, change, twist - f->twist_impulse);
     f->impulse = impulse;
+    f->twist_impulse = twist;
+    return lane3_dot(change, change);
 }
 
-// One pass over a contact's points. Each wants its speed at zero or above, and takes the impulse
-// `kept * its last - mass * speed`, or none if that would pull.
-typedef struct point_pass {
-    lane speeds[PHYS_CONTACT_POINTS]; // With their biases, before any of the changes.
-    lane masses[PHYS_CONTACT_POINTS], kept[PHYS_CONTACT_POINTS];
-    lane changes[PHYS_CONTACT_POINTS];
-} point_pass;
-
-LANE_INLINE lane coupling_of(const contact_lanes *c, unsigned i, unsigned j) {
-    if (i == j) {
-        return lane_inverse_or_zero(c->points[i].mass);
+// Returns how much the impulses changed.
+LANE_INLINE lane solve_points(contact_lanes *c, variant is, lane_both *v, const point_rule *rule) {
+    lane changes[PHYS_CONTACT_POINTS], solved[PHYS_CONTACT_POINTS], residual = LANE_ZERO;
+    if (is.iterating) {
+        solve_block(c, is.points, rule, is.relaxation, is.lanes, solved);
     }
-    return i > j ? c->points[i].coupling[j] : c->points[j].coupling[i];
-}
-
-// The first point that an impact meets takes too much of it, and one sweep would leave a flat
-// landing spinning. So the `struck` lanes go on until their points agree.
-LANE_INLINE void settle_points(contact_lanes *c, unsigned points, point_pass *pass,
-                               lane_mask struck) {
-    lane own[PHYS_CONTACT_POINTS];
-    POINT_EACH(i, points) { own[i] = coupling_of(c, i, i); }
-    for (unsigned sweep = 0; sweep < IMPACT_SWEEPS; sweep++) {
-        POINT_EACH(i, points) {
-            lane speed = pass->speeds[i], last = c->points[i].impulse;
-            POINT_EACH(j, points) {
-                speed += (i == j ? own[i] : coupling_of(c, i, j)) * pass->changes[j];
-            }
-            lane impulse = lane_max(last * pass->kept[i] - pass->masses[i] * speed, LANE_ZERO);
-            c->points[i].impulse = lane_select(struck, impulse, last);
-            pass->changes[i] += c->points[i].impulse - last;
-        }
-    }
-}
-
-// Returns the sum of the points' impulses.
-LANE_INLINE lane solve_points(contact_lanes *c, unsigned points, bool anchored, velocities *v,
-                              point_pass *pass) {
-    lane upset = LANE_ZERO, load = LANE_ZERO;
-    POINT_EACH(i, points) {
+    POINT_EACH(i, is.points) {
         point_lanes *point = &c->points[i];
-        lane speed = pass->speeds[i];
-        POINT_EACH(j, i) { speed += point->coupling[j] * pass->changes[j]; }
+        lane speed = rule->speeds[i];
+        POINT_EACH(j, i) { speed += point->coupling[j] * changes[j]; }
         lane impulse =
-            lane_max(point->impulse * pass->kept[i] - pass->masses[i] * speed, LANE_ZERO);
-        pass->changes[i] = impulse - point->impulse;
+            is.iterating
+                ? solved[i]
+                : lane_max(point->impulse * rule->kept[i] - rule->masses[i] * speed, LANE_ZERO);
+        changes[i] = impulse - point->impulse;
         point->impulse = impulse;
-        upset += lane_abs(pass->changes[i]);
+        residual += lane_abs(changes[i]);
     }
-    if (points > 1) {
-        lane_mask struck =
-            (upset > IMPACT_SPEED * c->points[0].mass) & (c->points[1].start < PHYS_MAX_LENGTH);
-        if (lane_bits(struck)) {
-            settle_points(c, points, pass, struck);
-        }
-    }
-    apply_normal(c, points, anchored, v, pass->changes);
-    POINT_EACH(i, points) { load += c->points[i].impulse; }
-    return load;
+    apply_normal(c, is.points, is.anchored, v, changes);
+    return residual;
 }
 
-LANE_INLINE void warm_start(phys_workspace *space, contact_lanes *c, unsigned points,
-                            bool anchored) {
-    velocities v = read_both(space->velocities, c, anchored);
-    lane impulses[PHYS_CONTACT_POINTS];
-    POINT_EACH(i, points) { impulses[i] = c->points[i].impulse; }
-    apply_normal(c, points, anchored, &v, impulses);
-    apply_friction(c, points, anchored, &v, c->friction.impulse, c->friction.twist_impulse);
-    write_both(space->velocities, c, anchored, v);
+LANE_INLINE lane_mask solve_with_friction(contact_lanes *c, variant is, lane_both *v,
+                                          const point_rule *rule, lane tolerance) {
+    lane residual = solve_points(c, is, v, rule), allowed = tolerance * c->friction.least_mass;
+    lane slipped = solve_friction(c, is, v, contact_load(c, is.points));
+    return (residual > tolerance * c->points[0].mass) | (slipped > allowed * allowed);
 }
 
-// A point with a gap may close just that gap. One in overlap is pushed out by a damped spring.
-LANE_INLINE void push(phys_workspace *space, contact_lanes *c, unsigned points, bool anchored) {
-    velocities v = read_both(space->velocities, c, anchored);
-    point_pass pass;
-    contact_openings(c, points, anchored, v.a, v.b, pass.speeds);
+// A point that is apart may close just that separation: it is speculative. One in overlap is pushed
+// out by a damped spring.
+LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, variant is) {
+    contact_lanes *c = wide_data(space, wide);
+    lane_both v = read_both(space->velocities, c, is.anchored);
+    point_rule rule;
+    contact_openings(c, is.points, is.anchored, v, rule.speeds);
     lane rate = lane_splat(1 / space->settings.substep);
-    POINT_EACH(i, points) {
+    POINT_EACH(i, is.points) {
         const point_lanes *point = &c->points[i];
         lane_mask overlaps = point->separation <= 0;
         lane bias = point->separation * lane_select(overlaps, c->softness.rate, rate);
-        pass.speeds[i] += lane_max(bias, lane_splat(-MAX_PUSH_SPEED));
-        pass.kept[i] = 1 - lane_keep(overlaps, c->softness.impulse_scale);
-        pass.masses[i] = point->mass * pass.kept[i];
+        rule.speeds[i] += lane_max(bias, lane_splat(-MAX_PUSH_SPEED));
+        rule.kept[i] = 1 - lane_keep(overlaps, c->softness.leak);
+        rule.masses[i] = point->mass * rule.kept[i];
     }
-    lane load = solve_points(c, points, anchored, &v, &pass);
-    c->push += load;
-    if (c->bounces) {
-        POINT_EACH(i, points) { contact_bounce(c, points)->pushed[i] |= c->points[i].impulse > 0; }
+    lane_mask unsettled;
+    if (is.iterating) {
+        unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
+    } else {
+        // Friction waits for the relaxed solve, unless the load behind its warm start has gone.
+        unsettled = solve_points(c, is, &v, &rule) > c->tolerance * c->points[0].mass;
+        lane load = contact_load(c, is.points), generous = 2 * c->friction.coefficient * load;
+        is.lanes = lane3_dot(c->friction.impulse, c->friction.impulse) > generous * generous;
+        if (lane_bits(is.lanes)) {
+            is.iterating = true;
+            solve_friction(c, is, &v, load);
+        }
     }
-
-    // Friction is solved when relaxing. But what was carried over from an impact has just lost the
-    // load behind it, and must go before it moves the bodies.
-    lane generous = 2 * c->friction.coefficient * load;
-    lane_mask stale = lane3_dot(c->friction.impulse, c->friction.impulse) > generous * generous;
-    if (lane_bits(stale)) {
-        solve_friction(c, points, anchored, &v, load, &stale);
-    }
-    write_both(space->velocities, c, anchored, v);
+    write_both(space->velocities, c, is.anchored, v);
+    return lane_bits(unsettled);
 }
 
-LANE_INLINE void relax(phys_workspace *space, contact_lanes *c, unsigned points, bool anchored) {
-    velocities moved = read_both(space->displacements, c, anchored);
+// Takes in the move that the bodies have just made.
+LANE_INLINE void follow(phys_workspace *space, const phys_wide *wide, variant is,
+                        const lane_both *v) {
+    contact_lanes *c = wide_data(space, wide);
+    lane_record a = {0}, b = read_record(space->displacements, c->b.bodies);
+    if (!is.anchored) {
+        a = read_record(space->displacements, c->a.bodies);
+        // Velocities are those of the move, so surfaces are to agree half way along it.
+        lane3 moved =
+            lane3_sub_scaled(lane3_sub(b.v.linear, a.v.linear), lane3_sub(v->b.linear, v->a.linear),
+                             lane_splat(0.5f * space->settings.substep));
+        lane3 offset = lane3_add(c->start_offset, moved);
+        // Friction's masses are those of the offset as loaded, and must stay near the truth.
+        lane3 lever = lane3_sub(offset, c->loaded_offset);
+        lane_mask near = lane3_dot(lever, lever) * trace_of(&c->a.inverse_inertia) <
+                         INERTIA_DRIFT * (c->a.inverse_mass + c->b.inverse_mass);
+        c->friction.offset = lane3_select(near, offset, c->friction.offset);
+    }
+    lane_mask turned = a.after_linear + b.after_linear > 0;
+    if (lane_bits(turned)) {
+        LANE_NAME(phys_contacts_reweigh)(space, wide, turned);
+    }
     lane opened[PHYS_CONTACT_POINTS];
-    contact_openings(c, points, anchored, moved.a, moved.b, opened);
-    velocities v = read_both(space->velocities, c, anchored);
-    point_pass pass;
-    contact_openings(c, points, anchored, v.a, v.b, pass.speeds);
-    lane rate = lane_splat(1 / space->settings.substep);
-    POINT_EACH(i, points) {
+    contact_openings(c, is.points, is.anchored, (lane_both){a.v, b.v}, opened);
+    POINT_EACH(i, is.points) { c->points[i].separation = c->points[i].start + opened[i]; }
+}
+
+LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide, variant is) {
+    contact_lanes *c = wide_data(space, wide);
+    lane_both v = read_both(space->velocities, c, is.anchored);
+    lane before = contact_load(c, is.points);
+    if (!is.iterating) {
+        follow(space, wide, is, &v);
+        c->push += before;
+    }
+    point_rule rule;
+    contact_openings(c, is.points, is.anchored, v, rule.speeds);
+    lane rate = lane_splat(1 / space->settings.substep), fastest = lane_splat(-FLT_MAX);
+    if (c->elastic) { // What is faster is an impact, for the next sub-step.
+        fastest = lane_select(extras_of(c, is.points)->restitution > 0,
+                              -contact_resting_speed(space, c, is.points), fastest);
+    }
+    POINT_EACH(i, is.points) {
         point_lanes *point = &c->points[i];
-        point->separation = point->start + opened[i];
         // A point that has not arrived must not brake now for a sub-step that may be in the next
-        // step: that would raise its event, and bounce it, a step early.
+        // step: that would raise its event a step early.
         lane_mask arrived = (point->separation <= 0) | (point->impulse > 0);
-        pass.speeds[i] += lane_max(point->separation, LANE_ZERO) * rate;
-        pass.kept[i] = lane_splat(1);
-        pass.masses[i] = lane_keep(arrived, point->mass);
+        rule.masses[i] = lane_keep(arrived & (rule.speeds[i] >= fastest), point->mass);
+        rule.speeds[i] += lane_max(point->separation, LANE_ZERO) * rate;
+        rule.kept[i] = lane_splat(1);
     }
-    lane load = solve_points(c, points, anchored, &v, &pass);
-    if (!space->rehearsing) {
-        c->step_impulse += load;
-    }
-    solve_friction(c, points, anchored, &v, load, NULL);
-    write_both(space->velocities, c, anchored, v);
+    lane_mask unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
+    c->step_impulse += contact_load(c, is.points) - (is.iterating ? before : LANE_ZERO);
+    write_both(space->velocities, c, is.anchored, v);
+    return lane_bits(unsettled);
 }
 
-#define SPECIALISED(pass, space, bundle)                                                           \
-    contact_lanes *c = bundle_data(space, bundle);                                                 \
-    switch (2 * (bundle)->kind + c->anchored) {                                                    \
-    case 2: pass(space, c, 1, false); break;                                                       \
-    case 3: pass(space, c, 1, true); break;                                                        \
-    case 4: pass(space, c, 2, false); break;                                                       \
-    case 5: pass(space, c, 2, true); break;                                                        \
-    case 6: pass(space, c, 3, false); break;                                                       \
-    case 7: pass(space, c, 3, true); break;                                                        \
-    case 8: pass(space, c, 4, false); break;                                                       \
-    default: pass(space, c, 4, true); break;                                                       \
+LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, variant is) {
+    contact_lanes *c = wide_data(space, wide);
+    const contact_extras *extras = extras_of(c, is.points);
+    lane_both v = read_both(space->velocities, c, false);
+    point_rule rule;
+    contact_openings(c, is.points, false, v, rule.speeds);
+    POINT_EACH(i, is.points) {
+        rule.speeds[i] += extras->impact_bias;
+        rule.masses[i] = extras->impact_masses[i];
+        rule.kept[i] = lane_splat(1);
     }
-
-void LANE_NAME(phys_contacts_warm_start)(phys_workspace *space, const phys_bundle *bundle) {
-    SPECIALISED(warm_start, space, bundle)
+    // Over-relaxed friction may not converge, and what is left of a compression would be repaid.
+    is.relaxation = lane_select(extras->restitution > 0, lane_splat(1), is.relaxation);
+    lane_mask unsettled = solve_with_friction(c, is, &v, &rule, extras->impact_tolerance);
+    write_both(space->velocities, c, false, v);
+    return lane_bits(unsettled);
 }
 
-void LANE_NAME(phys_contacts_push)(phys_workspace *space, const phys_bundle *bundle) {
-    SPECIALISED(push, space, bundle)
+LANE_INLINE uint32_t warm_start(phys_workspace *space, const phys_wide *wide, variant is) {
+    const contact_lanes *c = wide_data(space, wide);
+    lane_both v = read_both(space->velocities, c, is.anchored);
+    apply_impulses(c, is.points, is.anchored, &v);
+    write_both(space->velocities, c, is.anchored, v);
+    return 0;
 }
 
-void LANE_NAME(phys_contacts_relax)(phys_workspace *space, const phys_bundle *bundle) {
-    SPECIALISED(relax, space, bundle)
+#define EVERY_LANE(count, solve, space, wide)                                                      \
+    (((const contact_lanes *)wide_data(space, wide))->anchored                                     \
+         ? solve(space, wide,                                                                      \
+                 (variant){.points = (count), .anchored = true, .relaxation = lane_splat(1)})      \
+         : solve(space, wide, (variant){.points = (count), .relaxation = lane_splat(1)}))
+
+uint32_t LANE_NAME(phys_contacts_warm_start)(phys_workspace *space, const phys_wide *wide) {
+    return BY_POINTS(points_of(wide), EVERY_LANE, warm_start, space, wide);
 }
 
-// Sweeps over the points until they agree, so that a flat landing does not leave spinning. A bounce
-// never takes more impulse than restitution allows of what stopped the bodies: it adds no energy.
-static lane_mask solve_bounce(contact_lanes *c, unsigned points, velocities *v, lane_mask jolted) {
-    bounce_lanes *bounce = contact_bounce(c, points);
-    lane speeds[PHYS_CONTACT_POINTS], changes[PHYS_CONTACT_POINTS] = {0};
-    lane_mask active[PHYS_CONTACT_POINTS], bounces = {0}, acted = {0};
-    lane room = bounce->restitution * c->step_impulse;
-    contact_openings(c, points, false, v->a, v->b, speeds);
-    for (unsigned i = 0; i < points; i++) {
-        lane_mask near = (c->points[i].separation < IMPACT_REACH) | (c->points[i].impulse > 0);
-        lane_mask struck =
-            (near | bounce->pushed[i]) & (c->step_impulse > 0) & (bounce->impact_speeds[i] > 0);
-        speeds[i] -= lane_keep(struck, bounce->restitution * bounce->impact_speeds[i]);
-        active[i] = struck | (near & jolted);
-        bounces |= struck;
-        room -= bounce->impulses[i];
-    }
-    room = lane_select(bounces, room, lane_splat(FLT_MAX));
-    for (unsigned step = 0; step < BOUNCE_SWEEPS * points; step++) {
-        unsigned i = step % points;
-        lane change = lane_clamp(-c->points[i].mass * speeds[i], -bounce->impulses[i], room);
-        change = lane_keep(active[i], change);
-        for (unsigned j = 0; j < points; j++) {
-            speeds[j] += coupling_of(c, i, j) * change;
-        }
-        bounce->impulses[i] += change;
-        changes[i] += change;
-        room -= change;
-        acted |= change > 0;
-    }
-    // Spelled out for the compiler, which cannot see that there are at most four.
-    switch (points) {
-    case 1: apply_normal(c, 1, false, v, changes); break;
-    case 2: apply_normal(c, 2, false, v, changes); break;
-    case 3: apply_normal(c, 3, false, v, changes); break;
-    default: apply_normal(c, 4, false, v, changes); break;
-    }
-    return acted;
+uint32_t LANE_NAME(phys_contacts_solve_biased)(phys_workspace *space, const phys_wide *wide) {
+    return BY_POINTS(points_of(wide), EVERY_LANE, solve_biased, space, wide);
 }
 
-// Contacts that do not bounce still hold the bodies that a bounce has jolted, so that a ball
-// rebounds from a crate on the floor as it would from the floor.
-void LANE_NAME(phys_contacts_bounce)(phys_workspace *space, const phys_bundle *bundle) {
-    contact_lanes *c = bundle_data(space, bundle);
-    lane_records a = seat_records(space->velocities, c->a.seats);
-    lane_records b = seat_records(space->velocities, c->b.seats);
-    lane_mask jolted_a = lane_gather(&a, offsetof(phys_seat, linear)).w > 0;
-    lane_mask jolted_b = lane_gather(&b, offsetof(phys_seat, linear)).w > 0;
-    if (!c->bounces) {
-        if (!lane_bits(jolted_a | jolted_b)) {
-            return;
-        }
-        *contact_bounce(c, bundle->kind) = (bounce_lanes){0};
-        c->bounces = true;
-    }
-    velocities v = {motion_gather(&a), motion_gather(&b)};
-    lane_mask acted = solve_bounce(c, bundle->kind, &v, jolted_a | jolted_b);
+uint32_t LANE_NAME(phys_contacts_solve_relaxed)(phys_workspace *space, const phys_wide *wide) {
+    return BY_POINTS(points_of(wide), EVERY_LANE, solve_relaxed, space, wide);
+}
 
-    phys_seat sink;
-    a = seat_targets(space->velocities, c->a.seats, &sink);
-    b = seat_targets(space->velocities, c->b.seats, &sink);
-    motion_scatter(&a, v.a, lane_keep(jolted_a | acted, lane_splat(1)));
-    motion_scatter(&b, v.b, lane_keep(jolted_b | acted, lane_splat(1)));
+LANE_INLINE uint32_t iterate(unsigned points, phys_workspace *space, phys_pass pass,
+                             const phys_wide *wide, lane_mask lanes) {
+    variant is = {points, false, true, lanes, lane_splat(space->relaxation)};
+    return pass == PHYS_SOLVE_BIASED    ? solve_biased(space, wide, is)
+           : pass == PHYS_SOLVE_RELAXED ? solve_relaxed(space, wide, is)
+                                        : solve_impact(space, wide, is);
+}
+
+uint32_t LANE_NAME(phys_contacts_iterate)(phys_workspace *space, phys_pass pass,
+                                          const phys_wide *wide, lane_mask lanes) {
+    return BY_POINTS(points_of(wide), iterate, space, pass, wide, lanes) & lane_bits(lanes);
 }

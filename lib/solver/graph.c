@@ -57,12 +57,14 @@ void phys_graph_add_edge(phys_graph *graph, phys_edge edge, uint64_t rank) {
     *place_of(graph, &edge) = graph->edges.count;
     ARRAY_APPEND(graph->edges, edge);
     ARRAY_APPEND(graph->ranks, rank);
+    graph->joints_changed |= edge.kind >= PHYS_EDGE_JOINT;
     graph_mark_changed(graph);
 }
 
 void phys_graph_remove_edge(phys_graph *graph, uint32_t edge) {
     phys_edge *edges = graph->edges.items;
     uint32_t last = --graph->edges.count;
+    graph->joints_changed |= edges[edge].kind >= PHYS_EDGE_JOINT;
     *place_of(graph, &edges[last]) = edge;
     *place_of(graph, &edges[edge]) = PHYS_NONE;
     edges[edge] = edges[last];

@@ -15,10 +15,11 @@ enum {
     PHYS_COLOURS = 64,
 };
 
-// What an edge stands for. From 1 to 4, it is a contact of that many points.
+// What an edge stands for. From 1 to 4, it is a plain contact of that many points.
 enum {
     PHYS_EDGE_IDLE = 0,
-    PHYS_EDGE_JOINT = PHYS_CONTACT_POINTS + 1, // Plus its phys_joint_form.
+    PHYS_EDGE_TRACKED = PHYS_CONTACT_POINTS + 1,
+    PHYS_EDGE_JOINT, // Plus its phys_joint_form.
     PHYS_EDGE_KINDS = PHYS_EDGE_JOINT + PHYS_FORMS,
 };
 
@@ -38,6 +39,7 @@ typedef struct phys_graph {
     ARRAY(phys_edge) edges;   // In no meaningful order. It has room for every constraint.
     ARRAY(uint64_t) ranks;    // One an edge: an order that follows from the ages of its ends alone.
     atomic_bool changed;      // Whether the plan of the last step is out of date.
+    bool joints_changed;      // Whether the trees of joints are too.
 } phys_graph;
 
 // Makes room for more contacts, or for joints in this many slots, and for all to be linked.
@@ -61,7 +63,19 @@ static inline void graph_mark_changed(phys_graph *graph) {
 }
 
 static inline uint8_t contact_edge_kind(const phys_contact *contact) {
-    return contact->suspended ? PHYS_EDGE_IDLE : contact->point_count;
+    return contact->mode == CONTACT_PLAIN       ? contact->point_count
+           : contact->mode == CONTACT_SUSPENDED ? PHYS_EDGE_IDLE
+                                                : PHYS_EDGE_TRACKED;
+}
+
+// Makes a linked contact's edge follow a change of its mode or count of points. Safe from many
+// threads, one to a contact.
+static inline void graph_update_contact(phys_graph *graph, const phys_contact *contact,
+                                        uint8_t old_kind) {
+    if (contact_edge_kind(contact) != old_kind) {
+        graph->edges.items[contact->edge].kind = contact_edge_kind(contact);
+        graph_mark_changed(graph);
+    }
 }
 
 #endif

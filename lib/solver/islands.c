@@ -14,7 +14,6 @@ void phys_islands_free(phys_heap *heap, phys_islands *islands) {
     ARRAY_FREE(heap, islands->list);
     ARRAY_FREE(heap, islands->of_state);
     ARRAY_FREE(heap, islands->parents);
-    ARRAY_FREE(heap, islands->shocks);
 }
 
 static uint32_t root_of(uint32_t *parents, uint32_t place) {
@@ -39,35 +38,7 @@ static void count_edges(phys_islands *islands, const phys_graph *graph) {
         if (islands_hold_edge(islands, edge)) {
             phys_island *island = &islands->list.items[islands->of_state.items[edge->b]];
             island->edge_count++;
-            island->ghost_count += edge->anchored && islands_hold(islands, edge->a);
-        }
-    }
-}
-
-static void choose_refinements(phys_islands *islands, const phys_graph *graph,
-                               const phys_index_array *awake) {
-    for (uint32_t place = 0; place < awake->count; place++) {
-        uint32_t state = awake->items[place];
-        phys_island *island = &islands->list.items[islands->of_state.items[state]];
-        while (island->refinement < island_most_refinement(island) &&
-               island->refinement < graph->states.items[state].refinement) {
-            island->refinement++;
-        }
-    }
-}
-
-// A lone contact is solved in one pass, and a heap soaks up a blow by itself.
-static void choose_care(phys_islands *islands) {
-    enum { MOST_STATES = 32 };
-    for (uint32_t i = 0; i < islands->shocks.count; i++) {
-        phys_shock shock = islands->shocks.items[i];
-        if (!islands_hold(islands, shock.state)) {
-            continue;
-        }
-        phys_island *island = &islands->list.items[islands->of_state.items[shock.state]];
-        if (island->edge_count > 1 && island->state_count <= MOST_STATES &&
-            shock.care > island->care) {
-            island->care = shock.care;
+            island->copy_count += edge->anchored && islands_hold(islands, edge->a);
         }
     }
 }
@@ -100,7 +71,5 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
         islands->list.items[island].state_count++;
     }
     count_edges(islands, graph);
-    choose_refinements(islands, graph, awake);
-    choose_care(islands);
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include <stdalign.h>
 
-// Which rows a joint has. A bundle holds one form only.
+// Which rows a joint has. A wide constraint holds one form only.
 typedef enum phys_joint_form {
     PHYS_FORM_BALL,   // With no limit, motor or spring.
     PHYS_FORM_SOCKET, // A ball with any of those.
@@ -29,18 +29,20 @@ typedef struct phys_joint_side {
     uint32_t state;
 } phys_joint_side;
 
+// What held a free row in its last solve, as a float.
+enum { AT_UPPER_STOP = -1, UNHELD, AT_LOWER_STOP, AT_MOTOR_SPEED };
+
 // What a joint carries from step to step. Warm impulses are those of the last sub-step.
 typedef struct phys_joint_memory {
     phys_vec3 warm_linear; // In world axes, without the driven row.
     float angle;           // Twist is read within half a turn of this. A hinge's follows it.
     phys_vec3 step_linear; // Summed over the last step, as is `step_angular`.
-    float unused;
+    float drive_hold;
 
     phys_vec3 warm_angular;
-    float warm_cone;
+    float warm_drive;
     phys_vec3 step_angular; // About a's anchor.
-    float unused_too;
-    float warm_spring, warm_motor, warm_limit, padding; // Of the driven row.
+    float cone_hold;
 } phys_joint_memory;
 
 typedef struct phys_joint {
@@ -55,7 +57,6 @@ typedef struct phys_joint {
     float cone;
 
     uint32_t edge; // Its place in the graph, while it is awake.
-    bool hauled;   // An edit has moved an end or a limit, and so may do work in the next step.
 } phys_joint;
 
 static inline bool joint_motor_runs(const phys_joint *joint) {

@@ -1,19 +1,8 @@
-// Plain ball joints, of which chains, nets and cloth are made: three rows along the world's axes.
+// Plain ball joints on loops, of which nets and cloth are made: three rows along the world's axes.
 //
 // The passes are inlined twice. Where every inertia is `even`, as a sphere's or a cube's is, they
 // leave out the terms that are zero, which changes no bit.
 #include "solver/joint_lanes.h"
-
-typedef struct ball_lanes {
-    bool even;
-    lane3 bias;
-    lane gap_squared;
-    lane3 impulse;
-    // The response of the points to an impulse, as L D L^T: the inverse of D, and the rest of L.
-    lane3 masses;
-    lane yx, zx, zy;
-    joint_ends ends;
-} ball_lanes;
 
 LANE_INLINE lane_mask is_uneven(const lane_sym3 *m) {
     return (m->xx != m->yy) | (m->xx != m->zz) | (m->xy != 0) | (m->xz != 0) | (m->yz != 0);
@@ -50,14 +39,8 @@ LANE_INLINE void add_leverage(lane_sym3 *response, const lane_sym3 *inverse_iner
     response->zz += z.x * r.y - z.y * r.x;
 }
 
-LANE_INLINE void aim(const phys_workspace *space, ball_lanes *ball, lane4 a, lane4 b, bool even) {
-    joint_ends *ends = &ball->ends;
-    lane3 gap = joint_follow(space, ends, a, b);
-    float substep = space->settings.substep;
-    ball->gap_squared = lane3_dot(gap, gap);
-    ball->bias =
-        (lane3){joint_bias(gap.x, substep), joint_bias(gap.y, substep), joint_bias(gap.z, substep)};
-
+LANE_INLINE void factor(ball_lanes *ball, bool even) {
+    const joint_ends *ends = &ball->ends;
     lane linear = ends->a.inverse_mass + ends->b.inverse_mass;
     lane_sym3 k = {.xx = linear, .yy = linear, .zz = linear};
     add_leverage(&k, &ends->a.inverse_inertia, ends->arm_a, even);
@@ -82,123 +65,157 @@ LANE_INLINE lane3 stopping(const ball_lanes *ball, lane3 slip) {
     return impulse;
 }
 
-LANE_INLINE void apply(const joint_ends *ends, joint_motion *v, lane3 impulse, bool even) {
+LANE_INLINE void apply(const joint_ends *ends, lane_both *v, lane3 impulse, bool even) {
     v->a.linear = lane3_add_scaled(v->a.linear, impulse, ends->a.inverse_mass);
     v->b.linear = lane3_sub_scaled(v->b.linear, impulse, ends->b.inverse_mass);
     v->a.angular = lane3_add(v->a.angular, spin_from(&ends->a, ends->arm_a, impulse, even));
     v->b.angular = lane3_sub(v->b.angular, spin_from(&ends->b, ends->arm_b, impulse, even));
 }
 
-LANE_INLINE void look_ahead(ball_lanes *ball, const joint_motion *v, float substep) {
-    ball->bias = lane3_add_scaled(ball->bias, joint_curve(&ball->ends, v, substep),
-                                  joint_lead(&ball->ends, substep));
+LANE_INLINE lane3 centripetal(lane3 spin, lane3 arm, float substep) {
+    return lane3_keep(is_followed(spin, substep), lane3_cross(spin, lane3_cross(spin, arm)));
 }
 
-// Joints lie far apart in memory, so those of the next bundle are fetched during this one.
-LANE_INLINE void prefetch_next(const phys_workspace *space, const phys_bundle *bundle) {
-    const phys_bundle *next = bundle + 1;
-    if (next < space->bundles + space->batch->bundle_count && next->kind == bundle->kind) {
+// Half a sub-step of the anchors' arcs would be exact, but where one pass cannot settle the
+// joints, that adds energy.
+LANE_INLINE void look_ahead(ball_lanes *ball, lane3 gap, const lane_both *v, float substep) {
+    lane3 bias = {joint_bias(gap.x, substep), joint_bias(gap.y, substep),
+                  joint_bias(gap.z, substep)};
+    lane3 curve = lane3_sub(centripetal(v->a.angular, ball->ends.arm_a, substep),
+                            centripetal(v->b.angular, ball->ends.arm_b, substep));
+    ball->bias = lane3_add_scaled(bias, curve, lane_splat(0.25f * substep));
+}
+
+// Joints lie far apart in memory, so those of the next wide constraint are fetched during this one.
+LANE_INLINE void prefetch_next(const phys_workspace *space, const phys_wide *wide) {
+    const phys_wide *next = wide + 1;
+    if (next < space->wides + space->batch->wide_count && next->kind == wide->kind) {
         for (uint32_t i = 0; i < next->count; i++) {
-            __builtin_prefetch(
-                &space->graph->joints.items[space->entries[next->first_entry + i].item]);
+            __builtin_prefetch(&space->graph->joints.items[entries_of(space, next)[i].item]);
         }
     }
 }
 
-static void prepare(phys_workspace *space, const phys_bundle *bundle, ball_lanes *ball) {
+static void prepare(phys_workspace *space, const phys_wide *wide, ball_lanes *ball) {
     static const phys_joint idle = {.edge = PHYS_NONE};
-    prefetch_next(space, bundle);
-    lane_records joints = joint_records(space, bundle, &idle);
-    joint_load_ends(space, bundle, &joints, &ball->ends);
-    ball->impulse = lane3_scale(lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v,
-                                joint_from_stored(space));
-    const joint_ends *ends = &ball->ends;
-    ball->even = !lane_bits(is_uneven(&ends->a.inverse_inertia) | ends->inertia_a.tumbles |
-                            is_uneven(&ends->b.inverse_inertia) | ends->inertia_b.tumbles);
-    aim(space, ball, side_rotation(space, &ends->a), side_rotation(space, &ends->b), false);
-    joint_motion v = joint_read(space, &ball->ends);
-    look_ahead(ball, &v, space->settings.substep);
+    prefetch_next(space, wide);
+    joint_ends *ends = &ball->ends;
+    lane_records joints = joint_records(space, wide, &idle);
+    lane burden = joint_load_ends(space, wide, &joints, ends);
+    ball->impulse = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear)).v;
+    ball->uneven = is_uneven(&ends->a.inverse_inertia) | is_uneven(&ends->b.inverse_inertia);
+    lane3 gap = joint_follow(space, ends, side_rotation(space, &ends->a),
+                             side_rotation(space, &ends->b), NULL);
+    factor(ball, false);
+    joint_bear_load(space, ends, burden, ball->impulse, LANE_ZERO);
+    lane_both v = joint_read(space->velocities, ends);
+    look_ahead(ball, gap, &v, space->settings.substep);
 }
 
 static void warm_start(phys_workspace *space, const ball_lanes *ball) {
-    joint_motion v = joint_read(space, &ball->ends);
-    apply(&ball->ends, &v, ball->impulse, ball->even);
+    lane_both v = joint_read(space->velocities, &ball->ends);
+    apply(&ball->ends, &v, ball->impulse, false);
     joint_write(space, &ball->ends, &v);
 }
 
-LANE_INLINE void push(phys_workspace *space, ball_lanes *ball, bool even) {
-    const joint_ends *ends = &ball->ends;
-    joint_motion v = joint_read(space, ends);
-    joint_pay(ends, &v);
-    lane3 slip = lane3_add(joint_slip(ends, &v), ball->bias);
-    lane3 impulse =
-        lane3_scale(lane3_add(ball->impulse, stopping(ball, slip)), lane_splat(1 - JOINT_LEAK));
-    apply(ends, &v, lane3_sub(impulse, ball->impulse), even);
-    ball->impulse = impulse;
-    joint_write(space, ends, &v);
+LANE_INLINE uint32_t change_by(phys_workspace *space, ball_lanes *ball, lane_both *v, lane3 change,
+                               lane tolerance, bool even) {
+    apply(&ball->ends, v, change, even);
+    joint_write(space, &ball->ends, v);
+    lane ease = ball->ends.a.inverse_mass + ball->ends.b.inverse_mass;
+    return lane_bits(lane3_dot(change, change) * ease * ease > tolerance * tolerance);
 }
 
-LANE_INLINE void relax(phys_workspace *space, ball_lanes *ball, bool even) {
-    joint_ends *ends = &ball->ends;
-    lane3 old_a = ends->arm_a, old_b = ends->arm_b, turned_a = LANE3_ZERO, turned_b = LANE3_ZERO;
-    lane4 a = side_rotation(space, &ends->a), b = side_rotation(space, &ends->b);
-    if (!even) {
-        turned_a =
-            side_turn_inertia(&ends->a, &ends->inertia_a, a, lane3_cross(old_a, ball->impulse));
-        turned_b =
-            side_turn_inertia(&ends->b, &ends->inertia_b, b, lane3_cross(old_b, ball->impulse));
-    }
-    aim(space, ball, a, b, even);
-    lane3 owed_a = spin_from(&ends->a, lane3_sub(ends->arm_a, old_a), ball->impulse, even);
-    lane3 owed_b = spin_from(&ends->b, lane3_sub(ends->arm_b, old_b), ball->impulse, even);
-    ends->owed_a = even ? owed_a : lane3_add(owed_a, turned_a);
-    ends->owed_b = even ? owed_b : lane3_add(owed_b, turned_b);
-    joint_motion v = joint_read(space, ends);
-    lane3 change = stopping(ball, joint_slip(ends, &v));
-    apply(ends, &v, change, even);
+LANE_INLINE uint32_t solve_biased(phys_workspace *space, ball_lanes *ball, joint_turn turn,
+                                  bool even) {
+    lane_both v = joint_read(space->velocities, &ball->ends);
+    lane3 rigid = stopping(ball, lane3_add(joint_slip(&ball->ends, &v), ball->bias));
+    lane3 change = lane3_sub_scaled(rigid, lane3_add(ball->impulse, rigid), ball->ends.leak);
+    change = turn.iterating
+                 ? lane3_keep(turn.lanes, lane3_scale(change, lane_splat(turn.relaxation)))
+                 : change;
     ball->impulse = lane3_add(ball->impulse, change);
-    ends->step_linear = lane3_add(ends->step_linear, ball->impulse);
-    look_ahead(ball, &v, space->settings.substep);
-    joint_write(space, ends, &v);
+    return change_by(space, ball, &v, change, ball->ends.tolerance, even);
 }
 
-static void bounce(phys_workspace *space, ball_lanes *ball) {
+LANE_INLINE void side_follow(phys_workspace *space, const lane_side *side, lane3 arm, lane3 impulse,
+                             lane3 old_spin, bool even) {
+    lane_spatial change = {LANE3_ZERO, lane3_sub(spin_from(side, arm, impulse, even), old_spin)};
+    lane across = trace_of(&side->inverse_inertia) * (2.0f / 3);
+    lane pull =
+        even ? lane_abs(lane3_dot(impulse, arm)) * across * space->settings.substep
+             : lane_select(is_uneven(&side->inverse_inertia),
+                           side_pull(side, arm, impulse, (lane_mask){0}, space->settings.substep),
+                           lane_abs(lane3_dot(impulse, arm)) * across * space->settings.substep);
+    side_amend_warm_start(space, side, change, pull);
+}
+
+// Takes in the move that the bodies have just made, and returns the gap between the anchors.
+LANE_INLINE lane3 follow(phys_workspace *space, ball_lanes *ball, bool even) {
     joint_ends *ends = &ball->ends;
-    lane_mask jolted = joint_jolted(space, ends);
-    if (lane_bits(jolted)) {
-        joint_motion v = joint_read(space, ends);
-        lane3 impulse = stopping(ball, joint_slip(ends, &v));
-        apply(ends, &v, impulse, false);
-        ends->step_linear = lane3_add(ends->step_linear, lane3_keep(jolted, impulse));
-        side_write_jolted(space, &ends->a, v.a, jolted);
-        side_write_jolted(space, &ends->b, v.b, jolted);
+    lane3 on_b = lane3_sub(LANE3_ZERO, ball->impulse);
+    lane3 old_a = spin_from(&ends->a, ends->arm_a, ball->impulse, even);
+    lane3 old_b = spin_from(&ends->b, ends->arm_b, on_b, even);
+    lane_mask reweighed;
+    lane3 gap = joint_follow(space, ends, side_rotation(space, &ends->a),
+                             side_rotation(space, &ends->b), &reweighed);
+    if (!even || lane_bits(reweighed)) {
+        side_load_mass(space, &ends->a);
+        side_load_mass(space, &ends->b);
     }
+    factor(ball, even);
+    side_follow(space, &ends->a, ends->arm_a, ball->impulse, old_a, even);
+    side_follow(space, &ends->b, ends->arm_b, on_b, old_b, even);
+    return gap;
 }
 
-static void store(phys_workspace *space, const phys_bundle *bundle, const ball_lanes *ball) {
-    joint_report(space, &ball->ends, lane_sqrt(ball->gap_squared) * (1 / JOINT_SLOP));
+LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, ball_lanes *ball, bool even) {
+    lane3 gap = follow(space, ball, even);
+    lane_both v = joint_read(space->velocities, &ball->ends);
+    lane3 change = stopping(ball, joint_slip(&ball->ends, &v));
+    ball->impulse = lane3_add(ball->impulse, change);
+    ball->ends.step_linear = lane3_add(ball->ends.step_linear, ball->impulse);
+    uint32_t unsettled = change_by(space, ball, &v, change, ball->ends.tolerance, even);
+    look_ahead(ball, gap, &v, space->settings.substep);
+    return unsettled;
+}
+
+// An impact's impulses are no part of the warm start.
+static uint32_t stop_again(phys_workspace *space, ball_lanes *ball, joint_turn turn, bool impact) {
+    lane_both v = joint_read(space->velocities, &ball->ends);
+    lane3 change = lane3_keep(turn.lanes, lane3_scale(stopping(ball, joint_slip(&ball->ends, &v)),
+                                                      lane_splat(turn.relaxation)));
+    ball->impulse = impact ? ball->impulse : lane3_add(ball->impulse, change);
+    ball->ends.step_linear = lane3_add(ball->ends.step_linear, change);
+    return change_by(space, ball, &v, change,
+                     impact ? lane_splat(SHOCK_TOLERANCE) : ball->ends.tolerance, false);
+}
+
+static void store(phys_workspace *space, const phys_wide *wide, const ball_lanes *ball) {
     phys_joint sink;
-    lane_records joints = joint_records(space, bundle, &sink);
-    lane_scatter(
-        &joints, offsetof(phys_joint, memory.warm_linear),
-        lane4_settle((lane4){lane3_scale(ball->impulse, joint_to_stored(space)), LANE_ZERO}));
+    lane_records joints = joint_records(space, wide, &sink);
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
+                 lane4_settle((lane4){ball->impulse, LANE_ZERO}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
                  lane4_settle((lane4){ball->ends.step_linear, LANE_ZERO}));
 }
 
-uint32_t LANE_NAME(phys_ball_vectors)(void) { return sizeof(ball_lanes) / sizeof(lane); }
-
-void LANE_NAME(phys_run_balls)(phys_workspace *space, phys_bundle_pass pass,
-                               const phys_bundle *bundle) {
-    ball_lanes *ball = bundle_data(space, bundle);
+uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
+                                   ball_lanes *ball, joint_turn turn) {
+    bool even = pass != PHYS_PREPARE && !lane_bits(ball->uneven);
     switch (pass) {
-    case PHYS_BUNDLES_PREPARE: prepare(space, bundle, ball); break;
-    case PHYS_BUNDLES_WARM_START: warm_start(space, ball); break;
-    case PHYS_BUNDLES_PUSH: ball->even ? push(space, ball, true) : push(space, ball, false); break;
-    case PHYS_BUNDLES_RELAX:
-        ball->even ? relax(space, ball, true) : relax(space, ball, false);
-        break;
-    case PHYS_BUNDLES_BOUNCE: bounce(space, ball); break;
-    case PHYS_BUNDLES_STORE: store(space, bundle, ball); break;
+    case PHYS_PREPARE: prepare(space, wide, ball); return 0;
+    case PHYS_WARM_START: warm_start(space, ball); return 0;
+    case PHYS_SOLVE_BIASED:
+        return even && !turn.iterating ? solve_biased(space, ball, (joint_turn){0}, true)
+                                       : solve_biased(space, ball, turn, false);
+    case PHYS_SOLVE_RELAXED:
+        return turn.iterating ? stop_again(space, ball, turn, false)
+               : even         ? solve_relaxed(space, ball, true)
+                              : solve_relaxed(space, ball, false);
+    case PHYS_SOLVE_IMPACT: return stop_again(space, ball, turn, true);
+    case PHYS_STORE: store(space, wide, ball); return 0;
+    case PHYS_JOIN_IMPACT: return UINT8_MAX;
+    default: return 0;
     }
 }

@@ -1,8 +1,7 @@
-// A bundle of joints of any form but the plain ball, as up to six rows. For *_lanes.c files.
+// A wide joint of any form, as up to six rows of a Jacobian J. For *_lanes.c files.
 //
-// The locked rows come first, and are solved exactly as one block. They are eliminated from the
-// free rows after them, so a spring, motor or limit acts on the mass that the joint really moves:
-// a door's about its hinge, not about its centre. The last free row is the driven one.
+// The locked rows come first. Each of the rest is a free axis with one impulse, which its spring,
+// motor and limits settle together; the last is the driven one.
 #ifndef PHYS_SOLVER_JOINT_ROWS_LANES_H
 #define PHYS_SOLVER_JOINT_ROWS_LANES_H
 
@@ -10,65 +9,117 @@
 
 enum {
     JOINT_ROWS = 6,
+    FREE_ROWS = 3,
     SWING_ROW = 3 /* Of a hinge or socket: about the axis that it has swung. */
 };
 
+typedef struct row_layout {
+    uint8_t locked, count;
+    uint8_t angular; // A bit for each row that turns.
+} row_layout;
+
+LANE_INLINE row_layout layout_of(phys_joint_form form) {
+    static const row_layout layouts[PHYS_FORMS] = {
+        [PHYS_FORM_BALL] = {3, 3, 0},    [PHYS_FORM_SOCKET] = {3, 6, 070},
+        [PHYS_FORM_HINGE] = {5, 6, 070}, [PHYS_FORM_SLIDER] = {5, 6, 007},
+        [PHYS_FORM_WELD] = {6, 6, 007},  [PHYS_FORM_SOFT_WELD] = {6, 6, 007},
+        [PHYS_FORM_ROD] = {1, 1, 0},     [PHYS_FORM_ROPE] = {0, 1, 0}};
+    return layouts[form];
+}
+
+LANE_INLINE phys_joint_form form_of(const phys_wide *wide) {
+    return (phys_joint_form)(wide->kind - PHYS_EDGE_JOINT);
+}
+
 typedef struct joint_row {
-    lane3 direction;     // Of its force or torque. All but the driven row's are orthonormal.
-    lane position;       // A locked row's error, or a free row's angle, delta or length.
-    lane impulse;        // On a free row, the spring's part.
-    lane response, mass; // With the locked rows before it eliminated.
-    // For each earlier row: if that is locked, the factor of L in L D L^T; else their coupling.
-    lane lower[JOINT_ROWS - 1];
+    lane3 direction;            // Of its force or torque. All but the driven row's are orthonormal.
+    lane position;              // A locked row's error, or a free row's angle, travel or length.
+    lane impulse, warm_impulse; // The second is put aside during an impact.
+    lane bias, drift; // What the solve adds to its speed, and the part of that for its arc.
+
+    // With every earlier row eliminated, those of the joints below it included.
+    lane response, mass, compliance;
+    lane answer;                   // The impulse with which it is expected to meet a unit of speed.
+    lane coupling[JOINT_ROWS - 1]; // Its speed for a unit of each earlier row's impulse.
+    lane_spatial parent_response;  // The parent body's velocity for a unit of its own.
+    lane speed, change;            // Before the joints above it are known.
 } joint_row;
 
-// A range for a row's position, and the impulse that keeps it there.
-typedef struct joint_limit {
-    lane min, max, impulse;
-} joint_limit;
+// The law of a free row. At a speed u, a spring gives it the impulse -(pull + drag u), a motor up
+// to `most` towards `target`, and its stops whatever keeps u within `slowest` and `fastest`.
+typedef struct free_axis {
+    lane min, max; // Of its position.
+    lane target, most;
+    lane stiffness, pull, drag;
+    lane slowest, fastest;
+    lane hold, assumed_hold; // As in phys_joint_memory: in the last solve, and in `answer`.
+} free_axis;
 
 typedef struct joint_lanes {
-    phys_joint_form form;
-    unsigned locked, count;
-    unsigned angular; // A bit for each row that turns.
     joint_ends ends;
+    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant; // See trees.h.
     lane4 frame_a, frame_b;
-    lane_motion applied; // All of its rows' impulses together, in world axes.
-    lane3 owed_linear, step_angular;
-    lane3 gap;   // From b's anchor to a's.
-    lane3 arc;   // What the next push adds to the slip.
+    lane3 step_angular;
     lane3 shift; // From the anchor to where a soft weld acts, in the joint's frame.
+    lane span;   // Between the anchors.
     lane angle;  // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.
-    lane motor_speed, motor_most, motor_impulse;
-    joint_limit limit, cone;
+    lane_mask biased, impact;         // Which solve is in progress.
+    lane_mask torn;                   // See TORN_GAP.
+    lane_mask guessing; // Its holds have just changed, so to over-relax would mislead.
+    free_axis axes[FREE_ROWS];
     joint_row rows[JOINT_ROWS];
 } joint_lanes;
 
-LANE_INLINE bool row_turns(const joint_lanes *joint, unsigned row) {
-    return (joint->angular >> row) & 1;
-}
+LANE_INLINE bool row_turns(row_layout layout, unsigned row) { return (layout.angular >> row) & 1; }
 
 // Gives the part of a motion or an impulse that lies along a row.
-LANE_INLINE lane row_part(const joint_lanes *joint, unsigned row, const lane_motion *whole) {
+LANE_INLINE lane row_part(const joint_lanes *joint, row_layout layout, unsigned row,
+                          const lane_spatial *whole) {
     return lane3_dot(joint->rows[row].direction,
-                     row_turns(joint, row) ? whole->angular : whole->linear);
+                     row_turns(layout, row) ? whole->angular : whole->linear);
 }
 
-LANE_INLINE void joint_apply(const joint_ends *ends, joint_motion *v, lane_motion impulse) {
-    side_gain(&ends->a, &v->a, impulse.linear,
-              lane3_add(lane3_cross(ends->arm_a, impulse.linear), impulse.angular));
-    side_lose(&ends->b, &v->b, impulse.linear,
-              lane3_add(lane3_cross(ends->arm_b, impulse.linear), impulse.angular));
+LANE_INLINE void add_row_impulse(lane_spatial *sum, const joint_lanes *joint, row_layout layout,
+                                 unsigned row, lane impulse) {
+    lane3 *part = row_turns(layout, row) ? &sum->angular : &sum->linear;
+    *part = lane3_add_scaled(*part, joint->rows[row].direction, impulse);
+}
+
+// J^T: what an impulse on a at the anchor comes to at each body's centre.
+LANE_INLINE lane_both joint_wrenches(const joint_ends *ends, lane_spatial impulse) {
+    lane_spatial on_b = spatial_sub(LANE_SPATIAL_ZERO, impulse);
+    return (lane_both){
+        {impulse.linear, lane3_add(lane3_cross(ends->arm_a, impulse.linear), impulse.angular)},
+        {on_b.linear, lane3_add(lane3_cross(ends->arm_b, on_b.linear), on_b.angular)}};
+}
+
+LANE_INLINE void joint_apply(const joint_ends *ends, lane_both *v, lane_spatial impulse) {
+    lane_both wrenches = joint_wrenches(ends, impulse);
+    side_gain(&ends->a, &v->a, wrenches.a.linear, wrenches.a.angular);
+    side_gain(&ends->b, &v->b, wrenches.b.linear, wrenches.b.angular);
 }
 
 // The motion of a relative to b.
-LANE_INLINE lane_motion joint_relative(const joint_ends *ends, const joint_motion *v) {
-    return (lane_motion){joint_slip(ends, v), lane3_sub(v->a.angular, v->b.angular)};
+LANE_INLINE lane_spatial joint_relative(const joint_ends *ends, const lane_both *v) {
+    return (lane_spatial){joint_slip(ends, v), lane3_sub(v->a.angular, v->b.angular)};
 }
 
-// Sets out the rows for the bodies' present rotations: everything in them but their impulses.
-void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint, lane4 a, lane4 b);
+// Sets the rows' directions and positions for the bodies' present poses.
+void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
+                                phys_joint_form form);
+
+// Direct solution: see joint_tree_lanes.c. Each joint of a tree is factored and then ascended from
+// the leaves, and descended from the root. The last gives the lanes left unsettled.
+void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, row_layout layout,
+                                   bool in_tree);
+void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, row_layout layout,
+                                   bool in_tree);
+uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
+                                        row_layout layout, bool in_tree, joint_turn turn);
+
+uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
+                                    joint_lanes *joint, joint_turn turn);
 
 #endif

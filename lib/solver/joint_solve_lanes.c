@@ -1,294 +1,285 @@
-// The passes over a bundle of joints that are made of rows.
+// The passes over a wide joint that is made of rows.
 #include "solver/joint_rows_lanes.h"
 
-// A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
-#define MOST_SPRING_TURN 2.0f
-#define MOST_DAMPING 1e6f
+#define EVERY_LANE (~(lane_mask){0})
 
-static lane_motion sum_of(const joint_lanes *joint, const lane *impulses, unsigned count) {
-    lane_motion sum = {LANE3_ZERO, LANE3_ZERO};
+// The sum of the first `count` rows' impulses, in world axes.
+static lane_spatial impulse_of(const joint_lanes *joint, row_layout layout, unsigned count) {
+    lane_spatial sum = LANE_SPATIAL_ZERO;
     for (unsigned i = 0; i < count; i++) {
-        if (row_turns(joint, i)) {
-            sum.angular = lane3_add_scaled(sum.angular, joint->rows[i].direction, impulses[i]);
-        } else {
-            sum.linear = lane3_add_scaled(sum.linear, joint->rows[i].direction, impulses[i]);
-        }
+        add_row_impulse(&sum, joint, layout, i, joint->rows[i].impulse);
     }
     return sum;
 }
 
-static bool is_driven(const joint_lanes *joint) { return joint->count > joint->locked; }
-
-// The rows other than the driven one have no lasting directions, so what they hold is kept from one
+// The rows other than a driven one have no lasting directions, so what they hold is kept from one
 // aim to the next in world axes.
-static lane_motion held_by(const joint_lanes *joint) {
-    lane impulses[JOINT_ROWS];
-    unsigned count = joint->count - is_driven(joint);
-    for (unsigned i = 0; i < count; i++) {
-        impulses[i] = joint->rows[i].impulse;
-    }
-    return sum_of(joint, impulses, count);
+static unsigned undriven_rows(row_layout layout) {
+    return layout.count - (layout.count > layout.locked || layout.count == 1 ? 1u : 0u);
 }
 
-// With that of its motor or limit.
-static lane whole_impulse(const joint_lanes *joint, unsigned row) {
-    lane impulse = joint->rows[row].impulse;
-    if (row < joint->locked) {
-        return impulse;
-    }
-    return row + 1 == joint->count ? impulse + joint->motor_impulse + joint->limit.impulse
-           : row == SWING_ROW      ? impulse + joint->cone.impulse
-                                   : impulse;
-}
-
-static void share_out(joint_lanes *joint, lane_motion held) {
-    lane impulses[JOINT_ROWS];
-    for (unsigned i = 0; i < joint->count; i++) {
-        if (i + is_driven(joint) < joint->count) {
-            joint->rows[i].impulse = row_part(joint, i, &held);
-        }
-        impulses[i] = whole_impulse(joint, i);
-    }
-    joint->applied = sum_of(joint, impulses, joint->count);
-}
-
-// The changes in the first `count` rows are given as for L^T times the impulses. This finds those
-// of the locked rows, which also keep still whatever the free rows would move.
-static lane_motion apply_changes(joint_lanes *joint, joint_motion *v, lane *changes, unsigned count,
-                                 bool lasting) {
-    for (unsigned i = joint->locked; i-- > 0;) {
-        for (unsigned k = i + 1; k < count; k++) {
-            changes[i] -= joint->rows[k].lower[i] * changes[k];
-        }
-        if (lasting) {
-            joint->rows[i].impulse += changes[i];
-        }
-    }
-    lane_motion impulse = sum_of(joint, changes, count);
-    joint_apply(&joint->ends, v, impulse);
-    return impulse;
-}
-
-// Turns the rows' speeds into the changes that stop the locked rows, and the speeds that the free
-// rows then have.
-static void stop_locked(const joint_lanes *joint, lane *values) {
-    for (unsigned i = 0; i < joint->locked; i++) {
-        for (unsigned k = i + 1; k < joint->count; k++) {
-            values[k] -= joint->rows[k].lower[i] * values[i];
-        }
-        values[i] *= -joint->rows[i].mass;
+static void share_out(joint_lanes *joint, row_layout layout, lane_spatial held) {
+    for (unsigned i = 0; i < undriven_rows(layout); i++) {
+        joint->rows[i].impulse = row_part(joint, layout, i, &held);
     }
 }
 
-// Lets a share of each locked row's new impulse leak away. What only answers a free row is exempt:
-// over a long lever, that leak would feed back into the free row and grow.
-static void soften_locked(const joint_lanes *joint, lane *values, lane leak) {
-    for (unsigned i = 0; i < joint->locked; i++) {
-        lane total = joint->rows[i].impulse + values[i];
-        for (unsigned k = i + 1; k < joint->count; k++) {
-            total += joint->rows[k].lower[i] * whole_impulse(joint, k);
-        }
-        values[i] -= leak * total;
-        for (unsigned k = joint->locked; k < joint->count; k++) {
-            values[k] -= joint->rows[k].lower[i] * joint->rows[i].response * (leak * total);
+// A spring that turns is tuned to the inertia about its axis, with the locked rows in force; one
+// that pulls, to the bodies' masses alone. A slow one is integrated explicitly, which keeps its
+// energy, and a fast one implicitly, which keeps it stable.
+static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    row_layout layout = layout_of(form);
+    lane holds[FREE_ROWS];
+    for (unsigned i = 0; i < FREE_ROWS; i++) {
+        holds[i] = joint->axes[i].hold;
+        joint->axes[i].hold = joint->axes[i].drag = LANE_ZERO;
+    }
+    LANE_NAME(phys_joints_factor)(space, joint, layout, false);
+    lane pair_mass = lane_inverse_or_zero(joint->ends.a.inverse_mass + joint->ends.b.inverse_mass);
+    for (unsigned k = layout.locked; k < layout.count; k++) {
+        const joint_row *row = &joint->rows[k];
+        free_axis *axis = &joint->axes[k - layout.locked];
+        lane mass = row_turns(layout, k) ? row->mass : pair_mass;
+        axis->stiffness = mass * joint->spring_turn * joint->spring_turn;
+        // A socket's stiffness varies with direction, which could add energy.
+        lane implicit = form == PHYS_FORM_SOCKET
+                            ? lane_splat(1)
+                            : lane_min(0.5f * axis->stiffness * row->response, lane_splat(1));
+        axis->drag =
+            implicit * axis->stiffness + 2 * mass * joint->spring_damping * joint->spring_turn;
+        axis->hold = holds[k - layout.locked];
+    }
+}
+
+static void aim(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    LANE_NAME(phys_joints_aim)(space, joint, form);
+    if (layout_of(form).count > layout_of(form).locked && lane_bits(joint->spring_turn > 0)) {
+        tune_springs(space, joint, form);
+    }
+}
+
+// The speed at which a stop lets a gap close: all of it, or if it is negative, a share back.
+LANE_INLINE lane closing_speed(lane gap, lane_mask biased, float substep) {
+    return lane_select(gap > 0, gap * (1 / substep), lane_keep(biased, joint_bias(gap, substep)));
+}
+
+static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, float substep) {
+    joint->biased = pass == PHYS_SOLVE_BIASED ? EVERY_LANE : (lane_mask){0};
+    for (unsigned k = layout.locked; k < layout.count; k++) {
+        free_axis *axis = &joint->axes[k - layout.locked];
+        lane position = joint->rows[k].position;
+        axis->slowest = -closing_speed(position - axis->min, joint->biased, substep);
+        axis->fastest = closing_speed(axis->max - position, joint->biased, substep);
+        if (pass == PHYS_SOLVE_BIASED) {
+            axis->pull = axis->stiffness * (position - joint->rest) * (1 / substep);
         }
     }
 }
 
-// One free row while it is being solved.
-typedef struct free_row {
-    const joint_row *row;
-    lane speed, change;
-} free_row;
-
-LANE_INLINE void change_impulse(free_row *free, lane *impulse, lane to) {
-    lane change = to - *impulse;
-    *impulse = to;
-    free->change += change;
-    free->speed += free->row->response * change;
+// Euler's equation, I alpha = (I w) x w, from the inverse inertia by its adjugate. A body with a
+// locked axis has no inverse, and does not tumble.
+static lane3 tumbling_of(const lane_side *side, lane3 spin) {
+    const lane_sym3 *w = &side->inverse_inertia;
+    lane scale = lane_inverse_or_zero(trace_of(w));
+    lane3 x = lane3_scale((lane3){w->xx, w->xy, w->xz}, scale);
+    lane3 y = lane3_scale((lane3){w->xy, w->yy, w->yz}, scale);
+    lane3 z = lane3_scale((lane3){w->xz, w->yz, w->zz}, scale);
+    lane3 yz = lane3_cross(y, z);
+    lane3 momentum = {lane3_dot(yz, spin), lane3_dot(lane3_cross(z, x), spin),
+                      lane3_dot(lane3_cross(x, y), spin)};
+    lane determinant = lane3_dot(x, yz);
+    return lane3_scale(lane_sym3_apply(w, lane3_cross(momentum, spin)),
+                       lane_keep(determinant > LEAST_DETERMINANT, scale / determinant));
 }
 
-// A slow spring is integrated explicitly, which keeps its energy, and a fast one implicitly, which
-// keeps it stable. One that pulls is tuned to the bodies' masses alone, wherever it is fastened.
-static lane spring_impulse(const joint_lanes *joint, unsigned index, lane speed, float substep) {
-    const joint_row *row = &joint->rows[index];
-    lane linear = joint->ends.a.inverse_mass + joint->ends.b.inverse_mass;
-    lane mass = row_turns(joint, index) ? row->mass : lane_inverse_or_zero(linear);
-    lane stiffness = mass * joint->spring_turn * joint->spring_turn;
-    lane implicit = lane_min(0.5f * lane_sqrt(stiffness * row->response), lane_splat(1));
-    if (joint->form == PHYS_FORM_SOCKET) {
-        implicit = lane_splat(1); // Its stiffness varies with direction, which could add energy.
-    }
-    lane drag = implicit * stiffness + 2 * mass * joint->spring_damping * joint->spring_turn;
-    lane pull = stiffness * (row->position - joint->rest) * (1 / substep);
-    return -(pull + drag * (speed - row->response * row->impulse)) / (1 + drag * row->response);
+// What a sub-step's turn moves the end of an arm by, beyond its tangent, as a speed.
+LANE_INLINE lane3 arc_of(lane3 spin, lane3 tumbling, lane3 arm, float substep) {
+    lane3 tangent = lane3_cross(spin, arm);
+    lane3 inwards = lane3_add(lane3_cross(spin, tangent), lane3_cross(tumbling, arm));
+    // The square of the angle by which that tangent turns.
+    lane squared = lane3_dot(inwards, inwards) * lane_inverse_or_zero(lane3_dot(tangent, tangent));
+    squared = lane_min(squared, lane3_dot(spin, spin)) * (substep * substep);
+    inwards = lane3_scale(inwards, 0.5f * substep * (1 - squared * (1.0f / 12)));
+    return lane3_keep(is_followed(spin, substep),
+                      lane3_sub_scaled(inwards, tangent, squared * (1.0f / 6)));
 }
 
-// The impulse that keeps a gap from closing by more than itself, or that opens one that is
-// negative.
-LANE_INLINE lane stop_impulse(lane gap, lane free_speed, lane mass, float substep, bool pushing) {
-    lane_mask open = gap > 0;
-    lane bias =
-        lane_select(open, gap * (1 / substep), pushing ? joint_bias(gap, substep) : LANE_ZERO);
-    lane kept = lane_select(open, lane_splat(1), lane_splat(pushing ? 1 - JOINT_LEAK : 1));
-    return kept * mass * lane_max(-(free_speed + bias), LANE_ZERO);
-}
-
-static void solve_limit(free_row *free, joint_limit *limit, float substep, bool pushing) {
-    const joint_row *row = free->row;
-    lane speed = free->speed - row->response * limit->impulse;
-    change_impulse(
-        free, &limit->impulse,
-        stop_impulse(row->position - limit->min, speed, row->mass, substep, pushing) -
-            stop_impulse(limit->max - row->position, -speed, row->mass, substep, pushing));
-}
-
-// Turns the free rows' speeds into their changes. Limits come last, so that they win.
-static void solve_free(joint_lanes *joint, lane *values, float substep, bool pushing) {
-    for (unsigned i = joint->locked; i < joint->count; i++) {
-        joint_row *row = &joint->rows[i];
-        free_row free = {row, values[i], LANE_ZERO};
-        for (unsigned k = joint->locked; k < i; k++) {
-            free.speed += row->lower[k] * values[k];
-        }
-        if (pushing) {
-            change_impulse(&free, &row->impulse, spring_impulse(joint, i, free.speed, substep));
-        }
-        if (i + 1 == joint->count) {
-            lane wanted = joint->motor_impulse + row->mass * (joint->motor_speed - free.speed);
-            change_impulse(&free, &joint->motor_impulse,
-                           lane_clamp(wanted, -joint->motor_most, joint->motor_most));
-            solve_limit(&free, &joint->limit, substep, pushing);
-        } else if (i == SWING_ROW) {
-            solve_limit(&free, &joint->cone, substep, pushing);
-        }
-        values[i] = free.change;
-    }
-}
-
-static void speeds_of(const joint_lanes *joint, lane_motion relative, lane *speeds) {
-    for (unsigned i = 0; i < joint->count; i++) {
-        speeds[i] = row_part(joint, i, &relative);
-    }
-}
-
-static void finish_solve(joint_lanes *joint, joint_motion *v, lane *changes) {
-    lane_motion impulse = apply_changes(joint, v, changes, joint->count, true);
-    joint->applied.linear = lane3_add(joint->applied.linear, impulse.linear);
-    joint->applied.angular = lane3_add(joint->applied.angular, impulse.angular);
-}
-
-// A rail and a span turn as the bodies move, which adds to the anchors' own curve.
-static void look_ahead(joint_lanes *joint, const joint_motion *v, float substep) {
-    lane3 curve = joint_curve(&joint->ends, v, substep), slip = joint_slip(&joint->ends, v);
-    if (joint->form == PHYS_FORM_SLIDER) {
-        curve = lane3_sub_scaled(curve, turning_of(v->b.angular, slip, substep), lane_splat(2));
-    } else if (joint->count == 1) {
-        lane3 along = joint->rows[0].direction;
-        lane sideways = lane3_length(lane3_cross(along, slip));
-        lane radius = lane_max(lane3_length(joint->gap), sideways * substep);
-        curve = lane3_add_scaled(curve, along, sideways * sideways * lane_inverse_or_zero(radius));
-    }
-    joint->arc = lane3_scale(curve, joint_lead(&joint->ends, substep));
-}
-
-static void push(phys_workspace *space, joint_lanes *joint) {
+// How the rows' positions would drift in the coming move, even with no speed along them.
+static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, const lane_both *v,
+                             float substep) {
     const joint_ends *ends = &joint->ends;
+    lane3 slip = joint_slip(ends, v);
+    lane3 of_a = tumbling_of(&ends->a, v->a.angular), of_b = tumbling_of(&ends->b, v->b.angular);
+    lane3 twisting = lane3_add(lane3_cross(v->a.angular, v->b.angular), lane3_sub(of_a, of_b));
+    lane_mask followed = is_followed(v->a.angular, substep) & is_followed(v->b.angular, substep);
+    lane_spatial drift = {lane3_sub(arc_of(v->a.angular, of_a, ends->arm_a, substep),
+                                    arc_of(v->b.angular, of_b, ends->arm_b, substep)),
+                          lane3_keep(followed, lane3_scale(twisting, lane_splat(0.5f * substep)))};
+    if (form == PHYS_FORM_SLIDER) {
+        drift.linear = lane3_sub_scaled(drift.linear, lane3_cross(v->b.angular, slip),
+                                        lane_keep(followed, lane_splat(substep)));
+    } else if (form == PHYS_FORM_ROD || form == PHYS_FORM_ROPE) {
+        lane3 along = joint->rows[0].direction;
+        lane sideways = lane3_length(lane3_cross(along, slip)) * substep;
+        lane radius = lane_max(joint->span, sideways);
+        lane chord = radius + lane_sqrt(radius * radius - sideways * sideways);
+        drift.linear = lane3_add_scaled(
+            drift.linear, along, sideways * sideways * lane_inverse_or_zero(chord * substep));
+    }
+    return drift;
+}
+
+// On a loop only half of the drift is allowed for, as for plain balls.
+static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
+    phys_joint_form form = form_of(wide);
+    row_layout layout = layout_of(form);
     float substep = space->settings.substep;
-    joint_motion v = joint_read(space, ends);
-    joint_pay(ends, &v);
-    v.a.linear = lane3_add_scaled(v.a.linear, joint->owed_linear, ends->a.inverse_mass);
-    v.b.linear = lane3_sub_scaled(v.b.linear, joint->owed_linear, ends->b.inverse_mass);
-
-    bool soft = joint->form == PHYS_FORM_SOFT_WELD;
-    lane_softness softness = {.impulse_scale = lane_splat(JOINT_LEAK)};
-    if (soft) {
-        softness = softness_of(joint->spring_turn / (2 * PHYS_PI * substep), joint->spring_damping,
-                               substep);
+    lane_both v = joint_read(space->coasting, &joint->ends);
+    lane_spatial drift = drift_of(joint, form, &v, substep);
+    lane rate = LANE_ZERO;
+    if (form == PHYS_FORM_SOFT_WELD) {
+        // As explicit as is stable, like any other spring, and as floats can tell from no spring.
+        lane turn = joint->spring_turn, implicit = lane_min(turn * turn, lane_splat(1));
+        lane give = turn * (2 * joint->spring_damping + implicit * turn);
+        lane leak = joint->ends.leak = 1 / (1 + lane_max(give, lane_splat(LEAST_GIVE)));
+        rate = turn * turn * leak / ((1 - leak) * substep);
     }
-    lane values[JOINT_ROWS];
-    lane_motion relative = joint_relative(ends, &v);
-    speeds_of(joint, (lane_motion){lane3_add(relative.linear, joint->arc), relative.angular},
-              values);
-    for (unsigned i = 0; i < joint->locked; i++) {
-        lane error = joint->rows[i].position;
-        values[i] += soft ? error * softness.rate : joint_bias(error, substep);
+    lane worst = LANE_ZERO;
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
+        if (k < layout.locked) {
+            worst =
+                lane_max(worst, lane_abs(row->position) * (row_turns(layout, k) ? JOINT_ARM : 1));
+            row->bias += form == PHYS_FORM_SOFT_WELD ? row->position * rate
+                                                     : joint_bias(row->position, substep);
+        }
     }
-    stop_locked(joint, values);
-    soften_locked(joint, values, softness.impulse_scale);
-    solve_free(joint, values, substep, true);
-    finish_solve(joint, &v, values);
-    joint_write(space, ends, &v);
+    joint->torn = wide->in_tree ? worst > TORN_GAP : (lane_mask){0};
+    if (lane_bits(joint->torn)) {
+        atomic_store_explicit(&space->torn, true, memory_order_relaxed);
+    }
 }
 
-LANE_INLINE lane3 moment_at(lane3 arm, lane_motion impulse) {
-    return lane3_add(lane3_cross(arm, impulse.linear), impulse.angular);
+// One step of Newton's method on the positions: the drift was foreseen from the velocities before
+// the solve, and what that misses would add energy to every swing.
+static void refine(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    row_layout layout = layout_of(form);
+    float substep = space->settings.substep;
+    lane_both v = joint_read(space->velocities, &joint->ends);
+    lane_spatial drift = drift_of(joint, form, &v, substep);
+    lane fastest =
+        lane_max(lane3_dot(v.a.angular, v.a.angular), lane3_dot(v.b.angular, v.b.angular));
+    lane_mask converges = fastest * (substep * substep) < MOST_REFINED_ARC * MOST_REFINED_ARC;
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        row->bias += lane_keep(converges, row_part(joint, layout, k, &drift) - row->drift);
+    }
+    LANE_NAME(phys_joints_ascend)(space, joint, layout, true);
 }
 
-LANE_INLINE lane3 side_spin(const lane_side *side, lane3 spin, lane3 impulse) {
-    return lane3_add(spin, lane_sym3_apply(&side->inverse_inertia, impulse));
+static uint32_t unbias(joint_lanes *joint, row_layout layout) {
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint->rows[k].bias = LANE_ZERO;
+    }
+    return lane_bits(joint->torn);
 }
 
-static void aim_again(const phys_workspace *space, joint_lanes *joint) {
+LANE_INLINE lane_both warm_start_of(const joint_ends *ends, lane_spatial impulse) {
+    lane_both v = {LANE_SPATIAL_ZERO, LANE_SPATIAL_ZERO};
+    joint_apply(ends, &v, impulse);
+    return v;
+}
+
+// Takes in the move that the bodies have just made.
+static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     joint_ends *ends = &joint->ends;
-    lane_motion held = held_by(joint), old = joint->applied;
-    lane3 old_a = moment_at(ends->arm_a, old), old_b = moment_at(ends->arm_b, old);
-    lane4 a = side_rotation(space, &ends->a), b = side_rotation(space, &ends->b);
-    lane3 owed_a = side_turn_inertia(&ends->a, &ends->inertia_a, a, old_a);
-    lane3 owed_b = side_turn_inertia(&ends->b, &ends->inertia_b, b, old_b);
-    LANE_NAME(phys_joints_aim)(space, joint, a, b);
-    share_out(joint, held);
-    joint->owed_linear = lane3_sub(joint->applied.linear, old.linear);
-    ends->owed_a =
-        side_spin(&ends->a, owed_a, lane3_sub(moment_at(ends->arm_a, joint->applied), old_a));
-    ends->owed_b =
-        side_spin(&ends->b, owed_b, lane3_sub(moment_at(ends->arm_b, joint->applied), old_b));
-}
-
-static void count_impulse(joint_lanes *joint, lane_motion impulse) {
-    joint->ends.step_linear = lane3_add(joint->ends.step_linear, impulse.linear);
+    row_layout layout = layout_of(form);
+    lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
+    lane_spatial impulse = impulse_of(joint, layout, layout.count);
+    lane_both before = warm_start_of(ends, impulse);
+    ends->step_linear = lane3_add(ends->step_linear, impulse.linear);
     joint->step_angular = lane3_add(joint->step_angular, impulse.angular);
-}
+    lane3 swing_pull = form == PHYS_FORM_SOCKET
+                           ? lane3_scale(joint->rows[SWING_ROW].direction, joint->axes[0].pull)
+                           : LANE3_ZERO;
 
-static void relax(phys_workspace *space, joint_lanes *joint) {
-    aim_again(space, joint);
-    joint_motion v = joint_read(space, &joint->ends);
-    if (joint->form != PHYS_FORM_SOFT_WELD) {
-        lane values[JOINT_ROWS];
-        speeds_of(joint, joint_relative(&joint->ends, &v), values);
-        stop_locked(joint, values);
-        solve_free(joint, values, space->settings.substep, false);
-        finish_solve(joint, &v, values);
-        joint_write(space, &joint->ends, &v);
+    side_load_mass(space, &ends->a);
+    side_load_mass(space, &ends->b);
+    aim(space, joint, form);
+    share_out(joint, layout, held);
+    for (unsigned i = 0; form == PHYS_FORM_SOCKET && i < 2; i++) {
+        joint->axes[i].pull = lane3_dot(swing_pull, joint->rows[SWING_ROW + i].direction);
     }
-    look_ahead(joint, &v, space->settings.substep);
-    count_impulse(joint, joint->applied);
+
+    impulse = impulse_of(joint, layout, layout.count);
+    lane_both after = warm_start_of(ends, impulse);
+    float substep = space->settings.substep;
+    lane_mask pins =
+        layout.locked >= 3 && form != PHYS_FORM_SOFT_WELD ? EVERY_LANE : (lane_mask){0};
+    side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a),
+                          side_pull(&ends->a, ends->arm_a, impulse.linear,
+                                    pins & (ends->b.inverse_mass == 0), substep));
+    side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b),
+                          side_pull(&ends->b, ends->arm_b, impulse.linear,
+                                    pins & (ends->a.inverse_mass == 0), substep));
 }
 
-// The locked rows pass a bounce on, so that a ball rebounds from a door as from one body.
-static void bounce(phys_workspace *space, joint_lanes *joint) {
-    lane_mask jolted = joint_jolted(space, &joint->ends);
-    if (!lane_bits(jolted) || joint->locked == 0 || joint->form == PHYS_FORM_SOFT_WELD) {
+static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wide,
+                      joint_lanes *joint, joint_turn turn) {
+    phys_joint_form form = form_of(wide);
+    row_layout layout = layout_of(form);
+    bool biased = pass == PHYS_SOLVE_BIASED;
+    if (!turn.iterating && biased) {
+        set_biases(space, wide, joint);
+    } else if (!turn.iterating) {
+        follow(space, joint, form);
+        LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
+    }
+    if (form == PHYS_FORM_SOFT_WELD && !biased) {
+        return 0;
+    }
+    begin_solve(joint, layout, pass, space->settings.substep);
+    LANE_NAME(phys_joints_ascend)(space, joint, layout, wide->in_tree);
+    return wide->in_tree ? 0 : LANE_NAME(phys_joints_descend)(space, joint, layout, false, turn);
+}
+
+// The other lanes' bodies are made static in a copy, so that their trees are left alone.
+static void refactor(phys_workspace *space, const phys_wide *wide, joint_lanes *joint,
+                     lane_mask lanes) {
+    row_layout layout = layout_of(form_of(wide));
+    if (lane_bits(lanes) + 1 == 1u << wide->count) {
+        LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
         return;
     }
-    joint_motion v = joint_read(space, &joint->ends);
-    lane values[JOINT_ROWS];
-    speeds_of(joint, joint_relative(&joint->ends, &v), values);
-    stop_locked(joint, values);
-    lane_motion impulse = apply_changes(joint, &v, values, joint->locked, false);
-    count_impulse(joint, (lane_motion){lane3_keep(jolted, impulse.linear),
-                                       lane3_keep(jolted, impulse.angular)});
-    side_write_jolted(space, &joint->ends.a, v.a, jolted);
-    side_write_jolted(space, &joint->ends.b, v.b, jolted);
+    joint_lanes copy = *joint;
+    LANE_EACH(i) {
+        if (!lanes[i]) {
+            copy.ends.a.bodies[i] = copy.ends.b.bodies[i] = PHYS_STATIC_BODY;
+        }
+    }
+    LANE_NAME(phys_joints_factor)(space, &copy, layout, wide->in_tree);
+    copy_lanes(joint->axes, copy.axes, sizeof copy.axes, lanes);
+    copy_lanes(joint->rows, copy.rows, layout.count * sizeof *copy.rows, lanes);
 }
 
-static void warm_start(phys_workspace *space, const joint_lanes *joint) {
-    joint_motion v = joint_read(space, &joint->ends);
-    joint_apply(&joint->ends, &v, joint->applied);
+// The impulses of an impact start from nothing, and the warm start is put aside meanwhile.
+static void swap_impulses(joint_lanes *joint, row_layout layout, lane_mask lanes, bool beginning) {
+    joint->impact = beginning ? joint->impact | lanes : joint->impact & ~lanes;
+    for (joint_row *row = joint->rows; row < joint->rows + layout.count; row++) {
+        lane impulse = row->impulse;
+        row->impulse = lane_select(lanes, beginning ? LANE_ZERO : row->warm_impulse, impulse);
+        row->warm_impulse = lane_select(lanes, impulse, row->warm_impulse);
+    }
+}
+
+static void warm_start(phys_workspace *space, const joint_lanes *joint, row_layout layout) {
+    lane_both v = joint_read(space->velocities, &joint->ends);
+    joint_apply(&joint->ends, &v, impulse_of(joint, layout, layout.count));
     joint_write(space, &joint->ends, &v);
 }
 
-// The seat of a still side does not turn, so its frame is taken in world axes.
+// The solver body of a still side does not turn, so its frame is taken in world axes.
 static lane4 load_frame(const phys_workspace *space, const lane_records *joints, unsigned index,
                         const lane_side *side) {
     lane_records states = joint_states(space, joints, index);
@@ -296,7 +287,7 @@ static lane4 load_frame(const phys_workspace *space, const lane_records *joints,
     lane4 turned =
         lane_quat_mul(lane_gather(&states, offsetof(phys_motion_state, rotation)), frame);
     lane_mask still = side_is_still(side);
-    return (lane4){lane3_select(still, turned.v, frame.v), lane_select(still, turned.w, frame.w)};
+    return lane4_select(still, turned, frame);
 }
 
 // A soft weld has one frequency in every direction, so small motions are the same wherever it acts.
@@ -311,100 +302,126 @@ static void centre_soft_weld(joint_lanes *joint) {
     ends->anchor_b = lane3_add(ends->anchor_b, lane_quat_rotate(joint->frame_b, joint->shift));
 }
 
-// The step's angular impulse, about the anchor that the caller gave.
-static lane3 reported_angular(const phys_workspace *space, const joint_lanes *joint) {
-    if (joint->form != PHYS_FORM_SOFT_WELD) {
-        return joint->step_angular;
+static void load_places(const phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
+    lane_mask flags = {0};
+    for (unsigned i = 0; wide->in_tree && i < wide->count; i++) {
+        flags[i] = space->plan->trees.joints.items[entries_of(space, wide)[i].item].flags;
     }
-    lane4 frame = lane_quat_mul(side_rotation(space, &joint->ends.a), joint->frame_a);
-    return moment_at(lane_quat_rotate(frame, joint->shift),
-                     (lane_motion){joint->ends.step_linear, joint->step_angular});
+    joint->parent_is_a = (flags & TREE_PARENT_IS_A) != 0;
+    joint->first_of_a = (flags & TREE_FIRST_OF_A) != 0;
+    joint->first_of_b = (flags & TREE_FIRST_OF_B) != 0;
+    joint->redundant = (flags & TREE_REDUNDANT) != 0;
+    joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
 }
 
-static void prepare(phys_workspace *space, const phys_bundle *bundle, joint_lanes *joint) {
+// A limit may have been lifted or moved away since it last held.
+static void load_axis(free_axis *axis, lane position, lane min, lane max, lane hold) {
+    lane gap = lane_select(hold == AT_LOWER_STOP, position - min, max - position);
+    lane_mask lost = lane_select(hold == AT_MOTOR_SPEED, -axis->most, gap - STOP_REACH) >= 0;
+    axis->min = min;
+    axis->max = max;
+    axis->hold = lane_keep(~lost, hold);
+}
+
+static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
     static const phys_joint idle = {.edge = PHYS_NONE};
+    phys_joint_form form = form_of(wide);
+    row_layout layout = layout_of(form);
     float substep = space->settings.substep;
-    lane_records joints = joint_records(space, bundle, &idle);
+    lane_records joints = joint_records(space, wide, &idle);
     lane4 linear = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear));
     lane4 angular = lane_gather(&joints, offsetof(phys_joint, memory.warm_angular));
-    lane scale = joint_from_stored(space);
-    lane3 driven =
-        lane3_scale(lane_gather(&joints, offsetof(phys_joint, memory.warm_spring)).v, scale);
     lane4 drive = lane_gather(&joints, offsetof(phys_joint, min));
     lane4 spring = lane_gather(&joints, offsetof(phys_joint, spring_hz));
 
-    joint->form = (phys_joint_form)(bundle->kind - PHYS_EDGE_JOINT);
-    joint_load_ends(space, bundle, &joints, &joint->ends);
+    lane burden = joint_load_ends(space, wide, &joints, &joint->ends);
+    load_places(space, wide, joint);
     joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
     joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);
-    if (joint->form == PHYS_FORM_SOFT_WELD) {
+    if (form == PHYS_FORM_SOFT_WELD) {
         centre_soft_weld(joint);
     }
-    joint->owed_linear = joint->step_angular = LANE3_ZERO;
+    joint->step_angular = LANE3_ZERO;
+    joint->impact = joint->guessing = (lane_mask){0};
     joint->angle = linear.w;
     joint->rest = spring.v.z;
     joint->spring_turn =
         lane_min(spring.v.x * (2 * PHYS_PI * substep), lane_splat(MOST_SPRING_TURN));
-    joint->spring_damping = lane_min(spring.v.y, lane_splat(MOST_DAMPING));
-    joint->motor_speed = drive.v.z;
-    joint->motor_most = drive.w * substep;
-    joint->motor_impulse = driven.y;
-    joint->limit = (joint_limit){drive.v.x, drive.v.y, driven.z};
-    joint->cone = (joint_limit){lane_splat(-PHYS_NO_LIMIT), spring.w, angular.w * scale};
-    LANE_NAME(phys_joints_aim)
-    (space, joint, side_rotation(space, &joint->ends.a), side_rotation(space, &joint->ends.b));
-    joint->rows[joint->count - 1].impulse = driven.x;
-    share_out(joint, (lane_motion){lane3_scale(linear.v, scale), lane3_scale(angular.v, scale)});
-    joint_motion v = joint_read(space, &joint->ends);
-    look_ahead(joint, &v, substep);
-}
+    joint->spring_damping = lane_min(spring.v.y, lane_splat(MOST_DAMPING_RATIO));
+    memset(joint->axes, 0, sizeof joint->axes);
+    aim(space, joint, form);
+    joint_row *last = &joint->rows[layout.count - 1];
+    last->impulse = angular.w;
+    share_out(joint, layout, (lane_spatial){linear.v, angular.v});
 
-// The largest error among the locked rows and the limits.
-static lane slops_of(const joint_lanes *joint) {
-    lane most = LANE_ZERO;
-    for (unsigned i = 0; i < joint->count && joint->form != PHYS_FORM_SOFT_WELD; i++) {
-        const joint_limit *limit = i + 1 == joint->count ? &joint->limit : &joint->cone;
-        lane position = joint->rows[i].position;
-        lane error = i < joint->locked ? lane_abs(position)
-                                       : lane_max(limit->min - position, position - limit->max);
-        most =
-            lane_max(most, error * (row_turns(joint, i) ? 1 / JOINT_ANGULAR_SLOP : 1 / JOINT_SLOP));
+    lane none = lane_splat(PHYS_NO_LIMIT);
+    if (form == PHYS_FORM_SOCKET) {
+        load_axis(&joint->axes[0], joint->rows[SWING_ROW].position, -none, spring.w,
+                  lane_gather(&joints, offsetof(phys_joint, memory.step_angular)).w);
+        load_axis(&joint->axes[1], LANE_ZERO, -none, none, LANE_ZERO);
     }
-    return most;
+    if (layout.count > layout.locked) {
+        free_axis *driven = &joint->axes[layout.count - layout.locked - 1];
+        driven->target = drive.v.z;
+        driven->most = drive.w * substep;
+        load_axis(driven, last->position, drive.v.x, drive.v.y,
+                  lane_gather(&joints, offsetof(phys_joint, memory.step_linear)).w);
+    }
+    joint_bear_load(space, &joint->ends, burden, impulse_of(joint, layout, layout.count).linear,
+                    joint->rest);
+    if (wide->in_tree) { // It has no leak to harden.
+        joint->ends.tolerance = lane_splat(LOOSE_TOLERANCE);
+    }
+    LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
 }
 
-static void store(phys_workspace *space, const phys_bundle *bundle, const joint_lanes *joint) {
-    joint_report(space, &joint->ends, slops_of(joint));
+static void store(phys_workspace *space, const phys_wide *wide, const joint_lanes *joint) {
+    row_layout layout = layout_of(form_of(wide));
     phys_joint sink;
-    lane_records joints = joint_records(space, bundle, &sink);
-    lane scale = joint_to_stored(space);
-    lane_motion held = held_by(joint);
-    lane3 driven = {joint->rows[joint->count - 1].impulse, joint->motor_impulse,
-                    joint->limit.impulse};
+    lane_records joints = joint_records(space, wide, &sink);
+    lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
+    lane3 step_angular = joint->step_angular;
+    if (form_of(wide) == PHYS_FORM_SOFT_WELD) { // It is reported about the caller's anchor.
+        lane4 frame = lane_quat_mul(side_rotation(space, &joint->ends.a), joint->frame_a);
+        step_angular = lane3_add(step_angular, lane3_cross(lane_quat_rotate(frame, joint->shift),
+                                                           joint->ends.step_linear));
+    }
+    unsigned driven = layout.count > layout.locked ? layout.count - layout.locked - 1u : 0;
     lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
-                 lane4_settle((lane4){lane3_scale(held.linear, scale), joint->angle}));
+                 lane4_settle((lane4){held.linear, joint->angle}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
-                 lane4_settle((lane4){joint->ends.step_linear, LANE_ZERO}));
-    lane_scatter(
-        &joints, offsetof(phys_joint, memory.warm_angular),
-        lane4_settle((lane4){lane3_scale(held.angular, scale), joint->cone.impulse * scale}));
+                 lane4_settle((lane4){joint->ends.step_linear, joint->axes[driven].hold}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_angular),
+                 lane4_settle((lane4){held.angular, joint->rows[layout.count - 1].impulse}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_angular),
-                 lane4_settle((lane4){reported_angular(space, joint), LANE_ZERO}));
-    lane_scatter(&joints, offsetof(phys_joint, memory.warm_spring),
-                 lane4_settle((lane4){lane3_scale(driven, scale), LANE_ZERO}));
+                 lane4_settle((lane4){step_angular, joint->axes[0].hold}));
 }
 
-uint32_t LANE_NAME(phys_joint_vectors)(void) { return sizeof(joint_lanes) / sizeof(lane); }
-
-void LANE_NAME(phys_run_joints)(phys_workspace *space, phys_bundle_pass pass,
-                                const phys_bundle *bundle) {
-    joint_lanes *joint = bundle_data(space, bundle);
+uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
+                                    joint_lanes *joint, joint_turn turn) {
+    row_layout layout = layout_of(form_of(wide));
     switch (pass) {
-    case PHYS_BUNDLES_PREPARE: prepare(space, bundle, joint); break;
-    case PHYS_BUNDLES_WARM_START: warm_start(space, joint); break;
-    case PHYS_BUNDLES_PUSH: push(space, joint); break;
-    case PHYS_BUNDLES_RELAX: relax(space, joint); break;
-    case PHYS_BUNDLES_BOUNCE: bounce(space, joint); break;
-    case PHYS_BUNDLES_STORE: store(space, bundle, joint); break;
+    case PHYS_PREPARE: prepare(space, wide, joint); return 0;
+    case PHYS_WARM_START: warm_start(space, joint, layout); return 0;
+    case PHYS_SOLVE_BIASED:
+    case PHYS_SOLVE_RELAXED:
+    case PHYS_SOLVE_IMPACT: return solve(space, pass, wide, joint, turn);
+    case PHYS_DESCEND: return LANE_NAME(phys_joints_descend)(space, joint, layout, true, turn);
+    case PHYS_REFINE: refine(space, joint, form_of(wide)); return 0;
+    case PHYS_UNBIAS: return unbias(joint, layout);
+    case PHYS_STORE: store(space, wide, joint); return 0;
+    case PHYS_REFACTOR:
+        joint->guessing |= turn.lanes;
+        refactor(space, wide, joint, turn.lanes);
+        return 0;
+    case PHYS_JOIN_IMPACT:
+    case PHYS_FINISH_IMPACT:
+        if (form_of(wide) == PHYS_FORM_SOFT_WELD) {
+            return 0;
+        }
+        swap_impulses(joint, layout, turn.lanes, pass == PHYS_JOIN_IMPACT);
+        refactor(space, wide, joint, turn.lanes);
+        return UINT8_MAX;
+    default: return 0;
     }
 }

@@ -3,24 +3,35 @@
 #define PHYS_SOLVER_KERNELS_H
 
 #include "solver/plan.h"
+#include "solver/tuning.h"
 
-// A linear and an angular vector: a seat's velocity, or how far it has gone in this step.
-typedef struct phys_seat {
+// A linear and an angular vector: a solver body's velocity, displacement or impulse.
+typedef struct phys_spatial {
     alignas(32) phys_vec3 linear;
-    float jolted; // Of a velocity: 1 once a bounce has reached it.
-    phys_vec3 angular;
-    union {            // Set as joints are stored: see phys_outcome.
-        float pull;    // Of a velocity.
-        float stretch; // Of a displacement.
+    union {
+        float pull;    // Of a coasting velocity: see MOST_PULL. Joints add to it.
+        float changed; // Of a displacement: 1 if contacts must read the inertia again.
     };
-} phys_seat;
+    phys_vec3 angular;
+    float impact_time; // Of a displacement: that of its last impact, as a share of the sub-step.
+} phys_spatial;
+
+// As constraints are to use it now.
+typedef struct phys_solver_mass {
+    alignas(32) phys_sym3 inverse_inertia;
+    float inverse_mass;
+    float burden; // At least its own mass, if it is dynamic.
+} phys_solver_mass;
+
+// The 6x6 inverse inertia of a body with the joints below it in its tree, in six groups of four.
+typedef struct phys_mobility {
+    alignas(32) float groups[6][4];
+} phys_mobility;
 
 typedef struct phys_solver_settings {
     uint32_t substeps;
     float substep;    // (s)
     float contact_hz; // The frequency of a contact's spring.
-    // Impulses are stored as for the world's sub-step, which is this many of a refined batch's.
-    float refinement_factor;
 } phys_solver_settings;
 
 // One batch while it is being solved.
@@ -29,19 +40,33 @@ typedef struct phys_workspace {
     const phys_batch *batch;
     const uint32_t *members;
     const phys_entry *entries;
-    const phys_bundle *bundles;
+    const phys_wide *wides;
+    const phys_plan *plan;
     phys_graph *graph;
     phys_delta_pose *deltas;
     phys_outcome *outcomes;
 
-    phys_seat *velocities, *displacements;
+    // By solver body.
+    phys_spatial *velocities, *displacements;
+    // The velocity without this sub-step's constraint impulses. What those did is done again at the
+    // start of the next, which warm starts it with no pass over the constraints.
+    phys_spatial *coasting;
     phys_quat *rotations;
-    void *body_data, *bundle_data;
-    bool rehearsing;     // Whether this pass is for contacts alone, and will be made again.
-    atomic_bool bounces; // Whether any contact may.
+    phys_solver_mass *masses;
+    _Atomic uint32_t *next_burdens; // The bits of floats.
+    // Only with trees: what the joints below a body do to it, and what those above it do.
+    phys_mobility *mobilities;
+    phys_spatial *from_below, *from_above;
+
+    void *body_data, *wide_data;
+    uint16_t *unsettled; // By wide constraint: what its last pass gave.
+    float relaxation;    // The factor of successive over-relaxation, while iterating.
+    float impact_times[PHYS_MAX_LANES]; // What PHYS_FIND_IMPACTS found.
+    atomic_bool elastic;                // Whether any contact is.
+    atomic_bool torn;                   // Whether PHYS_UNBIAS would give any lane.
 } phys_workspace;
 
-// Work on a range of groups of seats, one vector each.
+// Work on a range of groups of solver bodies, one vector each.
 typedef enum phys_body_pass {
     PHYS_BODIES_LOAD,
     PHYS_BODIES_ACCELERATE,
@@ -49,24 +74,51 @@ typedef enum phys_body_pass {
     PHYS_BODIES_STORE,
 } phys_body_pass;
 
-// Work on a range of bundles. All but the first and last change velocities, so they go by colour.
-typedef enum phys_bundle_pass {
-    PHYS_BUNDLES_PREPARE,
-    PHYS_BUNDLES_WARM_START,
-    PHYS_BUNDLES_PUSH,  // With the springs that remove error.
-    PHYS_BUNDLES_RELAX, // Without them, so that removing error leaves no velocity.
-    PHYS_BUNDLES_BOUNCE,
-    PHYS_BUNDLES_STORE,
-} phys_bundle_pass;
+// Work on wide constraints. For a tree, the three that solve go from the leaves to the root, and
+// must be followed by PHYS_DESCEND the other way.
+typedef enum phys_pass {
+    PHYS_PREPARE,
+    PHYS_WARM_START,
+    PHYS_SOLVE_BIASED,  // With the springs that remove error.
+    PHYS_SOLVE_RELAXED, // Without them, so that removing error leaves no velocity.
+    PHYS_SOLVE_IMPACT,  // For impulses of its own, which no sub-step starts from.
+    PHYS_DESCEND,
+    PHYS_REFACTOR, // For a tree, or a joint on a loop, whose limits or motors were misjudged.
+    PHYS_REFINE,   // For a tree: the biased solve again, with its arcs from the solved velocities.
+    PHYS_UNBIAS,   // Drops the trees' corrections. Gives the lanes in which they were fast.
+    PHYS_STORE,
+    PHYS_RELOAD, // Takes in the tracked contacts that were found again.
+
+    PHYS_FIND_IMPACTS,  // Gives the elastic contacts that close in this sub-step.
+    PHYS_BEGIN_IMPACT,  // For those.
+    PHYS_JOIN_IMPACT,   // For what one reaches. Gives the lanes that take part.
+    PHYS_RESTITUTE,     // Adds the impulse of expansion to that of compression.
+    PHYS_FINISH_IMPACT, // For all that took part.
+} phys_pass;
+
+// A solve gives the lanes that it left unsettled as bits, and from this bit on, those of them that
+// need PHYS_REFACTOR.
+enum { PHYS_MISJUDGED = PHYS_MAX_LANES };
 
 typedef struct phys_kernels {
-    phys_bundle_format format;
+    phys_wide_format format;
     uint32_t body_vectors; // The size of one group's data.
     void (*run_bodies)(phys_workspace *space, phys_body_pass pass, uint32_t begin, uint32_t end);
-    void (*run_bundles)(phys_workspace *space, phys_bundle_pass pass, uint32_t begin, uint32_t end);
+    // Every lane of a range of wide constraints.
+    void (*run_wides)(phys_workspace *space, phys_pass pass, uint32_t begin, uint32_t end);
+    // Some lanes of one, as bits.
+    uint32_t (*run_lanes)(phys_workspace *space, phys_pass pass, uint32_t wide, uint32_t lanes);
 } phys_kernels;
 
 phys_kernels phys_kernels_x4(void);
 phys_kernels phys_kernels_x8(void);
+
+static inline const phys_entry *entries_of(const phys_workspace *space, const phys_wide *wide) {
+    return &space->entries[wide->first_entry];
+}
+
+static inline uint32_t state_of(const phys_workspace *space, uint32_t body) {
+    return body == PHYS_STATIC_BODY ? PHYS_STATIC_STATE : space->members[body - PHYS_FIRST_BODY];
+}
 
 #endif

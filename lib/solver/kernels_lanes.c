@@ -1,66 +1,93 @@
-// Hands each bundle to the kernel for its kind.
+// Hands each wide constraint to the kernel for its kind.
 #include "solver/contact_lanes.h"
-#include "solver/joint_lanes.h"
-
-typedef void bundle_kernel(phys_workspace *space, const phys_bundle *bundle);
-
-static bundle_kernel *const contact_kernels[] = {
-    [PHYS_BUNDLES_PREPARE] = LANE_NAME(phys_contacts_prepare),
-    [PHYS_BUNDLES_WARM_START] = LANE_NAME(phys_contacts_warm_start),
-    [PHYS_BUNDLES_PUSH] = LANE_NAME(phys_contacts_push),
-    [PHYS_BUNDLES_RELAX] = LANE_NAME(phys_contacts_relax),
-    [PHYS_BUNDLES_BOUNCE] = LANE_NAME(phys_contacts_bounce),
-    [PHYS_BUNDLES_STORE] = LANE_NAME(phys_contacts_store),
-};
+#include "solver/joint_rows_lanes.h"
 
 // A batch of more bytes than this comes from memory again in each pass.
 enum { CACHED_BYTES = 4 << 20, CACHE_LINE = 64 };
 
-// A kernel reads its bundle in no order that the processor could foresee. What follows a contact's
-// points is seldom used.
-LANE_INLINE void prefetch_bundle(const phys_workspace *space, const phys_bundle *bundle) {
-    const char *data = bundle_data(space, bundle);
-    size_t size = bundle->kind < PHYS_EDGE_JOINT
-                      ? sizeof(contact_lanes) + bundle->kind * sizeof(point_lanes)
-                      : 0;
+static size_t usual_bytes(unsigned points) {
+    return sizeof(contact_lanes) + points * sizeof(point_lanes);
+}
+
+// A kernel reads its data in no order that the processor could foresee.
+LANE_INLINE void prefetch(const phys_workspace *space, const phys_wide *wide) {
+    const char *data = wide_data(space, wide);
+    size_t size = wide->kind < PHYS_EDGE_JOINT ? usual_bytes(points_of(wide)) : 0;
     for (size_t at = 0; at < size; at += CACHE_LINE) {
         __builtin_prefetch(data + at);
     }
 }
 
-static void run_bundles(phys_workspace *space, phys_bundle_pass pass, uint32_t begin,
-                        uint32_t end) {
-    bool streams = space->batch->vectors * sizeof(lane) > CACHED_BYTES;
-    for (uint32_t i = begin; i < end; i++) {
-        const phys_bundle *bundle = &space->bundles[i];
-        if (streams && i + 2 < end) {
-            prefetch_bundle(space, bundle + 2);
+LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const phys_wide *wide) {
+    switch (pass) {
+    case PHYS_WARM_START: return LANE_NAME(phys_contacts_warm_start)(space, wide);
+    case PHYS_SOLVE_BIASED: return LANE_NAME(phys_contacts_solve_biased)(space, wide);
+    case PHYS_SOLVE_RELAXED: return LANE_NAME(phys_contacts_solve_relaxed)(space, wide);
+    case PHYS_PREPARE: LANE_NAME(phys_contacts_prepare)(space, wide); return 0;
+    case PHYS_STORE: LANE_NAME(phys_contacts_store)(space, wide); return 0;
+    case PHYS_RELOAD:
+        if (wide->kind == PHYS_EDGE_TRACKED) {
+            LANE_NAME(phys_contacts_reload)(space, wide);
         }
-        if (bundle->kind < PHYS_EDGE_JOINT) {
-            contact_kernels[pass](space, bundle);
-        } else if (space->rehearsing) {
-            continue; // A joint's pass pays what it owes, so it may not be repeated.
-        } else if (bundle->kind == PHYS_EDGE_JOINT + PHYS_FORM_BALL) {
-            LANE_NAME(phys_run_balls)(space, pass, bundle);
-        } else {
-            LANE_NAME(phys_run_joints)(space, pass, bundle);
-        }
+        return 0;
+    default:
+        return ((const contact_lanes *)wide_data(space, wide))->elastic
+                   ? LANE_NAME(phys_contacts_impact)(space, pass, wide, lanes_of(UINT8_MAX))
+                   : 0;
     }
 }
 
-phys_kernels LANE_NAME(phys_kernels)(void) {
-    phys_kernels kernels = {.format.lanes = PHYS_LANES,
-                            .body_vectors = LANE_NAME(phys_body_vectors)(),
-                            .run_bodies = LANE_NAME(phys_run_bodies),
-                            .run_bundles = run_bundles};
-    for (uint32_t points = 1; points <= PHYS_CONTACT_POINTS; points++) {
-        size_t bytes = sizeof(contact_lanes) + points * sizeof(point_lanes) + sizeof(bounce_lanes);
-        kernels.format.vectors[points] = (uint32_t)(bytes / sizeof(lane));
+LANE_INLINE bool is_looped_ball(const phys_wide *wide) {
+    return wide->kind == PHYS_EDGE_JOINT + PHYS_FORM_BALL && !wide->in_tree;
+}
+
+LANE_INLINE uint32_t run_joints(phys_workspace *space, phys_pass pass, const phys_wide *wide,
+                                joint_turn turn) {
+    void *data = wide_data(space, wide);
+    return is_looped_ball(wide) ? LANE_NAME(phys_run_balls)(space, pass, wide, data, turn)
+                                : LANE_NAME(phys_run_joints)(space, pass, wide, data, turn);
+}
+
+static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uint32_t end) {
+    bool streams = space->batch->vectors * sizeof(lane) > CACHED_BYTES && pass < PHYS_RELOAD;
+    for (uint32_t i = begin; i < end; i++) {
+        const phys_wide *wide = &space->wides[i];
+        if (streams && i + 2 < end) {
+            prefetch(space, wide + 2);
+        }
+        space->unsettled[i] =
+            (uint16_t)(wide->kind < PHYS_EDGE_JOINT
+                           ? run_contacts(space, pass, wide)
+                           : run_joints(space, pass, wide,
+                                        (joint_turn){false, lanes_of(UINT8_MAX), 1}));
     }
-    for (uint32_t form = 0; form < PHYS_FORMS; form++) {
-        kernels.format.vectors[PHYS_EDGE_JOINT + form] = form == PHYS_FORM_BALL
-                                                             ? LANE_NAME(phys_ball_vectors)()
-                                                             : LANE_NAME(phys_joint_vectors)();
+}
+
+static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
+    const phys_wide *wide = &space->wides[index];
+    if (wide->kind >= PHYS_EDGE_JOINT) {
+        joint_turn turn = {true, lanes_of(lanes), space->relaxation};
+        return run_joints(space, pass, wide, turn) & (lanes | lanes << PHYS_MISJUDGED);
+    }
+    return pass <= PHYS_SOLVE_IMPACT
+               ? LANE_NAME(phys_contacts_iterate)(space, pass, wide, lanes_of(lanes))
+               : LANE_NAME(phys_contacts_impact)(space, pass, wide, lanes_of(lanes));
+}
+
+phys_kernels LANE_NAME(phys_kernels)(void) {
+    phys_kernels kernels = {
+        .format = {.lanes = PHYS_LANES, .tree_vectors = sizeof(joint_lanes) / sizeof(lane)},
+        .body_vectors = LANE_NAME(phys_body_vectors)(),
+        .run_bodies = LANE_NAME(phys_run_bodies),
+        .run_wides = run_wides,
+        .run_lanes = run_lanes};
+    for (unsigned kind = 1; kind < PHYS_EDGE_KINDS; kind++) {
+        phys_wide wide = {.kind = (uint8_t)kind};
+        size_t bytes = kind < PHYS_EDGE_JOINT
+                           ? usual_bytes(points_of(&wide)) + sizeof(contact_extras)
+                       : is_looped_ball(&wide) ? sizeof(ball_lanes)
+                                               : sizeof(joint_lanes);
+        kernels.format.vectors[kind] = (uint32_t)(bytes / sizeof(lane));
     }
     return kernels;
 }

@@ -54,7 +54,7 @@ static void search_around(phys_world *world, phys_worker *worker, uint32_t slot)
         const phys_pair *pair = pair_at(world, end_pair(end));
         uint32_t other = pair->colliders[1 - end_side(end)];
         // One that touches has yet to raise its exit, and one with contacts perhaps its enter.
-        if (marks[other] == s.known && !pair_has(pair, PAIR_TOUCHING | PAIR_PUSHED) &&
+        if (marks[other] == s.known && !pair->touching && !pair_is_pushed(pair) &&
             pair->first_contact == PHYS_NONE && answers_for(&s, other)) {
             WORKER_PUSH(world, worker, parted, end_pair(end));
         }

@@ -1,22 +1,15 @@
 #include "step/contacts.h"
 
-#include "step/strain.h"
 #include "world/wake.h"
-
-// Contacts whose normals are closer than this, as a cosine, may be the same one.
-#define SAME_DIRECTION 0.9f
-
-// A point that has moved by this share of its distance from the centre of mass is a new one.
-#define SAME_POINT_SHARE 0.2f
-
-// Contacts with something immovable are stiffer, so that a body is not pressed through the ground.
-#define ANCHORED_STIFFNESS 1.5f
 
 enum { WORKER_SHIFT = 26 }; // A change's `detail`: its worker, then its first extra contact.
 
-void phys_contact_from_manifold(const phys_sides *sides, const phys_manifold *manifold,
-                                phys_vec3 centre_a, phys_vec3 centre_b, phys_contact *out) {
-    const phys_collider *a = sides->a, *b = sides->b;
+void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
+                       const phys_manifold *found, phys_contact *out) {
+    const phys_collider *a = meeting->colliders[0], *b = meeting->colliders[1];
+    phys_vec3 centre_a = meeting->centres[0], centre_b = meeting->centres[1];
+    phys_manifold seen = *found, *manifold = &seen;
+    bool seam = phys_find_seam(world, meeting, manifold) == SEAM_IDLE;
     *out = (phys_contact){
         .separations = {PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT},
         .normal = manifold->normal,
@@ -25,7 +18,9 @@ void phys_contact_from_manifold(const phys_sides *sides, const phys_manifold *ma
         .offset = a->type == PHYS_BODY_STATIC ? VEC3_ZERO : vec3_sub(centre_b, centre_a),
         .restitution = float_max(a->restitution, b->restitution),
         .stiffness = a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS,
+        .allowed_sag = SAG_SHARE * size_of_pair(a, b),
         .point_count = (uint8_t)manifold->point_count,
+        .mode = seam ? CONTACT_SUSPENDED : CONTACT_PLAIN,
     };
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         out->anchors[i] = vec3_sub(manifold->points[i].position, centre_b);
@@ -57,7 +52,7 @@ static void inherit_points(const phys_contact *old, phys_contact *contact) {
         }
     }
     if (homeless > 0) {
-        float touching = float_max(contact_gap(contact), 0), takers = 0;
+        float touching = float_max(contact_separation(contact), 0), takers = 0;
         for (uint32_t i = 0; i < contact->point_count; i++) {
             takers += contact->separations[i] <= touching ? 1.0f : 0.0f;
         }
@@ -83,8 +78,7 @@ void phys_contacts_inherit(const phys_world *world, const phys_pair *pair,
         }
         heir->step_impulse += old->step_impulse;
         heir->push += old->push;
-        heir->temper = old->temper;
-        if (likeness > SAME_DIRECTION && !heir->suspended) {
+        if (likeness > SAME_DIRECTION && heir->mode != CONTACT_SUSPENDED) {
             inherit_points(old, heir);
             heir->friction_impulse = vec3_add(heir->friction_impulse, old->friction_impulse);
             heir->twist_impulse += heir->point_count > 1 ? old->twist_impulse : 0;
@@ -92,33 +86,25 @@ void phys_contacts_inherit(const phys_world *world, const phys_pair *pair,
     }
 }
 
-static void update_edge(phys_world *world, const phys_contact *contact, uint8_t old_kind) {
-    uint8_t kind = contact_edge_kind(contact);
-    if (kind != old_kind) {
-        world->solver.graph.edges.items[contact->edge].kind = kind;
-        graph_mark_changed(&world->solver.graph);
-    }
-}
-
-void phys_contact_suspend(phys_world *world, phys_contact *contact) {
+void phys_contact_set_mode(phys_world *world, phys_contact *contact, phys_contact_mode mode) {
     uint8_t old_kind = contact_edge_kind(contact);
-    contact->suspended = true;
-    contact->step_impulse = contact->push = 0;
-    update_edge(world, contact, old_kind);
+    contact->mode = (uint8_t)mode;
+    if (mode == CONTACT_SUSPENDED) {
+        contact->step_impulse = contact->push = 0;
+    }
+    graph_update_contact(&world->solver.graph, contact, old_kind);
 }
 
 void phys_contacts_install(phys_world *world, phys_worker *worker, uint32_t slot,
                            const phys_contact_list *list) {
     phys_pair *pair = pair_at(world, slot);
     uint32_t placed = 0, next = pair->first_contact;
+    pair->turns[0] = pair->turns[1] = VEC3_ZERO;
     for (; placed < list->count && next != PHYS_NONE; placed++) {
         phys_contact *contact = contact_at(world, next);
         uint8_t old_kind = contact_edge_kind(contact);
-        memcpy(contact, &list->items[placed], offsetof(phys_contact, next));
-        contact->turns[0] = contact->turns[1] = VEC3_ZERO;
-        contact->point_count = list->items[placed].point_count;
-        contact->suspended = list->items[placed].suspended;
-        update_edge(world, contact, old_kind);
+        contact_overwrite(contact, &list->items[placed]);
+        graph_update_contact(&world->solver.graph, contact, old_kind);
         next = contact->next;
     }
     if (placed == list->count && next == PHYS_NONE) {
@@ -165,7 +151,6 @@ phys_status phys_apply_contact_changes(phys_world *world) {
     for (uint32_t i = 0; i < growing->count; i++) {
         phys_keyed change = growing->items[i];
         const phys_worker *worker = &world->scratch.workers.items[change.detail >> WORKER_SHIFT];
-        phys_foresee_strain(world, pair_at(world, change.value));
         phys_pair_extend(world, pair_at(world, change.value),
                          &worker->extra_contacts.items[change.detail % (1u << WORKER_SHIFT)]);
     }

@@ -2,7 +2,7 @@
 #ifndef PHYS_STEP_CONTACTS_H
 #define PHYS_STEP_CONTACTS_H
 
-#include "step/phases.h"
+#include "step/seam.h"
 
 // Contacts on their way into a pair. Their `next`, `edge` and `colour` mean nothing yet.
 typedef struct phys_contact_list {
@@ -10,9 +10,10 @@ typedef struct phys_contact_list {
     phys_contact items[PHYS_MAX_MANIFOLDS];
 } phys_contact_list;
 
-// Makes a cold contact from a manifold. `centre_a` and `centre_b` are in the manifold's frame.
-void phys_contact_from_manifold(const phys_sides *sides, const phys_manifold *manifold,
-                                phys_vec3 centre_a, phys_vec3 centre_b, phys_contact *out);
+// Makes a cold contact from one of a meeting's manifolds. Every contact is made here, and here it
+// gets its material, or is suspended as one that must not push.
+void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
+                       const phys_manifold *manifold, phys_contact *out);
 
 // Gives each new contact the impulses of the old one that is most like it.
 void phys_contacts_inherit(const phys_world *world, const phys_pair *pair, phys_contact_list *list);
@@ -21,10 +22,15 @@ void phys_contacts_inherit(const phys_world *world, const phys_pair *pair, phys_
 void phys_contacts_install(phys_world *world, phys_worker *worker, uint32_t slot,
                            const phys_contact_list *list);
 
-// Takes one of a pair's contacts out of the solver until the pair is next measured.
-void phys_contact_suspend(phys_world *world, phys_contact *contact);
+// For one of a pair's contacts, until the pair is next measured.
+void phys_contact_set_mode(phys_world *world, phys_contact *contact, phys_contact_mode mode);
 
-static inline float manifold_gap(const phys_manifold *manifold) {
+// It keeps its place in its pair and in the graph.
+static inline void contact_overwrite(phys_contact *contact, const phys_contact *with) {
+    memcpy(contact, with, offsetof(phys_contact, colour));
+}
+
+static inline float manifold_separation(const phys_manifold *manifold) {
     float gap = manifold->points[0].separation;
     for (uint32_t i = 1; i < manifold->point_count; i++) {
         gap = float_min(gap, manifold->points[i].separation);

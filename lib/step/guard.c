@@ -9,9 +9,6 @@
 // on, and their seams, so only a real passage stops it.
 #define CORE_SHARE (1 - DEEPEST_SHARE)
 
-// Beyond this angle (rad), contacts that are linear for a step lose track of a turn.
-#define WIDE_TURN 0.25f
-
 enum { MOST_CUTS = 4 };
 
 typedef struct sweep {
@@ -20,7 +17,8 @@ typedef struct sweep {
     phys_guard_scope scope;
     uint32_t slot;
     const phys_collider *collider;
-    phys_probe core;
+    phys_vec3 start; // Of its core.
+    float radius;
     phys_vec3 direction;
     float length;
     phys_block *block;
@@ -32,7 +30,7 @@ static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys
     phys_motion still = motion_of(solid, &(phys_delta_pose){0}, origin);
     phys_motion moving = motion_of(s->collider, s->delta, origin);
     phys_impact impact;
-    if (!phys_find_impact(&solid->shape, &still, &s->collider->shape, &moving, CAST_TOLERANCE,
+    if (!phys_find_impact(&solid->shape, &still, &s->collider->shape, &moving, SWEEP_TOLERANCE,
                           close_distance(s->world), &impact)) {
         return false;
     }
@@ -44,7 +42,10 @@ static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys
 
 static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_block *block) {
     phys_shape_hit hit;
-    if (!phys_probe_sweep(&s->core, s->direction, s->length, &solid->shape, solid->pose, &hit)) {
+    phys_shape ball = phys_shape_sphere(s->radius);
+    phys_probe core;
+    phys_probe_init(&core, &ball, (phys_pose){s->start, QUAT_IDENTITY});
+    if (!phys_probe_sweep(&core, s->direction, s->length, &solid->shape, solid->pose, &hit)) {
         return false;
     }
     *block = (phys_block){.time = hit.distance / s->length,
@@ -62,10 +63,13 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
 // A core clears the seams of a floor by itself, but a surface rests a hair's breadth below them.
 static bool is_seam(const sweep *s, const phys_collider *solid, const phys_block *block) {
     phys_vec3 origin = s->collider->centre;
+    phys_motion motion = motion_of(s->collider, s->delta, origin);
+    phys_meeting meeting = {
+        .colliders = {solid, s->collider},
+        .poses = {collider_pose_about(solid, origin), motion_pose_at(&motion, block->time)}};
     phys_manifold manifold = {.normal = block->note.normal, .point_count = 1};
     manifold.points[0].position = vec3_sub(block->note.point, origin);
-    return phys_manifold_is_seam(s->world, &(phys_sides){.a = solid, .b = s->collider},
-                                 collider_pose_about(solid, origin), &manifold);
+    return phys_find_seam(s->world, &meeting, &manifold) != SEAM_NONE;
 }
 
 // Whether a point's chord takes it well into a solid or through it, and when.
@@ -76,7 +80,7 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
     float length = vec3_length(path), back = 2 * close_distance(s->world);
     phys_ray ray = {vec3_add_scaled(from, vec3_normalize_or(path, VEC3_ZERO), -back), path,
                     length + back};
-    float depth = s->delta->angle < WIDE_TURN ? s->world->margin : close_distance(s->world);
+    float depth = s->delta->angle < FAITHFUL_TURN ? s->world->margin : close_distance(s->world);
     phys_shape_hit hit;
     if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
         vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
@@ -97,7 +101,7 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys
     phys_vec3 centre =
         vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
     phys_block first = {.time = 1}, first_outward = {.time = 1};
-    bool all = true, is_wide = s->delta->angle >= WIDE_TURN;
+    bool all = true, is_wide = s->delta->angle >= FAITHFUL_TURN;
     for (uint32_t i = 0; i < mesh->data->vertices.count && (all || is_wide); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;
@@ -127,7 +131,7 @@ static bool find_hollow_impact(const sweep *s, uint32_t slot, phys_block *block)
 
 static bool is_escaping(const sweep *s, uint32_t solid) {
     uint32_t pair = s->scope == GUARD_ESCAPE ? phys_pair_find(s->world, solid, s->slot) : PHYS_NONE;
-    return pair != PHYS_NONE && pair_has(pair_at(s->world, pair), PAIR_INTRUDED);
+    return pair != PHYS_NONE && pair_at(s->world, pair)->intrusion > 0;
 }
 
 static void try_solid(void *context, uint32_t slot) {
@@ -166,12 +170,12 @@ static void sweep_collider(sweep *s) {
     start = vec3_add(start, collider->centre);
     s->length = vec3_length(path);
     float radius = CORE_SHARE * balls.inner;
-    phys_shape core = phys_shape_sphere(radius);
     if (balls.inner == 0) {
         radius = balls.outer + float_min(s->delta->angle, 2) * collider->swing;
     } else if (s->length > (always ? 0 : safe)) {
         s->direction = vec3_scale(path, 1 / s->length);
-        phys_probe_init(&s->core, &core, (phys_pose){start, QUAT_IDENTITY});
+        s->start = start;
+        s->radius = radius;
     } else {
         return;
     }
@@ -182,6 +186,9 @@ static void sweep_collider(sweep *s) {
 bool phys_find_block(const phys_world *world, const phys_body *body, const phys_delta_pose *delta,
                      phys_guard_scope scope, phys_block *out) {
     out->time = 1;
+    if (world->static_tree.item_count == 0) {
+        return false;
+    }
     sweep s;
     s.world = world;
     s.delta = delta;
@@ -206,7 +213,7 @@ static phys_delta_pose part_of(phys_delta_pose delta, float share) {
 static phys_delta_pose clear_part(const phys_world *world, const phys_body *body,
                                   phys_delta_pose delta, float share) {
     for (int cut = 0; cut < MOST_CUTS; cut++) {
-        bool is_wide = delta.angle >= WIDE_TURN;
+        bool is_wide = delta.angle >= FAITHFUL_TURN;
         delta = part_of(delta, share);
         phys_block again;
         if (!is_wide || !phys_find_block(world, body, &delta, GUARD_FAST, &again) ||
@@ -221,13 +228,14 @@ static phys_delta_pose clear_part(const phys_world *world, const phys_body *body
 phys_delta_pose phys_delta_until(const phys_world *world, const phys_body *body,
                                  phys_delta_pose delta, const phys_block *block) {
     phys_delta_pose free = clear_part(world, body, delta, block->time);
-    if (!block->was_inside) {
-        return free;
-    }
     // It keeps what of the rest is along the solid, leaning a little away, if that is clear.
     phys_vec3 rest = vec3_sub(delta.translation, free.translation), normal = block->note.normal;
     float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
     delta.translation = vec3_add_scaled(delta.translation, normal, -into);
+    if (!block->was_inside) {
+        delta.turn = free.turn;
+        delta.angle = free.angle;
+    }
     phys_block again;
     return phys_find_block(world, body, &delta, GUARD_ALL, &again) ? free : delta;
 }

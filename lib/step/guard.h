@@ -8,7 +8,7 @@
 typedef struct phys_block {
     float time; // The part of the delta that is free.
     phys_touch_note note;
-    bool was_inside; // It began against the solid, so it may still slide along it.
+    bool was_inside; // It began against the solid, so it neither bounces nor stops turning.
 } phys_block;
 
 typedef enum phys_guard_scope {

@@ -1,84 +1,103 @@
 #include "step/measure.h"
 
 #include "collide/distance.h"
-#include "step/contacts.h"
-#include "step/seam.h"
 #include "world/event.h"
-
-// Contacts are kept while the surfaces drift by less than this share of the smaller shape, within
-// these bounds (m). The solver tracks their separations meanwhile, so only curvature is lost.
-#define SLACK_SHARE 0.02f
-#define LEAST_SLACK 0.0001f
-#define MOST_SLACK 0.004f
 
 static void measure_trigger(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_vec3 origin = sides->b->centre;
     phys_closest_points closest;
     // Exact a few steps ahead, for the sake of the axis, which a bound does not come with.
-    float reach = pair_has(pair, PAIR_CONCAVE) ? world->margin + sides_drift(sides, pair) : FLT_MAX;
+    float reach = pair->concave ? world->margin + sides_drift(sides, pair) : FLT_MAX;
     bool exact =
         phys_find_closest(&sides->a->shape, collider_pose_about(sides->a, origin), &sides->b->shape,
                           collider_pose_about(sides->b, origin), reach, &closest);
     pair->gap = closest.distance;
-    bool parted = exact && closest.distance > CAST_TOLERANCE && !pair_has(pair, PAIR_CONCAVE);
+    bool parted = exact && closest.distance > SWEEP_TOLERANCE && !pair->concave;
     pair->axis = parted ? closest.normal : VEC3_ZERO;
 }
 
-static void find_manifolds(phys_pair *pair, const phys_sides *sides, float margin,
-                           phys_manifolds *manifolds) {
+static phys_meeting find_manifolds(phys_pair *pair, const phys_sides *sides, float margin,
+                                   phys_manifolds *manifolds) {
     phys_vec3 origin = sides->b->centre;
-    phys_find_manifolds(&sides->a->shape, collider_pose_about(sides->a, origin), &sides->b->shape,
-                        collider_pose_about(sides->b, origin), margin, &pair->cache, manifolds);
+    phys_meeting meeting = {
+        .colliders = {sides->a, sides->b},
+        .poses = {collider_pose_about(sides->a, origin), collider_pose_about(sides->b, origin)},
+        .centres = {vec3_sub(sides->a->centre, origin)},
+        .manifolds = manifolds};
+    phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
+                        margin, &pair->cache, manifolds);
     pair->gap = manifolds->gap;
     pair->axis = manifolds->axis;
+    return meeting;
 }
 
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_manifolds manifolds;
-    find_manifolds(pair, sides, world->margin, &manifolds);
+    phys_meeting meeting = find_manifolds(pair, sides, world->margin, &manifolds);
     for (uint32_t i = 0; i < manifolds.count; i++) {
-        phys_manifold *manifold = &manifolds.items[i];
-        float gap = manifold_gap(manifold), count = 0;
+        phys_manifold seen = manifolds.items[i], *manifold = &seen;
+        float gap = manifold_separation(manifold), count = 0;
         phys_vec3 sum = VEC3_ZERO;
         for (uint32_t k = 0; k < manifold->point_count; k++) {
-            if (manifold->points[k].separation <= gap + CAST_TOLERANCE) {
+            if (manifold->points[k].separation <= gap + SWEEP_TOLERANCE) {
                 sum = vec3_add(
                     sum, vec3_add_scaled(manifold->points[k].position, manifold->normal, -gap));
                 count++;
             }
         }
-        phys_manifold_is_seam(world, sides, collider_pose_about(sides->a, sides->b->centre),
-                              manifold);
+        phys_find_seam(world, &meeting, manifold);
         if (gap <= world->def.touch_margin) {
             pair->facing |= facing_of(world, manifold->normal);
         }
-        if (gap <= manifolds.gap && (gap < 0 || !pair_has(pair, PAIR_PUSHED))) {
+        if (gap <= manifolds.gap && (gap < 0 || !pair_is_pushed(pair))) {
             pair->report.point = vec3_add_scaled(sides->b->centre, sum, 1 / count);
             pair->report.normal = manifold->normal;
         }
     }
 }
 
-// How much further than usual to look. A touching pair is not cast, so its contact must hold the
-// points that a turn will bring down; and on a mesh, seeing what is ahead saves a cast.
+// How much further than usual to look. A close pair is not swept, so its contact must hold the
+// points that a turn or a blow will bring down; and on a mesh, seeing what is ahead saves a sweep.
 static float look_ahead(const phys_pair *pair, const phys_sides *sides) {
-    if (pair->first_contact == PHYS_NONE && !pair_has(pair, PAIR_UNMEASURED | PAIR_TOUCHING)) {
+    if (pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching) {
         return 0;
     }
-    if (!pair_has(pair, PAIR_CONCAVE)) {
-        return float_min(sides_swing(sides, pair), 2 * float_max(pair->swings[0], pair->swings[1]));
+    if (!pair->concave) {
+        float reach =
+            pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair) : sides_swing(sides, pair);
+        return float_min(reach, 2 * float_max(pair->swings[0], pair->swings[1]));
     }
     return float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
 }
 
-static bool will_cross(const phys_sides *sides, const phys_contact *contact) {
-    for (uint32_t i = 0; i < contact->point_count; i++) {
-        if (sides_opening(sides, contact->normal, contact->anchors[i], contact->offset) <
-            -contact->separations[i]) {
+static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
+                       const phys_manifold *manifold) {
+    phys_vec3 offset = vec3_negate(meeting->centres[0]);
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        const phys_manifold_point *point = &manifold->points[i];
+        if (sides_opening(sides, manifold->normal, point->position, offset) < -point->separation) {
             return true;
         }
     }
     return false;
+}
+
+bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sides *sides,
+                        phys_contact_list *list) {
+    float ahead = look_ahead(pair, sides);
+    phys_manifolds manifolds;
+    phys_meeting meeting = find_manifolds(pair, sides, world->margin + ahead, &manifolds);
+    bool clear = pair->concave && ahead >= sides_drift(sides, pair);
+    list->count = 0;
+    for (uint32_t i = 0; i < manifolds.count; i++) {
+        const phys_manifold *manifold = &manifolds.items[i];
+        if (manifold_separation(manifold) <= world->margin) {
+            phys_make_contact(world, &meeting, manifold, &list->items[list->count++]);
+        } else {
+            clear = clear && !will_cross(sides, &meeting, manifold);
+        }
+    }
+    return clear;
 }
 
 // Where a pair last pushed, on its older collider. A contact is a whole plane, along which the
@@ -87,10 +106,10 @@ static phys_vec3 last_point(const phys_pair *pair, const phys_sides *sides,
                             const phys_closest_points *last) {
     bool on_a = sides->a->serial < sides->b->serial;
     const phys_collider *older = on_a ? sides->a : sides->b;
-    phys_vec3 near = !on_a                         ? last->on_b
-                     : pair_has(pair, PAIR_STRUCK) ? pair->report.point
-                                                   : last->on_a;
-    phys_shape speck = phys_shape_sphere(CAST_TOLERANCE);
+    phys_vec3 near = !on_a                       ? last->on_b
+                     : pair->state == PAIR_SWEPT ? pair->report.point
+                                                 : last->on_a;
+    phys_shape speck = phys_shape_sphere(SWEEP_TOLERANCE);
     phys_closest_points closest;
     phys_find_closest(&older->shape, collider_pose_about(older, near), &speck,
                       (phys_pose){VEC3_ZERO, QUAT_IDENTITY}, FLT_MAX, &closest);
@@ -110,59 +129,45 @@ static void keep_last_push(const phys_world *world, phys_pair *pair, const phys_
     }
 }
 
-static void measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
+static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
                           const phys_sides *sides, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
-    float ahead = look_ahead(pair, sides);
-    phys_manifolds manifolds;
-    find_manifolds(pair, sides, world->margin + ahead, &manifolds);
-    if (pair_has(pair, PAIR_INTRUDED)) {
-        phys_pair_set_intrusion(pair, float_clamp(-pair->gap, 0, pair->intrusion));
-    }
-    bool clear = pair_has(pair, PAIR_CONCAVE) && ahead >= sides_drift(sides, pair), stale = false;
-    phys_pose pose_a = collider_pose_about(sides->a, sides->b->centre);
-    phys_vec3 centre_a = vec3_sub(sides->a->centre, sides->b->centre);
     phys_contact_list list;
-    list.count = 0;
-    for (uint32_t i = 0; i < manifolds.count; i++) {
-        phys_manifold *manifold = &manifolds.items[i];
-        phys_contact *contact = &list.items[list.count];
-        bool near = manifold_gap(manifold) <= world->margin;
-        bool seam = near && phys_manifold_is_seam(world, sides, pose_a, manifold);
-        phys_contact_from_manifold(sides, manifold, centre_a, VEC3_ZERO, contact);
-        contact->suspended = seam;
-        stale |= seam;
-        clear = clear && (near || !will_cross(sides, contact));
-        list.count += near;
-    }
-    pair_set(pair, PAIR_CLEAR_AHEAD, clear);
-    pair_set(pair, PAIR_STALE, stale);
+    bool clear = phys_find_contacts(world, pair, sides, &list), seam = false;
+    pair->intrusion = float_clamp(-pair->gap, 0, pair->intrusion);
     if (list.count == 0 && pair->first_contact == PHYS_NONE) {
-        return;
+        return clear;
     }
-    if (after_solve && (list.count == 0 || stale)) {
+    for (uint32_t i = 0; i < list.count; i++) {
+        seam |= list.items[i].mode == CONTACT_SUSPENDED;
+    }
+    bool lost = list.count == seam;
+    if (after_solve && lost) {
         keep_last_push(world, pair, sides);
     }
-    pair->slack = float_clamp(SLACK_SHARE * sides_size(sides), LEAST_SLACK, MOST_SLACK);
+    // The solver does not follow the separations of a contact that is suspended.
+    pair->slack = seam ? LEAST_SLACK : sides_slack(sides);
     if (list.count > 0) {
         pair->shift = VEC3_ZERO;
     }
-    if (!stale || list.count > 1) {
+    if (!lost) {
         phys_contacts_inherit(world, pair, &list);
     }
     phys_contacts_install(world, worker, slot, &list);
+    return clear;
 }
 
 void phys_pair_measure(phys_world *world, phys_worker *worker, uint32_t slot, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
     phys_sides sides = sides_of(world, pair, world->predictions.items);
     pair->facing = 0;
+    bool clear = false;
     if (pair->kind == PAIR_TRIGGER) {
         measure_trigger(world, pair, &sides);
     } else if (pair->kind == PAIR_GHOST) {
         measure_ghost(world, pair, &sides);
     } else {
-        measure_solid(world, worker, slot, &sides, after_solve);
+        clear = measure_solid(world, worker, slot, &sides, after_solve);
     }
-    pair_set(pair, PAIR_UNMEASURED, false);
+    pair->state = clear ? PAIR_CLEAR_AHEAD : PAIR_MEASURED;
 }

@@ -1,6 +1,6 @@
 // Moving the bodies to where the solver left them, and readying them for the next step.
 #include "step/guard.h"
-#include "step/strain.h"
+#include "step/strike.h"
 #include "world/edit.h"
 #include "world/motion_state.h"
 
@@ -8,9 +8,6 @@ enum { STATE_GRAIN = 64 };
 
 // A body this far out, or this fast, has diverged: a little more and its squares would overflow.
 #define MOST_STATE 1e15f
-
-// Up to this angle (rad), the sum of the sub-steps' turns is as good as their product.
-#define FAITHFUL_TURN 0.25f
 
 static bool is_sound(const phys_motion_state *state, const phys_delta_pose *delta,
                      const phys_outcome *outcome) {
@@ -46,24 +43,14 @@ static void guard(phys_world *world, phys_worker *worker, const phys_body *body,
     }
 
     float speed = float_max(-vec3_dot(outcome->velocity, block.note.normal), 0);
-    if (speed >= PHYS_BOUNCE_THRESHOLD && !block.was_inside) {
+    float pressing = fabsf(vec3_dot(state->acceleration, block.note.normal));
+    if (speed > pressing * RESTING_STEPS * world->dt + RESTING_SPEED && !block.was_inside) {
         speed *= 1 + float_max(collider_at(world, block.note.from.index)->restitution,
                                collider_at(world, block.note.to.index)->restitution);
     }
     outcome->velocity = vec3_add_scaled(outcome->velocity, block.note.normal, speed);
     block.note.impulse = speed / state->inverse_mass;
     WORKER_PUSH(world, worker, notes, block.note);
-}
-
-static bool is_slow(const phys_world *world, const phys_body *body, const phys_delta_pose *delta) {
-    const phys_motion_state *state = state_at(world, body->state);
-    if (body->type == PHYS_BODY_KINEMATIC) {
-        return vec3_is_zero(state->velocity) && vec3_is_zero(state->angular_velocity);
-    }
-    float reach = activity_at(world, body->state)->reach;
-    return vec3_length(delta->translation) + delta->angle * reach < SLEEP_SPEED * world->dt &&
-           vec3_length(state->velocity) + vec3_length(state->angular_velocity) * reach <
-               SLEEP_SPEED;
 }
 
 static bool take_flag(_Atomic bool *flag) {
@@ -87,10 +74,11 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
         guard(world, worker, body, squeezed, delta, &outcome);
     }
     float gained = vec3_dot(vec3_sub(outcome.velocity, state->velocity), state->acceleration);
-    activity->supported = gained < 0.5f * world->dt * vec3_length_squared(state->acceleration);
-    if (outcome.stretch > 0 || outcome.pull > 0 || activity->bracing > 0) {
-        phys_bear_joints(world, slot, &outcome);
-    }
+    activity->supported =
+        fabsf(gained) < 0.5f * world->dt * vec3_length_squared(state->acceleration);
+    worker->any_drowsy |= phys_watch_rest(world, body, &outcome, stirred);
+    state->burden = outcome.burden;
+    state->stiffening = outcome.stiffening;
     activity->force = activity->torque = VEC3_ZERO;
     state->velocity = outcome.velocity;
     state->angular_velocity = outcome.angular_velocity;
@@ -98,15 +86,11 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
         phys_body_advance(world, body, delta->translation, outcome.rotation);
     }
     phys_state_ready(world, body);
-    if (state->refinement > 0 || activity->strain) {
-        phys_follow_strain(world, slot);
-    }
 
-    bool rests = world->def.sleep && body->can_sleep && !stirred && is_slow(world, body, delta);
-    state->rest_time = rests ? float_min(state->rest_time + world->dt, 2 * SLEEP_TIME) : 0;
-    worker->any_drowsy |= state->rest_time >= SLEEP_TIME;
+    const phys_strike *bend = bend_of(world, slot);
+    phys_vec3 detour = bend ? vec3_sub(bend->approach, delta->translation) : VEC3_ZERO;
     FOR_COLLIDERS(collider, world, body) {
-        if (phys_collider_refit(world, collider_at(world, collider), slot, delta)) {
+        if (phys_collider_refit(world, collider_at(world, collider), slot, delta, detour)) {
             ARRAY_APPEND(worker->moved, collider);
         }
     }

@@ -2,31 +2,30 @@
 // how far they have moved, without looking at their shapes.
 #include "step/crossing.h"
 #include "step/measure.h"
-#include "step/strain.h"
 #include "world/event.h"
 #include "world/wake.h"
 
 enum { PAIR_GRAIN = 64, PREFETCH_AHEAD = 8 };
-
-// A bound on a gap is trusted only when it clears its threshold by this much (m).
-#define BOUND_SAFETY 0.0002f
 
 static void raise_flag(_Atomic bool *flag) {
     atomic_store_explicit(flag, true, memory_order_relaxed);
 }
 
 static bool touches(const phys_world *world, const phys_pair *pair, bool pushed) {
-    return pushed || pair_has(pair, PAIR_PUSHED) || pair->gap < 0 ||
-           (pair_has(pair, PAIR_TOUCHING) && pair->gap <= world->def.touch_margin);
+    return pushed || pair_is_pushed(pair) || pair->gap < 0 ||
+           (pair->touching && pair->gap <= world->def.touch_margin);
 }
 
 static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot,
                            const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
-    bool known = !pair_has(pair, PAIR_UNMEASURED), was_touching = pair_has(pair, PAIR_TOUCHING);
+    bool known = pair->state != PAIR_UNMEASURED, was_touching = pair->touching;
     bool was_apart = pair_began_apart(world, pair);
     bool may_cross = !known;
-    if (known && pair->gap < 0) {
+    if (pair_is_bent(world, pair)) { // The bounds are for straight paths.
+        known = false;
+        may_cross = true;
+    } else if (known && pair->gap < 0) {
         float drift = sides_drift(sides, pair);
         pair->gap += drift;
         known = drift == 0 || pair->gap < -BOUND_SAFETY;
@@ -40,12 +39,12 @@ static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot
     }
     if (!known) {
         phys_pair_measure(world, worker, slot, true);
-        if (was_apart && may_cross && pair->gap >= 0 &&
-            !pair_has(pair, PAIR_PUSHED | PAIR_TRACED) && sides_drift(sides, pair) > pair->gap) {
+        if (was_apart && may_cross && pair->gap >= 0 && !pair_is_pushed(pair) &&
+            (sides_drift(sides, pair) > pair->gap || pair_is_bent(world, pair))) {
             phys_pair_note_crossing(world, pair, sides);
         }
     }
-    pair_set(pair, PAIR_PUSHED, pair_has(pair, PAIR_PUSHED) && pair->gap >= 0);
+    pair->push = pair->gap < 0 ? PUSH_NONE : pair->push;
     return touches(world, pair, false);
 }
 
@@ -56,7 +55,8 @@ static bool update_distant(phys_world *world, phys_worker *worker, uint32_t slot
     float closing = sides_closing(sides, pair);
     pair->gap -= closing;
     bool still = closing == 0 && sides_drift(sides, pair) == 0;
-    if (pair_has(pair, PAIR_UNMEASURED | PAIR_STALE) || (pair->gap <= world->margin && !still)) {
+    if (pair->state == PAIR_UNMEASURED || pair->state >= PAIR_STALE ||
+        (pair->gap <= world->margin && !still)) {
         phys_pair_measure(world, worker, slot, true);
     }
     return touches(world, pair, false);
@@ -66,13 +66,13 @@ static bool update_distant(phys_world *world, phys_worker *worker, uint32_t slot
 static bool was_solved(const phys_world *world, const phys_pair *pair) {
     const phys_islands *islands = &world->solver.islands;
     return islands_hold(islands, pair->states[1]) &&
-           (pair_has(pair, PAIR_ANCHORED) || islands_hold(islands, pair->states[0]));
+           (pair->anchored || islands_hold(islands, pair->states[0]));
 }
 
 // By net motion, so that a stack that only sways keeps its contacts. That is also what lets it
 // stand tall: contacts that followed every sway would buckle as a column of springs does.
-static bool has_drifted(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
-    phys_vec3 *turns = contact_at(world, pair->first_contact)->turns;
+static bool has_drifted(phys_pair *pair, const phys_sides *sides) {
+    phys_vec3 *turns = pair->turns;
     pair->shift = vec3_add(pair->shift, sides_translation(sides));
     turns[0] = vec3_add(turns[0], sides->delta_a->turn);
     turns[1] = vec3_add(turns[1], sides->delta_b->turn);
@@ -86,25 +86,21 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
                         const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
     bool pushed = false, solved = was_solved(world, pair);
-    float gap = FLT_MAX, impulse = 0, drift = sides_drift(sides, pair);
+    float gap = FLT_MAX, drift = sides_drift(sides, pair);
     FOR_CONTACTS(contact, world, pair) {
         pushed |= contact_at(world, contact)->push > 0;
-        gap = float_min(gap, contact_gap(contact_at(world, contact)));
-        impulse += contact_at(world, contact)->step_impulse;
+        gap = float_min(gap, contact_separation(contact_at(world, contact)));
     }
-    bool trusted = solved && !pair_has(pair, PAIR_STALE | PAIR_INTRUDED);
+    bool trusted = solved && pair->state < PAIR_STALE && pair->intrusion == 0;
     pair->gap = trusted ? gap : pair->gap;
     bool touching = touches(world, pair, pushed);
     // A change that rests on the gap alone is confirmed from the shapes.
-    bool doubtful = !pushed && touching != pair_has(pair, PAIR_TOUCHING);
-    if (has_drifted(world, pair, sides) || doubtful || (!trusted && (solved || drift > 0))) {
+    bool doubtful = !pushed && touching != pair->touching;
+    if (has_drifted(pair, sides) || doubtful || (!trusted && (solved || drift > 0))) {
         phys_pair_measure(world, worker, slot, true);
         touching = touches(world, pair, pushed);
-    } else if (pair_has(pair, PAIR_CLEAR_AHEAD)) {
-        pair_set(pair, PAIR_CLEAR_AHEAD, false);
-    }
-    if (solved && pair->gap < 0 && islands_may_refine(&world->solver.islands, pair->states[1])) {
-        phys_check_strain(world, pair, sides, impulse);
+    } else if (pair->state != PAIR_MEASURED) {
+        pair->state = pair->state < PAIR_STALE ? PAIR_MEASURED : PAIR_STALE;
     }
     if (touching && !solved && drift > 0) {
         WORKER_PUSH(world, worker, woken, pair->states[0]);
@@ -131,14 +127,13 @@ static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
     bool touching = pair->kind == PAIR_TRIGGER         ? update_trigger(world, worker, slot, &sides)
                     : pair->first_contact == PHYS_NONE ? update_distant(world, worker, slot, &sides)
                                                        : update_near(world, worker, slot, &sides);
-    if (touching && pair->kind == PAIR_SOLID && pair_has(pair, PAIR_ANCHORED)) {
+    if (touching && pair->kind == PAIR_SOLID && pair->anchored) {
         flag_anchored(world, pair, &sides);
     }
-    bool pushed = pair_has(pair, PAIR_PUSHED), toggled = touching != pair_has(pair, PAIR_TOUCHING);
-    unsigned spent = PAIR_PUSHED | PAIR_WAS_PUSHED | PAIR_STRUCK | PAIR_TRACED;
-    if (pair_has(pair, spent | PAIR_FORESEEN)) {
-        pair_set(pair, spent | (toggled && touching ? 0 : PAIR_FORESEEN), false);
-        pair_set(pair, PAIR_WAS_PUSHED, pushed);
+    bool pushed = pair_is_pushed(pair), toggled = touching != pair->touching;
+    if (pair->push != PUSH_NONE || pair->foreseen) {
+        pair->push = pushed ? PUSH_IN_LAST_STEP : PUSH_NONE;
+        pair->foreseen &= toggled && touching;
     }
     if (toggled) {
         WORKER_PUSH(world, worker, toggled, slot);
@@ -154,6 +149,7 @@ static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
     for (uint32_t i = begin; i < end; i++) {
         if (i + 2 * PREFETCH_AHEAD < end) {
             __builtin_prefetch(pair_at(world, slots[i + 2 * PREFETCH_AHEAD]));
+            __builtin_prefetch(pair_at(world, slots[i + 2 * PREFETCH_AHEAD])->turns);
             uint32_t contact = pair_at(world, slots[i + PREFETCH_AHEAD])->first_contact;
             if (contact != PHYS_NONE) {
                 __builtin_prefetch(contact_at(world, contact));
@@ -172,15 +168,15 @@ static void enter(phys_world *world, phys_pair *pair) {
         return;
     }
     if (!state_is_awake(world, pair->states[1]) ||
-        (!pair_has(pair, PAIR_ANCHORED) && islands[pair->states[0]] != islands[pair->states[1]])) {
+        (!pair->anchored && islands[pair->states[0]] != islands[pair->states[1]])) {
         phys_state_wake(world, pair->states[1]);
-        phys_state_wake(world, pair_has(pair, PAIR_ANCHORED) ? PHYS_STATIC_STATE : pair->states[0]);
+        phys_state_wake(world, pair->anchored ? PHYS_STATIC_STATE : pair->states[0]);
     }
 }
 
 static void toggle(phys_world *world, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
-    if (!pair_has(pair, PAIR_TOUCHING)) {
+    if (!pair->touching) {
         enter(world, pair);
         return;
     }

@@ -11,9 +11,12 @@ phys_status phys_refresh(phys_world *world);
 // Moves apart, without adding velocity, the overlap that edits have made.
 phys_status phys_separate(phys_world *world);
 
-// Casts the pairs that may meet in this step. A miss gets no contact, and a hit gets the contact
+// Sweeps the pairs that may meet in this step. A miss gets no contact, and a hit gets the contact
 // that it will have on impact.
-phys_status phys_predict(phys_world *world);
+phys_status phys_sweep(phys_world *world);
+
+// What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.
+phys_tracker phys_tracker_of(phys_world *world);
 
 // Applies the solver's outcome to each awake body, short of any static solid that it would pass.
 // PHYS_ERROR_DIVERGED leaves the world fit to go on.
@@ -21,9 +24,6 @@ phys_status phys_move(phys_world *world);
 
 // Searches around the colliders in the scratch's `moved` list, and makes and ends pairs to suit.
 phys_status phys_find_pairs(phys_world *world);
-
-// Notes the triggers that were crossed by bodies whose path an impact bent.
-phys_status phys_trace_bends(phys_world *world);
 
 // Turns the world's touch notes into pushed pairs.
 phys_status phys_apply_touch_notes(phys_world *world);
@@ -36,7 +36,12 @@ phys_status phys_collide(phys_world *world);
 // no memory.
 void phys_tidy(phys_world *world);
 
-// Stops the islands that have been slow for long enough.
+// Keeps count of how long a body has been at rest, given its state before this step's move.
+// Returns whether that is long enough to sleep. Safe from many threads, one to a body.
+bool phys_watch_rest(phys_world *world, const phys_body *body, const phys_outcome *outcome,
+                     bool stirred);
+
+// Stops the islands that have been at rest for long enough.
 void phys_sleep(phys_world *world);
 
 // Does what the workers of the last loop listed: contacts to add or drop, and bodies to wake.
@@ -58,16 +63,6 @@ phys_status phys_apply_contact_changes(phys_world *world);
 #define WORKER_PUSH(world, worker, list, ...)                                                      \
     ((void)(ARRAY_PUSH(&(world)->heap, (worker)->list, __VA_ARGS__) ||                             \
             ((worker)->status = PHYS_ERROR_MEMORY)))
-
-// Casts stop this close to a surface (m).
-#define CAST_TOLERANCE 0.00025f
-
-// Bodies sleep after this long (s) below this speed (m/s).
-#define SLEEP_TIME 0.4999f
-#define SLEEP_SPEED 0.05f
-
-// A body is kept from going deeper into a static solid than this share of its inner radius.
-#define DEEPEST_SHARE 0.25f
 
 static inline phys_status status_of_allocation(bool allocated) {
     return allocated ? PHYS_OK : PHYS_ERROR_MEMORY;
@@ -96,9 +91,13 @@ static inline phys_vec3 sides_translation(const phys_sides *sides) {
 }
 
 // The inner radius of the smaller dynamic shape; 0 if that is a mesh with no known inside.
-static inline float sides_size(const phys_sides *sides) {
-    float size = sides->b->inner_radius;
-    return sides->a->type == PHYS_BODY_DYNAMIC ? float_min(sides->a->inner_radius, size) : size;
+static inline float size_of_pair(const phys_collider *a, const phys_collider *b) {
+    return a->type == PHYS_BODY_DYNAMIC ? float_min(a->inner_radius, b->inner_radius)
+                                        : b->inner_radius;
+}
+
+static inline float sides_slack(const phys_sides *sides) {
+    return float_clamp(SLACK_SHARE * size_of_pair(sides->a, sides->b), LEAST_SLACK, MOST_SLACK);
 }
 
 // The most that turning moves one surface relative to the other.
@@ -126,6 +125,34 @@ static inline float sides_opening(const phys_sides *sides, phys_vec3 normal, phy
     return vec3_dot(normal, vec3_add(sides_translation(sides), from_turns));
 }
 
+// Whether a side turns so fast that a contact's points would leave their tangents within the
+// motions, given how much further the sides may be made to turn by a blow of this length.
+static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pair, float blow) {
+    float error = 0;
+    for (uint32_t side = 0; side < 2; side++) {
+        float swing = pair->swings[side], angle = (side ? sides->delta_b : sides->delta_a)->angle;
+        if (blow > 0 && swing > 0 && (side || !pair->anchored)) {
+            angle += blow / swing;
+        }
+        error += 0.5f * angle * angle * swing;
+    }
+    return error > TRACKED_SLACKS * LEAST_SLACK && error > TRACKED_SLACKS * sides_slack(sides);
+}
+
+// Whether a pair rocks on one point of a curve. A contact that lagged behind that point would feed
+// the rocking, however slow that is.
+static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pair,
+                                   const phys_sides *sides) {
+    if (!pair->rocks || !pair->touching || sides_swing(sides, pair) < ROCKING_SPEED * world->dt) {
+        return false;
+    }
+    uint32_t loaded = 0;
+    for (uint32_t i = 0; i < PHYS_CONTACT_POINTS; i++) {
+        loaded += contact_at(world, pair->first_contact)->impulses[i] > 0;
+    }
+    return loaded == 1;
+}
+
 // A collider's motion from where it is now, about a nearby origin.
 static inline phys_motion motion_of(const phys_collider *collider, const phys_delta_pose *delta,
                                     phys_vec3 origin) {
@@ -136,11 +163,11 @@ static inline phys_motion motion_of(const phys_collider *collider, const phys_de
 // Records a push, or a trigger's crossing, that the pair's contacts will not show.
 static inline void pair_note_push(const phys_world *world, phys_pair *pair, phys_vec3 point,
                                   phys_vec3 normal, float impulse) {
-    if (!pair_has(pair, PAIR_PUSHED)) {
+    if (!pair_is_pushed(pair)) {
         pair->pushed_facing = 0;
         pair->report.impulse = 0;
     }
-    pair_set(pair, PAIR_PUSHED, true);
+    pair->push = PUSH_IN_THIS_STEP;
     pair->pushed_facing |= facing_of(world, normal);
     pair->report.point = point;
     pair->report.normal = normal;
@@ -149,13 +176,13 @@ static inline void pair_note_push(const phys_world *world, phys_pair *pair, phys
 
 // Records a depth for the enter that the pair may raise in this step.
 static inline void pair_foresee(phys_pair *pair, float depth) {
-    pair->report.depth = float_max(depth, pair_has(pair, PAIR_FORESEEN) ? pair->report.depth : 0);
-    pair_set(pair, PAIR_FORESEEN, true);
+    pair->report.depth = float_max(depth, pair->foreseen ? pair->report.depth : 0);
+    pair->foreseen = true;
 }
 
-// Within this a pair may be deflected or reported without a cast.
+// Within this a pair may be deflected or reported without a sweep.
 static inline float close_distance(const phys_world *world) {
-    return float_max(world->def.touch_margin, 2 * CAST_TOLERANCE);
+    return float_max(world->def.touch_margin, 2 * SWEEP_TOLERANCE);
 }
 
 #endif

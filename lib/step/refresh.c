@@ -7,9 +7,6 @@
 
 enum { MEASURE_GRAIN = 32, REMEASURED = BODY_SHIFTED | BODY_PLACED | BODY_NUDGED };
 
-// Less overlap than this is rounding, and not worth a move (m).
-#define LEAST_INTRUSION 1e-5f
-
 static unsigned edits_of(const phys_world *world, uint32_t collider) {
     return body_at(world, collider_at(world, collider)->body)->edits;
 }
@@ -17,6 +14,9 @@ static unsigned edits_of(const phys_world *world, uint32_t collider) {
 // After a step that was cut short, every body counts as edited, though none is woken.
 static void distrust_everything(phys_world *world) {
     phys_scratch_clear(&world->scratch);
+    for (uint32_t state = 0; state < world->activities.count; state++) {
+        activity_at(world, state)->bend = 0;
+    }
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         if (generation_is_live(body_at(world, slot)->generation)) {
             phys_body_list(world, slot, BODY_SHIFTED);
@@ -34,9 +34,9 @@ static phys_status review(phys_world *world, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     phys_pair_kind kind = phys_pair_kind_of(world, collider_at(world, pair->colliders[0]),
                                             collider_at(world, pair->colliders[1]));
-    pair_set(pair, PAIR_CLEAR_AHEAD, false);
+    pair_doubt_ahead(pair);
     bool ends = kind == PAIR_VACANT || (kind == PAIR_TRIGGER) != (pair->kind == PAIR_TRIGGER);
-    if (ends && pair_has(pair, PAIR_TOUCHING)) {
+    if (ends && pair->touching) {
         TRY(status_of_allocation(phys_events_reserve(world, 1)));
         phys_pair_raise_exit(world, pair);
     }
@@ -45,7 +45,7 @@ static phys_status review(phys_world *world, uint32_t slot) {
     } else if (kind != pair->kind) {
         pair->kind = (uint8_t)kind;
         pair->intrusion = 0;
-        pair_set(pair, PAIR_PUSHED | PAIR_WAS_PUSHED | PAIR_INTRUDED, false);
+        pair->push = PUSH_NONE;
         phys_pair_rebind(world, slot);
     }
     return PHYS_OK;
@@ -75,7 +75,7 @@ static phys_status queue_pairs(phys_world *world, const phys_body *body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             unsigned others = edits_of(world, pair->colliders[1 - end_side(end)]);
-            bool due = ((body->edits | others) & REMEASURED) || pair_has(pair, PAIR_UNMEASURED);
+            bool due = ((body->edits | others) & REMEASURED) || pair->state == PAIR_UNMEASURED;
             if (due && (end_side(end) == 1 || !others)) {
                 TRY(status_of_allocation(
                     ARRAY_PUSH(&world->heap, world->scratch.queued, end_pair(end))));
@@ -91,14 +91,16 @@ static void remeasure(phys_world *world, phys_worker *worker, uint32_t slot) {
     unsigned edits = edits_of(world, pair->colliders[0]) | edits_of(world, pair->colliders[1]);
     bool intrudes = pair->kind == PAIR_SOLID && (edits & (BODY_PLACED | BODY_NUDGED));
     float earned = edits & BODY_PLACED ? 0 : float_max(-pair->gap - pair->intrusion, 0);
+    if (edits & BODY_PLACED) { // It may now be on the other side of a mesh.
+        pair->cache = (phys_manifold_cache){0};
+    }
     if (intrudes) {
         pair->intrusion = FLT_MAX; // Measuring cuts it down to the depth.
-        pair_set(pair, PAIR_INTRUDED, true);
     }
     phys_pair_measure(world, worker, slot, false);
     if (intrudes) {
         float intrusion = pair->intrusion - earned;
-        phys_pair_set_intrusion(pair, intrusion > LEAST_INTRUSION ? intrusion : 0);
+        pair->intrusion = intrusion > LEAST_INTRUSION ? intrusion : 0;
     }
 }
 

@@ -3,129 +3,184 @@
 #include "collide/ray.h"
 #include "shape/hull.h"
 
-// Surfaces this near to one plane are flush (m), and a neighbour is looked for this far out (m).
-#define FLUSH_HEIGHT 0.0005f
-#define PROBE_REACH 0.002f
-
-// A normal that leans by less than this, as a sine, is the face's own.
-#define LEAST_LEAN 0.0003f
-
-// A place on the plane of one of a's faces, just outside that face, in world space.
-typedef struct probe {
+// A manifold, seen as between a part of a floor and a body that rides on that floor.
+typedef struct crossing {
     const phys_world *world;
-    const phys_sides *sides;
-    phys_line line;
-    phys_vec3 normal;
-    float height; // Of the line's origin over the plane.
-    bool covered;
-} probe;
+    const phys_collider *part, *rider;
+    phys_pose part_pose, rider_pose;
+    phys_vec3 normal;                           // From the part to the rider.
+    phys_vec3 points[PHYS_MAX_MANIFOLD_POINTS]; // On the part.
+    uint32_t point_count;
+    float flush; // FLUSH_HEIGHT, and the rounding in the parts' own positions.
+} crossing;
 
-static void try_neighbour(void *context, uint32_t slot) {
-    probe *p = context;
-    const phys_collider *neighbour = collider_at(p->world, slot), *a = p->sides->a;
-    bool moves_alike = neighbour->type == PHYS_BODY_STATIC || neighbour->body == a->body;
-    phys_shape_hit hit;
-    if (!p->covered && neighbour != a && moves_alike && !neighbour->trigger &&
-        filters_meet(neighbour, p->sides->b) &&
-        phys_line_cast(&p->line, 2 * p->height, &neighbour->shape, &neighbour->pose,
-                       tree_walks(false), &hit)) {
-        p->covered = vec3_dot(hit.normal, p->normal) > 0.9999f;
-    }
+static float lean_between(phys_vec3 a, phys_vec3 b) { return vec3_length(vec3_cross(a, b)); }
+
+// Whether the rider meets a surface's edge with a curve. That must not bear on the surface's plane,
+// since its point on the edge would dip into it as it rolls.
+static bool is_curved(const crossing *c, phys_vec3 up) {
+    phys_shape_type type = c->rider->shape.type;
+    phys_vec3 across = vec3_cross(quat_rotate(c->rider_pose.rotation, (phys_vec3){0, 1, 0}), up);
+    return (type <= PHYS_SHAPE_CAPSULE || type == PHYS_SHAPE_CYLINDER) &&
+           (c->point_count < 2 || fabsf(vec3_dot(c->normal, across)) > LEAST_LEAN);
 }
 
-static bool is_covered(const phys_world *world, const phys_sides *sides, phys_vec3 local,
-                       phys_vec3 normal) {
-    const phys_collider *a = sides->a;
-    // Far from the origin, the tiles' own positions are no more exact than this.
-    float height = FLUSH_HEIGHT + 2 * FLT_EPSILON * fabsf(vec3_dot(a->pose.position, normal));
-    phys_vec3 above = vec3_add_scaled(quat_rotate(a->pose.rotation, local), normal, height);
-    probe p = {.world = world,
-               .sides = sides,
-               .line = {wide3_add(wide3_from(a->pose.position), wide3_from(above)),
-                        wide3_from(vec3_negate(normal))},
-               .normal = normal,
-               .height = height};
-    phys_aabb box = aabb_around(vec3_add(a->pose.position, above), vec3_splat(4 * height));
-    phys_dynamic_tree_query(a->type == PHYS_BODY_STATIC ? &world->static_tree : &world->moving_tree,
-                            box, try_neighbour, &p);
-    return p.covered;
-}
-
-// The manifold and the other shape, in a's frame.
-typedef struct approach {
-    phys_vec3 point, normal;
-    phys_pose pose_b; // As it is now.
-    phys_shape_balls balls;
-} approach;
-
-static bool is_seam_of_face(const phys_world *world, const phys_sides *sides, const approach *at,
-                            phys_vec3 face, float level) {
-    // A flat mesh rests with its very centre a hair's breadth deep.
-    if (vec3_dot(face, at->balls.centre) <= level - (at->balls.inner > 0 ? 0 : FLUSH_HEIGHT)) {
-        return false;
-    }
-    phys_vec3 outwards = vec3_add_scaled(at->normal, face, -vec3_dot(at->normal, face));
-    float lean = vec3_length(outwards);
+// Whether the manifold is on the edge of a surface that lies in a support's plane. A ramp that
+// rises from the floor is met as low, so the part is probed just within its edge.
+static bool is_flush(const crossing *c, const phys_manifold *support, float sign, phys_vec3 *up) {
+    phys_vec3 normal = vec3_scale(support->normal, sign), mean = VEC3_ZERO;
+    phys_vec3 outwards = vec3_add_scaled(c->normal, normal, -vec3_dot(c->normal, normal));
+    float lean = vec3_length(outwards), lowest = 0;
+    const phys_manifold_point *point = &support->points[0];
+    float level = vec3_dot(normal, point->position) - (sign > 0 ? point->separation : 0);
     if (lean < LEAST_LEAN) {
         return false;
     }
-    phys_vec3 down = quat_unrotate(at->pose_b.rotation, vec3_negate(face));
-    float lowest = vec3_dot(face, at->pose_b.position) - phys_shape_height(&sides->b->shape, down);
-    if (lowest < level - float_max(DEEPEST_SHARE * at->balls.inner, world->margin)) {
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        float height = vec3_dot(normal, c->points[i]) - level;
+        if (height > c->flush) {
+            return false;
+        }
+        lowest = float_min(lowest, height);
+        mean = vec3_add(mean, vec3_add_scaled(c->points[i], normal, c->flush - height));
+    }
+    phys_ray probe = {vec3_add_scaled(vec3_scale(mean, 1 / (float)c->point_count), outwards,
+                                      -2 * c->flush / lean),
+                      vec3_negate(normal), 2 * c->flush - lowest};
+    if (shape_is_convex(&c->part->shape)) { // It could miss along a side, by a corner.
+        phys_vec3 centre = pose_apply(c->part_pose, phys_shape_balls_of(&c->part->shape).centre);
+        phys_vec3 inwards = vec3_cross(normal, vec3_cross(vec3_sub(centre, probe.origin), normal));
+        probe.origin =
+            vec3_add_scaled(probe.origin, vec3_normalize_or(inwards, VEC3_ZERO), c->flush);
+    }
+    phys_shape_hit hit;
+    // A ball that is over a crack has no level support, and has met a real edge.
+    if (!phys_shape_raycast(&c->part->shape, c->part_pose, probe, &hit) ||
+        vec3_dot(hit.normal, normal) < SAME_NORMAL ||
+        lean_between(hit.normal, normal) > 0.25f * lean) {
         return false;
     }
-    // No further out than under a ball's centre: one that is over a crack has met a real edge.
-    float reach =
-        float_min(PROBE_REACH, lean * float_max(at->balls.inner, 0.25f * at->balls.outer));
-    phys_vec3 spot = vec3_add_scaled(at->point, face, level - vec3_dot(face, at->point));
-    return is_covered(world, sides, vec3_add_scaled(spot, outwards, reach / lean),
-                      quat_rotate(sides->a->pose.rotation, face));
+    *up = hit.normal;
+    return true;
 }
 
-static approach approach_of(const phys_sides *sides, phys_pose pose_a,
-                            const phys_manifold *manifold) {
-    phys_vec3 sum = VEC3_ZERO, origin = sides->b->centre;
-    for (uint32_t i = 0; i < manifold->point_count; i++) {
-        const phys_manifold_point *point = &manifold->points[i];
-        sum = vec3_add(sum, vec3_add_scaled(point->position, manifold->normal, -point->separation));
-    }
-    approach at = {
-        .point = pose_unapply(pose_a, vec3_scale(sum, 1 / (float)manifold->point_count)),
-        .normal = quat_unrotate(pose_a.rotation, manifold->normal),
-        .pose_b = pose_relative(collider_pose_about(sides->a, origin),
-                                collider_pose_about(sides->b, origin)),
-        .balls = phys_shape_balls_of(&sides->b->shape),
-    };
-    at.balls.centre = pose_apply(at.pose_b, at.balls.centre);
-    return at;
-}
-
-static phys_hull_face face_of(const phys_shape *shape, uint32_t index) {
-    if (shape->type == PHYS_SHAPE_HULL) {
-        return shape->hull->faces[index];
-    }
-    float sign = index < 3 ? 1 : -1;
-    int axis = (int)(index % 3);
-    return (phys_hull_face){
-        .normal = {axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0},
-        .offset = vec3_at(shape->half_extents, axis)};
-}
-
-bool phys_manifold_is_seam(const phys_world *world, const phys_sides *sides, phys_pose pose_a,
-                           phys_manifold *manifold) {
-    const phys_shape *shape = &sides->a->shape;
-    if (sides->a->type == PHYS_BODY_DYNAMIC ||
-        (shape->type != PHYS_SHAPE_BOX && shape->type != PHYS_SHAPE_HULL)) {
-        return false;
-    }
-    approach at = approach_of(sides, pose_a, manifold);
-    uint32_t faces = shape->type == PHYS_SHAPE_HULL ? shape->hull->face_count : 6;
-    for (uint32_t i = 0; i < faces; i++) {
-        phys_hull_face face = face_of(shape, i);
-        if (is_seam_of_face(world, sides, &at, face.normal, face.offset)) {
-            manifold->normal = quat_rotate(pose_a.rotation, face.normal);
+static bool has_flush_support(const crossing *c, const phys_manifolds *supports, float sign,
+                              phys_vec3 *up) {
+    for (uint32_t i = 0; i < supports->count; i++) {
+        if (is_flush(c, &supports->items[i], sign, up)) {
             return true;
         }
     }
     return false;
+}
+
+// The rider's other pairs are taken where they are now, relative to the part.
+static bool has_flush_neighbour(const crossing *c, bool dynamic_too, phys_vec3 *up) {
+    const phys_world *world = c->world;
+    uint32_t oldest = UINT32_MAX; // The list's order is not part of the state.
+    FOR_PAIR_ENDS(end, world, c->rider) {
+        const phys_pair *pair = pair_at(world, end_pair(end));
+        const phys_collider *other = collider_at(world, pair->colliders[1 - end_side(end)]);
+        if (pair->kind == PAIR_TRIGGER || other->serial == c->part->serial ||
+            other->serial > oldest ||
+            (!pair->anchored && (!dynamic_too || pair->first_contact == PHYS_NONE))) {
+            continue;
+        }
+        phys_pose from_part = pose_relative(collider_pose_about(c->part, c->rider->centre),
+                                            collider_pose_about(other, c->rider->centre));
+        phys_manifolds supports;
+        phys_find_manifolds(&other->shape, pose_mul(c->part_pose, from_part), &c->rider->shape,
+                            c->rider_pose, world->margin, &(phys_manifold_cache){0}, &supports);
+        oldest = has_flush_support(c, &supports, 1, up) ? other->serial : oldest;
+    }
+    return oldest != UINT32_MAX;
+}
+
+// Whether the rider skims the plane of one of the part's faces, which is given in the part's frame.
+static bool skims(const crossing *c, phys_vec3 face, float offset, float deepest) {
+    phys_vec3 up = quat_rotate(c->part_pose.rotation, face);
+    // Where loose bodies meet face to face with a slight tilt, neither is in the other's way.
+    bool faces_meet = c->part->type == PHYS_BODY_DYNAMIC && c->point_count > 1 && !is_curved(c, up);
+    float cosine = vec3_dot(up, c->normal);
+    if (cosine > SAME_DIRECTION && (faces_meet || lean_between(up, c->normal) < LEAST_LEAN)) {
+        return false;
+    }
+    phys_vec3 down = quat_unrotate(c->rider_pose.rotation, vec3_negate(up));
+    float height = vec3_dot(up, vec3_sub(c->rider_pose.position, c->part_pose.position)) - offset -
+                   phys_shape_height(&c->rider->shape, down);
+    return height > -deepest;
+}
+
+// A quick test for a box or hull: whether the manifold is by a face that the rider skims.
+static bool skims_a_face(const crossing *c) {
+    const phys_shape *shape = &c->part->shape;
+    float deepest = c->part->type == PHYS_BODY_DYNAMIC ? 0 : c->rider->inner_radius;
+    deepest = float_max(deepest, close_distance(c->world));
+    phys_vec3 point = pose_unapply(c->part_pose, c->points[0]);
+    for (int axis = 0; shape->type == PHYS_SHAPE_BOX && axis < 3; axis++) {
+        float along = vec3_at(point, axis), offset = vec3_at(shape->half_extents, axis);
+        float sign = vec3_at(pose_unapply(c->part_pose, c->rider_pose.position), axis) < 0 ? -1 : 1;
+        phys_vec3 face = {axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
+        if (sign * along > offset - deepest && skims(c, face, offset, deepest)) {
+            return true;
+        }
+    }
+    for (uint32_t i = 0; shape->type == PHYS_SHAPE_HULL && i < shape->hull->face_count; i++) {
+        const phys_hull_face *face = &shape->hull->faces[i];
+        if (vec3_dot(face->normal, point) > face->offset - deepest &&
+            skims(c, face->normal, face->offset, deepest)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Loose bodies make a floor only if they have flat faces, and lie still.
+static bool may_be_floor(const phys_world *world, const phys_collider *part) {
+    phys_shape_type type = part->shape.type;
+    if (part->type != PHYS_BODY_DYNAMIC) {
+        return type > PHYS_SHAPE_CAPSULE;
+    }
+    return type > PHYS_SHAPE_CAPSULE && type != PHYS_SHAPE_CYLINDER &&
+           world->predictions.items[body_at(world, part->body)->state].angle * part->swing <
+               FLUSH_HEIGHT;
+}
+
+static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting, uint32_t part,
+                            phys_manifold *manifold) {
+    if (!may_be_floor(world, meeting->colliders[part])) {
+        return SEAM_NONE;
+    }
+    float sign = part == 0 ? 1 : -1;
+    crossing c;
+    c.world = world;
+    c.part = meeting->colliders[part];
+    c.rider = meeting->colliders[1 - part];
+    c.part_pose = meeting->poses[part];
+    c.rider_pose = meeting->poses[1 - part];
+    c.normal = vec3_scale(manifold->normal, sign);
+    c.point_count = manifold->point_count;
+    c.flush = FLUSH_HEIGHT + 2 * FLT_EPSILON * fabsf(vec3_dot(c.part->pose.position, world->up));
+    for (uint32_t i = 0; i < c.point_count; i++) {
+        const phys_manifold_point *point = &manifold->points[i];
+        c.points[i] =
+            vec3_add_scaled(point->position, manifold->normal, part == 0 ? -point->separation : 0);
+    }
+    bool polytope = c.part->shape.type == PHYS_SHAPE_BOX || c.part->shape.type == PHYS_SHAPE_HULL;
+    phys_vec3 up;
+    if ((polytope && !skims_a_face(&c)) ||
+        !((meeting->manifolds && has_flush_support(&c, meeting->manifolds, sign, &up)) ||
+          has_flush_neighbour(&c, polytope, &up))) {
+        return SEAM_NONE;
+    }
+    manifold->normal = vec3_scale(up, sign);
+    return vec3_dot(c.normal, up) > FLAT_COSINE && !is_curved(&c, up) ? SEAM_BEARING : SEAM_IDLE;
+}
+
+phys_seam phys_find_seam(const phys_world *world, const phys_meeting *meeting,
+                         phys_manifold *manifold) {
+    phys_seam seam = rides_over(world, meeting, 0, manifold);
+    return seam == SEAM_NONE && meeting->colliders[0]->type == PHYS_BODY_DYNAMIC
+               ? rides_over(world, meeting, 1, manifold)
+               : seam;
 }

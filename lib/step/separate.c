@@ -33,7 +33,7 @@ static bool begin_shifts(phys_world *world) {
 }
 
 static uint32_t shift_of(phys_world *world, const phys_pair *pair, uint32_t side) {
-    if (side == 0 && pair_has(pair, PAIR_ANCHORED)) {
+    if (side == 0 && pair->anchored) {
         return IMMOVABLE;
     }
     phys_scratch *scratch = &world->scratch;
@@ -52,7 +52,7 @@ static bool gather(phys_world *world) {
     phys_scratch *scratch = &world->scratch;
     for (uint32_t i = 0; i < world->active_pairs.count; i++) {
         const phys_pair *pair = pair_at(world, world->active_pairs.items[i]);
-        if (pair_has(pair, PAIR_INTRUDED) && pair->first_contact != PHYS_NONE) {
+        if (pair->intrusion > 0 && pair->first_contact != PHYS_NONE) {
             shift_of(world, pair, 1);
         }
     }
@@ -81,11 +81,12 @@ static bool add_rules(phys_world *world, uint32_t slot) {
     FOR_CONTACTS(index, world, pair) {
         const phys_contact *contact = contact_at(world, index);
         phys_shift_rule rule = {.normal = contact->normal,
-                                .wanted = float_min(-contact_gap(contact), pair->intrusion),
+                                .wanted = float_min(-contact_separation(contact), pair->intrusion),
                                 .a = shift_of(world, pair, 0),
                                 .b = shift_of(world, pair, 1),
                                 .pair = slot};
-        if (!contact->suspended && !ARRAY_PUSH(&world->heap, world->scratch.shift_rules, rule)) {
+        if (contact->mode != CONTACT_SUSPENDED &&
+            !ARRAY_PUSH(&world->heap, world->scratch.shift_rules, rule)) {
             return false;
         }
     }

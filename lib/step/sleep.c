@@ -2,6 +2,52 @@
 #include "step/phases.h"
 #include "world/wake.h"
 
+static float speed_within(float reach, phys_vec3 linear, phys_vec3 angular) {
+    return vec3_length(linear) + vec3_length(angular) * reach;
+}
+
+// Whether a dynamic body is slow, stays in its place, and neither falls, drifts nor gathers speed.
+static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcome *outcome) {
+    const phys_motion_state *state = state_at(world, slot);
+    const phys_delta_pose *delta = &world->solver.deltas.items[slot];
+    phys_activity *activity = activity_at(world, slot);
+    float speed = speed_within(activity->reach, outcome->velocity, outcome->angular_velocity);
+    if (speed >= SLEEP_SPEED || !(activity->supported || vec3_is_zero(state->acceleration))) {
+        return false;
+    }
+    if (state->rest_time == 0) {
+        activity->rest_shift = activity->rest_turn = VEC3_ZERO;
+    }
+    activity->rest_shift = vec3_add(activity->rest_shift, delta->translation);
+    activity->rest_turn = vec3_add(activity->rest_turn, delta->turn);
+    float before = speed_within(activity->reach, state->velocity, state->angular_velocity);
+    bool steady = speed > STILL_SPEED && speed >= STEADY_SHARE * before;
+    if (steady && !activity->supported) { // Nothing is there to stop it.
+        return false;
+    }
+    // At the turn of a swing, its speed is falling but its acceleration is not.
+    phys_vec3 gain = vec3_sub(outcome->velocity, state->velocity);
+    steady |=
+        vec3_length(gain) > STILL_ACCELERATION * world->dt &&
+        vec3_dot(gain, activity->gain) > STEADY_GAIN_SHARE * vec3_length_squared(activity->gain);
+    activity->gain = gain;
+    activity->steady_time = steady ? float_min(activity->steady_time + world->dt, STEADY_TIME) : 0;
+    return activity->steady_time < STEADY_TIME &&
+           speed_within(activity->reach, activity->rest_shift, activity->rest_turn) <
+               SLEEP_DISTANCE;
+}
+
+bool phys_watch_rest(phys_world *world, const phys_body *body, const phys_outcome *outcome,
+                     bool stirred) {
+    phys_motion_state *state = state_at(world, body->state);
+    bool rests = world->def.sleep && body->can_sleep && !stirred &&
+                 (body->type == PHYS_BODY_DYNAMIC
+                      ? is_at_rest(world, body->state, outcome)
+                      : vec3_is_zero(outcome->velocity) && vec3_is_zero(outcome->angular_velocity));
+    state->rest_time = rests ? float_min(state->rest_time + world->dt, 2 * SLEEP_TIME) : 0;
+    return state->rest_time >= SLEEP_TIME;
+}
+
 // Null for a body that has woken since the solver ran.
 static phys_island *island_of(const phys_world *world, uint32_t state) {
     const phys_islands *islands = &world->solver.islands;

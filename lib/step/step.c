@@ -1,6 +1,6 @@
 #include "base/float_mode.h"
 #include "physsim/clock.h"
-#include "step/phases.h"
+#include "step/strike.h"
 #include "world/event.h"
 #include "world/joint.h"
 #include "world/listener.h"
@@ -31,22 +31,23 @@ static phys_status run_phases(step *s) {
     TRY(phys_separate(world));
     finish_phase(s, PHYS_PHASE_REFRESH);
 
-    TRY(phys_predict(world));
+    TRY(phys_sweep(world));
     finish_phase(s, PHYS_PHASE_PREDICT);
 
-    TRY(status_of_allocation(phys_solve(&world->heap, &world->solver, world->team)));
+    TRY(status_of_allocation(
+        phys_solve(&world->heap, &world->solver, world->team, phys_tracker_of(world))));
     finish_phase(s, PHYS_PHASE_SOLVE);
 
     phys_status moved = phys_move(world);
     s->diverged = moved == PHYS_ERROR_DIVERGED;
     TRY(s->diverged ? PHYS_OK : moved);
     TRY(phys_find_pairs(world));
-    TRY(phys_trace_bends(world));
     TRY(phys_apply_touch_notes(world));
     finish_phase(s, PHYS_PHASE_BROAD);
 
     phys_tidy(world);
     TRY(phys_collide(world));
+    phys_forget_bends(world);
     finish_phase(s, PHYS_PHASE_NARROW);
 
     TRY(status_of_allocation(phys_joints_review(world)));

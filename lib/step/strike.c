@@ -10,11 +10,11 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
     float rest = 1 - impact->time;
     pair->report.point = vec3_add_scaled(vec3_add(impact->point, sides->b->centre),
                                          sides->delta_a->translation, rest);
-    pair_set(pair, PAIR_STRUCK, true);
+    pair->state = PAIR_SWEPT;
     if (-rest * vec3_dot(impact->normal, sides_translation(sides)) <= world->margin) {
         return;
     }
-    for (uint32_t side = pair_has(pair, PAIR_ANCHORED); side < 2; side++) {
+    for (uint32_t side = pair->anchored; side < 2; side++) {
         phys_strike strike = {
             .approach =
                 vec3_scale(world->predictions.items[pair->states[side]].translation, impact->time),
@@ -29,7 +29,8 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
 static float gap_at(const phys_world *world, const phys_pair *pair, const phys_contact *contact,
                     float time) {
     phys_sides sides = sides_of(world, pair, world->predictions.items);
-    return contact_gap(contact) + time * vec3_dot(contact->normal, sides_translation(&sides));
+    return contact_separation(contact) +
+           time * vec3_dot(contact->normal, sides_translation(&sides));
 }
 
 // Whether no contact that the body already has will turn it before the strike.
@@ -39,7 +40,7 @@ static bool is_reached(const phys_world *world, const phys_strike *strike) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             FOR_CONTACTS(slot, world, pair) {
                 const phys_contact *contact = contact_at(world, slot);
-                if (!contact->suspended &&
+                if (contact->mode != CONTACT_SUSPENDED &&
                     gap_at(world, pair, contact, strike->time) < -world->margin) {
                     return false;
                 }
@@ -76,10 +77,10 @@ static bool may_still_meet(const phys_world *world, const phys_strike *first,
 static void call_off(phys_world *world, phys_pair *pair, float after) {
     FOR_CONTACTS(slot, world, pair) {
         phys_contact *contact = contact_at(world, slot);
-        if (contact_gap(contact) > close_distance(world) &&
+        if (contact_separation(contact) > close_distance(world) &&
             gap_at(world, pair, contact, after) > 0) {
-            phys_contact_suspend(world, contact);
-            pair_set(pair, PAIR_FORESEEN, false);
+            phys_contact_set_mode(world, contact, CONTACT_SUSPENDED);
+            pair->foreseen = false;
         }
     }
 }
@@ -142,13 +143,13 @@ static void find_bends(phys_world *world) {
 
 // Only something immovable is sure to turn the body.
 static void call_off_later(phys_world *world, const phys_strike *first) {
-    if (!pair_has(pair_at(world, first->pair), PAIR_ANCHORED)) {
+    if (!pair_at(world, first->pair)->anchored) {
         return;
     }
     FOR_COLLIDERS(collider, world, body_at(world, first->body)) {
         FOR_PAIR_ENDS(end, world, collider_at(world, collider)) {
             phys_pair *pair = pair_at(world, end_pair(end));
-            if (pair_has(pair, PAIR_STRUCK) && end_pair(end) != first->pair &&
+            if (pair->state == PAIR_SWEPT && end_pair(end) != first->pair &&
                 !may_still_meet(world, first, pair)) {
                 call_off(world, pair, first->time);
             }
@@ -164,6 +165,17 @@ phys_status phys_review_strikes(phys_world *world) {
     for (uint32_t i = 0; i < scratch->bends.count; i++) {
         call_off_later(world, &scratch->bends.items[i]);
     }
-    FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
+    scratch->bends.count = world->has_triggers ? scratch->bends.count : 0;
+    for (uint32_t i = 0; i < scratch->bends.count; i++) {
+        activity_at(world, body_at(world, scratch->bends.items[i].body)->state)->bend = i + 1;
+    }
     return PHYS_OK;
+}
+
+void phys_forget_bends(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    while (scratch->bends.count > 0) {
+        const phys_strike *bend = &scratch->bends.items[--scratch->bends.count];
+        activity_at(world, body_at(world, bend->body)->state)->bend = 0;
+    }
 }

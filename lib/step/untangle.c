@@ -69,7 +69,7 @@ static float clearing_distance(const phys_world *world, const phys_pair *pair, p
         phys_motion moving = motion_of(part, &back, vec3_add(b->centre, back.translation));
         phys_impact impact;
         if (part != b && phys_pair_kind_of(world, a, part) == PAIR_SOLID &&
-            phys_find_impact(&a->shape, &still, &part->shape, &moving, CAST_TOLERANCE, -1,
+            phys_find_impact(&a->shape, &still, &part->shape, &moving, SWEEP_TOLERANCE, -1,
                              &impact)) {
             depth = float_max(depth, far * (1 - impact.time));
         }
@@ -128,7 +128,7 @@ static void try_escape(phys_world *world, phys_pair *pair) {
         a->serial < b->serial ? vec3_add(way.on_a, e.moves[0]) : vec3_add(way.on_b, e.moves[1]);
     pair_note_push(world, pair, vec3_add(point, b->centre), way.normal, 0);
     pair_foresee(pair, -way.distance);
-    for (uint32_t side = pair_has(pair, PAIR_ANCHORED); side < 2; side++) {
+    for (uint32_t side = pair->anchored; side < 2; side++) {
         phys_state_wake(world, pair->states[side]);
         phys_body_nudge(world, pair->states[side], e.moves[side]);
     }
@@ -141,8 +141,8 @@ static bool is_compound(const phys_world *world, uint32_t collider) {
 
 // Two convex shapes alone have one contact, which already knows the shortest way.
 static bool may_be_tangled(const phys_world *world, const phys_pair *pair) {
-    return pair_has(pair, PAIR_INTRUDED) && pair->intrusion > close_distance(world) &&
-           (pair_has(pair, PAIR_CONCAVE) || is_compound(world, pair->colliders[0]) ||
+    return pair->intrusion > close_distance(world) &&
+           (pair->concave || is_compound(world, pair->colliders[0]) ||
             is_compound(world, pair->colliders[1]));
 }
 

@@ -78,9 +78,10 @@ static const char *audit_state(const phys_world *world, const phys_body *body) {
         is_amount(state->rest_time) && is_amount(activity->reach) &&
             (body->type == PHYS_BODY_DYNAMIC ? state->inverse_mass >= 0 : state->inverse_mass == 0),
         "a body's mass or size is out of range");
-    REQUIRE(state->refinement <= PHYS_MAX_REFINEMENT &&
-                activity->strain < 2u << PHYS_MAX_REFINEMENT,
-            "a body asks for too many sub-steps");
+    REQUIRE(is_amount(state->burden) && is_amount(state->stiffening) &&
+                is_amount(activity->steady_time) && vec3_is_finite(activity->gain) &&
+                vec3_is_finite(activity->rest_shift) && vec3_is_finite(activity->rest_turn),
+            "what a body remembers of its load or rest is out of range");
     if (state_is_awake(world, body->state)) {
         REQUIRE(activity->awake_index < awake->count &&
                     awake->items[activity->awake_index] == body->state,

@@ -24,8 +24,8 @@ static bool contact_is_finite(const phys_contact *contact) {
 
 static const char *audit_contact(const phys_contact *contact) {
     REQUIRE(contact->point_count >= 1 && contact->point_count <= PHYS_CONTACT_POINTS &&
-                contact->colour < PHYS_COLOURS,
-            "a contact's size or colour is out of range");
+                contact->colour < PHYS_COLOURS && contact->mode < CONTACT_REFOUND,
+            "a contact's size, mode or colour is out of range");
     REQUIRE(contact_is_finite(contact), "a contact is not finite");
     REQUIRE(is_within(vec3_length_squared(contact->normal), 0.99f, 1.01f),
             "a contact's normal is not of unit length");
@@ -43,9 +43,8 @@ static const char *audit_edge(const phys_world *world, const phys_pair *pair, ui
     REQUIRE(contact->edge < graph->edges.count, "an active pair's contact is not in the solver");
     const phys_edge *edge = &graph->edges.items[contact->edge];
     REQUIRE(edge->item == slot && edge->a == pair->states[0] && edge->b == pair->states[1] &&
-                edge->anchored == pair_has(pair, PAIR_ANCHORED) &&
-                edge->kind == contact_edge_kind(contact) && edge->colour == contact->colour &&
-                edge->ordinal == ordinal &&
+                edge->anchored == pair->anchored && edge->kind == contact_edge_kind(contact) &&
+                edge->colour == contact->colour && edge->ordinal == ordinal &&
                 graph->ranks.items[contact->edge] == pair_key(world, pair),
             "an edge does not match its contact");
     return NULL;
@@ -62,6 +61,8 @@ static const char *audit_contacts(phys_audit *audit, const phys_pair *pair, tall
         REQUIRE(pair->kind == PAIR_SOLID &&
                     collider_at(world, pair->colliders[1])->type == PHYS_BODY_DYNAMIC,
                 "a pair that cannot push has a contact");
+        REQUIRE(pair_at(world, contact_at(world, slot)->pair) == pair,
+                "a contact names another pair");
         AUDIT(audit_contact(contact_at(world, slot)));
         AUDIT(audit_edge(world, pair, slot, ordinal++));
     }
@@ -80,9 +81,8 @@ static const char *audit_sides(const phys_world *world, const phys_pair *pair) {
     REQUIRE(a->body != b->body && (a->type != b->type ? a->type < b->type : a->serial < b->serial),
             "a pair's sides are out of order");
     REQUIRE(pair->states[0] == body_a->state && pair->states[1] == body_b->state &&
-                pair_has(pair, PAIR_ANCHORED) == (a->type != PHYS_BODY_DYNAMIC) &&
-                pair_has(pair, PAIR_CONCAVE) ==
-                    !(shape_is_convex(&a->shape) && shape_is_convex(&b->shape)),
+                pair->anchored == (a->type != PHYS_BODY_DYNAMIC) &&
+                pair->concave == !(shape_is_convex(&a->shape) && shape_is_convex(&b->shape)),
             "a pair is out of step with its bodies");
     REQUIRE(pair->kind <= PAIR_SOLID && (body_a->edits || body_b->edits || world->interrupted ||
                                          pair->kind == phys_pair_kind_of(world, a, b)),
@@ -106,7 +106,7 @@ static const char *audit_pair(phys_audit *audit, uint32_t slot, tally *counts) {
                 "an active pair is not on the list of them");
         counts->active++;
     }
-    counts->touching += pair_has(pair, PAIR_TOUCHING);
+    counts->touching += pair->touching;
     return audit_contacts(audit, pair, counts);
 }
 

@@ -74,8 +74,8 @@ static uint32_t assemble(phys_world *world, const phys_body_def *def) {
     phys_body_reweigh(world, body);
     phys_body_edit(world, slot, BODY_PLACED);
     FOR_COLLIDERS(collider, world, body) {
-        phys_collider_refit(world, collider_at(world, collider), body->state,
-                            &(phys_delta_pose){0});
+        phys_collider_refit(world, collider_at(world, collider), body->state, &(phys_delta_pose){0},
+                            VEC3_ZERO);
     }
     return slot;
 }
@@ -149,12 +149,22 @@ bool phys_body_exists(const phys_world *world, phys_body_id id) {
 }
 
 static unsigned pair_facing(const phys_world *world, const phys_pair *pair) {
-    if (pair->kind == PAIR_TRIGGER || !pair_has(pair, PAIR_TOUCHING)) {
+    if (pair->kind == PAIR_TRIGGER || !pair->touching) {
         return 0;
     }
-    unsigned facing = pair->facing | (pair_has(pair, PAIR_WAS_PUSHED) ? pair->pushed_facing : 0u);
+    unsigned facing = pair->facing | (pair->push == PUSH_IN_LAST_STEP ? pair->pushed_facing : 0u);
     FOR_CONTACTS(slot, world, pair) { facing |= contact_facing(world, contact_at(world, slot)); }
     return facing;
+}
+
+// The impulse along its normals that a pair gave its side b in the last step.
+static phys_vec3 pair_push(const phys_world *world, const phys_pair *pair) {
+    phys_vec3 push = VEC3_ZERO;
+    FOR_CONTACTS(slot, world, pair) {
+        const phys_contact *contact = contact_at(world, slot);
+        push = vec3_add_scaled(push, contact->normal, contact->step_impulse);
+    }
+    return push;
 }
 
 phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_body_state *out) {
@@ -172,13 +182,20 @@ phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_b
         .angular_velocity = state->angular_velocity,
         .asleep = body->type != PHYS_BODY_STATIC && !state_is_awake(world, body->state),
     };
+    phys_vec3 support = VEC3_ZERO;
     FOR_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
-            unsigned facing = pair_facing(world, pair_at(world, end_pair(end)));
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            unsigned facing = pair_facing(world, pair);
+            support = vec3_add_scaled(support, pair_push(world, pair), end_side(end) ? 1 : -1);
             out->grounded |= (facing & (end_side(end) == 1 ? FACING_UP : FACING_DOWN)) != 0;
             out->on_wall |= (facing & FACING_SIDEWAYS) != 0;
         }
     }
+    // Contacts that are too steep may hold it up together, as in a V.
+    out->grounded |= body->type == PHYS_BODY_DYNAMIC &&
+                     activity_at(world, body->state)->supported &&
+                     facing_of(world, vec3_normalize_or(support, VEC3_ZERO)) == FACING_UP;
     return PHYS_OK;
 }
 

@@ -98,9 +98,7 @@ bool phys_colliders_enter_tree(phys_world *world, uint32_t first, unsigned type)
 
 uint32_t phys_collider_touch_count(const phys_world *world, const phys_collider *collider) {
     uint32_t count = 0;
-    FOR_PAIR_ENDS(end, world, collider) {
-        count += pair_has(pair_at(world, end_pair(end)), PAIR_TOUCHING);
-    }
+    FOR_PAIR_ENDS(end, world, collider) { count += pair_at(world, end_pair(end))->touching; }
     return count;
 }
 
@@ -108,7 +106,7 @@ void phys_collider_destroy(phys_world *world, uint32_t slot, bool exit_events) {
     const phys_collider *collider = collider_at(world, slot);
     while (collider->first_pair != PHYS_NONE) {
         uint32_t pair = end_pair(collider->first_pair);
-        if (exit_events && pair_has(pair_at(world, pair), PAIR_TOUCHING)) {
+        if (exit_events && pair_at(world, pair)->touching) {
             phys_pair_raise_exit(world, pair_at(world, pair));
         }
         phys_pair_destroy(world, pair);

@@ -35,7 +35,7 @@ void phys_body_refit(phys_world *world, const phys_body *body) {
     FOR_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
         phys_aabb old = collider->box;
-        if (phys_collider_refit(world, collider, body->state, &none) &&
+        if (phys_collider_refit(world, collider, body->state, &none, VEC3_ZERO) &&
             !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
             phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
             collider_search_again(collider);
@@ -45,7 +45,6 @@ void phys_body_refit(phys_world *world, const phys_body *body) {
 
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
     phys_body *body = body_at(world, slot);
-    phys_body_haul_joints(world, body, vec3_sub(pose.position, body->pose.position));
     phys_body_put(world, body, pose);
     if (body->state == PHYS_STATIC_STATE) {
         phys_body_bind_joints(world, body);

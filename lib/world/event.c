@@ -39,7 +39,7 @@ static const phys_contact *main_contact(const phys_world *world, const phys_pair
         const phys_contact *contact = contact_at(world, slot);
         if (contact->step_impulse != best->step_impulse
                 ? contact->step_impulse > best->step_impulse
-                : contact_gap(contact) < contact_gap(best)) {
+                : contact_separation(contact) < contact_separation(best)) {
             best = contact;
         }
     }
@@ -48,7 +48,7 @@ static const phys_contact *main_contact(const phys_world *world, const phys_pair
 
 phys_closest_points phys_pair_contact_points(const phys_world *world, const phys_pair *pair) {
     const phys_contact *contact = main_contact(world, pair);
-    float gap = contact_gap(contact), count = 0, separation = 0;
+    float gap = contact_separation(contact), count = 0, separation = 0;
     phys_vec3 anchor = VEC3_ZERO;
     for (uint32_t i = 0; i < contact->point_count; i++) {
         if (contact->separations[i] <= float_max(gap, 0) + POINT_SPREAD) {
@@ -69,7 +69,7 @@ static phys_closest_points meeting_of(const phys_world *world, const phys_pair *
     if (pair->first_contact != PHYS_NONE) {
         return phys_pair_contact_points(world, pair);
     }
-    if (pair->kind == PAIR_GHOST || pair_has(pair, PAIR_WAS_PUSHED)) {
+    if (pair->kind == PAIR_GHOST || pair->push == PUSH_IN_LAST_STEP) {
         float gap = float_min(pair->gap, world->margin);
         return (phys_closest_points){
             report->point,
@@ -94,10 +94,10 @@ phys_raised phys_pair_describe(const phys_world *world, const phys_pair *pair, b
     event->point = a_is_older ? meeting.on_a : meeting.on_b;
     event->normal = a_is_older ? meeting.normal : vec3_negate(meeting.normal);
     event->penetration = float_max(-meeting.distance, 0);
-    if (entering && pair_has(pair, PAIR_FORESEEN)) {
+    if (entering && pair->foreseen) {
         event->penetration = float_max(event->penetration, pair->report.depth);
     }
-    event->impulse = pair_has(pair, PAIR_WAS_PUSHED) ? pair->report.impulse : 0;
+    event->impulse = pair->push == PUSH_IN_LAST_STEP ? pair->report.impulse : 0;
     FOR_CONTACTS(slot, world, pair) { event->impulse += contact_at(world, slot)->step_impulse; }
     return raised;
 }
@@ -108,21 +108,21 @@ bool phys_events_reserve(phys_world *world, size_t more) {
 
 void phys_pair_raise_enter(phys_world *world, phys_pair *pair) {
     ARRAY_APPEND(world->raised, phys_pair_describe(world, pair, true));
-    pair_set(pair, PAIR_TOUCHING, true);
-    pair_set(pair, PAIR_FORESEEN, false);
+    pair->touching = true;
+    pair->foreseen = false;
     pair->entered = (uint32_t)world->steps + 1;
     world->touching++;
 }
 
 void phys_pair_raise_exit(phys_world *world, phys_pair *pair) {
     ARRAY_APPEND(world->raised, outline(world, pair, EXIT));
-    pair_set(pair, PAIR_TOUCHING, false);
+    pair->touching = false;
     world->touching--;
 }
 
 // There is room for every touching pair.
 static void raise_stay(phys_world *world, const phys_pair *pair) {
-    if (pair_has(pair, PAIR_TOUCHING) && pair->entered != (uint32_t)world->steps) {
+    if (pair->touching && pair->entered != (uint32_t)world->steps) {
         ARRAY_APPEND(world->raised, phys_pair_describe(world, pair, false));
     }
 }
@@ -224,7 +224,7 @@ phys_status phys_world_touching(const phys_world *world, phys_event *out, size_t
         return PHYS_ERROR_MEMORY;
     }
     for (uint32_t slot = 0; order.count < *count; slot++) {
-        if (pair_has(pair_at(world, slot), PAIR_TOUCHING)) {
+        if (pair_at(world, slot)->touching) {
             ARRAY_APPEND(order, (phys_keyed){pair_key(world, pair_at(world, slot)), slot, 0});
         }
     }

@@ -4,13 +4,6 @@
 #include "world/event.h"
 #include "world/wake.h"
 
-// A rod shorter than this has no direction to speak of, and is a ball joint (m).
-#define SHORTEST_ROD 1e-4f
-
-// A body that is moved by hand drags what is joined to it. Faster than this, it is teleported
-// (m/s).
-#define FASTEST_HAUL 20.0f
-
 static phys_body_type type_of(const phys_world *world, uint32_t body) {
     return body == PHYS_NONE ? PHYS_BODY_STATIC : (phys_body_type)body_at(world, body)->type;
 }
@@ -59,22 +52,8 @@ void phys_joint_activate(phys_world *world, uint32_t slot) {
     phys_edge edge = phys_joint_edge(world, slot);
     phys_graph_add_edge(&world->solver.graph, edge, joint_key(record));
     if (record->break_force > 0 || joint_motor_runs(solver_joint_at(world, slot)) ||
-        solver_joint_at(world, slot)->hauled || (edge.anchored && edge.a != PHYS_STATIC_STATE)) {
+        (edge.anchored && edge.a != PHYS_STATIC_STATE)) {
         watch(world, slot);
-    }
-}
-
-void phys_joint_haul(phys_world *world, uint32_t slot) {
-    phys_joint *joint = solver_joint_at(world, slot);
-    joint->hauled = true;
-    if (joint->edge != PHYS_NONE && joint_at(world, slot)->watched_index == PHYS_NONE) {
-        watch(world, slot);
-    }
-}
-
-void phys_body_haul_joints(phys_world *world, const phys_body *body, phys_vec3 move) {
-    if (vec3_length(move) <= FASTEST_HAUL * world->dt) {
-        FOR_JOINT_ENDS(end, world, body) { phys_joint_haul(world, end_pair(end)); }
     }
 }
 
@@ -298,7 +277,8 @@ static bool break_joint(phys_world *world, uint32_t slot) {
 // However slowly. A motor that presses against its own limit has come to rest.
 static bool is_driven(const phys_world *world, const phys_joint *joint, const phys_edge *edge) {
     const phys_motion_state *anchor = state_at(world, edge->a);
-    return (joint_motor_runs(joint) && joint->memory.warm_limit * joint->motor_speed >= 0) ||
+    float ahead = joint->motor_speed > 0 ? AT_UPPER_STOP : AT_LOWER_STOP;
+    return (joint_motor_runs(joint) && joint->memory.drive_hold != ahead) ||
            (edge->anchored &&
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }
@@ -309,8 +289,7 @@ bool phys_joints_review(phys_world *world) {
     broken->count = 0;
     for (uint32_t i = world->watched_joints.count; i-- > 0;) {
         uint32_t slot = world->watched_joints.items[i];
-        phys_joint *joint = solver_joint_at(world, slot);
-        joint->hauled = false;
+        const phys_joint *joint = solver_joint_at(world, slot);
         const phys_edge *edge = &world->solver.graph.edges.items[joint->edge];
         float strength = joint_at(world, slot)->break_force * world->dt;
         if (strength > 0 && vec3_length(joint->memory.step_linear) > strength) {

@@ -25,11 +25,6 @@ phys_edge phys_joint_edge(const phys_world *world, uint32_t slot);
 void phys_joint_activate(phys_world *world, uint32_t slot);
 void phys_joint_deactivate(phys_world *world, uint32_t slot);
 
-// Notes that an edit may do work through a joint in the next step, or through those of a body that
-// it moves by `move`.
-void phys_joint_haul(phys_world *world, uint32_t slot);
-void phys_body_haul_joints(phys_world *world, const phys_body *body, phys_vec3 move);
-
 // Around a change of a body's type or centre of mass: its joints give up their colours, and then
 // read their sides again. Binding unbinds first if need be.
 void phys_body_unbind_joints(phys_world *world, const phys_body *body);

@@ -203,7 +203,6 @@ phys_status phys_joint_set_limits(phys_world *world, phys_joint_id id, phys_join
         return refusal(record);
     }
     record->limits = limits;
-    phys_joint_haul(world, id.index);
     return finish(world,
                   &(phys_edit){.kind = PHYS_EDIT_JOINT_LIMITS, .joint = id, .limits = limits});
 }

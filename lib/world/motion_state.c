@@ -100,9 +100,13 @@ static float measure_colliders(phys_world *world, const phys_body *body) {
     return reach > 0 ? reach : 0.5f;
 }
 
-static bool is_even(phys_sym3 inertia) {
-    return inertia.xx == inertia.yy && inertia.xx == inertia.zz && inertia.xy == 0 &&
-           inertia.xz == 0 && inertia.yz == 0;
+void phys_state_set_inertia(phys_motion_state *state, phys_sym3 inertia, unsigned locks) {
+    phys_principal principal = phys_sym3_principal(inertia);
+    phys_vec3 m = principal.values;
+    bool even = fabsf(m.x - m.z) <= EVEN_INERTIA * m.x;
+    state->principal_axes = principal.axes;
+    state->moments = m;
+    state->tumbles = state->inverse_mass > 0 && !locks && !even ? 1 : 0;
 }
 
 void phys_body_reweigh(phys_world *world, phys_body *body) {
@@ -114,10 +118,7 @@ void phys_body_reweigh(phys_world *world, phys_body *body) {
         bool dynamic = body->type == PHYS_BODY_DYNAMIC;
         body->local_centre = data.centre;
         state->inverse_mass = dynamic ? 1 / data.mass : 0;
-        state->local_inertia = sym3_from_mat3(data.inertia);
-        state->local_inverse_inertia =
-            dynamic ? sym3_from_mat3(phys_mat3_inverse(data.inertia)) : (phys_sym3){0};
-        state->tumbles = dynamic && !body->locks && !is_even(state->local_inertia) ? 1 : 0;
+        phys_state_set_inertia(state, sym3_from_mat3(data.inertia), body->locks);
         activity_at(world, body->state)->reach = measure_colliders(world, body);
     }
     phys_body_put(world, body, body->pose);
@@ -137,21 +138,24 @@ static phys_mat3 free_part(unsigned locks, phys_mat3 m) {
 
 // The inverse of the inertia among the free axes, which is not a part of the whole inverse.
 static phys_sym3 locked_inverse_inertia(const phys_motion_state *state, unsigned locks) {
-    phys_mat3 inertia = mat3_turn_tensor(mat3_from_sym3(state->local_inertia), state->rotation);
+    phys_mat3 inertia = state_turn_tensor(state, state->moments);
     phys_vec3 filler = phys_unlocked_spin(~locks, vec3_splat(inertia.x.x + inertia.y.y));
     inertia = mat3_add(free_part(locks, inertia), mat3_diagonal(filler));
     return sym3_from_mat3(free_part(locks, phys_mat3_inverse(inertia)));
 }
 
 static phys_sym3 world_inverse_inertia(const phys_motion_state *state, unsigned locks) {
-    if (state->tumbles > 0) {
-        phys_mat3 local = mat3_from_sym3(state->local_inverse_inertia);
-        return sym3_from_mat3(mat3_turn_tensor(local, state->rotation));
+    if (state->inverse_mass == 0 || locks == PHYS_AXIS_ALL) {
+        return (phys_sym3){0};
     }
-    if (locks == 0 || state->inverse_mass == 0) {
-        return state->local_inverse_inertia;
+    if (locks) {
+        return locked_inverse_inertia(state, locks);
     }
-    return locks == PHYS_AXIS_ALL ? (phys_sym3){0} : locked_inverse_inertia(state, locks);
+    phys_vec3 inverse = {1 / state->moments.x, 1 / state->moments.y, 1 / state->moments.z};
+    if (state->tumbles == 0) {
+        return (phys_sym3){.xx = inverse.y, .yy = inverse.y, .zz = inverse.y};
+    }
+    return sym3_from_mat3(state_turn_tensor(state, inverse));
 }
 
 // How far a unit acceleration moves a body over the sub-steps of one step.
@@ -197,10 +201,7 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->angular_damping = dynamic ? body->angular_damping : 0;
     state->max_speed = dynamic ? body->max_speed : FLT_MAX;
     state->inverse_inertia = world_inverse_inertia(state, body->locks);
-    if (activity->bracing > 0) {
-        state->inverse_inertia = sym3_from_mat3(
-            mat3_scale(mat3_from_sym3(state->inverse_inertia), 1 / (1 + activity->bracing)));
-    }
+    state->falls = activity->supported ? 0 : 1;
     state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
     state->acceleration =
         vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass);
@@ -219,7 +220,7 @@ static float girth(phys_aabb box) {
 }
 
 bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t state,
-                         const phys_delta_pose *delta) {
+                         const phys_delta_pose *delta, phys_vec3 detour) {
     phys_aabb bounds = phys_shape_bounds(&collider->shape, collider->pose);
     float farthest = vec3_largest(vec3_max(vec3_abs(bounds.min), vec3_abs(bounds.max)));
     bounds = aabb_grow(bounds, ROUNDING_SHARE * farthest);
@@ -231,6 +232,9 @@ bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint3
     phys_aabb ahead = covered(bounds, prediction->translation, prediction->angle, collider->swing);
     phys_aabb behind =
         covered(bounds, vec3_negate(delta->translation), delta->angle, collider->swing);
+    if (!vec3_is_zero(detour)) {
+        behind = aabb_union(behind, covered(bounds, detour, delta->angle, collider->swing));
+    }
     phys_aabb needed = aabb_grow(aabb_union(ahead, behind), world->margin);
 
     float size = vec3_largest(aabb_half_extents(bounds));

@@ -13,6 +13,15 @@ void phys_state_destroy(phys_world *world, phys_body *body);
 // After a change of colliders, mass or type: the centre of mass, the inertia and each swing.
 void phys_body_reweigh(phys_world *world, phys_body *body);
 
+// Takes an inertia in the body's frame. The inverse mass must be set already.
+void phys_state_set_inertia(phys_motion_state *state, phys_sym3 inertia, unsigned locks);
+
+// In world axes, the tensor that has these values along a body's principal axes.
+static inline phys_mat3 state_turn_tensor(const phys_motion_state *state, phys_vec3 values) {
+    return mat3_turn_tensor(mat3_diagonal(values),
+                            quat_mul(state->rotation, state->principal_axes));
+}
+
 // After a change of pose, velocity, force or setting: what the solver reads, and the prediction.
 void phys_state_ready(phys_world *world, const phys_body *body);
 
@@ -30,8 +39,9 @@ phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin);
 phys_vec3 phys_state_drop(const phys_world *world, uint32_t state);
 
 // Gives the collider a new box if its old one does not hold its last `delta` and its prediction, or
-// is far too large. The caller then tells the tree.
+// is far too large. `detour` is from where it is to where that path was bent. The caller then tells
+// the tree.
 bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t state,
-                         const phys_delta_pose *delta);
+                         const phys_delta_pose *delta, phys_vec3 detour);
 
 #endif

@@ -55,6 +55,15 @@ static void leave_lists(phys_world *world, const phys_pair *pair) {
     }
 }
 
+// Whether a contact with this collider moves over a curve that can give a stable balance: a rim,
+// the foot of a weighted toy, or a fixed fulcrum.
+static bool is_rocker(const phys_collider *collider) {
+    phys_shape_type type = collider->shape.type;
+    bool fixed = collider->type != PHYS_BODY_DYNAMIC;
+    return type == PHYS_SHAPE_CYLINDER || (type == PHYS_SHAPE_CAPSULE && fixed) ||
+           (type == PHYS_SHAPE_SPHERE && (fixed || collider->swing > 0));
+}
+
 // Side b is the more mobile, and of two alike the newer. Returns whether the sides were swapped.
 static bool bind_sides(phys_world *world, phys_pair *pair) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
@@ -71,9 +80,10 @@ static bool bind_sides(phys_world *world, phys_pair *pair) {
         pair->states[side] = fixed ? PHYS_STATIC_STATE : body_at(world, collider->body)->state;
         pair->swings[side] = collider->swing;
     }
-    pair_set(pair, PAIR_ANCHORED, (swap ? b : a)->type != PHYS_BODY_DYNAMIC);
-    pair_set(pair, PAIR_CONCAVE, !shape_is_convex(&a->shape) || !shape_is_convex(&b->shape));
-    pair_set(pair, PAIR_UNMEASURED, true);
+    pair->anchored = (swap ? b : a)->type != PHYS_BODY_DYNAMIC;
+    pair->concave = !shape_is_convex(&a->shape) || !shape_is_convex(&b->shape);
+    pair->rocks = is_rocker(a) || is_rocker(b);
+    pair->state = PAIR_UNMEASURED;
     return swap;
 }
 
@@ -97,9 +107,9 @@ void phys_pair_destroy(phys_world *world, uint32_t slot) {
     phys_pair_trim(world, pair, 0);
     phys_pair_deactivate(world, slot);
     leave_lists(world, pair);
-    world->touching -= pair_has(pair, PAIR_TOUCHING);
+    world->touching -= pair->touching;
     pair->kind = PAIR_VACANT;
-    pair->flags = 0;
+    pair->touching = false;
     POOL_GIVE(world->pairs, slot);
 }
 
@@ -136,11 +146,10 @@ void phys_pair_rebind(phys_world *world, uint32_t slot) {
 }
 
 static phys_edge edge_between(const phys_pair *pair) {
-    return (phys_edge){
-        .a = pair->states[0], .b = pair->states[1], .anchored = pair_has(pair, PAIR_ANCHORED)};
+    return (phys_edge){.a = pair->states[0], .b = pair->states[1], .anchored = pair->anchored};
 }
 
-static void edge_contact(phys_world *world, const phys_pair *pair, uint32_t slot,
+static void link_contact(phys_world *world, const phys_pair *pair, uint32_t slot,
                          uint32_t ordinal) {
     const phys_contact *contact = contact_at(world, slot);
     phys_edge edge = edge_between(pair);
@@ -159,9 +168,9 @@ void phys_pair_activate(phys_world *world, uint32_t slot) {
     pair->active_index = world->active_pairs.count;
     ARRAY_APPEND(world->active_pairs, slot);
     world->disorder++;
-    world->has_intrusion |= pair_has(pair, PAIR_INTRUDED);
+    world->has_intrusion |= pair->intrusion > 0;
     uint32_t ordinal = 0;
-    FOR_CONTACTS(contact, world, pair) { edge_contact(world, pair, contact, ordinal++); }
+    FOR_CONTACTS(contact, world, pair) { link_contact(world, pair, contact, ordinal++); }
 }
 
 void phys_pair_deactivate(phys_world *world, uint32_t slot) {
@@ -207,8 +216,9 @@ void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *ex
             phys_contact *contact = contact_at(world, *next);
             *contact = *extras++;
             contact->next = PHYS_NONE;
+            contact->pair = (uint32_t)(pair - world->pairs.items);
             contact->colour = phys_graph_take_colour(graph, &ends);
-            edge_contact(world, pair, *next, ordinal);
+            link_contact(world, pair, *next, ordinal);
         }
         next = &contact_at(world, *next)->next;
     }

@@ -41,16 +41,16 @@ static inline uint64_t pair_key(const phys_world *world, const phys_pair *pair) 
 
 // Nothing, unless the contact itself touches: a mesh may touch in one place and be near in another.
 static inline uint8_t contact_facing(const phys_world *world, const phys_contact *contact) {
-    bool touches = contact->push > 0 || contact_gap(contact) <= world->def.touch_margin;
+    bool touches = contact->push > 0 || contact_separation(contact) <= world->def.touch_margin;
     return touches ? facing_of(world, contact->normal) : 0;
 }
 
-static inline void pair_set(phys_pair *pair, unsigned flags, bool on) {
-    pair->flags = (uint16_t)(on ? pair->flags | flags : pair->flags & ~flags);
+static inline void pair_doubt_ahead(phys_pair *pair) {
+    if (pair->state == PAIR_CLEAR_AHEAD) {
+        pair->state = PAIR_MEASURED;
+    }
 }
 
-static inline bool pair_has(const phys_pair *pair, unsigned flags) {
-    return (pair->flags & flags) != 0;
-}
+static inline bool pair_is_pushed(const phys_pair *pair) { return pair->push == PUSH_IN_THIS_STEP; }
 
 #endif

@@ -40,13 +40,15 @@ typedef struct phys_activity {
     phys_vec3 force, torque; // For the next step.
     phys_vec3 carry; // What rounding took from the centre, so that slow motion adds up far out.
     float reach;     // From the centre of mass to its farthest solid point.
-    float bracing;   // The share by which its inertia is raised, to stand the pull of its joints.
-    uint32_t awake_index; // In the solver's list; PHYS_NONE while it sleeps.
-    bool supported;       // Something held it against its acceleration in the last step.
+    uint32_t awake_index;            // In the solver's list; PHYS_NONE while it sleeps.
+    phys_vec3 rest_shift, rest_turn; // Its net motion since it came to rest.
+    phys_vec3 gain;                  // Of velocity, in the last step.
+    float steady_time;               // For which it has kept its speed or its acceleration (s).
+    uint32_t bend;                   // Within a step: 1 + its place in the scratch's `bends`, or 0.
+    bool supported;                  // Something held it against its acceleration in the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
-    _Atomic bool squeezed;  // It is deep in something static.
-    _Atomic bool stirred;   // It touches a kinematic body that moves, so it may not sleep.
-    _Atomic uint8_t strain; // Bit r is set if a contact's load calls for refinement r.
+    _Atomic bool squeezed; // It is deep in something static.
+    _Atomic bool stirred;  // It touches a kinematic body that moves, so it may not sleep.
 } phys_activity;
 
 typedef struct phys_collider {
@@ -81,21 +83,19 @@ typedef enum phys_pair_kind {
     PAIR_SOLID,
 } phys_pair_kind;
 
-enum {
-    PAIR_TOUCHING = 1 << 0,
-    PAIR_PUSHED = 1 << 1,      // In this step, by a push or crossing that only its report tells of.
-    PAIR_WAS_PUSHED = 1 << 2,  // The same, of the step that has ended.
-    PAIR_FORESEEN = 1 << 3,    // Its report's depth is set, for an enter in this step.
-    PAIR_CONCAVE = 1 << 4,     // One side is a mesh.
-    PAIR_ANCHORED = 1 << 5,    // Side a is not dynamic.
-    PAIR_UNMEASURED = 1 << 6,  // It is new.
-    PAIR_STALE = 1 << 7,       // Its contacts are not to be trusted once anything moves.
-    PAIR_CLEAR_AHEAD = 1 << 8, // A mesh has nothing new within the motion that is expected.
-    PAIR_INTRUDED = 1 << 9,    // Its intrusion is not zero.
-    PAIR_STRUCK = 1 << 10,     // Its report's point is that of an impact foreseen for this step.
-    PAIR_TRACED = 1 << 11,     // A side's path was bent in this step, and any crossing is noted.
-    PAIR_SHOCKED = 1 << 12,    // Two dynamic bodies met hard in the last step.
-};
+// What a pair's gap and contacts stand for. From PAIR_STALE on, they serve only the step in
+// progress, and it is measured again at the end of that.
+typedef enum phys_pair_state {
+    PAIR_UNMEASURED,
+    PAIR_MEASURED,    // Its shapes where they were, kept up as the bodies move.
+    PAIR_CLEAR_AHEAD, // The same, and a mesh has nothing new within the motion that is expected.
+    PAIR_STALE,       // A contact is suspended for a miss, or may be tracked.
+    PAIR_SWEPT,       // An impact that is foreseen, at its report's point.
+    PAIR_TRACKED,     // Its shapes between two sub-steps.
+} phys_pair_state;
+
+// A push or a trigger's crossing that only a pair's report tells of.
+typedef enum phys_pair_push { PUSH_NONE, PUSH_IN_THIS_STEP, PUSH_IN_LAST_STEP } phys_pair_push;
 
 // Which way the touching normals of a pair point, from a to b, against gravity.
 enum { FACING_UP = 1, FACING_DOWN = 2, FACING_SIDEWAYS = 4 };
@@ -104,7 +104,7 @@ enum { FACING_UP = 1, FACING_DOWN = 2, FACING_SIDEWAYS = 4 };
 typedef struct phys_report {
     phys_vec3 point;  // On a; for a push between solids, on the older.
     phys_vec3 normal; // From a to b.
-    float depth;      // For an enter: how deep it would have gone, or how much overlap was removed.
+    float depth;      // For an enter in this step: how deep it would have gone, or was moved out.
     float impulse;
 } phys_report;
 
@@ -112,8 +112,12 @@ typedef struct phys_report {
 typedef struct phys_pair {
     alignas(64) uint32_t states[2];
     float swings[2];
-    uint16_t flags;
-    uint8_t kind;
+    uint8_t kind, state, push; // A phys_pair_kind, phys_pair_state and phys_pair_push.
+    bool touching;
+    bool anchored;           // Side a is not dynamic.
+    bool concave;            // One side is a mesh.
+    bool rocks;              // A side may rock on a curved surface.
+    bool foreseen;           // Its report has a depth.
     uint8_t wanted_contacts; // Its list is brought to this length after each pass.
     uint32_t first_contact;
     float gap;   // Signed. Without contacts it is a bound, kept up as the bodies move.
@@ -122,15 +126,16 @@ typedef struct phys_pair {
         phys_vec3 axis;  // With no contacts: if not zero, the shapes are `gap` apart along it.
         phys_vec3 shift; // With contacts: b's net motion from a since they were found.
     };
+    float intrusion; // Overlap that an edit made, and that is yet to be moved apart.
     uint32_t colliders[2];
-    phys_manifold_cache cache;
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
-    uint8_t pushed_facing; // Of the pushes that PAIR_PUSHED stands for.
+    uint8_t pushed_facing; // Of the pushes that `push` stands for.
 
+    phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
+    phys_manifold_cache cache;
     uint32_t next[2], previous[2]; // In each collider's list, as pair_end() gives them.
     uint32_t active_index;         // PHYS_NONE while both sides rest.
     uint32_t entered;              // The step of its enter; only differences matter.
-    float intrusion;               // Overlap that an edit made, and that is yet to be moved apart.
     phys_report report;
 } phys_pair;
 

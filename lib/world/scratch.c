@@ -6,7 +6,7 @@ void phys_scratch_clear(phys_scratch *scratch) {
         worker->moved.count = worker->found.count = worker->parted.count = 0;
         worker->resized.count = worker->extra_contacts.count = worker->toggled.count = 0;
         worker->retired.count = worker->woken.count = worker->notes.count = 0;
-        worker->strikes.count = worker->shocks.count = 0;
+        worker->strikes.count = worker->blows.count = 0;
         worker->status = PHYS_OK;
     }
     scratch->moved.count = 0;
@@ -25,12 +25,13 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
         ARRAY_FREE(heap, worker->woken);
         ARRAY_FREE(heap, worker->notes);
         ARRAY_FREE(heap, worker->strikes);
-        ARRAY_FREE(heap, worker->shocks);
+        ARRAY_FREE(heap, worker->blows);
         ARRAY_FREE(heap, worker->marks);
     }
     ARRAY_FREE(heap, scratch->workers);
     ARRAY_FREE(heap, scratch->moved);
     ARRAY_FREE(heap, scratch->queued);
+    ARRAY_FREE(heap, scratch->sent);
     ARRAY_FREE(heap, scratch->sorted);
     ARRAY_FREE(heap, scratch->bends);
     ARRAY_FREE(heap, scratch->shifts);

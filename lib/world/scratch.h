@@ -31,7 +31,7 @@ typedef struct phys_worker {
     phys_index_array woken;             // Motion states.
     ARRAY(phys_touch_note) notes;
     ARRAY(phys_strike) strikes;
-    ARRAY(phys_shock) shocks;
+    phys_index_array blows; // Pairs in which one body may send the other far.
 
     phys_index_array marks; // By collider slot: which search last met it.
     uint32_t searches;
@@ -59,6 +59,7 @@ typedef struct phys_scratch {
     ARRAY(phys_worker) workers;
     phys_index_array moved;  // Colliders to search around.
     phys_index_array queued; // Pairs to measure again.
+    phys_index_array sent;   // Motion states that blows have given a new prediction.
     phys_keyed_array sorted;
     uint32_t steps_untidy;    // Since the active pairs were last put in order.
     uint32_t steps_unordered; // And the awake bodies.

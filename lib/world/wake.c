@@ -10,8 +10,7 @@ static void enlist(phys_world *world, uint32_t state) {
 }
 
 static bool pair_ties(const phys_pair *pair) {
-    return pair->kind != PAIR_TRIGGER &&
-           (pair->first_contact != PHYS_NONE || (pair->flags & PAIR_TOUCHING));
+    return pair->kind != PAIR_TRIGGER && (pair->first_contact != PHYS_NONE || pair->touching);
 }
 
 static void spread_over_joints(phys_world *world, const phys_body *body) {
@@ -38,8 +37,7 @@ static void spread_from(phys_world *world, uint32_t state) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             uint32_t other = pair->states[1 - end_side(end)];
             phys_pair_activate(world, end_pair(end));
-            if (!(pair->flags & PAIR_ANCHORED) && pair_ties(pair) &&
-                !state_is_awake(world, other)) {
+            if (!pair->anchored && pair_ties(pair) && !state_is_awake(world, other)) {
                 enlist(world, other);
             }
         }

@@ -5,10 +5,6 @@
 #include "world/edit.h"
 #include "world/limits.h"
 
-// How much further than the touch margin contacts are kept. A body can close this much without a
-// cast, and a wider one would put more idle contacts in the solver (m).
-#define CONTACT_REACH 0.008f
-
 bool phys_world_def_is_valid(const phys_world_def *def) {
     return vec3_is_finite(def->gravity) && is_within(def->hz, 1, 10000) && def->substeps >= 1 &&
            def->substeps <= PHYS_MAX_SUBSTEPS && is_within(def->touch_margin, 0, PHYS_MAX_LENGTH) &&

@@ -79,10 +79,13 @@ def test_a_ball_rebounds_from_a_crate_as_from_the_floor(physsim):
                    "position": [None, 1.25 + 2 * 0.8**2, None], "tolerance": 0.15}]})
 
 
-def test_a_slow_impact_does_not_bounce(physsim):
+def test_a_slow_impact_bounces_unless_it_is_like_resting(physsim):
     physsim.log({"frames": 30, "world": WEIGHTLESS, "bodies": [
         floor(), dynamic("ball", [0, 0.6, 0], sphere(restitution=1), velocity=[0, -0.9, 0]),
-    ], "expect": [{"body": "ball", "position": [0, 0.5, 0], "speed": 0}]})
+    ], "expect": [{"body": "ball", "position": [0, 0.85, 0], "velocity": [0, 0.9, 0]}]})
+    physsim.log({"frames": 10, "bodies": [
+        floor(), dynamic("ball", [0, 0.501, 0], sphere(restitution=1)),
+    ], "expect": [always("ball", 2, position=[0, 0.5, 0], speed={"max": 0.02})]})
 
 
 @pytest.mark.parametrize("degrees", [0, 30, 45])

@@ -68,7 +68,8 @@ def test_a_bounce_is_in_the_step_of_the_impact(physsim, world, kind):
 @pytest.mark.parametrize("world", WORLDS, ids=label)
 @pytest.mark.parametrize("kind, restitution", [("sphere", 0.9), ("box", 0.3)])
 def test_a_bouncing_body_comes_to_rest(physsim, world, kind, restitution):
-    physsim.log({"frames": 12 * world.get("hz", 60), "world": world, "bodies": [
+    """Its bounces take sqrt(2 h / g) (1 + e) / (1 - e) in all: 27 s at most."""
+    physsim.log({"frames": 30 * world.get("hz", 60), "world": world, "bodies": [
         floor(), dynamic("ball", [0, 1.5, 0], shape(kind, 0.5, restitution=restitution)),
     ], "expect": [always("ball", position=[None, within(0.2, 1.5), None]),
                   {"body": "ball", "asleep": True, "grounded": True}]})

@@ -25,7 +25,7 @@
 #define PHYS_VERSION "0.1.0"
 
 /// Raised whenever any simulation gives other bits than it did before.
-#define PHYS_ENGINE_REVISION 2
+#define PHYS_ENGINE_REVISION 3
 
 /// The largest length or coordinate that a call accepts (m).
 #define PHYS_MAX_LENGTH 1e6f

@@ -90,18 +90,17 @@ Test(body, becoming_static_stops_it) {
     rig_finish(world);
 }
 
-Test(body, sleeps_after_half_a_second_unless_it_is_kinematic_and_moves) {
+Test(body, sleeps_after_half_a_second_unless_it_drifts) {
     phys_world *world = rig_world(0);
-    phys_body_id slow = stage_crate(world, 0, 0), quick = stage_crate(world, 5, 0);
+    phys_body_id still = stage_crate(world, 0, 0), adrift = stage_crate(world, 5, 0);
     phys_body_id lift = stage_box(world, PHYS_BODY_KINEMATIC, vec3_make(9, 0, 0), vec3_splat(1));
-    OK(phys_body_set_velocity(world, slow, vec3_make(0, 0.04f, 0), VEC3_ZERO));
-    OK(phys_body_set_velocity(world, quick, vec3_make(0, 0.06f, 0), VEC3_ZERO));
+    OK(phys_body_set_velocity(world, adrift, vec3_make(0, 0.001f, 0), VEC3_ZERO));
     OK(phys_body_set_velocity(world, lift, vec3_make(0, 0.001f, 0), VEC3_ZERO));
     rig_run(world, 29);
-    cr_assert_not(rig_state(world, slow).asleep);
+    cr_assert_not(rig_state(world, still).asleep);
     rig_run(world, 2);
-    cr_assert(rig_state(world, slow).asleep);
-    cr_assert(!rig_state(world, quick).asleep && !rig_state(world, lift).asleep);
+    cr_assert(rig_state(world, still).asleep);
+    cr_assert(!rig_state(world, adrift).asleep && !rig_state(world, lift).asleep);
     rig_finish(world);
 }
 

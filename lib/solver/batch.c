@@ -1,0 +1,256 @@
+#include "solver/batch.h"
+
+#include "solver/impact.h"
+
+enum { BODY_GRAIN = 16, WIDE_GRAIN = 4 };
+
+typedef struct batch_run {
+    phys_body_pass body_pass; // In a cache line apart from the workspace, since only these change.
+    phys_pass pass;
+    const phys_kernels *kernels;
+    phys_team *team;
+    phys_tracker tracker;
+    uint32_t groups;
+    phys_iterator iterator;
+    phys_impacts impacts;
+    alignas(64) phys_workspace space;
+} batch_run;
+
+static void body_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    batch_run *run = context;
+    run->kernels->run_bodies(&run->space, run->body_pass, begin, end);
+}
+
+static void wide_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    batch_run *run = context;
+    run->kernels->run_wides(&run->space, run->pass, begin, end);
+}
+
+static void split(batch_run *run, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop) {
+    if (run->team) {
+        phys_team_split(run->team, begin, end, grain, loop, run);
+    } else {
+        loop(run, begin, end, 0);
+    }
+}
+
+static void over_bodies(batch_run *run, phys_body_pass pass) {
+    run->body_pass = pass;
+    split(run, 0, run->groups, BODY_GRAIN, body_loop);
+}
+
+static void over_trees(batch_run *run, phys_pass pass) {
+    const phys_wide *wides = run->space.wides;
+    uint32_t count = run->space.batch->tree_wides;
+    run->pass = pass;
+    for (uint32_t begin = 0, end = 1; begin < count; end++) {
+        if (end == count || wides[end].begins_stage) {
+            split(run, begin, end, WIDE_GRAIN, wide_loop);
+            begin = end;
+        }
+    }
+    run->pass = PHYS_DESCEND;
+    bool solves = pass == PHYS_SOLVE_BIASED || pass == PHYS_SOLVE_RELAXED || pass == PHYS_REFINE;
+    for (uint32_t begin = count, end = count; solves && begin-- > 0;) {
+        if (wides[begin].begins_stage) {
+            split(run, begin, end, WIDE_GRAIN, wide_loop);
+            end = begin;
+        }
+    }
+}
+
+static void over_constraints(batch_run *run, phys_pass pass) {
+    const phys_batch *batch = run->space.batch;
+    over_trees(run, pass);
+    if (pass == PHYS_SOLVE_BIASED) {
+        over_trees(run, PHYS_REFINE);
+    }
+    run->pass = pass;
+    uint32_t begin = batch->tree_wides;
+    for (uint32_t colour = 0; run->team && colour < PHYS_OVERFLOW_COLOUR; colour++) {
+        split(run, begin, batch->colour_ends[colour], WIDE_GRAIN, wide_loop);
+        begin = batch->colour_ends[colour];
+    }
+    wide_loop(run, begin, batch->wide_count, 0);
+}
+
+static void store_tracked(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    batch_run *run = context;
+    for (uint32_t i = begin; i < end; i++) {
+        if (run->space.wides[i].kind == PHYS_EDGE_TRACKED) {
+            run->kernels->run_wides(&run->space, PHYS_STORE, i, i + 1);
+        }
+    }
+}
+
+static phys_body_progress progress_of(const phys_workspace *space, uint32_t body) {
+    return (phys_body_progress){space->displacements[body], space->velocities[body],
+                                space->rotations[body]};
+}
+
+static void show_tracked(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const batch_run *run = context;
+    const phys_workspace *space = &run->space;
+    for (const phys_wide *wide = &space->wides[begin]; wide < &space->wides[end]; wide++) {
+        for (uint32_t i = 0; wide->kind == PHYS_EDGE_TRACKED && i < wide->count; i++) {
+            phys_entry entry = entries_of(space, wide)[i];
+            uint32_t edge = space->graph->contacts.items[entry.item].edge;
+            if (space->graph->edges.items[edge].kind == PHYS_EDGE_TRACKED) {
+                phys_body_progress sides[2] = {progress_of(space, entry.a),
+                                               progress_of(space, entry.b)};
+                run->tracker.track(run->tracker.context, entry.item, sides);
+            }
+        }
+    }
+}
+
+static void track(batch_run *run) {
+    uint32_t count = run->space.batch->wide_count;
+    split(run, 0, count, WIDE_GRAIN, store_tracked);
+    if (run->team) {
+        phys_team_share(run->team, count, WIDE_GRAIN, show_tracked, run);
+    } else {
+        show_tracked(run, 0, count, 0);
+    }
+    over_constraints(run, PHYS_RELOAD);
+}
+
+static void solve(batch_run *run, phys_pass pass) {
+    over_constraints(run, pass);
+    phys_iterate(&run->iterator, pass);
+}
+
+// Relaxing removes the speed of a correction along the joints as they are after the move. Of a fast
+// one some would be left, so that is first removed along the directions that gave it.
+static void take_back_corrections(batch_run *run) {
+    const phys_batch *batch = run->space.batch;
+    if (atomic_exchange(&run->space.torn, false)) {
+        memset(run->space.unsettled, 0, batch->wide_count * sizeof *run->space.unsettled);
+        over_trees(run, PHYS_UNBIAS);
+        phys_iterate(&run->iterator, PHYS_SOLVE_BIASED);
+    }
+}
+
+// The soft step (Catto 2024), after the sub-step's elastic impacts.
+static void run_substeps(batch_run *run) {
+    over_bodies(run, PHYS_BODIES_LOAD);
+    over_constraints(run, PHYS_PREPARE);
+    bool elastic = atomic_load(&run->space.elastic);
+    if (elastic) {
+        size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * run->kernels->format.lanes;
+        memset(run->impacts.bodies, 0, bodies * sizeof *run->impacts.bodies);
+    }
+    for (uint32_t substep = 0; substep < run->space.settings.substeps; substep++) {
+        if (substep > 0 && run->space.batch->tracks) {
+            track(run);
+        }
+        if (elastic) {
+            phys_resolve_impacts(&run->iterator, &run->impacts);
+        }
+        over_bodies(run, PHYS_BODIES_ACCELERATE);
+        if (substep == 0) {
+            over_constraints(run, PHYS_WARM_START);
+        }
+        solve(run, PHYS_SOLVE_BIASED);
+        over_bodies(run, PHYS_BODIES_ADVANCE);
+        take_back_corrections(run);
+        solve(run, PHYS_SOLVE_RELAXED);
+    }
+    over_constraints(run, PHYS_STORE);
+    over_bodies(run, PHYS_BODIES_STORE);
+}
+
+// Hands out a batch's memory, or with none only counts it.
+typedef struct layout {
+    phys_cache_line *memory;
+    size_t lines;
+} layout;
+
+static void *take(layout *at, size_t count, size_t size) {
+    void *start = at->memory ? at->memory + at->lines : NULL;
+    at->lines += (count * size + sizeof(phys_cache_line) - 1) / sizeof(phys_cache_line);
+    return start;
+}
+
+#define TAKE(at, array, count) ((array) = take(at, count, sizeof *(array)))
+
+static void take_set(layout *at, phys_lane_set *set, const phys_batch *batch) {
+    size_t first = at->lines;
+    TAKE(at, set->lanes, batch->wide_count);
+    TAKE(at, set->wides, set_words(batch));
+    if (at->memory) {
+        memset(at->memory + first, 0, (at->lines - first) * sizeof(phys_cache_line));
+    }
+}
+
+static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *memory) {
+    uint32_t lanes = run->kernels->format.lanes;
+    run->groups = (batch->state_count + batch->copy_count + lanes - 1) / lanes;
+    size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * lanes, vector = lanes * sizeof(float);
+    size_t in_trees = batch->tree_wides > 0 ? bodies : 0;
+    phys_workspace *space = &run->space;
+    layout at = {memory, 0};
+    TAKE(&at, space->velocities, bodies);
+    TAKE(&at, space->coasting, bodies);
+    TAKE(&at, space->displacements, bodies);
+    TAKE(&at, space->rotations, bodies);
+    TAKE(&at, space->masses, bodies);
+    TAKE(&at, space->next_burdens, bodies);
+    TAKE(&at, space->mobilities, in_trees);
+    TAKE(&at, space->from_below, in_trees);
+    TAKE(&at, space->from_above, in_trees);
+    TAKE(&at, space->unsettled, batch->wide_count);
+    space->body_data = take(&at, run->groups, run->kernels->body_vectors * vector);
+    space->wide_data = take(&at, batch->vectors, vector);
+
+    phys_impacts *impacts = &run->impacts;
+    phys_lane_set *sets[] = {&run->iterator.due, &run->iterator.next, &run->iterator.misjudged,
+                             &impacts->found,    &impacts->struck,    &impacts->asked,
+                             &impacts->joined};
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
+        take_set(&at, sets[i], batch);
+    }
+    TAKE(&at, run->iterator.bodies, bodies);
+    TAKE(&at, run->iterator.ends, 2 * (size_t)batch->edge_count);
+    TAKE(&at, impacts->bodies, bodies);
+    TAKE(&at, impacts->list, bodies);
+    TAKE(&at, impacts->times, batch->edge_count);
+    return at.lines;
+}
+
+size_t phys_batch_lines(const phys_solver *solver, const phys_batch *batch) {
+    return lay_out(&(batch_run){.kernels = &solver->kernels}, batch, NULL);
+}
+
+void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_line *memory,
+                      phys_team *team, phys_tracker tracker) {
+    const phys_plan *plan = &solver->plan;
+    bool any = batch->edge_count > 0;
+    batch_run run = {
+        .kernels = &solver->kernels,
+        .team = team,
+        .tracker = tracker,
+        .iterator = {.space = &run.space, .kernels = &solver->kernels, .visit = 1},
+        .space = {.settings = solver->settings,
+                  .batch = batch,
+                  .members = plan->members.items + batch->first_member,
+                  .entries = any ? plan->entries.items + batch->first_edge : NULL,
+                  .wides = any ? plan->wides.items + batch->first_edge : NULL,
+                  .plan = plan,
+                  .graph = &solver->graph,
+                  .deltas = solver->deltas.items,
+                  .outcomes = solver->outcomes.items},
+    };
+    lay_out(&run, batch, memory);
+    phys_workspace *space = &run.space;
+    space->velocities[PHYS_STATIC_BODY] = space->coasting[PHYS_STATIC_BODY] = (phys_spatial){0};
+    space->displacements[PHYS_STATIC_BODY] = (phys_spatial){0};
+    space->rotations[PHYS_STATIC_BODY] = QUAT_IDENTITY;
+    space->masses[PHYS_STATIC_BODY] = (phys_solver_mass){0};
+    atomic_init(&space->next_burdens[PHYS_STATIC_BODY], UINT32_MAX); // So that it is never written.
+    run_substeps(&run);
+}

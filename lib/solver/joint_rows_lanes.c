@@ -1,0 +1,122 @@
+// The geometry of each form of joint: its rows' directions and positions.
+#include "solver/joint_rows_lanes.h"
+
+// A direction is trusted only if it comes from a vector this long.
+#define LEAST_LENGTH 1e-5f
+
+// Twist has no meaning once a swing reaches half a turn. Its row stops growing at this cosine of
+// half the swing.
+#define LEAST_HALF_COSINE 0.2f
+
+LANE_INLINE lane3 frame_axis(lane4 q) {
+    return (lane3){1 - 2 * (q.v.y * q.v.y + q.v.z * q.v.z), 2 * (q.v.x * q.v.y + q.w * q.v.z),
+                   2 * (q.v.x * q.v.z - q.w * q.v.y)};
+}
+
+LANE_INLINE lane4 conjugate(lane4 q) { return (lane4){{-q.v.x, -q.v.y, -q.v.z}, q.w}; }
+
+// The angle of a turn, 0 to pi, from the sine and cosine of its half. They are not negative, and
+// may share any factor. Halving twice more brings it to where a short series is exact to a float.
+static lane angle_from_half(lane sine, lane cosine) {
+    for (int halving = 0; halving < 2; halving++) {
+        cosine += lane_sqrt(sine * sine + cosine * cosine);
+    }
+    lane tangent = sine * lane_inverse_or_zero(cosine), sum = LANE_ZERO;
+    for (int n = 15; n > 0; n -= 2) {
+        sum = 1 / (float)n - tangent * tangent * sum;
+    }
+    return 8 * tangent * sum;
+}
+
+// The twist about x, with the whole turns that bring it nearest to `near`.
+static lane twist_of(lane4 turn, lane near) {
+    lane twist = angle_from_half(lane_abs(turn.v.x), lane_abs(turn.w));
+    twist = lane_select((turn.v.x < 0) ^ (turn.w < 0), -twist, twist);
+    return twist + 2 * PHYS_PI * lane_round((near - twist) * (0.5f / PHYS_PI));
+}
+
+// The unit vector along v; or, if v is too short, one at right angles to `normal`.
+static lane3 direction_or_across(lane3 v, lane length, lane3 normal) {
+    lane_mask short_of = ~(length > LEAST_LENGTH);
+    lane3 unit = lane3_scale(v, 1 / length);
+    return lane_bits(short_of) ? lane3_select(short_of, lane3_perpendicular(normal), unit) : unit;
+}
+
+LANE_INLINE void set_row(joint_row *row, lane3 direction, lane position) {
+    row->direction = direction;
+    row->position = position;
+}
+
+static void set_three_rows(joint_row *rows, lane3 error) {
+    lane one = lane_splat(1);
+    set_row(&rows[0], (lane3){one, LANE_ZERO, LANE_ZERO}, error.x);
+    set_row(&rows[1], (lane3){LANE_ZERO, one, LANE_ZERO}, error.y);
+    set_row(&rows[2], (lane3){LANE_ZERO, LANE_ZERO, one}, error.z);
+}
+
+// The turn from b's frame to a's, as a vector in world axes.
+static lane3 misalignment(lane4 a, lane4 b) {
+    lane4 turn = lane_quat_mul(a, conjugate(b));
+    lane sine = lane3_length(turn.v);
+    lane scale = angle_from_half(sine, lane_abs(turn.w)) * lane_inverse_or_zero(sine);
+    return lane3_scale(turn.v, lane_select(turn.w < 0, -scale, scale));
+}
+
+// Two rows of swing, the first about the axis that takes b's axis to a's, and one of twist.
+static void set_swing_and_twist(joint_row *rows, lane4 a, lane4 b, lane near) {
+    lane3 axis_a = frame_axis(a), axis_b = frame_axis(b);
+    lane3 sum = lane3_add(axis_a, axis_b);
+    lane twice_cosine = lane3_length(sum);
+    lane3 middle = direction_or_across(sum, twice_cosine, axis_b);
+    lane3 across = lane3_cross(middle, lane3_sub(axis_a, axis_b));
+    lane twice_sine = lane3_length(across);
+    lane3 pivot = direction_or_across(across, twice_sine, middle);
+    lane swing = angle_from_half(twice_sine, twice_cosine);
+    set_row(&rows[0], pivot, lane_keep(twice_sine > LEAST_LENGTH, swing));
+    set_row(&rows[1], lane3_cross(middle, pivot), LANE_ZERO);
+
+    lane stretch = 1 / lane_max(0.5f * twice_cosine, lane_splat(LEAST_HALF_COSINE));
+    set_row(&rows[2], lane3_scale(middle, stretch), twist_of(lane_quat_mul(conjugate(b), a), near));
+}
+
+// Two rows across a unit axis, and one along it.
+static void set_rail(joint_row *rows, lane3 axis, lane3 gap) {
+    lane3 first = lane3_perpendicular(axis), second = lane3_cross(axis, first);
+    set_row(&rows[0], first, lane3_dot(gap, first));
+    set_row(&rows[1], second, lane3_dot(gap, second));
+    set_row(&rows[2], axis, lane3_dot(gap, axis));
+}
+
+void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
+                                phys_joint_form form) {
+    joint_ends *ends = &joint->ends;
+    joint_row *rows = joint->rows;
+    lane4 a = side_rotation(space, &ends->a), b = side_rotation(space, &ends->b);
+    lane3 gap = joint_follow(space, ends, a, b, NULL);
+    joint->span = lane3_length(gap);
+    a = lane_quat_mul(a, joint->frame_a);
+    b = lane_quat_mul(b, joint->frame_b);
+    switch (form) {
+    case PHYS_FORM_BALL: set_three_rows(rows, gap); break;
+    case PHYS_FORM_SOCKET:
+    case PHYS_FORM_HINGE:
+        set_three_rows(rows, gap);
+        set_swing_and_twist(&rows[SWING_ROW], a, b, joint->angle);
+        joint->angle = form == PHYS_FORM_HINGE ? rows[JOINT_ROWS - 1].position : joint->angle;
+        break;
+    case PHYS_FORM_SLIDER: // The rail is b's, and is pressed where a's anchor is now.
+        set_three_rows(rows, misalignment(a, b));
+        set_rail(&rows[3], frame_axis(b), gap);
+        ends->arm_b = lane3_add(ends->arm_b, gap);
+        break;
+    case PHYS_FORM_ROD:
+    case PHYS_FORM_ROPE:
+        set_row(rows, direction_or_across(gap, joint->span, (lane3){.x = lane_splat(1)}),
+                form == PHYS_FORM_ROD ? joint->span - joint->rest : joint->span);
+        break;
+    default:
+        set_three_rows(rows, misalignment(a, b));
+        set_three_rows(&rows[3], gap);
+        break;
+    }
+}

@@ -1,0 +1,296 @@
+// Solves J M^-1 J^T impulses = -speeds for a tree of joints, in linear time (Baraff 1996).
+//
+// A body's mobility is its inverse inertia with all the joints below it in force. Eliminating a
+// row lowers its parent's by G G^T / response, where G is the parent's motion for a unit of that
+// row's impulse. A joint on a loop is a tree of its own.
+//
+// A free row counts as locked while a stop or its motor holds it. If that proves wrong, the tree is
+// unsettled, and is factored and solved again.
+#include "solver/joint_rows_lanes.h"
+
+enum { FREEDOMS = 6, MOBILITY_GROUPS = 6 };
+
+// The lower triangle, row by row.
+typedef union mobility_lanes {
+    lane at[4 * MOBILITY_GROUPS];
+    lane4 groups[MOBILITY_GROUPS];
+} mobility_lanes;
+
+typedef union six_lanes {
+    lane_spatial spatial;
+    lane at[FREEDOMS];
+} six_lanes;
+
+#define SIX_EACH(i, count) _Pragma("GCC unroll 6") for (unsigned(i) = 0; (i) < (count); (i)++)
+
+LANE_INLINE unsigned place_of(unsigned i, unsigned j) {
+    return i < j ? j * (j + 1) / 2 + i : i * (i + 1) / 2 + j;
+}
+
+// `first` is the first freedom in which the wrench is not zero.
+LANE_INLINE lane_spatial mobility_apply(const mobility_lanes *m, lane_spatial wrench,
+                                        unsigned first) {
+    six_lanes in = {wrench}, out;
+    SIX_EACH(i, FREEDOMS) {
+        out.at[i] = m->at[place_of(i, first)] * in.at[first];
+        SIX_EACH(j, FREEDOMS - 1 - first) {
+            out.at[i] += m->at[place_of(i, first + 1 + j)] * in.at[first + 1 + j];
+        }
+    }
+    return out.spatial;
+}
+
+static void load_mobility(const phys_workspace *space, const lane_side *side, lane_mask first,
+                          mobility_lanes *m) {
+    const lane_sym3 *inertia = &side->inverse_inertia;
+    SIX_EACH(i, MOBILITY_GROUPS) { m->groups[i] = (lane4){LANE3_ZERO, LANE_ZERO}; }
+    SIX_EACH(i, 3) { m->at[place_of(i, i)] = side->inverse_mass; }
+    m->at[place_of(3, 3)] = inertia->xx;
+    m->at[place_of(4, 4)] = inertia->yy;
+    m->at[place_of(5, 5)] = inertia->zz;
+    m->at[place_of(3, 4)] = inertia->xy;
+    m->at[place_of(3, 5)] = inertia->xz;
+    m->at[place_of(4, 5)] = inertia->yz;
+    lane_mask below = ~(first | side_is_still(side));
+    if (lane_bits(below)) {
+        lane_records records = records_at(space->mobilities, sizeof(phys_mobility), side->bodies);
+        SIX_EACH(i, MOBILITY_GROUPS) {
+            m->groups[i] =
+                lane4_select(below, lane_gather(&records, i * sizeof(float[4])), m->groups[i]);
+        }
+    }
+}
+
+typedef struct family {
+    uint32_t parents[PHYS_LANES], children[PHYS_LANES];
+} family;
+
+LANE_INLINE family family_of(const joint_lanes *joint) {
+    family bodies;
+    lane_mask a, b;
+    memcpy(&a, joint->ends.a.bodies, sizeof a);
+    memcpy(&b, joint->ends.b.bodies, sizeof b);
+    lane_mask parents = (joint->parent_is_a & a) | (~joint->parent_is_a & b);
+    lane_mask children = a ^ b ^ parents;
+    memcpy(bodies.parents, &parents, sizeof parents);
+    memcpy(bodies.children, &children, sizeof children);
+    return bodies;
+}
+
+static void eliminate_into_parent(phys_workspace *space, const joint_lanes *joint, unsigned count,
+                                  const mobility_lanes sides[2]) {
+    mobility_lanes m;
+    SIX_EACH(i, MOBILITY_GROUPS) {
+        m.groups[i] = lane4_select(joint->parent_is_a, sides[0].groups[i], sides[1].groups[i]);
+    }
+    for (const joint_row *row = joint->rows; row < joint->rows + count; row++) {
+        six_lanes g = {row->parent_response};
+        SIX_EACH(i, FREEDOMS) {
+            lane scaled = g.at[i] * row->answer;
+            SIX_EACH(j, i + 1) { m.at[place_of(i, j)] -= scaled * g.at[j]; }
+        }
+    }
+    phys_mobility sink;
+    lane_records records =
+        targets_at(space->mobilities, sizeof sink, family_of(joint).parents, &sink);
+    SIX_EACH(i, MOBILITY_GROUPS) { lane_scatter(&records, i * sizeof(float[4]), m.groups[i]); }
+}
+
+// The response that it is a share of is that of the body held at its anchor, not of the free one:
+// a small bob on a long arm is far easier to turn than the pendulum is.
+LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial wrench, bool turns,
+                                 lane share) {
+    lane own = side->inverse_mass;
+    if (turns) {
+        lane free =
+            lane3_dot(wrench.angular, lane_sym3_apply(&side->inverse_inertia, wrench.angular));
+        own *= free * lane_inverse_or_zero(own + free * lane3_dot(arm, arm));
+    }
+    return share * own + ROUNDING_COMPLIANCE * trace_of(&side->inverse_inertia) *
+                             lane3_dot(wrench.angular, wrench.angular);
+}
+
+void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, row_layout layout,
+                                   bool in_tree) {
+    const joint_ends *ends = &joint->ends;
+    lane_mask alone = in_tree ? (lane_mask){0} : ~(lane_mask){0};
+    mobility_lanes sides[2];
+    load_mobility(space, &ends->a, joint->first_of_a | alone, &sides[0]);
+    load_mobility(space, &ends->b, joint->first_of_b | alone, &sides[1]);
+    lane share =
+        lane_select(joint->redundant, lane_splat(TREE_COMPLIANCE), lane_splat(LEAST_PIVOT));
+    lane_both responses[JOINT_ROWS];
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        bool turns = row_turns(layout, k);
+        lane_both j = joint_wrenches(ends, turns ? (lane_spatial){LANE3_ZERO, row->direction}
+                                                 : (lane_spatial){row->direction, LANE3_ZERO});
+        lane_both g =
+            turns
+                ? (lane_both){mobility_apply(&sides[0], j.a, 3), mobility_apply(&sides[1], j.b, 3)}
+                : (lane_both){mobility_apply(&sides[0], j.a, 0), mobility_apply(&sides[1], j.b, 0)};
+        for (unsigned i = 0; i < k; i++) {
+            row->coupling[i] = spatial_dot(j.a, responses[i].a) + spatial_dot(j.b, responses[i].b);
+            lane answered = -row->coupling[i] * joint->rows[i].answer;
+            g.a = spatial_add_scaled(g.a, responses[i].a, answered);
+            g.b = spatial_add_scaled(g.b, responses[i].b, answered);
+        }
+        responses[k] = g;
+        row->parent_response = spatial_select(joint->parent_is_a, g.a, g.b);
+        row->compliance = side_compliance(&ends->a, ends->arm_a, j.a, turns, share) +
+                          side_compliance(&ends->b, ends->arm_b, j.b, turns, share);
+        row->response =
+            lane_max(spatial_dot(j.a, g.a) + spatial_dot(j.b, g.b), LANE_ZERO) + row->compliance;
+        row->answer = row->mass = lane_inverse_or_zero(row->response);
+        if (k >= layout.locked) {
+            free_axis *axis = &joint->axes[k - layout.locked];
+            lane drag = lane_keep(~joint->impact, axis->drag);
+            axis->assumed_hold = axis->hold;
+            row->answer =
+                lane_select(axis->hold == UNHELD, drag / (1 + drag * row->response), row->mass);
+        }
+    }
+    if (in_tree) {
+        eliminate_into_parent(space, joint, layout.count, sides);
+    }
+}
+
+// The change in a free row's impulse that obeys its spring and motor, given its speed, and what
+// then holds it.
+LANE_INLINE lane drive(const joint_lanes *joint, const joint_row *row, const free_axis *axis,
+                       lane speed, lane *hold) {
+    lane pull = lane_keep(~joint->impact, axis->pull), drag = lane_keep(~joint->impact, axis->drag);
+    lane give = 1 / (1 + drag * row->response);
+    lane sprung = -(row->impulse + pull + drag * speed) * give;
+    lane wanted = (axis->target - speed) * row->mass, most = axis->most * give;
+    *hold = lane_keep(lane_abs(wanted - sprung) < most, lane_splat(AT_MOTOR_SPEED));
+    return lane_keep(row->mass > 0, lane_clamp(wanted, sprung - most, sprung + most));
+}
+
+// The same with its stops, which have the last word.
+LANE_INLINE lane stop(const joint_row *row, const free_axis *axis, lane speed, lane driven,
+                      lane *hold) {
+    lane least = (axis->slowest - speed) * row->mass, most = (axis->fastest - speed) * row->mass;
+    *hold = lane_select(driven < least, lane_splat(AT_LOWER_STOP),
+                        lane_select(driven > most, lane_splat(AT_UPPER_STOP), *hold));
+    return lane_clamp(driven, least, most);
+}
+
+// The change that keeps a free row held as its `answer` assumes.
+LANE_INLINE lane keep_held(const joint_row *row, const free_axis *axis, lane speed) {
+    lane held = lane_select(axis->assumed_hold == AT_MOTOR_SPEED,
+                            lane_clamp(axis->target, axis->slowest, axis->fastest),
+                            lane_select(axis->assumed_hold > 0, axis->slowest, axis->fastest));
+    return (held - speed) * row->mass;
+}
+
+// A locked row on a loop lets a share of its impulse leak away. What only answers the rows after it
+// is exempt: over a long lever, that leak would feed back into them and grow.
+LANE_INLINE lane leak_of(const joint_lanes *joint, unsigned k, unsigned count) {
+    lane answering = LANE_ZERO;
+    for (unsigned i = k + 1; i < count; i++) {
+        answering += joint->rows[i].coupling[k] * joint->rows[i].impulse;
+    }
+    const joint_row *row = &joint->rows[k];
+    return lane_keep(joint->biased, joint->ends.leak) *
+           (row->impulse + row->change + answering * row->mass);
+}
+
+void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, row_layout layout,
+                                   bool in_tree) {
+    const joint_ends *ends = &joint->ends;
+    lane_both v = joint_read(space->velocities, ends), below = {0};
+    if (in_tree) {
+        below = joint_read(space->from_below, ends);
+        below.a = spatial_keep(~joint->first_of_a, below.a);
+        below.b = spatial_keep(~joint->first_of_b, below.b);
+        v = (lane_both){spatial_add(v.a, below.a), spatial_add(v.b, below.b)};
+    }
+    lane_spatial relative = joint_relative(ends, &v);
+    lane_spatial parent = spatial_select(joint->parent_is_a, below.a, below.b);
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        row->speed = row_part(joint, layout, k, &relative) + lane_keep(joint->biased, row->bias);
+        for (unsigned i = 0; i < k; i++) {
+            row->speed += row->coupling[i] * joint->rows[i].change;
+        }
+        if (k < layout.locked) {
+            row->speed += lane_keep(joint->biased, row->compliance * row->impulse);
+            row->change = -row->speed * row->mass;
+        } else {
+            const free_axis *axis = &joint->axes[k - layout.locked];
+            lane hold, lawful = drive(joint, row, axis, row->speed, &hold);
+            // In a tree this speed is not yet the true one, so it says nothing of the stops.
+            lawful = in_tree ? lawful : stop(row, axis, row->speed, lawful, &hold);
+            row->change =
+                lane_select(axis->assumed_hold == UNHELD, lawful, keep_held(row, axis, row->speed));
+        }
+        for (unsigned i = 0; !in_tree && k + 1 == layout.locked && i <= k; i++) {
+            joint->rows[i].change -= leak_of(joint, i, layout.count);
+        }
+        parent = spatial_add_scaled(parent, row->parent_response, row->change);
+    }
+    if (in_tree) {
+        write_record(space->from_below, family_of(joint).parents, parent, LANE_ZERO);
+    }
+}
+
+uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
+                                        row_layout layout, bool in_tree, joint_turn turn) {
+    joint_ends *ends = &joint->ends;
+    family bodies = family_of(joint);
+    lane_spatial above = LANE_SPATIAL_ZERO, sum = LANE_SPATIAL_ZERO;
+    if (in_tree) {
+        above =
+            spatial_keep(~joint->last_of_parent, read_record(space->from_above, bodies.parents).v);
+    }
+    lane relaxation = lane_select(joint->guessing, lane_splat(1), lane_splat(turn.relaxation));
+    joint->guessing &= ~turn.lanes;
+    lane tolerance = lane_select(joint->impact, lane_splat(SHOCK_TOLERANCE), ends->tolerance);
+    lane_mask unsettled = {0}, misjudged = {0};
+    for (unsigned k = layout.count; k-- > 0;) {
+        joint_row *row = &joint->rows[k];
+        lane induced = spatial_dot(row->parent_response, above);
+        for (unsigned i = k + 1; i < layout.count; i++) {
+            induced += joint->rows[i].coupling[k] * joint->rows[i].change;
+        }
+        lane scale = row_turns(layout, k) ? row->response * JOINT_ARM : row->response;
+        // A tree is solved before what else acts on its bodies, which then need no telling.
+        if (turn.iterating || !in_tree) {
+            unsettled |= lane_abs(row->change) * scale > tolerance;
+        }
+        row->change -= row->answer * induced;
+        if (k >= layout.locked) {
+            free_axis *axis = &joint->axes[k - layout.locked];
+            lane hold, driven = drive(joint, row, axis, row->speed + induced, &hold);
+            lane lawful = stop(row, axis, row->speed + induced, driven, &hold);
+            // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
+            lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;
+            hold = lane_keep(~(crosses & (axis->max - axis->min > STOP_REACH)), hold);
+            axis->hold = lane_select(turn.lanes, hold, axis->hold);
+            lane_mask wrong = lane_abs(lawful - row->change) * scale >
+                              lane_min(tolerance, lane_splat(HOLD_TOLERANCE));
+            misjudged |= wrong;
+            // To stop one row alone would mislead those below it.
+            lawful = in_tree ? lane_select(wrong, driven, lawful) : lawful;
+            row->change = lane_select(axis->assumed_hold == UNHELD, lawful, row->change);
+        }
+        row->change = lane_keep(turn.lanes, row->change);
+        row->impulse += row->change * relaxation;
+        add_row_impulse(&sum, joint, layout, k, row->change);
+    }
+    if (in_tree) {
+        lane_both wrenches = joint_wrenches(ends, sum);
+        lane_spatial on_parent = spatial_select(joint->parent_is_a, wrenches.a, wrenches.b);
+        write_record(space->from_above, bodies.parents, spatial_add(above, on_parent), LANE_ZERO);
+        write_record(space->from_above, bodies.children,
+                     spatial_select(joint->parent_is_a, wrenches.b, wrenches.a), LANE_ZERO);
+    }
+    sum = (lane_spatial){lane3_scale(sum.linear, relaxation), lane3_scale(sum.angular, relaxation)};
+    lane_both v = joint_read(space->velocities, ends);
+    joint_apply(ends, &v, sum);
+    joint_write(space, ends, &v);
+    ends->step_linear = lane3_add(ends->step_linear, lane3_keep(~joint->biased, sum.linear));
+    joint->step_angular = lane3_add(joint->step_angular, lane3_keep(~joint->biased, sum.angular));
+    return lane_bits(unsettled | misjudged) | lane_bits(misjudged) << PHYS_MISJUDGED;
+}

@@ -1,0 +1,196 @@
+// Every number that shapes a step's result, with its unit and its reason. Changing one changes the
+// engine's revision. Numbers that only affect speed stay beside their code.
+#ifndef PHYS_SOLVER_TUNING_H
+#define PHYS_SOLVER_TUNING_H
+
+// Contacts are soft constraints (Catto 2011).
+
+// Their frequency, as a share of the sub-step rate. Two passes a sub-step follow no stiffer spring.
+#define CONTACT_RATE_SHARE 0.15f
+// With few sub-steps that would sag visibly, so it rises to this (Hz), within this share.
+#define LEAST_CONTACT_HZ 36.0f
+#define MOST_CONTACT_RATE_SHARE (1 / 3.5f)
+// A factor on it against what cannot move, so that a body is not pressed into the ground.
+#define ANCHORED_STIFFNESS 1.5f
+#define CONTACT_DAMPING_RATIO 2.5f
+// The fastest that overlap is pushed out (m/s).
+#define MAX_PUSH_SPEED 3.0f
+// A point this much further off than the nearest has no say in where friction acts (m).
+#define FRICTION_REACH 0.002f
+// A manifold's points lie on its rim. The mean arm of an evenly pressed face is this share of
+// theirs: 0.67 for a disc, 0.54 for a square.
+#define TWIST_ARM_SHARE 0.6f
+
+// A spring that is tuned to a light body would sag under a heavy one, so it is hardened.
+
+// The sag allowed under the heaviest body that bears on it: for a contact, as a share of the
+// smaller shape's inner radius, and for a joint on a loop, of its arms.
+#define SAG_SHARE 0.004f
+#define STRETCH_SHARE 0.001f
+// A point or an edge may sag by this many times as much, since nothing stands upright on it.
+#define POINT_SAG_FACTOR 4.0f
+// A body's mass is passed on as a burden to what it presses, if that is this much lighter.
+#define LEAST_BURDEN_RATIO 4.0f
+// Faces whose bodies' centres lie within this sine of the normal are part of a column. Nothing
+// braces that against buckling, so it is hardened for the whole of its load.
+#define COLUMN_LEAN 0.3f
+// The acceleration at which a load counts as a mass (m/s^2).
+#define BURDEN_ACCELERATION 10.0f
+// The share of a burden that is passed on in a step, so that one which has gone is forgotten.
+#define BURDEN_KEPT 0.98f
+
+// A constraint whose pass changed a speed by more than its tolerance is solved again (m/s).
+
+// Among bodies that tumble, the sub-steps soak up less than this by themselves.
+#define LOOSE_TOLERANCE 1.0f
+// Points that are within this height of each other are level; three make a face (m).
+#define LEVEL_HEIGHT 0.0005f
+// Stacks stand on faces, and would ring. A face is allowed this, and this share of what it bears.
+#define FACE_TOLERANCE 0.02f
+#define FACE_TOLERANCE_SHARE 0.03f
+// For a landing on more than one point, which must share the blow evenly or leave a spin.
+#define LANDING_TOLERANCE 0.002f
+// For one that is hardened, which is stable only once solved; and if that is a point or an edge.
+#define TIGHT_TOLERANCE 0.0005f
+#define POINT_TOLERANCE 0.01f
+// For what an elastic impact reaches; and for the impact itself, as a share of its speed.
+#define SHOCK_TOLERANCE 0.01f
+#define IMPACT_TOLERANCE_SHARE 1e-5f
+// It is solved again at most this often; or if it is a face or meets something immovable, this.
+#define LEAST_ITERATIONS 1.0f
+#define SUPPORT_ITERATIONS 8.0f
+// And this much more for each unit by which the root of the ratio of its burden to its lighter body
+// exceeds that of like masses.
+#define ITERATIONS_BY_RATIO 24.0f
+#define LIKE_ROOT 2.5f
+// Four points hold three freedoms. This share of their responses is added so that they have one
+// solution, the one nearest to the last.
+#define BLOCK_COMPLIANCE 1e-5f
+enum {
+    MAX_ITERATIONS = 512,   // Of one pass.
+    IMPACT_ITERATIONS = 48, // More for an elastic impact, which no later pass puts right.
+    HOLD_ITERATIONS = 16,   // To find which of a tree's limits and motors hold.
+    RELAXATION_RISE = 64,   // The count at which over-relaxation is half way to 2.
+};
+
+// Elastic impacts.
+
+// The most impacts that follow one another in a sub-step. What is left is inelastic.
+enum { MAX_IMPACT_ROUNDS = 256 };
+// A point this close when an impact happens takes part in it (m).
+#define IMPACT_REACH 0.00025f
+// An approach is resting if gravity or the contact's load would give it in this many steps, or if
+// it is slower than this (m/s).
+#define RESTING_STEPS 2.0f
+#define RESTING_SPEED 0.005f
+
+// Joints.
+
+// The share of its error that a row removes in a sub-step, and the fastest that it does (m/s or
+// rad/s).
+#define JOINT_CORRECTION 0.2f
+#define JOINT_CORRECTION_SPEED 20.0f
+// A joint that is further off than this is corrected fast enough to leave a velocity behind (m).
+#define TORN_GAP 0.005f
+// The share of its impulse that a row in a loop gives up in a sub-step. With less than half the
+// correction, iterated chains ring and gain energy.
+#define LOOP_LEAK 0.1f
+// The compliance of a row that may be redundant, as a share of its body's own response. It only
+// keeps the tree solvable: a load of 1,000 times that mass stretches it by half a millimetre.
+#define TREE_COMPLIANCE 1e-4f
+// And this share of the trace of their inverse inertias, which is above the rounding in that.
+#define ROUNDING_COMPLIANCE 4e-7f
+// Below this share of a row's response, what is left of it after elimination is rounding.
+#define LEAST_PIVOT 1e-6f
+// A limit or motor that took or lost its hold is solved again if that changed more than this (m/s).
+#define HOLD_TOLERANCE 0.25f
+// A limit that held in the last step is taken to hold still within this (m or rad).
+#define STOP_REACH 0.01f
+// An anchor's arc is allowed for while its body turns by less than this in a sub-step (rad).
+#define MOST_ARC 1.5f
+// And is taken again from the solved spin while that is less than this: beyond it, that diverges.
+#define MOST_REFINED_ARC 0.35f
+// An inverse inertia of trace 1 with a smaller determinant than this has a locked axis.
+#define LEAST_DETERMINANT 1e-9f
+// The speed that one radian a second counts as, against a tolerance (m).
+#define JOINT_ARM 0.25f
+// Tension turns a link back into line like a spring. Beyond this square of the phase gained in a
+// sub-step (rad^2), that spring is integrated implicitly.
+#define MOST_PULL 1.0f
+// A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
+#define MOST_SPRING_TURN 2.0f
+// A soft weld's damper takes at least this share of its speed in a sub-step, or rounding would
+// swamp its spring.
+#define LEAST_GIVE 3e-5f
+#define MOST_DAMPING_RATIO 1e6f
+// A rod shorter than this has no direction to speak of, and is a ball joint (m).
+#define SHORTEST_ROD 1e-4f
+
+// Rotation.
+
+// Moments of inertia that differ by less than this share are one: that is rounding.
+#define EVEN_INERTIA 1e-5f
+// A free spin is split into turns of at most this (rad), and into at most this many.
+#define FREE_TURN 0.125f
+#define MOST_FREE_TURNS 16.0f
+// Contacts read a body's inertia again once its turning may have changed that by this share.
+#define INERTIA_DRIFT 0.03f
+// Up to this angle (rad), the sum of the sub-steps' turns is as good as their product.
+#define FAITHFUL_TURN 0.25f
+
+// Collision.
+
+// Contacts are kept for shapes this much beyond the touch margin. A narrower band would need more
+// sweeps, and a wider one would put more idle contacts in the solver (m).
+#define CONTACT_REACH 0.008f
+// Sweeps stop this close to a surface (m).
+#define SWEEP_TOLERANCE 0.00025f
+// A bound on a separation is trusted only when it clears its threshold by this much (m).
+#define BOUND_SAFETY 0.0002f
+// A manifold is kept while the surfaces drift by less than this share of the smaller shape, within
+// these bounds (m). The solver follows its separations meanwhile, so only curvature is lost.
+#define SLACK_SHARE 0.02f
+#define LEAST_SLACK 0.0001f
+#define MOST_SLACK 0.004f
+// A contact is found again between sub-steps if turning may take its points this many times that
+// slack off their tangents in a step.
+#define TRACKED_SLACKS 2.0f
+// And if it rocks on a curve faster than this (m/s).
+#define ROCKING_SPEED 0.005f
+// Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
+// are one contact.
+#define SAME_DIRECTION 0.9f
+#define SAME_NORMAL 0.9999f
+// A point that has moved by this share of its distance from the centre of mass is a new one.
+#define SAME_POINT_SHARE 0.2f
+// An edge no higher than this above a body's support is flush with it (m).
+#define FLUSH_HEIGHT 0.0005f
+// A side lies flat on a floor if their normals are closer than this, as a cosine.
+#define FLAT_COSINE 0.999f
+// A normal that leans from a surface's by less than this, as a sine, is the surface's own.
+#define LEAST_LEAN 0.0003f
+// A blow that would send a body further than this share of its inner radius is swept on to the
+// next, along a row of at most this many.
+#define RELAY_SHARE 0.5f
+enum { MAX_RELAYS = 256 };
+// A body is kept from going deeper into a static solid than this share of its inner radius.
+#define DEEPEST_SHARE 0.25f
+// Less overlap than this is rounding, and not worth a move (m).
+#define LEAST_INTRUSION 1e-5f
+
+// Sleep.
+
+// A body is at rest after this long (s) below this speed (m/s) and within this distance (m).
+#define SLEEP_TIME 0.4999f
+#define SLEEP_SPEED 0.05f
+#define SLEEP_DISTANCE 0.0025f
+// It is not if it has kept this share of its speed in every step for this long (s), since it then
+// drifts or gathers speed. Below the last (m/s), a speed is rounding.
+#define STEADY_SHARE 0.9995f
+#define STEADY_TIME 0.25f
+#define STILL_SPEED 1e-4f
+// The same for its acceleration (m/s^2).
+#define STEADY_GAIN_SHARE 0.98f
+#define STILL_ACCELERATION 0.004f
+
+#endif

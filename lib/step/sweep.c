@@ -1,0 +1,315 @@
+// Continuous collision: a pair that may meet on its way is swept along it, and gets the contact
+// that it will have when it does. A contact holds its bodies apart along a whole plane, so one that
+// is not yet close would stop a body that is to pass by: on a miss it is suspended.
+#include "step/sweep.h"
+
+#include "collide/distance.h"
+#include "step/relay.h"
+#include "step/strike.h"
+#include "world/motion_state.h"
+
+enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
+
+// How deep the contact's points would go if the sides kept their predictions and b also fell by
+// `drop`.
+static float unopposed_depth(const phys_sides *sides, const phys_contact *contact, phys_vec3 drop) {
+    float least = FLT_MAX;
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        least = float_min(least, contact->separations[i] + sides_opening(sides, contact->normal,
+                                                                         contact->anchors[i],
+                                                                         contact->offset));
+    }
+    return -(least + vec3_dot(contact->normal, drop));
+}
+
+static bool is_close(const phys_world *world, const phys_contact *contact) {
+    return contact_separation(contact) <= close_distance(world);
+}
+
+// One that will be crossed, with enough motion along its plane to miss the shape behind it.
+static bool is_doubtful(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                        const phys_contact *contact) {
+    if (contact->mode == CONTACT_SUSPENDED || is_close(world, contact) ||
+        unopposed_depth(sides, contact, VEC3_ZERO) <= 0) {
+        return false;
+    }
+    float sideways = vec3_length(vec3_cross(sides_translation(sides), contact->normal));
+    return sideways + sides_swing(sides, pair) > close_distance(world);
+}
+
+// Whether something that no contact stands for may be hit.
+static bool may_hit_unseen(const phys_world *world, const phys_pair *pair,
+                           const phys_sides *sides) {
+    float unseen = 0.5f * world->margin;
+    if (pair->concave) {
+        return pair->state != PAIR_CLEAR_AHEAD && sides_drift(sides, pair) > unseen;
+    }
+    return sides_swing(sides, pair) > pair->gap + unseen && pair->gap > close_distance(world);
+}
+
+// A shape that slides over a mesh would hit the next triangle of the same plane, and so hide what
+// really lies ahead. It is swept from a little above the surfaces that it rests on.
+static phys_vec3 lift_from(const phys_world *world, const phys_contact_list *close) {
+    phys_vec3 lift = VEC3_ZERO;
+    for (uint32_t i = 0; i < close->count; i++) {
+        const phys_contact *contact = &close->items[i];
+        float clearance = contact_separation(contact) + vec3_dot(lift, contact->normal);
+        float wanted = 0.75f * close_distance(world) - clearance;
+        lift = vec3_add_scaled(lift, contact->normal, float_max(wanted, 0));
+    }
+    return lift;
+}
+
+static bool has_normal(const phys_contact_list *list, phys_vec3 normal) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (vec3_dot(list->items[i].normal, normal) > SAME_NORMAL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct sweep {
+    phys_motion a, b;
+    phys_vec3 lift;
+    phys_impact impact;
+} sweep;
+
+// Adds the contacts that the impact will have, with the separations that would bring them to it.
+static void add_impact(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                       const sweep *c, phys_contact_list *list) {
+    float time = c->impact.time;
+    float spread =
+        float_min(sides_swing(sides, pair) * (1 - time) + sides_drift(sides, pair) * 0.25f,
+                  2 * pair->swings[1]);
+    phys_manifold_cache cache = pair->cache;
+    phys_manifolds manifolds;
+    phys_meeting meeting = {.colliders = {sides->a, sides->b},
+                            .poses = {motion_pose_at(&c->a, time), motion_pose_at(&c->b, time)},
+                            .centres = {vec3_add_scaled(c->a.pivot, c->a.translation, time),
+                                        vec3_add_scaled(c->b.pivot, c->b.translation, time)},
+                            .manifolds = &manifolds};
+    phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
+                        world->margin + spread, &cache, &manifolds);
+    for (uint32_t i = 0; i < manifolds.count && list->count < PHYS_MAX_MANIFOLDS; i++) {
+        const phys_manifold *manifold = &manifolds.items[i];
+        if (manifold_separation(manifold) > float_max(manifolds.gap, 0) + close_distance(world) ||
+            has_normal(list, manifold->normal)) {
+            continue;
+        }
+        phys_contact *contact = &list->items[list->count];
+        phys_make_contact(world, &meeting, manifold, contact);
+        list->count += contact->mode != CONTACT_SUSPENDED;
+        for (uint32_t k = 0; k < contact->point_count; k++) {
+            float opened =
+                sides_opening(sides, contact->normal, contact->anchors[k], contact->offset);
+            float before = time * opened + vec3_dot(c->lift, contact->normal);
+            contact->separations[k] = float_max(contact->separations[k] - before, 0);
+        }
+    }
+}
+
+// Without continuous collision, this is the only kind of impact that counts.
+static bool ends_in_overlap(const phys_sides *sides, const sweep *c) {
+    phys_closest_points closest;
+    return phys_find_closest(&sides->a->shape, motion_pose_at(&c->a, 1), &sides->b->shape,
+                             motion_pose_at(&c->b, 1), 0, &closest) &&
+           closest.distance < 0;
+}
+
+// Adds the contacts of any impact to a list of those that are close.
+static bool add_swept(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                      phys_contact_list *list, phys_impact *impact) {
+    sweep c = {.a = motion_of(sides->a, sides->delta_a, sides->b->centre),
+               .b = motion_of(sides->b, sides->delta_b, sides->b->centre),
+               .lift = lift_from(world, list)};
+    c.b.start.position = vec3_add(c.b.start.position, c.lift);
+    c.b.pivot = vec3_add(c.b.pivot, c.lift);
+    float skip = list->count > 0 ? close_distance(world) : -1;
+    uint32_t close = list->count;
+    if ((world->def.continuous || ends_in_overlap(sides, &c)) &&
+        phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, SWEEP_TOLERANCE, skip,
+                         &c.impact)) {
+        add_impact(world, pair, sides, &c, list);
+        *impact = c.impact;
+    }
+    return list->count > close;
+}
+
+void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                         phys_contact_list *list) {
+    bool needed = list->count == 0 ? pair->gap <= sides_closing(sides, pair)
+                                   : may_hit_unseen(world, pair, sides);
+    phys_contact_list swept;
+    swept.count = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        phys_contact *contact = &list->items[i];
+        if (is_doubtful(world, pair, sides, contact)) {
+            contact->mode = CONTACT_SUSPENDED;
+            needed = true;
+        } else if (is_close(world, contact)) {
+            swept.items[swept.count++] = *contact;
+        }
+    }
+    if (needed && add_swept(world, pair, sides, &swept, &(phys_impact){0})) {
+        list->count = swept.count;
+        memcpy(list->items, swept.items, swept.count * sizeof *swept.items);
+    }
+}
+
+static float thickness_along(const phys_collider *collider, phys_vec3 normal) {
+    phys_vec3 along = quat_unrotate(collider->pose.rotation, normal);
+    return shape_is_convex(&collider->shape)
+               ? phys_shape_height(&collider->shape, along) +
+                     phys_shape_height(&collider->shape, vec3_negate(along))
+               : FLT_MAX;
+}
+
+// Notes how deep an enter would be, and wakes what is about to be hit.
+static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pair,
+                           const phys_sides *sides, const phys_contact *contact) {
+    uint32_t a = pair->states[0], b = pair->states[1];
+    phys_vec3 drop = vec3_sub(phys_state_drop(world, b), phys_state_drop(world, a));
+    float depth = unopposed_depth(sides, contact, drop);
+    if (depth > 0) {
+        if (depth > 2 * float_min(sides->a->inner_radius, sides->b->inner_radius)) {
+            depth = float_min(depth, float_min(thickness_along(sides->a, contact->normal),
+                                               thickness_along(sides->b, contact->normal)));
+        }
+        pair_foresee(pair, depth);
+    }
+    bool a_sleeps = !pair->anchored && !state_is_awake(world, a);
+    if ((a_sleeps || !state_is_awake(world, b)) && unopposed_depth(sides, contact, VEC3_ZERO) > 0 &&
+        sides_drift(sides, pair) > 0) {
+        WORKER_PUSH(world, worker, woken, a_sleeps ? a : b);
+    }
+}
+
+// Whether a contact's first impact, or its sides' own spin, may turn them too far for it.
+static bool needs_tracking(const phys_pair *pair, const phys_sides *sides,
+                           const phys_contact *contact) {
+    return sides_turn_fast(sides, pair, -vec3_dot(contact->normal, sides_translation(sides)));
+}
+
+// Returns whether it installed the contacts of an impact.
+static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t slot,
+                             const phys_sides *sides) {
+    phys_pair *pair = pair_at(world, slot);
+    bool needed = pair->first_contact == PHYS_NONE || may_hit_unseen(world, pair, sides);
+    FOR_CONTACTS(index, world, pair) {
+        if (is_doubtful(world, pair, sides, contact_at(world, index))) {
+            phys_contact_set_mode(world, contact_at(world, index), CONTACT_SUSPENDED);
+            pair->state = PAIR_STALE;
+            needed = true;
+        }
+    }
+    if (!needed) {
+        return false;
+    }
+    phys_contact_list list;
+    list.count = 0;
+    FOR_CONTACTS(index, world, pair) {
+        if (is_close(world, contact_at(world, index))) {
+            list.items[list.count++] = *contact_at(world, index);
+        }
+    }
+    phys_impact impact;
+    if (!add_swept(world, pair, sides, &list, &impact)) {
+        return false;
+    }
+    phys_note_strike(world, worker, slot, sides, &impact);
+    bool tracked = needs_tracking(pair, sides, &list.items[list.count - 1]);
+    for (uint32_t i = 0; i < list.count; i++) {
+        phys_contact *contact = &list.items[i];
+        if (contact->mode != CONTACT_SUSPENDED) {
+            contact->mode = tracked ? CONTACT_TRACKED : CONTACT_PLAIN;
+            if (!pair->touching) {
+                expect_contact(world, worker, pair, sides, contact);
+            }
+        }
+    }
+    phys_contacts_install(world, worker, slot, &list);
+    phys_note_blow(world, worker, slot, sides, &list.items[list.count - 1]);
+    return true;
+}
+
+static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
+                            const phys_sides *sides) {
+    phys_pair *pair = pair_at(world, place);
+    bool tracked = sides_turn_fast(sides, pair, 0) || pair_is_rocking(world, pair, sides);
+    if (!pair->anchored &&
+        vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
+        phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
+    }
+    if (pair->touching && !tracked) {
+        return;
+    }
+    FOR_CONTACTS(slot, world, pair) {
+        const phys_contact *contact = contact_at(world, slot);
+        if (contact->mode != CONTACT_SUSPENDED && !pair->touching) {
+            expect_contact(world, worker, pair, sides, contact);
+            tracked = tracked || needs_tracking(pair, sides, contact);
+        }
+    }
+    FOR_CONTACTS(slot, world, pair) {
+        if (tracked && contact_at(world, slot)->mode == CONTACT_PLAIN) {
+            phys_contact_set_mode(world, contact_at(world, slot), CONTACT_TRACKED);
+            pair->state = pair->state < PAIR_STALE ? PAIR_STALE : pair->state;
+        }
+    }
+}
+
+static void sweep_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    if (pair->kind != PAIR_SOLID) {
+        return;
+    }
+    if (pair->intrusion > 0) {
+        FOR_CONTACTS(contact, world, pair) {
+            contact_at(world, contact)->allowance = pair->intrusion;
+        }
+    }
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    bool settled = pair->first_contact == PHYS_NONE
+                       ? pair->gap > sides_closing(&sides, pair)
+                       : pair->state == PAIR_SWEPT || (pair->touching && !pair->concave &&
+                                                       pair->gap <= close_distance(world));
+    if ((settled || !sweep_for_impact(world, worker, slot, &sides)) &&
+        pair->first_contact != PHYS_NONE) {
+        review_contacts(world, worker, slot, &sides);
+    }
+}
+
+typedef struct sweep_round {
+    phys_world *world;
+    const phys_index_array *pairs;
+} sweep_round;
+
+static void sweep_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    phys_world *world = ((sweep_round *)context)->world;
+    const uint32_t *slots = ((sweep_round *)context)->pairs->items;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + PREFETCH_AHEAD < end) {
+            __builtin_prefetch(pair_at(world, slots[i + PREFETCH_AHEAD]));
+        }
+        sweep_pair(world, &world->scratch.workers.items[worker], slots[i]);
+    }
+}
+
+static phys_status sweep_pairs(phys_world *world, const phys_index_array *pairs) {
+    phys_team_share(world->team, pairs->count, PAIR_GRAIN, sweep_loop,
+                    &(sweep_round){world, pairs});
+    return phys_apply_contact_changes(world);
+}
+
+phys_status phys_sweep(phys_world *world) {
+    TRY(sweep_pairs(world, &world->active_pairs));
+    TRY(phys_review_strikes(world));
+    TRY(phys_relay_blows(world));
+    for (uint32_t i = 0; world->scratch.queued.count > 0 && i < MAX_RELAYS; i++) {
+        TRY(sweep_pairs(world, &world->scratch.queued));
+        TRY(phys_relay_blows(world));
+    }
+    FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
+    return PHYS_OK;
+}

@@ -1,0 +1,92 @@
+// A contact is linear in its bodies' motion, which fails where one turns by much in a step. Such a
+// pair is measured and swept again before each sub-step.
+#include "step/measure.h"
+#include "step/sweep.h"
+
+static phys_delta_pose delta_over(const phys_spatial *velocity, float time) {
+    phys_vec3 turn = vec3_scale(velocity->angular, time);
+    return (phys_delta_pose){.translation = vec3_scale(velocity->linear, time),
+                             .turn = turn,
+                             .angle = vec3_length(turn)};
+}
+
+static void advance(const phys_world *world, uint32_t state, const phys_body_progress *progress,
+                    phys_collider *collider) {
+    if (!islands_hold(&world->solver.islands, state)) {
+        return;
+    }
+    phys_quat turn = quat_mul(progress->rotation, quat_conjugate(state_at(world, state)->rotation));
+    phys_vec3 centre = vec3_add(collider->centre, progress->moved.linear);
+    phys_vec3 rounded_off = vec3_sub(progress->moved.linear, vec3_sub(centre, collider->centre));
+    collider->centre = centre;
+    collider->arm = vec3_add(quat_rotate(turn, collider->arm), rounded_off);
+    collider->pose = (phys_pose){vec3_add(centre, collider->arm),
+                                 quat_mul(progress->rotation, collider->local.rotation)};
+}
+
+// A pair cannot gain or lose a contact within a step. It keeps the nearest of those found, and puts
+// any that it has to spare out of reach.
+static void replace_contacts(phys_world *world, const phys_pair *pair, phys_contact_list *list,
+                             float out_of_reach) {
+    FOR_CONTACTS(slot, world, pair) {
+        phys_contact *contact = contact_at(world, slot), *nearest = NULL;
+        if (contact->mode == CONTACT_SUSPENDED) {
+            continue;
+        }
+        for (phys_contact *found = list->items; found < list->items + list->count; found++) {
+            if (found->mode != CONTACT_SUSPENDED &&
+                (!nearest || contact_separation(found) < contact_separation(nearest))) {
+                nearest = found;
+            }
+        }
+        if (nearest) {
+            contact_overwrite(contact, nearest);
+            nearest->mode = CONTACT_SUSPENDED;
+        } else {
+            for (uint32_t i = 0; i < contact->point_count; i++) {
+                contact->separations[i] = out_of_reach;
+                contact->impulses[i] = 0;
+            }
+            contact->friction_impulse = VEC3_ZERO;
+            contact->twist_impulse = 0;
+        }
+        contact->allowance = pair->intrusion;
+        contact->mode = CONTACT_REFOUND;
+    }
+}
+
+static void track(void *context, uint32_t contact, const phys_body_progress progress[2]) {
+    phys_world *world = context;
+    phys_pair *pair = pair_at(world, contact_at(world, contact)->pair);
+    uint32_t first = pair->first_contact;
+    while (world->solver.graph.edges.items[contact_at(world, first)->edge].kind !=
+           PHYS_EDGE_TRACKED) {
+        first = contact_at(world, first)->next;
+    }
+    if (contact != first) {
+        return;
+    }
+    phys_delta_pose deltas[2] = {delta_over(&progress[0].velocity, world->dt),
+                                 delta_over(&progress[1].velocity, world->dt)};
+    phys_sides sides = {collider_at(world, pair->colliders[0]),
+                        collider_at(world, pair->colliders[1]), &deltas[0], &deltas[1]};
+    if (pair->state != PAIR_TRACKED && !sides_turn_fast(&sides, pair, 0) &&
+        !pair_is_rocking(world, pair, &sides)) {
+        return;
+    }
+    pair->state = PAIR_TRACKED;
+    phys_collider colliders[2] = {*sides.a, *sides.b};
+    for (uint32_t side = 0; side < 2; side++) {
+        advance(world, pair->states[side], &progress[side], &colliders[side]);
+        deltas[side] = delta_over(&progress[side].velocity, world->solver.settings.substep);
+    }
+    sides.a = &colliders[0];
+    sides.b = &colliders[1];
+    phys_contact_list list;
+    phys_find_contacts(world, pair, &sides, &list);
+    phys_sweep_contacts(world, pair, &sides, &list);
+    phys_contacts_inherit(world, pair, &list);
+    replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(&sides, pair)));
+}
+
+phys_tracker phys_tracker_of(phys_world *world) { return (phys_tracker){track, world}; }
