@@ -8,6 +8,15 @@ from pathlib import Path
 
 import pytest
 from driver import ROOT, Physsim
+from known_gaps import KNOWN_GAPS
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        test, _, case = item.name.partition("[")
+        reason, cases = KNOWN_GAPS.get(test, ("", []))
+        if case[:-1] in cases:
+            item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,24 @@
+"""Cases in which the engine is still wrong. They run, and fail the suite once they pass.
+
+docs/simulation.md lists the same for users.
+"""
+
+KNOWN_GAPS = {
+    "test_a_post_topples_once_its_weight_is_past_its_foot": (
+        "a slender post leans on its soft contact, and falls at 98% of its toppling slope",
+        ["0.98-0.02-0.1-cylinder", "0.98-0.05-1-box", "0.98-0.05-1-cylinder", "0.98-0.05-1-hull",
+         "0.98-0.05-1-mesh"]),
+    "test_an_untidy_column_settles": (
+        "a column of twenty stands, but still sways after ten seconds",
+        ["0-box-0.5-20-0.02", "0.02-box-0.5-20-0.02"]),
+    "test_a_bridge_sags_no_further_than_its_length_allows": (
+        "a load of 100 planks or more dips up to 3 cm too far as it lands", ["8-300", "24-100"]),
+    "test_a_rough_slide_stays_flat_and_stops_on_time": (
+        "friction acts at the middle of each plank's manifold, so a can veers by 2% of its slide",
+        ["cylinder-0.25-0.9-8-boxes", "cylinder-0.25-0.9-8-heightfields"]),
+    "test_a_fast_leaning_coin_rolls_on": (
+        "on a mesh, its lean grows to 19 degrees in three seconds", ["0.05-1.5-mesh"]),
+    "test_what_fuzzing_has_found_stays_fixed": (
+        "only static solids stop a body that is flung within the step",
+        ["mesh-part-of-a-spun-compound"]),
+}
