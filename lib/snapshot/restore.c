@@ -160,6 +160,9 @@ static void read_pair(phys_reader *reader, phys_world *world) {
     phys_stored_pair stored = {.pair = *pair};
     phys_read_record(reader, RECORD_PAIR, &stored);
     *pair = phys_pair_from_stored(&stored);
+    if (reader->revision != PHYS_ENGINE_REVISION) { // Its words meant something else there.
+        pair->cache = (phys_manifold_cache){0};
+    }
     reader_expect(reader, pair->colliders[0] == a && pair->kind != PAIR_VACANT);
     world->touching += pair->touching;
     bool active = read_bool(reader);

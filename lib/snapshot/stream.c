@@ -161,7 +161,7 @@ phys_reader phys_reader_open(const void *bytes, size_t size) {
     }
     phys_reader reader = {.at = all + sizeof signature, .left = checked - sizeof signature};
     read_known(&reader, FORMAT_VERSION);
-    read_u32(&reader); // Any engine revision can go on from it, in its own way.
+    reader.revision = read_u32(&reader); // Any engine revision can go on from it, in its own way.
     uint32_t kinds = read_known(&reader, RECORD_KINDS);
     for (uint32_t kind = 0; kind < kinds; kind++) {
         reader.fields[kind] = read_known(&reader, phys_layouts[kind].count);

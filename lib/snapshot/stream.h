@@ -29,6 +29,7 @@ typedef struct phys_reader {
     size_t left;
     phys_status status;
     uint32_t fields[RECORD_KINDS]; // How many of each table's rows the snapshot has.
+    uint32_t revision;             // Of the engine that wrote it.
 } phys_reader;
 
 // Checks the header and the checksum, and leaves what lies between them to be read.

@@ -83,6 +83,13 @@ def test_what_the_first_engine_revision_stored_still_opens(physsim):
     physsim("check", stored / "scene.json", "--tolerance", 0.001)
 
 
+def test_what_the_second_engine_revision_stored_goes_on(physsim):
+    stored = Path(__file__).parent / "revision-2"
+    done = physsim("run", stored / "scene.json", "--resume", stored / "frame-20.saved",
+                   "--paranoid")
+    assert "saved by engine revision 2" in done.stderr
+
+
 @pytest.mark.parametrize("frames", [45, 130])
 def test_frames_and_expectations_may_change(physsim, frames):
     physsim.log(SCENE, "--save-at", 40, "saved")
