@@ -66,7 +66,7 @@ static inline phys_world_def phys_world_def_default(void) {
 /// The parts of a step that are timed apart.
 typedef enum phys_phase {
     PHYS_PHASE_REFRESH, ///< Contacts of edited bodies, and the removal of their overlap.
-    PHYS_PHASE_PREDICT, ///< Casts of pairs that may meet during the step.
+    PHYS_PHASE_PREDICT, ///< Sweeps of pairs that may meet during the step.
     PHYS_PHASE_SOLVE,   ///< Islands, contacts, joints and integration.
     PHYS_PHASE_BROAD,   ///< Bounds, the last guard against tunnelling, trees and new pairs.
     PHYS_PHASE_NARROW,  ///< Contact points, and what touches what.
