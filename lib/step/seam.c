@@ -168,13 +168,17 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
     }
     bool polytope = c.part->shape.type == PHYS_SHAPE_BOX || c.part->shape.type == PHYS_SHAPE_HULL;
     phys_vec3 up;
-    if ((polytope && !skims_a_face(&c)) ||
-        !((meeting->manifolds && has_flush_support(&c, meeting->manifolds, sign, &up)) ||
-          has_flush_neighbour(&c, polytope, &up))) {
+    if (polytope && !skims_a_face(&c)) {
+        return SEAM_NONE;
+    }
+    bool own = meeting->manifolds && has_flush_support(&c, meeting->manifolds, sign, &up);
+    if (!own && !has_flush_neighbour(&c, polytope, &up)) {
         return SEAM_NONE;
     }
     manifold->normal = vec3_scale(up, sign);
-    return vec3_dot(c.normal, up) > FLAT_COSINE && !is_curved(&c, up) ? SEAM_BEARING : SEAM_IDLE;
+    // A support of the same pair already speaks for the surface, which may itself be a seam.
+    bool bears = !own && vec3_dot(c.normal, up) > FLAT_COSINE && !is_curved(&c, up);
+    return bears ? SEAM_BEARING : SEAM_IDLE;
 }
 
 phys_seam phys_find_seam(const phys_world *world, const phys_meeting *meeting,

@@ -171,7 +171,7 @@ Test(joint_motion, a_fast_spin_keeps_its_radius_and_speed) {
         OK(phys_body_set_velocity(world, def.a, vec3_scale(Y_AXIS, 20), vec3_scale(Z_AXIS, 20)));
         rig_run(world, 120);
         NEAR(vec3_length(rig_state(world, def.a).position), 1, 0.003f);
-        NEAR(vec3_length(rig_state(world, def.a).velocity), 19.9f, 0.1f);
+        NEAR(vec3_length(rig_state(world, def.a).velocity), 20, 0.05f);
         NEAR(vec3_length(rig_reading(world, joint).force), 800, 20);
         rig_finish(world);
     }
