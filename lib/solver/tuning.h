@@ -116,7 +116,7 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 #define JOINT_ARM 0.25f
 // Tension turns a link back into line like a spring. Beyond this square of the phase gained in a
 // sub-step (rad^2), that spring is integrated implicitly.
-#define MOST_PULL 1.0f
+#define MOST_PULL 0.5f
 // A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
 #define MOST_SPRING_TURN 2.0f
 // A soft weld's damper takes at least this share of its speed in a sub-step, or rounding would
