@@ -36,8 +36,8 @@ static outcome find_scenes(suite *all, arguments given, const check_request *req
     const char *const *paths = given.count > 0 ? (const char *const *)given.items : usual;
     size_t count = given.count > 0 ? given.count : access(usual[0], F_OK) == 0;
     diagnostics faults = {0};
-    outcome result =
-        suite_find(all, paths, count, request->expected, &request->options.each.reading, &faults);
+    outcome result = suite_find(all, paths, count, request->expected,
+                                &request->options.each.reading, request->options.timeout, &faults);
     const char *engine_named = engine_foreign_name(request->options.each.engine);
     result = outcome_worst(result, suite_choose_engine(all, engine_named, &faults));
     diagnostics_print(&faults, stderr);

@@ -102,7 +102,7 @@ static outcome list_operand(const char *command, const char *path, const scene_o
                             scene_list *out) {
     suite found;
     diagnostics faults = {0};
-    outcome result = suite_find(&found, &path, 1, NULL, options, &faults);
+    outcome result = suite_find(&found, &path, 1, NULL, options, 0, &faults);
     diagnostics_print(&faults, stderr);
     diagnostics_free(&faults);
     if (result == OUTCOME_OK && found.scenes.count == 0) {

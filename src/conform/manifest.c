@@ -167,7 +167,7 @@ outcome manifest_read(manifest *out, const char *folder, const scene_options *op
     suite found = {0};
     outcome result = read_entries(&entries, out, faults);
     if (result == OUTCOME_OK) {
-        result = suite_find(&found, &out->folder, 1, NULL, options, faults);
+        result = suite_find(&found, &out->folder, 1, NULL, options, 0, faults);
     }
     for (size_t i = 0; result == OUTCOME_OK && i < found.scenes.count; i++) {
         if (!classify(out, &entries, &found.scenes.items[i])) {

@@ -330,7 +330,7 @@ static int by_stem(const void *a, const void *b) {
 }
 
 outcome suite_find(suite *out, const char *const *paths, size_t count, const char *expected,
-                   const scene_options *options, diagnostics *faults) {
+                   const scene_options *options, double timeout, diagnostics *faults) {
     *out = (suite){0};
     finder search = {.out = out, .expected = expected, .faults = faults};
     search.working = realpath(".", NULL);
@@ -361,7 +361,7 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
     text_free(&search.scratch);
     string_map_free(&search.goldens);
     free(search.golden_folders.items);
-    return outcome_worst(search.result, suite_expand_cases(out, options, faults));
+    return outcome_worst(search.result, suite_expand_cases(out, options, timeout, faults));
 }
 
 void suite_keep_shard(suite *all, uint32_t index, uint32_t count) {

@@ -33,13 +33,15 @@ typedef struct suite {
 // nor a part. Each case counts as a scene. With settings, only the cases that fit them are kept, of
 // the scenes that have those parameters. `expected` is the folder of the goldens, or null for their
 // usual places. What cannot be read is added to `faults` and passed over. Free the suite either
-// way.
+// way. Each scene's cases are listed in a process of its own, within `timeout` seconds unless that
+// is 0.
 outcome suite_find(suite *out, const char *const *paths, size_t count, const char *expected,
-                   const scene_options *options, diagnostics *faults);
+                   const scene_options *options, double timeout, diagnostics *faults);
 
 // The last stage of suite_find(): puts each scene's cases in its place, and takes their goldens
 // from among the orphans.
-outcome suite_expand_cases(suite *all, const scene_options *options, diagnostics *faults);
+outcome suite_expand_cases(suite *all, const scene_options *options, double timeout,
+                           diagnostics *faults);
 
 // Gives each scene its golden on an engine, and keeps that engine's orphans. Null is our own.
 outcome suite_choose_engine(suite *all, const char *engine_name, diagnostics *faults);

@@ -1,4 +1,5 @@
 // A scene with cases stands in a suite once for each, with a golden for each.
+#include "harness/isolate.h"
 #include "harness/protect.h"
 #include "harness/suite.h"
 #include "util/file.h"
@@ -8,7 +9,6 @@
 
 typedef struct expander {
     suite *all;
-    const scene_options *options;
     diagnostics *faults;
     outcome result;
     ARRAY(suite_scene) cases;
@@ -51,10 +51,63 @@ static void choose(expander *job, suite_scene found) {
     }
 }
 
-static void note_living(expander *job, const suite_scene *whole) {
+// A scene's cases: all of them, and those that its path and the settings choose.
+typedef struct listing {
+    const suite_scene *whole;
+    const scene_options *options;
+    scene_cases all, chosen;
+    bool all_sound, chosen_sound;
+    bool out_of_memory;
+} listing;
+
+// Three flags, and then each path with its null; an empty path ends them.
+static void write_cases(text *answer, const char *path, const scene_options *options) {
     scene_cases listed;
+    bool sound = scene_list_cases(&listed, path, options);
+    const char flags[] = {(char)sound, (char)listed.overridden, (char)listed.lacks_setting};
+    text_add_bytes(answer, flags, sizeof flags);
+    for (size_t i = 0; i < listed.paths.count; i++) {
+        text_add_bytes(answer, listed.paths.items[i], strlen(listed.paths.items[i]) + 1);
+    }
+    text_add_bytes(answer, "", 1);
+    scene_cases_free(&listed);
+}
+
+static const char *read_cases(listing *list, const char *at, scene_cases *out, bool *sound) {
+    *sound = *at++;
+    out->overridden = *at++;
+    out->lacks_setting = *at++;
+    for (; *at; at += strlen(at) + 1) {
+        const char *path = arena_string(&out->strings, at);
+        list->out_of_memory |= !path || !ARRAY_PUSH(out->paths, path);
+    }
+    return at + 1;
+}
+
+static outcome list_in_child(void *context, size_t index, text *answer) {
+    (void)index;
+    const listing *list = context;
+    write_cases(answer, list->whole->file, NULL);
+    write_cases(answer, list->whole->path, list->options);
+    return answer->failed ? OUTCOME_SYSTEM : OUTCOME_OK;
+}
+
+// A scene that crashes or hangs its reader is left whole, to fail alone when its turn comes.
+static bool take_listing(void *context, size_t index, isolate_result *ended) {
+    (void)index;
+    listing *list = context;
+    if (ended->returned == OUTCOME_OK) {
+        const char *rest = read_cases(list, ended->answer.data, &list->all, &list->all_sound);
+        read_cases(list, rest, &list->chosen, &list->chosen_sound);
+    }
+    return true;
+}
+
+static void note_living(expander *job, const listing *list) {
+    const suite_scene *whole = list->whole;
+    scene_cases listed = list->all;
     const char *plain = case_of(job, *whole, whole->file).golden;
-    if (!scene_list_cases(&listed, whole->file, NULL)) {
+    if (!list->all_sound) {
         const char *stem = with_ending(job, plain, strlen(GOLDEN_EXTENSION), "", "");
         job->out_of_memory |= !string_map_add(&job->unknown, stem, 0);
     }
@@ -67,21 +120,19 @@ static void note_living(expander *job, const suite_scene *whole) {
         job->out_of_memory |=
             !ARRAY_PUSH(job->all->orphans, (suite_orphan){plain, whole->golden_is_certain, NULL});
     }
-    scene_cases_free(&listed);
 }
 
 // A scene that is faulty stays as it is, and says why when it is read.
-static void expand(expander *job, suite_scene whole) {
-    scene_cases listed;
-    bool sound = scene_list_cases(&listed, whole.path, job->options);
-    if (!sound && !(listed.lacks_setting && whole.was_found)) {
+static void expand(expander *job, const listing *list) {
+    suite_scene whole = *list->whole;
+    scene_cases listed = list->chosen;
+    if (!list->chosen_sound && !(listed.lacks_setting && whole.was_found)) {
         choose(job, whole);
     }
     whole.overridden = listed.overridden;
     for (size_t i = 0; i < listed.paths.count; i++) {
         choose(job, case_of(job, whole, listed.paths.items[i]));
     }
-    scene_cases_free(&listed);
 }
 
 static bool is_living(const expander *job, const char *golden) {
@@ -107,11 +158,17 @@ static void keep_orphans(const expander *job) {
     }
 }
 
-outcome suite_expand_cases(suite *all, const scene_options *options, diagnostics *faults) {
-    expander job = {all, options, .faults = faults};
+outcome suite_expand_cases(suite *all, const scene_options *options, double timeout,
+                           diagnostics *faults) {
+    expander job = {all, .faults = faults};
     for (size_t i = 0; i < all->scenes.count; i++) {
-        note_living(&job, &all->scenes.items[i]);
-        expand(&job, all->scenes.items[i]);
+        listing list = {.whole = &all->scenes.items[i], .options = options};
+        isolate_run(&(isolate_plan){1, 1, timeout, &list, list_in_child, take_listing});
+        note_living(&job, &list);
+        expand(&job, &list);
+        job.out_of_memory |= list.out_of_memory;
+        scene_cases_free(&list.all);
+        scene_cases_free(&list.chosen);
     }
     keep_orphans(&job);
     if (job.out_of_memory) {
