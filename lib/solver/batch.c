@@ -156,6 +156,9 @@ static void run_substeps(batch_run *run) {
             over_constraints(run, PHYS_WARM_START);
         }
         solve(run, PHYS_SOLVE_BIASED);
+        if (atomic_load(&run->space.strung)) {
+            over_constraints(run, PHYS_TAUTEN);
+        }
         over_bodies(run, PHYS_BODIES_ADVANCE);
         take_back_corrections(run);
         solve(run, PHYS_SOLVE_RELAXED);

@@ -197,14 +197,20 @@ static lane3 tumble(body_lanes *bodies, lane_mask moves, lane3 spin, float subst
 }
 
 // Geometric stiffness (Tournier 2015), on the diagonal (Andrews 2017). A light link under a heavy
-// load would swing faster than sub-steps can follow. The excess of that spring is integrated
-// implicitly: the inertia rises for the next solve, and the angular momentum stays.
-LANE_INLINE lane_mask stiffen(body_lanes *bodies, lane pull, lane3 spin, lane3 *change) {
+// load would swing faster than sub-steps can follow, so its inertia is raised for the next solve.
+// Of a fast spin the angular momentum stays, which damps it. A slow one is part of the whole swing,
+// and is kept.
+LANE_INLINE lane_mask stiffen(body_lanes *bodies, lane pull, lane3 spin, float substep,
+                              lane3 *change) {
     lane before = bodies->stiffening;
     bodies->stiffening =
         lane_clamp(pull * (1 + before) * (1 / MOST_PULL) - 1, LANE_ZERO, lane_splat(1e9f));
-    lane3 slowed = lane3_scale(lane3_add(spin, *change), (1 + before) / (1 + bodies->stiffening));
-    *change = lane3_select(bodies->stiffening > before, lane3_sub(slowed, spin), *change);
+    lane fast = lane3_dot(spin, spin) * (substep * substep / (FLUTTER * FLUTTER));
+    lane excess = lane_max(bodies->stiffening - CALM_STIFFENING, LANE_ZERO);
+    lane kept = lane_min((1 + before) / (1 + bodies->stiffening),
+                         1 / (1 + excess * lane_min(fast * fast, lane_splat(1))));
+    lane3 slowed = lane3_scale(lane3_add(spin, *change), kept);
+    *change = lane3_select(kept < 1, lane3_sub(slowed, spin), *change);
     return bodies->stiffening != before;
 }
 
@@ -234,7 +240,7 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     }
     lane pull = lane_gather(&coasting, offsetof(phys_spatial, linear)).w;
     if (lane_bits(tumbles | (pull > 0) | (bodies->stiffening > 0))) {
-        changed |= stiffen(bodies, pull, now.angular, &change);
+        changed |= stiffen(bodies, pull, now.angular, space->settings.substep, &change);
         lane_spatial spun = {LANE3_ZERO, change};
         record_scatter(&velocities, spatial_add(now, spun), LANE_ZERO);
         record_scatter(&coasting, spatial_add(record_gather(&coasting).v, spun), LANE_ZERO);

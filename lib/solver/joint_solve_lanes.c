@@ -104,6 +104,16 @@ LANE_INLINE lane3 arc_of(lane3 spin, lane3 tumbling, lane3 arm, float substep) {
                       lane3_sub_scaled(inwards, tangent, squared * (1.0f / 6)));
 }
 
+// A taut line pulls a light knot sideways like a spring of its tension over its length. What of
+// that is too stiff for a sub-step is integrated implicitly, and this share of the knot's speed is
+// left.
+LANE_INLINE lane sway_share(const joint_lanes *joint, float substep) {
+    lane ease = joint->ends.a.inverse_mass + joint->ends.b.inverse_mass;
+    lane pull = lane_abs(joint->rows[0].impulse) * ease * substep;
+    lane most = MOST_SWAY * lane_max(joint->span, lane_splat(SHORTEST_ROD));
+    return most / lane_max(pull, most);
+}
+
 // How the rows' positions would drift in the coming move, even with no speed along them.
 static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, const lane_both *v,
                              float substep) {
@@ -120,7 +130,8 @@ static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, con
                                         lane_keep(followed, lane_splat(substep)));
     } else if (form == PHYS_FORM_ROD || form == PHYS_FORM_ROPE) {
         lane3 along = joint->rows[0].direction;
-        lane sideways = lane3_length(lane3_cross(along, slip)) * substep;
+        lane sideways =
+            lane3_length(lane3_cross(along, slip)) * substep * sway_share(joint, substep);
         lane radius = lane_max(joint->span, sideways);
         lane chord = radius + lane_sqrt(radius * radius - sideways * sideways);
         drift.linear = lane3_add_scaled(
@@ -163,7 +174,8 @@ static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes
 
 // One step of Newton's method on the positions: the drift was foreseen from the velocities before
 // the solve, and what that misses would add energy to every swing.
-static void refine(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+static void refine(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
+                   lane_mask lanes) {
     row_layout layout = layout_of(form);
     float substep = space->settings.substep;
     lane_both v = joint_read(space->velocities, &joint->ends);
@@ -173,9 +185,10 @@ static void refine(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
     lane_mask converges = fastest * (substep * substep) < MOST_REFINED_ARC * MOST_REFINED_ARC;
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
-        row->bias += lane_keep(converges, row_part(joint, layout, k, &drift) - row->drift);
+        lane change = lane_keep(lanes & converges, row_part(joint, layout, k, &drift) - row->drift);
+        row->bias += change;
+        row->drift += change;
     }
-    LANE_NAME(phys_joints_ascend)(space, joint, layout, true);
 }
 
 static uint32_t unbias(joint_lanes *joint, row_layout layout) {
@@ -189,6 +202,25 @@ LANE_INLINE lane_both warm_start_of(const joint_ends *ends, lane_spatial impulse
     lane_both v = {LANE_SPATIAL_ZERO, LANE_SPATIAL_ZERO};
     joint_apply(ends, &v, impulse);
     return v;
+}
+
+static void tauten(phys_workspace *space, joint_lanes *joint) {
+    const joint_ends *ends = &joint->ends;
+    lane ease = ends->a.inverse_mass + ends->b.inverse_mass;
+    lane share = sway_share(joint, space->settings.substep);
+    lane_mask stiff = share < 1;
+    if (!lane_bits(stiff)) {
+        return;
+    }
+    lane_both v = joint_read(space->velocities, ends), undone = {0};
+    lane3 along = joint->rows[0].direction, slip = lane3_sub(v.a.linear, v.b.linear);
+    lane3 sideways = lane3_sub_scaled(slip, along, lane3_dot(slip, along));
+    lane3 impulse = lane3_scale(sideways, lane_keep(stiff, (1 - share) / ease));
+    undone.a.linear = lane3_scale(impulse, ends->a.inverse_mass);
+    undone.b.linear = lane3_scale(impulse, -ends->b.inverse_mass);
+    joint_write(space, ends, &(lane_both){spatial_sub(v.a, undone.a), spatial_sub(v.b, undone.b)});
+    side_amend_warm_start(space, &ends->a, undone.a, LANE_ZERO);
+    side_amend_warm_start(space, &ends->b, undone.b, LANE_ZERO);
 }
 
 // Takes in the move that the bodies have just made.
@@ -232,6 +264,8 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     bool biased = pass == PHYS_SOLVE_BIASED;
     if (!turn.iterating && biased) {
         set_biases(space, wide, joint);
+    } else if (biased && wide->in_tree && form == PHYS_FORM_ROPE) { // It may only now be taut.
+        refine(space, joint, form, turn.lanes);
     } else if (!turn.iterating) {
         follow(space, joint, form);
         LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
@@ -336,6 +370,9 @@ static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *j
 
     lane burden = joint_load_ends(space, wide, &joints, &joint->ends);
     load_places(space, wide, joint);
+    if (layout.count == 1) {
+        atomic_store_explicit(&space->strung, true, memory_order_relaxed);
+    }
     joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
     joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);
     if (form == PHYS_FORM_SOFT_WELD) {
@@ -407,7 +444,15 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
     case PHYS_SOLVE_RELAXED:
     case PHYS_SOLVE_IMPACT: return solve(space, pass, wide, joint, turn);
     case PHYS_DESCEND: return LANE_NAME(phys_joints_descend)(space, joint, layout, true, turn);
-    case PHYS_REFINE: refine(space, joint, form_of(wide)); return 0;
+    case PHYS_REFINE:
+        refine(space, joint, form_of(wide), EVERY_LANE);
+        LANE_NAME(phys_joints_ascend)(space, joint, layout, true);
+        return 0;
+    case PHYS_TAUTEN:
+        if (layout.count == 1) {
+            tauten(space, joint);
+        }
+        return 0;
     case PHYS_UNBIAS: return unbias(joint, layout);
     case PHYS_STORE: store(space, wide, joint); return 0;
     case PHYS_REFACTOR:

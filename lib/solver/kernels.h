@@ -63,6 +63,7 @@ typedef struct phys_workspace {
     float relaxation;    // The factor of successive over-relaxation, while iterating.
     float impact_times[PHYS_MAX_LANES]; // What PHYS_FIND_IMPACTS found.
     atomic_bool elastic;                // Whether any contact is.
+    atomic_bool strung;                 // Whether any joint is a rod or a rope.
     atomic_bool torn;                   // Whether PHYS_UNBIAS would give any lane.
 } phys_workspace;
 
@@ -86,6 +87,7 @@ typedef enum phys_pass {
     PHYS_REFACTOR, // For a tree, or a joint on a loop, whose limits or motors were misjudged.
     PHYS_REFINE,   // For a tree: the biased solve again, with its arcs from the solved velocities.
     PHYS_UNBIAS,   // Drops the trees' corrections. Gives the lanes in which they were fast.
+    PHYS_TAUTEN,   // For rods and ropes: what their tension does to their sideways motion.
     PHYS_STORE,
     PHYS_RELOAD, // Takes in the tracked contacts that were found again.
 

@@ -25,6 +25,7 @@ LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const p
     case PHYS_SOLVE_RELAXED: return LANE_NAME(phys_contacts_solve_relaxed)(space, wide);
     case PHYS_PREPARE: LANE_NAME(phys_contacts_prepare)(space, wide); return 0;
     case PHYS_STORE: LANE_NAME(phys_contacts_store)(space, wide); return 0;
+    case PHYS_TAUTEN: return 0;
     case PHYS_RELOAD:
         if (wide->kind == PHYS_EDGE_TRACKED) {
             LANE_NAME(phys_contacts_reload)(space, wide);

@@ -117,6 +117,12 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // Tension turns a link back into line like a spring. Beyond this square of the phase gained in a
 // sub-step (rad^2), that spring is integrated implicitly.
 #define MOST_PULL 0.5f
+// The same for a knot between rods or ropes.
+#define MOST_SWAY 1.0f
+// Such a link flutters if it turns by this much in a sub-step (rad), and its inertia has been
+// raised by more than this many times its own.
+#define FLUTTER 0.15f
+#define CALM_STIFFENING 4.0f
 // A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
 #define MOST_SPRING_TURN 2.0f
 // A soft weld's damper takes at least this share of its speed in a sub-step, or rounding would

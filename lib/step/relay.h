@@ -5,7 +5,7 @@
 
 #include "step/phases.h"
 
-// Lists a pair of dynamic bodies if one may send the other far. Safe from many threads.
+// Lists a pair of moving bodies if one may send the other far. Safe from many threads.
 void phys_note_blow(phys_world *world, phys_worker *worker, uint32_t slot, const phys_sides *sides,
                     const phys_contact *contact);
 

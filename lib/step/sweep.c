@@ -237,7 +237,7 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
                             const phys_sides *sides) {
     phys_pair *pair = pair_at(world, place);
     bool tracked = sides_turn_fast(sides, pair, 0) || pair_is_rocking(world, pair, sides);
-    if (!pair->anchored &&
+    if (pair->states[0] != PHYS_STATIC_STATE &&
         vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
         phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
     }

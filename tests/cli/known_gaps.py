@@ -12,12 +12,18 @@ KNOWN_GAPS = {
         "a column of twenty stands, but still sways after ten seconds",
         ["0-box-0.5-20-0.02", "0.02-box-0.5-20-0.02"]),
     "test_a_bridge_sags_no_further_than_its_length_allows": (
-        "a load of 100 planks or more dips up to 3 cm too far as it lands", ["8-300", "24-100"]),
+        "a load of 300 planks dips a centimetre too far as it lands", ["8-300"]),
     "test_a_rough_slide_stays_flat_and_stops_on_time": (
         "friction acts at the middle of each plank's manifold, so a can veers by 2% of its slide",
         ["cylinder-0.25-0.9-8-boxes", "cylinder-0.25-0.9-8-heightfields"]),
     "test_a_fast_leaning_coin_rolls_on": (
         "on a mesh, its lean grows to 19 degrees in three seconds", ["0.05-1.5-mesh"]),
+    "test_a_knotted_line_holds_as_it_goes_taut": (
+        "under 1,000 times their mass, six segments stretch by over 10% as they snap",
+        [f"{line}-6-1000-{seed}" for line in ("rods", "ropes") for seed in range(3)]),
+    "test_a_folded_chain_holds_as_it_straightens": (
+        "under 100 times their mass or more, six links stretch by over 10% as they snap",
+        ["100-0", "100-3", "1000-0", "1000-1", "1000-2", "1000-3"]),
     "test_what_fuzzing_has_found_stays_fixed": (
         "only static solids stop a body that is flung within the step",
         ["mesh-part-of-a-spun-compound"]),

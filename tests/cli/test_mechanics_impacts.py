@@ -6,6 +6,7 @@ import pytest
 from driver import box, floor, of_type, sphere
 from physics import MOVABLE, WEIGHTLESS, always, dynamic, heading, shape, sheet, static, within
 
+pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
 ELASTIC = {"restitution": 1, "friction": 0}
 GROUNDS = {

@@ -6,6 +6,7 @@ import pytest
 from driver import box, floor, of_type, sphere
 from physics import WEIGHTLESS, always, dynamic, events, heading, shape, static, within
 
+pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
 ABOUT_X = {"axis": [1, 0, 0], "degrees": 90}
 

@@ -6,6 +6,7 @@ import pytest
 from driver import box, floor, sphere
 from physics import CORNERS, CUBE_TRIANGLES, always, dynamic, heading, shape, static, within
 
+pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
 ABOUT_X = {"axis": [1, 0, 0], "degrees": 90}
 ABOUT_Z = {"axis": [0, 0, 1], "degrees": 90}

@@ -6,6 +6,7 @@ import pytest
 from driver import box, floor, of_type, sphere
 from physics import always, dynamic, events, heading, shape, sheet, static
 
+pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
 GROUNDS = {"box": floor(), "mesh": static("floor", [0, 0, 0], sheet(50)),
            "kinematic": floor() | {"type": "kinematic", "velocity": [1e-6, 0, 0]}}

@@ -7,6 +7,7 @@ from driver import box, floor, sphere
 from physics import (CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, heading, shape, sheet,
                      static, within)
 
+pytestmark = pytest.mark.usefixtures("release")
 GROUNDS = {
     "mesh": static("floor", [0, 0, 0], sheet(200)),
     "heightfield": static("floor", [-200, 0, -200], {
