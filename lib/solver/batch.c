@@ -211,11 +211,11 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     space->wide_data = take(&at, batch->vectors, vector);
 
     phys_impacts *impacts = &run->impacts;
-    phys_lane_set *sets[] = {&run->iterator.due, &run->iterator.next, &run->iterator.misjudged,
-                             &impacts->found,    &impacts->struck,    &impacts->asked,
-                             &impacts->joined};
-    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
-        take_set(&at, sets[i], batch);
+    phys_lane_set *sets[] = {
+        &run->iterator.due, &run->iterator.next, &run->iterator.misjudged, &impacts->found,
+        &impacts->struck,   &impacts->asked,     &impacts->joined,         NULL};
+    for (phys_lane_set **set = sets; *set; set++) {
+        take_set(&at, *set, batch);
     }
     TAKE(&at, run->iterator.bodies, bodies);
     TAKE(&at, run->iterator.ends, 2 * (size_t)batch->edge_count);

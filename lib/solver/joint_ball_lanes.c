@@ -207,8 +207,9 @@ uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const 
     case PHYS_PREPARE: prepare(space, wide, ball); return 0;
     case PHYS_WARM_START: warm_start(space, ball); return 0;
     case PHYS_SOLVE_BIASED:
-        return even && !turn.iterating ? solve_biased(space, ball, (joint_turn){0}, true)
-                                       : solve_biased(space, ball, turn, false);
+        return even && !turn.iterating
+                   ? solve_biased(space, ball, (joint_turn){.iterating = false}, true)
+                   : solve_biased(space, ball, turn, false);
     case PHYS_SOLVE_RELAXED:
         return turn.iterating ? stop_again(space, ball, turn, false)
                : even         ? solve_relaxed(space, ball, true)

@@ -20,9 +20,9 @@ typedef struct joint_ends {
 
 // Which lanes a pass is for, and by what factor it over-relaxes them.
 typedef struct joint_turn {
-    bool iterating;
     lane_mask lanes;
     float relaxation;
+    bool iterating;
 } joint_turn;
 
 // A plain ball joint on a loop.

@@ -60,14 +60,14 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
             (uint16_t)(wide->kind < PHYS_EDGE_JOINT
                            ? run_contacts(space, pass, wide)
                            : run_joints(space, pass, wide,
-                                        (joint_turn){false, lanes_of(UINT8_MAX), 1}));
+                                        (joint_turn){lanes_of(UINT8_MAX), 1, false}));
     }
 }
 
 static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
     if (wide->kind >= PHYS_EDGE_JOINT) {
-        joint_turn turn = {true, lanes_of(lanes), space->relaxation};
+        joint_turn turn = {lanes_of(lanes), space->relaxation, true};
         return run_joints(space, pass, wide, turn) & (lanes | lanes << PHYS_MISJUDGED);
     }
     return pass <= PHYS_SOLVE_IMPACT

@@ -29,7 +29,8 @@ void phys_trees_review(phys_trees *trees, phys_graph *graph, float step) {
     for (uint32_t i = 0; i < trees->ropes.count && !graph->joints_changed; i++) {
         uint32_t slot = trees->ropes.items[i];
         if (is_slack(graph, slot, step) != trees->joints.items[slot].slack) {
-            graph->joints_changed = graph->changed = true;
+            graph->joints_changed = true;
+            graph_mark_changed(graph);
         }
     }
 }

@@ -13,7 +13,7 @@ typedef struct phys_contact_list {
 // Makes a cold contact from one of a meeting's manifolds. Every contact is made here, and here it
 // gets its material, or is suspended as one that must not push.
 void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
-                       const phys_manifold *manifold, phys_contact *out);
+                       const phys_manifold *found, phys_contact *out);
 
 // Gives each new contact the impulses of the old one that is most like it.
 void phys_contacts_inherit(const phys_world *world, const phys_pair *pair, phys_contact_list *list);

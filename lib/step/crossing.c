@@ -29,7 +29,7 @@ static void split_path(leg path, float time, phys_vec3 approach, leg legs[2]) {
         vec3_sub(path.motion.translation, approach), vec3_scale(path.motion.turn, 1 - time)};
 }
 
-// A cast stops just short, which a body that only skims the trigger does too. So overlap is looked
+// A sweep stops just short, which a body that only skims the trigger does too. So overlap is looked
 // for a little later, and then at ever longer times.
 static bool find_crossing(const leg *a, const leg *b, phys_impact *impact) {
     const phys_shape *shape_a = &a->collider->shape, *shape_b = &b->collider->shape;
@@ -60,7 +60,7 @@ void phys_pair_note_crossing(const phys_world *world, phys_pair *pair, const phy
                           whole_path(sides->b, sides->delta_b, origin)};
     const phys_strike *bends[2] = {bend_of(world, pair->states[0]),
                                    bend_of(world, pair->states[1])};
-    leg legs[2][2] = {{paths[0]}, {paths[1]}};
+    leg legs[2][2] = {{paths[0], paths[0]}, {paths[1], paths[1]}};
     const phys_strike *bend = bends[1] ? bends[1] : bends[0];
     for (uint32_t side = 0; bend && side < 2; side++) {
         phys_vec3 approach = bend == bends[side]

@@ -287,7 +287,7 @@ bool variant_add_neighbours(variant *changed, uint32_t count) {
             return false;
         }
     }
-    for (size_t i = 0; i < changed->count; i++) {
+    for (size_t i = 0; count > 0 && i < changed->count; i++) {
         const scene_body *body = find_plain_body(changed, i);
         if (body->type == PHYS_BODY_DYNAMIC &&
             !add_rope(in, body->name, in->bodies.items[changed->count + i % count].name)) {
