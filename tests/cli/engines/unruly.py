@@ -20,4 +20,4 @@ for line in sys.stdin:
         reply = os.environ.get("UNRULY", json.dumps({"states": states}))
         if reply.startswith("import "):
             exec(reply)
-    print(reply, flush=True)
+    print(reply + "\n", end="", flush=True)  # In one write, even if Python is unbuffered.
