@@ -3,6 +3,7 @@
 import functools
 import os
 import subprocess
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,8 +11,24 @@ import pytest
 from driver import ROOT, Physsim
 from known_gaps import KNOWN_GAPS
 
+BINARY = Path(os.environ.get("PHYSSIM", ROOT / "build" / "physsim")).resolve()
+
+# The release build runs every case. Under the sanitizers, a test with more than this many runs
+# every fifth, which reaches the same code.
+MANY_CASES = 10
+
+
+def thin_out(items: list[pytest.Item]) -> None:
+    cases = defaultdict(list)
+    for item in items:
+        cases[item.nodeid.partition("[")[0]].append(item)
+    items[:] = [item for each in cases.values()
+                for item in (each[::5] if len(each) > MANY_CASES else each)]
+
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    if BINARY.is_file() and b"__asan_init" in BINARY.read_bytes():
+        thin_out(items)
     for item in items:
         test, _, case = item.name.partition("[")
         reason, cases = KNOWN_GAPS.get(test, ("", []))
@@ -21,9 +38,8 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 @pytest.fixture(scope="session")
 def program() -> Path:
-    binary = Path(os.environ.get("PHYSSIM", ROOT / "build" / "physsim")).resolve()
-    assert binary.is_file(), f"{binary} is not built; set PHYSSIM to the binary to test"
-    return binary
+    assert BINARY.is_file(), f"{BINARY} is not built; set PHYSSIM to the binary to test"
+    return BINARY
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ static void check_round_trip(scene *first) {
     scene_free(&second);
     text_free(&written);
     text_free(&rewritten);
+    diagnostics_free(&faults);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
