@@ -15,7 +15,7 @@ BINARY = Path(os.environ.get("PHYSSIM", ROOT / "build" / "physsim")).resolve()
 
 # The release build runs every case. Under the sanitizers, a test with more than this many runs
 # every fifth, which reaches the same code.
-MANY_CASES = 10
+MANY_CASES = 5
 
 
 def thin_out(items: list[pytest.Item]) -> None:
