@@ -5,6 +5,8 @@ file(STRINGS lib/include/physsim/types.h version REGEX "^#define PHYS_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(physsim VERSION ${version} LANGUAGES C
         DESCRIPTION "3D rigid-body physics with the same bits on every machine")
+# Before 1.0, a minor release may change the public structs, and programs must then be recompiled.
+set(PHYSSIM_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 option(PHYSSIM_BUILD_CLI "Build the physsim command (needs cJSON)" ${PROJECT_IS_TOP_LEVEL})
 option(PHYSSIM_BUILD_TESTS "Build the unit tests (needs Criterion)" OFF)

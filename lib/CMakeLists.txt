@@ -43,4 +43,4 @@ endfunction()
 add_engine(physsim STATIC physsim)
 add_engine(physsim_shared SHARED shared)
 set_target_properties(physsim_shared PROPERTIES VERSION ${PROJECT_VERSION}
-                                                SOVERSION ${PROJECT_VERSION_MAJOR})
+                                                SOVERSION ${PHYSSIM_SOVERSION})

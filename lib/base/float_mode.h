@@ -27,8 +27,16 @@ static inline phys_float_mode float_mode_get(void) {
 static inline void float_mode_set(phys_float_mode mode) {
     __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory");
 }
+#elif defined(__wasm__)
+// WebAssembly has no mode but the default.
+typedef uint32_t phys_float_mode;
+#define FLOAT_MODE_DEFAULT 0u
+#define FLOAT_MODE_STICKY_FLAGS 0u
+
+static inline phys_float_mode float_mode_get(void) { return FLOAT_MODE_DEFAULT; }
+static inline void float_mode_set(phys_float_mode mode) { (void)mode; }
 #else
-#error "physsim runs on x86-64 and aarch64"
+#error "physsim runs on x86-64, aarch64 and WebAssembly"
 #endif
 
 static inline phys_float_mode float_mode_enter(void) {

@@ -1,5 +1,6 @@
-// Vectors of PHYS_LANES floats. A file named *_lanes.c is compiled for 4 lanes (SSE2, NEON) and, on
-// x86-64, again for 8 with AVX2; every other file sees 4. No result may depend on the width.
+// Vectors of PHYS_LANES floats. A file named *_lanes.c is compiled for 4 lanes (SSE2, NEON,
+// SIMD128) and, on x86-64, again for 8 with AVX2; every other file sees 4. No result may depend on
+// the width.
 #ifndef PHYS_MATH_LANES_H
 #define PHYS_MATH_LANES_H
 
@@ -18,6 +19,8 @@
 #else
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 #define LANE_NAME(name) name##_x4
 #endif
@@ -73,6 +76,12 @@ LANE_INLINE lane lane_min(lane a, lane b) { return _mm_min_ps(a, b); }
 LANE_INLINE lane lane_max(lane a, lane b) { return _mm_max_ps(a, b); }
 LANE_INLINE lane lane_sqrt(lane x) { return _mm_sqrt_ps(x); }
 LANE_INLINE uint32_t lane_bits(lane_mask mask) { return (uint32_t)_mm_movemask_ps((lane)mask); }
+#elif defined(__wasm_simd128__)
+// pmin(b, a) is a < b ? a : b.
+LANE_INLINE lane lane_min(lane a, lane b) { return (lane)wasm_f32x4_pmin((v128_t)b, (v128_t)a); }
+LANE_INLINE lane lane_max(lane a, lane b) { return (lane)wasm_f32x4_pmax((v128_t)b, (v128_t)a); }
+LANE_INLINE lane lane_sqrt(lane x) { return (lane)wasm_f32x4_sqrt((v128_t)x); }
+LANE_INLINE uint32_t lane_bits(lane_mask mask) { return wasm_i32x4_bitmask((v128_t)mask); }
 #else
 LANE_INLINE lane lane_min(lane a, lane b) { return lane_select(a < b, a, b); }
 LANE_INLINE lane lane_max(lane a, lane b) { return lane_select(a > b, a, b); }

@@ -31,4 +31,4 @@ if(NOT PHYSSIM_SANITIZERS) # Whose run-time libraries clang leaves to the progra
   target_link_options(physsim_record_shared PRIVATE LINKER:-z,defs)
 endif()
 set_target_properties(physsim_record_shared PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
+                      SOVERSION ${PHYSSIM_SOVERSION} INSTALL_RPATH $ORIGIN)

@@ -20,7 +20,7 @@ def tumble_output(prefix, tmp_path_factory):
     program = tmp_path_factory.mktemp("pkg-config") / "tumble"
     flags = pkg_config(prefix, "--cflags", "--libs", "physsim")
     run("cc", OUTSIDE / "tumble.c", "-o", program, *flags)
-    assert "libphyssim.so.0" in run("readelf", "--dynamic", program)
+    assert "libphyssim.so.0.2]" in run("readelf", "--dynamic", program)
     return run(program, LD_LIBRARY_PATH=library_folder(prefix))
 
 

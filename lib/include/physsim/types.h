@@ -18,11 +18,16 @@
 #endif
 // clang-format on
 
-/// Marks what the shared library exports.
+/// Marks what the shared library exports. On Windows the build lists these names in a .def file, so
+/// a program defines nothing to choose between the DLL and the static library.
+#ifdef _WIN32
+#define PHYS_API
+#else
 #define PHYS_API __attribute__((visibility("default")))
+#endif
 
 /// The release that these headers belong to.
-#define PHYS_VERSION "0.1.0"
+#define PHYS_VERSION "0.2.0"
 
 /// Raised whenever any simulation gives other bits than it did before.
 #define PHYS_ENGINE_REVISION 3
