@@ -1,7 +1,6 @@
 // Collide and slide: see slider.h.
 #include "physsim/slide.h"
 
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "math/trig.h"
 #include "query/slider.h"
@@ -203,11 +202,10 @@ phys_status phys_body_slide(phys_world *world, phys_body_id id, const phys_slide
                             phys_slide_result *out) {
     FLOAT_MODE_SCOPE;
     const phys_body *body = body_find(world, id);
-    phys_status status = body ? DEFINITION_STATUS(def) : PHYS_ERROR_STALE;
-    if (status != PHYS_OK) {
-        return status;
+    if (!body) {
+        return PHYS_ERROR_STALE;
     }
-    if (body->type != PHYS_BODY_KINEMATIC || !def_is_valid(def)) {
+    if (!def || body->type != PHYS_BODY_KINEMATIC || !def_is_valid(def)) {
         return PHYS_ERROR_INVALID;
     }
     phys_slider slider = begin(world, body, def);

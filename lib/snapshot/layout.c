@@ -56,7 +56,7 @@ static const phys_field world_fields[] = {
 #undef RECORD
 
 #define RECORD phys_body
-ASSERT_SIZE(104);
+ASSERT_SIZE(184);
 static const phys_field body_fields[] = {
     FIELD(user),      FIELD(serial),        FIELD(type),           FIELD(locks),
     FIELD(can_sleep), FIELD(pose),          FIELD(local_centre),   FIELD(mass),
@@ -95,7 +95,7 @@ static const phys_field state_fields[] = {
 #undef RECORD
 
 #define RECORD phys_activity
-ASSERT_SIZE(92);
+ASSERT_SIZE(96);
 static const phys_field activity_fields[] = {
     FIELD(force),
     FIELD(torque),
@@ -181,7 +181,7 @@ static const phys_field contact_fields[] = {
 #undef RECORD
 
 #define RECORD phys_joint_record
-ASSERT_SIZE(152);
+ASSERT_SIZE(160);
 static const phys_field joint_fields[] = {
     FIELD(user),
     FIELD(serial),
@@ -243,7 +243,7 @@ static const phys_field note_fields[] = {
 #undef RECORD
 
 #define RECORD phys_event
-ASSERT_SIZE(120);
+ASSERT_SIZE(136);
 static const phys_field event_fields[] = {
     FIELD(kind),
     FIELD(stays),

@@ -3,7 +3,6 @@
 // and whether they fit together, are then left to phys_world_validate().
 #include "physsim/snapshot.h"
 
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "snapshot/shapes.h"
 #include "step/validate.h"
@@ -140,6 +139,7 @@ static void read_contacts(phys_reader *reader, phys_world *world, uint32_t slot)
         phys_contact *contact = contact_at(world, *next);
         *contact = (phys_contact){.next = PHYS_NONE, .edge = PHYS_NONE, .pair = slot};
         phys_read_record(reader, RECORD_CONTACT, contact);
+        reader_expect(reader, contact->point_count <= PHYS_CONTACT_POINTS);
         next = &contact->next;
     }
 }
@@ -167,7 +167,7 @@ static void read_pair(phys_reader *reader, phys_world *world) {
     world->touching += pair->touching;
     bool active = read_bool(reader);
     read_contacts(reader, world, slot);
-    if (active) {
+    if (active && reader_is_sound(reader)) {
         phys_pair_activate(world, slot);
     }
 }
@@ -258,15 +258,14 @@ static void read_world(phys_reader *reader, phys_world *world) {
 // The default world, run as the caller wants.
 static phys_status take_host_settings(const phys_world_def *given, phys_world_def *def) {
     *def = phys_world_def_default();
-    phys_status status = given ? DEFINITION_STATUS(given) : PHYS_OK;
-    if (given && status == PHYS_OK) {
+    if (given) {
         def->threads = given->threads;
         def->simd = given->simd;
         def->scheduler = given->scheduler;
         def->allocator = given->allocator;
         def->timer = given->timer;
     }
-    return status != PHYS_OK ? status : phys_world_def_is_valid(def) ? PHYS_OK : PHYS_ERROR_INVALID;
+    return phys_world_def_is_valid(def) ? PHYS_OK : PHYS_ERROR_INVALID;
 }
 
 phys_status phys_world_restore(const phys_world_def *def, const void *bytes, size_t size,

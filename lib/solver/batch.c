@@ -9,7 +9,6 @@ typedef struct batch_run {
     phys_pass pass;
     const phys_kernels *kernels;
     phys_team *team;
-    phys_tracker tracker;
     uint32_t groups;
     phys_iterator iterator;
     phys_impacts impacts;
@@ -102,7 +101,7 @@ static void show_tracked(void *context, uint32_t begin, uint32_t end, uint32_t w
             if (space->graph->edges.items[edge].kind == PHYS_EDGE_TRACKED) {
                 phys_body_progress sides[2] = {progress_of(space, entry.a),
                                                progress_of(space, entry.b)};
-                run->tracker.track(run->tracker.context, entry.item, sides);
+                space->hooks.track(space->hooks.context, entry.item, sides);
             }
         }
     }
@@ -230,16 +229,17 @@ size_t phys_batch_lines(const phys_solver *solver, const phys_batch *batch) {
 }
 
 void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_line *memory,
-                      phys_team *team, phys_tracker tracker) {
+                      phys_team *team, phys_solver_hooks hooks) {
     const phys_plan *plan = &solver->plan;
     bool any = batch->edge_count > 0;
     batch_run run = {
         .kernels = &solver->kernels,
         .team = team,
-        .tracker = tracker,
         .iterator = {.space = &run.space, .kernels = &solver->kernels, .visit = 1},
         .space = {.settings = solver->settings,
                   .batch = batch,
+                  .hooks = hooks,
+                  .copied_for = plan->copied_for.items + batch->first_member,
                   .members = plan->members.items + batch->first_member,
                   .entries = any ? plan->entries.items + batch->first_edge : NULL,
                   .wides = any ? plan->wides.items + batch->first_edge : NULL,

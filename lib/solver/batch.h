@@ -9,6 +9,6 @@ size_t phys_batch_lines(const phys_solver *solver, const phys_batch *batch);
 
 // `team` is null unless the batch is shared.
 void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_line *memory,
-                      phys_team *team, phys_tracker tracker);
+                      phys_team *team, phys_solver_hooks hooks);
 
 #endif

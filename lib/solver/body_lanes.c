@@ -59,10 +59,17 @@ static void load_tumbling(body_lanes *bodies, const lane_records *states) {
 static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     uint32_t members = space->batch->state_count + space->batch->copy_count;
     lane_records states;
+    phys_motion_state copies[PHYS_LANES];
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
         uint32_t state = member < members ? space->members[member] : PHYS_STATIC_STATE;
         states.at[i] = (char *)&space->graph->states.items[state];
+        if (member >= space->batch->state_count && member < members && space->hooks.stand_in &&
+            space->copied_for[member] != PHYS_NONE) {
+            copies[i] = space->graph->states.items[state];
+            space->hooks.stand_in(space->hooks.context, space->copied_for[member], &copies[i]);
+            states.at[i] = (char *)&copies[i];
+        }
         atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);
     }
     lane4 linear = lane_gather(&states, offsetof(phys_motion_state, velocity));
@@ -255,7 +262,7 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
     phys_outcome no_outcome;
     lane_records deltas, outcomes, velocities = GROUP(space->velocities, group);
     lane_records displacements = GROUP(space->displacements, group);
-    lane_mask burden;
+    lane_mask burden = {0};
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
         bool real = member < space->batch->state_count;

@@ -16,7 +16,7 @@ enum { PHYS_CONTACT_POINTS = 4 };
 typedef enum phys_contact_mode {
     CONTACT_PLAIN,     // Its plane serves for the whole step.
     CONTACT_SUSPENDED, // It is left out, as it will be missed.
-    CONTACT_TRACKED,   // It may be found again between sub-steps: see phys_tracker.
+    CONTACT_TRACKED,   // It may be found again between sub-steps: see phys_solver_hooks.
     CONTACT_REFOUND,   // That has just been done.
 } phys_contact_mode;
 

@@ -34,10 +34,30 @@ typedef struct phys_solver_settings {
     float contact_hz; // The frequency of a contact's spring.
 } phys_solver_settings;
 
+// A body between two sub-steps.
+typedef struct phys_body_progress {
+    phys_spatial moved, velocity;
+    phys_quat rotation; // Only if it is awake.
+} phys_body_progress;
+
+// What the solver asks of the rest of the step, from many threads.
+typedef struct phys_solver_hooks {
+    // Before every sub-step but the first, this is shown each tracked contact, up to date, and both
+    // of its bodies. It may rewrite the contacts of that pair for those poses, and mark them
+    // CONTACT_REFOUND.
+    void (*track)(void *context, uint32_t contact, const phys_body_progress sides[2]);
+    // Each contact with an awake kinematic body meets a copy of its own, whose motion is dropped
+    // afterwards. If this is set, it may give that copy a mass, a velocity and an acceleration.
+    void (*stand_in)(void *context, uint32_t contact, phys_motion_state *copy);
+    void *context;
+} phys_solver_hooks;
+
 // One batch while it is being solved.
 typedef struct phys_workspace {
     phys_solver_settings settings;
     const phys_batch *batch;
+    phys_solver_hooks hooks;
+    const uint32_t *copied_for; // By member; see phys_plan.
     const uint32_t *members;
     const phys_entry *entries;
     const phys_wide *wides;

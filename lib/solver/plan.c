@@ -59,6 +59,7 @@ static bool reserve_ranges(phys_heap *heap, phys_plan *plan, const phys_graph *g
         batch->state_count = batch->copy_count = batch->edge_count = 0;
     }
     return ARRAY_RESET(heap, plan->members, members) &&
+           ARRAY_RESET(heap, plan->copied_for, members) &&
            ARRAY_RESET(heap, plan->bodies, graph->states.count) &&
            ARRAY_RESET(heap, plan->edges, edges) && ARRAY_RESET(heap, plan->entries, edges) &&
            ARRAY_RESET(heap, plan->wides, edges);
@@ -129,6 +130,8 @@ static phys_entry entry_of(const planner *p, phys_batch *batch, const phys_edge 
     } else if (islands_hold(p->islands, edge->a)) {
         uint32_t member = batch->state_count + batch->copy_count++;
         p->plan->members.items[batch->first_member + member] = edge->a;
+        p->plan->copied_for.items[batch->first_member + member] =
+            edge->kind < PHYS_EDGE_JOINT ? edge->item : PHYS_NONE;
         entry.a = PHYS_FIRST_BODY + member;
     }
     return entry;
@@ -255,6 +258,7 @@ void phys_plan_free(phys_heap *heap, phys_plan *plan) {
     phys_trees_free(heap, &plan->trees);
     ARRAY_FREE(heap, plan->batches);
     ARRAY_FREE(heap, plan->members);
+    ARRAY_FREE(heap, plan->copied_for);
     ARRAY_FREE(heap, plan->bodies);
     ARRAY_FREE(heap, plan->edges);
     ARRAY_FREE(heap, plan->entries);

@@ -56,8 +56,9 @@ typedef struct phys_plan {
     phys_trees trees;
     ARRAY(phys_batch) batches;
     phys_index_array members;
-    phys_index_array bodies; // By motion state: its solver body.
-    phys_index_array edges;  // Grouped by batch.
+    phys_index_array copied_for; // By member, for a copy: its contact, or PHYS_NONE for a joint.
+    phys_index_array bodies;     // By motion state: its solver body.
+    phys_index_array edges;      // Grouped by batch.
     ARRAY(phys_entry) entries;
     ARRAY(phys_wide) wides;
     phys_keyed_array overflow;

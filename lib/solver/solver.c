@@ -5,7 +5,7 @@
 
 typedef struct solve {
     phys_solver *solver;
-    phys_tracker tracker;
+    phys_solver_hooks hooks;
 } solve;
 
 static void solve_own_batches(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -13,7 +13,7 @@ static void solve_own_batches(void *context, uint32_t begin, uint32_t end, uint3
     for (uint32_t i = begin; i < end; i++) {
         const phys_batch *batch = &s->solver->plan.batches.items[i];
         if (!batch->shared) {
-            phys_batch_solve(s->solver, batch, s->solver->memory[worker].items, NULL, s->tracker);
+            phys_batch_solve(s->solver, batch, s->solver->memory[worker].items, NULL, s->hooks);
         }
     }
 }
@@ -34,7 +34,7 @@ static bool reserve_memory(phys_heap *heap, phys_solver *solver) {
     return true;
 }
 
-bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_tracker tracker) {
+bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solver_hooks hooks) {
     phys_plan *plan = &solver->plan;
     phys_trees_review(&plan->trees, &solver->graph,
                       solver->settings.substep * (float)solver->settings.substeps);
@@ -48,11 +48,10 @@ bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_trac
         }
         solver->graph.changed = false;
     }
-    phys_team_share(team, plan->batches.count, 1, solve_own_batches, &(solve){solver, tracker});
+    phys_team_share(team, plan->batches.count, 1, solve_own_batches, &(solve){solver, hooks});
     for (uint32_t i = 0; i < plan->batches.count; i++) {
         if (plan->batches.items[i].shared) {
-            phys_batch_solve(solver, &plan->batches.items[i], solver->memory[0].items, team,
-                             tracker);
+            phys_batch_solve(solver, &plan->batches.items[i], solver->memory[0].items, team, hooks);
         }
     }
     return true;

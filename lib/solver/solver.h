@@ -20,20 +20,6 @@ typedef struct phys_solver {
     ARRAY(phys_cache_line) memory[PHYS_MAX_THREADS]; // For each worker's batch.
 } phys_solver;
 
-// A body between two sub-steps.
-typedef struct phys_body_progress {
-    phys_spatial moved, velocity;
-    phys_quat rotation; // Only if it is awake.
-} phys_body_progress;
-
-// Before every sub-step but the first, this is shown each tracked contact, up to date, and both of
-// its bodies. It may rewrite the contacts of that pair for those poses, and mark them
-// CONTACT_REFOUND. It is called from many threads.
-typedef struct phys_tracker {
-    void (*track)(void *context, uint32_t contact, const phys_body_progress sides[2]);
-    void *context;
-} phys_tracker;
-
 // Sets up a zeroed solver, with its static body.
 bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def *def);
 void phys_solver_free(phys_heap *heap, phys_solver *solver);
@@ -43,6 +29,6 @@ bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver);
 
 // Works out the delta pose and outcome of each awake body, and the impulses and separations of each
 // contact between them. False, with none of those changed, if out of memory.
-bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_tracker tracker);
+bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solver_hooks hooks);
 
 #endif

@@ -179,6 +179,8 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // next, along a row of at most this many.
 #define RELAY_SHARE 0.5f
 enum { MAX_RELAYS = 256 };
+// A one-way collider blocks along normals that are closer than this cosine to its direction.
+#define ONE_WAY_COSINE 0.25f
 // A body is kept from going deeper into a static solid than this share of its inner radius.
 #define DEEPEST_SHARE 0.25f
 // Less overlap than this is rounding, and not worth a move (m).

@@ -134,13 +134,24 @@ static bool is_escaping(const sweep *s, uint32_t solid) {
     return pair != PHYS_NONE && pair_at(s->world, pair)->intrusion > 0;
 }
 
+// A one-way solid blocks nothing that meets it from its open side.
+static bool lets_through(const sweep *s, uint32_t solid, const phys_block *block) {
+    if (s->world->traits.count == 0) {
+        return false;
+    }
+    uint32_t pair = phys_pair_find(s->world, solid, s->slot);
+    return (pair != PHYS_NONE && pair_is_excused(pair_at(s->world, pair))) ||
+           !phys_colliders_block(s->world, solid, s->slot, block->note.normal);
+}
+
 static void try_solid(void *context, uint32_t slot) {
     sweep *s = context;
     const phys_collider *solid = collider_at(s->world, slot);
     phys_block block;
     if (phys_pair_kind_of(s->world, solid, s->collider) != PAIR_SOLID || is_escaping(s, slot) ||
         !(s->collider->inner_radius > 0 ? find_core_impact(s, solid, &block)
-                                        : find_hollow_impact(s, slot, &block))) {
+                                        : find_hollow_impact(s, slot, &block)) ||
+        lets_through(s, slot, &block)) {
         return;
     }
     if (block.time < s->block->time ||

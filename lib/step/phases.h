@@ -16,7 +16,7 @@ phys_status phys_separate(phys_world *world);
 phys_status phys_sweep(phys_world *world);
 
 // What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.
-phys_tracker phys_tracker_of(phys_world *world);
+void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2]);
 
 // Applies the solver's outcome to each awake body, short of any static solid that it would pass.
 // PHYS_ERROR_DIVERGED leaves the world fit to go on.

@@ -12,6 +12,7 @@ typedef struct phys_meeting {
     phys_pose poses[2];
     phys_vec3 centres[2];            // Of mass.
     const phys_manifolds *manifolds; // All that they have there, if those are known.
+    const phys_pair *pair;           // Needed only to make contacts.
 } phys_meeting;
 
 typedef enum phys_seam {

@@ -34,8 +34,8 @@ static phys_status run_phases(step *s) {
     TRY(phys_sweep(world));
     finish_phase(s, PHYS_PHASE_PREDICT);
 
-    TRY(status_of_allocation(
-        phys_solve(&world->heap, &world->solver, world->team, phys_tracker_of(world))));
+    phys_solver_hooks hooks = {.track = phys_track, .context = world};
+    TRY(status_of_allocation(phys_solve(&world->heap, &world->solver, world->team, hooks)));
     finish_phase(s, PHYS_PHASE_SOLVE);
 
     phys_status moved = phys_move(world);

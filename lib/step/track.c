@@ -55,7 +55,7 @@ static void replace_contacts(phys_world *world, const phys_pair *pair, phys_cont
     }
 }
 
-static void track(void *context, uint32_t contact, const phys_body_progress progress[2]) {
+void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2]) {
     phys_world *world = context;
     phys_pair *pair = pair_at(world, contact_at(world, contact)->pair);
     uint32_t first = pair->first_contact;
@@ -88,5 +88,3 @@ static void track(void *context, uint32_t contact, const phys_body_progress prog
     phys_contacts_inherit(world, pair, &list);
     replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(&sides, pair)));
 }
-
-phys_tracker phys_tracker_of(phys_world *world) { return (phys_tracker){track, world}; }

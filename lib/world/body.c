@@ -1,5 +1,4 @@
 // Making, removing and reading bodies.
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "world/collider.h"
 #include "world/edit.h"
@@ -12,9 +11,8 @@
 #include "world/pair.h"
 
 static phys_status check(const phys_body_def *def) {
-    phys_status status = DEFINITION_STATUS(def);
-    if (status != PHYS_OK) {
-        return status;
+    if (!def) {
+        return PHYS_ERROR_INVALID;
     }
     phys_pose pose = {def->position, def->rotation};
     bool valid = (unsigned)def->type <= PHYS_BODY_DYNAMIC && phys_pose_accept(&pose) &&
@@ -23,7 +21,7 @@ static phys_status check(const phys_body_def *def) {
                  float_is_finite(def->gravity_scale) && is_amount(def->linear_damping) &&
                  is_amount(def->angular_damping) && def->max_speed > 0 &&
                  def->lock_rotation <= PHYS_AXIS_ALL && (def->colliders || !def->collider_count);
-    status = valid ? PHYS_OK : PHYS_ERROR_INVALID;
+    phys_status status = valid ? PHYS_OK : PHYS_ERROR_INVALID;
     for (uint32_t i = 0; status == PHYS_OK && i < def->collider_count; i++) {
         status = phys_collider_check(&def->colliders[i], def->type, def->density);
     }
@@ -201,10 +199,9 @@ phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_b
 
 phys_status phys_body_get_def(const phys_world *world, phys_body_id id, phys_body_def *out) {
     const phys_body *body = body_find(world, id);
-    phys_status status = body ? DEFINITION_STATUS(out) : PHYS_ERROR_STALE;
+    phys_status status = !body ? PHYS_ERROR_STALE : out ? PHYS_OK : PHYS_ERROR_INVALID;
     if (status == PHYS_OK) {
-        *out = (phys_body_def){.size = out->size,
-                               .type = (phys_body_type)body->type,
+        *out = (phys_body_def){.type = (phys_body_type)body->type,
                                .position = body->pose.position,
                                .rotation = body->pose.rotation,
                                .velocity = state_at(world, body->state)->velocity,

@@ -1,6 +1,5 @@
 #include "world/collider.h"
 
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "world/edit.h"
 #include "world/event.h"
@@ -10,9 +9,8 @@
 #include "world/pair.h"
 
 phys_status phys_collider_check(const phys_collider_def *def, unsigned type, float density) {
-    phys_status status = DEFINITION_STATUS(def);
-    if (status != PHYS_OK) {
-        return status;
+    if (!def) {
+        return PHYS_ERROR_INVALID;
     }
     phys_pose local = {def->offset, def->rotation};
     return phys_shape_is_valid(&def->shape) && phys_pose_accept(&local) &&
@@ -173,10 +171,9 @@ bool phys_collider_exists(const phys_world *world, phys_collider_id id) {
 phys_status phys_collider_get_def(const phys_world *world, phys_collider_id id,
                                   phys_collider_def *out) {
     const phys_collider *collider = collider_find(world, id);
-    phys_status status = collider ? DEFINITION_STATUS(out) : PHYS_ERROR_STALE;
+    phys_status status = !collider ? PHYS_ERROR_STALE : out ? PHYS_OK : PHYS_ERROR_INVALID;
     if (status == PHYS_OK) {
-        *out = (phys_collider_def){.size = out->size,
-                                   .shape = collider->shape,
+        *out = (phys_collider_def){.shape = collider->shape,
                                    .offset = collider->local.position,
                                    .rotation = collider->local.rotation,
                                    .trigger = collider->trigger,

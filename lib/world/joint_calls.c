@@ -1,5 +1,4 @@
 // Making, changing and reading joints.
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "math/trig.h"
 #include "world/joint.h"
@@ -31,11 +30,7 @@ static bool spring_is_valid(phys_joint_spring spring) {
 static bool is_none(phys_body_id id) { return id.index == 0 && id.generation == 0; }
 
 static phys_status check(const phys_world *world, const phys_joint_def *def) {
-    phys_status status = world ? DEFINITION_STATUS(def) : PHYS_ERROR_INVALID;
-    if (status != PHYS_OK) {
-        return status;
-    }
-    if ((unsigned)def->type > PHYS_JOINT_DISTANCE || is_none(def->a) ||
+    if (!world || !def || (unsigned)def->type > PHYS_JOINT_DISTANCE || is_none(def->a) ||
         !vec3_is_within(def->anchor, PHYS_MAX_LENGTH) ||
         !vec3_is_within(def->anchor_b, PHYS_MAX_LENGTH) || !vec3_is_finite(def->axis) ||
         vec3_is_zero(def->axis) || !limits_are_valid(def->limits, def->type) ||
@@ -155,12 +150,11 @@ phys_status phys_joint_get_state(const phys_world *world, phys_joint_id id, phys
 phys_status phys_joint_get_def(const phys_world *world, phys_joint_id id, phys_joint_def *out) {
     FLOAT_MODE_SCOPE;
     const phys_joint_record *record = joint_find(world, id);
-    phys_status status = record ? DEFINITION_STATUS(out) : PHYS_ERROR_STALE;
+    phys_status status = record && out ? PHYS_OK : refusal(record);
     if (status == PHYS_OK) {
         phys_pose a = frame_in_world(world, record, 0), b = frame_in_world(world, record, 1);
         bool to_world = record->bodies[1] == PHYS_NONE;
-        *out = (phys_joint_def){.size = out->size,
-                                .type = (phys_joint_type)record->type,
+        *out = (phys_joint_def){.type = (phys_joint_type)record->type,
                                 .a = body_id_of(world, record->bodies[0]),
                                 .b = to_world ? (phys_body_id){0}
                                               : body_id_of(world, record->bodies[1]),

@@ -8,6 +8,10 @@ phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a
         (a->type == PHYS_BODY_STATIC && b->type == PHYS_BODY_STATIC)) {
         return PAIR_VACANT;
     }
+    if (world->traits.count > 0 && traits_of(world, a)->group != 0 &&
+        traits_of(world, a)->group == traits_of(world, b)->group) {
+        return PAIR_VACANT;
+    }
     if (a->trigger || b->trigger) {
         return PAIR_TRIGGER;
     }
@@ -15,6 +19,19 @@ phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a
         return PAIR_VACANT;
     }
     return a->type == PHYS_BODY_DYNAMIC || b->type == PHYS_BODY_DYNAMIC ? PAIR_SOLID : PAIR_GHOST;
+}
+
+static bool blocks_from(const phys_world *world, uint32_t slot, phys_vec3 side) {
+    phys_vec3 way = traits_at(world, slot)->one_way;
+    if (vec3_is_zero(way)) {
+        return true;
+    }
+    const phys_body *body = body_at(world, collider_at(world, slot)->body);
+    return vec3_dot(quat_rotate(body->pose.rotation, vec3_direction(way)), side) > ONE_WAY_COSINE;
+}
+
+bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_vec3 normal) {
+    return blocks_from(world, a, normal) && blocks_from(world, b, vec3_negate(normal));
 }
 
 phys_status phys_pairs_reserve(phys_world *world, size_t more) {

@@ -8,6 +8,9 @@
 phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a,
                                  const phys_collider *b);
 
+// Whether neither is a one-way collider that is met from its open side, given a normal from a to b.
+bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_vec3 normal);
+
 // Makes room for more pairs: PHYS_ERROR_LIMIT or PHYS_ERROR_MEMORY if there is none.
 phys_status phys_pairs_reserve(phys_world *world, size_t more);
 
@@ -50,6 +53,8 @@ static inline void pair_doubt_ahead(phys_pair *pair) {
         pair->state = PAIR_MEASURED;
     }
 }
+
+static inline bool pair_is_excused(const phys_pair *pair) { return pair->excuses != 0; }
 
 static inline bool pair_is_pushed(const phys_pair *pair) { return pair->push == PUSH_IN_THIS_STEP; }
 

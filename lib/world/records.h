@@ -6,6 +6,7 @@
 #include "physsim/body.h"
 #include "physsim/event.h"
 #include "physsim/joint.h"
+#include "world/walker.h"
 
 #include <stdalign.h>
 
@@ -32,6 +33,12 @@ typedef struct phys_body {
     phys_pose pose;
     phys_vec3 local_centre; // Of mass; zero while it is static.
     float mass, density, gravity_scale, linear_damping, angular_damping, max_speed;
+    uint8_t position_locks;
+    bool disabled, fixed_mass, has_centre_of_mass;
+    uint32_t steps_to_go; // Of a kinematic body's move to `goal`.
+    phys_pose goal;
+    phys_vec3 centre_of_mass, inertia; // As they were given.
+    phys_quat inertia_rotation;
 } phys_body;
 
 // What the step keeps for a kinematic or dynamic body beside the solver's phys_motion_state, in the
@@ -46,6 +53,8 @@ typedef struct phys_activity {
     float steady_time;               // For which it has kept its speed or its acceleration (s).
     uint32_t bend;                   // Within a step: 1 + its place in the scratch's `bends`, or 0.
     bool supported;                  // Something held it against its acceleration in the last step.
+    bool afloat;                     // Within a step: a fluid acts on it.
+    uint8_t changes;                 // PHYS_BODY_MOVED and _WOKE, since the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
     _Atomic bool squeezed; // It is deep in something static.
     _Atomic bool stirred;  // It touches a kinematic body that moves, so it may not sleep.
@@ -76,6 +85,16 @@ typedef struct phys_collider {
     uint32_t first_pair;
 } phys_collider;
 
+// What few colliders have. All zeros is the default.
+typedef struct phys_traits {
+    float density, rolling_resistance;
+    phys_vec3 surface_velocity, one_way;
+    phys_fluid fluid;
+    uint32_t group;
+    uint8_t friction_combine, restitution_combine; // Each a phys_combine.
+    bool callbacks;
+} phys_traits;
+
 typedef enum phys_pair_kind {
     PAIR_VACANT,
     PAIR_TRIGGER,
@@ -100,12 +119,20 @@ typedef enum phys_pair_push { PUSH_NONE, PUSH_IN_THIS_STEP, PUSH_IN_LAST_STEP } 
 // Which way the touching normals of a pair point, from a to b, against gravity.
 enum { FACING_UP = 1, FACING_DOWN = 2, FACING_SIDEWAYS = 4 };
 
+// Why two solids pass through each other. Such a pair does not touch.
+enum {
+    EXCUSE_ONE_WAY = 1,  // One came into the other from its open side.
+    EXCUSE_FILTERED = 2, // The filter callback said so.
+    EXCUSE_MODIFIED = 4, // The modify callback did, in the last step in which it was called.
+};
+
 // What events say of a pair where its contacts cannot.
 typedef struct phys_report {
     phys_vec3 point;  // On a; for a push between solids, on the older.
     phys_vec3 normal; // From a to b.
     float depth;      // For an enter in this step: how deep it would have gone, or was moved out.
     float impulse;
+    float speed; // Of approach, for an enter or a hit in this step.
 } phys_report;
 
 // Two colliders whose boxes overlap. Side b is dynamic if either is, and otherwise not static.
@@ -130,6 +157,8 @@ typedef struct phys_pair {
     uint32_t colliders[2];
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
     uint8_t pushed_facing; // Of the pushes that `push` stands for.
+    uint8_t excuses;       // EXCUSE_* bits.
+    bool special;          // A side has traits or materials that bear on its contacts.
 
     phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
     phys_manifold_cache cache;
@@ -156,12 +185,13 @@ typedef struct phys_joint_record {
     uint8_t type;                  // A phys_joint_type.
     uint8_t colour;                // JOINT_NO_COLOUR unless a body is dynamic.
     bool collide;
+    bool has_frames; // Whether the caller gave them.
     uint32_t watched_index;
     phys_pose frames[2]; // In each body's frame: the anchor, and x along the axis.
     phys_joint_limits limits;
     phys_joint_motor motor;
     phys_joint_spring spring;
-    float cone, break_force;
+    float cone, break_force, break_torque;
     float length; // Between the anchors, at creation.
 } phys_joint_record;
 
@@ -182,12 +212,5 @@ typedef struct phys_touch_note {
     phys_vec3 normal; // From `from` to `to`.
     float impulse;
 } phys_touch_note;
-
-// A body's latest slides, so that what stands on it can follow.
-typedef struct phys_stride {
-    uint64_t step;   // How many the world had made.
-    uint64_t order;  // Counts the world's slides from 1; 0 if the body has made none.
-    phys_vec3 moved; // By all of its slides since that step.
-} phys_stride;
 
 #endif

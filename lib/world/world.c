@@ -1,6 +1,5 @@
 #include "world/world.h"
 
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "world/edit.h"
 #include "world/limits.h"
@@ -33,11 +32,7 @@ static bool allocate_parts(phys_world *world) {
 
 phys_status phys_world_create(const phys_world_def *def, phys_world **out) {
     FLOAT_MODE_SCOPE;
-    phys_status status = DEFINITION_STATUS(def);
-    if (status != PHYS_OK) {
-        return status;
-    }
-    if (!out || !phys_world_def_is_valid(def)) {
+    if (!def || !out || !phys_world_def_is_valid(def)) {
         return PHYS_ERROR_INVALID;
     }
     phys_heap heap = {.allocator = def->allocator};

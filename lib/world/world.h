@@ -31,6 +31,10 @@ struct phys_world {
     ARRAY(phys_activity) activities;    // By motion state.
     ARRAY(phys_delta_pose) predictions; // By motion state: the motion expected in the next step.
     uint32_t next_serial, next_joint_serial;
+    ARRAY(phys_traits) traits; // By collider slot, as far as the last that has had any.
+    // Names the static bodies and colliders as they are: every edit to one takes the next stamp.
+    uint64_t scenery_stamp, stamps;
+    uint64_t checkpoints; // How many have been saved.
 
     // Their items are collider slots. Which tree a collider is in follows its body's type.
     phys_dynamic_tree static_tree, moving_tree;
@@ -44,12 +48,15 @@ struct phys_world {
     uint32_t disorder;  // How many pairs have joined or left the active list since it was in order.
     bool has_intrusion; // Whether an active pair may.
     bool has_triggers;  // Whether any collider is one, or ever was.
+    bool has_fluids;    // Likewise.
     bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
 
     ARRAY(phys_raised) raised; // For the next array of events.
     ARRAY(phys_event) events;
     phys_keyed_array delivery; // One an event: its `detail` has a bit for each side that is gone.
     bool list_stays;
+    bool list_changes;
+    ARRAY(phys_body_change) changes;
     uint32_t stay_listeners;
     uint32_t touching;
     uint64_t steps, events_raised, event_hash;
@@ -60,6 +67,7 @@ struct phys_world {
         next_listener; // The one that delivery calls next, kept here so that it can be removed.
     phys_observer *observer;
     void *observer_context;
+    phys_contact_callbacks callbacks;
 
     phys_scratch scratch;
     double seconds[PHYS_PHASE_COUNT];
@@ -120,6 +128,16 @@ static inline phys_pose collider_pose_about(const phys_collider *collider, phys_
                        collider->pose.rotation};
 }
 
+static inline const phys_traits *traits_at(const phys_world *world, uint32_t collider) {
+    static const phys_traits none;
+    return collider < world->traits.count ? &world->traits.items[collider] : &none;
+}
+
+// The collider must be the world's own record, and no copy.
+static inline const phys_traits *traits_of(const phys_world *world, const phys_collider *collider) {
+    return traits_at(world, (uint32_t)(collider - world->colliders.items));
+}
+
 static inline bool filters_meet(const phys_collider *a, const phys_collider *b) {
     return (a->layer & b->mask) != 0 && (b->layer & a->mask) != 0;
 }
@@ -137,7 +155,7 @@ static inline phys_status world_report(const phys_world *world, const phys_edit 
     return PHYS_OK;
 }
 
-// Whether every setting of a definition of the right size is in range.
+// Whether every setting of a definition is in range.
 bool phys_world_def_is_valid(const phys_world_def *def);
 
 // Frees the world now, even from a callback's step.

@@ -101,6 +101,7 @@ static reading read_joint(const auditor *audit, const sample *moment, const samp
                       ? 0
                       : fabsf(joint->state.travel);
         break;
+    default: break;
     }
     if (def->limits.enabled) {
         now.past_limit =

@@ -3,7 +3,7 @@
 #ifndef PHYSSIM_EVENT_H
 #define PHYSSIM_EVENT_H
 
-#include "physsim/types.h"
+#include "physsim/shape.h"
 
 PHYS_BEGIN_DECLS
 
@@ -16,12 +16,15 @@ typedef enum phys_event_kind {
     PHYS_EVENT_TRIGGER_STAY,
     PHYS_EVENT_TRIGGER_EXIT,
     PHYS_EVENT_JOINT_BREAK,
+    /// A dynamic body met a solid at the world's `hit_speed` or more, even one that it already
+    /// touched. It follows the pair's enter or stay.
+    PHYS_EVENT_COLLISION_HIT,
 } phys_event_kind;
 
 /// The bit of one kind in a set of kinds.
 #define PHYS_EVENT_BIT(kind) (1u << (unsigned)(kind))
 /// The set of every kind.
-#define PHYS_EVENT_ALL 0x7Fu
+#define PHYS_EVENT_ALL 0xFFu
 
 /// One side of an event. The handles may be stale by now; the user values still tell who it was.
 typedef struct phys_event_side {
@@ -44,6 +47,10 @@ typedef struct phys_event {
     float impulse;       ///< Along the normal, over the whole step (N s).
     phys_joint_id joint; ///< For a break: the joint, which is gone.
     uint64_t joint_user;
+    float speed; ///< Of approach along the normal, on a collision enter or a hit (m/s); else 0.
+    /// Of the mesh or heightfield in a collision, the older if both are, as indices into the lists
+    /// that it was made from. PHYS_NO_INDEX if there is none, and for an exit.
+    uint32_t triangle, material;
 } phys_event;
 
 /// A listener's handle; see phys_body_id.

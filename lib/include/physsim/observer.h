@@ -4,8 +4,10 @@
 #define PHYSSIM_OBSERVER_H
 
 #include "physsim/body.h"
+#include "physsim/contact.h"
 #include "physsim/joint.h"
 #include "physsim/slide.h"
+#include "physsim/vehicle.h"
 
 PHYS_BEGIN_DECLS
 
@@ -35,14 +37,34 @@ typedef enum phys_edit_kind {
     PHYS_EDIT_JOINT_LIMITS,       ///< joint, limits
     PHYS_EDIT_JOINT_MOTOR,        ///< joint, motor
     PHYS_EDIT_JOINT_SPRING,       ///< joint, spring
+    PHYS_EDIT_BODY_UPDATE,        ///< body, body_def
+    PHYS_EDIT_BODY_ENABLED,       ///< body, flag
+    PHYS_EDIT_BODY_ASLEEP,        ///< body, flag
+    PHYS_EDIT_BODY_MOVE_TO,       ///< body, pose, count (steps)
+    PHYS_EDIT_RADIAL_IMPULSE,     ///< radial_impulse_def
+    PHYS_EDIT_COLLIDER_UPDATE,    ///< body, collider, collider_def
+    PHYS_EDIT_JOINT_DRIVE,        ///< joint, axis (its drive alone)
+    PHYS_EDIT_JOINT_AXIS,         ///< joint, count (which axis), axis
+    PHYS_EDIT_JOINT_STRENGTH,     ///< joint, values (force, torque)
+    PHYS_EDIT_JOINT_FRAMES,       ///< joint, pose (on a), other_pose (on b)
+    PHYS_EDIT_VEHICLE_WHEELS,     ///< body, vehicle_def
+    PHYS_EDIT_VEHICLE_CONTROLS,   ///< body, controls
+    /// collider, other_collider (the newer), flag (they meet). The answer of the filter callback.
+    /// It comes in the middle of a step, when the observer may not read the world.
+    PHYS_EDIT_PAIR_FILTER,
+    /// collider, other_collider, contact; flag (the modify callback changed something). Likewise.
+    PHYS_EDIT_PAIR_MODIFY,
+    /// count (the checkpoint's number). A checkpoint was saved, or the world was put back to one.
+    PHYS_EDIT_CHECKPOINT,
+    PHYS_EDIT_ROLLBACK,
     /// status. A step was cut short, or the one just reported diverged: see phys_world_step().
     PHYS_EDIT_STEP_FAILED,
     /// flag (the world is being destroyed, and not given another observer). Nothing follows it.
     PHYS_EDIT_END,
 } phys_edit_kind;
 
-/// A call that succeeded, with its arguments as they were given. Later releases may add kinds, and
-/// members at the end. The pointers last only while the observer runs.
+/// A call that succeeded, with its arguments as they were given. The pointers last only while the
+/// observer runs.
 typedef struct phys_edit {
     phys_edit_kind kind;
     phys_body_id body;
@@ -63,6 +85,14 @@ typedef struct phys_edit {
     phys_joint_motor motor;
     phys_joint_spring spring;
     phys_status status;
+    phys_collider_id other_collider;
+    phys_pose other_pose;
+    uint64_t count;
+    const phys_radial_impulse_def *radial_impulse_def;
+    const phys_vehicle_def *vehicle_def;
+    const phys_vehicle_controls *controls;
+    const phys_joint_axis *axis;
+    const phys_contact_settings *contact;
 } phys_edit;
 
 /// Hears a change just after it was made. It may read the world, but not change it.

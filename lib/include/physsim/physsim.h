@@ -3,14 +3,14 @@
 ///
 /// Units are metres, kilograms, seconds and radians. Y is up and axes are right-handed.
 ///
-/// A `*_def` struct starts from its `*_def_default()`, which records its size, so that later
-/// releases can add fields to it. Every other struct keeps its layout for good.
+/// A `*_def` struct starts from its `*_def_default()`, so that later releases can add fields to it.
 #ifndef PHYSSIM_PHYSSIM_H
 #define PHYSSIM_PHYSSIM_H
 
 #include "physsim/body.h"
 #include "physsim/clock.h"
 #include "physsim/collider.h"
+#include "physsim/contact.h"
 #include "physsim/event.h"
 #include "physsim/geometry.h"
 #include "physsim/joint.h"
@@ -20,6 +20,7 @@
 #include "physsim/slide.h"
 #include "physsim/snapshot.h"
 #include "physsim/types.h"
+#include "physsim/vehicle.h"
 #include "physsim/world.h"
 
 #endif

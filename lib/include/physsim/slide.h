@@ -9,7 +9,6 @@ PHYS_BEGIN_DECLS
 
 /// One step's worth of motion. Begin from phys_slide_def_default().
 typedef struct phys_slide_def {
-    uint32_t size;
     phys_vec3 velocity; ///< Wanted (m/s). No gravity is added: give it a downward part.
     float step_height;  ///< The highest ledge that it climbs. Default: 0.3 m.
     float max_slope;    ///< The steepest slope that it climbs, 0 to pi/2. Default: pi/4.
@@ -19,7 +18,6 @@ typedef struct phys_slide_def {
 static inline phys_slide_def phys_slide_def_default(void) {
     phys_slide_def def;
     memset(&def, 0, sizeof def);
-    def.size = sizeof def;
     def.step_height = 0.3f;
     def.max_slope = 0.785398163f;
     return def;

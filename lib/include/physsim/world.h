@@ -30,7 +30,6 @@ typedef struct phys_scheduler {
 
 /// What a new world starts as. Begin from phys_world_def_default().
 typedef struct phys_world_def {
-    uint32_t size;
     phys_vec3 gravity;  ///< Default: {0, -9.81, 0} (m/s^2).
     float hz;           ///< Steps a second, 1 to 10,000. Default: 60.
     uint32_t substeps;  ///< 1 to PHYS_MAX_SUBSTEPS; more make contacts stiffer. Default: 4.
@@ -38,6 +37,10 @@ typedef struct phys_world_def {
     bool continuous;    ///< Whether fast bodies are kept from passing through. Default: true.
     float touch_margin; ///< How far a touching pair may part and still touch. Default: 0.002 m.
     uint32_t max_pairs; ///< The most pairs of nearby colliders. Default: 20 million.
+    float sleep_speed;  ///< A body is at rest only below this speed. Default: 0.05 m/s.
+    float sleep_time;   ///< For how long it must rest before it sleeps. Default: 0.5 s.
+    float bounce_speed; ///< A further speed of approach below which nothing bounces. Default: 0.
+    float hit_speed;    ///< If positive, an approach this fast raises a hit event. Default: 0.
 
     // The rest says how the world is run, and never changes a result.
     uint32_t threads;         ///< 1 to PHYS_MAX_THREADS, the caller's included. Default: 1.
@@ -52,13 +55,14 @@ typedef struct phys_world_def {
 static inline phys_world_def phys_world_def_default(void) {
     phys_world_def def;
     memset(&def, 0, sizeof def);
-    def.size = sizeof def;
     def.gravity.y = -9.81f;
     def.hz = 60;
     def.substeps = 4;
     def.sleep = def.continuous = true;
     def.touch_margin = 0.002f;
     def.max_pairs = 20000000;
+    def.sleep_speed = 0.05f;
+    def.sleep_time = 0.5f;
     def.threads = 1;
     return def;
 }
@@ -72,7 +76,6 @@ typedef enum phys_phase {
     PHYS_PHASE_NARROW,  ///< Contact points, and what touches what.
     PHYS_PHASE_EVENTS,  ///< Sleep, and sorting and delivering events.
     PHYS_PHASE_COUNT,
-    PHYS_PHASE_CAPACITY = 16 ///< Room in phys_world_stats for later releases.
 } phys_phase;
 
 /// Counts, as of now, and totals since the world was made.
@@ -80,12 +83,12 @@ typedef struct phys_world_stats {
     uint64_t steps;
     uint64_t events; ///< Raised in all steps, stays included.
     uint32_t bodies, awake_bodies, colliders, joints;
-    uint32_t pairs;             ///< Of colliders whose bounds are near.
-    uint32_t touching;          ///< Of those pairs.
-    uint32_t contacts;          ///< Manifolds of up to four points, sleeping ones included.
-    uint32_t lanes;             ///< The solver's vector width: 4 or 8.
-    uint64_t bytes, peak_bytes; ///< Held by the world, without hulls and meshes.
-    double seconds[PHYS_PHASE_CAPACITY]; ///< By phys_phase; 0 without a `timer`.
+    uint32_t pairs;                   ///< Of colliders whose bounds are near.
+    uint32_t touching;                ///< Of those pairs.
+    uint32_t contacts;                ///< Manifolds of up to four points, sleeping ones included.
+    uint32_t lanes;                   ///< The solver's vector width: 4 or 8.
+    uint64_t bytes, peak_bytes;       ///< Held by the world, without hulls and meshes.
+    double seconds[PHYS_PHASE_COUNT]; ///< By phys_phase; 0 without a `timer`.
 } phys_world_stats;
 
 /// Makes an empty world.
