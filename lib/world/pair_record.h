@@ -1,0 +1,87 @@
+// The record of a pair of colliders.
+#ifndef PHYS_WORLD_PAIR_RECORD_H
+#define PHYS_WORLD_PAIR_RECORD_H
+
+#include "collide/manifold.h"
+
+#include <stdalign.h>
+
+typedef enum phys_pair_kind {
+    PAIR_VACANT,
+    PAIR_TRIGGER,
+    PAIR_GHOST, // Solids, but neither is dynamic: events only.
+    PAIR_SOLID,
+} phys_pair_kind;
+
+// What a pair's gap and contacts stand for. From PAIR_STALE on, they serve only the step in
+// progress, and it is measured again at the end of that.
+typedef enum phys_pair_state {
+    PAIR_UNMEASURED,
+    PAIR_MEASURED,    // Its shapes where they were, kept up as the bodies move.
+    PAIR_CLEAR_AHEAD, // The same, and a mesh has nothing new within the motion that is expected.
+    PAIR_STALE,       // A contact is suspended for a miss, or may be tracked.
+    PAIR_SWEPT,       // An impact that is foreseen, at its report's point.
+    PAIR_TRACKED,     // Its shapes between two sub-steps.
+} phys_pair_state;
+
+// A push or a trigger's crossing that only a pair's report tells of.
+typedef enum phys_pair_push { PUSH_NONE, PUSH_IN_THIS_STEP, PUSH_IN_LAST_STEP } phys_pair_push;
+
+// Which way the touching normals of a pair point, from a to b, against gravity.
+enum { FACING_UP = 1, FACING_DOWN = 2, FACING_SIDEWAYS = 4 };
+
+// Why two solids pass through each other. Such a pair does not touch.
+enum {
+    EXCUSE_ONE_WAY = 1,  // One came into the other from its open side.
+    EXCUSE_FILTERED = 2, // The filter callback said so.
+    EXCUSE_MODIFIED = 4, // The modify callback did, in the last step in which it was called.
+};
+
+// What events say of a pair where its contacts cannot.
+typedef struct phys_report {
+    phys_vec3 point;  // On a; for a push between solids, on the older.
+    phys_vec3 normal; // From a to b.
+    float depth;      // For an enter in this step: how deep it would have gone, or was moved out.
+    float impulse;
+    float speed; // Of approach, for an enter or a hit in this step.
+} phys_report;
+
+// Two colliders whose boxes overlap. Side b is dynamic if either is, and otherwise not static.
+typedef struct phys_pair {
+    alignas(64) uint32_t states[2];
+    float swings[2];
+    uint8_t kind, state, push; // A phys_pair_kind, phys_pair_state and phys_pair_push.
+    bool touching;
+    bool anchored;           // Side a is not dynamic.
+    bool concave;            // One side is a mesh.
+    bool rocks;              // A side may rock on a curved surface.
+    bool foreseen;           // Its report has a depth.
+    uint8_t wanted_contacts; // Its list is brought to this length after each pass.
+    uint32_t first_contact;
+    float gap;   // Signed. Without contacts it is a bound, kept up as the bodies move.
+    float slack; // How far the bodies may yet move before the contacts are found again.
+    union {
+        phys_vec3 axis;  // With no contacts: if not zero, the shapes are `gap` apart along it.
+        phys_vec3 shift; // With contacts: b's net motion from a since they were found.
+    };
+    float intrusion; // Overlap that an edit made, and that is yet to be moved apart.
+    uint32_t colliders[2];
+    uint8_t facing;        // Of a ghost pair; contacts tell their own.
+    uint8_t pushed_facing; // Of the pushes that `push` stands for.
+    uint8_t excuses;       // EXCUSE_* bits.
+    bool special;          // A side has traits or materials that bear on its contacts.
+
+    phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
+    phys_manifold_cache cache;
+    uint32_t next[2], previous[2]; // In each collider's list, as pair_end() gives them.
+    uint32_t active_index;         // PHYS_NONE while both sides rest.
+    uint32_t entered;              // The step of its enter; only differences matter.
+    phys_report report;
+} phys_pair;
+
+// A pair as seen from one of its colliders, or a joint from one of its bodies.
+static inline uint32_t pair_end(uint32_t pair, uint32_t side) { return 2 * pair + side; }
+static inline uint32_t end_pair(uint32_t end) { return end / 2; }
+static inline uint32_t end_side(uint32_t end) { return end % 2; }
+
+#endif
