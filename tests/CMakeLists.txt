@@ -45,7 +45,21 @@ function(add_faulty_command)
   endforeach()
 endfunction()
 
+# The manual's example programs see only the public headers, and fail if their own checks do.
+function(add_examples)
+  file(GLOB sources CONFIGURE_DEPENDS ../docs/examples/*.c)
+  list(FILTER sources EXCLUDE REGEX "/record\\.c$") # The recorder's tests run this one.
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(example_${name} ${source} support/sanitizers.c)
+    target_link_libraries(example_${name} PRIVATE physsim)
+    add_test(NAME example/${name} COMMAND example_${name})
+    set_tests_properties(example/${name} PROPERTIES TIMEOUT 600)
+  endforeach()
+endfunction()
+
 if(PHYSSIM_BUILD_TESTS)
+  add_examples()
   find_library(CRITERION_LIBRARY criterion REQUIRED)
   find_path(CRITERION_INCLUDE_DIR criterion/criterion.h REQUIRED)
   add_unit_tests(lib)

@@ -111,13 +111,15 @@ begin_checks() {
     passed=0 failed=0 failures=()
 }
 
-# Prints the passes and failures in the summaries of Criterion, or else in the last line that reads
-# "N passed, N failed" in either order, as pytest, `physsim check` and these scripts write it.
+# Prints the passes and failures in the summaries of Criterion and in CTest's lines for other
+# programs, or else in the last line that reads "N passed, N failed" in either order, as pytest,
+# `physsim check` and these scripts write it.
 counts_in() {
     awk '
         function before(word) { return match($0, "[0-9]+ " word) ? substr($0, RSTART) + 0 : 0 }
         function after(word) { return match($0, word ": [0-9]+") ? substr($0, RSTART + 9) + 0 : 0 }
         /Synthesis: Tested:/ { units = 1; good += after("Passing"); bad += after("Failing") }
+        /Test +#[0-9]+: (example|host)\// { units = 1; if (/ Passed /) good++; else bad++ }
         !units && /[0-9]+ (passed|failed)/ {
             good = before("passed"); bad = before("failed") + before("error")
         }
