@@ -30,9 +30,11 @@ def test_physsim_passes_the_scenes_that_were_written_for_any_engine(physsim):
     assert "other" not in {one["subject"] for one in found}
 
 
-def test_each_pattern_of_the_bundled_suite_fits_a_scene():
+def test_each_pattern_of_the_bundled_suite_fits_a_scene(physsim):
     scenes = ROOT / "scenes"
-    names = [str(path.relative_to(scenes).with_suffix("")) for path in scenes.rglob("*.json")]
+    paths = physsim("check", "--list", cwd=ROOT).stdout.splitlines()
+    cases = [path.removeprefix("scenes/").replace(".json", "") for path in paths]
+    names = cases + [case.partition("@")[0] for case in cases]
     lines = [line.split() for line in (scenes / "conform.txt").read_text().splitlines()]
     patterns = [word for line in lines if line and line[0] != "#" for word in line[2:]]
     present = [pattern for pattern in patterns if (scenes / pattern.split("/")[0]).is_dir()]
