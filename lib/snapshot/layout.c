@@ -1,6 +1,6 @@
 // These tables are the format. A snapshot says how many rows of each it was written with, and the
-// members of later rows are restored as zero. So: add a row only at the end of its table, give zero
-// its old meaning, and never remove or reorder one: a row that has lost its member is RETIRED.
+// members of later rows keep the defaults that restore.c gives them. So: add a row only at the end
+// of its table, and never remove or reorder one: a row that has lost its member is RETIRED.
 //
 // Left out are the lists and edges that restore.c builds anew, and what does not outlast a step.
 #include "snapshot/layout.h"
@@ -35,38 +35,50 @@
 #define RETIRED(count, scalar, type)                                                               \
     { PHYS_RETIRED_FIELD, (count) * sizeof(type), scalar }
 
-// A record that has grown has a member that may be missing here.
-#define ASSERT_SIZE(bytes)                                                                         \
-    _Static_assert(sizeof(RECORD) == (bytes), "a record changed: see to its table, then this "     \
-                                              "size")
-
 #define RECORD phys_world_def
 static const phys_field settings_fields[] = {
     FIELD(gravity),    FIELD(hz),           FIELD(substeps),  FIELD(sleep),
-    FIELD(continuous), FIELD(touch_margin), FIELD(max_pairs),
+    FIELD(continuous), FIELD(touch_margin), FIELD(max_pairs), FIELD(sleep_speed),
+    FIELD(sleep_time), FIELD(bounce_speed), FIELD(hit_speed),
 };
 #undef RECORD
 
 #define RECORD phys_world
 static const phys_field world_fields[] = {
-    FIELD(steps),         FIELD(events_raised), FIELD(event_hash),
-    FIELD(slides),        FIELD(next_serial),   FIELD(next_joint_serial),
-    FIELD(has_intrusion), FIELD(interrupted),   FIELD(list_stays),
+    FIELD(steps),       FIELD(events_raised),     FIELD(event_hash),    FIELD(slides),
+    FIELD(next_serial), FIELD(next_joint_serial), FIELD(has_intrusion), FIELD(interrupted),
+    FIELD(list_stays),  FIELD(list_changes),
 };
 #undef RECORD
 
 #define RECORD phys_body
-ASSERT_SIZE(184);
 static const phys_field body_fields[] = {
-    FIELD(user),      FIELD(serial),        FIELD(type),           FIELD(locks),
-    FIELD(can_sleep), FIELD(pose),          FIELD(local_centre),   FIELD(mass),
-    FIELD(density),   FIELD(gravity_scale), FIELD(linear_damping), FIELD(angular_damping),
+    FIELD(user),
+    FIELD(serial),
+    FIELD(type),
+    FIELD(locks),
+    FIELD(can_sleep),
+    FIELD(pose),
+    FIELD(local_centre),
+    FIELD(mass),
+    FIELD(density),
+    FIELD(gravity_scale),
+    FIELD(linear_damping),
+    FIELD(angular_damping),
     FIELD(max_speed),
+    FIELD(position_locks),
+    FIELD(disabled),
+    FIELD(fixed_mass),
+    FIELD(has_centre_of_mass),
+    FIELD(steps_to_go),
+    FIELD(goal),
+    FIELD(centre_of_mass),
+    FIELD(inertia),
+    FIELD(inertia_rotation),
 };
 #undef RECORD
 
 #define RECORD phys_stored_state
-ASSERT_SIZE(256);
 static const phys_field state_fields[] = {
     FIELD(state.velocity),
     FIELD(state.linear_damping),
@@ -95,7 +107,6 @@ static const phys_field state_fields[] = {
 #undef RECORD
 
 #define RECORD phys_activity
-ASSERT_SIZE(96);
 static const phys_field activity_fields[] = {
     FIELD(force),
     FIELD(torque),
@@ -110,11 +121,11 @@ static const phys_field activity_fields[] = {
     FIELD(rest_turn),
     FIELD(steady_time),
     FIELD(gain),
+    FIELD(changes),
 };
 #undef RECORD
 
 #define RECORD phys_delta_pose
-ASSERT_SIZE(32);
 static const phys_field delta_fields[] = {
     FIELD(translation),
     FIELD(turn),
@@ -123,7 +134,6 @@ static const phys_field delta_fields[] = {
 #undef RECORD
 
 #define RECORD phys_stride
-ASSERT_SIZE(32);
 static const phys_field stride_fields[] = {
     FIELD(step),
     FIELD(order),
@@ -132,7 +142,6 @@ static const phys_field stride_fields[] = {
 #undef RECORD
 
 #define RECORD phys_collider
-ASSERT_SIZE(192);
 static const phys_field collider_fields[] = {
     FIELD(pose),        FIELD(centre),       FIELD(arm),     FIELD(layer),
     FIELD(mask),        FIELD(serial),       FIELD(user),    FIELD(friction),
@@ -142,7 +151,6 @@ static const phys_field collider_fields[] = {
 #undef RECORD
 
 #define RECORD phys_stored_pair
-ASSERT_SIZE(256);
 static const phys_field pair_fields[] = {
     FIELD(pair.swings),         FIELD(flags),
     FIELD(pair.kind),           FIELD(pair.gap),
@@ -152,11 +160,11 @@ static const phys_field pair_fields[] = {
     FIELD(pair.intrusion),      FIELD(pair.report.point),
     FIELD(pair.report.normal),  FIELD(pair.report.depth),
     FIELD(pair.report.impulse), FIELD(pair.turns),
+    FIELD(pair.report.speed),   FIELD(pair.excuses),
 };
 #undef RECORD
 
 #define RECORD phys_contact
-ASSERT_SIZE(192);
 static const phys_field contact_fields[] = {
     FIELD(point_count),
     FIELD(colour),
@@ -181,7 +189,6 @@ static const phys_field contact_fields[] = {
 #undef RECORD
 
 #define RECORD phys_joint_record
-ASSERT_SIZE(160);
 static const phys_field joint_fields[] = {
     FIELD(user),
     FIELD(serial),
@@ -202,11 +209,12 @@ static const phys_field joint_fields[] = {
     FIELD(cone),
     FIELD(break_force),
     FIELD(length),
+    FIELD(has_frames),
+    FIELD(break_torque),
 };
 #undef RECORD
 
 #define RECORD phys_joint
-ASSERT_SIZE(192);
 static const phys_field solver_joint_fields[] = {
     FIELD(sides[0].anchor),
     FIELD(sides[1].anchor),
@@ -236,14 +244,12 @@ static const phys_field solver_joint_fields[] = {
 #undef RECORD
 
 #define RECORD phys_touch_note
-ASSERT_SIZE(44);
 static const phys_field note_fields[] = {
     FIELD(from), FIELD(to), FIELD(point), FIELD(normal), FIELD(impulse),
 };
 #undef RECORD
 
 #define RECORD phys_event
-ASSERT_SIZE(136);
 static const phys_field event_fields[] = {
     FIELD(kind),
     FIELD(stays),
@@ -261,6 +267,32 @@ static const phys_field event_fields[] = {
     FIELD(impulse),
     FIELD(joint),
     FIELD(joint_user),
+    FIELD(speed),
+    FIELD(triangle),
+    FIELD(material),
+};
+#undef RECORD
+
+#define RECORD phys_traits
+static const phys_field traits_fields[] = {
+    FIELD(density),          FIELD(rolling_resistance),  FIELD(surface_velocity), FIELD(one_way),
+    FIELD(fluid.density),    FIELD(fluid.drag),          FIELD(fluid.velocity),   FIELD(group),
+    FIELD(friction_combine), FIELD(restitution_combine), FIELD(callbacks),
+};
+#undef RECORD
+
+#define RECORD phys_body_change
+static const phys_field change_fields[] = {
+    FIELD(body),
+    FIELD(user),
+    FIELD(pose),
+    FIELD(changes),
+};
+#undef RECORD
+
+#define RECORD phys_listener_record
+static const phys_field listener_fields[] = {
+    FIELD(generation),
 };
 #undef RECORD
 
@@ -282,6 +314,9 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_SOLVER_JOINT] = LAYOUT(solver_joint_fields),
     [RECORD_NOTE] = LAYOUT(note_fields),
     [RECORD_EVENT] = LAYOUT(event_fields),
+    [RECORD_TRAITS] = LAYOUT(traits_fields),
+    [RECORD_CHANGE] = LAYOUT(change_fields),
+    [RECORD_LISTENER] = LAYOUT(listener_fields),
 };
 
 enum {

@@ -20,6 +20,9 @@ typedef enum phys_record_kind {
     RECORD_SOLVER_JOINT,
     RECORD_NOTE,
     RECORD_EVENT,
+    RECORD_TRAITS,
+    RECORD_CHANGE,
+    RECORD_LISTENER,
     RECORD_KINDS,
 } phys_record_kind;
 

@@ -41,7 +41,9 @@ static void read_pools(phys_reader *reader, phys_world *world) {
     const phys_body body = {.first_collider = PHYS_NONE,
                             .last_collider = PHYS_NONE,
                             .first_listener = PHYS_NONE,
-                            .first_joint = PHYS_NONE};
+                            .first_joint = PHYS_NONE,
+                            .goal = POSE_IDENTITY,
+                            .inertia_rotation = QUAT_IDENTITY};
     const phys_collider collider = {.body = PHYS_NONE, .next = PHYS_NONE, .first_pair = PHYS_NONE};
     const phys_joint_record joint = {.bodies = {PHYS_NONE, PHYS_NONE}};
     READ_SLOTS(reader, heap, world->bodies, body);
@@ -83,6 +85,19 @@ static void read_state(phys_reader *reader, phys_world *world, uint32_t body) {
     }
 }
 
+static void read_traits(phys_reader *reader, phys_world *world, uint32_t slot) {
+    if (!reader_knows(reader, RECORD_TRAITS) || !read_bool(reader) ||
+        !reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->traits, (size_t)slot + 1))) {
+        return;
+    }
+    while (world->traits.count <= slot) {
+        ARRAY_APPEND(world->traits, (phys_traits){0});
+    }
+    phys_read_record(reader, RECORD_TRAITS, &world->traits.items[slot]);
+    world->has_fluids |=
+        world->traits.items[slot].fluid.density > 0 || world->traits.items[slot].fluid.drag > 0;
+}
+
 static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_slot,
                           uint32_t slot) {
     if (!reader_expect(reader, SLOT_IS_LIVE(world->colliders, slot) &&
@@ -93,6 +108,7 @@ static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_
     phys_collider *collider = collider_at(world, slot);
     phys_read_record(reader, RECORD_COLLIDER, collider);
     collider->shape = phys_read_shape(reader, world);
+    read_traits(reader, world, slot);
     collider->body = body_slot;
     collider->type = body->type;
     world->has_triggers |= collider->trigger;
@@ -205,9 +221,9 @@ static void read_joint(phys_reader *reader, phys_world *world) {
 }
 
 static phys_event read_event(phys_reader *reader) {
-    phys_event event = {0};
+    phys_event event = {.triangle = PHYS_NONE, .material = PHYS_NONE};
     phys_read_record(reader, RECORD_EVENT, &event);
-    reader_expect(reader, (unsigned)event.kind <= PHYS_EVENT_JOINT_BREAK);
+    reader_expect(reader, (unsigned)event.kind <= PHYS_EVENT_COLLISION_HIT);
     return event;
 }
 
@@ -236,6 +252,32 @@ static void read_events(phys_reader *reader, phys_world *world) {
     }
 }
 
+static uint32_t read_section_count(phys_reader *reader, phys_record_kind kind) {
+    return reader_knows(reader, kind) ? phys_read_count(reader, phys_record_size(reader, kind)) : 0;
+}
+
+static void read_changes(phys_reader *reader, phys_world *world) {
+    uint32_t count = read_section_count(reader, RECORD_CHANGE);
+    reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->changes, count));
+    for (; count > 0 && reader_is_sound(reader); count--) {
+        phys_body_change change = {0};
+        phys_read_record(reader, RECORD_CHANGE, &change);
+        ARRAY_APPEND(world->changes, change);
+    }
+}
+
+static void read_listeners(phys_reader *reader, phys_world *world) {
+    uint32_t count = read_section_count(reader, RECORD_LISTENER);
+    reader_allocated(reader, POOL_RESERVE(&world->heap, world->listeners, count));
+    for (uint32_t slot = 0; slot < count && reader_is_sound(reader); slot++) {
+        phys_listener_record record = {0};
+        phys_read_record(reader, RECORD_LISTENER, &record);
+        reader_expect(reader, !generation_is_live(record.generation));
+        ARRAY_APPEND(world->listeners, record);
+        POOL_GIVE(world->listeners, count - 1 - slot);
+    }
+}
+
 static void read_world(phys_reader *reader, phys_world *world) {
     read_pools(reader, world);
     for (uint32_t slot = 0; slot < world->bodies.count && reader_is_sound(reader); slot++) {
@@ -246,6 +288,8 @@ static void read_world(phys_reader *reader, phys_world *world) {
         read_joint(reader, world);
     }
     read_events(reader, world);
+    read_changes(reader, world);
+    read_listeners(reader, world);
     phys_read_record(reader, RECORD_WORLD, world);
     if (reader_expect(reader, reader->left == 0) &&
         reader_made(reader, phys_world_validate(world, NULL))) {

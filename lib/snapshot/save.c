@@ -89,6 +89,15 @@ static void write_state(saver *s, const phys_body *body) {
     }
 }
 
+// Traits that are all zeros are left out, whether or not the world has a record of them.
+static void write_traits(saver *s, const phys_traits *traits) {
+    bool any = !phys_record_is_zero(RECORD_TRAITS, traits);
+    write_bool(&s->out, any);
+    if (any) {
+        phys_write_record(&s->out, RECORD_TRAITS, traits);
+    }
+}
+
 static void write_body(saver *s, const phys_body *body) {
     phys_write_scalars(&s->out, SCALAR_U8, &body->edits, 1);
     if (!generation_is_live(body->generation)) {
@@ -102,6 +111,7 @@ static void write_body(saver *s, const phys_body *body) {
         write_u32(&s->out, slot);
         phys_write_record(&s->out, RECORD_COLLIDER, collider_at(s->world, slot));
         phys_write_shape(&s->out, &collider_at(s->world, slot)->shape, s->lenders.items[slot]);
+        write_traits(s, traits_at(s->world, slot));
     }
     write_u32(&s->out, PHYS_NONE);
 }
@@ -153,6 +163,23 @@ static void write_events(saver *s) {
     }
 }
 
+static void write_changes(saver *s) {
+    write_u32(&s->out, s->world->changes.count);
+    for (uint32_t i = 0; i < s->world->changes.count; i++) {
+        phys_write_record(&s->out, RECORD_CHANGE, &s->world->changes.items[i]);
+    }
+}
+
+// As if each had been removed, so that no handle from before names a listener that is added later.
+static void write_listeners(saver *s) {
+    write_u32(&s->out, s->world->listeners.count);
+    for (uint32_t slot = 0; slot < s->world->listeners.count; slot++) {
+        phys_listener_record record = s->world->listeners.items[slot];
+        record.generation += generation_is_live(record.generation);
+        phys_write_record(&s->out, RECORD_LISTENER, &record);
+    }
+}
+
 static void write_world(saver *s) {
     const phys_world *world = s->world;
     phys_write_header(&s->out);
@@ -171,6 +198,8 @@ static void write_world(saver *s) {
         write_joint(s, s->joints.items[i].value);
     }
     write_events(s);
+    write_changes(s);
+    write_listeners(s);
     phys_write_record(&s->out, RECORD_WORLD, world);
     phys_write_checksum(&s->out);
 }

@@ -15,6 +15,9 @@ void phys_write_scalars(phys_writer *writer, phys_scalar scalar, const void *val
 void phys_write_record(phys_writer *writer, phys_record_kind kind, const void *record);
 void phys_write_checksum(phys_writer *writer);
 
+// Whether it would be written as zeros alone.
+bool phys_record_is_zero(phys_record_kind kind, const void *record);
+
 static inline void write_u32(phys_writer *writer, uint32_t value) {
     phys_write_scalars(writer, SCALAR_U32, &value, 1);
 }
@@ -59,6 +62,11 @@ static inline bool reader_allocated(phys_reader *reader, bool allocated) {
 static inline bool reader_made(phys_reader *reader, phys_status status) {
     return reader_allocated(reader, status != PHYS_ERROR_MEMORY) &&
            reader_expect(reader, status == PHYS_OK);
+}
+
+// A snapshot that is older than a kind of record has no section for it, not even a count.
+static inline bool reader_knows(const phys_reader *reader, phys_record_kind kind) {
+    return reader->fields[kind] > 0;
 }
 
 static inline bool reader_is_sound(const phys_reader *reader) { return reader->status == PHYS_OK; }

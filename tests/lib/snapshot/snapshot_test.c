@@ -297,6 +297,20 @@ static void try_to_save(phys_world *world, const phys_event *event, void *contex
     *(phys_status *)context = phys_world_save(world, NULL, 0, &(size_t){0});
 }
 
+Test(snapshots, a_listener_from_before_is_stale_for_ever) {
+    phys_world *world = settled_world(1, 0);
+    phys_body_id ball = add_body(world, phys_shape_sphere(1), 5);
+    phys_listener_id before, after;
+    cr_assert_eq(phys_listener_create(world, ball, 0, try_to_save, NULL, &before), PHYS_OK);
+    phys_world *copy = copy_of(world, NULL);
+    cr_assert(are_alike(world, copy));
+    cr_assert_eq(phys_listener_create(copy, ball, 0, try_to_save, NULL, &after), PHYS_OK);
+    cr_assert_eq(phys_listener_remove(copy, before), PHYS_ERROR_STALE);
+    cr_assert_eq(phys_listener_remove(copy, after), PHYS_OK);
+    phys_world_destroy(world);
+    phys_world_destroy(copy);
+}
+
 Test(snapshots, bad_calls_are_refused) {
     phys_world *world = settled_world(1, 0), *out = NULL;
     uint8_t small[16] = {0};
