@@ -11,24 +11,33 @@
 
 enum { MOST_CUTS = 4 };
 
+// A straight part of a path, over a part of the step.
+typedef struct leg {
+    phys_vec3 start, path;
+    float from, to;
+} leg;
+
 typedef struct sweep {
     const phys_world *world;
-    const phys_delta_pose *delta;
-    phys_guard_scope scope;
+    const phys_guard *guard;
+    const phys_delta_pose *whole;
     uint32_t slot;
     const phys_collider *collider;
-    phys_vec3 start; // Of its core.
-    float radius;
-    phys_vec3 direction;
-    float length;
+    float safe;   // How far it can move without getting through anything.
+    leg course;   // Of its core, or of a ball around it if it has none.
+    float radius; // Of that.
     phys_block *block;
     uint32_t blocker_serial;
+
+    // In the frame of the solid that is being tried.
+    phys_delta_pose delta;
+    leg core;
 } sweep;
 
 static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys_block *block) {
     phys_vec3 origin = s->collider->centre;
     phys_motion still = motion_of(solid, &(phys_delta_pose){0}, origin);
-    phys_motion moving = motion_of(s->collider, s->delta, origin);
+    phys_motion moving = motion_of(s->collider, &s->delta, origin);
     phys_impact impact;
     if (!phys_find_impact(&solid->shape, &still, &s->collider->shape, &moving, SWEEP_TOLERANCE,
                           close_distance(s->world), &impact)) {
@@ -41,14 +50,19 @@ static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys
 }
 
 static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_block *block) {
+    float length = vec3_length(s->core.path);
+    if (!(length > s->safe)) {
+        return false;
+    }
     phys_shape_hit hit;
     phys_shape ball = phys_shape_sphere(s->radius);
     phys_probe core;
-    phys_probe_init(&core, &ball, (phys_pose){s->start, QUAT_IDENTITY});
-    if (!phys_probe_sweep(&core, s->direction, s->length, &solid->shape, solid->pose, &hit)) {
+    phys_probe_init(&core, &ball, (phys_pose){s->core.start, QUAT_IDENTITY});
+    if (!phys_probe_sweep(&core, vec3_scale(s->core.path, 1 / length), length, &solid->shape,
+                          solid->pose, &hit)) {
         return false;
     }
-    *block = (phys_block){.time = hit.distance / s->length,
+    *block = (phys_block){.time = hit.distance / length,
                           .note = {.point = hit.point, .normal = hit.normal},
                           .was_inside = true};
     // If it came from outside, it stops at the surface.
@@ -63,7 +77,7 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
 // A core clears the seams of a floor by itself, but a surface rests a hair's breadth below them.
 static bool is_seam(const sweep *s, const phys_collider *solid, const phys_block *block) {
     phys_vec3 origin = s->collider->centre;
-    phys_motion motion = motion_of(s->collider, s->delta, origin);
+    phys_motion motion = motion_of(s->collider, &s->delta, origin);
     phys_meeting meeting = {
         .colliders = {solid, s->collider},
         .poses = {collider_pose_about(solid, origin), motion_pose_at(&motion, block->time)}};
@@ -80,7 +94,7 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
     float length = vec3_length(path), back = 2 * close_distance(s->world);
     phys_ray ray = {vec3_add_scaled(from, vec3_normalize_or(path, VEC3_ZERO), -back), path,
                     length + back};
-    float depth = s->delta->angle < FAITHFUL_TURN ? s->world->margin : close_distance(s->world);
+    float depth = s->delta.angle < FAITHFUL_TURN ? s->world->margin : close_distance(s->world);
     phys_shape_hit hit;
     if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
         vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
@@ -96,12 +110,12 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
 // it is on its way back to the side that the mesh's centre is on.
 static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
     const phys_mesh_shape *mesh = &s->collider->shape.mesh;
-    phys_motion motion = motion_of(s->collider, s->delta, s->collider->centre);
+    phys_motion motion = motion_of(s->collider, &s->delta, s->collider->centre);
     phys_pose end = motion_pose_at(&motion, 1);
     phys_vec3 centre =
         vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
     phys_block first = {.time = 1}, first_outward = {.time = 1};
-    bool all = true, is_wide = s->delta->angle >= FAITHFUL_TURN;
+    bool all = true, is_wide = s->delta.angle >= FAITHFUL_TURN;
     for (uint32_t i = 0; i < mesh->data->vertices.count && (all || is_wide); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;
@@ -130,7 +144,8 @@ static bool find_hollow_impact(const sweep *s, uint32_t slot, phys_block *block)
 }
 
 static bool is_escaping(const sweep *s, uint32_t solid) {
-    uint32_t pair = s->scope == GUARD_ESCAPE ? phys_pair_find(s->world, solid, s->slot) : PHYS_NONE;
+    uint32_t pair =
+        s->guard->scope == GUARD_ESCAPE ? phys_pair_find(s->world, solid, s->slot) : PHYS_NONE;
     return pair != PHYS_NONE && pair_at(s->world, pair)->intrusion > 0;
 }
 
@@ -144,11 +159,25 @@ static bool lets_through(const sweep *s, uint32_t solid, const phys_block *block
            !phys_colliders_block(s->world, solid, s->slot, block->note.normal);
 }
 
-static void try_solid(void *context, uint32_t slot) {
-    sweep *s = context;
+static phys_vec3 translation_of(const phys_world *world, uint32_t state) {
+    return state == PHYS_STATIC_STATE ? VEC3_ZERO : world->solver.deltas.items[state].translation;
+}
+
+static bool moves_too_little(const sweep *s, const phys_delta_pose *delta) {
+    return s->guard->scope == GUARD_FAST &&
+           vec3_length(delta->translation) + delta->angle * s->collider->swing <= s->safe;
+}
+
+static void try_solid(sweep *s, uint32_t slot, uint32_t state) {
     const phys_collider *solid = collider_at(s->world, slot);
+    phys_vec3 carried = translation_of(s->world, state);
+    s->delta = *s->whole;
+    s->delta.translation = vec3_sub(s->whole->translation, carried);
+    s->core.start = vec3_add_scaled(s->course.start, carried, -s->course.from);
+    s->core.path = vec3_add_scaled(s->course.path, carried, s->course.from - s->course.to);
     phys_block block;
     if (phys_pair_kind_of(s->world, solid, s->collider) != PAIR_SOLID || is_escaping(s, slot) ||
+        moves_too_little(s, &s->delta) ||
         !(s->collider->inner_radius > 0 ? find_core_impact(s, solid, &block)
                                         : find_hollow_impact(s, slot, &block)) ||
         lets_through(s, slot, &block)) {
@@ -158,55 +187,98 @@ static void try_solid(void *context, uint32_t slot) {
         (block.time == s->block->time && solid->serial < s->blocker_serial)) {
         block.note.from = collider_id_of(s->world, slot);
         block.note.to = collider_id_of(s->world, s->slot);
+        block.note.point = vec3_add(block.note.point, carried);
+        block.state = state;
         *s->block = block;
         s->blocker_serial = solid->serial;
     }
 }
 
+static void try_static(void *context, uint32_t slot) {
+    try_solid(context, slot, PHYS_STATIC_STATE);
+}
+
+static void try_kinematic(void *context, uint32_t slot) {
+    sweep *s = context;
+    const phys_collider *solid = collider_at(s->world, slot);
+    if (solid->type == PHYS_BODY_KINEMATIC) {
+        uint32_t state = body_at(s->world, solid->body)->state;
+        if (s->world->solver.deltas.items[state].angle == 0) {
+            try_solid(s, slot, state);
+        }
+    }
+}
+
+static void sweep_leg(sweep *s, leg course) {
+    s->course = course;
+    phys_aabb box = aabb_sweep(aabb_around(course.start, vec3_splat(s->radius)), course.path);
+    phys_dynamic_tree_query(&s->world->static_tree, box, try_static, s);
+    if (!s->guard->kinematic) {
+        return;
+    }
+    if (!aabb_contains(s->collider->box, box)) {
+        phys_dynamic_tree_query(&s->world->moving_tree, box, try_kinematic, s);
+        return;
+    }
+    FOR_PAIR_ENDS(end, s->world, s->collider) { // It has a pair with all that is in its box.
+        const phys_pair *pair = pair_at(s->world, end_pair(end));
+        if (pair->anchored && pair->states[0] != PHYS_STATIC_STATE) {
+            try_kinematic(s, pair->colliders[0]);
+        }
+    }
+}
+
+// The chord of a path that glances off a solid cuts through it. The two legs do not.
+static bool goes_round(sweep s, leg chord) {
+    const phys_strike *bend = s.guard->bend;
+    phys_vec3 by_turning = vec3_sub(chord.path, s.whole->translation);
+    phys_vec3 approach = vec3_add_scaled(bend->approach, by_turning, bend->time);
+    phys_block block = {.time = 1};
+    s.block = &block;
+    s.safe = 0;
+    sweep_leg(&s, (leg){chord.start, approach, 0, bend->time});
+    sweep_leg(
+        &s, (leg){vec3_add(chord.start, approach), vec3_sub(chord.path, approach), bend->time, 1});
+    return block.time >= 1;
+}
+
 static void sweep_collider(sweep *s) {
-    bool always = s->scope != GUARD_FAST;
     const phys_collider *collider = s->collider;
     float safe =
         collider->inner_radius > 0 ? DEEPEST_SHARE * collider->inner_radius : s->world->margin;
-    phys_motion motion = motion_of(collider, s->delta, collider->centre);
-    if (collider->trigger ||
-        (!always && vec3_length(motion.translation) + s->delta->angle * collider->swing <= safe)) {
+    s->safe = s->guard->scope == GUARD_FAST ? safe : 0;
+    if (collider->trigger || moves_too_little(s, s->whole)) {
         return;
     }
+    phys_motion motion = motion_of(collider, s->whole, collider->centre);
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
     phys_vec3 start = pose_apply(motion.start, balls.centre), path = motion.translation;
     if (vec3_length_squared(start) > 1e-6f * safe * safe) {
         path = vec3_sub(pose_apply(motion_pose_at(&motion, 1), balls.centre), start);
     }
-    start = vec3_add(start, collider->centre);
-    s->length = vec3_length(path);
-    float radius = CORE_SHARE * balls.inner;
-    if (balls.inner == 0) {
-        radius = balls.outer + float_min(s->delta->angle, 2) * collider->swing;
-    } else if (s->length > (always ? 0 : safe)) {
-        s->direction = vec3_scale(path, 1 / s->length);
-        s->start = start;
-        s->radius = radius;
-    } else {
-        return;
+    s->radius = balls.inner > 0 ? CORE_SHARE * balls.inner
+                                : balls.outer + float_min(s->whole->angle, 2) * collider->swing;
+    leg chord = {vec3_add(start, collider->centre), path, 0, 1};
+    phys_block earlier = *s->block;
+    uint32_t earlier_serial = s->blocker_serial;
+    sweep_leg(s, chord);
+    if (s->block->time < earlier.time && s->guard->bend && balls.inner > 0 &&
+        goes_round(*s, chord)) {
+        *s->block = earlier;
+        s->blocker_serial = earlier_serial;
     }
-    phys_aabb box = aabb_sweep(aabb_around(start, vec3_splat(radius)), path);
-    phys_dynamic_tree_query(&s->world->static_tree, box, try_solid, s);
 }
 
-bool phys_find_block(const phys_world *world, const phys_body *body, const phys_delta_pose *delta,
-                     phys_guard_scope scope, phys_block *out) {
+bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys_block *out) {
+    const phys_world *world = guard->world;
     out->time = 1;
-    if (world->static_tree.item_count == 0) {
-        return false;
-    }
     sweep s;
     s.world = world;
-    s.delta = delta;
-    s.scope = scope;
+    s.guard = guard;
+    s.whole = delta;
     s.block = out;
     s.blocker_serial = 0;
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_COLLIDERS(slot, world, guard->body) {
         s.slot = slot;
         s.collider = collider_at(world, slot);
         sweep_collider(&s);
@@ -214,31 +286,35 @@ bool phys_find_block(const phys_world *world, const phys_body *body, const phys_
     return out->time < 1;
 }
 
-static phys_delta_pose part_of(phys_delta_pose delta, float share) {
-    return (phys_delta_pose){.translation = vec3_scale(delta.translation, share),
-                             .turn = vec3_scale(delta.turn, share),
-                             .angle = delta.angle * share};
+// A share of the motion relative to a solid that moves by `carried`.
+static phys_delta_pose part_of(phys_delta_pose delta, float share, phys_vec3 carried) {
+    return (phys_delta_pose){
+        .translation = vec3_add_scaled(carried, vec3_sub(delta.translation, carried), share),
+        .turn = vec3_scale(delta.turn, share),
+        .angle = delta.angle * share};
 }
 
 // Chords were tested, and those of a part of a wide turn run elsewhere than those of the whole.
-static phys_delta_pose clear_part(const phys_world *world, const phys_body *body,
-                                  phys_delta_pose delta, float share) {
+static phys_delta_pose clear_part(phys_guard guard, phys_delta_pose delta, float share,
+                                  phys_vec3 carried) {
+    guard.scope = GUARD_FAST;
     for (int cut = 0; cut < MOST_CUTS; cut++) {
         bool is_wide = delta.angle >= FAITHFUL_TURN;
-        delta = part_of(delta, share);
+        delta = part_of(delta, share, carried);
         phys_block again;
-        if (!is_wide || !phys_find_block(world, body, &delta, GUARD_FAST, &again) ||
-            again.time > 0.99f) {
+        if (!is_wide || !phys_find_block(&guard, &delta, &again) || again.time > 0.99f) {
             return delta;
         }
         share = again.time;
     }
-    return (phys_delta_pose){0};
+    return (phys_delta_pose){.translation = carried};
 }
 
-phys_delta_pose phys_delta_until(const phys_world *world, const phys_body *body,
-                                 phys_delta_pose delta, const phys_block *block) {
-    phys_delta_pose free = clear_part(world, body, delta, block->time);
+phys_delta_pose phys_delta_until(phys_guard guard, phys_delta_pose delta, const phys_block *block) {
+    guard.bend = NULL;
+    guard.scope = GUARD_ALL;
+    phys_delta_pose free =
+        clear_part(guard, delta, block->time, translation_of(guard.world, block->state));
     // It keeps what of the rest is along the solid, leaning a little away, if that is clear.
     phys_vec3 rest = vec3_sub(delta.translation, free.translation), normal = block->note.normal;
     float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
@@ -248,5 +324,5 @@ phys_delta_pose phys_delta_until(const phys_world *world, const phys_body *body,
         delta.angle = free.angle;
     }
     phys_block again;
-    return phys_find_block(world, body, &delta, GUARD_ALL, &again) ? free : delta;
+    return phys_find_block(&guard, &delta, &again) ? free : delta;
 }

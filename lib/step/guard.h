@@ -1,5 +1,5 @@
-// The last defence against passing through a static solid, for motion that nothing foresaw: a body
-// that is struck, deflected, crushed or moved out of overlap.
+// The time-of-impact clamp: the last defence against passing through an immovable solid, for motion
+// that nothing foresaw: a body that is struck, deflected, crushed or moved out of overlap.
 #ifndef PHYS_STEP_GUARD_H
 #define PHYS_STEP_GUARD_H
 
@@ -8,6 +8,7 @@
 typedef struct phys_block {
     float time; // The part of the delta that is free.
     phys_touch_note note;
+    uint32_t state;  // The solid's.
     bool was_inside; // It began against the solid, so it neither bounces nor stops turning.
 } phys_block;
 
@@ -17,13 +18,20 @@ typedef enum phys_guard_scope {
     GUARD_ESCAPE, // All, but not against the solids that an edit has left them in.
 } phys_guard_scope;
 
-// Whether a static solid is in the way of a body's delta from where it is now. Safe from many
-// threads.
-bool phys_find_block(const phys_world *world, const phys_body *body, const phys_delta_pose *delta,
-                     phys_guard_scope scope, phys_block *out);
+typedef struct phys_guard {
+    const phys_world *world;
+    const phys_body *body;
+    phys_guard_scope scope;
+    // Whether the solver's deltas are yet to be applied to kinematic bodies. One that does not turn
+    // is then a static solid in its own frame of reference, and blocks as one.
+    bool kinematic;
+    const phys_strike *bend; // Where the path may leave its chord, or null.
+} phys_guard;
+
+// Whether a solid is in the way of the body's delta from where it is now. Safe from many threads.
+bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys_block *out);
 
 // The part of `delta` that a block leaves.
-phys_delta_pose phys_delta_until(const phys_world *world, const phys_body *body,
-                                 phys_delta_pose delta, const phys_block *block);
+phys_delta_pose phys_delta_until(phys_guard guard, phys_delta_pose delta, const phys_block *block);
 
 #endif

@@ -26,23 +26,25 @@ static phys_delta_pose evened(phys_delta_pose delta, phys_quat from, phys_quat t
     return delta;
 }
 
-// Stops the delta at a static solid, and takes the speed into it as a contact would have.
-static void guard(phys_world *world, phys_worker *worker, const phys_body *body, bool squeezed,
-                  phys_delta_pose *delta, phys_outcome *outcome) {
-    const phys_motion_state *state = state_at(world, body->state);
+// Stops the delta at a solid, and takes the speed into it as a contact would have. Returns whether
+// that solid was kinematic.
+static bool stop_short(phys_world *world, phys_worker *worker, phys_guard guard,
+                       phys_delta_pose *delta, phys_outcome *outcome) {
+    const phys_motion_state *state = state_at(world, guard.body->state);
     phys_delta_pose path = evened(*delta, state->rotation, outcome->rotation);
     phys_block block;
-    if (!phys_find_block(world, body, &path, squeezed ? GUARD_ALL : GUARD_FAST, &block)) {
-        return;
+    if (!phys_find_block(&guard, &path, &block)) {
+        return false;
     }
-    *delta = phys_delta_until(world, body, path, &block);
+    *delta = phys_delta_until(guard, path, &block);
     phys_vec3 own_spin = quat_unrotate(outcome->rotation, outcome->angular_velocity);
     outcome->rotation = quat_normalize(quat_mul(phys_quat_from_turn(delta->turn), state->rotation));
     if (state->tumbles > 0) { // About other axes of the body, the same spin has another energy.
         outcome->angular_velocity = quat_rotate(outcome->rotation, own_spin);
     }
 
-    float speed = float_max(-vec3_dot(outcome->velocity, block.note.normal), 0);
+    phys_vec3 relative = vec3_sub(outcome->velocity, state_at(world, block.state)->velocity);
+    float speed = float_max(-vec3_dot(relative, block.note.normal), 0);
     float pressing = fabsf(vec3_dot(state->acceleration, block.note.normal));
     if (speed > pressing * RESTING_STEPS * world->dt + RESTING_SPEED && !block.was_inside) {
         speed *= 1 + float_max(collider_at(world, block.note.from.index)->restitution,
@@ -51,6 +53,17 @@ static void guard(phys_world *world, phys_worker *worker, const phys_body *body,
     outcome->velocity = vec3_add_scaled(outcome->velocity, block.note.normal, speed);
     block.note.impulse = speed / state->inverse_mass;
     WORKER_PUSH(world, worker, notes, block.note);
+    return block.state != PHYS_STATIC_STATE;
+}
+
+// In a crush, the static solid has the last word.
+static void guard(phys_world *world, phys_worker *worker, const phys_body *body, bool squeezed,
+                  phys_delta_pose *delta, phys_outcome *outcome) {
+    phys_guard all = {world, body, squeezed ? GUARD_ALL : GUARD_FAST, .kinematic = true,
+                      .bend = bend_of(world, body->state)};
+    if (stop_short(world, worker, all, delta, outcome)) {
+        stop_short(world, worker, (phys_guard){world, body, .scope = GUARD_ALL}, delta, outcome);
+    }
 }
 
 static bool take_flag(_Atomic bool *flag) {
@@ -87,7 +100,7 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     }
     phys_state_ready(world, body);
 
-    const phys_strike *bend = bend_of(world, slot);
+    const phys_strike *bend = world->has_triggers ? bend_of(world, slot) : NULL;
     phys_vec3 detour = bend ? vec3_sub(bend->approach, delta->translation) : VEC3_ZERO;
     FOR_COLLIDERS(collider, world, body) {
         if (phys_collider_refit(world, collider_at(world, collider), slot, delta, detour)) {
@@ -96,10 +109,23 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     }
 }
 
+// Kinematic bodies move in a second round, since the guard reads where they were.
+typedef struct move_round {
+    phys_world *world;
+    phys_body_type type;
+    _Atomic bool passed_over;
+} move_round;
+
 static void move_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    phys_world *world = context;
+    move_round *round = context;
+    phys_world *world = round->world;
     for (uint32_t i = begin; i < end; i++) {
-        move_one(world, &world->scratch.workers.items[worker], world->solver.awake.items[i]);
+        uint32_t slot = world->solver.awake.items[i];
+        if (body_at(world, state_at(world, slot)->body)->type == round->type) {
+            move_one(world, &world->scratch.workers.items[worker], slot);
+        } else if (round->type == PHYS_BODY_DYNAMIC) {
+            atomic_store_explicit(&round->passed_over, true, memory_order_relaxed);
+        }
     }
 }
 
@@ -116,7 +142,12 @@ static bool reserve_moved(phys_world *world) {
 
 phys_status phys_move(phys_world *world) {
     TRY(status_of_allocation(reserve_moved(world)));
-    phys_team_share(world->team, world->solver.awake.count, STATE_GRAIN, move_loop, world);
+    move_round round = {world, PHYS_BODY_DYNAMIC, false};
+    phys_team_share(world->team, world->solver.awake.count, STATE_GRAIN, move_loop, &round);
+    if (take_flag(&round.passed_over)) {
+        round.type = PHYS_BODY_KINEMATIC;
+        phys_team_share(world->team, world->solver.awake.count, STATE_GRAIN, move_loop, &round);
+    }
     bool diverged = false;
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; i < worker->moved.count; i++) {

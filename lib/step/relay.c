@@ -37,8 +37,10 @@ static bool is_sent(const phys_world *world, const phys_pair *pair, const phys_s
 void phys_note_blow(phys_world *world, phys_worker *worker, uint32_t slot, const phys_sides *sides,
                     const phys_contact *contact) {
     const phys_pair *pair = pair_at(world, slot);
-    phys_vec3 blow = pair->states[0] == PHYS_STATIC_STATE ? VEC3_ZERO : blow_of(sides, contact),
-              path;
+    if (pair->anchored && vec3_is_zero(sides->delta_a->translation)) {
+        return; // What stands still sends nothing on, be it static or kinematic.
+    }
+    phys_vec3 blow = blow_of(sides, contact), path;
     if (!vec3_is_zero(blow) && (is_sent(world, pair, sides, blow, 0, &path) ||
                                 is_sent(world, pair, sides, blow, 1, &path))) {
         WORKER_PUSH(world, worker, blows, slot);

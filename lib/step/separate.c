@@ -164,8 +164,9 @@ static void apply_shift(phys_world *world, const phys_shift *shift) {
     const phys_body *body = body_at(world, state_at(world, shift->state)->body);
     phys_delta_pose delta = {.translation = shift->offset};
     phys_block block;
-    if (phys_find_block(world, body, &delta, GUARD_ALL, &block)) {
-        delta = phys_delta_until(world, body, delta, &block);
+    phys_guard guard = {.world = world, .body = body, .scope = GUARD_ALL};
+    if (phys_find_block(&guard, &delta, &block)) {
+        delta = phys_delta_until(guard, delta, &block);
     }
     if (!state_is_awake(world, shift->state) ||
         vec3_length(delta.translation) > SLEEP_SPEED * world->dt) {

@@ -165,7 +165,6 @@ phys_status phys_review_strikes(phys_world *world) {
     for (uint32_t i = 0; i < scratch->bends.count; i++) {
         call_off_later(world, &scratch->bends.items[i]);
     }
-    scratch->bends.count = world->has_triggers ? scratch->bends.count : 0;
     for (uint32_t i = 0; i < scratch->bends.count; i++) {
         activity_at(world, body_at(world, scratch->bends.items[i].body)->state)->bend = i + 1;
     }

@@ -13,7 +13,7 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
 // that it will turn the body away from.
 phys_status phys_review_strikes(phys_world *world);
 
-// The strike that bends a body's path in this step, if triggers need to know of it.
+// The strike that bends a body's path in this step, or null.
 static inline const phys_strike *bend_of(const phys_world *world, uint32_t state) {
     uint32_t bend = world->scratch.bends.count > 0 ? activity_at(world, state)->bend : 0;
     return bend ? &world->scratch.bends.items[bend - 1] : NULL;

@@ -50,9 +50,9 @@ static bool has_room(escape *e, uint32_t side) {
         phys_dynamic_tree_query(&world->moving_tree, box, try_obstacle, e);
     }
     phys_block block;
+    phys_guard guard = {.world = world, .body = body, .scope = GUARD_ESCAPE};
     return !e->blocked &&
-           !phys_find_block(world, body, &(phys_delta_pose){.translation = e->moves[side]},
-                            GUARD_ESCAPE, &block);
+           !phys_find_block(&guard, &(phys_delta_pose){.translation = e->moves[side]}, &block);
 }
 
 // How far along `normal` the whole of b's body must go to be clear of a. Each part is brought back

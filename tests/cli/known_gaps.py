@@ -24,7 +24,4 @@ KNOWN_GAPS = {
     "test_a_folded_chain_holds_as_it_straightens": (
         "under 100 times their mass or more, six links stretch by over 10% as they snap",
         ["100-0", "100-3", "1000-0", "1000-1", "1000-2", "1000-3"]),
-    "test_what_fuzzing_has_found_stays_fixed": (
-        "only static solids stop a body that is flung within the step",
-        ["mesh-part-of-a-spun-compound"]),
 }
