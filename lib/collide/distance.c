@@ -68,8 +68,9 @@ static bool mesh_to_mesh(const phys_mesh_shape *a, phys_pose pose_a, const phys_
     return finish(&state, &frame_a, out);
 }
 
-static bool mesh_to_convex(const phys_mesh_shape *mesh, phys_pose pose, const phys_convex *proxy,
-                           double reach, phys_separation *out) {
+bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, phys_pose pose,
+                                 const phys_convex *proxy, double reach, phys_separation *out,
+                                 uint32_t *triangle) {
     phys_frame frame = frame_from_pose(pose);
     search state;
     state.mesh = mesh;
@@ -79,13 +80,15 @@ static bool mesh_to_convex(const phys_mesh_shape *mesh, phys_pose pose, const ph
     phys_aabb core = phys_convex_core_bounds(&state.other);
     state.padding = mesh_walk_padding(mesh, core);
     phys_mesh_walk_near(mesh, core, walk_limit(&state), visit_triangle, &state);
+    *triangle = (uint32_t)state.best_index;
     return finish(&state, &frame, out);
 }
 
 bool phys_shape_convex_separation(const phys_shape *shape, phys_pose pose, const phys_convex *proxy,
                                   double reach, phys_separation *out) {
     if (!shape_is_convex(shape)) {
-        return mesh_to_convex(&shape->mesh, pose, proxy, reach, out);
+        uint32_t triangle;
+        return phys_mesh_convex_separation(&shape->mesh, pose, proxy, reach, out, &triangle);
     }
     phys_convex own;
     phys_convex_place(&own, shape, pose);
@@ -104,7 +107,9 @@ bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *
         found = phys_shape_convex_separation(a, pose_a, &proxy, further, &separation);
     } else if (shape_is_convex(a)) {
         phys_convex proxy = convex_of_shape(a, pose_a);
-        found = mesh_to_convex(&b->mesh, pose_b, &proxy, further, &separation);
+        uint32_t triangle;
+        found =
+            phys_mesh_convex_separation(&b->mesh, pose_b, &proxy, further, &separation, &triangle);
         separation = separation_swap(&separation);
     } else {
         found = mesh_to_mesh(&a->mesh, pose_a, &b->mesh, pose_b, further, &separation);

@@ -14,4 +14,9 @@ bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *
 bool phys_shape_convex_separation(const phys_shape *shape, phys_pose pose, const phys_convex *proxy,
                                   double reach, phys_separation *out);
 
+// The same for a mesh. If it is true, `triangle` is the one that gave the answer.
+bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, phys_pose pose,
+                                 const phys_convex *proxy, double reach, phys_separation *out,
+                                 uint32_t *triangle);
+
 #endif

@@ -10,8 +10,8 @@ static phys_vec3 wing_toward(const phys_active_edge *active, phys_vec3 tip) {
                              VEC3_ZERO);
 }
 
-bool phys_local_mesh_active_edge(const phys_local_mesh *mesh, const phys_facet *facet, int edge,
-                                 phys_active_edge *out) {
+bool phys_local_mesh_active_edge(const phys_local_mesh *mesh, const phys_local_facet *facet,
+                                 int edge, phys_active_edge *out) {
     const phys_mesh *data = mesh->shape->data;
     phys_vec3 along = vec3_sub(facet->points[(edge + 1) % 3], facet->points[edge]);
     out->start = facet->points[edge];
@@ -56,7 +56,7 @@ static void check_cover(void *context, uint32_t triangle) {
     if (e->is_covered) {
         return;
     }
-    phys_facet facet;
+    phys_local_facet facet;
     local_mesh_facet(e->mesh, triangle, &facet);
     float width = e->width + facet.rounding;
     bool rises = false;

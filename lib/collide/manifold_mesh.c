@@ -143,7 +143,7 @@ static void keep_contact(gathering *g, const contact *c) {
 
 // Whether the way from the centre, at `height` over the facet, to a point of the solid meets the
 // facet; or, if the point is short of it, whether the point is over it.
-static bool leads_to_facet(const gathering *g, const phys_facet *facet, float height,
+static bool leads_to_facet(const gathering *g, const phys_local_facet *facet, float height,
                            phys_manifold_point point) {
     phys_vec3 place = point.position;
     if (point.separation < 0) {
@@ -175,7 +175,7 @@ typedef enum face_role {
     FACE_OTHER,
 } face_role;
 
-static bool covers_a_corner(const phys_facet *facet, const phys_feature *feature) {
+static bool covers_a_corner(const phys_local_facet *facet, const phys_feature *feature) {
     uint32_t covered = 0;
     for (uint32_t first = 0; first < feature->count; first += 4) {
         lane_mask inside = {-1, -1, -1, -1};
@@ -190,7 +190,7 @@ static bool covers_a_corner(const phys_facet *facet, const phys_feature *feature
     return covered != 0;
 }
 
-static void clip_to_facet(const gathering *g, const phys_facet *facet, const source *plane,
+static void clip_to_facet(const gathering *g, const phys_local_facet *facet, const source *plane,
                           bool needs_corner, phys_clipped *out) {
     phys_feature feature, face;
     phys_solid_feature(&g->solid, vec3_negate(plane->normal), &feature);
@@ -208,7 +208,7 @@ static void clip_to_facet(const gathering *g, const phys_facet *facet, const sou
     phys_feature_clip(&feature, &face, plane->normal, g->margin, out);
 }
 
-static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, float height,
+static void touch_face(gathering *g, const phys_local_facet *facet, phys_vec3 normal, float height,
                        phys_manifold_point deepest, face_role role) {
     contact *c = next_contact(g);
     c->is_sure = role == FACE_SURE;
@@ -239,7 +239,8 @@ static void touch_face(gathering *g, const phys_facet *facet, phys_vec3 normal, 
     }
 }
 
-static void touch_edge(gathering *g, const phys_facet *facet, const phys_active_edge *active) {
+static void touch_edge(gathering *g, const phys_local_facet *facet,
+                       const phys_active_edge *active) {
     phys_solid edge;
     if (!phys_active_edge_trim(active, g->centre, 1.01f * g->reach, &edge)) {
         return;
@@ -286,8 +287,8 @@ static void touch_edge(gathering *g, const phys_facet *facet, const phys_active_
 // An active edge can be touched only from outside the wedge between its triangles, so one of them
 // must see the other fall away from the solid's centre. If both do, the first speaks for it. Sets
 // `falls` unless the surface runs on flat or rises.
-static inline bool speaks_for(const gathering *g, const phys_facet *facet, int edge, phys_vec3 up,
-                              bool *falls) {
+static inline bool speaks_for(const gathering *g, const phys_local_facet *facet, int edge,
+                              phys_vec3 up, bool *falls) {
     uint32_t opposite = mesh_opposite_vertex(g->mesh.shape->data, facet->index, edge);
     bool is_first = local_mesh_is_first(&g->mesh, facet, edge, opposite);
     if (opposite == PHYS_NONE || g->is_larger) {
@@ -306,7 +307,7 @@ static inline bool speaks_for(const gathering *g, const phys_facet *facet, int e
     return sees_fall & (is_first | !other_sees_fall);
 }
 
-static void touch_triangle(gathering *g, const phys_facet *facet, uint32_t edges) {
+static void touch_triangle(gathering *g, const phys_local_facet *facet, uint32_t edges) {
     // A centre that lies in the plane goes to the same side of every triangle there.
     float height = vec3_dot(facet->normal, vec3_sub(g->centre, facet->points[0]));
     float side = fabsf(height) > facet->rounding
@@ -350,11 +351,12 @@ static void touch_queued(gathering *g) {
         while (near) {
             int i = lanes_pop(&near);
             const uint32_t *edges = culled.near_edges;
-            phys_facet facet = {{quad_at(&culled.corners[0], i), quad_at(&culled.corners[1], i),
-                                 quad_at(&culled.corners[2], i)},
-                                quad_at(&culled.normals, i),
-                                culled.roundings[i],
-                                g->queue[first + (uint32_t)i]};
+            phys_local_facet facet = {{quad_at(&culled.corners[0], i),
+                                       quad_at(&culled.corners[1], i),
+                                       quad_at(&culled.corners[2], i)},
+                                      quad_at(&culled.normals, i),
+                                      culled.roundings[i],
+                                      g->queue[first + (uint32_t)i]};
             touch_triangle(g, &facet,
                            (edges[0] >> i & 1) | (edges[1] >> i & 1) << 1 |
                                (edges[2] >> i & 1) << 2);

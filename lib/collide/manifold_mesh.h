@@ -16,12 +16,12 @@
 #define FACET_ROUNDING(size) (2e-6f + 2e-7f * (size))
 
 // A triangle about an origin that lies near the contacts, on the mesh's own axes.
-typedef struct phys_facet {
+typedef struct phys_local_facet {
     phys_vec3 points[3];
     phys_vec3 normal; // Of unit length; the points run anticlockwise about it.
     float rounding;
     uint32_t index;
-} phys_facet;
+} phys_local_facet;
 
 // A mesh as seen from that origin.
 typedef struct phys_local_mesh {
@@ -33,7 +33,8 @@ static inline phys_vec3 local_mesh_vertex(const phys_local_mesh *mesh, uint32_t 
     return vec3_sub(mesh_vertex(mesh->shape, vertex), mesh->origin);
 }
 
-static inline void local_mesh_facet(const phys_local_mesh *mesh, uint32_t index, phys_facet *out) {
+static inline void local_mesh_facet(const phys_local_mesh *mesh, uint32_t index,
+                                    phys_local_facet *out) {
     phys_mesh_triangle triangle = mesh_triangle(mesh->shape, index);
     const phys_vec3 *p = triangle.points;
     for (int i = 0; i < 3; i++) {
@@ -47,7 +48,7 @@ static inline void local_mesh_facet(const phys_local_mesh *mesh, uint32_t index,
 }
 
 // Whether `point` lies over the facet, or at most `slack` (m) beside it.
-static inline bool facet_covers(const phys_facet *facet, phys_vec3 point, float slack) {
+static inline bool facet_covers(const phys_local_facet *facet, phys_vec3 point, float slack) {
     const phys_vec3 *p = facet->points;
     quad from = quad_of(p[0], p[1], p[2], p[0]), edges = quad_sub(quad_advance(from, from), from);
     lane inside = quad_along(quad_cross(edges, quad_sub(quad_splat(point), from)), facet->normal);
@@ -74,15 +75,15 @@ typedef struct phys_active_edge {
 } phys_active_edge;
 
 // Whether a facet comes first of those that share one of its edges.
-static inline bool local_mesh_is_first(const phys_local_mesh *mesh, const phys_facet *facet,
+static inline bool local_mesh_is_first(const phys_local_mesh *mesh, const phys_local_facet *facet,
                                        int edge, uint32_t opposite) {
     size_t own = 3 * (size_t)facet->index + (size_t)(edge == 0 ? 2 : edge - 1);
     return mesh->shape->data->indices.items[own] <= opposite;
 }
 
 // Returns false if the surface runs flat across that edge of the facet.
-bool phys_local_mesh_active_edge(const phys_local_mesh *mesh, const phys_facet *facet, int edge,
-                                 phys_active_edge *out);
+bool phys_local_mesh_active_edge(const phys_local_mesh *mesh, const phys_local_facet *facet,
+                                 int edge, phys_active_edge *out);
 
 // The part of an active edge within a ball, as a solid; false if there is none.
 bool phys_active_edge_trim(const phys_active_edge *active, phys_vec3 centre, float radius,

@@ -62,7 +62,7 @@ typedef struct placed_facet {
     const phys_local_mesh *mesh;
     phys_mat3 turn;
     phys_vec3 shift;
-    phys_facet own, placed;
+    phys_local_facet own, placed;
     float sign; // 1 for a, whose normals point to b; otherwise -1.
 } placed_facet;
 
@@ -81,7 +81,7 @@ static void place_facets(const mesh_pair *pair, uint32_t of_a, uint32_t of_b, pl
 }
 
 // The heights of one facet's corners over the plane of another.
-static phys_vec3 heights_over(const phys_facet *facet, const phys_facet *plane) {
+static phys_vec3 heights_over(const phys_local_facet *facet, const phys_local_facet *plane) {
     return vec3_make(vec3_dot(plane->normal, vec3_sub(facet->points[0], plane->points[0])),
                      vec3_dot(plane->normal, vec3_sub(facet->points[1], plane->points[0])),
                      vec3_dot(plane->normal, vec3_sub(facet->points[2], plane->points[0])));
@@ -92,7 +92,7 @@ static bool is_clear(phys_vec3 heights, float margin) {
 }
 
 // Whether an edge of one facet passes through, or all but touches, the other.
-static bool pierces(const phys_facet *facet, phys_vec3 heights, const phys_facet *other,
+static bool pierces(const phys_local_facet *facet, phys_vec3 heights, const phys_local_facet *other,
                     float slack) {
     for (int i = 0; i < 3; i++) {
         float from = vec3_at(heights, i), to = vec3_at(heights, (i + 1) % 3);
@@ -111,11 +111,11 @@ static bool pierces(const phys_facet *facet, phys_vec3 heights, const phys_facet
 }
 
 // Nearer than this, rounding hides which side of one facet the other is on.
-static float crossing_slack(const phys_facet *a, const phys_facet *b) {
+static float crossing_slack(const phys_local_facet *a, const phys_local_facet *b) {
     return 1e-5f + float_min(a->rounding + b->rounding, PHYS_MESH_SKIN / 2);
 }
 
-static bool facets_cross(const phys_facet *a, const phys_facet *b) {
+static bool facets_cross(const phys_local_facet *a, const phys_local_facet *b) {
     float slack = crossing_slack(a, b);
     phys_vec3 a_over_b = heights_over(a, b), b_over_a = heights_over(b, a);
     return !is_clear(a_over_b, slack) && !is_clear(b_over_a, slack) &&

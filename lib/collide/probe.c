@@ -4,6 +4,8 @@
 #include "collide/cast.h"
 #include "collide/distance.h"
 #include "collide/mesh_convex.h"
+#include "shape/material.h"
+#include "shape/mesh_build.h"
 
 // A sweep may sink this far (m) into what it slides along, on top of the poses' rounding.
 #define GRAZE 4e-5
@@ -49,8 +51,9 @@ static float sweep_triangle(void *context, uint32_t triangle, float limit) {
     return hit.distance;
 }
 
-static bool sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_pose pose,
-                       float limit, phys_cast_hit *hit) {
+// Returns the triangle that is hit, or PHYS_NONE.
+static uint32_t sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_pose pose,
+                           float limit, phys_cast_hit *hit) {
     phys_frame frame = frame_from_pose(pose);
     phys_convex probe = phys_convex_seen_from(cast->probe, &frame);
     mesh_sweep sweep = {.mesh = mesh,
@@ -61,38 +64,96 @@ static bool sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_
                          wide3_narrow(sweep.cast.direction), limit, sweep_triangle, &sweep);
     *hit = (phys_cast_hit){frame_apply(&frame, sweep.best.point),
                            frame_rotate(&frame, sweep.best.normal), sweep.best.distance};
-    return sweep.best_triangle != PHYS_NONE;
+    return sweep.best_triangle;
+}
+
+static double graze_depth(const phys_probe *probe, phys_pose pose) {
+    double graze = GRAZE + rounding_of(probe->balls.centre, pose.position);
+    return double_min(graze, probe->balls.inner / 16.0 + 1e-8);
+}
+
+static phys_shape_hit hit_on(const phys_shape *target, uint32_t triangle, phys_wide3 point,
+                             phys_wide3 normal, double distance) {
+    phys_shape_hit hit = {wide3_narrow(point), wide3_narrow(normal), (float)distance, PHYS_NO_INDEX,
+                          PHYS_NO_INDEX};
+    if (triangle != PHYS_NONE) {
+        hit_set_triangle(&hit, target->mesh.data, triangle);
+    }
+    return hit;
 }
 
 bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
                       const phys_shape *target, phys_pose pose, phys_shape_hit *hit) {
-    double graze = GRAZE + rounding_of(probe->balls.centre, pose.position);
-    phys_cast cast = {&probe->proxy, wide3_from(direction),
-                      double_min(graze, probe->balls.inner / 16.0 + 1e-8)};
+    phys_cast cast = {&probe->proxy, wide3_from(direction), graze_depth(probe, pose)};
     phys_cast_hit found;
+    uint32_t triangle = PHYS_NONE;
     if (shape_is_convex(target)) {
         phys_convex proxy;
         phys_convex_place(&proxy, target, pose);
         if (!phys_cast_convex(&cast, &proxy, limit, &found)) {
             return false;
         }
-    } else if (!sweep_mesh(&cast, &target->mesh, pose, limit, &found)) {
+    } else {
+        triangle = sweep_mesh(&cast, &target->mesh, pose, limit, &found);
+        if (triangle == PHYS_NONE) {
+            return false;
+        }
+    }
+    *hit = hit_on(target, triangle, found.point, found.normal, found.distance);
+    return true;
+}
+
+// The hit's distance is the separation, if that is no more than `reach`.
+static bool comes_within(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+                         double reach, phys_shape_hit *hit) {
+    phys_separation separation;
+    uint32_t triangle = PHYS_NONE;
+    bool found = shape_is_convex(target)
+                     ? phys_shape_convex_separation(target, pose, &probe->proxy, reach, &separation)
+                     : phys_mesh_convex_separation(&target->mesh, pose, &probe->proxy, reach,
+                                                   &separation, &triangle);
+    if (!found || separation.distance > reach) {
         return false;
     }
-    *hit = (phys_shape_hit){wide3_narrow(found.point), wide3_narrow(found.normal), found.distance};
+    *hit = hit_on(target, triangle, separation.on_a, separation.normal, separation.distance);
     return true;
 }
 
 bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
                         phys_shape_hit *hit) {
     double touch = touching_separation(probe->balls.centre, pose.position);
-    phys_separation separation;
-    if (!phys_shape_convex_separation(target, pose, &probe->proxy, touch, &separation) ||
-        separation.distance > touch) {
+    if (!comes_within(probe, target, pose, touch, hit)) {
         return false;
     }
-    *hit = (phys_shape_hit){wide3_narrow(separation.on_a), wide3_narrow(separation.normal),
-                            (float)double_min(separation.distance, 0)};
+    hit->distance = float_min(hit->distance, 0);
+    return true;
+}
+
+bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+                              phys_shape_hit *hit) {
+    return comes_within(probe, target, pose, -graze_depth(probe, pose), hit);
+}
+
+static bool mesh_encloses(const phys_mesh_shape *mesh, phys_pose pose, phys_wide3 point) {
+    phys_frame frame = frame_from_pose(pose);
+    phys_wide3 at = frame_unapply(&frame, point);
+    phys_vec3 unscaled =
+        wide3_narrow(wide3_make(at.x / mesh->scale.x, at.y / mesh->scale.y, at.z / mesh->scale.z));
+    return mesh->data->is_closed &&
+           aabb_overlaps(mesh->data->bounds, (phys_aabb){unscaled, unscaled}) &&
+           phys_mesh_encloses(mesh->data, unscaled, NULL, 0);
+}
+
+bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target, phys_pose pose,
+                             phys_shape_hit *hit) {
+    if (shape_is_convex(target) || !mesh_encloses(&target->mesh, pose, point->proxy.frame.origin)) {
+        return phys_probe_overlap(point, target, pose, hit);
+    }
+    if (!comes_within(point, target, pose, INFINITY, hit)) {
+        return false;
+    }
+    hit->normal = vec3_negate(hit->normal);
+    hit->distance = -fabsf(hit->distance);
     return true;
 }
 
@@ -122,6 +183,12 @@ bool phys_shape_overlap(const phys_shape *target, phys_pose pose, const phys_sha
     if (!accept(target, &pose) || !accept(probe, &probe_pose)) {
         return false;
     }
+    if (!shape_is_convex(target) && shape_is_convex(probe)) {
+        phys_probe prepared;
+        phys_shape_hit unwanted;
+        phys_probe_init(&prepared, probe, probe_pose);
+        return phys_probe_overlap(&prepared, target, pose, hit ? hit : &unwanted);
+    }
     float touch = (float)touching_separation(probe_pose.position, pose.position);
     phys_closest_points closest;
     if (!phys_find_closest(target, pose, probe, probe_pose, touch, &closest) ||
@@ -129,7 +196,10 @@ bool phys_shape_overlap(const phys_shape *target, phys_pose pose, const phys_sha
         return false;
     }
     if (hit) {
-        *hit = (phys_shape_hit){closest.on_a, closest.normal, float_min(closest.distance, 0)};
+        phys_facet facet = phys_shape_facet_at(target, pose_unapply(pose, closest.on_a),
+                                               quat_unrotate(pose.rotation, closest.normal));
+        *hit = (phys_shape_hit){closest.on_a, closest.normal, float_min(closest.distance, 0),
+                                facet.triangle, facet.material};
     }
     return true;
 }

@@ -27,4 +27,12 @@ bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
 bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
                         phys_shape_hit *hit);
 
+// The same, but only for an overlap that is deeper than a sweep may graze.
+bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+                              phys_shape_hit *hit);
+
+// As phys_probe_overlap(), for a sphere of no radius. To this a closed mesh is a solid.
+bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target, phys_pose pose,
+                             phys_shape_hit *hit);
+
 #endif

@@ -1,6 +1,7 @@
 #include "collide/ray.h"
 
 #include "base/float_mode.h"
+#include "shape/material.h"
 #include "tree/node.h"
 
 // At a shallower angle than this, a ray that starts just inside a surface is taken to be inside.
@@ -35,7 +36,7 @@ static inline phys_shape_hit entry_hit(const placement *at, const phys_line *lin
     double distance = double_max(chord->entry, 0);
     return (phys_shape_hit){wide3_narrow(wide3_add_scaled(line->origin, line->direction, distance)),
                             wide3_narrow(wide3_normalize_or(normal, wide3_negate(line->direction))),
-                            (float)distance};
+                            (float)distance, PHYS_NO_INDEX, PHYS_NO_INDEX};
 }
 
 // Whether an origin that is not before the entry is on the surface, and heads in. A caller's floats
@@ -67,6 +68,9 @@ bool phys_line_cast(const phys_line *line, float limit, const phys_shape *target
             : phys_mesh_chord(&local, &target->mesh, limit, walks, &chord);
     if (is_hit) {
         *hit = entry_hit(&at, line, &chord);
+        if (!shape_is_convex(target)) {
+            hit_set_triangle(hit, target->mesh.data, chord.triangle);
+        }
     }
     return is_hit;
 }
@@ -85,6 +89,7 @@ uint32_t phys_lines_cast(const phys_line *lines, const float *limits, uint32_t m
     for (uint32_t left = hitting; left;) {
         uint32_t i = slots_pop(&left);
         hits[i] = entry_hit(&at, &lines[i], &chords[i]);
+        hit_set_triangle(&hits[i], target->data, chords[i].triangle);
     }
     return hitting;
 }

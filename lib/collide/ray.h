@@ -41,6 +41,7 @@ uint32_t phys_lines_cast(const phys_line *lines, const float *limits, uint32_t m
 typedef struct phys_chord {
     double entry, exit; // Distances along the line, of either sign.
     phys_wide3 normal;  // At the entry; outward, and of any length.
+    uint32_t triangle;  // Of a mesh.
 } phys_chord;
 
 // For a capsule the exit is that from the side or the ball that was entered.

@@ -2,7 +2,7 @@
 #include "collide/ray.h"
 #include "shape/hull.h"
 
-#define WHOLE_LINE ((phys_chord){-INFINITY, INFINITY, {0, 0, 0}})
+#define WHOLE_LINE ((phys_chord){-INFINITY, INFINITY, {0, 0, 0}, 0})
 
 // A ball about the origin, for a direction of any length but zero. Working from the line's closest
 // point avoids the difference of two squared distances, which a far origin would make huge.
@@ -16,7 +16,7 @@ static bool ball_chord(phys_wide3 origin, phys_wide3 direction, double radius, p
     }
     double half = sqrt(room * per_speed);
     *chord =
-        (phys_chord){middle - half, middle + half, wide3_add_scaled(closest, direction, -half)};
+        (phys_chord){middle - half, middle + half, wide3_add_scaled(closest, direction, -half), 0};
     return true;
 }
 

@@ -67,7 +67,8 @@ static inline bool finish_cast(const mesh_cast *cast, const phys_line *line,
     phys_wide_triangle corners = mesh_wide_triangle(cast->mesh, cast->triangle, WIDE3_ZERO);
     phys_wide3 normal = unscale(shape, wide_triangle_normal(&corners));
     *chord = (phys_chord){cast->distance, cast->distance,
-                          wide3_scale(normal, wide3_dot(normal, line->direction) > 0 ? -1 : 1)};
+                          wide3_scale(normal, wide3_dot(normal, line->direction) > 0 ? -1 : 1),
+                          cast->triangle};
     return true;
 }
 

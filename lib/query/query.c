@@ -1,5 +1,4 @@
 // The public queries: they check their input, and leave the work to search.c.
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "base/team.h"
 #include "collide/ray.h"
@@ -15,6 +14,11 @@ static bool accept_probe(phys_search *search, const phys_shape *shape, phys_quat
     if (!search_has_probe(search)) {
         return true;
     }
+    if (search->kind == PHYS_QUERY_POINT) {
+        phys_shape point = phys_shape_sphere(0);
+        phys_search_set_shape(search, &point, QUAT_IDENTITY);
+        return true;
+    }
     if (!shape || !phys_shape_is_valid(shape) || !shape_is_convex(shape) ||
         !phys_quat_accept(&rotation)) {
         return false;
@@ -24,8 +28,8 @@ static bool accept_probe(phys_search *search, const phys_shape *shape, phys_quat
 }
 
 static bool is_valid_for(const phys_search *search, const phys_ray *ray) {
-    return search->kind == PHYS_QUERY_OVERLAP ? vec3_is_within(ray->origin, PHYS_MAX_LENGTH)
-                                              : ray_is_valid(ray);
+    return search_is_in_place(search) ? vec3_is_within(ray->origin, PHYS_MAX_LENGTH)
+                                      : ray_is_valid(ray);
 }
 
 static phys_status run_single(const phys_search *search, const phys_ray *ray, phys_hits *hits) {
@@ -62,6 +66,18 @@ phys_status phys_world_raycast_all(const phys_world *world, phys_ray ray,
 phys_status phys_world_sweep(const phys_world *world, const phys_shape *shape, phys_quat rotation,
                              phys_ray path, const phys_filter_def *filter, phys_hits *hits) {
     return query(world, PHYS_QUERY_SWEEP, shape, rotation, &path, filter, hits);
+}
+
+phys_status phys_world_sweep_all(const phys_world *world, const phys_shape *shape,
+                                 phys_quat rotation, phys_ray path, const phys_filter_def *filter,
+                                 phys_hits *hits) {
+    return query(world, PHYS_QUERY_SWEEP_ALL, shape, rotation, &path, filter, hits);
+}
+
+phys_status phys_world_overlap_point(const phys_world *world, phys_vec3 point,
+                                     const phys_filter_def *filter, phys_hits *hits) {
+    const phys_ray place = {.origin = point};
+    return query(world, PHYS_QUERY_POINT, NULL, QUAT_IDENTITY, &place, filter, hits);
 }
 
 phys_status phys_world_overlap(const phys_world *world, const phys_shape *shape, phys_pose pose,
@@ -150,7 +166,7 @@ static bool accept_batch(batch_job *job) {
     const phys_batch_def *batch = job->batch;
     bool has_arrays =
         (job->source || batch->rays) && batch->hit_counts && (batch->hits || batch->hits_each == 0);
-    return (unsigned)batch->kind <= PHYS_QUERY_OVERLAP && (batch->count == 0 || has_arrays) &&
+    return (unsigned)batch->kind <= PHYS_QUERY_POINT && (batch->count == 0 || has_arrays) &&
            accept_probe(&job->search, &batch->shape, batch->rotation) &&
            (job->source || are_valid_for(&job->search, batch->rays, batch->count));
 }
@@ -158,14 +174,8 @@ static bool accept_batch(batch_job *job) {
 static phys_status run_batch(phys_world *world, batch_job *job) {
     FLOAT_MODE_SCOPE;
     const phys_batch_def *batch = job->batch;
-    phys_status status = DEFINITION_STATUS(batch);
-    if (status == PHYS_OK) {
-        status = phys_search_init(&job->search, world, batch->kind, batch->filter);
-    }
-    if (status != PHYS_OK) {
-        return status;
-    }
-    if (!accept_batch(job)) {
+    if (!batch || phys_search_init(&job->search, world, batch->kind, batch->filter) != PHYS_OK ||
+        !accept_batch(job)) {
         return PHYS_ERROR_INVALID;
     }
     if (batch->count < 2 * QUERIES_A_BLOCK) {

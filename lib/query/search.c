@@ -1,6 +1,5 @@
 #include "query/search.h"
 
-#include "base/definition.h"
 #include "collide/ray.h"
 #include "tree/node.h"
 #include "world/world.h"
@@ -10,10 +9,6 @@ static const float PROBE_MARGIN = 1e-4f;
 
 phys_status phys_search_init(phys_search *search, const phys_world *world, phys_query_kind kind,
                              const phys_filter_def *filter) {
-    phys_status status = filter ? DEFINITION_STATUS(filter) : PHYS_OK;
-    if (status != PHYS_OK) {
-        return status;
-    }
     if (!world || (filter && filter->ignore_count > 0 && !filter->ignore)) {
         return PHYS_ERROR_INVALID;
     }
@@ -64,15 +59,16 @@ static bool is_visible(const phys_search *search, uint32_t slot) {
 static phys_hit describe(const phys_search *search, uint32_t slot, const phys_shape_hit *found) {
     const phys_world *world = search->world;
     const phys_collider *collider = collider_at(world, slot);
-    bool is_overlap = search->kind == PHYS_QUERY_OVERLAP;
     return (phys_hit){.body = body_id_of(world, collider->body),
                       .collider = collider_id_of(world, slot),
                       .body_user = body_at(world, collider->body)->user,
                       .collider_user = collider->user,
                       .point = found->point,
                       .normal = found->normal,
-                      .distance = is_overlap ? 0 : found->distance,
-                      .penetration = is_overlap ? float_max(-found->distance, 0) : 0};
+                      .distance = float_max(found->distance, 0),
+                      .penetration = float_max(-found->distance, 0),
+                      .triangle = found->triangle,
+                      .material = found->material};
 }
 
 static bool is_older(const phys_world *world, uint32_t slot, uint32_t other_slot) {
@@ -124,25 +120,30 @@ static void sort_many(const query *q) {
 
 // For a hit that is no farther than the best so far.
 static float keep_first(query *q, uint32_t slot, const phys_shape_hit *found, float limit) {
-    if (q->count == 0 || found->distance < limit ||
-        is_older(q->search->world, slot, q->first_slot)) {
+    float distance = float_max(found->distance, 0);
+    if (q->count == 0 || distance < limit || is_older(q->search->world, slot, q->first_slot)) {
         q->count = 1;
         q->first_slot = slot;
         q->first = *found;
     }
-    return found->distance;
+    return distance;
 }
 
 static bool wants_many(const phys_search *search) {
-    return search->kind == PHYS_QUERY_RAYCAST_ALL || search->kind == PHYS_QUERY_OVERLAP;
+    return search->kind != PHYS_QUERY_RAYCAST && search->kind != PHYS_QUERY_SWEEP;
 }
 
+// In an overlap, the distance found is minus the penetration.
 static inline bool test_exactly(const query *q, const phys_collider *collider, float limit,
                                 phys_shape_hit *found) {
     const phys_shape *shape = &collider->shape;
     switch (q->search->kind) {
     case PHYS_QUERY_SWEEP:
-        return phys_probe_sweep(&q->probe, q->direction, limit, shape, collider->pose, found);
+    case PHYS_QUERY_SWEEP_ALL:
+        return (q->search->filter.initial_overlaps &&
+                phys_probe_starts_inside(&q->probe, shape, collider->pose, found)) ||
+               phys_probe_sweep(&q->probe, q->direction, limit, shape, collider->pose, found);
+    case PHYS_QUERY_POINT: return phys_probe_is_contained(&q->probe, shape, collider->pose, found);
     case PHYS_QUERY_OVERLAP: return phys_probe_overlap(&q->probe, shape, collider->pose, found);
     default:
         return phys_line_cast(&q->line, limit, shape, &collider->pose, q->search->walks, found);
@@ -175,7 +176,7 @@ static void meet_in_place(void *context, uint32_t slot) { meet_on_path(context, 
 
 // A path with no direction goes nowhere.
 static bool can_hit(const phys_search *search, const phys_ray *ray) {
-    return search->kind == PHYS_QUERY_OVERLAP || !vec3_is_zero(ray->direction);
+    return search_is_in_place(search) || !vec3_is_zero(ray->direction);
 }
 
 // For a ray that can hit. Returns the box that the query starts in.
@@ -185,7 +186,7 @@ static inline phys_aabb begin_query(query *q, const phys_search *search, const p
     q->count = 0;
     q->hits = hits;
     q->capacity = capacity;
-    if (search->kind == PHYS_QUERY_OVERLAP) {
+    if (search_is_in_place(search)) {
         q->direction = VEC3_ZERO;
     } else {
         q->line = line_of_ray(ray);
@@ -221,7 +222,7 @@ uint32_t phys_search_run(const phys_search *search, const phys_ray *ray, phys_hi
     float limit = ray->max_distance;
     for (int i = 0; i < 2; i++) {
         const phys_tree *tree = &trees[i]->nodes;
-        if (search->kind == PHYS_QUERY_OVERLAP) {
+        if (search_is_in_place(search)) {
             search->walks->box(tree, &box, meet_in_place, &q);
         } else if (trees[i]->item_count > 0) {
             limit = search->walks->sweep(tree, &box, &q.direction, limit, meet_on_path, &q);
@@ -289,7 +290,7 @@ static bool run_together(const phys_search *search, const phys_batch_def *batch,
         query *q = &all.queries[i];
         phys_aabb box = begin_query(q, search, ray, hits_of(batch, first + i), batch->hits_each);
         volley_set(&all.volley, i, box, q->direction,
-                   search->kind == PHYS_QUERY_OVERLAP ? 0 : ray->max_distance);
+                   search_is_in_place(search) ? 0 : ray->max_distance);
     }
     if (!walk_together(search, &search->world->static_tree, &all) ||
         !walk_together(search, &search->world->moving_tree, &all)) {

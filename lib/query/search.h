@@ -21,7 +21,12 @@ phys_status phys_search_init(phys_search *search, const phys_world *world, phys_
                              const phys_filter_def *filter);
 
 static inline bool search_has_probe(const phys_search *search) {
-    return search->kind == PHYS_QUERY_SWEEP || search->kind == PHYS_QUERY_OVERLAP;
+    return search->kind > PHYS_QUERY_RAYCAST_ALL;
+}
+
+// Whether it uses only a ray's origin.
+static inline bool search_is_in_place(const phys_search *search) {
+    return search->kind == PHYS_QUERY_OVERLAP || search->kind == PHYS_QUERY_POINT;
 }
 
 // For a checked convex shape and rotation.

@@ -1,5 +1,4 @@
 // From a cloud of points to a finished hull in one block of memory.
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "shape/hull.h"
 #include "shape/hull_builder.h"
@@ -241,15 +240,11 @@ static bool is_valid(const phys_hull_def *def) {
 
 phys_status phys_hull_create(const phys_hull_def *def, phys_hull **out) {
     FLOAT_MODE_SCOPE;
-    phys_status status = DEFINITION_STATUS(def);
-    if (status != PHYS_OK) {
-        return status;
-    }
-    if (!out || !is_valid(def)) {
+    if (!def || !out || !is_valid(def)) {
         return PHYS_ERROR_INVALID;
     }
     phys_hull_builder builder = {.heap = {.allocator = def->allocator}};
-    status = load_points(&builder, def);
+    phys_status status = load_points(&builder, def);
     if (status == PHYS_OK) {
         status = build_surface(&builder);
     }

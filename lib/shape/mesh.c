@@ -1,10 +1,31 @@
-#include "base/definition.h"
 #include "base/float_mode.h"
 #include "shape/mesh_build.h"
 #include "tree/build.h"
 
-// So that three indices a triangle, and eight slots a node, can be counted in 32 bits.
-enum { MOST_TRIANGLES = 1 << 28 };
+// As for a collider's own surface. It keeps every product in the solver finite.
+#define MAX_SURFACE_VALUE 1e30f
+
+static bool is_up_to(float value, float most) { return value >= 0 && value <= most; }
+
+static bool is_valid_material(const phys_material *material) {
+    return is_up_to(material->friction, MAX_SURFACE_VALUE) && is_up_to(material->restitution, 1) &&
+           is_up_to(material->rolling_resistance, MAX_SURFACE_VALUE) &&
+           vec3_is_within(material->surface_velocity, MAX_SURFACE_VALUE);
+}
+
+static bool has_valid_materials(const phys_mesh_def *def) {
+    for (uint32_t i = 0; i < def->material_count; i++) {
+        if (!def->materials || !is_valid_material(&def->materials[i])) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; def->triangle_materials && i < def->triangle_count; i++) {
+        if (def->triangle_materials[i] >= def->material_count) {
+            return false;
+        }
+    }
+    return true;
+}
 
 static bool is_valid_mesh(const phys_mesh_def *def) {
     if (!allocator_is_valid(def->allocator) || def->triangle_count > MOST_TRIANGLES ||
@@ -21,7 +42,7 @@ static bool is_valid_mesh(const phys_mesh_def *def) {
             return false;
         }
     }
-    return true;
+    return has_valid_materials(def);
 }
 
 static bool build_tree(phys_mesh *mesh) {
@@ -47,6 +68,30 @@ static bool build_tree(phys_mesh *mesh) {
     return has_room;
 }
 
+// Most meshes keep every triangle in its place, and need no second list.
+static bool list_triangles(phys_mesh *mesh, uint32_t listed_count) {
+    mesh->numbers.count = mesh->indices.count / 3;
+    if (mesh->triangle_count == listed_count) {
+        ARRAY_FREE(&mesh->heap, mesh->numbers);
+        return true;
+    }
+    if (!ARRAY_RESET(&mesh->heap, mesh->listed, 3 * (size_t)listed_count)) {
+        return false;
+    }
+    memset(mesh->listed.items, 0, mesh->listed.count * sizeof *mesh->listed.items);
+    for (size_t i = 0; i < mesh->numbers.count; i++) {
+        memcpy(&mesh->listed.items[3 * (size_t)mesh->numbers.items[i]], &mesh->indices.items[3 * i],
+               3 * sizeof *mesh->indices.items);
+    }
+    return true;
+}
+
+static bool copy_materials(phys_mesh *mesh, const phys_mesh_def *def) {
+    return MESH_COPY(mesh, materials, def->materials, def->material_count) &&
+           MESH_COPY(mesh, triangle_materials, def->triangle_materials,
+                     def->triangle_materials ? def->triangle_count : 0);
+}
+
 static phys_status build(phys_mesh *mesh, const phys_mesh_def *def) {
     if (!phys_mesh_weld(mesh, def)) {
         return PHYS_ERROR_MEMORY;
@@ -59,7 +104,9 @@ static phys_status build(phys_mesh *mesh, const phys_mesh_def *def) {
         before = mesh->triangle_count;
         has_room = build_tree(mesh) && phys_mesh_connect(mesh);
     }
-    return has_room && phys_mesh_measure(mesh) ? PHYS_OK : PHYS_ERROR_MEMORY;
+    has_room = has_room && phys_mesh_measure(mesh) && list_triangles(mesh, def->triangle_count) &&
+               copy_materials(mesh, def);
+    return has_room ? PHYS_OK : PHYS_ERROR_MEMORY;
 }
 
 static void destroy(phys_mesh *mesh) {
@@ -68,92 +115,42 @@ static void destroy(phys_mesh *mesh) {
     ARRAY_FREE(&mesh->heap, mesh->opposite);
     ARRAY_FREE(&mesh->heap, mesh->tree);
     ARRAY_FREE(&mesh->heap, mesh->moments);
+    ARRAY_FREE(&mesh->heap, mesh->numbers);
+    ARRAY_FREE(&mesh->heap, mesh->listed);
+    ARRAY_FREE(&mesh->heap, mesh->materials);
+    ARRAY_FREE(&mesh->heap, mesh->triangle_materials);
+    ARRAY_FREE(&mesh->heap, mesh->grid.heights);
     phys_heap heap = {.allocator = mesh->heap.allocator, .bytes = sizeof *mesh};
     phys_heap_release(&heap, mesh, sizeof *mesh);
 }
 
+phys_mesh *phys_mesh_allocate(phys_allocator allocator) {
+    phys_heap heap = {.allocator = allocator};
+    phys_mesh *mesh = phys_heap_allocate(&heap, sizeof *mesh);
+    if (mesh) {
+        *mesh = (phys_mesh){.heap = {.allocator = allocator}, .references = 1};
+    }
+    return mesh;
+}
+
 phys_status phys_mesh_create(const phys_mesh_def *def, phys_mesh **out) {
     FLOAT_MODE_SCOPE;
-    phys_status status = DEFINITION_STATUS(def);
-    if (status != PHYS_OK) {
-        return status;
-    }
-    if (!out || !is_valid_mesh(def)) {
+    if (!def || !out || !is_valid_mesh(def)) {
         return PHYS_ERROR_INVALID;
     }
     if (def->triangle_count == 0) {
         return PHYS_ERROR_DEGENERATE;
     }
-    phys_heap heap = {.allocator = def->allocator};
-    phys_mesh *mesh = phys_heap_allocate(&heap, sizeof *mesh);
+    phys_mesh *mesh = phys_mesh_allocate(def->allocator);
     if (!mesh) {
         return PHYS_ERROR_MEMORY;
     }
-    *mesh = (phys_mesh){.heap = {.allocator = def->allocator}, .references = 1};
-    status = build(mesh, def);
+    phys_status status = build(mesh, def);
     if (status == PHYS_OK) {
         *out = mesh;
     } else {
         destroy(mesh);
     }
-    return status;
-}
-
-static bool is_valid_cell(float size) { return size > 0 && size <= PHYS_MAX_LENGTH; }
-
-// The heights and the extent are checked later, as vertices.
-static bool is_valid_heightfield(const phys_heightfield_def *def) {
-    return allocator_is_valid(def->allocator) && def->heights && def->rows >= 2 &&
-           def->columns >= 2 &&
-           (uint64_t)(def->rows - 1) * (def->columns - 1) <= MOST_TRIANGLES / 2 &&
-           is_valid_cell(def->cell_x) && is_valid_cell(def->cell_z);
-}
-
-static void triangulate_grid(const phys_heightfield_def *def, phys_vec3 *vertices,
-                             uint32_t *indices) {
-    for (uint32_t row = 0; row < def->rows; row++) {
-        for (uint32_t column = 0; column < def->columns; column++) {
-            uint32_t here = row * def->columns + column, below = here + def->columns;
-            vertices[here] = vec3_make((float)column * def->cell_x, def->heights[here],
-                                       (float)row * def->cell_z);
-            if (row + 1 < def->rows && column + 1 < def->columns) {
-                const uint32_t cell[6] = {here, below, below + 1, here, below + 1, here + 1};
-                memcpy(indices, cell, sizeof cell);
-                indices += 6;
-            }
-        }
-    }
-}
-
-phys_status phys_heightfield_create(const phys_heightfield_def *def, phys_mesh **out) {
-    FLOAT_MODE_SCOPE;
-    phys_status status = DEFINITION_STATUS(def);
-    if (status != PHYS_OK) {
-        return status;
-    }
-    if (!out || !is_valid_heightfield(def)) {
-        return PHYS_ERROR_INVALID;
-    }
-    phys_mesh_def grid = phys_mesh_def_default();
-    grid.allocator = def->allocator;
-    grid.vertex_count = def->rows * def->columns;
-    grid.triangle_count = 2 * (def->rows - 1) * (def->columns - 1);
-    phys_heap heap = {.allocator = def->allocator};
-    ARRAY(phys_vec3) vertices = {0};
-    phys_index_array indices = {0};
-    status = PHYS_ERROR_MEMORY;
-    if (ARRAY_RESERVE(&heap, vertices, grid.vertex_count) &&
-        ARRAY_RESERVE(&heap, indices, 3 * (size_t)grid.triangle_count)) {
-        triangulate_grid(def, vertices.items, indices.items);
-        grid.vertices = vertices.items;
-        grid.indices = indices.items;
-        status = phys_mesh_create(&grid, out);
-    }
-    if (status == PHYS_OK) {
-        (*out)->is_heightfield = true;
-    }
-    ARRAY_FREE(&heap, vertices);
-    ARRAY_FREE(&heap, indices);
     return status;
 }
 
@@ -176,8 +173,12 @@ phys_mesh_def phys_mesh_source(const phys_mesh *mesh) {
     if (mesh) {
         def.vertices = mesh->vertices.items;
         def.vertex_count = mesh->vertices.count;
-        def.indices = mesh->indices.items;
-        def.triangle_count = mesh->indices.count / 3;
+        const phys_index_array *indices = mesh->listed.count > 0 ? &mesh->listed : &mesh->indices;
+        def.indices = indices->items;
+        def.triangle_count = indices->count / 3;
+        def.materials = mesh->materials.items;
+        def.material_count = mesh->materials.count;
+        def.triangle_materials = mesh->triangle_materials.items;
     }
     return def;
 }

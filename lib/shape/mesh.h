@@ -17,6 +17,13 @@ typedef struct phys_mesh_moments {
     double facing[3];    // For a surface, of the squares of the normal's components.
 } phys_mesh_moments;
 
+// What a heightfield was made from.
+typedef struct phys_mesh_grid {
+    ARRAY(float) heights;
+    uint32_t rows, columns;
+    float cell_x, cell_z;
+} phys_mesh_grid;
+
 struct phys_mesh {
     phys_heap heap;
     atomic_uint references;
@@ -24,8 +31,7 @@ struct phys_mesh {
     bool is_closed;            // If so, its triangles are wound anticlockwise from outside.
     uint32_t triangle_count;   // Each has area.
     ARRAY(phys_vec3) vertices; // No two are equal.
-    // Three a triangle. After the triangles come any without area that close the surface, which
-    // only phys_mesh_source() shows.
+    // Three a triangle. After the triangles come any without area, which may close the surface.
     phys_index_array indices;
     phys_index_array opposite; // Three a triangle; see mesh_opposite_vertex().
     phys_tree tree;            // Its items are the triangles.
@@ -33,6 +39,13 @@ struct phys_mesh {
     phys_shape_balls balls;
     phys_vec3 marker;                 // A point of the surface, near the balls' centre.
     ARRAY(phys_mesh_moments) moments; // See mesh_mass.c.
+
+    // The user's list of triangles. These two are empty if it matches `indices`.
+    phys_index_array numbers; // Where in it each triangle of `indices` is.
+    phys_index_array listed;  // Three indices a triangle, for phys_mesh_source().
+    ARRAY(phys_material) materials;
+    phys_index_array triangle_materials; // In the user's order. If empty, all are 0.
+    phys_mesh_grid grid;
 };
 
 typedef struct phys_mesh_triangle {

@@ -5,10 +5,23 @@
 #include "math/wide.h"
 #include "shape/mesh.h"
 
+// So that three indices a triangle, and eight slots a node, can be counted in 32 bits.
+enum { MOST_TRIANGLES = 1 << 28 };
+
 // A mesh with more triangles than this on one edge is open. It keeps the time linear.
 enum { MOST_SIDES_ON_AN_EDGE = 64 };
 
-// Sets the vertices, indices and triangle count from a checked definition. Both keep their order.
+// An empty mesh with one reference, or null.
+phys_mesh *phys_mesh_allocate(phys_allocator allocator);
+
+// Fills one of a new mesh's arrays.
+#define MESH_COPY(mesh, array, from, length)                                                       \
+    ((length) == 0 ||                                                                              \
+     (ARRAY_RESET(&(mesh)->heap, (mesh)->array, length) &&                                         \
+      memcpy((mesh)->array.items, from, (mesh)->array.count * sizeof *(mesh)->array.items)))
+
+// Sets the vertices, indices, numbers and triangle count from a checked definition. Vertices and
+// triangles with area keep their order.
 bool phys_mesh_weld(phys_mesh *mesh, const phys_mesh_def *def);
 
 // Sets the opposite vertices and whether the mesh is closed, and then winds it. It needs the tree.

@@ -94,6 +94,7 @@ static void compact(phys_mesh *mesh, const repeats *work) {
     uint32_t kept = 0;
     for (uint32_t side = 0; side < mesh->indices.count; side++) {
         if (!work->dropped[side / 3]) {
+            mesh->numbers.items[kept / 3] = mesh->numbers.items[side / 3];
             mesh->indices.items[kept++] = mesh->indices.items[side];
         }
     }

@@ -52,19 +52,23 @@ static bool has_area(const phys_vec3 *vertices, const uint32_t indices[3]) {
 
 // Those with area go first. Those along a line follow, since they may be what closes the surface.
 static void copy_triangles(phys_mesh *mesh, const phys_mesh_def *def, const uint32_t *firsts) {
-    uint32_t *indices = mesh->indices.items;
+    uint32_t *indices = mesh->indices.items, *numbers = mesh->numbers.items;
     uint32_t front = 0, end = 3 * def->triangle_count, back = end;
-    for (const uint32_t *given = def->indices; given < def->indices + end; given += 3) {
+    for (uint32_t number = 0; number < def->triangle_count; number++) {
+        const uint32_t *given = &def->indices[3 * (size_t)number];
         const uint32_t welded[3] = {firsts[given[0]], firsts[given[1]], firsts[given[2]]};
         if (has_area(def->vertices, welded)) {
             memcpy(&indices[front], welded, sizeof welded);
+            numbers[front / 3] = number;
             front += 3;
         } else if (welded[0] != welded[1] && welded[1] != welded[2] && welded[2] != welded[0]) {
             back -= 3;
             memcpy(&indices[back], welded, sizeof welded);
+            numbers[back / 3] = number;
         }
     }
     memmove(&indices[front], &indices[back], (end - back) * sizeof *indices);
+    memmove(&numbers[front / 3], &numbers[back / 3], (end - back) / 3 * sizeof *numbers);
     mesh->triangle_count = front / 3;
     mesh->indices.count = front + (end - back);
 }
@@ -96,7 +100,8 @@ bool phys_mesh_weld(phys_mesh *mesh, const phys_mesh_def *def) {
     size_t size = def->vertex_count * sizeof(uint32_t);
     uint32_t *per_vertex = phys_heap_allocate(&mesh->heap, size);
     bool has_room = per_vertex && find_firsts(&mesh->heap, def, per_vertex) &&
-                    ARRAY_RESERVE(&mesh->heap, mesh->indices, 3 * (size_t)def->triangle_count);
+                    ARRAY_RESERVE(&mesh->heap, mesh->indices, 3 * (size_t)def->triangle_count) &&
+                    ARRAY_RESERVE(&mesh->heap, mesh->numbers, def->triangle_count);
     if (has_room) {
         copy_triangles(mesh, def, per_vertex);
         has_room = copy_vertices(mesh, def, per_vertex);

@@ -2,6 +2,7 @@
 
 #include "shape/hull.h"
 #include "shape/mesh.h"
+#include "shape/round.h"
 
 // The bytes that a shape's type leaves unused are zero, so that equal shapes have equal bytes.
 static phys_shape blank_shape(phys_shape_type type) {
@@ -13,7 +14,8 @@ static phys_shape blank_shape(phys_shape_type type) {
 
 static phys_shape round_shape(phys_shape_type type, float radius, float half_height) {
     phys_shape shape = blank_shape(type);
-    shape.round = (phys_round_shape){radius, half_height};
+    shape.round.radius = radius;
+    shape.round.half_height = half_height;
     return shape;
 }
 
@@ -25,6 +27,22 @@ phys_shape phys_shape_capsule(float radius, float half_height) {
 
 phys_shape phys_shape_cylinder(float radius, float half_height) {
     return round_shape(PHYS_SHAPE_CYLINDER, radius, half_height);
+}
+
+static phys_shape tapered(phys_shape shape, float radius_top) {
+    if (radius_top != shape.round.radius) {
+        shape.round.radius_top = radius_top;
+        shape.round.tapered = true;
+    }
+    return shape;
+}
+
+phys_shape phys_shape_tapered_capsule(float radius, float radius_top, float half_height) {
+    return tapered(phys_shape_capsule(radius, half_height), radius_top);
+}
+
+phys_shape phys_shape_tapered_cylinder(float radius, float radius_top, float half_height) {
+    return tapered(phys_shape_cylinder(radius, half_height), radius_top);
 }
 
 phys_shape phys_shape_box(phys_vec3 half_extents) {
@@ -52,6 +70,10 @@ phys_shape phys_shape_mesh(const phys_mesh *mesh, phys_vec3 scale) {
 
 static bool is_length(float length) { return length > 0 && length <= PHYS_MAX_LENGTH; }
 
+static bool are_radii(float bottom, float top) {
+    return bottom >= 0 && top >= 0 && is_length(float_max(bottom, top));
+}
+
 static bool mesh_is_valid(const phys_shape *shape) {
     const phys_mesh_shape *mesh = &shape->mesh;
     if (!mesh->data || shape->type != type_of_mesh(mesh->data) || !vec3_is_finite(mesh->scale) ||
@@ -68,10 +90,13 @@ bool phys_shape_is_valid(const phys_shape *shape) {
         return false;
     }
     switch (shape->type) {
-    case PHYS_SHAPE_SPHERE: return is_length(shape->round.radius) && shape->round.half_height == 0;
+    case PHYS_SHAPE_SPHERE:
+        return is_length(shape->round.radius) && shape->round.half_height == 0 &&
+               !shape->round.tapered;
     case PHYS_SHAPE_CAPSULE:
     case PHYS_SHAPE_CYLINDER:
-        return is_length(shape->round.radius) && is_length(shape->round.half_height);
+        return are_radii(shape->round.radius, phys_shape_radius_top(shape)) &&
+               is_length(shape->round.half_height);
     case PHYS_SHAPE_BOX:
         return is_length(shape->half_extents.x) && is_length(shape->half_extents.y) &&
                is_length(shape->half_extents.z);
@@ -98,7 +123,19 @@ void phys_shape_release(const phys_shape *shape) {
     }
 }
 
+static float tapered_height(const phys_shape *shape, phys_vec3 direction) {
+    const phys_round_shape *round = &shape->round;
+    float along = round->half_height * direction.y;
+    float across = shape->type == PHYS_SHAPE_CAPSULE
+                       ? 1
+                       : sqrtf(direction.x * direction.x + direction.z * direction.z);
+    return float_max(round->radius_top * across + along, round->radius * across - along);
+}
+
 float phys_shape_height(const phys_shape *shape, phys_vec3 direction) {
+    if (shape_is_tapered(shape)) {
+        return tapered_height(shape, direction);
+    }
     switch (shape->type) {
     case PHYS_SHAPE_SPHERE:
     case PHYS_SHAPE_CAPSULE:
@@ -133,6 +170,11 @@ phys_aabb phys_shape_bounds(const phys_shape *shape, phys_pose pose) {
         return aabb_posed(mesh_bounds(&shape->mesh), pose);
     }
     phys_mat3 turn = mat3_from_quat(pose.rotation);
+    if (shape_is_tapered(shape)) {
+        phys_mat3 axes = mat3_transpose(turn);
+        return (phys_aabb){vec3_sub(pose.position, heights_along(shape, mat3_scale(axes, -1))),
+                           vec3_add(pose.position, heights_along(shape, axes))};
+    }
     switch (shape->type) {
     case PHYS_SHAPE_BOX:
         return aabb_around(pose.position, mat3_apply(mat3_abs(turn), shape->half_extents));
@@ -146,6 +188,9 @@ phys_aabb phys_shape_bounds(const phys_shape *shape, phys_pose pose) {
 }
 
 phys_shape_balls phys_shape_balls_of(const phys_shape *shape) {
+    if (shape_is_tapered(shape)) {
+        return phys_tapered_balls(shape);
+    }
     const phys_round_shape *round = &shape->round;
     switch (shape->type) {
     case PHYS_SHAPE_SPHERE:
@@ -160,6 +205,15 @@ phys_shape_balls phys_shape_balls_of(const phys_shape *shape) {
     case PHYS_SHAPE_HULL: return shape->hull->balls;
     default: return phys_mesh_balls(&shape->mesh);
     }
+}
+
+float phys_shape_swing(const phys_shape *shape, phys_shape_balls balls) {
+    if (shape->type > PHYS_SHAPE_CAPSULE) {
+        return balls.outer;
+    }
+    return shape_is_tapered(shape)
+               ? balls.outer - float_min(shape->round.radius, shape->round.radius_top)
+               : shape->round.half_height;
 }
 
 static phys_shape_mass centred_mass(float volume, phys_vec3 moments) {
@@ -178,6 +232,9 @@ static phys_shape_mass round_mass(phys_round_shape round, bool capped) {
 }
 
 phys_shape_mass phys_shape_mass_of(const phys_shape *shape) {
+    if (shape_is_tapered(shape)) {
+        return phys_tapered_mass(shape);
+    }
     switch (shape->type) {
     case PHYS_SHAPE_SPHERE: {
         float r = shape->round.radius;

@@ -9,6 +9,12 @@ static inline bool shape_is_convex(const phys_shape *shape) {
     return shape->type < PHYS_SHAPE_MESH;
 }
 
+// Whether it is a capsule or a cylinder whose two radii differ.
+static inline bool shape_is_tapered(const phys_shape *shape) {
+    return (shape->type == PHYS_SHAPE_CAPSULE || shape->type == PHYS_SHAPE_CYLINDER) &&
+           shape->round.tapered && shape->round.radius_top != shape->round.radius;
+}
+
 // Whether a caller's shape has a known type and sizes that are positive and in range.
 bool phys_shape_is_valid(const phys_shape *shape);
 
@@ -31,6 +37,13 @@ typedef struct phys_shape_balls {
 } phys_shape_balls;
 
 phys_shape_balls phys_shape_balls_of(const phys_shape *shape);
+
+// How far the surface can move as the shape turns a radian about the centre of its `balls`. A
+// sphere's does not move, nor does a capsule's rounding.
+float phys_shape_swing(const phys_shape *shape, phys_shape_balls balls);
+
+// An open mesh has the volume of a sheet this thick (m).
+#define SHELL_THICKNESS 0.01f
 
 // How a shape's mass is spread, in its own frame.
 typedef struct phys_shape_mass {

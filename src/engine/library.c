@@ -351,8 +351,10 @@ static void query(void *context, const phys_adapter_query *asked) {
     for (uint32_t i = 0; i < asked->ignore_count; i++) {
         self->ignored.items[i] = self->bodies.items[asked->ignore[i]];
     }
-    phys_filter_def filter = {sizeof filter, asked->mask, asked->triggers, self->ignored.items,
-                              asked->ignore_count};
+    phys_filter_def filter = {.mask = asked->mask,
+                              .triggers = asked->triggers,
+                              .ignore = self->ignored.items,
+                              .ignore_count = asked->ignore_count};
     for (uint32_t i = 0; i < asked->count; i++) {
         phys_hits hits = {self->hits.items, (uint32_t)self->colliders.count, 0};
         if (!check(self, ask(self, asked, asked->origins[i], &shape, &filter, &hits))) {

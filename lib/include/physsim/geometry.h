@@ -16,9 +16,11 @@ typedef struct phys_ray {
 
 /// Where a probe (a ray or a shape) meets a target.
 typedef struct phys_shape_hit {
-    phys_vec3 point;  ///< On the target's surface.
-    phys_vec3 normal; ///< Of unit length, from the target toward the probe.
-    float distance;   ///< Along a ray or sweep; for an overlap, minus the penetration (m).
+    phys_vec3 point;   ///< On the target's surface.
+    phys_vec3 normal;  ///< Of unit length, from the target toward the probe.
+    float distance;    ///< Along a ray or sweep; for an overlap, minus the penetration (m).
+    uint32_t triangle; ///< Of a mesh or heightfield, as it was listed; otherwise PHYS_NO_INDEX.
+    uint32_t material; ///< That triangle's, or PHYS_NO_INDEX if the target has no materials.
 } phys_shape_hit;
 
 /// How far apart two shapes are.

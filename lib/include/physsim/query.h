@@ -16,18 +16,19 @@ PHYS_BEGIN_DECLS
 
 /// Which colliders a query sees. Begin from phys_filter_def_default(); null means just that.
 typedef struct phys_filter_def {
-    uint32_t size;
     uint32_t mask;              ///< Tested against layers. Default: all ones.
     bool triggers;              ///< Default: true.
     const phys_body_id *ignore; ///< Bodies to pass over. Stale handles do no harm.
     uint32_t ignore_count;
+    /// Whether a sweep hits what it starts inside, whichever way it goes: at distance 0, with the
+    /// `penetration`, and the way out as its `normal`. Default: false.
+    bool initial_overlaps;
 } phys_filter_def;
 
 /// Sees everything.
 static inline phys_filter_def phys_filter_def_default(void) {
     phys_filter_def def;
     memset(&def, 0, sizeof def);
-    def.size = sizeof def;
     def.mask = UINT32_MAX;
     def.triggers = true;
     return def;
@@ -41,7 +42,9 @@ typedef struct phys_hit {
     phys_vec3 point;   ///< On the collider's surface.
     phys_vec3 normal;  ///< From the collider toward the query.
     float distance;    ///< Along a ray or sweep (m); 0 for an overlap.
-    float penetration; ///< Of an overlap (m); 0 for a ray or sweep.
+    float penetration; ///< Of an overlap, or of a sweep that starts inside (m); otherwise 0.
+    uint32_t triangle; ///< Of a mesh or heightfield, as it was listed; otherwise PHYS_NO_INDEX.
+    uint32_t material; ///< That triangle's, or PHYS_NO_INDEX if the collider has no materials.
 } phys_hit;
 
 /// Where a query puts its hits.
@@ -64,6 +67,11 @@ PHYS_API phys_status phys_world_sweep(const phys_world *world, const phys_shape 
                                       phys_quat rotation, phys_ray path,
                                       const phys_filter_def *filter, phys_hits *hits);
 
+/// Finds every collider that a convex shape meets along `path`.
+PHYS_API phys_status phys_world_sweep_all(const phys_world *world, const phys_shape *shape,
+                                          phys_quat rotation, phys_ray path,
+                                          const phys_filter_def *filter, phys_hits *hits);
+
 /// Finds every collider that a convex shape overlaps.
 PHYS_API phys_status phys_world_overlap(const phys_world *world, const phys_shape *shape,
                                         phys_pose pose, const phys_filter_def *filter,
@@ -78,19 +86,25 @@ PHYS_API phys_status phys_world_overlap_sphere(const phys_world *world, phys_vec
 PHYS_API phys_status phys_world_overlap_aabb(const phys_world *world, phys_aabb box,
                                              const phys_filter_def *filter, phys_hits *hits);
 
+/// Finds every collider that contains a point, boundary included. Here alone a closed mesh has an
+/// inside. A hit gives the nearest point of the surface, the way out and the depth.
+PHYS_API phys_status phys_world_overlap_point(const phys_world *world, phys_vec3 point,
+                                              const phys_filter_def *filter, phys_hits *hits);
+
 /// Which single query a batch repeats.
 typedef enum phys_query_kind {
     PHYS_QUERY_RAYCAST,
     PHYS_QUERY_RAYCAST_ALL,
     PHYS_QUERY_SWEEP,
     PHYS_QUERY_OVERLAP,
+    PHYS_QUERY_SWEEP_ALL,
+    PHYS_QUERY_POINT,
 } phys_query_kind;
 
 /// Many queries of one kind. Begin from phys_batch_def_default().
 typedef struct phys_batch_def {
-    uint32_t size;
     phys_query_kind kind;
-    const phys_ray *rays; ///< One a query. An overlap uses only the origin, as its position.
+    const phys_ray *rays; ///< One a query. An overlap or a point test uses only the origin.
     uint32_t count;
     phys_shape shape;              ///< For sweeps and overlaps.
     phys_quat rotation;            ///< Of the shape.
@@ -104,7 +118,6 @@ typedef struct phys_batch_def {
 static inline phys_batch_def phys_batch_def_default(void) {
     phys_batch_def def;
     memset(&def, 0, sizeof def);
-    def.size = sizeof def;
     def.rotation.w = 1;
     return def;
 }
