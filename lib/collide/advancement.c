@@ -63,8 +63,9 @@ static int outer_points(const phys_convex *proxy, phys_wide3 points[8]) {
         low = wide3_from(proxy->hull->bounds.min);
         high = wide3_from(proxy->hull->bounds.max);
     }
-    // A cylinder counts as its axis here; its rim is allowed for apart.
-    bool is_slender = convex_is_round(proxy) || proxy->kind == PHYS_CONVEX_CYLINDER;
+    // A curved core counts as its axis here. A ball at its end does not move as it turns, and a rim
+    // is allowed for apart.
+    bool is_slender = convex_is_round(proxy) || kind_is_curved(proxy->kind);
     int count = proxy->kind == PHYS_CONVEX_POINT ? 1 : is_slender ? 2 : 8;
     for (int i = 0; i < count; i++) {
         phys_wide3 local = {i & 2 ? low.x : high.x, i & 1 ? low.y : high.y, i & 4 ? low.z : high.z};
@@ -86,13 +87,14 @@ void phys_swept_init(phys_swept *swept, const phys_path *path, const phys_convex
     swept->reach = sqrt(from_pivot);
     swept->speed = path->angle * sqrt(from_axis);
     swept->acceleration = path->angle * swept->speed;
-    swept->precesses = proxy->kind == PHYS_CONVEX_CYLINDER;
+    swept->precesses = kind_has_rim(proxy->kind);
     if (swept->precesses) {
         // A rim can be followed by points that do not spin with it, and only swing with its axis.
         double swing = path->angle * wide3_length(wide3_cross(axis, proxy->frame.y));
-        swept->reach += proxy->half.x;
-        swept->speed += proxy->half.x * swing;
-        swept->acceleration += proxy->half.x * swing * (swing + path->angle);
+        double rim = double_max(proxy->half.x, proxy->half.z);
+        swept->reach += rim;
+        swept->speed += rim * swing;
+        swept->acceleration += rim * swing * (swing + path->angle);
     }
 }
 

@@ -136,7 +136,14 @@ static bool cast_triangle(const phys_cast *cast, const phys_convex *target, floa
             return true;
         }
     }
-    return cast_from(cast, target, double_max(height - SKIN, 0) / closing, limit, hit);
+    if (!cast_from(cast, target, double_max(height - SKIN, 0) / closing, limit, hit)) {
+        return false;
+    }
+    // A tip that lands right on an edge has many normals. The face's is the one that shows no seam.
+    if (wide3_dot(hit->normal, normal) < 0.9999 && fabs(height - hit->distance * closing) <= SKIN) {
+        hit->normal = normal;
+    }
+    return true;
 }
 
 // Two planes along the path rule out most misses, and one across it skips the empty way.

@@ -2,9 +2,6 @@
 // and any core against a flat face or the side of a cylinder. See Ericson 2005, chapter 5.
 #include "collide/gjk.h"
 
-// Points that are closer than this (m) do not give a direction that can be trusted.
-#define SHORTEST_DIRECTION 1e-7
-
 static inline bool separation_between(phys_wide3 on_a, phys_wide3 on_b, phys_separation *out) {
     phys_wide3 offset = wide3_sub(on_b, on_a);
     double distance = wide3_length(offset);
@@ -234,8 +231,14 @@ static inline bool any_to_point(const phys_convex *a, phys_wide3 point, phys_sep
     default: break;
     }
     phys_wide3 local = frame_unapply(&a->frame, point);
-    gradient found = a->kind == PHYS_CONVEX_BOX ? box_to_point(a->half, local)
-                                                : cylinder_to_point(a->half, local);
+    gradient found;
+    if (a->kind == PHYS_CONVEX_BOX) {
+        found = box_to_point(a->half, local);
+    } else if (a->kind == PHYS_CONVEX_CYLINDER) {
+        found = cylinder_to_point(a->half, local);
+    } else {
+        found.height = phys_taper_distance(a, local, &found.normal);
+    }
     *out = separation_below_surface(point, frame_rotate(&a->frame, found.normal), found.height);
     return true;
 }
@@ -262,9 +265,9 @@ bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phy
     if (b->kind == PHYS_CONVEX_SEGMENT) {
         return any_to_segment(a, b, out);
     }
-    if (a->kind == PHYS_CONVEX_TRIANGLE || b->kind == PHYS_CONVEX_HULL) {
+    if (a->kind == PHYS_CONVEX_TRIANGLE || b->kind >= PHYS_CONVEX_HULL) {
         return false;
     }
-    return any_to_face(a, b, out) || (a->kind != PHYS_CONVEX_HULL && face_to_any(a, b, out)) ||
+    return any_to_face(a, b, out) || (a->kind < PHYS_CONVEX_HULL && face_to_any(a, b, out)) ||
            (a->kind == PHYS_CONVEX_CYLINDER && b->kind == a->kind && side_to_axis(a, b, out));
 }

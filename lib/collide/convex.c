@@ -1,7 +1,7 @@
 #include "collide/gjk.h"
 
 void phys_convex_place(phys_convex *proxy, const phys_shape *shape, phys_pose pose) {
-    proxy->kind = (phys_convex_kind)shape->type;
+    proxy->kind = convex_kind_of(shape);
     proxy->radius = convex_is_round(proxy) ? shape->round.radius : 0;
     proxy->hull = shape->type == PHYS_SHAPE_HULL ? shape->hull : NULL;
     if (shape->type == PHYS_SHAPE_SPHERE) {
@@ -11,11 +11,17 @@ void phys_convex_place(phys_convex *proxy, const phys_shape *shape, phys_pose po
         proxy->frame = frame_from_pose(pose);
     }
     const phys_round_shape *round = &shape->round;
-    switch (shape->type) {
-    case PHYS_SHAPE_CAPSULE: proxy->half = wide3_make(0, round->half_height, 0); break;
-    case PHYS_SHAPE_BOX: proxy->half = wide3_from(shape->half_extents); break;
-    case PHYS_SHAPE_CYLINDER:
+    switch (proxy->kind) {
+    case PHYS_CONVEX_SEGMENT: proxy->half = wide3_make(0, round->half_height, 0); break;
+    case PHYS_CONVEX_BOX: proxy->half = wide3_from(shape->half_extents); break;
+    case PHYS_CONVEX_CYLINDER:
         proxy->half = wide3_make(round->radius, round->half_height, round->radius);
+        break;
+    case PHYS_CONVEX_FRUSTUM:
+    case PHYS_CONVEX_TEARDROP:
+        proxy->radius = taper_rounding(shape);
+        proxy->half = wide3_make(round->radius - proxy->radius, round->half_height,
+                                 round->radius_top - proxy->radius);
         break;
     default: proxy->half = WIDE3_ZERO; break;
     }

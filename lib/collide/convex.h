@@ -14,8 +14,35 @@ typedef enum phys_convex_kind {
     PHYS_CONVEX_BOX,
     PHYS_CONVEX_CYLINDER,
     PHYS_CONVEX_HULL,
+    PHYS_CONVEX_FRUSTUM,  // A tapered cylinder or a cone.
+    PHYS_CONVEX_TEARDROP, // A tapered capsule, less its smaller radius.
     PHYS_CONVEX_TRIANGLE,
 } phys_convex_kind;
+
+static inline phys_convex_kind convex_kind_of(const phys_shape *shape) {
+    if (shape_is_tapered(shape)) {
+        return shape->type == PHYS_SHAPE_CYLINDER ? PHYS_CONVEX_FRUSTUM : PHYS_CONVEX_TEARDROP;
+    }
+    return (phys_convex_kind)shape->type;
+}
+
+static inline bool kind_is_tapered(phys_convex_kind kind) {
+    return kind == PHYS_CONVEX_FRUSTUM || kind == PHYS_CONVEX_TEARDROP;
+}
+
+static inline bool kind_has_rim(phys_convex_kind kind) {
+    return kind == PHYS_CONVEX_CYLINDER || kind == PHYS_CONVEX_FRUSTUM;
+}
+
+static inline bool kind_is_curved(phys_convex_kind kind) {
+    return kind == PHYS_CONVEX_CYLINDER || kind_is_tapered(kind);
+}
+
+// By how much a tapered shape's core is grown (m).
+static inline float taper_rounding(const phys_shape *shape) {
+    const phys_round_shape *round = &shape->round;
+    return shape->type == PHYS_SHAPE_CAPSULE ? float_min(round->radius, round->radius_top) : 0;
+}
 
 typedef struct phys_convex {
     phys_convex_kind kind;
@@ -23,7 +50,9 @@ typedef struct phys_convex {
     union {
         struct {
             phys_frame frame;
-            phys_wide3 half; // The core's half extents in that frame; unused for a hull.
+            // The core's half extents in that frame; unused for a hull. If it is tapered, x is
+            // the radius of its bottom, and z that of its top.
+            phys_wide3 half;
             const phys_hull *hull;
         };
         phys_wide3 corners[3]; // Of a triangle.
@@ -54,9 +83,9 @@ static inline phys_wide3 convex_middle(const phys_convex *proxy) {
     return proxy->kind == PHYS_CONVEX_TRIANGLE ? proxy->corners[0] : proxy->frame.origin;
 }
 
-// How many vertices of the core have an index. A cylinder has none.
+// How many vertices of the core have an index. A curved one has none.
 static inline uint32_t convex_vertex_count(const phys_convex *proxy) {
-    static const uint8_t counts[] = {1, 2, 8, 0, 0, 3};
+    static const uint8_t counts[] = {1, 2, 8, 0, 0, 0, 0, 3};
     return proxy->kind == PHYS_CONVEX_HULL ? proxy->hull->vertex_count : counts[proxy->kind];
 }
 
@@ -74,6 +103,9 @@ static inline phys_wide3 convex_vertex(const phys_convex *proxy, uint32_t index)
     default: return wide3_add_scaled(frame->origin, frame->y, proxy->half.y * signs[index]);
     }
 }
+
+// The support point of a tapered core. It and the direction are in the core's own frame.
+phys_wide3 phys_taper_support(const phys_convex *taper, phys_wide3 direction);
 
 // The support point: a point of the core that lies farthest along `direction`, which may have any
 // length. If it is a vertex, `index` is set to which.
@@ -94,6 +126,10 @@ convex_support(const phys_convex *proxy, phys_wide3 direction, uint32_t *index) 
             *index = 0;
             return frame_apply(
                 frame, wide3_make(out.x * half.x, local.y < 0 ? -half.y : half.y, out.z * half.x));
+        }
+        if (kind_is_tapered(proxy->kind)) {
+            *index = 0;
+            return frame_apply(frame, phys_taper_support(proxy, local));
         }
         *index = proxy->kind == PHYS_CONVEX_HULL
                      ? phys_hull_support_wide(proxy->hull, local)
@@ -123,6 +159,9 @@ static inline double convex_core_height(const phys_convex *proxy, phys_wide3 dir
     }
     if (proxy->kind == PHYS_CONVEX_BOX) {
         return middle + wide3_dot(wide3_abs(local), half);
+    }
+    if (kind_is_tapered(proxy->kind)) {
+        return middle + wide3_dot(phys_taper_support(proxy, local), local);
     }
     return middle + fabs(local.y) * half.y + sqrt(local.x * local.x + local.z * local.z) * half.x;
 }

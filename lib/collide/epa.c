@@ -137,8 +137,10 @@ static int nearest_face(const polytope *shape) {
 }
 
 // The point of a's core that goes with the polytope's nearest point to `target`. One flat side of
-// the difference may be several faces, so the face that gave the depth need not hold it.
-static phys_wide3 witness_near(const polytope *shape, phys_wide3 target) {
+// the difference may be several faces, so the face that gave the depth need not hold it. The
+// polytope falls short of a curved surface. With `trusts_b`, the point is moved so that b's is the
+// exact one.
+static phys_wide3 witness_near(const polytope *shape, phys_wide3 target, bool trusts_b) {
     phys_wide3 on_a = shape->corners[0].on_a;
     double least = DBL_MAX;
     for (int f = 0; f < shape->face_count; f++) {
@@ -155,6 +157,7 @@ static phys_wide3 witness_near(const polytope *shape, phys_wide3 target) {
         if (wide3_length_squared(simplex.nearest) < least) {
             least = wide3_length_squared(simplex.nearest);
             on_a = phys_simplex_on_a(&simplex);
+            on_a = trusts_b ? wide3_add(on_a, simplex.nearest) : on_a;
         }
     }
     return on_a;
@@ -192,13 +195,17 @@ static bool inflate(const phys_convex *a, const phys_convex *b, phys_simplex *si
 
 // Near a cylinder's axis a whole ring of ways out, through its side, is almost as short, and the
 // polytope fills up before it has followed them all. This searches that ring by ever finer turns.
-static void search_ring(const phys_convex *a, const phys_convex *b, phys_wide3 axis,
+// Its directions `rise` by some amount along the axis for each unit away from it.
+static void search_ring(const phys_convex *a, const phys_convex *b, phys_wide3 axis, double rise,
                         phys_wide3 *way_out, double *depth) {
     phys_wide3 best = *way_out;
     double least = DBL_MAX, step = 0.25;
     for (int attempt = 0; attempt < MOST_TURNS && fabs(step) > 1e-7; attempt++) {
         phys_wide3 turned = wide3_add(wide3_sub(best, wide3_scale(axis, wide3_dot(best, axis))),
                                       wide3_scale(wide3_cross(axis, best), step));
+        if (rise != 0) {
+            turned = wide3_add_scaled(turned, axis, rise * wide3_length(turned));
+        }
         turned = wide3_normalize_or(turned, best);
         double height = wide3_dot(phys_difference_support(a, b, turned).point, turned);
         if (height < least) {
@@ -214,9 +221,25 @@ static void search_ring(const phys_convex *a, const phys_convex *b, phys_wide3 a
     }
 }
 
+// The tangent of the angle by which the normal of a curved core's side points up its axis.
+static double side_rise(const phys_convex *proxy) {
+    double slope = (proxy->half.x - proxy->half.z) / (2 * proxy->half.y);
+    bool is_sine = proxy->kind == PHYS_CONVEX_TEARDROP && fabs(slope) < 1;
+    return is_sine ? slope / sqrt(1 - slope * slope) : slope;
+}
+
+// A polytope follows a ball poorly.
+static bool ball_decides(const phys_convex *a, const phys_convex *b, phys_separation *out) {
+    if (b->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(b, a, out)) {
+        *out = separation_swap(out);
+        return true;
+    }
+    return a->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(a, b, out);
+}
+
 void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
               phys_separation *out) {
-    if (!inflate(a, b, simplex, out)) {
+    if (ball_decides(a, b, out) || !inflate(a, b, simplex, out)) {
         return;
     }
     polytope shape;
@@ -244,12 +267,14 @@ void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
     }
     for (int side = 0; side < 2 && shape.corner_count == MOST_CORNERS; side++) {
         const phys_convex *proxy = side == 0 ? a : b;
-        if (proxy->kind == PHYS_CONVEX_CYLINDER) {
-            search_ring(a, b, proxy->frame.y, &way_out, &depth);
+        if (kind_is_curved(proxy->kind)) {
+            search_ring(a, b, proxy->frame.y, side_rise(proxy) * (side == 0 ? -1 : 1), &way_out,
+                        &depth);
         }
     }
     phys_wide3 offset = wide3_scale(way_out, depth);
-    phys_wide3 on_a = witness_near(&shape, offset);
+    phys_wide3 on_a =
+        witness_near(&shape, offset, kind_is_tapered(a->kind) && !kind_is_curved(b->kind));
     *out = (phys_separation){on_a, wide3_add(on_a, offset), wide3_negate(way_out),
                              depth > shape.noise ? -depth : 0};
 }

@@ -245,7 +245,7 @@ static outcome descend_lifted(search *s, phys_wide3 normal, double clearance) {
         simplex->corners[simplex->count++] = top;
     }
     // On a corner or an edge, an overlap that stops shrinking may be at a saddle.
-    bool is_curved = s->a->kind == PHYS_CONVEX_CYLINDER || s->b->kind == PHYS_CONVEX_CYLINDER;
+    bool is_curved = kind_is_curved(s->a->kind) || kind_is_curved(s->b->kind);
     for (int lifts = 0; !is_done; lifts++) {
         double before = out->distance, lift = before > s->precision ? 0 : clearance - before;
         set_lift(s, wide3_scale(out->normal, lift));

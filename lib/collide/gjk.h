@@ -6,6 +6,17 @@
 #include "collide/convex.h"
 #include "math/nearest.h"
 
+// Points that are closer than this (m) do not give a direction that can be trusted.
+#define SHORTEST_DIRECTION 1e-7
+
+// The signed distance from a tapered core to a point, and the unit `normal` along which it grows.
+// Both are in the core's own frame.
+double phys_taper_distance(const phys_convex *taper, phys_wide3 point, phys_wide3 *normal);
+
+// The separation of two cores, if the first is a teardrop and its ball alone decides that.
+bool phys_teardrop_depth(const phys_convex *teardrop, const phys_convex *other,
+                         phys_separation *out);
+
 // For an `a` whose kind is no earlier than b's. False if no closed form fits the pair as it lies.
 bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phys_separation *out);
 

@@ -2,8 +2,11 @@
 
 // The tests take the more complex shape first, and of two meshes the larger.
 static bool is_in_order(const phys_shape *a, const phys_shape *b) {
+    if (shape_is_convex(a) && shape_is_convex(b)) {
+        return convex_kind_of(a) >= convex_kind_of(b);
+    }
     if (shape_is_convex(a) || shape_is_convex(b)) {
-        return a->type >= b->type;
+        return shape_is_convex(b);
     }
     return vec3_length_squared(aabb_half_extents(mesh_bounds(&a->mesh))) >=
            vec3_length_squared(aabb_half_extents(mesh_bounds(&b->mesh)));

@@ -44,7 +44,8 @@ static void try_edges(const phys_solid *a, const phys_solid *b, const box_pair *
     lane widest = lane_max(separations[0], lane_max(separations[1], separations[2]));
     float best = lane_largest(widest);
     if (best > out->distance + MANIFOLD_TOLERANCE / 2) {
-        int j = lane_holding(widest, best);
+        // The fourth lane wins only where the others have overflowed.
+        int j = lane_holding(widest, best) % 3;
         int i = separations[0][j] == best ? 0 : separations[1][j] == best ? 1 : 2;
         out->normal = vec3_normalize_or(vec3_cross(axis_of(a, i), axis_of(b, j)), out->normal);
         out->distance = best;
@@ -78,7 +79,7 @@ void phys_box_sat(const phys_solid *a, const phys_solid *b, float margin, phys_n
     bool b_wins = best_b > best_a + MANIFOLD_TOLERANCE / 2;
     out->distance = b_wins ? best_b : best_a;
     out->normal = axis_of(b_wins ? b : a,
-                          lane_holding(b_wins ? separations_b : separations_a, out->distance));
+                          lane_holding(b_wins ? separations_b : separations_a, out->distance) % 3);
     if (out->distance <= margin) {
         try_edges(a, b, &pair, out);
     }

@@ -50,7 +50,7 @@ void phys_manifold_reduce(phys_manifold *manifold, const phys_manifold_point *po
 void phys_solids_manifold(const phys_solid *a, const phys_solid *b, const phys_nearest *nearest,
                           float margin, phys_manifold *out);
 
-// Does the whole of phys_find_manifolds() for two solids, with a.type >= b.type.
+// Does the whole of phys_find_manifolds() for two solids, with a.kind >= b.kind.
 void phys_solids_find_manifolds(const phys_solid *a, const phys_solid *b, float margin,
                                 phys_manifold_cache *cache, phys_manifolds *out);
 

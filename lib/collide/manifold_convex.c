@@ -7,20 +7,22 @@
 #define SIDE_BY_SIDE_COSINE 0.99f
 
 static inline void convex_of_solid(phys_convex *proxy, const phys_solid *solid) {
-    proxy->kind = (phys_convex_kind)solid->type;
+    proxy->kind = solid->kind;
     proxy->radius = solid->radius;
     proxy->frame = (phys_frame){wide3_from(solid->position), wide3_from(solid->axes.x),
                                 wide3_from(solid->axes.y), wide3_from(solid->axes.z)};
     proxy->half = wide3_from(solid->half);
     proxy->hull = solid->hull;
+    if (kind_is_tapered(solid->kind)) {
+        proxy->half =
+            wide3_make(solid->taper.ends[0], solid->taper.half_height, solid->taper.ends[1]);
+    }
 }
 
-static bool has_cylinder(const phys_solid *a, const phys_solid *b) {
-    return a->type == PHYS_SHAPE_CYLINDER || b->type == PHYS_SHAPE_CYLINDER;
-}
-
+// Of the core.
 static float inner_radius(const phys_solid *solid) {
-    return solid->hull ? solid->hull->balls.inner : vec3_smallest(solid->half);
+    const phys_shape_balls *balls = solid_balls(solid);
+    return balls ? balls->inner - solid->radius : vec3_smallest(solid->half);
 }
 
 // The cache holds the last normal, in a's frame, and the last simplex.
@@ -28,7 +30,7 @@ static void recall(const phys_solid *a, const phys_solid *b, const phys_manifold
                    phys_warm_start *warm) {
     float size = float_min(solid_outer_radius(a), solid_outer_radius(b));
     // On a curve, a normal is only as good as the square root of its distance's error.
-    bool is_curved = has_cylinder(a, b);
+    bool is_curved = kind_is_curved(a->kind) || kind_is_curved(b->kind);
     *warm = (phys_warm_start){
         .keys = {PHYS_NO_KEY},
         .precision = float_clamp((is_curved ? 2e-8f : 4e-6f) * size, 1e-9f, MANIFOLD_TOLERANCE / 2),
@@ -67,9 +69,18 @@ void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
                        wide3_narrow(wide3_add_scaled(found.on_b, found.normal, -b->radius))};
 }
 
+// The radius of a solid's side, at some fraction of the way from its bottom to its top.
+static float side_radius(const phys_solid *solid, float along) {
+    if (!kind_is_tapered(solid->kind)) {
+        return solid->radius + solid->half.x;
+    }
+    const float *ends = solid->taper.ends;
+    return solid->radius + ends[0] + (ends[1] - ends[0]) * along;
+}
+
 // Two curved sides that lie along each other touch at both ends of the stretch that they share.
-static void clip_sides(const phys_feature *a, const phys_feature *b, phys_vec3 normal, float curve,
-                       float margin, phys_clipped *out) {
+static void clip_sides(const phys_solid *solid_a, const phys_feature *a, const phys_solid *solid_b,
+                       const phys_feature *b, phys_vec3 normal, float margin, phys_clipped *out) {
     phys_vec3 start_a = feature_point(a, 0), along_a = vec3_sub(feature_point(a, 1), start_a);
     phys_vec3 start_b = feature_point(b, 0), along_b = vec3_sub(feature_point(b, 1), start_b);
     float squared_a = vec3_length_squared(along_a), squared_b = vec3_length_squared(along_b);
@@ -82,15 +93,23 @@ static void clip_sides(const phys_feature *a, const phys_feature *b, phys_vec3 n
         phys_vec3 end_a = feature_point(a, end);
         float t = float_clamp(vec3_dot(vec3_sub(end_a, start_b), along_b) / squared_b, 0, 1);
         phys_vec3 on_b = vec3_add_scaled(start_b, along_b, t), offset = vec3_sub(on_b, start_a);
-        t = float_clamp(vec3_dot(offset, along_a) / squared_a, 0, 1);
-        offset = vec3_add_scaled(offset, along_a, -t);
+        float s = float_clamp(vec3_dot(offset, along_a) / squared_a, 0, 1);
+        float curve = side_radius(solid_a, s) + side_radius(solid_b, t);
+        offset = vec3_add_scaled(offset, along_a, -s);
         float height = vec3_dot(offset, normal);
         float aside = vec3_length_squared(vec3_add_scaled(offset, normal, -height));
         float separation = height - (a->radius + b->radius) + aside / (2 * curve);
-        if (aside < 0.04f * curve * curve && separation <= margin) {
-            out->points[out->count++] =
-                (phys_manifold_point){vec3_add_scaled(on_b, normal, -b->radius), separation};
+        if (!(aside < 0.04f * curve * curve && separation <= margin)) {
+            continue;
         }
+        on_b = vec3_add_scaled(on_b, normal, -b->radius);
+        if (kind_is_tapered(solid_a->kind)) {
+            // The sides are nearest between their lines, by the sharper, which may be a point.
+            float share = side_radius(solid_b, t) / curve;
+            on_b = vec3_add_scaled(on_b, vec3_add_scaled(offset, normal, -height), -share);
+            on_b = vec3_add_scaled(on_b, normal, share * aside / (2 * curve));
+        }
+        out->points[out->count++] = (phys_manifold_point){on_b, separation};
     }
 }
 
@@ -117,8 +136,7 @@ static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 norm
     phys_solid_feature(a, normal, &of_a);
     phys_solid_feature(b, back, &of_b);
     if (of_a.count < 3 && of_b.count < 3) {
-        float curve = (a->radius + a->half.x) + (b->radius + b->half.x);
-        clip_sides(&of_a, &of_b, normal, curve, margin, out);
+        clip_sides(a, &of_a, b, &of_b, normal, margin, out);
     } else if (is_better_reference(&of_b, &of_a)) {
         phys_feature_clip(&of_a, &of_b, back, margin, out);
         swap_sides(out->points, out->count, back);
@@ -129,10 +147,10 @@ static void clip_solids(const phys_solid *a, const phys_solid *b, phys_vec3 norm
 
 // A capsule has only one point near anything unless it lies nearly flat, and along another capsule.
 static bool touches_at_one_point(const phys_solid *a, const phys_solid *b, phys_vec3 normal) {
-    if (b->type != PHYS_SHAPE_CAPSULE) {
-        return b->type == PHYS_SHAPE_SPHERE;
+    if (b->kind != PHYS_CONVEX_SEGMENT) {
+        return b->kind == PHYS_CONVEX_POINT;
     }
-    if (a->type == PHYS_SHAPE_CAPSULE) {
+    if (a->kind == PHYS_CONVEX_SEGMENT) {
         return fabsf(vec3_dot(a->axes.y, b->axes.y)) < SIDE_BY_SIDE_COSINE;
     }
     return fabsf(vec3_dot(b->axes.y, normal)) > 0.35f;
@@ -152,7 +170,8 @@ void phys_solids_manifold(const phys_solid *a, const phys_solid *b, const phys_n
     if (least_separation(clipped.points, clipped.count) > nearest->distance + MANIFOLD_TOLERANCE) {
         clipped.points[clipped.count++] = deepest;
     }
-    phys_manifold_reduce(out, clipped.points, clipped.count, has_cylinder(a, b));
+    phys_manifold_reduce(out, clipped.points, clipped.count,
+                         kind_has_rim(a->kind) || kind_has_rim(b->kind));
 }
 
 // The best axis of two boxes gives their distance if some clipped point is no farther off than it.
@@ -173,7 +192,7 @@ void phys_solids_find_manifolds(const phys_solid *a, const phys_solid *b, float 
     phys_nearest nearest;
     phys_manifold *manifold = &out->items[0];
     bool is_settled = false;
-    if (a->type == PHYS_SHAPE_BOX && b->type == PHYS_SHAPE_BOX) {
+    if (a->kind == PHYS_CONVEX_BOX && b->kind == PHYS_CONVEX_BOX) {
         phys_box_sat(a, b, margin, &nearest);
         is_settled = nearest.distance > margin || confirm_axis(a, b, &nearest, margin, manifold);
         if (!is_settled) {

@@ -32,7 +32,7 @@ LANE_INLINE void find_feet(const phys_solid *solid, const quad *corners, quad no
     heights = lane_abs(heights) - rounding;
     const phys_vec3 axes[3] = {solid->axes.y, solid->axes.x, solid->axes.z};
     const float half[3] = {solid->half.y, solid->half.x, solid->half.z};
-    int axis_count = solid->type >= PHYS_SHAPE_BOX ? 3 : solid->type == PHYS_SHAPE_CAPSULE;
+    int axis_count = solid->kind >= PHYS_CONVEX_BOX ? 3 : solid->kind == PHYS_CONVEX_SEGMENT;
     lane slopes[3], squared = lane_splat(0);
     for (int i = 0; i < axis_count; i++) {
         slopes[i] = quad_along(up, axes[i]);
@@ -91,7 +91,7 @@ void phys_local_mesh_cull(const phys_local_mesh *mesh, const uint32_t triangles[
 
     feet foot;
     find_feet(solid, corners, normals, rounding, margin, &foot);
-    if (solid->type > PHYS_SHAPE_BOX) {
+    if (solid->kind > PHYS_CONVEX_BOX) {
         limit_to_ball(solid, corners, normals, rounding, margin, &foot);
     }
 

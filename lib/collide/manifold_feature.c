@@ -38,18 +38,14 @@ static void box_feature(const phys_solid *box, phys_vec3 local, phys_feature *ou
     set_plane(out, box, mat3_apply(box->axes, normal), fabsf(vec3_dot(normal, box->half)));
 }
 
-// A cap's first corner is the part of the rim that leads, so a tilted cylinder touches exactly.
-static void cylinder_feature(const phys_solid *cylinder, phys_vec3 local, phys_feature *out) {
+// A cap's first corner is `lead`, the part of the rim that leads, so a tilted one touches exactly.
+static inline void set_cap(phys_feature *out, const phys_solid *solid, bool is_top,
+                           float half_height, float radius, phys_vec3 lead) {
     const lane cosines = {1, 0.92387953f, 0.70710678f, 0.38268343f};
     const lane sines = {0, 0.38268343f, 0.70710678f, 0.92387953f};
-    phys_vec3 lead = mat3_apply(cylinder->axes, cylinder_lead(cylinder, local));
-    if (fabsf(local.y) < cosines[2]) {
-        set_segment(out, cylinder, vec3_add(cylinder->position, lead));
-        return;
-    }
-    phys_vec3 normal = vec3_scale(cylinder->axes.y, local.y < 0 ? -1.0f : 1.0f);
-    out->disc_centre = vec3_add_scaled(cylinder->position, normal, cylinder->half.y);
-    out->disc_radius = cylinder->half.x;
+    phys_vec3 normal = vec3_scale(solid->axes.y, is_top ? 1.0f : -1.0f);
+    out->disc_centre = vec3_add_scaled(solid->position, normal, half_height);
+    out->disc_radius = radius;
     quad middle = quad_splat(out->disc_centre);
     out->count = 16;
     for (int quarter = 0; quarter < 4; quarter++) {
@@ -57,7 +53,38 @@ static void cylinder_feature(const phys_solid *cylinder, phys_vec3 local, phys_f
         out->points[quarter] = quad_add_scaled(quad_add_scaled(middle, lead, cosines), next, sines);
         lead = next;
     }
-    set_plane(out, cylinder, normal, cylinder->half.y);
+    set_plane(out, solid, normal, half_height);
+}
+
+static void cylinder_feature(const phys_solid *cylinder, phys_vec3 local, phys_feature *out) {
+    phys_vec3 lead = mat3_apply(cylinder->axes, cylinder_lead(cylinder, local));
+    if (fabsf(local.y) < 0.70710678f) {
+        set_segment(out, cylinder, vec3_add(cylinder->position, lead));
+    } else {
+        set_cap(out, cylinder, local.y > 0, cylinder->half.y, cylinder->half.x, lead);
+    }
+}
+
+// Whether the cap at one end of a frustum faces a direction better than the side does.
+static bool cap_faces(const phys_solid *frustum, bool is_top, phys_vec3 local) {
+    const float *ends = frustum->taper.ends;
+    phys_wide3 side = {2 * frustum->taper.half_height, ends[0] - ends[1], 0};
+    double across = sqrtf(local.x * local.x + local.z * local.z);
+    return ends[is_top] > 0 &&
+           fabsf(local.y) * wide3_length(side) >= across * side.x + local.y * side.y;
+}
+
+static void taper_feature(const phys_solid *solid, phys_vec3 local, phys_feature *out) {
+    phys_vec3 leads[2];
+    taper_leads(solid, local, leads);
+    bool is_top = local.y > 0;
+    if (solid->kind == PHYS_CONVEX_FRUSTUM && cap_faces(solid, is_top, local)) {
+        phys_vec3 lead = mat3_apply(solid->axes, vec3_make(leads[is_top].x, 0, leads[is_top].z));
+        set_cap(out, solid, is_top, solid->taper.half_height, solid->taper.ends[is_top], lead);
+    } else {
+        out->count = 2;
+        out->points[0] = place_quad(solid, quad_of(leads[0], leads[1], leads[0], leads[0]));
+    }
 }
 
 // A hull has at least four faces, so the last four can always be read together.
@@ -119,20 +146,22 @@ static void hull_feature(const phys_solid *solid, phys_vec3 local, phys_feature 
 void phys_solid_feature(const phys_solid *solid, phys_vec3 direction, phys_feature *out) {
     out->radius = solid->radius;
     out->disc_radius = 0;
-    if (solid->type == PHYS_SHAPE_SPHERE) {
+    if (solid->kind == PHYS_CONVEX_POINT) {
         out->count = 1;
         out->points[0] = quad_splat(solid->position);
         return;
     }
-    if (solid->type == PHYS_SHAPE_CAPSULE) {
+    if (solid->kind == PHYS_CONVEX_SEGMENT) {
         set_segment(out, solid, solid->position);
         return;
     }
     phys_vec3 local = mat3_apply_transposed(solid->axes, direction);
-    if (solid->type == PHYS_SHAPE_BOX) {
+    if (solid->kind == PHYS_CONVEX_BOX) {
         box_feature(solid, local, out);
-    } else if (solid->type == PHYS_SHAPE_CYLINDER) {
+    } else if (solid->kind == PHYS_CONVEX_CYLINDER) {
         cylinder_feature(solid, local, out);
+    } else if (kind_is_tapered(solid->kind)) {
+        taper_feature(solid, local, out);
     } else {
         hull_feature(solid, local, out);
     }

@@ -213,7 +213,7 @@ static void touch_face(gathering *g, const phys_local_facet *facet, phys_vec3 no
     contact *c = next_contact(g);
     c->is_sure = role == FACE_SURE;
     c->is_edge = c->is_pierced = false;
-    if (!c->is_sure && g->solid.type == PHYS_SHAPE_SPHERE) {
+    if (!c->is_sure && g->solid.kind == PHYS_CONVEX_POINT) {
         return;
     }
     float offset = vec3_dot(normal, facet->points[0]) + OCCLUDER_SLACK + facet->rounding;
@@ -221,7 +221,7 @@ static void touch_face(gathering *g, const phys_local_facet *facet, phys_vec3 no
         normal, deepest.separation, offset, {facet->points[0], facet->points[1], facet->points[2]}};
     phys_clipped clipped;
     clipped.count = 0;
-    if (g->solid.type != PHYS_SHAPE_SPHERE) {
+    if (g->solid.kind != PHYS_CONVEX_POINT) {
         clip_to_facet(g, facet, &c->source, role == FACE_INLAND, &clipped);
     }
     float least = least_separation(clipped.points, clipped.count);
@@ -246,7 +246,7 @@ static void touch_edge(gathering *g, const phys_local_facet *facet,
         return;
     }
     // The tests of solids take the simpler shape second.
-    bool edge_is_first = g->solid.type == PHYS_SHAPE_SPHERE;
+    bool edge_is_first = g->solid.kind == PHYS_CONVEX_POINT;
     const phys_solid *a = edge_is_first ? &edge : &g->solid, *b = edge_is_first ? &g->solid : &edge;
     phys_manifold_cache cache = {{0}};
     phys_nearest nearest;
@@ -465,7 +465,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     placed.position = vec3_sub(placed.position, origin);
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
-    g.groups.has_rim = b->type == PHYS_SHAPE_CYLINDER;
+    g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
 

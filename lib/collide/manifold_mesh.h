@@ -108,7 +108,7 @@ typedef struct phys_contact_group {
 // Takes any number of contacts. Set `count` to 0 to begin.
 typedef struct phys_contact_groups {
     uint32_t count;
-    bool has_rim; // One of the shapes is a cylinder.
+    bool has_rim; // One of the shapes is a cylinder or a cone.
     phys_contact_group items[PHYS_MAX_MANIFOLDS];
 } phys_contact_groups;
 

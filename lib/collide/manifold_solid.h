@@ -3,6 +3,7 @@
 #ifndef PHYS_COLLIDE_MANIFOLD_SOLID_H
 #define PHYS_COLLIDE_MANIFOLD_SOLID_H
 
+#include "collide/convex.h"
 #include "collide/manifold.h"
 #include "collide/manifold_quad.h"
 #include "shape/hull.h"
@@ -11,23 +12,39 @@
 #define MANIFOLD_TOLERANCE 3e-5f
 
 typedef struct phys_solid {
-    phys_shape_type type;
+    phys_convex_kind kind;
     float radius;   // Of a sphere or a capsule; otherwise 0.
     phys_vec3 half; // Of the box around the core.
     phys_vec3 position;
     phys_mat3 axes;
     const phys_hull *hull;
+    struct {
+        float half_height, ends[2]; // The radii of the core's bottom and top.
+        phys_shape_balls balls;
+    } taper; // Set only if it is tapered.
 } phys_solid;
 
+static inline void solid_set_taper(phys_solid *solid, const phys_shape *shape) {
+    solid->radius = taper_rounding(shape);
+    solid->taper.half_height = shape->round.half_height;
+    solid->taper.ends[0] = shape->round.radius - solid->radius;
+    solid->taper.ends[1] = shape->round.radius_top - solid->radius;
+    solid->taper.balls = phys_shape_balls_of(shape);
+    solid->half = vec3_splat(float_max(solid->taper.ends[0], solid->taper.ends[1]));
+    solid->half.y = shape->round.half_height + (kind_has_rim(solid->kind) ? 0 : solid->half.x);
+}
+
 static inline void solid_place(phys_solid *solid, const phys_shape *shape, phys_pose pose) {
-    solid->type = shape->type;
+    solid->kind = convex_kind_of(shape);
     solid->radius = 0;
     solid->half = VEC3_ZERO;
     solid->position = pose.position;
     solid->hull = NULL;
     solid->axes = shape->type == PHYS_SHAPE_SPHERE ? mat3_diagonal(vec3_splat(1))
                                                    : mat3_from_quat(pose.rotation);
-    if (shape->type <= PHYS_SHAPE_CAPSULE) {
+    if (kind_is_tapered(solid->kind)) {
+        solid_set_taper(solid, shape);
+    } else if (shape->type <= PHYS_SHAPE_CAPSULE) {
         solid->radius = shape->round.radius;
         solid->half.y = shape->type == PHYS_SHAPE_CAPSULE ? shape->round.half_height : 0;
     } else if (shape->type == PHYS_SHAPE_BOX) {
@@ -42,7 +59,7 @@ static inline void solid_place(phys_solid *solid, const phys_shape *shape, phys_
 
 // A capsule of no radius, of whose axes only y is set.
 static inline phys_solid solid_of_segment(phys_vec3 middle, phys_vec3 along, float half_length) {
-    return (phys_solid){.type = PHYS_SHAPE_CAPSULE,
+    return (phys_solid){.kind = PHYS_CONVEX_SEGMENT,
                         .half = {0, half_length, 0},
                         .position = middle,
                         .axes = {.y = along}};
@@ -56,8 +73,16 @@ static inline phys_vec3 solid_unapply(const phys_solid *solid, phys_vec3 point) 
     return mat3_apply_transposed(solid->axes, vec3_sub(point, solid->position));
 }
 
+// Null for a solid that is symmetric about its position.
+static inline const phys_shape_balls *solid_balls(const phys_solid *solid) {
+    return solid->hull                    ? &solid->hull->balls
+           : kind_is_tapered(solid->kind) ? &solid->taper.balls
+                                          : NULL;
+}
+
 static inline phys_vec3 solid_centre(const phys_solid *solid) {
-    return solid->hull ? solid_apply(solid, solid->hull->balls.centre) : solid->position;
+    const phys_shape_balls *balls = solid_balls(solid);
+    return balls ? solid_apply(solid, balls->centre) : solid->position;
 }
 
 static inline phys_vec3 solid_box_centre(const phys_solid *solid) {
@@ -66,7 +91,8 @@ static inline phys_vec3 solid_box_centre(const phys_solid *solid) {
 
 // The radius of a ball about the centre that holds the solid.
 static inline float solid_outer_radius(const phys_solid *solid) {
-    return solid->hull ? solid->hull->balls.outer : vec3_length(solid->half) + solid->radius;
+    const phys_shape_balls *balls = solid_balls(solid);
+    return balls ? balls->outer : vec3_length(solid->half) + solid->radius;
 }
 
 // From a cylinder's axis to the point of its rim that leads along the unit `local`. A cap that is
@@ -84,15 +110,31 @@ static inline phys_vec3 cylinder_lead(const phys_solid *cylinder, phys_vec3 loca
     return vec3_scale(vec3_make(local.x, 0, local.z), radius / sine);
 }
 
+// The point of each end of a tapered core, bottom first, that leads along the unit `local`.
+static inline void taper_leads(const phys_solid *solid, phys_vec3 local, phys_vec3 leads[2]) {
+    phys_vec3 out = local;
+    if (solid->kind == PHYS_CONVEX_FRUSTUM) {
+        out = vec3_scale(cylinder_lead(solid, local), 1 / solid->half.x);
+    }
+    for (int end = 0; end < 2; end++) {
+        leads[end] = vec3_scale(out, solid->taper.ends[end]);
+        leads[end].y += end ? solid->taper.half_height : -solid->taper.half_height;
+    }
+}
+
 // A point of the surface that lies farthest along a unit direction.
 static inline phys_vec3 solid_top(const phys_solid *solid, phys_vec3 direction) {
-    if (solid->type == PHYS_SHAPE_SPHERE) {
+    if (solid->kind == PHYS_CONVEX_POINT) {
         return vec3_add_scaled(solid->position, direction, solid->radius);
     }
     phys_vec3 local = mat3_apply_transposed(solid->axes, direction), top;
-    if (solid->type == PHYS_SHAPE_CYLINDER) {
+    if (solid->kind == PHYS_CONVEX_CYLINDER) {
         top = cylinder_lead(solid, local);
         top.y = local.y < 0 ? -solid->half.y : solid->half.y;
+    } else if (kind_is_tapered(solid->kind)) {
+        phys_vec3 leads[2];
+        taper_leads(solid, local, leads);
+        top = leads[vec3_dot(vec3_sub(leads[1], leads[0]), local) >= 0];
     } else if (solid->hull) {
         top = solid->hull->vertices[phys_hull_support(solid->hull, local)];
     } else {
@@ -109,7 +151,7 @@ typedef struct phys_nearest {
     phys_vec3 on_b;
 } phys_nearest;
 
-// Each function below takes a.type >= b.type. Past `margin`, `on_b` may be left unset, with
+// Each function below takes a.kind >= b.kind. Past `margin`, `on_b` may be left unset, with
 // `distance` only the separation along `normal`.
 
 // Any two solids, by closed forms or by GJK from where the cache left off.

@@ -1,4 +1,5 @@
 #include "any_shape.h"
+#include "any_taper.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -63,11 +64,12 @@ static phys_shape any_heightfield(test_random *random, phys_vec3 half) {
 
 phys_shape any_shape(test_random *random, int type, float size) {
     phys_vec3 half = vec3_scale(random_vec3(random, 0.1f, 1), size);
+    float choice = (half.z / size - 0.1f) / 0.9f;
     switch (type) {
     case PHYS_SHAPE_SPHERE: return phys_shape_sphere(half.x);
-    case PHYS_SHAPE_CAPSULE: return phys_shape_capsule(half.x, half.y);
+    case PHYS_SHAPE_CAPSULE: return any_taper(phys_shape_capsule(half.x, half.y), choice);
     case PHYS_SHAPE_BOX: return phys_shape_box(half);
-    case PHYS_SHAPE_CYLINDER: return phys_shape_cylinder(half.x, half.y);
+    case PHYS_SHAPE_CYLINDER: return any_taper(phys_shape_cylinder(half.x, half.y), choice);
     case PHYS_SHAPE_HULL: return any_hull(random, half);
     case PHYS_SHAPE_MESH: return any_soup(random, half);
     default: return any_heightfield(random, half);

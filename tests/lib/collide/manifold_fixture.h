@@ -2,6 +2,7 @@
 #ifndef PHYS_TESTS_MANIFOLD_FIXTURE_H
 #define PHYS_TESTS_MANIFOLD_FIXTURE_H
 
+#include "any_taper.h"
 #include "collide/distance.h"
 #include "collide/manifold.h"
 #include "support/random.h"
@@ -33,11 +34,12 @@ static inline phys_shape hull_of(const phys_vec3 *points, uint32_t count) {
 // Between `size` and three times that across. Release it with phys_shape_release().
 static inline phys_shape any_convex(test_random *random, int type, float size) {
     phys_vec3 half = random_vec3(random, size / 2, size * 1.5f), points[16];
+    float choice = half.z / size - 0.5f;
     switch (type) {
     case PHYS_SHAPE_SPHERE: return phys_shape_sphere(half.x);
-    case PHYS_SHAPE_CAPSULE: return phys_shape_capsule(half.x / 2, half.y);
+    case PHYS_SHAPE_CAPSULE: return any_taper(phys_shape_capsule(half.x / 2, half.y), choice);
     case PHYS_SHAPE_BOX: return phys_shape_box(half);
-    case PHYS_SHAPE_CYLINDER: return phys_shape_cylinder(half.x, half.y);
+    case PHYS_SHAPE_CYLINDER: return any_taper(phys_shape_cylinder(half.x, half.y), choice);
     default: break;
     }
     for (int i = 0; i < 16; i++) {
