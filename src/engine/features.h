@@ -5,7 +5,7 @@
 #include "physsim/adapter.h"
 #include "scene/scene.h"
 
-// features.c has each one's word. The joints are in the order of phys_joint_type.
+// features.c has each one's word. The first five joints are in the order of phys_joint_type.
 typedef enum feature {
     FEATURE_CAPSULES,
     FEATURE_CYLINDERS,
@@ -43,6 +43,34 @@ typedef enum feature {
     FEATURE_SET_JOINT,
     FEATURE_JOINT_FORCES,
     FEATURE_WALK,
+    // The adapter interface has no place for the rest, so only our own library has them.
+    FEATURE_GENERIC_JOINTS,
+    FEATURE_GEARS,
+    FEATURE_DRIVES,
+    FEATURE_JOINT_FRAMES,
+    FEATURE_JOINT_TORQUES,
+    FEATURE_THRESHOLDS,
+    FEATURE_MASS_LAYOUT,
+    FEATURE_POSITION_LOCKS,
+    FEATURE_DISABLING,
+    FEATURE_FORCED_SLEEP,
+    FEATURE_MOVE_TO,
+    FEATURE_RADIAL_IMPULSES,
+    FEATURE_VEHICLES,
+    FEATURE_TAPERS,
+    FEATURE_RESHAPING,
+    FEATURE_CONVEYORS,
+    FEATURE_ROLLING_RESISTANCE,
+    FEATURE_COMBINE_MODES,
+    FEATURE_ONE_WAY,
+    FEATURE_GROUPS,
+    FEATURE_FLUIDS,
+    FEATURE_PAIR_CALLBACKS,
+    FEATURE_TRIANGLE_MATERIALS,
+    FEATURE_APPROACH_SPEEDS,
+    FEATURE_POINT_TESTS,
+    FEATURE_FULL_SWEEPS,
+    FEATURE_WALKER_STRENGTH,
     FEATURE_COUNT
 } feature;
 
@@ -50,6 +78,7 @@ typedef uint64_t feature_set;
 
 #define FEATURE_BIT(which) ((feature_set)1 << (unsigned)(which))
 #define FEATURES_ALL (FEATURE_BIT(FEATURE_COUNT) - 1)
+#define FEATURES_OF_ADAPTERS (FEATURE_BIT(FEATURE_WALK + 1) - 1)
 
 // Reads what an adapter declares. False, with the reason in `fault`, if a word is unknown or a
 // function that it needs is missing.
@@ -65,5 +94,6 @@ feature_set features_needed(const scene *source);
 feature_set features_of_body(const scene_body *body);
 feature_set features_of_joint(const scene_joint *joint);
 feature_set features_of_action(const scene_action *action);
+feature_set features_of_world(const scene_world *world);
 
 #endif

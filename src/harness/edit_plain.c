@@ -56,8 +56,8 @@ static void reset_action(editor *edit, scene_action *action) {
     if (action->condition && edit_here(edit)) {
         action->condition = NULL;
     }
-    uint32_t given = action->operation == SCENE_DO_SET ? action->set.given : 0;
-    for (uint32_t bit = 1; bit <= given && (given & (given - 1)) != 0; bit <<= 1) {
+    uint64_t given = action->operation == SCENE_DO_SET ? action->set.given : 0;
+    for (uint64_t bit = 1; bit <= given && (given & (given - 1)) != 0; bit <<= 1) {
         if ((given & bit) && edit_here(edit)) {
             action->set.given &= ~bit;
         }

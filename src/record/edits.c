@@ -150,7 +150,8 @@ static bool record_push(phys_recorder *recorder, const phys_edit *edit, scene_op
 static bool record_slide(phys_recorder *recorder, const phys_edit *edit) {
     const phys_slide_def *def = edit->slide_def;
     scene_action action = scene_action_default(SCENE_DO_WALK);
-    action.walk = (scene_walk){def->velocity, def->step_height, scene_degrees(def->max_slope)};
+    action.walk = (scene_walk){def->velocity, def->step_height, scene_degrees(def->max_slope),
+                               def->mass, def->push_force};
     return record_action(recorder, action, subject_of(recorder, edit));
 }
 

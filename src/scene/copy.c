@@ -25,9 +25,23 @@ static void own_checks(arena *pool, scene_expect *expect) {
     }
 }
 
+// `at` holds a pointer to `count` objects.
+static void own_objects(arena *pool, const form *kind, void *at, size_t count) {
+    char *objects = form_pointer_at(at);
+    objects = objects ? arena_copy(pool, objects, count, kind->size) : NULL;
+    memcpy(at, (const void *)&objects, sizeof objects);
+    for (size_t i = 0; objects && i < count; i++) {
+        own_object(pool, kind, objects + i * kind->size);
+    }
+}
+
+static void own_heights(arena *pool, phys_height_patch *patch) {
+    patch->heights =
+        arena_copy(pool, patch->heights, (size_t)patch->rows * patch->columns, sizeof(float));
+}
+
 static void own_value(arena *pool, const form_key *key, void *at) {
     scene_strings *strings = at;
-    scene_expect **condition = (scene_expect **)at;
     switch (key->kind) {
     case KEY_TEXT:
     case KEY_NAME:
@@ -43,11 +57,9 @@ static void own_value(arena *pool, const form_key *key, void *at) {
         }
         break;
     case KEY_CONDITION:
-        *condition = *condition ? arena_copy(pool, *condition, 1, sizeof **condition) : NULL;
-        if (*condition) {
-            own_object(pool, key->form, *condition);
-        }
-        break;
+    case KEY_POINTER: own_objects(pool, key->form, at, 1); break;
+    case KEY_ITEMS: own_objects(pool, key->form, at, form_items_at(at).count); break;
+    case KEY_PATCH: own_heights(pool, at); break;
     default: break;
     }
 }

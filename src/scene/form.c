@@ -37,6 +37,20 @@ form_object form_default(const form *kind, uint32_t variant) {
         object.include = (scene_include){.rotation = {0, 0, 0, 1}, .script = true, .expect = true};
     } else if (kind == &motor_form) {
         object.motor.max_force = STRONG_MOTOR;
+    } else if (kind == &drive_form) {
+        object.drive = scene_drive_default();
+    } else if (kind == &frame_form) {
+        object.frame = (scene_frame){.rotation.w = 1};
+    } else if (kind == &vehicle_form) {
+        object.vehicle = scene_vehicle_default();
+    } else if (kind == &wheel_form) {
+        object.wheel = phys_wheel_def_default();
+    } else if (kind == &shape_form) {
+        object.shape = scene_collider_default().shape;
+    } else if (kind == &material_form) {
+        object.material = phys_material_default();
+    } else if (kind == &fluid_form) {
+        object.fluid = scene_fluid_default();
     }
     return object;
 }
@@ -46,8 +60,10 @@ const char *trait_noun(unsigned bit) {
     static const char *const nouns[TRAIT_COUNT] = {
         "a sphere", "a capsule", "a box", "a cylinder", "a hull", "a mesh", "a heightfield",
         "a fixed joint", "a ball joint", "a hinge", "a slider", "a distance joint",
+        "a generic joint", "a gear",
         "a raycast", "a sweep", "an overlap", "a set", "an impulse", "a force", "a torque",
         "a spawn", "a remove", "a walk", "a log", "an attach", "a join",
+        "a point test", "a move_to", "a radial impulse", "a pair",
         "an event check", "a body check", "a query check", "a joint check", "a callback check",
         "an entry without \"on\"", "an entry with \"on\"",
         "a set with \"body\"", "a set with \"collider\"", "a set with \"joint\"", "anything"};

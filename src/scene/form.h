@@ -11,8 +11,8 @@ typedef uint64_t traits;
 enum {
     FIRST_SHAPE_TRAIT = 0,
     FIRST_JOINT_TRAIT = FIRST_SHAPE_TRAIT + PHYS_SHAPE_HEIGHTFIELD + 1,
-    FIRST_OPERATION_TRAIT = FIRST_JOINT_TRAIT + PHYS_JOINT_DISTANCE + 1,
-    FIRST_SELECTOR_TRAIT = FIRST_OPERATION_TRAIT + SCENE_DO_JOIN + 1,
+    FIRST_OPERATION_TRAIT = FIRST_JOINT_TRAIT + PHYS_JOINT_GEAR + 1,
+    FIRST_SELECTOR_TRAIT = FIRST_OPERATION_TRAIT + SCENE_DO_PAIR + 1,
     FIRST_OTHER_TRAIT = FIRST_SELECTOR_TRAIT + SCENE_SELECT_CALLBACK + 1,
     TRAIT_COUNT = FIRST_OTHER_TRAIT + 6,
 };
@@ -34,6 +34,7 @@ typedef enum key_kind {
     KEY_IGNORED,    // A string that is not kept.
     KEY_VERSION,    // SCENE_VERSION, not kept.
     KEY_FLAG,       // -> bool
+    KEY_OPPOSITE,   // A flag -> bool, negated
     KEY_WHOLE,      // -> uint32_t
     KEY_FLOAT,      // -> float
     KEY_DOUBLE,     // -> double
@@ -43,17 +44,23 @@ typedef enum key_kind {
     KEY_NAME,       // A new name -> const char *
     KEY_REFERENCE,  // A name or a pattern -> const char *
     KEY_REFERENCES, // An array of those -> scene_strings
-    KEY_BETWEEN,    // Two patterns -> const char *[2]
+    KEY_BETWEEN,    // Two names or patterns -> const char *[2]
     KEY_VECTOR,     // -> phys_vec3
+    KEY_POINT,      // -> scene_point
+    KEY_INDICES,    // -> uint32_t[2]
     KEY_COUNTS,     // -> uint32_t[3]
     KEY_ROTATION,   // -> phys_quat
     KEY_AXES,       // A flag, or three -> PHYS_AXIS_* bits
     KEY_LIMITS,     // [min, max] -> scene_limits
+    KEY_TARGET,     // A number or a rotation -> scene_target
+    KEY_PATCH,      // Rows of heights -> a phys_height_patch
     KEY_WINDOW,     // A frame or a window_form -> scene_window
     KEY_GOLDEN,     // One of golden_words, or a golden_form -> scene_golden
     KEY_CHECK,      // -> one more of a scene_expect's checks
     KEY_OBJECT,     // -> the struct of `form`
     KEY_SWITCH,     // The same, for a struct that begins with `bool enabled`
+    KEY_POINTER,    // -> a pointer to the struct of `form`, in the arena
+    KEY_ITEMS,      // An array of `form`, whose length is in `range` -> form_items
     KEY_CONDITION,  // -> scene_expect *
     KEY_COLLIDER,   // -> a scene_body's colliders
     KEY_COLLIDERS,  // The same, from an array
@@ -65,6 +72,10 @@ typedef enum key_kind {
     KEY_TRIANGLES,
     KEY_HEIGHTS,
     KEY_CELL,
+    KEY_RADIUS, // Which may be 0 if the shape tapers.
+    KEY_RADIUS_TOP,
+    KEY_MATERIALS,
+    KEY_TRIANGLE_MATERIALS,
 } key_kind;
 
 enum {
@@ -79,6 +90,8 @@ enum {
     KEY_TO_EVENT_SIDE = 1 << 8, // A body, a collider or, for a joint's break, the joint.
     KEY_OF_EVENT = 1 << 9,      // In a handler it may be SCENE_SELF or SCENE_OTHER.
     KEY_PREFIXED = 1 << 10,     // A new name that takes its include's prefix.
+    KEY_CLEARS = 1 << 11,       // `null` is its default, which a set goes back to.
+    KEY_UNFRAMED = 1 << 12,     // A joint's frames take its place.
 };
 
 // What an include's pose does to a vector, a rotation or axes in a body, a joint or a script entry.
@@ -113,7 +126,7 @@ typedef struct form_key {
     traits required; // Likewise.
     key_kind kind;
     uint32_t flags;
-    uint32_t given; // The bit of a scene_set that says it was given.
+    uint64_t given; // The bit of a scene_set that says it was given.
     scene_value value;
     key_space space;
     const char *rules;
@@ -125,7 +138,7 @@ typedef struct form_key {
 // Keys of which an object has at most one.
 typedef struct form_choice {
     traits when;
-    const char *names[5];
+    const char *names[8];
     bool required;
     bool decides; // Without any of them, there is no telling which other keys belong.
 } form_choice;
@@ -134,12 +147,34 @@ struct form {
     const char *name;
     const form_key *keys; // In the order of reading and writing.
     size_t key_count;
+    size_t size; // Of its struct.
     const form_choice *choices;
     size_t choice_count;
     const traits *variants; // Each set of traits that such an object can have, for the schema.
     size_t variant_count;
     traits (*traits_of)(const void *object);
 };
+
+// The layout of every list that a KEY_ITEMS fills.
+typedef struct form_items {
+    void *items;
+    uint32_t count;
+} form_items;
+
+static inline form_items form_items_at(const void *at) {
+    form_items list;
+    memcpy(&list, at, sizeof list);
+    return list;
+}
+
+static inline void *form_pointer_at(const void *at) {
+    void *object;
+    memcpy((void *)&object, at, sizeof object);
+    return object;
+}
+
+// What a set says in place of an axis that stays as it is.
+#define FORM_KEEP "keep"
 
 // The small objects that have no struct in scene.h.
 typedef struct axis_rotation {
@@ -158,10 +193,13 @@ typedef struct scene_include {
 extern const form include_form;
 extern const form scene_form, world_form, log_form, body_form, collider_form, grid_form;
 extern const form joint_form, motor_form, spring_form, axis_rotation_form;
+extern const form drive_form, axis_form, frame_form, vehicle_form, wheel_form, bar_form;
+extern const form shape_form, material_form, fluid_form, patch_form;
 extern const form action_form, expect_form, condition_form, window_form, bound_form, golden_form;
 
 extern const vocabulary shape_words, operation_words, selector_words, golden_words;
 extern const number_range mass_range, finite_range, coordinate_range, length_range, frame_range;
+extern const number_range distance_range, index_range;
 
 // Room for a struct of any form.
 typedef union form_object {
@@ -177,6 +215,14 @@ typedef union form_object {
     scene_bound bound;
     scene_include include;
     phys_joint_motor motor;
+    scene_drive drive;
+    scene_axis axis;
+    scene_frame frame;
+    scene_vehicle vehicle;
+    phys_wheel_def wheel;
+    scene_shape shape;
+    phys_material material;
+    scene_fluid fluid;
 } form_object;
 
 // What an object holds before its keys are read. `variant` is the operation or the selector.

@@ -22,29 +22,41 @@
 #define NOTE KEY(note, TEXT, NOTE_HELP)
 #define IGNORED_NOTE LOOSE_KEY("note", IGNORED, NOTE_HELP)
 
-#define KEYS(table) .keys = (table), .key_count = COUNT_OF(table)
+// What the world shares with a set.
+#define SLEEP_SPEED_HELP "A body is at rest only below this speed (m/s)."
+#define SLEEP_TIME_HELP "For how long a body must rest before it sleeps (s)."
+#define BOUNCE_SPEED_HELP "A further speed of approach below which nothing bounces (m/s)."
+#define HIT_SPEED_HELP "If positive, an approach this fast raises collision_hit (m/s)."
+
+#define KEYS(table) .keys = (table), .key_count = COUNT_OF(table), .size = sizeof(OWNER)
 #define CHOICES(table) .choices = (table), .choice_count = COUNT_OF(table)
 #define VARIANTS(table) .variants = (table), .variant_count = COUNT_OF(table)
 
-// The keys of the convex shapes, for the scene_shape at `at`.
-// NOLINTBEGIN(bugprone-macro-parentheses): `at` is a member's name.
+// A key of the scene_shape that lies `at` bytes into its object.
+#define SHAPE_KEY(key_name, at, key_kind, ...)                                                     \
+    { .name = (key_name), .kind = KEY_##key_kind, .offset = (at), .help = __VA_ARGS__ }
+#define SHAPE_MEMBER(member, at, ...)                                                              \
+    SHAPE_KEY(#member, (at) + offsetof(scene_shape, member), __VA_ARGS__)
+
 #define ROUND (SHAPE(CAPSULE) | SHAPE(CYLINDER))
 #define CONVEX_KEYS(at)                                                                            \
-    KEY_AT("radius", at.radius, FLOAT, "In metres.", .range = &length_range,                       \
-           .when = SHAPE(SPHERE) | ROUND, .required = ALWAYS),                                     \
-        KEY_AT("half_height", at.half_height, FLOAT, "Of the straight part, along y (m).",         \
-               .range = &length_range, .when = ROUND, .required = ALWAYS),                         \
-        KEY_AT("half_extents", at.half_extents, VECTOR, "Half the size along each axis (m).",      \
-               .range = &length_range, .when = SHAPE(BOX), .required = ALWAYS,                     \
-               .space = SPACE_FIXED),                                                              \
-        KEY_AT("scale", at, SCALE, "A number or one an axis; a negative one mirrors.",             \
-               .when = SHAPE(HULL) | SHAPE(MESH)),                                                 \
-        KEY_AT("file", at, FILE, "An OBJ or STL file, relative to the scene.",                     \
-               .when = SHAPE(HULL) | SHAPE(MESH)),                                                 \
-        KEY_AT("points", at, POINTS, "Any cloud that spans a volume.", .when = SHAPE(HULL))
-// NOLINTEND(bugprone-macro-parentheses)
+    SHAPE_KEY("radius", at, RADIUS, "In metres; of the bottom, if it tapers.",                     \
+              .when = SHAPE(SPHERE) | ROUND, .required = ALWAYS),                                  \
+        SHAPE_KEY("radius_top", at, RADIUS_TOP, "Tapers it (m). A cylinder with 0 is a cone.",     \
+                  .when = ROUND),                                                                  \
+        SHAPE_MEMBER(half_height, at, FLOAT, "Of the straight part, along y (m).",                 \
+                     .range = &length_range, .when = ROUND, .required = ALWAYS),                   \
+        SHAPE_MEMBER(half_extents, at, VECTOR, "Half the size along each axis (m).",               \
+                     .range = &length_range, .when = SHAPE(BOX), .required = ALWAYS,               \
+                     .space = SPACE_FIXED),                                                        \
+        SHAPE_KEY("scale", at, SCALE, "A number or one an axis; a negative one mirrors.",          \
+                  .when = SHAPE(HULL) | SHAPE(MESH)),                                              \
+        SHAPE_KEY("file", at, FILE, "An OBJ or STL file, relative to the scene.",                  \
+                  .when = SHAPE(HULL) | SHAPE(MESH)),                                              \
+        SHAPE_KEY("points", at, POINTS, "Any cloud that spans a volume.", .when = SHAPE(HULL))
 
-extern const number_range amount_range, not_negative_range, fraction_range, distance_range;
-extern const vocabulary body_type_words, convex_words, event_words;
+extern const number_range amount_range, not_negative_range, fraction_range, positive_range;
+extern const number_range positive_amount_range, signed_amount_range, triple_range;
+extern const vocabulary body_type_words, convex_words, event_words, combine_words;
 
 #endif

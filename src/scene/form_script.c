@@ -5,12 +5,13 @@ static const number_range interval_range = {1, SCENE_MAX_FRAMES, false};
 static const number_range ordinal_range = {1, UINT32_MAX, false};
 static const number_range slope_range = {0, 90, false};
 
-static const char *const operations[] = {"raycast", "sweep",  "overlap", "set",    "impulse",
-                                         "force",   "torque", "spawn",   "remove", "walk",
-                                         "log",     "attach", "join"};
+static const char *const operations[] = {
+    "raycast", "sweep",          "overlap", "set", "impulse", "force", "torque",
+    "spawn",   "remove",         "walk",    "log", "attach",  "join",  "point",
+    "move_to", "radial_impulse", "pair"};
 static const char *const events[] = {"collision_enter", "collision_stay", "collision_exit",
                                      "trigger_enter",   "trigger_stay",   "trigger_exit",
-                                     "joint_break"};
+                                     "joint_break",     "collision_hit"};
 static const char *const selectors[] = {"event", "body", "query", "joint", "callback"};
 static const char *const takes[] = {"each", "min", "max"};
 
@@ -122,15 +123,23 @@ const form condition_form = {"condition", KEYS(condition_keys), VARIANTS(conditi
 #define OWNER scene_action
 #define CAST (DO(RAYCAST) | DO(SWEEP))
 #define SHAPED (DO(SWEEP) | DO(OVERLAP))
-#define QUERY (DO(RAYCAST) | SHAPED)
+#define QUERY (DO(RAYCAST) | SHAPED | DO(POINT))
 #define PUSH (DO(IMPULSE) | DO(FORCE) | DO(TORQUE))
-#define ON_BODY (PUSH | DO(WALK) | DO(ATTACH))
+#define ON_BODY (PUSH | DO(WALK) | DO(ATTACH) | DO(MOVE_TO))
 #define ON_ANY (DO(SET) | DO(REMOVE))
 #define SET_MATERIAL (SET_BODY | SET_COLLIDER)
 #define QUERY_KEY(member, ...) KEY_AT(#member, query.member, __VA_ARGS__)
 #define SET_KEY(member, bit, targets, ...)                                                         \
     KEY_AT(#member, set.member, __VA_ARGS__, .when = (targets), .given = SCENE_SET_##bit,          \
            .flags = KEY_NULLABLE)
+// One for which `null` means none, and not that it stays as it is.
+#define CLEARING_KEY(member, bit, targets, ...)                                                    \
+    KEY_AT(#member, set.member, __VA_ARGS__, .when = (targets), .given = SCENE_SET_##bit,          \
+           .flags = KEY_CLEARS)
+#define PAIR_KEY(member, ...) KEY_AT(#member, pair.member, __VA_ARGS__, .when = DO(PAIR))
+#define BLAST_KEY(member, ...)                                                                     \
+    KEY_AT(#member, blast.member, __VA_ARGS__, .when = DO(RADIAL_IMPULSE))
+#define MOVE_KEY(member, ...) KEY_AT(#member, move.member, __VA_ARGS__, .when = DO(MOVE_TO))
 
 static const form_key action_keys[] = {
     KEY(frame, WINDOW, "When it runs; by default, frame 0.", .when = TIMED),
@@ -154,19 +163,21 @@ static const form_key action_keys[] = {
     KEY(joint, REFERENCE, "The joint that it acts on.", .when = ON_ANY,
         .flags = KEY_TO_JOINT | KEY_DECIDES),
     KEY(relative_to, REFERENCE, "A body whose position is then the origin.",
-        .when = QUERY | DO(SPAWN), .flags = KEY_TO_BODY | KEY_OF_EVENT),
+        .when = QUERY | DO(SPAWN) | DO(RADIAL_IMPULSE), .flags = KEY_TO_BODY | KEY_OF_EVENT),
 
     QUERY_KEY(name, NAME, "Names the result.", .when = QUERY, .flags = KEY_PREFIXED),
     QUERY_KEY(origin, VECTOR, "Where it starts (m).", .range = &coordinate_range, .when = CAST,
               .space = SPACE_POINT),
-    KEY_AT("position", query.origin, VECTOR, "Of the shape (m).", .range = &coordinate_range,
-           .when = DO(OVERLAP), .space = SPACE_POINT),
+    KEY_AT("position", query.origin, VECTOR, "Of the shape or the point (m).",
+           .range = &coordinate_range, .when = DO(OVERLAP) | DO(POINT), .space = SPACE_POINT),
     QUERY_KEY(rotation, ROTATION, "Of the shape.", .when = SHAPED, .space = SPACE_DIRECTION),
     QUERY_KEY(direction, VECTOR, "Of any length.", .when = CAST, .required = ALWAYS,
               .space = SPACE_DIRECTION),
     QUERY_KEY(max_distance, FLOAT, "In metres; by default, unlimited.", .range = &distance_range,
               .when = CAST),
-    QUERY_KEY(all, FLAG, "Finds every collider, not only the first.", .when = DO(RAYCAST)),
+    QUERY_KEY(all, FLAG, "Finds every collider, not only the first.", .when = CAST),
+    QUERY_KEY(initial_overlaps, FLAG, "Whether it hits what it starts inside, with the depth.",
+              .when = DO(SWEEP)),
     QUERY_KEY(mask, BITS, "The layers that it sees.", .when = QUERY),
     QUERY_KEY(triggers, FLAG, "Whether it sees triggers.", .when = QUERY),
     QUERY_KEY(ignore, REFERENCES, "Bodies that it passes over.", .when = QUERY,
@@ -175,7 +186,7 @@ static const form_key action_keys[] = {
               .when = QUERY),
     KEY_AT("shape", query.shape.type, WORD, "Decides which keys give its size.",
            .words = &convex_words, .when = SHAPED, .required = ALWAYS, .flags = KEY_DECIDES),
-    CONVEX_KEYS(query.shape),
+    CONVEX_KEYS(offsetof(scene_action, query.shape)),
 
     SET_KEY(position, POSITION, SET_BODY, VECTOR, "Teleports it (m).", .range = &coordinate_range,
             .space = SPACE_POINT),
@@ -191,6 +202,35 @@ static const form_key action_keys[] = {
             .range = &amount_range),
     SET_KEY(angular_damping, ANGULAR_DAMPING, SET_BODY, FLOAT, "Slows its turning (1/s).",
             .range = &amount_range),
+    SET_KEY(density, DENSITY, SET_MATERIAL, FLOAT,
+            "Of the body or the collider; 0 for none (kg/m^3).", .range = &amount_range),
+    SET_KEY(fixed_mass, FIXED_MASS, SET_BODY, FLAG,
+            "Whether mass is the total, whatever the densities."),
+    CLEARING_KEY(centre_of_mass, CENTRE_OF_MASS, SET_BODY, POINT,
+                 "In the body's frame (m); null for that of its solids.",
+                 .range = &coordinate_range),
+    CLEARING_KEY(inertia, INERTIA, SET_BODY, VECTOR,
+                 "Principal moments (kg m^2); null for those of its solids.",
+                 .range = &positive_amount_range, .space = SPACE_FIXED),
+    SET_KEY(inertia_rotation, INERTIA_ROTATION, SET_BODY, ROTATION,
+            "The axes of inertia, in the body's frame.", .space = SPACE_FIXED),
+    SET_KEY(max_speed, MAX_SPEED, SET_BODY, FLOAT, "In metres a second.", .range = &positive_range),
+    SET_KEY(lock_rotation, LOCK_ROTATION, SET_BODY, AXES, "For all world axes, or for each.",
+            .space = SPACE_DIRECTION),
+    SET_KEY(lock_position, LOCK_POSITION, SET_BODY, AXES, "For all world axes, or for each.",
+            .space = SPACE_DIRECTION),
+    SET_KEY(can_sleep, CAN_SLEEP, SET_BODY, FLAG, "Whether it stops being simulated at rest."),
+    SET_KEY(enabled, ENABLED, SET_BODY, FLAG, "A disabled body stands still, and meets nothing."),
+    SET_KEY(asleep, ASLEEP, SET_BODY, FLAG,
+            "Puts it to sleep with all that it touches, or wakes it."),
+    CLEARING_KEY(vehicle, VEHICLE, SET_BODY, POINTER, "New wheels; null for none.",
+                 .form = &vehicle_form),
+    SET_KEY(steer, STEER, SET_BODY, DOUBLE, "A vehicle's; positive is to the left (degrees).",
+            .range = &signed_amount_range),
+    SET_KEY(torque, TORQUE, SET_BODY, FLOAT, "A vehicle's; positive drives it forward (N m).",
+            .range = &signed_amount_range),
+    SET_KEY(brake, BRAKE, SET_BODY, FLOAT, "A vehicle's (N m).", .range = &amount_range),
+    SET_KEY(handbrake, HANDBRAKE, SET_BODY, FLOAT, "A vehicle's (N m).", .range = &amount_range),
     SET_KEY(layer, LAYER, SET_MATERIAL, BITS, "The layers that it is on."),
     SET_KEY(mask, MASK, SET_MATERIAL, BITS, "The layers that it meets."),
     SET_KEY(trigger, TRIGGER, SET_MATERIAL, FLAG, "Makes it a trigger or a solid."),
@@ -198,11 +238,54 @@ static const form_key action_keys[] = {
             .range = &amount_range),
     SET_KEY(restitution, RESTITUTION, SET_MATERIAL, FLOAT, "A pair uses the larger.",
             .range = &fraction_range),
+    SET_KEY(friction_combine, FRICTION_COMBINE, SET_MATERIAL, WORD,
+            "How a pair's friction is made.", .words = &combine_words),
+    SET_KEY(restitution_combine, RESTITUTION_COMBINE, SET_MATERIAL, WORD,
+            "How a pair's restitution is made.", .words = &combine_words),
+    SET_KEY(rolling_resistance, ROLLING_RESISTANCE, SET_MATERIAL, FLOAT, "A pair uses the larger.",
+            .range = &amount_range),
+    SET_KEY(surface_velocity, SURFACE_VELOCITY, SET_MATERIAL, VECTOR, "In the body's frame (m/s).",
+            .range = &signed_amount_range, .space = SPACE_FIXED),
+    CLEARING_KEY(one_way, ONE_WAY, SET_MATERIAL, VECTOR,
+                 "The only side from which it blocks; null for all.", .space = SPACE_FIXED),
+    SET_KEY(group, GROUP, SET_MATERIAL, WHOLE, "Colliders of one group, other than 0, never meet.",
+            .range = &index_range),
+    CLEARING_KEY(fluid, FLUID, SET_MATERIAL, SWITCH, "What fills a trigger; null for nothing.",
+                 .form = &fluid_form, .space = SPACE_DIRECTION),
+    SET_KEY(callbacks, CALLBACKS, SET_MATERIAL, FLAG,
+            "Whether entries that say \"do\": \"pair\" bear on it."),
+    SET_KEY(offset, OFFSET, SET_COLLIDER, VECTOR, "In the body's frame (m).",
+            .range = &coordinate_range, .space = SPACE_FIXED),
+    SET_KEY(rotation, ROTATION, SET_COLLIDER, ROTATION, "In the body's frame.",
+            .space = SPACE_FIXED),
+    SET_KEY(geometry, GEOMETRY, SET_COLLIDER, POINTER, "A new shape, with that shape's keys.",
+            .form = &shape_form),
+    SET_KEY(patch, PATCH, SET_COLLIDER, POINTER, "New heights for a part of a heightfield.",
+            .form = &patch_form),
     SET_KEY(limits, LIMITS, SET_JOINT, LIMITS, "New limits; null for none."),
     SET_KEY(motor, MOTOR, SET_JOINT, SWITCH, "A new motor; null for none.", .form = &motor_form),
     SET_KEY(spring, SPRING, SET_JOINT, SWITCH, "A new spring; null for none.",
             .form = &spring_form),
+    SET_KEY(drive, DRIVE, SET_JOINT, SWITCH, "A new drive; null for none.", .form = &drive_form),
+    SET_KEY(linear, LINEAR, SET_JOINT, ITEMS,
+            "Along x, y and z: an object, null or \"" FORM_KEEP "\".", .form = &axis_form,
+            .range = &triple_range),
+    SET_KEY(angular, ANGULAR, SET_JOINT, ITEMS,
+            "About x, y and z: an object, null or \"" FORM_KEEP "\".", .form = &axis_form,
+            .range = &triple_range),
+    CLEARING_KEY(break_force, BREAK_FORCE, SET_JOINT, FLOAT, "In newtons; null for never.",
+                 .range = &positive_range),
+    CLEARING_KEY(break_torque, BREAK_TORQUE, SET_JOINT, FLOAT, "In N m; null for never.",
+                 .range = &positive_range),
+    KEY_AT("frame_a", set.frame_a, SWITCH, "A new frame in a's space.", .form = &frame_form,
+           .when = SET_JOINT, .given = SCENE_SET_FRAME_A),
+    KEY_AT("frame_b", set.frame_b, SWITCH, "A new frame in b's space, or the world's.",
+           .form = &frame_form, .when = SET_JOINT, .given = SCENE_SET_FRAME_B),
     SET_KEY(gravity, GRAVITY, DO(SET), VECTOR, "The world's (m/s^2).", .space = SPACE_FIXED),
+    SET_KEY(sleep_speed, SLEEP_SPEED, DO(SET), FLOAT, SLEEP_SPEED_HELP, .range = &amount_range),
+    SET_KEY(sleep_time, SLEEP_TIME, DO(SET), FLOAT, SLEEP_TIME_HELP, .range = &amount_range),
+    SET_KEY(bounce_speed, BOUNCE_SPEED, DO(SET), FLOAT, BOUNCE_SPEED_HELP, .range = &amount_range),
+    SET_KEY(hit_speed, HIT_SPEED, DO(SET), FLOAT, HIT_SPEED_HELP, .range = &amount_range),
 
     KEY_AT("value", push.value, VECTOR, "In N s, N or N m.", .when = PUSH, .required = ALWAYS,
            .space = SPACE_DIRECTION),
@@ -217,14 +300,45 @@ static const form_key action_keys[] = {
            .range = &distance_range, .when = DO(WALK)),
     KEY_AT("max_slope", walk.max_slope, DOUBLE, "The steepest that it climbs (degrees).",
            .range = &slope_range, .when = DO(WALK)),
+    KEY_AT("mass", walk.mass, FLOAT, "With which it presses on its support, and is shoved (kg).",
+           .range = &mass_range, .when = DO(WALK)),
+    KEY_AT("push_force", walk.push_force, FLOAT, "The hardest that it pushes (N).",
+           .range = &amount_range, .when = DO(WALK)),
     KEY_AT("collider", attach, OBJECT, "The new collider.", .form = &collider_form,
-           .when = DO(ATTACH), .required = ALWAYS, .space = SPACE_FIXED),
+           .when = DO(ATTACH), .required = ALWAYS),
     KEY_AT("joint", join, OBJECT, "The new joint.", .form = &joint_form, .when = DO(JOIN),
            .required = ALWAYS),
+
+    MOVE_KEY(position, VECTOR, "Where it goes (m).", .range = &coordinate_range,
+             .flags = KEY_NULLABLE, .space = SPACE_POINT),
+    MOVE_KEY(rotation, ROTATION, "How it is turned once there.", .flags = KEY_NULLABLE,
+             .space = SPACE_DIRECTION),
+    MOVE_KEY(frames, WHOLE, "How many steps it takes.", .range = &ordinal_range),
+
+    BLAST_KEY(centre, VECTOR, "In world space (m).", .range = &coordinate_range,
+              .space = SPACE_POINT),
+    BLAST_KEY(radius, FLOAT, "At which it has fallen to 0 (m).", .range = &length_range,
+              .required = ALWAYS),
+    BLAST_KEY(impulse, FLOAT, "At the centre; a negative one pulls (N s).", .required = ALWAYS),
+    BLAST_KEY(mask, BITS, "The layers that it acts on."),
+
+    PAIR_KEY(between, BETWEEN, "Two colliders.", .required = ALWAYS,
+             .flags = KEY_TO_COLLIDER | KEY_OF_EVENT),
+    PAIR_KEY(meet, FLAG, "The filter's answer, which is asked for as they come near."),
+    PAIR_KEY(enabled, FLAG, "Whether their contact acts in each step."),
+    PAIR_KEY(friction, FLOAT, "The pair's own.", .range = &amount_range),
+    PAIR_KEY(restitution, FLOAT, "The pair's own.", .range = &fraction_range),
+    PAIR_KEY(rolling_resistance, FLOAT, "The pair's own.", .range = &amount_range),
+    PAIR_KEY(surface_velocity, VECTOR, "How fast friction moves the second along the first (m/s).",
+             .space = SPACE_DIRECTION),
 };
 static const form_choice action_choices[] = {
     {ALWAYS, {"frame", "on"}, .required = false},
-    {DO(SET), {"body", "collider", "joint", "gravity"}, .required = true, .decides = true},
+    {DO(SET),
+     {"body", "collider", "joint", "gravity", "sleep_speed", "sleep_time", "bounce_speed",
+      "hit_speed"},
+     .required = true,
+     .decides = true},
     {DO(REMOVE), {"body", "collider", "joint"}, .required = true},
     {SHAPE(HULL), {"points", "file"}, .required = true},
 };
@@ -234,12 +348,23 @@ static const form_choice action_choices[] = {
     AT_ANY_TIME((facts) | SHAPE(SPHERE)), AT_ANY_TIME((facts) | ROUND),                            \
         AT_ANY_TIME((facts) | SHAPE(BOX)), AT_ANY_TIME((facts) | SHAPE(HULL))
 static const traits action_variants[] = {
-    AT_ANY_TIME(DO(RAYCAST)),   OF_ANY_CONVEX(DO(SWEEP)),
-    OF_ANY_CONVEX(DO(OVERLAP)), AT_ANY_TIME(DO(SET) | SET_BODY | SET_COLLIDER | SET_JOINT),
-    AT_ANY_TIME(PUSH),          AT_ANY_TIME(DO(SPAWN)),
-    AT_ANY_TIME(DO(REMOVE)),    AT_ANY_TIME(DO(WALK)),
-    HANDLER | DO(LOG),          AT_ANY_TIME(DO(ATTACH)),
+    AT_ANY_TIME(DO(RAYCAST)),
+    OF_ANY_CONVEX(DO(SWEEP)),
+    OF_ANY_CONVEX(DO(OVERLAP)),
+    AT_ANY_TIME(DO(SET) | SET_BODY),
+    AT_ANY_TIME(DO(SET) | SET_COLLIDER),
+    AT_ANY_TIME(DO(SET) | SET_JOINT),
+    AT_ANY_TIME(PUSH),
+    AT_ANY_TIME(DO(SPAWN)),
+    AT_ANY_TIME(DO(REMOVE)),
+    AT_ANY_TIME(DO(WALK)),
+    HANDLER | DO(LOG),
+    AT_ANY_TIME(DO(ATTACH)),
     AT_ANY_TIME(DO(JOIN)),
+    AT_ANY_TIME(DO(POINT)),
+    AT_ANY_TIME(DO(MOVE_TO)),
+    AT_ANY_TIME(DO(RADIAL_IMPULSE)),
+    AT_ANY_TIME(DO(PAIR)),
 };
 
 static traits action_traits(const void *object) {

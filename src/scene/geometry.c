@@ -11,7 +11,7 @@ struct geometry_store {
 };
 
 // The numbers and arrays that tell one geometry from another.
-enum { PART_COUNT = 6 };
+enum { PART_COUNT = 8 };
 
 typedef struct part {
     const void *bytes;
@@ -25,6 +25,10 @@ static void list_parts(const scene_geometry *data, part out[PART_COUNT]) {
     out[3] = (part){data->heights, sizeof *data->heights * data->rows * data->columns};
     out[4] = (part){data->cell, data->type == PHYS_SHAPE_HEIGHTFIELD ? sizeof data->cell : 0};
     out[5] = (part){&data->scale, data->type == PHYS_SHAPE_HULL ? sizeof data->scale : 0};
+    out[6] = (part){data->materials, data->material_count * sizeof *data->materials};
+    out[7] =
+        (part){data->triangle_materials,
+               data->triangle_materials ? scene_geometry_triangles(data) * sizeof(uint32_t) : 0};
 }
 
 static uint64_t digest_of(const scene_geometry *data) {
@@ -56,6 +60,11 @@ void geometry_free_arrays(scene_geometry *geometry) {
     free((void *)geometry->points);
     free((void *)geometry->indices);
     free((void *)geometry->heights);
+    free((void *)geometry->materials);
+    free((void *)geometry->triangle_materials);
+    geometry->materials = NULL;
+    geometry->triangle_materials = NULL;
+    geometry->material_count = 0;
     geometry->points = NULL;
     geometry->indices = NULL;
     geometry->heights = NULL;
@@ -120,6 +129,9 @@ phys_status geometry_build(scene_geometry *geometry) {
         def.vertex_count = geometry->point_count;
         def.indices = geometry->indices;
         def.triangle_count = geometry->triangle_count;
+        def.materials = geometry->materials;
+        def.material_count = geometry->material_count;
+        def.triangle_materials = geometry->triangle_materials;
         status = phys_mesh_create(&def, &mesh);
     } else if (geometry->type == PHYS_SHAPE_HEIGHTFIELD) {
         phys_heightfield_def def = phys_heightfield_def_default();
@@ -128,6 +140,9 @@ phys_status geometry_build(scene_geometry *geometry) {
         def.columns = geometry->columns;
         def.cell_x = geometry->cell[0];
         def.cell_z = geometry->cell[1];
+        def.materials = geometry->materials;
+        def.material_count = geometry->material_count;
+        def.triangle_materials = geometry->triangle_materials;
         status = phys_heightfield_create(&def, &mesh);
     }
     geometry->hull = hull;
@@ -149,6 +164,8 @@ scene_geometry *geometry_intern_copy(scene *in, const scene_geometry *data) {
     copy.points = copy_part(parts[1], &failed);
     copy.indices = copy_part(parts[2], &failed);
     copy.heights = copy_part(parts[3], &failed);
+    copy.materials = copy_part(parts[6], &failed);
+    copy.triangle_materials = copy_part(parts[7], &failed);
     if (failed) {
         geometry_free_arrays(&copy);
         return NULL;

@@ -168,6 +168,35 @@ static bool is_within_reach(phys_vec3 point) {
 static bool place_object(const pose *where, const form *kind, void *object, bool relative,
                          pose_fault *fault);
 
+static bool is_left_out(const phys_quat *rotation) {
+    return isnan(rotation->x) && isnan(rotation->y) && isnan(rotation->z) && isnan(rotation->w);
+}
+
+// Only a fluid's flow is in the world's axes.
+static bool place_colliders(const pose *where, scene_body *body, pose_fault *fault) {
+    bool placed = true;
+    for (uint32_t i = 0; placed && i < body->collider_count; i++) {
+        placed = !body->colliders[i].fluid.enabled ||
+                 place_object(where, &collider_form, &body->colliders[i], false, fault);
+    }
+    return placed;
+}
+
+void pose_place_world_side(const pose *where, scene_frame *frame, scene_drive *drive) {
+    if (frame->enabled && (where->shifted || where->turned)) {
+        move_vector(where, &frame->position, true);
+    }
+    if (frame->enabled && where->turned) {
+        move_rotation(where, &frame->rotation);
+    }
+    if (drive->target.is_rotation && where->turned) { // The same angle, about a turned axis.
+        phys_quat *turn = &drive->target.rotation;
+        phys_vec3 axis = {turn->x, turn->y, turn->z};
+        move_vector(where, &axis, false);
+        *turn = (phys_quat){axis.x, axis.y, axis.z, turn->w};
+    }
+}
+
 static bool place_value(const pose *where, const form_key *key, void *object, bool relative,
                         pose_fault *fault) {
     void *at = (char *)object + key->offset;
@@ -189,7 +218,10 @@ static bool place_value(const pose *where, const form_key *key, void *object, bo
         }
         fault->message = "once placed, it passes the limit of 1000000 on coordinates";
         return !of_point || is_within_reach(*(phys_vec3 *)at);
-    case KEY_ROTATION: return !where->turned || move_rotation(where, at);
+    case KEY_ROTATION: return !where->turned || is_left_out(at) || move_rotation(where, at);
+    case KEY_SWITCH:
+        return key->space == SPACE_UNSTATED || place_object(where, key->form, at, relative, fault);
+    case KEY_COLLIDERS: return place_colliders(where, object, fault);
     case KEY_AXES: return move_axes(where, at);
     case KEY_CHECK: {
         scene_check *check = (scene_check *)scene_find_check(object, key->value);
@@ -216,6 +248,9 @@ static bool place_object(const pose *where, const form *kind, void *object, bool
         isnan(joint->anchor_b.x)) {
         joint->anchor_b = (phys_vec3){0, 0, 0}; // The origin that it defaults to moves too.
     }
+    if (kind == &joint_form && !joint->b) {
+        pose_place_world_side(where, &joint->frame_b, &joint->drive);
+    }
     traits facts = form_traits(kind, object);
     for (const form_key *key = kind->keys; key < kind->keys + kind->key_count; key++) {
         bool absent = key->given && !(((scene_action *)object)->set.given & key->given);
@@ -233,4 +268,34 @@ bool pose_place(const pose *where, const form *kind, void *object, pose_fault *f
                                                ((scene_expect *)object)->relative_to;
     return (!where->shifted && !where->turned) ||
            place_object(where, kind, object, relative, fault);
+}
+
+// ---- Joints' frames
+
+// The frame that is `local` on a body at `from`, as seen from a body at `to`.
+static phys_pose change_space(phys_pose local, phys_pose from, phys_pose to) {
+    phys_quat back = {-to.rotation.x, -to.rotation.y, -to.rotation.z, to.rotation.w};
+    pose unturned = pose_make(NULL, (phys_vec3){0, 0, 0}, back);
+    phys_vec3 apart = {from.position.x - to.position.x, from.position.y - to.position.y,
+                       from.position.z - to.position.z};
+    pose holder = pose_make(&unturned, apart, from.rotation);
+    pose seen = pose_make(&holder, local.position, local.rotation);
+    const double *at = seen.position, *turn = seen.rotation;
+    return (phys_pose){{(float)at[0], (float)at[1], (float)at[2]},
+                       {(float)turn[0], (float)turn[1], (float)turn[2], (float)turn[3]}};
+}
+
+void pose_complete_frames(const scene_joint *joint, phys_pose a, phys_pose b, phys_joint_def *def) {
+    phys_quat turn = joint->rotation;
+    if (joint->frame_a.enabled && !joint->frame_b.enabled) {
+        def->frame_b = change_space(def->frame_a, a, b);
+    } else if (joint->frame_b.enabled && !joint->frame_a.enabled) {
+        def->frame_a = change_space(def->frame_b, b, a);
+    } else if (!def->has_frames && joint->type == PHYS_JOINT_GENERIC &&
+               (turn.x != 0 || turn.y != 0 || turn.z != 0)) {
+        phys_pose origin = {.rotation.w = 1}, in_world = {def->anchor, turn};
+        def->has_frames = true;
+        def->frame_a = change_space(origin, in_world, a);
+        def->frame_b = change_space(origin, in_world, b);
+    }
 }

@@ -24,4 +24,11 @@ typedef struct pose_fault {
 // Moves a body, a joint, a script entry or an expectation. A body's grid is left as it is.
 bool pose_place(const pose *where, const form *kind, void *object, pose_fault *fault);
 
+// Moves what a joint to the world has in the world's space. Either may be off.
+void pose_place_world_side(const pose *where, scene_frame *frame, scene_drive *drive);
+
+// Works out the frames that a joint leaves to its bodies' present poses: the one that is to agree
+// with the other, or both for a generic joint with a `rotation`. `def` is from scene_joint_def().
+void pose_complete_frames(const scene_joint *joint, phys_pose a, phys_pose b, phys_joint_def *def);
+
 #endif

@@ -67,7 +67,9 @@ static bool add_copies(reader *in, const list_item *item, const scene_body *body
         text_format(&in->scratch, "%s-%u", body->name, i);
         copy.name = arena_string(&in->scene->arena, text_string(&in->scratch));
         text_truncate(&in->scratch, 0);
+        copy.collider_count = i == 0 ? body->collider_count : 0; // They are shared, so turn once.
         bool placed = apply_pose(in, item, &body_form, &copy);
+        copy.collider_count = body->collider_count;
         if (!ARRAY_PUSH(in->scene->bodies, copy)) {
             return false;
         }

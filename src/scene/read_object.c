@@ -1,7 +1,7 @@
 // Reading any object by its form.
 #include "scene/reader.h"
 
-enum { MAX_KEYS = 96 }; // More than any form has.
+enum { MAX_KEYS = 160 }; // More than any form has.
 
 // One object as it is being read.
 typedef struct visit {
@@ -16,11 +16,55 @@ typedef struct visit {
 } visit;
 
 static bool read_switch(reader *in, const cJSON *value, const form *kind, void *out) {
-    if (kind == &motor_form) {
-        *(phys_joint_motor *)out = form_default(kind, 0).motor;
-    }
+    form_object usual = form_default(kind, 0);
+    memcpy(out, &usual, kind->size);
     *(bool *)out = true;
     return read_keys(in, value, kind, out);
+}
+
+// Room in the scene for `count` objects that hold their defaults. `out` is made to point to it.
+static char *make_objects(reader *in, const form *kind, size_t count, void *out) {
+    char *objects = arena_array(&in->scene->arena, count, kind->size);
+    form_object usual = form_default(kind, 0);
+    for (size_t i = 0; objects && i < count; i++) {
+        memcpy(objects + i * kind->size, &usual, kind->size);
+    }
+    memcpy(out, (const void *)&objects, sizeof objects);
+    return objects;
+}
+
+static bool read_pointer(reader *in, const cJSON *value, const form *kind, void *out) {
+    void *object = make_objects(in, kind, 1, out);
+    return object ? read_object(in, value, kind, object) : reader_out_of_memory(in);
+}
+
+static bool read_items(reader *in, const cJSON *value, const form_key *key, void *out) {
+    if (!cJSON_IsArray(value)) {
+        return reader_wrong_type(in, value, "an array");
+    }
+    uint32_t count = json_count(&in->json, value);
+    if (count < key->range->min || count > key->range->max) {
+        return key->range->min == key->range->max
+                   ? reader_fail(in, value, "expected %.0f entries, not %u", key->range->min, count)
+                   : reader_fail(in, value, "expected %.0f to %.0f entries, not %u",
+                                 key->range->min, key->range->max, count);
+    }
+    char *items = make_objects(in, key->form, count, out);
+    if (!items) {
+        return reader_out_of_memory(in);
+    }
+    memcpy(out, &(form_items){items, count}, sizeof(form_items));
+    bool sound = true;
+    json_items walk = json_walk(&in->json, value);
+    const cJSON *item = NULL;
+    for (size_t i = 0; (item = json_next(&walk)); i++) {
+        void *object = items + i * key->form->size;
+        reader_enter_index(in, i);
+        sound &= key->form == &axis_form ? read_axis(in, item, key->given != 0, object)
+                                         : read_keys(in, item, key->form, object);
+        reader_leave(in);
+    }
+    return sound;
 }
 
 static bool read_list_of_references(reader *in, const cJSON *value, uint32_t flags,
@@ -47,6 +91,9 @@ static bool read_value(reader *in, const cJSON *value, const form_key *key, void
     case KEY_CHECK: return read_check(in, value, key->value, object);
     case KEY_OBJECT: return read_object(in, value, key->form, out);
     case KEY_SWITCH: return read_switch(in, value, key->form, out);
+    case KEY_POINTER: return read_pointer(in, value, key->form, out);
+    case KEY_ITEMS: return read_items(in, value, key, out);
+    case KEY_PATCH: return read_patch(in, value, out);
     case KEY_CONDITION: return read_condition(in, value, out);
     case KEY_COLLIDER:
     case KEY_COLLIDERS: return read_colliders(in, value, key->kind == KEY_COLLIDERS, object);
@@ -60,8 +107,9 @@ static bool read_value(reader *in, const cJSON *value, const form_key *key, void
 
 static bool read_member(reader *in, const cJSON *member, const form_key *key, void *object) {
     bool means_miss = key->kind == KEY_CHECK && key->value == SCENE_VALUE_HIT;
-    bool unset = (key->flags & KEY_NULLABLE) && cJSON_IsNull(member) && !means_miss;
-    bool switched_off = key->kind == KEY_SWITCH || key->kind == KEY_LIMITS;
+    bool unset = (key->flags & (KEY_NULLABLE | KEY_CLEARS)) && cJSON_IsNull(member) && !means_miss;
+    bool switched_off =
+        key->kind == KEY_SWITCH || key->kind == KEY_LIMITS || (key->flags & KEY_CLEARS);
     if (key->given && (!unset || switched_off)) {
         ((scene_action *)object)->set.given |= key->given;
     }

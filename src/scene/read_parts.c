@@ -32,7 +32,7 @@ static bool read_collider(reader *in, const cJSON *value, scene_collider *out) {
 static bool read_collider_of(reader *in, const cJSON *value, scene_body *body) {
     scene_collider *collider = &body->colliders[body->collider_count++];
     *collider = scene_collider_default();
-    bool sound = read_collider(in, value, collider);
+    bool sound = read_object(in, value, &collider_form, collider);
     const scene_shape *shape = &collider->shape;
     if (shape->type == PHYS_SHAPE_HEIGHTFIELD && body->type == PHYS_BODY_DYNAMIC) {
         return reader_fail_key(in, value, "shape", SCENE_DYNAMIC_HEIGHTFIELD);
@@ -72,15 +72,34 @@ static bool read_body(reader *in, const cJSON *value, scene_body *out) {
     return check_grid(in, value, &out->grid, out->position, true) && sound;
 }
 
-static bool read_joint(reader *in, const cJSON *value, scene_joint *out) {
-    bool sound = read_keys(in, value, &joint_form, out);
-    if (out->a && out->b && out->a[0] && strcmp(out->a, out->b) == 0) {
-        sound = reader_fail_key(in, value, "b", "a joint needs two different bodies");
+static bool are_parallel(phys_vec3 a, phys_vec3 b) {
+    return (double)a.y * b.z == (double)a.z * b.y && (double)a.z * b.x == (double)a.x * b.z &&
+           (double)a.x * b.y == (double)a.y * b.x;
+}
+
+static bool check_bars(reader *in, const cJSON *value, const scene_vehicle *vehicle) {
+    bool tied[PHYS_MAX_WHEELS] = {0};
+    for (uint32_t i = 0; i < 2 * vehicle->bars.count; i++) {
+        uint32_t wheel = vehicle->bars.items[i / 2].wheels[i % 2];
+        if (wheel >= vehicle->wheels.count) {
+            return reader_fail_key(in, value, "anti_roll_bars",
+                                   "wheel %u is out of range: there are %u, from 0", wheel,
+                                   vehicle->wheels.count);
+        }
+        if (tied[wheel]) {
+            return reader_fail_key(in, value, "anti_roll_bars",
+                                   "wheel %u is named twice, but a wheel has at most one bar",
+                                   wheel);
+        }
+        tied[wheel] = true;
     }
-    if (out->type == PHYS_JOINT_DISTANCE && out->limits.min < 0) {
-        sound = reader_fail_key(in, value, "limits", SCENE_NEGATIVE_LENGTHS);
-    }
-    return sound;
+    return true;
+}
+
+static bool read_vehicle(reader *in, const cJSON *value, scene_vehicle *out) {
+    return read_keys(in, value, &vehicle_form, out) && check_bars(in, value, out) &&
+           (!are_parallel(out->up, out->forward) ||
+            reader_fail_key(in, value, "forward", "\"forward\" cannot lie along \"up\""));
 }
 
 static bool read_action(reader *in, const cJSON *value, scene_action *out) {
@@ -92,6 +111,10 @@ static bool read_action(reader *in, const cJSON *value, scene_action *out) {
     if (scene_is_query(out)) {
         sound = finish_shape(in, value, sound, &out->query.shape);
         sound &= check_grid(in, value, &out->query.grid, out->query.origin, false);
+    }
+    if (sound && out->operation == SCENE_DO_PAIR &&
+        strcmp(out->pair.between[0], out->pair.between[1]) == 0) {
+        sound = reader_fail_key(in, value, "between", "a pair needs two different colliders");
     }
     if (out->operation == SCENE_DO_LOG && !out->handler) {
         sound = reader_fail_key(in, value, "do", "\"log\" writes an event, so it needs \"on\"");
@@ -131,6 +154,12 @@ static bool read_by_kind(reader *in, const cJSON *value, const form *kind, void 
     }
     if (kind == &collider_form) {
         return read_collider(in, value, out);
+    }
+    if (kind == &shape_form) {
+        return finish_shape(in, value, read_keys(in, value, kind, out), out);
+    }
+    if (kind == &vehicle_form) {
+        return read_vehicle(in, value, out);
     }
     if (kind == &joint_form) {
         return read_joint(in, value, out);

@@ -41,10 +41,11 @@ static void *allocate_for(reader *in, const cJSON *value, uint32_t least, const 
 
 // The slow way through an item, which says what is wrong with it.
 static bool read_next_floats(reader *in, json_items *walk, size_t index, const number_range *range,
-                             float *out, size_t count) {
+                             bool nullable, float *out, size_t count) {
     const cJSON *item = json_next(walk);
     reader_enter_index(in, index);
-    bool sound = item ? read_floats(in, item, range, false, out, count) : reader_out_of_memory(in);
+    bool sound =
+        item ? read_floats(in, item, range, nullable, out, count) : reader_out_of_memory(in);
     reader_leave(in);
     return sound;
 }
@@ -74,7 +75,7 @@ static bool read_points(reader *in, const cJSON *value, const scene_shape *shape
         } else {
             float unused[3];
             walk.offset = start;
-            sound &= read_next_floats(in, &walk, i, range, unused, 3);
+            sound &= read_next_floats(in, &walk, i, range, false, unused, 3);
         }
     }
     return sound;
@@ -146,10 +147,41 @@ static bool count_triangles(reader *in, const cJSON *value, uint64_t count) {
     return !in->stopped;
 }
 
-static bool read_heights(reader *in, const cJSON *value) {
+static uint32_t count_columns(reader *in, const cJSON *value) {
     json_items walk = json_walk(&in->json, value);
     const cJSON *first = cJSON_IsArray(value) ? json_next(&walk) : NULL;
-    uint32_t columns = cJSON_IsArray(first) ? json_count(&in->json, first) : 0;
+    return cJSON_IsArray(first) ? json_count(&in->json, first) : 0;
+}
+
+static bool read_rows(reader *in, const cJSON *value, uint32_t rows, uint32_t columns, float *out) {
+    bool sound = true;
+    json_items walk = json_walk(&in->json, value);
+    for (size_t row = 0; row < rows && !in->stopped; row++) {
+        sound &=
+            read_next_floats(in, &walk, row, &coordinate_range, true, out + row * columns, columns);
+    }
+    return sound;
+}
+
+bool read_patch(reader *in, const cJSON *value, phys_height_patch *out) {
+    uint32_t columns = count_columns(in, value);
+    if (columns == 0) {
+        return reader_fail(in, value, "expected an array of rows of heights");
+    }
+    uint32_t rows = json_count(&in->json, value);
+    if ((uint64_t)rows * columns > SCENE_MAX_VALUES) { // Most rows must then be short.
+        return reader_fail(in, value, "expected rows of equal length");
+    }
+    float *heights = arena_array(&in->scene->arena, (size_t)rows * columns, sizeof *heights);
+    if (!heights) {
+        return reader_out_of_memory(in);
+    }
+    *out = (phys_height_patch){heights, out->first_row, out->first_column, rows, columns};
+    return read_rows(in, value, rows, columns, heights);
+}
+
+static bool read_heights(reader *in, const cJSON *value) {
+    uint32_t columns = count_columns(in, value);
     uint32_t rows = columns > 0 ? json_count(&in->json, value) : 0;
     if (rows < 2 || columns < 2) {
         return reader_fail(in, value, "expected an array of at least 2 rows of at least 2 heights");
@@ -164,13 +196,13 @@ static bool read_heights(reader *in, const cJSON *value) {
     in->geometry.heights = heights;
     in->geometry.rows = rows;
     in->geometry.columns = columns;
-    bool sound = true;
-    walk = json_walk(&in->json, value);
-    for (size_t row = 0; row < rows && !in->stopped; row++) {
-        sound &=
-            read_next_floats(in, &walk, row, &coordinate_range, heights + row * columns, columns);
-    }
-    return sound;
+    return read_rows(in, value, rows, columns, heights);
+}
+
+// Whether a radius may be 0 is known only once the whole shape is read.
+static bool read_radius(reader *in, const cJSON *value, float *out) {
+    bool zero = cJSON_IsNumber(value) && value->valuedouble == 0;
+    return read_float(in, value, zero ? &distance_range : &length_range, out);
 }
 
 static bool read_data(reader *in, const cJSON *value, key_kind kind, scene_shape *out) {
@@ -179,6 +211,12 @@ static bool read_data(reader *in, const cJSON *value, key_kind kind, scene_shape
     case KEY_POINTS: return read_points(in, value, out);
     case KEY_TRIANGLES: return read_triangles(in, value);
     case KEY_HEIGHTS: return read_heights(in, value);
+    case KEY_RADIUS: return read_radius(in, value, &out->radius);
+    case KEY_RADIUS_TOP:
+        out->tapered = true;
+        return read_float(in, value, &distance_range, &out->radius_top);
+    case KEY_MATERIALS: return read_materials(in, value);
+    case KEY_TRIANGLE_MATERIALS: return read_triangle_materials(in, value);
     case KEY_CELL: return read_floats(in, value, &length_range, false, in->geometry.cell, 2);
     default:
         in->geometry_file = cJSON_IsString(value) ? value : NULL;
@@ -228,6 +266,9 @@ static float change_unit(scene_geometry *data, phys_vec3 reach) {
 
 // Moves the geometry in hand into the scene, and queues it for building if it is new.
 static bool keep_geometry(reader *in, const cJSON *object, known_geometry *out) {
+    if (!check_materials(in, object)) {
+        return false;
+    }
     bool is_new = false;
     out->reach = reach_of(&in->geometry);
     out->unit = in->geometry.points ? change_unit(&in->geometry, out->reach) : 1;
@@ -236,8 +277,7 @@ static bool keep_geometry(reader *in, const cJSON *object, known_geometry *out) 
         return out->geometry || reader_out_of_memory(in);
     }
     const scene_geometry *data = out->geometry;
-    uint64_t triangles =
-        data->heights ? 2 * (uint64_t)(data->rows - 1) * (data->columns - 1) : data->triangle_count;
+    uint64_t triangles = scene_geometry_triangles(data);
     if (!count_triangles(in, object, triangles)) {
         return false;
     }
@@ -252,8 +292,13 @@ static bool keep_geometry(reader *in, const cJSON *object, known_geometry *out) 
 static bool keep_file(reader *in, const cJSON *object, known_geometry *out) {
     phys_vec3 scale = in->geometry.scale;
     const char *path = reader_path_of(in, in->geometry_file);
-    text_format(&in->scratch, "%d %a %a %a %s", (int)in->geometry.type, scale.x, scale.y, scale.z,
-                path);
+    const scene_geometry *data = &in->geometry;
+    uint64_t surface = hash_bytes(data->material_count, data->materials,
+                                  data->material_count * sizeof(phys_material));
+    surface = hash_bytes(surface, data->triangle_materials,
+                         in->triangle_material_count * sizeof(uint32_t));
+    text_format(&in->scratch, "%d %a %a %a %llx %s", (int)data->type, scale.x, scale.y, scale.z,
+                (unsigned long long)surface, path);
     const char *key = arena_string(&in->memory, text_string(&in->scratch));
     text_truncate(&in->scratch, 0);
     uint32_t next = (uint32_t)in->loaded.count;
@@ -307,6 +352,10 @@ bool finish_shape(reader *in, const cJSON *object, bool sound, scene_shape *out)
     if (whole && !in->stopped) {
         sound &= attach_geometry(in, object, out);
     }
+    if (out->radius == 0 && !(out->tapered && out->radius_top > 0)) {
+        sound = reader_fail_key(in, object, "radius", "must be positive, not 0");
+    }
+    in->triangle_material_count = 0;
     geometry_free_arrays(&in->geometry);
     in->geometry = (scene_geometry){0};
     in->geometry_file = NULL;
@@ -316,7 +365,7 @@ bool finish_shape(reader *in, const cJSON *object, bool sound, scene_shape *out)
 
 bool must_be_closed(const scene_collider *collider, const scene_body *body) {
     return collider->shape.type >= PHYS_SHAPE_MESH && collider->shape.geometry &&
-           !collider->trigger && body->density > 0;
+           !collider->trigger && (body->density > 0 || collider->density > 0);
 }
 
 bool require_closed(reader *in, place at, const scene_shape *mesh) {
@@ -333,7 +382,9 @@ void build_geometry(reader *in) {
         } else if (status == PHYS_ERROR_DEGENERATE && next.geometry->type == PHYS_SHAPE_HULL) {
             reader_fail_at(in, next.at, "the hull is flat: its points span no volume");
         } else if (status == PHYS_ERROR_DEGENERATE) {
-            reader_fail_at(in, next.at, "no triangle has any area");
+            reader_fail_at(in, next.at,
+                           next.geometry->heights ? "the holes leave no cell"
+                                                  : "no triangle has any area");
         } else if (status != PHYS_OK) {
             reader_fail_at(in, next.at, "the shape cannot be built: %s", phys_status_text(status));
         }

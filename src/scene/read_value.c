@@ -4,8 +4,6 @@
 #include "scene/reader.h"
 #include "util/number.h"
 
-static const number_range bits_range = {0, UINT32_MAX, false};
-
 static bool out_of_range(reader *in, const cJSON *value, const number_range *range) {
     bool high = value->valuedouble > range->max;
     char number[NUMBER_SIZE];
@@ -119,7 +117,8 @@ static bool read_vector(reader *in, const cJSON *value, const form_key *key, phy
         return false;
     }
     if ((key->flags & KEY_NOT_ZERO) && parts[0] == 0 && parts[1] == 0 && parts[2] == 0) {
-        return reader_fail(in, value, "an axis cannot be zero");
+        return reader_fail(in, value, "%s cannot be zero",
+                           key->flags & KEY_CLEARS ? "a direction" : "an axis");
     }
     *out = (phys_vec3){parts[0], parts[1], parts[2]};
     return true;
@@ -197,9 +196,29 @@ static bool read_limits(reader *in, const cJSON *value, scene_limits *out) {
     return ends[0] <= ends[1] || reader_fail(in, value, "min is over max");
 }
 
+static bool read_target(reader *in, const cJSON *value, scene_target *out) {
+    out->is_rotation = cJSON_IsArray(value) || cJSON_IsObject(value);
+    if (out->is_rotation) {
+        return read_rotation(in, value, false, &out->rotation);
+    }
+    return cJSON_IsNumber(value) ? read_double(in, value, NULL, &out->value)
+                                 : reader_wrong_type(in, value, "a number or a rotation");
+}
+
+static bool read_opposite(reader *in, const cJSON *value, bool *out) {
+    bool sound = read_flag(in, value, out);
+    *out = !*out;
+    return sound;
+}
+
+static bool read_point(reader *in, const cJSON *value, const form_key *key, scene_point *out) {
+    out->enabled = true;
+    return read_vector(in, value, key, &out->value);
+}
+
 static bool read_bits(reader *in, const cJSON *value, uint32_t *out) {
     if (cJSON_IsNumber(value)) {
-        return read_whole(in, value, &bits_range, out);
+        return read_whole(in, value, &index_range, out);
     }
     if (!cJSON_IsString(value)) {
         return reader_wrong_type(in, value, "a number or a string such as \"0xFF\"");
@@ -258,7 +277,7 @@ static bool read_text(reader *in, const cJSON *value, const char **out) {
 
 static bool read_version(reader *in, const cJSON *value) {
     uint32_t version = 0;
-    return read_whole(in, value, &bits_range, &version) &&
+    return read_whole(in, value, &index_range, &version) &&
            (version == SCENE_VERSION ||
             reader_fail(in, value, "this physsim reads version %d, not %u", SCENE_VERSION,
                         version));
@@ -275,6 +294,12 @@ bool read_plain_value(reader *in, const cJSON *value, const form_key *key, void 
     case KEY_WORD: return read_word(in, value, key->words, out);
     case KEY_TEXT: return read_text(in, value, out);
     case KEY_VECTOR: return read_vector(in, value, key, out);
+    case KEY_OPPOSITE: return read_opposite(in, value, out);
+    case KEY_POINT: return read_point(in, value, key, out);
+    case KEY_TARGET: return read_target(in, value, out);
+    case KEY_INDICES:
+        return read_tuple(in, value, &(form_key){.kind = KEY_WHOLE, .range = key->range}, 2,
+                          sizeof(uint32_t), out);
     case KEY_COUNTS: return read_counts(in, value, key, out);
     case KEY_ROTATION: return read_rotation(in, value, key->flags & KEY_NULLABLE, out);
     case KEY_AXES: return read_axes(in, value, out);

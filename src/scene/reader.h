@@ -116,7 +116,8 @@ typedef struct reader {
     scene_geometry geometry;    // Of the shape in hand, with its arrays on the heap.
     const cJSON *geometry_file; // Its `file`, or null.
     bool geometry_faulty;
-    string_map files; // From a file and how it is used, to an index in `loaded`.
+    uint32_t triangle_material_count; // Of `geometry`.
+    string_map files;                 // From a file and how it is used, to an index in `loaded`.
     ARRAY(known_geometry) loaded;
     ARRAY(pending_geometry) unbuilt, weighed;
 } reader;
@@ -203,6 +204,18 @@ bool read_object(reader *in, const cJSON *value, const form *kind, void *out);
 bool read_colliders(reader *in, const cJSON *value, bool several, scene_body *out);
 bool read_condition(reader *in, const cJSON *value, scene_expect **out);
 
+// read_joint.c
+bool read_joint(reader *in, const cJSON *value, scene_joint *out);
+bool read_axis(reader *in, const cJSON *value, bool may_keep, scene_axis *out);
+const scene_joint *find_joint(const reader *in, const char *name); // Null unless just one fits.
+const char *fault_of_drive(const scene_drive *drive, phys_joint_type type); // Null if none.
+const char *fault_of_gear(const reader *in, const scene_joint *gear);
+
+// read_materials.c: into the geometry in hand.
+bool read_materials(reader *in, const cJSON *value);
+bool read_triangle_materials(reader *in, const cJSON *value);
+bool check_materials(reader *in, const cJSON *object); // Once its triangles are known.
+
 // read_scene.c
 void reader_begin(reader *in, scene *out, const char *path, const scene_options *options);
 outcome reader_take(reader *in, text *content, diagnostics *faults); // The scene's own file.
@@ -230,6 +243,7 @@ bool reader_load_file(reader *in, const cJSON *value, const found_file *file, te
 
 // read_shape.c
 bool read_shape_key(reader *in, const cJSON *value, key_kind kind, scene_shape *out);
+bool read_patch(reader *in, const cJSON *value, phys_height_patch *out);
 bool finish_shape(reader *in, const cJSON *object, bool sound, scene_shape *out);
 bool must_be_closed(const scene_collider *collider, const scene_body *body);
 bool require_closed(reader *in, place at, const scene_shape *mesh); // Checked once it is built.

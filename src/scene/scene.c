@@ -5,6 +5,7 @@
 
 #include "scene/geometry.h"
 
+#define WATER_DENSITY 1000
 #define RADIANS_A_DEGREE (3.14159265358979323846 / 180)
 
 static const phys_quat no_rotation = {0, 0, 0, 1};
@@ -16,7 +17,7 @@ scene scene_default(void) {
     return (scene){
         .frames = 60,
         .world = {def.gravity, def.hz, def.substeps, def.sleep, def.continuous, def.touch_margin,
-                  NULL},
+                  NULL, def.sleep_speed, def.sleep_time, def.bounce_speed, def.hit_speed},
         .log = {.events = true, .queries = true, .decimals = 4},
     };
 }
@@ -47,13 +48,30 @@ scene_body scene_body_default(const char *name) {
                         .mass = def.mass,
                         .gravity_scale = def.gravity_scale,
                         .max_speed = def.max_speed,
-                        .can_sleep = def.can_sleep};
+                        .can_sleep = def.can_sleep,
+                        .inertia_rotation = no_rotation};
 }
 
 scene_joint scene_joint_default(const char *name) {
     phys_joint_def def = phys_joint_def_default();
-    return (scene_joint){
-        .name = name, .anchor = left_out, .anchor_b = left_out, .axis = def.axis, .cone = -1};
+    return (scene_joint){.name = name,
+                         .anchor = left_out,
+                         .anchor_b = left_out,
+                         .axis = def.axis,
+                         .cone = -1,
+                         .rotation = no_rotation,
+                         .ratio = def.ratio};
+}
+
+scene_fluid scene_fluid_default(void) { return (scene_fluid){true, .density = WATER_DENSITY}; }
+
+scene_vehicle scene_vehicle_default(void) {
+    phys_vehicle_def def = phys_vehicle_def_default();
+    return (scene_vehicle){.up = def.up, .forward = def.forward, .mask = def.mask};
+}
+
+scene_drive scene_drive_default(void) {
+    return (scene_drive){true, .max_force = phys_joint_drive_default().max_force};
 }
 
 scene_action scene_action_default(scene_operation operation) {
@@ -66,6 +84,7 @@ scene_action scene_action_default(scene_operation operation) {
     case SCENE_DO_RAYCAST:
     case SCENE_DO_SWEEP:
     case SCENE_DO_OVERLAP:
+    case SCENE_DO_POINT:
         action.query = (scene_query){.shape = default_shape,
                                      .rotation = no_rotation,
                                      .max_distance = INFINITY,
@@ -79,9 +98,18 @@ scene_action scene_action_default(scene_operation operation) {
     case SCENE_DO_WALK:
         action.walk.step_height = phys_slide_def_default().step_height;
         action.walk.max_slope = scene_degrees(phys_slide_def_default().max_slope);
+        action.walk.mass = phys_slide_def_default().mass;
+        action.walk.push_force = phys_slide_def_default().push_force;
         break;
     case SCENE_DO_ATTACH: action.attach = scene_collider_default(); break;
     case SCENE_DO_JOIN: action.join = scene_joint_default(NULL); break;
+    case SCENE_DO_MOVE_TO:
+        action.move = (scene_move){{NAN, NAN, NAN}, {NAN, NAN, NAN, NAN}, 1};
+        break;
+    case SCENE_DO_RADIAL_IMPULSE: action.blast = phys_radial_impulse_def_default(); break;
+    case SCENE_DO_PAIR:
+        action.pair = (scene_pair){{NULL, NULL}, true, true, NAN, NAN, NAN, left_out};
+        break;
     default: break;
     }
     return action;
@@ -92,6 +120,12 @@ scene_expect scene_expect_default(scene_selector selector) {
 }
 
 phys_shape scene_shape_build(const scene_shape *shape) {
+    if (shape->tapered && shape->type == PHYS_SHAPE_CAPSULE) {
+        return phys_shape_tapered_capsule(shape->radius, shape->radius_top, shape->half_height);
+    }
+    if (shape->tapered && shape->type == PHYS_SHAPE_CYLINDER) {
+        return phys_shape_tapered_cylinder(shape->radius, shape->radius_top, shape->half_height);
+    }
     switch (shape->type) {
     case PHYS_SHAPE_SPHERE: return phys_shape_sphere(shape->radius);
     case PHYS_SHAPE_CAPSULE: return phys_shape_capsule(shape->radius, shape->half_height);
@@ -110,7 +144,16 @@ phys_world_def scene_world_def(const scene_world *world) {
     def.sleep = world->sleep;
     def.continuous = world->continuous;
     def.touch_margin = world->touch_margin;
+    def.sleep_speed = world->sleep_speed;
+    def.sleep_time = world->sleep_time;
+    def.bounce_speed = world->bounce_speed;
+    def.hit_speed = world->hit_speed;
     return def;
+}
+
+phys_fluid scene_fluid_def(scene_fluid fluid) {
+    return fluid.enabled ? (phys_fluid){fluid.density, fluid.drag, fluid.velocity}
+                         : (phys_fluid){0};
 }
 
 phys_collider_def scene_collider_def(const scene_collider *collider) {
@@ -123,6 +166,15 @@ phys_collider_def scene_collider_def(const scene_collider *collider) {
     def.mask = collider->mask;
     def.friction = collider->friction;
     def.restitution = collider->restitution;
+    def.density = collider->density;
+    def.surface_velocity = collider->surface_velocity;
+    def.rolling_resistance = collider->rolling_resistance;
+    def.friction_combine = collider->friction_combine;
+    def.restitution_combine = collider->restitution_combine;
+    def.one_way = collider->one_way;
+    def.group = collider->group;
+    def.callbacks = collider->callbacks;
+    def.fluid = scene_fluid_def(collider->fluid);
     return def;
 }
 
@@ -141,7 +193,24 @@ phys_body_def scene_body_def(const scene_body *body) {
     def.max_speed = body->max_speed;
     def.lock_rotation = body->lock_rotation;
     def.can_sleep = body->can_sleep;
+    def.lock_position = body->lock_position;
+    def.asleep = body->asleep;
+    def.fixed_mass = body->fixed_mass;
+    def.inertia = body->inertia;
+    def.inertia_rotation = body->inertia_rotation;
+    def.enabled = !body->disabled;
+    def.has_centre_of_mass = body->centre_of_mass.enabled;
+    def.centre_of_mass = body->centre_of_mass.value;
     return def;
+}
+
+phys_vehicle_def scene_vehicle_def(const scene_vehicle *vehicle) {
+    if (!vehicle) {
+        return phys_vehicle_def_default();
+    }
+    return (phys_vehicle_def){vehicle->wheels.items, vehicle->wheels.count, vehicle->bars.items,
+                              vehicle->bars.count,   vehicle->up,           vehicle->forward,
+                              vehicle->mask};
 }
 
 phys_joint_limits scene_joint_limits(scene_limits limits, phys_joint_type type) {
@@ -150,6 +219,32 @@ phys_joint_limits scene_joint_limits(scene_limits limits, phys_joint_type type) 
                                    scene_radians(limits.max)};
     }
     return (phys_joint_limits){limits.enabled, (float)limits.min, (float)limits.max};
+}
+
+phys_joint_drive scene_joint_drive(const scene_drive *drive, phys_joint_type type) {
+    if (!drive->enabled) {
+        return (phys_joint_drive){.rotation = no_rotation};
+    }
+    const scene_target *target = &drive->target;
+    return (phys_joint_drive){.enabled = true,
+                              .target = type == PHYS_JOINT_HINGE ? scene_radians(target->value)
+                                                                 : (float)target->value,
+                              .speed = drive->speed,
+                              .stiffness = drive->stiffness,
+                              .damping = drive->damping,
+                              .max_force = drive->max_force,
+                              .rotation = target->is_rotation ? target->rotation : no_rotation};
+}
+
+phys_joint_axis scene_joint_axis(const scene_axis *axis, bool angular) {
+    phys_joint_type like = angular ? PHYS_JOINT_HINGE : PHYS_JOINT_SLIDER;
+    return (phys_joint_axis){axis->free, scene_joint_limits(axis->limits, like),
+                             scene_joint_drive(&axis->drive, like)};
+}
+
+static phys_pose frame_pose(scene_frame frame) {
+    return frame.enabled ? (phys_pose){frame.position, frame.rotation}
+                         : (phys_pose){.rotation = no_rotation};
 }
 
 phys_joint_def scene_joint_def(const scene_joint *joint, phys_vec3 at_a, phys_vec3 at_b) {
@@ -168,6 +263,18 @@ phys_joint_def scene_joint_def(const scene_joint *joint, phys_vec3 at_a, phys_ve
     def.cone = joint->cone < 0 ? def.cone : scene_radians(joint->cone);
     def.break_force = joint->break_force;
     def.collide = joint->collide;
+    def.break_torque = joint->break_torque;
+    def.drive = scene_joint_drive(&joint->drive, joint->type);
+    def.has_frames = joint->frame_a.enabled || joint->frame_b.enabled;
+    def.frame_a = frame_pose(joint->frame_a);
+    def.frame_b = frame_pose(joint->frame_b);
+    for (uint32_t i = 0; i < joint->linear.count; i++) {
+        def.axes[PHYS_LINEAR_X + i] = scene_joint_axis(&joint->linear.items[i], false);
+    }
+    for (uint32_t i = 0; i < joint->angular.count; i++) {
+        def.axes[PHYS_ANGULAR_X + i] = scene_joint_axis(&joint->angular.items[i], true);
+    }
+    def.ratio = joint->type == PHYS_JOINT_GEAR ? joint->ratio : def.ratio;
     return def;
 }
 

@@ -40,6 +40,14 @@ enum {
 // Faults that reading reports where it can tell, and a run where only the run can.
 #define SCENE_DYNAMIC_HEIGHTFIELD "a heightfield cannot be dynamic"
 #define SCENE_OPEN_MESH "an open mesh has no volume, so its body takes \"mass\", not \"density\""
+#define SCENE_NOT_A_ROTATION "only a ball joint's target is a rotation"
+#define SCENE_NOT_AN_ANGLE "a ball joint's target is a rotation, not a number"
+#define SCENE_NO_DRIVE                                                                             \
+    "only a ball joint, a hinge, a slider or a distance joint has a drive of its own"
+#define SCENE_NO_AXES "only a generic joint has \"linear\" and \"angular\""
+#define SCENE_NO_FRAMES "a gear has no frames"
+#define SCENE_NOT_GEARED "a gear ties two different joints, each a hinge or a slider"
+#define SCENE_NO_WHEELS "the body has no \"vehicle\" to control"
 #define SCENE_NEGATIVE_LENGTHS "a distance joint's limits are lengths, and cannot be negative"
 
 typedef struct scene_strings {
@@ -57,10 +65,13 @@ typedef struct scene_geometry {
     uint32_t point_count;
     const uint32_t *indices; // Three a triangle.
     uint32_t triangle_count;
-    const float *heights; // Row after row.
+    const float *heights; // Row after row. NaN is a hole.
     uint32_t rows, columns;
     float cell[2];
     phys_vec3 scale; // A hull's, which is part of what is built. Unused otherwise.
+    const phys_material *materials;
+    uint32_t material_count;
+    const uint32_t *triangle_materials; // One for each of scene_geometry_triangles(), or null.
 
     const phys_hull *hull; // What was built from the above.
     const phys_mesh *mesh;
@@ -72,6 +83,8 @@ typedef struct scene_shape {
     phys_vec3 half_extents;
     phys_vec3 scale; // A mesh's. A hull's is in its geometry.
     const scene_geometry *geometry;
+    bool tapered; // Whether `radius_top` counts.
+    float radius_top;
 } scene_shape;
 
 // ---- Bodies and joints
@@ -82,6 +95,12 @@ typedef struct scene_grid {
     phys_vec3 step;
 } scene_grid;
 
+typedef struct scene_fluid {
+    bool enabled;
+    float density, drag;
+    phys_vec3 velocity;
+} scene_fluid;
+
 typedef struct scene_collider {
     const char *name; // Null if it has none.
     const char *note;
@@ -91,7 +110,35 @@ typedef struct scene_collider {
     bool trigger;
     uint32_t layer, mask;
     float friction, restitution;
+    float density; // 0 for none.
+    phys_vec3 surface_velocity;
+    float rolling_resistance;
+    phys_combine friction_combine, restitution_combine;
+    phys_vec3 one_way; // Zero for none.
+    uint32_t group;
+    scene_fluid fluid;
+    bool callbacks;
 } scene_collider;
+
+// Its lists are in the scene's arena.
+typedef struct scene_vehicle {
+    struct {
+        phys_wheel_def *items;
+        uint32_t count;
+    } wheels;
+    struct {
+        phys_anti_roll_bar *items;
+        uint32_t count;
+    } bars;
+    phys_vec3 up, forward;
+    uint32_t mask;
+} scene_vehicle;
+
+// A point that may be left out.
+typedef struct scene_point {
+    bool enabled;
+    phys_vec3 value;
+} scene_point;
 
 typedef struct scene_body {
     const char *name; // Never null: reading fills in the default.
@@ -102,8 +149,14 @@ typedef struct scene_body {
     phys_vec3 velocity, angular_velocity;
     float mass, density; // A density of 0 is none.
     float gravity_scale, linear_damping, angular_damping, max_speed;
-    uint32_t lock_rotation; // PHYS_AXIS_* bits.
-    bool can_sleep;
+    uint32_t lock_rotation, lock_position; // PHYS_AXIS_* bits.
+    bool can_sleep, asleep;
+    bool disabled; // The opposite of the key `enabled`.
+    bool fixed_mass;
+    scene_point centre_of_mass;
+    phys_vec3 inertia; // Zero for that of its solids.
+    phys_quat inertia_rotation;
+    scene_vehicle *vehicle;    // In the scene's arena, or null.
     scene_collider *colliders; // In the scene's arena. There may be none.
     uint32_t collider_count;
     scene_grid grid;
@@ -115,11 +168,46 @@ typedef struct scene_limits {
     double min, max;
 } scene_limits;
 
+// Where a drive pulls to.
+typedef struct scene_target {
+    bool is_rotation; // As a ball joint's is, unless it is 0.
+    double value;     // In the units of the joint's limits.
+    phys_quat rotation;
+} scene_target;
+
+// Begin from scene_drive_default().
+typedef struct scene_drive {
+    bool enabled;
+    scene_target target;
+    float speed, stiffness, damping, max_force;
+} scene_drive;
+
+// One of a generic joint's axes. All zeros is locked.
+typedef struct scene_axis {
+    bool free;
+    bool keep; // In a set: the axis stays as it is.
+    scene_limits limits;
+    scene_drive drive;
+} scene_axis;
+
+// Three in the scene's arena, or none for all locked.
+typedef struct scene_axes {
+    scene_axis *items;
+    uint32_t count;
+} scene_axes;
+
+// A joint's frame on one of its bodies, or in the world.
+typedef struct scene_frame {
+    bool enabled;
+    phys_vec3 position;
+    phys_quat rotation;
+} scene_frame;
+
 typedef struct scene_joint {
     const char *name; // Never null: reading fills in the default.
     const char *note;
     phys_joint_type type;
-    const char *a, *b; // `b` is null for the world.
+    const char *a, *b; // `b` is null for the world. A gear has neither.
     // NaN in x if it was left out: `anchor` is then where `a` is, and `anchor_b` where `b` is (or
     // the origin, for the world).
     phys_vec3 anchor, anchor_b;
@@ -128,8 +216,14 @@ typedef struct scene_joint {
     double cone; // Degrees; negative for none.
     phys_joint_motor motor;
     phys_joint_spring spring;
-    float break_force; // 0 for never.
+    float break_force, break_torque; // 0 for never.
     bool collide;
+    scene_drive drive;
+    scene_frame frame_a, frame_b; // With either, the anchors, `axis` and `rotation` are unused.
+    phys_quat rotation;           // Of a generic joint's axes.
+    scene_axes linear, angular;
+    const char *joints[2]; // A gear's.
+    float ratio;
 } scene_joint;
 
 // ---- Expectations
@@ -225,58 +319,138 @@ typedef enum scene_operation {
     SCENE_DO_LOG,
     SCENE_DO_ATTACH,
     SCENE_DO_JOIN,
+    SCENE_DO_POINT,
+    SCENE_DO_MOVE_TO,
+    SCENE_DO_RADIAL_IMPULSE,
+    SCENE_DO_PAIR,
 } scene_operation;
 
 typedef struct scene_query {
     const char *name; // Never null: reading fills in the default.
     scene_shape shape;
-    phys_vec3 origin; // Also an overlap's `position`.
+    phys_vec3 origin; // Also the `position` of an overlap or a point test.
     phys_quat rotation;
     phys_vec3 direction;
     float max_distance; // Infinite if unlimited.
-    bool all, triggers;
+    bool all, triggers, initial_overlaps;
     uint32_t mask;
     scene_strings ignore; // Patterns of bodies, SCENE_SELF or SCENE_OTHER.
     scene_grid grid;
 } scene_query;
 
 // The members of a scene_set that were given.
-enum {
-    SCENE_SET_POSITION = 1 << 0,
-    SCENE_SET_ROTATION = 1 << 1,
-    SCENE_SET_VELOCITY = 1 << 2,
-    SCENE_SET_ANGULAR_VELOCITY = 1 << 3,
-    SCENE_SET_TYPE = 1 << 4,
-    SCENE_SET_MASS = 1 << 5,
-    SCENE_SET_GRAVITY_SCALE = 1 << 6,
-    SCENE_SET_LINEAR_DAMPING = 1 << 7,
-    SCENE_SET_ANGULAR_DAMPING = 1 << 8,
-    SCENE_SET_LAYER = 1 << 9, // From here to the restitution: of one collider, or all of a body's.
-    SCENE_SET_MASK = 1 << 10,
-    SCENE_SET_TRIGGER = 1 << 11,
-    SCENE_SET_FRICTION = 1 << 12,
-    SCENE_SET_RESTITUTION = 1 << 13,
-    SCENE_SET_LIMITS = 1 << 14,
-    SCENE_SET_MOTOR = 1 << 15,
-    SCENE_SET_SPRING = 1 << 16,
-    SCENE_SET_GRAVITY = 1 << 17,
-};
+#define SCENE_BIT(bit) (UINT64_C(1) << (bit))
+#define SCENE_SET_POSITION SCENE_BIT(0)
+#define SCENE_SET_ROTATION SCENE_BIT(1)
+#define SCENE_SET_VELOCITY SCENE_BIT(2)
+#define SCENE_SET_ANGULAR_VELOCITY SCENE_BIT(3)
+#define SCENE_SET_TYPE SCENE_BIT(4)
+#define SCENE_SET_MASS SCENE_BIT(5)
+#define SCENE_SET_GRAVITY_SCALE SCENE_BIT(6)
+#define SCENE_SET_LINEAR_DAMPING SCENE_BIT(7)
+#define SCENE_SET_ANGULAR_DAMPING SCENE_BIT(8)
+#define SCENE_SET_LAYER SCENE_BIT(9)
+#define SCENE_SET_MASK SCENE_BIT(10)
+#define SCENE_SET_TRIGGER SCENE_BIT(11)
+#define SCENE_SET_FRICTION SCENE_BIT(12)
+#define SCENE_SET_RESTITUTION SCENE_BIT(13)
+#define SCENE_SET_LIMITS SCENE_BIT(14)
+#define SCENE_SET_MOTOR SCENE_BIT(15)
+#define SCENE_SET_SPRING SCENE_BIT(16)
+#define SCENE_SET_GRAVITY SCENE_BIT(17)
+#define SCENE_SET_DENSITY SCENE_BIT(18)
+#define SCENE_SET_MAX_SPEED SCENE_BIT(19)
+#define SCENE_SET_LOCK_ROTATION SCENE_BIT(20)
+#define SCENE_SET_LOCK_POSITION SCENE_BIT(21)
+#define SCENE_SET_CAN_SLEEP SCENE_BIT(22)
+#define SCENE_SET_FIXED_MASS SCENE_BIT(23)
+#define SCENE_SET_CENTRE_OF_MASS SCENE_BIT(24)
+#define SCENE_SET_INERTIA SCENE_BIT(25)
+#define SCENE_SET_INERTIA_ROTATION SCENE_BIT(26)
+#define SCENE_SET_ENABLED SCENE_BIT(27)
+#define SCENE_SET_ASLEEP SCENE_BIT(28)
+#define SCENE_SET_VEHICLE SCENE_BIT(29)
+#define SCENE_SET_STEER SCENE_BIT(30)
+#define SCENE_SET_TORQUE SCENE_BIT(31)
+#define SCENE_SET_BRAKE SCENE_BIT(32)
+#define SCENE_SET_HANDBRAKE SCENE_BIT(33)
+#define SCENE_SET_SURFACE_VELOCITY SCENE_BIT(34)
+#define SCENE_SET_ROLLING_RESISTANCE SCENE_BIT(35)
+#define SCENE_SET_FRICTION_COMBINE SCENE_BIT(36)
+#define SCENE_SET_RESTITUTION_COMBINE SCENE_BIT(37)
+#define SCENE_SET_ONE_WAY SCENE_BIT(38)
+#define SCENE_SET_GROUP SCENE_BIT(39)
+#define SCENE_SET_FLUID SCENE_BIT(40)
+#define SCENE_SET_CALLBACKS SCENE_BIT(41)
+#define SCENE_SET_OFFSET SCENE_BIT(42)
+#define SCENE_SET_GEOMETRY SCENE_BIT(43)
+#define SCENE_SET_PATCH SCENE_BIT(44)
+#define SCENE_SET_DRIVE SCENE_BIT(45)
+#define SCENE_SET_LINEAR SCENE_BIT(46)
+#define SCENE_SET_ANGULAR SCENE_BIT(47)
+#define SCENE_SET_BREAK_FORCE SCENE_BIT(48)
+#define SCENE_SET_BREAK_TORQUE SCENE_BIT(49)
+#define SCENE_SET_FRAME_A SCENE_BIT(50)
+#define SCENE_SET_FRAME_B SCENE_BIT(51)
+#define SCENE_SET_SLEEP_SPEED SCENE_BIT(52)
+#define SCENE_SET_SLEEP_TIME SCENE_BIT(53)
+#define SCENE_SET_BOUNCE_SPEED SCENE_BIT(54)
+#define SCENE_SET_HIT_SPEED SCENE_BIT(55)
 
-// A NaN component of a vector or a rotation stands for `null`: it stays as it is.
+// The keys that only phys_body_update() changes. With any of them, that one call also takes the
+// mass, the density, the gravity scale and the damping.
+#define SCENE_SET_BODY_UPDATE                                                                      \
+    (SCENE_SET_MAX_SPEED | SCENE_SET_LOCK_ROTATION | SCENE_SET_LOCK_POSITION |                     \
+     SCENE_SET_CAN_SLEEP | SCENE_SET_FIXED_MASS | SCENE_SET_CENTRE_OF_MASS | SCENE_SET_INERTIA |   \
+     SCENE_SET_INERTIA_ROTATION)
+// Likewise for phys_collider_update(), on one collider or all of a body's. So are the density and
+// the rotation, in a set of a collider.
+#define SCENE_SET_COLLIDER_UPDATE                                                                  \
+    (SCENE_SET_SURFACE_VELOCITY | SCENE_SET_ROLLING_RESISTANCE | SCENE_SET_FRICTION_COMBINE |      \
+     SCENE_SET_RESTITUTION_COMBINE | SCENE_SET_ONE_WAY | SCENE_SET_GROUP | SCENE_SET_FLUID |       \
+     SCENE_SET_CALLBACKS | SCENE_SET_OFFSET | SCENE_SET_GEOMETRY | SCENE_SET_PATCH)
+#define SCENE_SET_CONTROLS                                                                         \
+    (SCENE_SET_STEER | SCENE_SET_TORQUE | SCENE_SET_BRAKE | SCENE_SET_HANDBRAKE)
+#define SCENE_SET_THRESHOLDS                                                                       \
+    (SCENE_SET_SLEEP_SPEED | SCENE_SET_SLEEP_TIME | SCENE_SET_BOUNCE_SPEED | SCENE_SET_HIT_SPEED)
+
+// A NaN component of a vector or a rotation stands for `null`: it stays as it is. That does not
+// hold for `centre_of_mass`, `inertia` and `one_way`, which are replaced whole.
 typedef struct scene_set {
-    uint32_t given;
+    uint64_t given;
     phys_vec3 position;
-    phys_quat rotation;
+    phys_quat rotation; // Of a body, or of a collider on its body.
     phys_vec3 velocity, angular_velocity;
     phys_body_type type;
-    float mass, gravity_scale, linear_damping, angular_damping;
-    uint32_t layer, mask;
-    bool trigger;
-    float friction, restitution;
+    float mass, density, gravity_scale, linear_damping, angular_damping, max_speed;
+    uint32_t lock_rotation, lock_position;
+    bool can_sleep, fixed_mass, enabled, asleep;
+    scene_point centre_of_mass;
+    phys_vec3 inertia;
+    phys_quat inertia_rotation;
+    scene_vehicle *vehicle; // Null takes the wheels away.
+    double steer;           // Degrees.
+    float torque, brake, handbrake;
+
+    uint32_t layer, mask, group;
+    bool trigger, callbacks;
+    float friction, restitution, rolling_resistance;
+    phys_combine friction_combine, restitution_combine;
+    phys_vec3 surface_velocity, one_way, offset;
+    scene_fluid fluid;
+    scene_shape *geometry;    // In the scene's arena,
+    phys_height_patch *patch; // as this is, with its heights.
+
     scene_limits limits;
     phys_joint_motor motor;
     phys_joint_spring spring;
+    scene_drive drive;
+    scene_axes linear, angular;
+    float break_force, break_torque;
+    scene_frame frame_a, frame_b;
+
     phys_vec3 gravity;
+    float sleep_speed, sleep_time, bounce_speed, hit_speed;
 } scene_set;
 
 // An impulse, a force or a torque.
@@ -289,7 +463,24 @@ typedef struct scene_walk {
     phys_vec3 velocity;
     float step_height;
     double max_slope; // Degrees.
+    float mass, push_force;
 } scene_walk;
+
+// A NaN component stays as it is, and all are NaN by default.
+typedef struct scene_move {
+    phys_vec3 position;
+    phys_quat rotation;
+    uint32_t frames;
+} scene_move;
+
+// What the contact callbacks say of two colliders, until another entry names the same two.
+typedef struct scene_pair {
+    const char *between[2];
+    bool meet;    // The filter's answer.
+    bool enabled; // This and the rest are phys_contact_settings. NaN leaves one as it would be.
+    float friction, restitution, rolling_resistance;
+    phys_vec3 surface_velocity; // Of the second along the first; NaN in x if it is left out.
+} scene_pair;
 
 typedef struct scene_action {
     position at;       // In the file.
@@ -305,7 +496,7 @@ typedef struct scene_action {
 
     scene_operation operation;
     const char *body, *collider, *joint; // What it acts on, by exact name: at most one is set.
-    const char *relative_to;             // For a query or a spawn; null for none.
+    const char *relative_to;             // For a query, a spawn or a radial impulse; or null.
     union {
         scene_query query;
         scene_set set;
@@ -315,6 +506,9 @@ typedef struct scene_action {
         scene_walk walk;
         scene_collider attach;
         scene_joint join;
+        scene_move move;
+        phys_radial_impulse_def blast;
+        scene_pair pair;
     };
 } scene_action;
 
@@ -327,6 +521,7 @@ typedef struct scene_world {
     bool sleep, continuous;
     float touch_margin;
     const char *note;
+    float sleep_speed, sleep_time, bounce_speed, hit_speed;
 } scene_world;
 
 typedef struct scene_log {
@@ -334,6 +529,7 @@ typedef struct scene_log {
     uint32_t states, hash, decimals;
     scene_strings bodies; // Patterns. With `items` null, all that are not static.
     scene_strings joints; // Patterns.
+    scene_strings wheels; // Patterns of bodies.
     const char *note;
 } scene_log;
 
@@ -411,6 +607,9 @@ outcome scene_reload(scene *out, const scene *from, diagnostics *faults);
 // it is longer than SCENE_MAX_FILE_SIZE, which no reader takes, the rest lacks its geometry.
 void scene_write(const scene *in, text *out);
 
+// Appends one script entry, as scene_write() does.
+void scene_write_entry(const scene_action *action, text *out);
+
 // Writes the scene to a file, atomically; "-" is standard output. Returns 0, or an errno value.
 int scene_save(const scene *in, const char *path);
 
@@ -435,6 +634,9 @@ bool scene_copy(scene *out, const scene *from);
 scene_collider scene_collider_default(void); // A sphere of radius 0.5.
 scene_body scene_body_default(const char *name);
 scene_joint scene_joint_default(const char *name);
+scene_fluid scene_fluid_default(void); // Still water.
+scene_vehicle scene_vehicle_default(void);
+scene_drive scene_drive_default(void); // Enabled, as phys_joint_drive_default() is.
 scene_action scene_action_default(scene_operation operation);
 scene_expect scene_expect_default(scene_selector selector);
 
@@ -446,17 +648,28 @@ phys_status scene_add_geometry(scene *in, const scene_geometry *data, const scen
 // scene can still be run, but no longer written.
 void scene_drop_sources(scene *in);
 
+// How many triangles a mesh or heightfield lists, holes and those without area included.
+static inline uint64_t scene_geometry_triangles(const scene_geometry *data) {
+    return data->rows > 0 ? 2 * (uint64_t)(data->rows - 1) * (data->columns - 1)
+                          : data->triangle_count;
+}
+
 // ---- From the data to the library's terms
 
 // The shape borrows its hull or mesh from the scene.
 phys_shape scene_shape_build(const scene_shape *shape);
 phys_world_def scene_world_def(const scene_world *world);
 phys_collider_def scene_collider_def(const scene_collider *collider);
-phys_body_def scene_body_def(const scene_body *body); // Without its colliders.
+phys_body_def scene_body_def(const scene_body *body); // Without its colliders and wheels.
+phys_fluid scene_fluid_def(scene_fluid fluid);
+phys_vehicle_def scene_vehicle_def(const scene_vehicle *vehicle); // No wheels for null.
 
-// Without its bodies. `at_a` and `at_b` are their positions; `at_b` is unused for the world.
+// Without its bodies, or a gear's joints. `at_a` and `at_b` are the bodies' positions; `at_b` is
+// unused for the world. See also pose_complete_frames().
 phys_joint_def scene_joint_def(const scene_joint *joint, phys_vec3 at_a, phys_vec3 at_b);
 phys_joint_limits scene_joint_limits(scene_limits limits, phys_joint_type type);
+phys_joint_drive scene_joint_drive(const scene_drive *drive, phys_joint_type type);
+phys_joint_axis scene_joint_axis(const scene_axis *axis, bool angular);
 
 // For every float, scene_radians(scene_degrees(angle)) is that float again.
 float scene_radians(double degrees);
@@ -475,9 +688,14 @@ static inline float scene_grid_shift(float first, float step, uint32_t count) {
 
 static inline bool scene_grid_is_set(const scene_grid *grid) { return grid->count[0] != 0; }
 
-// Whether the entry is a raycast, a sweep or an overlap.
+// Whether the entry is a raycast, a sweep, an overlap or a point test.
 static inline bool scene_is_query(const scene_action *action) {
-    return action->operation <= SCENE_DO_OVERLAP;
+    return action->operation <= SCENE_DO_OVERLAP || action->operation == SCENE_DO_POINT;
+}
+
+// Whether a joint of this type has limits, a motor and a drive.
+static inline bool scene_joint_has_one_axis(phys_joint_type type) {
+    return type >= PHYS_JOINT_BALL && type <= PHYS_JOINT_DISTANCE;
 }
 
 // Whether a value is a count or a frame, to which no tolerance applies.

@@ -23,14 +23,18 @@ static const struct {
     {"bits", "\"anyOf\": [{\"type\": \"integer\", \"minimum\": 0, \"maximum\": 4294967295}, "
              "{\"type\": \"string\", \"pattern\": \"^0[xX]0*[0-9a-fA-F]{1,8}$\"}]"},
     {"coordinate", "\"type\": \"number\", \"minimum\": -1000000, \"maximum\": 1000000"},
+    {"height", "\"anyOf\": [" DEFINED("coordinate") ", " NOTHING ", " PARAMETER "]"},
     {"factor", "\"type\": \"number\", \"not\": {\"const\": 0}"},
     {"check", "\"anyOf\": [" NUMBER ", " DEFINED("bound") ", " NOTHING "]"},
 };
 
 static const form *const defined_forms[] = {
-    &world_form,         &log_form,       &body_form,   &collider_form, &grid_form,   &joint_form,
-    &motor_form,         &spring_form,    &action_form, &expect_form,   &window_form, &bound_form,
-    &axis_rotation_form, &condition_form, &golden_form, &include_form};
+    &world_form,   &log_form,   &body_form,          &collider_form,  &grid_form,
+    &joint_form,   &motor_form, &spring_form,        &action_form,    &expect_form,
+    &window_form,  &bound_form, &axis_rotation_form, &condition_form, &golden_form,
+    &include_form, &drive_form, &axis_form,          &frame_form,     &vehicle_form,
+    &wheel_form,   &bar_form,   &shape_form,         &material_form,  &fluid_form,
+    &patch_form};
 
 // Each add_ function below adds the inside of a schema object, without its braces.
 
@@ -97,6 +101,7 @@ static const char *fixed_rules(key_kind kind) {
     case KEY_IGNORED:
     case KEY_TEXT:
     case KEY_FILE: return "\"type\": \"string\"";
+    case KEY_OPPOSITE:
     case KEY_FLAG: return "\"type\": \"boolean\"";
     case KEY_BITS: return "\"allOf\": [" DEFINED("bits") "]";
     case KEY_NAME: return "\"allOf\": [" DEFINED("name") "]";
@@ -114,9 +119,27 @@ static const char *fixed_rules(key_kind kind) {
             3, "{\"type\": \"integer\", \"minimum\": 0}") "}";
     case KEY_HEIGHTS:
         return "\"type\": \"array\", \"minItems\": 2, \"items\": {\"type\": \"array\", "
-               "\"minItems\": 2, \"items\": " OR_PARAMETER(DEFINED("coordinate")) "}";
+               "\"minItems\": 2, \"items\": " DEFINED("height") "}";
+    case KEY_PATCH:
+        return "\"type\": \"array\", \"minItems\": 1, \"items\": {\"type\": \"array\", "
+               "\"minItems\": 1, \"items\": " DEFINED("height") "}";
+    case KEY_TRIANGLE_MATERIALS:
+        return "\"type\": \"array\", \"items\": " OR_PARAMETER(
+            "{\"type\": \"integer\", \"minimum\": 0}");
+    case KEY_TARGET:
+        return "\"anyOf\": [" NUMBER ", " DEFINED("axis_rotation") ", {" ARRAY_OF(4, NUMBER) "}]";
     default: return NULL;
     }
+}
+
+static void add_items(text *out, const form_key *key) {
+    text_format(out, "\"type\": \"array\", \"minItems\": %.0f, \"maxItems\": %.0f, ",
+                key->range->min, key->range->max);
+    text_format(out, "\"items\": {\"anyOf\": [" DEFINED("%s") ", " PARAMETER, key->form->name);
+    if (key->form == &axis_form) {
+        text_add(out, key->given ? ", " NOTHING ", {\"const\": \"" FORM_KEEP "\"}" : ", " NOTHING);
+    }
+    text_add(out, "]}");
 }
 
 static void add_value(text *out, const form_key *key, traits facts) {
@@ -129,13 +152,21 @@ static void add_value(text *out, const form_key *key, traits facts) {
     case KEY_WORD: add_words(out, key->words, facts); break;
     case KEY_REFERENCE: add_reference(out, key->flags); break;
     case KEY_COUNTS: add_numbers(out, 3, "integer", key->range, false); break;
+    case KEY_INDICES: add_numbers(out, 2, "integer", key->range, false); break;
+    case KEY_RADIUS:
+        add_number(out, "number", facts & SHAPE(SPHERE) ? &length_range : &distance_range, false);
+        break;
+    case KEY_RADIUS_TOP: add_number(out, "number", &distance_range, false); break;
+    case KEY_ITEMS: add_items(out, key); break;
     case KEY_CELL: add_numbers(out, 2, "number", &length_range, false); break;
     case KEY_RESOLVED: text_add(out, key->rules); break;
     case KEY_CHECK: add_check(out, key->value); break;
     case KEY_OBJECT:
     case KEY_SWITCH:
+    case KEY_POINTER:
     case KEY_CONDITION:
     case KEY_COLLIDER: add_definition(out, key->form->name); break;
+    case KEY_MATERIALS:
     case KEY_COLLIDERS:
     case KEY_LIST:
         text_format(out, "\"type\": \"array\", \"items\": " OR_PARAMETER(DEFINED("%s")),
@@ -146,6 +177,7 @@ static void add_value(text *out, const form_key *key, traits facts) {
         add_reference(out, key->flags);
         text_add(out, "}, " PARAMETER "]}");
         break;
+    case KEY_POINT:
     case KEY_VECTOR:
         add_numbers(out, 3, "number", key->range, nullable);
         text_add(out, key->flags & KEY_NOT_ZERO ? ", \"not\": {\"const\": [0, 0, 0]}" : "");
@@ -170,7 +202,7 @@ static void add_value(text *out, const form_key *key, traits facts) {
 }
 
 static void add_property(text *out, const form_key *key, traits facts) {
-    bool nullable = key->flags & KEY_NULLABLE;
+    bool nullable = key->flags & (KEY_NULLABLE | KEY_CLEARS);
     text_format(out, "\n        \"%s\": {\"description\": ", key->name);
     text_add_quoted(out, key->help);
     text_add(out, ", \"anyOf\": [{");

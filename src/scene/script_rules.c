@@ -41,6 +41,7 @@ enum {
     MAY_STOP_BEING_DYNAMIC = 1 << 2,
     MAY_BECOME_KINEMATIC = 1 << 3,
     WILL_BECOME_DYNAMIC = 1 << 4,
+    MAY_GET_WHEELS = 1 << 5,
 };
 
 typedef struct body_changes {
@@ -58,7 +59,9 @@ static uint32_t changes_made_by(const scene_action *action) {
     if (action->operation != SCENE_DO_SET) {
         return action->operation == SCENE_DO_REMOVE && action->collider ? MAY_LOSE_COLLIDERS : 0;
     }
-    uint32_t changes = action->set.given & SCENE_SET_MASS ? MAY_GET_MASS : 0;
+    uint32_t changes = action->set.given & (SCENE_SET_MASS | SCENE_SET_DENSITY) ? MAY_GET_MASS : 0;
+    changes |= action->set.given & SCENE_SET_GEOMETRY ? MAY_LOSE_COLLIDERS : 0;
+    changes |= action->set.given & SCENE_SET_VEHICLE ? MAY_GET_WHEELS : 0;
     if (sets_type(action, PHYS_BODY_DYNAMIC)) {
         changes |= action->handler || action->condition ? 0 : WILL_BECOME_DYNAMIC;
     } else if (action->set.given & SCENE_SET_TYPE) {
@@ -118,11 +121,17 @@ static void check_body_edit(reader *in, size_t index, const body_changes *all) {
     if (!body) {
         return;
     }
+    bool walks = action->operation == SCENE_DO_WALK;
     if (action->operation == SCENE_DO_ATTACH) {
         check_attachment(in, index, body, changes_of(all, action->body));
-    } else if (action->operation == SCENE_DO_WALK && body->type != PHYS_BODY_KINEMATIC &&
-               !(all->of_all & MAY_BECOME_KINEMATIC)) {
-        fail_entry(in, index, "body", "only a kinematic body can walk");
+    } else if ((walks || action->operation == SCENE_DO_MOVE_TO) &&
+               body->type != PHYS_BODY_KINEMATIC && !(all->of_all & MAY_BECOME_KINEMATIC)) {
+        fail_entry(in, index, "body",
+                   walks ? "only a kinematic body can walk"
+                         : "only a kinematic body can be moved to a pose");
+    } else if (action->operation == SCENE_DO_SET && (action->set.given & SCENE_SET_CONTROLS) &&
+               !body->vehicle && !(all->of_all & MAY_GET_WHEELS)) {
+        fail_entry(in, index, "body", SCENE_NO_WHEELS);
     } else if (sets_type(action, PHYS_BODY_DYNAMIC) && !(all->of_any & MAY_LOSE_COLLIDERS) &&
                has_heightfield(body)) {
         fail_entry(in, index, "type", SCENE_DYNAMIC_HEIGHTFIELD);
@@ -130,21 +139,34 @@ static void check_body_edit(reader *in, size_t index, const body_changes *all) {
 }
 
 static void check_joint_edit(reader *in, size_t index) {
-    const scene_action *action = &in->scene->script.items[index];
-    const name_entry *entry = find_sole(&in->joints, action->joint);
-    if (!entry || action->operation != SCENE_DO_SET) {
+    scene_action *action = &in->scene->script.items[index];
+    const scene_joint *joint = find_joint(in, action->joint);
+    if (!joint || action->operation != SCENE_DO_SET) {
         return;
     }
-    const scene_set *set = &action->set;
-    phys_joint_type type = entry->late ? in->scene->script.items[entry->index].join.type
-                                       : in->scene->joints.items[entry->index].type;
+    scene_set *set = &action->set;
+    phys_joint_type type = joint->type;
     // A joint that the script makes is held only to what the engine refuses.
-    double length = entry->late ? set->limits.max : set->limits.min;
-    if (type == PHYS_JOINT_FIXED && !entry->late && (set->limits.enabled || set->motor.enabled)) {
-        fail_entry(in, index, set->limits.enabled ? "limits" : "motor",
-                   "a fixed joint has neither limits nor a motor");
+    bool late = names_find(&in->joints, action->joint)->late;
+    double length = late ? set->limits.max : set->limits.min;
+    const char *drive_fault = fault_of_drive(&set->drive, type);
+    if (!scene_joint_has_one_axis(type) && !late && (set->limits.enabled || set->motor.enabled)) {
+        char message[80];
+        snprintf(message, sizeof message, "%s has neither limits nor a motor",
+                 trait_noun(FIRST_JOINT_TRAIT + (unsigned)type));
+        fail_entry(in, index, set->limits.enabled ? "limits" : "motor", message);
     } else if (type == PHYS_JOINT_DISTANCE && length < 0) {
         fail_entry(in, index, "limits", SCENE_NEGATIVE_LENGTHS);
+    } else if (drive_fault) {
+        fail_entry(in, index, "drive", drive_fault);
+    } else if (type != PHYS_JOINT_GENERIC &&
+               (set->given & (SCENE_SET_LINEAR | SCENE_SET_ANGULAR))) {
+        fail_entry(in, index, set->given & SCENE_SET_LINEAR ? "linear" : "angular", SCENE_NO_AXES);
+    } else if (type == PHYS_JOINT_GEAR && (set->frame_a.enabled || set->frame_b.enabled)) {
+        fail_entry(in, index, set->frame_a.enabled ? "frame_a" : "frame_b", SCENE_NO_FRAMES);
+    } else if (!joint->b) { // Only now is it known that these are in the world's space.
+        const placement *holder = &in->placements.items[in->actions.items[index].placement];
+        pose_place_world_side(&holder->pose, &set->frame_b, &set->drive);
     }
 }
 

@@ -29,7 +29,8 @@ static void PRINTF_LIKE(5, 6)
 static void note_body(reader *in, const cJSON *value, const scene_body *body) {
     static const char *const moving[] = {
         "mass",           "density",         "velocity",  "angular_velocity", "gravity_scale",
-        "linear_damping", "angular_damping", "max_speed", "lock_rotation",    "can_sleep"};
+        "linear_damping", "angular_damping", "max_speed", "lock_rotation",    "can_sleep",
+        "lock_position",  "centre_of_mass",  "inertia",   "asleep",           "vehicle"};
     if (body->type != PHYS_BODY_STATIC || find_member(value, "type")) {
         return;
     }
@@ -40,6 +41,30 @@ static void note_body(reader *in, const cJSON *value, const scene_body *body) {
                  "\"type\": \"dynamic\"?");
             return;
         }
+    }
+}
+
+static void note_mass(reader *in, const cJSON *value, const scene_body *body) {
+    bool weighed = false, shares = false;
+    for (uint32_t i = 0; i < body->collider_count; i++) {
+        const scene_collider *collider = &body->colliders[i];
+        weighed |= !collider->trigger && collider->density > 0;
+        shares |= !collider->trigger && collider->density == 0;
+    }
+    if (weighed && !shares && !body->fixed_mass && find_member(value, "mass")) {
+        note(in, value, "mass", (slip){0},
+             "this does nothing, since each solid has its own density; did you mean "
+             "\"fixed_mass\": true?");
+    }
+    if (body->inertia.x == 0 && find_member(value, "inertia_rotation")) {
+        note(in, value, "inertia_rotation", (slip){0}, "this does nothing without \"inertia\"");
+    }
+}
+
+static void note_collider(reader *in, const cJSON *value, const scene_collider *collider) {
+    if (collider->fluid.enabled && !find_member(value, "trigger")) {
+        note(in, value, "fluid", (slip){0},
+             "only a trigger holds a fluid; did you mean \"trigger\": true?");
     }
 }
 
@@ -54,7 +79,7 @@ static phys_body_type type_of(const reader *in, const char *name) {
 }
 
 static void note_joint(reader *in, const cJSON *value, const scene_joint *joint) {
-    if (type_of(in, joint->a) != PHYS_BODY_DYNAMIC &&
+    if (joint->a && type_of(in, joint->a) != PHYS_BODY_DYNAMIC &&
         (!joint->b || type_of(in, joint->b) != PHYS_BODY_DYNAMIC)) {
         note(in, value, "a", (slip){.bodies = {joint->a, joint->b}},
              "the joint moves nothing, since it holds no dynamic body");
@@ -129,7 +154,7 @@ static bool has_one_hit_at_most(const reader *in, const char *query) {
         return false;
     }
     const scene_action *action = &in->scene->script.items[named->index];
-    return action->operation != SCENE_DO_OVERLAP && !action->query.all;
+    return action->operation <= SCENE_DO_SWEEP && !action->query.all;
 }
 
 // How many things can be made under the name of an entry; infinite if a handler makes them.
@@ -192,7 +217,7 @@ static void note_expectation(reader *in, const cJSON *value, const scene_expect 
     if (entry->selector == SCENE_SELECT_QUERY && entry->nth > 1 &&
         has_one_hit_at_most(in, entry->name)) {
         note(in, value, "nth", (slip){0},
-             "only an overlap, or a raycast with \"all\", has more than one hit");
+             "a raycast or a sweep has more than one hit only with \"all\"");
     }
 }
 
@@ -209,6 +234,9 @@ static void note_patterns(reader *in, const cJSON *value, const char *key, const
 void note_slips(reader *in, const cJSON *value, const form *kind, const void *object) {
     if (kind == &body_form) {
         note_body(in, value, object);
+        note_mass(in, value, object);
+    } else if (kind == &collider_form) {
+        note_collider(in, value, object);
     } else if (kind == &joint_form) {
         note_joint(in, value, object);
     } else if (kind == &action_form) {
@@ -219,6 +247,7 @@ void note_slips(reader *in, const cJSON *value, const form *kind, const void *ob
         const scene_log *log = object;
         note_patterns(in, value, "bodies", "body", log->bodies, &in->bodies);
         note_patterns(in, value, "joints", "joint", log->joints, &in->joints);
+        note_patterns(in, value, "wheels", "body", log->wheels, &in->bodies);
     }
 }
 

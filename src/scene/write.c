@@ -6,7 +6,7 @@
 #include "scene/form.h"
 #include "util/file.h"
 
-enum { LONGEST_INLINE = 32, ITEMS_A_LINE = 8 }; // For points and triangles.
+enum { LONGEST_INLINE = 32, ITEMS_A_LINE = 8, INDICES_A_LINE = 32 }; // For points and triangles.
 
 static void write_object(text *out, const form *kind, const void *object, const void *usual);
 
@@ -26,12 +26,16 @@ static void write_vector(text *out, phys_vec3 vector) {
     write_floats(out, (float[]){vector.x, vector.y, vector.z}, 3);
 }
 
-static void write_triple(text *out, const uint32_t *values) {
-    for (size_t i = 0; i < 3; i++) {
+static void write_wholes(text *out, const uint32_t *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
         text_add(out, i == 0 ? "[" : ", ");
         text_add_unsigned(out, values[i]);
     }
     text_add_char(out, ']');
+}
+
+static void write_rotation(text *out, phys_quat turn) {
+    write_floats(out, (float[]){turn.x, turn.y, turn.z, turn.w}, 4);
 }
 
 // JSON has no infinity, which a program may have given as a speed limit.
@@ -141,6 +145,48 @@ static void write_colliders(text *out, const scene_body *body) {
     text_add_char(out, ']');
 }
 
+static void write_items(text *out, const form *kind, const void *items, size_t count) {
+    text_add_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        const void *item = (const char *)items + i * kind->size;
+        const scene_axis *axis = item;
+        write_separator(out, i, kind == &wheel_form);
+        if (kind == &axis_form && (axis->keep || !axis->free)) {
+            text_add(out, axis->keep ? "\"" FORM_KEEP "\"" : "null");
+        } else {
+            write_by_default(out, kind, item);
+        }
+    }
+    text_add_char(out, ']');
+}
+
+static void write_target(text *out, const scene_target *target) {
+    if (target->is_rotation) {
+        write_rotation(out, target->rotation);
+    } else {
+        text_add_double(out, target->value);
+    }
+}
+
+static void write_patch(text *out, const phys_height_patch *patch) {
+    text_add_char(out, '[');
+    for (size_t row = 0; row < patch->rows; row++) {
+        write_separator(out, row, 0);
+        write_floats(out, patch->heights + row * patch->columns, patch->columns);
+    }
+    text_add_char(out, ']');
+}
+
+static void write_triangle_materials(text *out, const scene_geometry *data) {
+    size_t count = out->length > SCENE_MAX_FILE_SIZE ? 0 : scene_geometry_triangles(data);
+    text_add_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        write_separator(out, i, count > INDICES_A_LINE ? INDICES_A_LINE : 0);
+        text_add_unsigned(out, data->triangle_materials[i]);
+    }
+    text_add_char(out, ']');
+}
+
 static phys_vec3 scale_of(const scene_shape *shape) {
     return shape->type == PHYS_SHAPE_HULL ? shape->geometry->scale : shape->scale;
 }
@@ -166,12 +212,17 @@ static void write_geometry(text *out, key_kind kind, const scene_geometry *data)
         if (kind == KEY_POINTS) {
             write_vector(out, data->points[i]);
         } else if (kind == KEY_TRIANGLES) {
-            write_triple(out, data->indices + 3 * i);
+            write_wholes(out, data->indices + 3 * i, 3);
         } else {
             write_floats(out, data->heights + i * data->columns, data->columns);
         }
     }
     text_add_char(out, ']');
+}
+
+void scene_write_entry(const scene_action *action, text *out) {
+    scene_action usual = scene_action_default(action->operation);
+    write_object(out, &action_form, action, &usual);
 }
 
 static void write_item(text *out, const scene *in, const form *kind, size_t index) {
@@ -183,8 +234,7 @@ static void write_item(text *out, const scene *in, const form *kind, size_t inde
         scene_joint usual = scene_joint_default(default_name(name, "joint", index));
         write_object(out, kind, &in->joints.items[index], &usual);
     } else if (kind == &action_form) {
-        scene_action usual = scene_action_default(in->script.items[index].operation);
-        write_object(out, kind, &in->script.items[index], &usual);
+        scene_write_entry(&in->script.items[index], out);
     } else {
         write_by_default(out, kind, &in->expect.items[index]);
     }
@@ -215,13 +265,13 @@ static void write_value(text *out, const form_key *key, const void *object) {
     const void *at = (const char *)object + key->offset;
     const scene_shape *shape = at;
     const scene_strings *strings = at;
-    const phys_quat *turn = at;
     if ((key->kind == KEY_SWITCH || key->kind == KEY_LIMITS) && !*(const bool *)at) {
         text_add(out, "null");
         return;
     }
     switch (key->kind) {
     case KEY_FLAG: write_flag(out, *(const bool *)at); break;
+    case KEY_OPPOSITE: write_flag(out, !*(const bool *)at); break;
     case KEY_WHOLE: text_add_unsigned(out, *(const uint32_t *)at); break;
     case KEY_FLOAT: write_amount(out, *(const float *)at); break;
     case KEY_DOUBLE: text_add_double(out, *(const double *)at); break;
@@ -230,8 +280,12 @@ static void write_value(text *out, const form_key *key, const void *object) {
     case KEY_REFERENCES: write_strings(out, strings->items, strings->count); break;
     case KEY_BETWEEN: write_strings(out, (const char *const *)at, 2); break;
     case KEY_VECTOR: write_vector(out, *(const phys_vec3 *)at); break;
-    case KEY_COUNTS: write_triple(out, at); break;
-    case KEY_ROTATION: write_floats(out, (float[]){turn->x, turn->y, turn->z, turn->w}, 4); break;
+    case KEY_POINT: write_vector(out, ((const scene_point *)at)->value); break;
+    case KEY_INDICES: write_wholes(out, at, 2); break;
+    case KEY_COUNTS: write_wholes(out, at, 3); break;
+    case KEY_ROTATION: write_rotation(out, *(const phys_quat *)at); break;
+    case KEY_TARGET: write_target(out, at); break;
+    case KEY_PATCH: write_patch(out, at); break;
     case KEY_AXES: write_axes(out, *(const uint32_t *)at); break;
     case KEY_LIMITS: write_limits(out, at); break;
     case KEY_WINDOW: write_window(out, at); break;
@@ -239,11 +293,21 @@ static void write_value(text *out, const form_key *key, const void *object) {
     case KEY_CHECK: write_check(out, scene_find_check(object, key->value)); break;
     case KEY_OBJECT:
     case KEY_SWITCH: write_by_default(out, key->form, at); break;
-    case KEY_CONDITION: write_by_default(out, key->form, *(scene_expect *const *)at); break;
+    case KEY_POINTER:
+    case KEY_CONDITION: write_by_default(out, key->form, form_pointer_at(at)); break;
+    case KEY_ITEMS:
+        write_items(out, key->form, form_pointer_at(at), form_items_at(at).count);
+        break;
     case KEY_COLLIDER: write_by_default(out, key->form, ((const scene_body *)at)->colliders); break;
     case KEY_COLLIDERS: write_colliders(out, object); break;
     case KEY_LIST: write_list(out, object, key->form); break;
     case KEY_SCALE: write_scale(out, scale_of(shape)); break;
+    case KEY_RADIUS: text_add_float(out, shape->radius); break;
+    case KEY_RADIUS_TOP: text_add_float(out, shape->radius_top); break;
+    case KEY_MATERIALS:
+        write_items(out, key->form, shape->geometry->materials, shape->geometry->material_count);
+        break;
+    case KEY_TRIANGLE_MATERIALS: write_triangle_materials(out, shape->geometry); break;
     case KEY_CELL: write_floats(out, shape->geometry->cell, 2); break;
     case KEY_POINTS:
     case KEY_TRIANGLES:
@@ -272,11 +336,18 @@ static bool any_differs(const form *kind, const void *object, const void *usual)
     return false;
 }
 
+// Negative zeros are zeros too.
+static bool is_zero(const phys_vec3 *vector) {
+    return vector->x == 0 && vector->y == 0 && vector->z == 0;
+}
+
 // Whether leaving the key out would lose something.
 static bool differs(const form_key *key, const void *object, const void *usual_object) {
     const void *at = (const char *)object + key->offset;
     const void *usual = (const char *)usual_object + key->offset;
     static const phys_vec3 unscaled = {1, 1, 1};
+    const scene_shape *shape = at;
+    const scene_target *target = at;
     phys_vec3 scale;
     switch (key->kind) {
     case KEY_IGNORED:
@@ -284,6 +355,8 @@ static bool differs(const form_key *key, const void *object, const void *usual_o
     case KEY_RESOLVED:
     case KEY_FILE: return false;
     case KEY_FLAG:
+    case KEY_OPPOSITE:
+    case KEY_POINT:
     case KEY_LIMITS:
     case KEY_SWITCH: return *(const bool *)at != *(const bool *)usual;
     case KEY_DOUBLE: return memcmp(at, usual, sizeof(double)) != 0;
@@ -293,6 +366,7 @@ static bool differs(const form_key *key, const void *object, const void *usual_o
     case KEY_BETWEEN: return strings_differ(at, usual, key->kind == KEY_BETWEEN ? 2 : 1);
     case KEY_REFERENCES: return ((const scene_strings *)at)->items != NULL;
     case KEY_VECTOR:
+        return key->flags & KEY_CLEARS ? !is_zero(at) : memcmp(at, usual, 3 * sizeof(float)) != 0;
     case KEY_COUNTS:
     case KEY_WINDOW: return memcmp(at, usual, 3 * sizeof(float)) != 0;
     case KEY_ROTATION: return memcmp(at, usual, sizeof(phys_quat)) != 0;
@@ -301,7 +375,14 @@ static bool differs(const form_key *key, const void *object, const void *usual_o
     case KEY_CHECK: return scene_find_check(object, key->value) != NULL;
     case KEY_OBJECT:
         return key->form == &grid_form ? scene_grid_is_set(at) : any_differs(key->form, at, usual);
-    case KEY_CONDITION: return *(scene_expect *const *)at != NULL;
+    case KEY_POINTER:
+    case KEY_CONDITION: return form_pointer_at(at) != NULL;
+    case KEY_ITEMS: return form_items_at(at).count > 0;
+    case KEY_TARGET: return target->is_rotation || target->value != 0 || signbit(target->value);
+    case KEY_RADIUS_TOP: return shape->tapered;
+    case KEY_MATERIALS: return shape->geometry->material_count > 0;
+    case KEY_TRIANGLE_MATERIALS:
+        return shape->geometry->material_count > 0 && shape->geometry->triangle_materials;
     case KEY_COLLIDER: return ((const scene_body *)object)->collider_count == 1;
     case KEY_COLLIDERS: return ((const scene_body *)object)->collider_count > 1;
     case KEY_LIST: return key->form == &body_form || list_length(object, key->form) > 0;
@@ -326,6 +407,14 @@ static bool is_written(const form *kind, const form_key *key, traits facts, cons
         ((const scene_body *)object)->density > 0) {
         return false;
     }
+    const scene_joint *joint = object;
+    if ((key->flags & KEY_UNFRAMED) && (joint->frame_a.enabled || joint->frame_b.enabled)) {
+        return false;
+    }
+    if (kind == &body_form && key->offset == offsetof(scene_body, inertia_rotation) &&
+        is_zero(&((const scene_body *)object)->inertia)) {
+        return false;
+    }
     return (key->required & facts) || differs(key, object, usual);
 }
 
@@ -340,7 +429,11 @@ static void write_object(text *out, const form *kind, const void *object, const 
             text_add(out, outermost ? "\n  \"" : "\"");
             text_add(out, key->name);
             text_add(out, "\": ");
-            write_value(out, key, object);
+            if ((key->flags & KEY_CLEARS) && !differs(key, object, usual)) {
+                text_add(out, "null");
+            } else {
+                write_value(out, key, object);
+            }
             separator = outermost ? "," : ", ";
         }
     }
