@@ -117,7 +117,8 @@ phys_status phys_find_pairs(phys_world *world) {
 static phys_status apply_note(phys_world *world, const phys_touch_note *note) {
     const phys_collider *from = collider_find(world, note->from);
     const phys_collider *to = collider_find(world, note->to);
-    if (!from || !to || phys_pair_kind_of(world, from, to) == PAIR_VACANT) {
+    if (!from || !to || body_at(world, from->body)->disabled ||
+        body_at(world, to->body)->disabled || phys_pair_kind_of(world, from, to) == PAIR_VACANT) {
         return PHYS_OK;
     }
     uint32_t slot = phys_pair_find(world, note->from.index, note->to.index);

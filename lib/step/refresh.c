@@ -3,6 +3,7 @@
 #include "world/edit.h"
 #include "world/event.h"
 #include "world/motion_state.h"
+#include "world/traits.h"
 #include "world/wake.h"
 
 enum { MEASURE_GRAIN = 32, REMEASURED = BODY_SHIFTED | BODY_PLACED | BODY_NUDGED };
@@ -51,12 +52,26 @@ static phys_status review(phys_world *world, uint32_t slot) {
     return PHYS_OK;
 }
 
+// The first of the body's colliders that its edits may bear on.
+static uint32_t first_edited(const phys_body *body) {
+    return body->edits == BODY_PATCHED && body->patched_from > 0 ? body->patched_from - 1
+                                                                 : body->first_collider;
+}
+
+#define FOR_EDITED_COLLIDERS(slot, world, body)                                                    \
+    for (uint32_t slot = first_edited(body); (slot) != PHYS_NONE;                                  \
+         (slot) = collider_at(world, slot)->next)
+
 static phys_status review_body(phys_world *world, const phys_body *body) {
     if (body->state != PHYS_STATIC_STATE) {
         phys_body_refit(world, body);
     }
-    FOR_COLLIDERS(slot, world, body) {
-        const phys_collider *collider = collider_at(world, slot);
+    FOR_EDITED_COLLIDERS(slot, world, body) {
+        phys_collider *collider = collider_at(world, slot);
+        collider->moved = collider->moved && !body->disabled;
+        if (!collider->moved && body->edits == BODY_PATCHED) {
+            continue;
+        }
         if (collider->moved) {
             TRY(status_of_allocation(ARRAY_PUSH(&world->heap, world->scratch.moved, slot)));
         }
@@ -71,7 +86,7 @@ static phys_status review_body(phys_world *world, const phys_body *body) {
 
 // A pair of two edited bodies is queued from its side b.
 static phys_status queue_pairs(phys_world *world, const phys_body *body) {
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_EDITED_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             unsigned others = edits_of(world, pair->colliders[1 - end_side(end)]);
@@ -86,9 +101,21 @@ static phys_status queue_pairs(phys_world *world, const phys_body *body) {
     return PHYS_OK;
 }
 
+// Bodies that were saved at rest overlap by their sag. To move them apart would wake them.
+static float tolerated_overlap(const phys_world *world, const phys_pair *pair, unsigned edits) {
+    if (!(edits & BODY_LEFT_ASLEEP) || state_is_awake(world, pair->states[1])) {
+        return LEAST_INTRUSION;
+    }
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    return sides_slack(&sides);
+}
+
 static void remeasure(phys_world *world, phys_worker *worker, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     unsigned edits = edits_of(world, pair->colliders[0]) | edits_of(world, pair->colliders[1]);
+    if ((edits & BODY_PATCHED) && pair->state == PAIR_UNMEASURED) {
+        edits |= BODY_PLACED;
+    }
     bool intrudes = pair->kind == PAIR_SOLID && (edits & (BODY_PLACED | BODY_NUDGED));
     float earned = edits & BODY_PLACED ? 0 : float_max(-pair->gap - pair->intrusion, 0);
     if (edits & BODY_PLACED) { // It may now be on the other side of a mesh.
@@ -100,7 +127,7 @@ static void remeasure(phys_world *world, phys_worker *worker, uint32_t slot) {
     phys_pair_measure(world, worker, slot, false);
     if (intrudes) {
         float intrusion = pair->intrusion - earned;
-        pair->intrusion = intrusion > LEAST_INTRUSION ? intrusion : 0;
+        pair->intrusion = intrusion > tolerated_overlap(world, pair, edits) ? intrusion : 0;
     }
 }
 
@@ -108,6 +135,17 @@ static void measure_loop(void *context, uint32_t begin, uint32_t end, uint32_t w
     phys_world *world = context;
     for (uint32_t i = begin; i < end; i++) {
         remeasure(world, &world->scratch.workers.items[worker], world->scratch.queued.items[i]);
+    }
+}
+
+// Only now is it known what a fluid that was put in place has covered.
+static void flood(phys_world *world, const phys_pair *pair) {
+    for (uint32_t side = 0; side < 2; side++) {
+        unsigned edits = edits_of(world, pair->colliders[side]);
+        if ((edits & (BODY_PLACED | BODY_PATCHED)) && pair_is_bathed_by(world, pair, side) &&
+            !(edits_of(world, pair->colliders[1 - side]) & BODY_LEFT_ASLEEP)) {
+            phys_state_wake(world, pair->states[1 - side]);
+        }
     }
 }
 
@@ -134,10 +172,13 @@ phys_status phys_refresh(phys_world *world) {
         phys_team_share(world->team, world->scratch.queued.count, MEASURE_GRAIN, measure_loop,
                         world);
         TRY(phys_apply_contact_changes(world));
+        for (uint32_t i = 0; world->has_fluids && i < world->scratch.queued.count; i++) {
+            flood(world, pair_at(world, world->scratch.queued.items[i]));
+        }
     }
     while (world->edited.count > 0) {
         phys_body *body = body_at(world, world->edited.items[--world->edited.count]);
-        world->has_intrusion |= (body->edits & (BODY_PLACED | BODY_NUDGED)) != 0;
+        world->has_intrusion |= (body->edits & (BODY_PLACED | BODY_PATCHED | BODY_NUDGED)) != 0;
         body->edits = 0;
     }
     return phys_apply_touch_notes(world);

@@ -6,13 +6,19 @@ static float speed_within(float reach, phys_vec3 linear, phys_vec3 angular) {
     return vec3_length(linear) + vec3_length(angular) * reach;
 }
 
+// A little short, for the rounding in a sum of steps. Never 0, which stands for not resting.
+static float time_to_sleep(const phys_world *world) {
+    return float_max(world->def.sleep_time * (1 - 2e-4f), FLT_MIN);
+}
+
 // Whether a dynamic body is slow, stays in its place, and neither falls, drifts nor gathers speed.
 static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcome *outcome) {
     const phys_motion_state *state = state_at(world, slot);
     const phys_delta_pose *delta = &world->solver.deltas.items[slot];
     phys_activity *activity = activity_at(world, slot);
     float speed = speed_within(activity->reach, outcome->velocity, outcome->angular_velocity);
-    if (speed >= SLEEP_SPEED || !(activity->supported || vec3_is_zero(state->acceleration))) {
+    bool supported = activity->supported || activity->afloat;
+    if (speed >= world->def.sleep_speed || !(supported || vec3_is_zero(state->acceleration))) {
         return false;
     }
     if (state->rest_time == 0) {
@@ -22,7 +28,7 @@ static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcom
     activity->rest_turn = vec3_add(activity->rest_turn, delta->turn);
     float before = speed_within(activity->reach, state->velocity, state->angular_velocity);
     bool steady = speed > STILL_SPEED && speed >= STEADY_SHARE * before;
-    if (steady && !activity->supported) { // Nothing is there to stop it.
+    if (steady && !supported) { // Nothing is there to stop it.
         return false;
     }
     // At the turn of a swing, its speed is falling but its acceleration is not.
@@ -34,18 +40,20 @@ static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcom
     activity->steady_time = steady ? float_min(activity->steady_time + world->dt, STEADY_TIME) : 0;
     return activity->steady_time < STEADY_TIME &&
            speed_within(activity->reach, activity->rest_shift, activity->rest_turn) <
-               SLEEP_DISTANCE;
+               SLEEP_DISTANCE * (world->def.sleep_speed / SLEEP_SPEED);
 }
 
 bool phys_watch_rest(phys_world *world, const phys_body *body, const phys_outcome *outcome,
                      bool stirred) {
     phys_motion_state *state = state_at(world, body->state);
-    bool rests = world->def.sleep && body->can_sleep && !stirred &&
+    bool rests = world->def.sleep && body->can_sleep && !stirred && body->steps_to_go == 0 &&
                  (body->type == PHYS_BODY_DYNAMIC
                       ? is_at_rest(world, body->state, outcome)
                       : vec3_is_zero(outcome->velocity) && vec3_is_zero(outcome->angular_velocity));
-    state->rest_time = rests ? float_min(state->rest_time + world->dt, 2 * SLEEP_TIME) : 0;
-    return state->rest_time >= SLEEP_TIME;
+    state->rest_time =
+        rests ? float_min(state->rest_time + world->dt, 2 * time_to_sleep(world)) : 0;
+    activity_at(world, body->state)->afloat = false;
+    return state->rest_time >= time_to_sleep(world);
 }
 
 // Null for a body that has woken since the solver ran.
@@ -71,7 +79,7 @@ void phys_sleep(phys_world *world) {
     for (uint32_t i = 0; i < awake->count; i++) {
         uint32_t state = awake->items[i];
         phys_island *island = island_of(world, state);
-        if (island && (state_at(world, state)->rest_time < SLEEP_TIME ||
+        if (island && (state_at(world, state)->rest_time < time_to_sleep(world) ||
                        activity_at(world, state)->stirred)) {
             island->restless = true;
         }

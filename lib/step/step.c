@@ -1,6 +1,7 @@
 #include "base/float_mode.h"
 #include "physsim/clock.h"
 #include "step/strike.h"
+#include "world/changes.h"
 #include "world/event.h"
 #include "world/joint.h"
 #include "world/listener.h"
@@ -27,6 +28,7 @@ static void finish_phase(step *s, phys_phase phase) {
 // serves as the next step's contacts.
 static phys_status run_phases(step *s) {
     phys_world *world = s->world;
+    TRY(status_of_allocation(phys_changes_take_edited(world)));
     TRY(phys_refresh(world));
     TRY(phys_separate(world));
     finish_phase(s, PHYS_PHASE_REFRESH);
@@ -51,8 +53,11 @@ static phys_status run_phases(step *s) {
     finish_phase(s, PHYS_PHASE_NARROW);
 
     TRY(status_of_allocation(phys_joints_review(world)));
+    TRY(status_of_allocation(phys_changes_take_awake(world)));
     phys_sleep(world);
-    return status_of_allocation(phys_events_publish(world));
+    TRY(status_of_allocation(phys_events_publish(world)));
+    phys_changes_publish(world);
+    return PHYS_OK;
 }
 
 static void simulate(void *context) {

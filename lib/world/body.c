@@ -1,14 +1,15 @@
 // Making, removing and reading bodies.
 #include "base/float_mode.h"
+#include "world/changes.h"
 #include "world/collider.h"
 #include "world/edit.h"
-#include "world/event.h"
 #include "world/joint.h"
-#include "world/limits.h"
 #include "world/listener.h"
 #include "world/mass.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
+#include "world/settings.h"
+#include "world/wake.h"
 
 static phys_status check(const phys_body_def *def) {
     if (!def) {
@@ -17,10 +18,7 @@ static phys_status check(const phys_body_def *def) {
     phys_pose pose = {def->position, def->rotation};
     bool valid = (unsigned)def->type <= PHYS_BODY_DYNAMIC && phys_pose_accept(&pose) &&
                  vec3_is_finite(def->velocity) && vec3_is_finite(def->angular_velocity) &&
-                 is_mass(def->mass) && is_amount(def->density) &&
-                 float_is_finite(def->gravity_scale) && is_amount(def->linear_damping) &&
-                 is_amount(def->angular_damping) && def->max_speed > 0 &&
-                 def->lock_rotation <= PHYS_AXIS_ALL && (def->colliders || !def->collider_count);
+                 phys_body_settings_are_valid(def) && (def->colliders || !def->collider_count);
     phys_status status = valid ? PHYS_OK : PHYS_ERROR_INVALID;
     for (uint32_t i = 0; status == PHYS_OK && i < def->collider_count; i++) {
         status = phys_collider_check(&def->colliders[i], def->type, def->density);
@@ -32,7 +30,8 @@ static phys_status reserve(phys_world *world, const phys_body_def *def) {
     bool room = POOL_RESERVE(&world->heap, world->bodies, 1) &&
                 ARRAY_RESERVE(&world->heap, world->edited, world->bodies.capacity) &&
                 (def->type == PHYS_BODY_STATIC || phys_state_reserve(world));
-    return room ? phys_colliders_reserve(world, def->collider_count) : PHYS_ERROR_MEMORY;
+    return room ? phys_colliders_reserve(world, def->colliders, def->collider_count)
+                : PHYS_ERROR_MEMORY;
 }
 
 // All of a new body but its place in the trees.
@@ -40,7 +39,6 @@ static uint32_t assemble(phys_world *world, const phys_body_def *def) {
     uint32_t slot = POOL_TAKE(world->bodies);
     phys_body *body = body_at(world, slot);
     *body = (phys_body){
-        .user = def->user,
         .generation = body->generation + 1,
         .serial = world->next_serial++,
         .first_collider = PHYS_NONE,
@@ -48,29 +46,28 @@ static uint32_t assemble(phys_world *world, const phys_body_def *def) {
         .first_listener = PHYS_NONE,
         .first_joint = PHYS_NONE,
         .type = (uint8_t)def->type,
-        .locks = (uint8_t)def->lock_rotation,
-        .edits = body->edits, // The slot may still be listed from its last life.
-        .can_sleep = def->can_sleep,
+        .edits = body->edits ? BODY_PLACED : 0, // The slot may still be listed from its last life.
+        .disabled = !def->enabled,
         .pose = {def->position, def->rotation},
-        .mass = def->mass,
-        .density = def->density,
-        .gravity_scale = def->gravity_scale,
-        .linear_damping = def->linear_damping,
-        .angular_damping = def->angular_damping,
-        .max_speed = def->max_speed,
     };
     phys_pose_accept(&body->pose);
+    phys_body_settings_store(body, def);
     for (uint32_t i = 0; i < def->collider_count; i++) {
         phys_collider_attach(world, slot, &def->colliders[i]);
     }
-    if (def->type != PHYS_BODY_STATIC) {
+    bool can_move = def->type != PHYS_BODY_STATIC;
+    if (can_move) {
         phys_state_create(world, slot);
-        phys_motion_state *state = state_at(world, body->state);
-        state->velocity = def->velocity;
-        state->angular_velocity = phys_unlocked_spin(body->locks, def->angular_velocity);
+        phys_body_set_motion(world, body, def->velocity, def->angular_velocity);
+        changes_note_move(world, body->state);
     }
     phys_body_reweigh(world, body);
-    phys_body_edit(world, slot, BODY_PLACED);
+    if (can_move && def->asleep && phys_state_may_sleep(world, body->state)) {
+        phys_body_list(world, slot, BODY_PLACED);
+        phys_body_leave_asleep(world, slot);
+    } else {
+        phys_body_edit(world, slot, BODY_PLACED);
+    }
     FOR_COLLIDERS(collider, world, body) {
         phys_collider_refit(world, collider_at(world, collider), body->state, &(phys_delta_pose){0},
                             VEC3_ZERO);
@@ -96,7 +93,7 @@ phys_status phys_body_create(phys_world *world, const phys_body_def *def, phys_b
     }
     uint32_t slot = assemble(world, def);
     const phys_body *body = body_at(world, slot);
-    if (!phys_colliders_enter_tree(world, body->first_collider, body->type)) {
+    if (!body->disabled && !phys_colliders_enter_tree(world, body->first_collider, body->type)) {
         while (body->first_collider != PHYS_NONE) {
             phys_collider_detach(world, body->first_collider);
         }
@@ -118,14 +115,8 @@ phys_status phys_body_remove(phys_world *world, phys_body_id id, bool exit_event
     if (!body) {
         return PHYS_ERROR_STALE;
     }
-    if (exit_events) {
-        size_t exits = 0;
-        FOR_COLLIDERS(slot, world, body) {
-            exits += phys_collider_touch_count(world, collider_at(world, slot));
-        }
-        if (!phys_events_reserve(world, exits)) {
-            return PHYS_ERROR_MEMORY;
-        }
+    if (exit_events && !phys_body_reserve_exits(world, body)) {
+        return PHYS_ERROR_MEMORY;
     }
     phys_body_disturb(world, body);
     while (body->first_joint != PHYS_NONE) {
@@ -165,6 +156,10 @@ static phys_vec3 pair_push(const phys_world *world, const phys_pair *pair) {
     return push;
 }
 
+static bool is_asleep(const phys_world *world, const phys_body *body) {
+    return body->type != PHYS_BODY_STATIC && !body->disabled && !state_is_awake(world, body->state);
+}
+
 phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_body_state *out) {
     FLOAT_MODE_SCOPE;
     const phys_body *body = body_find(world, id);
@@ -178,7 +173,8 @@ phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_b
         .rotation = body->pose.rotation,
         .velocity = state->velocity,
         .angular_velocity = state->angular_velocity,
-        .asleep = body->type != PHYS_BODY_STATIC && !state_is_awake(world, body->state),
+        .asleep = is_asleep(world, body),
+        .enabled = !body->disabled,
     };
     phys_vec3 support = VEC3_ZERO;
     FOR_COLLIDERS(slot, world, body) {
@@ -206,16 +202,10 @@ phys_status phys_body_get_def(const phys_world *world, phys_body_id id, phys_bod
                                .rotation = body->pose.rotation,
                                .velocity = state_at(world, body->state)->velocity,
                                .angular_velocity = state_at(world, body->state)->angular_velocity,
-                               .mass = body->mass,
-                               .density = body->density,
-                               .gravity_scale = body->gravity_scale,
-                               .linear_damping = body->linear_damping,
-                               .angular_damping = body->angular_damping,
-                               .max_speed = body->max_speed,
-                               .lock_rotation = body->locks,
-                               .can_sleep = body->can_sleep,
-                               .user = body->user,
-                               .collider_count = phys_body_colliders(world, id, NULL, 0)};
+                               .collider_count = phys_body_colliders(world, id, NULL, 0),
+                               .enabled = !body->disabled,
+                               .asleep = is_asleep(world, body)};
+        phys_body_settings_read(body, out);
     }
     return status;
 }

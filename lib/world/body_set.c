@@ -2,11 +2,12 @@
 #include "base/float_mode.h"
 #include "world/collider.h"
 #include "world/edit.h"
+#include "world/goal.h"
 #include "world/joint.h"
 #include "world/limits.h"
 #include "world/mass.h"
 #include "world/motion_state.h"
-#include "world/pair.h"
+#include "world/settings.h"
 
 static phys_status refusal(const phys_body *body) {
     return body ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
@@ -17,13 +18,22 @@ static phys_status finish(phys_world *world, const phys_edit *edit) {
     return world_report(world, edit);
 }
 
+// The velocities were only the move's, and go with it.
+static void end_move(phys_world *world, phys_body *body) {
+    if (body->steps_to_go > 0) {
+        body->steps_to_go = 0;
+        phys_body_set_motion(world, body, VEC3_ZERO, VEC3_ZERO);
+    }
+}
+
 phys_status phys_body_set_pose(phys_world *world, phys_body_id id, phys_pose pose) {
     FLOAT_MODE_SCOPE;
-    const phys_body *body = body_find(world, id);
+    phys_body *body = body_find(world, id);
     phys_pose accepted = pose;
     if (!body || !phys_pose_accept(&accepted)) {
         return refusal(body);
     }
+    end_move(world, body);
     phys_body_relocate(world, id.index, accepted, BODY_PLACED);
     return world_report(world, &(phys_edit){.kind = PHYS_EDIT_BODY_POSE, .body = id, .pose = pose});
 }
@@ -31,19 +41,23 @@ phys_status phys_body_set_pose(phys_world *world, phys_body_id id, phys_pose pos
 phys_status phys_body_set_velocity(phys_world *world, phys_body_id id, phys_vec3 velocity,
                                    phys_vec3 angular_velocity) {
     FLOAT_MODE_SCOPE;
-    const phys_body *body = body_find(world, id);
+    phys_body *body = body_find(world, id);
     if (!body || !vec3_is_finite(velocity) || !vec3_is_finite(angular_velocity)) {
         return refusal(body);
     }
     if (body->type != PHYS_BODY_STATIC) {
-        phys_motion_state *state = state_at(world, body->state);
-        state->velocity = velocity;
-        state->angular_velocity = phys_unlocked_spin(body->locks, angular_velocity);
+        body->steps_to_go = 0;
+        phys_body_set_motion(world, body, velocity, angular_velocity);
     }
     return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_VELOCITY,
                                       .body = id,
                                       .vector = velocity,
                                       .angular = angular_velocity});
+}
+
+static void obey_locks(phys_world *world, const phys_body *body) {
+    const phys_motion_state *state = state_at(world, body->state);
+    phys_body_set_motion(world, body, state->velocity, state->angular_velocity);
 }
 
 static bool can_become(const phys_world *world, const phys_body *body, phys_body_type type) {
@@ -57,18 +71,22 @@ static bool can_become(const phys_world *world, const phys_body *body, phys_body
 static bool change_type(phys_world *world, uint32_t slot, phys_body_type type) {
     phys_body *body = body_at(world, slot);
     bool was_static = body->type == PHYS_BODY_STATIC, is_static = type == PHYS_BODY_STATIC;
+    bool changes_tree = was_static != is_static && !body->disabled;
     if ((was_static && !phys_state_reserve(world)) ||
-        (was_static != is_static &&
-         !phys_colliders_enter_tree(world, body->first_collider, type))) {
+        (changes_tree && !phys_colliders_enter_tree(world, body->first_collider, type))) {
         return false;
     }
     phys_body_disturb(world, body);
     phys_body_unbind_joints(world, body);
     FOR_COLLIDERS(collider, world, body) {
-        if (was_static != is_static) {
+        if (changes_tree) {
             phys_dynamic_tree_remove(tree_for(world, body->type), collider);
         }
         collider_at(world, collider)->type = (uint8_t)type;
+    }
+    if (body->steps_to_go > 0) { // It flies on as it was moving, but now within its locks.
+        body->steps_to_go = 0;
+        obey_locks(world, body);
     }
     body->type = (uint8_t)type;
     if (was_static) {
@@ -93,6 +111,19 @@ phys_status phys_body_set_type(phys_world *world, phys_body_id id, phys_body_typ
     return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_TYPE, .body = id, .type = type});
 }
 
+// Contacts and joints are anchored about the centre of mass, so they must follow if that moves.
+static void reweigh(phys_world *world, uint32_t slot) {
+    phys_body *body = body_at(world, slot);
+    if (body->type == PHYS_BODY_STATIC) {
+        return;
+    }
+    phys_vec3 centre = body->local_centre;
+    phys_body_reweigh(world, body);
+    if (!vec3_is_zero(vec3_sub(centre, body->local_centre))) {
+        phys_body_reshape(world, slot);
+    }
+}
+
 phys_status phys_body_set_mass(phys_world *world, phys_body_id id, float mass) {
     FLOAT_MODE_SCOPE;
     phys_body *body = body_find(world, id);
@@ -101,7 +132,8 @@ phys_status phys_body_set_mass(phys_world *world, phys_body_id id, float mass) {
     }
     body->mass = mass;
     body->density = 0;
-    phys_body_reweigh(world, body);
+    body->fixed_mass = true;
+    reweigh(world, id.index);
     return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_MASS, .body = id, .values = {mass}});
 }
 
@@ -129,6 +161,36 @@ phys_status phys_body_set_damping(phys_world *world, phys_body_id id, float line
         &(phys_edit){.kind = PHYS_EDIT_BODY_DAMPING, .body = id, .values = {linear, angular}});
 }
 
+static bool can_have_density(const phys_world *world, const phys_body *body, float density) {
+    bool can = true;
+    FOR_COLLIDERS(slot, world, body) {
+        const phys_collider *collider = collider_at(world, slot);
+        can = can && phys_body_can_carry(body->type, density, &collider->shape, collider->trigger);
+    }
+    return can;
+}
+
+phys_status phys_body_update(phys_world *world, phys_body_id id, const phys_body_def *def) {
+    FLOAT_MODE_SCOPE;
+    phys_body *body = body_find(world, id);
+    if (!body || !def || !phys_body_settings_are_valid(def) ||
+        !can_have_density(world, body, def->density)) {
+        return refusal(body);
+    }
+    bool relocked = body->locks != def->lock_rotation || body->position_locks != def->lock_position;
+    phys_body_settings_store(body, def);
+    reweigh(world, id.index);
+    if (body->steps_to_go > 0) {
+        phys_goal_aim(world, body);
+    } else if (body->type != PHYS_BODY_STATIC) {
+        obey_locks(world, body);
+    }
+    if (relocked) {
+        graph_mark_changed(&world->solver.graph);
+    }
+    return finish(world, &(phys_edit){.kind = PHYS_EDIT_BODY_UPDATE, .body = id, .body_def = def});
+}
+
 static bool is_load(phys_vec3 value, const phys_vec3 *point) {
     return vec3_is_finite(value) && (!point || vec3_is_within(*point, PHYS_MAX_LENGTH));
 }
@@ -146,7 +208,7 @@ phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec
         return refusal(body);
     }
     if (body->type == PHYS_BODY_DYNAMIC) {
-        phys_motion_state *state = state_at(world, body->state);
+        const phys_motion_state *state = state_at(world, body->state);
         phys_vec3 velocity = vec3_add_scaled(state->velocity, impulse, state->inverse_mass);
         phys_vec3 spin =
             vec3_add(state->angular_velocity,
@@ -154,8 +216,7 @@ phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec
         if (!vec3_is_finite(velocity) || !vec3_is_finite(spin)) {
             return PHYS_ERROR_DIVERGED;
         }
-        state->velocity = velocity;
-        state->angular_velocity = spin;
+        phys_body_set_motion(world, body, velocity, spin);
     }
     return finish(
         world, &(phys_edit){
@@ -163,7 +224,7 @@ phys_status phys_body_apply_impulse(phys_world *world, phys_body_id id, phys_vec
 }
 
 static void add_load(phys_world *world, const phys_body *body, phys_vec3 force, phys_vec3 torque) {
-    if (body->type == PHYS_BODY_DYNAMIC) {
+    if (body->type == PHYS_BODY_DYNAMIC && !body->disabled) {
         phys_activity *activity = activity_at(world, body->state);
         activity->force = vec3_add(activity->force, force);
         activity->torque = vec3_add(activity->torque, torque);

@@ -7,54 +7,69 @@
 #include "world/mass.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
+#include "world/traits.h"
+#include "world/wake.h"
 
 phys_status phys_collider_check(const phys_collider_def *def, unsigned type, float density) {
-    if (!def) {
+    if (!def || (unsigned)def->friction_combine > PHYS_COMBINE_MULTIPLY ||
+        (unsigned)def->restitution_combine > PHYS_COMBINE_MULTIPLY) {
         return PHYS_ERROR_INVALID;
     }
     phys_pose local = {def->offset, def->rotation};
+    phys_traits traits = phys_traits_from_def(def);
     return phys_shape_is_valid(&def->shape) && phys_pose_accept(&local) &&
-                   is_material(def->friction, def->restitution) &&
-                   phys_body_can_carry(type, density, &def->shape, def->trigger)
+                   is_material(def->friction, def->restitution) && phys_traits_are_valid(&traits) &&
+                   phys_body_can_carry(type, density + def->density, &def->shape, def->trigger)
                ? PHYS_OK
                : PHYS_ERROR_INVALID;
 }
 
-phys_status phys_colliders_reserve(phys_world *world, uint32_t more) {
-    if (more >= UINT32_MAX - world->next_serial) {
+phys_status phys_colliders_reserve(phys_world *world, const phys_collider_def *defs,
+                                   uint32_t count) {
+    if (count >= UINT32_MAX - world->next_serial) {
         return PHYS_ERROR_LIMIT;
     }
-    return POOL_RESERVE(&world->heap, world->colliders, more) ? PHYS_OK : PHYS_ERROR_MEMORY;
+    return POOL_RESERVE(&world->heap, world->colliders, count) &&
+                   phys_traits_reserve(world, defs, count)
+               ? PHYS_OK
+               : PHYS_ERROR_MEMORY;
+}
+
+void phys_collider_define(phys_world *world, uint32_t slot, const phys_collider_def *def) {
+    phys_collider *collider = collider_at(world, slot);
+    phys_pose local = {def->offset, def->rotation};
+    phys_pose_accept(&local);
+    collider->shape = def->shape;
+    collider->layer = def->layer;
+    collider->mask = def->mask;
+    collider->user = def->user;
+    collider->friction = def->friction;
+    collider->restitution = def->restitution;
+    collider->inner_radius = phys_shape_balls_of(&def->shape).inner;
+    collider->trigger = def->trigger;
+    collider->centred = vec3_is_zero(local.position) && vec3_is_zero(quat_vector(local.rotation));
+    collider->local = local;
+    phys_shape_retain(&collider->shape);
+    world->has_triggers |= def->trigger;
+    phys_traits traits = phys_traits_from_def(def);
+    phys_traits_store(world, slot, &traits);
 }
 
 uint32_t phys_collider_attach(phys_world *world, uint32_t body_slot, const phys_collider_def *def) {
     phys_body *body = body_at(world, body_slot);
     uint32_t slot = POOL_TAKE(world->colliders);
     phys_collider *collider = collider_at(world, slot);
-    phys_pose local = {def->offset, def->rotation};
-    phys_pose_accept(&local);
     *collider = (phys_collider){
-        .shape = def->shape,
         .body = body_slot,
-        .layer = def->layer,
-        .mask = def->mask,
         .serial = world->next_serial++,
         .generation = collider->generation + 1,
-        .user = def->user,
-        .friction = def->friction,
-        .restitution = def->restitution,
-        .inner_radius = phys_shape_balls_of(&def->shape).inner,
         .type = body->type,
-        .trigger = def->trigger,
-        .centred = vec3_is_zero(local.position) && vec3_is_zero(quat_vector(local.rotation)),
         .moved = true,
         .box = AABB_EMPTY,
-        .local = local,
         .next = PHYS_NONE,
         .first_pair = PHYS_NONE,
     };
-    phys_shape_retain(&collider->shape);
-    world->has_triggers |= def->trigger;
+    phys_collider_define(world, slot, def);
     if (body->first_collider == PHYS_NONE) {
         body->first_collider = slot;
     } else {
@@ -76,7 +91,9 @@ void phys_collider_detach(phys_world *world, uint32_t slot) {
     if (body->last_collider == slot) {
         body->last_collider = previous;
     }
+    body->patched_from = 0;
     phys_shape_release(&collider->shape);
+    phys_traits_store(world, slot, &(phys_traits){0});
     collider->generation++;
     POOL_GIVE(world->colliders, slot);
 }
@@ -94,13 +111,19 @@ bool phys_colliders_enter_tree(phys_world *world, uint32_t first, unsigned type)
     return true;
 }
 
-uint32_t phys_collider_touch_count(const phys_world *world, const phys_collider *collider) {
+static uint32_t touch_count(const phys_world *world, const phys_collider *collider) {
     uint32_t count = 0;
     FOR_PAIR_ENDS(end, world, collider) { count += pair_at(world, end_pair(end))->touching; }
     return count;
 }
 
-void phys_collider_destroy(phys_world *world, uint32_t slot, bool exit_events) {
+bool phys_body_reserve_exits(phys_world *world, const phys_body *body) {
+    size_t exits = 0;
+    FOR_COLLIDERS(slot, world, body) { exits += touch_count(world, collider_at(world, slot)); }
+    return phys_events_reserve(world, exits);
+}
+
+void phys_collider_withdraw(phys_world *world, uint32_t slot, bool exit_events) {
     const phys_collider *collider = collider_at(world, slot);
     while (collider->first_pair != PHYS_NONE) {
         uint32_t pair = end_pair(collider->first_pair);
@@ -109,13 +132,14 @@ void phys_collider_destroy(phys_world *world, uint32_t slot, bool exit_events) {
         }
         phys_pair_destroy(world, pair);
     }
-    phys_dynamic_tree_remove(tree_for(world, collider->type), slot);
-    phys_collider_detach(world, slot);
+    if (!body_at(world, collider->body)->disabled) {
+        phys_dynamic_tree_remove(tree_for(world, collider->type), slot);
+    }
 }
 
-static phys_edit edit_of(const phys_world *world, phys_edit_kind kind, phys_collider_id id) {
-    uint32_t body = collider_at(world, id.index)->body;
-    return (phys_edit){.kind = kind, .body = body_id_of(world, body), .collider = id};
+void phys_collider_destroy(phys_world *world, uint32_t slot, bool exit_events) {
+    phys_collider_withdraw(world, slot, exit_events);
+    phys_collider_detach(world, slot);
 }
 
 phys_status phys_collider_create(phys_world *world, phys_body_id body_id,
@@ -126,20 +150,25 @@ phys_status phys_collider_create(phys_world *world, phys_body_id body_id,
         return PHYS_ERROR_STALE;
     }
     phys_status status = phys_collider_check(def, body->type, body->density);
-    status = status == PHYS_OK ? phys_colliders_reserve(world, 1) : status;
+    status = status == PHYS_OK ? phys_colliders_reserve(world, def, 1) : status;
     if (status != PHYS_OK) {
         return status;
     }
     uint32_t slot = phys_collider_attach(world, body_id.index, def);
     phys_collider *collider = collider_at(world, slot);
-    collider->box = aabb_around(body->pose.position, VEC3_ZERO); // Until it is reshaped.
-    if (!phys_colliders_enter_tree(world, slot, body->type)) {
+    // Until it is refitted.
+    collider->box = aabb_around(pose_apply(body->pose, def->offset), VEC3_ZERO);
+    if (!body->disabled && !phys_colliders_enter_tree(world, slot, body->type)) {
         phys_collider_detach(world, slot);
         world->next_serial--;
         return PHYS_ERROR_MEMORY;
     }
-    phys_body_reshape(world, body_id.index);
-    phys_edit edit = edit_of(world, PHYS_EDIT_COLLIDER_CREATE, collider_id_of(world, slot));
+    if (body->type == PHYS_BODY_STATIC) {
+        phys_collider_patch(world, slot);
+    } else {
+        phys_body_reshape(world, body_id.index);
+    }
+    phys_edit edit = collider_edit(world, PHYS_EDIT_COLLIDER_CREATE, collider_id_of(world, slot));
     edit.collider_def = def;
     if (out) {
         *out = edit.collider;
@@ -153,14 +182,19 @@ phys_status phys_collider_remove(phys_world *world, phys_collider_id id, bool ex
     if (!collider) {
         return PHYS_ERROR_STALE;
     }
-    if (exit_events && !phys_events_reserve(world, phys_collider_touch_count(world, collider))) {
+    if (exit_events && !phys_events_reserve(world, touch_count(world, collider))) {
         return PHYS_ERROR_MEMORY;
     }
-    phys_edit edit = edit_of(world, PHYS_EDIT_COLLIDER_REMOVE, id);
+    phys_edit edit = collider_edit(world, PHYS_EDIT_COLLIDER_REMOVE, id);
     edit.flag = exit_events;
-    phys_body_disturb(world, body_at(world, edit.body.index));
-    phys_collider_destroy(world, id.index, exit_events);
-    phys_body_reshape(world, edit.body.index);
+    if (collider->type == PHYS_BODY_STATIC) {
+        phys_collider_wake_neighbours(world, collider);
+        phys_collider_destroy(world, id.index, exit_events);
+    } else {
+        phys_body_disturb(world, body_at(world, edit.body.index));
+        phys_collider_destroy(world, id.index, exit_events);
+        phys_body_reshape(world, edit.body.index);
+    }
     return world_report(world, &edit);
 }
 
@@ -182,6 +216,7 @@ phys_status phys_collider_get_def(const phys_world *world, phys_collider_id id,
                                    .friction = collider->friction,
                                    .restitution = collider->restitution,
                                    .user = collider->user};
+        phys_traits_to_def(traits_at(world, id.index), out);
     }
     return status;
 }
@@ -198,58 +233,4 @@ phys_status phys_collider_get_pose(const phys_world *world, phys_collider_id id,
     }
     *out = collider->pose;
     return PHYS_OK;
-}
-
-phys_status phys_collider_set_filter(phys_world *world, phys_collider_id id, uint32_t layer,
-                                     uint32_t mask) {
-    FLOAT_MODE_SCOPE;
-    phys_collider *collider = collider_find(world, id);
-    if (!collider) {
-        return PHYS_ERROR_STALE;
-    }
-    collider->layer = layer;
-    collider->mask = mask;
-    collider_search_again(collider);
-    phys_body_edit(world, collider->body, BODY_PLACED);
-    phys_edit edit = edit_of(world, PHYS_EDIT_COLLIDER_FILTER, id);
-    edit.layer = layer;
-    edit.mask = mask;
-    return world_report(world, &edit);
-}
-
-phys_status phys_collider_set_trigger(phys_world *world, phys_collider_id id, bool trigger) {
-    FLOAT_MODE_SCOPE;
-    phys_collider *collider = collider_find(world, id);
-    if (!collider) {
-        return PHYS_ERROR_STALE;
-    }
-    const phys_body *body = body_at(world, collider->body);
-    if (!phys_body_can_carry(body->type, body->density, &collider->shape, trigger)) {
-        return PHYS_ERROR_INVALID;
-    }
-    phys_body_edit(world, collider->body, BODY_EDITED);
-    if (collider->trigger != trigger) {
-        collider->trigger = trigger;
-        world->has_triggers |= trigger;
-        phys_body_reshape(world, collider->body);
-    }
-    phys_edit edit = edit_of(world, PHYS_EDIT_COLLIDER_TRIGGER, id);
-    edit.flag = trigger;
-    return world_report(world, &edit);
-}
-
-phys_status phys_collider_set_material(phys_world *world, phys_collider_id id, float friction,
-                                       float restitution) {
-    FLOAT_MODE_SCOPE;
-    phys_collider *collider = collider_find(world, id);
-    if (!collider || !is_material(friction, restitution)) {
-        return collider ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
-    }
-    collider->friction = friction;
-    collider->restitution = restitution;
-    phys_body_edit(world, collider->body, BODY_SHIFTED);
-    phys_edit edit = edit_of(world, PHYS_EDIT_COLLIDER_MATERIAL, id);
-    edit.values[0] = friction;
-    edit.values[1] = restitution;
-    return world_report(world, &edit);
 }

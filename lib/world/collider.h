@@ -7,8 +7,13 @@
 // Checks a definition for a body of this type and density.
 phys_status phys_collider_check(const phys_collider_def *def, unsigned type, float density);
 
-// Whether there is room for this many more colliders and one more body.
-phys_status phys_colliders_reserve(phys_world *world, uint32_t more);
+// Whether there is room for these colliders, which have been checked, and one more body.
+phys_status phys_colliders_reserve(phys_world *world, const phys_collider_def *defs,
+                                   uint32_t count);
+
+// Takes a checked definition, for whose traits there is room, into a collider's record. It takes a
+// reference to the shape, and brings nothing else up to date.
+void phys_collider_define(phys_world *world, uint32_t slot, const phys_collider_def *def);
 
 // Adds a checked collider at the end of a body's list. Its pose and box are not set, and it is in
 // no tree.
@@ -21,10 +26,21 @@ void phys_collider_detach(phys_world *world, uint32_t slot);
 // none is in it.
 bool phys_colliders_enter_tree(phys_world *world, uint32_t first, unsigned type);
 
-// How many exits removing the collider would raise.
-uint32_t phys_collider_touch_count(const phys_world *world, const phys_collider *collider);
+// Makes room for the exits that ending all of the body's pairs would raise.
+bool phys_body_reserve_exits(phys_world *world, const phys_body *body);
 
-// Ends a collider's pairs and frees it. With `exit_events`, there must be room to raise them.
+// Ends a collider's pairs and takes it out of its tree. With `exit_events`, there must be room to
+// raise them.
+void phys_collider_withdraw(phys_world *world, uint32_t slot, bool exit_events);
+
+// The same, and frees it.
 void phys_collider_destroy(phys_world *world, uint32_t slot, bool exit_events);
+
+// The start of a report to the observer.
+static inline phys_edit collider_edit(const phys_world *world, phys_edit_kind kind,
+                                      phys_collider_id id) {
+    uint32_t body = collider_at(world, id.index)->body;
+    return (phys_edit){.kind = kind, .body = body_id_of(world, body), .collider = id};
+}
 
 #endif

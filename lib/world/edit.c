@@ -1,5 +1,6 @@
 #include "world/edit.h"
 
+#include "world/changes.h"
 #include "world/joint.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
@@ -14,6 +15,9 @@ void phys_body_list(phys_world *world, uint32_t slot, unsigned edits) {
 }
 
 void phys_body_disturb(phys_world *world, const phys_body *body) {
+    if (body->disabled) {
+        return;
+    }
     phys_state_wake(world, body->state);
     FOR_COLLIDERS(slot, world, body) {
         phys_collider_wake_neighbours(world, collider_at(world, slot));
@@ -30,22 +34,36 @@ void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits) {
     }
 }
 
-void phys_body_refit(phys_world *world, const phys_body *body) {
-    const phys_delta_pose none = {0};
-    FOR_COLLIDERS(slot, world, body) {
-        phys_collider *collider = collider_at(world, slot);
-        phys_aabb old = collider->box;
-        if (phys_collider_refit(world, collider, body->state, &none, VEC3_ZERO) &&
-            !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
-            phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
-            collider_search_again(collider);
-        }
+void phys_body_leave_asleep(phys_world *world, uint32_t slot) {
+    phys_body *body = body_at(world, slot);
+    phys_activity *activity = activity_at(world, body->state);
+    body->steps_to_go = 0;
+    activity->force = activity->torque = VEC3_ZERO;
+    activity->supported = true; // Or it would be predicted to fall.
+    phys_body_set_motion(world, body, VEC3_ZERO, VEC3_ZERO);
+    phys_state_ready(world, body);
+    phys_body_list(world, slot, BODY_LEFT_ASLEEP);
+}
+
+static void refit(phys_world *world, const phys_body *body, uint32_t slot) {
+    phys_collider *collider = collider_at(world, slot);
+    phys_aabb old = collider->box;
+    if (phys_collider_refit(world, collider, body->state, &(phys_delta_pose){0}, VEC3_ZERO) &&
+        !body->disabled &&
+        !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
+        phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
+        collider_search_again(collider);
     }
+}
+
+void phys_body_refit(phys_world *world, const phys_body *body) {
+    FOR_COLLIDERS(slot, world, body) { refit(world, body, slot); }
 }
 
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
     phys_body *body = body_at(world, slot);
     phys_body_put(world, body, pose);
+    changes_note_move(world, body->state);
     if (body->state == PHYS_STATIC_STATE) {
         phys_body_bind_joints(world, body);
     }
@@ -59,18 +77,37 @@ void phys_body_nudge(phys_world *world, uint32_t state, phys_vec3 translation) {
     phys_body_list(world, slot, BODY_NUDGED);
 }
 
+void phys_collider_rebind(phys_world *world, const phys_collider *collider) {
+    for (uint32_t end = collider->first_pair; end != PHYS_NONE;) {
+        uint32_t pair = end_pair(end);
+        end = pair_at(world, pair)->next[end_side(end)]; // Rebinding may move it to the front.
+        phys_pair_rebind(world, pair);
+    }
+}
+
 void phys_body_reshape(phys_world *world, uint32_t slot) {
     phys_body *body = body_at(world, slot);
     phys_body_reweigh(world, body);
     FOR_COLLIDERS(collider, world, body) {
         collider_search_again(collider_at(world, collider));
-        for (uint32_t end = collider_at(world, collider)->first_pair; end != PHYS_NONE;) {
-            uint32_t pair = end_pair(end);
-            end = pair_at(world, pair)->next[end_side(end)]; // Rebinding may move it to the front.
-            phys_pair_rebind(world, pair);
-        }
+        phys_collider_rebind(world, collider_at(world, collider));
     }
     phys_body_bind_joints(world, body);
     phys_body_edit(world, slot, BODY_PLACED);
     phys_body_refit(world, body);
+}
+
+void phys_collider_patch(phys_world *world, uint32_t slot) {
+    phys_collider *collider = collider_at(world, slot);
+    phys_body *body = body_at(world, collider->body);
+    if (!(body->edits & BODY_PATCHED) ||
+        (body->patched_from > 0 &&
+         collider->serial < collider_at(world, body->patched_from - 1)->serial)) {
+        body->patched_from = slot + 1;
+    }
+    phys_collider_place_static(body, collider);
+    refit(world, body, slot);
+    collider_search_again(collider);
+    phys_collider_rebind(world, collider);
+    phys_body_list(world, collider->body, BODY_PATCHED);
 }

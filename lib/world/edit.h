@@ -14,6 +14,10 @@ void phys_body_disturb(phys_world *world, const phys_body *body);
 // Both of those: what follows any change.
 void phys_body_edit(phys_world *world, uint32_t slot, unsigned edits);
 
+// In place of that, for a body that is out of the simulation and is to stay asleep. It loses its
+// velocities, forces and goal.
+void phys_body_leave_asleep(phys_world *world, uint32_t slot);
+
 // Brings the body's boxes, and the trees, up to date with its pose and prediction.
 void phys_body_refit(phys_world *world, const phys_body *body);
 
@@ -25,6 +29,13 @@ void phys_body_nudge(phys_world *world, uint32_t state, phys_vec3 translation);
 
 // What follows a change of its colliders or type.
 void phys_body_reshape(phys_world *world, uint32_t slot);
+
+// The same for one collider of a static body that is new or changed, and is in its tree. The body's
+// other colliders, and what rests on them, are left alone.
+void phys_collider_patch(phys_world *world, uint32_t slot);
+
+// Makes the next step find the contacts of the collider's pairs from nothing.
+void phys_collider_rebind(phys_world *world, const phys_collider *collider);
 
 // Makes the next step look for pairs around the collider.
 static inline void collider_search_again(phys_collider *collider) { collider->moved = true; }

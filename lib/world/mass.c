@@ -2,8 +2,8 @@
 
 #include "world/limits.h"
 
-// An open mesh weighs as a sheet this thick beside its body's solids (m).
-#define SHELL_THICKNESS 0.01f
+// What a solid with no density counts as, where densities only spread a fixed mass (kg/m^3).
+#define WATER_DENSITY 1000.0f
 
 // The inertia that a unit mass at `offset` adds.
 static phys_mat3 inertia_of_point(phys_vec3 offset) {
@@ -26,7 +26,8 @@ static phys_shape_mass part_of(const phys_collider *collider) {
     return part;
 }
 
-// Adds a part to a whole. Both inertias are for a mass of 1, each about its own centre.
+// Adds a part to a whole, each counting as its `volume`. Both inertias are for a mass of 1, each
+// about its own centre.
 static phys_shape_mass combine(phys_shape_mass whole, phys_shape_mass part) {
     if (whole.volume == 0 || part.volume == 0) {
         return whole.volume == 0 ? part : whole;
@@ -40,17 +41,47 @@ static phys_shape_mass combine(phys_shape_mass whole, phys_shape_mass part) {
                              .inertia = mat3_add(own, mat3_scale(apart, share * rest))};
 }
 
-phys_mass_data phys_body_weigh(const phys_world *world, const phys_body *body) {
-    phys_shape_mass whole = {0};
-    FOR_COLLIDERS(slot, world, body) { whole = combine(whole, part_of(collider_at(world, slot))); }
-    if (whole.volume == 0) {
-        phys_shape stand_in = phys_shape_sphere(0.5f);
-        whole = phys_shape_mass_of(&stand_in);
+static float mass_at(float density, float volume) {
+    return float_clamp(density * volume, MIN_MASS, MAX_MAGNITUDE);
+}
+
+// Of the solids that have no density of their own.
+static float shared_mass(const phys_body *body, float volume) {
+    return body->density > 0  ? mass_at(body->density, volume)
+           : body->fixed_mass ? mass_at(WATER_DENSITY, volume)
+                              : body->mass;
+}
+
+// The result's `volume` is a mass.
+static phys_shape_mass weigh_solids(const phys_world *world, const phys_body *body) {
+    phys_shape_mass own = {0}, shared = {0};
+    FOR_COLLIDERS(slot, world, body) {
+        phys_shape_mass part = part_of(collider_at(world, slot));
+        float density = traits_at(world, slot)->density;
+        if (density > 0 && part.volume > 0) {
+            part.volume = mass_at(density, part.volume);
+            own = combine(own, part);
+        } else {
+            shared = combine(shared, part);
+        }
     }
-    float mass = body->density > 0
-                     ? float_clamp(body->density * whole.volume, MIN_MASS, MAX_MAGNITUDE)
-                     : body->mass;
-    return (phys_mass_data){mass, whole.centre, mat3_scale(whole.inertia, mass)};
+    if (shared.volume == 0 && own.volume == 0) {
+        phys_shape stand_in = phys_shape_sphere(0.5f);
+        shared = phys_shape_mass_of(&stand_in);
+    }
+    shared.volume = shared.volume > 0 ? shared_mass(body, shared.volume) : 0;
+    return combine(shared, own);
+}
+
+phys_mass_data phys_body_weigh(const phys_world *world, const phys_body *body) {
+    phys_shape_mass solids = weigh_solids(world, body);
+    float mass = body->fixed_mass ? body->mass : float_min(solids.volume, MAX_MAGNITUDE);
+    return (phys_mass_data){
+        .mass = mass,
+        .centre = body->has_centre_of_mass ? body->centre_of_mass : solids.centre,
+        .inertia = vec3_is_zero(body->inertia)
+                       ? mat3_scale(solids.inertia, mass)
+                       : mat3_turn_tensor(mat3_diagonal(body->inertia), body->inertia_rotation)};
 }
 
 bool phys_body_can_carry(unsigned type, float density, const phys_shape *shape, bool trigger) {

@@ -1,5 +1,6 @@
 #include "world/motion_state.h"
 
+#include "world/changes.h"
 #include "world/mass.h"
 #include "world/stride.h"
 #include "world/wake.h"
@@ -38,20 +39,28 @@ void phys_state_destroy(phys_world *world, phys_body *body) {
     body->state = PHYS_STATIC_STATE;
 }
 
+static inline void place_collider(const phys_body *body, phys_collider *collider, phys_vec3 centre,
+                                  phys_vec3 to_origin) {
+    collider->centre = centre;
+    collider->arm = to_origin;
+    collider->pose = body->pose;
+    if (!collider->centred) {
+        phys_vec3 offset = quat_rotate(body->pose.rotation, collider->local.position);
+        collider->arm = vec3_add(to_origin, offset);
+        collider->pose = (phys_pose){vec3_add(body->pose.position, offset),
+                                     quat_mul(body->pose.rotation, collider->local.rotation)};
+    }
+}
+
 static void place_colliders(phys_world *world, const phys_body *body, phys_vec3 centre,
                             phys_vec3 to_origin) {
     FOR_COLLIDERS(slot, world, body) {
-        phys_collider *collider = collider_at(world, slot);
-        collider->centre = centre;
-        collider->arm = to_origin;
-        collider->pose = body->pose;
-        if (!collider->centred) {
-            phys_vec3 offset = quat_rotate(body->pose.rotation, collider->local.position);
-            collider->arm = vec3_add(to_origin, offset);
-            collider->pose = (phys_pose){vec3_add(body->pose.position, offset),
-                                         quat_mul(body->pose.rotation, collider->local.rotation)};
-        }
+        place_collider(body, collider_at(world, slot), centre, to_origin);
     }
+}
+
+void phys_collider_place_static(const phys_body *body, phys_collider *collider) {
+    place_collider(body, collider, body->pose.position, VEC3_ZERO);
 }
 
 void phys_body_put(phys_world *world, phys_body *body, phys_pose pose) {
@@ -75,6 +84,7 @@ void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation
     activity->carry = vec3_sub(wanted, vec3_sub(centre, state->centre));
     state->centre = centre;
     state->rotation = rotation;
+    changes_note_move(world, body->state);
 
     phys_vec3 to_origin = activity->carry;
     body->pose = (phys_pose){centre, rotation};
@@ -93,8 +103,7 @@ static float measure_colliders(phys_world *world, const phys_body *body) {
         phys_collider *collider = collider_at(world, slot);
         phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
         float lever = vec3_distance(pose_apply(collider->local, balls.centre), body->local_centre);
-        bool rounded = collider->shape.type <= PHYS_SHAPE_CAPSULE;
-        collider->swing = lever + (rounded ? collider->shape.round.half_height : balls.outer);
+        collider->swing = lever + phys_shape_swing(&collider->shape, balls);
         reach = collider->trigger ? reach : float_max(reach, lever + balls.outer);
     }
     return reach > 0 ? reach : 0.5f;
@@ -118,7 +127,13 @@ void phys_body_reweigh(phys_world *world, phys_body *body) {
         bool dynamic = body->type == PHYS_BODY_DYNAMIC;
         body->local_centre = data.centre;
         state->inverse_mass = dynamic ? 1 / data.mass : 0;
-        phys_state_set_inertia(state, sym3_from_mat3(data.inertia), body->locks);
+        if (vec3_is_zero(body->inertia)) {
+            phys_state_set_inertia(state, sym3_from_mat3(data.inertia), body->locks);
+        } else { // Turning the tensor and back would lose a small moment beside a large one.
+            phys_state_set_inertia(state, sym3_from_mat3(mat3_diagonal(body->inertia)),
+                                   body->locks);
+            state->principal_axes = quat_mul(body->inertia_rotation, state->principal_axes);
+        }
         activity_at(world, body->state)->reach = measure_colliders(world, body);
     }
     phys_body_put(world, body, body->pose);
@@ -127,6 +142,13 @@ void phys_body_reweigh(phys_world *world, phys_body *body) {
 phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin) {
     return (phys_vec3){locks & PHYS_AXIS_X ? 0 : spin.x, locks & PHYS_AXIS_Y ? 0 : spin.y,
                        locks & PHYS_AXIS_Z ? 0 : spin.z};
+}
+
+void phys_body_set_motion(phys_world *world, const phys_body *body, phys_vec3 velocity,
+                          phys_vec3 angular_velocity) {
+    phys_motion_state *state = state_at(world, body->state);
+    state->velocity = phys_unlocked_spin(body->position_locks, velocity);
+    state->angular_velocity = phys_unlocked_spin(body->locks, angular_velocity);
 }
 
 static phys_mat3 free_part(unsigned locks, phys_mat3 m) {
@@ -193,6 +215,11 @@ static phys_delta_pose prediction_of(const phys_world *world, const phys_motion_
                : (phys_delta_pose){0};
 }
 
+void phys_state_predict(phys_world *world, uint32_t state) {
+    world->predictions.items[state] =
+        prediction_of(world, state_at(world, state), activity_at(world, state)->supported);
+}
+
 void phys_state_ready(phys_world *world, const phys_body *body) {
     phys_motion_state *state = state_at(world, body->state);
     const phys_activity *activity = activity_at(world, body->state);
@@ -203,10 +230,11 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->inverse_inertia = world_inverse_inertia(state, body->locks);
     state->falls = activity->supported ? 0 : 1;
     state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
-    state->acceleration =
-        vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass);
+    state->acceleration = phys_unlocked_spin(
+        body->position_locks,
+        vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass));
     state->angular_acceleration = sym3_apply(state->inverse_inertia, activity->torque);
-    world->predictions.items[body->state] = prediction_of(world, state, activity->supported);
+    phys_state_predict(world, body->state);
 }
 
 // All that the bounds cover over a motion.

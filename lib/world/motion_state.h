@@ -25,14 +25,24 @@ static inline phys_mat3 state_turn_tensor(const phys_motion_state *state, phys_v
 // After a change of pose, velocity, force or setting: what the solver reads, and the prediction.
 void phys_state_ready(phys_world *world, const phys_body *body);
 
+// Just the prediction, after a change to the acceleration that the solver reads.
+void phys_state_predict(phys_world *world, uint32_t state);
+
 // Puts the body's origin at a pose, or moves its centre of mass. Both carry its colliders along,
 // but not their boxes.
 void phys_body_put(phys_world *world, phys_body *body, phys_pose pose);
 void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
                        phys_quat rotation);
 
-// Removes the parts of a spin that are about locked axes.
+// Sets the pose of one collider of a static body, but not its box.
+void phys_collider_place_static(const phys_body *body, phys_collider *collider);
+
+// Removes the parts of a spin or a velocity that are on locked axes.
 phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin);
+
+// Sets the velocities of a body that is not static, as far as its locks allow.
+void phys_body_set_motion(phys_world *world, const phys_body *body, phys_vec3 velocity,
+                          phys_vec3 angular_velocity);
 
 // How far free flight would take a motion state in one step beyond its prediction, which leaves out
 // the acceleration of a supported body.

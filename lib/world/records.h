@@ -16,6 +16,9 @@ enum {
     BODY_SHIFTED = 2, // Its contacts are out of date.
     BODY_PLACED = 4,  // It was made, teleported or reshaped: any overlap is to be moved apart.
     BODY_NUDGED = 8,  // It was moved apart from something: so is any overlap that this added.
+    BODY_PATCHED =
+        16, // It is static, and those of its colliders that are `moved` are new or changed.
+    BODY_LEFT_ASLEEP = 32, // It was put to sleep, which the sag that it rests with must not undo.
 };
 
 typedef struct phys_body {
@@ -25,8 +28,9 @@ typedef struct phys_body {
     uint32_t state;  // PHYS_STATIC_STATE for a static body.
     uint32_t first_collider, last_collider;
     uint32_t first_listener;
-    uint32_t first_joint; // As pair_end() gives it.
-    uint8_t type;         // A phys_body_type.
+    uint32_t patched_from; // 1 + a collider before which none is patched, or 0. It only saves time.
+    uint32_t first_joint;  // As pair_end() gives it.
+    uint8_t type;          // A phys_body_type.
     uint8_t locks;
     uint8_t edits;
     bool can_sleep;
@@ -53,8 +57,8 @@ typedef struct phys_activity {
     float steady_time;               // For which it has kept its speed or its acceleration (s).
     uint32_t bend;                   // Within a step: 1 + its place in the scratch's `bends`, or 0.
     bool supported;                  // Something held it against its acceleration in the last step.
-    bool afloat;                     // Within a step: a fluid acts on it.
-    uint8_t changes;                 // PHYS_BODY_MOVED and _WOKE, since the last step.
+    bool afloat;                     // Within a step, up to its move: a fluid acts on it.
+    uint8_t changes;                 // PHYS_BODY_MOVED, _WOKE and _SLEPT, since the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
     _Atomic bool squeezed; // It is deep in something static.
     _Atomic bool stirred;  // It touches a kinematic body that moves, so it may not sleep.

@@ -33,8 +33,10 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->queued);
     ARRAY_FREE(heap, scratch->sent);
     ARRAY_FREE(heap, scratch->sorted);
+    ARRAY_FREE(heap, scratch->changed);
     ARRAY_FREE(heap, scratch->bends);
     ARRAY_FREE(heap, scratch->shifts);
     ARRAY_FREE(heap, scratch->shift_rules);
     ARRAY_FREE(heap, scratch->shift_of_state);
+    walker_scratch_free(heap, &scratch->walkers);
 }

@@ -61,12 +61,14 @@ typedef struct phys_scratch {
     phys_index_array queued; // Pairs to measure again.
     phys_index_array sent;   // Motion states that blows have given a new prediction.
     phys_keyed_array sorted;
+    phys_keyed_array changed; // Bodies that may belong on the list of changes.
     uint32_t steps_untidy;    // Since the active pairs were last put in order.
     uint32_t steps_unordered; // And the awake bodies.
     ARRAY(phys_strike) bends; // The first strike of each body, the oldest body first.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_state;
+    phys_walker_scratch walkers;
 } phys_scratch;
 
 // Empties every worker's lists, as after a step that was cut short.

@@ -4,10 +4,15 @@
 #include "world/edit.h"
 #include "world/limits.h"
 
+static bool thresholds_are_valid(const phys_world_def *def) {
+    return is_amount(def->sleep_speed) && is_amount(def->sleep_time) &&
+           is_amount(def->bounce_speed) && is_amount(def->hit_speed);
+}
+
 bool phys_world_def_is_valid(const phys_world_def *def) {
     return vec3_is_finite(def->gravity) && is_within(def->hz, 1, 10000) && def->substeps >= 1 &&
            def->substeps <= PHYS_MAX_SUBSTEPS && is_within(def->touch_margin, 0, PHYS_MAX_LENGTH) &&
-           def->threads >= 1 && def->threads <= PHYS_MAX_THREADS &&
+           thresholds_are_valid(def) && def->threads >= 1 && def->threads <= PHYS_MAX_THREADS &&
            (def->simd == PHYS_SIMD_AUTO || def->simd == PHYS_SIMD_BASELINE) &&
            allocator_is_valid(def->allocator);
 }
@@ -57,6 +62,9 @@ phys_status phys_world_create(const phys_world_def *def, phys_world **out) {
 void phys_world_free(phys_world *world) {
     phys_heap *heap = &world->heap;
     world_report(world, &(phys_edit){.kind = PHYS_EDIT_END, .flag = true});
+    if (world->edit_log) {
+        world->edit_log->world = NULL;
+    }
     for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
         if (generation_is_live(collider_at(world, slot)->generation)) {
             phys_shape_release(&collider_at(world, slot)->shape);
@@ -82,6 +90,8 @@ void phys_world_free(phys_world *world) {
     ARRAY_FREE(heap, world->raised);
     ARRAY_FREE(heap, world->events);
     ARRAY_FREE(heap, world->delivery);
+    ARRAY_FREE(heap, world->traits);
+    ARRAY_FREE(heap, world->changes);
     phys_heap last = *heap;
     phys_heap_release(&last, world, sizeof *world);
 }
@@ -98,19 +108,36 @@ phys_world_def phys_world_get_def(const phys_world *world) {
     return world ? world->def : phys_world_def_default();
 }
 
-phys_status phys_world_set_gravity(phys_world *world, phys_vec3 gravity) {
-    FLOAT_MODE_SCOPE;
-    if (!world || !vec3_is_finite(gravity)) {
-        return PHYS_ERROR_INVALID;
-    }
-    set_gravity(world, gravity);
+static void edit_all_that_move(phys_world *world) {
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const phys_body *body = body_at(world, slot);
         if (generation_is_live(body->generation) && body->type != PHYS_BODY_STATIC) {
             phys_body_edit(world, slot, BODY_SHIFTED);
         }
     }
+}
+
+phys_status phys_world_set_gravity(phys_world *world, phys_vec3 gravity) {
+    FLOAT_MODE_SCOPE;
+    if (!world || !vec3_is_finite(gravity)) {
+        return PHYS_ERROR_INVALID;
+    }
+    set_gravity(world, gravity);
+    edit_all_that_move(world);
     return world_report(world, &(phys_edit){.kind = PHYS_EDIT_GRAVITY, .vector = gravity});
+}
+
+phys_status phys_world_update(phys_world *world, const phys_world_def *def) {
+    FLOAT_MODE_SCOPE;
+    if (!world || !def || !thresholds_are_valid(def)) {
+        return PHYS_ERROR_INVALID;
+    }
+    world->def.sleep_speed = def->sleep_speed;
+    world->def.sleep_time = def->sleep_time;
+    world->def.bounce_speed = def->bounce_speed;
+    world->def.hit_speed = def->hit_speed;
+    edit_all_that_move(world);
+    return world_report(world, &(phys_edit){.kind = PHYS_EDIT_WORLD_UPDATE, .world_def = def});
 }
 
 phys_world_stats phys_world_get_stats(const phys_world *world) {

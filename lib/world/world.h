@@ -6,6 +6,7 @@
 #include "physsim/world.h"
 #include "solver/solver.h"
 #include "tree/dynamic_tree.h"
+#include "world/edit_log.h"
 #include "world/scratch.h"
 
 // An event that waits to be sorted, with its colliders' ages.
@@ -32,9 +33,8 @@ struct phys_world {
     ARRAY(phys_delta_pose) predictions; // By motion state: the motion expected in the next step.
     uint32_t next_serial, next_joint_serial;
     ARRAY(phys_traits) traits; // By collider slot, as far as the last that has had any.
-    // Names the static bodies and colliders as they are: every edit to one takes the next stamp.
-    uint64_t scenery_stamp, stamps;
-    uint64_t checkpoints; // How many have been saved.
+    phys_edit_log *edit_log;   // Null unless the world has checkpoints.
+    uint64_t checkpoints;      // How many have been made.
 
     // Their items are collider slots. Which tree a collider is in follows its body's type.
     phys_dynamic_tree static_tree, moving_tree;
@@ -149,6 +149,9 @@ static inline uint8_t facing_of(const phys_world *world, phys_vec3 normal) {
 
 // Tells the observer of a call that succeeded, and gives that call's status.
 static inline phys_status world_report(const phys_world *world, const phys_edit *edit) {
+    if (world->edit_log) {
+        phys_edit_log_add(world->edit_log, edit);
+    }
     if (world->observer) {
         world->observer(world, edit, world->observer_context);
     }

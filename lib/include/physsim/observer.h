@@ -8,6 +8,7 @@
 #include "physsim/joint.h"
 #include "physsim/slide.h"
 #include "physsim/vehicle.h"
+#include "physsim/world.h"
 
 PHYS_BEGIN_DECLS
 
@@ -37,12 +38,13 @@ typedef enum phys_edit_kind {
     PHYS_EDIT_JOINT_LIMITS,       ///< joint, limits
     PHYS_EDIT_JOINT_MOTOR,        ///< joint, motor
     PHYS_EDIT_JOINT_SPRING,       ///< joint, spring
+    PHYS_EDIT_WORLD_UPDATE,       ///< world_def
     PHYS_EDIT_BODY_UPDATE,        ///< body, body_def
     PHYS_EDIT_BODY_ENABLED,       ///< body, flag
     PHYS_EDIT_BODY_ASLEEP,        ///< body, flag
     PHYS_EDIT_BODY_MOVE_TO,       ///< body, pose, count (steps)
     PHYS_EDIT_RADIAL_IMPULSE,     ///< radial_impulse_def
-    PHYS_EDIT_COLLIDER_UPDATE,    ///< body, collider, collider_def
+    PHYS_EDIT_COLLIDER_UPDATE,    ///< body, collider, collider_def, old_collider_def
     PHYS_EDIT_JOINT_DRIVE,        ///< joint, axis (its drive alone)
     PHYS_EDIT_JOINT_AXIS,         ///< joint, count (which axis), axis
     PHYS_EDIT_JOINT_STRENGTH,     ///< joint, values (force, torque)
@@ -54,9 +56,10 @@ typedef enum phys_edit_kind {
     PHYS_EDIT_PAIR_FILTER,
     /// collider, other_collider, contact; flag (the modify callback changed something). Likewise.
     PHYS_EDIT_PAIR_MODIFY,
-    /// count (the checkpoint's number). A checkpoint was saved, or the world was put back to one.
+    /// count (which checkpoint; they are numbered as they are made), flag (it was destroyed, and
+    /// not saved).
     PHYS_EDIT_CHECKPOINT,
-    PHYS_EDIT_ROLLBACK,
+    PHYS_EDIT_ROLLBACK, ///< count. The world was put back to that checkpoint.
     /// status. A step was cut short, or the one just reported diverged: see phys_world_step().
     PHYS_EDIT_STEP_FAILED,
     /// flag (the world is being destroyed, and not given another observer). Nothing follows it.
@@ -93,6 +96,8 @@ typedef struct phys_edit {
     const phys_vehicle_controls *controls;
     const phys_joint_axis *axis;
     const phys_contact_settings *contact;
+    const phys_world_def *world_def;
+    const phys_collider_def *old_collider_def; ///< As phys_collider_get_def() gave it before.
 } phys_edit;
 
 /// Hears a change just after it was made. It may read the world, but not change it.

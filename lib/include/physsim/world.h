@@ -107,11 +107,15 @@ PHYS_API void phys_world_destroy(phys_world *world);
 ///         rest.
 PHYS_API phys_status phys_world_step(phys_world *world);
 
-/// The definition that the world was made from, with its present gravity.
+/// The definition that the world was made from, with its present gravity and settings.
 PHYS_API phys_world_def phys_world_get_def(const phys_world *world);
 
 /// Changes gravity, and wakes every body.
 PHYS_API phys_status phys_world_set_gravity(phys_world *world, phys_vec3 gravity);
+
+/// Replaces `sleep_speed`, `sleep_time`, `bounce_speed` and `hit_speed`, and wakes every body. It
+/// ignores the rest of `def`.
+PHYS_API phys_status phys_world_update(phys_world *world, const phys_world_def *def);
 
 /// Counts and times. It takes constant time.
 PHYS_API phys_world_stats phys_world_get_stats(const phys_world *world);

@@ -113,7 +113,6 @@ Test(handle, needs_a_world) {
 
 Test(definition, of_a_world_is_checked) {
     phys_world *world = NULL;
-    BAD_WORLD(size, 0);
     BAD_WORLD(gravity.x, NAN);
     BAD_WORLD(hz, 0.5f);
     BAD_WORLD(hz, NAN);
@@ -121,10 +120,13 @@ Test(definition, of_a_world_is_checked) {
     BAD_WORLD(substeps, 0);
     BAD_WORLD(substeps, PHYS_MAX_SUBSTEPS + 1);
     BAD_WORLD(touch_margin, -1);
+    BAD_WORLD(sleep_speed, -1);
+    BAD_WORLD(sleep_time, NAN);
+    BAD_WORLD(bounce_speed, INFINITY);
+    BAD_WORLD(hit_speed, -1);
     BAD_WORLD(threads, 0);
     BAD_WORLD(threads, PHYS_MAX_THREADS + 1);
     BAD_WORLD(simd, (phys_simd)9);
-    TRY_WITH(world, size, sizeof def + 8, PHYS_ERROR_VERSION, phys_world_create(&def, &world));
     INVALID(phys_world_create(NULL, &world));
     cr_assert_null(world);
 }
@@ -132,7 +134,6 @@ Test(definition, of_a_world_is_checked) {
 Test(definition, of_a_body_or_collider_is_checked) {
     phys_world *world = rig_world(GRAVITY);
     phys_body_id body = stage_crate(world, 0, 0);
-    BAD_BODY(size, sizeof def - 8);
     BAD_BODY(type, (phys_body_type)3);
     BAD_BODY(position.y, 2 * PHYS_MAX_LENGTH);
     BAD_BODY(rotation.w, 0);
@@ -146,9 +147,12 @@ Test(definition, of_a_body_or_collider_is_checked) {
     BAD_BODY(angular_damping, NAN);
     BAD_BODY(max_speed, NAN);
     BAD_BODY(lock_rotation, 8);
+    BAD_BODY(lock_position, 8);
+    BAD_BODY(centre_of_mass.x, NAN);
+    BAD_BODY(inertia, vec3_make(1, 0, 1));
+    BAD_BODY(inertia, vec3_make(1, 1, INFINITY));
+    BAD_BODY(inertia_rotation.w, 0);
     BAD_BODY(collider_count, 1);
-    TRY_WITH(body, size, sizeof def + 8, PHYS_ERROR_VERSION, phys_body_create(world, &def, NULL));
-    BAD_COLLIDER(size, 0);
     BAD_COLLIDER(shape.type, (phys_shape_type)7);
     BAD_COLLIDER(shape, phys_shape_sphere(0));
     BAD_COLLIDER(shape, phys_shape_capsule(1, NAN));
@@ -159,6 +163,15 @@ Test(definition, of_a_body_or_collider_is_checked) {
     BAD_COLLIDER(rotation.w, 0);
     BAD_COLLIDER(friction, -1);
     BAD_COLLIDER(restitution, 1.5f);
+    BAD_COLLIDER(density, -1);
+    BAD_COLLIDER(surface_velocity.x, INFINITY);
+    BAD_COLLIDER(rolling_resistance, NAN);
+    BAD_COLLIDER(friction_combine, (phys_combine)256);
+    BAD_COLLIDER(restitution_combine, (phys_combine)5);
+    BAD_COLLIDER(one_way.y, NAN);
+    BAD_COLLIDER(fluid.density, -1);
+    BAD_COLLIDER(fluid.drag, NAN);
+    BAD_COLLIDER(fluid.velocity.z, NAN);
 
     phys_collider_def parts[2] = {phys_collider_def_default(), phys_collider_def_default()};
     parts[1].friction = NAN;

@@ -1,0 +1,56 @@
+#include "world/settings.h"
+
+#include "math/rotation.h"
+#include "world/limits.h"
+
+static bool is_inertia(phys_vec3 moments) {
+    return vec3_is_zero(moments) ||
+           (is_mass(moments.x) && is_mass(moments.y) && is_mass(moments.z));
+}
+
+bool phys_body_settings_are_valid(const phys_body_def *def) {
+    phys_quat axes = def->inertia_rotation;
+    return is_mass(def->mass) && is_amount(def->density) && float_is_finite(def->gravity_scale) &&
+           is_amount(def->linear_damping) && is_amount(def->angular_damping) &&
+           def->max_speed > 0 && def->lock_rotation <= PHYS_AXIS_ALL &&
+           def->lock_position <= PHYS_AXIS_ALL &&
+           vec3_is_within(def->centre_of_mass, PHYS_MAX_LENGTH) && is_inertia(def->inertia) &&
+           phys_quat_accept(&axes);
+}
+
+void phys_body_settings_store(phys_body *body, const phys_body_def *def) {
+    body->user = def->user;
+    body->mass = def->mass;
+    body->density = def->density;
+    body->gravity_scale = def->gravity_scale;
+    body->linear_damping = def->linear_damping;
+    body->angular_damping = def->angular_damping;
+    body->max_speed = def->max_speed;
+    body->locks = (uint8_t)def->lock_rotation;
+    body->position_locks = (uint8_t)def->lock_position;
+    body->can_sleep = def->can_sleep;
+    body->fixed_mass = def->fixed_mass;
+    body->has_centre_of_mass = def->has_centre_of_mass;
+    body->centre_of_mass = def->centre_of_mass;
+    body->inertia = def->inertia;
+    body->inertia_rotation = def->inertia_rotation;
+    phys_quat_accept(&body->inertia_rotation);
+}
+
+void phys_body_settings_read(const phys_body *body, phys_body_def *def) {
+    def->user = body->user;
+    def->mass = body->mass;
+    def->density = body->density;
+    def->gravity_scale = body->gravity_scale;
+    def->linear_damping = body->linear_damping;
+    def->angular_damping = body->angular_damping;
+    def->max_speed = body->max_speed;
+    def->lock_rotation = body->locks;
+    def->lock_position = body->position_locks;
+    def->can_sleep = body->can_sleep;
+    def->fixed_mass = body->fixed_mass;
+    def->has_centre_of_mass = body->has_centre_of_mass;
+    def->centre_of_mass = body->centre_of_mass;
+    def->inertia = body->inertia;
+    def->inertia_rotation = body->inertia_rotation;
+}
