@@ -29,7 +29,15 @@ typedef struct progress {
 static inline bool advance(const phys_cast *cast, const phys_convex *target, double distance,
                            double reach, progress *at) {
     at->distance = distance;
-    at->probe.frame.origin = wide3_add_scaled(cast->probe->frame.origin, cast->direction, distance);
+    if (cast->probe->kind == PHYS_CONVEX_TRIANGLE) {
+        for (int i = 0; i < 3; i++) {
+            at->probe.corners[i] =
+                wide3_add_scaled(cast->probe->corners[i], cast->direction, distance);
+        }
+    } else {
+        at->probe.frame.origin =
+            wide3_add_scaled(cast->probe->frame.origin, cast->direction, distance);
+    }
     bool is_near = convex_separation(target, &at->probe, reach, &at->separation);
     at->closing = -wide3_dot(at->separation.normal, cast->direction);
     return is_near && at->closing > LEAST_CLOSING;
@@ -166,6 +174,9 @@ static bool cast_solid(const phys_cast *cast, const phys_convex *target, float l
 
 bool phys_cast_convex(const phys_cast *cast, const phys_convex *target, float limit,
                       phys_cast_hit *hit) {
+    if (cast->probe->kind == PHYS_CONVEX_TRIANGLE) { // The shortcuts need a probe with a frame.
+        return cast_from(cast, target, 0, limit, hit);
+    }
     return target->kind == PHYS_CONVEX_TRIANGLE ? cast_triangle(cast, target, limit, hit)
                                                 : cast_solid(cast, target, limit, hit);
 }

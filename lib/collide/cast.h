@@ -5,7 +5,7 @@
 #include "collide/convex.h"
 
 typedef struct phys_cast {
-    const phys_convex *probe; // At the start. It is not a triangle.
+    const phys_convex *probe; // At the start.
     phys_wide3 direction;     // Of unit length.
 
     // A path that gets no deeper than this (m) only grazes, and misses; one that gets twice as deep
