@@ -4,6 +4,7 @@
 #include "shape/mesh.h"
 #include "step/seam.h"
 #include "tree/walk.h"
+#include "world/stride.h"
 
 // What is swept is a ball inside the collider. It clears the surfaces that the body rests or slides
 // on, and their seams, so only a real passage stops it.
@@ -202,9 +203,11 @@ static void try_kinematic(void *context, uint32_t slot) {
     sweep *s = context;
     const phys_collider *solid = collider_at(s->world, slot);
     if (solid->type == PHYS_BODY_KINEMATIC) {
-        uint32_t state = body_at(s->world, solid->body)->state;
-        if (s->world->solver.deltas.items[state].angle == 0) {
-            try_solid(s, slot, state);
+        const phys_body *body = body_at(s->world, solid->body);
+        const phys_stride *stride = stride_of(s->world, body);
+        bool walks = stride && stride->step == s->world->steps; // A walker gives way.
+        if (!walks && s->world->solver.deltas.items[body->state].angle == 0) {
+            try_solid(s, slot, body->state);
         }
     }
 }
