@@ -6,9 +6,6 @@
 
 enum { STATE_GRAIN = 64 };
 
-// A body this far out, or this fast, has diverged: a little more and its squares would overflow.
-#define MOST_STATE 1e15f
-
 static bool is_sound(const phys_motion_state *state, const phys_delta_pose *delta,
                      const phys_outcome *outcome) {
     phys_vec3 sizes = vec3_add(vec3_abs(outcome->velocity), vec3_abs(outcome->angular_velocity));

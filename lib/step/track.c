@@ -1,5 +1,6 @@
 // A contact is linear in its bodies' motion, which fails where one turns by much in a step. Such a
 // pair is measured and swept again before each sub-step.
+#include "step/guard.h"
 #include "step/measure.h"
 #include "step/sweep.h"
 
@@ -8,6 +9,14 @@ static phys_delta_pose delta_over(const phys_spatial *velocity, float time) {
     return (phys_delta_pose){.translation = vec3_scale(velocity->linear, time),
                              .turn = turn,
                              .angle = vec3_length(turn)};
+}
+
+// A state that overflows is caught after the solver, and must not reach the narrow phase first.
+static bool is_sound(const phys_body_progress *progress) {
+    return vec3_is_within(progress->moved.linear, MOST_STATE) &&
+           vec3_is_within(progress->moved.angular, MOST_STATE) &&
+           vec3_is_within(progress->velocity.linear, MOST_STATE) &&
+           vec3_is_within(progress->velocity.angular, MOST_STATE);
 }
 
 static void advance(const phys_world *world, uint32_t state, const phys_body_progress *progress,
@@ -63,7 +72,7 @@ void phys_track(void *context, uint32_t contact, const phys_body_progress progre
            PHYS_EDGE_TRACKED) {
         first = contact_at(world, first)->next;
     }
-    if (contact != first) {
+    if (contact != first || !is_sound(&progress[0]) || !is_sound(&progress[1])) {
         return;
     }
     phys_delta_pose deltas[2] = {delta_over(&progress[0].velocity, world->dt),
