@@ -296,6 +296,31 @@ static const phys_field listener_fields[] = {
 };
 #undef RECORD
 
+#define RECORD phys_round_shape
+static const phys_field taper_fields[] = {
+    FIELD(radius_top),
+    FIELD(tapered),
+};
+#undef RECORD
+
+#define RECORD phys_heightfield_def
+static const phys_field grid_fields[] = {
+    FIELD(rows),
+    FIELD(columns),
+    FIELD(cell_x),
+    FIELD(cell_z),
+};
+#undef RECORD
+
+#define RECORD phys_material
+static const phys_field material_fields[] = {
+    FIELD(friction),
+    FIELD(restitution),
+    FIELD(rolling_resistance),
+    FIELD(surface_velocity),
+};
+#undef RECORD
+
 #define LAYOUT(fields)                                                                             \
     { fields, sizeof(fields) / sizeof *(fields) }
 
@@ -317,6 +342,9 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_TRAITS] = LAYOUT(traits_fields),
     [RECORD_CHANGE] = LAYOUT(change_fields),
     [RECORD_LISTENER] = LAYOUT(listener_fields),
+    [RECORD_TAPER] = LAYOUT(taper_fields),
+    [RECORD_GRID] = LAYOUT(grid_fields),
+    [RECORD_MATERIAL] = LAYOUT(material_fields),
 };
 
 enum {

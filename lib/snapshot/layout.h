@@ -23,6 +23,9 @@ typedef enum phys_record_kind {
     RECORD_TRAITS,
     RECORD_CHANGE,
     RECORD_LISTENER,
+    RECORD_TAPER,
+    RECORD_GRID,
+    RECORD_MATERIAL,
     RECORD_KINDS,
 } phys_record_kind;
 

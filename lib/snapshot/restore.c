@@ -221,7 +221,7 @@ static void read_joint(phys_reader *reader, phys_world *world) {
 }
 
 static phys_event read_event(phys_reader *reader) {
-    phys_event event = {.triangle = PHYS_NONE, .material = PHYS_NONE};
+    phys_event event = {.triangle = PHYS_NO_INDEX, .material = PHYS_NO_INDEX};
     phys_read_record(reader, RECORD_EVENT, &event);
     reader_expect(reader, (unsigned)event.kind <= PHYS_EVENT_COLLISION_HIT);
     return event;

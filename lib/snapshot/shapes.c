@@ -4,6 +4,14 @@
 
 typedef ARRAY(phys_vec3) point_array;
 
+// What a mesh's definition borrows while it is read.
+typedef struct mesh_parts {
+    point_array points;
+    ARRAY(float) heights;
+    ARRAY(phys_material) materials;
+    phys_index_array indices, triangle_materials;
+} mesh_parts;
+
 static void write_points(phys_writer *writer, const phys_vec3 *points, uint32_t count) {
     write_u32(writer, count);
     phys_write_scalars(writer, SCALAR_FLOAT, points, 3 * (size_t)count);
@@ -13,6 +21,15 @@ static void read_points(phys_reader *reader, phys_heap *heap, point_array *point
     uint32_t count = phys_read_count(reader, sizeof(phys_vec3));
     if (reader_allocated(reader, ARRAY_RESET(heap, *points, count))) {
         phys_read_scalars(reader, SCALAR_FLOAT, points->items, 3 * (size_t)count);
+    }
+}
+
+// A count of triangles, and `each` indices for each.
+static void read_indices(phys_reader *reader, phys_heap *heap, size_t each,
+                         phys_index_array *indices) {
+    uint32_t count = phys_read_count(reader, each * sizeof(uint32_t));
+    if (reader_allocated(reader, ARRAY_RESET(heap, *indices, each * count))) {
+        phys_read_scalars(reader, SCALAR_U32, indices->items, indices->count);
     }
 }
 
@@ -38,32 +55,107 @@ static phys_hull *read_hull(phys_reader *reader, phys_heap *heap) {
     return hull;
 }
 
+static void write_materials(phys_writer *writer, const phys_mesh_def *def) {
+    write_u32(writer, def->material_count);
+    for (uint32_t i = 0; i < def->material_count; i++) {
+        phys_write_record(writer, RECORD_MATERIAL, &def->materials[i]);
+    }
+    uint32_t indices = def->triangle_materials ? def->triangle_count : 0;
+    write_u32(writer, indices);
+    phys_write_scalars(writer, SCALAR_U32, def->triangle_materials, indices);
+}
+
+static void read_materials(phys_reader *reader, phys_heap *heap, size_t triangles,
+                           mesh_parts *parts) {
+    if (!reader_knows(reader, RECORD_MATERIAL)) {
+        return;
+    }
+    uint32_t count = phys_read_count(reader, phys_record_size(reader, RECORD_MATERIAL));
+    reader_allocated(reader, ARRAY_RESERVE(heap, parts->materials, count));
+    for (; count > 0 && reader_is_sound(reader); count--) {
+        phys_material material = phys_material_default();
+        phys_read_record(reader, RECORD_MATERIAL, &material);
+        ARRAY_APPEND(parts->materials, material);
+    }
+    phys_index_array *indices = &parts->triangle_materials;
+    read_indices(reader, heap, 1, indices);
+    reader_expect(reader, indices->count == 0 || indices->count == triangles);
+}
+
+// A heightfield is written as its grid. One from an early snapshot has none, and is its triangles.
 static void write_mesh(phys_writer *writer, const phys_mesh *mesh) {
     phys_mesh_def def = phys_mesh_source(mesh);
-    write_points(writer, def.vertices, def.vertex_count);
-    write_u32(writer, def.triangle_count);
-    phys_write_scalars(writer, SCALAR_U32, def.indices, 3 * (size_t)def.triangle_count);
+    phys_heightfield_def grid = phys_heightfield_source(mesh);
+    if (mesh->is_heightfield) {
+        phys_write_record(writer, RECORD_GRID, &grid);
+    }
+    if (grid.heights) {
+        phys_write_scalars(writer, SCALAR_FLOAT, grid.heights, (size_t)grid.rows * grid.columns);
+    } else {
+        write_points(writer, def.vertices, def.vertex_count);
+        write_u32(writer, def.triangle_count);
+        phys_write_scalars(writer, SCALAR_U32, def.indices, 3 * (size_t)def.triangle_count);
+    }
+    write_materials(writer, &def);
+}
+
+static phys_mesh *read_grid(phys_reader *reader, phys_heap *heap, phys_heightfield_def def,
+                            mesh_parts *parts) {
+    uint64_t count = (uint64_t)def.rows * def.columns;
+    if (!reader_expect(reader, count > 0 && count <= reader->left / sizeof(float)) ||
+        !reader_allocated(reader, ARRAY_RESET(heap, parts->heights, (size_t)count))) {
+        return NULL;
+    }
+    phys_read_scalars(reader, SCALAR_FLOAT, parts->heights.items, parts->heights.count);
+    read_materials(reader, heap, 2 * (size_t)(def.rows - 1) * (def.columns - 1), parts);
+    def.heights = parts->heights.items;
+    def.materials = parts->materials.items;
+    def.material_count = parts->materials.count;
+    def.triangle_materials = parts->triangle_materials.items;
+    def.allocator = heap->allocator;
+    phys_mesh *mesh = NULL;
+    if (reader_is_sound(reader)) {
+        reader_made(reader, phys_heightfield_create(&def, &mesh));
+    }
+    return mesh;
+}
+
+static phys_mesh *read_triangles(phys_reader *reader, phys_heap *heap, mesh_parts *parts) {
+    read_points(reader, heap, &parts->points);
+    read_indices(reader, heap, 3, &parts->indices);
+    read_materials(reader, heap, parts->indices.count / 3, parts);
+    phys_mesh_def def = phys_mesh_def_default();
+    def.vertices = parts->points.items;
+    def.vertex_count = parts->points.count;
+    def.indices = parts->indices.items;
+    def.triangle_count = parts->indices.count / 3;
+    def.materials = parts->materials.items;
+    def.material_count = parts->materials.count;
+    def.triangle_materials = parts->triangle_materials.items;
+    def.allocator = heap->allocator;
+    phys_mesh *mesh = NULL;
+    if (reader_is_sound(reader)) {
+        reader_made(reader, phys_mesh_create(&def, &mesh));
+    }
+    return mesh;
 }
 
 static phys_mesh *read_mesh(phys_reader *reader, phys_heap *heap, bool is_heightfield) {
-    phys_mesh_def def = phys_mesh_def_default();
-    point_array points = {0};
-    phys_index_array indices = {0};
-    phys_mesh *mesh = NULL;
-    read_points(reader, heap, &points);
-    def.triangle_count = phys_read_count(reader, 3 * sizeof(uint32_t));
-    if (reader_allocated(reader, ARRAY_RESET(heap, indices, 3 * (size_t)def.triangle_count))) {
-        phys_read_scalars(reader, SCALAR_U32, indices.items, indices.count);
+    phys_heightfield_def grid = phys_heightfield_def_default();
+    if (is_heightfield) {
+        phys_read_record(reader, RECORD_GRID, &grid);
     }
-    def.vertices = points.items;
-    def.vertex_count = points.count;
-    def.indices = indices.items;
-    def.allocator = heap->allocator;
-    if (reader_is_sound(reader) && reader_made(reader, phys_mesh_create(&def, &mesh))) {
+    mesh_parts parts = {0};
+    phys_mesh *mesh = grid.rows > 0 ? read_grid(reader, heap, grid, &parts)
+                                    : read_triangles(reader, heap, &parts);
+    if (mesh) {
         mesh->is_heightfield = is_heightfield;
     }
-    ARRAY_FREE(heap, points);
-    ARRAY_FREE(heap, indices);
+    ARRAY_FREE(heap, parts.points);
+    ARRAY_FREE(heap, parts.heights);
+    ARRAY_FREE(heap, parts.materials);
+    ARRAY_FREE(heap, parts.indices);
+    ARRAY_FREE(heap, parts.triangle_materials);
     return mesh;
 }
 
@@ -73,6 +165,7 @@ void phys_write_shape(phys_writer *writer, const phys_shape *shape, uint32_t len
         phys_write_scalars(writer, SCALAR_FLOAT, &shape->half_extents, 3);
     } else if (!shape_data(shape)) {
         phys_write_scalars(writer, SCALAR_FLOAT, &shape->round, 2);
+        phys_write_record(writer, RECORD_TAPER, &shape->round);
     } else if (shape->type == PHYS_SHAPE_HULL) {
         write_u32(writer, lender);
         if (lender == PHYS_NONE) {
@@ -119,6 +212,7 @@ phys_shape phys_read_shape(phys_reader *reader, phys_world *world) {
         phys_read_scalars(reader, SCALAR_FLOAT, &shape.half_extents, 3);
     } else if (type < PHYS_SHAPE_HULL) {
         phys_read_scalars(reader, SCALAR_FLOAT, &shape.round, 2);
+        phys_read_record(reader, RECORD_TAPER, &shape.round);
     } else {
         shape = read_shared(reader, world, shape.type);
     }
