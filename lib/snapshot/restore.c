@@ -11,6 +11,7 @@
 #include "world/motion_state.h"
 #include "world/pair.h"
 #include "world/stride.h"
+#include "world/traits.h"
 
 // Besides its generation, a slot takes at least a place in the list of vacancies.
 enum { LEAST_SLOT_SIZE = 8 };
@@ -86,16 +87,12 @@ static void read_state(phys_reader *reader, phys_world *world, uint32_t body) {
 }
 
 static void read_traits(phys_reader *reader, phys_world *world, uint32_t slot) {
-    if (!reader_knows(reader, RECORD_TRAITS) || !read_bool(reader) ||
-        !reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->traits, (size_t)slot + 1))) {
-        return;
+    phys_traits traits = {0};
+    if (reader_knows(reader, RECORD_TRAITS) && read_bool(reader) &&
+        reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->traits, (size_t)slot + 1))) {
+        phys_read_record(reader, RECORD_TRAITS, &traits);
+        phys_traits_store(world, slot, &traits);
     }
-    while (world->traits.count <= slot) {
-        ARRAY_APPEND(world->traits, (phys_traits){0});
-    }
-    phys_read_record(reader, RECORD_TRAITS, &world->traits.items[slot]);
-    world->has_fluids |=
-        world->traits.items[slot].fluid.density > 0 || world->traits.items[slot].fluid.drag > 0;
 }
 
 static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_slot,
@@ -117,7 +114,8 @@ static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_
     body->last_collider = slot;
     phys_aabb box = collider->box;
     if (reader_expect(reader, vec3_is_finite(box.min) && vec3_is_finite(box.max) &&
-                                  aabb_overlaps(box, box))) {
+                                  aabb_overlaps(box, box)) &&
+        !body->disabled) {
         reader_allocated(
             reader, phys_dynamic_tree_insert(&world->heap, tree_for(world, body->type), slot, box));
     }

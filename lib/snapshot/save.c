@@ -6,6 +6,7 @@
 #include "world/joint.h"
 #include "world/pair.h"
 #include "world/stride.h"
+#include "world/traits.h"
 
 typedef struct saver {
     const phys_world *world;
@@ -89,9 +90,9 @@ static void write_state(saver *s, const phys_body *body) {
     }
 }
 
-// Traits that are all zeros are left out, whether or not the world has a record of them.
+// Default traits are left out, whether or not the world has a record of them.
 static void write_traits(saver *s, const phys_traits *traits) {
-    bool any = !phys_record_is_zero(RECORD_TRAITS, traits);
+    bool any = !phys_traits_are_equal(traits, &(phys_traits){0});
     write_bool(&s->out, any);
     if (any) {
         phys_write_record(&s->out, RECORD_TRAITS, traits);

@@ -88,19 +88,6 @@ void phys_write_record(phys_writer *writer, phys_record_kind kind, const void *r
     }
 }
 
-bool phys_record_is_zero(phys_record_kind kind, const void *record) {
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < phys_layouts[kind].count; i++) {
-        const phys_field *field = &phys_layouts[kind].fields[i];
-        uint32_t size = scalar_size(field->scalar);
-        for (uint32_t at = 0; field->offset != PHYS_RETIRED_FIELD && at < field->size; at += size) {
-            uint64_t value = load_native((const uint8_t *)record + field->offset + at, size);
-            bits |= field->scalar == SCALAR_FLOAT ? canonical_float(value) : value;
-        }
-    }
-    return bits == 0;
-}
-
 void phys_write_header(phys_writer *writer) {
     phys_write_scalars(writer, SCALAR_U8, signature, sizeof signature);
     write_u32(writer, FORMAT_VERSION);

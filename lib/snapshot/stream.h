@@ -15,9 +15,6 @@ void phys_write_scalars(phys_writer *writer, phys_scalar scalar, const void *val
 void phys_write_record(phys_writer *writer, phys_record_kind kind, const void *record);
 void phys_write_checksum(phys_writer *writer);
 
-// Whether it would be written as zeros alone.
-bool phys_record_is_zero(phys_record_kind kind, const void *record);
-
 static inline void write_u32(phys_writer *writer, uint32_t value) {
     phys_write_scalars(writer, SCALAR_U32, &value, 1);
 }

@@ -2,6 +2,8 @@
 #include "world/limits.h"
 #include "world/listener.h"
 #include "world/mass.h"
+#include "world/settings.h"
+#include "world/traits.h"
 
 static bool is_rotation(phys_quat q) { return is_within(quat_dot(q, q), 0.999f, 1.001f); }
 
@@ -16,14 +18,16 @@ static bool is_delta(const phys_delta_pose *delta) {
 
 static const char *audit_collider(const phys_world *world, const phys_body *body,
                                   const phys_collider *collider) {
+    const phys_traits *traits = traits_of(world, collider);
     REQUIRE(collider->type == body->type, "a collider's type is not its body's");
     REQUIRE(collider->serial > body->serial && collider->serial < world->next_serial,
             "a collider's age is impossible");
     REQUIRE(phys_shape_is_valid(&collider->shape) &&
-                phys_body_can_carry(body->type, body->density, &collider->shape, collider->trigger),
+                phys_body_can_carry(body->type, body->density + traits->density, &collider->shape,
+                                    collider->trigger),
             "a collider has a shape that its body cannot carry");
     REQUIRE(is_material(collider->friction, collider->restitution) && is_amount(collider->swing) &&
-                is_amount(collider->inner_radius),
+                is_amount(collider->inner_radius) && phys_traits_are_valid(traits),
             "a collider's setting is out of range");
     REQUIRE(is_pose(collider->pose) && is_pose(collider->local) &&
                 vec3_is_finite(collider->centre) && vec3_is_finite(collider->arm),
@@ -38,6 +42,7 @@ static const char *audit_collider(const phys_world *world, const phys_body *body
             "a collider is not where its body is");
     REQUIRE(!collider->moved || body->edits || world->interrupted,
             "a collider waits for a search that will not come");
+    REQUIRE(!body->disabled || collider->first_pair == PHYS_NONE, "a disabled body has a pair");
     return NULL;
 }
 
@@ -69,7 +74,7 @@ static const char *audit_state(const phys_world *world, const phys_body *body) {
                 vec3_is_within(activity->carry, 1e-6f * (1 + vec3_length(state->centre))),
             "a body's centre of mass is not finite");
     // An impulse may overflow, which the next step reports.
-    REQUIRE(body->edits ||
+    REQUIRE(body->edits || body->disabled ||
                 (vec3_is_finite(state->velocity) && vec3_is_finite(state->angular_velocity)),
             "a body's velocity is not finite");
     REQUIRE(is_delta(delta) && is_delta(&world->predictions.items[body->state]),
@@ -83,11 +88,13 @@ static const char *audit_state(const phys_world *world, const phys_body *body) {
                 vec3_is_finite(activity->rest_shift) && vec3_is_finite(activity->rest_turn),
             "what a body remembers of its load or rest is out of range");
     if (state_is_awake(world, body->state)) {
+        REQUIRE(!body->disabled, "a disabled body is awake");
         REQUIRE(activity->awake_index < awake->count &&
                     awake->items[activity->awake_index] == body->state,
                 "an awake body is not on the list of them");
     } else {
-        REQUIRE(vec3_is_zero(state->velocity) && vec3_is_zero(state->angular_velocity) &&
+        REQUIRE((body->disabled ||
+                 (vec3_is_zero(state->velocity) && vec3_is_zero(state->angular_velocity))) &&
                     vec3_is_zero(delta->translation) && delta->angle == 0,
                 "a sleeping body moves");
         REQUIRE(!islands_hold(&world->solver.islands, body->state),
@@ -98,11 +105,13 @@ static const char *audit_state(const phys_world *world, const phys_body *body) {
 
 static const char *audit_body(const phys_world *world, uint32_t slot) {
     const phys_body *body = body_at(world, slot);
-    REQUIRE(body->type <= PHYS_BODY_DYNAMIC && body->locks <= PHYS_AXIS_ALL &&
-                is_mass(body->mass) && is_amount(body->density) &&
-                float_is_finite(body->gravity_scale) && is_amount(body->linear_damping) &&
-                is_amount(body->angular_damping) && body->max_speed > 0,
+    phys_body_def settings;
+    phys_body_settings_read(body, &settings);
+    REQUIRE(body->type <= PHYS_BODY_DYNAMIC && phys_body_settings_are_valid(&settings) &&
+                is_rotation(body->inertia_rotation),
             "a body's setting is out of range");
+    REQUIRE(body->steps_to_go == 0 || (body->type == PHYS_BODY_KINEMATIC && is_pose(body->goal)),
+            "a body has a goal that it cannot move to");
     REQUIRE(body->serial < world->next_serial, "a body's age is impossible");
     REQUIRE(is_pose(body->pose) && vec3_is_finite(body->local_centre),
             "a body's pose is not finite");

@@ -4,6 +4,7 @@
 static const char *audit_sides(const phys_world *world, uint32_t slot, bool *awake) {
     const phys_joint_record *record = joint_at(world, slot);
     uint32_t dynamic = 0, waking = 0;
+    bool off = false;
     REQUIRE(record->bodies[0] != PHYS_NONE && record->bodies[0] != record->bodies[1],
             "a joint does not join two different bodies");
     for (uint32_t side = 0; side < 2; side++) {
@@ -12,16 +13,18 @@ static const char *audit_sides(const phys_world *world, uint32_t slot, bool *awa
             REQUIRE(SLOT_IS_LIVE(world->bodies, record->bodies[side]), "a joint's body is gone");
             const phys_body *body = body_at(world, record->bodies[side]);
             state = body->state;
+            off |= body->disabled;
             dynamic += body->type == PHYS_BODY_DYNAMIC;
             waking += body->type == PHYS_BODY_DYNAMIC && state_is_awake(world, state);
         }
         REQUIRE(solver_joint_at(world, slot)->sides[side].state == state,
                 "a joint's state is not its body's");
     }
-    REQUIRE(dynamic ? record->colour < PHYS_COLOURS : record->colour == JOINT_NO_COLOUR,
+    REQUIRE(dynamic && !off ? record->colour < PHYS_COLOURS : record->colour == JOINT_NO_COLOUR,
             "a joint's colour does not suit its bodies");
-    REQUIRE(waking == 0 || waking == dynamic, "one of a joint's bodies sleeps without the other");
-    *awake = waking > 0;
+    REQUIRE(off || waking == 0 || waking == dynamic,
+            "one of a joint's bodies sleeps without the other");
+    *awake = waking > 0 && !off;
     return NULL;
 }
 

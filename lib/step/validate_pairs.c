@@ -147,8 +147,9 @@ static const char *audit_colours(const phys_world *world, const phys_body *body)
         }
     }
     FOR_JOINT_ENDS(end, world, body) {
-        REQUIRE(body->type != PHYS_BODY_DYNAMIC ||
-                    hold_colour(&held, joint_at(world, end_pair(end))->colour),
+        uint8_t colour = joint_at(world, end_pair(end))->colour;
+        REQUIRE(body->type != PHYS_BODY_DYNAMIC || colour == JOINT_NO_COLOUR ||
+                    hold_colour(&held, colour),
                 "a joint shares its colour with another constraint of its body");
     }
     REQUIRE(held == state_at(world, body->state)->colours,

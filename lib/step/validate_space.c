@@ -5,6 +5,11 @@
 // colliders after each step.
 enum { MOST_BOX_TESTS = 250000, LEAST_SAMPLES = 4 };
 
+static bool is_in_space(const phys_world *world, uint32_t slot) {
+    return SLOT_IS_LIVE(world->colliders, slot) &&
+           !body_at(world, collider_at(world, slot)->body)->disabled;
+}
+
 static const char *audit_box(const phys_world *world, uint32_t slot) {
     const phys_collider *collider = collider_at(world, slot);
     const phys_dynamic_tree *tree =
@@ -51,8 +56,7 @@ static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
     uint32_t unpaired = 0;
     for (uint32_t i = 0; i < world->colliders.count; i++) {
         const phys_collider *other = collider_at(world, i);
-        bool near =
-            generation_is_live(other->generation) && aabb_overlaps(collider->box, other->box);
+        bool near = is_in_space(world, i) && aabb_overlaps(collider->box, other->box);
         REQUIRE(near == audit_is_marked(audit, i), "a tree disagrees with brute force");
         unpaired += near && is_settled(world, other) &&
                     phys_pair_kind_of(world, collider, other) != PAIR_VACANT;
@@ -72,16 +76,16 @@ const char *phys_audit_space(phys_audit *audit) {
     REQUIRE(phys_dynamic_tree_is_valid(&world->static_tree) &&
                 phys_dynamic_tree_is_valid(&world->moving_tree),
             "a tree is broken");
-    REQUIRE(world->static_tree.item_count + world->moving_tree.item_count ==
-                POOL_LIVE(world->colliders),
-            "the trees do not hold each collider once");
+    uint32_t held = 0;
     for (uint32_t slot = 0; slot < count; slot++) {
-        AUDIT(SLOT_IS_LIVE(world->colliders, slot) ? audit_box(world, slot) : NULL);
+        AUDIT(is_in_space(world, slot) ? audit_box(world, slot) : NULL);
+        held += is_in_space(world, slot);
     }
+    REQUIRE(world->static_tree.item_count + world->moving_tree.item_count == held,
+            "the trees do not hold each collider once");
     uint64_t stride = 1 + count / (LEAST_SAMPLES + MOST_BOX_TESTS / (count + 1));
     for (uint64_t slot = world->steps % stride; slot < count; slot += stride) {
-        AUDIT(SLOT_IS_LIVE(world->colliders, slot) ? audit_neighbours(audit, (uint32_t)slot)
-                                                   : NULL);
+        AUDIT(is_in_space(world, (uint32_t)slot) ? audit_neighbours(audit, (uint32_t)slot) : NULL);
     }
     return NULL;
 }
