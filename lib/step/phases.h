@@ -11,6 +11,10 @@ phys_status phys_refresh(phys_world *world);
 // Moves apart, without adding velocity, the overlap that edits have made.
 phys_status phys_separate(phys_world *world);
 
+// Gives awake bodies their buoyancy and drag for this step; and then those that have woken since.
+phys_status phys_apply_fluids(phys_world *world);
+void phys_apply_fluids_to_woken(phys_world *world);
+
 // Sweeps the pairs that may meet in this step. A miss gets no contact, and a hit gets the contact
 // that it will have on impact.
 phys_status phys_sweep(phys_world *world);

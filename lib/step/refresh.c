@@ -16,7 +16,12 @@ static unsigned edits_of(const phys_world *world, uint32_t collider) {
 static void distrust_everything(phys_world *world) {
     phys_scratch_clear(&world->scratch);
     for (uint32_t state = 0; state < world->activities.count; state++) {
-        activity_at(world, state)->bend = 0;
+        phys_activity *activity = activity_at(world, state);
+        activity->bend = 0;
+        if (activity->afloat) {
+            activity->afloat = false;
+            phys_state_ready(world, body_at(world, state_at(world, state)->body));
+        }
     }
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         if (generation_is_live(body_at(world, slot)->generation)) {

@@ -31,9 +31,11 @@ static phys_status run_phases(step *s) {
     TRY(status_of_allocation(phys_changes_take_edited(world)));
     TRY(phys_refresh(world));
     TRY(phys_separate(world));
+    TRY(phys_apply_fluids(world));
     finish_phase(s, PHYS_PHASE_REFRESH);
 
     TRY(phys_sweep(world));
+    phys_apply_fluids_to_woken(world);
     finish_phase(s, PHYS_PHASE_PREDICT);
 
     phys_solver_hooks hooks = {.track = phys_track, .context = world};

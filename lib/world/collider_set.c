@@ -1,5 +1,6 @@
 // Changing colliders.
 #include "base/float_mode.h"
+#include "shape/equality.h"
 #include "world/collider.h"
 #include "world/edit.h"
 #include "world/limits.h"
@@ -9,24 +10,8 @@
 
 static bool is_same(phys_vec3 a, phys_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
-static bool is_same_shape(const phys_shape *a, const phys_shape *b) {
-    if (a->type != b->type) {
-        return false;
-    }
-    switch (a->type) {
-    case PHYS_SHAPE_BOX: return is_same(a->half_extents, b->half_extents);
-    case PHYS_SHAPE_HULL: return a->hull == b->hull;
-    case PHYS_SHAPE_MESH:
-    case PHYS_SHAPE_HEIGHTFIELD:
-        return a->mesh.data == b->mesh.data && is_same(a->mesh.scale, b->mesh.scale);
-    default:
-        return a->round.radius == b->round.radius && a->round.half_height == b->round.half_height &&
-               phys_shape_radius_top(a) == phys_shape_radius_top(b);
-    }
-}
-
 static bool fills_same_space(const phys_collider *a, const phys_collider *b) {
-    return is_same_shape(&a->shape, &b->shape) && a->trigger == b->trigger &&
+    return phys_shapes_are_equal(&a->shape, &b->shape) && a->trigger == b->trigger &&
            is_same(a->local.position, b->local.position) &&
            is_same(quat_vector(a->local.rotation), quat_vector(b->local.rotation)) &&
            a->local.rotation.w == b->local.rotation.w;

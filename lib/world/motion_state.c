@@ -34,6 +34,7 @@ void phys_state_destroy(phys_world *world, phys_body *body) {
         phys_state_rest(world, body->state);
     }
     state_at(world, body->state)->body = PHYS_NONE;
+    activity_at(world, body->state)->afloat = false;
     strides_forget(world, body->state);
     POOL_GIVE(world->solver.graph.states, body->state);
     body->state = PHYS_STATIC_STATE;
@@ -178,11 +179,6 @@ static phys_sym3 world_inverse_inertia(const phys_motion_state *state, unsigned 
         return (phys_sym3){.xx = inverse.y, .yy = inverse.y, .zz = inverse.y};
     }
     return sym3_from_mat3(state_turn_tensor(state, inverse));
-}
-
-// How far a unit acceleration moves a body over the sub-steps of one step.
-static float fall_factor(const phys_world *world) {
-    return 0.5f * world->dt * (world->dt + world->solver.settings.substep);
 }
 
 phys_vec3 phys_state_drop(const phys_world *world, uint32_t state) {

@@ -44,6 +44,11 @@ phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin);
 void phys_body_set_motion(phys_world *world, const phys_body *body, phys_vec3 velocity,
                           phys_vec3 angular_velocity);
 
+// How far a unit acceleration moves a body over the sub-steps of one step.
+static inline float fall_factor(const phys_world *world) {
+    return 0.5f * world->dt * (world->dt + world->solver.settings.substep);
+}
+
 // How far free flight would take a motion state in one step beyond its prediction, which leaves out
 // the acceleration of a supported body.
 phys_vec3 phys_state_drop(const phys_world *world, uint32_t state);

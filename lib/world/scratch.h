@@ -62,6 +62,7 @@ typedef struct phys_scratch {
     phys_index_array sent;   // Motion states that blows have given a new prediction.
     phys_keyed_array sorted;
     phys_keyed_array changed; // Bodies that may belong on the list of changes.
+    uint32_t immersed;        // How many of the awake bodies have been tried against fluids.
     uint32_t steps_untidy;    // Since the active pairs were last put in order.
     uint32_t steps_unordered; // And the awake bodies.
     ARRAY(phys_strike) bends; // The first strike of each body, the oldest body first.

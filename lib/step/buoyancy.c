@@ -1,0 +1,223 @@
+// Buoyancy is a spring whose stiffness has no bound as a body gets lighter, so it is implicit: the
+// load Q that acts for the step is the one found at the pose to which Q itself takes the body,
+//     Q = buoyancy(x + theta (v dt + f (a + M^-1 Q))),
+// where f is how far a unit acceleration moves it in a step. Theta is 1/2 for a soft spring, which
+// keeps its energy, and tends to 1 for a stiff one, which would gain energy at the surface.
+#include "step/buoyancy.h"
+
+#include "shape/submerged.h"
+#include "step/phases.h"
+#include "world/motion_state.h"
+#include "world/traits.h"
+
+// The equation is solved by steepest descent, with regula falsi along each line.
+enum { DESCENTS = 4, LINE_STEPS = 8 };
+#define TOLERANCE 1e-3f
+
+typedef struct swimmer {
+    const phys_world *world;
+    const phys_body *body;
+    float volume;          // Of all its solids.
+    float inverse_mass;    // With what it carries.
+    float lead;            // Theta f (s^2).
+    phys_vec3 shift, turn; // To the pose at which buoyancy is found, if there were none.
+} swimmer;
+
+// A fluid as one solid meets it.
+typedef struct bath {
+    const phys_fluid *fluid;
+    float level; // Of its surface, above the solid's centre of mass.
+    uint32_t serial;
+} bath;
+
+static float extent_along(const phys_collider *collider, phys_vec3 direction) {
+    return phys_shape_height(&collider->shape, quat_unrotate(collider->pose.rotation, direction));
+}
+
+static bool find_bath(const phys_world *world, const phys_collider *solid, uint32_t end,
+                      bath *out) {
+    const phys_pair *pair = pair_at(world, end_pair(end));
+    if (pair->kind != PAIR_TRIGGER || solid->trigger) {
+        return false;
+    }
+    const phys_collider *other = collider_at(world, pair->colliders[1 - end_side(end)]);
+    *out = (bath){.fluid = fluid_of(world, other), .serial = other->serial};
+    if (!out->fluid) {
+        return false;
+    }
+    out->level = vec3_dot(world->up, collider_pose_about(other, solid->centre).position) +
+                 extent_along(other, world->up);
+    if (pair->gap < 0) {
+        return true;
+    }
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    float bottom = vec3_dot(world->up, solid->arm) - extent_along(solid, vec3_negate(world->up));
+    return pair->gap < sides_closing(&sides, pair) && bottom >= out->level - SWEEP_TOLERANCE;
+}
+
+// What one fluid does to one solid.
+typedef struct share {
+    bath bath;
+    float displaced; // (kg)
+    float drag;      // Times the volume that is under.
+    phys_vec3 arm;   // From the centre of mass to the centre of that volume.
+} share;
+
+static bool is_stronger(const share *a, const share *b) {
+    return a->displaced != b->displaced ? a->displaced > b->displaced
+           : a->drag != b->drag         ? a->drag > b->drag
+                                        : a->bath.serial < b->bath.serial;
+}
+
+// Only the strongest counts, so that a lake may be made of triggers that overlap.
+static share share_of(const phys_world *world, const phys_collider *solid, float rise,
+                      phys_quat turn) {
+    phys_pose pose = {quat_rotate(turn, solid->arm), quat_mul(turn, solid->pose.rotation)};
+    share strongest = {0};
+    FOR_PAIR_ENDS(end, world, solid) {
+        share found;
+        if (find_bath(world, solid, end, &found.bath)) {
+            phys_submerged under =
+                phys_shape_submerged(&solid->shape, quat_unrotate(pose.rotation, world->up),
+                                     found.bath.level - rise - vec3_dot(world->up, pose.position));
+            found.displaced = found.bath.fluid->density * under.volume;
+            found.drag = found.bath.fluid->drag * under.volume;
+            found.arm = pose_apply(pose, under.centre);
+            strongest = is_stronger(&found, &strongest) ? found : strongest;
+        }
+    }
+    return strongest;
+}
+
+// A load, and the acceleration that it gives, have the same form.
+typedef struct load {
+    phys_vec3 linear, angular;
+} load;
+
+static load load_add_scaled(load a, load b, float s) {
+    return (load){vec3_add_scaled(a.linear, b.linear, s), vec3_add_scaled(a.angular, b.angular, s)};
+}
+
+static load response(const swimmer *s, load q) {
+    return (load){
+        phys_unlocked_spin(s->body->position_locks, vec3_scale(q.linear, s->inverse_mass)),
+        sym3_apply(state_at(s->world, s->body->state)->inverse_inertia, q.angular)};
+}
+
+// a . M^-1 b
+static float product(const swimmer *s, load a, load b) {
+    load gain = response(s, b);
+    return vec3_dot(a.linear, gain.linear) + vec3_dot(a.angular, gain.angular);
+}
+
+// Finds the immersion at the pose that a load leads to. Returns by how much it exceeds that load.
+static load excess_over(const swimmer *s, load q, phys_immersion *out) {
+    const phys_world *world = s->world;
+    load gain = response(s, q);
+    float rise = vec3_dot(world->up, vec3_add_scaled(s->shift, gain.linear, s->lead));
+    phys_vec3 turn = vec3_add_scaled(s->turn, gain.angular, s->lead);
+    phys_quat rotation =
+        float_is_finite(vec3_length(turn)) ? phys_quat_from_turn(turn) : QUAT_IDENTITY;
+    *out = (phys_immersion){0};
+    FOR_COLLIDERS(slot, world, s->body) {
+        share part = share_of(world, collider_at(world, slot), rise, rotation);
+        phys_vec3 lift = vec3_scale(world->def.gravity, -part.displaced);
+        out->force = vec3_add(out->force, lift);
+        out->torque = vec3_add(out->torque, vec3_cross(part.arm, lift));
+        if (part.drag > 0) {
+            out->damping += part.drag;
+            out->flow = vec3_lerp(out->flow, part.bath.fluid->velocity, part.drag / out->damping);
+        }
+    }
+    out->damping = out->damping > 0 ? out->damping / s->volume : 0;
+    return load_add_scaled((load){out->force, out->torque}, q, -1);
+}
+
+// Adds as much of the excess to the load as leaves none along that line. Returns what is left.
+static load descend(const swimmer *s, load *q, load excess, phys_immersion *out) {
+    float start = product(s, excess, excess);
+    float near = 0, near_slope = start, far = 1, at = 1;
+    load left = excess_over(s, load_add_scaled(*q, excess, far), out);
+    float far_slope = product(s, left, excess), slope = far_slope;
+    for (int i = 0; i < LINE_STEPS && far_slope < 0 && fabsf(slope) > TOLERANCE * start; i++) {
+        at = near + (far - near) * near_slope / (near_slope - far_slope);
+        left = excess_over(s, load_add_scaled(*q, excess, at), out);
+        float last = slope;
+        slope = product(s, left, excess);
+        float stuck = i > 0 && (slope > 0) == (last > 0) ? 0.5f : 1; // The Illinois rule.
+        if (slope > 0) {
+            near = at;
+            near_slope = slope;
+            far_slope *= stuck;
+        } else {
+            far = at;
+            far_slope = slope;
+            near_slope *= stuck;
+        }
+    }
+    *q = load_add_scaled(*q, excess, at);
+    return left;
+}
+
+// Whether a fluid reaches the solid; and if so, the greatest density that does.
+static bool is_bathed(const phys_world *world, const phys_collider *solid, float *density) {
+    bool any = false;
+    FOR_PAIR_ENDS(end, world, solid) {
+        bath found;
+        if (find_bath(world, solid, end, &found)) {
+            *density = float_max(*density, found.fluid->density);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static swimmer swimmer_of(const phys_world *world, const phys_body *body, float density) {
+    const phys_motion_state *state = state_at(world, body->state);
+    swimmer s = {.world = world, .body = body};
+    s.inverse_mass =
+        state->burden * state->inverse_mass > 1 ? 1 / state->burden : state->inverse_mass;
+    float waterplane = 0; // A mean over its height (m^2).
+    FOR_COLLIDERS(slot, world, body) {
+        const phys_collider *solid = collider_at(world, slot);
+        if (!solid->trigger) {
+            phys_shape_mass whole = phys_shape_mass_of(&solid->shape);
+            float volume = whole.volume + whole.area * SHELL_THICKNESS;
+            float height =
+                extent_along(solid, world->up) + extent_along(solid, vec3_negate(world->up));
+            s.volume += volume;
+            waterplane += volume / float_max(height, SWEEP_TOLERANCE);
+        }
+    }
+    // (omega dt)^2, for its bobbing.
+    float phase = density * vec3_length(world->def.gravity) * waterplane * s.inverse_mass *
+                  world->dt * world->dt;
+    float theta = 1 - 0.5f / (1 + phase);
+    s.lead = theta * fall_factor(world);
+    s.shift = vec3_add_scaled(vec3_scale(state->velocity, theta * world->dt), state->acceleration,
+                              s.lead);
+    s.turn = vec3_add_scaled(vec3_scale(state->angular_velocity, theta * world->dt),
+                             state->angular_acceleration, s.lead);
+    return s;
+}
+
+bool phys_find_immersion(const phys_world *world, const phys_body *body, phys_immersion *out) {
+    float density = 0;
+    bool bathed = false;
+    FOR_COLLIDERS(slot, world, body) {
+        bathed |= is_bathed(world, collider_at(world, slot), &density);
+    }
+    if (!bathed) {
+        return false;
+    }
+    swimmer s = swimmer_of(world, body, density);
+    load q = {0}, excess = excess_over(&s, q, out);
+    for (int i = 0;
+         i < DESCENTS && product(&s, excess, excess) > TOLERANCE * TOLERANCE * product(&s, q, q);
+         i++) {
+        excess = descend(&s, &q, excess, out);
+    }
+    out->force = q.linear;
+    out->torque = q.angular;
+    return true;
+}
