@@ -5,7 +5,6 @@
 #include "collide/distance.h"
 #include "collide/mesh_convex.h"
 #include "shape/material.h"
-#include "shape/mesh_build.h"
 
 // A sweep may sink this far (m) into what it slides along, on top of the poses' rounding.
 #define GRAZE 4e-5
@@ -134,19 +133,11 @@ bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target,
     return comes_within(probe, target, pose, -graze_depth(probe, pose), hit);
 }
 
-static bool mesh_encloses(const phys_mesh_shape *mesh, phys_pose pose, phys_wide3 point) {
-    phys_frame frame = frame_from_pose(pose);
-    phys_wide3 at = frame_unapply(&frame, point);
-    phys_vec3 unscaled =
-        wide3_narrow(wide3_make(at.x / mesh->scale.x, at.y / mesh->scale.y, at.z / mesh->scale.z));
-    return mesh->data->is_closed &&
-           aabb_overlaps(mesh->data->bounds, (phys_aabb){unscaled, unscaled}) &&
-           phys_mesh_encloses(mesh->data, unscaled, NULL, 0);
-}
-
 bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target, phys_pose pose,
                              phys_shape_hit *hit) {
-    if (shape_is_convex(target) || !mesh_encloses(&target->mesh, pose, point->proxy.frame.origin)) {
+    phys_frame frame = frame_from_pose(pose);
+    if (shape_is_convex(target) ||
+        !phys_mesh_contains(&target->mesh, frame_unapply(&frame, point->proxy.frame.origin))) {
         return phys_probe_overlap(point, target, pose, hit);
     }
     if (!comes_within(point, target, pose, INFINITY, hit)) {

@@ -6,6 +6,7 @@
 #ifndef PHYS_SHAPE_MESH_H
 #define PHYS_SHAPE_MESH_H
 
+#include "math/wide.h"
 #include "shape/shape.h"
 #include "tree/tree.h"
 
@@ -84,6 +85,10 @@ void phys_mesh_retain(const phys_mesh *mesh);
 // As phys_shape_mass_of() and phys_shape_balls_of(), in constant time.
 phys_shape_mass phys_mesh_mass(const phys_mesh_shape *shape);
 phys_shape_balls phys_mesh_balls(const phys_mesh_shape *shape);
+
+// Whether the mesh is closed, and a point of the shape's frame is inside it and not on it. Where
+// parts overlap is inside.
+bool phys_mesh_contains(const phys_mesh_shape *shape, phys_wide3 point);
 
 // Visits each triangle whose bounds overlap `box`.
 void phys_mesh_walk_box(const phys_mesh_shape *shape, phys_aabb box, phys_tree_visit *visit,

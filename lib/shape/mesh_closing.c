@@ -23,7 +23,7 @@ typedef struct crossings {
     const uint32_t *parts;
     uint32_t skipped_part;
     double touching; // A crossing as near as this is at the point itself.
-    bool is_inside;
+    int winding;     // Exits, less entries. Until the mesh is wound, only its parity counts.
 } crossings;
 
 static float count_crossing(void *context, uint32_t triangle, float limit) {
@@ -36,15 +36,18 @@ static float count_crossing(void *context, uint32_t triangle, float limit) {
         return limit;
     }
     if (fabs(distance) <= count->touching) {
-        count->is_inside = false;
+        count->winding = 0;
         return -1;
     }
-    count->is_inside ^= distance > 0;
+    if (distance > 0) {
+        phys_wide_triangle corners = mesh_wide_triangle(count->mesh, triangle, WIDE3_ZERO);
+        count->winding += wide3_dot(wide_triangle_normal(&corners), wide3_from(SKEW)) > 0 ? 1 : -1;
+    }
     return limit;
 }
 
-bool phys_mesh_encloses(const phys_mesh *mesh, phys_vec3 point, const uint32_t *parts,
-                        uint32_t skipped_part) {
+static int winding_about(const phys_mesh *mesh, phys_vec3 point, const uint32_t *parts,
+                         uint32_t skipped_part) {
     crossings count = {.mesh = mesh,
                        .ray = sheared_ray_make(wide3_from(point), wide3_from(SKEW)),
                        .parts = parts,
@@ -52,7 +55,20 @@ bool phys_mesh_encloses(const phys_mesh *mesh, phys_vec3 point, const uint32_t *
                        .touching = vec3_largest(vec3_abs(point)) * FLT_EPSILON};
     tree_walks_fastest()->sweep(&mesh->tree, &(phys_aabb){point, point}, &SKEW, INFINITY,
                                 count_crossing, &count);
-    return count.is_inside;
+    return count.winding;
+}
+
+bool phys_mesh_encloses(const phys_mesh *mesh, phys_vec3 point, const uint32_t *parts,
+                        uint32_t skipped_part) {
+    return winding_about(mesh, point, parts, skipped_part) % 2 != 0;
+}
+
+bool phys_mesh_contains(const phys_mesh_shape *shape, phys_wide3 point) {
+    phys_vec3 scale = shape->scale;
+    phys_vec3 at =
+        wide3_narrow(wide3_make(point.x / scale.x, point.y / scale.y, point.z / scale.z));
+    return shape->data->is_closed && aabb_overlaps(shape->data->bounds, (phys_aabb){at, at}) &&
+           winding_about(shape->data, at, NULL, 0) > 0;
 }
 
 typedef struct closing {

@@ -102,6 +102,11 @@ static uint32_t ask_world(const level *l, const phys_batch_def *batch, phys_ray 
     } else if (batch->kind == PHYS_QUERY_SWEEP) {
         status =
             phys_world_sweep(l->world, &batch->shape, batch->rotation, ray, batch->filter, &hits);
+    } else if (batch->kind == PHYS_QUERY_SWEEP_ALL) {
+        status = phys_world_sweep_all(l->world, &batch->shape, batch->rotation, ray, batch->filter,
+                                      &hits);
+    } else if (batch->kind == PHYS_QUERY_POINT) {
+        status = phys_world_overlap_point(l->world, ray.origin, batch->filter, &hits);
     } else if (batch->kind == PHYS_QUERY_RAYCAST) {
         status = phys_world_raycast(l->world, ray, batch->filter, &hits);
     } else {
@@ -118,6 +123,7 @@ static bool ask_shape(const level *l, uint32_t i, const phys_batch_def *batch, p
         return phys_shape_overlap(shape, l->poses[i], &batch->shape,
                                   (phys_pose){ray.origin, batch->rotation}, hit);
     case PHYS_QUERY_SWEEP:
+    case PHYS_QUERY_SWEEP_ALL:
         return phys_shape_sweep(shape, l->poses[i], &batch->shape, batch->rotation, ray, hit);
     default: return phys_shape_raycast(shape, l->poses[i], ray, hit);
     }
@@ -173,7 +179,7 @@ static void check_against_list(phys_vec3 centre) {
         filter.triggers = i % 3 != 0;
         filter.ignore = l.bodies;
         filter.ignore_count = random_below(&random, 20);
-        phys_batch_def batch = random_batch(&random, (phys_query_kind)random_below(&random, 4));
+        phys_batch_def batch = random_batch(&random, (phys_query_kind)random_below(&random, 5));
         batch.filter = &filter;
         phys_hit got[ROOM], wanted[BODIES];
         uint32_t count = ask_list(&l, &batch, rays[i], wanted);
@@ -250,11 +256,11 @@ Test(query, a_batch_has_the_bits_of_single_queries_on_any_threads_and_lanes) {
     fill(&narrow, VEC3_ZERO);
     test_random random = {3};
     phys_ray rays[RAYS];
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < 24; round++) {
         make_rays(&random, VEC3_ZERO, rays);
         gather_rays(&random, rays);
         answers batched = {.l = &narrow,
-                           .batch = random_batch(&random, (phys_query_kind)(round % 4))};
+                           .batch = random_batch(&random, (phys_query_kind)(round % 6))};
         batched.batch.rays = rays;
         answers single[2] = {batched, batched};
         pthread_t other;
@@ -306,6 +312,80 @@ Test(query, a_tie_goes_to_the_older_collider_whatever_its_slot) {
             }
         }
     }
+    finish(&l);
+}
+
+Test(query, a_point_is_inside_solids_and_closed_meshes) {
+    level l;
+    begin(&l, 1, PHYS_SIMD_AUTO);
+    phys_mesh_def def = phys_mesh_def_default();
+    def.vertices = (const phys_vec3[]){{0, 0, 0}, {1, 0, 0}, {0, 0, 1}, {0, 1, 0}};
+    def.vertex_count = 4;
+    def.indices = (const uint32_t[]){1, 2, 3, 0, 1, 3, 0, 1, 2, 0, 2, 3};
+    def.triangle_count = 4;
+    cr_assert_eq(phys_mesh_create(&def, &l.mesh), PHYS_OK);
+    add(&l, phys_shape_mesh(l.mesh, vec3_make(-4, 4, 4)), POSE_IDENTITY);
+    add(&l, phys_shape_sphere(2), POSE_IDENTITY);
+    phys_hit items[2];
+    phys_hits hits = {items, 2, 0};
+    cr_assert_eq(phys_world_overlap_point(l.world, vec3_make(-1, 0.5f, 1), NULL, &hits), PHYS_OK);
+    cr_assert(hits.count == 2 && items[0].triangle == 2 && items[1].triangle == PHYS_NO_INDEX);
+    cr_assert_lt(vec3_distance(items[0].point, vec3_make(-1, 0, 1)), 1e-6f);
+    cr_assert_lt(vec3_distance(items[0].normal, vec3_make(0, -1, 0)), 1e-6f);
+    cr_assert_float_eq(items[0].penetration, 0.5, 1e-6);
+    cr_assert_float_eq(items[1].penetration, 0.5, 1e-6);
+    const struct {
+        phys_vec3 point;
+        uint32_t count;
+    } cases[] = {{{2, 0, 0}, 1}, {{2.001f, 0, 0}, 0}, {{-3, 0, 0.5f}, 1}, {{-3, 3, 3}, 0}};
+    for (int i = 0; i < 4; i++) {
+        cr_assert_eq(phys_world_overlap_point(l.world, cases[i].point, NULL, &hits), PHYS_OK);
+        cr_assert_eq(hits.count, cases[i].count, "case %d", i);
+    }
+    cr_assert_eq(phys_world_overlap_point(l.world, vec3_splat(NAN), NULL, &hits),
+                 PHYS_ERROR_INVALID);
+    finish(&l);
+}
+
+Test(query, a_point_is_inside_where_two_parts_of_a_mesh_overlap) {
+    level l;
+    begin(&l, 1, PHYS_SIMD_AUTO);
+    phys_mesh_def def = phys_mesh_def_default();
+    def.vertices = (const phys_vec3[]){{0, 0, 0}, {4, 0, 0}, {0, 0, 4}, {0, 4, 0},
+                                       {1, 1, 1}, {5, 1, 1}, {1, 1, 5}, {1, 5, 1}};
+    def.vertex_count = def.triangle_count = 8;
+    def.indices =
+        (const uint32_t[]){1, 2, 3, 0, 1, 3, 0, 1, 2, 0, 2, 3, 5, 6, 7, 4, 5, 7, 4, 5, 6, 4, 6, 7};
+    cr_assert_eq(phys_mesh_create(&def, &l.mesh), PHYS_OK);
+    add(&l, phys_shape_mesh(l.mesh, vec3_splat(1)), POSE_IDENTITY);
+    for (int i = 0; i < 4; i++) {
+        phys_hits hits = {0};
+        phys_world_overlap_point(l.world, vec3_splat(0.5f + 0.7f * (float)i), NULL, &hits);
+        cr_assert_eq(hits.count, i < 3, "case %d", i);
+    }
+    finish(&l);
+}
+
+Test(query, a_sweep_may_report_what_it_starts_inside) {
+    level l;
+    begin(&l, 1, PHYS_SIMD_AUTO);
+    const phys_shape cube = phys_shape_box(vec3_splat(1)), ball = phys_shape_sphere(0.5f);
+    add(&l, cube, (phys_pose){{0, 6, 0}, QUAT_IDENTITY});
+    add(&l, cube, POSE_IDENTITY);
+    add(&l, cube, (phys_pose){{1.5f, 1, 0}, QUAT_IDENTITY}); // It only touches.
+    phys_ray rising = {{0, 1.25f, 0}, {0, 1, 0}, 10};
+    phys_filter_def filter = phys_filter_def_default();
+    phys_hit items[3];
+    phys_hits hits = {items, 3, 0};
+    phys_world_sweep_all(l.world, &ball, QUAT_IDENTITY, rising, &filter, &hits);
+    cr_assert(hits.count == 1 && items[0].body_user == 0 && items[0].penetration == 0);
+    filter.initial_overlaps = true;
+    phys_world_sweep_all(l.world, &ball, QUAT_IDENTITY, rising, &filter, &hits);
+    cr_assert(hits.count == 2 && items[0].body_user == 1);
+    cr_assert_float_eq(items[1].distance, 3.25, 1e-6);
+    phys_world_sweep(l.world, &ball, QUAT_IDENTITY, rising, &filter, &hits);
+    cr_assert(hits.count == 1 && items[0].distance == 0 && items[0].normal.y == 1);
+    cr_assert_float_eq(items[0].penetration, 0.25, 1e-6);
     finish(&l);
 }
 
