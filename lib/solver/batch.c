@@ -201,6 +201,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     TAKE(&at, space->displacements, bodies);
     TAKE(&at, space->rotations, bodies);
     TAKE(&at, space->masses, bodies);
+    TAKE(&at, space->position_locks, bodies);
     TAKE(&at, space->next_burdens, bodies);
     TAKE(&at, space->mobilities, in_trees);
     TAKE(&at, space->from_below, in_trees);
@@ -254,6 +255,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     space->displacements[PHYS_STATIC_BODY] = (phys_spatial){0};
     space->rotations[PHYS_STATIC_BODY] = QUAT_IDENTITY;
     space->masses[PHYS_STATIC_BODY] = (phys_solver_mass){0};
+    space->position_locks[PHYS_STATIC_BODY] = 0;
     atomic_init(&space->next_burdens[PHYS_STATIC_BODY], UINT32_MAX); // So that it is never written.
     run_substeps(&run);
 }

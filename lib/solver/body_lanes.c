@@ -71,6 +71,11 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
             states.at[i] = (char *)&copies[i];
         }
         atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);
+        uint8_t locks = ((const phys_motion_state *)states.at[i])->position_locks;
+        space->position_locks[PHYS_FIRST_BODY + member] = locks;
+        if (locks) {
+            atomic_store_explicit(&space->locked, true, memory_order_relaxed);
+        }
     }
     lane4 linear = lane_gather(&states, offsetof(phys_motion_state, velocity));
     lane4 angular = lane_gather(&states, offsetof(phys_motion_state, angular_velocity));

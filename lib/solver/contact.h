@@ -28,9 +28,10 @@ typedef struct phys_contact {
     float twist_impulse;
     float step_impulse; // Along the normal, over the last step.
     float push;         // Positive if it pushed at any time in the last step, even for no net gain.
-    float unused[2];
+    phys_vec3 rolling_impulse;
 
-    phys_vec3 normal; // From a to b.
+    phys_vec3 surface_velocity; // At which friction is to move b along a.
+    phys_vec3 normal;           // From a to b.
     float friction;
     phys_vec3 offset; // From a's centre to b's; zero if a is static.
     float restitution;
@@ -38,6 +39,7 @@ typedef struct phys_contact {
     float stiffness;                        // A factor on the frequency of its spring.
     float allowance;   // Overlap that it holds as it is, so that removing it adds no velocity.
     float allowed_sag; // Under load (m); 0 for any.
+    float rolling;     // The torque that resists rolling, for a unit of load (m).
     uint8_t point_count;
     uint8_t mode; // A phys_contact_mode.
 

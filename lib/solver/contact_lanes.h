@@ -38,6 +38,8 @@ typedef struct contact_extras {
     lane restitution;
     lane kick;          // What free fall adds to the normal speed in a sub-step.
     lane resting_speed; // With no load.
+    lane3 surface_velocity, rolling_impulse;
+    lane rolling;
     // While it takes part in an impact.
     lane impact_time, impact_bias, impact_tolerance;
     lane impact_masses[PHYS_CONTACT_POINTS]; // 0 for a point that is left as it is.
@@ -46,8 +48,9 @@ typedef struct contact_extras {
 } contact_extras;
 
 typedef struct contact_lanes {
-    bool anchored; // Whether side a is static in every lane.
-    bool elastic;  // Whether any lane is.
+    bool anchored;       // Whether side a is static in every lane.
+    bool elastic;        // Whether any lane is.
+    bool conveys, rolls; // Whether any has a surface velocity, or rolling resistance.
     lane_side a, b;
     lane3 normal;
     lane3 offset_arm;   // What a's arms have more than b's.
@@ -142,12 +145,19 @@ LANE_INLINE void apply_friction(const contact_lanes *c, unsigned points, bool an
     }
 }
 
-LANE_INLINE void apply_impulses(const contact_lanes *c, unsigned points, bool anchored,
-                                lane_both *v) {
+LANE_INLINE void apply_rolling(const contact_lanes *c, lane_both *v, lane3 torque) {
+    v->a.angular = lane3_sub(v->a.angular, lane_sym3_apply(&c->a.inverse_inertia, torque));
+    v->b.angular = lane3_add(v->b.angular, lane_sym3_apply(&c->b.inverse_inertia, torque));
+}
+
+LANE_INLINE void apply_impulses(contact_lanes *c, unsigned points, bool anchored, lane_both *v) {
     lane impulses[PHYS_CONTACT_POINTS];
     POINT_EACH(i, points) { impulses[i] = c->points[i].impulse; }
     apply_normal(c, points, anchored, v, impulses);
     apply_friction(c, points, anchored, v, c->friction.impulse, c->friction.twist_impulse);
+    if (c->rolls) {
+        apply_rolling(c, v, extras_of(c, points)->rolling_impulse);
+    }
 }
 
 // Reads the inertia of the sides in `lanes` again, or the whole record of those found again.
@@ -164,6 +174,9 @@ uint32_t LANE_NAME(phys_contacts_solve_biased)(phys_workspace *space, const phys
 uint32_t LANE_NAME(phys_contacts_solve_relaxed)(phys_workspace *space, const phys_wide *wide);
 uint32_t LANE_NAME(phys_contacts_iterate)(phys_workspace *space, phys_pass pass,
                                           const phys_wide *wide, lane_mask lanes);
+
+// Follows a relaxed solve, if any lane `rolls`.
+void LANE_NAME(phys_contacts_roll)(phys_workspace *space, const phys_wide *wide, lane_mask lanes);
 
 // The other passes of an impact.
 uint32_t LANE_NAME(phys_contacts_impact)(phys_workspace *space, phys_pass pass,

@@ -23,8 +23,12 @@ LANE_INLINE lane4 pack(const lane *values) {
 }
 
 // K = J M^-1 J^T among the points.
-LANE_INLINE void weigh_points(contact_lanes *c, unsigned points) {
+LANE_INLINE void weigh_points(const phys_workspace *space, contact_lanes *c, unsigned points) {
     lane linear = c->a.inverse_mass + c->b.inverse_mass;
+    if (has_position_locks(space)) {
+        linear =
+            side_ease_along(space, &c->a, c->normal) + side_ease_along(space, &c->b, c->normal);
+    }
     lane3 arms_a[PHYS_CONTACT_POINTS];
     POINT_EACH(i, points) {
         point_lanes *point = &c->points[i];
@@ -174,8 +178,23 @@ static void prepare_elastic(phys_workspace *space, contact_lanes *c, contact_ext
     }
     float step = space->settings.substep * (float)space->settings.substeps;
     extras->kick = kick * space->settings.substep;
-    extras->resting_speed = pressing * (RESTING_STEPS * step) + RESTING_SPEED;
+    extras->resting_speed = lane_max(pressing * (RESTING_STEPS * step) + RESTING_SPEED,
+                                     lane_splat(space->settings.bounce_speed));
     atomic_store_explicit(&space->elastic, true, memory_order_relaxed);
+}
+
+// A tracked contact may gain either within the step, so its wide constraint always has them.
+LANE_INLINE void prepare_surfaces(const phys_wide *wide, contact_lanes *c, contact_extras *extras,
+                                  const lane_records *records, lane rolling) {
+    lane3 belt = lane_gather(records, offsetof(phys_contact, surface_velocity)).v;
+    c->conveys = lane_bits(lane3_dot(belt, belt) > 0) != 0;
+    c->rolls = lane_bits(rolling > 0) != 0;
+    if (c->conveys || c->rolls || wide->kind == PHYS_EDGE_TRACKED) {
+        extras->surface_velocity = belt;
+        extras->rolling = rolling;
+        extras->rolling_impulse = lane3_keep(
+            rolling > 0, lane_gather(records, offsetof(phys_contact, rolling_impulse)).v);
+    }
 }
 
 LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide *wide,
@@ -207,6 +226,7 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     c->friction.impulse = lane3_sub_scaled(grip.v, normal.v, lane3_dot(grip.v, normal.v));
     c->friction.twist_impulse = grip.w;
     extras->restitution = offset.w;
+    prepare_surfaces(wide, c, extras, &records, spring.w);
 
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
     lane3 anchors[PHYS_CONTACT_POINTS];
@@ -222,7 +242,7 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
         point->impulse = impulses[i];
     }
     place_friction(c, points, anchors);
-    weigh_points(c, points);
+    weigh_points(space, c, points);
     weigh_friction(c, points);
     prepare_spring(space, c, points, spring, lane_keep(wanted, burden));
     if (c->elastic) {
@@ -240,13 +260,13 @@ void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wi
     prepare_into(space, wide, wide_data(space, wide), UINT8_MAX);
 }
 
-LANE_INLINE lane_both warm_start_of(const contact_lanes *c, unsigned points) {
+LANE_INLINE lane_both warm_start_of(contact_lanes *c, unsigned points) {
     lane_both v = {LANE_SPATIAL_ZERO, LANE_SPATIAL_ZERO};
     apply_impulses(c, points, false, &v);
     return v;
 }
 
-LANE_INLINE void amend_warm_start(phys_workspace *space, const contact_lanes *c, unsigned points,
+LANE_INLINE void amend_warm_start(phys_workspace *space, contact_lanes *c, unsigned points,
                                   lane_both before) {
     lane_both after = warm_start_of(c, points);
     if (!c->anchored) {
@@ -264,7 +284,7 @@ LANE_INLINE void reweigh(unsigned points, phys_workspace *space, contact_lanes *
         side_load_mass(space, side);
         side->inverse_inertia = lane_sym3_select(lanes, &side->inverse_inertia, &old);
     }
-    weigh_points(c, points);
+    weigh_points(space, c, points);
     weigh_friction(c, points);
     amend_warm_start(space, c, points, before);
 }
@@ -305,11 +325,13 @@ void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wid
 
     lane_both before = warm_start_of(c, POINTS);
     copy_lanes(&c->a, &fresh->a, BYTES - offsetof(contact_lanes, a), lanes_of(lanes));
+    c->conveys |= fresh->conveys;
+    c->rolls |= fresh->rolls;
     amend_warm_start(space, c, POINTS, before);
 }
 
 void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide) {
-    const contact_lanes *c = wide_data(space, wide);
+    contact_lanes *c = wide_data(space, wide);
     phys_contact sink;
     lane_records records = contact_records(space, wide, &sink);
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
@@ -319,9 +341,13 @@ void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide
         impulses[i] = used ? c->points[i].impulse : LANE_ZERO;
     }
     lane4 grip = {c->friction.impulse, c->friction.twist_impulse};
-    lane4 totals = {{c->step_impulse, c->push + c->step_impulse, LANE_ZERO}, LANE_ZERO};
+    lane3 rolling = c->rolls ? extras_of(c, points_of(wide))->rolling_impulse : LANE3_ZERO;
+    lane4 totals = {{c->step_impulse, c->push + c->step_impulse, rolling.x}, rolling.y};
     lane_scatter(&records, offsetof(phys_contact, separations), pack(separations));
     lane_scatter(&records, offsetof(phys_contact, impulses), pack(impulses));
     lane_scatter(&records, offsetof(phys_contact, friction_impulse), lane4_settle(grip));
     lane_scatter(&records, offsetof(phys_contact, step_impulse), lane4_settle(totals));
+    for (uint32_t i = 0; c->rolls && i < wide->count; i++) {
+        ((phys_contact *)records.at[i])->rolling_impulse.z = lane_settle(rolling.z)[i];
+    }
 }

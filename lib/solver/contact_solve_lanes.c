@@ -21,6 +21,9 @@ LANE_INLINE lane solve_friction(contact_lanes *c, variant is, lane_both *v, lane
     if (!is.anchored) {
         slip = lane3_sub(slip, lane3_add(v->a.linear, lane3_cross(v->a.angular, f->offset)));
     }
+    if (c->conveys) {
+        slip = lane3_sub(slip, extras_of(c, is.points)->surface_velocity);
+    }
     lane limit = f->coefficient * load, arm = LANE_ZERO, per_arm = LANE_ZERO;
     lane twist = LANE_ZERO, twisting = LANE_ZERO;
     lane3 left = slip;
@@ -177,6 +180,9 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
     lane_mask unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
     c->step_impulse += contact_load(c, is.points) - (is.iterating ? before : LANE_ZERO);
     write_both(space->velocities, c, is.anchored, v);
+    if (c->rolls) {
+        LANE_NAME(phys_contacts_roll)(space, wide, is.iterating ? is.lanes : ~(lane_mask){0});
+    }
     return lane_bits(unsettled);
 }
 
@@ -199,7 +205,7 @@ LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, 
 }
 
 LANE_INLINE uint32_t warm_start(phys_workspace *space, const phys_wide *wide, variant is) {
-    const contact_lanes *c = wide_data(space, wide);
+    contact_lanes *c = wide_data(space, wide);
     lane_both v = read_both(space->velocities, c, is.anchored);
     apply_impulses(c, is.points, is.anchored, &v);
     write_both(space->velocities, c, is.anchored, v);

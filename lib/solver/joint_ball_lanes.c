@@ -79,8 +79,7 @@ LANE_INLINE lane3 centripetal(lane3 spin, lane3 arm, float substep) {
 // Half a sub-step of the anchors' arcs would be exact, but where one pass cannot settle the
 // joints, that adds energy.
 LANE_INLINE void look_ahead(ball_lanes *ball, lane3 gap, const lane_both *v, float substep) {
-    lane3 bias = {joint_bias(gap.x, substep), joint_bias(gap.y, substep),
-                  joint_bias(gap.z, substep)};
+    lane3 bias = lane3_scale(gap, joint_bias_part(lane_splat(1), lane3_dot(gap, gap), substep));
     lane3 curve = lane3_sub(centripetal(v->a.angular, ball->ends.arm_a, substep),
                             centripetal(v->b.angular, ball->ends.arm_b, substep));
     ball->bias = lane3_add_scaled(bias, curve, lane_splat(0.25f * substep));

@@ -160,6 +160,13 @@ LANE_INLINE lane joint_bias(lane error, float substep) {
                       lane_splat(JOINT_CORRECTION_SPEED));
 }
 
+// The same for one part of an error whose whole has this square, so that no axis is favoured.
+LANE_INLINE lane joint_bias_part(lane part, lane squared, float substep) {
+    float rate = JOINT_CORRECTION / substep;
+    lane most = JOINT_CORRECTION_SPEED * lane_inverse_or_zero(lane_sqrt(squared));
+    return part * lane_min(lane_splat(rate), most);
+}
+
 // An impulse along an arm turns its body back into line. This is the square of the phase which that
 // spring gains in a sub-step: see MOST_PULL. A body that is `pinned` turns about its anchor.
 LANE_INLINE lane side_pull(const lane_side *side, lane3 arm, lane3 impulse, lane_mask pinned,

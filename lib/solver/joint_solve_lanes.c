@@ -155,18 +155,22 @@ static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes
         lane leak = joint->ends.leak = 1 / (1 + lane_max(give, lane_splat(LEAST_GIVE)));
         rate = turn * turn * leak / ((1 - leak) * substep);
     }
-    lane worst = LANE_ZERO;
+    lane squared[2] = {LANE_ZERO, LANE_ZERO}; // Of the linear error, and of the angular.
+    for (unsigned k = 0; k < layout.locked; k++) {
+        squared[row_turns(layout, k)] += joint->rows[k].position * joint->rows[k].position;
+    }
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
         row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
         if (k < layout.locked) {
-            worst =
-                lane_max(worst, lane_abs(row->position) * (row_turns(layout, k) ? JOINT_ARM : 1));
-            row->bias += form == PHYS_FORM_SOFT_WELD ? row->position * rate
-                                                     : joint_bias(row->position, substep);
+            row->bias +=
+                form == PHYS_FORM_SOFT_WELD
+                    ? row->position * rate
+                    : joint_bias_part(row->position, squared[row_turns(layout, k)], substep);
         }
     }
-    joint->torn = wide->in_tree ? worst > TORN_GAP : (lane_mask){0};
+    lane worst = lane_max(squared[0], squared[1] * (JOINT_ARM * JOINT_ARM));
+    joint->torn = wide->in_tree ? worst > TORN_GAP * TORN_GAP : (lane_mask){0};
     if (lane_bits(joint->torn)) {
         atomic_store_explicit(&space->torn, true, memory_order_relaxed);
     }

@@ -45,6 +45,12 @@ static void load_mobility(const phys_workspace *space, const lane_side *side, la
     const lane_sym3 *inertia = &side->inverse_inertia;
     SIX_EACH(i, MOBILITY_GROUPS) { m->groups[i] = (lane4){LANE3_ZERO, LANE_ZERO}; }
     SIX_EACH(i, 3) { m->at[place_of(i, i)] = side->inverse_mass; }
+    if (has_position_locks(space)) {
+        six_lanes free = {{side_freedom(space, side), LANE3_ZERO}};
+        SIX_EACH(i, 3) {
+            m->at[place_of(i, i)] *= lane_max(free.at[i], lane_splat(TREE_COMPLIANCE));
+        }
+    }
     m->at[place_of(3, 3)] = inertia->xx;
     m->at[place_of(4, 4)] = inertia->yy;
     m->at[place_of(5, 5)] = inertia->zz;

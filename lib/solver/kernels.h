@@ -30,8 +30,9 @@ typedef struct phys_mobility {
 
 typedef struct phys_solver_settings {
     uint32_t substeps;
-    float substep;    // (s)
-    float contact_hz; // The frequency of a contact's spring.
+    float substep;      // (s)
+    float contact_hz;   // The frequency of a contact's spring.
+    float bounce_speed; // The least approach that may bounce (m/s).
 } phys_solver_settings;
 
 // A body between two sub-steps.
@@ -73,6 +74,7 @@ typedef struct phys_workspace {
     phys_spatial *coasting;
     phys_quat *rotations;
     phys_solver_mass *masses;
+    uint8_t *position_locks;
     _Atomic uint32_t *next_burdens; // The bits of floats.
     // Only with trees: what the joints below a body do to it, and what those above it do.
     phys_mobility *mobilities;
@@ -83,6 +85,7 @@ typedef struct phys_workspace {
     float relaxation;    // The factor of successive over-relaxation, while iterating.
     float impact_times[PHYS_MAX_LANES]; // What PHYS_FIND_IMPACTS found.
     atomic_bool elastic;                // Whether any contact is.
+    atomic_bool locked;                 // Whether any body has a position lock.
     atomic_bool strung;                 // Whether any joint is a rod or a rope.
     atomic_bool torn;                   // Whether PHYS_UNBIAS would give any lane.
 } phys_workspace;
@@ -137,6 +140,19 @@ phys_kernels phys_kernels_x8(void);
 
 static inline const phys_entry *entries_of(const phys_workspace *space, const phys_wide *wide) {
     return &space->entries[wide->first_entry];
+}
+
+static inline bool has_position_locks(const phys_workspace *space) {
+    return atomic_load_explicit(&space->locked, memory_order_relaxed);
+}
+
+// Constraints push a body as if it were free, and what its locks take is then removed.
+static inline void obey_locks(phys_workspace *space, uint32_t body) {
+    unsigned locks = space->position_locks[body];
+    if (locks) {
+        space->velocities[body].linear = vec3_unlocked(locks, space->velocities[body].linear);
+        space->coasting[body].linear = vec3_unlocked(locks, space->coasting[body].linear);
+    }
 }
 
 static inline uint32_t state_of(const phys_workspace *space, uint32_t body) {

@@ -49,6 +49,15 @@ LANE_INLINE uint32_t run_joints(phys_workspace *space, phys_pass pass, const phy
                                 : LANE_NAME(phys_run_joints)(space, pass, wide, data, turn);
 }
 
+static void hold_locked(phys_workspace *space, phys_pass pass, const phys_wide *wide) {
+    // These move nothing, and run beside other wide constraints of the same bodies.
+    bool reads = pass == PHYS_STORE || pass == PHYS_FIND_IMPACTS;
+    for (uint32_t i = 0; !reads && i < wide->count; i++) {
+        obey_locks(space, entries_of(space, wide)[i].a);
+        obey_locks(space, entries_of(space, wide)[i].b);
+    }
+}
+
 static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uint32_t end) {
     bool streams = space->batch->vectors * sizeof(lane) > CACHED_BYTES && pass < PHYS_RELOAD;
     for (uint32_t i = begin; i < end; i++) {
@@ -61,18 +70,24 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
                            ? run_contacts(space, pass, wide)
                            : run_joints(space, pass, wide,
                                         (joint_turn){lanes_of(UINT8_MAX), 1, false}));
+        if (has_position_locks(space)) {
+            hold_locked(space, pass, wide);
+        }
     }
 }
 
 static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
-    if (wide->kind >= PHYS_EDGE_JOINT) {
-        joint_turn turn = {lanes_of(lanes), space->relaxation, true};
-        return run_joints(space, pass, wide, turn) & (lanes | lanes << PHYS_MISJUDGED);
+    joint_turn turn = {lanes_of(lanes), space->relaxation, true};
+    uint32_t result = wide->kind >= PHYS_EDGE_JOINT
+                          ? run_joints(space, pass, wide, turn) & (lanes | lanes << PHYS_MISJUDGED)
+                      : pass <= PHYS_SOLVE_IMPACT
+                          ? LANE_NAME(phys_contacts_iterate)(space, pass, wide, turn.lanes)
+                          : LANE_NAME(phys_contacts_impact)(space, pass, wide, turn.lanes);
+    if (has_position_locks(space)) {
+        hold_locked(space, pass, wide);
     }
-    return pass <= PHYS_SOLVE_IMPACT
-               ? LANE_NAME(phys_contacts_iterate)(space, pass, wide, lanes_of(lanes))
-               : LANE_NAME(phys_contacts_impact)(space, pass, wide, lanes_of(lanes));
+    return result;
 }
 
 phys_kernels LANE_NAME(phys_kernels)(void) {

@@ -35,10 +35,22 @@ typedef struct phys_motion_state {
     phys_vec3 moments;
     float stiffening; // The share by which tension in its joints raises its inertia.
 
-    uint64_t colours; // Those that its constraints hold, as bits.
-    uint32_t body;    // The rest of the engine's name for it.
-    float rest_time;  // For which it has been fit to sleep (s).
+    uint64_t colours;       // Those that its constraints hold, as bits.
+    uint32_t body;          // The rest of the engine's name for it.
+    float rest_time;        // For which it has been fit to sleep (s).
+    uint8_t position_locks; // PHYS_AXIS_* bits.
 } phys_motion_state;
+
+// Removes the parts of a vector that are along locked axes.
+static inline phys_vec3 vec3_unlocked(unsigned locks, phys_vec3 v) {
+    return (phys_vec3){locks & 1 ? 0 : v.x, locks & 2 ? 0 : v.y, locks & 4 ? 0 : v.z};
+}
+
+// Its inverse mass along a unit direction.
+static inline float state_ease_along(const phys_motion_state *state, phys_vec3 way) {
+    phys_vec3 held = vec3_unlocked(~state->position_locks, way);
+    return state->inverse_mass * float_max(1 - vec3_length_squared(held), 0);
+}
 
 // A body's motion over one step.
 typedef struct phys_delta_pose {

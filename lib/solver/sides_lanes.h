@@ -168,6 +168,23 @@ LANE_INLINE lane side_load_mass(const phys_workspace *space, lane_side *side) {
     return after[1];
 }
 
+// 1 along each axis on which the side's position is free, and 0 along the rest.
+LANE_INLINE lane3 side_freedom(const phys_workspace *space, const lane_side *side) {
+    lane_mask locks = {0};
+    LANE_EACH(i) { locks[i] = space->position_locks[side->bodies[i]]; }
+    lane one = lane_splat(1);
+    return (lane3){lane_keep((locks & 1) == 0, one), lane_keep((locks & 2) == 0, one),
+                   lane_keep((locks & 4) == 0, one)};
+}
+
+// The side's inverse mass along a unit direction.
+LANE_INLINE lane side_ease_along(const phys_workspace *space, const lane_side *side, lane3 way) {
+    lane3 free = side_freedom(space, side);
+    lane held =
+        (1 - free.x) * way.x * way.x + (1 - free.y) * way.y * way.y + (1 - free.z) * way.z * way.z;
+    return side->inverse_mass * lane_max(1 - held, lane_splat(LEAST_FREEDOM));
+}
+
 // The bits of floats that are not negative are in their order.
 static inline void raise_burden(_Atomic uint32_t *burden, float to) {
     uint32_t bits, old = atomic_load_explicit(burden, memory_order_relaxed);

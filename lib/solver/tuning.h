@@ -20,6 +20,10 @@
 // A manifold's points lie on its rim. The mean arm of an evenly pressed face is this share of
 // theirs: 0.67 for a disc, 0.54 for a square.
 #define TWIST_ARM_SHARE 0.6f
+// More rolling resistance than this holds no better, and could overflow.
+#define MOST_ROLLING_RESISTANCE 1e6f
+// A body whose position is locked along a normal counts as free along this share of it.
+#define LEAST_FREEDOM 0.01f
 
 // A spring that is tuned to a light body would sag under a heavy one, so it is hardened.
 

@@ -1,5 +1,5 @@
 // The broad phase. Only colliders whose boxes have changed are searched around.
-#include "step/phases.h"
+#include "step/callbacks.h"
 
 enum { SEARCH_GRAIN = 24 };
 
@@ -87,7 +87,7 @@ phys_status phys_find_pairs(phys_world *world) {
     phys_dynamic_tree_maintain(&world->heap, &world->static_tree);
     phys_dynamic_tree_maintain(&world->heap, &world->moving_tree);
     if (moved->count == 0) {
-        return PHYS_OK;
+        return phys_filter_pairs(world);
     }
     TRY(status_of_allocation(reserve_marks(world)));
     phys_team_share(world->team, moved->count, SEARCH_GRAIN, search_loop, world);
@@ -111,7 +111,7 @@ phys_status phys_find_pairs(phys_world *world) {
     while (moved->count > 0) {
         collider_at(world, moved->items[--moved->count])->moved = false;
     }
-    return PHYS_OK;
+    return phys_filter_pairs(world);
 }
 
 static phys_status apply_note(phys_world *world, const phys_touch_note *note) {

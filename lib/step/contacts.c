@@ -1,5 +1,6 @@
 #include "step/contacts.h"
 
+#include "step/material.h"
 #include "world/wake.h"
 
 enum { WORKER_SHIFT = 26 }; // A change's `detail`: its worker, then its first extra contact.
@@ -13,8 +14,7 @@ void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
     *out = (phys_contact){
         .separations = {PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT, PHYS_UNUSED_POINT},
         .normal = manifold->normal,
-        .friction =
-            a->friction == b->friction ? a->friction : sqrtf(a->friction) * sqrtf(b->friction),
+        .friction = mean_friction(a->friction, b->friction),
         .offset = a->type == PHYS_BODY_STATIC ? VEC3_ZERO : vec3_sub(centre_b, centre_a),
         .restitution = float_max(a->restitution, b->restitution),
         .stiffness = a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS,
@@ -25,6 +25,9 @@ void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         out->anchors[i] = vec3_sub(manifold->points[i].position, centre_b);
         out->separations[i] = manifold->points[i].separation;
+    }
+    if (surfaces_are_special(world, meeting)) {
+        phys_dress_contact(world, meeting, out);
     }
 }
 
@@ -82,6 +85,7 @@ void phys_contacts_inherit(const phys_world *world, const phys_pair *pair,
             inherit_points(old, heir);
             heir->friction_impulse = vec3_add(heir->friction_impulse, old->friction_impulse);
             heir->twist_impulse += heir->point_count > 1 ? old->twist_impulse : 0;
+            heir->rolling_impulse = vec3_add(heir->rolling_impulse, old->rolling_impulse);
         }
     }
 }

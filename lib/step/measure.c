@@ -1,6 +1,7 @@
 #include "step/measure.h"
 
 #include "collide/distance.h"
+#include "step/screen.h"
 #include "world/event.h"
 
 static void measure_trigger(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
@@ -16,16 +17,21 @@ static void measure_trigger(const phys_world *world, phys_pair *pair, const phys
     pair->axis = parted ? closest.normal : VEC3_ZERO;
 }
 
-static phys_meeting find_manifolds(phys_pair *pair, const phys_sides *sides, float margin,
+static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
+                                   const phys_sides *sides, float margin,
                                    phys_manifolds *manifolds) {
     phys_vec3 origin = sides->b->centre;
     phys_meeting meeting = {
         .colliders = {sides->a, sides->b},
         .poses = {collider_pose_about(sides->a, origin), collider_pose_about(sides->b, origin)},
         .centres = {vec3_sub(sides->a->centre, origin)},
-        .manifolds = manifolds};
+        .manifolds = manifolds,
+        .pair = pair};
     phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
                         margin, &pair->cache, manifolds);
+    if (world->traits.count > 0) {
+        phys_screen_manifolds(world, pair, sides, manifolds);
+    }
     pair->gap = manifolds->gap;
     pair->axis = manifolds->axis;
     return meeting;
@@ -33,7 +39,7 @@ static phys_meeting find_manifolds(phys_pair *pair, const phys_sides *sides, flo
 
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_manifolds manifolds;
-    phys_meeting meeting = find_manifolds(pair, sides, world->margin, &manifolds);
+    phys_meeting meeting = find_manifolds(world, pair, sides, world->margin, &manifolds);
     for (uint32_t i = 0; i < manifolds.count; i++) {
         phys_manifold seen = manifolds.items[i], *manifold = &seen;
         float gap = manifold_separation(manifold), count = 0;
@@ -86,7 +92,7 @@ bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sid
                         phys_contact_list *list) {
     float ahead = look_ahead(pair, sides);
     phys_manifolds manifolds;
-    phys_meeting meeting = find_manifolds(pair, sides, world->margin + ahead, &manifolds);
+    phys_meeting meeting = find_manifolds(world, pair, sides, world->margin + ahead, &manifolds);
     bool clear = pair->concave && ahead >= sides_drift(sides, pair);
     list->count = 0;
     for (uint32_t i = 0; i < manifolds.count; i++) {
@@ -133,8 +139,12 @@ static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
                           const phys_sides *sides, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
     phys_contact_list list;
+    pair->modified = false;
     bool clear = phys_find_contacts(world, pair, sides, &list), seam = false;
     pair->intrusion = float_clamp(-pair->gap, 0, pair->intrusion);
+    if (list.count == 0) {
+        pair->excuses &= (uint8_t)~EXCUSE_MODIFIED;
+    }
     if (list.count == 0 && pair->first_contact == PHYS_NONE) {
         return clear;
     }

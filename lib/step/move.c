@@ -1,5 +1,6 @@
 // Moving the bodies to where the solver left them, and readying them for the next step.
 #include "step/guard.h"
+#include "step/material.h"
 #include "step/strike.h"
 #include "world/edit.h"
 #include "world/motion_state.h"
@@ -23,6 +24,15 @@ static phys_delta_pose evened(phys_delta_pose delta, phys_quat from, phys_quat t
     return delta;
 }
 
+static float restitution_of(const phys_world *world, const phys_touch_note *note) {
+    uint32_t a = note->from.index, b = note->to.index;
+    phys_material solid =
+        phys_surface_at(world, a, collider_at(world, a)->pose, note->point, note->normal);
+    return phys_combine_restitution(solid.restitution, collider_at(world, b)->restitution,
+                                    traits_at(world, a)->restitution_combine,
+                                    traits_at(world, b)->restitution_combine);
+}
+
 // Stops the delta at a solid, and takes the speed into it as a contact would have. Returns whether
 // that solid was kinematic.
 static bool stop_short(phys_world *world, phys_worker *worker, phys_guard guard,
@@ -43,11 +53,13 @@ static bool stop_short(phys_world *world, phys_worker *worker, phys_guard guard,
     phys_vec3 relative = vec3_sub(outcome->velocity, state_at(world, block.state)->velocity);
     float speed = float_max(-vec3_dot(relative, block.note.normal), 0);
     float pressing = fabsf(vec3_dot(state->acceleration, block.note.normal));
-    if (speed > pressing * RESTING_STEPS * world->dt + RESTING_SPEED && !block.was_inside) {
-        speed *= 1 + float_max(collider_at(world, block.note.from.index)->restitution,
-                               collider_at(world, block.note.to.index)->restitution);
+    float resting =
+        float_max(pressing * RESTING_STEPS * world->dt + RESTING_SPEED, world->def.bounce_speed);
+    if (speed > resting && !block.was_inside) {
+        speed *= 1 + restitution_of(world, &block.note);
     }
-    outcome->velocity = vec3_add_scaled(outcome->velocity, block.note.normal, speed);
+    outcome->velocity = vec3_add_scaled(
+        outcome->velocity, vec3_unlocked(state->position_locks, block.note.normal), speed);
     block.note.impulse = speed / state->inverse_mass;
     WORKER_PUSH(world, worker, notes, block.note);
     return block.state != PHYS_STATIC_STATE;

@@ -12,8 +12,8 @@ static void raise_flag(_Atomic bool *flag) {
 }
 
 static bool touches(const phys_world *world, const phys_pair *pair, bool pushed) {
-    return pushed || pair_is_pushed(pair) || pair->gap < 0 ||
-           (pair->touching && pair->gap <= world->def.touch_margin);
+    bool near = pair->gap < 0 || (pair->touching && pair->gap <= world->def.touch_margin);
+    return pushed || pair_is_pushed(pair) || (near && !pair_is_excused(pair));
 }
 
 static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot,
@@ -91,12 +91,16 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
         pushed |= contact_at(world, contact)->push > 0;
         gap = float_min(gap, contact_separation(contact_at(world, contact)));
     }
+    if (pushed) { // There is no longer a callback to say so.
+        pair->excuses &= (uint8_t)~EXCUSE_MODIFIED;
+    }
     bool trusted = solved && pair->state < PAIR_STALE && pair->intrusion == 0;
     pair->gap = trusted ? gap : pair->gap;
     bool touching = touches(world, pair, pushed);
     // A change that rests on the gap alone is confirmed from the shapes.
     bool doubtful = !pushed && touching != pair->touching;
-    if (has_drifted(pair, sides) || doubtful || (!trusted && (solved || drift > 0))) {
+    if (has_drifted(pair, sides) || doubtful || pair->modified ||
+        (!trusted && (solved || drift > 0))) {
         phys_pair_measure(world, worker, slot, true);
         touching = touches(world, pair, pushed);
     } else if (pair->state != PAIR_MEASURED) {

@@ -110,33 +110,42 @@ static bool make_rules(phys_world *world, uint32_t *first_static) {
 }
 
 // Returns whether it moved anything. A rule may take back no more than `*effort`.
-static bool enforce(phys_shift *shifts, const phys_shift_rule *rule, float wanted, float *effort) {
-    phys_shift *a = &shifts[rule->a], *b = &shifts[rule->b];
+static bool enforce(const phys_world *world, const phys_shift_rule *rule, float wanted,
+                    float *effort) {
+    phys_shift *a = &world->scratch.shifts.items[rule->a],
+               *b = &world->scratch.shifts.items[rule->b];
     float lacking = wanted - vec3_dot(rule->normal, vec3_sub(b->offset, a->offset));
     float correction = float_max(lacking, -*effort);
-    if (fabsf(correction) < LEAST_CORRECTION) {
+    const phys_motion_state *of_a = state_at(world, a->state), *of_b = state_at(world, b->state);
+    float ease = state_ease_along(of_a, rule->normal) + state_ease_along(of_b, rule->normal);
+    if (fabsf(correction) < LEAST_CORRECTION ||
+        ease < LEAST_FREEDOM *
+                   float_min(a->inverse_mass > 0 ? a->inverse_mass : FLT_MAX, b->inverse_mass)) {
         return false;
     }
     *effort += correction;
-    float share = correction / (a->inverse_mass + b->inverse_mass);
-    a->offset = vec3_add_scaled(a->offset, rule->normal, -share * a->inverse_mass);
-    b->offset = vec3_add_scaled(b->offset, rule->normal, share * b->inverse_mass);
+    float share = correction / ease;
+    a->offset = vec3_add_scaled(a->offset, vec3_unlocked(of_a->position_locks, rule->normal),
+                                -share * a->inverse_mass);
+    b->offset = vec3_add_scaled(b->offset, vec3_unlocked(of_b->position_locks, rule->normal),
+                                share * b->inverse_mass);
     return true;
 }
 
-static void solve_shifts(phys_scratch *scratch, uint32_t first_static) {
+static void solve_shifts(phys_world *world, uint32_t first_static) {
+    const phys_scratch *scratch = &world->scratch;
     phys_shift_rule *rules = scratch->shift_rules.items;
     bool moving = true;
     for (int sweep = 0; sweep < SWEEPS && moving; sweep++) {
         moving = false;
         for (uint32_t i = 0; i < scratch->shift_rules.count; i++) {
-            moving |= enforce(scratch->shifts.items, &rules[i], rules[i].wanted, &rules[i].effort);
+            moving |= enforce(world, &rules[i], rules[i].wanted, &rules[i].effort);
         }
     }
     // Where there is no room, no body is to end deeper in a static solid than it began.
     for (int sweep = 0; sweep < STATIC_SWEEPS; sweep++) {
         for (uint32_t i = first_static; i < scratch->shift_rules.count; i++) {
-            enforce(scratch->shifts.items, &rules[i], float_min(rules[i].wanted, 0), &(float){0});
+            enforce(world, &rules[i], float_min(rules[i].wanted, 0), &(float){0});
         }
     }
 }
@@ -154,6 +163,7 @@ static void note_pushes(phys_world *world) {
             phys_pair *pair = pair_at(world, rule->pair);
             phys_vec3 point = phys_pair_contact_points(world, pair).on_a;
             pair_note_push(world, pair, point, rule->normal, 0);
+            pair->report.speed = 0;
             pair_foresee(pair, rule->wanted);
             phys_pair_activate(world, rule->pair);
         }
@@ -182,7 +192,7 @@ phys_status phys_separate(phys_world *world) {
         TRY(status_of_allocation(begin_shifts(world) && gather(world) &&
                                  make_rules(world, &first_static)));
         world->has_intrusion = scratch->shifts.count > 1;
-        solve_shifts(scratch, first_static);
+        solve_shifts(world, first_static);
         note_pushes(world);
         for (uint32_t i = 1; i < scratch->shifts.count; i++) {
             if (has_moved(&scratch->shifts.items[i])) {

@@ -4,8 +4,10 @@
 #include "step/sweep.h"
 
 #include "collide/distance.h"
+#include "step/callbacks.h"
 #include "step/relay.h"
 #include "step/strike.h"
+#include "world/event.h"
 #include "world/motion_state.h"
 
 enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
@@ -88,13 +90,16 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
                             .poses = {motion_pose_at(&c->a, time), motion_pose_at(&c->b, time)},
                             .centres = {vec3_add_scaled(c->a.pivot, c->a.translation, time),
                                         vec3_add_scaled(c->b.pivot, c->b.translation, time)},
-                            .manifolds = &manifolds};
+                            .manifolds = &manifolds,
+                            .pair = pair};
     phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
                         world->margin + spread, &cache, &manifolds);
     for (uint32_t i = 0; i < manifolds.count && list->count < PHYS_MAX_MANIFOLDS; i++) {
         const phys_manifold *manifold = &manifolds.items[i];
         if (manifold_separation(manifold) > float_max(manifolds.gap, 0) + close_distance(world) ||
-            has_normal(list, manifold->normal)) {
+            has_normal(list, manifold->normal) ||
+            !phys_colliders_block(world, pair->colliders[0], pair->colliders[1],
+                                  manifold->normal)) {
             continue;
         }
         phys_contact *contact = &list->items[list->count];
@@ -127,7 +132,8 @@ static bool add_swept(const phys_world *world, const phys_pair *pair, const phys
     c.b.pivot = vec3_add(c.b.pivot, c.lift);
     float skip = list->count > 0 ? close_distance(world) : -1;
     uint32_t close = list->count;
-    if ((world->def.continuous || ends_in_overlap(sides, &c)) &&
+    if (!(pair->excuses & (EXCUSE_FILTERED | EXCUSE_ONE_WAY)) &&
+        (world->def.continuous || ends_in_overlap(sides, &c)) &&
         phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, SWEEP_TOLERANCE, skip,
                          &c.impact)) {
         add_impact(world, pair, sides, &c, list);
@@ -165,6 +171,48 @@ static float thickness_along(const phys_collider *collider, phys_vec3 normal) {
                : FLT_MAX;
 }
 
+// How fast a contact that will close in this step does so when it arrives: v^2 = u^2 + 2 a s.
+static float arrival_speed(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                           const phys_contact *contact) {
+    float gap = contact_separation(contact), pull = 0;
+    for (uint32_t side = pair->anchored; side < 2; side++) {
+        const phys_motion_state *state = state_at(world, pair->states[side]);
+        float along = state->falls * vec3_dot(state->acceleration, contact->normal);
+        pull += state_is_awake(world, pair->states[side]) ? (side ? -along : along) : 0;
+    }
+    float mean = (unopposed_depth(sides, contact, VEC3_ZERO) + gap) * world->def.hz;
+    // Semi-implicit Euler's velocity is the true one of half a sub-step before its position.
+    float start = float_max(mean - 0.5f * pull * world->dt, 0);
+    return sqrtf(float_max(start * start + 2 * pull * float_max(gap, 0), 0));
+}
+
+// Keeps the fastest arrival of the step, for an enter's speed or for a hit.
+static void note_arrival(const phys_world *world, phys_pair *pair, const phys_sides *sides,
+                         const phys_contact *contact) {
+    float speed = arrival_speed(world, pair, sides, contact);
+    if ((pair->foreseen || pair->hits) && speed <= pair->report.speed) {
+        return;
+    }
+    pair->report.speed = speed;
+    pair->hits = world->def.hit_speed > 0 && speed >= world->def.hit_speed;
+    if (pair->hits) {
+        float time = float_clamp(contact_separation(contact) * world->def.hz / speed, 0, 1);
+        pair->hit_normal = contact->normal;
+        pair->hit_point = vec3_add_scaled(phys_contact_meeting(world, pair, contact).on_b,
+                                          sides->delta_b->translation, time);
+        pair->hit_point = vec3_add_scaled(pair->hit_point, sides->delta_a->translation, 1 - time);
+    }
+}
+
+// For a pair that touches already.
+static void watch_for_hit(const phys_world *world, phys_pair *pair, const phys_sides *sides,
+                          const phys_contact *contact) {
+    if (world->def.hit_speed > 0 && contact->mode != CONTACT_SUSPENDED &&
+        unopposed_depth(sides, contact, VEC3_ZERO) > 0) {
+        note_arrival(world, pair, sides, contact);
+    }
+}
+
 // Notes how deep an enter would be, and wakes what is about to be hit.
 static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pair,
                            const phys_sides *sides, const phys_contact *contact) {
@@ -176,6 +224,7 @@ static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pa
             depth = float_min(depth, float_min(thickness_along(sides->a, contact->normal),
                                                thickness_along(sides->b, contact->normal)));
         }
+        note_arrival(world, pair, sides, contact);
         pair_foresee(pair, depth);
     }
     bool a_sleeps = !pair->anchored && !state_is_awake(world, a);
@@ -223,7 +272,9 @@ static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t sl
         phys_contact *contact = &list.items[i];
         if (contact->mode != CONTACT_SUSPENDED) {
             contact->mode = tracked ? CONTACT_TRACKED : CONTACT_PLAIN;
-            if (!pair->touching) {
+            if (pair->touching) {
+                watch_for_hit(world, pair, sides, contact);
+            } else {
                 expect_contact(world, worker, pair, sides, contact);
             }
         }
@@ -241,12 +292,14 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
         vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
         phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
     }
-    if (pair->touching && !tracked) {
+    if (pair->touching && !tracked && world->def.hit_speed == 0) {
         return;
     }
     FOR_CONTACTS(slot, world, pair) {
         const phys_contact *contact = contact_at(world, slot);
-        if (contact->mode != CONTACT_SUSPENDED && !pair->touching) {
+        if (pair->touching) {
+            watch_for_hit(world, pair, sides, contact);
+        } else if (contact->mode != CONTACT_SUSPENDED) {
             expect_contact(world, worker, pair, sides, contact);
             tracked = tracked || needs_tracking(pair, sides, contact);
         }
@@ -311,5 +364,5 @@ phys_status phys_sweep(phys_world *world) {
         TRY(phys_relay_blows(world));
     }
     FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
-    return PHYS_OK;
+    return phys_modify_contacts(world);
 }

@@ -56,7 +56,7 @@ static void replace_contacts(phys_world *world, const phys_pair *pair, phys_cont
                 contact->separations[i] = out_of_reach;
                 contact->impulses[i] = 0;
             }
-            contact->friction_impulse = VEC3_ZERO;
+            contact->friction_impulse = contact->rolling_impulse = VEC3_ZERO;
             contact->twist_impulse = 0;
         }
         contact->allowance = pair->intrusion;

@@ -114,6 +114,12 @@ static void try_escape(phys_world *world, phys_pair *pair) {
     }
     float ease_a = state_at(world, pair->states[0])->inverse_mass;
     float ease_b = state_at(world, pair->states[1])->inverse_mass;
+    // A body whose locks are in the way stays where it is.
+    ease_a = state_ease_along(state_at(world, pair->states[0]), way.normal) < ease_a ? 0 : ease_a;
+    ease_b = state_ease_along(state_at(world, pair->states[1]), way.normal) < ease_b ? 0 : ease_b;
+    if (ease_a + ease_b == 0) {
+        return;
+    }
     float share = way.distance / (ease_a + ease_b);
     escape e = {world,
                 {a->body, b->body},
@@ -127,6 +133,7 @@ static void try_escape(phys_world *world, phys_pair *pair) {
     phys_vec3 point =
         a->serial < b->serial ? vec3_add(way.on_a, e.moves[0]) : vec3_add(way.on_b, e.moves[1]);
     pair_note_push(world, pair, vec3_add(point, b->centre), way.normal, 0);
+    pair->report.speed = 0;
     pair_foresee(pair, -way.distance);
     for (uint32_t side = pair->anchored; side < 2; side++) {
         phys_state_wake(world, pair->states[side]);

@@ -11,25 +11,22 @@
 
 enum { ENTER, STAY, EXIT }; // As the kinds of event are numbered, from either enter.
 
-static phys_event_side side_of(const phys_world *world, uint32_t slot) {
+phys_event_side phys_pair_side(const phys_world *world, const phys_pair *pair, bool older) {
+    uint32_t slot = pair->colliders[pair_older_side(world, pair) ^ !older];
     const phys_collider *collider = collider_at(world, slot);
     return (phys_event_side){body_id_of(world, collider->body), collider_id_of(world, slot),
                              body_at(world, collider->body)->user, collider->user};
 }
 
-static uint32_t older_side(const phys_world *world, const phys_pair *pair) {
-    return collider_at(world, pair->colliders[1])->serial <
-           collider_at(world, pair->colliders[0])->serial;
-}
-
 static phys_raised outline(const phys_world *world, const phys_pair *pair, int change) {
-    uint32_t older = older_side(world, pair);
     int enter = pair->kind == PAIR_TRIGGER ? PHYS_EVENT_TRIGGER_ENTER : PHYS_EVENT_COLLISION_ENTER;
     return (phys_raised){pair_key(world, pair),
                          {.kind = (phys_event_kind)(enter + change),
                           .stays = change == ENTER ? 0 : (uint32_t)world->steps - pair->entered,
-                          .self = side_of(world, pair->colliders[older]),
-                          .other = side_of(world, pair->colliders[1 - older])}};
+                          .self = phys_pair_side(world, pair, true),
+                          .other = phys_pair_side(world, pair, false),
+                          .triangle = PHYS_NO_INDEX,
+                          .material = PHYS_NO_INDEX}};
 }
 
 // The contact that speaks for a pair: the one that pushed hardest, else the deepest.
@@ -46,8 +43,8 @@ static const phys_contact *main_contact(const phys_world *world, const phys_pair
     return best;
 }
 
-phys_closest_points phys_pair_contact_points(const phys_world *world, const phys_pair *pair) {
-    const phys_contact *contact = main_contact(world, pair);
+phys_closest_points phys_contact_meeting(const phys_world *world, const phys_pair *pair,
+                                         const phys_contact *contact) {
     float gap = contact_separation(contact), count = 0, separation = 0;
     phys_vec3 anchor = VEC3_ZERO;
     for (uint32_t i = 0; i < contact->point_count; i++) {
@@ -62,6 +59,36 @@ phys_closest_points phys_pair_contact_points(const phys_world *world, const phys
         vec3_add_scaled(collider_at(world, pair->colliders[1])->centre, anchor, 1 / count);
     return (phys_closest_points){vec3_add_scaled(on_b, contact->normal, -separation / count), on_b,
                                  contact->normal, pair->gap};
+}
+
+phys_closest_points phys_pair_contact_points(const phys_world *world, const phys_pair *pair) {
+    return phys_contact_meeting(world, pair, main_contact(world, pair));
+}
+
+phys_facet phys_pair_facet(const phys_world *world, const phys_pair *pair,
+                           const phys_closest_points *where) {
+    if (!pair->concave || pair->kind == PAIR_TRIGGER) {
+        return (phys_facet){PHYS_NO_INDEX, PHYS_NO_INDEX};
+    }
+    uint32_t side = pair_older_side(world, pair);
+    side ^= shape_is_convex(&collider_at(world, pair->colliders[side])->shape);
+    const phys_collider *mesh = collider_at(world, pair->colliders[side]);
+    return phys_shape_facet_at(&mesh->shape,
+                               pose_unapply(mesh->pose, side ? where->on_b : where->on_a),
+                               quat_unrotate(mesh->pose.rotation, where->normal));
+}
+
+float phys_pair_approach(const phys_world *world, const phys_pair *pair,
+                         const phys_closest_points *where) {
+    float speed = 0;
+    for (uint32_t side = 0; side < 2; side++) {
+        const phys_motion_state *state = state_at(world, pair->states[side]);
+        phys_vec3 arm = vec3_sub(side ? where->on_b : where->on_a, state->centre);
+        phys_vec3 velocity = vec3_add(state->velocity, vec3_cross(state->angular_velocity, arm));
+        speed =
+            side ? speed - vec3_dot(velocity, where->normal) : vec3_dot(velocity, where->normal);
+    }
+    return speed;
 }
 
 static phys_closest_points meeting_of(const phys_world *world, const phys_pair *pair) {
@@ -86,19 +113,30 @@ static phys_closest_points meeting_of(const phys_world *world, const phys_pair *
     return closest;
 }
 
+static void locate(const phys_world *world, const phys_pair *pair,
+                   const phys_closest_points *meeting, phys_event *event) {
+    bool a_is_older = pair_older_side(world, pair) == 0;
+    phys_facet facet = phys_pair_facet(world, pair, meeting);
+    event->point = a_is_older ? meeting->on_a : meeting->on_b;
+    event->normal = a_is_older ? meeting->normal : vec3_negate(meeting->normal);
+    event->triangle = facet.triangle;
+    event->material = facet.material;
+    event->impulse = pair->push == PUSH_IN_LAST_STEP ? pair->report.impulse : 0;
+    FOR_CONTACTS(slot, world, pair) { event->impulse += contact_at(world, slot)->step_impulse; }
+}
+
 phys_raised phys_pair_describe(const phys_world *world, const phys_pair *pair, bool entering) {
     phys_raised raised = outline(world, pair, entering ? ENTER : STAY);
     phys_event *event = &raised.event;
     phys_closest_points meeting = meeting_of(world, pair);
-    bool a_is_older = older_side(world, pair) == 0;
-    event->point = a_is_older ? meeting.on_a : meeting.on_b;
-    event->normal = a_is_older ? meeting.normal : vec3_negate(meeting.normal);
+    locate(world, pair, &meeting, event);
     event->penetration = float_max(-meeting.distance, 0);
     if (entering && pair->foreseen) {
         event->penetration = float_max(event->penetration, pair->report.depth);
+        event->speed = pair->report.speed;
+    } else if (entering && pair->kind != PAIR_TRIGGER) {
+        event->speed = float_max(phys_pair_approach(world, pair, &meeting), 0);
     }
-    event->impulse = pair->push == PUSH_IN_LAST_STEP ? pair->report.impulse : 0;
-    FOR_CONTACTS(slot, world, pair) { event->impulse += contact_at(world, slot)->step_impulse; }
     return raised;
 }
 
@@ -153,6 +191,30 @@ static void raise_stays(phys_world *world) {
     }
 }
 
+static uint32_t count_hits(const phys_world *world) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; world->def.hit_speed > 0 && i < world->active_pairs.count; i++) {
+        count += pair_at(world, world->active_pairs.items[i])->hits;
+    }
+    return count;
+}
+
+// A hit that was foreseen counts if the pair touches now.
+static void raise_hits(phys_world *world) {
+    for (uint32_t i = 0; i < world->active_pairs.count; i++) {
+        phys_pair *pair = pair_at(world, world->active_pairs.items[i]);
+        if (pair->hits && pair->touching) {
+            phys_raised raised = outline(world, pair, STAY);
+            phys_closest_points where = {pair->hit_point, pair->hit_point, pair->hit_normal, 0};
+            locate(world, pair, &where, &raised.event);
+            raised.event.kind = PHYS_EVENT_COLLISION_HIT;
+            raised.event.speed = pair->report.speed;
+            ARRAY_APPEND(world->raised, raised);
+        }
+        pair->hits = false;
+    }
+}
+
 // Stays follow from the state, so they are digested and counted without being visited.
 static void account_for(phys_world *world, uint64_t key, const phys_event *event) {
     uint32_t bit = PHYS_EVENT_BIT(event->kind);
@@ -170,7 +232,8 @@ static void account_for(phys_world *world, uint64_t key, const phys_event *event
 bool phys_events_publish(phys_world *world) {
     phys_heap *heap = &world->heap;
     bool with_stays = world->list_stays || world->stay_listeners > 0;
-    size_t most = (size_t)world->raised.count + (with_stays ? world->touching : 0);
+    uint32_t hits = count_hits(world);
+    size_t most = (size_t)world->raised.count + hits + (with_stays ? world->touching : 0);
     world->delivery.count = 0;
     if (!ARRAY_RESERVE(heap, world->raised, most) || !ARRAY_RESERVE(heap, world->events, most) ||
         !ARRAY_RESERVE(heap, world->delivery, 2 * most)) {
@@ -179,6 +242,9 @@ bool phys_events_publish(phys_world *world) {
     world->steps++;
     if (with_stays) {
         raise_stays(world);
+    }
+    if (hits > 0) {
+        raise_hits(world);
     }
     for (uint32_t i = 0; i < world->raised.count; i++) {
         ARRAY_APPEND(world->delivery, (phys_keyed){world->raised.items[i].key, i, 0});
@@ -239,6 +305,6 @@ phys_status phys_world_touching(const phys_world *world, phys_event *out, size_t
 const char *phys_event_kind_name(phys_event_kind kind) {
     static const char *const names[] = {"collision_enter", "collision_stay", "collision_exit",
                                         "trigger_enter",   "trigger_stay",   "trigger_exit",
-                                        "joint_break"};
-    return (unsigned)kind <= PHYS_EVENT_JOINT_BREAK ? names[kind] : "unknown";
+                                        "joint_break",     "collision_hit"};
+    return (unsigned)kind <= PHYS_EVENT_COLLISION_HIT ? names[kind] : "unknown";
 }

@@ -3,6 +3,7 @@
 #define PHYS_WORLD_EVENT_H
 
 #include "physsim/geometry.h"
+#include "shape/material.h"
 #include "world/world.h"
 
 // Makes room to raise more events.
@@ -16,7 +17,20 @@ void phys_pair_raise_exit(phys_world *world, phys_pair *pair);
 // The enter or the stay of a touching pair, as things are now. Safe from many threads.
 phys_raised phys_pair_describe(const phys_world *world, const phys_pair *pair, bool entering);
 
-// Where a pair that has contacts meets.
+// The older or the newer of a pair's colliders.
+phys_event_side phys_pair_side(const phys_world *world, const phys_pair *pair, bool older);
+
+// The triangle of a pair's mesh, the older if both are, where they meet.
+phys_facet phys_pair_facet(const phys_world *world, const phys_pair *pair,
+                           const phys_closest_points *where);
+
+// How fast the sides' present velocities close them there.
+float phys_pair_approach(const phys_world *world, const phys_pair *pair,
+                         const phys_closest_points *where);
+
+// Where one of a pair's contacts meets; or a pair that has any, by the one that speaks for it.
+phys_closest_points phys_contact_meeting(const phys_world *world, const phys_pair *pair,
+                                         const phys_contact *contact);
 phys_closest_points phys_pair_contact_points(const phys_world *world, const phys_pair *pair);
 
 // Ends a step: adds the stays that are wanted to what was raised, and makes the sorted array.

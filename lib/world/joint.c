@@ -215,6 +215,8 @@ void phys_joint_destroy(phys_world *world, uint32_t slot) {
     wake_sides(world, slot);
     unbind(world, slot);
     for (uint32_t side = 0; side < 2 && record->bodies[side] != PHYS_NONE; side++) {
+        // The inertia that its tension added goes with it.
+        state_at(world, body_at(world, record->bodies[side])->state)->stiffening = 0;
         uint32_t next = record->next[side], previous = record->previous[side];
         if (next != PHYS_NONE) {
             joint_at(world, end_pair(next))->previous[end_side(next)] = previous;
@@ -268,7 +270,9 @@ static bool break_joint(phys_world *world, uint32_t slot) {
         .point = pose_apply(body_at(world, record->bodies[0])->pose, record->frames[0].position),
         .impulse = vec3_length(impulse),
         .joint = joint_id_of(world, slot),
-        .joint_user = record->user};
+        .joint_user = record->user,
+        .triangle = PHYS_NO_INDEX,
+        .material = PHYS_NO_INDEX};
     ARRAY_APPEND(world->raised, (phys_raised){joint_key(record), event});
     phys_joint_destroy(world, slot);
     return true;

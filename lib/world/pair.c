@@ -115,6 +115,7 @@ uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
                         .active_index = PHYS_NONE};
     bind_sides(world, pair);
     join_lists(world, slot);
+    pair->unasked = pair_has_callbacks(world, pair);
     phys_pair_activate(world, slot);
     return slot;
 }
@@ -159,6 +160,20 @@ void phys_pair_rebind(phys_world *world, uint32_t slot) {
         pair->report.normal = vec3_negate(pair->report.normal);
         pair->facing = mirrored_facing(pair->facing);
         pair->pushed_facing = mirrored_facing(pair->pushed_facing);
+    }
+}
+
+void phys_collider_ask_again(phys_world *world, const phys_collider *collider) {
+    FOR_PAIR_ENDS(end, world, collider) {
+        phys_pair *pair = pair_at(world, end_pair(end));
+        pair->unasked = pair_has_callbacks(world, pair);
+        if (!pair->unasked && (pair->excuses & (EXCUSE_FILTERED | EXCUSE_MODIFIED))) {
+            pair->excuses &= EXCUSE_ONE_WAY;
+            pair->state = PAIR_UNMEASURED;
+        }
+        if (pair->unasked) {
+            phys_pair_activate(world, end_pair(end));
+        }
     }
 }
 

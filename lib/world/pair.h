@@ -26,6 +26,9 @@ uint32_t phys_pair_find(const phys_world *world, uint32_t first, uint32_t second
 // Drops its contacts and reads its sides again, after a change of either body's type or shape.
 void phys_pair_rebind(phys_world *world, uint32_t slot);
 
+// After a change of a collider's settings: the filter callback is to be asked about its pairs anew.
+void phys_collider_ask_again(phys_world *world, const phys_collider *collider);
+
 // An active pair is visited by each step, and its contacts are in the solver's graph.
 void phys_pair_activate(phys_world *world, uint32_t slot);
 void phys_pair_deactivate(phys_world *world, uint32_t slot);
@@ -52,6 +55,16 @@ static inline void pair_doubt_ahead(phys_pair *pair) {
     if (pair->state == PAIR_CLEAR_AHEAD) {
         pair->state = PAIR_MEASURED;
     }
+}
+
+static inline uint32_t pair_older_side(const phys_world *world, const phys_pair *pair) {
+    return collider_at(world, pair->colliders[1])->serial <
+           collider_at(world, pair->colliders[0])->serial;
+}
+
+static inline bool pair_has_callbacks(const phys_world *world, const phys_pair *pair) {
+    return pair->kind != PAIR_TRIGGER && (traits_at(world, pair->colliders[0])->callbacks ||
+                                          traits_at(world, pair->colliders[1])->callbacks);
 }
 
 static inline bool pair_is_excused(const phys_pair *pair) { return pair->excuses != 0; }

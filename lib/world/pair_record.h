@@ -69,7 +69,7 @@ typedef struct phys_pair {
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
     uint8_t pushed_facing; // Of the pushes that `push` stands for.
     uint8_t excuses;       // EXCUSE_* bits.
-    bool special;          // A side has traits or materials that bear on its contacts.
+    bool modified;         // Within a step: the modify callback has changed its contacts.
 
     phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
     phys_manifold_cache cache;
@@ -77,6 +77,9 @@ typedef struct phys_pair {
     uint32_t active_index;         // PHYS_NONE while both sides rest.
     uint32_t entered;              // The step of its enter; only differences matter.
     phys_report report;
+    bool unasked; // The filter callback has yet to be asked about it.
+    bool hits;    // Within a step: a hit is foreseen, at the report's speed and these.
+    phys_vec3 hit_point, hit_normal;
 } phys_pair;
 
 // A pair as seen from one of its colliders, or a joint from one of its bodies.

@@ -1,0 +1,83 @@
+#include "step/material.h"
+
+static float combined(float a, float b, phys_combine mode_a, phys_combine mode_b, float usual) {
+    bool b_decides = mode_a == PHYS_COMBINE_DEFAULT || (mode_b != 0 && mode_b < mode_a);
+    switch (b_decides ? mode_b : mode_a) {
+    case PHYS_COMBINE_AVERAGE: return 0.5f * (a + b);
+    case PHYS_COMBINE_MINIMUM: return float_min(a, b);
+    case PHYS_COMBINE_MAXIMUM: return float_max(a, b);
+    case PHYS_COMBINE_MULTIPLY: return float_min(a * b, FLT_MAX);
+    default: return usual;
+    }
+}
+
+float phys_combine_friction(float a, float b, phys_combine mode_a, phys_combine mode_b) {
+    return combined(a, b, mode_a, mode_b, mean_friction(a, b));
+}
+
+float phys_combine_restitution(float a, float b, phys_combine mode_a, phys_combine mode_b) {
+    return combined(a, b, mode_a, mode_b, float_max(a, b));
+}
+
+phys_material phys_surface_at(const phys_world *world, uint32_t slot, phys_pose pose,
+                              phys_vec3 point, phys_vec3 normal) {
+    const phys_collider *collider = collider_at(world, slot);
+    const phys_traits *traits = traits_at(world, slot);
+    const phys_material *materials = phys_shape_materials(&collider->shape);
+    phys_material surface = {collider->friction, collider->restitution, traits->rolling_resistance,
+                             traits->surface_velocity};
+    if (materials) {
+        phys_facet facet = phys_shape_facet_at(&collider->shape, pose_unapply(pose, point),
+                                               quat_unrotate(pose.rotation, normal));
+        surface = facet.material == PHYS_NO_INDEX ? surface : materials[facet.material];
+    }
+    surface.surface_velocity = quat_rotate(
+        pose.rotation, quat_unrotate(collider->local.rotation, surface.surface_velocity));
+    return surface;
+}
+
+// Of the points that are near enough to bear load, from b's centre.
+static phys_vec3 middle_of(const phys_contact *contact) {
+    float reach = float_max(contact_separation(contact), 0) + FRICTION_REACH, count = 0;
+    phys_vec3 sum = VEC3_ZERO;
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        if (contact->separations[i] <= reach) {
+            sum = vec3_add(sum, contact->anchors[i]);
+            count++;
+        }
+    }
+    return vec3_scale(sum, 1 / float_max(count, 1));
+}
+
+float phys_rolling_radius(const phys_pair *pair, const phys_contact *contact) {
+    phys_vec3 middle = middle_of(contact);
+    float of_b = vec3_length(middle);
+    return pair->anchored ? of_b : float_min(of_b, vec3_length(vec3_add(middle, contact->offset)));
+}
+
+void phys_dress_contact(const phys_world *world, const phys_meeting *meeting,
+                        phys_contact *contact) {
+    const phys_pair *pair = meeting->pair;
+    if (pair->modified) { // It is being found again within the step that the callback spoke for.
+        const phys_contact *first = contact_at(world, pair->first_contact);
+        contact->friction = first->friction;
+        contact->restitution = first->restitution;
+        contact->rolling = first->rolling;
+        contact->surface_velocity = first->surface_velocity;
+        return;
+    }
+    phys_vec3 on_b = vec3_add(meeting->centres[1], middle_of(contact)), normal = contact->normal;
+    phys_vec3 on_a = vec3_add_scaled(on_b, normal, -contact_separation(contact));
+    phys_material a = phys_surface_at(world, pair->colliders[0], meeting->poses[0], on_a, normal);
+    phys_material b = phys_surface_at(world, pair->colliders[1], meeting->poses[1], on_b, normal);
+    const phys_traits *of_a = traits_at(world, pair->colliders[0]);
+    const phys_traits *of_b = traits_at(world, pair->colliders[1]);
+    contact->friction = phys_combine_friction(a.friction, b.friction, of_a->friction_combine,
+                                              of_b->friction_combine);
+    contact->restitution = phys_combine_restitution(
+        a.restitution, b.restitution, of_a->restitution_combine, of_b->restitution_combine);
+    contact->rolling =
+        float_min(float_max(a.rolling_resistance, b.rolling_resistance), MOST_ROLLING_RESISTANCE) *
+        phys_rolling_radius(pair, contact);
+    contact->surface_velocity = vec3_sub(a.surface_velocity, b.surface_velocity);
+}
