@@ -147,7 +147,7 @@ static inline bool has_position_locks(const phys_workspace *space) {
 }
 
 // Constraints push a body as if it were free, and what its locks take is then removed.
-static inline void obey_locks(phys_workspace *space, uint32_t body) {
+static inline void hold_body(phys_workspace *space, uint32_t body) {
     unsigned locks = space->position_locks[body];
     if (locks) {
         space->velocities[body].linear = vec3_unlocked(locks, space->velocities[body].linear);

@@ -53,8 +53,8 @@ static void hold_locked(phys_workspace *space, phys_pass pass, const phys_wide *
     // These move nothing, and run beside other wide constraints of the same bodies.
     bool reads = pass == PHYS_STORE || pass == PHYS_FIND_IMPACTS;
     for (uint32_t i = 0; !reads && i < wide->count; i++) {
-        obey_locks(space, entries_of(space, wide)[i].a);
-        obey_locks(space, entries_of(space, wide)[i].b);
+        hold_body(space, entries_of(space, wide)[i].a);
+        hold_body(space, entries_of(space, wide)[i].b);
     }
 }
 

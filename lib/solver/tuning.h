@@ -192,8 +192,7 @@ enum { MAX_RELAYS = 256 };
 
 // Sleep.
 
-// A body is at rest after this long (s) below this speed (m/s) and within this distance (m).
-#define SLEEP_TIME 0.4999f
+// At this `sleep_speed` (m/s), a body must stay within this distance (m). One grows with the other.
 #define SLEEP_SPEED 0.05f
 #define SLEEP_DISTANCE 0.0025f
 // It is not if it has kept this share of its speed in every step for this long (s), since it then

@@ -34,7 +34,8 @@ static bool is_unasked(const phys_world *world, const phys_pair *pair) {
 static void ask(phys_world *world, phys_pair *pair) {
     phys_event_side first = phys_pair_side(world, pair, true);
     phys_event_side second = phys_pair_side(world, pair, false);
-    bool meet = world->callbacks.filter(world->callbacks.context, &first, &second);
+    bool meet = !world->callbacks.filter ||
+                world->callbacks.filter(world->callbacks.context, &first, &second);
     pair->unasked = false;
     if (meet == ((pair->excuses & EXCUSE_FILTERED) != 0)) {
         pair->excuses ^= EXCUSE_FILTERED;
@@ -48,7 +49,7 @@ static void ask(phys_world *world, phys_pair *pair) {
 }
 
 phys_status phys_filter_pairs(phys_world *world) {
-    if (world->callbacks.filter) {
+    if (world->has_callbacks) {
         TRY(status_of_allocation(list_pairs(world, is_unasked)));
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
             ask(world, pair_at(world, world->scratch.sorted.items[i].value));
@@ -135,7 +136,9 @@ static void modify(phys_world *world, phys_pair *pair) {
         .rolling_resistance = radius > 0 ? contact->rolling / radius : 0,
         .surface_velocity = vec3_scale(contact->surface_velocity, sign)};
     phys_contact_settings given = settings;
-    world->callbacks.modify(world->callbacks.context, &info, &given);
+    if (world->callbacks.modify) {
+        world->callbacks.modify(world->callbacks.context, &info, &given);
+    }
     bool changed = accept(&settings, &given);
     pair->excuses &= (uint8_t)~EXCUSE_MODIFIED;
     if (changed) {
@@ -149,7 +152,7 @@ static void modify(phys_world *world, phys_pair *pair) {
 }
 
 phys_status phys_modify_contacts(phys_world *world) {
-    if (world->callbacks.modify) {
+    if (world->has_callbacks) {
         TRY(status_of_allocation(list_pairs(world, is_modifiable)));
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
             modify(world, pair_at(world, world->scratch.sorted.items[i].value));

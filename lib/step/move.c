@@ -3,6 +3,7 @@
 #include "step/material.h"
 #include "step/strike.h"
 #include "world/edit.h"
+#include "world/goal.h"
 #include "world/motion_state.h"
 
 enum { STATE_GRAIN = 64 };
@@ -106,6 +107,9 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     state->angular_velocity = outcome.angular_velocity;
     if (!vec3_is_zero(delta->translation) || delta->angle > 0) {
         phys_body_advance(world, body, delta->translation, outcome.rotation);
+    }
+    if (body->steps_to_go > 0) {
+        phys_goal_count_step(world, body);
     }
     phys_state_ready(world, body);
 

@@ -91,9 +91,6 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
         pushed |= contact_at(world, contact)->push > 0;
         gap = float_min(gap, contact_separation(contact_at(world, contact)));
     }
-    if (pushed) { // There is no longer a callback to say so.
-        pair->excuses &= (uint8_t)~EXCUSE_MODIFIED;
-    }
     bool trusted = solved && pair->state < PAIR_STALE && pair->intrusion == 0;
     pair->gap = trusted ? gap : pair->gap;
     bool touching = touches(world, pair, pushed);
@@ -168,7 +165,8 @@ static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
 static void enter(phys_world *world, phys_pair *pair) {
     phys_pair_raise_enter(world, pair);
     const uint32_t *islands = world->solver.islands.of_state.items;
-    if (pair->kind != PAIR_SOLID) {
+    if (pair->kind != PAIR_SOLID ||
+        (!state_is_awake(world, pair->states[0]) && !state_is_awake(world, pair->states[1]))) {
         return;
     }
     if (!state_is_awake(world, pair->states[1]) ||

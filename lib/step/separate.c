@@ -179,7 +179,7 @@ static void apply_shift(phys_world *world, const phys_shift *shift) {
         delta = phys_delta_until(guard, delta, &block);
     }
     if (!state_is_awake(world, shift->state) ||
-        vec3_length(delta.translation) > SLEEP_SPEED * world->dt) {
+        vec3_length(delta.translation) > world->def.sleep_speed * world->dt) {
         phys_state_wake(world, shift->state);
     }
     phys_body_nudge(world, shift->state, delta.translation);

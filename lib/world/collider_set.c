@@ -5,6 +5,7 @@
 #include "world/edit.h"
 #include "world/limits.h"
 #include "world/mass.h"
+#include "world/pair.h"
 #include "world/traits.h"
 #include "world/wake.h"
 
@@ -78,6 +79,7 @@ phys_status phys_collider_set_filter(phys_world *world, phys_collider_id id, uin
     }
     collider->layer = layer;
     collider->mask = mask;
+    phys_collider_ask_again(world, collider);
     collider_search_again(collider);
     phys_body_edit(world, collider->body, BODY_PLACED);
     phys_edit edit = collider_edit(world, PHYS_EDIT_COLLIDER_FILTER, id);

@@ -99,12 +99,19 @@ static void unbind(phys_world *world, uint32_t slot) {
     }
 }
 
+bool phys_joint_is_enabled(const phys_world *world, uint32_t slot) {
+    const uint32_t *bodies = joint_at(world, slot)->bodies;
+    return !body_at(world, bodies[0])->disabled &&
+           (bodies[1] == PHYS_NONE || !body_at(world, bodies[1])->disabled);
+}
+
 static void bind(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
     place_side(world, slot, 0);
     place_side(world, slot, 1);
-    if (type_of(world, record->bodies[0]) != PHYS_BODY_DYNAMIC &&
-        type_of(world, record->bodies[1]) != PHYS_BODY_DYNAMIC) {
+    if (!phys_joint_is_enabled(world, slot) ||
+        (type_of(world, record->bodies[0]) != PHYS_BODY_DYNAMIC &&
+         type_of(world, record->bodies[1]) != PHYS_BODY_DYNAMIC)) {
         phys_joint_memory *memory = &solver_joint_at(world, slot)->memory;
         *memory = (phys_joint_memory){.angle = memory->angle};
         return;
@@ -279,7 +286,12 @@ static bool break_joint(phys_world *world, uint32_t slot) {
 }
 
 // However slowly. A motor that presses against its own limit has come to rest.
-static bool is_driven(const phys_world *world, const phys_joint *joint, const phys_edge *edge) {
+bool phys_joint_is_driven(const phys_world *world, uint32_t slot) {
+    const phys_joint *joint = solver_joint_at(world, slot);
+    if (joint->edge == PHYS_NONE) {
+        return false;
+    }
+    const phys_edge *edge = &world->solver.graph.edges.items[joint->edge];
     const phys_motion_state *anchor = state_at(world, edge->a);
     float ahead = joint->motor_speed > 0 ? AT_UPPER_STOP : AT_LOWER_STOP;
     return (joint_motor_runs(joint) && joint->memory.drive_hold != ahead) ||
@@ -301,7 +313,7 @@ bool phys_joints_review(phys_world *world) {
                             (phys_keyed){joint_at(world, slot)->serial, slot, 0})) {
                 return false;
             }
-        } else if (is_driven(world, joint, edge)) {
+        } else if (phys_joint_is_driven(world, slot)) {
             phys_state_wake(world, edge->b);
         }
     }

@@ -33,6 +33,12 @@ void phys_body_bind_joints(phys_world *world, const phys_body *body);
 // Whether a joint keeps the solids of two bodies from meeting.
 bool phys_bodies_are_joined(const phys_world *world, uint32_t first, uint32_t second);
 
+// Whether neither of its bodies is disabled.
+bool phys_joint_is_enabled(const phys_world *world, uint32_t slot);
+
+// Whether its motor, or a kinematic body, is keeping an active joint on the move.
+bool phys_joint_is_driven(const phys_world *world, uint32_t slot);
+
 // Ends a step: breaks what was overloaded, and keeps awake what is being driven.
 bool phys_joints_review(phys_world *world);
 

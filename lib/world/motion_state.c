@@ -223,6 +223,7 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->linear_damping = dynamic ? body->linear_damping : 0;
     state->angular_damping = dynamic ? body->angular_damping : 0;
     state->max_speed = dynamic ? body->max_speed : FLT_MAX;
+    state->position_locks = dynamic ? body->position_locks : 0;
     state->inverse_inertia = world_inverse_inertia(state, body->locks);
     state->falls = activity->supported ? 0 : 1;
     state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);

@@ -145,6 +145,17 @@ static uint8_t mirrored_facing(uint8_t facing) {
                      (facing & FACING_DOWN ? FACING_UP : 0));
 }
 
+static void ask_again(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    pair->unasked = pair_has_callbacks(world, pair);
+    if (pair->unasked) {
+        phys_pair_activate(world, slot);
+    } else if (pair->excuses & (EXCUSE_FILTERED | EXCUSE_MODIFIED)) {
+        pair->excuses &= EXCUSE_ONE_WAY;
+        pair->state = PAIR_UNMEASURED;
+    }
+}
+
 void phys_pair_rebind(phys_world *world, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     // It is what touched at the end of the last step that counts, until the next.
@@ -161,20 +172,11 @@ void phys_pair_rebind(phys_world *world, uint32_t slot) {
         pair->facing = mirrored_facing(pair->facing);
         pair->pushed_facing = mirrored_facing(pair->pushed_facing);
     }
+    ask_again(world, slot);
 }
 
 void phys_collider_ask_again(phys_world *world, const phys_collider *collider) {
-    FOR_PAIR_ENDS(end, world, collider) {
-        phys_pair *pair = pair_at(world, end_pair(end));
-        pair->unasked = pair_has_callbacks(world, pair);
-        if (!pair->unasked && (pair->excuses & (EXCUSE_FILTERED | EXCUSE_MODIFIED))) {
-            pair->excuses &= EXCUSE_ONE_WAY;
-            pair->state = PAIR_UNMEASURED;
-        }
-        if (pair->unasked) {
-            phys_pair_activate(world, end_pair(end));
-        }
-    }
+    FOR_PAIR_ENDS(end, world, collider) { ask_again(world, end_pair(end)); }
 }
 
 static phys_edge edge_between(const phys_pair *pair) {

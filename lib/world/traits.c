@@ -70,4 +70,5 @@ void phys_traits_store(phys_world *world, uint32_t collider, const phys_traits *
     }
     world->traits.items[collider] = *traits;
     world->has_fluids |= traits_have_fluid(traits);
+    world->has_callbacks |= traits->callbacks;
 }

@@ -134,7 +134,7 @@ phys_status phys_world_update(phys_world *world, const phys_world_def *def) {
     }
     world->def.sleep_speed = def->sleep_speed;
     world->def.sleep_time = def->sleep_time;
-    world->def.bounce_speed = def->bounce_speed;
+    world->def.bounce_speed = world->solver.settings.bounce_speed = def->bounce_speed;
     world->def.hit_speed = def->hit_speed;
     edit_all_that_move(world);
     return world_report(world, &(phys_edit){.kind = PHYS_EDIT_WORLD_UPDATE, .world_def = def});

@@ -49,6 +49,7 @@ struct phys_world {
     bool has_intrusion; // Whether an active pair may.
     bool has_triggers;  // Whether any collider is one, or ever was.
     bool has_fluids;    // Likewise.
+    bool has_callbacks; // Whether any has asked for them.
     bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
 
     ARRAY(phys_raised) raised; // For the next array of events.
