@@ -10,8 +10,7 @@ static bool add_surface(bridge *link, const void *source, phys_vec3 scale, phys_
     phys_mesh_def mesh =
         type == PHYS_SHAPE_HULL ? phys_hull_surface(source) : phys_mesh_source(source);
     phys_vec3 *vertices = arena_allocate(&link->vertices, mesh.vertex_count, sizeof *vertices);
-    uint32_t *indices =
-        arena_copy(&link->vertices, mesh.indices, mesh.triangle_count, 3 * sizeof *indices);
+    uint32_t *indices = arena_allocate(&link->vertices, mesh.triangle_count, 3 * sizeof *indices);
     if (!vertices || !indices) {
         return false;
     }
@@ -24,14 +23,18 @@ static bool add_surface(bridge *link, const void *source, phys_vec3 scale, phys_
     }
     // A mirror image keeps its outside outside, for engines whose triangles have one side.
     bool mirrored = (scale.x < 0) ^ (scale.y < 0) ^ (scale.z < 0);
-    for (size_t i = 0; mirrored && i < 3 * (size_t)mesh.triangle_count; i += 3) {
-        indices[i + 1] = mesh.indices[i + 2];
-        indices[i + 2] = mesh.indices[i + 1];
+    for (size_t i = 0; i < mesh.triangle_count; i++) {
+        const uint32_t *corners = &mesh.indices[3 * i];
+        if (corners[0] != corners[1]) { // Otherwise it only holds the place of a hole or a sliver.
+            uint32_t *kept = &indices[3 * (size_t)surface.shape.triangle_count++];
+            kept[0] = corners[0];
+            kept[1] = corners[mirrored ? 2 : 1];
+            kept[2] = corners[mirrored ? 1 : 2];
+        }
     }
     surface.shape.vertices = vertices;
     surface.shape.indices = indices;
     surface.shape.vertex_count = mesh.vertex_count;
-    surface.shape.triangle_count = mesh.triangle_count;
     surface.shape.surface = (uint32_t)link->surfaces.count;
     return ARRAY_PUSH(link->surfaces, surface);
 }

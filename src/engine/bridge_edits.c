@@ -155,6 +155,7 @@ static void edit_body(bridge *link, const phys_edit *edit) {
     case PHYS_EDIT_BODY_MASS:
     case PHYS_EDIT_BODY_GRAVITY_SCALE:
     case PHYS_EDIT_BODY_DAMPING:
+    case PHYS_EDIT_BODY_UPDATE:
     case PHYS_EDIT_COLLIDER_FILTER:
     case PHYS_EDIT_COLLIDER_TRIGGER:
     case PHYS_EDIT_COLLIDER_MATERIAL: break;

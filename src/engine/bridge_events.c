@@ -94,7 +94,9 @@ static phys_event describe(const bridge *link, const bridge_pair *pair,
     phys_event event = {.kind = pair->trigger ? solid_kind + PHYS_EVENT_TRIGGER_ENTER : solid_kind,
                         .stays = pair->stays,
                         .self = link->colliders.items[contact->a].side,
-                        .other = link->colliders.items[contact->b].side};
+                        .other = link->colliders.items[contact->b].side,
+                        .triangle = PHYS_NO_INDEX,
+                        .material = PHYS_NO_INDEX};
     if (solid_kind != PHYS_EVENT_COLLISION_EXIT) {
         event.point = contact->point;
         event.normal = contact->normal;

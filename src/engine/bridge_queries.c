@@ -129,7 +129,9 @@ static void store_hits(bridge *link, const phys_adapter_query *query, const phys
                            .point = hit->point,
                            .normal = hit->normal,
                            .distance = overlap ? 0 : hit->distance,
-                           .penetration = overlap ? hit->distance : 0};
+                           .penetration = overlap ? hit->distance : 0,
+                           .triangle = PHYS_NO_INDEX,
+                           .material = PHYS_NO_INDEX};
         }
         ++*count;
     }

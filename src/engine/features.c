@@ -211,7 +211,11 @@ static feature_set of_expectation(const scene_expect *entry) {
             when(value == SCENE_VALUE_GROUNDED || value == SCENE_VALUE_ON_WALL, FEATURE_CONTACTS) |
             when(value == SCENE_VALUE_IMPULSE, FEATURE_IMPULSES) |
             when(value == SCENE_VALUE_ASLEEP, FEATURE_SLEEP) |
-            when(value == SCENE_VALUE_FORCE, FEATURE_JOINT_FORCES);
+            when(value == SCENE_VALUE_FORCE, FEATURE_JOINT_FORCES) |
+            when(value == SCENE_VALUE_TORQUE, FEATURE_JOINT_TORQUES) |
+            when(value == SCENE_VALUE_SPEED && of_pairs, FEATURE_APPROACH_SPEEDS) |
+            when(value == SCENE_VALUE_TRIANGLE || value == SCENE_VALUE_MATERIAL,
+                 FEATURE_TRIANGLE_MATERIALS);
     }
     return needs;
 }

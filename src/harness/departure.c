@@ -27,7 +27,7 @@ static void begin_entry(drafter *draft, const log_record *record) {
         entry.selector = record->type == LOG_CALLBACK ? SCENE_SELECT_CALLBACK : SCENE_SELECT_EVENT;
         const char *kind =
             record->type == LOG_CALLBACK ? record->names[0] : log_layouts[record->type].type;
-        while (entry.event < PHYS_EVENT_JOINT_BREAK &&
+        while (entry.event < PHYS_EVENT_COLLISION_HIT &&
                strcmp(log_layouts[entry.event].type, kind) != 0) {
             entry.event++;
         }
@@ -69,6 +69,9 @@ static void add_values(drafter *draft, const log_record *record) {
             if (log_fields[key].kind == LOG_FLAG) {
                 add_check(draft, (scene_check){.value = (scene_value)value,
                                                .flag = *(const bool *)log_value(record, key)});
+            } else if (log_fields[key].kind == LOG_COUNT) {
+                double index = (double)*(const uint64_t *)log_value(record, key);
+                add_numbers(draft, (scene_value)value, &index, 1);
             } else {
                 add_numbers(draft, (scene_value)value, log_value(record, key),
                             log_fields[key].size);

@@ -79,7 +79,8 @@ static bool joint_fits(known_names *known, const scene_joint *joint) {
 static bool expect_fits(known_names *known, const scene_expect *entry) {
     name_set *sets[] = {[SCENE_SELECT_BODY] = &known->bodies,
                         [SCENE_SELECT_QUERY] = &known->queries,
-                        [SCENE_SELECT_JOINT] = &known->joints};
+                        [SCENE_SELECT_JOINT] = &known->joints,
+                        [SCENE_SELECT_WHEELS] = &known->bodies};
     if (scene_selects_pairs(entry)) {
         return fits_side(known, entry->between[0]) && fits_side(known, entry->between[1]);
     }

@@ -58,7 +58,9 @@ static bool enter_joint(lifetimes *set, const scene_joint *joint, uint32_t born)
     if (one && !one->joint) {
         one->joint = joint;
         one->born = born;
-        one->mortal = joint->break_force > 0 ? 1 : SCENE_FOREVER;
+        bool may_go =
+            joint->break_force > 0 || joint->break_torque > 0 || joint->type == PHYS_JOINT_GEAR;
+        one->mortal = may_go ? 1 : SCENE_FOREVER;
     }
     return one != NULL;
 }
@@ -68,7 +70,7 @@ static bool enter_joint(lifetimes *set, const scene_joint *joint, uint32_t born)
 static void lower(uint32_t *frame, uint32_t to) { *frame = to < *frame ? to : *frame; }
 
 static void touch(lifetime *one, const scene_action *action) {
-    if (one && action->operation == SCENE_DO_REMOVE) {
+    if (one && (action->operation == SCENE_DO_REMOVE || one->joint)) { // A joint may now break.
         lower(&one->mortal, action->handler ? 1 : action->frame.from);
     } else if (one) {
         one->placed = false;
@@ -85,7 +87,8 @@ static bool may_hear(const scene_action *action, const char *pattern, const life
 }
 
 static void follow_action(lifetimes *bodies, lifetimes *joints, const scene_action *action) {
-    uint32_t moves = SCENE_SET_POSITION | SCENE_SET_ROTATION | SCENE_SET_TYPE;
+    uint64_t moves = SCENE_SET_POSITION | SCENE_SET_ROTATION | SCENE_SET_TYPE | SCENE_SET_ENABLED |
+                     SCENE_SET_BREAK_FORCE | SCENE_SET_BREAK_TORQUE;
     if (action->operation != SCENE_DO_REMOVE &&
         !(action->operation == SCENE_DO_SET && (action->set.given & moves))) {
         return;

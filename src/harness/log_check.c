@@ -10,7 +10,8 @@
 typedef struct coverage {
     ARRAY(uint32_t) fitting; // The bodies or joints that the entry selects, of the first `scanned`.
     size_t scanned;
-    const char *lack; // What the log leaves out that the entry needs, or null.
+    uint32_t wheels_until; // One past the last frame in which it has selected a wheel.
+    const char *lack;      // What the log leaves out that the entry needs, or null.
 } coverage;
 
 typedef struct log_judge {
@@ -54,7 +55,8 @@ static log_record state_as_loaded(const lifetime *one, uint32_t frame) {
                         .names = {one->name},
                         .keys = log_layouts[LOG_STATE].keys,
                         .position = {at.x, at.y, at.z},
-                        .rotation = {turn.x, turn.y, turn.z, turn.w}};
+                        .rotation = {turn.x, turn.y, turn.z, turn.w},
+                        .enabled = !one->body->disabled};
 }
 
 // Whether a log that follows the scene's settings would list it while it exists.
@@ -116,6 +118,12 @@ static void look_at_states(log_judge *judge, size_t index) {
     const scene_expect *entry = &judge->source->expect.items[index];
     const lifetimes *set = subjects_of(judge, entry);
     coverage *covered = &judge->entries[index];
+    if (entry->selector == SCENE_SELECT_WHEELS) {
+        if (covered->wheels_until <= judge->next_frame) {
+            note_lack(judge, index, "the log has no such wheel at frame %u", judge->next_frame);
+        }
+        return;
+    }
     for (; covered->scanned < set->all.count; covered->scanned++) {
         if (matcher_fits(&judge->expect, entry->name, set->all.items[covered->scanned].name)) {
             judge->out_of_memory |= !ARRAY_PUSH(covered->fitting, (uint32_t)covered->scanned);
@@ -155,8 +163,8 @@ static void note_gaps(log_judge *judge, const lifetime *one, const log_record *r
         scene_window window = matcher_window(judge->source, entry);
         uint32_t late = since > window.from ? since - window.from : 0;
         uint32_t due = window.from + (late + window.every - 1) / window.every * window.every;
-        bool same_kind = scene_selects_states(entry) &&
-                         (entry->selector == SCENE_SELECT_JOINT) == (record->type == LOG_JOINT);
+        bool same_kind =
+            entry->selector == (record->type == LOG_JOINT ? SCENE_SELECT_JOINT : SCENE_SELECT_BODY);
         if (same_kind && due < record->frame && due <= window.to &&
             matcher_fits(&judge->expect, entry->name, one->name)) {
             note_no_state(judge, i, one->name, due);
@@ -175,6 +183,29 @@ static void take_state(log_judge *judge, const log_record *record) {
     one->seen = true;
     one->latest = *record;
     one->latest.names[0] = one->name;
+}
+
+// A wheel's name is its body's, a dot and its index. It comes after that frame's states.
+static void take_wheel(log_judge *judge, const log_record *record) {
+    const char *name = record->names[0], *dot = strrchr(name, '.');
+    text body = {0};
+    text_add_bytes(&body, name, dot ? (size_t)(dot - name) : 0);
+    for (size_t i = 0; dot && i < judge->source->expect.count; i++) {
+        const scene_expect *entry = &judge->source->expect.items[i];
+        double origin[3] = {0};
+        if (entry->selector == SCENE_SELECT_WHEELS &&
+            scene_window_holds(matcher_window(judge->source, entry), record->frame) &&
+            (entry->nth == 0 || entry->nth - 1 == strtoull(dot + 1, NULL, 10)) &&
+            matcher_fits(&judge->expect, entry->name, text_string(&body)) &&
+            find_origin(judge, i, origin)) {
+            sample taken;
+            matcher_sample_state(&taken, entry, record, origin);
+            tally_add(&judge->expect.tallies[i], entry, &taken, &judge->expect.memory);
+            judge->entries[i].wheels_until = record->frame + 1;
+        }
+    }
+    judge->out_of_memory |= body.failed;
+    text_free(&body);
 }
 
 // ---- Events and queries. A log names colliders, and patterns may name their bodies.
@@ -212,7 +243,7 @@ static void name_joint_ends(log_judge *judge, log_record *record) {
     const lifetime *first =
         broken ? broken : lifetimes_find(&judge->joints, name, strcspn(name, "#"));
     const scene_joint *joint = first ? first->joint : NULL;
-    record->bodies[0] = joint ? joint->a : "";
+    record->bodies[0] = joint && joint->a ? joint->a : "";
     record->bodies[1] = record->names[1] = joint && joint->b ? joint->b : "";
     if (broken && !broken->seen) { // That it is gone from now on needs no other witness.
         broken->mortal = record->frame;
@@ -309,6 +340,8 @@ static void take_record(log_judge *judge, log_reader *log) {
     }
     if (record->type == LOG_STATE || record->type == LOG_JOINT) {
         take_state(judge, record);
+    } else if (record->type == LOG_WHEEL) {
+        take_wheel(judge, record);
     } else if (record->type == LOG_END && (record->keys & LOG_BIT(LOG_KEY_EVENTS))) {
         judge->events_raised = record->events;
     } else if (judge->expect.types & LOG_BIT(record->type)) {

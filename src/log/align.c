@@ -9,7 +9,7 @@
 
 #define ENTERS (LOG_BIT(LOG_COLLISION_ENTER) | LOG_BIT(LOG_TRIGGER_ENTER))
 #define TRANSITIONS (LOG_EVENTS & ~LOG_STAYS)
-#define STATES (LOG_BIT(LOG_STATE) | LOG_BIT(LOG_JOINT))
+#define STATES (LOG_BIT(LOG_STATE) | LOG_BIT(LOG_JOINT) | LOG_BIT(LOG_WHEEL))
 
 // What a program lists or leaves out as a whole. One that lists some events lists them all, so an
 // engine that never raises a trigger's enter is not excused.
@@ -24,6 +24,7 @@ static const struct {
     {LOG_QUERIES, "queries"},
     {LOG_BIT(LOG_STATE), "states"},
     {LOG_BIT(LOG_JOINT), "joints"},
+    {LOG_BIT(LOG_WHEEL), "wheels"},
 };
 
 typedef struct sighting {
@@ -103,7 +104,7 @@ static uint32_t choose_types(const survey sides[2], const log_alignment *rules, 
                           ? ENTERS | LOG_BIT(LOG_JOINT_BREAK) | LOG_QUERIES | LOG_BIT(LOG_STATE)
                       : rules->slack > 0 ? ~(LOG_STAYS | LOG_BIT(LOG_CALLBACK))
                                          : ~0u;
-    wanted &= rules->expressible ? ~LOG_BIT(LOG_TOUCHING) : ~0u;
+    wanted &= rules->expressible ? ~(LOG_BIT(LOG_TOUCHING) | LOG_BIT(LOG_WHEEL)) : ~0u;
     uint32_t shown = rules->expressible ? 0 : LOG_BIT(LOG_END);
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++) {
         int listing = !!(sides[0].types & groups[i].types) + !!(sides[1].types & groups[i].types);

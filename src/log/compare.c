@@ -125,8 +125,14 @@ static void compare_value(comparison *pair, const log_record *a, const log_recor
     }
 }
 
+// A log that has shown none of the later keys may come from a release that had none.
+static uint32_t keys_known_to(const log_reader *log) {
+    return log->keys_seen & LOG_LATER_KEYS ? ~0u : ~LOG_LATER_KEYS;
+}
+
 static void compare_values(comparison *pair, const log_record *a, const log_record *b) {
-    for (uint32_t keys = a->keys | b->keys; keys;) {
+    uint32_t known = keys_known_to(pair->logs[0]) & keys_known_to(pair->logs[1]);
+    for (uint32_t keys = (a->keys | b->keys) & known; keys;) {
         compare_value(pair, a, b, log_take_bit(&keys));
     }
 }

@@ -6,8 +6,8 @@
 #include "util/array.h"
 
 // Every key under which a record or a hit has a name.
-static const char *const name_columns[] = {"body", "a",     "b",    "joint",   "event",
-                                           "self", "other", "name", "collider"};
+static const char *const name_columns[] = {"body", "a",     "b",    "joint",    "event",
+                                           "self", "other", "name", "collider", "wheel"};
 
 void csv_add_header(text *out) {
     text_add(out, "frame,type");

@@ -280,8 +280,10 @@ static const char *recognise(const char *line) {
 static void apply_view(log_reader *reader) {
     log_record *record = &reader->record;
     uint32_t shown = ~reader->view.hidden_keys[record->type];
+    reader->keys_seen |= record->keys;
     record->keys &= shown;
     for (size_t i = 0; i < reader->hits.count; i++) {
+        reader->keys_seen |= reader->hits.items[i].keys;
         reader->hits.items[i].keys &= shown;
     }
     const char *first = record->names[0], *second = record->names[1];

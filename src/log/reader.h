@@ -35,6 +35,7 @@ typedef struct log_reader {
 
     log_place first, next;
     uint32_t latest_frame;
+    uint32_t keys_seen; // In any record or hit so far.
     text strings;
     ARRAY(log_record) hits;
 } log_reader;

@@ -21,6 +21,7 @@ typedef enum log_type {
     LOG_TRIGGER_STAY,
     LOG_TRIGGER_EXIT,
     LOG_JOINT_BREAK,
+    LOG_COLLISION_HIT,
     LOG_TOUCHING,
     LOG_CALLBACK,
     LOG_RAYCAST,
@@ -28,6 +29,7 @@ typedef enum log_type {
     LOG_OVERLAP,
     LOG_STATE,
     LOG_JOINT,
+    LOG_WHEEL,
     LOG_HASH,
     LOG_END,
     LOG_TYPE_COUNT
@@ -54,15 +56,32 @@ typedef enum log_key {
     LOG_KEY_HASH,
     LOG_KEY_EVENTS,
     LOG_KEY_HITS,
+    LOG_KEY_SPEED,
+    LOG_KEY_TRIANGLE,
+    LOG_KEY_MATERIAL,
+    LOG_KEY_ENABLED,
+    LOG_KEY_TORQUE,
+    LOG_KEY_LINEAR,
+    LOG_KEY_ANGULAR,
+    LOG_KEY_COMPRESSION,
+    LOG_KEY_SPIN,
+    LOG_KEY_LOAD,
+    LOG_KEY_SLIP_RATIO,
+    LOG_KEY_SLIP_ANGLE,
     LOG_KEY_COUNT
 } log_key;
 
 // The bit of a log_type or a log_key in a set.
 #define LOG_BIT(member) (1u << (unsigned)(member))
 #define LOG_STAYS (LOG_BIT(LOG_COLLISION_STAY) | LOG_BIT(LOG_TRIGGER_STAY))
-#define LOG_EVENTS (LOG_BIT(LOG_JOINT_BREAK + 1) - 1)
-#define LOG_PAIRS ((LOG_BIT(LOG_JOINT_BREAK) - 1) | LOG_BIT(LOG_TOUCHING))
+#define LOG_EVENTS (LOG_BIT(LOG_COLLISION_HIT + 1) - 1)
+#define LOG_PAIRS ((LOG_EVENTS & ~LOG_BIT(LOG_JOINT_BREAK)) | LOG_BIT(LOG_TOUCHING))
 #define LOG_QUERIES (LOG_BIT(LOG_RAYCAST) | LOG_BIT(LOG_SWEEP) | LOG_BIT(LOG_OVERLAP))
+
+// What release 0.1 left out of the records that it did write.
+#define LOG_LATER_KEYS                                                                             \
+    (LOG_BIT(LOG_KEY_SPEED) | LOG_BIT(LOG_KEY_TRIANGLE) | LOG_BIT(LOG_KEY_MATERIAL) |              \
+     LOG_BIT(LOG_KEY_TORQUE))
 
 typedef enum log_format { LOG_TEXT, LOG_JSON_LINES, LOG_CSV } log_format; // CSV is never read.
 
@@ -73,23 +92,25 @@ enum { LOG_MAX_NAMES = 3 };
 typedef struct log_record {
     log_type type;
     uint32_t frame;
-    // As log_layout lists them: a and b; event, self and other; or a joint, query, body or the
-    // collider of a hit.
+    // As log_layout lists them: a and b; event, self and other; or a joint, query, body, wheel or
+    // the collider of a hit.
     const char *names[LOG_MAX_NAMES];
     // In a run, the bodies behind an event's two sides or behind a hit. A log leaves them out.
     const char *bodies[2];
     uint32_t keys; // LOG_BIT()s of the values below that are set.
     union {
         struct {
-            double point[3], normal[3], distance, penetration, impulse;
-            uint64_t stays;
+            double point[3], normal[3], distance, penetration, impulse, speed;
+            uint64_t stays, triangle, material;
         };
         struct {
             double position[3], rotation[4], velocity[3], angular_velocity[3];
-            bool grounded, on_wall, asleep;
+            bool grounded, on_wall, asleep, enabled;
+            double compression, spin, load, slip_ratio, slip_angle; // Of a wheel.
         };
         struct {
-            double angle, travel, force[3]; // The angle is in degrees.
+            double angle, travel, force[3], torque[3]; // Angles are in degrees.
+            double linear[3], angular[3];              // Of a generic joint.
         };
         struct {
             uint64_t hash, events;
@@ -103,8 +124,8 @@ typedef struct log_record {
 typedef struct log_layout {
     const char *type;
     const char *names[LOG_MAX_NAMES]; // Their keys in JSON Lines; null past the last.
-    uint32_t keys;
-    const struct log_layout *hit; // Of each hit, for a query.
+    uint32_t keys;                    // That it may have.
+    const struct log_layout *hit;     // Of each hit, for a query.
 } log_layout;
 
 typedef enum log_kind { LOG_REALS, LOG_COUNT, LOG_FLAG, LOG_DIGEST } log_kind;

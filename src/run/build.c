@@ -1,5 +1,6 @@
 // Makes a scene's bodies, colliders and joints in the world, and enters them in the roster.
 #include "run/runner.h"
+#include "scene/pose.h"
 
 static bool build_copy(runner *run, const scene_action *action, uint32_t origin, uint32_t copy,
                        phys_body_def *def) {
@@ -66,21 +67,48 @@ bool build_collider(runner *run, const scene_action *action, uint32_t body) {
            script_listen(run, body, run_collider_name(run, body, def.user, &run->names[0]));
 }
 
-bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
-    uint32_t a = script_find_body(run, call->event, joint->a);
+// False if one of them is gone. `a` receives the number of the first.
+static bool find_bodies(runner *run, const cue *call, const scene_joint *joint, phys_joint_def *def,
+                        uint32_t *a) {
+    *a = script_find_body(run, call->event, joint->a);
     uint32_t b = joint->b ? script_find_body(run, call->event, joint->b) : ROSTER_NONE;
-    if (a == ROSTER_NONE || (joint->b && b == ROSTER_NONE) || a == b) {
-        return true;
+    if (*a == ROSTER_NONE || (joint->b && b == ROSTER_NONE) || *a == b) {
+        return false;
     }
-    phys_body_state at_a = {0}, at_b = {0};
-    phys_body_get_state(run->sim.world, run_body(run, a), &at_a);
+    phys_body_state at_a = {0}, at_b = {.rotation.w = 1};
+    phys_body_get_state(run->sim.world, run_body(run, *a), &at_a);
     if (joint->b) {
         phys_body_get_state(run->sim.world, run_body(run, b), &at_b);
     }
+    *def = scene_joint_def(joint, at_a.position, at_b.position);
+    pose_complete_frames(joint, (phys_pose){at_a.position, at_a.rotation},
+                         (phys_pose){at_b.position, at_b.rotation}, def);
+    def->a = run_body(run, *a);
+    def->b = run_body(run, b);
+    return true;
+}
 
-    phys_joint_def def = scene_joint_def(joint, at_a.position, at_b.position);
-    def.a = run_body(run, a);
-    def.b = run_body(run, b);
+// The same for a gear, whose first body is that of its first joint.
+static bool find_geared(runner *run, const scene_joint *gear, phys_joint_def *def, uint32_t *a) {
+    *def = scene_joint_def(gear, (phys_vec3){0}, (phys_vec3){0});
+    for (size_t i = COUNT_OF(gear->joints); i-- > 0;) {
+        uint32_t tied = roster_find_joint(&run->cast, gear->joints[i]);
+        def->joints[i] = run_joint(run, tied);
+        if (!phys_joint_exists(run->sim.world, def->joints[i])) {
+            return false;
+        }
+        *a = run->cast.joints.items[tied].a;
+    }
+    return true;
+}
+
+bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
+    bool is_gear = joint->type == PHYS_JOINT_GEAR;
+    phys_joint_def def;
+    uint32_t a = ROSTER_NONE;
+    if (!(is_gear ? find_geared(run, joint, &def, &a) : find_bodies(run, call, joint, &def, &a))) {
+        return true;
+    }
     def.user = run_joint_count(run);
     roster_joint *made = roster_add_joint(&run->cast, joint->name);
     if (!made) {
@@ -90,7 +118,23 @@ bool build_joint(runner *run, const cue *call, const scene_joint *joint) {
     made->a = a;
     phys_status status = phys_joint_create(run->sim.world, &def, &made->id);
     if (status == PHYS_ERROR_INVALID) {
-        return run_stop(run, call->action, RUN_TOO_FAR("an anchor of \"%s\""), made->name);
+        return is_gear
+                   ? run_stop(run, call->action, SCENE_NOT_GEARED)
+                   : run_stop(run, call->action, RUN_TOO_FAR("an anchor of \"%s\""), made->name);
     }
     return run_accept(run, call->action, status) && script_listen(run, a, made->name);
+}
+
+bool build_sleepers(runner *run) {
+    phys_status status = PHYS_OK;
+    for (size_t i = 0; status == PHYS_OK && run_joint_count(run) > 0 && i < run->cast.bodies.count;
+         i++) {
+        const roster_body *body = &run->cast.bodies.items[i];
+        phys_body_state state;
+        if (roster_source(&run->cast, body->origin)->asleep &&
+            phys_body_get_state(run->sim.world, body->id, &state) == PHYS_OK && !state.asleep) {
+            status = phys_body_set_asleep(run->sim.world, body->id, true);
+        }
+    }
+    return run_accept(run, NULL, status);
 }

@@ -37,6 +37,12 @@ typedef struct look {
     double origin[3];
 } look;
 
+static void look_at_record(const look *now, const log_record *record) {
+    sample taken;
+    matcher_sample_state(&taken, now->entry, record, now->origin);
+    tally_add(now->sum, now->entry, &taken, now->strings);
+}
+
 // `later` says that the pattern is that of later spawns, which may fit other names too.
 static void look_at_fitting(runner *run, const look *now, const char *pattern, bool later) {
     const scene_expect *entry = now->entry;
@@ -47,10 +53,11 @@ static void look_at_fitting(runner *run, const look *now, const char *pattern, b
         log_record record = joints ? records_describe_joint(run, selected.items[i])
                                    : records_describe_body(run, selected.items[i]);
         record.frame = run->frame;
-        if (!later || matcher_fits(&run->expect, entry->name, record.names[0])) {
-            sample taken;
-            matcher_sample_state(&taken, entry, &record, now->origin);
-            tally_add(now->sum, entry, &taken, now->strings);
+        if (later && !matcher_fits(&run->expect, entry->name, record.names[0])) {
+            continue;
+        }
+        if (entry->selector != SCENE_SELECT_WHEELS) {
+            look_at_record(now, &record);
         }
     }
 }

@@ -196,6 +196,18 @@ static void sample_record(sample *taken, const log_record *record) {
         {LOG_KEY_ANGLE, SCENE_VALUE_ANGLE},
         {LOG_KEY_TRAVEL, SCENE_VALUE_TRAVEL},
         {LOG_KEY_FORCE, SCENE_VALUE_FORCE},
+        {LOG_KEY_SPEED, SCENE_VALUE_SPEED},
+        {LOG_KEY_TRIANGLE, SCENE_VALUE_TRIANGLE},
+        {LOG_KEY_MATERIAL, SCENE_VALUE_MATERIAL},
+        {LOG_KEY_ENABLED, SCENE_VALUE_ENABLED},
+        {LOG_KEY_TORQUE, SCENE_VALUE_TORQUE},
+        {LOG_KEY_LINEAR, SCENE_VALUE_LINEAR},
+        {LOG_KEY_ANGULAR, SCENE_VALUE_ANGULAR},
+        {LOG_KEY_COMPRESSION, SCENE_VALUE_COMPRESSION},
+        {LOG_KEY_SPIN, SCENE_VALUE_SPIN},
+        {LOG_KEY_LOAD, SCENE_VALUE_LOAD},
+        {LOG_KEY_SLIP_RATIO, SCENE_VALUE_SLIP_RATIO},
+        {LOG_KEY_SLIP_ANGLE, SCENE_VALUE_SLIP_ANGLE},
     };
     for (size_t i = 0; i < COUNT_OF(shared); i++) {
         if (!(record->keys & LOG_BIT(shared[i].key))) {
@@ -205,6 +217,8 @@ static void sample_record(sample *taken, const log_record *record) {
         const void *value = log_value(record, shared[i].key);
         if (field->kind == LOG_FLAG) {
             sample_set_number(taken, shared[i].value, *(const bool *)value);
+        } else if (field->kind == LOG_COUNT) {
+            sample_set_number(taken, shared[i].value, (double)*(const uint64_t *)value);
         } else {
             sample_set(taken, shared[i].value, value, field->size);
         }
@@ -213,6 +227,14 @@ static void sample_record(sample *taken, const log_record *record) {
 
 static double length_of(const double vector[3]) {
     return sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+}
+
+// A vector that the entry checks by one number stands for its length.
+static void sample_length(sample *taken, const scene_expect *entry, scene_value value) {
+    const scene_check *check = taken->present >> value & 1 ? scene_find_check(entry, value) : NULL;
+    if (check && check->bound_count == 1) {
+        sample_set_number(taken, value, length_of(taken->values[value]));
+    }
 }
 
 void matcher_sample_state(sample *out, const scene_expect *entry, const log_record *record,
@@ -225,11 +247,11 @@ void matcher_sample_state(sample *out, const scene_expect *entry, const log_reco
     if (record->keys & LOG_BIT(LOG_KEY_VELOCITY)) {
         sample_set_number(out, SCENE_VALUE_SPEED, length_of(record->velocity));
     }
-    const scene_check *force =
-        record->keys & LOG_BIT(LOG_KEY_FORCE) ? scene_find_check(entry, SCENE_VALUE_FORCE) : NULL;
-    if (force && force->bound_count == 1) {
-        sample_set_number(out, SCENE_VALUE_FORCE, length_of(record->force));
+    if (record->type == LOG_STATE && !(record->keys & LOG_BIT(LOG_KEY_ENABLED))) {
+        sample_set_number(out, SCENE_VALUE_ENABLED, true);
     }
+    sample_length(out, entry, SCENE_VALUE_FORCE);
+    sample_length(out, entry, SCENE_VALUE_TORQUE);
 }
 
 // ---- Events, callbacks and queries

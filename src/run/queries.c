@@ -21,6 +21,15 @@ static log_type type_of(const scene_action *action) {
                                                  : LOG_OVERLAP;
 }
 
+static phys_query_kind kind_of(const scene_action *action) {
+    switch (action->operation) {
+    case SCENE_DO_RAYCAST: return action->query.all ? PHYS_QUERY_RAYCAST_ALL : PHYS_QUERY_RAYCAST;
+    case SCENE_DO_SWEEP: return action->query.all ? PHYS_QUERY_SWEEP_ALL : PHYS_QUERY_SWEEP;
+    case SCENE_DO_POINT: return PHYS_QUERY_POINT;
+    default: return PHYS_QUERY_OVERLAP;
+    }
+}
+
 static bool make_filter(runner *run, const cue *call, phys_filter_def *filter) {
     const scene_query *query = &call->action->query;
     query_room *room = &run->query;
@@ -35,6 +44,7 @@ static bool make_filter(runner *run, const cue *call, phys_filter_def *filter) {
     }
     filter->mask = query->mask;
     filter->triggers = query->triggers;
+    filter->initial_overlaps = query->initial_overlaps;
     filter->ignore = room->ignored.items;
     filter->ignore_count = (uint32_t)room->ignored.count;
     return true;
@@ -42,16 +52,13 @@ static bool make_filter(runner *run, const cue *call, phys_filter_def *filter) {
 
 static bool make_batch(runner *run, const scene_action *action, phys_batch_def *batch) {
     const scene_query *query = &action->query;
-    log_type type = type_of(action);
-    if (type == LOG_RAYCAST) {
-        batch->kind = query->all ? PHYS_QUERY_RAYCAST_ALL : PHYS_QUERY_RAYCAST;
-    } else {
-        batch->kind = type == LOG_SWEEP ? PHYS_QUERY_SWEEP : PHYS_QUERY_OVERLAP;
+    batch->kind = kind_of(action);
+    if (action->operation == SCENE_DO_SWEEP || action->operation == SCENE_DO_OVERLAP) {
         batch->shape = scene_shape_build(&query->shape);
         batch->rotation = query->rotation;
     }
-    bool many = batch->kind == PHYS_QUERY_RAYCAST_ALL || batch->kind == PHYS_QUERY_OVERLAP;
-    if (run->listed & LOG_BIT(type) || expect_may_select(run, query)) {
+    bool many = batch->kind != PHYS_QUERY_RAYCAST && batch->kind != PHYS_QUERY_SWEEP;
+    if (run->listed & LOG_BIT(type_of(action)) || expect_may_select(run, query)) {
         batch->hits_each = many ? USUAL_HITS : 1;
     }
 
@@ -115,7 +122,9 @@ static const char *keep_name(runner *run, const char *name) {
     return name == run->names[0].data ? arena_string(&run->query.hit_names, name) : name;
 }
 
-static void describe_hit(runner *run, const phys_hit *hit, log_type type, log_record *out) {
+static void describe_hit(runner *run, const phys_hit *hit, const scene_action *action,
+                         log_record *out) {
+    log_type type = type_of(action);
     text *room = &run->names[0];
     *out = (log_record){.type = type, .keys = log_layouts[type].hit->keys};
     out->names[0] =
@@ -125,6 +134,10 @@ static void describe_hit(runner *run, const phys_hit *hit, log_type type, log_re
     record_set_vector(out->normal, hit->normal);
     out->distance = hit->distance;
     out->penetration = hit->penetration;
+    record_set_facet(out, hit->triangle, hit->material);
+    if (type != LOG_OVERLAP && !action->query.initial_overlaps) {
+        out->keys &= ~LOG_BIT(LOG_KEY_PENETRATION);
+    }
 }
 
 static bool send_result(runner *run, const scene_action *action, uint32_t copy,
@@ -142,7 +155,7 @@ static bool send_result(runner *run, const scene_action *action, uint32_t copy,
     record.hits = room->records.items;
     record.hit_count = count;
     for (uint32_t i = 0; i < count; i++) {
-        describe_hit(run, &hits[i], record.type, &room->records.items[i]);
+        describe_hit(run, &hits[i], action, &room->records.items[i]);
     }
     if (room->hit_names.failed) {
         return run_out_of_memory(run);

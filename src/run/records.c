@@ -1,7 +1,7 @@
 // Builds the records of events and states, and hands every record to those who want it.
 #include "run/runner.h"
 
-_Static_assert((int)LOG_JOINT_BREAK == (int)PHYS_EVENT_JOINT_BREAK,
+_Static_assert((int)LOG_COLLISION_HIT == (int)PHYS_EVENT_COLLISION_HIT,
                "an event's kind is its record's type");
 
 uint32_t records_unknown_keys(const engine *chosen) {
@@ -9,6 +9,8 @@ uint32_t records_unknown_keys(const engine *chosen) {
     return (engine_has(chosen, FEATURE_CONTACTS) ? 0 : support) |
            (engine_has(chosen, FEATURE_IMPULSES) ? 0 : LOG_BIT(LOG_KEY_IMPULSE)) |
            (engine_has(chosen, FEATURE_JOINT_FORCES) ? 0 : LOG_BIT(LOG_KEY_FORCE)) |
+           (engine_has(chosen, FEATURE_JOINT_TORQUES) ? 0 : LOG_BIT(LOG_KEY_TORQUE)) |
+           (engine_has(chosen, FEATURE_APPROACH_SPEEDS) ? 0 : LOG_BIT(LOG_KEY_SPEED)) |
            (engine_has(chosen, FEATURE_SLEEP) ? 0 : LOG_BIT(LOG_KEY_ASLEEP));
 }
 
@@ -23,6 +25,13 @@ void records_send(runner *run, log_record *record) {
     if (run->expect.types & LOG_BIT(record->type)) {
         expect_take(run, record);
     }
+}
+
+void record_set_facet(log_record *record, uint32_t triangle, uint32_t material) {
+    record->triangle = triangle;
+    record->material = material;
+    record->keys &= triangle == PHYS_NO_INDEX ? ~LOG_BIT(LOG_KEY_TRIANGLE) : ~0u;
+    record->keys &= material == PHYS_NO_INDEX ? ~LOG_BIT(LOG_KEY_MATERIAL) : ~0u;
 }
 
 // ---- Events
@@ -54,6 +63,8 @@ static log_record describe_event(runner *run, const phys_event *event, log_type 
     record.penetration = event->penetration;
     record.impulse = event->impulse;
     record.stays = event->stays;
+    record.speed = event->speed;
+    record_set_facet(&record, event->triangle, event->material);
     return record;
 }
 
@@ -143,7 +154,7 @@ log_record records_describe_body(runner *run, uint32_t body) {
     log_record record = {
         .type = LOG_STATE,
         .names = {run_body_name(run, body, &run->names[0])},
-        .keys = log_layouts[LOG_STATE].keys,
+        .keys = log_layouts[LOG_STATE].keys & ~(state.enabled ? LOG_BIT(LOG_KEY_ENABLED) : 0),
         .rotation = {state.rotation.x, state.rotation.y, state.rotation.z, state.rotation.w},
         .grounded = state.grounded,
         .on_wall = state.on_wall,
@@ -180,6 +191,14 @@ log_record records_describe_joint(const runner *run, uint32_t joint) {
                          .angle = scene_degrees(state.angle),
                          .travel = state.travel};
     record_set_vector(record.force, state.force);
+    record_set_vector(record.torque, state.torque);
+    for (size_t i = 0; i < 3; i++) {
+        record.linear[i] = state.axes[PHYS_LINEAR_X + i];
+        record.angular[i] = scene_degrees(state.axes[PHYS_ANGULAR_X + i]);
+    }
+    if (run->cast.joints.items[joint].type != PHYS_JOINT_GENERIC) {
+        record.keys &= ~(LOG_BIT(LOG_KEY_LINEAR) | LOG_BIT(LOG_KEY_ANGULAR));
+    }
     return record;
 }
 

@@ -116,6 +116,7 @@ static bool load(runner *run) {
     if (!run_accept(run, NULL, simulation_open(&run->sim, run->options.engine, &def, source))) {
         return false;
     }
+    pairs_listen(run);
 
     size_t total = 0;
     for (size_t i = 0; i < source->bodies.count; i++) {
@@ -135,7 +136,7 @@ static bool load(runner *run) {
             return false;
         }
     }
-    return true;
+    return build_sleepers(run);
 }
 
 outcome run_open(runner **out, const scene *source, const run_options *options,
@@ -159,6 +160,7 @@ void run_close(runner *run) {
     script_close(&run->script);
     expect_close(&run->expect);
     query_room_free(&run->query);
+    free(run->pairs.items);
     free(run->shown.numbers.items);
     for (size_t i = 0; i < COUNT_OF(run->names); i++) {
         text_free(&run->names[i]);
@@ -177,7 +179,7 @@ bool run_add_sink(runner *run, run_sink sink) {
 
 uint32_t run_log_types(const scene_log *settings) {
     uint32_t types = LOG_BIT(LOG_CALLBACK) | LOG_BIT(LOG_STATE) | LOG_BIT(LOG_JOINT) |
-                     LOG_BIT(LOG_HASH) | LOG_BIT(LOG_END);
+                     LOG_BIT(LOG_WHEEL) | LOG_BIT(LOG_HASH) | LOG_BIT(LOG_END);
     if (settings->events) {
         types |= (LOG_EVENTS & ~LOG_STAYS) | LOG_BIT(LOG_TOUCHING);
     }

@@ -29,6 +29,20 @@ typedef struct query_room {
     void *watcher_context;
 } query_room;
 
+// A collider, by its user values, which last through a saved run.
+typedef struct pair_side {
+    uint64_t body, collider;
+} pair_side;
+
+// Which `pair` entry holds for two colliders.
+typedef struct pair_row {
+    pair_side sides[2]; // The lesser first.
+    uint32_t entry;     // In the script.
+    bool swapped;       // Whether the entry names the greater first.
+} pair_row;
+
+typedef ARRAY(pair_row) pair_table; // Sorted by the sides.
+
 struct runner {
     const scene *source;
     run_options options;
@@ -38,6 +52,7 @@ struct runner {
     script_state script;
     matcher expect;
     query_room query;
+    pair_table pairs;
     run_totals totals;
 
     uint32_t frame;
@@ -88,6 +103,9 @@ bool build_bodies(runner *run, const scene_action *action, uint32_t origin, phys
 bool build_joint(runner *run, const cue *call, const scene_joint *joint);
 bool build_collider(runner *run, const scene_action *action, uint32_t body);
 
+// Making a joint wakes its bodies. This puts those that are to start asleep back to sleep.
+bool build_sleepers(runner *run);
+
 // ---- script.c: when operations happen
 
 // Prepares the entries that are due from the next frame on.
@@ -115,11 +133,34 @@ roster_span script_select_bodies(runner *run, const phys_event *event, const cha
 bool script_add_origin(const runner *run, const phys_event *event, const char *relative_to,
                        phys_vec3 *point);
 
+// The collider with this exact name, or that `$self` or `$other` stands for; none if it is gone.
+phys_collider_id script_find_collider(runner *run, const phys_event *event, const char *name);
+
+// The body's colliders, to be freed; null, with a count of 0, if there is no memory.
+phys_collider_id *script_list_colliders(runner *run, phys_body_id body, uint32_t *count);
+
 // ---- operations.c and queries.c: what they do
 
 void operation_perform(runner *run, const cue *call);
 void query_perform(runner *run, const cue *call);
 void query_room_free(query_room *room);
+
+// ---- set.c
+
+phys_status set_world(phys_world *world, const scene_set *set);
+phys_status set_body(runner *run, const scene_action *action, phys_body_id body);
+phys_status set_collider(runner *run, const scene_action *action, phys_collider_id collider);
+phys_status set_joint(runner *run, const scene_action *action, const roster_joint *joint);
+
+// A component that is NaN was written as null, and stays as it is.
+phys_vec3 set_merge_vector(phys_vec3 given, phys_vec3 present);
+phys_quat set_merge_rotation(phys_quat given, phys_quat present);
+
+// ---- pairs.c
+
+bool pairs_are_used(const scene *source);
+void pairs_listen(runner *run); // Gives a new or restored world its contact callbacks.
+void pairs_enter(runner *run, const cue *call);
 
 // ---- records.c: from the world to records
 
@@ -132,6 +173,9 @@ static inline void record_set_vector(double out[3], phys_vec3 vector) {
     out[1] = vector.y;
     out[2] = vector.z;
 }
+
+// Adds a triangle and a material to a record or a hit, if they are known.
+void record_set_facet(log_record *record, uint32_t triangle, uint32_t material);
 
 // The values that an engine cannot give, which its records leave out.
 uint32_t records_unknown_keys(const engine *chosen);

@@ -174,8 +174,28 @@ static bool transfer_joints(archive *file, roster *cast) {
         }
         joint->id.index = transfer_word(file, joint->id.index);
         joint->id.generation = transfer_word(file, joint->id.generation);
-        joint->type = transfer_below(file, joint->type, PHYS_JOINT_DISTANCE + 1);
+        joint->type = transfer_below(file, joint->type, PHYS_JOINT_GEAR + 1);
         joint->a = transfer_word(file, joint->a);
+    }
+    return true;
+}
+
+// Only the run of a scene with `pair` entries has this part.
+static bool transfer_pairs(archive *file, runner *run) {
+    const scene *source = run->source;
+    size_t total = pairs_are_used(source) ? transfer_word(file, run->pairs.count) : 0;
+    for (size_t i = 0; i < total && !file->damaged; i++) {
+        pair_row row = file->out ? run->pairs.items[i] : (pair_row){0};
+        for (pair_side *side = row.sides; side < row.sides + COUNT_OF(row.sides); side++) {
+            side->body = transfer_bits(file, side->body, sizeof side->body);
+            side->collider = transfer_bits(file, side->collider, sizeof side->collider);
+        }
+        row.entry = transfer_below(file, row.entry, source->script.count);
+        row.swapped = transfer_bits(file, row.swapped, 1) != 0;
+        file->damaged |= source->script.items[row.entry].operation != SCENE_DO_PAIR;
+        if (!file->out && !ARRAY_PUSH(run->pairs, row)) {
+            return false;
+        }
     }
     return true;
 }
@@ -343,7 +363,7 @@ static bool transfer_run(archive *file, runner *run) {
                  : file->version == 1 ? read_first_tallies(file, run)
                                       : read_tallies(file, run);
     return whole && transfer_bodies(file, &run->cast) && transfer_joints(file, &run->cast) &&
-           !run->expect.memory.failed;
+           transfer_pairs(file, run) && !run->expect.memory.failed;
 }
 
 // ---- Saving
@@ -433,6 +453,9 @@ static const char *restore(runner *run, archive *file) {
     phys_world_def def = run_world_def(run);
     phys_status status =
         phys_world_restore(&def, file->at, (size_t)(file->end - file->at), &run->sim.world);
+    if (status == PHYS_OK) {
+        pairs_listen(run);
+    }
     for (uint32_t body = 0; status == PHYS_OK && body < run_body_count(run); body++) {
         if (phys_body_exists(run->sim.world, run_body(run, body))) {
             status = script_add_listener(run, body, run->cast.bodies.items[body].heard);

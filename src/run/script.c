@@ -170,3 +170,55 @@ bool script_add_origin(const runner *run, const phys_event *event, const char *r
     point->z += state.position.z;
     return true;
 }
+
+// ---- The colliders that an entry names
+
+phys_collider_id *script_list_colliders(runner *run, phys_body_id body, uint32_t *count) {
+    *count = phys_body_colliders(run->sim.world, body, NULL, 0);
+    phys_collider_id *colliders = calloc((size_t)*count + 1, sizeof *colliders);
+    if (colliders) {
+        phys_body_colliders(run->sim.world, body, colliders, *count);
+    } else {
+        *count = 0;
+        run_out_of_memory(run);
+    }
+    return colliders;
+}
+
+// `part` is what follows the body's name and a dot, or null for its first collider.
+static phys_collider_id find_part(runner *run, uint32_t body, const char *part) {
+    phys_collider_id found = {0};
+    uint32_t count;
+    phys_collider_id *colliders = script_list_colliders(run, run_body(run, body), &count);
+    for (uint32_t i = 0; i < count; i++) {
+        phys_collider_def def = phys_collider_def_default();
+        phys_collider_get_def(run->sim.world, colliders[i], &def);
+        if (part ? roster_collider_is(&run->cast, body, def.user, part) : (uint32_t)def.user == 0) {
+            found = colliders[i];
+            break;
+        }
+    }
+    free(colliders);
+    return found;
+}
+
+phys_collider_id script_find_collider(runner *run, const phys_event *event, const char *name) {
+    if (event && name[0] == '$') {
+        return (strcmp(name, SCENE_SELF) == 0 ? event->self : event->other).collider;
+    }
+    // Names may hold dots themselves, so each place where the body's name could end is tried.
+    for (size_t length = strlen(name); length > 0; length--) {
+        if (name[length] != '\0' && name[length] != '.') {
+            continue;
+        }
+        uint32_t body = roster_find_body(&run->cast, name, length);
+        if (body == ROSTER_NONE) {
+            continue;
+        }
+        phys_collider_id found = find_part(run, body, name[length] ? name + length + 1 : NULL);
+        if (phys_collider_exists(run->sim.world, found)) {
+            return found;
+        }
+    }
+    return (phys_collider_id){0};
+}

@@ -14,6 +14,8 @@ typedef struct sample {
     bool hit_fits;   // Whether it fits the entry's pattern.
 } sample;
 
+_Static_assert(SCENE_VALUES <= 32, "a sample has a bit for each");
+
 // A number, and where it was seen.
 typedef struct sighting {
     double value;

@@ -5,7 +5,8 @@
 void verdict_describe_selector(const scene_expect *entry, text *out) {
     static const char *const selectors[] = {[SCENE_SELECT_BODY] = "body ",
                                             [SCENE_SELECT_QUERY] = "query ",
-                                            [SCENE_SELECT_JOINT] = "joint "};
+                                            [SCENE_SELECT_JOINT] = "joint ",
+                                            [SCENE_SELECT_WHEELS] = "wheels of "};
     if (!scene_selects_pairs(entry)) {
         text_add(out, selectors[entry->selector]);
         text_add_quoted(out, entry->name);
@@ -138,8 +139,8 @@ void verdict_describe(const verdict *result, const scene_expect *entry, text *ou
     }
 
     text_add(out, ": ");
-    if (entry->nth > 0 && result->value != SCENE_VALUE_COUNT &&
-        result->value != SCENE_VALUE_FIRST) {
+    if (entry->nth > 0 && entry->selector != SCENE_SELECT_WHEELS &&
+        result->value != SCENE_VALUE_COUNT && result->value != SCENE_VALUE_FIRST) {
         text_format(out, "%s %u: ", scene_selects_pairs(entry) ? "match" : "hit", entry->nth);
     }
     const char *name = result->value == SCENE_VALUE_AT ? "frame" : scene_value_name(result->value);

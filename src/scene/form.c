@@ -65,6 +65,7 @@ const char *trait_noun(unsigned bit) {
         "a spawn", "a remove", "a walk", "a log", "an attach", "a join",
         "a point test", "a move_to", "a radial impulse", "a pair",
         "an event check", "a body check", "a query check", "a joint check", "a callback check",
+        "a wheels check",
         "an entry without \"on\"", "an entry with \"on\"",
         "a set with \"body\"", "a set with \"collider\"", "a set with \"joint\"", "anything"};
     // clang-format on
@@ -77,9 +78,12 @@ uint32_t check_width(scene_value value) {
     case SCENE_VALUE_GROUNDED:
     case SCENE_VALUE_ON_WALL:
     case SCENE_VALUE_ASLEEP:
+    case SCENE_VALUE_ENABLED:
     case SCENE_VALUE_EXISTS: return 0;
     case SCENE_VALUE_POINT:
     case SCENE_VALUE_NORMAL:
+    case SCENE_VALUE_LINEAR:
+    case SCENE_VALUE_ANGULAR:
     case SCENE_VALUE_POSITION:
     case SCENE_VALUE_VELOCITY:
     case SCENE_VALUE_ANGULAR_VELOCITY: return 3;

@@ -13,7 +13,7 @@ enum {
     FIRST_JOINT_TRAIT = FIRST_SHAPE_TRAIT + PHYS_SHAPE_HEIGHTFIELD + 1,
     FIRST_OPERATION_TRAIT = FIRST_JOINT_TRAIT + PHYS_JOINT_GEAR + 1,
     FIRST_SELECTOR_TRAIT = FIRST_OPERATION_TRAIT + SCENE_DO_PAIR + 1,
-    FIRST_OTHER_TRAIT = FIRST_SELECTOR_TRAIT + SCENE_SELECT_CALLBACK + 1,
+    FIRST_OTHER_TRAIT = FIRST_SELECTOR_TRAIT + SCENE_SELECT_WHEELS + 1,
     TRAIT_COUNT = FIRST_OTHER_TRAIT + 6,
 };
 
@@ -241,6 +241,11 @@ const char *trait_noun(unsigned bit);
 
 // How many numbers a checked value has; 0 for a flag or a name.
 uint32_t check_width(scene_value value);
+
+// Whether a value is a vector that may also be checked by its length.
+static inline bool check_takes_length(scene_value value) {
+    return value == SCENE_VALUE_FORCE || value == SCENE_VALUE_TORQUE;
+}
 
 // The name of an unnamed item, such as "body-3".
 enum { DEFAULT_NAME_SIZE = 80 };

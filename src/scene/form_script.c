@@ -12,7 +12,7 @@ static const char *const operations[] = {
 static const char *const events[] = {"collision_enter", "collision_stay", "collision_exit",
                                      "trigger_enter",   "trigger_stay",   "trigger_exit",
                                      "joint_break",     "collision_hit"};
-static const char *const selectors[] = {"event", "body", "query", "joint", "callback"};
+static const char *const selectors[] = {"event", "body", "query", "joint", "callback", "wheels"};
 static const char *const takes[] = {"each", "min", "max"};
 
 const vocabulary operation_words = {"operation", operations, COUNT_OF(operations), DO(RAYCAST)};
@@ -44,24 +44,32 @@ const form bound_form = {"bound", KEYS(bound_keys)};
     LOOSE_KEY(key_name, CHECK, text, .value = SCENE_VALUE_##checked, .when = (selectors),          \
               .flags = KEY_NULLABLE)
 
+// One whose vector is in a joint's own axes.
+#define AXES_CHECK(key_name, checked, text)                                                        \
+    LOOSE_KEY(key_name, CHECK, text, .value = SCENE_VALUE_##checked, .when = SELECT(JOINT),        \
+              .flags = KEY_NULLABLE, .space = SPACE_FIXED)
+#define PAIR (SELECT(EVENT) | SELECT(CALLBACK))
+#define PLACED (SELECT(BODY) | SELECT(WHEELS))
+
 // What an expectation about a body shares with a script entry's `if`.
 #define BODY_CHECK_KEYS                                                                            \
-    KEY(relative_to, REFERENCE, "A body whose position is then the origin.", .when = SELECT(BODY), \
+    KEY(relative_to, REFERENCE, "A body whose position is then the origin.", .when = PLACED,       \
         .flags = KEY_TO_BODY | KEY_OF_EVENT),                                                      \
-        CHECK("position", POSITION, SELECT(BODY), "Of the body's origin (m)."),                    \
-        CHECK("rotation", ROTATION, SELECT(BODY), "Either form; it matches q or -q."),             \
+        CHECK("position", POSITION, PLACED, "Of the body's origin, or the wheel's centre (m)."),   \
+        CHECK("rotation", ROTATION, PLACED, "Either form; it matches q or -q."),                   \
         CHECK("velocity", VELOCITY, SELECT(BODY), "Of the centre of mass (m/s)."),                 \
         CHECK("angular_velocity", ANGULAR_VELOCITY, SELECT(BODY), "In radians a second."),         \
-        CHECK("speed", SPEED, SELECT(BODY), "The length of the velocity."),                        \
-        CHECK("grounded", GROUNDED, SELECT(BODY), "Whether a solid holds it up."),                 \
+        CHECK("speed", SPEED, SELECT(BODY) | PAIR,                                                 \
+              "The length of the velocity; of an event, the speed of approach."),                  \
+        CHECK("grounded", GROUNDED, PLACED, "Whether a solid holds it up."),                       \
         CHECK("on_wall", ON_WALL, SELECT(BODY), "Whether it touches something steep."),            \
         CHECK("asleep", ASLEEP, SELECT(BODY), "Whether it sleeps."),                               \
+        CHECK("enabled", ENABLED, SELECT(BODY), "Whether it takes part."),                         \
         CHECK("exists", EXISTS, 0, "Whether anything is selected."),                               \
         KEY(tolerance, DOUBLE, "How far a value may be from a plain number.",                      \
             .range = &not_negative_range),                                                         \
         NOTE
 
-#define PAIR (SELECT(EVENT) | SELECT(CALLBACK))
 #define TOUCH (PAIR | SELECT(QUERY))
 static const form_key expect_keys[] = {
     KEY(event, WORD, "Selects events of this kind.", .words = &event_words, .when = SELECT(EVENT),
@@ -74,6 +82,8 @@ static const form_key expect_keys[] = {
            .required = ALWAYS, .flags = KEY_TO_JOINT | KEY_PATTERN),
     KEY_AT("callback", event, WORD, "Selects what handlers of this kind of event log.",
            .words = &event_words, .when = SELECT(CALLBACK), .required = ALWAYS),
+    KEY_AT("wheels", name, REFERENCE, "Selects the wheels of bodies, by a pattern for those.",
+           .when = SELECT(WHEELS), .required = ALWAYS, .flags = KEY_TO_BODY | KEY_PATTERN),
     KEY_AT("self", between[0], REFERENCE, "A pattern for the side that heard it.",
            .when = SELECT(CALLBACK), .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
     KEY_AT("other", between[1], REFERENCE, "A pattern for the other side.",
@@ -81,8 +91,8 @@ static const form_key expect_keys[] = {
     KEY(between, BETWEEN, "Two patterns, in either order.", .when = SELECT(EVENT),
         .flags = KEY_TO_EVENT_SIDE | KEY_PATTERN),
     KEY(frame, WINDOW, "By default all frames; for a body or a joint without take, the last."),
-    KEY(nth, WHOLE, "Which match, or which hit of each result, the values describe; from 1.",
-        .range = &ordinal_range, .when = TOUCH),
+    KEY(nth, WHOLE, "Which match, hit of each result or wheel of each body is described; from 1.",
+        .range = &ordinal_range, .when = TOUCH | SELECT(WHEELS)),
     KEY(take, WORD, "Checks the extreme of each component.", .words = &take_words),
     CHECK("count", COUNT, TOUCH, "Of the matches, or of each result's hits."),
     CHECK("first", FIRST, PAIR, "The frame of the first match, which the values then describe."),
@@ -93,9 +103,19 @@ static const form_key expect_keys[] = {
     CHECK("normal", NORMAL, TOUCH, "Of each match, or of the hit."),
     CHECK("penetration", PENETRATION, TOUCH, "Of each match, or of the hit (m)."),
     CHECK("impulse", IMPULSE, SELECT(EVENT), "Of each match (N s)."),
+    CHECK("triangle", TRIANGLE, TOUCH, "Of a mesh or heightfield, from 0."),
+    CHECK("material", MATERIAL, TOUCH, "That triangle's, from 0."),
     CHECK("angle", ANGLE, SELECT(JOINT), "In degrees."),
     CHECK("travel", TRAVEL, SELECT(JOINT), "In metres."),
     CHECK("force", FORCE, SELECT(JOINT), "Its size, or the vector on a (N)."),
+    CHECK("torque", TORQUE, SELECT(JOINT), "Its size, or the vector on a (N m)."),
+    AXES_CHECK("linear", LINEAR, "A generic joint's travels (m)."),
+    AXES_CHECK("angular", ANGULAR, "A generic joint's angles (degrees)."),
+    CHECK("compression", COMPRESSION, SELECT(WHEELS), "How far it has risen (m)."),
+    CHECK("spin", SPIN, SELECT(WHEELS), "Positive rolls forward (rad/s)."),
+    CHECK("load", LOAD, SELECT(WHEELS), "The force along the ground's normal (N)."),
+    CHECK("slip_ratio", SLIP_RATIO, SELECT(WHEELS), "Positive if it spins faster than it rolls."),
+    CHECK("slip_angle", SLIP_ANGLE, SELECT(WHEELS), "Positive if it slides to the left (degrees)."),
     BODY_CHECK_KEYS,
     KEY(known_failure, TEXT, "Why this entry is known to fail."),
 };
@@ -105,9 +125,12 @@ static const form_key condition_keys[] = {
     BODY_CHECK_KEYS,
 };
 static const form_choice expect_choices[] = {
-    {ALWAYS, {"event", "body", "query", "joint", "callback"}, .required = true, .decides = true}};
-static const traits expect_variants[] = {SELECT(EVENT), SELECT(BODY), SELECT(QUERY), SELECT(JOINT),
-                                         SELECT(CALLBACK)};
+    {ALWAYS,
+     {"event", "body", "query", "joint", "callback", "wheels"},
+     .required = true,
+     .decides = true}};
+static const traits expect_variants[] = {SELECT(EVENT), SELECT(BODY),     SELECT(QUERY),
+                                         SELECT(JOINT), SELECT(CALLBACK), SELECT(WHEELS)};
 static const traits condition_variants[] = {SELECT(BODY)};
 
 static traits expect_traits(const void *object) {

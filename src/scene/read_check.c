@@ -79,9 +79,8 @@ static bool read_turn(reader *in, const cJSON *value, scene_check *out) {
 
 bool read_check(reader *in, const cJSON *value, scene_value checked, scene_expect *out) {
     scene_check *check = &out->checks[out->check_count++];
-    bool vector_force = checked == SCENE_VALUE_FORCE && cJSON_IsArray(value);
-    *check =
-        (scene_check){.value = checked, .bound_count = vector_force ? 3 : check_width(checked)};
+    bool as_vector = check_takes_length(checked) && cJSON_IsArray(value);
+    *check = (scene_check){.value = checked, .bound_count = as_vector ? 3 : check_width(checked)};
     if (checked == SCENE_VALUE_ROTATION && cJSON_IsObject(value)) {
         return read_turn(in, value, check);
     }

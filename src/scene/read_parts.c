@@ -99,7 +99,7 @@ static bool check_bars(reader *in, const cJSON *value, const scene_vehicle *vehi
 static bool read_vehicle(reader *in, const cJSON *value, scene_vehicle *out) {
     return read_keys(in, value, &vehicle_form, out) && check_bars(in, value, out) &&
            (!are_parallel(out->up, out->forward) ||
-            reader_fail_key(in, value, "forward", "\"forward\" cannot lie along \"up\""));
+            reader_fail_key(in, value, "forward", SCENE_FORWARD_IS_UP));
 }
 
 static bool read_action(reader *in, const cJSON *value, scene_action *out) {

@@ -383,8 +383,7 @@ void build_geometry(reader *in) {
             reader_fail_at(in, next.at, "the hull is flat: its points span no volume");
         } else if (status == PHYS_ERROR_DEGENERATE) {
             reader_fail_at(in, next.at,
-                           next.geometry->heights ? "the holes leave no cell"
-                                                  : "no triangle has any area");
+                           next.geometry->heights ? SCENE_NO_CELL : "no triangle has any area");
         } else if (status != PHYS_OK) {
             reader_fail_at(in, next.at, "the shape cannot be built: %s", phys_status_text(status));
         }

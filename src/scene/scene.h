@@ -47,6 +47,10 @@ enum {
 #define SCENE_NO_AXES "only a generic joint has \"linear\" and \"angular\""
 #define SCENE_NO_FRAMES "a gear has no frames"
 #define SCENE_NOT_GEARED "a gear ties two different joints, each a hinge or a slider"
+#define SCENE_FORWARD_IS_UP "\"forward\" cannot lie along \"up\""
+#define SCENE_NO_CELL "the holes leave no cell"
+#define SCENE_PATCH_MISPLACED "only a heightfield takes a patch"
+#define SCENE_PATCH_OUTSIDE "the patch does not lie within the heightfield's rows and columns"
 #define SCENE_NO_WHEELS "the body has no \"vehicle\" to control"
 #define SCENE_NEGATIVE_LENGTHS "a distance joint's limits are lengths, and cannot be negative"
 
@@ -240,6 +244,7 @@ typedef enum scene_selector {
     SCENE_SELECT_QUERY,
     SCENE_SELECT_JOINT,
     SCENE_SELECT_CALLBACK,
+    SCENE_SELECT_WHEELS,
 } scene_selector;
 
 typedef enum scene_take { SCENE_TAKE_EACH, SCENE_TAKE_MIN, SCENE_TAKE_MAX } scene_take;
@@ -267,9 +272,20 @@ typedef enum scene_value {
     SCENE_VALUE_FORCE,
     SCENE_VALUE_EXISTS,
     SCENE_VALUE_AT,
+    SCENE_VALUE_TRIANGLE,
+    SCENE_VALUE_MATERIAL,
+    SCENE_VALUE_ENABLED,
+    SCENE_VALUE_TORQUE,
+    SCENE_VALUE_LINEAR,
+    SCENE_VALUE_ANGULAR,
+    SCENE_VALUE_COMPRESSION,
+    SCENE_VALUE_SPIN,
+    SCENE_VALUE_LOAD,
+    SCENE_VALUE_SLIP_RATIO,
+    SCENE_VALUE_SLIP_ANGLE,
 } scene_value;
 
-enum { SCENE_VALUES = SCENE_VALUE_AT + 1 };
+enum { SCENE_VALUES = SCENE_VALUE_SLIP_ANGLE + 1 };
 
 // What one number must be. `null` is a range from -infinity to infinity.
 typedef struct scene_bound {
@@ -291,12 +307,12 @@ typedef struct scene_expect {
     const char *label; // What messages call it, if that is not "expect[N]".
     const char *note, *known_failure;
     scene_selector selector;
-    const char *name; // The pattern of a body, query or joint.
+    const char *name; // The pattern of a query, a joint or a body, which may stand for its wheels.
     phys_event_kind event;
     const char *between[2]; // "*" if left out. A callback's `self` and `other`.
     const char *relative_to;
     scene_window frame;
-    uint32_t nth; // The match or the hit that is described, from 1; 0 if none is named.
+    uint32_t nth; // The match, hit or wheel that is described, from 1; 0 if none is named.
     double tolerance;
     scene_take take;
     scene_check *checks; // In the scene's arena.
@@ -698,9 +714,10 @@ static inline bool scene_joint_has_one_axis(phys_joint_type type) {
     return type >= PHYS_JOINT_BALL && type <= PHYS_JOINT_DISTANCE;
 }
 
-// Whether a value is a count or a frame, to which no tolerance applies.
+// Whether a value is a count, a frame or an index, to which no tolerance applies.
 static inline bool scene_value_is_whole(scene_value value) {
-    return value == SCENE_VALUE_COUNT || value == SCENE_VALUE_FIRST || value == SCENE_VALUE_AT;
+    return value == SCENE_VALUE_COUNT || value == SCENE_VALUE_FIRST || value == SCENE_VALUE_AT ||
+           value == SCENE_VALUE_TRIANGLE || value == SCENE_VALUE_MATERIAL;
 }
 
 // Whether the entry selects events or callbacks, and so has two patterns and no `name`.
@@ -708,9 +725,10 @@ static inline bool scene_selects_pairs(const scene_expect *entry) {
     return entry->selector == SCENE_SELECT_EVENT || entry->selector == SCENE_SELECT_CALLBACK;
 }
 
-// Whether the entry selects bodies or joints.
+// Whether the entry selects bodies, joints or wheels.
 static inline bool scene_selects_states(const scene_expect *entry) {
-    return entry->selector == SCENE_SELECT_BODY || entry->selector == SCENE_SELECT_JOINT;
+    return entry->selector == SCENE_SELECT_BODY || entry->selector == SCENE_SELECT_JOINT ||
+           entry->selector == SCENE_SELECT_WHEELS;
 }
 
 // The entry's check of a value, or null.

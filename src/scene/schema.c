@@ -81,7 +81,7 @@ static void add_reference(text *out, uint32_t flags) {
 
 static void add_check(text *out, scene_value value) {
     uint32_t width = check_width(value);
-    if (value == SCENE_VALUE_FORCE) {
+    if (check_takes_length(value)) {
         text_add(out, "\"anyOf\": [" DEFINED("check") ", {" ARRAY_OF(3, DEFINED("check")) "}]");
     } else if (value == SCENE_VALUE_ROTATION) {
         text_add(out,

@@ -138,6 +138,31 @@ static void check_body_edit(reader *in, size_t index, const body_changes *all) {
     }
 }
 
+// Only a collider that goes by its body's name is looked at; the run finds the faults of the rest.
+static void check_collider_edit(reader *in, size_t index, const body_changes *all) {
+    const scene_action *action = &in->scene->script.items[index];
+    const scene_body *body = find_body(in, action->collider);
+    if (!body || body->collider_count == 0 || action->operation != SCENE_DO_SET) {
+        return;
+    }
+    const scene_shape *own = &body->colliders[0].shape, *given = action->set.geometry;
+    const phys_height_patch *patch = action->set.patch;
+    if (given && given->type == PHYS_SHAPE_HEIGHTFIELD && body->type == PHYS_BODY_DYNAMIC &&
+        !(all->of_all & MAY_STOP_BEING_DYNAMIC)) {
+        fail_entry(in, index, "geometry", SCENE_DYNAMIC_HEIGHTFIELD);
+    }
+    if (!patch || (all->of_any & MAY_LOSE_COLLIDERS)) {
+        return;
+    }
+    const scene_geometry *field = own->geometry;
+    if (own->type != PHYS_SHAPE_HEIGHTFIELD) {
+        fail_entry(in, index, "patch", SCENE_PATCH_MISPLACED);
+    } else if (field && ((uint64_t)patch->first_row + patch->rows > field->rows ||
+                         (uint64_t)patch->first_column + patch->columns > field->columns)) {
+        fail_entry(in, index, "patch", SCENE_PATCH_OUTSIDE);
+    }
+}
+
 static void check_joint_edit(reader *in, size_t index) {
     scene_action *action = &in->scene->script.items[index];
     const scene_joint *joint = find_joint(in, action->joint);
@@ -178,6 +203,8 @@ static void check_targets(reader *in) {
     for (size_t i = 0; i < in->scene->script.count && !in->stopped; i++) {
         if (in->scene->script.items[i].body) {
             check_body_edit(in, i, &changes);
+        } else if (in->scene->script.items[i].collider) {
+            check_collider_edit(in, i, &changes);
         } else {
             check_joint_edit(in, i);
         }

@@ -136,7 +136,9 @@ static bool joint_lacks(const reader *in, const scene_expect *entry, scene_value
                                        : in->scene->joints.items[named->index].type;
     bool turns = type == PHYS_JOINT_HINGE || type == PHYS_JOINT_BALL;
     bool slides = type == PHYS_JOINT_SLIDER || type == PHYS_JOINT_DISTANCE;
-    return (value == SCENE_VALUE_ANGLE && !turns) || (value == SCENE_VALUE_TRAVEL && !slides);
+    return (value == SCENE_VALUE_ANGLE && !turns) || (value == SCENE_VALUE_TRAVEL && !slides) ||
+           ((value == SCENE_VALUE_LINEAR || value == SCENE_VALUE_ANGULAR) &&
+            type != PHYS_JOINT_GENERIC);
 }
 
 static bool logs_callbacks(const scene *in, phys_event_kind kind) {

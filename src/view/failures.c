@@ -12,6 +12,7 @@ static uint32_t frame_of(const verdict *result, const scene_expect *entry, uint3
 
 static const char *kind_of_subject(const scene_expect *entry) {
     switch (entry->selector) {
+    case SCENE_SELECT_WHEELS:
     case SCENE_SELECT_BODY: return "body";
     case SCENE_SELECT_QUERY: return "query";
     case SCENE_SELECT_JOINT: return "joint";

@@ -219,7 +219,7 @@ FAULTS = [
     (with_expect(event="trigger_enter", between=["ball", "cart.whel"]), 'mean "cart.wheel"?'),
     (with_expect(body="ball", speed={"min": 2, "max": 1}), "speed: min is over max"),
     (with_expect(body="ball", position=[0, 0]), "position: expected 3 checks, not 2"),
-    (with_expect(speed=1), 'missing key "event", "body", "query", "joint" or "callback"'),
+    (with_expect(speed=1), 'missing key "event", "body", "query", "joint", "callback" or "wheels"'),
 ]  # fmt: skip
 
 

@@ -41,7 +41,7 @@ def test_json_lines_records_and_their_keys(physsim):
         ("header", {"log", "engine", "scene"}),
         ("trigger_enter", contact),
         ("trigger_exit", {"a", "b", "stays"}),
-        ("collision_enter", contact | {"impulse"}),
+        ("collision_enter", contact | {"impulse", "speed"}),
         ("state", state | {"body", "asleep"}),
         ("hash", {"hash"}),
         ("touching", {"a", "b", "stays"}),
