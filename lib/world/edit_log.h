@@ -6,12 +6,17 @@
 #include "base/memory.h"
 #include "physsim/observer.h"
 
+typedef struct phys_logged_edit {
+    uint32_t body;     // A slot that holds a static body, or did.
+    uint32_t collider; // The one that it bore on, or PHYS_NONE for all.
+} phys_logged_edit;
+
 // The checkpoints own it, since they may outlive the world.
 typedef struct phys_edit_log {
     phys_world *world; // Null once that is destroyed.
     phys_heap heap;
-    phys_index_array bodies; // Slots that hold a static body or did, some more than once.
-    bool overflowed;         // The list is not whole: any slot may have changed.
+    ARRAY(phys_logged_edit) edits; // Some more than once.
+    bool overflowed;               // The list is not whole: any slot may have changed.
 } phys_edit_log;
 
 // Takes note of an edit that was just made. It cannot fail.

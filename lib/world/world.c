@@ -2,6 +2,7 @@
 
 #include "base/float_mode.h"
 #include "world/edit.h"
+#include "world/lasting.h"
 #include "world/limits.h"
 
 static bool thresholds_are_valid(const phys_world_def *def) {
@@ -71,27 +72,17 @@ void phys_world_free(phys_world *world) {
         }
     }
     phys_team_destroy(heap, world->team);
+#define FREE_LASTING(member) ARRAY_FREE(heap, world->member);
+    WORLD_LASTING_ARRAYS(FREE_LASTING)
+#undef FREE_LASTING
     phys_solver_free(heap, &world->solver);
     phys_scratch_free(heap, &world->scratch);
     phys_dynamic_tree_free(heap, &world->static_tree);
     phys_dynamic_tree_free(heap, &world->moving_tree);
     POOL_FREE(heap, world->bodies);
     POOL_FREE(heap, world->colliders);
-    POOL_FREE(heap, world->pairs);
-    POOL_FREE(heap, world->joints);
-    ARRAY_FREE(heap, world->watched_joints);
-    POOL_FREE(heap, world->listeners);
-    ARRAY_FREE(heap, world->activities);
-    ARRAY_FREE(heap, world->predictions);
-    ARRAY_FREE(heap, world->active_pairs);
-    ARRAY_FREE(heap, world->edited);
-    ARRAY_FREE(heap, world->touch_notes);
-    ARRAY_FREE(heap, world->strides);
-    ARRAY_FREE(heap, world->raised);
-    ARRAY_FREE(heap, world->events);
-    ARRAY_FREE(heap, world->delivery);
     ARRAY_FREE(heap, world->traits);
-    ARRAY_FREE(heap, world->changes);
+    ARRAY_FREE(heap, world->delivery);
     phys_heap last = *heap;
     phys_heap_release(&last, world, sizeof *world);
 }

@@ -8,6 +8,7 @@
 #define PHYSSIM_PHYSSIM_H
 
 #include "physsim/body.h"
+#include "physsim/checkpoint.h"
 #include "physsim/clock.h"
 #include "physsim/collider.h"
 #include "physsim/contact.h"
