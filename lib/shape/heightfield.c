@@ -45,18 +45,19 @@ static phys_status create_mesh(const phys_heightfield_def *def, phys_mesh **out)
                           .material_count = def->material_count,
                           .triangle_materials = def->triangle_materials};
     phys_heap heap = {.allocator = def->allocator};
-    ARRAY(phys_vec3) vertices = {0};
-    phys_index_array indices = {0};
-    phys_status status = PHYS_ERROR_MEMORY;
-    if (ARRAY_RESERVE(&heap, vertices, grid.vertex_count) &&
-        ARRAY_RESERVE(&heap, indices, 3 * (size_t)grid.triangle_count)) {
-        triangulate_grid(def, vertices.items, indices.items);
-        grid.vertices = vertices.items;
-        grid.indices = indices.items;
-        status = phys_mesh_create(&grid, out);
+    uint64_t bytes = (uint64_t)grid.vertex_count * sizeof(phys_vec3) +
+                     (uint64_t)grid.triangle_count * 3 * sizeof(uint32_t);
+    size_t size = (size_t)bytes;
+    phys_vec3 *vertices = size == bytes ? phys_heap_allocate(&heap, size) : NULL;
+    if (!vertices) {
+        return PHYS_ERROR_MEMORY;
     }
-    ARRAY_FREE(&heap, vertices);
-    ARRAY_FREE(&heap, indices);
+    uint32_t *indices = (uint32_t *)(vertices + grid.vertex_count);
+    triangulate_grid(def, vertices, indices);
+    grid.vertices = vertices;
+    grid.indices = indices;
+    phys_status status = phys_mesh_create(&grid, out);
+    phys_heap_release(&heap, vertices, size);
     return status;
 }
 
@@ -120,7 +121,7 @@ static phys_status build_anew(const phys_mesh *field, const phys_height_patch *p
     if (!heights) {
         return PHYS_ERROR_MEMORY;
     }
-    memcpy(heights, def.heights, size);
+    memcpy(heights, field->grid.heights.items, size);
     apply_patch(patch, def.columns, heights);
     def.heights = heights;
     phys_status status = phys_heightfield_create(&def, out);

@@ -12,6 +12,7 @@
 #include "physsim/clock.h"
 #include "physsim/collider.h"
 #include "physsim/contact.h"
+#include "physsim/draw.h"
 #include "physsim/event.h"
 #include "physsim/geometry.h"
 #include "physsim/joint.h"
