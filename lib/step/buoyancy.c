@@ -5,6 +5,7 @@
 // keeps its energy, and tends to 1 for a stiff one, which would gain energy at the surface.
 #include "step/buoyancy.h"
 
+#include "collide/distance.h"
 #include "shape/submerged.h"
 #include "step/phases.h"
 #include "world/motion_state.h"
@@ -34,6 +35,26 @@ static float extent_along(const phys_collider *collider, phys_vec3 direction) {
     return phys_shape_height(&collider->shape, quat_unrotate(collider->pose.rotation, direction));
 }
 
+// Whether a solid that is above a fluid will be in it after this step. To wait until it is would
+// let it get under for nothing, and so gain energy.
+static bool will_dive(const phys_world *world, const phys_pair *pair, const phys_collider *solid,
+                      const phys_collider *trigger, float level) {
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    float bottom = vec3_dot(world->up, solid->arm) - extent_along(solid, vec3_negate(world->up));
+    if (pair->gap >= sides_closing(&sides, pair) || bottom < level - SWEEP_TOLERANCE) {
+        return false;
+    }
+    const phys_delta_pose *delta = solid == sides.b ? sides.delta_b : sides.delta_a;
+    phys_vec3 way = vec3_scale(sides_translation(&sides), solid == sides.b ? 1 : -1);
+    phys_quat turn = phys_quat_from_turn(delta->turn);
+    phys_pose ahead = {vec3_add(way, quat_rotate(turn, solid->arm)),
+                       quat_mul(turn, solid->pose.rotation)};
+    phys_closest_points closest;
+    phys_find_closest(&trigger->shape, collider_pose_about(trigger, solid->centre), &solid->shape,
+                      ahead, 0, &closest);
+    return closest.distance < 0;
+}
+
 static bool find_bath(const phys_world *world, const phys_collider *solid, uint32_t end,
                       bath *out) {
     const phys_pair *pair = pair_at(world, end_pair(end));
@@ -47,12 +68,7 @@ static bool find_bath(const phys_world *world, const phys_collider *solid, uint3
     }
     out->level = vec3_dot(world->up, collider_pose_about(other, solid->centre).position) +
                  extent_along(other, world->up);
-    if (pair->gap < 0) {
-        return true;
-    }
-    phys_sides sides = sides_of(world, pair, world->predictions.items);
-    float bottom = vec3_dot(world->up, solid->arm) - extent_along(solid, vec3_negate(world->up));
-    return pair->gap < sides_closing(&sides, pair) && bottom >= out->level - SWEEP_TOLERANCE;
+    return pair->gap < 0 || will_dive(world, pair, solid, other, out->level);
 }
 
 // What one fluid does to one solid.

@@ -122,7 +122,13 @@ uint32_t phys_gather_island(phys_world *world, uint32_t state) {
 
 bool phys_state_may_sleep(const phys_world *world, uint32_t state) {
     const phys_body *body = body_at(world, state_at(world, state)->body);
-    return world->def.sleep && body->can_sleep && !activity_at(world, state)->stirred;
+    bool may = world->def.sleep && body->can_sleep && !activity_at(world, state)->stirred;
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        FOR_JOINT_ENDS(end, world, body) {
+            may = may && !phys_joint_is_driven(world, end_pair(end));
+        }
+    }
+    return may;
 }
 
 // Its pairs stay active until the narrow phase finds both of their sides at rest.

@@ -125,7 +125,7 @@ PHYS_API phys_status phys_body_set_velocity(phys_world *world, phys_body_id body
 /// @return PHYS_ERROR_INVALID if it would make a heightfield dynamic.
 PHYS_API phys_status phys_body_set_type(phys_world *world, phys_body_id body, phys_body_type type);
 
-/// Sets the whole mass (kg), in place of the body's density.
+/// Sets the whole mass (kg), in place of the body's density. It sets `fixed_mass`.
 PHYS_API phys_status phys_body_set_mass(phys_world *world, phys_body_id body, float mass);
 
 /// Sets how strongly gravity acts on the body.
@@ -146,11 +146,12 @@ PHYS_API phys_status phys_body_update(phys_world *world, phys_body_id body,
 PHYS_API phys_status phys_body_set_enabled(phys_world *world, phys_body_id body, bool enabled);
 
 /// Wakes a body, or stops it and puts it to sleep, with every dynamic body that it is joined to or
-/// touches. It stays awake if it may not sleep.
+/// touches. All stay awake if one may not sleep, or is moved by a motor or a kinematic body.
 PHYS_API phys_status phys_body_set_asleep(phys_world *world, phys_body_id body, bool asleep);
 
 /// Gives a kinematic body the steady velocities that bring it to `pose` in `steps` steps, by the
-/// shorter turn. There it stops. Setting its pose, velocity or type ends the move.
+/// shorter turn. There it stops. Setting its velocity or type ends the move, and setting its pose
+/// also stops it. Locks do not hold it.
 /// @return PHYS_ERROR_INVALID if the body is not kinematic, or `steps` is 0.
 PHYS_API phys_status phys_body_move_to(phys_world *world, phys_body_id body, phys_pose pose,
                                        uint32_t steps);

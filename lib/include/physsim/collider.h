@@ -60,7 +60,8 @@ static inline phys_collider_def phys_collider_def_default(void) {
     return def;
 }
 
-/// Adds a collider to a body, and works out the body's mass again. `out` may be null.
+/// Adds a collider to a body, and works out the body's mass again. On a static body, it wakes only
+/// what it overlaps. `out` may be null.
 /// @return PHYS_ERROR_INVALID (also for a heightfield on a dynamic body, or a solid open mesh with
 ///         a density, its own or its body's), PHYS_ERROR_STALE or PHYS_ERROR_MEMORY.
 PHYS_API phys_status phys_collider_create(phys_world *world, phys_body_id body,
