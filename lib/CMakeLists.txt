@@ -1,21 +1,36 @@
-find_package(Threads REQUIRED)
 find_path(CGLM_INCLUDE_DIR cglm/vec3.h)
 if(NOT CGLM_INCLUDE_DIR)
   message(FATAL_ERROR "cglm's headers are missing: install libcglm-dev, or set CGLM_INCLUDE_DIR")
 endif()
 
+set(system_libraries "")
+if(MSVC)
+  # clang-cl leaves it to the project to link its helpers for 128-bit integers and processor tests.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} /clang:--rtlib=compiler-rt /clang:-print-libgcc-file-name
+                  OUTPUT_VARIABLE system_libraries OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(TO_CMAKE_PATH "${system_libraries}" system_libraries)
+elseif(NOT WIN32 AND NOT EMSCRIPTEN)
+  find_package(Threads REQUIRED)
+  set(system_libraries Threads::Threads m)
+endif()
+
 set(objects "")
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${name} PRIVATE -fno-semantic-interposition)
+  if(NOT EMSCRIPTEN)
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  endif()
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    target_compile_options(${name} PRIVATE -fno-semantic-interposition)
+  endif()
   target_include_directories(${name} PRIVATE include .)
   target_include_directories(${name} SYSTEM PRIVATE ${CGLM_INCLUDE_DIR})
   set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-add_objects(physsim_baseline ${sources})
+list(FILTER sources EXCLUDE REGEX "/lib/platform/[^/]*$")
+add_objects(physsim_baseline ${sources} platform/${PHYSSIM_PLATFORM}.c)
 
 # Kernels written over the lane type get a second, eight-wide copy, chosen at run time.
 file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
@@ -23,6 +38,10 @@ if(lane_sources AND PHYSSIM_X86)
   add_objects(physsim_avx2 ${lane_sources})
   target_compile_definitions(physsim_avx2 PRIVATE PHYS_LANES=8)
   target_compile_options(physsim_avx2 PRIVATE "SHELL:-mavx2")
+  # On Windows gcc aligns the stack to 16 bytes, yet spills to it with moves that need 32.
+  if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    target_compile_options(physsim_avx2 PRIVATE -Wa,-muse-unaligned-vector-move)
+  endif()
 endif()
 
 # With the fuzzers' instrumentation, clang takes longer to optimise these than all of the rest.
@@ -36,11 +55,14 @@ function(add_engine name kind export_name)
   add_library(physsim::${export_name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME physsim EXPORT_NAME ${export_name})
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(${name} PUBLIC Threads::Threads m)
+  target_link_libraries(${name} PUBLIC ${system_libraries})
   target_link_options(${name} INTERFACE ${PHYSSIM_SANITIZERS})
 endfunction()
 
 add_engine(physsim STATIC physsim)
-add_engine(physsim_shared SHARED shared)
-set_target_properties(physsim_shared PROPERTIES VERSION ${PROJECT_VERSION}
-                                                SOVERSION ${PHYSSIM_SOVERSION})
+if(NOT EMSCRIPTEN)
+  add_engine(physsim_shared SHARED shared)
+  set_target_properties(physsim_shared PROPERTIES VERSION ${PROJECT_VERSION}
+                                                  SOVERSION ${PHYSSIM_SOVERSION})
+  export_public_names(physsim_shared include/physsim)
+endif()

@@ -101,6 +101,14 @@ endif()
 add_library(physsim_outside_program OBJECT EXCLUDE_FROM_ALL project/outside/tumble.c)
 target_link_libraries(physsim_outside_program PRIVATE physsim)
 
+# And with the programs in tools/bench.
+file(GLOB sources CONFIGURE_DEPENDS ../tools/bench/*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE physsim)
+endforeach()
+
 # And with the adapters that tests/cli and the manual build.
 add_library(physsim_adapters OBJECT EXCLUDE_FROM_ALL cli/engines/unruly.c
             ../docs/examples/toy/adapter.c ../docs/examples/toy/toy.c)

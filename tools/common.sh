@@ -14,6 +14,9 @@ declare -A PACKAGES=(
     [lint]="clang-format clang-tidy flake8 mypy shellcheck eslint"
     [clang]="clang libclang-rt-dev"
     [cross]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3"
+    [windows]="gcc-mingw-w64-x86-64-win32 dpkg-dev"
+    [wine]="wine wine64"
+    [wasm]="emscripten dpkg-dev"
     [peers]="g++ pkgconf libbullet-dev time"
     [node]="nodejs npm"
 )
@@ -81,6 +84,40 @@ build() {
     fi
     cmake -S "$ROOT" -B "$folder" "${generator[@]}" "$@" &&
         cmake --build "$folder" --target "$target" --parallel "$JOBS"
+}
+
+# Debian has cJSON for neither Windows nor WebAssembly, so this unpacks its source package. apt is
+# given lists of its own, so that the system's are untouched.
+fetch_cjson_source() (
+    [[ ! -e $1/cJSON.c ]] || return 0
+    state=$(mktemp -d) && trap 'rm -rf "$state"' EXIT && cd "$state" || return
+    mkdir -p lists/partial parts
+    # The archive that offers the library has its source: "NAME | VERSION | URL SUITE/COMPONENT ...".
+    archive() { apt-cache madison libcjson-dev | awk '{ sub("/", " ", $6); print $5, $6; exit }'; }
+    [[ $(archive) ]] || update_package_lists
+    echo "deb-src $(archive)" >sources.list
+    # Newer systems name their own keyring in each source, and trust none by default.
+    for keyring in /usr/share/keyrings/{debian,ubuntu}-archive-keyring.gpg; do
+        [[ ! -e $keyring ]] || sed -i "s|^deb-src \([^[]\)|deb-src [signed-by=$keyring] \1|" sources.list
+    done
+    apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Cache=$state"
+        -o "Dir::Etc::SourceParts=$state/parts" -o "Dir::State::Lists=$state/lists")
+    "${apt[@]}" update && "${apt[@]}" source cjson && mkdir -p "$1" && cp cjson-*/cJSON.{h,c} "$1"
+)
+
+# build_cross windows|wasm FOLDER TARGET [CMAKE_OPTION...]
+build_cross() {
+    local parts=$ROOT/build-third-party toolchain=$ROOT/tools/cmake/mingw-w64.cmake
+    if [[ $1 == wasm ]]; then
+        toolchain=$(dirname "$(realpath "$(command -v emcc)")")/cmake/Modules/Platform/Emscripten.cmake
+        [[ -e $toolchain ]] || toolchain=/usr/share/emscripten/cmake/Modules/Platform/Emscripten.cmake
+    fi
+    fetch_cjson_source "$parts/cjson" || die "could not get the source of cJSON"
+    # cglm is only headers, but it must not bring the rest of /usr/include.
+    mkdir -p "$parts/include" && ln -sfn /usr/include/cglm "$parts/include/cglm" || return
+    # A Node.js that is not Debian's does not look in Debian's folder of modules.
+    NODE_PATH=/usr/share/nodejs build "$2" "$3" "-DCMAKE_TOOLCHAIN_FILE=$toolchain" \
+        "-DCGLM_INCLUDE_DIR=$parts/include" "-DPHYSSIM_CJSON_SOURCE=$parts/cjson" "${@:4}"
 }
 
 # quietly COMMAND...: shows the command's output, on standard error, only if it fails.

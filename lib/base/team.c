@@ -1,10 +1,8 @@
 #include "base/team.h"
 
 #include "base/float_mode.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdalign.h>
 
 enum {
@@ -23,7 +21,7 @@ typedef struct ticket {
 
 typedef struct helper {
     phys_team *team;
-    pthread_t thread;
+    phys_thread thread;
     uint32_t worker;
 } helper;
 
@@ -44,12 +42,12 @@ struct phys_team {
     alignas(64) uint32_t size;
     bool leading;
     uint32_t started; // How many of the helpers have a thread.
+    uint64_t process; // In which they were started.
     phys_scheduler scheduler;
     atomic_uint arrivals, sleepers;
     void (*leader)(void *context);
     void *leader_context;
-    pthread_mutex_t mutex;
-    pthread_cond_t wakeup;
+    phys_monitor bed;
     helper helpers[PHYS_MAX_THREADS];
     ticket tickets[];
 };
@@ -59,15 +57,11 @@ static size_t team_bytes(uint32_t size) {
 }
 
 static void wait_a_moment(uint32_t waited) {
-    if (waited >= SPINS) {
-        sched_yield();
-        return;
+    if (waited < SPINS) {
+        phys_thread_pause();
+    } else {
+        phys_thread_yield();
     }
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#else
-    __asm__ volatile("yield");
-#endif
 }
 
 static uint32_t blocks_of(uint64_t job) { return (uint32_t)(job % (1u << BLOCK_BITS)); }
@@ -122,20 +116,20 @@ static void help_with(phys_team *team, uint64_t job, uint32_t worker) {
 }
 
 static void sleep_until_needed(phys_team *team, uint64_t seen) {
-    pthread_mutex_lock(&team->mutex);
+    phys_monitor_lock(&team->bed);
     atomic_fetch_add(&team->sleepers, 1);
     while (atomic_load(&team->job) == seen && !atomic_load(&team->dismissed)) {
-        pthread_cond_wait(&team->wakeup, &team->mutex);
+        phys_monitor_wait(&team->bed);
     }
     atomic_fetch_sub(&team->sleepers, 1);
-    pthread_mutex_unlock(&team->mutex);
+    phys_monitor_unlock(&team->bed);
 }
 
 static void wake_sleepers(phys_team *team) {
     if (atomic_load(&team->sleepers) > 0) {
-        pthread_mutex_lock(&team->mutex);
-        pthread_cond_broadcast(&team->wakeup);
-        pthread_mutex_unlock(&team->mutex);
+        phys_monitor_lock(&team->bed);
+        phys_monitor_wake_all(&team->bed);
+        phys_monitor_unlock(&team->bed);
     }
 }
 
@@ -160,35 +154,31 @@ static void help(phys_team *team, uint32_t worker) {
     }
 }
 
-static void *helper_main(void *argument) {
+static void helper_main(void *argument) {
     FLOAT_MODE_SCOPE;
     const helper *self = argument;
     help(self->team, self->worker);
-    return NULL;
 }
 
-// The host's signals are for its own threads. Its crash handler and profiler still see ours.
-static bool start_helper(helper *next) {
-    sigset_t blocked, host;
-    sigfillset(&blocked);
-    static const int kept[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
-    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
-        sigdelset(&blocked, kept[i]);
+// A fork copies the team but not its threads, which may have been asleep or holding the lock.
+static void forget_helpers_after_fork(phys_team *team) {
+    if (team->started > 0 && team->process != phys_process_id()) {
+        team->started = 0;
+        atomic_store(&team->sleepers, 0);
+        phys_monitor_init(&team->bed);
     }
-    pthread_sigmask(SIG_BLOCK, &blocked, &host);
-    bool started = pthread_create(&next->thread, NULL, helper_main, next) == 0;
-    pthread_sigmask(SIG_SETMASK, &host, NULL);
-    return started;
 }
 
 // A thread that cannot be started is simply a helper that never comes.
 static void start_helpers(phys_team *team) {
+    forget_helpers_after_fork(team);
     while (team->started + 1 < team->size) {
         helper *next = &team->helpers[team->started];
-        *next = (helper){.team = team, .worker = team->started + 1};
-        if (!start_helper(next)) {
+        *next = (helper){team, {.main = helper_main, .argument = next}, team->started + 1};
+        if (!phys_thread_start(&next->thread)) {
             return;
         }
+        team->process = phys_process_id();
         team->started++;
     }
 }
@@ -213,8 +203,7 @@ phys_team *phys_team_create(phys_heap *heap, uint32_t size, phys_scheduler sched
         memset(team, 0, team_bytes(size));
         team->size = size;
         team->scheduler = scheduler;
-        team->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-        team->wakeup = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+        phys_monitor_init(&team->bed);
     }
     return team;
 }
@@ -223,12 +212,12 @@ void phys_team_destroy(phys_heap *heap, phys_team *team) {
     if (!team) {
         return;
     }
+    forget_helpers_after_fork(team);
     dismiss(team);
     for (uint32_t i = 0; i < team->started; i++) {
-        pthread_join(team->helpers[i].thread, NULL);
+        phys_thread_join(&team->helpers[i].thread);
     }
-    pthread_cond_destroy(&team->wakeup);
-    pthread_mutex_destroy(&team->mutex);
+    phys_monitor_destroy(&team->bed);
     phys_heap_release(heap, team, team_bytes(team->size));
 }
 

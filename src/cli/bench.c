@@ -17,6 +17,14 @@ typedef struct bench_request {
     outcome worst;
 } bench_request;
 
+static void carry(parcel *load, const void *context, size_t index) {
+    const bench_request *request = context;
+    PARCEL_ITEMS(load, request->paths, index + 1);
+    parcel_string(load, &request->paths[index]);
+    parcel_reading(load, &request->options.reading);
+    parcel_engine(load, &request->options.engine);
+}
+
 // Each scene has a process of its own, so that the peak memory is its own too.
 static outcome measure(void *context, size_t index, text *answer) {
     const bench_request *request = context;
@@ -54,7 +62,8 @@ static void bench_paths(bench_request *request, arguments given) {
     request->worst = cli_list_scenes("bench", given, &request->options.reading, &found);
     request->paths = found.paths.items;
     fputs(request->format == AS_JSON ? "[" : "", stdout);
-    isolate_run(&(isolate_plan){found.paths.count, 1, 0, request, measure, print_figures});
+    isolate_run(&(isolate_plan){found.paths.count, 1, 0, request, sizeof *request, carry, measure,
+                                print_figures});
     fputs(request->format == AS_JSON ? "]\n" : "", stdout);
     scene_list_free(&found);
 }

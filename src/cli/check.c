@@ -1,8 +1,6 @@
 // physsim check
 #include "harness/check.h"
 
-#include <unistd.h>
-
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/engines.h"
@@ -34,7 +32,7 @@ static bool read_shard(const char *word, uint32_t *index, uint32_t *count) {
 static outcome find_scenes(suite *all, arguments given, const check_request *request) {
     static const char *const usual[] = {"scenes"};
     const char *const *paths = given.count > 0 ? (const char *const *)given.items : usual;
-    size_t count = given.count > 0 ? given.count : access(usual[0], F_OK) == 0;
+    size_t count = given.count > 0 ? given.count : platform_exists(usual[0]);
     diagnostics faults = {0};
     outcome result = suite_find(all, paths, count, request->expected,
                                 &request->options.each.reading, request->options.timeout, &faults);

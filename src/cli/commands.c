@@ -1,9 +1,6 @@
 #include "cli/commands.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <unistd.h>
 
 #include "cli/common.h"
 #include "util/word.h"
@@ -85,21 +82,7 @@ static outcome dispatch(char **words, size_t count) {
     return OUTCOME_OK;
 }
 
-// The next file or pipe would take the number of a standard stream that was left closed. What holds
-// the number instead is opened the wrong way round, so that using the stream still fails.
-static void reserve_standard_streams(void) {
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        if (fcntl(stream, F_GETFD) < 0) {
-            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-        }
-    }
-}
-
 int cli_main(int argc, char **argv) {
-    reserve_standard_streams();
-    // A closed pipe or a file-size limit becomes a failed write, which is cleaned up and reported.
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     outcome result = dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
     errno = 0;
     if ((fflush(stdout) != 0 || ferror(stdout)) && result != OUTCOME_SYSTEM) {

@@ -1,15 +1,11 @@
-// For sched_getaffinity(), which sees the cores that a container or taskset leaves to the process.
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
-
 #include "cli/common.h"
 
 #include <errno.h>
-#include <sched.h>
-#include <unistd.h>
 
 #include "harness/isolate.h"
 #include "harness/suite.h"
 #include "import/import.h"
+#include "platform/system.h"
 #include "util/file.h"
 
 enum { DEFAULT_MAX_THREADS = 8 };
@@ -73,19 +69,8 @@ option option_jobs(uint32_t *jobs) {
                     .max = ISOLATE_MAX_JOBS};
 }
 
-static uint32_t count_cores(void) {
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return (uint32_t)CPU_COUNT(&allowed);
-    }
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? (uint32_t)online : 1;
-}
-
 static uint32_t cores_up_to(uint32_t most) {
-    uint32_t cores = count_cores();
+    uint32_t cores = platform_count_cores();
     return cores < most ? cores : most;
 }
 

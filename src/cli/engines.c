@@ -1,7 +1,7 @@
 #include "cli/engines.h"
 
-#include "engine/system.h"
 #include "harness/isolate.h"
+#include "platform/system.h"
 #include "util/file.h"
 
 enum { LOADING_TIMEOUT = 60 };
@@ -14,6 +14,11 @@ typedef struct loading {
     const char *name;
     outcome result;
 } loading;
+
+static void carry(parcel *load, const void *context, size_t index) {
+    (void)index;
+    parcel_string(load, &((const loading *)context)->name);
+}
 
 static outcome try_loading(void *context, size_t index, text *answer) {
     (void)index;
@@ -44,8 +49,9 @@ outcome cli_open_engine(engine **out, const char *name) {
     *out = NULL;
     // A shared object runs code as it loads, so a child tries first.
     loading attempt = {name, OUTCOME_OK};
-    if (name && file_has_extension(name, SYSTEM_LIBRARY_SUFFIX)) {
-        isolate_run(&(isolate_plan){1, 1, LOADING_TIMEOUT, &attempt, try_loading, note_loading});
+    if (name && file_has_extension(name, PLATFORM_LIBRARY_SUFFIX)) {
+        isolate_run(&(isolate_plan){1, 1, LOADING_TIMEOUT, &attempt, sizeof attempt, carry,
+                                    try_loading, note_loading});
     }
     diagnostics faults = {0};
     outcome result =
@@ -56,16 +62,13 @@ outcome cli_open_engine(engine **out, const char *name) {
 }
 
 bool cli_guard_engine(const engine *chosen, outcome *result) {
-    int status = 0;
-    text cause = {0};
-    if (!chosen || chosen->program || system_continue_in_child(&status, &cause)) {
+    process_ending ending;
+    if (!chosen || chosen->program || process_continue_in_child(&ending)) {
         return true;
     }
-    if (status < 0) {
-        fprintf(stderr, "physsim: the engine %s crashed: %s\n", engine_name(chosen),
-                text_string(&cause));
+    if (ending.status < 0) {
+        fprintf(stderr, "physsim: the engine %s crashed: %s\n", engine_name(chosen), ending.crash);
     }
-    text_free(&cause);
-    *result = status < 0 ? OUTCOME_CRASHED : (outcome)status;
+    *result = ending.status < 0 ? OUTCOME_CRASHED : (outcome)ending.status;
     return false;
 }

@@ -1,12 +1,11 @@
 #include "cli/commands.h"
-
-#include <malloc.h>
+#include "harness/isolate.h"
+#include "platform/system.h"
 
 int main(int argc, char **argv) {
-#ifdef __GLIBC__
-    // Left to adapt, glibc keeps the old copy of each array that grows: a third of a world's
-    // memory.
-    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
-#endif
+    platform_begin(&argc, &argv);
+    if (process_is_worker(argc, argv)) {
+        isolate_serve();
+    }
     return cli_main(argc, argv);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/file.h"
 #include "util/number.h"
 #include "util/word.h"
 
@@ -150,6 +151,11 @@ static const option *row_of(const usage *how, int code) {
     return NULL;
 }
 
+static bool takes_path(const option *row) {
+    return strstr(row->value, "FILE") || strstr(row->value, "DIR") || strstr(row->value, "LOG") ||
+           strstr(row->value, "PATH");
+}
+
 // Acts on what getopt_long() made of `word`.
 static outcome take_option(const usage *how, const parser *in, int code, const char *word) {
     const option *row = row_of(how, code == '?' || code == ':' ? optopt : code);
@@ -168,8 +174,12 @@ static outcome take_option(const usage *how, const parser *in, int code, const c
     if (code == ':' || (takes_two && optind == in->count)) {
         return options_refuse(how->command, "%s must be followed by %s", row->name, row->value);
     }
+    char *value = takes_two ? in->words[optind++] : optarg;
+    if (takes_path(row)) {
+        file_use_slashes(value);
+    }
     if (takes_two) {
-        *row->word = in->words[optind++];
+        *row->word = value;
     }
     return store(how->command, row, optarg);
 }
@@ -193,6 +203,9 @@ static bool take_words(const usage *how, const parser *in, arguments *given, out
     }
     while (optind < in->count) { // After "--".
         given->items[given->count++] = in->words[optind++];
+    }
+    for (size_t i = 0; i < given->count; i++) {
+        file_use_slashes(given->items[i]);
     }
     return true;
 }

@@ -47,7 +47,8 @@ typedef struct arguments {
 } arguments;
 
 // Stores the options in their targets. False if the command has no more to do, with its exit status
-// in `result`: the help has been printed, or a message about bad usage has.
+// in `result`: the help has been printed, or a message about bad usage has. The operands, and
+// values that are called FILE, DIR, LOG or PATH, are paths, and get slashes for their separators.
 bool options_read(const usage *how, arguments *given, outcome *result);
 
 // Prints a message about bad usage, with a pointer to the help. Returns OUTCOME_BAD_INPUT.

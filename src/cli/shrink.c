@@ -2,8 +2,6 @@
 #include "harness/shrink.h"
 
 #include <math.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -12,6 +10,7 @@
 #include "harness/dispute.h"
 #include "harness/edit.h"
 #include "harness/twin.h"
+#include "platform/system.h"
 #include "util/file.h"
 
 enum { DEFAULT_RUNS = 10000, DEFAULT_TIMEOUT = 600 };
@@ -118,8 +117,8 @@ static void report(const char *path, const scene *subject, const symptom *shown)
 
 // So that a bad path does not wait for a long search. A pipe or a device is opened only once.
 static outcome check_output(const char *path) {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) {
+    file_status status;
+    if (platform_status(path, &status) == 0 && status.kind == FILE_SPECIAL) {
         return OUTCOME_OK;
     }
     file_output trial;
@@ -153,7 +152,7 @@ static outcome shrink_loaded(shrink_request *request, scene *loaded) {
 
     shrink_options *options = &request->options;
     options->keep = (scene_strings){request->keep.items, (uint32_t)request->keep.count};
-    options->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    options->progress = platform_is_terminal(stderr) ? show_progress : NULL;
     uint32_t runs = shrink_scene(loaded, &shown, options);
     fputs(options->progress ? "\033[K" : "", stderr);
     int error = scene_save(loaded, request->output);

@@ -2,8 +2,9 @@
 
 #include <errno.h>
 
-#include "engine/system.h"
 #include "harness/suite.h"
+#include "platform/strings.h"
+#include "platform/system.h"
 #include "util/encoding.h"
 #include "util/file.h"
 #include "util/word.h"
@@ -28,12 +29,11 @@ const char *demand_name(demand by) { return by == DEMAND_MECHANICS ? "mechanics"
 static const char *find_bundled(arena *strings) {
     static const char *const places[] = {"suite", SUITE_INSTALL_FOLDER};
     const char *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(places) && !found; i++) {
+    char *own = platform_own_folder();
+    for (size_t i = 0; own && i < COUNT_OF(places) && !found; i++) {
         text path = {0};
-        if (system_own_folder(&path)) {
-            text_format(&path, "/%s/" MANIFEST_NAME, places[i]);
-        }
-        char *real = realpath(text_string(&path), NULL);
+        text_format(&path, "%s/%s/" MANIFEST_NAME, own, places[i]);
+        char *real = platform_real_path(text_string(&path));
         if (real) {
             *strrchr(real, '/') = '\0';
             found = arena_string(strings, real);
@@ -41,6 +41,7 @@ static const char *find_bundled(arena *strings) {
         free(real);
         text_free(&path);
     }
+    free(own);
     return found;
 }
 

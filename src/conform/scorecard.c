@@ -1,8 +1,7 @@
 #include "conform/scorecard.h"
 
-#include <unistd.h>
-
 #include "harness/isolate.h"
+#include "platform/system.h"
 #include "view/view.h"
 
 // ---- A scene, in its process
@@ -44,6 +43,19 @@ typedef struct progress {
     size_t finished, count;
     bool on_terminal;
 } progress;
+
+static void carry(parcel *load, const void *context, size_t index) {
+    const progress *state = context;
+    PARCEL_ITEMS(load, state->card, 1);
+    const scorecard *card = state->card;
+    size_t scene_at = index / card->engine_count;
+    PARCEL_ITEMS(load, card->suite, 1);
+    PARCEL_ITEMS(load, card->suite->scenes.items, scene_at + 1);
+    parcel_string(load, &card->suite->scenes.items[scene_at].path);
+    parcel_reading(load, &card->reading);
+    PARCEL_ITEMS(load, card->engines, card->engine_count);
+    parcel_engine(load, &card->engines[index % card->engine_count]);
+}
 
 // The answer is a score's three texts, with terminators between them.
 static outcome work(void *context, size_t index, text *answer) {
@@ -101,10 +113,11 @@ static bool finish(void *context, size_t index, isolate_result *ended) {
 
 bool scorecard_fill(scorecard *card) {
     progress state = {card, 0, card->suite->scenes.count * card->engine_count,
-                      isatty(STDERR_FILENO)};
+                      platform_is_terminal(stderr)};
     card->scores = calloc(state.count + 1, sizeof *card->scores);
     if (card->scores) {
-        isolate_run(&(isolate_plan){state.count, card->jobs, card->timeout, &state, work, finish});
+        isolate_run(&(isolate_plan){state.count, card->jobs, card->timeout, &state, sizeof state,
+                                    carry, work, finish});
     }
     return card->scores != NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "engine/library.h"
 #include "engine/pipe.h"
-#include "engine/system.h"
+#include "platform/system.h"
 #include "util/file.h"
 
 enum { MAX_NAME = 31 };
@@ -18,22 +18,22 @@ static bool is_name(const char *word) {
 
 // The working directory is not among them, so that no folder of scenes can supply an engine.
 static void list_folders(text *out) {
-    const char *chosen = getenv("PHYSSIM_ENGINE_PATH");
-    text own = {0};
+    const char *chosen = platform_variable("PHYSSIM_ENGINE_PATH");
+    char *own = platform_own_folder();
     text_add(out, chosen ? chosen : "");
-    if (system_own_folder(&own)) {
-        text_format(out, "%s%s/engines" SYSTEM_PATH_MARK "%s/" ENGINE_INSTALL_FOLDER,
-                    out->length > 0 ? SYSTEM_PATH_MARK : "", text_string(&own), text_string(&own));
+    if (own) {
+        text_format(out, "%s%s/engines" PLATFORM_PATH_MARK "%s/" ENGINE_INSTALL_FOLDER,
+                    out->length > 0 ? PLATFORM_PATH_MARK : "", own, own);
     }
-    text_free(&own);
+    free(own);
 }
 
 static bool find_in(const char *folder, size_t length, const char *name, text *path) {
-    static const char *const suffixes[] = {SYSTEM_LIBRARY_SUFFIX, ""};
+    static const char *const suffixes[] = {PLATFORM_LIBRARY_SUFFIX, PLATFORM_PROGRAM_SUFFIX};
     for (size_t i = 0; length > 0 && i < COUNT_OF(suffixes); i++) {
         text_truncate(path, 0);
         text_format(path, "%.*s/%s%s", (int)length, folder, name, suffixes[i]);
-        if (system_is_file(text_string(path))) {
+        if (platform_is_file(text_string(path))) {
             return true;
         }
     }
@@ -43,7 +43,7 @@ static bool find_in(const char *folder, size_t length, const char *name, text *p
 static bool find(const char *given, text *path, text *fault) {
     if (!is_name(given)) {
         text_format(path, "%s%s", strchr(given, '/') ? "" : "./", given);
-        text_add(fault, system_is_file(text_string(path)) ? "" : "there is no such file");
+        text_add(fault, platform_is_file(text_string(path)) ? "" : "there is no such file");
         return fault->length == 0;
     }
     text folders = {0};
@@ -51,7 +51,7 @@ static bool find(const char *given, text *path, text *fault) {
     bool found = false;
     const char *at = text_string(&folders);
     for (size_t length; *at && !found; at += length + (at[length] != '\0')) {
-        length = strcspn(at, SYSTEM_PATH_MARK);
+        length = strcspn(at, PLATFORM_PATH_MARK);
         found = find_in(at, length, given, path);
     }
     if (!found) {
@@ -65,8 +65,10 @@ static bool find(const char *given, text *path, text *fault) {
 // ---- Loading
 
 static bool load_library(engine *out, const char *path, text *fault) {
-    const phys_adapter *theirs = system_load(path, "physsim_adapter", fault);
+    const char *why;
+    const phys_adapter *theirs = platform_load(path, "physsim_adapter", &why);
     if (!theirs) {
+        text_add(fault, why ? why : "it does not define physsim_adapter");
         return false;
     }
     if (theirs->size < offsetof(phys_adapter, list_contacts)) {
@@ -96,7 +98,7 @@ static bool load(engine *out, const char *given, text *fault) {
     text path = {0};
     bool loaded = find(given, &path, fault);
     file_note_input(text_string(&path));
-    if (loaded && file_has_extension(text_string(&path), SYSTEM_LIBRARY_SUFFIX)) {
+    if (loaded && file_has_extension(text_string(&path), PLATFORM_LIBRARY_SUFFIX)) {
         loaded = load_library(out, text_string(&path), fault);
     } else if (loaded) {
         out->program = arena_string(&out->strings, text_string(&path));
@@ -125,7 +127,8 @@ outcome engine_open(engine **out, const char *name, diagnostics *faults) {
     }
     engine *made = calloc(1, sizeof *made);
     text fault = {0};
-    if (made && load(made, name, &fault) && check_name(made->adapter.name, &fault) &&
+    if (made && (made->given = arena_string(&made->strings, name)) && load(made, name, &fault) &&
+        check_name(made->adapter.name, &fault) &&
         features_read(&made->adapter, &made->features, &fault)) {
         *out = made;
     } else {

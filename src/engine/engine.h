@@ -9,6 +9,7 @@
 typedef struct engine {
     phys_adapter adapter;
     feature_set features;
+    const char *given;   // The name or path by which it was opened.
     const char *program; // For an engine behind a pipe; otherwise null.
     arena strings;
 } engine;

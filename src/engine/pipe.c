@@ -1,6 +1,7 @@
 // Writes each call to an engine's program. docs/adapters.md gives the protocol.
 #include "engine/pipe_world.h"
 
+#include "platform/system.h"
 #include "scene/scene.h"
 #include "util/number.h"
 
@@ -92,7 +93,7 @@ static text *begin(pipe_world *world, const char *call) {
 }
 
 static double timeout(void) {
-    const char *given = getenv("PHYSSIM_ENGINE_TIMEOUT");
+    const char *given = platform_variable("PHYSSIM_ENGINE_TIMEOUT");
     double seconds = 0;
     return given && number_parse(given, &seconds) && seconds > 0 ? seconds : DEFAULT_TIMEOUT;
 }
@@ -115,14 +116,15 @@ static void finish(pipe_world *world) {
         text_add(&world->fault, "could not be told, for lack of memory");
     }
     if (world->request.failed ||
-        !system_exchange(&world->child, &world->request, &world->reply, timeout(), &world->fault) ||
+        !program_exchange(&world->child, &world->request, &world->reply, timeout(),
+                          &world->fault) ||
         !pipe_read_reply(world)) {
         give_up(world);
     }
 }
 
 static void close_world(pipe_world *world) {
-    system_stop(&world->child, &world->fault);
+    program_stop(&world->child, &world->fault);
     text_free(&world->request);
     text_free(&world->reply);
     text_free(&world->fault);
@@ -360,7 +362,7 @@ void *pipe_create(const char *program, const phys_adapter_settings *settings,
         return NULL;
     }
     world->host = host;
-    if (!system_start(&world->child, program, &world->fault)) {
+    if (!program_start(&world->child, program, &world->fault)) {
         give_up(world);
     }
     text *out = begin(world, "create");
@@ -397,7 +399,7 @@ bool pipe_greet(const char *program, phys_adapter *out, arena *strings, text *fa
                           .get_joint_force = get_joint_force,
                           .walk = walk};
     pipe_world world = {.greeted = out, .strings = strings};
-    world.ended = !system_start(&world.child, program, &world.fault);
+    world.ended = !program_start(&world.child, program, &world.fault);
     put_count(begin(&world, "describe"), "protocol", PIPE_PROTOCOL);
     finish(&world);
     if (world.ended) {

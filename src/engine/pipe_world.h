@@ -3,7 +3,7 @@
 #define ENGINE_PIPE_WORLD_H
 
 #include "engine/pipe.h"
-#include "engine/system.h"
+#include "engine/program.h"
 #include "util/array.h"
 
 typedef struct pipe_world {

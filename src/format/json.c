@@ -1,8 +1,8 @@
 #include "format/json.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "platform/strings.h"
 #include "util/encoding.h"
 #include "util/number.h"
 #include "util/utf8.h"

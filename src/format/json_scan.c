@@ -1,8 +1,8 @@
 #include "format/json_scan.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "platform/strings.h"
 #include "util/diagnostics.h"
 #include "util/utf8.h"
 

@@ -1,7 +1,7 @@
 #include <math.h>
-#include <strings.h>
 
 #include "format/mesh_text.h"
+#include "platform/strings.h"
 #include "util/string_map.h"
 
 enum { HEADER_SIZE = 84, FACET_SIZE = 50, NORMAL_SIZE = 12 };

@@ -1,9 +1,8 @@
 #include "harness/bench.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 
-#include "harness/isolate.h"
+#include "platform/system.h"
 
 static const double MEBIBYTE = 1 << 20;
 
@@ -17,10 +16,10 @@ static double step_seconds(const phys_world_stats *world) {
 
 static outcome time_run(bench_figures *out, const scene *loaded, const run_options *options,
                         diagnostics *faults) {
-    double start = monotonic_seconds();
+    double start = platform_seconds();
     runner *run;
     outcome result = run_open(&run, loaded, options, faults);
-    double built = monotonic_seconds();
+    double built = platform_seconds();
     double loading = run ? simulation_edit_seconds(run_simulation(run)) : 0;
     while (result == OUTCOME_OK && !run_is_over(run)) {
         double before = step_seconds(&out->world);
@@ -34,7 +33,7 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
         }
     }
     out->build_seconds = built - start;
-    out->run_seconds = monotonic_seconds() - built;
+    out->run_seconds = platform_seconds() - built;
     if (run && options->engine) {
         out->build_seconds = loading;
         out->totals.query_seconds = simulation_query_seconds(run_simulation(run));
@@ -50,20 +49,20 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
 
 outcome bench_measure(bench_figures *out, const char *path, const bench_options *options,
                       diagnostics *faults) {
-    double start = monotonic_seconds();
+    double start = platform_seconds();
     scene loaded;
     outcome result = scene_read(&loaded, path, &options->reading, faults);
     if (result != OUTCOME_OK) {
         return result;
     }
     scene_drop_sources(&loaded);
-    double read_seconds = monotonic_seconds() - start;
+    double read_seconds = platform_seconds() - start;
 
     run_options settings = run_options_default(&loaded, path);
     settings.engine = options->engine;
     settings.threads = options->threads;
     settings.simd = options->simd;
-    settings.timer = monotonic_seconds;
+    settings.timer = platform_seconds;
     if (options->frames != SCENE_FOREVER) {
         settings.frames = options->frames;
     }
@@ -77,11 +76,7 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
         }
     }
     scene_free(&loaded);
-
-    struct rusage usage;
-    if (getrusage(RUSAGE_SELF, &usage) == 0) {
-        out->peak_process_bytes = (uint64_t)usage.ru_maxrss * 1024;
-    }
+    out->peak_process_bytes = platform_peak_memory();
     return result;
 }
 

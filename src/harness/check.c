@@ -1,12 +1,12 @@
 #include "harness/check.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #include "harness/isolate.h"
 #include "harness/junit.h"
 #include "harness/ranking.h"
 #include "harness/replays.h"
+#include "platform/system.h"
 #include "util/file.h"
 
 enum { PROGRESS_WIDTH = 20 };
@@ -31,6 +31,15 @@ typedef struct answer_head {
     trial_kind kind;
     log_change change;
 } answer_head;
+
+static void carry(parcel *load, const void *context, size_t index) {
+    const checker *state = context;
+    PARCEL_ITEMS(load, state->all, 1);
+    PARCEL_ITEMS(load, state->all->scenes.items, index + 1);
+    suite_carry_scene(load, &state->all->scenes.items[index]);
+    PARCEL_ITEMS(load, state->options, 1);
+    trial_carry_options(load, &state->options->each);
+}
 
 // The answer is its head, the message, a terminator, and the log if it is needed.
 static outcome work(void *context, size_t index, text *answer) {
@@ -211,8 +220,8 @@ static outcome write_junit(const checker *state, double seconds) {
 }
 
 static void sense_terminal(checker *state) {
-    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
-    state->terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
+    const char *no_colour = platform_variable("NO_COLOR");
+    state->terminal = platform_is_terminal(stderr);
     state->coloured = state->terminal && !(no_colour && no_colour[0]);
 }
 
@@ -241,11 +250,11 @@ outcome check_suite(const suite *all, const check_options *options) {
         trial_clear_report(&all->scenes.items[i], &options->each);
     }
 
-    double start = monotonic_seconds();
+    double start = platform_seconds();
     show_progress(&state);
-    isolate_run(
-        &(isolate_plan){all->scenes.count, options->jobs, options->timeout, &state, work, finish});
-    double seconds = monotonic_seconds() - start;
+    isolate_run(&(isolate_plan){all->scenes.count, options->jobs, options->timeout, &state,
+                                sizeof state, carry, work, finish});
+    double seconds = platform_seconds() - start;
     for (size_t i = 0; i < all->orphans.count; i++) {
         settle_orphan(&state, &all->orphans.items[i]);
     }

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "harness/fit.h"
 #include "harness/protect.h"
 #include "harness/random_scene.h"
 #include "harness/relation.h"
 #include "harness/shrink.h"
+#include "platform/system.h"
 #include "util/file.h"
 
 // A crowd of neighbours costs more than all else together, so one seed in so many gets it.
@@ -54,6 +54,18 @@ static void describe(const campaign *c, size_t index, const symptom *shown, text
     add_title(c, index, out);
     text_add(out, ": ");
     text_add_printable(out, shown->message, "");
+}
+
+static void carry(parcel *load, const void *context, size_t index) {
+    (void)index;
+    const campaign *c = context;
+    PARCEL_ITEMS(load, c->options, 1);
+    parcel_strings(load, &c->options->paths, c->options->count);
+    parcel_reading(load, &c->options->reading);
+    parcel_engine(load, &c->options->engine);
+    parcel_string(load, &c->options->folder);
+    symptom_carry_search(load, &c->search);
+    PARCEL_ITEMS(load, c->failures.items, c->failures.count);
 }
 
 // ---- Trying
@@ -186,13 +198,13 @@ outcome fuzz_scenes(const fuzz_options *options) {
                              .invariants = true,
                              .variations = TWIN_EXACT | TWIN_ADDED | RELATION_ALL,
                              .timeout = options->timeout},
-                  .on_terminal = isatty(STDERR_FILENO)};
-    isolate_run(&(isolate_plan){options->count, options->jobs, options->timeout, &c, try_scene,
-                                note_trial});
+                  .on_terminal = platform_is_terminal(stderr)};
+    isolate_run(&(isolate_plan){options->count, options->jobs, options->timeout, &c, sizeof c,
+                                carry, try_scene, note_trial});
     fputs(c.on_terminal ? "\033[K" : "", stderr);
     if (c.failures.count > 0) {
-        isolate_run(
-            &(isolate_plan){c.failures.count, options->jobs, 0, &c, shrink_failure, note_saving});
+        isolate_run(&(isolate_plan){c.failures.count, options->jobs, 0, &c, sizeof c, carry,
+                                    shrink_failure, note_saving});
     }
     text summary = {0};
     if (c.skipped > 0) {

@@ -2,10 +2,12 @@
 #ifndef HARNESS_ISOLATE_H
 #define HARNESS_ISOLATE_H
 
+#include "harness/parcel.h"
+#include "platform/process.h"
 #include "util/outcome.h"
 #include "util/text.h"
 
-enum { ISOLATE_MAX_JOBS = 256 };
+enum { ISOLATE_MAX_JOBS = PROCESS_MAX_LISTENED };
 
 typedef enum isolate_ending {
     ISOLATE_RETURNED, // The work returned, and the process ended cleanly.
@@ -28,8 +30,12 @@ typedef struct isolate_plan {
     uint32_t jobs;  // How many run at once: 1 to ISOLATE_MAX_JOBS.
     double timeout; // For each, in seconds; 0 for none.
     void *context;
+    size_t context_size;
 
-    // Runs in a fork of the caller, which must have no other threads.
+    // Where there is no fork(), this names the pointers in the context that `work` follows.
+    void (*carry)(parcel *load, const void *context, size_t index);
+
+    // Runs in a copy of the caller, which must have no other threads.
     outcome (*work)(void *context, size_t index, text *answer);
 
     // Runs in the caller as each child ends, in any order. It may take the result's texts and leave
@@ -37,11 +43,12 @@ typedef struct isolate_plan {
     bool (*finish)(void *context, size_t index, isolate_result *result);
 } isolate_plan;
 
-// Does the work for each index below the count. No child outlives the call or, on Linux, the
-// caller.
+// Does the work for each index below the count. No child outlives the call or, on Linux and
+// Windows, the caller. Where there are no processes, as in WebAssembly, the caller does the work
+// itself, and nothing is timed out or captured.
 void isolate_run(const isolate_plan *plan);
 
-// Seconds since some fixed moment, never going back.
-double monotonic_seconds(void);
+// All that a program does if process_is_worker().
+_Noreturn void isolate_serve(void);
 
 #endif

@@ -1,7 +1,6 @@
 #include "harness/protect.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "harness/suite.h"
 #include "log/writer.h"
@@ -14,8 +13,10 @@ enum { LOG_HEAD = 4096, SCENE_HEAD = 1 << 20 };
 // The ASCII of a file's beginning, less white space, in lower case. So it reads the same in any
 // Unicode encoding. file_read() would make the file an input.
 static void read_head(const char *path, size_t limit, text *out) {
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    FILE *file = NULL;
+    if (platform_is_file(path)) {
+        platform_open(&file, path, ACCESS_READ);
+    }
     for (int byte; file && limit > 0 && (byte = getc(file)) != EOF; limit--) {
         if (byte > ' ' && byte < 0x7F) {
             text_add_char(out, (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte));
@@ -81,11 +82,12 @@ static bool heads_scene(const char *head) {
 }
 
 // Whether the file is just what writing its scene gives, as pack, shrink and import leave it.
-static bool is_generated_scene(const char *path, size_t size) {
+static bool is_generated_scene(const char *path, uint64_t size) {
     text content = {0}, written = {0};
-    FILE *file = size <= SCENE_MAX_FILE_SIZE ? fopen(path, "rb") : NULL;
-    if (file && text_reserve(&content, size)) {
-        content.length = fread(content.data, 1, size, file);
+    FILE *file = NULL;
+    if (size <= SCENE_MAX_FILE_SIZE && platform_open(&file, path, ACCESS_READ) == 0 &&
+        text_reserve(&content, (size_t)size)) {
+        content.length = fread(content.data, 1, (size_t)size, file);
     }
     if (file) {
         (void)fclose(file);
@@ -114,7 +116,7 @@ static bool is_model(const char *path) {
     return false;
 }
 
-static const char *victim_at(const char *path, size_t size, const char *head, output_kind kind) {
+static const char *victim_at(const char *path, uint64_t size, const char *head, output_kind kind) {
     if (is_model(path)) {
         return "a model";
     }
@@ -135,22 +137,23 @@ static const char *victim_at(const char *path, size_t size, const char *head, ou
 }
 
 const char *protect_victim(const char *path, output_kind kind) {
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+    file_status status;
+    if (strcmp(path, "-") == 0 || platform_status(path, &status) != 0 ||
+        status.kind != FILE_REGULAR) {
         return NULL;
     }
     if (file_is_input(path)) {
         return "the input";
     }
-    if (status.st_size == 0) {
+    if (status.size == 0) {
         return NULL;
     }
     text head = {0};
     read_head(path, SCENE_HEAD, &head);
-    char *target = realpath(path, NULL); // Writing follows a link.
-    const char *victim = victim_at(path, (size_t)status.st_size, text_string(&head), kind);
+    char *target = platform_real_path(path); // Writing follows a link.
+    const char *victim = victim_at(path, status.size, text_string(&head), kind);
     if (!victim && target) {
-        victim = victim_at(target, (size_t)status.st_size, text_string(&head), kind);
+        victim = victim_at(target, status.size, text_string(&head), kind);
     }
     free(target);
     text_free(&head);

@@ -9,6 +9,14 @@ typedef struct projector {
     ARRAY(suite_scene) failures;
 } projector;
 
+static void carry(parcel *load, const void *context, size_t index) {
+    const projector *state = context;
+    PARCEL_ITEMS(load, state->failures.items, index + 1);
+    suite_carry_scene(load, &state->failures.items[index]);
+    PARCEL_ITEMS(load, state->options, 1);
+    trial_carry_options(load, &state->options->each);
+}
+
 // The answer is why there is no page, if that is news.
 static outcome work(void *context, size_t index, text *answer) {
     const projector *state = context;
@@ -73,7 +81,7 @@ void replays_write(const suite *all, const junit_case *cases, const check_option
         fprintf(stderr, "no replays: %s\n", page_missing);
     } else if (state.failures.count > 0) {
         isolate_run(&(isolate_plan){state.failures.count, options->jobs, options->timeout, &state,
-                                    work, finish});
+                                    sizeof state, carry, work, finish});
     }
     free(state.failures.items);
 }

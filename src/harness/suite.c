@@ -1,10 +1,7 @@
 #include "harness/suite.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "harness/protect.h"
 #include "util/file.h"
@@ -12,8 +9,7 @@
 
 // A folder that is being walked, and those around it: a link back to one of them is not followed.
 typedef struct ancestor {
-    dev_t device;
-    ino_t inode;
+    file_id id;
     const struct ancestor *parent;
 } ancestor;
 
@@ -50,12 +46,13 @@ static void cannot_read(finder *search, int error) {
 
 // Appends a path's parts, each after a slash, and resolves "." and "..". Links are left as they
 // are, so that a folder that is called "scenes" counts as one wherever it leads.
-static void add_parts(text *out, const char *path) {
+static void add_parts(text *out, size_t root, const char *path) {
     for (size_t length; *path; path += length + (path[length] == '/')) {
         length = strcspn(path, "/");
         if (length == 2 && strncmp(path, "..", 2) == 0) {
             const char *slash = strrchr(text_string(out), '/');
-            text_truncate(out, slash ? (size_t)(slash - out->data) : 0);
+            text_truncate(out,
+                          slash && slash >= out->data + root ? (size_t)(slash - out->data) : root);
         } else if (length > 1 || (length == 1 && path[0] != '.')) {
             text_add_char(out, '/');
             text_add_bytes(out, path, length);
@@ -64,11 +61,16 @@ static void add_parts(text *out, const char *path) {
 }
 
 static const char *make_absolute(const finder *search, const char *path, text *out) {
+    size_t own_root = platform_root_length(path);
+    const char *start = own_root > 0 ? path : search->working;
+    size_t root = platform_root_length(start);
+    root -= start[root - 1] == '/';
     text_truncate(out, 0);
-    if (path[0] != '/') {
-        add_parts(out, search->working);
+    text_add_bytes(out, start, root);
+    add_parts(out, root, start + root);
+    if (own_root == 0) {
+        add_parts(out, root, path);
     }
-    add_parts(out, path);
     return text_string(out);
 }
 
@@ -127,42 +129,61 @@ static const char *golden_of(finder *search, bool is_folder) {
 
 static void walk(finder *search, const ancestor *parent, visitor *visit);
 
+typedef struct name_list {
+    ARRAY(const char *) names;
+    arena strings;
+    bool out_of_memory;
+} name_list;
+
+static void keep_unless_hidden(void *context, const char *name) {
+    name_list *list = context;
+    if (name[0] != '.') {
+        const char *kept = arena_string(&list->strings, name);
+        list->out_of_memory |= !kept || !ARRAY_PUSH(list->names, kept);
+    }
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static void walk_entries(finder *search, const ancestor *folder, visitor *visit) {
-    struct dirent **entries;
-    int count = scandir(text_string(&search->path), &entries, NULL, alphasort);
-    if (count < 0) {
-        cannot_read(search, errno);
-        return;
+    name_list list = {0};
+    int error = platform_list_folder(text_string(&search->path), keep_unless_hidden, &list);
+    if (error || list.out_of_memory) {
+        cannot_read(search, error ? error : ENOMEM);
+        list.names.count = 0;
+    }
+    if (list.names.count > 1) {
+        qsort((void *)list.names.items, list.names.count, sizeof *list.names.items, by_name);
     }
     size_t length = search->path.length;
-    for (int i = 0; i < count; i++) {
-        if (entries[i]->d_name[0] != '.' && !search->path.failed) {
-            text_add(&search->path, search->path.data[length - 1] == '/' ? "" : "/");
-            text_add(&search->path, entries[i]->d_name);
-            walk(search, folder, visit);
-            text_truncate(&search->path, length);
-        }
-        free(entries[i]);
+    for (size_t i = 0; i < list.names.count && !search->path.failed; i++) {
+        text_add(&search->path, search->path.data[length - 1] == '/' ? "" : "/");
+        text_add(&search->path, list.names.items[i]);
+        walk(search, folder, visit);
+        text_truncate(&search->path, length);
     }
-    free(entries);
+    free((void *)list.names.items);
+    arena_free(&list.strings);
 }
 
 static void walk(finder *search, const ancestor *parent, visitor *visit) {
-    struct stat status;
+    file_status status;
     if (search->path.failed || search->absolute.failed) {
         return;
     }
-    if (stat(text_string(&search->path), &status) != 0 || !S_ISDIR(status.st_mode)) {
+    if (platform_status(text_string(&search->path), &status) != 0 || status.kind != FILE_FOLDER) {
         visit(search, false);
         return;
     }
     for (const ancestor *above = parent; above; above = above->parent) {
-        if (above->device == status.st_dev && above->inode == status.st_ino) {
+        if (file_id_equal(above->id, status.id)) {
             return;
         }
     }
     visit(search, true);
-    walk_entries(search, &(ancestor){status.st_dev, status.st_ino, parent}, visit);
+    walk_entries(search, &(ancestor){status.id, parent}, visit);
 }
 
 // ---- Scenes
@@ -178,7 +199,7 @@ static void add_scene(finder *search, bool was_found) {
     drop_extension(&search->absolute);
     text_add(&search->absolute, search->case_name);
     found.stem = keep_path(search, text_string(&search->absolute));
-    found.stem += found.stem[0] == '/';
+    found.stem += platform_root_length(found.stem);
 
     const uint32_t *holder =
         string_map_add(&search->goldens, found.golden, (uint32_t)out->scenes.count);
@@ -223,14 +244,15 @@ static void find_in_operand(finder *search, const char *operand) {
     text_add_bytes(&search->path, operand, (size_t)(search->case_name - operand));
     const char *path = text_string(&search->path);
     const char *absolute = make_absolute(search, path, &search->absolute);
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        cannot_read(search, errno);
-    } else if (S_ISDIR(status.st_mode) && !search->case_name[0]) {
+    file_status status;
+    int error = platform_status(path, &status);
+    if (error) {
+        cannot_read(search, error);
+    } else if (status.kind == FILE_FOLDER && !search->case_name[0]) {
         search->operand_length = strlen(absolute);
         add_golden_folder(search);
         walk(search, NULL, visit_scenes);
-    } else if (absolute[0] && !search->absolute.failed) {
+    } else if (strchr(absolute, '/') && !search->absolute.failed) {
         search->operand_length = (size_t)(strrchr(absolute, '/') - absolute);
         add_scene(search, false);
     }
@@ -238,10 +260,7 @@ static void find_in_operand(finder *search, const char *operand) {
 
 // ---- Orphans
 
-static bool is_file(const text *path) {
-    struct stat status;
-    return stat(text_string(path), &status) == 0 && S_ISREG(status.st_mode);
-}
+static bool is_file(const text *path) { return platform_is_file(text_string(path)); }
 
 // Whether there is a scene that would have this golden beside it. The cases of the scenes that a
 // search finds are left to suite_expand_cases(). It leaves the path of such a scene in `golden`.
@@ -268,7 +287,7 @@ static void drop_engine(text *golden, const text *name) {
 
 // A link may lead out of the folder, to somebody else's files.
 static bool really_lies_in(const char *path, const char *folder) {
-    char *file = realpath(path, NULL), *root = realpath(folder, NULL);
+    char *file = platform_real_path(path), *root = platform_real_path(folder);
     bool within =
         file && root && strncmp(file, root, strlen(root)) == 0 && file[strlen(root)] == '/';
     free(file);
@@ -333,7 +352,7 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
                    const scene_options *options, double timeout, diagnostics *faults) {
     *out = (suite){0};
     finder search = {.out = out, .expected = expected, .faults = faults};
-    search.working = realpath(".", NULL);
+    search.working = platform_real_path(".");
     if (!search.working) {
         diagnostics_add(faults, OUTCOME_SYSTEM, ".", (position){0}, "cannot read: %s",
                         strerror(errno));
@@ -364,6 +383,13 @@ outcome suite_find(suite *out, const char *const *paths, size_t count, const cha
     return outcome_worst(search.result, suite_expand_cases(out, options, timeout, faults));
 }
 
+void suite_carry_scene(parcel *load, const suite_scene *subject) {
+    parcel_string(load, &subject->file);
+    parcel_string(load, &subject->path);
+    parcel_string(load, &subject->golden);
+    parcel_string(load, &subject->stem);
+}
+
 void suite_keep_shard(suite *all, uint32_t index, uint32_t count) {
     size_t kept = 0;
     for (size_t i = index - 1; i < all->scenes.count; i += count) {
@@ -376,7 +402,7 @@ void suite_keep_shard(suite *all, uint32_t index, uint32_t count) {
 // ---- Files by their place
 
 static bool absolute_path(const char *path, text *out) {
-    finder search = {.working = realpath(".", NULL)};
+    finder search = {.working = platform_real_path(".")};
     bool found = search.working && make_absolute(&search, path, out)[0];
     free(search.working);
     return found && !out->failed;
@@ -401,7 +427,7 @@ bool suite_lies_in_expected(const char *path) {
     for (const char *at = absolute; !found && (at = strstr(at, "/expected/")) != NULL; at++) {
         text_truncate(&scenes, 0);
         text_format(&scenes, "%.*s/scenes/", (int)(at - absolute), absolute);
-        found = access(text_string(&scenes), F_OK) == 0;
+        found = platform_exists(text_string(&scenes));
     }
     text_free(&place);
     text_free(&scenes);

@@ -2,6 +2,7 @@
 #ifndef HARNESS_SUITE_H
 #define HARNESS_SUITE_H
 
+#include "harness/parcel.h"
 #include "scene/scene.h"
 
 typedef struct suite_scene {
@@ -13,6 +14,8 @@ typedef struct suite_scene {
     bool overridden;        // Whether --set gives it a value for which it has no golden.
     bool golden_is_certain; // As an orphan would be.
 } suite_scene;
+
+void suite_carry_scene(parcel *load, const suite_scene *subject);
 
 // A text log among the goldens that is no scene's.
 typedef struct suite_orphan {

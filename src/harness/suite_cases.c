@@ -84,6 +84,17 @@ static const char *read_cases(listing *list, const char *at, scene_cases *out, b
     return at + 1;
 }
 
+static void carry(parcel *load, const void *context, size_t index) {
+    (void)index;
+    const listing *list = context;
+    PARCEL_ITEMS(load, list->whole, 1);
+    suite_carry_scene(load, list->whole);
+    PARCEL_ITEMS(load, list->options, 1);
+    if (list->options) {
+        parcel_reading(load, list->options);
+    }
+}
+
 static outcome list_in_child(void *context, size_t index, text *answer) {
     (void)index;
     const listing *list = context;
@@ -163,7 +174,8 @@ outcome suite_expand_cases(suite *all, const scene_options *options, double time
     expander job = {all, .faults = faults};
     for (size_t i = 0; i < all->scenes.count; i++) {
         listing list = {.whole = &all->scenes.items[i], .options = options};
-        isolate_run(&(isolate_plan){1, 1, timeout, &list, list_in_child, take_listing});
+        isolate_run(
+            &(isolate_plan){1, 1, timeout, &list, sizeof list, carry, list_in_child, take_listing});
         note_living(&job, &list);
         expand(&job, &list);
         job.out_of_memory |= list.out_of_memory;

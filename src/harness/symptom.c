@@ -210,10 +210,12 @@ static symptom single_out(const scene *subject, const engine *chosen, const symp
     return *together;
 }
 
-void symptom_send(const scene *subject, const symptom_search *search, text *answer) {
+static void examine_written(const text *written, const symptom_search *search, text *answer) {
     scene loaded;
     diagnostics faults = {0};
-    outcome read = scene_reload(&loaded, subject, &faults);
+    outcome read = written->failed ? OUTCOME_SYSTEM
+                                   : scene_parse(&loaded, "<scene>", written->data, written->length,
+                                                 NULL, &faults);
     symptom found;
     if (read != OUTCOME_OK) {
         found = symptom_make(read == OUTCOME_SYSTEM ? SYMPTOM_UNCHECKED : SYMPTOM_REFUSED, 0,
@@ -232,6 +234,13 @@ void symptom_send(const scene *subject, const symptom_search *search, text *answ
     }
     diagnostics_free(&faults);
     text_add_bytes(answer, &found, sizeof found);
+}
+
+void symptom_send(const scene *subject, const symptom_search *search, text *answer) {
+    text written = {0};
+    scene_write(subject, &written);
+    examine_written(&written, search, answer);
+    text_free(&written);
 }
 
 // ---- In the parent
@@ -255,16 +264,33 @@ symptom symptom_receive(const isolate_result *child) {
     return found;
 }
 
+void symptom_carry_search(parcel *load, const symptom_search *search) {
+    parcel_engine(load, &search->engine);
+    PARCEL_ITEMS(load, search->versus, 1);
+    if (search->versus) {
+        parcel_engine(load, &search->versus->other);
+    }
+    parcel_string(load, &search->command);
+}
+
 typedef struct errand {
-    const scene *subject;
+    text written;
     const symptom_search *search;
     symptom found;
 } errand;
 
+static void carry_errand(parcel *load, const void *context, size_t index) {
+    (void)index;
+    const errand *job = context;
+    PARCEL_ITEMS(load, job->written.data, job->written.length);
+    PARCEL_ITEMS(load, job->search, 1);
+    symptom_carry_search(load, job->search);
+}
+
 static outcome run_errand(void *context, size_t index, text *answer) {
     (void)index;
     const errand *job = context;
-    symptom_send(job->subject, job->search, answer);
+    examine_written(&job->written, job->search, answer);
     return OUTCOME_OK;
 }
 
@@ -275,8 +301,11 @@ static bool end_errand(void *context, size_t index, isolate_result *result) {
 }
 
 symptom symptom_find(const scene *subject, const symptom_search *search) {
-    errand job = {.subject = subject, .search = search};
-    isolate_run(&(isolate_plan){1, 1, search->timeout, &job, run_errand, end_errand});
+    errand job = {.search = search};
+    scene_write(subject, &job.written);
+    isolate_run(&(isolate_plan){1, 1, search->timeout, &job, sizeof job, carry_errand, run_errand,
+                                end_errand});
+    text_free(&job.written);
     return search->command && job.found.kind == SYMPTOM_NONE
                ? user_test_ask(search->command, subject, search->timeout)
                : job.found;

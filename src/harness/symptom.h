@@ -52,6 +52,8 @@ typedef struct symptom_search {
     double timeout;      // In seconds; 0 for none.
 } symptom_search;
 
+void symptom_carry_search(parcel *load, const symptom_search *search);
+
 // Runs the scene as it would be read back from a file, in this process, until it first fails.
 // Appends the symptom to `answer`.
 void symptom_send(const scene *subject, const symptom_search *search, text *answer);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 #include "audit/audit.h"
 #include "log/writer.h"
@@ -19,6 +18,12 @@ static void PRINTF_LIKE(3, 4) fail(trial *out, outcome kind, const char *format,
     text_add_printable(&out->message, text_string(&line), "");
     text_add_char(&out->message, '\n');
     text_free(&line);
+}
+
+void trial_carry_options(parcel *load, const trial_options *options) {
+    parcel_reading(load, &options->reading);
+    parcel_engine(load, &options->engine);
+    parcel_string(load, &options->report);
 }
 
 void trial_take_faults(trial *out, diagnostics *faults) {
@@ -47,8 +52,9 @@ void trial_write(trial *done, const char *path, output_kind kind, const text *co
 }
 
 void trial_remove(trial *done, const char *path) {
-    if (unlink(path) != 0) {
-        fail(done, OUTCOME_SYSTEM, "cannot remove %s: %s", path, strerror(errno));
+    int error = platform_remove(path);
+    if (error) {
+        fail(done, OUTCOME_SYSTEM, "cannot remove %s: %s", path, strerror(error));
     }
 }
 
@@ -70,7 +76,7 @@ void trial_clear_report(const suite_scene *subject, const trial_options *options
         text path = {0};
         text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);
         if (!path.failed && !protect_victim(path.data, OUTPUT_REPORT)) {
-            unlink(path.data);
+            platform_remove(path.data);
         }
         text_free(&path);
     }

@@ -18,6 +18,8 @@ typedef struct trial_options {
     const char *report; // The folder for files about failures, or null.
 } trial_options;
 
+void trial_carry_options(parcel *load, const trial_options *options);
+
 typedef enum trial_kind {
     TRIAL_CHECKED,       // Its outcome says how.
     TRIAL_KNOWN_FAILURE, // It fails as it says that it does.

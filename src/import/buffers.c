@@ -2,9 +2,8 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <strings.h>
-#include <sys/stat.h>
 
+#include "platform/strings.h"
 #include "util/file.h"
 
 static int digit_of(const char *digits, int character) {
@@ -67,33 +66,27 @@ static bool is_url(const char *uri) {
     return uri[strcspn(uri, ":/")] == ':' || strncmp(uri, "//", 2) == 0;
 }
 
-static bool is_the_output(const gltf_document *in, const struct stat *file) {
-    struct stat output;
-    return in->request->output && stat(in->request->output, &output) == 0 &&
-           output.st_dev == file->st_dev && output.st_ino == file->st_ino;
-}
-
 // Returns 0, also after a fault of its own, or an errno value.
 static int read_allowed(gltf_document *in, const gltf_value *uri, const char *path,
                         const char *folder, size_t limit, text *out) {
-    char *real = realpath(path, NULL);
+    char *real = platform_real_path(path);
     if (!real) {
         return errno;
     }
     const scene_options *access = &in->request->access;
-    struct stat status;
+    file_status status;
     int error = 0;
     if (!file_is_within_reach(real, folder, access->roots, access->root_count)) {
         document_fail(in, uri,
                       "\"%s\" is outside the model's folder and the working directory; allow its "
                       "folder with --root",
                       uri->string);
-    } else if (stat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
+    } else if (platform_status(real, &status) != 0 || status.kind != FILE_REGULAR) {
         document_fail(in, uri, "\"%s\" is not a regular file", uri->string);
-    } else if (is_the_output(in, &status)) {
+    } else if (in->request->output && file_is_same(real, in->request->output)) {
         document_fail(in, uri, "writing %s would destroy this buffer", in->request->output);
     } else {
-        error = (size_t)status.st_size > limit ? EFBIG : file_read(real, limit, out);
+        error = status.size > limit ? EFBIG : file_read(real, limit, out);
     }
     free(real);
     return error;

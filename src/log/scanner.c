@@ -6,6 +6,7 @@
 
 #include "format/json_scan.h"
 #include "log/record.h"
+#include "platform/strings.h"
 #include "util/number.h"
 
 const char scan_no_memory[] = "out of memory";

@@ -1,13 +1,10 @@
 // The names of a scene's cases: "throw.json@speed=5,shape=ball".
-#include <sys/stat.h>
-
 #include "scene/parameters.h"
 #include "util/file.h"
 
 size_t scene_file_length(const char *path) {
     const char *mark = strrchr(file_base_name(path), SCENE_CASE_MARK);
-    struct stat status;
-    return mark && strchr(mark, '=') && lstat(path, &status) != 0 ? (size_t)(mark - path)
+    return mark && strchr(mark, '=') && !platform_has_entry(path) ? (size_t)(mark - path)
                                                                   : strlen(path);
 }
 
@@ -55,10 +52,9 @@ bool scene_list_cases(scene_cases *out, const char *path, const scene_options *o
     scene unused = scene_default();
     reader in;
     reader_begin(&in, &unused, path, options);
-    struct stat status;
     text content = {0};
     diagnostics faults = {0};
-    bool sound = stat(in.file, &status) == 0 && S_ISREG(status.st_mode) && // A pipe is read once.
+    bool sound = platform_is_file(in.file) && // A pipe is read once.
                  file_read(in.file, SCENE_MAX_FILE_SIZE, &content) == 0 &&
                  reader_take(&in, &content, &faults) == OUTCOME_OK && list_cases(&in, out);
     out->paths.count = sound ? out->paths.count : 0;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "platform/strings.h"
 #include "util/number.h"
 
 #define STRONG_MOTOR 1e9f

@@ -1,6 +1,5 @@
 // Following a `file`, but only into the folders that a scene may read.
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "scene/reader.h"
 #include "util/file.h"
@@ -8,7 +7,8 @@
 const char *reader_path_of(reader *in, const cJSON *value) {
     const char *typed = value->valuestring;
     uint32_t origin = sources_origin(&in->sources, json_offset(value));
-    text_add(&in->scratch, typed[0] == '/' ? "" : sources_find(&in->sources, origin)->folder);
+    text_add(&in->scratch,
+             platform_root_length(typed) > 0 ? "" : sources_find(&in->sources, origin)->folder);
     text_add(&in->scratch, typed);
     return reader_keep_scratch(in);
 }
@@ -27,12 +27,12 @@ static bool resolve(reader *in, const cJSON *value, found_file *out) {
     if (in->stopped) {
         return false;
     }
-    char *real = realpath(path, NULL);
+    char *real = platform_real_path(path);
     if (!real && strchr(value->valuestring, '\\')) {
         for (char *at = path + strlen(path) - strlen(value->valuestring); *at; at++) {
             *at = (char)(*at == '\\' ? '/' : *at);
         }
-        real = realpath(path, NULL);
+        real = platform_real_path(path);
     }
     if (!real) {
         return cannot_read(in, value, errno);
@@ -54,8 +54,7 @@ bool reader_find_file(reader *in, const cJSON *value, found_file *out) {
                            "folder with --root",
                            reader_quote(in, value->valuestring));
     }
-    struct stat status;
-    return (stat(out->real, &status) == 0 && S_ISREG(status.st_mode)) ||
+    return platform_is_file(out->real) ||
            reader_fail(in, value, "%s is not a regular file", reader_quote(in, value->valuestring));
 }
 

@@ -1,7 +1,7 @@
 // Following `include`. This finds every placement, and reads all of each but its lists: so a cycle
 // or a runaway is refused before any body is made.
-#include <unistd.h>
 
+#include "platform/files.h"
 #include "scene/parameters.h"
 
 // What an include places.
@@ -202,7 +202,7 @@ static bool find_prefab(reader *in, parameter_scope *scope, const cJSON *name, p
 
 static bool find_file(reader *in, parameter_scope *scope, const cJSON *name, part *out) {
     if (look_up_prefab(in, scope, name->valuestring, &(part){0}) &&
-        access(reader_path_of(in, name), F_OK) != 0) {
+        !platform_exists(reader_path_of(in, name))) {
         const char *quoted = reader_quote(in, name->valuestring);
         return reader_fail(in, name, "%s is a prefab, not a file; write {\"prefab\": %s}", quoted,
                            quoted);

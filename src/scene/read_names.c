@@ -1,4 +1,5 @@
 // Reading names, and checking that they are unique and that references to them fit.
+#include "platform/strings.h"
 #include "scene/reader.h"
 #include "util/number.h"
 #include "util/utf8.h"

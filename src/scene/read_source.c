@@ -94,7 +94,7 @@ static uint32_t find_or_load(reader *in, const cJSON *value) {
 }
 
 bool read_source(reader *in, const cJSON *value, json_range *out) {
-    char *own = in->sources.by_path.count == 0 ? realpath(in->file, NULL) : NULL;
+    char *own = in->sources.by_path.count == 0 ? platform_real_path(in->file) : NULL;
     if (own) {
         remember(in, reader_keep(in, own), 0);
         free(own);

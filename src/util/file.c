@@ -1,198 +1,130 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdatomic.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "platform/strings.h"
 #include "util/array.h"
 
-enum { READ_CHUNK = 64 << 10, MAX_PENDING = 16, NAME_ATTEMPTS = 1000 };
-
-// The temporary files that a fatal signal must remove. A forked child inherits the table, so each
-// entry says whose it is.
-static struct {
-    _Atomic(const char *) path;
-    _Atomic pid_t owner;
-} pending[MAX_PENDING];
-
-typedef struct file_identity {
-    dev_t device;
-    ino_t inode;
-} file_identity;
+enum { READ_CHUNK = 64 << 10, NAME_ATTEMPTS = 1000 };
 
 // Every regular file that has been read, by whatever name. Only the command line reads, on one
 // thread.
-static ARRAY(file_identity) inputs;
+static ARRAY(file_id) inputs;
 
-static bool is_input(const struct stat *status) {
+static bool is_input(file_id id) {
     for (size_t i = inputs.count; i-- > 0;) {
-        if (inputs.items[i].device == status->st_dev && inputs.items[i].inode == status->st_ino) {
+        if (file_id_equal(inputs.items[i], id)) {
             return true;
         }
     }
     return false;
 }
 
-static bool note_input(const struct stat *status) {
-    return !S_ISREG(status->st_mode) || is_input(status) ||
-           ARRAY_PUSH(inputs, (file_identity){status->st_dev, status->st_ino});
+const file_id *file_inputs(size_t *count) {
+    *count = inputs.count;
+    return inputs.items;
+}
+
+bool file_add_input(file_id id) { return is_input(id) || ARRAY_PUSH(inputs, id); }
+
+static bool note_input(const file_status *status) {
+    return status->kind != FILE_REGULAR || file_add_input(status->id);
 }
 
 void file_note_input(const char *path) {
-    struct stat status;
-    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0) {
+    file_status status;
+    if ((strcmp(path, "-") == 0 ? platform_stream_status(stdin, &status)
+                                : platform_status(path, &status)) == 0) {
         note_input(&status);
     }
 }
 
 bool file_is_input(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && is_input(&status);
+    file_status status;
+    return platform_status(path, &status) == 0 && is_input(status.id);
 }
 
-static int read_all(int descriptor, size_t limit, text *out) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0) {
-        return errno;
+static int read_all(FILE *stream, size_t limit, text *out) {
+    file_status status;
+    int error = platform_stream_status(stream, &status);
+    if (error != 0 || !note_input(&status)) {
+        return error != 0 ? error : ENOMEM;
     }
-    if (!note_input(&status)) {
-        return ENOMEM;
-    }
-    size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    uint64_t expected = status.kind == FILE_REGULAR ? status.size : 0;
     size_t start = out->length;
     for (size_t total = 0; expected <= limit && total <= limit; total = out->length - start) {
-        size_t wanted = total <= expected ? expected - total + 1 : READ_CHUNK;
+        size_t wanted = total <= expected ? (size_t)expected - total + 1 : READ_CHUNK;
         if (!text_reserve(out, wanted)) {
             return ENOMEM;
         }
-        ssize_t got = read(descriptor, out->data + out->length, wanted);
-        if (got == 0 || (got < 0 && errno != EINTR)) {
-            return got == 0 ? 0 : errno;
-        }
-        out->length += got > 0 ? (size_t)got : 0;
+        size_t got = fread(out->data + out->length, 1, wanted, stream);
+        out->length += got;
         out->data[out->length] = '\0';
+        if (got < wanted) {
+            return ferror(stream) ? errno : out->length - start > limit ? EFBIG : 0;
+        }
     }
     return EFBIG;
 }
 
 int file_read(const char *path, size_t limit, text *out) {
     if (strcmp(path, "-") == 0) {
-        return read_all(STDIN_FILENO, limit, out);
+        return read_all(stdin, limit, out);
     }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return errno;
+    FILE *stream;
+    int error = platform_open(&stream, path, ACCESS_READ);
+    if (error == 0) {
+        error = read_all(stream, limit, out);
+        (void)fclose(stream);
     }
-    int error = read_all(descriptor, limit, out);
-    close(descriptor);
     return error;
 }
 
-static void remove_pending(int number) {
-    for (size_t i = 0; i < MAX_PENDING; i++) {
-        const char *path = pending[i].path;
-        if (path && pending[i].owner == getpid()) {
-            unlink(path);
-        }
-    }
-    (void)raise(number); // The default action is back.
-}
-
-// A signal that the program already handles or ignores is left to it.
-static void catch_fatal_signals(void) {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGXFSZ};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction action;
-        if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
-            action.sa_handler = remove_pending;
-            action.sa_flags = (int)SA_RESETHAND;
-            sigaction(fatal[i], &action, NULL);
-        }
-    }
-}
-
-static void replace_pending(const char *from, const char *to) {
-    for (size_t i = 0; i < MAX_PENDING; i++) {
-        const char *expected = from;
-        if (atomic_compare_exchange_strong(&pending[i].path, &expected, to)) {
-            pending[i].owner = getpid();
-            return;
-        }
-    }
-}
-
-// Opens a new file beside the output's path. `old` describes the file that it is to replace.
-static int open_temporary(file_output *output, const struct stat *old) {
+// Opens a new file beside the output's path.
+static int open_temporary(file_output *output) {
     const char *path = output->path.data;
     text name = {0};
-    int descriptor = -1;
     int error = EEXIST;
     for (int attempt = 0; error == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
         text_truncate(&name, 0);
         text_add_bytes(&name, path, (size_t)(file_base_name(path) - path));
-        text_format(&name, ".physsim-%ld-%d.tmp", (long)getpid(), attempt);
-        if (name.failed) {
-            error = ENOMEM;
-            break;
-        }
-        descriptor = open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        error = descriptor < 0 ? errno : 0;
+        text_format(&name, ".physsim-%" PRIu32 "-%d.tmp", platform_process_id(), attempt);
+        error = name.failed ? ENOMEM : platform_open(&output->stream, name.data, ACCESS_CREATE);
     }
     if (error != 0) {
         text_free(&name);
         return error;
     }
     output->temporary = name;
-    replace_pending(NULL, name.data);
-    if (old) {
-        fchmod(descriptor, old->st_mode & 0777);
-    }
-    output->stream = fdopen(descriptor, "w");
-    if (!output->stream) {
-        close(descriptor);
-        return ENOMEM;
-    }
+    platform_list_temporary(NULL, name.data);
+    platform_copy_permissions(output->stream, path);
     return 0;
-}
-
-static bool same_node(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_standard_output(const struct stat *status) {
-    struct stat standard;
-    return fstat(STDOUT_FILENO, &standard) == 0 && same_node(&standard, status) &&
-           (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY;
 }
 
 static int open_output(file_output *output, const char *path, bool guarded) {
     *output = (file_output){0};
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (strcmp(path, "-") == 0 || (exists && is_standard_output(&status))) {
+    file_status status;
+    bool exists = platform_status(path, &status) == 0;
+    if (strcmp(path, "-") == 0 || (exists && platform_is_standard_output(&status))) {
         output->stream = stdout;
         return 0;
     }
-    if (path[0] == '\0' || (exists && !S_ISREG(status.st_mode))) {
-        output->stream = fopen(path, "w");
-        return output->stream ? 0 : errno;
+    if (path[0] == '\0' || (exists && status.kind != FILE_REGULAR)) {
+        return platform_open(&output->stream, path, ACCESS_WRITE);
     }
-    if (exists && access(path, W_OK) != 0) {
-        return errno;
+    int error = exists ? platform_may_write(path) : 0;
+    if (error != 0) {
+        return error;
     }
     if (guarded) {
-        catch_fatal_signals();
+        platform_guard_temporaries();
     }
-    char *target = exists ? realpath(path, NULL) : NULL; // A link stays a link.
+    char *target = exists ? platform_real_path(path) : NULL; // A link stays a link.
     text_add(&output->path, target ? target : path);
     free(target);
-    int error = output->path.failed ? ENOMEM : open_temporary(output, exists ? &status : NULL);
+    error = output->path.failed ? ENOMEM : open_temporary(output);
     if (error != 0) {
         file_output_discard(output);
     }
@@ -219,26 +151,20 @@ static int close_stream(file_output *output) {
 
 static void release(file_output *output) {
     if (output->temporary.data) {
-        replace_pending(output->temporary.data, NULL);
+        platform_list_temporary(output->temporary.data, NULL);
     }
     text_free(&output->temporary);
     text_free(&output->path);
 }
 
 // Otherwise a power cut could leave the new name on a file whose bytes were never written.
-static int sync_stream(FILE *stream) {
-    if (fflush(stream) != 0) {
-        return errno;
-    }
-    return fsync(fileno(stream)) == 0 || errno == EINVAL ? 0 : errno; // EINVAL: it has no disk.
-}
+static int sync_stream(FILE *stream) { return fflush(stream) != 0 ? errno : platform_sync(stream); }
 
 int file_output_commit(file_output *output) {
     int error = output->temporary.data ? sync_stream(output->stream) : 0;
     error = error != 0 ? error : close_stream(output);
-    if (error == 0 && output->temporary.data &&
-        rename(output->temporary.data, output->path.data) != 0) {
-        error = errno;
+    if (error == 0 && output->temporary.data) {
+        error = platform_replace(output->temporary.data, output->path.data);
     }
     if (error != 0) {
         file_output_discard(output);
@@ -252,7 +178,7 @@ void file_output_discard(file_output *output) {
         close_stream(output);
     }
     if (output->temporary.data) {
-        unlink(output->temporary.data);
+        platform_remove(output->temporary.data);
     }
     release(output);
 }
@@ -278,41 +204,48 @@ int file_write_as_guest(const char *path, const void *bytes, size_t size) {
 }
 
 int file_make_parents(const char *path) {
-    char *folder = strdup(path);
-    if (!folder) {
-        return ENOMEM;
-    }
+    text folder = {0};
     int error = 0;
-    for (char *slash = strchr(folder + strspn(folder, "/"), '/'); slash && error == 0;
-         slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        error = mkdir(folder, 0777) == 0 || errno == EEXIST ? 0 : errno;
-        *slash = '/';
+    for (size_t end = platform_root_length(path); path[end] && error == 0; end++) {
+        if (strchr(PLATFORM_SEPARATORS, path[end])) {
+            text_add_bytes(&folder, path + folder.length, end - folder.length);
+            error = folder.failed ? ENOMEM : platform_make_folder(folder.data);
+        }
     }
-    free(folder);
+    text_free(&folder);
     return error;
 }
 
-const char *file_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+void file_use_slashes(char *path) {
+    while ((path = strpbrk(path, PLATFORM_SEPARATORS)) != NULL) {
+        *path++ = '/';
+    }
 }
 
-static bool stat_folder_of(const char *path, struct stat *out) {
+const char *file_base_name(const char *path) {
+    for (const char *mark; (mark = strpbrk(path, PLATFORM_SEPARATORS)) != NULL;) {
+        path = mark + 1;
+    }
+    return path;
+}
+
+static bool find_folder_of(const char *path, file_status *out) {
     text folder = {0};
     text_format(&folder, "%.*s.", (int)(file_base_name(path) - path), path);
-    bool found = !folder.failed && stat(folder.data, out) == 0;
+    bool found = !folder.failed && platform_status(folder.data, out) == 0;
     text_free(&folder);
     return found;
 }
 
 bool file_is_same(const char *a, const char *b) {
-    struct stat first, second;
-    if (stat(a, &first) == 0) {
-        return S_ISREG(first.st_mode) && stat(b, &second) == 0 && same_node(&first, &second);
+    file_status first, second;
+    if (platform_status(a, &first) == 0) {
+        return first.kind == FILE_REGULAR && platform_status(b, &second) == 0 &&
+               file_id_equal(first.id, second.id);
     }
     return strcmp(a, "-") != 0 && strcmp(file_base_name(a), file_base_name(b)) == 0 &&
-           stat_folder_of(a, &first) && stat_folder_of(b, &second) && same_node(&first, &second);
+           find_folder_of(a, &first) && find_folder_of(b, &second) &&
+           file_id_equal(first.id, second.id);
 }
 
 bool file_has_extension(const char *path, const char *extension) {
@@ -322,9 +255,10 @@ bool file_has_extension(const char *path, const char *extension) {
 }
 
 static bool is_under(const char *path, const char *folder) {
-    char *root = realpath(folder, NULL);
+    char *root = platform_real_path(folder);
     size_t length = root ? strlen(root) : 0;
-    bool under = root && strncmp(path, root, length) == 0 && (path[length] == '/' || length == 1);
+    bool under = root && strncmp(path, root, length) == 0 &&
+                 (path[length] == '/' || root[length - 1] == '/');
     free(root);
     return under;
 }

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "platform/files.h"
 #include "util/text.h"
 
 // Each function that returns an int gives 0, or an errno value.
@@ -14,6 +15,10 @@ int file_read(const char *path, size_t limit, text *out);
 // Makes a file count as an input of this process, as reading it does.
 void file_note_input(const char *path);
 bool file_is_input(const char *path);
+
+// The same by their identities, to hand them on to another process. False if there is no memory.
+const file_id *file_inputs(size_t *count);
+bool file_add_input(file_id id);
 
 // A file being written. It takes the place of `path` only once it is committed, and a signal that
 // ends the process before then removes it. "-" (standard output), devices and pipes are written in
@@ -47,7 +52,10 @@ bool file_is_within_reach(const char *real_path, const char *folder, const char 
 // Whether two paths lead to one regular file, or would once it was made.
 bool file_is_same(const char *a, const char *b);
 
-// What follows the last slash.
+// Spells each separator in a path as a slash.
+void file_use_slashes(char *path);
+
+// What follows the last separator.
 const char *file_base_name(const char *path);
 
 // Whether the path ends in `extension`, such as ".json", in any case.

@@ -8,7 +8,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// To MinGW's gcc, plain "printf" is Microsoft's old one, which has no %zu.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
 
 typedef struct text {
     char *data; // Null until something is added; then always terminated.

@@ -2,14 +2,7 @@
 
 #include <string.h>
 
-// The assembler copies a megabyte in no time, where a compiler would labour over it as an array.
-// It is read-only data, so no other command ever pages it in.
-__asm__(".pushsection .rodata\n"
-        "page_template:\n"
-        ".incbin \"" PAGE_FILE "\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char page_template[] __attribute__((visibility("hidden")));
+extern const char page_template[]; // Made by page.cmake.
 
 static const char placeholder[] = "\"REPLAY\"";
 

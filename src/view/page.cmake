@@ -1,4 +1,4 @@
-# Joins the files of page/ and three.js into the one file that page.c embeds.
+# Joins the files of page/ and three.js into the string that page.c fills in.
 
 find_file(PHYSSIM_THREE_JS three.min.js PATHS /usr/share/javascript/three
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "three.js, revision 111")
@@ -48,7 +48,16 @@ function(make_page output)
   configure_file(${folder}/page.html ${output} @ONLY)
 endfunction()
 
-set(page_file ${CMAKE_CURRENT_BINARY_DIR}/page.html)
-make_page(${page_file})
-set_source_files_properties(view/page.c PROPERTIES OBJECT_DEPENDS ${page_file}
-                                                   COMPILE_DEFINITIONS "PAGE_FILE=\"${page_file}\"")
+# A compiler reads a megabyte of string in no time, where it would labour over an array.
+function(embed_page page output)
+  file(READ ${page} content)
+  string(REPLACE "\\" "\\\\" content "${content}")
+  string(REPLACE "\"" "\\\"" content "${content}")
+  string(REPLACE "?" "\\?" content "${content}") # Two would begin a trigraph.
+  string(REPLACE "\n" "\\n\"\n\"" content "${content}")
+  file(CONFIGURE OUTPUT ${output} CONTENT "const char page_template[] = \"@content@\";\n" @ONLY)
+endfunction()
+
+make_page(${CMAKE_CURRENT_BINARY_DIR}/page.html)
+embed_page(${CMAKE_CURRENT_BINARY_DIR}/page.html ${CMAKE_CURRENT_BINARY_DIR}/page_template.c)
+target_sources(physsim_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_template.c)

@@ -4,16 +4,43 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/physsim)
 set(data_dir ${CMAKE_INSTALL_DATADIR})
 
-install(TARGETS physsim physsim_shared EXPORT physsim
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+foreach(target physsim physsim_shared physsim_cli physsim_record physsim_record_shared)
+  if(TARGET ${target})
+    install(TARGETS ${target} EXPORT physsim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  endif()
+endforeach()
+if(WIN32) # Microsoft's lib.exe makes an import library from one.
+  install(FILES ${PROJECT_BINARY_DIR}/physsim.def ${PROJECT_BINARY_DIR}/physsim-record.def TYPE LIB
+          OPTIONAL)
+endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 
+# These toolchains build their own run-time library into every program.
+install(FILES third-party.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices)
+if(MINGW OR EMSCRIPTEN)
+  set(toolchain mingw-w64)
+  if(EMSCRIPTEN)
+    set(toolchain emscripten)
+  endif()
+  find_file(PHYSSIM_RUNTIME_NOTICE copyright PATHS /usr/share/doc/${toolchain}
+            /usr/share/doc/${toolchain}-common NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+            DOC "The licence notices of the toolchain's run-time library")
+  if(PHYSSIM_RUNTIME_NOTICE)
+    install(FILES ${PHYSSIM_RUNTIME_NOTICE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
+            RENAME ${toolchain}.txt)
+  else()
+    message(WARNING "Before you pass a package on, set PHYSSIM_RUNTIME_NOTICE to the file that has "
+                    "the notices of ${toolchain}'s run-time library.")
+  endif()
+endif()
+
 if(PHYSSIM_BUILD_CLI)
   set_target_properties(physsim_cli PROPERTIES EXPORT_NAME cli)
-  install(TARGETS physsim_cli physsim_record physsim_record_shared EXPORT physsim
-          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  if(EMSCRIPTEN)
+    install(FILES ${PROJECT_BINARY_DIR}/physsim.wasm TYPE BIN)
+  endif()
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/record/include/
                     ${PROJECT_SOURCE_DIR}/src/engine/include/ TYPE INCLUDE)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/expected
@@ -41,6 +68,10 @@ install(FILES physsim-config.cmake ../cmake/physsim-scene-tests.cmake
 
 # The paths in the pkg-config file start from its own folder, so any prefix serves.
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(private_libraries "-lm -pthread")
+if(WIN32 OR EMSCRIPTEN)
+  set(private_libraries "")
+endif()
 list(JOIN PHYSSIM_SANITIZERS " " sanitizers)
 foreach(file physsim.pc physsim-record.pc)
   if(PHYSSIM_BUILD_CLI OR file STREQUAL physsim.pc)
@@ -50,7 +81,11 @@ foreach(file physsim.pc physsim-record.pc)
 endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR DEB)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    set(CPACK_GENERATOR DEB)
+  else()
+    set(CPACK_GENERATOR ZIP)
+  endif()
   set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -3,7 +3,9 @@
 
 #include <criterion/criterion.h>
 #include <sched.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { ITEMS = 1000, LOOPS = 400, THREADS = 5 };
 
@@ -105,5 +107,30 @@ Test(team, a_stalled_helper_holds_up_only_its_block_and_an_idle_one_sleeps, .tim
         while (!all_other_threads_rest()) {
         }
     }
+    phys_team_destroy(&heap, r.team);
+}
+
+// The child has none of the helpers, which were asleep. A relay ends only if it gets new ones.
+Test(team, the_child_of_a_fork_may_use_it_or_only_destroy_it, .timeout = 60) {
+    phys_heap heap = {0};
+    relay r = {.team = phys_team_create(&heap, 2, (phys_scheduler){0})};
+    phys_team_lead(r.team, lead_relay, &r);
+    while (!all_other_threads_rest()) {
+    }
+    for (int uses = 0; uses < 2; uses++) {
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(50);
+            if (uses) {
+                phys_team_lead(r.team, lead_relay, &r);
+            }
+            phys_team_destroy(&heap, r.team);
+            _exit(heap.bytes != 0);
+        }
+        int status = -1;
+        cr_assert(child > 0 && waitpid(child, &status, 0) == child);
+        cr_assert_eq(status, 0);
+    }
+    phys_team_lead(r.team, lead_relay, &r);
     phys_team_destroy(&heap, r.team);
 }

@@ -232,7 +232,11 @@ typedef struct phys_adapter {
 } phys_adapter;
 
 /// What an adapter defines. Loading it must start no threads, since physsim then forks.
+#ifdef _WIN32
+__declspec(dllexport) extern const phys_adapter physsim_adapter;
+#else
 PHYS_API extern const phys_adapter physsim_adapter;
+#endif
 
 PHYS_END_DECLS
 
