@@ -140,7 +140,8 @@ typedef struct form_choice {
     traits when;
     const char *names[8];
     bool required;
-    bool decides; // Without any of them, there is no telling which other keys belong.
+    bool decides;       // Without any of them, there is no telling which other keys belong.
+    const char *unless; // A flag that, if true, allows several; or null.
 } form_choice;
 
 struct form {

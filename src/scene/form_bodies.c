@@ -250,7 +250,7 @@ static const form_key body_keys[] = {
     LOOSE_KEY("colliders", COLLIDERS, "Its colliders.", .form = &collider_form),
 };
 static const form_choice body_choices[] = {
-    {ALWAYS, {"mass", "density"}, .required = false},
+    {ALWAYS, {"mass", "density"}, .unless = "fixed_mass"},
     {ALWAYS, {"collider", "colliders"}, .required = false},
 };
 const form body_form = {"body", KEYS(body_keys), CHOICES(body_choices)};

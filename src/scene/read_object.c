@@ -197,7 +197,8 @@ static size_t count_chosen(const visit *now, const form_choice *choice, const ch
 
 static bool check_conflict(reader *in, visit *now, const form_choice *choice) {
     const char *found[2];
-    if (count_chosen(now, choice, found) < 2) {
+    if (count_chosen(now, choice, found) < 2 ||
+        (choice->unless && cJSON_IsTrue(find_member(now->object, choice->unless)))) {
         return true;
     }
     now->taken[now->taken_count++] = find_member(now->object, found[0]);

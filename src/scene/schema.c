@@ -105,7 +105,6 @@ static const char *fixed_rules(key_kind kind) {
     case KEY_FLAG: return "\"type\": \"boolean\"";
     case KEY_BITS: return "\"allOf\": [" DEFINED("bits") "]";
     case KEY_NAME: return "\"allOf\": [" DEFINED("name") "]";
-    case KEY_BETWEEN: return ARRAY_OF(2, DEFINED("pattern"));
     case KEY_LIMITS: return ARRAY_OF(2, "{\"type\": \"number\"}");
     case KEY_AXES:
         return "\"anyOf\": [{\"type\": \"boolean\"}, {" ARRAY_OF(3, "{\"type\": \"boolean\"}") "}]";
@@ -172,7 +171,9 @@ static void add_value(text *out, const form_key *key, traits facts) {
         text_format(out, "\"type\": \"array\", \"items\": " OR_PARAMETER(DEFINED("%s")),
                     key->form->name);
         break;
+    case KEY_BETWEEN:
     case KEY_REFERENCES:
+        text_add(out, key->kind == KEY_BETWEEN ? "\"minItems\": 2, \"maxItems\": 2, " : "");
         text_add(out, "\"type\": \"array\", \"items\": {\"anyOf\": [{");
         add_reference(out, key->flags);
         text_add(out, "}, " PARAMETER "]}");
@@ -216,11 +217,17 @@ static void add_choice(text *out, const form_choice *choice) {
         text_format(&alternatives, "%s{\"required\": [\"%s\"]}", i > 0 ? ", " : "",
                     choice->names[i]);
     }
+    if (choice->unless) {
+        text_format(out,
+                    "\"if\": {\"required\": [\"%s\"], \"properties\": {\"%s\": {\"not\": "
+                    "{\"const\": false}}}}, \"else\": {",
+                    choice->unless, choice->unless);
+    }
     text_format(out, "\"oneOf\": [%s", text_string(&alternatives));
     if (!choice->required) {
         text_format(out, ", {\"not\": {\"anyOf\": [%s]}}", text_string(&alternatives));
     }
-    text_add_char(out, ']');
+    text_add(out, choice->unless ? "]}" : "]");
     out->failed |= alternatives.failed;
     text_free(&alternatives);
 }

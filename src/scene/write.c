@@ -65,8 +65,8 @@ static void write_strings(text *out, const char *const *strings, size_t count) {
 }
 
 static void write_axes(text *out, uint32_t axes) {
-    if (axes == PHYS_AXIS_ALL) {
-        write_flag(out, true);
+    if (axes == PHYS_AXIS_ALL || axes == 0) {
+        write_flag(out, axes != 0);
         return;
     }
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -403,8 +403,9 @@ static bool is_written(const form *kind, const form_key *key, traits facts, cons
     if (key->given) {
         return ((const scene_action *)object)->set.given & key->given;
     }
-    if (kind == &body_form && key->offset == offsetof(scene_body, mass) &&
-        ((const scene_body *)object)->density > 0) {
+    const scene_body *body = object;
+    if (kind == &body_form && key->offset == offsetof(scene_body, mass) && body->density > 0 &&
+        !body->fixed_mass) {
         return false;
     }
     const scene_joint *joint = object;
@@ -412,7 +413,7 @@ static bool is_written(const form *kind, const form_key *key, traits facts, cons
         return false;
     }
     if (kind == &body_form && key->offset == offsetof(scene_body, inertia_rotation) &&
-        is_zero(&((const scene_body *)object)->inertia)) {
+        is_zero(&body->inertia)) {
         return false;
     }
     return (key->required & facts) || differs(key, object, usual);

@@ -11,6 +11,7 @@ from driver import ROOT, floor
 
 SEEDS = ROOT / "tests" / "fuzz"
 EVERYTHING = json.loads((SEEDS / "scene" / "everything.json").read_text())
+GAME = json.loads((SEEDS / "scene" / "game.json").read_text())
 
 
 def using(file, shape="mesh", **keys):
@@ -103,6 +104,12 @@ def test_packing_keeps_every_key(physsim):
     assert packed == wanted
 
 
+def test_packing_keeps_every_key_for_games(physsim, schema):
+    physsim.write("scene.json", GAME)
+    assert json.loads(physsim("pack", "scene.json").stdout) == GAME
+    schema.validate(GAME)
+
+
 def test_pack_harms_neither_its_input_nor_an_older_output(physsim):
     physsim.write("bad.json", "{}")
     physsim.write("good.json", '{"bodies": []} // mine')
@@ -170,8 +177,9 @@ def damaged(value):
 
 
 @pytest.mark.parametrize("part", ["world", "log", "bodies", "joints", "script", "expect"])
-def test_the_schema_and_the_reader_refuse_the_same_damage(physsim, schema, part):
-    whole = EVERYTHING[part]
+@pytest.mark.parametrize("scene", [EVERYTHING, GAME], ids=["everything", "game"])
+def test_the_schema_and_the_reader_refuse_the_same_damage(physsim, schema, scene, part):
+    whole = scene[part]
     cases = [(bad, bad) for bad in damaged(whole)]
     if isinstance(whole, list):
         cases = [
@@ -184,6 +192,6 @@ def test_the_schema_and_the_reader_refuse_the_same_damage(physsim, schema, part)
     for alone, _ in cases[:: len(cases) // 30 + 1]:  # The validator is slow.
         assert not schema.is_valid({"bodies": [], part: alone}), alone
     for number, (_, in_place) in enumerate(cases):
-        physsim.write(f"set/{number}.json", json.dumps({**EVERYTHING, part: in_place}))
+        physsim.write(f"set/{number}.json", json.dumps({**scene, part: in_place}))
     summary = physsim("validate", "set", status=2).stderr.splitlines()[-1]
     assert summary == f"0 valid, {len(cases)} faulty"

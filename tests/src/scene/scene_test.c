@@ -32,6 +32,24 @@ Test(scene, a_copy_outlives_its_original) {
     text_free(&after);
 }
 
+Test(scene, a_copy_owns_its_wheels_axes_and_patches) {
+    text before = {0};
+    text after = {0};
+    cr_assert_eq(
+        scene_read(&first, PHYSSIM_SOURCE_DIR "/tests/fuzz/scene/game.json", NULL, &faults),
+        OUTCOME_OK);
+    scene_write(&first, &before);
+    cr_assert(scene_copy(&second, &first));
+    first.bodies.items[4].vehicle->wheels.items[1].radius = 9;
+    first.joints.items[4].linear.items[0].free = false;
+    first.script.items[4].set.patch->first_row = 0;
+    scene_free(&first);
+    scene_write(&second, &after);
+    cr_expect_str_eq(after.data, before.data);
+    text_free(&before);
+    text_free(&after);
+}
+
 Test(scene, equal_data_is_built_once_whether_inline_or_from_a_file) {
     static const char json[] =
         "{\"bodies\": [{\"colliders\": ["
@@ -89,7 +107,7 @@ Test(scene, a_grid_runs_along_x_then_y_then_z) {
 }
 
 Test(scene, every_vector_says_what_an_includes_pose_does_to_it) {
-    const form *const placed[] = {&body_form, &joint_form, &action_form};
+    const form *const placed[] = {&body_form, &collider_form, &joint_form, &action_form};
     for (size_t i = 0; i < COUNT_OF(placed); i++) {
         for (size_t k = 0; k < placed[i]->key_count; k++) {
             const form_key *key = &placed[i]->keys[k];
