@@ -1,4 +1,4 @@
-// Following what the last step moved: the body's support carries it, and kinematic solids shove it.
+// Following what a step has moved: the body's support carries it, and kinematic solids shove it.
 //
 // Nothing is remembered of what it stood on. A neighbour was its support if, moved as that
 // neighbour was, the body would stand on it now.
@@ -6,17 +6,12 @@
 #include "world/pair.h"
 #include "world/stride.h"
 
-static bool has_slid_since_step(const phys_world *world, const phys_body *body) {
-    const phys_stride *stride = stride_of(world, body);
-    return stride && stride->step == world->steps;
-}
-
-// How far another body has slid since the slider last did, in this step or the one before.
+// How far another body has slid since the slider last looked, in this step or the one before.
 static phys_vec3 slide_unseen(const phys_slider *slider, const phys_body *other) {
     const phys_world *world = slider->world;
     const phys_stride *theirs = stride_of(world, other), *own = stride_of(world, slider->body);
-    bool unseen =
-        theirs && theirs->step + 1 >= world->steps && (!own || theirs->order > own->order);
+    bool unseen = theirs && theirs->step + 1 >= world->steps &&
+                  (!own || (theirs->order > own->order && theirs->order > own->seen));
     return unseen ? theirs->moved : VEC3_ZERO;
 }
 
@@ -24,7 +19,7 @@ static phys_vec3 slide_unseen(const phys_slider *slider, const phys_body *other)
 static phys_vec3 motion_with(const phys_slider *slider, const phys_body *other, phys_vec3 point) {
     const phys_world *world = slider->world;
     phys_vec3 motion = slide_unseen(slider, other);
-    if (has_slid_since_step(world, slider->body)) {
+    if (!slider->is_behind) {
         return motion;
     }
     const phys_delta_pose *delta = &world->solver.deltas.items[other->state];
@@ -73,8 +68,7 @@ static const phys_body *find_support(const phys_slider *slider, phys_vec3 *motio
             float depth = SLIDE_GROUND_REACH +
                           slider->girth * world->solver.deltas.items[near.body->state].angle;
             phys_ground ground = phys_slider_find_ground(slider, moved, depth);
-            if (ground.found &&
-                body_at(world, collider_at(world, ground.contact.collider)->body) == near.body) {
+            if (ground.found && slider_body_of(slider, &ground.contact) == near.body) {
                 support = near.body;
                 *motion = moved;
             }
@@ -136,11 +130,10 @@ static bool find_shove(const phys_slider *slider, const phys_body *support,
     return found;
 }
 
-phys_vec3 phys_slider_follow(phys_slider *slider) {
+void phys_slider_follow(phys_slider *slider) {
     phys_vec3 motion = VEC3_ZERO;
     const phys_body *support = find_support(slider, &motion);
     carry(slider, motion);
     phys_slide_contact shove;
     phys_slider_leave_overlap(slider, find_shove(slider, support, &shove) ? &shove : NULL);
-    return motion;
 }

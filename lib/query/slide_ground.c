@@ -1,4 +1,5 @@
-// What a sliding body can stand on: a gentle slope, or any part of a step.
+// What a sliding body can stand on: a gentle slope, any part of a step, or steep faces that hold
+// it up together.
 //
 // A step is known by its shape, not by how the body came to it: it has ground at its foot and at
 // its top, no more than the step height apart. Heights are those of the points that touch, so the
@@ -12,8 +13,11 @@ enum { MOST_SLIPS = 4, TOP_SAMPLES = 8 };
 #define EDGE_OFFSET 2.0f
 #define RESTING_REACH 0.25f
 
-// A steeper face than this, as a cosine, is a wall that nothing rests on.
-#define LEAST_UPRIGHT 0.001f
+// Walls that are parallel but for rounding make no V: one side must face up by this cosine.
+#define LEAST_V_UPRIGHT 0.02f
+
+// A face stops a slip that goes into it by more than this share of a free fall.
+#define LEAST_OPPOSITION 0.001f
 
 // Samples the ground a little way from an edge, along a level direction.
 static bool plumb_beside(const phys_slider *slider, const phys_slide_contact *contact,
@@ -109,7 +113,7 @@ static bool has_top(const phys_slider *slider, phys_vec3 position,
 
 static bool is_step(const phys_slider *slider, phys_vec3 position,
                     const phys_slide_contact *contact) {
-    if (slider->step_height == 0 || slider_height(slider, contact->normal) < LEAST_UPRIGHT) {
+    if (slider->step_height == 0 || slider_height(slider, contact->normal) < SLIDE_LEAST_UPRIGHT) {
         return false;
     }
     // Something loose and round is to be pushed along, not climbed.
@@ -122,21 +126,62 @@ static bool is_step(const phys_slider *slider, phys_vec3 position,
            (tread || has_top(slider, position, contact, &foot));
 }
 
+// An edge that does not stand out from the surface that was hit is a seam in it.
+static bool stands_out(const phys_slider *slider, const phys_slide_contact *contact,
+                       const phys_slide_contact *hit) {
+    return vec3_dot(vec3_sub(contact->point, hit->point), hit->normal) > 0.1f * slider->skin;
+}
+
+typedef struct slip {
+    const phys_slide_contact *hit;
+    phys_vec3 motion; // What is left of a unit fall.
+} slip;
+
+static float opposition(const phys_slider *slider, const phys_slide_contact *contact,
+                        const void *context) {
+    const slip *along = context;
+    return stands_out(slider, contact, along->hit)
+               ? -vec3_dot(contact->normal, along->motion) - LEAST_OPPOSITION
+               : -1;
+}
+
+// What the faces that it rests against take from a fall is their net normal. They are ground if a
+// slope with that normal would be, as in a V or a gully.
+static phys_ground ground_between(const phys_slider *slider, phys_vec3 position,
+                                  const phys_slide_contact *hit) {
+    phys_vec3 down = vec3_negate(slider->up);
+    phys_half_spaces faces = {0};
+    phys_slide_contact face = *hit;
+    slip along = {.hit = hit};
+    bool more = slider_height(slider, hit->normal) >= LEAST_V_UPRIGHT;
+    while (more) {
+        half_spaces_add(&faces, face.normal, 0);
+        if (!phys_half_spaces_nearest(&faces, down, &along.motion)) {
+            break;
+        }
+        phys_vec3 normal = vec3_normalize_or(vec3_sub(along.motion, down), VEC3_ZERO);
+        if (slider_may_climb(slider, normal)) {
+            return (phys_ground){true, *hit, normal};
+        }
+        more = !half_spaces_are_full(&faces) &&
+               phys_slider_best_contact(slider, position, slider->skin, opposition, &along, &face);
+    }
+    return (phys_ground){0};
+}
+
 phys_ground phys_slider_ground_on(const phys_slider *slider, phys_vec3 position,
                                   const phys_slide_contact *contact) {
     return slider_may_climb(slider, contact->normal) || is_step(slider, position, contact)
                ? ground_of(slider, contact)
-               : (phys_ground){0};
+               : ground_between(slider, position, contact);
 }
 
-// An edge that does not stand out from the surface that was hit is a seam in it.
 static float uprightness(const phys_slider *slider, const phys_slide_contact *contact,
                          const void *context) {
     const phys_slide_contact *hit = context;
     float cosine = slider_height(slider, contact->normal);
-    bool stands_out =
-        vec3_dot(vec3_sub(contact->point, hit->point), hit->normal) > 0.1f * slider->skin;
-    return stands_out && cosine > slider_height(slider, hit->normal) ? cosine : -1;
+    return stands_out(slider, contact, hit) && cosine > slider_height(slider, hit->normal) ? cosine
+                                                                                           : -1;
 }
 
 // At the foot of a wall or a step, a sweep may have hit either that or the floor.

@@ -76,9 +76,10 @@ static bool hop(phys_slider *slider, phys_vec3 level, float lift) {
     phys_slide_contact contact;
     slider->now.position = slider_reach(slider, start.position, vec3_scale(slider->up, lift));
     float height = slider_height(slider, vec3_sub(slider->now.position, start.position));
+    bool was_trial = slider->is_trial;
     slider->is_trial = true;
     glide(slider, level, false, &contact);
-    slider->is_trial = false;
+    slider->is_trial = was_trial;
 
     phys_vec3 end = slider->now.position, down = vec3_scale(slider->up, -height);
     if (phys_slider_sweep(slider, end, down, SOLIDS_ALL, &contact)) {

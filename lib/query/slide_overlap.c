@@ -11,6 +11,9 @@ enum { ESCAPE_STEPS = 16 };
 // A way out that is this many times as long as the overlap is deep would squirt it from a wedge.
 #define MOST_LEVERAGE 8.0f
 
+// Left this many skins deep in a kinematic solid, the body is being crushed.
+#define CRUSHING_DEPTH 4.0f
+
 // A dynamic body gives way by itself, unless it is underfoot. Otherwise leaning on the body would
 // be enough to move it.
 static float depth_of(const phys_slider *slider, const phys_slide_contact *contact,
@@ -103,31 +106,53 @@ static void leave_statics(phys_slider *slider) {
     }
 }
 
-// Static solids stop this, so a body that is crushed against one stays on its side.
-static void leave_states(phys_slider *slider, const phys_slide_contact *shove) {
+static bool body_has_moved(const phys_slider *slider, const phys_slide_contact *contact) {
+    const phys_delta_pose *delta =
+        &slider->world->solver.deltas.items[slider_body_of(slider, contact)->state];
+    return !vec3_is_zero(delta->translation) || delta->angle > 0;
+}
+
+// Static solids stop this, so a body that is crushed against one stays on its side. Returns whether
+// it got clear.
+static bool leave_movers(phys_slider *slider, const phys_slide_contact *shove) {
     phys_progress *now = &slider->now;
     ways_out ways = {.start = now->position};
     phys_slide_contact contact = shove ? *shove : (phys_slide_contact){0};
     bool pending = shove != NULL;
     while (pending || find_deepest(slider, now->position, SOLIDS_ALL & ~SOLIDS_STATIC, &contact)) {
-        if (pending || contact.distance < -(1 + SKIN_TOLERANCE) * slider->skin) {
+        // Only a solid that has just moved pushes by pressing in the skin alone.
+        bool moving = slider->is_behind && body_has_moved(slider, &contact);
+        if (pending || moving || contact.distance < -(1 + SKIN_TOLERANCE) * slider->skin) {
             phys_slider_note(slider, &contact, contact.normal);
         }
         phys_vec3 target;
         if (!add_contact(slider, &ways, now->position, &contact, &target)) {
-            return;
+            return false;
         }
         phys_vec3 motion = vec3_sub(target, now->position);
         pending = phys_slider_sweep(slider, now->position, motion, SOLIDS_STATIC, &contact);
         phys_slider_advance(slider, pending ? motion_until(motion, &contact) : motion);
         contact.distance = 0;
     }
+    return true;
+}
+
+// `moved` is how far it has got since the shove was found. A fast solid may be past it by now.
+static bool is_crushed(const phys_slider *slider, const phys_slide_contact *shove,
+                       phys_vec3 moved) {
+    float limit = -CRUSHING_DEPTH * slider->skin;
+    phys_slide_contact contact;
+    return (shove && shove->distance + vec3_dot(moved, shove->normal) < limit) ||
+           (find_deepest(slider, slider->now.position, SOLIDS_KINEMATIC, &contact) &&
+            contact.distance < limit);
 }
 
 void phys_slider_leave_overlap(phys_slider *slider, const phys_slide_contact *shove) {
+    phys_vec3 start = slider->now.position;
     phys_slide_contact contact;
-    if (shove || find_deepest(slider, slider->now.position, SOLIDS_ALL, &contact)) {
+    if (shove || find_deepest(slider, start, SOLIDS_ALL, &contact)) {
         leave_statics(slider);
-        leave_states(slider, shove);
+        slider->crushed = !leave_movers(slider, shove) &&
+                          is_crushed(slider, shove, vec3_sub(slider->now.position, start));
     }
 }

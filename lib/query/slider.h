@@ -45,7 +45,12 @@ typedef struct phys_slider {
     float least_cosine; // Of a slope that it may climb.
     float gradient;     // Its tangent, up to a limit.
     uint32_t first_note;
-    bool is_trial; // Its path is not the one that it will be seen to take.
+    bool is_trial;  // Its path is not the one that it will be seen to take.
+    bool is_behind; // The last step has moved other bodies, and it has yet to follow.
+    // If set, it passes through dynamic bodies, which would give way, but for `support`.
+    bool displaces;
+    uint32_t support;
+    bool crushed;
     bool out_of_memory;
     phys_progress now;
 } phys_slider;
@@ -61,8 +66,23 @@ enum {
 // The body stands on what is no further below its skin than this (m).
 #define SLIDE_GROUND_REACH 0.009f
 
+// A steeper face than this, as a cosine, is a wall that nothing rests on.
+#define SLIDE_LEAST_UPRIGHT 0.001f
+
 // A shorter move is rounding (m).
 #define SLIDE_LEAST_MOVE 1e-6f
+
+// ---- slider.c
+
+phys_slider phys_slider_begin(phys_world *world, const phys_body *body, float step_height,
+                              float max_slope);
+
+// Leaves the slide's touch notes in the world. False, with none left, if memory ran out.
+bool phys_slider_finish(phys_slider *slider);
+
+// The velocity of a point that is fixed to a body, which may be a walker.
+phys_vec3 phys_slider_velocity_at(const phys_slider *slider, const phys_body *body,
+                                  phys_vec3 point);
 
 // ---- slide_sense.c: looking at the world. No result depends on the layout of a tree.
 
@@ -118,10 +138,11 @@ bool phys_slider_is_ledge(const phys_slider *slider, const phys_slide_contact *c
 
 // ---- slide_carry.c and slide_overlap.c: what the last step did to the body.
 
-// Moves it with what it stood on, and out of what has moved into it. Returns the former motion.
-phys_vec3 phys_slider_follow(phys_slider *slider);
+// Moves it with what it stood on, if it is behind, and out of what has moved into it.
+void phys_slider_follow(phys_slider *slider);
 
 // Moves it out of the solids that it overlaps, and out of one more contact if that is not null.
+// If a kinematic solid leaves it no way out, it is crushed.
 void phys_slider_leave_overlap(phys_slider *slider, const phys_slide_contact *shove);
 
 // ---- slide_move.c
@@ -129,9 +150,7 @@ void phys_slider_leave_overlap(phys_slider *slider, const phys_slide_contact *sh
 // Moves it as far as the world lets it, along floors and walls and up steps.
 void phys_slider_move(phys_slider *slider, phys_vec3 motion);
 
-static inline bool collider_slides(const phys_collider *collider) {
-    return !collider->trigger && shape_is_convex(&collider->shape);
-}
+static inline bool collider_slides(const phys_collider *collider) { return !collider->trigger; }
 
 static inline float slider_height(const phys_slider *slider, phys_vec3 v) {
     return vec3_dot(v, slider->up);
@@ -161,6 +180,11 @@ static inline float slider_sole(const phys_slider *slider, phys_vec3 position) {
 static inline unsigned slider_type_of(const phys_slider *slider,
                                       const phys_slide_contact *contact) {
     return collider_at(slider->world, contact->collider)->type;
+}
+
+static inline const phys_body *slider_body_of(const phys_slider *slider,
+                                              const phys_slide_contact *contact) {
+    return body_at(slider->world, collider_at(slider->world, contact->collider)->body);
 }
 
 // The part of a motion that a sweep found free.

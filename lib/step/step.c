@@ -1,6 +1,7 @@
 #include "base/float_mode.h"
 #include "physsim/clock.h"
 #include "step/strike.h"
+#include "step/walk.h"
 #include "world/changes.h"
 #include "world/event.h"
 #include "world/joint.h"
@@ -29,6 +30,7 @@ static void finish_phase(step *s, phys_phase phase) {
 static phys_status run_phases(step *s) {
     phys_world *world = s->world;
     TRY(status_of_allocation(phys_changes_take_edited(world)));
+    TRY(phys_walkers_predict(world));
     TRY(phys_refresh(world));
     TRY(phys_separate(world));
     TRY(phys_apply_fluids(world));
@@ -36,15 +38,18 @@ static phys_status run_phases(step *s) {
 
     TRY(phys_sweep(world));
     phys_apply_fluids_to_woken(world);
+    TRY(phys_walkers_stand_in(world));
     finish_phase(s, PHYS_PHASE_PREDICT);
 
-    phys_solver_hooks hooks = {.track = phys_track, .context = world};
+    phys_solver_hooks hooks = {
+        .track = phys_track, .stand_in = phys_walker_stand_in, .context = world};
     TRY(status_of_allocation(phys_solve(&world->heap, &world->solver, world->team, hooks)));
     finish_phase(s, PHYS_PHASE_SOLVE);
 
     phys_status moved = phys_move(world);
     s->diverged = moved == PHYS_ERROR_DIVERGED;
     TRY(s->diverged ? PHYS_OK : moved);
+    TRY(phys_walkers_follow(world));
     TRY(phys_find_pairs(world));
     TRY(phys_apply_touch_notes(world));
     finish_phase(s, PHYS_PHASE_BROAD);

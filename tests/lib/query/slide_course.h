@@ -9,7 +9,7 @@
 #include <criterion/criterion.h>
 #include <stdio.h>
 
-typedef enum figure { CAPSULE, BALL, BLOCK, DRUM, GEM, PAIR, FIGURES } figure;
+typedef enum figure { CAPSULE, BALL, BLOCK, DRUM, GEM, PAIR, SHELL, FIGURES } figure;
 
 // Each figure, on ground of solids and of triangles, in each of three frames.
 enum { VARIANTS = FIGURES * 2 * 3 };
@@ -22,7 +22,7 @@ typedef struct course {
     phys_pose frame;
     figure figure;
     bool of_triangles;
-    char name[32];
+    char name[64];
     float half_height;
     phys_body_id walker;
     phys_slide_def def;
@@ -46,7 +46,8 @@ typedef struct course {
     cr_expect_eq(value, wanted, "%s: %s is %d", (c).name, #value, (int)(value))
 
 static inline course course_begin(int variant) {
-    static const char *const figures[] = {"capsule", "ball", "block", "drum", "gem", "pair"};
+    static const char *const figures[] = {"capsule", "ball", "block", "drum",
+                                          "gem",     "pair", "shell"};
     static const char *const frames[] = {"level", "tilted", "far"};
     int frame = variant / (2 * FIGURES);
     course c = {.frame = POSE_IDENTITY,
@@ -112,18 +113,43 @@ static inline phys_hull *hull_of(const phys_vec3 *points, uint32_t count) {
     return hull;
 }
 
+static inline phys_mesh *mesh_of(const phys_vec3 *vertices, uint32_t vertex_count,
+                                 const uint32_t *indices, uint32_t triangle_count) {
+    phys_mesh_def def = phys_mesh_def_default();
+    def.vertices = vertices;
+    def.vertex_count = vertex_count;
+    def.indices = indices;
+    def.triangle_count = triangle_count;
+    phys_mesh *mesh = NULL;
+    cr_assert_eq(phys_mesh_create(&def, &mesh), PHYS_OK);
+    return mesh;
+}
+
+// From -1 to 1.
+static inline phys_mesh *cube_mesh(void) {
+    static const uint32_t indices[] = {0, 2, 1, 1, 2, 3, 4, 5, 6, 5, 7, 6, 0, 1, 4, 1, 5, 4,
+                                       2, 6, 3, 3, 6, 7, 0, 4, 2, 2, 4, 6, 1, 3, 5, 3, 7, 5};
+    phys_vec3 corners[8];
+    for (int i = 0; i < 8; i++) {
+        corners[i] = (phys_vec3){i & 1 ? 1.0f : -1.0f, i & 2 ? 1.0f : -1.0f, i & 4 ? 1.0f : -1.0f};
+    }
+    return mesh_of(corners, 8, indices, 12);
+}
+
 static inline void add_walker(course *c, phys_vec3 feet) {
     const float r = FIGURE_RADIUS;
     const phys_vec3 gem[] = {{0.1f, -0.9f, 0.1f},   {-0.1f, -0.9f, 0.1f}, {0.1f, -0.9f, -0.1f},
                              {-0.1f, -0.9f, -0.1f}, {r, -0.7f, r},        {-r, -0.7f, r},
                              {r, -0.7f, -r},        {-r, -0.7f, -r},      {0, 0.9f, 0}};
     phys_hull *hull = hull_of(gem, sizeof gem / sizeof *gem);
+    phys_mesh *cube = cube_mesh();
     const phys_shape shapes[] = {phys_shape_capsule(r, 0.6f),
                                  phys_shape_sphere(r),
                                  phys_shape_box((phys_vec3){r, 0.9f, r}),
                                  phys_shape_cylinder(r, 0.9f),
                                  phys_shape_hull(hull),
-                                 phys_shape_sphere(r)};
+                                 phys_shape_sphere(r),
+                                 phys_shape_mesh(cube, (phys_vec3){r, 0.9f, r})};
     phys_collider_def parts[2] = {solid(shapes[c->figure]),
                                   solid(phys_shape_box((phys_vec3){0.2f, 0.6f, 0.2f}))};
     parts[0].offset.y = c->figure == PAIR ? -0.6f : 0;
@@ -131,6 +157,7 @@ static inline void add_walker(course *c, phys_vec3 feet) {
     c->feet = feet;
     feet.y += c->half_height;
     c->walker = add_body(c, PHYS_BODY_KINEMATIC, feet, parts, c->figure == PAIR ? 2 : 1);
+    phys_mesh_release(cube);
     phys_hull_release(hull);
 }
 
@@ -170,13 +197,7 @@ static inline void add_mesh_ground(course *c, const station *profile, uint32_t c
             next += 6;
         }
     }
-    phys_mesh_def def = phys_mesh_def_default();
-    def.vertices = vertices;
-    def.vertex_count = rows * ACROSS;
-    def.indices = indices;
-    def.triangle_count = (uint32_t)(next - indices) / 3;
-    phys_mesh *mesh = NULL;
-    cr_assert_eq(phys_mesh_create(&def, &mesh), PHYS_OK);
+    phys_mesh *mesh = mesh_of(vertices, rows * ACROSS, indices, (uint32_t)(next - indices) / 3);
     phys_collider_def collider = solid(phys_shape_mesh(mesh, vec3_splat(1)));
     add_body(c, PHYS_BODY_STATIC, VEC3_ZERO, &collider, 1);
     phys_mesh_release(mesh);
