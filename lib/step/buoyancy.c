@@ -73,7 +73,8 @@ static bool find_bath(const phys_world *world, const phys_collider *solid, uint3
 
 // What one fluid does to one solid.
 typedef struct share {
-    bath bath;
+    uint32_t serial; // Of the trigger.
+    phys_vec3 flow;
     float displaced; // (kg)
     float drag;      // Times the volume that is under.
     phys_vec3 arm;   // From the centre of mass to the centre of that volume.
@@ -82,7 +83,7 @@ typedef struct share {
 static bool is_stronger(const share *a, const share *b) {
     return a->displaced != b->displaced ? a->displaced > b->displaced
            : a->drag != b->drag         ? a->drag > b->drag
-                                        : a->bath.serial < b->bath.serial;
+                                        : a->serial < b->serial;
 }
 
 // Only the strongest counts, so that a lake may be made of triggers that overlap.
@@ -91,14 +92,16 @@ static share share_of(const phys_world *world, const phys_collider *solid, float
     phys_pose pose = {quat_rotate(turn, solid->arm), quat_mul(turn, solid->pose.rotation)};
     share strongest = {0};
     FOR_PAIR_ENDS(end, world, solid) {
-        share found;
-        if (find_bath(world, solid, end, &found.bath)) {
+        bath in;
+        if (find_bath(world, solid, end, &in)) {
             phys_submerged under =
                 phys_shape_submerged(&solid->shape, quat_unrotate(pose.rotation, world->up),
-                                     found.bath.level - rise - vec3_dot(world->up, pose.position));
-            found.displaced = found.bath.fluid->density * under.volume;
-            found.drag = found.bath.fluid->drag * under.volume;
-            found.arm = pose_apply(pose, under.centre);
+                                     in.level - rise - vec3_dot(world->up, pose.position));
+            share found = {.serial = in.serial,
+                           .flow = in.fluid->velocity,
+                           .displaced = in.fluid->density * under.volume,
+                           .drag = in.fluid->drag * under.volume,
+                           .arm = pose_apply(pose, under.centre)};
             strongest = is_stronger(&found, &strongest) ? found : strongest;
         }
     }
@@ -142,7 +145,7 @@ static load excess_over(const swimmer *s, load q, phys_immersion *out) {
         out->torque = vec3_add(out->torque, vec3_cross(part.arm, lift));
         if (part.drag > 0) {
             out->damping += part.drag;
-            out->flow = vec3_lerp(out->flow, part.bath.fluid->velocity, part.drag / out->damping);
+            out->flow = vec3_lerp(out->flow, part.flow, part.drag / out->damping);
         }
     }
     out->damping = out->damping > 0 ? out->damping / s->volume : 0;

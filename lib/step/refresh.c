@@ -16,10 +16,9 @@ static unsigned edits_of(const phys_world *world, uint32_t collider) {
 static void distrust_everything(phys_world *world) {
     phys_scratch_clear(&world->scratch);
     for (uint32_t state = 0; state < world->activities.count; state++) {
-        phys_activity *activity = activity_at(world, state);
-        activity->bend = 0;
-        if (activity->afloat) {
-            activity->afloat = false;
+        activity_at(world, state)->bend = 0;
+        activity_at(world, state)->afloat = false;
+        if (state_is_awake(world, state)) { // It may still have that step's buoyancy.
             phys_state_ready(world, body_at(world, state_at(world, state)->body));
         }
     }

@@ -34,7 +34,6 @@ void phys_state_destroy(phys_world *world, phys_body *body) {
         phys_state_rest(world, body->state);
     }
     state_at(world, body->state)->body = PHYS_NONE;
-    activity_at(world, body->state)->afloat = false;
     strides_forget(world, body->state);
     POOL_GIVE(world->solver.graph.states, body->state);
     body->state = PHYS_STATIC_STATE;
