@@ -4,6 +4,7 @@
 #include "world/joint.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
+#include "world/stride.h"
 #include "world/wake.h"
 
 void phys_body_list(phys_world *world, uint32_t slot, unsigned edits) {
@@ -62,6 +63,9 @@ void phys_body_refit(phys_world *world, const phys_body *body) {
 
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
     phys_body *body = body_at(world, slot);
+    if (!vec3_is_zero(vec3_sub(pose.position, body->pose.position))) {
+        strides_halt(world, body->state);
+    }
     phys_body_put(world, body, pose);
     changes_note_move(world, body->state);
     if (body->state == PHYS_STATIC_STATE) {
