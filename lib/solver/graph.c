@@ -21,6 +21,7 @@ void phys_graph_free(phys_heap *heap, phys_graph *graph) {
     POOL_FREE(heap, graph->states);
     POOL_FREE(heap, graph->contacts);
     ARRAY_FREE(heap, graph->joints);
+    ARRAY_FREE(heap, graph->axes);
     ARRAY_FREE(heap, graph->edges);
     ARRAY_FREE(heap, graph->ranks);
 }

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "solver/contact.h"
 #include "solver/joint.h"
+#include "solver/joint_axes.h"
 #include "solver/motion_state.h"
 
 // Colours are solved in order. Constraints to something immovable come late, so that they win.
@@ -35,11 +36,12 @@ typedef struct phys_edge {
 typedef struct phys_graph {
     POOL(phys_motion_state) states;
     POOL(phys_contact) contacts;
-    ARRAY(phys_joint) joints; // By the slots of the world's joints.
-    ARRAY(phys_edge) edges;   // In no meaningful order. It has room for every constraint.
-    ARRAY(uint64_t) ranks;    // One an edge: an order that follows from the ages of its ends alone.
-    atomic_bool changed;      // Whether the plan of the last step is out of date.
-    bool joints_changed;      // Whether the trees of joints are too.
+    ARRAY(phys_joint) joints;    // By the slots of the world's joints.
+    ARRAY(phys_joint_axes) axes; // Likewise, as far as the last that has been `driven`.
+    ARRAY(phys_edge) edges;      // In no meaningful order. It has room for every constraint.
+    ARRAY(uint64_t) ranks; // One an edge: an order that follows from the ages of its ends alone.
+    atomic_bool changed;   // Whether the plan of the last step is out of date.
+    bool joints_changed;   // Whether the trees of joints are too.
 } phys_graph;
 
 // Makes room for more contacts, or for joints in this many slots, and for all to be linked.

@@ -17,6 +17,7 @@ typedef enum phys_joint_form {
     PHYS_FORM_SOFT_WELD,
     PHYS_FORM_ROD,  // A distance that is fixed.
     PHYS_FORM_ROPE, // One that may change.
+    PHYS_FORM_GENERIC,
     PHYS_FORMS,
 } phys_joint_form;
 
@@ -29,8 +30,8 @@ typedef struct phys_joint_side {
     uint32_t state;
 } phys_joint_side;
 
-// What held a free row in its last solve, as a float.
-enum { AT_UPPER_STOP = -1, UNHELD, AT_LOWER_STOP, AT_MOTOR_SPEED };
+// What held a free row in its last solve, as a float. A drive is AT_CAP with its impulse's sign.
+enum { AT_UPPER_STOP = -1, UNHELD, AT_LOWER_STOP, AT_MOTOR_SPEED, AT_CAP };
 
 // What a joint carries from step to step. Warm impulses are those of the last sub-step.
 typedef struct phys_joint_memory {
@@ -57,6 +58,7 @@ typedef struct phys_joint {
     float cone;
 
     uint32_t edge; // Its place in the graph, while it is awake.
+    bool driven;   // Whether it has a drive or is generic, and so has a phys_joint_axes.
 } phys_joint;
 
 static inline bool joint_motor_runs(const phys_joint *joint) {

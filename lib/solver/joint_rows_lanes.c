@@ -1,13 +1,6 @@
 // The geometry of each form of joint: its rows' directions and positions.
 #include "solver/joint_rows_lanes.h"
 
-// A direction is trusted only if it comes from a vector this long.
-#define LEAST_LENGTH 1e-5f
-
-// Twist has no meaning once a swing reaches half a turn. Its row stops growing at this cosine of
-// half the swing.
-#define LEAST_HALF_COSINE 0.2f
-
 LANE_INLINE lane3 frame_axis(lane4 q) {
     return (lane3){1 - 2 * (q.v.y * q.v.y + q.v.z * q.v.z), 2 * (q.v.x * q.v.y + q.w * q.v.z),
                    2 * (q.v.x * q.v.z - q.w * q.v.y)};
@@ -37,7 +30,7 @@ static lane twist_of(lane4 turn, lane near) {
 
 // The unit vector along v; or, if v is too short, one at right angles to `normal`.
 static lane3 direction_or_across(lane3 v, lane length, lane3 normal) {
-    lane_mask short_of = ~(length > LEAST_LENGTH);
+    lane_mask short_of = ~(length > LEAST_DIRECTION);
     lane3 unit = lane3_scale(v, 1 / length);
     return lane_bits(short_of) ? lane3_select(short_of, lane3_perpendicular(normal), unit) : unit;
 }
@@ -72,7 +65,7 @@ static void set_swing_and_twist(joint_row *rows, lane4 a, lane4 b, lane near) {
     lane twice_sine = lane3_length(across);
     lane3 pivot = direction_or_across(across, twice_sine, middle);
     lane swing = angle_from_half(twice_sine, twice_cosine);
-    set_row(&rows[0], pivot, lane_keep(twice_sine > LEAST_LENGTH, swing));
+    set_row(&rows[0], pivot, lane_keep(twice_sine > LEAST_DIRECTION, swing));
     set_row(&rows[1], lane3_cross(middle, pivot), LANE_ZERO);
 
     lane stretch = 1 / lane_max(0.5f * twice_cosine, lane_splat(LEAST_HALF_COSINE));
@@ -85,6 +78,35 @@ static void set_rail(joint_row *rows, lane3 axis, lane3 gap) {
     set_row(&rows[0], first, lane3_dot(gap, first));
     set_row(&rows[1], second, lane3_dot(gap, second));
     set_row(&rows[2], axis, lane3_dot(gap, axis));
+}
+
+LANE_INLINE phys_quat quat_in_lane(lane4 q, unsigned i) {
+    return (phys_quat){q.v.x[i], q.v.y[i], q.v.z[i], q.w[i]};
+}
+
+// Along b's axes, and then its angles, of which the last ones say how many turns there have been.
+static void set_generic_rows(const phys_workspace *space, joint_lanes *joint, lane4 a, lane4 b,
+                             lane3 gap) {
+    joint_row *rows = joint->rows, *turning = &rows[PHYS_ANGULAR_X];
+    set_three_rows(rows, LANE3_ZERO);
+    for (unsigned k = 0; k < 3; k++) {
+        lane3 axis = lane_quat_rotate(b, rows[k].direction);
+        set_row(&rows[k], axis, lane3_dot(gap, axis));
+        turning[k].direction = axis;
+    }
+    for (unsigned i = 0; i < PHYS_LANES && joint->driven[i]; i++) {
+        const float near[3] = {turning[0].position[i], turning[1].position[i],
+                               turning[2].position[i]};
+        phys_joint_angles found =
+            phys_joint_angles_of(&space->graph->axes.items[joint->slots[i]], quat_in_lane(a, i),
+                                 quat_in_lane(b, i), near);
+        for (unsigned k = 0; k < 3; k++) {
+            turning[k].position[i] = found.angles[k];
+            turning[k].direction.x[i] = found.directions[k].x;
+            turning[k].direction.y[i] = found.directions[k].y;
+            turning[k].direction.z[i] = found.directions[k].z;
+        }
+    }
 }
 
 void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
@@ -103,10 +125,17 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
         set_three_rows(rows, gap);
         set_swing_and_twist(&rows[SWING_ROW], a, b, joint->angle);
         joint->angle = form == PHYS_FORM_HINGE ? rows[JOINT_ROWS - 1].position : joint->angle;
+        if (form == PHYS_FORM_SOCKET && lane_bits(joint->driven)) {
+            joint->error = misalignment(a, lane_quat_mul(b, joint->goal));
+        }
         break;
     case PHYS_FORM_SLIDER: // The rail is b's, and is pressed where a's anchor is now.
         set_three_rows(rows, misalignment(a, b));
         set_rail(&rows[3], frame_axis(b), gap);
+        ends->arm_b = lane3_add(ends->arm_b, gap);
+        break;
+    case PHYS_FORM_GENERIC:
+        set_generic_rows(space, joint, a, b, gap);
         ends->arm_b = lane3_add(ends->arm_b, gap);
         break;
     case PHYS_FORM_ROD:

@@ -1,7 +1,8 @@
 // A wide joint of any form, as up to six rows of a Jacobian J. For *_lanes.c files.
 //
 // The locked rows come first. Each of the rest is a free axis with one impulse, which its spring,
-// motor and limits settle together; the last is the driven one.
+// motor and limits settle together; the last is the motor's. All of a generic joint's count as
+// free, and one that is locked is held for good.
 #ifndef PHYS_SOLVER_JOINT_ROWS_LANES_H
 #define PHYS_SOLVER_JOINT_ROWS_LANES_H
 
@@ -9,7 +10,6 @@
 
 enum {
     JOINT_ROWS = 6,
-    FREE_ROWS = 3,
     SWING_ROW = 3 /* Of a hinge or socket: about the axis that it has swung. */
 };
 
@@ -20,12 +20,17 @@ typedef struct row_layout {
 
 LANE_INLINE row_layout layout_of(phys_joint_form form) {
     static const row_layout layouts[PHYS_FORMS] = {
-        [PHYS_FORM_BALL] = {3, 3, 0},    [PHYS_FORM_SOCKET] = {3, 6, 070},
-        [PHYS_FORM_HINGE] = {5, 6, 070}, [PHYS_FORM_SLIDER] = {5, 6, 007},
-        [PHYS_FORM_WELD] = {6, 6, 007},  [PHYS_FORM_SOFT_WELD] = {6, 6, 007},
-        [PHYS_FORM_ROD] = {1, 1, 0},     [PHYS_FORM_ROPE] = {0, 1, 0}};
+        [PHYS_FORM_BALL] = {3, 3, 0},     [PHYS_FORM_SOCKET] = {3, 6, 070},
+        [PHYS_FORM_HINGE] = {5, 6, 070},  [PHYS_FORM_SLIDER] = {5, 6, 007},
+        [PHYS_FORM_WELD] = {6, 6, 007},   [PHYS_FORM_SOFT_WELD] = {6, 6, 007},
+        [PHYS_FORM_ROD] = {1, 1, 0},      [PHYS_FORM_ROPE] = {0, 1, 0},
+        [PHYS_FORM_GENERIC] = {0, 6, 070}};
     return layouts[form];
 }
+
+LANE_INLINE unsigned free_rows(row_layout layout) { return (unsigned)layout.count - layout.locked; }
+
+LANE_INLINE bool is_generic(row_layout layout) { return free_rows(layout) == JOINT_ROWS; }
 
 LANE_INLINE phys_joint_form form_of(const phys_wide *wide) {
     return (phys_joint_form)(wide->kind - PHYS_EDGE_JOINT);
@@ -55,6 +60,14 @@ typedef struct free_axis {
     lane hold, assumed_hold; // As in phys_joint_memory: in the last solve, and in `answer`.
 } free_axis;
 
+// What a free row has more if any lane is `driven`: see joint_drive_lanes.c.
+typedef struct drive_lanes {
+    lane_mask enabled, locked;
+    lane target, speed;
+    lane stiffness, damping, most; // h^2 k, h c, and h times its greatest force.
+    lane cap;                      // On the impulse of the row's spring.
+} drive_lanes;
+
 typedef struct joint_lanes {
     joint_ends ends;
     lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant; // See trees.h.
@@ -68,8 +81,14 @@ typedef struct joint_lanes {
     lane_mask biased, impact;         // Which solve is in progress.
     lane_mask torn;                   // See TORN_GAP.
     lane_mask guessing; // Its holds have just changed, so to over-relax would mislead.
-    free_axis axes[FREE_ROWS];
+    lane_mask driven;
     joint_row rows[JOINT_ROWS];
+    free_axis axes[JOINT_ROWS];
+
+    drive_lanes drives[JOINT_ROWS];
+    lane_mask slots;
+    lane4 goal;        // A socket's: see phys_joint_axes.
+    lane3 error, pull; // The turn from that goal, and what its drive makes of it.
 } joint_lanes;
 
 LANE_INLINE bool row_turns(row_layout layout, unsigned row) { return (layout.angular >> row) & 1; }
@@ -109,6 +128,16 @@ LANE_INLINE lane_spatial joint_relative(const joint_ends *ends, const lane_both 
 // Sets the rows' directions and positions for the bodies' present poses.
 void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
                                 phys_joint_form form);
+
+// Only if a lane is `driven`. Drives are tuned once the rows have been factored with nothing held,
+// and begun before each solve, which is `fresh` unless it is an iteration.
+void LANE_NAME(phys_joints_load_drives)(const phys_workspace *space, const phys_wide *wide,
+                                        joint_lanes *joint);
+void LANE_NAME(phys_joints_tune_drives)(joint_lanes *joint, phys_joint_form form);
+void LANE_NAME(phys_joints_begin_drives)(const phys_workspace *space, joint_lanes *joint,
+                                         phys_joint_form form, bool biased, bool fresh);
+void LANE_NAME(phys_joints_store_generic)(phys_workspace *space, const phys_wide *wide,
+                                          const joint_lanes *joint);
 
 // Direct solution: see joint_tree_lanes.c. Each joint of a tree is factored and then ascended from
 // the leaves, and descended from the root. The last gives the lanes left unsettled.

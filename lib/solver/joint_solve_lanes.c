@@ -12,10 +12,12 @@ static lane_spatial impulse_of(const joint_lanes *joint, row_layout layout, unsi
     return sum;
 }
 
-// The rows other than a driven one have no lasting directions, so what they hold is kept from one
-// aim to the next in world axes.
+// The rows other than a motor's or a generic joint's have no lasting directions, so what they hold
+// is kept from one aim to the next in world axes.
 static unsigned undriven_rows(row_layout layout) {
-    return layout.count - (layout.count > layout.locked || layout.count == 1 ? 1u : 0u);
+    return is_generic(layout)
+               ? 0
+               : layout.count - (layout.count > layout.locked || layout.count == 1 ? 1u : 0u);
 }
 
 static void share_out(joint_lanes *joint, row_layout layout, lane_spatial held) {
@@ -29,8 +31,8 @@ static void share_out(joint_lanes *joint, row_layout layout, lane_spatial held) 
 // energy, and a fast one implicitly, which keeps it stable.
 static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     row_layout layout = layout_of(form);
-    lane holds[FREE_ROWS];
-    for (unsigned i = 0; i < FREE_ROWS; i++) {
+    lane holds[JOINT_ROWS];
+    for (unsigned i = 0; i < free_rows(layout); i++) {
         holds[i] = joint->axes[i].hold;
         joint->axes[i].hold = joint->axes[i].drag = LANE_ZERO;
     }
@@ -49,11 +51,14 @@ static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_f
             implicit * axis->stiffness + 2 * mass * joint->spring_damping * joint->spring_turn;
         axis->hold = holds[k - layout.locked];
     }
+    if (lane_bits(joint->driven)) {
+        LANE_NAME(phys_joints_tune_drives)(joint, form);
+    }
 }
 
 static void aim(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     LANE_NAME(phys_joints_aim)(space, joint, form);
-    if (layout_of(form).count > layout_of(form).locked && lane_bits(joint->spring_turn > 0)) {
+    if (free_rows(layout_of(form)) > 0 && lane_bits((joint->spring_turn > 0) | joint->driven)) {
         tune_springs(space, joint, form);
     }
 }
@@ -125,7 +130,7 @@ static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, con
     lane_spatial drift = {lane3_sub(arc_of(v->a.angular, of_a, ends->arm_a, substep),
                                     arc_of(v->b.angular, of_b, ends->arm_b, substep)),
                           lane3_keep(followed, lane3_scale(twisting, lane_splat(0.5f * substep)))};
-    if (form == PHYS_FORM_SLIDER) {
+    if (form == PHYS_FORM_SLIDER || form == PHYS_FORM_GENERIC) {
         drift.linear = lane3_sub_scaled(drift.linear, lane3_cross(v->b.angular, slip),
                                         lane_keep(followed, lane_splat(substep)));
     } else if (form == PHYS_FORM_ROD || form == PHYS_FORM_ROPE) {
@@ -138,6 +143,12 @@ static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, con
             drift.linear, along, sideways * sideways * lane_inverse_or_zero(chord * substep));
     }
     return drift;
+}
+
+// A locked row's error, and zero for a free one.
+LANE_INLINE lane error_of(const joint_lanes *joint, row_layout layout, unsigned k) {
+    lane position = joint->rows[k].position;
+    return is_generic(layout) ? lane_keep(joint->drives[k].locked, position) : position;
 }
 
 // On a loop only half of the drift is allowed for, as for plain balls.
@@ -156,17 +167,18 @@ static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes
         rate = turn * turn * leak / ((1 - leak) * substep);
     }
     lane squared[2] = {LANE_ZERO, LANE_ZERO}; // Of the linear error, and of the angular.
-    for (unsigned k = 0; k < layout.locked; k++) {
-        squared[row_turns(layout, k)] += joint->rows[k].position * joint->rows[k].position;
+    unsigned locked = is_generic(layout) ? JOINT_ROWS : layout.locked;
+    for (unsigned k = 0; k < locked; k++) {
+        squared[row_turns(layout, k)] += error_of(joint, layout, k) * error_of(joint, layout, k);
     }
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
         row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
-        if (k < layout.locked) {
-            row->bias +=
-                form == PHYS_FORM_SOFT_WELD
-                    ? row->position * rate
-                    : joint_bias_part(row->position, squared[row_turns(layout, k)], substep);
+        if (k < locked) {
+            row->bias += form == PHYS_FORM_SOFT_WELD
+                             ? row->position * rate
+                             : joint_bias_part(error_of(joint, layout, k),
+                                               squared[row_turns(layout, k)], substep);
         }
     }
     lane worst = lane_max(squared[0], squared[1] * (JOINT_ARM * JOINT_ARM));
@@ -253,6 +265,9 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
     float substep = space->settings.substep;
     lane_mask pins =
         layout.locked >= 3 && form != PHYS_FORM_SOFT_WELD ? EVERY_LANE : (lane_mask){0};
+    if (form == PHYS_FORM_GENERIC) {
+        pins = joint->drives[0].locked & joint->drives[1].locked & joint->drives[2].locked;
+    }
     side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a),
                           side_pull(&ends->a, ends->arm_a, impulse.linear,
                                     pins & (ends->b.inverse_mass == 0), substep));
@@ -278,6 +293,9 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
         return 0;
     }
     begin_solve(joint, layout, pass, space->settings.substep);
+    if (lane_bits(joint->driven)) {
+        LANE_NAME(phys_joints_begin_drives)(space, joint, form, biased, !turn.iterating);
+    }
     LANE_NAME(phys_joints_ascend)(space, joint, layout, wide->in_tree);
     return wide->in_tree ? 0 : LANE_NAME(phys_joints_descend)(space, joint, layout, false, turn);
 }
@@ -290,14 +308,15 @@ static void refactor(phys_workspace *space, const phys_wide *wide, joint_lanes *
         LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
         return;
     }
-    joint_lanes copy = *joint;
+    joint_lanes copy;
+    memcpy(&copy, joint, offsetof(joint_lanes, axes) + free_rows(layout) * sizeof *copy.axes);
     LANE_EACH(i) {
         if (!lanes[i]) {
             copy.ends.a.bodies[i] = copy.ends.b.bodies[i] = PHYS_STATIC_BODY;
         }
     }
     LANE_NAME(phys_joints_factor)(space, &copy, layout, wide->in_tree);
-    copy_lanes(joint->axes, copy.axes, sizeof copy.axes, lanes);
+    copy_lanes(joint->axes, copy.axes, free_rows(layout) * sizeof *copy.axes, lanes);
     copy_lanes(joint->rows, copy.rows, layout.count * sizeof *copy.rows, lanes);
 }
 
@@ -356,9 +375,51 @@ static void load_places(const phys_workspace *space, const phys_wide *wide, join
 static void load_axis(free_axis *axis, lane position, lane min, lane max, lane hold) {
     lane gap = lane_select(hold == AT_LOWER_STOP, position - min, max - position);
     lane_mask lost = lane_select(hold == AT_MOTOR_SPEED, -axis->most, gap - STOP_REACH) >= 0;
+    lost |= lane_abs(hold) == AT_CAP;
     axis->min = min;
     axis->max = max;
     axis->hold = lane_keep(~lost, hold);
+}
+
+// A drive that was at its cap is taken to be so still, and a locked axis is held for good.
+static void load_drive_holds(joint_lanes *joint, row_layout layout, const lane *holds) {
+    for (unsigned k = 0; k < free_rows(layout); k++) {
+        free_axis *axis = &joint->axes[k];
+        if (is_generic(layout)) {
+            load_axis(axis, joint->rows[k].position, axis->min, axis->max, holds[k]);
+        }
+        axis->hold = lane_select(lane_abs(holds[k]) == AT_CAP,
+                                 lane_keep(joint->drives[k].enabled, holds[k]), axis->hold);
+        axis->hold = lane_select(joint->drives[k].locked, lane_splat(AT_LOWER_STOP), axis->hold);
+    }
+}
+
+// The laws of the free rows, and what held them in the last step.
+static void load_axes(joint_lanes *joint, phys_joint_form form, const lane_records *joints,
+                      float substep) {
+    row_layout layout = layout_of(form);
+    unsigned last = free_rows(layout) - 1;
+    lane holds[JOINT_ROWS], none = lane_splat(PHYS_NO_LIMIT);
+    for (unsigned k = 0; k <= last; k++) {
+        holds[k] = joint->axes[k].hold;
+    }
+    if (form == PHYS_FORM_SOCKET) {
+        holds[0] = lane_gather(joints, offsetof(phys_joint, memory.step_angular)).w;
+        load_axis(&joint->axes[0], joint->rows[SWING_ROW].position, -none,
+                  lane_gather(joints, offsetof(phys_joint, spring_hz)).w, holds[0]);
+        load_axis(&joint->axes[1], LANE_ZERO, -none, none, LANE_ZERO);
+    }
+    if (form != PHYS_FORM_GENERIC) {
+        lane4 law = lane_gather(joints, offsetof(phys_joint, min));
+        holds[last] = lane_gather(joints, offsetof(phys_joint, memory.step_linear)).w;
+        joint->axes[last].target = law.v.z;
+        joint->axes[last].most = law.w * substep;
+        load_axis(&joint->axes[last], joint->rows[layout.count - 1].position, law.v.x, law.v.y,
+                  holds[last]);
+    }
+    if (lane_bits(joint->driven)) {
+        load_drive_holds(joint, layout, holds);
+    }
 }
 
 static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
@@ -369,7 +430,6 @@ static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *j
     lane_records joints = joint_records(space, wide, &idle);
     lane4 linear = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear));
     lane4 angular = lane_gather(&joints, offsetof(phys_joint, memory.warm_angular));
-    lane4 drive = lane_gather(&joints, offsetof(phys_joint, min));
     lane4 spring = lane_gather(&joints, offsetof(phys_joint, spring_hz));
 
     lane burden = joint_load_ends(space, wide, &joints, &joint->ends);
@@ -389,24 +449,18 @@ static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *j
     joint->spring_turn =
         lane_min(spring.v.x * (2 * PHYS_PI * substep), lane_splat(MOST_SPRING_TURN));
     joint->spring_damping = lane_min(spring.v.y, lane_splat(MOST_DAMPING_RATIO));
-    memset(joint->axes, 0, sizeof joint->axes);
-    aim(space, joint, form);
-    joint_row *last = &joint->rows[layout.count - 1];
-    last->impulse = angular.w;
-    share_out(joint, layout, (lane_spatial){linear.v, angular.v});
-
-    lane none = lane_splat(PHYS_NO_LIMIT);
-    if (form == PHYS_FORM_SOCKET) {
-        load_axis(&joint->axes[0], joint->rows[SWING_ROW].position, -none, spring.w,
-                  lane_gather(&joints, offsetof(phys_joint, memory.step_angular)).w);
-        load_axis(&joint->axes[1], LANE_ZERO, -none, none, LANE_ZERO);
+    memset(joint->axes, 0, (free_rows(layout) > 0 ? free_rows(layout) : 1) * sizeof *joint->axes);
+    LANE_EACH(i) { joint->driven[i] = ((const phys_joint *)joints.at[i])->driven ? -1 : 0; }
+    if (lane_bits(joint->driven)) {
+        LANE_NAME(phys_joints_load_drives)(space, wide, joint);
     }
-    if (layout.count > layout.locked) {
-        free_axis *driven = &joint->axes[layout.count - layout.locked - 1];
-        driven->target = drive.v.z;
-        driven->most = drive.w * substep;
-        load_axis(driven, last->position, drive.v.x, drive.v.y,
-                  lane_gather(&joints, offsetof(phys_joint, memory.step_linear)).w);
+    aim(space, joint, form);
+    if (form != PHYS_FORM_GENERIC) {
+        joint->rows[layout.count - 1].impulse = angular.w;
+        share_out(joint, layout, (lane_spatial){linear.v, angular.v});
+    }
+    if (free_rows(layout) > 0) {
+        load_axes(joint, form, &joints, substep);
     }
     joint_bear_load(space, &joint->ends, burden, impulse_of(joint, layout, layout.count).linear,
                     joint->rest);
@@ -436,6 +490,9 @@ static void store(phys_workspace *space, const phys_wide *wide, const joint_lane
                  lane4_settle((lane4){held.angular, joint->rows[layout.count - 1].impulse}));
     lane_scatter(&joints, offsetof(phys_joint, memory.step_angular),
                  lane4_settle((lane4){step_angular, joint->axes[0].hold}));
+    if (is_generic(layout)) {
+        LANE_NAME(phys_joints_store_generic)(space, wide, joint);
+    }
 }
 
 uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,

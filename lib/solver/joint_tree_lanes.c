@@ -116,6 +116,9 @@ LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial 
                              lane3_dot(wrench.angular, wrench.angular);
 }
 
+// By a stop or a motor, so that its speed is known.
+LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(hold) != AT_CAP); }
+
 void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, row_layout layout,
                                    bool in_tree) {
     const joint_ends *ends = &joint->ends;
@@ -152,8 +155,8 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
             free_axis *axis = &joint->axes[k - layout.locked];
             lane drag = lane_keep(~joint->impact, axis->drag);
             axis->assumed_hold = axis->hold;
-            row->answer =
-                lane_select(axis->hold == UNHELD, drag / (1 + drag * row->response), row->mass);
+            row->answer = lane_select(axis->hold == UNHELD, drag / (1 + drag * row->response),
+                                      lane_keep(is_held(axis->hold), row->mass));
         }
     }
     if (in_tree) {
@@ -162,15 +165,34 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
 }
 
 // The change in a free row's impulse that obeys its spring and motor, given its speed, and what
-// then holds it.
-LANE_INLINE lane drive(const joint_lanes *joint, const joint_row *row, const free_axis *axis,
-                       lane speed, lane *hold) {
+// then holds it. With `as_assumed`, a drive is at its cap just if the row was factored so.
+LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *row, lane speed,
+                       bool as_assumed, lane *hold) {
+    const free_axis *axis = &joint->axes[k];
     lane pull = lane_keep(~joint->impact, axis->pull), drag = lane_keep(~joint->impact, axis->drag);
     lane give = 1 / (1 + drag * row->response);
     lane sprung = -(row->impulse + pull + drag * speed) * give;
     lane wanted = (axis->target - speed) * row->mass, most = axis->most * give;
     *hold = lane_keep(lane_abs(wanted - sprung) < most, lane_splat(AT_MOTOR_SPEED));
-    return lane_keep(row->mass > 0, lane_clamp(wanted, sprung - most, sprung + most));
+    lane change = lane_clamp(wanted, sprung - most, sprung + most);
+    if (lane_bits(joint->driven)) {
+        lane cap = joint->drives[k].cap;
+        lane spring = row->impulse + change; // Less the motor's part.
+        spring =
+            lane_select(*hold == AT_MOTOR_SPEED, -(pull + drag * axis->target),
+                        lane_select(wanted > sprung, spring - axis->most, spring + axis->most));
+        lane_mask capped =
+            as_assumed ? lane_abs(axis->assumed_hold) == AT_CAP : lane_abs(spring) > cap;
+        lane_mask pushes = (as_assumed ? axis->assumed_hold : spring) > 0;
+        capped &= joint->drives[k].enabled & ~joint->impact;
+        lane steady = lane_select(pushes, cap, -cap) - row->impulse;
+        lane held = lane_select(lane_abs(wanted - steady) < axis->most, lane_splat(AT_MOTOR_SPEED),
+                                lane_select(pushes, lane_splat(AT_CAP), lane_splat(-AT_CAP)));
+        change = lane_select(capped, lane_clamp(wanted, steady - axis->most, steady + axis->most),
+                             change);
+        *hold = lane_select(capped, held, *hold);
+    }
+    return lane_keep(row->mass > 0, change);
 }
 
 // The same with its stops, which have the last word.
@@ -225,11 +247,20 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
             row->change = -row->speed * row->mass;
         } else {
             const free_axis *axis = &joint->axes[k - layout.locked];
-            lane hold, lawful = drive(joint, row, axis, row->speed, &hold);
+            if (is_generic(layout)) {
+                row->speed += lane_keep(joint->biased & joint->drives[k].locked,
+                                        row->compliance * row->impulse);
+            }
+            lane hold, lawful = drive(joint, k - layout.locked, row, row->speed, in_tree, &hold);
             // In a tree this speed is not yet the true one, so it says nothing of the stops.
             lawful = in_tree ? lawful : stop(row, axis, row->speed, lawful, &hold);
             row->change =
-                lane_select(axis->assumed_hold == UNHELD, lawful, keep_held(row, axis, row->speed));
+                lane_select(is_held(axis->assumed_hold), keep_held(row, axis, row->speed), lawful);
+        }
+        for (unsigned i = 0; !in_tree && is_generic(layout) && k + 1 == layout.count && i <= k;
+             i++) {
+            joint->rows[i].change -=
+                lane_keep(joint->drives[i].locked, leak_of(joint, i, layout.count));
         }
         for (unsigned i = 0; !in_tree && k + 1 == layout.locked && i <= k; i++) {
             joint->rows[i].change -= leak_of(joint, i, layout.count);
@@ -268,18 +299,20 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         row->change -= row->answer * induced;
         if (k >= layout.locked) {
             free_axis *axis = &joint->axes[k - layout.locked];
-            lane hold, driven = drive(joint, row, axis, row->speed + induced, &hold);
+            lane hold,
+                driven = drive(joint, k - layout.locked, row, row->speed + induced, false, &hold);
             lane lawful = stop(row, axis, row->speed + induced, driven, &hold);
             // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
             lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;
             hold = lane_keep(~(crosses & (axis->max - axis->min > STOP_REACH)), hold);
-            axis->hold = lane_select(turn.lanes, hold, axis->hold);
+            lane_mask free = is_generic(layout) ? ~joint->drives[k].locked : ~(lane_mask){0};
+            axis->hold = lane_select(turn.lanes & free, hold, axis->hold);
             lane_mask wrong = lane_abs(lawful - row->change) * scale >
                               lane_min(tolerance, lane_splat(HOLD_TOLERANCE));
-            misjudged |= wrong;
+            misjudged |= wrong & free;
             // To stop one row alone would mislead those below it.
             lawful = in_tree ? lane_select(wrong, driven, lawful) : lawful;
-            row->change = lane_select(axis->assumed_hold == UNHELD, lawful, row->change);
+            row->change = lane_select(is_held(axis->assumed_hold), row->change, lawful);
         }
         row->change = lane_keep(turn.lanes, row->change);
         row->impulse += row->change * relaxation;

@@ -20,8 +20,8 @@ static bool is_slack(const phys_graph *graph, uint32_t slot, float step) {
         swing += vec3_length(vec3_cross(state->angular_velocity, arm));
     }
     float length = vec3_length(span), reach = STOP_REACH + (vec3_length(slip) + swing) * step;
-    return rope->spring_hz == 0 && rope->motor_force == 0 && length + reach < rope->max &&
-           length - reach > rope->min;
+    return !rope->driven && rope->spring_hz == 0 && rope->motor_force == 0 &&
+           length + reach < rope->max && length - reach > rope->min;
 }
 
 void phys_trees_review(phys_trees *trees, phys_graph *graph, float step) {

@@ -129,6 +129,13 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 #define CALM_STIFFENING 4.0f
 // A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
 #define MOST_SPRING_TURN 2.0f
+// A stiff drive is integrated as at this many sub-steps ahead, so it halves its error in each.
+#define MOST_IMPLICIT 2.0f
+// A direction is trusted only if it comes from a vector this long.
+#define LEAST_DIRECTION 1e-5f
+// Twist has no meaning once a swing reaches half a turn. Its row stops growing at this cosine of
+// half the swing.
+#define LEAST_HALF_COSINE 0.2f
 // A soft weld's damper takes at least this share of its speed in a sub-step, or rounding would
 // swamp its spring.
 #define LEAST_GIVE 3e-5f

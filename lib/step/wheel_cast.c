@@ -1,0 +1,92 @@
+#include "step/wheel_cast.h"
+
+#include "collide/probe.h"
+#include "world/joint.h"
+#include "world/pair.h"
+
+typedef struct cast {
+    const phys_world *world;
+    const phys_vehicle *vehicle;
+    phys_vec3 origin;        // The chassis' centre of mass, which the rest is about.
+    const phys_probe *probe; // Null for a ray.
+    phys_ray ray;
+    uint32_t collider;
+    phys_shape_hit hit;
+} cast;
+
+static bool may_bear(const cast *c, const phys_collider *collider) {
+    uint32_t chassis = c->vehicle->body.index;
+    return !collider->trigger && collider->body != chassis &&
+           (collider->layer & c->vehicle->mask) &&
+           !phys_bodies_are_joined(c->world, chassis, collider->body);
+}
+
+static void try_collider(void *context, uint32_t slot) {
+    cast *c = context;
+    const phys_collider *collider = collider_at(c->world, slot);
+    phys_pose pose = collider_pose_about(collider, c->origin);
+    phys_shape_hit hit;
+    if (!may_bear(c, collider) ||
+        !(c->probe ? phys_probe_sweep(c->probe, c->ray.direction, c->ray.max_distance,
+                                      &collider->shape, pose, &hit)
+                   : phys_shape_raycast(&collider->shape, pose, c->ray, &hit)) ||
+        -vec3_dot(hit.normal, c->ray.direction) < LEAST_WHEEL_LEAN ||
+        !phys_collider_blocks_from(c->world, slot, hit.normal)) {
+        return;
+    }
+    if (c->collider == PHYS_NONE || hit.distance < c->hit.distance ||
+        (hit.distance == c->hit.distance &&
+         collider->serial < collider_at(c->world, c->collider)->serial)) {
+        c->collider = slot;
+        c->hit = hit;
+    }
+}
+
+static bool find_ground(cast *c, float radius) {
+    phys_aabb box =
+        aabb_around(vec3_add(c->origin, c->ray.origin), vec3_splat(radius + c->world->margin));
+    box = aabb_sweep(box, vec3_scale(c->ray.direction, c->ray.max_distance));
+    phys_dynamic_tree_query(&c->world->static_tree, box, try_collider, c);
+    phys_dynamic_tree_query(&c->world->moving_tree, box, try_collider, c);
+    return c->collider != PHYS_NONE;
+}
+
+// The cylinder starts above the wheel's stop, which the ground may have passed. Where a wall or a
+// ceiling is in its way, a ray still finds the floor.
+phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicle,
+                             const phys_wheel *wheel) {
+    const phys_body *body = body_at(world, vehicle->body.index);
+    const phys_wheel_def *def = &wheel->def;
+    const phys_delta_pose *prediction = &world->predictions.items[body->state];
+    phys_quat rotation = body->pose.rotation;
+    phys_vec3 up = quat_rotate(rotation, vehicle->up);
+    phys_vec3 mount = quat_rotate(rotation, vec3_sub(def->position, body->local_centre));
+    float reach = world->margin + vec3_length(prediction->translation) +
+                  float_min(prediction->angle, 2) * vec3_length(mount);
+    float start = def->travel + 0.5f * def->radius, compression = 0;
+    cast c = {.world = world,
+              .vehicle = vehicle,
+              .origin = state_at(world, body->state)->centre,
+              .ray = {vec3_add_scaled(mount, up, start), vec3_negate(up), start + reach},
+              .collider = PHYS_NONE};
+    phys_shape cylinder = phys_shape_cylinder(def->radius, 0.5f * def->width);
+    phys_probe probe;
+    if (def->width > 0) {
+        phys_quat turn = quat_mul(rotation, phys_turn_onto_axle(phys_wheel_axle(vehicle, wheel)));
+        phys_probe_init(&probe, &cylinder, (phys_pose){c.ray.origin, turn});
+        c.probe = &probe;
+    }
+    if (c.probe && find_ground(&c, def->radius + 0.5f * def->width)) {
+        compression = start - c.hit.distance;
+    } else {
+        c.probe = NULL;
+        c.ray.origin = vec3_add_scaled(mount, up, def->travel);
+        c.ray.max_distance = def->travel + def->radius + reach;
+        if (!find_ground(&c, 0)) {
+            return (phys_footing){.collider = PHYS_NONE};
+        }
+        compression = def->travel + def->radius - c.hit.distance;
+    }
+    return (phys_footing){c.collider, c.hit.point, c.hit.normal,
+                          vec3_add_scaled(mount, up, compression), compression};
+}
