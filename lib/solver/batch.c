@@ -1,5 +1,6 @@
 #include "solver/batch.h"
 
+#include "solver/coupled.h"
 #include "solver/impact.h"
 
 enum { BODY_GRAIN = 16, WIDE_GRAIN = 4 };
@@ -119,6 +120,9 @@ static void track(batch_run *run) {
 }
 
 static void solve(batch_run *run, phys_pass pass) {
+    FOR_COUPLINGS(coupling, &run->space) {
+        phys_coupling_solve(&run->space, coupling, pass == PHYS_SOLVE_BIASED, 0);
+    }
     over_constraints(run, pass);
     phys_iterate(&run->iterator, pass);
 }
@@ -138,6 +142,7 @@ static void take_back_corrections(batch_run *run) {
 static void run_substeps(batch_run *run) {
     over_bodies(run, PHYS_BODIES_LOAD);
     over_constraints(run, PHYS_PREPARE);
+    phys_couplings_run(&run->space, COUPLING_LOAD);
     bool elastic = atomic_load(&run->space.elastic);
     if (elastic) {
         size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * run->kernels->format.lanes;
@@ -154,15 +159,20 @@ static void run_substeps(batch_run *run) {
         if (substep == 0) {
             over_constraints(run, PHYS_WARM_START);
         }
+        phys_couplings_run(&run->space, COUPLING_BEGIN);
         solve(run, PHYS_SOLVE_BIASED);
         if (atomic_load(&run->space.strung)) {
             over_constraints(run, PHYS_TAUTEN);
         }
         over_bodies(run, PHYS_BODIES_ADVANCE);
         take_back_corrections(run);
+        run->space.time += run->space.settings.substep;
+        phys_couplings_run(&run->space, COUPLING_FOLLOW);
         solve(run, PHYS_SOLVE_RELAXED);
+        phys_couplings_run(&run->space, COUPLING_END);
     }
     over_constraints(run, PHYS_STORE);
+    phys_couplings_run(&run->space, COUPLING_STORE);
     over_bodies(run, PHYS_BODIES_STORE);
 }
 

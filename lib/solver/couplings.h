@@ -21,13 +21,12 @@ typedef struct phys_gear {
     float ratio;
 
     // The solver's.
-    phys_screw impulses[2];                   // On each joint's a, for a unit of the gear's.
+    phys_screw bare[2];                       // On each joint's a, for a unit of its impulse,
+    phys_screw impulses[2];                   // and the same with that joint's reaction.
     phys_screw wrenches[PHYS_COUPLED_STATES]; // What those come to at each centre of mass.
     phys_screw rates[PHYS_COUPLED_STATES];    // The Jacobian of the slip.
     phys_screw moved[PHYS_COUPLED_STATES];    // The displacements that the slip has counted.
-    phys_screw totals[2];                     // Of the step's impulses, as `impulses`.
-    phys_screw felt;                          // The part of the first that is along its axis.
-    phys_vec3 axis;                           // The first joint's.
+    phys_screw felt, reactions[2];            // Over the step: its own impulse, and the joints'.
     float mass, impulse, slip;
 } phys_gear;
 

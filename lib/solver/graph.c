@@ -22,6 +22,8 @@ void phys_graph_free(phys_heap *heap, phys_graph *graph) {
     POOL_FREE(heap, graph->contacts);
     ARRAY_FREE(heap, graph->joints);
     ARRAY_FREE(heap, graph->axes);
+    ARRAY_FREE(heap, graph->couplings.list);
+    ARRAY_FREE(heap, graph->couplings.ties);
     ARRAY_FREE(heap, graph->edges);
     ARRAY_FREE(heap, graph->ranks);
 }

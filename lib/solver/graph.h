@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "solver/contact.h"
+#include "solver/couplings.h"
 #include "solver/joint.h"
 #include "solver/joint_axes.h"
 #include "solver/motion_state.h"
@@ -40,8 +41,9 @@ typedef struct phys_graph {
     ARRAY(phys_joint_axes) axes; // Likewise, as far as the last that has been `driven`.
     ARRAY(phys_edge) edges;      // In no meaningful order. It has room for every constraint.
     ARRAY(uint64_t) ranks; // One an edge: an order that follows from the ages of its ends alone.
-    atomic_bool changed;   // Whether the plan of the last step is out of date.
-    bool joints_changed;   // Whether the trees of joints are too.
+    phys_couplings couplings;
+    atomic_bool changed; // Whether the plan of the last step is out of date.
+    bool joints_changed; // Whether the trees of joints are too.
 } phys_graph;
 
 // Makes room for more contacts, or for joints in this many slots, and for all to be linked.

@@ -59,6 +59,10 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
             join(parents, of_state[edge->a], of_state[edge->b]);
         }
     }
+    for (uint32_t i = 0; i < graph->couplings.ties.count; i++) {
+        phys_tie tie = graph->couplings.ties.items[i];
+        join(parents, of_state[tie.a], of_state[tie.b]);
+    }
     islands->list.count = 0;
     for (uint32_t place = 0; place < awake->count; place++) {
         uint32_t island = islands->list.count;

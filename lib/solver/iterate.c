@@ -1,5 +1,7 @@
 #include "solver/iterate.h"
 
+#include "solver/coupled.h"
+
 static void push_end(phys_iterator *iterator, uint32_t *first, uint32_t end, uint32_t place) {
     iterator->ends[end] = (phys_constraint_end){place, *first};
     *first = end;
@@ -120,12 +122,10 @@ static void solve_due(phys_iterator *iterator, phys_pass pass, uint32_t wide, ui
               next);
 }
 
-// Gauss-Seidel alone needs about as many iterations as the ratio of the masses. Over-relaxation
-// that rises towards 2 needs about the root of that, whatever the ratio is (Young 1954).
 void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t iteration) {
     phys_workspace *space = iterator->space;
     const phys_batch *batch = space->batch;
-    space->relaxation = 2 - RELAXATION_RISE / (float)(iteration + RELAXATION_RISE);
+    space->relaxation = relaxation_at(iteration);
     FOR_SET(wide, iterator->misjudged, batch) {
         iterator->kernels->run_lanes(space, PHYS_REFACTOR, wide,
                                      set_take(iterator->misjudged, wide));
@@ -145,6 +145,34 @@ void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t itera
     FOR_SET(wide, iterator->due, batch) { solve_due(iterator, pass, wide, next); }
 }
 
+// Whether the constraints of one of a coupling's bodies are due.
+static bool is_reached(const phys_iterator *iterator, const phys_coupling *coupling) {
+    uint32_t visit = iterator->visit - 1;
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        uint32_t body = coupled_body(iterator->space, coupling->states[i]);
+        const phys_body_links *links = &iterator->bodies[body];
+        if (body != PHYS_STATIC_BODY &&
+            (links->visit == visit ||
+             (links->root != PHYS_NONE && iterator->bodies[links->root].tree_visit == visit))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Returns whether any was unsettled.
+static bool follow_up_couplings(phys_iterator *iterator) {
+    bool any = false;
+    FOR_COUPLINGS(coupling, iterator->space) {
+        for (unsigned i = 0; coupling->unsettled && i < PHYS_COUPLED_STATES; i++) {
+            phys_iterator_visit(iterator, coupled_body(iterator->space, coupling->states[i]));
+        }
+        any |= coupling->unsettled;
+        coupling->unsettled = false;
+    }
+    return any;
+}
+
 void phys_iterate(phys_iterator *iterator, phys_pass pass) {
     const phys_workspace *space = iterator->space;
     // In the order of a solve, since burdens are passed on.
@@ -153,7 +181,14 @@ void phys_iterate(phys_iterator *iterator, phys_pass pass) {
             follow_up(iterator, wide, space->unsettled[wide], 0);
         }
     }
-    for (uint32_t i = 0; phys_iterator_turn(iterator) && i < MAX_ITERATIONS; i++) {
+    bool coupled = follow_up_couplings(iterator);
+    for (uint32_t i = 0; (phys_iterator_turn(iterator) || coupled) && i < MAX_ITERATIONS; i++) {
+        FOR_COUPLINGS(coupling, space) {
+            if (is_reached(iterator, coupling)) {
+                phys_coupling_solve(iterator->space, coupling, pass == PHYS_SOLVE_BIASED, i + 1);
+            }
+        }
+        coupled = follow_up_couplings(iterator);
         phys_iterator_sweep(iterator, pass, i);
     }
     FOR_SET(wide, iterator->due, space->batch) { set_take(iterator->due, wide); }

@@ -82,6 +82,7 @@ typedef struct phys_workspace {
 
     void *body_data, *wide_data;
     uint16_t *unsettled; // By wide constraint: what its last pass gave.
+    float time;          // For which the bodies have moved (s).
     float relaxation;    // The factor of successive over-relaxation, while iterating.
     float impact_times[PHYS_MAX_LANES]; // What PHYS_FIND_IMPACTS found.
     atomic_bool elastic;                // Whether any contact is.
@@ -140,6 +141,20 @@ phys_kernels phys_kernels_x8(void);
 
 static inline const phys_entry *entries_of(const phys_workspace *space, const phys_wide *wide) {
     return &space->entries[wide->first_entry];
+}
+
+// The bits of floats that are not negative are in their order.
+static inline void raise_burden(_Atomic uint32_t *burden, float to) {
+    uint32_t bits, old = atomic_load_explicit(burden, memory_order_relaxed);
+    memcpy(&bits, &to, sizeof bits);
+    while (old < bits && !atomic_compare_exchange_weak(burden, &old, bits)) {
+    }
+}
+
+// Gauss-Seidel alone needs about as many iterations as the ratio of the masses. Over-relaxation
+// that rises towards 2 needs about the root of that, whatever the ratio is (Young 1954).
+static inline float relaxation_at(uint32_t iteration) {
+    return 2 - RELAXATION_RISE / (float)(iteration + RELAXATION_RISE);
 }
 
 static inline bool has_position_locks(const phys_workspace *space) {

@@ -39,6 +39,7 @@ typedef struct phys_batch {
     uint32_t first_edge, edge_count; // Also where its entries and wide constraints start.
     uint32_t tree_edges, tree_wides; // These come first, leaves first.
     uint32_t wide_count;
+    uint32_t first_coupling;
     uint32_t vectors;                   // The size of its wide constraints' data.
     bool tracks;                        // Whether it has a tracked contact.
     bool shared;                        // Too large for one thread: all work on it, by colour.

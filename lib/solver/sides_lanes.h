@@ -185,14 +185,6 @@ LANE_INLINE lane side_ease_along(const phys_workspace *space, const lane_side *s
     return side->inverse_mass * lane_max(1 - held, lane_splat(LEAST_FREEDOM));
 }
 
-// The bits of floats that are not negative are in their order.
-static inline void raise_burden(_Atomic uint32_t *burden, float to) {
-    uint32_t bits, old = atomic_load_explicit(burden, memory_order_relaxed);
-    memcpy(&bits, &to, sizeof bits);
-    while (old < bits && !atomic_compare_exchange_weak(burden, &old, bits)) {
-    }
-}
-
 // Given a constraint's warm impulse, passes the greater of its bodies' burdens on to the other for
 // the next step. Returns as much of that impulse as the constraint is to be hardened for.
 LANE_INLINE lane bear_load(phys_workspace *space, const lane_side *a, const lane_side *b,

@@ -2,6 +2,7 @@
 
 #include "math/lanes.h"
 #include "solver/batch.h"
+#include "solver/coupled.h"
 
 typedef struct solve {
     phys_solver *solver;
@@ -38,6 +39,9 @@ bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solv
     phys_plan *plan = &solver->plan;
     phys_trees_review(&plan->trees, &solver->graph,
                       solver->settings.substep * (float)solver->settings.substeps);
+    if (!phys_couplings_tie(heap, &solver->graph)) {
+        return false;
+    }
     if (solver->graph.changed || plan->width != phys_team_width(team)) {
         solver->graph.changed = true;
         if (!phys_islands_find(heap, &solver->islands, &solver->graph, &solver->awake) ||
@@ -48,6 +52,7 @@ bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solv
         }
         solver->graph.changed = false;
     }
+    phys_couplings_file(plan, &solver->graph, &solver->islands);
     phys_team_share(team, plan->batches.count, 1, solve_own_batches, &(solve){solver, hooks});
     for (uint32_t i = 0; i < plan->batches.count; i++) {
         if (plan->batches.items[i].shared) {

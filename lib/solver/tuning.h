@@ -143,6 +143,17 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
 
+// Couplings.
+
+// One is solved again, at most so often, if it changed a speed by more than this (m/s or rad/s).
+#define GEAR_TOLERANCE 0.001f
+#define TYRE_TOLERANCE 0.02f
+enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
+// A wheel stands on nothing steeper to its suspension than this cosine.
+#define LEAST_WHEEL_LEAN 0.25f
+// Slip is reported against at least this speed (m/s).
+#define LEAST_ROLLING_SPEED 0.1f
+
 // Rotation.
 
 // Moments of inertia that differ by less than this share are one: that is rounding.

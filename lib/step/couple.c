@@ -27,7 +27,7 @@ static bool has_lost_footing(const phys_world *world, const phys_vehicle *vehicl
                              const phys_wheel *wheel) {
     const phys_collider *ground = collider_find(world, wheel->ground);
     bool on_scenery = ground ? ground->type == PHYS_BODY_STATIC : wheel->ground.generation == 0;
-    if (on_scenery && vehicle->scenery_stamp == world->scenery_stamp) {
+    if (on_scenery && !world->scenery_edited) {
         return false;
     }
     phys_footing footing = phys_cast_wheel(world, vehicle, wheel);
@@ -40,7 +40,7 @@ static bool has_lost_footing(const phys_world *world, const phys_vehicle *vehicl
            !vec3_is_zero(traits_at(world, footing.collider)->surface_velocity);
 }
 
-static void rouse(phys_world *world, phys_vehicle *vehicle, uint32_t state) {
+static void rouse(phys_world *world, const phys_vehicle *vehicle, uint32_t state) {
     bool stirred = vehicle->controls.torque != 0;
     for (uint32_t i = 0; i < vehicle->wheel_count && !stirred && !state_is_awake(world, state);
          i++) {
@@ -49,7 +49,6 @@ static void rouse(phys_world *world, phys_vehicle *vehicle, uint32_t state) {
     if (stirred) {
         phys_state_wake(world, state);
     }
-    vehicle->scenery_stamp = world->scenery_stamp;
 }
 
 static void stand(phys_world *world, phys_coupling *coupling, phys_wheel *wheel,
@@ -135,6 +134,7 @@ phys_status phys_couple(phys_world *world) {
             }
         }
     } while (awake != world->solver.awake.count);
+    world->scenery_edited = false;
     return PHYS_OK;
 }
 

@@ -183,6 +183,7 @@ phys_status phys_refresh(phys_world *world) {
     while (world->edited.count > 0) {
         phys_body *body = body_at(world, world->edited.items[--world->edited.count]);
         world->has_intrusion |= (body->edits & (BODY_PLACED | BODY_PATCHED | BODY_NUDGED)) != 0;
+        world->scenery_edited |= body->type == PHYS_BODY_STATIC;
         body->edits = 0;
     }
     return phys_apply_touch_notes(world);

@@ -1,5 +1,7 @@
 #include "base/float_mode.h"
 #include "physsim/clock.h"
+#include "step/callbacks.h"
+#include "step/couple.h"
 #include "step/strike.h"
 #include "step/walk.h"
 #include "world/changes.h"
@@ -37,6 +39,8 @@ static phys_status run_phases(step *s) {
     finish_phase(s, PHYS_PHASE_REFRESH);
 
     TRY(phys_sweep(world));
+    TRY(phys_couple(world));
+    TRY(phys_modify_contacts(world));
     phys_apply_fluids_to_woken(world);
     TRY(phys_walkers_stand_in(world));
     finish_phase(s, PHYS_PHASE_PREDICT);
@@ -50,6 +54,7 @@ static phys_status run_phases(step *s) {
     s->diverged = moved == PHYS_ERROR_DIVERGED;
     TRY(s->diverged ? PHYS_OK : moved);
     TRY(phys_walkers_follow(world));
+    phys_vehicles_review(world);
     TRY(phys_find_pairs(world));
     TRY(phys_apply_touch_notes(world));
     finish_phase(s, PHYS_PHASE_BROAD);

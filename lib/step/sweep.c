@@ -4,7 +4,6 @@
 #include "step/sweep.h"
 
 #include "collide/distance.h"
-#include "step/callbacks.h"
 #include "step/relay.h"
 #include "step/strike.h"
 #include "world/event.h"
@@ -364,5 +363,5 @@ phys_status phys_sweep(phys_world *world) {
         TRY(phys_relay_blows(world));
     }
     FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
-    return phys_modify_contacts(world);
+    return PHYS_OK;
 }

@@ -67,26 +67,17 @@ static census census_of(const phys_world *world, const phys_joint_record *gear) 
     return count;
 }
 
-bool phys_gears_wake(phys_world *world) {
-    bool spread = false;
-    for (uint32_t i = 0; i < world->gears.count; i++) {
-        const phys_joint_record *gear = joint_at(world, world->gears.items[i]);
-        census count = census_of(world, gear);
-        if (count.driving > 0 || (count.awake > 0 && count.asleep > 0)) {
-            wake_all(world, gear);
-            spread |= count.asleep > 0;
-        }
-    }
-    return spread;
-}
-
-bool phys_gears_couple(phys_world *world) {
-    phys_couplings *couplings = &world->solver.graph.couplings;
+void phys_gears_couple(phys_world *world) {
     for (uint32_t i = 0; i < world->gears.count; i++) {
         uint32_t slot = world->gears.items[i];
         const phys_joint_record *gear = joint_at(world, slot);
         const phys_joint_memory *memory = &solver_joint_at(world, slot)->memory;
-        if (census_of(world, gear).awake == 0) {
+        census count = census_of(world, gear);
+        if (count.driving > 0 || (count.awake > 0 && count.asleep > 0)) {
+            wake_all(world, gear);
+            count.awake += count.asleep;
+        }
+        if (count.awake == 0) {
             continue;
         }
         phys_coupling coupling = {.is_gear = true,
@@ -100,9 +91,6 @@ bool phys_gears_couple(phys_world *world) {
             coupling.gear.slides[k / 2] =
                 joint_at(world, gear->geared[k / 2])->type == PHYS_JOINT_SLIDER;
         }
-        if (!ARRAY_PUSH(&world->heap, couplings->list, coupling)) {
-            return false;
-        }
+        ARRAY_APPEND(world->solver.graph.couplings.list, coupling);
     }
-    return true;
 }

@@ -16,7 +16,7 @@ void phys_gear_insert(phys_world *world, uint32_t slot);
 void phys_gear_destroy(phys_world *world, uint32_t slot);
 void phys_joint_drop_gears(phys_world *world, uint32_t joint);
 
-// Wakes what the gears tie to a body that moves, and lists those for the solver.
-bool phys_gears_couple(phys_world *world);
+// Wakes what the gears tie to a body that moves, and lists those for the solver, which has room.
+void phys_gears_couple(phys_world *world);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "world/edit.h"
 #include "world/event.h"
+#include "world/gear.h"
 #include "world/wake.h"
 
 static phys_body_type type_of(const phys_world *world, uint32_t body) {
@@ -14,11 +15,13 @@ static uint64_t joint_key(const phys_joint_record *record) {
 }
 
 static phys_joint_form form_of(const phys_joint_record *record) {
-    bool driven = record->limits.enabled || record->motor.enabled || record->spring.enabled;
+    bool driven = record->limits.enabled || record->motor.enabled || record->spring.enabled ||
+                  record->has_drive;
     switch (record->type) {
     case PHYS_JOINT_BALL: return driven || record->cone >= 0 ? PHYS_FORM_SOCKET : PHYS_FORM_BALL;
     case PHYS_JOINT_HINGE: return PHYS_FORM_HINGE;
     case PHYS_JOINT_SLIDER: return PHYS_FORM_SLIDER;
+    case PHYS_JOINT_GENERIC: return PHYS_FORM_GENERIC;
     case PHYS_JOINT_DISTANCE:
         return driven                          ? PHYS_FORM_ROPE
                : record->length < SHORTEST_ROD ? PHYS_FORM_BALL
@@ -44,6 +47,13 @@ static void watch(phys_world *world, uint32_t slot) {
     ARRAY_APPEND(world->watched_joints, slot);
 }
 
+// Whether it may break, or is turned by a motor.
+static bool needs_watching(const phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    return record->break_force > 0 || record->break_torque > 0 ||
+           joint_motor_runs(solver_joint_at(world, slot));
+}
+
 void phys_joint_activate(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
     if (solver_joint_at(world, slot)->edge != PHYS_NONE) {
@@ -51,8 +61,7 @@ void phys_joint_activate(phys_world *world, uint32_t slot) {
     }
     phys_edge edge = phys_joint_edge(world, slot);
     phys_graph_add_edge(&world->solver.graph, edge, joint_key(record));
-    if (record->break_force > 0 || joint_motor_runs(solver_joint_at(world, slot)) ||
-        (edge.anchored && edge.a != PHYS_STATIC_STATE)) {
+    if (needs_watching(world, slot) || (edge.anchored && edge.a != PHYS_STATIC_STATE)) {
         watch(world, slot);
     }
 }
@@ -135,16 +144,26 @@ void phys_body_bind_joints(phys_world *world, const phys_body *body) {
 
 static float within_reach(float x) { return float_clamp(x, -PHYS_NO_LIMIT, PHYS_NO_LIMIT); }
 
-static void copy_settings(const phys_joint_record *record, phys_joint *joint) {
+static void copy_settings(phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    phys_joint *joint = solver_joint_at(world, slot);
+    joint->driven = joint_has_axes(record);
+    if (record->has_drive) {
+        phys_joint_axes *axes = joint_axes_at(world, slot);
+        phys_quat frame = record->frames[1].rotation;
+        axes->goal = quat_mul(quat_conjugate(frame), quat_mul(axes->axes[0].drive.rotation, frame));
+    }
     phys_joint_limits limits = record->limits;
     bool slack = record->type == PHYS_JOINT_DISTANCE && limits.min <= 0;
     joint->min = limits.enabled && !slack ? within_reach(limits.min) : -PHYS_NO_LIMIT;
     joint->max = limits.enabled ? within_reach(limits.max) : PHYS_NO_LIMIT;
-    bool motor = record->motor.enabled && record->type != PHYS_JOINT_FIXED;
+    bool generic = record->type == PHYS_JOINT_GENERIC,
+         spring = record->spring.enabled && !joint->driven;
+    bool motor = record->motor.enabled && record->type != PHYS_JOINT_FIXED && !generic;
     joint->motor_speed = motor ? within_reach(record->motor.speed) : 0;
     joint->motor_force = motor ? record->motor.max_force : 0;
-    joint->spring_hz = record->spring.enabled ? within_reach(record->spring.hz) : 0;
-    joint->spring_damping = record->spring.enabled ? within_reach(record->spring.damping) : 0;
+    joint->spring_hz = spring ? within_reach(record->spring.hz) : 0;
+    joint->spring_damping = spring ? within_reach(record->spring.damping) : 0;
     joint->rest = record->length;
     bool ball = record->type == PHYS_JOINT_BALL;
     joint->cone =
@@ -158,7 +177,7 @@ static void copy_settings(const phys_joint_record *record, phys_joint *joint) {
 void phys_joint_retune(phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     phys_joint *joint = solver_joint_at(world, slot);
-    copy_settings(record, joint);
+    copy_settings(world, slot);
     wake_sides(world, slot);
     if (record->colour == JOINT_NO_COLOUR) {
         return;
@@ -170,10 +189,27 @@ void phys_joint_retune(phys_world *world, uint32_t slot) {
         joint->memory = (phys_joint_memory){.angle = joint->memory.angle,
                                             .step_linear = joint->memory.step_linear};
     }
-    if (reformed || (joint_motor_runs(joint) && record->watched_index == PHYS_NONE)) {
+    if (reformed || (needs_watching(world, slot) && record->watched_index == PHYS_NONE)) {
         phys_joint_deactivate(world, slot);
         phys_joint_activate(world, slot);
     }
+}
+
+void phys_joint_reframe(phys_world *world, uint32_t slot) {
+    place_side(world, slot, 0);
+    place_side(world, slot, 1);
+    phys_joint_retune(world, slot);
+}
+
+bool phys_joint_reserve_axes(phys_world *world, uint32_t slot) {
+    phys_graph *graph = &world->solver.graph;
+    if (!ARRAY_RESERVE(&world->heap, graph->axes, (size_t)slot + 1)) {
+        return false;
+    }
+    while (graph->axes.count <= slot) {
+        ARRAY_APPEND(graph->axes, (phys_joint_axes){.goal = QUAT_IDENTITY});
+    }
+    return true;
 }
 
 bool phys_joint_reserve(phys_world *world) {
@@ -210,7 +246,7 @@ void phys_joint_insert(phys_world *world, uint32_t slot) {
     phys_joint_enlist(world, slot);
     world->solver.graph.joints.count = world->joints.count;
     *solver_joint_at(world, slot) = (phys_joint){.edge = PHYS_NONE};
-    copy_settings(record, solver_joint_at(world, slot));
+    copy_settings(world, slot);
     bind(world, slot);
     if (filtered_body(world, record) != PHYS_NONE) {
         phys_body_list(world, filtered_body(world, record), BODY_EDITED);
@@ -219,6 +255,11 @@ void phys_joint_insert(phys_world *world, uint32_t slot) {
 
 void phys_joint_destroy(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
+    if (record->type == PHYS_JOINT_GEAR) {
+        phys_gear_destroy(world, slot);
+        return;
+    }
+    phys_joint_drop_gears(world, slot);
     wake_sides(world, slot);
     unbind(world, slot);
     for (uint32_t side = 0; side < 2 && record->bodies[side] != PHYS_NONE; side++) {
@@ -270,11 +311,14 @@ static bool break_joint(phys_world *world, uint32_t slot) {
         return false;
     }
     phys_vec3 impulse = solver_joint_at(world, slot)->memory.step_linear;
+    bool is_gear = record->type == PHYS_JOINT_GEAR;
+    const phys_joint_record *first = is_gear ? joint_at(world, record->geared[0]) : record;
     phys_event event = {
         .kind = PHYS_EVENT_JOINT_BREAK,
-        .self = event_side(world, record->bodies[0]),
-        .other = event_side(world, record->bodies[1]),
-        .point = pose_apply(body_at(world, record->bodies[0])->pose, record->frames[0].position),
+        .self = event_side(world, first->bodies[0]),
+        .other = event_side(world, is_gear ? joint_at(world, record->geared[1])->bodies[0]
+                                           : record->bodies[1]),
+        .point = pose_apply(body_at(world, first->bodies[0])->pose, first->frames[0].position),
         .impulse = vec3_length(impulse),
         .joint = joint_id_of(world, slot),
         .joint_user = record->user,
@@ -299,27 +343,36 @@ bool phys_joint_is_driven(const phys_world *world, uint32_t slot) {
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }
 
+static bool is_overloaded(const phys_world *world, uint32_t slot) {
+    const phys_joint_memory *memory = &solver_joint_at(world, slot)->memory;
+    float force = joint_at(world, slot)->break_force * world->dt;
+    float torque = joint_at(world, slot)->break_torque * world->dt;
+    return (force > 0 && vec3_length(memory->step_linear) > force) ||
+           (torque > 0 && vec3_length(memory->step_angular) > torque);
+}
+
 // Joints break in the order of their ages, since that decides the handles of later ones.
 bool phys_joints_review(phys_world *world) {
     phys_keyed_array *broken = &world->scratch.sorted;
+    uint32_t watched = world->watched_joints.count;
     broken->count = 0;
-    for (uint32_t i = world->watched_joints.count; i-- > 0;) {
-        uint32_t slot = world->watched_joints.items[i];
-        const phys_joint *joint = solver_joint_at(world, slot);
-        const phys_edge *edge = &world->solver.graph.edges.items[joint->edge];
-        float strength = joint_at(world, slot)->break_force * world->dt;
-        if (strength > 0 && vec3_length(joint->memory.step_linear) > strength) {
+    for (uint32_t i = watched + world->gears.count; i-- > 0;) {
+        uint32_t slot =
+            i < watched ? world->watched_joints.items[i] : world->gears.items[i - watched];
+        if (is_overloaded(world, slot)) {
             if (!ARRAY_PUSH(&world->heap, *broken,
                             (phys_keyed){joint_at(world, slot)->serial, slot, 0})) {
                 return false;
             }
         } else if (phys_joint_is_driven(world, slot)) {
-            phys_state_wake(world, edge->b);
+            phys_state_wake(world,
+                            world->solver.graph.edges.items[solver_joint_at(world, slot)->edge].b);
         }
     }
     bool room = phys_sort_keyed(&world->heap, broken);
     for (uint32_t i = 0; room && i < broken->count; i++) {
-        room = break_joint(world, broken->items[i].value);
+        uint32_t slot = broken->items[i].value; // A gear may have gone with its joint.
+        room = !generation_is_live(joint_at(world, slot)->generation) || break_joint(world, slot);
     }
     return room;
 }

@@ -4,8 +4,9 @@
 
 #include "world/world.h"
 
-// Makes room for one more joint.
+// Makes room for one more joint; or for the joint in a slot to have a drive or axes.
 bool phys_joint_reserve(phys_world *world);
+bool phys_joint_reserve_axes(phys_world *world, uint32_t slot);
 
 // Puts a filled-in record on its bodies' lists; or on those, and in the solver.
 void phys_joint_enlist(phys_world *world, uint32_t slot);
@@ -14,8 +15,9 @@ void phys_joint_insert(phys_world *world, uint32_t slot);
 // Frees a joint and wakes its bodies. It raises no event.
 void phys_joint_destroy(phys_world *world, uint32_t slot);
 
-// After a change of its limits, motor or spring. It wakes the bodies.
+// After a change of its settings, or of its frames. Both wake the bodies.
 void phys_joint_retune(phys_world *world, uint32_t slot);
+void phys_joint_reframe(phys_world *world, uint32_t slot);
 
 // Its edge in the graph, whose side b is dynamic if either body is.
 phys_edge phys_joint_edge(const phys_world *world, uint32_t slot);
@@ -48,6 +50,15 @@ static inline phys_joint_record *joint_at(const phys_world *world, uint32_t slot
 
 static inline phys_joint *solver_joint_at(const phys_world *world, uint32_t slot) {
     return &world->solver.graph.joints.items[slot];
+}
+
+static inline bool joint_has_axes(const phys_joint_record *record) {
+    return record->has_drive || record->type == PHYS_JOINT_GENERIC;
+}
+
+// Only if it has them.
+static inline phys_joint_axes *joint_axes_at(const phys_world *world, uint32_t slot) {
+    return &world->solver.graph.axes.items[slot];
 }
 
 static inline phys_joint_id joint_id_of(const phys_world *world, uint32_t slot) {

@@ -1,7 +1,8 @@
 // Making, changing and reading joints.
 #include "base/float_mode.h"
 #include "math/trig.h"
-#include "world/joint.h"
+#include "world/gear.h"
+#include "world/joint_check.h"
 #include "world/limits.h"
 
 static phys_joint_record *joint_find(const phys_world *world, phys_joint_id id) {
@@ -12,39 +13,36 @@ static phys_status refusal(const phys_joint_record *record) {
     return record ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
 }
 
-static bool limits_are_valid(phys_joint_limits limits, unsigned type) {
-    return !limits.enabled ||
-           (float_is_finite(limits.min) && float_is_finite(limits.max) &&
-            limits.min <= limits.max && (type != PHYS_JOINT_DISTANCE || limits.max >= 0));
-}
-
-static bool motor_is_valid(phys_joint_motor motor) {
-    return !motor.enabled ||
-           (float_is_finite(motor.speed) && is_within(motor.max_force, 0, FLT_MAX));
-}
-
-static bool spring_is_valid(phys_joint_spring spring) {
-    return !spring.enabled || (spring.hz > 0 && is_amount(spring.hz) && is_amount(spring.damping));
-}
-
 static bool is_none(phys_body_id id) { return id.index == 0 && id.generation == 0; }
 
-static phys_status check(const phys_world *world, const phys_joint_def *def) {
-    if (!world || !def || (unsigned)def->type > PHYS_JOINT_DISTANCE || is_none(def->a) ||
-        !vec3_is_within(def->anchor, PHYS_MAX_LENGTH) ||
-        !vec3_is_within(def->anchor_b, PHYS_MAX_LENGTH) || !vec3_is_finite(def->axis) ||
-        vec3_is_zero(def->axis) || !limits_are_valid(def->limits, def->type) ||
-        !motor_is_valid(def->motor) || !spring_is_valid(def->spring) ||
-        !is_within(def->cone, -FLT_MAX, PHYS_PI) || !is_within(def->break_force, 0, FLT_MAX)) {
+static phys_status check_gear(const phys_world *world, const phys_joint_def *def) {
+    const phys_joint_record *first = joint_find(world, def->joints[0]);
+    const phys_joint_record *second = joint_find(world, def->joints[1]);
+    if (!first || !second) {
+        return PHYS_ERROR_STALE;
+    }
+    return first != second && joint_may_be_geared(first) && joint_may_be_geared(second)
+               ? PHYS_OK
+               : PHYS_ERROR_INVALID;
+}
+
+static phys_status check_bodies(const phys_world *world, const phys_joint_def *def) {
+    if (is_none(def->a)) {
         return PHYS_ERROR_INVALID;
     }
     if (!body_find(world, def->a) || (!is_none(def->b) && !body_find(world, def->b))) {
         return PHYS_ERROR_STALE;
     }
-    if (!is_none(def->b) && def->a.index == def->b.index) {
+    return !is_none(def->b) && def->a.index == def->b.index ? PHYS_ERROR_INVALID : PHYS_OK;
+}
+
+static phys_status check(const phys_world *world, const phys_joint_def *def) {
+    if (!world || !def || !phys_joint_def_is_valid(def)) {
         return PHYS_ERROR_INVALID;
     }
-    return world->next_joint_serial < UINT32_MAX ? PHYS_OK : PHYS_ERROR_LIMIT;
+    phys_status status =
+        def->type == PHYS_JOINT_GEAR ? check_gear(world, def) : check_bodies(world, def);
+    return status != PHYS_OK || world->next_joint_serial < UINT32_MAX ? status : PHYS_ERROR_LIMIT;
 }
 
 static phys_pose pose_of(const phys_world *world, uint32_t body) {
@@ -59,37 +57,114 @@ static phys_quat frame_along(phys_vec3 axis) {
     return quat_normalize((phys_quat){axis.y, 1 - axis.x, 0, -axis.z});
 }
 
+static phys_pose frame_in_world(const phys_world *world, const phys_joint_record *record,
+                                uint32_t side) {
+    return pose_mul(pose_of(world, record->bodies[side]), record->frames[side]);
+}
+
+static void take_frames(phys_joint_record *record, phys_pose a, phys_pose b) {
+    record->has_frames = true;
+    record->frames[0] = a;
+    record->frames[1] = b;
+    phys_pose_accept(&record->frames[0]);
+    phys_pose_accept(&record->frames[1]);
+}
+
+static void set_frames(const phys_world *world, phys_joint_record *record,
+                       const phys_joint_def *def) {
+    if (def->has_frames) {
+        take_frames(record, def->frame_a, def->frame_b);
+        float apart = vec3_distance(frame_in_world(world, record, 0).position,
+                                    frame_in_world(world, record, 1).position);
+        record->length = def->type == PHYS_JOINT_DISTANCE ? apart : 0;
+        return;
+    }
+    phys_quat frame =
+        def->type == PHYS_JOINT_GENERIC ? QUAT_IDENTITY : frame_along(vec3_direction(def->axis));
+    phys_vec3 anchor_b = def->type == PHYS_JOINT_DISTANCE ? def->anchor_b : def->anchor;
+    record->frames[0] =
+        pose_relative(pose_of(world, record->bodies[0]), (phys_pose){def->anchor, frame});
+    record->frames[1] =
+        pose_relative(pose_of(world, record->bodies[1]), (phys_pose){anchor_b, frame});
+    record->length = vec3_distance(def->anchor, anchor_b);
+}
+
+static bool takes_drive(unsigned type) {
+    return type != PHYS_JOINT_FIXED && type <= PHYS_JOINT_DISTANCE;
+}
+
+// What is switched off is kept as zeros, since it need not be in range.
+static phys_joint_drive accepted_drive(phys_joint_drive drive, unsigned type) {
+    if (type != PHYS_JOINT_BALL || !phys_quat_accept(&drive.rotation)) {
+        drive.rotation = QUAT_IDENTITY;
+    }
+    return drive.enabled ? drive : (phys_joint_drive){0};
+}
+
+static phys_joint_axis accepted_axis(phys_joint_axis axis) {
+    axis.drive = accepted_drive(axis.drive, PHYS_JOINT_GENERIC);
+    axis.limits = axis.limits.enabled ? axis.limits : (phys_joint_limits){0};
+    return axis.free ? axis : (phys_joint_axis){0};
+}
+
+static void assemble(phys_world *world, uint32_t slot, const phys_joint_def *def) {
+    phys_joint_record *record = joint_at(world, slot);
+    record->bodies[0] = def->a.index;
+    record->bodies[1] = is_none(def->b) ? PHYS_NONE : def->b.index;
+    record->limits = def->limits;
+    record->motor = def->motor;
+    record->spring = def->spring;
+    record->cone = def->cone;
+    record->collide = def->collide;
+    record->has_drive = def->drive.enabled && takes_drive(def->type);
+    set_frames(world, record, def);
+    if (joint_has_axes(record)) {
+        phys_joint_axes *axes = joint_axes_at(world, slot);
+        *axes = (phys_joint_axes){.axes[0].drive = accepted_drive(def->drive, def->type),
+                                  .goal = QUAT_IDENTITY};
+        for (unsigned k = 0; def->type == PHYS_JOINT_GENERIC && k < PHYS_JOINT_AXES; k++) {
+            axes->axes[k] = accepted_axis(def->axes[k]);
+        }
+    }
+    phys_joint_insert(world, slot);
+}
+
+static bool reserve(phys_world *world, const phys_joint_def *def) {
+    const phys_index_array *vacant = &world->joints.vacant;
+    uint32_t slot = vacant->count > 0 ? vacant->items[vacant->count - 1] : world->joints.count;
+    bool has_axes =
+        def->type == PHYS_JOINT_GENERIC || (def->drive.enabled && takes_drive(def->type));
+    return phys_joint_reserve(world) && (!has_axes || phys_joint_reserve_axes(world, slot)) &&
+           ARRAY_RESERVE_MORE(&world->heap, world->gears, def->type == PHYS_JOINT_GEAR);
+}
+
 phys_status phys_joint_create(phys_world *world, const phys_joint_def *def, phys_joint_id *out) {
     FLOAT_MODE_SCOPE;
     phys_status status = check(world, def);
     if (status != PHYS_OK) {
         return status;
     }
-    if (!phys_joint_reserve(world)) {
+    if (!reserve(world, def)) {
         return PHYS_ERROR_MEMORY;
     }
     uint32_t slot = POOL_TAKE(world->joints);
-    uint32_t a = def->a.index, b = is_none(def->b) ? PHYS_NONE : def->b.index;
-    phys_quat frame = frame_along(vec3_direction(def->axis));
-    phys_vec3 anchor_b = def->type == PHYS_JOINT_DISTANCE ? def->anchor_b : def->anchor;
     phys_joint_record *record = joint_at(world, slot);
-    *record = (phys_joint_record){
-        .user = def->user,
-        .generation = record->generation + 1,
-        .serial = world->next_joint_serial++,
-        .bodies = {a, b},
-        .frames = {pose_relative(pose_of(world, a), (phys_pose){def->anchor, frame}),
-                   pose_relative(pose_of(world, b), (phys_pose){anchor_b, frame})},
-        .limits = def->limits,
-        .motor = def->motor,
-        .spring = def->spring,
-        .cone = def->cone,
-        .break_force = def->break_force,
-        .length = vec3_distance(def->anchor, anchor_b),
-        .type = (uint8_t)def->type,
-        .collide = def->collide,
-    };
-    phys_joint_insert(world, slot);
+    *record = (phys_joint_record){.user = def->user,
+                                  .generation = record->generation + 1,
+                                  .serial = world->next_joint_serial++,
+                                  .bodies = {PHYS_NONE, PHYS_NONE},
+                                  .type = (uint8_t)def->type,
+                                  .frames = {POSE_IDENTITY, POSE_IDENTITY},
+                                  .break_force = def->break_force,
+                                  .break_torque = def->break_torque};
+    if (def->type == PHYS_JOINT_GEAR) {
+        record->geared[0] = def->joints[0].index;
+        record->geared[1] = def->joints[1].index;
+        record->ratio = def->ratio;
+        phys_gear_insert(world, slot);
+    } else {
+        assemble(world, slot, def);
+    }
     phys_joint_id id = joint_id_of(world, slot);
     if (out) {
         *out = id;
@@ -109,11 +184,6 @@ phys_status phys_joint_remove(phys_world *world, phys_joint_id id) {
 
 bool phys_joint_exists(const phys_world *world, phys_joint_id id) {
     return joint_find(world, id) != NULL;
-}
-
-static phys_pose frame_in_world(const phys_world *world, const phys_joint_record *record,
-                                uint32_t side) {
-    return pose_mul(pose_of(world, record->bodies[side]), record->frames[side]);
 }
 
 static phys_vec3 axis_of(phys_pose frame) {
@@ -142,34 +212,60 @@ phys_status phys_joint_get_state(const phys_world *world, phys_joint_id id, phys
     case PHYS_JOINT_HINGE: out->angle = twist_of(apart.rotation, joint->memory.angle); break;
     case PHYS_JOINT_SLIDER: out->travel = apart.position.x; break;
     case PHYS_JOINT_DISTANCE: out->travel = vec3_length(apart.position) - record->length; break;
+    case PHYS_JOINT_GENERIC: {
+        const phys_joint_axes *axes = joint_axes_at(world, id.index);
+        phys_joint_angles turned =
+            phys_joint_angles_of(axes, apart.rotation, QUAT_IDENTITY, axes->angles);
+        for (int k = 0; k < 3; k++) {
+            out->axes[PHYS_LINEAR_X + k] = vec3_at(apart.position, k);
+            out->axes[PHYS_ANGULAR_X + k] = turned.angles[k];
+        }
+        break;
+    }
     default: break;
     }
     return PHYS_OK;
 }
 
+static phys_body_id id_or_none(const phys_world *world, uint32_t body) {
+    return body == PHYS_NONE ? (phys_body_id){0} : body_id_of(world, body);
+}
+
 phys_status phys_joint_get_def(const phys_world *world, phys_joint_id id, phys_joint_def *out) {
     FLOAT_MODE_SCOPE;
     const phys_joint_record *record = joint_find(world, id);
-    phys_status status = record && out ? PHYS_OK : refusal(record);
-    if (status == PHYS_OK) {
-        phys_pose a = frame_in_world(world, record, 0), b = frame_in_world(world, record, 1);
-        bool to_world = record->bodies[1] == PHYS_NONE;
-        *out = (phys_joint_def){.type = (phys_joint_type)record->type,
-                                .a = body_id_of(world, record->bodies[0]),
-                                .b = to_world ? (phys_body_id){0}
-                                              : body_id_of(world, record->bodies[1]),
-                                .anchor = a.position,
-                                .anchor_b = b.position,
-                                .axis = axis_of(b),
-                                .limits = record->limits,
-                                .motor = record->motor,
-                                .spring = record->spring,
-                                .cone = record->cone,
-                                .break_force = record->break_force,
-                                .collide = record->collide,
-                                .user = record->user};
+    if (!record || !out) {
+        return refusal(record);
     }
-    return status;
+    phys_pose a = frame_in_world(world, record, 0), b = frame_in_world(world, record, 1);
+    *out = (phys_joint_def){.type = (phys_joint_type)record->type,
+                            .a = id_or_none(world, record->bodies[0]),
+                            .b = id_or_none(world, record->bodies[1]),
+                            .anchor = a.position,
+                            .anchor_b = b.position,
+                            .axis = axis_of(b),
+                            .limits = record->limits,
+                            .motor = record->motor,
+                            .spring = record->spring,
+                            .cone = record->cone,
+                            .break_force = record->break_force,
+                            .collide = record->collide,
+                            .user = record->user,
+                            .break_torque = record->break_torque,
+                            .has_frames = record->has_frames,
+                            .frame_a = record->frames[0],
+                            .frame_b = record->frames[1],
+                            .ratio = 1};
+    if (record->has_drive) {
+        out->drive = joint_axes_at(world, id.index)->axes[0].drive;
+    } else if (record->type == PHYS_JOINT_GENERIC) {
+        memcpy(out->axes, joint_axes_at(world, id.index)->axes, sizeof out->axes);
+    } else if (record->type == PHYS_JOINT_GEAR) {
+        out->joints[0] = joint_id_of(world, record->geared[0]);
+        out->joints[1] = joint_id_of(world, record->geared[1]);
+        out->ratio = record->ratio;
+    }
+    return PHYS_OK;
 }
 
 uint32_t phys_world_joints(const phys_world *world, phys_joint_id *out, uint32_t capacity) {
@@ -186,14 +282,16 @@ uint32_t phys_world_joints(const phys_world *world, phys_joint_id *out, uint32_t
 }
 
 static phys_status finish(phys_world *world, const phys_edit *edit) {
-    phys_joint_retune(world, edit->joint.index);
+    if (joint_at(world, edit->joint.index)->type != PHYS_JOINT_GEAR) {
+        phys_joint_retune(world, edit->joint.index);
+    }
     return world_report(world, edit);
 }
 
 phys_status phys_joint_set_limits(phys_world *world, phys_joint_id id, phys_joint_limits limits) {
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
-    if (!record || !limits_are_valid(limits, record->type)) {
+    if (!record || !phys_joint_limits_are_valid(limits, record->type)) {
         return refusal(record);
     }
     record->limits = limits;
@@ -204,7 +302,7 @@ phys_status phys_joint_set_limits(phys_world *world, phys_joint_id id, phys_join
 phys_status phys_joint_set_motor(phys_world *world, phys_joint_id id, phys_joint_motor motor) {
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
-    if (!record || !motor_is_valid(motor)) {
+    if (!record || !phys_joint_motor_is_valid(motor)) {
         return refusal(record);
     }
     record->motor = motor;
@@ -214,10 +312,73 @@ phys_status phys_joint_set_motor(phys_world *world, phys_joint_id id, phys_joint
 phys_status phys_joint_set_spring(phys_world *world, phys_joint_id id, phys_joint_spring spring) {
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
-    if (!record || !spring_is_valid(spring)) {
+    if (!record || !phys_joint_spring_is_valid(spring)) {
         return refusal(record);
     }
     record->spring = spring;
     return finish(world,
                   &(phys_edit){.kind = PHYS_EDIT_JOINT_SPRING, .joint = id, .spring = spring});
+}
+
+phys_status phys_joint_set_drive(phys_world *world, phys_joint_id id, phys_joint_drive drive) {
+    FLOAT_MODE_SCOPE;
+    phys_joint_record *record = joint_find(world, id);
+    if (!record || !takes_drive(record->type) || !phys_joint_drive_is_valid(drive, record->type)) {
+        return refusal(record);
+    }
+    if (drive.enabled) {
+        if (!phys_joint_reserve_axes(world, id.index)) {
+            return PHYS_ERROR_MEMORY;
+        }
+        *joint_axes_at(world, id.index) =
+            (phys_joint_axes){.axes[0].drive = accepted_drive(drive, record->type)};
+    }
+    record->has_drive = drive.enabled;
+    return finish(world, &(phys_edit){.kind = PHYS_EDIT_JOINT_DRIVE,
+                                      .joint = id,
+                                      .axis = &(phys_joint_axis){.drive = drive}});
+}
+
+phys_status phys_joint_set_axis(phys_world *world, phys_joint_id id, uint32_t axis,
+                                phys_joint_axis settings) {
+    FLOAT_MODE_SCOPE;
+    const phys_joint_record *record = joint_find(world, id);
+    if (!record || record->type != PHYS_JOINT_GENERIC || axis >= PHYS_JOINT_AXES ||
+        !phys_joint_axis_is_valid(&settings)) {
+        return refusal(record);
+    }
+    joint_axes_at(world, id.index)->axes[axis] = accepted_axis(settings);
+    return finish(
+        world,
+        &(phys_edit){.kind = PHYS_EDIT_JOINT_AXIS, .joint = id, .count = axis, .axis = &settings});
+}
+
+phys_status phys_joint_set_strength(phys_world *world, phys_joint_id id, float force,
+                                    float torque) {
+    FLOAT_MODE_SCOPE;
+    phys_joint_record *record = joint_find(world, id);
+    if (!record || !is_within(force, 0, FLT_MAX) || !is_within(torque, 0, FLT_MAX)) {
+        return refusal(record);
+    }
+    record->break_force = force;
+    record->break_torque = torque;
+    return finish(
+        world,
+        &(phys_edit){.kind = PHYS_EDIT_JOINT_STRENGTH, .joint = id, .values = {force, torque}});
+}
+
+phys_status phys_joint_set_frames(phys_world *world, phys_joint_id id, phys_pose frame_a,
+                                  phys_pose frame_b) {
+    FLOAT_MODE_SCOPE;
+    phys_joint_record *record = joint_find(world, id);
+    if (!record || record->type == PHYS_JOINT_GEAR ||
+        !phys_joint_frames_are_valid(frame_a, frame_b)) {
+        return refusal(record);
+    }
+    take_frames(record, frame_a, frame_b);
+    phys_joint_reframe(world, id.index);
+    return world_report(world, &(phys_edit){.kind = PHYS_EDIT_JOINT_FRAMES,
+                                            .joint = id,
+                                            .pose = frame_a,
+                                            .other_pose = frame_b});
 }

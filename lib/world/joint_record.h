@@ -17,13 +17,16 @@ typedef struct phys_joint_record {
     uint8_t colour;                // JOINT_NO_COLOUR unless a body is dynamic.
     bool collide;
     bool has_frames; // Whether the caller gave them.
+    bool has_drive;  // Whether one is enabled. It, and a generic joint's axes, are in the graph.
     uint32_t watched_index;
     phys_pose frames[2]; // In each body's frame: the anchor, and x along the axis.
     phys_joint_limits limits;
     phys_joint_motor motor;
     phys_joint_spring spring;
     float cone, break_force, break_torque;
-    float length; // Between the anchors, at creation.
+    float length;       // Between the anchors, at creation.
+    uint32_t geared[2]; // A gear's joints. Both of its own bodies are PHYS_NONE.
+    float ratio;
 } phys_joint_record;
 
 #endif

@@ -15,6 +15,9 @@
     X(joints)                                                                                      \
     X(listeners.vacant)                                                                            \
     X(listeners)                                                                                   \
+    X(gears)                                                                                       \
+    X(vehicles)                                                                                    \
+    X(wheels)                                                                                      \
     X(activities)                                                                                  \
     X(predictions)                                                                                 \
     X(active_pairs)                                                                                \
@@ -33,6 +36,7 @@
     X(solver.graph.contacts.vacant)                                                                \
     X(solver.graph.contacts)                                                                       \
     X(solver.graph.joints)                                                                         \
+    X(solver.graph.axes)                                                                           \
     X(solver.graph.edges)                                                                          \
     X(solver.graph.ranks)
 

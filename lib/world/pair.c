@@ -21,7 +21,7 @@ phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a
     return a->type == PHYS_BODY_DYNAMIC || b->type == PHYS_BODY_DYNAMIC ? PAIR_SOLID : PAIR_GHOST;
 }
 
-static bool blocks_from(const phys_world *world, uint32_t slot, phys_vec3 side) {
+bool phys_collider_blocks_from(const phys_world *world, uint32_t slot, phys_vec3 side) {
     phys_vec3 way = traits_at(world, slot)->one_way;
     if (vec3_is_zero(way)) {
         return true;
@@ -31,7 +31,8 @@ static bool blocks_from(const phys_world *world, uint32_t slot, phys_vec3 side) 
 }
 
 bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_vec3 normal) {
-    return blocks_from(world, a, normal) && blocks_from(world, b, vec3_negate(normal));
+    return phys_collider_blocks_from(world, a, normal) &&
+           phys_collider_blocks_from(world, b, vec3_negate(normal));
 }
 
 phys_status phys_pairs_reserve(phys_world *world, size_t more) {

@@ -26,7 +26,6 @@ typedef struct phys_vehicle {
     uint32_t mask;
     phys_vec3 up, forward; // Of unit length, and at right angles.
     phys_vehicle_controls controls;
-    uint64_t scenery_stamp; // The world's, when its wheels were last cast.
 } phys_vehicle;
 
 #endif

@@ -8,6 +8,7 @@
 #include "tree/dynamic_tree.h"
 #include "world/edit_log.h"
 #include "world/scratch.h"
+#include "world/vehicle_record.h"
 
 // An event that waits to be sorted, with its colliders' ages.
 typedef struct phys_raised {
@@ -29,6 +30,9 @@ struct phys_world {
     POOL(phys_pair) pairs;
     POOL(phys_joint_record) joints;
     POOL(phys_listener_record) listeners;
+    phys_index_array gears; // Their slots among the joints, the oldest first.
+    ARRAY(phys_vehicle) vehicles;
+    ARRAY(phys_wheel) wheels;
     ARRAY(phys_activity) activities;    // By motion state.
     ARRAY(phys_delta_pose) predictions; // By motion state: the motion expected in the next step.
     uint32_t next_serial, next_joint_serial;
@@ -50,7 +54,8 @@ struct phys_world {
     bool has_triggers;  // Whether any collider is one, or ever was.
     bool has_fluids;    // Likewise.
     bool has_callbacks; // Whether any has asked for them.
-    bool interrupted;   // The last step was cut short, so nothing that it keeps up can be trusted.
+    bool scenery_edited; // Within a step: a static body has changed since the last.
+    bool interrupted;    // The last step was cut short, so nothing that it keeps up can be trusted.
 
     ARRAY(phys_raised) raised; // For the next array of events.
     ARRAY(phys_event) events;
