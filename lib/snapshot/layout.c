@@ -103,6 +103,7 @@ static const phys_field state_fields[] = {
     FIELD(state.principal_axes),
     FIELD(state.moments),
     FIELD(state.falls),
+    FIELD(state.position_locks),
 };
 #undef RECORD
 
@@ -135,9 +136,10 @@ static const phys_field delta_fields[] = {
 
 #define RECORD phys_stride
 static const phys_field stride_fields[] = {
-    FIELD(step),
-    FIELD(order),
-    FIELD(moved),
+    FIELD(step),      FIELD(order),    FIELD(moved),   FIELD(followed),   FIELD(seen),
+    FIELD(wanted),    FIELD(walked),   FIELD(mass),    FIELD(push_force), FIELD(step_height),
+    FIELD(max_slope), FIELD(belt),     FIELD(carried), FIELD(shove),      FIELD(effort),
+    FIELD(load),      FIELD(grounded), FIELD(pressed), FIELD(crushed),
 };
 #undef RECORD
 
@@ -161,6 +163,7 @@ static const phys_field pair_fields[] = {
     FIELD(pair.report.normal),  FIELD(pair.report.depth),
     FIELD(pair.report.impulse), FIELD(pair.turns),
     FIELD(pair.report.speed),   FIELD(pair.excuses),
+    FIELD(pair.unasked),
 };
 #undef RECORD
 
@@ -185,6 +188,9 @@ static const phys_field contact_fields[] = {
     RETIRED(1, SCALAR_FLOAT, float),
     RETIRED(6, SCALAR_FLOAT, float),
     FIELD(allowed_sag),
+    FIELD(rolling_impulse),
+    FIELD(surface_velocity),
+    FIELD(rolling),
 };
 #undef RECORD
 
@@ -211,6 +217,9 @@ static const phys_field joint_fields[] = {
     FIELD(length),
     FIELD(has_frames),
     FIELD(break_torque),
+    FIELD(has_drive),
+    FIELD(geared),
+    FIELD(ratio),
 };
 #undef RECORD
 
@@ -321,6 +330,68 @@ static const phys_field material_fields[] = {
 };
 #undef RECORD
 
+#define RECORD phys_joint_axis
+static const phys_field axis_fields[] = {
+    FIELD(free),          FIELD(limits.enabled),  FIELD(limits.min),     FIELD(limits.max),
+    FIELD(drive.enabled), FIELD(drive.target),    FIELD(drive.speed),    FIELD(drive.stiffness),
+    FIELD(drive.damping), FIELD(drive.max_force), FIELD(drive.rotation),
+};
+#undef RECORD
+
+#define RECORD phys_joint_axes
+static const phys_field axes_fields[] = {
+    FIELD(goal),
+    FIELD(impulses),
+    FIELD(holds),
+    FIELD(angles),
+};
+#undef RECORD
+
+#define RECORD phys_vehicle
+static const phys_field vehicle_fields[] = {
+    FIELD(body),
+    FIELD(wheel_count),
+    FIELD(mask),
+    FIELD(up),
+    FIELD(forward),
+    FIELD(controls.steer),
+    FIELD(controls.torque),
+    FIELD(controls.brake),
+    FIELD(controls.handbrake),
+};
+#undef RECORD
+
+#define RECORD phys_wheel
+static const phys_field wheel_fields[] = {
+    FIELD(def.position),
+    FIELD(def.radius),
+    FIELD(def.width),
+    FIELD(def.travel),
+    FIELD(def.stiffness),
+    FIELD(def.damping),
+    FIELD(def.inertia),
+    FIELD(def.friction),
+    FIELD(def.slip_stiffness),
+    FIELD(def.cornering_stiffness),
+    FIELD(def.steering),
+    FIELD(def.drive),
+    FIELD(def.brake),
+    FIELD(def.handbrake),
+    FIELD(partner),
+    FIELD(bar),
+    FIELD(spin),
+    FIELD(roll),
+    FIELD(compression),
+    FIELD(impulses),
+    FIELD(ground),
+    FIELD(point),
+    FIELD(normal),
+    FIELD(load),
+    FIELD(slip_ratio),
+    FIELD(slip_angle),
+};
+#undef RECORD
+
 #define LAYOUT(fields)                                                                             \
     { fields, sizeof(fields) / sizeof *(fields) }
 
@@ -345,6 +416,10 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_TAPER] = LAYOUT(taper_fields),
     [RECORD_GRID] = LAYOUT(grid_fields),
     [RECORD_MATERIAL] = LAYOUT(material_fields),
+    [RECORD_AXIS] = LAYOUT(axis_fields),
+    [RECORD_AXES] = LAYOUT(axes_fields),
+    [RECORD_VEHICLE] = LAYOUT(vehicle_fields),
+    [RECORD_WHEEL] = LAYOUT(wheel_fields),
 };
 
 enum {

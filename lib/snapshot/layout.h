@@ -26,6 +26,10 @@ typedef enum phys_record_kind {
     RECORD_TAPER,
     RECORD_GRID,
     RECORD_MATERIAL,
+    RECORD_AXIS,
+    RECORD_AXES,
+    RECORD_VEHICLE,
+    RECORD_WHEEL,
     RECORD_KINDS,
 } phys_record_kind;
 
@@ -69,6 +73,11 @@ typedef struct phys_stored_pair {
 
 phys_stored_pair phys_pair_to_stored(const phys_pair *pair);
 phys_pair phys_pair_from_stored(const phys_stored_pair *stored);
+
+// Of a joint that has axes. A drive needs only the first.
+static inline uint32_t stored_axis_count(const phys_joint_record *record) {
+    return record->type == PHYS_JOINT_GENERIC ? PHYS_JOINT_AXES : 1;
+}
 
 static inline uint32_t scalar_size(phys_scalar scalar) {
     return scalar <= SCALAR_U8 ? 1 : scalar == SCALAR_U16 ? 2 : scalar == SCALAR_U64 ? 8 : 4;

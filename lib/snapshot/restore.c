@@ -12,6 +12,7 @@
 #include "world/pair.h"
 #include "world/stride.h"
 #include "world/traits.h"
+#include "world/vehicle.h"
 
 // Besides its generation, a slot takes at least a place in the list of vacancies.
 enum { LEAST_SLOT_SIZE = 8 };
@@ -46,7 +47,7 @@ static void read_pools(phys_reader *reader, phys_world *world) {
                             .goal = POSE_IDENTITY,
                             .inertia_rotation = QUAT_IDENTITY};
     const phys_collider collider = {.body = PHYS_NONE, .next = PHYS_NONE, .first_pair = PHYS_NONE};
-    const phys_joint_record joint = {.bodies = {PHYS_NONE, PHYS_NONE}};
+    const phys_joint_record joint = {.bodies = {PHYS_NONE, PHYS_NONE}, .watched_index = PHYS_NONE};
     READ_SLOTS(reader, heap, world->bodies, body);
     READ_SLOTS(reader, heap, world->colliders, collider);
     READ_SLOTS(reader, heap, world->joints, joint);
@@ -82,7 +83,6 @@ static void read_state(phys_reader *reader, phys_world *world, uint32_t body) {
     }
     if (read_bool(reader) && reader_allocated(reader, strides_reserve(world, slot))) {
         phys_read_record(reader, RECORD_STRIDE, &world->strides.items[slot]);
-        reader_expect(reader, vec3_is_finite(world->strides.items[slot].moved));
     }
 }
 
@@ -194,16 +194,38 @@ static void read_pairs(phys_reader *reader, phys_world *world) {
     }
 }
 
+static void read_axes(phys_reader *reader, phys_world *world, uint32_t slot) {
+    if (reader_allocated(reader, phys_joint_reserve_axes(world, slot))) {
+        phys_joint_axes *axes = joint_axes_at(world, slot);
+        for (uint32_t k = 0; k < stored_axis_count(joint_at(world, slot)); k++) {
+            phys_read_record(reader, RECORD_AXIS, &axes->axes[k]);
+        }
+        phys_read_record(reader, RECORD_AXES, axes);
+        solver_joint_at(world, slot)->driven = true;
+    }
+}
+
+// A slot that has not been read has no bodies, and is no gear.
 static void read_joint(phys_reader *reader, phys_world *world) {
     uint32_t slot = read_u32(reader);
     if (!reader_expect(reader, SLOT_IS_LIVE(world->joints, slot) &&
-                                   joint_at(world, slot)->bodies[0] == PHYS_NONE)) {
+                                   joint_at(world, slot)->bodies[0] == PHYS_NONE &&
+                                   joint_at(world, slot)->type != PHYS_JOINT_GEAR)) {
         return;
     }
-    const uint32_t *bodies = joint_at(world, slot)->bodies;
+    phys_joint_record *record = joint_at(world, slot);
+    const uint32_t *bodies = record->bodies;
     phys_joint *joint = solver_joint_at(world, slot);
-    phys_read_record(reader, RECORD_JOINT, joint_at(world, slot));
+    phys_read_record(reader, RECORD_JOINT, record);
     phys_read_record(reader, RECORD_SOLVER_JOINT, joint);
+    if (joint_has_axes(record)) {
+        read_axes(reader, world, slot);
+    }
+    bool active = read_bool(reader);
+    if (record->type == PHYS_JOINT_GEAR) {
+        reader_allocated(reader, ARRAY_PUSH(&world->heap, world->gears, slot));
+        return;
+    }
     if (!reader_expect(reader,
                        SLOT_IS_LIVE(world->bodies, bodies[0]) && bodies[0] != bodies[1] &&
                            (bodies[1] == PHYS_NONE || SLOT_IS_LIVE(world->bodies, bodies[1])))) {
@@ -213,8 +235,34 @@ static void read_joint(phys_reader *reader, phys_world *world) {
         joint->sides[side].state = body_at(world, bodies[side])->state;
     }
     phys_joint_enlist(world, slot);
-    if (read_bool(reader)) {
+    if (active) {
         phys_joint_activate(world, slot);
+    }
+}
+
+static uint32_t read_section_count(phys_reader *reader, phys_record_kind kind) {
+    return reader_knows(reader, kind) ? phys_read_count(reader, phys_record_size(reader, kind)) : 0;
+}
+
+static void read_vehicles(phys_reader *reader, phys_world *world) {
+    uint32_t count = read_section_count(reader, RECORD_VEHICLE);
+    reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->vehicles, count));
+    for (; count > 0 && reader_is_sound(reader); count--) {
+        phys_vehicle vehicle = {.first_wheel = world->wheels.count};
+        phys_read_record(reader, RECORD_VEHICLE, &vehicle);
+        const phys_body *body = body_find(world, vehicle.body);
+        if (!reader_expect(reader, body && vehicle.wheel_count <= PHYS_MAX_WHEELS) ||
+            !reader_allocated(
+                reader, ARRAY_RESERVE_MORE(&world->heap, world->wheels, vehicle.wheel_count))) {
+            return;
+        }
+        vehicle.serial = body->serial;
+        ARRAY_APPEND(world->vehicles, vehicle);
+        for (uint32_t i = 0; i < vehicle.wheel_count; i++) {
+            phys_wheel wheel = {0};
+            phys_read_record(reader, RECORD_WHEEL, &wheel);
+            ARRAY_APPEND(world->wheels, wheel);
+        }
     }
 }
 
@@ -250,10 +298,6 @@ static void read_events(phys_reader *reader, phys_world *world) {
     }
 }
 
-static uint32_t read_section_count(phys_reader *reader, phys_record_kind kind) {
-    return reader_knows(reader, kind) ? phys_read_count(reader, phys_record_size(reader, kind)) : 0;
-}
-
 static void read_changes(phys_reader *reader, phys_world *world) {
     uint32_t count = read_section_count(reader, RECORD_CHANGE);
     reader_allocated(reader, ARRAY_RESERVE(&world->heap, world->changes, count));
@@ -285,6 +329,7 @@ static void read_world(phys_reader *reader, phys_world *world) {
     for (uint32_t i = 0; i < POOL_LIVE(world->joints) && reader_is_sound(reader); i++) {
         read_joint(reader, world);
     }
+    read_vehicles(reader, world);
     read_events(reader, world);
     read_changes(reader, world);
     read_listeners(reader, world);

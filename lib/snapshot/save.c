@@ -7,6 +7,7 @@
 #include "world/pair.h"
 #include "world/stride.h"
 #include "world/traits.h"
+#include "world/vehicle.h"
 
 typedef struct saver {
     const phys_world *world;
@@ -139,10 +140,20 @@ static void write_pair(saver *s, const phys_pair *pair) {
     FOR_CONTACTS(slot, s->world, pair) { write_contact(s, slot); }
 }
 
+static void write_axes(saver *s, const phys_joint_record *record, const phys_joint_axes *axes) {
+    for (uint32_t k = 0; k < stored_axis_count(record); k++) {
+        phys_write_record(&s->out, RECORD_AXIS, &axes->axes[k]);
+    }
+    phys_write_record(&s->out, RECORD_AXES, axes);
+}
+
 static void write_joint(saver *s, uint32_t slot) {
     write_u32(&s->out, slot);
     phys_write_record(&s->out, RECORD_JOINT, joint_at(s->world, slot));
     phys_write_record(&s->out, RECORD_SOLVER_JOINT, solver_joint_at(s->world, slot));
+    if (joint_has_axes(joint_at(s->world, slot))) {
+        write_axes(s, joint_at(s->world, slot), joint_axes_at(s->world, slot));
+    }
     write_bool(&s->out, solver_joint_at(s->world, slot)->edge != PHYS_NONE);
 }
 
@@ -161,6 +172,25 @@ static void write_events(saver *s) {
     write_u32(&s->out, world->events.count);
     for (uint32_t i = 0; i < world->events.count; i++) {
         phys_write_record(&s->out, RECORD_EVENT, &world->events.items[i]);
+    }
+}
+
+// One whose body has gone is left out.
+static void write_vehicles(saver *s) {
+    const phys_world *world = s->world;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < world->vehicles.count; i++) {
+        count += body_find(world, world->vehicles.items[i].body) != NULL;
+    }
+    write_u32(&s->out, count);
+    for (uint32_t i = 0; i < world->vehicles.count; i++) {
+        const phys_vehicle *vehicle = &world->vehicles.items[i];
+        if (body_find(world, vehicle->body)) {
+            phys_write_record(&s->out, RECORD_VEHICLE, vehicle);
+            for (uint32_t k = 0; k < vehicle->wheel_count; k++) {
+                phys_write_record(&s->out, RECORD_WHEEL, &wheels_of(world, vehicle)[k]);
+            }
+        }
     }
 }
 
@@ -198,6 +228,7 @@ static void write_world(saver *s) {
     for (uint32_t i = 0; i < s->joints.count; i++) {
         write_joint(s, s->joints.items[i].value);
     }
+    write_vehicles(s);
     write_events(s);
     write_changes(s);
     write_listeners(s);

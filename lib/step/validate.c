@@ -15,6 +15,7 @@ static uint32_t largest_pool(const phys_world *world) {
 static const char *find_fault(phys_audit *audit) {
     AUDIT(phys_audit_bodies(audit));
     AUDIT(phys_audit_joints(audit));
+    AUDIT(phys_audit_vehicles(audit));
     AUDIT(phys_audit_pairs(audit));
     return phys_audit_space(audit);
 }

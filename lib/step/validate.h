@@ -3,6 +3,7 @@
 #ifndef PHYS_STEP_VALIDATE_H
 #define PHYS_STEP_VALIDATE_H
 
+#include "world/limits.h"
 #include "world/world.h"
 
 typedef struct phys_audit {
@@ -17,6 +18,9 @@ const char *phys_audit_bodies(phys_audit *audit);
 
 // Joints, and the bodies' lists of them.
 const char *phys_audit_joints(phys_audit *audit);
+
+// Vehicles and their wheels.
+const char *phys_audit_vehicles(phys_audit *audit);
 
 // Pairs, contacts and the solver's graph.
 const char *phys_audit_pairs(phys_audit *audit);
@@ -40,6 +44,16 @@ const char *phys_audit_space(phys_audit *audit);
 // Whether a slot is in a pool of records with generations, and in use.
 #define SLOT_IS_LIVE(pool, slot)                                                                   \
     ((slot) < (pool).count && generation_is_live((pool).items[slot].generation))
+
+static inline bool is_rotation(phys_quat q) { return is_within(quat_dot(q, q), 0.999f, 1.001f); }
+
+static inline bool is_pose(phys_pose pose) {
+    return vec3_is_finite(pose.position) && is_rotation(pose.rotation);
+}
+
+static inline bool is_direction(phys_vec3 v) {
+    return is_within(vec3_length_squared(v), 0.99f, 1.01f);
+}
 
 static inline void audit_forget_marks(phys_audit *audit) { audit->mark++; }
 

@@ -3,13 +3,8 @@
 #include "world/listener.h"
 #include "world/mass.h"
 #include "world/settings.h"
+#include "world/stride.h"
 #include "world/traits.h"
-
-static bool is_rotation(phys_quat q) { return is_within(quat_dot(q, q), 0.999f, 1.001f); }
-
-static bool is_pose(phys_pose pose) {
-    return vec3_is_finite(pose.position) && is_rotation(pose.rotation);
-}
 
 static bool is_delta(const phys_delta_pose *delta) {
     return vec3_is_finite(delta->translation) && vec3_is_finite(delta->turn) &&
@@ -87,6 +82,10 @@ static const char *audit_state(const phys_world *world, const phys_body *body) {
                 is_amount(activity->steady_time) && vec3_is_finite(activity->gain) &&
                 vec3_is_finite(activity->rest_shift) && vec3_is_finite(activity->rest_turn),
             "what a body remembers of its load or rest is out of range");
+    REQUIRE(state->position_locks == (body->type == PHYS_BODY_DYNAMIC ? body->position_locks : 0),
+            "a body's state has other locks than the body");
+    const phys_stride *stride = stride_of(world, body);
+    REQUIRE(!stride || stride_is_valid(stride), "a walker's stride is out of range");
     if (state_is_awake(world, body->state)) {
         REQUIRE(!body->disabled, "a disabled body is awake");
         REQUIRE(activity->awake_index < awake->count &&

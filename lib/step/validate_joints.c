@@ -1,5 +1,6 @@
 #include "step/validate.h"
-#include "world/joint.h"
+#include "world/gear.h"
+#include "world/joint_check.h"
 
 static const char *audit_sides(const phys_world *world, uint32_t slot, bool *awake) {
     const phys_joint_record *record = joint_at(world, slot);
@@ -40,10 +41,67 @@ static const char *audit_edge(const phys_world *world, uint32_t slot) {
     return NULL;
 }
 
+static bool axes_are_valid(const phys_joint_record *record, const phys_joint_axes *axes) {
+    bool valid = !record->has_drive ||
+                 (record->type != PHYS_JOINT_FIXED && record->type <= PHYS_JOINT_DISTANCE &&
+                  phys_joint_drive_is_valid(axes->axes[0].drive, record->type));
+    for (uint32_t k = 0; k < PHYS_JOINT_AXES; k++) {
+        valid &= phys_joint_axis_is_valid(&axes->axes[k]);
+    }
+    return valid;
+}
+
+static const char *audit_settings(const phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    REQUIRE(record->type <= PHYS_JOINT_GEAR && record->serial < world->next_joint_serial,
+            "a joint's type or age is out of range");
+    REQUIRE(phys_joint_limits_are_valid(record->limits, record->type) &&
+                phys_joint_motor_is_valid(record->motor) &&
+                phys_joint_spring_is_valid(record->spring) &&
+                is_within(record->cone, -FLT_MAX, PHYS_PI) &&
+                is_within(record->break_force, 0, FLT_MAX) &&
+                is_within(record->break_torque, 0, FLT_MAX) && record->length >= 0 &&
+                is_pose(record->frames[0]) && is_pose(record->frames[1]),
+            "a joint's setting is out of range");
+    REQUIRE(solver_joint_at(world, slot)->driven == joint_has_axes(record) &&
+                (!joint_has_axes(record) || (slot < world->solver.graph.axes.count &&
+                                             axes_are_valid(record, joint_axes_at(world, slot)))),
+            "a joint's drive or axis is out of range");
+    return NULL;
+}
+
+static const char *audit_gear(const phys_world *world, uint32_t slot) {
+    const phys_joint_record *gear = joint_at(world, slot);
+    REQUIRE(gear->bodies[0] == PHYS_NONE && gear->bodies[1] == PHYS_NONE &&
+                gear->colour == JOINT_NO_COLOUR && gear->watched_index == PHYS_NONE &&
+                solver_joint_at(world, slot)->edge == PHYS_NONE,
+            "a gear has bodies of its own");
+    for (uint32_t side = 0; side < 2; side++) {
+        REQUIRE(SLOT_IS_LIVE(world->joints, gear->geared[side]) &&
+                    joint_may_be_geared(joint_at(world, gear->geared[side])),
+                "a gear's joint is gone, or is no hinge or slider");
+    }
+    REQUIRE(gear->geared[0] != gear->geared[1] && phys_gear_ratio_is_valid(gear->ratio),
+            "a gear ties a joint to itself, or its ratio is out of range");
+    return NULL;
+}
+
+// Ages rise along the list, so none is on it twice.
+static const char *audit_gear_list(const phys_world *world, uint32_t gears) {
+    const uint32_t *slots = world->gears.items;
+    for (uint32_t i = 0; i < world->gears.count; i++) {
+        REQUIRE(SLOT_IS_LIVE(world->joints, slots[i]) &&
+                    joint_at(world, slots[i])->type == PHYS_JOINT_GEAR &&
+                    (i == 0 ||
+                     joint_at(world, slots[i - 1])->serial < joint_at(world, slots[i])->serial),
+                "the list of gears is broken");
+    }
+    REQUIRE(gears == world->gears.count, "a gear is missing from the list of them");
+    return NULL;
+}
+
 static const char *audit_joint(const phys_world *world, uint32_t slot, uint32_t *watched) {
     const phys_joint_record *record = joint_at(world, slot);
-    REQUIRE(record->type <= PHYS_JOINT_DISTANCE && record->serial < world->next_joint_serial,
-            "a joint's type or age is out of range");
     bool awake = false;
     AUDIT(audit_sides(world, slot, &awake));
     AUDIT(awake ? audit_edge(world, slot) : NULL);
@@ -77,12 +135,19 @@ const char *phys_audit_joints(phys_audit *audit) {
     REQUIRE(world->solver.graph.joints.count == world->joints.count &&
                 audit_mark_only(audit, &world->joints.vacant, world->joints.count),
             "the list of vacant joints is broken");
-    uint32_t watched = 0;
+    uint32_t watched = 0, gears = 0;
     uint64_t sides = 0, ends = 0;
     for (uint32_t slot = 0; slot < world->joints.count; slot++) {
         REQUIRE(audit_is_marked(audit, slot) != SLOT_IS_LIVE(world->joints, slot),
                 "a joint's slot is both vacant and in use, or neither");
-        if (SLOT_IS_LIVE(world->joints, slot)) {
+        if (!SLOT_IS_LIVE(world->joints, slot)) {
+            continue;
+        }
+        AUDIT(audit_settings(world, slot));
+        if (joint_at(world, slot)->type == PHYS_JOINT_GEAR) {
+            AUDIT(audit_gear(world, slot));
+            gears++;
+        } else {
             AUDIT(audit_joint(world, slot, &watched));
             sides += joint_at(world, slot)->bodies[1] == PHYS_NONE ? 1 : 2;
             audit->joint_edges += solver_joint_at(world, slot)->edge != PHYS_NONE;
@@ -93,5 +158,5 @@ const char *phys_audit_joints(phys_audit *audit) {
         AUDIT(SLOT_IS_LIVE(world->bodies, slot) ? audit_list(world, slot, &ends) : NULL);
     }
     REQUIRE(ends == sides, "a joint is missing from a body's list");
-    return NULL;
+    return audit_gear_list(world, gears);
 }

@@ -14,7 +14,9 @@ static bool pair_is_live(const phys_world *world, uint32_t slot) {
 static bool contact_is_finite(const phys_contact *contact) {
     bool finite = vec3_is_finite(contact->friction_impulse) && vec3_is_finite(contact->offset) &&
                   float_is_finite(contact->twist_impulse) && float_is_finite(contact->push) &&
-                  float_is_finite(contact->step_impulse) && float_is_finite(contact->allowance);
+                  float_is_finite(contact->step_impulse) && float_is_finite(contact->allowance) &&
+                  vec3_is_finite(contact->rolling_impulse) &&
+                  vec3_is_finite(contact->surface_velocity);
     for (uint32_t i = 0; i < PHYS_CONTACT_POINTS; i++) {
         finite &= float_is_finite(contact->separations[i]) &&
                   float_is_finite(contact->impulses[i]) && vec3_is_finite(contact->anchors[i]);
@@ -26,9 +28,11 @@ static const char *audit_contact(const phys_contact *contact) {
     REQUIRE(contact->point_count >= 1 && contact->point_count <= PHYS_CONTACT_POINTS &&
                 contact->colour < PHYS_COLOURS && contact->mode < CONTACT_REFOUND,
             "a contact's size, mode or colour is out of range");
+    REQUIRE(contact->friction >= 0 && contact->restitution >= 0 && contact->rolling >= 0 &&
+                contact->stiffness >= 0,
+            "a contact's material is out of range");
     REQUIRE(contact_is_finite(contact), "a contact is not finite");
-    REQUIRE(is_within(vec3_length_squared(contact->normal), 0.99f, 1.01f),
-            "a contact's normal is not of unit length");
+    REQUIRE(is_direction(contact->normal), "a contact's normal is not of unit length");
     return NULL;
 }
 
