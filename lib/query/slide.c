@@ -3,11 +3,11 @@
 
 #include "base/float_mode.h"
 #include "query/slider.h"
-#include "shape/material.h"
 #include "world/edit.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
 #include "world/stride.h"
+#include "world/surface.h"
 
 static bool def_is_valid(const phys_slide_def *def) {
     return vec3_is_finite(def->velocity) && is_within(def->step_height, 0, PHYS_MAX_LENGTH) &&
@@ -49,17 +49,11 @@ static phys_vec3 belt_velocity(const phys_slider *slider) {
         return VEC3_ZERO;
     }
     const phys_slide_contact *foot = &ground->contact;
-    const phys_collider *solid = collider_at(slider->world, foot->collider);
-    const phys_material *materials = phys_shape_materials(&solid->shape);
-    phys_vec3 velocity = traits_of(slider->world, solid)->surface_velocity;
-    if (materials) {
-        phys_pose pose = collider_pose_about(solid, slider->origin);
-        phys_facet facet = phys_shape_facet_at(&solid->shape, pose_unapply(pose, foot->point),
-                                               quat_unrotate(pose.rotation, foot->normal));
-        velocity =
-            facet.material == PHYS_NO_INDEX ? velocity : materials[facet.material].surface_velocity;
-    }
-    velocity = quat_rotate(slider_body_of(slider, foot)->pose.rotation, velocity);
+    phys_pose pose =
+        collider_pose_about(collider_at(slider->world, foot->collider), slider->origin);
+    phys_vec3 velocity =
+        phys_surface_at(slider->world, foot->collider, pose, foot->point, foot->normal)
+            .surface_velocity;
     return vec3_add_scaled(velocity, ground->normal, -vec3_dot(velocity, ground->normal));
 }
 
@@ -115,7 +109,7 @@ static void describe(const phys_slider *slider, const phys_stride *stride, phys_
         out->support = collider_id_of(slider->world, foot->collider);
         out->support_normal = now->ground.normal;
         out->ground_velocity =
-            vec3_add(phys_slider_velocity_at(slider, slider_body_of(slider, foot), foot->point),
+            vec3_add(phys_slider_ride_velocity(slider, slider_body_of(slider, foot), foot->point),
                      stride->belt);
     }
     list_hits(slider, out);

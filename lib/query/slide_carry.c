@@ -1,6 +1,6 @@
 // Following what a step has moved: the body's support carries it, and kinematic solids shove it.
 //
-// Nothing is remembered of what it stood on. A neighbour was its support if, moved as that
+// A step knows what its walkers stood on. Otherwise, a neighbour was the support if, moved as that
 // neighbour was, the body would stand on it now.
 #include "query/slider.h"
 #include "world/pair.h"
@@ -49,8 +49,20 @@ static bool find_neighbour(const phys_world *world, uint32_t end, neighbour *out
            collider_slides(collider_at(world, out->part));
 }
 
+// As phys_slider_ride_velocity().
+static phys_vec3 ride(const phys_slider *slider, const phys_body *support) {
+    phys_vec3 middle = vec3_scale(slider->up, slider_height(slider, slider->foot));
+    phys_vec3 tilt = slider_level(slider, slider->world->solver.deltas.items[support->state].turn);
+    return vec3_add(motion_with(slider, support, middle),
+                    vec3_cross(tilt, vec3_sub(slider->foot, middle)));
+}
+
 static const phys_body *find_support(const phys_slider *slider, phys_vec3 *motion) {
     const phys_world *world = slider->world;
+    if (slider->support != PHYS_NONE) {
+        *motion = ride(slider, body_at(world, slider->support));
+        return body_at(world, slider->support);
+    }
     const phys_body *support = NULL;
     phys_vec3 foot = vec3_scale(slider->up, slider_sole(slider, VEC3_ZERO));
     FOR_COLLIDERS(part, world, slider->body) {

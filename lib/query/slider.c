@@ -111,3 +111,11 @@ phys_vec3 phys_slider_velocity_at(const phys_slider *slider, const phys_body *bo
     }
     return velocity;
 }
+
+phys_vec3 phys_slider_ride_velocity(const phys_slider *slider, const phys_body *support,
+                                    phys_vec3 foot) {
+    phys_vec3 spin = state_at(slider->world, support->state)->angular_velocity;
+    phys_vec3 yaw = vec3_scale(slider->up, slider_height(slider, spin));
+    return vec3_add(phys_slider_velocity_at(slider, support, foot),
+                    vec3_cross(yaw, vec3_sub(slider->now.position, foot)));
+}

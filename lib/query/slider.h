@@ -45,11 +45,11 @@ typedef struct phys_slider {
     float least_cosine; // Of a slope that it may climb.
     float gradient;     // Its tangent, up to a limit.
     uint32_t first_note;
-    bool is_trial;  // Its path is not the one that it will be seen to take.
-    bool is_behind; // The last step has moved other bodies, and it has yet to follow.
-    // If set, it passes through dynamic bodies, which would give way, but for `support`.
-    bool displaces;
-    uint32_t support;
+    bool is_trial;    // Its path is not the one that it will be seen to take.
+    bool is_behind;   // The last step has moved other bodies, and it has yet to follow.
+    uint32_t support; // In a step: the movable body that it stood on, if that is known,
+    phys_vec3 foot;   // and where.
+    bool displaces; // It passes through dynamic bodies, which would give way, but for its support.
     bool crushed;
     bool out_of_memory;
     phys_progress now;
@@ -83,6 +83,11 @@ bool phys_slider_finish(phys_slider *slider);
 // The velocity of a point that is fixed to a body, which may be a walker.
 phys_vec3 phys_slider_velocity_at(const phys_slider *slider, const phys_body *body,
                                   phys_vec3 point);
+
+// The velocity that a support gives the body, which stands on it at `foot`. The body tilts with
+// that point, but goes round with its own middle: where a flat sole touches is any of many points.
+phys_vec3 phys_slider_ride_velocity(const phys_slider *slider, const phys_body *support,
+                                    phys_vec3 foot);
 
 // ---- slide_sense.c: looking at the world. No result depends on the layout of a tree.
 

@@ -39,14 +39,14 @@ static bool is_near_movers(const phys_world *world, const phys_body *body) {
     return false;
 }
 
-static phys_vec3 ground_velocity(const phys_slider *slider, const phys_walker *walker,
-                                 phys_vec3 foot) {
+static phys_vec3 ground_velocity(const phys_slider *slider, const phys_walker *walker) {
     const phys_world *world = slider->world;
+    phys_vec3 foot = vec3_add(walker->foot, slider->now.position);
     phys_vec3 belt = walker_stride(world, walker)->belt;
     return walker->support == PHYS_NONE
                ? belt
                : vec3_add(belt,
-                          phys_slider_velocity_at(slider, body_at(world, walker->support), foot));
+                          phys_slider_ride_velocity(slider, body_at(world, walker->support), foot));
 }
 
 // The support is looked for again, as the world may have been edited since the slide.
@@ -63,7 +63,7 @@ static phys_walker begin(phys_world *world, uint32_t slot) {
             walker.foot = ground.contact.point;
         }
     }
-    phys_vec3 ground = ground_velocity(&slider, &walker, walker.foot);
+    phys_vec3 ground = ground_velocity(&slider, &walker);
     walker.base = vec3_add(ground, state_at(world, body->state)->velocity);
 
     phys_vec3 drift = vec3_scale(vec3_add(ground, stride->shove), world->dt);
@@ -148,7 +148,7 @@ static phys_vec3 load_of(const phys_world *world, const phys_walker *walker) {
             vec3_dot(vec3_sub(stand_in_other_velocity(world, in), walker->base), in->normal);
         float force =
             (impulse_of(world, in) + in->mass * (speed - in->other_speed)) * world->def.hz;
-        if (force > 0) {
+        if (force > 0 && in->force > 0) {
             load = vec3_add_scaled(load, in->normal, float_min(force, in->force));
         }
     }
@@ -267,18 +267,17 @@ static bool follow(phys_world *world, const phys_walker *walker) {
     take_blows(&slider, walker);
     feel_pressure(&slider, walker);
     stride->load = load_of(world, walker);
-    if (is_near_movers(world, slider.body)) {
+    if (walker->support != PHYS_NONE || is_near_movers(world, slider.body)) {
         slider.is_behind = true;
         phys_slider_follow(&slider);
         slider.is_behind = false;
     }
-    phys_vec3 foot = vec3_add(walker->foot, slider.now.position);
+    stride->carried = stride->grounded ? ground_velocity(&slider, walker) : stride->walked;
     drift(&slider, walker, old_shove);
     if (!phys_slider_finish(&slider)) {
         return false;
     }
     stride->crushed |= slider.crushed;
-    stride->carried = stride->grounded ? ground_velocity(&slider, walker, foot) : stride->walked;
     stride->followed = world->steps + 1;
     stride->seen = world->slides;
     if (!vec3_is_zero(slider.now.position)) {

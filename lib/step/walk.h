@@ -31,6 +31,7 @@ static inline phys_slider walker_slider(phys_world *world, const phys_walker *wa
     phys_slider slider = phys_slider_begin(world, body_at(world, walker->body), stride->step_height,
                                            stride->max_slope);
     slider.support = walker->support;
+    slider.foot = walker->foot;
     return slider;
 }
 

@@ -94,7 +94,8 @@ static bool is_foot(const planner *p, const phys_stand_in *in) {
                : slider_may_climb(&p->slider, in->normal);
 }
 
-static phys_stand_in describe(const planner *p, uint32_t slot, uint32_t state) {
+static phys_stand_in describe(const planner *p, const phys_pair *pair, uint32_t slot) {
+    uint32_t state = pair->states[1];
     const phys_contact *contact = contact_at(p->world, slot);
     const phys_motion_state *other = state_at(p->world, state);
     const phys_stride *stride = p->stride;
@@ -112,12 +113,12 @@ static phys_stand_in describe(const planner *p, uint32_t slot, uint32_t state) {
         vec3_dot(vec3_sub(stand_in_other_velocity(p->world, &in), p->walker->base), in.normal);
 
     // Walking away is a velocity that it has. Walking into the body is only a goal for its
-    // strength.
+    // strength, and only if the slide was blocked by it, and will not just step onto it.
     float away = float_max(vec3_dot(stride->walked, in.normal), 0);
     float into =
         float_min(vec3_dot(walker_free_part(&p->slider, stride, stride->wanted), in.normal), 0);
     in.speed = vec3_dot(stride->shove, in.normal) + away;
-    in.goal = away + (in.gap <= SLIDE_GROUND_REACH ? into : 0);
+    in.goal = away + (pair_is_pushed(pair) && in.gap <= SLIDE_GROUND_REACH ? into : 0);
 
     // If it was running free, its momentum may stop a body that comes at it, but not throw it back.
     if (in.other_speed > in.speed && vec3_is_zero(stride->effort)) {
@@ -137,7 +138,7 @@ static bool add_pair(planner *p, phys_pair *pair) {
         if (contact->mode == CONTACT_SUSPENDED) {
             continue;
         }
-        phys_stand_in in = describe(p, slot, pair->states[1]);
+        phys_stand_in in = describe(p, pair, slot);
         bool needed =
             in.role == STAND_IN_FOOT || state_at(world, in.state)->body != p->walker->support;
         phys_contact_set_mode(world, contact, needed ? CONTACT_PLAIN : CONTACT_SUSPENDED);
@@ -202,7 +203,8 @@ static void try_wall(planner *p, phys_stand_in *in) {
         vec3_normalize_or(walker_free_part(&p->slider, p->stride, in->normal), VEC3_ZERO);
     float gain =
         float_max(in->other_speed - in->speed, 0) * in->mass / (in->mass + p->stride->mass);
-    float length = float_clamp((in->speed + gain) * world->dt, 0, PHYS_MAX_LENGTH);
+    float length = (in->speed + gain) * world->dt;
+    length = length > 0 ? float_min(length, PHYS_MAX_LENGTH) : 0;
     float further = TRIAL_LENGTH * p->slider.skin;
 
     phys_slider trial = p->slider;

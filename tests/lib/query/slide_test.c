@@ -26,6 +26,7 @@ Test(slide, it_goes_round_with_a_turntable) {
         add_walker(&c, (phys_vec3){1, 0, 0});
         walk(&c, still, 30);
         ASSERT_NEAR(c, vec3_distance(c.feet, (phys_vec3){0, 0, -1}), 0, 0.005f);
+        ASSERT_NEAR(c, vec3_length(c.result.ground_velocity), PHYS_PI, 0.02f);
         ASSERT_COUNT(c, c.airborne, 0);
     }
 }

@@ -194,6 +194,32 @@ Test(walk, it_cannot_drive_a_cart_by_pushing_the_load) {
     }
 }
 
+Test(walk, it_steps_over_loose_planks_and_leaves_them) {
+    FOR_BUILDS(c) {
+        add_wide_floor(&c);
+        phys_body_id plank =
+            add_load(&c, (phys_vec3){1.005f, 0.05f, 0}, (phys_vec3){0.4f, 0.05f, 0.5f}, 2, 0.5f);
+        add_walker(&c, VEC3_ZERO);
+        walk(&c, forward, 60);
+        ASSERT_NEAR(c, c.feet.x, 2, 0.01f);
+        ASSERT_NEAR(c, position_of(&c, plank).x, 1.005f, 0.01f);
+    }
+}
+
+// The ball can get no more energy than the walker loses by coming down.
+Test(walk, it_rolls_off_a_ball) {
+    course c = course_begin(0);
+    add_wide_floor(&c);
+    phys_collider_def collider = solid(phys_shape_sphere(0.4f));
+    phys_body_id ball = add_body(&c, PHYS_BODY_DYNAMIC, (phys_vec3){0, 0.4f, 0}, &collider, 1);
+    phys_body_set_mass(c.world, ball, 200);
+    add_walker(&c, (phys_vec3){0.05f, 0.8f, 0});
+    walk(&c, (phys_vec3){0, -3, 0}, 400);
+    ASSERT_NEAR(c, c.feet.y, 0, 0.002f);
+    ASSERT_COUNT(c, 0.7f * 200 * vec3_length_squared(velocity_of(&c, ball)) < 80 * G * 0.8f, true);
+    end_course(&c);
+}
+
 Test(walk, a_blow_shares_its_momentum) {
     const float cases[][3] = {
         {2000, 15, 80}, {80, 4, 80}, {10, 30, 80}, {2000, 90, 80}, {50, 5, 400}};
