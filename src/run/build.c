@@ -15,6 +15,13 @@ static bool build_copy(runner *run, const scene_action *action, uint32_t origin,
         return run_stop(run, action, RUN_TOO_FAR("the position of \"%s\""),
                         run_body_name(run, number, &run->names[0]));
     }
+    const scene_vehicle *vehicle = roster_source(&run->cast, origin)->vehicle;
+    if (status == PHYS_OK && vehicle) {
+        status = vehicles_fit(run, action, body->id, vehicle);
+    }
+    if (status == PHYS_OK && vehicle && def->asleep) {
+        status = phys_body_set_asleep(run->sim.world, body->id, true);
+    }
     return run_accept(run, action, status) && script_listen_to_body(run, number);
 }
 

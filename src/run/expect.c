@@ -43,6 +43,15 @@ static void look_at_record(const look *now, const log_record *record) {
     tally_add(now->sum, now->entry, &taken, now->strings);
 }
 
+static void look_at_wheels(runner *run, const look *now, uint32_t body) {
+    uint32_t nth = now->entry->nth, end = nth > 0 ? nth : PHYS_MAX_WHEELS;
+    log_record record;
+    for (uint32_t i = nth > 0 ? nth - 1 : 0;
+         i < end && vehicles_describe_wheel(run, body, i, &record); i++) {
+        look_at_record(now, &record);
+    }
+}
+
 // `later` says that the pattern is that of later spawns, which may fit other names too.
 static void look_at_fitting(runner *run, const look *now, const char *pattern, bool later) {
     const scene_expect *entry = now->entry;
@@ -56,7 +65,9 @@ static void look_at_fitting(runner *run, const look *now, const char *pattern, b
         if (later && !matcher_fits(&run->expect, entry->name, record.names[0])) {
             continue;
         }
-        if (entry->selector != SCENE_SELECT_WHEELS) {
+        if (entry->selector == SCENE_SELECT_WHEELS) {
+            look_at_wheels(run, now, selected.items[i]);
+        } else {
             look_at_record(now, &record);
         }
     }

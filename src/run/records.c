@@ -216,6 +216,22 @@ static void send_joints(runner *run) {
     free(shown.items);
 }
 
+static void send_wheels(runner *run) {
+    number_array shown = {0};
+    if (!list_fitting(run, run->options.log.wheels, false, &shown)) {
+        run_out_of_memory(run);
+    }
+    for (size_t i = 0; i < shown.count; i++) {
+        bool repeated = i > 0 && shown.items[i] == shown.items[i - 1];
+        log_record record;
+        for (uint32_t k = 0; !repeated && vehicles_describe_wheel(run, shown.items[i], k, &record);
+             k++) {
+            records_send(run, &record);
+        }
+    }
+    free(shown.items);
+}
+
 void records_send_states(runner *run) {
     const scene_log *settings = &run->options.log;
     bool last = run->frame == run->options.frames;
@@ -225,6 +241,9 @@ void records_send_states(runner *run) {
     }
     if (due && records_wanted(run, LOG_JOINT)) {
         send_joints(run);
+    }
+    if (due && records_wanted(run, LOG_WHEEL)) {
+        send_wheels(run);
     }
     if (records_wanted(run, LOG_HASH) && settings->hash > 0 &&
         (last || (run->frame > 0 && run->frame % settings->hash == 0))) {

@@ -162,6 +162,15 @@ bool pairs_are_used(const scene *source);
 void pairs_listen(runner *run); // Gives a new or restored world its contact callbacks.
 void pairs_enter(runner *run, const cue *call);
 
+// ---- vehicles.c
+
+phys_status vehicles_fit(runner *run, const scene_action *action, phys_body_id body,
+                         const scene_vehicle *vehicle);
+phys_status vehicles_set(runner *run, const scene_action *action, phys_body_id body);
+
+// False if the body has no such wheel. The names last until the next record is built.
+bool vehicles_describe_wheel(runner *run, uint32_t body, uint32_t index, log_record *out);
+
 // ---- records.c: from the world to records
 
 static inline bool records_wanted(const runner *run, log_type type) {

@@ -9,6 +9,8 @@
 #define SET_DAMPING (SCENE_SET_LINEAR_DAMPING | SCENE_SET_ANGULAR_DAMPING)
 #define SET_FILTER (SCENE_SET_LAYER | SCENE_SET_MASK)
 #define SET_MATERIAL (SCENE_SET_FRICTION | SCENE_SET_RESTITUTION)
+#define SET_STRENGTH (SCENE_SET_BREAK_FORCE | SCENE_SET_BREAK_TORQUE)
+#define SET_FRAMES (SCENE_SET_FRAME_A | SCENE_SET_FRAME_B)
 #define SET_OF_COLLIDER (SET_FILTER | SET_MATERIAL | SCENE_SET_TRIGGER | SCENE_SET_COLLIDER_UPDATE)
 
 #define ZERO_ROTATION "a quaternion cannot be zero"
@@ -259,6 +261,9 @@ phys_status set_body(runner *run, const scene_action *action, phys_body_id body)
     if (status == PHYS_OK && set->given & (SET_POSE | SET_VELOCITIES)) {
         status = set_motion(run, action, body);
     }
+    if (status == PHYS_OK && set->given & (SCENE_SET_VEHICLE | SCENE_SET_CONTROLS)) {
+        status = vehicles_set(run, action, body);
+    }
     if (status == PHYS_OK && set->given & SCENE_SET_ENABLED) {
         status = phys_body_set_enabled(world, body, set->enabled);
     }
@@ -269,6 +274,45 @@ phys_status set_body(runner *run, const scene_action *action, phys_body_id body)
 }
 
 // ---- Joints
+
+static phys_status set_axes(runner *run, const scene_action *action, phys_joint_id joint,
+                            bool angular) {
+    scene_axes axes = angular ? action->set.angular : action->set.linear;
+    uint32_t first = angular ? PHYS_ANGULAR_X : PHYS_LINEAR_X;
+    phys_status status = PHYS_OK;
+    for (uint32_t i = 0; status == PHYS_OK && i < axes.count; i++) {
+        if (!axes.items[i].keep) {
+            status = phys_joint_set_axis(run->sim.world, joint, first + i,
+                                         scene_joint_axis(&axes.items[i], angular));
+        }
+    }
+    return run_explain(run, action, status, SCENE_NO_AXES);
+}
+
+static phys_pose frame_or(scene_frame given, phys_pose present) {
+    return given.enabled ? (phys_pose){given.position, given.rotation} : present;
+}
+
+static phys_status set_strength_and_frames(runner *run, const scene_action *action,
+                                           phys_joint_id joint) {
+    phys_world *world = run->sim.world;
+    const scene_set *set = &action->set;
+    phys_joint_def def = phys_joint_def_default();
+    phys_status status = phys_joint_get_def(world, joint, &def);
+    TAKE(def, break_force, BREAK_FORCE);
+    TAKE(def, break_torque, BREAK_TORQUE);
+    if (status == PHYS_OK && set->given & SET_STRENGTH) {
+        status = phys_joint_set_strength(world, joint, def.break_force, def.break_torque);
+    }
+    if (status == PHYS_OK && set->given & SET_FRAMES) {
+        status =
+            run_explain(run, action,
+                        phys_joint_set_frames(world, joint, frame_or(set->frame_a, def.frame_a),
+                                              frame_or(set->frame_b, def.frame_b)),
+                        def.type == PHYS_JOINT_GEAR ? SCENE_NO_FRAMES : RUN_TOO_FAR("a frame"));
+    }
+    return status;
+}
 
 phys_status set_joint(runner *run, const scene_action *action, const roster_joint *joint) {
     phys_world *world = run->sim.world;
@@ -284,6 +328,20 @@ phys_status set_joint(runner *run, const scene_action *action, const roster_join
     }
     if (status == PHYS_OK && set->given & SCENE_SET_SPRING) {
         status = phys_joint_set_spring(world, joint->id, set->spring);
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_DRIVE) {
+        phys_joint_drive drive = scene_joint_drive(&set->drive, joint->type);
+        status =
+            run_explain(run, action, phys_joint_set_drive(world, joint->id, drive), SCENE_NO_DRIVE);
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_LINEAR) {
+        status = set_axes(run, action, joint->id, false);
+    }
+    if (status == PHYS_OK && set->given & SCENE_SET_ANGULAR) {
+        status = set_axes(run, action, joint->id, true);
+    }
+    if (status == PHYS_OK && set->given & (SET_STRENGTH | SET_FRAMES)) {
+        status = set_strength_and_frames(run, action, joint->id);
     }
     return status;
 }

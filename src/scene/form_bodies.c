@@ -3,7 +3,10 @@
 
 #include "scene/form_keys.h"
 
-#define LARGEST_AMOUNT 1e30 // That the library takes.
+// What the library takes.
+#define LARGEST_AMOUNT 1e30
+#define LARGEST_OF_A_WHEEL 1e12
+#define LEAST_OF_A_WHEEL 1e-6
 
 const number_range finite_range = {-FLT_MAX, FLT_MAX, false};
 const number_range positive_range = {0, FLT_MAX, true};
@@ -24,6 +27,11 @@ static const number_range cone_range = {0, 180, false};
 const number_range signed_amount_range = {-LARGEST_AMOUNT, LARGEST_AMOUNT, false};
 const number_range index_range = {0, UINT32_MAX, false};
 const number_range triple_range = {3, 3, false};
+const number_range factor_range = {-1e6, 1e6, false}; // Also of a belt's speed, and a flow's.
+const number_range drive_torque_range = {-LARGEST_OF_A_WHEEL, LARGEST_OF_A_WHEEL, false};
+static const number_range wheel_range = {0, LARGEST_OF_A_WHEEL, false};
+static const number_range positive_wheel_range = {LEAST_OF_A_WHEEL, LARGEST_OF_A_WHEEL, false};
+static const number_range wheel_radius_range = {LEAST_OF_A_WHEEL, PHYS_MAX_LENGTH, false};
 static const number_range wheel_count_range = {1, PHYS_MAX_WHEELS, false};
 static const number_range bar_count_range = {0, PHYS_MAX_WHEELS, false};
 
@@ -65,7 +73,7 @@ static const form_key material_keys[] = {
     KEY(friction, FLOAT, "In place of the collider's.", .range = &amount_range),
     KEY(restitution, FLOAT, "In place of the collider's.", .range = &fraction_range),
     KEY(rolling_resistance, FLOAT, "In place of the collider's.", .range = &amount_range),
-    KEY(surface_velocity, VECTOR, "In the body's frame (m/s).", .range = &signed_amount_range),
+    KEY(surface_velocity, VECTOR, "In the body's frame (m/s).", .range = &factor_range),
     IGNORED_NOTE,
 };
 const form material_form = {"material", KEYS(material_keys)};
@@ -123,7 +131,7 @@ const form patch_form = {"patch", KEYS(patch_keys)};
 static const form_key fluid_keys[] = {
     KEY(density, FLOAT, "By default, that of water (kg/m^3).", .range = &amount_range),
     KEY(drag, FLOAT, "The damping of a body that is wholly under (1/s).", .range = &amount_range),
-    KEY(velocity, VECTOR, "Of its flow, in world axes (m/s).", .range = &signed_amount_range,
+    KEY(velocity, VECTOR, "Of its flow, in world axes (m/s).", .range = &factor_range,
         .space = SPACE_DIRECTION),
     IGNORED_NOTE,
 };
@@ -146,7 +154,7 @@ static const form_key collider_keys[] = {
     KEY(restitution_combine, WORD, "How a pair's restitution is made.", .words = &combine_words),
     KEY(rolling_resistance, FLOAT, "A pair uses the larger.", .range = &amount_range),
     KEY(surface_velocity, VECTOR, "Of a conveyor, in the body's frame (m/s).",
-        .range = &signed_amount_range, .space = SPACE_FIXED),
+        .range = &factor_range, .space = SPACE_FIXED),
     KEY(one_way, VECTOR, "The only side from which it blocks, in the body's frame.",
         .flags = KEY_NOT_ZERO | KEY_CLEARS, .space = SPACE_FIXED),
     KEY(group, WHOLE, "Colliders of one group, other than 0, never meet.", .range = &index_range),
@@ -170,21 +178,21 @@ const form collider_form = {"collider", KEYS(collider_keys), CHOICES(shape_choic
 static const form_key wheel_keys[] = {
     KEY(position, VECTOR, "Of its centre when it is fully out, in the body's frame (m).",
         .range = &coordinate_range, .required = ALWAYS),
-    KEY(radius, FLOAT, "In metres.", .range = &length_range),
+    KEY(radius, FLOAT, "In metres.", .range = &wheel_radius_range),
     KEY(width, FLOAT, "Of the cylinder that is cast; 0 casts a ray (m).", .range = &distance_range),
     KEY(travel, FLOAT, "How far it can rise before a hard stop (m).", .range = &distance_range),
-    KEY(stiffness, FLOAT, "Of its spring (N/m).", .range = &amount_range),
-    KEY(damping, FLOAT, "Of its suspension (N s/m).", .range = &amount_range),
-    KEY(inertia, FLOAT, "About its axle (kg m^2).", .range = &positive_amount_range),
-    KEY(friction, FLOAT, "Of its tyre, combined with the ground's.", .range = &amount_range),
+    KEY(stiffness, FLOAT, "Of its spring (N/m).", .range = &wheel_range),
+    KEY(damping, FLOAT, "Of its suspension (N s/m).", .range = &wheel_range),
+    KEY(inertia, FLOAT, "About its axle (kg m^2).", .range = &positive_wheel_range),
+    KEY(friction, FLOAT, "Of its tyre, combined with the ground's.", .range = &wheel_range),
     KEY(slip_stiffness, FLOAT, "Force over load, for a unit of slip ratio.",
-        .range = &positive_amount_range),
+        .range = &positive_wheel_range),
     KEY(cornering_stiffness, FLOAT, "Force over load, for a radian of slip angle.",
-        .range = &positive_amount_range),
-    KEY(steering, FLOAT, "Its share of steer.", .range = &signed_amount_range),
-    KEY(drive, FLOAT, "Its share of torque.", .range = &signed_amount_range),
-    KEY(brake, FLOAT, "Its share of brake.", .range = &amount_range),
-    KEY(handbrake, FLOAT, "Its share of handbrake.", .range = &amount_range),
+        .range = &positive_wheel_range),
+    KEY(steering, FLOAT, "Its share of steer.", .range = &factor_range),
+    KEY(drive, FLOAT, "Its share of torque.", .range = &factor_range),
+    KEY(brake, FLOAT, "Its share of brake.", .range = &distance_range),
+    KEY(handbrake, FLOAT, "Its share of handbrake.", .range = &distance_range),
     IGNORED_NOTE,
 };
 const form wheel_form = {"wheel", KEYS(wheel_keys)};
@@ -194,7 +202,7 @@ const form wheel_form = {"wheel", KEYS(wheel_keys)};
 static const form_key bar_keys[] = {
     KEY(wheels, INDICES, "The two that it ties, counted from 0.", .range = &index_range,
         .required = ALWAYS),
-    KEY(stiffness, FLOAT, "On the difference of their compressions (N/m).", .range = &amount_range,
+    KEY(stiffness, FLOAT, "On the difference of their compressions (N/m).", .range = &wheel_range,
         .required = ALWAYS),
     IGNORED_NOTE,
 };
@@ -229,7 +237,7 @@ static const form_key body_keys[] = {
     KEY(centre_of_mass, POINT, "In the body's frame (m).", .range = &coordinate_range,
         .flags = KEY_CLEARS),
     KEY(inertia, VECTOR, "Principal moments about the centre of mass (kg m^2).",
-        .range = &positive_amount_range, .flags = KEY_CLEARS, .space = SPACE_FIXED),
+        .range = &mass_range, .flags = KEY_CLEARS, .space = SPACE_FIXED),
     KEY(inertia_rotation, ROTATION, "The axes of inertia, in the body's frame.",
         .space = SPACE_FIXED),
     KEY(gravity_scale, FLOAT, "How strongly gravity acts on it."),
@@ -279,8 +287,8 @@ const form spring_form = {"spring", KEYS(spring_keys)};
 static const form_key drive_keys[] = {
     KEY(target, TARGET, "Degrees for a turn, else metres; on a ball joint, a rotation."),
     KEY(speed, FLOAT, "In radians or metres a second."),
-    KEY(stiffness, FLOAT, "In N m/rad or N/m.", .range = &amount_range),
-    KEY(damping, FLOAT, "In N m s/rad or N s/m.", .range = &amount_range),
+    KEY(stiffness, FLOAT, "In N m/rad or N/m.", .range = &not_negative_range),
+    KEY(damping, FLOAT, "In N m s/rad or N s/m.", .range = &not_negative_range),
     KEY(max_force, FLOAT, "A torque for a turn (N m), else a force (N).",
         .range = &not_negative_range),
     IGNORED_NOTE,
@@ -321,7 +329,7 @@ static const form_key joint_keys[] = {
     KEY(joints, BETWEEN, "Two hinges or sliders that come before it.", .when = JOINT(GEAR),
         .required = ALWAYS, .flags = KEY_TO_JOINT),
     KEY(ratio, FLOAT, "The second moves this many times as fast as the first.",
-        .range = &signed_amount_range, .when = JOINT(GEAR)),
+        .range = &factor_range, .when = JOINT(GEAR)),
     KEY(anchor, VECTOR, "In world space; by default, where a is.", .range = &coordinate_range,
         .when = OF_BODIES, .flags = KEY_UNFRAMED, .space = SPACE_POINT),
     KEY(anchor_b, VECTOR, "The end on b; by default, where b is.", .range = &coordinate_range,

@@ -57,6 +57,7 @@
 
 extern const number_range amount_range, not_negative_range, fraction_range, positive_range;
 extern const number_range positive_amount_range, signed_amount_range, triple_range;
+extern const number_range factor_range, drive_torque_range;
 extern const vocabulary body_type_words, convex_words, event_words, combine_words;
 
 #endif

@@ -72,9 +72,14 @@ static bool read_body(reader *in, const cJSON *value, scene_body *out) {
     return check_grid(in, value, &out->grid, out->position, true) && sound;
 }
 
+static double dot(phys_vec3 a, phys_vec3 b) {
+    return (double)a.x * b.x + (double)a.y * b.y + (double)a.z * b.z;
+}
+
+// To within the angle that the library refuses: sin^2 = 1 - cos^2.
 static bool are_parallel(phys_vec3 a, phys_vec3 b) {
-    return (double)a.y * b.z == (double)a.z * b.y && (double)a.z * b.x == (double)a.x * b.z &&
-           (double)a.x * b.y == (double)a.y * b.x;
+    const double least_sine = 1e-3;
+    return 1 - dot(a, b) * dot(a, b) / (dot(a, a) * dot(b, b)) <= least_sine * least_sine;
 }
 
 static bool check_bars(reader *in, const cJSON *value, const scene_vehicle *vehicle) {
