@@ -2,166 +2,170 @@
 // N: the library gives the same bits for a call inside a callback as for one after the step.
 #include "record/recorder.h"
 
-// About what fits in a scene file.
-enum { MAX_ENTRIES = 1000000 };
+enum { MOST_JOURNAL_BYTES = 1 << 30 };
 
-bool record_action(phys_recorder *recorder, scene_action action, subject about) {
-    scene *recording = &recorder->recording;
-    if (recording->script.count == MAX_ENTRIES) {
-        return recorder_fail(recorder, PHYS_ERROR_LIMIT,
-                             "more than the limit of a million changes");
+bool record_change(phys_recorder *recorder, const change *made) {
+    if (recorder->log.totals.bytes > MOST_JOURNAL_BYTES) {
+        return recorder_fail(recorder, PHYS_ERROR_LIMIT, "more than the limit of 1 GiB of changes");
     }
-    action.frame = (scene_window){recording->frames, recording->frames, 1};
-    return (ARRAY_RESERVE(recording->script, recording->script.count + 1) &&
-            ARRAY_PUSH(recorder->subjects, about) && ARRAY_PUSH(recording->script, action)) ||
-           recorder_out_of_memory(recorder);
-}
-
-// ---- Steps
-
-static bool same_bits(const void *a, const void *b, size_t size) { return memcmp(a, b, size) == 0; }
-
-// For the changes that programs make in every frame.
-static bool same_change(const scene_action *a, const scene_action *b) {
-    switch (a->operation) {
-    case SCENE_DO_IMPULSE:
-    case SCENE_DO_FORCE:
-    case SCENE_DO_TORQUE: return same_bits(&a->push, &b->push, sizeof a->push);
-    case SCENE_DO_WALK: return same_bits(&a->walk, &b->walk, sizeof a->walk);
-    case SCENE_DO_SET:
-        return a->set.given == b->set.given &&
-               a->set.given == (SCENE_SET_VELOCITY | SCENE_SET_ANGULAR_VELOCITY) &&
-               same_bits(&a->set.velocity, &b->set.velocity, sizeof(phys_vec3)) &&
-               same_bits(&a->set.angular_velocity, &b->set.angular_velocity, sizeof(phys_vec3));
-    default: return false;
-    }
-}
-
-static bool repeats_last_frame(const phys_recorder *recorder) {
-    const scene_action *script = recorder->recording.script.items;
-    size_t count = recorder->recording.script.count - recorder->this_frame_at;
-    bool same = count == recorder->this_frame_at - recorder->last_frame_at;
-    for (size_t i = recorder->last_frame_at; same && i < recorder->this_frame_at; i++) {
-        same = script[i].operation == script[i + count].operation &&
-               same_change(&script[i], &script[i + count]) &&
-               recorder->subjects.items[i].number == recorder->subjects.items[i + count].number;
-    }
-    return same;
-}
-
-// A frame that only does again what the last one did lengthens that one's windows.
-static void close_frame(phys_recorder *recorder) {
-    scene *recording = &recorder->recording;
-    if (repeats_last_frame(recorder)) {
-        for (size_t i = recorder->last_frame_at; i < recorder->this_frame_at; i++) {
-            recording->script.items[i].frame.to = recording->frames;
-        }
-        recording->script.count = recorder->subjects.count = recorder->this_frame_at;
-    } else {
-        recorder->last_frame_at = recorder->this_frame_at;
-        recorder->this_frame_at = recording->script.count;
-    }
+    return journal_add(&recorder->log, made) || recorder_out_of_memory(recorder);
 }
 
 static bool record_step(phys_recorder *recorder) {
-    if (recorder->recording.frames == SCENE_MAX_FRAMES) {
+    if (recorder->log.totals.frames == SCENE_MAX_FRAMES) {
         return recorder_fail(recorder, PHYS_ERROR_LIMIT,
                              "more than the limit of 10 million frames");
     }
     if (phys_world_get_stats(recorder->world).pairs > phys_world_def_default().max_pairs) {
         return recorder_fail(recorder, PHYS_ERROR_LIMIT, "more than the limit of 20 million pairs");
     }
-    close_frame(recorder);
-    recorder->recording.frames++;
+    return journal_end_frame(&recorder->log) || recorder_out_of_memory(recorder);
+}
+
+static uint32_t subject_of(const phys_recorder *recorder, const phys_edit *edit) {
+    if (edit->joint.generation != 0) {
+        return MEMBER_OF(recorder, OF_JOINT, edit->joint);
+    }
+    if (edit->collider.generation != 0) {
+        return MEMBER_OF(recorder, OF_COLLIDER, edit->collider);
+    }
+    return MEMBER_OF(recorder, OF_BODY, edit->body);
+}
+
+// ---- Sets. Each of these gives nothing for an edit that is not its own.
+
+#define GIVE(key, KEY, value) (out->given |= SCENE_SET_##KEY, out->key = (value))
+
+static void describe_body_edit(const phys_edit *edit, scene_set *out) {
+    switch (edit->kind) {
+    case PHYS_EDIT_GRAVITY: GIVE(gravity, GRAVITY, edit->vector); break;
+    case PHYS_EDIT_BODY_POSE:
+        GIVE(position, POSITION, edit->pose.position);
+        GIVE(rotation, ROTATION, edit->pose.rotation);
+        break;
+    case PHYS_EDIT_BODY_VELOCITY:
+        GIVE(velocity, VELOCITY, edit->vector);
+        GIVE(angular_velocity, ANGULAR_VELOCITY, edit->angular);
+        break;
+    case PHYS_EDIT_BODY_TYPE: GIVE(type, TYPE, edit->type); break;
+    case PHYS_EDIT_BODY_MASS: GIVE(mass, MASS, edit->values[0]); break;
+    case PHYS_EDIT_BODY_GRAVITY_SCALE: GIVE(gravity_scale, GRAVITY_SCALE, edit->values[0]); break;
+    case PHYS_EDIT_BODY_DAMPING:
+        GIVE(linear_damping, LINEAR_DAMPING, edit->values[0]);
+        GIVE(angular_damping, ANGULAR_DAMPING, edit->values[1]);
+        break;
+    case PHYS_EDIT_BODY_ENABLED: GIVE(enabled, ENABLED, edit->flag); break;
+    case PHYS_EDIT_BODY_ASLEEP: GIVE(asleep, ASLEEP, edit->flag); break;
+    case PHYS_EDIT_BODY_UPDATE: describe_body_update(edit->body_def, out); break;
+    case PHYS_EDIT_VEHICLE_CONTROLS:
+        GIVE(steer, STEER, scene_degrees(edit->controls->steer));
+        GIVE(torque, TORQUE, edit->controls->torque);
+        GIVE(brake, BRAKE, edit->controls->brake);
+        GIVE(handbrake, HANDBRAKE, edit->controls->handbrake);
+        break;
+    default: break;
+    }
+}
+
+static void describe_collider_edit(const phys_edit *edit, scene_set *out) {
+    switch (edit->kind) {
+    case PHYS_EDIT_COLLIDER_FILTER:
+        GIVE(layer, LAYER, edit->layer);
+        GIVE(mask, MASK, edit->mask);
+        break;
+    case PHYS_EDIT_COLLIDER_TRIGGER: GIVE(trigger, TRIGGER, edit->flag); break;
+    case PHYS_EDIT_COLLIDER_MATERIAL:
+        GIVE(friction, FRICTION, edit->values[0]);
+        GIVE(restitution, RESTITUTION, edit->values[1]);
+        break;
+    default: break;
+    }
+}
+
+static bool describe_set(phys_recorder *recorder, const phys_edit *edit, change *out) {
+    scene_set *set = &out->action.set;
+    if (edit->kind == PHYS_EDIT_COLLIDER_UPDATE) {
+        return describe_collider_update(recorder, edit, set);
+    }
+    if (edit->kind == PHYS_EDIT_VEHICLE_WHEELS) {
+        return describe_wheels(recorder, edit->vehicle_def, set);
+    }
+    if (edit->joint.generation != 0) {
+        describe_joint_edit(edit, recorder->members.items[out->subject].joint.type, out);
+    } else if (edit->collider.generation != 0) {
+        describe_collider_edit(edit, set);
+    } else {
+        describe_body_edit(edit, set);
+    }
+    return set->given != 0 || recorder_fail(recorder, PHYS_ERROR_VERSION,
+                                            "a change that this recorder is too old for");
+}
+
+// A set of the world has one key. All that a call does besides is to wake every body, so four
+// calls in a row do what one does.
+static bool record_thresholds(phys_recorder *recorder, const phys_world_def *def) {
+    bool recorded = true;
+    for (int key = 0; recorded && key < 4; key++) {
+        change made;
+        change_start(&made, SCENE_DO_SET, NOBODY);
+        scene_set *out = &made.action.set;
+        switch (key) {
+        case 0: GIVE(sleep_speed, SLEEP_SPEED, def->sleep_speed); break;
+        case 1: GIVE(sleep_time, SLEEP_TIME, def->sleep_time); break;
+        case 2: GIVE(bounce_speed, BOUNCE_SPEED, def->bounce_speed); break;
+        default: GIVE(hit_speed, HIT_SPEED, def->hit_speed);
+        }
+        recorded = record_change(recorder, &made);
+    }
+    return recorded;
+}
+
+// ---- All changes to what exists
+
+static scene_operation operation_of(phys_edit_kind kind) {
+    switch (kind) {
+    case PHYS_EDIT_BODY_IMPULSE: return SCENE_DO_IMPULSE;
+    case PHYS_EDIT_BODY_FORCE: return SCENE_DO_FORCE;
+    case PHYS_EDIT_BODY_TORQUE: return SCENE_DO_TORQUE;
+    case PHYS_EDIT_BODY_SLIDE: return SCENE_DO_WALK;
+    case PHYS_EDIT_BODY_MOVE_TO: return SCENE_DO_MOVE_TO;
+    case PHYS_EDIT_RADIAL_IMPULSE: return SCENE_DO_RADIAL_IMPULSE;
+    case PHYS_EDIT_BODY_REMOVE:
+    case PHYS_EDIT_COLLIDER_REMOVE:
+    case PHYS_EDIT_JOINT_REMOVE: return SCENE_DO_REMOVE;
+    default: return SCENE_DO_SET;
+    }
+}
+
+static void describe_walk(const phys_slide_def *def, scene_walk *out) {
+    out->velocity = def->velocity;
+    out->step_height = def->step_height;
+    out->max_slope = scene_degrees(def->max_slope);
+    out->mass = def->mass;
+    out->push_force = def->push_force;
+}
+
+static bool describe_change(phys_recorder *recorder, const phys_edit *edit, change *out) {
+    change_start(out, operation_of(edit->kind), subject_of(recorder, edit));
+    scene_action *action = &out->action;
+    switch (action->operation) {
+    case SCENE_DO_SET: return describe_set(recorder, edit, out);
+    case SCENE_DO_WALK: describe_walk(edit->slide_def, &action->walk); break;
+    case SCENE_DO_MOVE_TO:
+        action->move =
+            (scene_move){edit->pose.position, edit->pose.rotation, (uint32_t)edit->count};
+        break;
+    case SCENE_DO_RADIAL_IMPULSE: action->blast = *edit->radial_impulse_def; break;
+    case SCENE_DO_REMOVE: action->exit_events = edit->flag; break;
+    default:
+        action->push.value = edit->vector;
+        action->push.point = edit->point ? *edit->point : action->push.point;
+    }
     return true;
 }
 
-// ---- Changes
-
-static subject subject_of(const phys_recorder *recorder, const phys_edit *edit) {
-    const troupe *cast = recorder->cast;
-    if (edit->joint.generation != 0) {
-        return (subject){OF_JOINT, cast[OF_JOINT].by_slot.items[edit->joint.index]};
-    }
-    if (edit->collider.generation != 0) {
-        return (subject){OF_COLLIDER, cast[OF_COLLIDER].by_slot.items[edit->collider.index]};
-    }
-    if (edit->body.generation != 0) {
-        return (subject){OF_BODY, cast[OF_BODY].by_slot.items[edit->body.index]};
-    }
-    return (subject){OF_WORLD, NOBODY};
-}
-
-// With nothing `given` if the edit is not one that `set` makes.
-static scene_set describe_set(const phys_edit *edit, phys_joint_type joint_type) {
-    switch (edit->kind) {
-    case PHYS_EDIT_GRAVITY: return (scene_set){SCENE_SET_GRAVITY, .gravity = edit->vector};
-    case PHYS_EDIT_BODY_POSE:
-        return (scene_set){SCENE_SET_POSITION | SCENE_SET_ROTATION, .position = edit->pose.position,
-                           .rotation = edit->pose.rotation};
-    case PHYS_EDIT_BODY_VELOCITY:
-        return (scene_set){SCENE_SET_VELOCITY | SCENE_SET_ANGULAR_VELOCITY,
-                           .velocity = edit->vector, .angular_velocity = edit->angular};
-    case PHYS_EDIT_BODY_TYPE: return (scene_set){SCENE_SET_TYPE, .type = edit->type};
-    case PHYS_EDIT_BODY_MASS: return (scene_set){SCENE_SET_MASS, .mass = edit->values[0]};
-    case PHYS_EDIT_BODY_GRAVITY_SCALE:
-        return (scene_set){SCENE_SET_GRAVITY_SCALE, .gravity_scale = edit->values[0]};
-    case PHYS_EDIT_BODY_DAMPING:
-        return (scene_set){SCENE_SET_LINEAR_DAMPING | SCENE_SET_ANGULAR_DAMPING,
-                           .linear_damping = edit->values[0], .angular_damping = edit->values[1]};
-    case PHYS_EDIT_COLLIDER_FILTER:
-        return (scene_set){SCENE_SET_LAYER | SCENE_SET_MASK, .layer = edit->layer,
-                           .mask = edit->mask};
-    case PHYS_EDIT_COLLIDER_TRIGGER: return (scene_set){SCENE_SET_TRIGGER, .trigger = edit->flag};
-    case PHYS_EDIT_COLLIDER_MATERIAL:
-        return (scene_set){SCENE_SET_FRICTION | SCENE_SET_RESTITUTION, .friction = edit->values[0],
-                           .restitution = edit->values[1]};
-    case PHYS_EDIT_JOINT_LIMITS:
-        return (scene_set){SCENE_SET_LIMITS, .limits = describe_limits(edit->limits, joint_type)};
-    case PHYS_EDIT_JOINT_MOTOR:
-        return (scene_set){SCENE_SET_MOTOR, .motor = describe_motor(edit->motor, joint_type)};
-    case PHYS_EDIT_JOINT_SPRING: return (scene_set){SCENE_SET_SPRING, .spring = edit->spring};
-    default: return (scene_set){0};
-    }
-}
-
-static bool record_set(phys_recorder *recorder, const phys_edit *edit) {
-    subject about = subject_of(recorder, edit);
-    const member *joints = recorder->cast[OF_JOINT].members.items;
-    scene_action action = scene_action_default(SCENE_DO_SET);
-    action.set = describe_set(edit, about.kind == OF_JOINT ? joints[about.number].joint.type
-                                                           : PHYS_JOINT_FIXED);
-    if (action.set.given == 0) {
-        return recorder_fail(recorder, PHYS_ERROR_VERSION,
-                             "a change that this recorder is too old for");
-    }
-    return record_action(recorder, action, about);
-}
-
-static bool record_push(phys_recorder *recorder, const phys_edit *edit, scene_operation operation) {
-    scene_action action = scene_action_default(operation);
-    action.push.value = edit->vector;
-    if (edit->point) {
-        action.push.point = *edit->point;
-    }
-    return record_action(recorder, action, subject_of(recorder, edit));
-}
-
-static bool record_slide(phys_recorder *recorder, const phys_edit *edit) {
-    const phys_slide_def *def = edit->slide_def;
-    scene_action action = scene_action_default(SCENE_DO_WALK);
-    action.walk = (scene_walk){def->velocity, def->step_height, scene_degrees(def->max_slope),
-                               def->mass, def->push_force};
-    return record_action(recorder, action, subject_of(recorder, edit));
-}
-
-static bool record_removal(phys_recorder *recorder, const phys_edit *edit) {
-    scene_action action = scene_action_default(SCENE_DO_REMOVE);
-    action.exit_events = edit->flag;
-    return record_action(recorder, action, subject_of(recorder, edit));
-}
-
 bool record_edit(phys_recorder *recorder, const phys_edit *edit) {
+    change made;
     switch (edit->kind) {
     case PHYS_EDIT_STEP: return record_step(recorder);
     case PHYS_EDIT_STEP_FAILED:
@@ -169,16 +173,12 @@ bool record_edit(phys_recorder *recorder, const phys_edit *edit) {
                              edit->status == PHYS_ERROR_DIVERGED
                                  ? "a body's state stopped being finite, and a replay stops there"
                                  : "the next step was cut short, which no scene can repeat");
+    case PHYS_EDIT_WORLD_UPDATE: return record_thresholds(recorder, edit->world_def);
     case PHYS_EDIT_BODY_CREATE: return record_body(recorder, edit->body, edit->body_def);
     case PHYS_EDIT_COLLIDER_CREATE: return record_collider(recorder, edit);
     case PHYS_EDIT_JOINT_CREATE: return record_joint(recorder, edit->joint, edit->joint_def);
-    case PHYS_EDIT_BODY_IMPULSE: return record_push(recorder, edit, SCENE_DO_IMPULSE);
-    case PHYS_EDIT_BODY_FORCE: return record_push(recorder, edit, SCENE_DO_FORCE);
-    case PHYS_EDIT_BODY_TORQUE: return record_push(recorder, edit, SCENE_DO_TORQUE);
-    case PHYS_EDIT_BODY_SLIDE: return record_slide(recorder, edit);
-    case PHYS_EDIT_BODY_REMOVE:
-    case PHYS_EDIT_COLLIDER_REMOVE:
-    case PHYS_EDIT_JOINT_REMOVE: return record_removal(recorder, edit);
-    default: return record_set(recorder, edit);
+    case PHYS_EDIT_PAIR_FILTER:
+    case PHYS_EDIT_PAIR_MODIFY: return record_ruling(recorder, edit);
+    default: return describe_change(recorder, edit, &made) && record_change(recorder, &made);
     }
 }

@@ -1,6 +1,5 @@
 // Gives everything in a recording a name of its own, and puts those where its items need them.
 #include "record/recorder.h"
-#include "util/string_map.h"
 
 typedef struct namer {
     arena *strings;
@@ -49,75 +48,99 @@ static uint32_t parts_of(const member *body) {
     return most == 1 && body->body.born_with == 1 ? 0 : most;
 }
 
-static bool name_troupe(namer *names, troupe *group, member_kind kind) {
-    bool named = true;
-    for (uint32_t i = 0; named && i < group->members.count; i++) {
-        member *one = &group->members.items[i];
-        const char *wanted =
-            one->wanted ? one->wanted : spell(names, kind == OF_BODY ? "body" : "joint", '-', i);
-        one->name = claim(names, wanted, kind == OF_BODY ? parts_of(one) : 0);
-        named = one->name != NULL;
-    }
-    string_map_free(&names->taken);
-    string_map_free(&names->repeats);
-    names->taken = names->repeats = (string_map){0};
-    return named;
-}
+#define FOR_MEMBERS(one, recorder, parts)                                                          \
+    for (size_t part = 0; part < (parts)->count; part++)                                           \
+        for (uint32_t number = (parts)->items[part].first_member;                                  \
+             number < (parts)->items[part].end_member &&                                           \
+             ((one) = &(recorder)->members.items[number]);                                         \
+             number++)
 
-static bool name_colliders(namer *names, troupe *cast) {
-    bool named = true;
-    for (uint32_t i = 0; named && i < cast[OF_COLLIDER].members.count; i++) {
-        member *one = &cast[OF_COLLIDER].members.items[i];
-        const member *body = &cast[OF_BODY].members.items[one->collider.body];
-        bool sole = body->body.born_with == 1 && one->collider.index == 0;
-        one->name = sole ? body->name : spell(names, body->name, '.', one->collider.index);
-        named = one->name != NULL;
-    }
-    return named;
-}
-
-static const char *name_of(const troupe *cast, subject about) {
-    return about.number == NOBODY ? NULL : cast[about.kind].members.items[about.number].name;
-}
-
-static void fill_joint(const troupe *cast, uint32_t number, scene_joint *out) {
-    const member *joint = &cast[OF_JOINT].members.items[number];
-    out->name = joint->name;
-    out->a = name_of(cast, (subject){OF_BODY, joint->joint.a});
-    out->b = name_of(cast, (subject){OF_BODY, joint->joint.b});
-}
-
-static void fill_action(const troupe *cast, subject about, scene_action *out) {
-    const char *name = name_of(cast, about);
-    if (out->operation == SCENE_DO_SPAWN) {
-        out->spawn.name = name;
-    } else if (out->operation == SCENE_DO_JOIN) {
-        fill_joint(cast, about.number, &out->join);
-    } else {
-        out->body = about.kind == OF_BODY ? name : NULL;
-        out->collider = about.kind == OF_COLLIDER ? name : NULL;
-        out->joint = about.kind == OF_JOINT ? name : NULL;
+static void count_colliders(phys_recorder *recorder, const journal_parts *parts) {
+    member *one;
+    FOR_MEMBERS(one, recorder, parts) {
+        if (one->kind == OF_BODY) {
+            one->body.made = 0;
+        } else if (one->kind == OF_COLLIDER) {
+            one->collider.index = recorder->members.items[one->collider.body].body.made++;
+        }
     }
 }
 
-bool recorder_name_all(phys_recorder *recorder, arena *strings) {
-    troupe *cast = recorder->cast;
+static const char *name_collider(namer *names, const member *body, uint32_t index) {
+    return body->body.born_with == 1 && index == 0 ? body->name
+                                                   : spell(names, body->name, '.', index);
+}
+
+static bool name_kind(phys_recorder *recorder, const journal_parts *parts, member_kind kind,
+                      arena *strings) {
     namer names = {.strings = strings};
-    bool named = name_troupe(&names, &cast[OF_BODY], OF_BODY) &&
-                 name_troupe(&names, &cast[OF_JOINT], OF_JOINT) && name_colliders(&names, cast);
+    bool named = true;
+    uint32_t count = 0;
+    member *one;
+    FOR_MEMBERS(one, recorder, parts) {
+        if (!named || one->kind != kind) {
+            continue;
+        }
+        if (kind == OF_COLLIDER) {
+            one->name = name_collider(&names, &recorder->members.items[one->collider.body],
+                                      one->collider.index);
+        } else {
+            const char *stem = kind == OF_BODY ? "body" : "joint";
+            one->name = claim(&names, one->wanted ? one->wanted : spell(&names, stem, '-', count),
+                              kind == OF_BODY ? parts_of(one) : 0);
+        }
+        count++;
+        named = one->name != NULL;
+    }
+    string_map_free(&names.taken);
+    string_map_free(&names.repeats);
     text_free(&names.spelling);
-    if (!named) {
-        return false;
+    return named;
+}
+
+bool recorder_name_all(phys_recorder *recorder, const journal_parts *parts, arena *strings) {
+    count_colliders(recorder, parts);
+    return name_kind(recorder, parts, OF_BODY, strings) &&
+           name_kind(recorder, parts, OF_COLLIDER, strings) &&
+           name_kind(recorder, parts, OF_JOINT, strings);
+}
+
+static const char *name_of(const phys_recorder *recorder, uint32_t number) {
+    return number == NOBODY ? NULL : recorder->members.items[number].name;
+}
+
+static void fill_joint(const phys_recorder *recorder, const member *joint, scene_joint *out) {
+    bool gear = joint->joint.type == PHYS_JOINT_GEAR;
+    out->name = joint->name;
+    *(gear ? &out->joints[0] : &out->a) = name_of(recorder, joint->joint.a);
+    *(gear ? &out->joints[1] : &out->b) = name_of(recorder, joint->joint.b);
+}
+
+void recorder_unpack(const phys_recorder *recorder, const journal_entry *entry, change *out) {
+    journal_unpack(entry, out);
+    if (out->subject == NOBODY) {
+        return;
     }
-    scene *recording = &recorder->recording;
-    for (uint32_t i = 0; i < recording->bodies.count; i++) {
-        recording->bodies.items[i].name = name_of(cast, (subject){OF_BODY, i});
+    const member *subject = &recorder->members.items[out->subject];
+    scene_action *action = &out->action;
+    switch (action->operation) {
+    case SCENE_DO_SPAWN: action->spawn.name = subject->name; return;
+    case SCENE_DO_PAIR:
+        action->pair.between[0] = subject->name;
+        action->pair.between[1] = name_of(recorder, out->other);
+        return;
+    case SCENE_DO_JOIN:
+        fill_joint(recorder, subject, &action->join);
+        action->join.linear.items = action->join.linear.count ? &out->axes[PHYS_LINEAR_X] : NULL;
+        action->join.angular.items = action->join.angular.count ? &out->axes[PHYS_ANGULAR_X] : NULL;
+        return;
+    case SCENE_DO_SET:
+        action->set.linear.items = &out->axes[PHYS_LINEAR_X];
+        action->set.angular.items = &out->axes[PHYS_ANGULAR_X];
+        break;
+    default: break;
     }
-    for (uint32_t i = 0; i < recording->joints.count; i++) {
-        fill_joint(cast, i, &recording->joints.items[i]);
-    }
-    for (size_t i = 0; i < recording->script.count; i++) {
-        fill_action(cast, recorder->subjects.items[i], &recording->script.items[i]);
-    }
-    return true;
+    action->body = subject->kind == OF_BODY ? subject->name : NULL;
+    action->collider = subject->kind == OF_COLLIDER ? subject->name : NULL;
+    action->joint = subject->kind == OF_JOINT ? subject->name : NULL;
 }

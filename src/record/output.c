@@ -1,18 +1,23 @@
 // A recording as text, and as a file.
 #include <fenv.h>
 #include <inttypes.h>
+#include <math.h>
 
+#include "platform/strings.h"
 #include "record/recorder.h"
 #include "util/file.h"
 
+#define FILE_LIMITS "a scene's limit of 256 MiB or 30 million values"
+
 static void describe(const phys_recorder *recorder, char *out, size_t size) {
-    if (recorder->status != PHYS_OK) {
-        snprintf(out, size, "Recorded in part: %s.", recorder->fault);
+    const char *fault = phys_recorder_fault(recorder);
+    if (fault[0]) {
+        snprintf(out, size, "Recorded in part: %s.", fault);
         return;
     }
     snprintf(out, size,
              "Recorded with engine revision %u. At frame %u the hash was %016" PRIx64 ".",
-             phys_engine_revision(), recorder->recording.frames,
+             phys_engine_revision(), recorder->log.totals.frames,
              recorder->world ? phys_world_hash(recorder->world) : recorder->final_hash);
 }
 
@@ -25,25 +30,40 @@ static size_t most_values_in(const text *json) {
     return count;
 }
 
-static phys_status write_json(phys_recorder *recorder) {
-    arena strings = {0};
-    text *json = &recorder->json;
-    bool named = recorder_name_all(recorder, &strings);
-    if (named) {
+// Over 1 if the text is too much for a scene file.
+static double fullness(const text *json) {
+    return fmax((double)json->length / SCENE_MAX_FILE_SIZE,
+                (double)most_values_in(json) / SCENE_MAX_VALUES);
+}
+
+// A recording that is too long for a file loses frames from its end until it fits.
+static phys_status write_what_fits(phys_recorder *recorder, const journal_parts *parts) {
+    for (uint32_t frames = recorder->log.totals.frames;;) {
         char description[2 * FAULT_SIZE];
         describe(recorder, description, sizeof description);
-        scene whole = recorder->recording;
-        whole.description = description;
-        whole.log.hash = whole.frames > 0 ? whole.frames : 1;
-        scene_write(&whole, json);
+        text_truncate(&recorder->json, 0);
+        if (!recorder_write_scene(recorder, parts, frames, description, &recorder->json)) {
+            return PHYS_ERROR_MEMORY;
+        }
+        double full = fullness(&recorder->json);
+        if (full <= 1 || frames == 0) {
+            return full <= 1 ? PHYS_OK : PHYS_ERROR_LIMIT;
+        }
+        frames = (uint32_t)(0.95 * frames / full);
+        snprintf(recorder->output_fault, FAULT_SIZE,
+                 "the scene ends in frame %u: the rest passes " FILE_LIMITS, frames);
     }
+}
+
+static phys_status write_json(phys_recorder *recorder) {
+    arena strings = {0};
+    journal_parts parts = {0};
+    bool named = journal_list(&recorder->log, next_member(recorder), &parts) &&
+                 recorder_name_all(recorder, &parts, &strings);
+    phys_status status = named ? write_what_fits(recorder, &parts) : PHYS_ERROR_MEMORY;
     arena_free(&strings);
-    if (!named || json->failed) {
-        return PHYS_ERROR_MEMORY;
-    }
-    return json->length <= SCENE_MAX_FILE_SIZE && most_values_in(json) <= SCENE_MAX_VALUES
-               ? PHYS_OK
-               : PHYS_ERROR_LIMIT;
+    free(parts.items);
+    return status;
 }
 
 static void forget_json(phys_recorder *recorder) {
@@ -65,15 +85,16 @@ phys_status phys_recorder_write(phys_recorder *recorder, const char **json, size
     if (status != PHYS_OK) {
         forget_json(recorder);
         snprintf(recorder->output_fault, FAULT_SIZE, "cannot write the recording: %s",
-                 status == PHYS_ERROR_MEMORY
-                     ? "out of memory"
-                     : "it passes a scene's limit of 256 MiB or 30 million values");
+                 status == PHYS_ERROR_MEMORY ? "out of memory" : "it passes " FILE_LIMITS);
     }
     *json = recorder->json.data;
     if (size) {
         *size = recorder->json.length;
     }
-    return status == PHYS_OK ? recorder->status : status;
+    if (status != PHYS_OK) {
+        return status;
+    }
+    return recorder->output_fault[0] ? PHYS_ERROR_LIMIT : recorder->end.status;
 }
 
 phys_status phys_recorder_save(phys_recorder *recorder, const char *path) {

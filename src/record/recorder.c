@@ -6,10 +6,10 @@
 #include "util/utf8.h"
 
 bool recorder_fail(phys_recorder *recorder, phys_status status, const char *cause) {
-    if (recorder->status == PHYS_OK) {
-        recorder->status = status;
-        snprintf(recorder->fault, FAULT_SIZE, "the recording ends in frame %u: %s",
-                 recorder->recording.frames, cause);
+    if (recorder->end.status == PHYS_OK) {
+        recorder->end.status = status;
+        snprintf(recorder->end.fault, FAULT_SIZE, "the recording ends in frame %u: %s",
+                 recorder->log.totals.frames, cause);
     }
     return false;
 }
@@ -18,18 +18,22 @@ bool recorder_out_of_memory(phys_recorder *recorder) {
     return recorder_fail(recorder, PHYS_ERROR_MEMORY, "out of memory");
 }
 
-bool troupe_reserve(troupe *group, uint32_t slot) {
-    while (group->by_slot.count <= slot) {
-        if (!ARRAY_PUSH(group->by_slot, NOBODY)) {
-            return false;
+bool recorder_enter(phys_recorder *recorder, member newcomer) {
+    if (next_member(recorder) == NOBODY) {
+        return recorder_fail(recorder, PHYS_ERROR_LIMIT, "more than 4 billion things were made");
+    }
+    while (recorder->by_slot[newcomer.kind].count <= newcomer.slot) {
+        if (!ARRAY_PUSH(recorder->by_slot[newcomer.kind], NOBODY)) {
+            return recorder_out_of_memory(recorder);
         }
     }
-    return ARRAY_RESERVE(group->members, group->members.count + 1);
-}
-
-uint32_t troupe_enter(troupe *group, uint32_t slot, member newcomer) {
-    group->members.items[group->members.count] = newcomer;
-    return group->by_slot.items[slot] = (uint32_t)group->members.count++;
+    uint32_t *holder = &recorder->by_slot[newcomer.kind].items[newcomer.slot];
+    newcomer.displaced = *holder;
+    if (!ARRAY_PUSH(recorder->members, newcomer)) {
+        return recorder_out_of_memory(recorder);
+    }
+    *holder = next_member(recorder) - 1;
+    return true;
 }
 
 static void observe(const phys_world *world, const phys_edit *edit, void *context) {
@@ -40,7 +44,11 @@ static void observe(const phys_world *world, const phys_edit *edit, void *contex
         }
         recorder->final_hash = phys_world_hash(world);
         recorder->world = NULL;
-    } else if (recorder->status == PHYS_OK) {
+    } else if (edit->kind == PHYS_EDIT_CHECKPOINT) {
+        record_checkpoint(recorder, edit);
+    } else if (edit->kind == PHYS_EDIT_ROLLBACK) {
+        record_rollback(recorder, edit);
+    } else if (recorder->end.status == PHYS_OK) {
         record_edit(recorder, edit);
     }
 }
@@ -55,13 +63,16 @@ phys_status phys_recorder_create(phys_world *world, phys_recorder **out) {
     }
     phys_world_def def = phys_world_get_def(world);
     *recorder = (phys_recorder){.world = world, .recording = scene_default()};
-    recorder->recording.frames = 0;
     recorder->recording.world = (scene_world){.gravity = def.gravity,
                                               .hz = def.hz,
                                               .substeps = def.substeps,
                                               .sleep = def.sleep,
                                               .continuous = def.continuous,
-                                              .touch_margin = def.touch_margin};
+                                              .touch_margin = def.touch_margin,
+                                              .sleep_speed = def.sleep_speed,
+                                              .sleep_time = def.sleep_time,
+                                              .bounce_speed = def.bounce_speed,
+                                              .hit_speed = def.hit_speed};
     phys_world_observe(world, observe, recorder);
     *out = recorder;
     return PHYS_OK;
@@ -81,11 +92,17 @@ void phys_recorder_destroy(phys_recorder *recorder) {
     }
     phys_recorder_stop(recorder);
     scene_free(&recorder->recording);
-    for (size_t kind = 0; kind < COUNT_OF(recorder->cast); kind++) {
-        free(recorder->cast[kind].members.items);
-        free(recorder->cast[kind].by_slot.items);
+    journal_free(&recorder->log);
+    free(recorder->members.items);
+    for (size_t kind = 0; kind < MEMBER_KINDS; kind++) {
+        free(recorder->by_slot[kind].items);
     }
-    free(recorder->subjects.items);
+    for (size_t i = 0; i < recorder->bookmarks.count; i++) {
+        segment_release(recorder->bookmarks.items[i].head);
+    }
+    free(recorder->bookmarks.items);
+    free(recorder->rulings.items);
+    string_map_free(&recorder->ruling_of_pair);
     text_free(&recorder->json);
     free(recorder);
 }
@@ -107,16 +124,16 @@ static phys_status give_name(phys_recorder *recorder, member_kind kind, uint32_t
     if (!recorder || !is_name(name)) {
         return PHYS_ERROR_INVALID;
     }
-    troupe *group = &recorder->cast[kind];
-    uint32_t number = slot < group->by_slot.count ? group->by_slot.items[slot] : NOBODY;
-    if (number == NOBODY || group->members.items[number].generation != generation) {
+    uint32_t number =
+        slot < recorder->by_slot[kind].count ? recorder->by_slot[kind].items[slot] : NOBODY;
+    if (number == NOBODY || recorder->members.items[number].generation != generation) {
         return PHYS_ERROR_STALE;
     }
     const char *kept = arena_string(&recorder->recording.arena, name);
     if (!kept) {
         return PHYS_ERROR_MEMORY;
     }
-    group->members.items[number].wanted = kept;
+    recorder->members.items[number].wanted = kept;
     return PHYS_OK;
 }
 
@@ -130,12 +147,12 @@ phys_status phys_recorder_name_joint(phys_recorder *recorder, phys_joint_id join
 }
 
 phys_status phys_recorder_status(const phys_recorder *recorder) {
-    return recorder ? recorder->status : PHYS_ERROR_INVALID;
+    return recorder ? recorder->end.status : PHYS_ERROR_INVALID;
 }
 
 const char *phys_recorder_fault(const phys_recorder *recorder) {
     if (!recorder) {
         return "there is no recorder";
     }
-    return recorder->output_fault[0] ? recorder->output_fault : recorder->fault;
+    return recorder->output_fault[0] ? recorder->output_fault : recorder->end.fault;
 }

@@ -63,6 +63,26 @@ static phys_shape make_hull(test_caller *caller) {
                                                        : phys_shape_sphere(0.3f);
 }
 
+// Enough for any mesh here.
+enum { MOST_TRIANGLES = 18 };
+
+typedef struct surfaces {
+    phys_material materials[2];
+    uint32_t count, indices[MOST_TRIANGLES];
+} surfaces;
+
+static surfaces any_surfaces(test_caller *caller) {
+    surfaces made = {{phys_material_default(), phys_material_default()}, below(caller, 3), {0}};
+    made.materials[0].friction = between(caller, 0, 1);
+    made.materials[1].restitution = between(caller, 0, 0.5f);
+    made.materials[1].rolling_resistance = between(caller, 0, 0.1f);
+    made.materials[1].surface_velocity = vector(caller, 1);
+    for (size_t i = 0; made.count > 0 && i < MOST_TRIANGLES; i++) {
+        made.indices[i] = below(caller, made.count);
+    }
+    return made;
+}
+
 // An octahedron, wound either way, with a triangle of no area, and at times with a face missing.
 static phys_shape make_mesh(test_caller *caller) {
     static const phys_vec3 corners[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0},
@@ -74,6 +94,10 @@ static phys_shape make_mesh(test_caller *caller) {
     def.vertex_count = 7;
     def.indices = faces;
     def.triangle_count = one_in(caller, 3) ? 8 : 9;
+    surfaces surface = any_surfaces(caller);
+    def.materials = surface.materials;
+    def.material_count = surface.count;
+    def.triangle_materials = surface.count > 1 ? surface.indices : NULL;
     def.allocator = caller->allocator;
     phys_vec3 scale = random_vec3(&caller->random, 0.3f, 0.7f);
     scale.y = one_in(caller, 2) ? -scale.y : scale.y;
@@ -92,6 +116,11 @@ static phys_shape make_heightfield(test_caller *caller) {
     def.rows = 2 + below(caller, 3);
     def.columns = 2 + below(caller, 3);
     def.cell_x = between(caller, 0.3f, 1);
+    heights[0] = one_in(caller, 3) ? NAN : heights[0];
+    surfaces surface = any_surfaces(caller);
+    def.materials = surface.materials;
+    def.material_count = surface.count;
+    def.triangle_materials = surface.count > 1 ? surface.indices : NULL;
     def.allocator = caller->allocator;
     phys_vec3 scale = one_in(caller, 3) ? (phys_vec3){-1.1f, 0.9f, 1} : (phys_vec3){1, 1, 1};
     phys_mesh *mesh = NULL;
@@ -101,12 +130,14 @@ static phys_shape make_heightfield(test_caller *caller) {
 
 static phys_shape make_shape(test_caller *caller) {
     phys_vec3 size = random_vec3(&caller->random, 0.2f, 0.6f);
-    switch (below(caller, 9)) {
+    switch (below(caller, 11)) {
     case 0: return make_hull(caller);
     case 1: return make_mesh(caller);
     case 2: return make_heightfield(caller);
     case 3: return phys_shape_capsule(size.x, size.y);
     case 4: return phys_shape_cylinder(size.x, size.y);
+    case 7: return phys_shape_tapered_capsule(size.x, size.z, size.y);
+    case 8: return phys_shape_tapered_cylinder(size.x, one_in(caller, 2) ? size.z : 0, size.y);
     case 5:
     case 6: return phys_shape_box(size);
     default: return phys_shape_sphere(size.x);
@@ -123,6 +154,25 @@ static void release_shape(const phys_shape *shape) {
 
 // ---- Making things
 
+static void give_trait(test_caller *caller, phys_collider_def *def) {
+    switch (below(caller, 10)) {
+    case 0: def->density = mostly_between(caller, 1, 20, -0.0f); break;
+    case 1: def->surface_velocity = vector(caller, 2); break;
+    case 2: def->rolling_resistance = between(caller, 0, 0.2f); break;
+    case 3: def->friction_combine = (phys_combine)below(caller, 5); break;
+    case 4: def->restitution_combine = (phys_combine)below(caller, 5); break;
+    case 5: def->one_way = one_in(caller, 4) ? (phys_vec3){-0.0f, 0, 0} : vector(caller, 2); break;
+    case 6: def->group = below(caller, 3); break;
+    case 7:
+        def->fluid.density = mostly_between(caller, 0, 10, 0);
+        def->fluid.drag = between(caller, 0, 2);
+        def->fluid.velocity = vector(caller, 1);
+        def->trigger |= !one_in(caller, 4);
+        break;
+    default: def->callbacks = !def->callbacks;
+    }
+}
+
 static phys_collider_def make_collider(test_caller *caller) {
     phys_collider_def def = phys_collider_def_default();
     def.shape = make_shape(caller);
@@ -135,6 +185,9 @@ static phys_collider_def make_collider(test_caller *caller) {
     def.mask = one_in(caller, 8) ? 1 : UINT32_MAX;
     def.friction = mostly_between(caller, 0, 1, 0);
     def.restitution = mostly_between(caller, 0, 0.5f, 1);
+    while (one_in(caller, 2)) {
+        give_trait(caller, &def);
+    }
     return def;
 }
 
@@ -160,6 +213,23 @@ static void hear(phys_world *world, const phys_event *event, void *context) {
     }
 }
 
+static void give_settings(test_caller *caller, phys_body_def *def) {
+    def->mass = between(caller, 0.5f, 5);
+    def->density = one_in(caller, 4) ? between(caller, 1, 20) : -0.0f;
+    def->gravity_scale = mostly_between(caller, 0.5f, 1.5f, -0.1f);
+    def->linear_damping = mostly_between(caller, 0, 1, 1e30f);
+    def->angular_damping = between(caller, 0, 1);
+    def->max_speed = mostly_between(caller, 3, 100, INFINITY);
+    def->lock_rotation = one_in(caller, 4) ? below(caller, 8) : 0;
+    def->lock_position = one_in(caller, 8) ? below(caller, 8) : 0;
+    def->can_sleep = !one_in(caller, 5);
+    def->fixed_mass = one_in(caller, 4);
+    def->has_centre_of_mass = one_in(caller, 5);
+    def->centre_of_mass = vector(caller, 0.2f);
+    def->inertia = one_in(caller, 5) ? random_vec3(&caller->random, 0.3f, 0.5f) : (phys_vec3){0};
+    def->inertia_rotation = rotation(caller);
+}
+
 static phys_status add_body(test_caller *caller) {
     phys_collider_def colliders[3];
     phys_body_def def = phys_body_def_default();
@@ -168,14 +238,9 @@ static phys_status add_body(test_caller *caller) {
     def.rotation = rotation(caller);
     def.velocity = vector(caller, def.type == PHYS_BODY_DYNAMIC && one_in(caller, 6) ? 40 : 1);
     def.angular_velocity = vector(caller, 2);
-    def.mass = between(caller, 0.5f, 5);
-    def.density = one_in(caller, 4) ? between(caller, 1, 20) : -0.0f;
-    def.gravity_scale = mostly_between(caller, 0.5f, 1.5f, -0.1f);
-    def.linear_damping = mostly_between(caller, 0, 1, 1e30f);
-    def.angular_damping = between(caller, 0, 1);
-    def.max_speed = mostly_between(caller, 3, 100, INFINITY);
-    def.lock_rotation = one_in(caller, 4) ? below(caller, 8) : 0;
-    def.can_sleep = !one_in(caller, 5);
+    def.enabled = !one_in(caller, 10);
+    def.asleep = one_in(caller, 8);
+    give_settings(caller, &def);
     def.colliders = colliders;
     def.collider_count = one_in(caller, 2) ? 1 : below(caller, 4);
     for (uint32_t i = 0; i < def.collider_count; i++) {
@@ -250,6 +315,38 @@ static phys_status change_joint(test_caller *caller) {
     }
 }
 
+// A heightfield has one of its heights changed.
+static void give_new_shape(test_caller *caller, phys_shape *shape) {
+    float height = mostly_between(caller, -0.3f, 0.3f, NAN);
+    phys_height_patch patch = {&height, 1, 0, 1, 1};
+    patch.first_column = below(caller, 2);
+    phys_mesh *field = NULL;
+    if (shape->type == PHYS_SHAPE_HEIGHTFIELD &&
+        note(caller, phys_heightfield_edit(shape->mesh.data, &patch, &field))) {
+        shape->mesh.data = field;
+    } else {
+        *shape = make_shape(caller);
+    }
+}
+
+static phys_status update_collider(test_caller *caller, phys_collider_id collider) {
+    phys_collider_def def = phys_collider_def_default();
+    phys_collider_get_def(caller->world, collider, &def);
+    bool reshaped = one_in(caller, 2);
+    if (reshaped) {
+        give_new_shape(caller, &def.shape);
+    }
+    def.friction = one_in(caller, 2) ? between(caller, 0, 1) : def.friction;
+    while (one_in(caller, 2)) {
+        give_trait(caller, &def);
+    }
+    phys_status status = phys_collider_update(caller->world, collider, &def);
+    if (reshaped) {
+        release_shape(&def.shape);
+    }
+    return status;
+}
+
 static phys_status change_collider(test_caller *caller) {
     phys_world *world = caller->world;
     phys_body_id body = any_body(caller);
@@ -258,12 +355,14 @@ static phys_status change_collider(test_caller *caller) {
     phys_collider_id one = all[below(caller, count < 4 ? count : 4)];
     phys_collider_def def = make_collider(caller);
     phys_status status;
-    switch (below(caller, 5)) {
+    switch (below(caller, 9)) {
     case 0: status = phys_collider_create(world, body, &def, NULL); break;
     case 1: status = phys_collider_remove(world, one, one_in(caller, 2)); break;
     case 2: status = phys_collider_set_filter(world, one, def.layer, def.mask); break;
     case 3: status = phys_collider_set_trigger(world, one, one_in(caller, 2)); break;
-    default: status = phys_collider_set_material(world, one, def.friction, def.restitution);
+    case 4: status = phys_collider_set_material(world, one, def.friction, def.restitution); break;
+    case 5: status = phys_collider_update(world, one, &def); break;
+    default: status = update_collider(caller, one);
     }
     release_shape(&def.shape);
     return status;
@@ -274,7 +373,15 @@ static phys_status slide(test_caller *caller, phys_body_id body) {
     def.velocity = vector(caller, 20);
     def.step_height = mostly_between(caller, 0, 0.5f, 0);
     def.max_slope = mostly_between(caller, 0, 1.5f, PI / 2);
+    def.mass = mostly_between(caller, 1, 100, 80);
+    def.push_force = mostly_between(caller, 0, 2000, 0);
     return phys_body_slide(caller->world, body, &def, NULL);
+}
+
+static phys_status update_body(test_caller *caller, phys_body_id body) {
+    phys_body_def def = phys_body_def_default();
+    give_settings(caller, &def);
+    return phys_body_update(caller->world, body, &def);
 }
 
 static phys_status change_body(test_caller *caller) {
@@ -283,7 +390,7 @@ static phys_status change_body(test_caller *caller) {
     phys_vec3 value = vector(caller, 3), other = place(caller);
     other.x = one_in(caller, 30) ? 2 * PHYS_MAX_LENGTH : other.x;
     const phys_vec3 *point = one_in(caller, 2) ? &other : NULL;
-    switch (below(caller, 13)) {
+    switch (below(caller, 18)) {
     case 0: return phys_body_remove(world, body, one_in(caller, 2));
     case 1: return phys_body_set_pose(world, body, (phys_pose){other, rotation(caller)});
     case 2: return phys_body_set_velocity(world, body, value, vector(caller, 3));
@@ -294,7 +401,64 @@ static phys_status change_body(test_caller *caller) {
     case 7: return phys_body_apply_impulse(world, body, value, point);
     case 8: return phys_body_apply_force(world, body, value, point);
     case 9: return phys_body_apply_torque(world, body, value);
+    case 10: return update_body(caller, body);
+    case 11: return phys_body_set_enabled(world, body, !one_in(caller, 3));
+    case 12: return phys_body_set_asleep(world, body, !one_in(caller, 3));
+    case 13:
+    case 14: {
+        phys_pose goal = {other, rotation(caller)};
+        return phys_body_move_to(world, body, goal, 10 + below(caller, 30));
+    }
     default: return slide(caller, body);
+    }
+}
+
+// ---- Contact callbacks, whose answers vary with the pair and with time
+
+static bool filter(void *context, const phys_event_side *first, const phys_event_side *second) {
+    const test_caller *caller = context;
+    return (first->collider.index + second->collider.index + caller->bodies_made) % 4 != 0;
+}
+
+static void modify(void *context, const phys_contact_info *info, phys_contact_settings *settings) {
+    test_caller *caller = context;
+    switch ((info->first.collider.index + info->second.collider.index + caller->bodies_made) % 6) {
+    case 0: settings->enabled = !one_in(caller, 4); break;
+    case 1: settings->friction = mostly_between(caller, 0, 1, -1); break;
+    case 2: settings->restitution = 0.25f; break;
+    case 3: settings->rolling_resistance = 0.1f; break;
+    case 4: settings->surface_velocity = (phys_vec3){info->normal.y, -info->normal.x, 0}; break;
+    default: break;
+    }
+}
+
+static void set_callbacks(test_caller *caller) {
+    phys_contact_callbacks callbacks = {filter, modify, caller};
+    callbacks.filter = one_in(caller, 4) ? NULL : callbacks.filter;
+    callbacks.modify = one_in(caller, 4) ? NULL : callbacks.modify;
+    phys_world_set_contact_callbacks(caller->world, callbacks);
+}
+
+// ---- The world
+
+static phys_status change_world(test_caller *caller) {
+    phys_world_def def = phys_world_get_def(caller->world);
+    def.gravity = vector(caller, 2);
+    def.gravity.y -= 8;
+    def.sleep_speed = between(caller, 0, 0.5f);
+    def.sleep_time = between(caller, 0, 0.5f);
+    def.bounce_speed = between(caller, 0, 2);
+    def.hit_speed = mostly_between(caller, 0, 2, 0);
+    phys_radial_impulse_def blast = phys_radial_impulse_def_default();
+    blast.centre = place(caller);
+    blast.radius = between(caller, 1, 4);
+    blast.impulse = between(caller, -2, 4);
+    blast.mask = one_in(caller, 3) ? 1 : blast.mask;
+    switch (below(caller, 4)) {
+    case 0: return phys_world_set_gravity(caller->world, def.gravity);
+    case 1: return phys_world_update(caller->world, &def);
+    case 2: return phys_world_apply_radial_impulse(caller->world, &blast);
+    default: set_callbacks(caller); return PHYS_OK;
     }
 }
 
@@ -308,12 +472,10 @@ static void call_anything(test_caller *caller) {
         note(caller, change_joint(caller));
     } else if (choice < 48) {
         note(caller, change_collider(caller));
-    } else if (choice < 99) {
+    } else if (choice < 96) {
         note(caller, change_body(caller));
     } else {
-        phys_vec3 gravity = vector(caller, 2);
-        gravity.y -= 8;
-        note(caller, phys_world_set_gravity(caller->world, gravity));
+        note(caller, change_world(caller));
     }
 }
 
@@ -325,6 +487,7 @@ void caller_populate(test_caller *caller) {
     floor.colliders = &slab;
     floor.collider_count = 1;
     note(caller, phys_body_create(caller->world, &floor, NULL));
+    set_callbacks(caller);
     for (int i = 0; i < 16; i++) {
         note(caller, i % 4 == 3 ? add_joint(caller) : add_body(caller));
     }

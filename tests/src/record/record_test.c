@@ -139,6 +139,10 @@ Test(record, random_programs_replay_to_the_same_hash) {
         def.sleep = seed % 5 != 0;
         def.continuous = seed % 7 != 0;
         def.touch_margin = seed % 2 ? 0.002f : 0.01f;
+        def.sleep_speed = seed % 4 ? def.sleep_speed : 0.5f;
+        def.sleep_time = seed % 6 ? def.sleep_time : 0.1f;
+        def.bounce_speed = (float)(seed % 3);
+        def.hit_speed = (float)(seed % 2);
         start_with(def);
         test_caller caller = {0};
         play_at_random(&caller, seed, 100);
@@ -201,6 +205,77 @@ Test(record, joins_frames_that_repeat) {
     cr_assert(replays());
 }
 
+Test(record, joins_what_repeats_among_what_varies) {
+    phys_body_id balls[2] = {add_ball(0, 1), add_ball(5, 1)};
+    for (int frame = 0; frame < 30; frame++) {
+        phys_body_set_velocity(world, balls[0], (phys_vec3){(float)frame, 0, 0}, (phys_vec3){0});
+        phys_body_apply_impulse(world, balls[0], (phys_vec3){0, 1, 0}, NULL);
+        if (frame % 3 == 0) {
+            phys_body_set_velocity(world, balls[1], (phys_vec3){0}, (phys_vec3){0});
+        }
+        phys_body_apply_impulse(world, balls[1], (phys_vec3){1, 0, 0}, NULL);
+        step(1);
+    }
+    cr_assert(scene_has("{\"to\": 29}, \"do\": \"impulse\", \"body\": \"body-0\""));
+    cr_assert(scene_has("{\"to\": 29}, \"do\": \"impulse\", \"body\": \"body-1\""));
+    cr_assert(replays());
+}
+
+// Over a million changes, in steps that are nearly free.
+Test(record, holds_an_hour_of_play) {
+    enum { HOUR = 60 * 60 * 60, HELD = 5 };
+    phys_body_id balls[HELD];
+    for (int i = 0; i < HELD; i++) {
+        balls[i] = add_ball((float)i, 0);
+        phys_body_set_type(world, balls[i], i == 0 ? PHYS_BODY_KINEMATIC : PHYS_BODY_STATIC);
+    }
+    for (int frame = 0; frame < HOUR; frame++) {
+        int second = frame / 60;
+        phys_body_set_velocity(world, balls[0], (phys_vec3){(float)(second % 7), 0, 0},
+                               (phys_vec3){0});
+        for (int i = 1; i < HELD; i++) {
+            phys_body_apply_force(world, balls[i], (phys_vec3){1, 0, 0}, NULL);
+        }
+        phys_world_step(world);
+    }
+    size_t size = 0;
+    const char *json = NULL;
+    cr_assert_eq(phys_recorder_write(recorder, &json, &size), PHYS_OK);
+    cr_assert_lt(size, 1 << 20);
+    cr_assert(replays());
+}
+
+Test(record, gives_a_change_to_a_heightfield_without_the_rest) {
+    static float heights[50 * 50];
+    phys_heightfield_def grid = phys_heightfield_def_default();
+    grid.heights = heights;
+    grid.rows = grid.columns = 50;
+    phys_mesh *field = NULL, *dug = NULL;
+    cr_assert_eq(phys_heightfield_create(&grid, &field), PHYS_OK);
+    phys_height_patch patch = {(const float[]){-1, NAN}, 1, 2, 1, 2};
+    cr_assert_eq(phys_heightfield_edit(field, &patch, &dug), PHYS_OK);
+    phys_body_def level = phys_body_def_default();
+    level.position = (phys_vec3){-1.5f, -0.5f, -1};
+    phys_collider_def def = phys_collider_def_default();
+    def.shape = phys_shape_mesh(field, (phys_vec3){1, 1, 1});
+    phys_body_id body;
+    phys_collider_id ground;
+    cr_assert_eq(phys_body_create(world, &level, &body), PHYS_OK);
+    cr_assert_eq(phys_collider_create(world, body, &def, &ground), PHYS_OK);
+    add_ball(0, 1);
+    step(5);
+    def.shape.mesh.data = dug;
+    cr_assert_eq(phys_collider_update(world, ground, &def), PHYS_OK);
+    step(5);
+    def.surface_velocity.x = 2;
+    cr_assert_eq(phys_collider_update(world, ground, &def), PHYS_OK);
+    step(30);
+    phys_mesh_release(field);
+    phys_mesh_release(dug);
+    cr_assert(scene_has("\"patch\": {\"row\": 1, \"column\": 2") && !scene_has("geometry"));
+    cr_assert(replays());
+}
+
 Test(record, writes_the_same_text_in_any_floating_point_mode) {
     test_caller caller = {0};
     play_at_random(&caller, 1, 20);
@@ -212,6 +287,95 @@ Test(record, writes_the_same_text_in_any_floating_point_mode) {
     cr_assert_eq(fegetround(), FE_UPWARD);
     fesetround(FE_TONEAREST);
     cr_assert_str_eq(json, text_string(&output));
+}
+
+// ---- Rollback
+
+static phys_checkpoint *checkpoint_now(void) {
+    phys_checkpoint *checkpoint = NULL;
+    cr_assert_eq(phys_checkpoint_create(world, &checkpoint), PHYS_OK);
+    return checkpoint;
+}
+
+// Goes backward, forward and across. The program's handles go back, but not its random numbers.
+static void play_with_rollbacks(test_caller *caller, int frames) {
+    enum { KEPT = 4 };
+    phys_checkpoint *checkpoints[KEPT];
+    test_caller callers[KEPT];
+    caller_populate(caller);
+    for (int i = 0; i < KEPT; i++) {
+        checkpoints[i] = checkpoint_now();
+        callers[i] = *caller;
+    }
+    for (int frame = 0; frame < frames; frame++) {
+        caller_play_frame(caller);
+        test_random random = caller->random;
+        uint32_t i = random_below(&random, KEPT), choice = random_below(&random, 8);
+        if (choice < 4) {
+            phys_checkpoint_save(world, checkpoints[i]);
+            callers[i] = *caller;
+        } else if (choice == 4) {
+            phys_checkpoint_restore(world, checkpoints[i]);
+            *caller = callers[i];
+        }
+        caller->random = random;
+    }
+    for (int i = 0; i < KEPT; i++) {
+        phys_checkpoint_destroy(checkpoints[i]);
+    }
+}
+
+Test(record, follows_rollbacks_in_any_order) {
+    for (uint32_t seed = 0; seed < 15; seed++) {
+        start_with(phys_world_def_default());
+        test_caller caller = {.world = world, .random = {seed}};
+        play_with_rollbacks(&caller, 120);
+        cr_assert(replays(), "seed %u", seed);
+    }
+}
+
+Test(record, leaves_out_what_was_undone_with_its_name) {
+    phys_body_id ball = add_ball(0, 1);
+    step(2);
+    phys_checkpoint *before = checkpoint_now();
+    phys_body_id shot = add_ball(5, 1);
+    phys_recorder_name_body(recorder, shot, "shot");
+    phys_recorder_name_body(recorder, ball, "ball");
+    step(10);
+    phys_checkpoint *after = checkpoint_now();
+
+    cr_assert_eq(phys_checkpoint_restore(world, before), PHYS_OK);
+    cr_assert_eq(phys_recorder_name_body(recorder, shot, "gone"), PHYS_ERROR_STALE);
+    add_ball(9, 1);
+    step(1);
+    cr_assert(scene_has("\"frames\": 3") && scene_has("\"ball\"") && !scene_has("shot"));
+    cr_assert(replays());
+
+    cr_assert_eq(phys_checkpoint_restore(world, after), PHYS_OK);
+    cr_assert(scene_has("\"frames\": 12") && scene_has("shot"));
+    cr_assert(replays());
+    phys_checkpoint_destroy(before);
+    phys_checkpoint_destroy(after);
+}
+
+Test(record, a_rollback_undoes_a_fault) {
+    phys_body_id ball = add_ball(0, 1);
+    phys_checkpoint *checkpoint = checkpoint_now();
+    phys_body_set_gravity_scale(world, ball, 3e38f);
+    cr_assert_eq(phys_world_step(world), PHYS_ERROR_DIVERGED);
+    cr_assert_eq(phys_checkpoint_restore(world, checkpoint), PHYS_OK);
+    step(3);
+    cr_assert(replays());
+    phys_checkpoint_destroy(checkpoint);
+}
+
+Test(record, reports_a_checkpoint_that_is_older_than_itself) {
+    phys_recorder_destroy(recorder);
+    phys_checkpoint *checkpoint = checkpoint_now();
+    cr_assert_eq(phys_recorder_create(world, &recorder), PHYS_OK);
+    cr_assert_eq(phys_checkpoint_restore(world, checkpoint), PHYS_OK);
+    cr_assert_eq(phys_recorder_status(recorder), PHYS_ERROR_STALE);
+    phys_checkpoint_destroy(checkpoint);
 }
 
 // ---- Names
@@ -279,16 +443,6 @@ Test(record, replays_a_divergence) {
     cr_assert(strstr(text_string(&output), "frame 1"));
 }
 
-Test(record, stops_at_a_million_changes) {
-    phys_body_id ball = add_ball(0, 1);
-    for (int i = 0; i < 1000000; i++) {
-        phys_body_set_gravity_scale(world, ball, 1);
-    }
-    cr_assert_eq(phys_recorder_status(recorder), PHYS_OK);
-    cr_assert_eq(phys_body_set_gravity_scale(world, ball, 1), PHYS_OK);
-    cr_assert_eq(phys_recorder_status(recorder), PHYS_ERROR_LIMIT);
-}
-
 Test(record, reports_a_file_that_cannot_be_written_and_leaves_signals_alone) {
     cr_assert_eq(phys_recorder_save(recorder, "nowhere/scene.json"), PHYS_ERROR_OUTPUT);
     cr_assert(strstr(phys_recorder_fault(recorder), "nowhere/scene.json"));
@@ -306,8 +460,9 @@ Test(record, reports_each_failed_allocation) {
     for (size_t request = 1, left = 0; left == 0; request++) {
         start_with(def);
         requests_until_failure = request;
-        test_caller caller = {.allocator = def.allocator};
-        play_at_random(&caller, 3, 8);
+        test_caller caller = {.world = world, .random = {3}, .allocator = def.allocator};
+        play_with_rollbacks(&caller, 8);
+        phys_recorder_name_body(recorder, caller.bodies[0], "first");
         const char *json = NULL;
         phys_status status = phys_recorder_write(recorder, &json, NULL);
         left = requests_until_failure;

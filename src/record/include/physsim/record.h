@@ -1,6 +1,7 @@
 /// @file
 /// Recording all that a program does to a world, as a scene that `physsim run` replays to the same
-/// hash. This is a library of its own, physsim-record. A recorder belongs to its world's thread.
+/// hash. What a rollback undoes is left out. This is a library of its own, physsim-record. A
+/// recorder belongs to its world's thread.
 #ifndef PHYSSIM_RECORD_H
 #define PHYSSIM_RECORD_H
 
@@ -35,7 +36,8 @@ PHYS_API phys_status phys_recorder_name_joint(phys_recorder *recorder, phys_join
 /// Whether the recording is whole. The first thing that it cannot hold ends it, and the world goes
 /// on unharmed.
 /// @return PHYS_ERROR_MEMORY; PHYS_ERROR_LIMIT if it passed a limit of scenes; the status of a step
-///         that failed; PHYS_ERROR_BUSY if the world was given another observer; or
+///         that failed; PHYS_ERROR_BUSY if the world was given another observer;
+///         PHYS_ERROR_STALE if it went back to a checkpoint older than the recorder; or
 ///         PHYS_ERROR_VERSION for a change that only a later recorder knows.
 PHYS_API phys_status phys_recorder_status(const phys_recorder *recorder);
 
@@ -45,8 +47,9 @@ PHYS_API const char *phys_recorder_fault(const phys_recorder *recorder);
 
 /// The scene so far, as JSON. It lasts until the recorder is next written or is destroyed.
 /// @param size Receives its length without the terminator. It may be null.
-/// @return phys_recorder_status(), with the part before a fault in `*json`. If there is no room for
-///         the text it is PHYS_ERROR_MEMORY or PHYS_ERROR_LIMIT, and `*json` is null.
+/// @return phys_recorder_status(), with the part before a fault in `*json`; or PHYS_ERROR_LIMIT,
+///         with the frames that fit in a scene file. If there is no room for any text it is
+///         PHYS_ERROR_MEMORY or PHYS_ERROR_LIMIT, and `*json` is null.
 PHYS_API phys_status phys_recorder_write(phys_recorder *recorder, const char **json, size_t *size);
 
 /// Writes that scene to a file, whole or not at all; "-" is standard output. Recording goes on.
