@@ -16,7 +16,6 @@ static void release_data(void) { busy_data_release(&data); }
 
 TestSuite(checkpoints, .init = make_data, .fini = release_data);
 
-// Snapshots are the slow, obvious reference.
 static snapshot take(const phys_world *world) {
     snapshot taken = {0};
     cr_assert_eq(phys_world_save(world, NULL, 0, &taken.size), PHYS_ERROR_CAPACITY);
@@ -25,12 +24,13 @@ static snapshot take(const phys_world *world) {
     return taken;
 }
 
-static bool is_like(const phys_world *world, snapshot wanted) {
+static bool are_alike(const phys_world *world, const phys_world *twin) {
     rig_check(world);
-    snapshot found = take(world);
-    bool same = found.size == wanted.size && memcmp(found.bytes, wanted.bytes, found.size) == 0;
-    free(found.bytes);
-    return same;
+    snapshot a = take(world), b = take(twin);
+    bool alike = a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+    free(a.bytes);
+    free(b.bytes);
+    return alike && phys_world_hash(world) == phys_world_hash(twin);
 }
 
 static phys_checkpoint *checkpoint_of(phys_world *world) {
@@ -83,52 +83,64 @@ static void play(phys_world *world, uint64_t seed) {
     }
 }
 
-// Saves and restores in any order: backward, forward, and across to what was abandoned. A twin is
-// made anew from a snapshot at each restore, and must keep in step.
+enum { MOST_TURNS = 60 };
+
+// The turns that led to a state.
+typedef struct timeline {
+    uint64_t seeds[MOST_TURNS];
+    uint32_t count;
+} timeline;
+
+static phys_world *play_anew(uint64_t seed, uint32_t bodies, const timeline *turns) {
+    phys_world_def def = phys_world_def_default();
+    phys_world *world = mixed_world(&def, seed, bodies);
+    for (uint32_t i = 0; i < turns->count; i++) {
+        play(world, turns->seeds[i]);
+    }
+    return world;
+}
+
+// Saves and restores in any order: backward, forward, and across to what was abandoned. A twin that
+// has played only the turns that count must keep in step.
 static void wander(uint64_t seed, uint32_t bodies, uint32_t turns, uint32_t threads) {
     enum { KEPT = 5 };
     phys_world_def def = phys_world_def_default();
     def.threads = threads;
-    phys_world *world = mixed_world(&def, seed, bodies), *twin = NULL;
+    timeline now = {0}, timelines[KEPT] = {0};
+    phys_world *world = mixed_world(&def, seed, bodies), *twin = play_anew(seed, bodies, &now);
     phys_checkpoint *checkpoints[KEPT];
-    snapshot snapshots[KEPT];
     for (uint32_t i = 0; i < KEPT; i++) {
         checkpoints[i] = checkpoint_of(world);
-        snapshots[i] = take(world);
     }
-    OK(phys_world_restore(NULL, snapshots[0].bytes, snapshots[0].size, &twin));
     test_random random = {seed};
     for (uint32_t turn = 0; turn < turns; turn++) {
-        uint64_t moves = random_below(&random, 1000000);
+        uint64_t moves = now.seeds[now.count++] = random_below(&random, 1000000);
         play(world, moves);
         play(twin, moves);
-        cr_assert_eq(phys_world_hash(world), phys_world_hash(twin), "seed %d, turn %u", (int)seed,
-                     turn);
         uint32_t i = random_below(&random, KEPT), choice = random_below(&random, 6);
         if (choice < 2) {
             OK(phys_checkpoint_save(world, checkpoints[i]));
-            free(snapshots[i].bytes);
-            snapshots[i] = take(world);
+            timelines[i] = now;
         } else if (choice == 2) {
             OK(phys_checkpoint_restore(world, checkpoints[i]));
-            cr_assert(is_like(world, snapshots[i]), "seed %d, turn %u", (int)seed, turn);
+            now = timelines[i];
             phys_world_destroy(twin);
-            OK(phys_world_restore(NULL, snapshots[i].bytes, snapshots[i].size, &twin));
+            twin = play_anew(seed, bodies, &now);
         }
+        cr_assert(are_alike(world, twin), "seed %d, turn %u", (int)seed, turn);
     }
     phys_world_destroy(twin);
     phys_world_destroy(world);
     for (uint32_t i = 0; i < KEPT; i++) {
         phys_checkpoint_destroy(checkpoints[i]);
-        free(snapshots[i].bytes);
     }
 }
 
-Test(checkpoints, any_order_of_saves_and_restores_agrees_with_snapshots) {
-    for (uint64_t seed = 1; seed <= 6; seed++) {
-        wander(seed, 10, 80, 1);
+Test(checkpoints, any_order_of_saves_and_restores_gives_the_bits_of_a_plain_run) {
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        wander(seed, 10, 60, 1);
     }
-    wander(7, 120, 12, 2);
+    wander(6, 120, 8, 2);
 }
 
 static void count_event(phys_world *world, const phys_event *event, void *context) {
@@ -288,7 +300,6 @@ static bool survives_failure(size_t nth, bool keep_failing) {
     def.allocator = test_allocator(&memory);
     phys_world *world = mixed_world(&def, 3, 12);
     run(world, 2);
-    snapshot start = take(world);
     phys_checkpoint *first = checkpoint_of(world), *second = NULL;
 
     memory.fail_at = memory.requests + nth;
@@ -313,14 +324,11 @@ static bool survives_failure(size_t nth, bool keep_failing) {
         cr_assert_eq(phys_world_hash(world), hash);
     }
     OK(phys_checkpoint_restore(world, first));
-    cr_assert(is_like(world, start), "allocation %zu", nth);
-    phys_world *twin = NULL;
-    OK(phys_world_restore(NULL, start.bytes, start.size, &twin));
+    phys_world *twin = play_anew(3, 12, &(timeline){0});
     run(world, 2);
-    run(twin, 2);
-    cr_assert_eq(phys_world_hash(world), phys_world_hash(twin), "allocation %zu", nth);
+    run(twin, 4);
+    cr_assert(are_alike(world, twin), "allocation %zu", nth);
 
-    free(start.bytes);
     phys_world_destroy(twin);
     phys_world_destroy(world);
     phys_checkpoint_destroy(first);

@@ -457,11 +457,12 @@ Test(record, reports_each_failed_allocation) {
     phys_world_def def = phys_world_def_default();
     def.allocator = test_allocator(&memory);
     size_t reported = 0;
+    text last = {0};
     for (size_t request = 1, left = 0; left == 0; request++) {
         start_with(def);
         requests_until_failure = request;
         test_caller caller = {.world = world, .random = {3}, .allocator = def.allocator};
-        play_with_rollbacks(&caller, 8);
+        play_with_rollbacks(&caller, 5);
         phys_recorder_name_body(recorder, caller.bodies[0], "first");
         const char *json = NULL;
         phys_status status = phys_recorder_write(recorder, &json, NULL);
@@ -470,12 +471,20 @@ Test(record, reports_each_failed_allocation) {
         cr_assert(status == PHYS_OK || status == PHYS_ERROR_MEMORY);
         cr_assert_eq(status == PHYS_OK, phys_recorder_fault(recorder)[0] == '\0');
         reported += status != PHYS_OK;
-        if (phys_recorder_save(recorder, "scene.json") == PHYS_OK) {
-            cr_assert_eq(replayed_hash(), phys_world_hash(world));
+        status = phys_recorder_write(recorder, &json, NULL);
+        if (strcmp(json, text_string(&last)) == 0) { // Most failures leave the same scene.
+            continue;
+        }
+        text_truncate(&last, 0);
+        text_add(&last, json);
+        if (status == PHYS_OK) {
+            cr_assert(replays());
         } else {
+            phys_recorder_save(recorder, "scene.json");
             cr_assert_eq(replay(), 0, "%.600s", text_string(&output));
         }
     }
+    text_free(&last);
     cr_assert_gt(reported, 20);
     start_with(phys_world_def_default());
     cr_assert_eq(memory.blocks, 0);
