@@ -168,11 +168,13 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
         fastest = lane_select(extras_of(c, is.points)->restitution > 0,
                               -contact_resting_speed(space, c, is.points), fastest);
     }
+    // A contact that has not arrived must not brake now for a sub-step that may be in the next
+    // step: that would raise its event a step early. It arrives as a whole, or rounding would
+    // decide which corners of a square hit take the blow.
+    lane_mask arrived = before > 0;
+    POINT_EACH(i, is.points) { arrived |= c->points[i].separation <= 0; }
     POINT_EACH(i, is.points) {
-        point_lanes *point = &c->points[i];
-        // A point that has not arrived must not brake now for a sub-step that may be in the next
-        // step: that would raise its event a step early.
-        lane_mask arrived = (point->separation <= 0) | (point->impulse > 0);
+        const point_lanes *point = &c->points[i];
         rule.masses[i] = lane_keep(arrived & (rule.speeds[i] >= fastest), point->mass);
         rule.speeds[i] += lane_max(point->separation, LANE_ZERO) * rate;
         rule.kept[i] = lane_splat(1);

@@ -208,6 +208,14 @@ enum { MAX_RELAYS = 256 };
 // Less overlap than this is rounding, and not worth a move (m).
 #define LEAST_INTRUSION 1e-5f
 
+// Mass and fluids.
+
+// What a solid with no density counts as, where densities only spread a fixed mass (kg/m^3).
+#define WATER_DENSITY 1000.0f
+// Buoyancy is solved to this share of itself, along at most this many lines of this many steps.
+#define BUOYANCY_TOLERANCE 1e-3f
+enum { BUOYANCY_DESCENTS = 4, BUOYANCY_LINE_STEPS = 8 };
+
 // Sleep.
 
 // At this `sleep_speed` (m/s), a body must stay within this distance (m). One grows with the other.

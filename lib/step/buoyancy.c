@@ -3,6 +3,7 @@
 //     Q = buoyancy(x + theta (v dt + f (a + M^-1 Q))),
 // where f is how far a unit acceleration moves it in a step. Theta is 1/2 for a soft spring, which
 // keeps its energy, and tends to 1 for a stiff one, which would gain energy at the surface.
+// It is solved by steepest descent, with regula falsi along each line.
 #include "step/buoyancy.h"
 
 #include "collide/distance.h"
@@ -10,10 +11,6 @@
 #include "step/phases.h"
 #include "world/motion_state.h"
 #include "world/traits.h"
-
-// The equation is solved by steepest descent, with regula falsi along each line.
-enum { DESCENTS = 4, LINE_STEPS = 8 };
-#define TOLERANCE 1e-3f
 
 typedef struct swimmer {
     const phys_world *world;
@@ -158,7 +155,9 @@ static load descend(const swimmer *s, load *q, load excess, phys_immersion *out)
     float near = 0, near_slope = start, far = 1, at = 1;
     load left = excess_over(s, load_add_scaled(*q, excess, far), out);
     float far_slope = product(s, left, excess), slope = far_slope;
-    for (int i = 0; i < LINE_STEPS && far_slope < 0 && fabsf(slope) > TOLERANCE * start; i++) {
+    for (int i = 0;
+         i < BUOYANCY_LINE_STEPS && far_slope < 0 && fabsf(slope) > BUOYANCY_TOLERANCE * start;
+         i++) {
         at = near + (far - near) * near_slope / (near_slope - far_slope);
         left = excess_over(s, load_add_scaled(*q, excess, at), out);
         float last = slope;
@@ -232,7 +231,8 @@ bool phys_find_immersion(const phys_world *world, const phys_body *body, phys_im
     swimmer s = swimmer_of(world, body, density);
     load q = {0}, excess = excess_over(&s, q, out);
     for (int i = 0;
-         i < DESCENTS && product(&s, excess, excess) > TOLERANCE * TOLERANCE * product(&s, q, q);
+         i < BUOYANCY_DESCENTS &&
+         product(&s, excess, excess) > BUOYANCY_TOLERANCE * BUOYANCY_TOLERANCE * product(&s, q, q);
          i++) {
         excess = descend(&s, &q, excess, out);
     }

@@ -2,9 +2,6 @@
 
 #include "world/limits.h"
 
-// What a solid with no density counts as, where densities only spread a fixed mass (kg/m^3).
-#define WATER_DENSITY 1000.0f
-
 // The inertia that a unit mass at `offset` adds.
 static phys_mat3 inertia_of_point(phys_vec3 offset) {
     phys_mat3 outer = {vec3_scale(offset, -offset.x), vec3_scale(offset, -offset.y),

@@ -57,6 +57,9 @@ typedef struct phys_pair {
     bool rocks;              // A side may rock on a curved surface.
     bool foreseen;           // Its report has a depth.
     uint8_t wanted_contacts; // Its list is brought to this length after each pass.
+    uint8_t excuses;         // EXCUSE_* bits.
+    bool modified;           // Within a step: the modify callback has changed its contacts.
+    bool hits;               // Within a step: a hit is foreseen, at the report's speed.
     uint32_t first_contact;
     float gap;   // Signed. Without contacts it is a bound, kept up as the bodies move.
     float slack; // How far the bodies may yet move before the contacts are found again.
@@ -68,8 +71,7 @@ typedef struct phys_pair {
     uint32_t colliders[2];
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
     uint8_t pushed_facing; // Of the pushes that `push` stands for.
-    uint8_t excuses;       // EXCUSE_* bits.
-    bool modified;         // Within a step: the modify callback has changed its contacts.
+    bool unasked;          // The filter callback has yet to be asked about it.
 
     phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
     phys_manifold_cache cache;
@@ -77,8 +79,6 @@ typedef struct phys_pair {
     uint32_t active_index;         // PHYS_NONE while both sides rest.
     uint32_t entered;              // The step of its enter; only differences matter.
     phys_report report;
-    bool unasked; // The filter callback has yet to be asked about it.
-    bool hits;    // Within a step: a hit is foreseen, at the report's speed and these.
     phys_vec3 hit_point, hit_normal;
 } phys_pair;
 
