@@ -113,7 +113,7 @@ static float test_part(search *s, uint32_t collider, float limit, probe_test *te
     box = aabb_sweep(box, quat_unrotate(pose.rotation, vec3_scale(s->direction, -limit)));
     box = aabb_grow(box, s->reach + 2 * s->slider->skin + mesh_walk_padding(&shape->mesh, box));
     phys_mesh_walk_box(&shape->mesh, box, test_own_triangle,
-                       &(part_walk){s, test, frame_from_pose(pose), limit > 0});
+                       &(part_walk){s, test, frame_from_pose(pose), .sweeps = !s->score});
     return s->limit;
 }
 

@@ -40,7 +40,7 @@ typedef struct phys_slide_hit {
 
 /// How a move ended.
 typedef struct phys_slide_result {
-    phys_vec3 moved;          ///< How far the body went (m).
+    phys_vec3 moved;          ///< How far this call moved the body (m).
     phys_collider_id support; ///< What it stands on, or none.
     phys_vec3 support_normal; ///< Zero without a support.
     bool blocked;             ///< Whether something too steep to climb was in the way.
@@ -54,10 +54,13 @@ typedef struct phys_slide_result {
     phys_slide_hit hits[PHYS_MAX_SLIDE_HITS];
 } phys_slide_result;
 
-/// Moves a kinematic body at once by `velocity`/hz, plus the last step's motion of what it stands
-/// on. Every solid that its convex solid colliders meet blocks it, with a gap of at most 0.01 m.
-/// What blocked or supports it counts in the next step as having pushed it, and its path crosses
-/// triggers. Its own velocity is left alone. `out` may be null. Allowed in a callback.
+/// Moves a kinematic body at once by `velocity`/hz. Every solid that it meets blocks it, with a gap
+/// of at most 0.01 m. What blocked or supports it counts in the next step as having pushed it, and
+/// its path crosses triggers. Its own velocity is left alone.
+///
+/// In the next step it is a walker: it weighs on its support and is carried by it, pushes what
+/// blocked it, and is shoved by what hits it. If it was no walker in the last step, this call first
+/// moves it as its support then moved. `out` may be null. Allowed in a callback.
 /// @return PHYS_ERROR_INVALID (also if the body is not kinematic), _STALE or _MEMORY.
 PHYS_API phys_status phys_body_slide(phys_world *world, phys_body_id body,
                                      const phys_slide_def *def, phys_slide_result *out);

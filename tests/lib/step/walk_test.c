@@ -115,13 +115,14 @@ Test(walk, its_fall_is_shared_with_what_it_lands_on) {
 }
 
 Test(walk, it_pushes_with_its_strength_and_no_more) {
-    const float cases[][2] = {{1000, 1000}, {10000, 1000}, {100, 50},
-                              {5000, 6000}, {3, 2},        {50, 0}};
+    const float cases[][2] = {{1000, 1000}, {10000, 1000}, {100, 50}, {5000, 6000},
+                              {3, 2},       {1e7f, 1e7f},  {50, 0}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         FOR_BUILDS(c) {
             add_wide_floor(&c);
             phys_body_id block = add_block(&c, 0.301f, cases[i][0], 0);
             c.def.push_force = cases[i][1];
+            c.def.mass = float_max(80, cases[i][1] / 20);
             add_walker(&c, VEC3_ZERO);
             walk(&c, forward, 60);
             float speed = cases[i][1] / cases[i][0];
