@@ -347,7 +347,5 @@ void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide
     lane_scatter(&records, offsetof(phys_contact, impulses), pack(impulses));
     lane_scatter(&records, offsetof(phys_contact, friction_impulse), lane4_settle(grip));
     lane_scatter(&records, offsetof(phys_contact, step_impulse), lane4_settle(totals));
-    for (uint32_t i = 0; c->rolls && i < wide->count; i++) {
-        ((phys_contact *)records.at[i])->rolling_impulse.z = lane_settle(rolling.z)[i];
-    }
+    LANE_EACH(i) { ((phys_contact *)records.at[i])->rolling_impulse.z = lane_settle(rolling.z)[i]; }
 }

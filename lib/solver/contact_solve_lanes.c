@@ -103,7 +103,7 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
     lane rate = lane_splat(1 / space->settings.substep);
     POINT_EACH(i, is.points) {
         const point_lanes *point = &c->points[i];
-        lane_mask overlaps = point->separation <= 0;
+        lane_mask overlaps = point->separation <= SOFT_REACH;
         lane bias = point->separation * lane_select(overlaps, c->softness.rate, rate);
         rule.speeds[i] += lane_max(bias, lane_splat(-MAX_PUSH_SPEED));
         rule.kept[i] = 1 - lane_keep(overlaps, c->softness.leak);

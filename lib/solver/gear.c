@@ -85,14 +85,15 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
     float response = 0, whole = 0;
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
         phys_screw motion = phys_coupled_response(space, coupling->states[i], gear->wrenches[i]);
-        whole += screw_dot(gear->wrenches[i], motion);
+        whole += screw_dot(gear->rates[i],
+                           phys_coupled_response(space, coupling->states[i], gear->rates[i]));
         for (unsigned k = 0; k < PHYS_COUPLED_STATES; k++) {
             response += coupling->states[k] == coupling->states[i]
                             ? screw_dot(gear->wrenches[k], motion)
                             : 0;
         }
     }
-    gear->mass = response > TREE_COMPLIANCE * whole ? 1 / response : 0;
+    gear->mass = response > LEAST_PIVOT * whole ? 1 / response : 0;
 }
 
 static void push(phys_workspace *space, phys_coupling *coupling, float impulse) {
