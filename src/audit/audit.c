@@ -3,9 +3,9 @@
 enum { MOST_NAMED = 4 };
 
 const char *invariant_name(invariant which) {
-    static const char *const names[] = {"none",  "finite", "structure", "events",
-                                        "touch", "tunnel", "sheet",     "inside",
-                                        "limit", "sleep",  "energy",    "momentum"};
+    static const char *const names[] = {"none",   "finite", "structure", "events", "touch",
+                                        "tunnel", "sheet",  "inside",    "limit",  "joint",
+                                        "sleep",  "energy", "momentum"};
     return names[which];
 }
 
@@ -86,10 +86,17 @@ static bool finite_check(auditor *audit) {
                               run_joint_name(audit->run, joint->def.user));
         }
     }
+    for (size_t i = 0; i < audit->after.wheels.count; i++) {
+        const phys_wheel_state *state = &audit->after.wheels.items[i].state;
+        if (!are_finite(state->pose.position, state->normal, state->spin, state->load)) {
+            return audit_fail(audit, INVARIANT_FINITE, "the state of a wheel is not finite");
+        }
+    }
     size_t count;
     const phys_event *events = simulation_events(audit->sim, &count);
     for (const phys_event *event = events; count > 0; count--, event++) {
-        if (!are_finite(event->point, event->normal, event->penetration, event->impulse)) {
+        if (!are_finite(event->point, event->normal, event->penetration + event->speed,
+                        event->impulse)) {
             return audit_fail(
                 audit, INVARIANT_FINITE, "the %s of %s and %s is not finite",
                 phys_event_kind_name(event->kind),
@@ -122,7 +129,17 @@ static bool check_mechanics(auditor *audit) {
     if (!reports_loads(audit)) {
         return true;
     }
+    size_t joints = audit->before.joints.count;
+    if (joints > 0 &&
+        !joints_reserve(audit, (size_t)audit->before.joints.items[joints - 1].id.index + 1)) {
+        return false;
+    }
     joints_measure(audit);
+    surfaces_measure(audit);
+    wheels_measure(audit);
+    if (!fluids_measure(audit)) {
+        return false;
+    }
     drag_measure(audit);
     // A saved run does not say which forces were waiting for its next step.
     return limit_check(audit) && sleep_check(audit) &&
@@ -137,14 +154,14 @@ static bool check_step(auditor *audit) {
     audit->settings = phys_world_get_def(audit->world);
     // Many engines find contacts as a step begins, and so report an overlap a frame late.
     bool is_ours = !run_engine(audit->run);
-    bool sound = edits_reserve(audit, audit->after.bodies.count) && finite_check(audit) &&
-                 structure_check(audit) && events_check(audit) &&
-                 (!is_ours || touch_check(audit)) && islands_find(audit) && tunnel_check(audit) &&
-                 sheet_check(audit) && inside_check(audit) && check_mechanics(audit);
-    for (size_t i = 0; i < audit->histories.count; i++) {
-        audit->histories.items[i].given = (inputs){0};
+    if (!edits_reserve(audit, audit->after.bodies.count) || !finite_check(audit)) {
+        return false;
     }
-    audit->walk_speed = 0;
+    edits_follow_walkers(audit);
+    bool sound = structure_check(audit) && events_check(audit) &&
+                 (!is_ours || touch_check(audit)) && islands_find(audit) && tunnel_check(audit) &&
+                 sheet_check(audit) && check_mechanics(audit) && inside_check(audit);
+    edits_forget(audit);
     // A joint that breaks lets its bodies collide.
     audit->edited = audit->after.joints.count != audit->before.joints.count;
     audit->resumed = false;
@@ -159,10 +176,9 @@ static void observe(const phys_world *world, const phys_edit *edit, void *contex
     }
     if (edit->kind == PHYS_EDIT_STEP) {
         check_step(audit);
-        return;
+    } else {
+        edits_note(audit, edit);
     }
-    audit->edited = true;
-    edits_note(audit, edit);
 }
 
 static bool prepare(auditor *audit) {
@@ -197,6 +213,7 @@ outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *fa
                      .dt = 1 / (double)settings.hz,
                      .substep = 1 / ((double)settings.hz * settings.substeps),
                      .edited = true,
+                     .lulling = true,
                      .resumed = phys_world_get_stats(world).steps > 0};
     *out = malloc(sizeof first);
     if (!*out) {
@@ -204,7 +221,7 @@ outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *fa
         return OUTCOME_SYSTEM;
     }
     **out = first;
-    if (!events_begin(*out) || !joints_begin(*out)) {
+    if (!events_begin(*out)) {
         audit_close(*out);
         *out = NULL;
         return OUTCOME_SYSTEM;

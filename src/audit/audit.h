@@ -12,11 +12,12 @@ typedef enum invariant {
     INVARIANT_FINITE,    // Every state, event and joint reading is a finite number.
     INVARIANT_STRUCTURE, // The world's records agree, and its trees agree with brute force.
     INVARIANT_EVENTS,    // Enters, stays and exits balance.
-    INVARIANT_TOUCH,     // Colliders that overlap are reported as touching.
+    INVARIANT_TOUCH,     // Colliders that overlap touch, and none that cannot meet.
     INVARIANT_TUNNEL,    // No dynamic body passes into or through a static solid.
     INVARIANT_SHEET,     // None works its way through one, over many steps.
     INVARIANT_INSIDE,    // No body stays inside a solid that it is free to leave.
     INVARIANT_LIMIT,     // No joint passes its limit, unless it is forced to.
+    INVARIANT_JOINT,     // None comes apart, likewise.
     INVARIANT_SLEEP,     // No body sleeps where it would fall, slide or drift.
     INVARIANT_ENERGY,    // No island gains energy beyond the work that is done on it.
     INVARIANT_MOMENTUM,  // None gains or loses momentum that its supports cannot account for.

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "physsim/types.h"
+#include "physsim/body.h"
 
 // In a loop, fmax() crashes gcc 12 for aarch64.
 static inline double greater(double a, double b) { return a > b ? a : b; }
@@ -48,6 +48,20 @@ static inline dvec3 dvec3_rotate(phys_quat q, dvec3 v) {
 
 static inline dvec3 dvec3_unrotate(phys_quat q, dvec3 v) {
     return dvec3_rotate((phys_quat){q.x, q.y, q.z, -q.w}, v);
+}
+
+// The turn by `b`, then by `a`.
+static inline phys_quat quat_compose(phys_quat a, phys_quat b) {
+    dvec3 u = {a.x, a.y, a.z}, v = {b.x, b.y, b.z};
+    phys_vec3 axis =
+        dvec3_narrow(dvec3_add_scaled(dvec3_add_scaled(dvec3_cross(u, v), v, a.w), u, b.w));
+    return (phys_quat){axis.x, axis.y, axis.z, (float)((double)a.w * b.w - dvec3_dot(u, v))};
+}
+
+// With nothing along the given PHYS_AXIS_* bits.
+static inline dvec3 dvec3_without(dvec3 v, uint32_t axes) {
+    return (dvec3){axes & PHYS_AXIS_X ? 0 : v.x, axes & PHYS_AXIS_Y ? 0 : v.y,
+                   axes & PHYS_AXIS_Z ? 0 : v.z};
 }
 
 static inline dvec3 dvec3_transform(phys_vec3 origin, phys_quat rotation, dvec3 local) {

@@ -7,14 +7,15 @@
 
 // ---- Work
 
-// A contact's impulse is at most sqrt(1 + friction^2) times its normal part.
+// A support's speed includes its spin times the body's reach, which covers rolling resistance.
 static double reported_work(const auditor *audit, const constraint *link) {
     double speed = support_speed(audit, link);
-    if (speed == 0 || link->joint || !link->contact) {
+    if (speed == 0 || !(link->contact || link->wheel)) {
         return 0;
     }
-    double friction = FRICTION_MARGIN * pair_friction(audit, link->contact);
-    return speed * link->contact->impulse * sqrt(1 + friction * friction);
+    double normal = normal_impulse(audit, link), along = friction_impulse(audit, link);
+    return speed * (sqrt(normal * normal + along * along) +
+                    surface_of(audit, link).rolling_resistance * normal);
 }
 
 // Supports that move as one at V do the work V . J, and the island's momentum tells J exactly.
@@ -56,7 +57,7 @@ static void add_applied(const auditor *audit, size_t slot, applied *sum) {
 static double work_on(const auditor *audit, const island *whole, double stored) {
     applied sum = {0};
     FOR_MEMBERS(slot, audit, whole) { add_applied(audit, slot, &sum); }
-    double driven = support_work(audit, whole) + whole->joint_work;
+    double driven = support_work(audit, whole) + whole->inner_work;
     double by_path = sum.work + whole->load * 2 * (whole->overlap + whole->joint_error);
     double gain = sqrt(sum.power) * audit->dt;
     double at_hand = whole->energy_before + stored + greater(driven, 0);

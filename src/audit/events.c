@@ -28,7 +28,13 @@ const tracked_pair *events_find(const pair_list *pairs, const phys_event *pair) 
     return find(pairs, pair->self.collider, pair->other.collider);
 }
 
-static bool is_trigger(phys_event_kind kind) { return kind >= PHYS_EVENT_TRIGGER_ENTER; }
+bool events_touch(const pair_list *pairs, phys_collider_id a, phys_collider_id b) {
+    return find(pairs, a, b) || find(pairs, b, a);
+}
+
+static bool is_trigger(phys_event_kind kind) {
+    return kind >= PHYS_EVENT_TRIGGER_ENTER && kind <= PHYS_EVENT_TRIGGER_EXIT;
+}
 
 // The entry for an event's pair, if it is of the same kind.
 static tracked_pair *find_like(const pair_list *pairs, const phys_event *event) {
@@ -103,8 +109,26 @@ static bool check_enter(auditor *audit, const phys_event *event) {
     return event->penetration >= 0 || fail(audit, event, "raised a negative penetration");
 }
 
+static bool check_hit(auditor *audit, const phys_event *event) {
+    if (!find_like(&audit->touching, event)) {
+        return fail(audit, event, "raised a hit, but do not touch");
+    }
+    return (audit->settings.hit_speed > 0 && event->speed >= audit->settings.hit_speed) ||
+           fail(audit, event, "raised a hit below the world's hit_speed");
+}
+
+// An enter that is fast enough has its hit next.
+static bool lacks_hit(const auditor *audit, const phys_event *event, const phys_event *next) {
+    const sample_body *bodies = audit->after.bodies.items;
+    return event->kind == PHYS_EVENT_COLLISION_ENTER && audit->settings.hit_speed > 0 &&
+           event->speed >= audit->settings.hit_speed &&
+           (body_is(&bodies[event->self.body.index], PHYS_BODY_DYNAMIC) ||
+            body_is(&bodies[event->other.body.index], PHYS_BODY_DYNAMIC)) &&
+           !(next && next->kind == PHYS_EVENT_COLLISION_HIT);
+}
+
 // Counts the enters, and the events that are neither enters nor stays.
-static bool check_raised(auditor *audit, size_t *enters, size_t *endings) {
+static bool check_raised(auditor *audit, size_t *enters, size_t *others) {
     size_t count;
     const phys_event *events = simulation_events(audit->sim, &count);
     bool sound = true;
@@ -113,14 +137,20 @@ static bool check_raised(auditor *audit, size_t *enters, size_t *endings) {
         case PHYS_EVENT_COLLISION_ENTER:
         case PHYS_EVENT_TRIGGER_ENTER:
             ++*enters;
-            sound = check_enter(audit, &events[i]);
+            sound = check_enter(audit, &events[i]) &&
+                    (!lacks_hit(audit, &events[i], i + 1 < count ? &events[i + 1] : NULL) ||
+                     fail(audit, &events[i], "met at the world's hit_speed, but raised no hit"));
             break;
         case PHYS_EVENT_COLLISION_EXIT:
         case PHYS_EVENT_TRIGGER_EXIT:
-            ++*endings;
+            ++*others;
             sound = check_exit(audit, &events[i]);
             break;
-        case PHYS_EVENT_JOINT_BREAK: ++*endings; break;
+        case PHYS_EVENT_COLLISION_HIT:
+            ++*others;
+            sound = check_hit(audit, &events[i]);
+            break;
+        case PHYS_EVENT_JOINT_BREAK: ++*others; break;
         default:
             sound = find_like(&audit->touching, &events[i]) ||
                     fail(audit, &events[i], "raised a stay, but do not touch");
@@ -177,8 +207,8 @@ bool events_check(auditor *audit) {
     audit->touched = audit->touching;
     audit->touching = spare;
     uint64_t raised_before = audit->events_raised;
-    size_t enters = 0, endings = 0, staying = 0;
-    if (!events_begin(audit) || !check_raised(audit, &enters, &endings) ||
+    size_t enters = 0, others = 0, staying = 0;
+    if (!events_begin(audit) || !check_raised(audit, &enters, &others) ||
         !check_old_pairs(audit, &staying)) {
         return false;
     }
@@ -186,19 +216,39 @@ bool events_check(auditor *audit) {
         return blame_new_pair(audit);
     }
     size_t counted = (size_t)(audit->events_raised - raised_before),
-           due = enters + staying + endings;
+           due = enters + staying + others;
     return counted == due || audit_fail(audit, INVARIANT_EVENTS,
                                         "the world counted %zu events, not %zu", counted, due);
 }
 
+static bool check_meeting(auditor *audit, const phys_event *pair) {
+    sample_collider a = sample_read_collider(audit->world, pair->self.collider);
+    sample_collider b = sample_read_collider(audit->world, pair->other.collider);
+    const sample_body *bodies = audit->after.bodies.items;
+    return (bodies[a.body.index].def.enabled && bodies[b.body.index].def.enabled &&
+            sample_can_meet(&audit->before, &a, &b)) ||
+           audit_fail(audit, INVARIANT_TOUCH, "%s and %s touch, though they cannot meet",
+                      audit_collider_name(audit, 0, pair->self.body_user, a.def.user),
+                      audit_collider_name(audit, 1, pair->other.body_user, b.def.user));
+}
+
 bool touch_check(auditor *audit) {
+    for (size_t i = 0; i < audit->touching.count; i++) {
+        const phys_event *pair = &audit->touching.items[i].pair;
+        bool is_new = pair->stays == 0 ||
+                      audit->histories.items[pair->self.body.index].given.placed ||
+                      audit->histories.items[pair->other.body.index].given.placed;
+        if (is_new && !check_meeting(audit, pair)) {
+            return false;
+        }
+    }
     const sample *now = &audit->after;
     for (size_t i = 0; i < now->overlaps.count; i++) {
         const sample_collider *own = &now->colliders.items[now->overlaps.items[i].collider];
         const phys_hit *other = &now->overlaps.items[i].other;
         double allowed = CERTAIN_DEPTH + rounding_at(own->pose.position);
-        if (other->penetration > allowed && !find(&audit->touching, own->id, other->collider) &&
-            !find(&audit->touching, other->collider, own->id)) {
+        if (now->overlaps.items[i].sure && other->penetration > allowed &&
+            !events_touch(&audit->touching, own->id, other->collider)) {
             uint64_t body = now->bodies.items[own->body.index].def.user;
             return audit_fail(
                 audit, INVARIANT_TOUCH,

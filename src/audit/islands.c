@@ -61,7 +61,7 @@ double support_speed(const auditor *audit, const constraint *link) {
 }
 
 bool supports_translate(const auditor *audit, const island *whole, dvec3 *velocity) {
-    bool first = true;
+    bool first = whole->locks == 0;
     *velocity = (dvec3){0};
     FOR_CONSTRAINTS(link, audit, whole) {
         if (!link->support) {
@@ -83,11 +83,6 @@ bool supports_translate(const auditor *audit, const island *whole, dvec3 *veloci
         first = false;
     }
     return true;
-}
-
-double pair_friction(const auditor *audit, const phys_event *pair) {
-    return sqrt((double)sample_read_collider(audit->world, pair->self.collider).def.friction *
-                sample_read_collider(audit->world, pair->other.collider).def.friction);
 }
 
 // Whether a body is over one face of a box, further from its edges than it reaches and travels. It
@@ -125,19 +120,29 @@ bool supports_are_plane(const auditor *audit, const island *whole, dvec3 *normal
             continue;
         }
         dvec3 own;
-        if (link->joint || !is_over_face(audit, link, &own) ||
+        if (link->joint || link->wheel || !is_over_face(audit, link, &own) ||
             (!first && dvec3_dot(own, *normal) < PARALLEL)) {
             return false;
         }
         *normal = own;
-        *friction = greater(
-            *friction, pair_friction(audit, link->contact ? link->contact : link->old_contact));
+        *friction = greater(*friction, surface_of(audit, link).friction);
         first = false;
     }
-    return !first && supports_translate(audit, whole, &velocity);
+    // What a lock bears cannot be told from what the plane does, unless they are square.
+    return !first && supports_translate(audit, whole, &velocity) &&
+           dvec3_length(dvec3_without(*normal, whole->locks)) > PARALLEL;
 }
 
 // ---- Finding them
+
+static void unite(auditor *audit, uint32_t a, uint32_t b) {
+    island *first = island_of(audit, a), *second = island_of(audit, b);
+    first->parent = second->parent = (first < second ? first : second)->parent;
+}
+
+static bool is_disabled(const auditor *audit, phys_body_id id) {
+    return id.generation != 0 && !audit->after.bodies.items[id.index].def.enabled;
+}
 
 // Lists a constraint between two bodies of any types; `b` may be the world.
 static bool connect(auditor *audit, phys_body_id a, phys_body_id b, constraint link) {
@@ -148,10 +153,37 @@ static bool connect(auditor *audit, phys_body_id a, phys_body_id b, constraint l
     link.other = b;
     link.support = !is_dynamic(audit, b);
     if (!link.support) {
-        island *first = island_of(audit, a.index), *second = island_of(audit, b.index);
-        first->parent = second->parent = (first < second ? first : second)->parent;
+        unite(audit, a.index, b.index);
     }
-    return ARRAY_PUSH(audit->unsorted, link);
+    return is_disabled(audit, b) || ARRAY_PUSH(audit->unsorted, link);
+}
+
+// A dynamic body of one of a gear's joints; none if it has none.
+static phys_body_id geared_body(const auditor *audit, const sample_joint *gear, size_t side) {
+    const phys_joint_def *def = &sample_find_joint(&audit->before, gear->def.joints[side])->def;
+    return is_dynamic(audit, def->a)   ? def->a
+           : is_dynamic(audit, def->b) ? def->b
+                                       : (phys_body_id){0};
+}
+
+island *island_of_gear(auditor *audit, const sample_joint *gear) {
+    phys_body_id first = geared_body(audit, gear, 0), second = geared_body(audit, gear, 1);
+    if (first.generation != 0 && second.generation != 0) {
+        unite(audit, first.index, second.index);
+    }
+    first = first.generation != 0 ? first : second;
+    return first.generation != 0 ? island_of(audit, first.index) : NULL;
+}
+
+static bool connect_wheels(auditor *audit, const sample_body *body) {
+    bool room = true;
+    for (uint32_t i = 0; room && i < body->wheel_count; i++) {
+        const sample_wheel *wheel = &audit->after.wheels.items[body->first_wheel + i];
+        phys_body_id ground = phys_collider_body(audit->world, wheel->state.ground);
+        room = ground.generation == 0 ||
+               connect(audit, body->id, ground, (constraint){.wheel = wheel});
+    }
+    return room;
 }
 
 static bool is_solid(const tracked_pair *entry) {
@@ -175,7 +207,14 @@ static bool connect_all(auditor *audit) {
     }
     for (size_t i = 0; room && i < audit->before.joints.count; i++) {
         const sample_joint *joint = &audit->before.joints.items[i];
-        room = connect(audit, joint->def.a, joint->def.b, (constraint){.joint = joint});
+        if (joint->def.type == PHYS_JOINT_GEAR) {
+            island_of_gear(audit, joint);
+        } else {
+            room = connect(audit, joint->def.a, joint->def.b, (constraint){.joint = joint});
+        }
+    }
+    for (size_t i = 0; room && i < audit->after.bodies.count; i++) {
+        room = connect_wheels(audit, &audit->after.bodies.items[i]);
     }
     return room && ARRAY_RESERVE(audit->constraints, audit->unsorted.count + 1);
 }
@@ -185,7 +224,7 @@ static void add_constraint(auditor *audit, const constraint *link) {
     uint32_t place = whole->first_constraint + whole->constraint_count++;
     audit->constraints.items[place] = *link;
     whole->supports += link->support;
-    whole->jointed |= link->joint != NULL;
+    whole->jointed |= link->joint || link->wheel;
     whole->support_speed = greater(whole->support_speed, support_speed(audit, link));
     whole->driven |= whole->support_speed > 0;
     const uint32_t sides[] = {link->body, link->other.index};
@@ -224,6 +263,7 @@ static void add_body(auditor *audit, uint32_t slot) {
         whole->next = slot;
     }
     whole->size++;
+    whole->locks |= before->def.lock_position;
     whole->driven |= dvec3_length(given->force) + dvec3_length(given->torque) > 0;
     whole->mass += before->mass.mass;
     whole->energy_before += kinetic_energy(before);

@@ -23,10 +23,12 @@ static inline double kinetic_energy(const sample_body *body) {
     return 0.5 * (body->mass.mass * dvec3_dot(v, v) + dvec3_dot(angular_momentum(body), w));
 }
 
-// No principal moment is over half of their sum, by the triangle inequality.
+// Of real solids, no principal moment is over half of their sum, by the triangle inequality.
 static inline double most_inertia(const sample_body *body) {
     const phys_mat3 *inertia = &body->mass.inertia;
-    return 0.5 * ((double)inertia->x.x + inertia->y.y + inertia->z.z);
+    phys_vec3 given = body->def.inertia;
+    return greater(0.5 * ((double)inertia->x.x + inertia->y.y + inertia->z.z),
+                   greater(given.x, greater(given.y, given.z)));
 }
 
 // None is under the determinant over the square of that. For a needle, rounding decides.

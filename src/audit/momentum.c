@@ -18,8 +18,9 @@ static bool check_linear(auditor *audit, const island *whole) {
     double scale =
         whole->load * audit->dt + whole->impulses + sqrt(2 * whole->energy_before * whole->mass);
     double allowed = LINEAR_SHARE * scale + whole->mass * TRIFLING_SPEED + whole->drag;
+    dvec3 impulse = dvec3_without(whole->impulse, whole->locks);
     if (whole->supports == 0) {
-        double change = dvec3_length(whole->impulse);
+        double change = dvec3_length(impulse);
         return change <= allowed ||
                audit_fail(audit, INVARIANT_MOMENTUM,
                           "nothing outside acts on %s, but the momentum changed by %.4g N s, and "
@@ -31,8 +32,8 @@ static bool check_linear(auditor *audit, const island *whole) {
     if (!supports_are_plane(audit, whole, &normal, &friction)) {
         return true;
     }
-    double press = dvec3_dot(whole->impulse, normal);
-    double change = dvec3_length(dvec3_add_scaled(whole->impulse, normal, -greater(press, 0)));
+    double press = dvec3_dot(impulse, normal);
+    double change = dvec3_length(dvec3_add_scaled(impulse, normal, -greater(press, 0)));
     allowed += FRICTION_MARGIN * friction * (greater(press, 0) + allowed);
     return change <= allowed ||
            audit_fail(audit, INVARIANT_MOMENTUM,
@@ -123,7 +124,8 @@ static bool find_pivot(const auditor *audit, const island *whole, origin *pivot,
     *pivot = (origin){.position = {point, dvec3_add_scaled(point, velocity, audit->dt)},
                       .velocity = {velocity, velocity}};
     *axis = def->type == PHYS_JOINT_HINGE ? dvec3_of(def->axis) : (dvec3){0};
-    bool free = !def->limits.enabled && !def->motor.enabled && !def->spring.enabled;
+    bool free = !def->limits.enabled && !def->motor.enabled && !def->spring.enabled &&
+                !def->drive.enabled && !whole->geared;
     return def->type == PHYS_JOINT_DISTANCE || (def->type == PHYS_JOINT_HINGE && free) ||
            (def->type == PHYS_JOINT_BALL && free && def->cone < 0);
 }
@@ -135,6 +137,9 @@ static double angular_share(const island *whole) {
 static bool check_angular(auditor *audit, const island *whole) {
     origin about;
     dvec3 axis = {0};
+    if (whole->locks != 0) {
+        return true; // A lock on a position is a support at a body's centre.
+    }
     if (whole->supports == 0) {
         about = centre_of_mass(audit, whole);
     } else if (whole->supports > 1 || !find_pivot(audit, whole, &about, &axis)) {
@@ -188,11 +193,12 @@ static bool check_flight(auditor *audit, const island *whole, size_t slot) {
                       audit_body_name(audit, 0, body), dvec3_length(past->drift), allowed);
 }
 
-// An impulse J at the point r gives the angular impulse r x J. Friction may add a twist.
+// An impulse J at the point r gives the angular impulse r x J. Friction may add a twist, and
+// rolling resistance a torque.
 static bool check_ball(auditor *audit, const island *whole, size_t slot, const constraint *link) {
     const sample_body *body = &audit->before.bodies.items[slot];
     if (!link->contact || !link->old_contact || body->def.collider_count != 1 ||
-        audit->histories.items[slot].given.placed ||
+        body->def.lock_position != 0 || audit->histories.items[slot].given.placed ||
         audit->histories.items[link->body == slot ? link->other.index : link->body].given.placed) {
         return true;
     }
@@ -216,9 +222,16 @@ static bool check_ball(auditor *audit, const island *whole, size_t slot, const c
     dvec3 change = dvec3_sub(angular_impulse(audit, slot),
                              dvec3_cross(dvec3_sub(point, body->centre), impulse));
     double size = dvec3_length(dvec3_cross(change, normal));
-    double offset = radius * (turn + ANGULAR_SHARE) + SOFT_DEPTH + link->contact->penetration +
-                    link->old_contact->penetration + rounding_at(body->def.position);
-    double allowed = offset * dvec3_length(impulse) + angular_drag_on(audit, whole, slot) +
+    double spin = greater(length_of(body->def.angular_velocity),
+                          length_of(audit->after.bodies.items[slot].def.angular_velocity));
+    double wobble = dvec3_distance(dvec3_of(ball->pose.position), body->centre) * spin * audit->dt;
+    double offset = radius * (turn + ANGULAR_SHARE) + wobble + SOFT_DEPTH +
+                    link->contact->penetration + link->old_contact->penetration +
+                    rounding_at(body->def.position);
+    double arm = greater(body->reach, audit->before.bodies.items[other.body.index].reach);
+    double rolling = surface_of(audit, link).rolling_resistance * arm * normal_impulse(audit, link);
+    double allowed = offset * dvec3_length(impulse) + FRICTION_MARGIN * rolling +
+                     angular_drag_on(audit, whole, slot) +
                      LINEAR_SHARE * dvec3_length(angular_momentum(body)) +
                      radius * (drag_on(audit, whole, slot) + body->mass.mass * TRIFLING_SPEED);
     return size <= allowed ||

@@ -48,9 +48,9 @@ static double bounding_radius(const phys_shape *shape) {
     switch (shape->type) {
     case PHYS_SHAPE_BOX: return length_of(shape->half_extents);
     case PHYS_SHAPE_SPHERE:
-    case PHYS_SHAPE_CAPSULE: return (double)shape->round.radius + shape->round.half_height;
+    case PHYS_SHAPE_CAPSULE: return widest_radius(shape) + shape->round.half_height;
     case PHYS_SHAPE_CYLINDER:
-        return length_of((phys_vec3){shape->round.radius, shape->round.half_height, 0});
+        return dvec3_length((dvec3){widest_radius(shape), shape->round.half_height, 0});
     default: break;
     }
     bool hull = shape->type == PHYS_SHAPE_HULL;
@@ -64,6 +64,24 @@ static double bounding_radius(const phys_shape *shape) {
     return radius;
 }
 
+static bool take_wheels(sample *out, const phys_world *world, sample_body *body) {
+    phys_wheel_state states[PHYS_MAX_WHEELS];
+    phys_wheel_def defs[PHYS_MAX_WHEELS];
+    body->first_wheel = (uint32_t)out->wheels.count;
+    body->wheel_count = phys_vehicle_wheels(world, body->id, states, defs, PHYS_MAX_WHEELS);
+    body->controls = phys_vehicle_get_controls(world, body->id);
+    for (uint32_t i = 0; i < body->wheel_count; i++) {
+        const phys_wheel_def *wheel = &defs[i];
+        double lever = dvec3_distance(dvec3_of(wheel->position), dvec3_of(body->mass.centre));
+        body->reach =
+            greater(body->reach, lever + wheel->travel + wheel->radius + 0.5 * wheel->width);
+        if (!ARRAY_PUSH(out->wheels, (sample_wheel){*wheel, states[i]})) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool take_body(sample *out, const simulation *sim, phys_body_id id) {
     const phys_world *world = sim->world;
     while (out->bodies.count <= id.index) {
@@ -74,7 +92,8 @@ static bool take_body(sample *out, const simulation *sim, phys_body_id id) {
     sample_body *body = &out->bodies.items[id.index];
     *body = sample_read_body(world, id);
     body->first_collider = (uint32_t)out->colliders.count;
-    if (body->def.type == PHYS_BODY_STATIC) {
+    if (body->def.type == PHYS_BODY_STATIC || !body->def.enabled) {
+        body->def.collider_count = 0;
         return true;
     }
     phys_body_state state = {0};
@@ -95,13 +114,25 @@ static bool take_body(sample *out, const simulation *sim, phys_body_id id) {
         }
     }
     body->reach = body->reach > 0 ? body->reach : BARE_RADIUS;
-    return true;
+    return body->def.type != PHYS_BODY_DYNAMIC || take_wheels(out, world, body);
+}
+
+// A joint is off while one of its bodies is disabled, and a gear while one of its joints is.
+static bool is_in_force(const sample *moment, const simulation *sim, const phys_joint_def *def) {
+    if (def->type != PHYS_JOINT_GEAR) {
+        return moment->bodies.items[def->a.index].def.enabled &&
+               (def->b.generation == 0 || moment->bodies.items[def->b.index].def.enabled);
+    }
+    sample_joint first = sample_read_joint(sim, def->joints[0]);
+    sample_joint second = sample_read_joint(sim, def->joints[1]);
+    return is_in_force(moment, sim, &first.def) && is_in_force(moment, sim, &second.def);
 }
 
 bool sample_take(sample *out, const simulation *sim) {
     const phys_world *world = sim->world;
     phys_world_stats stats = phys_world_get_stats(world);
     out->bodies.count = out->colliders.count = out->overlaps.count = 0;
+    out->joints.count = out->wheels.count = 0;
     if (!ARRAY_RESERVE(out->body_ids, stats.bodies) ||
         !ARRAY_RESERVE(out->joint_ids, stats.joints) || !ARRAY_RESERVE(out->joints, stats.joints)) {
         return false;
@@ -112,29 +143,38 @@ bool sample_take(sample *out, const simulation *sim) {
             return false;
         }
     }
-    out->joints.count = phys_world_joints(world, out->joint_ids.items, stats.joints);
+    phys_world_joints(world, out->joint_ids.items, stats.joints);
     for (uint32_t i = 0; i < stats.joints; i++) {
-        out->joints.items[i] = sample_read_joint(sim, out->joint_ids.items[i]);
+        sample_joint *joint = &out->joints.items[out->joints.count];
+        *joint = sample_read_joint(sim, out->joint_ids.items[i]);
+        out->joints.count += is_in_force(out, sim, &joint->def);
     }
-    if (stats.joints > 0) {
-        qsort(out->joints.items, stats.joints, sizeof(sample_joint), compare_joints);
+    if (out->joints.count > 0) {
+        qsort(out->joints.items, out->joints.count, sizeof(sample_joint), compare_joints);
     }
     return true;
 }
 
 bool sample_can_meet(const sample *joined, const sample_collider *a, const sample_collider *b) {
     if (same_body(a->body, b->body) || !(a->def.layer & b->def.mask) ||
-        !(b->def.layer & a->def.mask)) {
+        !(b->def.layer & a->def.mask) || (a->def.group != 0 && a->def.group == b->def.group)) {
         return false;
     }
     for (size_t i = 0; i < joined->joints.count && !a->def.trigger && !b->def.trigger; i++) {
         const phys_joint_def *joint = &joined->joints.items[i].def;
-        if (!joint->collide && ((same_body(joint->a, a->body) && same_body(joint->b, b->body)) ||
-                                (same_body(joint->a, b->body) && same_body(joint->b, a->body)))) {
+        if (!joint->collide && joint->type != PHYS_JOINT_GEAR &&
+            ((same_body(joint->a, a->body) && same_body(joint->b, b->body)) ||
+             (same_body(joint->a, b->body) && same_body(joint->b, a->body)))) {
             return false;
         }
     }
     return true;
+}
+
+bool sample_must_meet(const sample_collider *a, const sample_collider *b) {
+    return a->def.trigger || b->def.trigger ||
+           (length_of(a->def.one_way) + length_of(b->def.one_way) == 0 && !a->def.callbacks &&
+            !b->def.callbacks);
 }
 
 bool sample_find_near(sample *room, const phys_world *world, const phys_shape *shape,
@@ -179,7 +219,8 @@ static bool add_overlaps(sample *out, const phys_world *world, const sample *joi
         bool pushes = !own->def.trigger && !other.def.trigger &&
                       (body_is(&out->bodies.items[own->body.index], PHYS_BODY_DYNAMIC) ||
                        body_is(&out->bodies.items[other.body.index], PHYS_BODY_DYNAMIC));
-        if (!ARRAY_PUSH(out->overlaps, (sample_overlap){index, hit, pushes})) {
+        if (!ARRAY_PUSH(out->overlaps,
+                        (sample_overlap){index, hit, pushes, sample_must_meet(own, &other)})) {
             return false;
         }
     }
@@ -191,8 +232,7 @@ bool sample_find_overlaps(sample *out, const phys_world *world, const sample *jo
     for (size_t slot = 0; slot < out->bodies.count; slot++) {
         sample_body *body = &out->bodies.items[slot];
         body->first_overlap = (uint32_t)out->overlaps.count;
-        for (uint32_t i = 0; body->def.type != PHYS_BODY_STATIC && i < body->def.collider_count;
-             i++) {
+        for (uint32_t i = 0; i < body->def.collider_count; i++) {
             if (!add_overlaps(out, world, joined, body->first_collider + i)) {
                 return false;
             }
@@ -206,6 +246,7 @@ void sample_free(sample *old) {
     free(old->bodies.items);
     free(old->colliders.items);
     free(old->joints.items);
+    free(old->wheels.items);
     free(old->overlaps.items);
     free(old->body_ids.items);
     free(old->collider_ids.items);

@@ -44,7 +44,7 @@ static void look_for_crossing(const auditor *audit, marker *point, const sample_
         sample_collider sheet = sample_read_collider(audit->world, met[i].collider);
         if (body_is(&audit->after.bodies.items[sheet.body.index], PHYS_BODY_STATIC) &&
             !sheet.def.trigger && sample_can_meet(&audit->before, own, &sheet) &&
-            settle_behind(point, &sheet, from, to)) {
+            sample_must_meet(own, &sheet) && settle_behind(point, &sheet, from, to)) {
             return;
         }
     }

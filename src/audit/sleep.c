@@ -7,7 +7,7 @@ static bool is_slack(const phys_joint_def *joint) {
     double length = dvec3_distance(dvec3_of(joint->anchor), dvec3_of(joint->anchor_b));
     double margin = LIMIT_LENGTH + rounding_at(joint->anchor);
     return joint->type == PHYS_JOINT_DISTANCE && joint->limits.enabled && !joint->motor.enabled &&
-           !joint->spring.enabled && length < joint->limits.max - margin &&
+           !joint->spring.enabled && !joint->drive.enabled && length < joint->limits.max - margin &&
            (joint->limits.min <= 0 || length > joint->limits.min + margin);
 }
 
@@ -17,7 +17,7 @@ static bool can_bear(const auditor *audit, const constraint *link) {
         return !is_slack(&link->joint->def);
     }
     if (!link->contact) {
-        return false;
+        return link->wheel != NULL;
     }
     sample_collider a = sample_read_collider(audit->world, link->contact->self.collider);
     sample_collider b = sample_read_collider(audit->world, link->contact->other.collider);
@@ -46,26 +46,28 @@ static bool fail_falling(auditor *audit, const char *name, const char *where, do
                       name, where, acceleration, allowed);
 }
 
-static bool check_unsupported(auditor *audit, const island *whole, dvec3 weight) {
-    double allowed = LINEAR_SHARE * whole->load / whole->mass;
+static bool check_unsupported(auditor *audit, const island *whole, dvec3 weight, double buoyancy) {
+    double allowed = (LINEAR_SHARE * whole->load + buoyancy) / whole->mass;
     if (dvec3_length(weight) / whole->mass > allowed) {
         return fail_falling(audit, audit_island_name(audit, whole), "in mid-air",
                             dvec3_length(weight) / whole->mass, allowed);
     }
     // All that it lost in this step was taken by falling asleep, or by damping.
-    double speed = dvec3_length(whole->impulse) / whole->mass;
+    double speed = dvec3_length(dvec3_without(whole->impulse, whole->locks)) / whole->mass;
     bool damped = false;
     FOR_MEMBERS(slot, audit, whole) {
-        damped |= audit->before.bodies.items[slot].def.linear_damping > 0;
+        damped |= audit->before.bodies.items[slot].def.linear_damping > 0 ||
+                  audit->islands.items[slot].fluid_drag > 0;
     }
-    allowed = damped ? SLEEP_SPEED : DRIFT_SPEED;
+    allowed =
+        (damped ? audit->settings.sleep_speed : DRIFT_SPEED) + buoyancy * audit->dt / whole->mass;
     return whole->supports > 0 || speed <= allowed ||
            audit_fail(audit, INVARIANT_SLEEP,
                       "%s fell asleep while drifting free at %.4g m/s, and %.4g m/s is allowed",
                       audit_island_name(audit, whole), speed, allowed);
 }
 
-static bool check_slope(auditor *audit, const island *whole, dvec3 weight) {
+static bool check_slope(auditor *audit, const island *whole, dvec3 weight, double buoyancy) {
     dvec3 normal;
     double friction;
     if (!supports_are_plane(audit, whole, &normal, &friction)) {
@@ -74,7 +76,7 @@ static bool check_slope(auditor *audit, const island *whole, dvec3 weight) {
     double press = greater(-dvec3_dot(weight, normal), 0);
     double pull = dvec3_length(dvec3_add_scaled(weight, normal, press));
     double excess = (pull - FRICTION_MARGIN * friction * press) / whole->mass;
-    double allowed = LINEAR_SHARE * whole->load / whole->mass;
+    double allowed = (LINEAR_SHARE * whole->load + buoyancy) / whole->mass;
     return excess <= allowed || fail_falling(audit, audit_island_name(audit, whole),
                                              "on a plane that cannot hold it", excess, allowed);
 }
@@ -82,9 +84,14 @@ static bool check_slope(auditor *audit, const island *whole, dvec3 weight) {
 static bool check_island(auditor *audit, const island *whole) {
     uint32_t sleepers = 0;
     dvec3 weight = {0};
+    double buoyancy = 0;
     FOR_MEMBERS(slot, audit, whole) {
+        if (audit->histories.items[slot].lulled) {
+            return true; // It sleeps by order.
+        }
         sleepers += audit->after.bodies.items[slot].asleep;
-        weight = dvec3_add(weight, applied_force(audit, slot));
+        weight = dvec3_add(weight, dvec3_without(applied_force(audit, slot), whole->locks));
+        buoyancy += audit->islands.items[slot].buoyancy;
     }
     if (sleepers == 0) {
         return true;
@@ -92,14 +99,18 @@ static bool check_island(auditor *audit, const island *whole) {
     bool supported = find_held(audit, whole);
     FOR_MEMBERS(slot, audit, whole) {
         const sample_body *body = &audit->after.bodies.items[slot];
-        double acceleration = dvec3_length(applied_force(audit, slot)) / body->mass.mass;
+        double acceleration =
+            (dvec3_length(dvec3_without(applied_force(audit, slot), body->def.lock_position)) -
+             audit->islands.items[slot].buoyancy) /
+            body->mass.mass;
         if (body->asleep && !audit->islands.items[slot].held && acceleration > 0) {
             return fail_falling(audit, audit_body_name(audit, 0, body), "in mid-air", acceleration,
                                 0);
         }
     }
-    return sleepers < whole->size || (supported ? check_slope(audit, whole, weight)
-                                                : check_unsupported(audit, whole, weight));
+    return sleepers < whole->size ||
+           (supported ? check_slope(audit, whole, weight, buoyancy)
+                      : check_unsupported(audit, whole, weight, buoyancy));
 }
 
 bool sleep_check(auditor *audit) {

@@ -13,6 +13,9 @@ enum { STUCK_STEPS = 15 };
 // What is slower than this (m/s and rad/s) presses on nothing by its motion.
 #define CALM_SPEED 0.1
 
+// Within this cosine of its direction, a one-way solid is met head on.
+#define STRAIGHT_ON 0.9
+
 // ---- Passing into or through a static solid
 
 // The points that tell on which side of a solid a shape is: the centre of a convex one, or every
@@ -22,13 +25,13 @@ uint32_t marker_count(const phys_shape *shape) {
 }
 
 static dvec3 centroid_of(const phys_hull *hull) {
-    phys_mesh_def surface = phys_hull_surface(hull);
-    dvec3 apex = dvec3_of(surface.vertices[0]), moment = {0};
+    phys_mesh_def faces = phys_hull_surface(hull);
+    dvec3 apex = dvec3_of(faces.vertices[0]), moment = {0};
     double volume = 0;
-    for (uint32_t i = 0; i < surface.triangle_count; i++) {
+    for (uint32_t i = 0; i < faces.triangle_count; i++) {
         dvec3 edges[3];
         for (uint32_t k = 0; k < 3; k++) {
-            edges[k] = dvec3_sub(dvec3_of(surface.vertices[surface.indices[3 * i + k]]), apex);
+            edges[k] = dvec3_sub(dvec3_of(faces.vertices[faces.indices[3 * i + k]]), apex);
         }
         double part = dvec3_dot(edges[0], dvec3_cross(edges[1], edges[2]));
         volume += part;
@@ -94,6 +97,28 @@ static double depth_crossed(sweep move, const sample_collider *solid, bool shift
     return depth;
 }
 
+// A one-way solid must stop what starts clear of it on its closed side and comes straight at it.
+static bool must_block(const auditor *audit, sweep move, const sample_collider *solid,
+                       const phys_hit *met) {
+    sample_collider plain = *solid;
+    plain.def.one_way = (phys_vec3){0};
+    if (!sample_can_meet(&audit->before, move.to, solid) || !sample_must_meet(move.to, &plain)) {
+        return false;
+    }
+    double length = length_of(solid->def.one_way);
+    if (length == 0) {
+        return true;
+    }
+    dvec3 side = dvec3_rotate(audit->after.bodies.items[solid->body.index].def.rotation,
+                              dvec3_scale(dvec3_of(solid->def.one_way), 1 / length));
+    phys_closest_points start = {0};
+    phys_shape_closest_points(&solid->def.shape, solid->pose, &move.from->def.shape,
+                              move.from->pose, &start);
+    return start.distance > audit->settings.touch_margin + 2 * RESTING_DEPTH &&
+           dvec3_dot(dvec3_of(start.normal), side) > STRAIGHT_ON &&
+           dvec3_dot(dvec3_of(met->normal), side) > STRAIGHT_ON;
+}
+
 static bool check_sweep(auditor *audit, size_t slot, sweep move) {
     enum { MOST_HITS = 16 };
     phys_hit met[MOST_HITS];
@@ -107,7 +132,7 @@ static bool check_sweep(auditor *audit, size_t slot, sweep move) {
             continue;
         }
         sample_collider solid = sample_read_collider(audit->world, met[i].collider);
-        double depth = sample_can_meet(&audit->before, move.to, &solid)
+        double depth = must_block(audit, move, &solid, &met[i])
                            ? depth_crossed(move, &solid, island_of(audit, slot)->overlapped)
                            : -1;
         double allowed = allowed_depth(&move.to->def.shape);
@@ -145,7 +170,7 @@ static const sample_overlap *deepest_overlap(const sample *now, const sample_bod
     const sample_overlap *deepest = NULL;
     for (uint32_t i = 0; i < body->overlap_count; i++) {
         const sample_overlap *overlap = &now->overlaps.items[body->first_overlap + i];
-        if (overlap->pushes &&
+        if (overlap->pushes && overlap->sure &&
             (!deepest || overlap->other.penetration > deepest->other.penetration)) {
             deepest = overlap;
         }
@@ -165,7 +190,8 @@ static bool is_unloaded(auditor *audit, size_t slot, phys_body_id other) {
                      ? whole->size == 2 && audit->islands.items[slot].own_supports == 0
                      : whole->size == 1;
     return alone && is_calm(&audit->after.bodies.items[slot].def) && is_calm(holder) &&
-           !whole->jointed && !whole->driven && !whole->intruded;
+           !whole->jointed && !whole->driven && !whole->intruded && whole->locks == 0 &&
+           !audit->histories.items[slot].lulled;
 }
 
 // Whether the shortest move out of one solid would leave the body clear of them all.

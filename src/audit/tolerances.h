@@ -33,11 +33,11 @@
 #define LIMIT_LENGTH 0.01
 #define LIMIT_ANGLE 0.05
 
+// A centre of mass is worked out from a pose, and so rounds even where it does not move (m).
+#define LOCK_LENGTH 1e-4
+
 // A shove of 1 cm near a hinge may turn a body as one of this many would at its far end.
 #define LEVERAGE 10
-
-// Falling asleep may stop a body whose points are slower than this (m/s).
-#define SLEEP_SPEED 0.05
 
 // Nothing slows a free body, so one that is faster than this is going somewhere (m/s).
 #define DRIFT_SPEED 1e-3

@@ -55,7 +55,7 @@ static inline size_t edit_body_places(const scene *in) {
 
 // ---- edit_geometry.c
 
-scene_edit edit_remove_triangles; // Also a hull's points, and the edges of a heightfield.
+scene_edit edit_remove_triangles; // Also a hull's points, a heightfield's edges, and materials.
 scene_edit edit_round_geometry;
 
 // Rounds one number if that is a site, and one in range.

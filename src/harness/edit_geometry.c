@@ -10,7 +10,8 @@ typedef struct draft {
     phys_vec3 *points;
     uint32_t *indices;
     float *heights;
-    dvec3 origin; // Where the changed data begins, in the frame of the old.
+    uint32_t *materials; // One for each triangle, or null.
+    dvec3 origin;        // Where the changed data begins, in the frame of the old.
     arena memory;
 } draft;
 
@@ -30,6 +31,11 @@ static dvec3 edit_shape(editor *edit, scene_shape *shape, draft_edit *change) {
         arena_copy(memory, old->indices, 3 * (size_t)old->triangle_count, sizeof *old->indices);
     copy.data.heights = copy.heights =
         arena_copy(memory, old->heights, (size_t)old->rows * old->columns, sizeof *old->heights);
+    if (old->triangle_materials) {
+        copy.data.triangle_materials = copy.materials =
+            arena_copy(memory, old->triangle_materials, (size_t)scene_geometry_triangles(old),
+                       sizeof *old->triangle_materials);
+    }
     size_t first = edit->sites;
     if (!memory->failed) {
         change(edit, &copy);
@@ -119,6 +125,11 @@ static void crop_heights(editor *edit, draft *copy) {
                 copy->heights + (first[1] + row) * whole[0] + first[0],
                 count[0] * sizeof *copy->heights);
     }
+    for (size_t row = 0; copy->materials && row + 1 < count[1]; row++) { // Two to a cell.
+        memmove(copy->materials + 2 * row * (count[0] - 1),
+                copy->materials + 2 * ((first[1] + row) * (whole[0] - 1) + first[0]),
+                2 * (size_t)(count[0] - 1) * sizeof *copy->materials);
+    }
     data->columns = count[0];
     data->rows = count[1];
     copy->origin = (dvec3){(double)data->cell[0] * first[0], 0, (double)data->cell[1] * first[1]};
@@ -127,6 +138,11 @@ static void crop_heights(editor *edit, draft *copy) {
 static void remove_parts(editor *edit, draft *copy) {
     scene_geometry *data = &copy->data;
     uint32_t kept = 0;
+    if (data->material_count > 0 && edit_here(edit)) {
+        data->material_count = 0;
+        data->materials = NULL;
+        data->triangle_materials = copy->materials = NULL;
+    }
     if (data->type == PHYS_SHAPE_HEIGHTFIELD) {
         crop_heights(edit, copy);
     } else if (data->type == PHYS_SHAPE_HULL && data->point_count > 4) {
@@ -138,6 +154,9 @@ static void remove_parts(editor *edit, draft *copy) {
     } else if (data->type == PHYS_SHAPE_MESH && data->triangle_count > 1) {
         for (size_t i = 0; i < data->triangle_count; i++) {
             memmove(copy->indices + 3 * (size_t)kept, copy->indices + 3 * i, 3 * sizeof(uint32_t));
+            if (copy->materials) {
+                copy->materials[kept] = copy->materials[i];
+            }
             kept += !edit_here(edit);
         }
         data->triangle_count = kept;

@@ -22,6 +22,32 @@ static void reset_collider(editor *edit, scene_collider *own) {
     RESET(mask);
     RESET(friction);
     RESET(restitution);
+    RESET(density);
+    RESET(surface_velocity);
+    RESET(rolling_resistance);
+    RESET(friction_combine);
+    RESET(restitution_combine);
+    RESET(one_way);
+    RESET(group);
+    RESET(callbacks);
+    switch_off(edit, &own->shape.tapered);
+    switch_off(edit, &own->fluid.enabled);
+    if (own->fluid.enabled) {
+        RESET(fluid.velocity);
+    }
+}
+
+static void reset_vehicle(editor *edit, scene_vehicle **vehicle) {
+    if (*vehicle && edit_here(edit)) {
+        *vehicle = NULL;
+    }
+    scene_vehicle *own = *vehicle;
+    if (own && own->bars.count > 0) { // They name wheels by their places.
+        KEEP_IF(own->bars.items, own->bars.count, !edit_here(edit));
+    } else if (own && own->wheels.count > 1) {
+        KEEP_IF(own->wheels.items, own->wheels.count, !edit_here(edit));
+        edit->failed |= own->wheels.count == 0;
+    }
 }
 
 static void reset_body(editor *edit, scene_body *own) {
@@ -36,9 +62,38 @@ static void reset_body(editor *edit, scene_body *own) {
     RESET(angular_damping);
     RESET(max_speed);
     RESET(lock_rotation);
+    RESET(lock_position);
     RESET(can_sleep);
+    RESET(asleep);
+    RESET(disabled);
+    RESET(fixed_mass);
+    RESET(inertia);
+    RESET(inertia_rotation);
+    switch_off(edit, &own->centre_of_mass.enabled);
+    reset_vehicle(edit, &own->vehicle);
     for (uint32_t i = 0; i < own->collider_count; i++) {
         reset_collider(edit, &own->colliders[i]);
+    }
+}
+
+static void reset_drive(editor *edit, scene_drive *own) {
+    scene_drive usual = scene_drive_default();
+    switch_off(edit, &own->enabled);
+    if (own->enabled) {
+        RESET(speed);
+        RESET(stiffness);
+        RESET(damping);
+        RESET(max_force);
+    }
+}
+
+static void reset_axes(editor *edit, scene_axes axes) {
+    for (scene_axis *axis = axes.items; axes.count > 0; axes.count--, axis++) {
+        switch_off(edit, &axis->free);
+        if (axis->free) {
+            switch_off(edit, &axis->limits.enabled);
+            reset_drive(edit, &axis->drive);
+        }
     }
 }
 
@@ -49,7 +104,15 @@ static void reset_joint(editor *edit, scene_joint *own) {
     switch_off(edit, &own->spring.enabled);
     RESET(cone);
     RESET(break_force);
+    RESET(break_torque);
     RESET(collide);
+    RESET(rotation);
+    RESET(ratio);
+    switch_off(edit, &own->frame_a.enabled);
+    switch_off(edit, &own->frame_b.enabled);
+    reset_drive(edit, &own->drive);
+    reset_axes(edit, own->linear);
+    reset_axes(edit, own->angular);
 }
 
 static void reset_action(editor *edit, scene_action *action) {
@@ -78,6 +141,10 @@ void edit_use_defaults(editor *edit) {
     RESET(sleep);
     RESET(continuous);
     RESET(touch_margin);
+    RESET(sleep_speed);
+    RESET(sleep_time);
+    RESET(bounce_speed);
+    RESET(hit_speed);
     for (size_t i = 0; i < edit_body_places(in); i++) {
         scene_body *body = edit_body_at(in, i);
         if (body && !edit_keeps(edit, body)) {
@@ -121,6 +188,7 @@ static void round_shape(editor *edit, scene_shape *shape) {
     } else if (shape->type < PHYS_SHAPE_HULL) {
         edit_round_number(edit, &shape->radius);
         edit_round_number(edit, &shape->half_height);
+        edit_round_number(edit, &shape->radius_top);
     }
 }
 
@@ -128,6 +196,9 @@ static void round_collider(editor *edit, scene_collider *collider) {
     round_shape(edit, &collider->shape);
     round_vector(edit, &collider->offset);
     round_rotation(edit, &collider->rotation);
+    round_vector(edit, &collider->surface_velocity);
+    round_vector(edit, &collider->one_way);
+    round_vector(edit, &collider->fluid.velocity);
     if (edit->decimals > 0) { // Or the usual friction would become none.
         edit_round_number(edit, &collider->friction);
         edit_round_number(edit, &collider->restitution);
@@ -139,6 +210,8 @@ static void round_body(editor *edit, scene_body *body) {
     round_rotation(edit, &body->rotation);
     round_vector(edit, &body->velocity);
     round_vector(edit, &body->angular_velocity);
+    round_vector(edit, &body->centre_of_mass.value);
+    round_rotation(edit, &body->inertia_rotation);
     edit_round_number(edit, body->density > 0 ? &body->density : &body->mass);
     for (uint32_t i = 0; i < body->collider_count; i++) {
         round_collider(edit, &body->colliders[i]);
@@ -149,6 +222,9 @@ static void round_joint(editor *edit, scene_joint *joint) {
     round_vector(edit, &joint->anchor);
     round_vector(edit, &joint->anchor_b);
     round_vector(edit, &joint->axis);
+    round_rotation(edit, &joint->rotation);
+    round_vector(edit, &joint->frame_a.position);
+    round_vector(edit, &joint->frame_b.position);
 }
 
 static void round_action(editor *edit, scene_action *action) {
@@ -156,6 +232,7 @@ static void round_action(editor *edit, scene_action *action) {
     case SCENE_DO_RAYCAST:
     case SCENE_DO_SWEEP:
     case SCENE_DO_OVERLAP:
+    case SCENE_DO_POINT:
         round_shape(edit, &action->query.shape);
         round_vector(edit, &action->query.origin);
         round_rotation(edit, &action->query.rotation);
@@ -176,6 +253,11 @@ static void round_action(editor *edit, scene_action *action) {
     case SCENE_DO_SPAWN: round_body(edit, &action->spawn); break;
     case SCENE_DO_WALK: round_vector(edit, &action->walk.velocity); break;
     case SCENE_DO_ATTACH: round_collider(edit, &action->attach); break;
+    case SCENE_DO_MOVE_TO:
+        round_vector(edit, &action->move.position);
+        round_rotation(edit, &action->move.rotation);
+        break;
+    case SCENE_DO_RADIAL_IMPULSE: round_vector(edit, &action->blast.centre); break;
     case SCENE_DO_JOIN: round_joint(edit, &action->join); break;
     default: break;
     }

@@ -73,7 +73,9 @@ static bool fits_side(known_names *known, const char *name) {
 }
 
 static bool joint_fits(known_names *known, const scene_joint *joint) {
-    return fits(&known->bodies, joint->a, false) && fits(&known->bodies, joint->b, false);
+    return fits(&known->bodies, joint->a, false) && fits(&known->bodies, joint->b, false) &&
+           fits(&known->joints, joint->joints[0], false) &&
+           fits(&known->joints, joint->joints[1], false);
 }
 
 static bool expect_fits(known_names *known, const scene_expect *entry) {
@@ -103,6 +105,9 @@ static bool action_fits(known_names *known, scene_action *action) {
            fits(&known->bodies, action->relative_to, false) && fits_side(known, action->self) &&
            fits_side(known, action->other) &&
            (!action->condition || expect_fits(known, action->condition)) &&
+           (action->operation != SCENE_DO_PAIR ||
+            (fits(&known->bodies, action->pair.between[0], true) &&
+             fits(&known->bodies, action->pair.between[1], true))) &&
            (action->operation != SCENE_DO_JOIN || joint_fits(known, &action->join));
 }
 
@@ -118,6 +123,7 @@ bool scene_drop_orphans(scene *in) {
             KEEP_IF(in->script.items, in->script.count, action_fits(&known, &in->script.items[i]));
             KEEP_IF(in->expect.items, in->expect.count, expect_fits(&known, &in->expect.items[i]));
             drop_unknown(&known.bodies, &in->log.bodies);
+            drop_unknown(&known.bodies, &in->log.wheels);
             drop_unknown(&known.joints, &in->log.joints);
         }
         free_names(&known);

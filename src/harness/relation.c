@@ -49,7 +49,7 @@ static bool apply(variant *changed, uint32_t relation) {
     switch (relation) {
     case RELATION_KINEMATIC: variant_make_kinematic(changed); return true;
     case RELATION_BOOST: return variant_boost(changed);
-    case RELATION_TURN: variant_turn(changed); return true;
+    case RELATION_TURN: return variant_turn(changed);
     case RELATION_NEIGHBOURS: return variant_add_neighbours(changed, FEW_NEIGHBOURS);
     case RELATION_CROWD: return variant_add_neighbours(changed, MANY_NEIGHBOURS);
     default: return true;
@@ -64,6 +64,10 @@ static bool record_frame(const variant *changed, const runner *run, trajectory *
     for (size_t i = 0; i < changed->count; i++) {
         phys_body_state state = {0};
         phys_body_get_state(run_world(run), run_body(run, changed->numbers[i]), &state);
+        if (!state.enabled) { // It stands still in every frame of reference.
+            out->items[out->count++] = (placement){0};
+            continue;
+        }
         out->items[out->count++] = (placement){
             variant_plain_point(changed, dvec3_of(state.position), time),
             {dvec3_unrotate(changed->turn, dvec3_rotate(state.rotation, (dvec3){1, 0, 0})),

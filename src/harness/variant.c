@@ -26,12 +26,24 @@ static bool survives_turn(uint32_t lock, phys_vec3 gravity) {
            (is_upright(gravity) && (lock == PHYS_AXIS_Y || lock == (PHYS_AXIS_X | PHYS_AXIS_Z)));
 }
 
-// A push at the centre of mass, or a change to a joint, at a set time.
+static bool is_push(const scene_action *action) {
+    return action->operation >= SCENE_DO_IMPULSE && action->operation <= SCENE_DO_TORQUE;
+}
+
+// At a set time: a push at the centre of mass, one radial impulse, or a change to a joint or to a
+// vehicle's controls.
 static bool is_frame_free(const scene_action *action) {
-    bool push = action->operation >= SCENE_DO_IMPULSE && action->operation <= SCENE_DO_TORQUE;
-    return !action->handler && !action->condition &&
-           (push ? action->operation == SCENE_DO_TORQUE || isnan(action->push.point.x)
-                 : action->joint != NULL);
+    if (action->handler || action->condition) {
+        return false;
+    }
+    if (is_push(action)) {
+        return action->operation == SCENE_DO_TORQUE || isnan(action->push.point.x);
+    }
+    if (action->operation == SCENE_DO_RADIAL_IMPULSE) {
+        return !action->relative_to && action->frame.from == action->frame.to;
+    }
+    return action->joint ||
+           (action->operation == SCENE_DO_SET && (action->set.given & ~SCENE_SET_CONTROLS) == 0);
 }
 
 static const char *copy_name(scene *in, const char *name, uint32_t number) {
@@ -46,6 +58,8 @@ static bool add_copies(scene *plain, const scene_body *source) {
     scene_body body = *source;
     body.grid = (scene_grid){0};
     body.linear_damping = 0;
+    body.lock_position = 0;
+    body.asleep = false;
     body.max_speed = scene_body_default("").max_speed;
     body.lock_rotation *= survives_turn(body.lock_rotation, plain->world.gravity);
     if (body.type == PHYS_BODY_STATIC) {
@@ -56,21 +70,19 @@ static bool add_copies(scene *plain, const scene_body *source) {
             body.name = copy_name(plain, source->name, copy);
             body.position = scene_grid_point(&source->grid, source->position, copy);
         }
-        if (!body.name || !ARRAY_PUSH(plain->bodies, body)) {
+        body.colliders = arena_copy(&plain->arena, source->colliders, source->collider_count,
+                                    sizeof *source->colliders);
+        if (!body.name || plain->arena.failed || !ARRAY_PUSH(plain->bodies, body)) {
             return false;
         }
     }
     return true;
 }
 
-static bool mask_out(scene *plain, scene_body *body) {
-    // The copies in a grid share theirs.
-    body->colliders =
-        arena_copy(&plain->arena, body->colliders, body->collider_count, sizeof *body->colliders);
-    for (uint32_t i = 0; body->colliders && i < body->collider_count; i++) {
+static void mask_out(scene_body *body) {
+    for (uint32_t i = 0; i < body->collider_count; i++) {
         body->colliders[i].mask = 0;
     }
-    return body->colliders != NULL;
 }
 
 // Removing overlap is no law of motion: it has ties, and by rights it favours static bodies. So a
@@ -92,7 +104,7 @@ static bool clear_overlaps(scene *plain) {
                       overlap->other.body_user < own;
         if (overlap->pushes && yields && body->type == PHYS_BODY_DYNAMIC &&
             overlap->other.penetration > SOFT_DEPTH + rounding_at(body->position)) {
-            room = mask_out(plain, body);
+            mask_out(body);
         }
     }
     sample_free(&start);
@@ -156,21 +168,13 @@ static phys_vec3 nudged(phys_vec3 v, rng *random) {
     return dvec3_narrow(dvec3_add_scaled(dvec3_of(v), way, NUDGE + 0.2 * rounding_at(v)));
 }
 
-// The turn by `b`, then by `a`.
-static phys_quat compose(phys_quat a, phys_quat b) {
-    dvec3 u = {a.x, a.y, a.z}, v = {b.x, b.y, b.z};
-    phys_vec3 axis =
-        dvec3_narrow(dvec3_add_scaled(dvec3_add_scaled(dvec3_cross(u, v), v, a.w), u, b.w));
-    return (phys_quat){axis.x, axis.y, axis.z, (float)((double)a.w * b.w - dvec3_dot(u, v))};
-}
-
 void variant_perturb(variant *changed, rng *random) {
     scene *in = &changed->source;
     for (size_t i = 0; i < changed->count; i++) {
         scene_body *body = &in->bodies.items[i];
         if (body->type == PHYS_BODY_DYNAMIC) {
             phys_vec3 tilt = nudged((phys_vec3){0}, random);
-            body->rotation = compose((phys_quat){tilt.x, tilt.y, tilt.z, 2}, body->rotation);
+            body->rotation = quat_compose((phys_quat){tilt.x, tilt.y, tilt.z, 2}, body->rotation);
             body->position = nudged(body->position, random);
             body->velocity = nudged(body->velocity, random);
             body->angular_velocity = nudged(body->angular_velocity, random);
@@ -187,7 +191,8 @@ void variant_perturb(variant *changed, rng *random) {
             in->bodies.items[place] = body;
         }
     }
-    for (uint32_t i = 1; i < in->joints.count; i++) {
+    // A gear has to come after its joints.
+    for (uint32_t i = 1; i < in->joints.count && in->joints.items[i].type != PHYS_JOINT_GEAR; i++) {
         scene_joint *other = &in->joints.items[rng_below(random, i + 1)], joint = *other;
         *other = in->joints.items[i];
         in->joints.items[i] = joint;
@@ -203,24 +208,60 @@ void variant_make_kinematic(variant *changed) {
     }
 }
 
-bool variant_boost(variant *changed) {
-    scene *in = &changed->source;
-    bool to_world = false;
+// Gives the world's ends of joints to a body, which can then be moved with the rest.
+static bool add_carrier(scene *in) {
+    bool needed = false;
     for (size_t i = 0; i < in->joints.count; i++) {
         scene_joint *joint = &in->joints.items[i];
-        to_world |= !joint->b;
-        joint->b = joint->b ? joint->b : CARRIER;
+        if (joint->a && !joint->b) {
+            joint->b = CARRIER;
+            needed = true;
+        }
     }
-    if (to_world && !ARRAY_PUSH(in->bodies, scene_body_default(CARRIER))) {
+    return !needed || ARRAY_PUSH(in->bodies, scene_body_default(CARRIER));
+}
+
+static phys_vec3 boosted(phys_vec3 v, double factor) {
+    return dvec3_narrow(dvec3_add_scaled(dvec3_of(v), dvec3_of(BOOST), factor));
+}
+
+// Wheels start at the speed that their body is loaded with, so a vehicle gets the rest just after.
+static bool boost_body(scene *in, scene_body *body) {
+    for (uint32_t i = 0; i < body->collider_count; i++) {
+        body->colliders[i].fluid.velocity = boosted(body->colliders[i].fluid.velocity, 1);
+    }
+    if (!body->vehicle) {
+        body->velocity = boosted(body->velocity, 1);
+        return true;
+    }
+    scene_action launch = scene_action_default(SCENE_DO_SET);
+    launch.body = body->name;
+    launch.set.given = SCENE_SET_VELOCITY;
+    launch.set.velocity = boosted(body->velocity, 1);
+    if (!ARRAY_PUSH(in->script, launch)) {
         return false;
     }
+    memmove(in->script.items + 1, in->script.items, (in->script.count - 1) * sizeof launch);
+    in->script.items[0] = launch;
+    return true;
+}
+
+bool variant_boost(variant *changed) {
+    scene *in = &changed->source;
+    bool room = add_carrier(in);
     variant_make_kinematic(changed);
-    for (size_t i = 0; i < in->bodies.count; i++) {
-        phys_vec3 *velocity = &in->bodies.items[i].velocity;
-        *velocity = dvec3_narrow(dvec3_add(dvec3_of(*velocity), dvec3_of(BOOST)));
+    for (size_t i = 0; room && i < in->bodies.count; i++) {
+        room = boost_body(in, &in->bodies.items[i]);
+    }
+    for (size_t i = 0; i < in->script.count; i++) {
+        scene_action *action = &in->script.items[i];
+        if (action->operation == SCENE_DO_RADIAL_IMPULSE) {
+            action->blast.centre =
+                boosted(action->blast.centre, action->frame.from / (double)in->world.hz);
+        }
     }
     changed->velocity = BOOST;
-    return true;
+    return room;
 }
 
 static void turn_vector(const variant *changed, phys_vec3 *v) {
@@ -237,28 +278,39 @@ static const scene_body *find_plain_body(const variant *changed, size_t number) 
     return &changed->source.bodies.items[changed->numbers[number]];
 }
 
-void variant_turn(variant *changed) {
+bool variant_turn(variant *changed) {
     scene *in = &changed->source;
+    if (!add_carrier(in)) {
+        return false;
+    }
     phys_vec3 axis = is_upright(in->world.gravity) ? (phys_vec3){0, 1, 0} : in->world.gravity;
     changed->turn = phys_quat_from_axis_angle(axis, TURN);
     changed->pivot = dvec3_of(find_plain_body(changed, changed->count - 1)->position);
     for (size_t i = 0; i < in->bodies.count; i++) {
         scene_body *body = &in->bodies.items[i];
         turn_point(changed, &body->position);
-        body->rotation = compose(changed->turn, body->rotation);
+        body->rotation = quat_compose(changed->turn, body->rotation);
         turn_vector(changed, &body->velocity);
         turn_vector(changed, &body->angular_velocity);
+        for (uint32_t k = 0; k < body->collider_count; k++) {
+            turn_vector(changed, &body->colliders[k].fluid.velocity);
+        }
     }
     for (size_t i = 0; i < in->joints.count; i++) {
         turn_point(changed, &in->joints.items[i].anchor);
         turn_point(changed, &in->joints.items[i].anchor_b);
         turn_vector(changed, &in->joints.items[i].axis);
+        in->joints.items[i].rotation = quat_compose(changed->turn, in->joints.items[i].rotation);
     }
     for (size_t i = 0; i < in->script.count; i++) {
-        if (!in->script.items[i].joint) {
-            turn_vector(changed, &in->script.items[i].push.value);
+        scene_action *action = &in->script.items[i];
+        if (is_push(action)) {
+            turn_vector(changed, &action->push.value);
+        } else if (action->operation == SCENE_DO_RADIAL_IMPULSE) {
+            turn_point(changed, &action->blast.centre);
         }
     }
+    return true;
 }
 
 static bool add_rope(scene *in, const char *a, const char *b) {

@@ -28,7 +28,7 @@ void variant_perturb(variant *changed, rng *random);
 
 void variant_make_kinematic(variant *changed);
 bool variant_boost(variant *changed);
-void variant_turn(variant *changed);
+bool variant_turn(variant *changed);
 bool variant_add_neighbours(variant *changed, uint32_t count);
 
 // A point of this scene at some time, as it would be in the plain one.

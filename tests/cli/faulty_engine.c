@@ -170,6 +170,9 @@ const phys_event *__wrap_phys_world_events(const phys_world *world, size_t *coun
     if (*count == 0) {
         return events;
     }
+    if (planted("no hit")) {
+        *count -= events[*count - 1].kind == PHYS_EVENT_COLLISION_HIT;
+    }
     bool exits = events->kind == PHYS_EVENT_TRIGGER_EXIT;
     if (planted(exits ? "exit twice" : "enter twice")) {
         doubled[0] = doubled[1] = *events;
@@ -224,6 +227,7 @@ phys_status __wrap_phys_collider_get_def(const phys_world *world, phys_collider_
     phys_status status = __real_phys_collider_get_def(world, collider, out);
     out->mask = planted("blind") ? UINT32_MAX : out->mask;
     out->trigger &= !planted("hollow");
+    out->group = planted("no group") ? 1 : out->group;
     return status;
 }
 
@@ -233,6 +237,8 @@ phys_status __wrap_phys_body_get_def(const phys_world *world, phys_body_id body,
     if (planted("finite") && is_due(world) && out->type == PHYS_BODY_DYNAMIC) {
         out->velocity.z = NAN;
     }
+    out->lock_position |= planted("no lock") ? PHYS_AXIS_Y : 0;
+    out->enabled &= !planted("not off");
     return status;
 }
 
@@ -253,25 +259,32 @@ phys_status __wrap_phys_body_slide(phys_world *world, phys_body_id body, const p
     return __real_phys_body_slide(world, body, def, out);
 }
 
-// In this fault the scene's one joint lacks the stops that it is said to have.
+// In these faults the scene's one joint lacks the stops that it is said to have, or is a slack
+// rope.
 static phys_joint_def asked_joint;
 
 phys_status __wrap_phys_joint_create(phys_world *world, const phys_joint_def *def,
                                      phys_joint_id *out) {
-    if (!planted("no stop")) {
+    if (!planted("no stop") && !planted("no joint")) {
         return __real_phys_joint_create(world, def, out);
     }
     phys_joint_def changed = asked_joint = *def;
     changed.limits.min -= 100;
     changed.limits.max += 100;
     changed.cone = -1;
+    if (planted("no joint")) {
+        changed.type = PHYS_JOINT_DISTANCE;
+        changed.anchor_b = def->anchor;
+        changed.limits = (phys_joint_limits){true, 0, 100};
+    }
     return __real_phys_joint_create(world, &changed, out);
 }
 
 phys_status __wrap_phys_joint_get_def(const phys_world *world, phys_joint_id joint,
                                       phys_joint_def *out) {
     phys_status status = __real_phys_joint_get_def(world, joint, out);
-    if (status == PHYS_OK && planted("no stop")) {
+    if (status == PHYS_OK && (planted("no stop") || planted("no joint"))) {
+        out->type = asked_joint.type;
         out->limits = asked_joint.limits;
         out->cone = asked_joint.cone;
     }

@@ -43,7 +43,33 @@ def kinematic(name, position, collider, **keys):
 RESTING = ball("ball", y=0.5)
 WALKER = kinematic("walker", [-1.01, 0.5, 0], box(0.5, 0.45, 0.5))
 WALKED = scene_of(ground(), RESTING, WALKER, script=always("walk", "walker", velocity=[1, 0, 0]))
+POOL = {"name": "pool", "position": [0, -5, 0],
+        "collider": box(9, 5, 9, trigger=True, fluid={"density": 3, "drag": 1,
+                                                      "velocity": [0, 0, 1]})}
+WHEELS = [{"position": [x, -0.5, z], "stiffness": 50, "damping": 3, "inertia": 0.001, "drive": 1}
+          for x in (-1, 1) for z in (-1, 1)]
+COGS = [{"name": name, "type": "hinge", "a": name, "axis": [0, 0, 1]} for name in ("cog", "crank")]
 DRIVEN = {
+    "conveyor": scene_of({**floor(), "collider": box(50, 0.5, 50, surface_velocity=[0, 0, 2])},
+                         RESTING),
+    "drive": hung(drive={"target": -20, "stiffness": 30, "damping": 1}),
+    "capped drive": hung(drive={"target": -90, "stiffness": 1e6, "max_force": 5}),
+    "ball drive": hung("ball", drive={"target": [0.2, 0, 0, 1], "stiffness": 30}),
+    "gear": scene_of(ball("ball"), ball("cog", y=3), ball("crank", y=6),
+                     joints=[{**COGS[1], "motor": {"speed": 1, "max_force": 1}}, COGS[0],
+                             {"name": "rack", "type": "slider", "a": "ball", "axis": [1, 0, 0]},
+                             {"type": "gear", "joints": ["crank", "cog"], "ratio": -2},
+                             {"type": "gear", "joints": ["cog", "rack"], "ratio": -0.1}]),
+    "fluid": scene_of(POOL, ball("ball", y=-2)),
+    "vehicle": scene_of(ground(), ball("ball", y=0.75, vehicle={"wheels": WHEELS}),
+                        script=[{"do": "set", "body": "ball", "torque": 0.1}]),
+    "move_to": scene_of(ground(type="kinematic"), RESTING,
+                        script=[{"do": "move_to", "body": "floor", "position": [0, 0, 1],
+                                 "frames": 30}]),
+    "blast": scene_of(ground(), RESTING,
+                      script=[{"frame": 5, "do": "radial_impulse", "centre": [0, 0.5, -1],
+                               "radius": 3, "impulse": 2}]),
+    "lock": scene_of(ball("ball", lock_position=[False, True, False])),
     "creeping ground": scene_of(ground(type="kinematic", velocity=[1e-6, 0, 0]), RESTING),
     "belt": scene_of(ground(type="kinematic", velocity=[0, 0, 2]), RESTING),
     "lift": scene_of(ground(type="kinematic", velocity=[0, 1, 0]), RESTING),
@@ -73,8 +99,39 @@ def test_small_gains_add_up(physsim, faulty):
     failure(physsim, faulty, "swell", scene_of({"collider": sheet(9)}, rolling), "energy")
 
 
-def test_a_walker_gives_no_more_than_its_speed_can(physsim, faulty):
-    assert "between steps" in failure(physsim, faulty, "shove", WALKED, "energy")
+def test_a_push_between_steps_is_named(physsim, faulty):
+    assert "between steps" in failure(physsim, faulty, "shove", WALKED, "momentum")
+
+
+@pytest.mark.parametrize("kind", ["ball", "hinge", "fixed", "slider", "generic"])
+def test_a_joint_that_has_come_open_is_named(physsim, faulty, kind):
+    scene = hung(kind)
+    del scene["joints"][0]["axis"]
+    scene["world"] = {"gravity": [5, 0, 0]}
+    assert " m apart" in failure(physsim, faulty, "no joint", scene, "joint")
+
+
+@pytest.mark.parametrize("fault, keys, cause", [
+    ("no lock", {"lock_position": [True, False, False]}, "along a locked axis"),
+    ("not off", {}, "while it was disabled"),
+])
+def test_a_body_that_may_not_move_is_named(physsim, faulty, fault, keys, cause):
+    assert cause in failure(physsim, faulty, fault, scene_of(ball("ball", **keys)), "limit")
+
+
+@pytest.mark.parametrize("fault, cause", [
+    ("no group", "touch, though they cannot meet"), ("no hit", "but raised no hit")])
+def test_a_wrong_meeting_is_named(physsim, faulty, fault, cause):
+    physsim.write("scene.json", scene_of(ground(), ball("ball", y=1), world={"hit_speed": 1}))
+    physsim("run", "scene.json", "--paranoid")
+    assert cause in faulty(fault)("run", "scene.json", "--paranoid", status=1).stderr
+
+
+def test_a_one_way_floor_must_stop_what_falls_on_it(physsim, faulty):
+    shelf = {"name": "floor", "collider": box(5, 0.01, 5, one_way=[0, 1, 0])}
+    scene = scene_of(shelf, ball("ball", y=1, velocity=[0, -90, 0]), frames=5)
+    assert "through floor" in failure(physsim, faulty, "blind", scene, "tunnel")
+    physsim.log(scene_of(shelf, ball("ball", y=-1, velocity=[0, 90, 0]), frames=5), "--paranoid")
 
 
 @pytest.mark.parametrize("scene, stop", [
@@ -146,6 +203,7 @@ def test_momentum_that_vanishes_is_named(physsim, faulty, fault, scene, cause):
 
 @pytest.mark.parametrize("keys", [
     {"linear_damping": 5}, {"angular_damping": 5}, {"max_speed": 2}, {"lock_rotation": True},
+    {"lock_position": True}, {"asleep": True}, {"enabled": False}, {"inertia": [1, 1, 9]},
 ], ids=str)
 def test_what_a_body_is_told_to_lose_is_allowed(physsim, keys):
     body = ball("ball", velocity=[3, 0, 0], angular_velocity=[1, 2, 3], **keys)
