@@ -124,7 +124,7 @@ static void solve(batch_run *run, phys_pass pass) {
         phys_coupling_solve(&run->space, coupling, pass == PHYS_SOLVE_BIASED, 0);
     }
     over_constraints(run, pass);
-    phys_iterate(&run->iterator, pass);
+    phys_iterate(&run->iterator, pass, true);
 }
 
 // Relaxing removes the speed of a correction along the joints as they are after the move. Of a fast
@@ -134,7 +134,7 @@ static void take_back_corrections(batch_run *run) {
     if (atomic_exchange(&run->space.torn, false)) {
         memset(run->space.unsettled, 0, batch->wide_count * sizeof *run->space.unsettled);
         over_trees(run, PHYS_UNBIAS);
-        phys_iterate(&run->iterator, PHYS_SOLVE_BIASED);
+        phys_iterate(&run->iterator, PHYS_SOLVE_BIASED, false);
     }
 }
 

@@ -173,7 +173,7 @@ static bool follow_up_couplings(phys_iterator *iterator) {
     return any;
 }
 
-void phys_iterate(phys_iterator *iterator, phys_pass pass) {
+void phys_iterate(phys_iterator *iterator, phys_pass pass, bool with_couplings) {
     const phys_workspace *space = iterator->space;
     // In the order of a solve, since burdens are passed on.
     for (uint32_t wide = 0; wide < space->batch->wide_count; wide++) {
@@ -184,7 +184,7 @@ void phys_iterate(phys_iterator *iterator, phys_pass pass) {
     bool coupled = follow_up_couplings(iterator);
     for (uint32_t i = 0; (phys_iterator_turn(iterator) || coupled) && i < MAX_ITERATIONS; i++) {
         FOR_COUPLINGS(coupling, space) {
-            if (is_reached(iterator, coupling)) {
+            if (with_couplings && is_reached(iterator, coupling)) {
                 phys_coupling_solve(iterator->space, coupling, pass == PHYS_SOLVE_BIASED, i + 1);
             }
         }

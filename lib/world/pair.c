@@ -149,6 +149,7 @@ static uint8_t mirrored_facing(uint8_t facing) {
 static void ask_again(phys_world *world, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     pair->unasked = pair_has_callbacks(world, pair);
+    pair->excuses = pair->kind == PAIR_TRIGGER ? 0 : pair->excuses;
     if (pair->unasked) {
         phys_pair_activate(world, slot);
     } else if (pair->excuses & (EXCUSE_FILTERED | EXCUSE_MODIFIED)) {
