@@ -29,26 +29,34 @@ static bool came_from_outside(const phys_world *world, const phys_pair *pair,
            depth < known_depth(world, pair) + float_max(closing, 0) + world->margin;
 }
 
+static void drop_unblocked(const phys_world *world, phys_pair *pair, const phys_sides *sides,
+                           phys_manifolds *manifolds) {
+    float gap = FLT_MAX;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; !(pair->excuses & EXCUSE_FILTERED) && i < manifolds->count; i++) {
+        const phys_manifold *manifold = &manifolds->items[i];
+        if (phys_colliders_block(world, pair->colliders[0], pair->colliders[1], manifold->normal) &&
+            came_from_outside(world, pair, sides, manifold)) {
+            gap = float_min(gap, manifold_separation(manifold));
+            manifolds->items[kept++] = *manifold;
+        }
+    }
+    if (kept == 0) { // Two meshes would remember which side of each other they belong on.
+        pair->cache = (phys_manifold_cache){0};
+    }
+    manifolds->gap = gap > world->margin ? float_max(manifolds->gap, 0) : gap;
+    manifolds->count = kept;
+}
+
 void phys_screen_manifolds(const phys_world *world, phys_pair *pair, const phys_sides *sides,
                            phys_manifolds *manifolds) {
-    bool filtered = pair->excuses & EXCUSE_FILTERED, within = manifolds->gap < 0;
+    bool filtered = pair->excuses & EXCUSE_FILTERED, within = false;
     if (filtered || is_one_way(world, pair)) {
-        float gap = FLT_MAX;
-        uint32_t kept = 0;
-        for (uint32_t i = 0; !filtered && i < manifolds->count; i++) {
-            const phys_manifold *manifold = &manifolds->items[i];
-            if (phys_colliders_block(world, pair->colliders[0], pair->colliders[1],
-                                     manifold->normal) &&
-                came_from_outside(world, pair, sides, manifold)) {
-                gap = float_min(gap, manifold_separation(manifold));
-                manifolds->items[kept++] = *manifold;
-            }
+        within = manifolds->gap < 0 && !filtered;
+        drop_unblocked(world, pair, sides, manifolds);
+        for (uint32_t i = 0; i < manifolds->count; i++) {
+            within &= manifold_separation(&manifolds->items[i]) > world->margin;
         }
-        within &= !filtered && gap > world->margin;
-        manifolds->gap = gap > world->margin ? float_max(manifolds->gap, 0) : gap;
-        manifolds->count = kept;
-    } else {
-        within = false;
     }
     pair->excuses = (uint8_t)((pair->excuses & ~EXCUSE_ONE_WAY) | (within ? EXCUSE_ONE_WAY : 0));
 }
