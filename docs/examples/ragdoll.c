@@ -122,7 +122,8 @@ int main(void) {
     check(play(&doll, "walking", 240, 2000) < 1, "following the animation");
 
     phys_body_apply_impulse(doll.world, doll.bodies[HAND], (phys_vec3){30, 0, 0}, NULL);
-    check(play(&doll, "struck", 90, 100) > 5, "giving way to a blow");
+    check(play(&doll, "struck", 15, 100) > 5, "giving way to a blow");
+    play(&doll, "recovering", 30, 2000);
     check(play(&doll, "walking on", 120, 2000) < 1, "recovering");
     check(play(&doll, "limp", 120, 0) > 45, "going limp");
     phys_world_destroy(doll.world);

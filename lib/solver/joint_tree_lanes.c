@@ -165,7 +165,7 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
 }
 
 // The change in a free row's impulse that obeys its spring and motor, given its speed, and what
-// then holds it. With `as_assumed`, a drive is at its cap just if the row was factored so.
+// then holds it. With `as_assumed`, a drive stays at its cap if the row was factored so.
 LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *row, lane speed,
                        bool as_assumed, lane *hold) {
     const free_axis *axis = &joint->axes[k];
@@ -181,9 +181,9 @@ LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *ro
         spring =
             lane_select(*hold == AT_MOTOR_SPEED, -(pull + drag * axis->target),
                         lane_select(wanted > sprung, spring - axis->most, spring + axis->most));
-        lane_mask capped =
-            as_assumed ? lane_abs(axis->assumed_hold) == AT_CAP : lane_abs(spring) > cap;
-        lane_mask pushes = (as_assumed ? axis->assumed_hold : spring) > 0;
+        lane_mask assumed = as_assumed ? lane_abs(axis->assumed_hold) == AT_CAP : (lane_mask){0};
+        lane_mask capped = assumed | (lane_abs(spring) > cap);
+        lane_mask pushes = lane_select(assumed, axis->assumed_hold, spring) > 0;
         capped &= joint->drives[k].enabled & ~joint->impact;
         lane steady = lane_select(pushes, cap, -cap) - row->impulse;
         lane held = lane_select(lane_abs(wanted - steady) < axis->most, lane_splat(AT_MOTOR_SPEED),

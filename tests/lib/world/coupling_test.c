@@ -55,7 +55,7 @@ Test(gear, it_breaks_by_the_torque_on_its_first_joint) {
         OK(phys_joint_set_motor(world, braked, (phys_joint_motor){true, 0, 1}));
         phys_joint_def def = gear_of(driven, braked);
         def.ratio = 2;
-        def.break_torque = strong ? 2.5f : 1.5f;
+        def.break_torque = strong ? 3.5f : 1.5f; // It bears 2 N m, and 1 more as it starts.
         phys_joint_id gear = rig_join(world, def);
         rig_run(world, 30);
         cr_assert_eq(phys_joint_exists(world, gear), strong);
