@@ -1,16 +1,16 @@
-// Recording the bodies and joints of a run, as they come, change and go.
+// Recording the bodies of a run, as they come, change and go.
 #ifndef VIEW_BODIES_H
 #define VIEW_BODIES_H
 
 #include "run/run.h"
-#include "view/catalogue.h"
-#include "view/tracks.h"
+#include "view/wheels.h"
 
 typedef struct recorded_body {
     uint32_t model;
     phys_vec3 position; // When it was last recorded, or moved by an edit.
     phys_vec3 walked;   // In this frame, if it is `walking`.
     bool walking;
+    wheel_span wheels;
 } recorded_body;
 
 // Begin with only `geometry` and `hz` set.
@@ -18,10 +18,9 @@ typedef struct body_recorder {
     catalogue *geometry;
     float hz;
     track_set tracks;
-    ARRAY(recorded_body) all;       // Every body so far.
-    ARRAY(uint32_t) bodies, joints; // The numbers of those that exist.
-    uint32_t joints_seen;
-    table joint_rows, joint_ends;
+    ARRAY(recorded_body) all; // Every body so far.
+    ARRAY(uint32_t) bodies;   // The numbers of those that exist.
+    wheel_recorder wheels;
     bool failed;
 } body_recorder;
 

@@ -3,9 +3,15 @@
 #include <math.h>
 
 #include "scene/scene.h"
+#include "view/terrain.h"
 
 // Vertices are stored in this many parts of their surface's largest coordinate.
 enum { SURFACE_PARTS = 1 << 22 };
+
+// Of a mesh's triangles that move as a conveyor does, about this many are marked.
+enum { MOST_BELTS = 32 };
+
+#define NO_SURFACE UINT32_MAX
 
 static float extent_of(const phys_mesh_def *surface) {
     float reach = 0;
@@ -40,18 +46,54 @@ static void add_surface(catalogue *all, const phys_mesh_def *surface) {
     }
 }
 
-static uint32_t find_surface(catalogue *all, const phys_shape *shape) {
-    bool is_hull = shape->type == PHYS_SHAPE_HULL;
+// Where the surface of a hull or a mesh is noted. It lasts until the next call, and is null if
+// memory has run out.
+static uint32_t *surface_at(catalogue *all, const phys_shape *shape) {
     text_truncate(&all->shape_row, 0);
     text_format(&all->shape_row, "%p",
-                is_hull ? (const void *)shape->hull : (const void *)shape->mesh.data);
+                shape->type == PHYS_SHAPE_HULL ? (const void *)shape->hull
+                                               : (const void *)shape->mesh.data);
     uint32_t place = table_share(&all->addresses, &all->shape_row);
-    if (place == all->surfaces.count) {
-        phys_mesh_def surface =
-            is_hull ? phys_hull_surface(shape->hull) : phys_mesh_source(shape->mesh.data);
+    if (place >= all->surfaces_met.count &&
+        (place > all->surfaces_met.count || !ARRAY_PUSH(all->surfaces_met, NO_SURFACE))) {
+        all->surfaces.rows.failed = true;
+        return NULL;
+    }
+    return &all->surfaces_met.items[place];
+}
+
+static bool is_grid(const phys_shape *shape) {
+    return shape->type == PHYS_SHAPE_HEIGHTFIELD &&
+           phys_heightfield_source(shape->mesh.data).heights != NULL;
+}
+
+static uint32_t find_surface(catalogue *all, const phys_shape *shape) {
+    uint32_t *place = surface_at(all, shape);
+    if (!place || *place != NO_SURFACE) {
+        return place ? *place : 0;
+    }
+    *place = all->surfaces.count;
+    if (is_grid(shape)) {
+        terrain_write(shape->mesh.data, NULL, 0, table_add(&all->surfaces), &all->triangles);
+    } else {
+        phys_mesh_def surface = shape->type == PHYS_SHAPE_HULL ? phys_hull_surface(shape->hull)
+                                                               : phys_mesh_source(shape->mesh.data);
         add_surface(all, &surface);
     }
-    return place;
+    return *place;
+}
+
+void catalogue_change(catalogue *all, const phys_shape *before, const phys_shape *after) {
+    if (!is_grid(after) || (is_grid(before) && before->mesh.data == after->mesh.data)) {
+        return;
+    }
+    uint32_t base = is_grid(before) ? find_surface(all, before) : 0;
+    uint32_t *place = surface_at(all, after);
+    if (place) {
+        *place = all->surfaces.count;
+        terrain_write(after->mesh.data, is_grid(before) ? before->mesh.data : NULL, base,
+                      table_add(&all->surfaces), &all->triangles);
+    }
 }
 
 static phys_vec3 size_of(const phys_shape *shape) {
@@ -60,7 +102,9 @@ static phys_vec3 size_of(const phys_shape *shape) {
     case PHYS_SHAPE_HULL: return (phys_vec3){1, 1, 1};
     case PHYS_SHAPE_MESH:
     case PHYS_SHAPE_HEIGHTFIELD: return shape->mesh.scale;
-    default: return (phys_vec3){shape->round.radius, shape->round.half_height, shape->round.radius};
+    default:
+        return (phys_vec3){shape->round.radius, shape->round.half_height,
+                           phys_shape_radius_top(shape)};
     }
 }
 
@@ -72,6 +116,60 @@ uint32_t catalogue_shape(catalogue *all, const phys_shape *shape) {
     row_add_vector(row, size_of(shape));
     text_add_char(row, ']');
     return table_share(&all->shapes, row);
+}
+
+static bool is_zero(phys_vec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
+
+static bool is_belt(const phys_mesh_def *mesh, size_t triangle) {
+    const uint32_t *corners = &mesh->indices[3 * triangle];
+    uint32_t material = mesh->triangle_materials ? mesh->triangle_materials[triangle] : 0;
+    return corners[0] != corners[1] && !is_zero(mesh->materials[material].surface_velocity);
+}
+
+// A velocity and a point, before scaling, for an even sample of the triangles that convey.
+static void add_belts(text *row, const phys_mesh_def *mesh) {
+    size_t total = 0, met = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        total += is_belt(mesh, i);
+    }
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        if (!is_belt(mesh, i) || met++ % (total / MOST_BELTS + 1) != 0) {
+            continue;
+        }
+        const uint32_t *corners = &mesh->indices[3 * i];
+        phys_vec3 a = mesh->vertices[corners[0]], b = mesh->vertices[corners[1]],
+                  c = mesh->vertices[corners[2]];
+        uint32_t material = mesh->triangle_materials ? mesh->triangle_materials[i] : 0;
+        text_add(row, ",[\"conveyor\"");
+        row_add_vector(row, mesh->materials[material].surface_velocity);
+        row_add_vector(
+            row, (phys_vec3){(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3, (a.z + b.z + c.z) / 3});
+        text_add_char(row, ']');
+    }
+}
+
+static void add_direction(text *row, const char *kind, phys_vec3 direction) {
+    if (!is_zero(direction)) {
+        text_format(row, ",[\"%s\"", kind);
+        row_add_vector(row, direction);
+        text_add_char(row, ']');
+    }
+}
+
+// Continues a collider's row with what arrows show of it.
+static void add_directions(text *row, const phys_collider_def *def) {
+    if (def->trigger) {
+        add_direction(row, "flow", def->fluid.velocity);
+        return;
+    }
+    add_direction(row, "oneWay", def->one_way);
+    phys_mesh_def mesh = def->shape.type > PHYS_SHAPE_HULL ? phys_mesh_source(def->shape.mesh.data)
+                                                           : (phys_mesh_def){0};
+    if (mesh.material_count > 0) {
+        add_belts(row, &mesh);
+    } else {
+        add_direction(row, "conveyor", def->surface_velocity);
+    }
 }
 
 uint32_t catalogue_model(catalogue *all, const phys_world *world, phys_body_id body) {
@@ -87,10 +185,12 @@ uint32_t catalogue_model(catalogue *all, const phys_world *world, phys_body_id b
     for (uint32_t i = 0; i < count; i++) {
         phys_collider_def def = phys_collider_def_default();
         phys_collider_get_def(world, all->colliders.items[i], &def);
+        bool is_fluid = def.trigger && (def.fluid.density > 0 || def.fluid.drag > 0);
         text_format(row, "%s[%u,%d", i > 0 ? "," : "", catalogue_shape(all, &def.shape),
-                    def.trigger);
+                    def.trigger + is_fluid);
         row_add_vector(row, def.offset);
         row_add_rotation(row, def.rotation);
+        add_directions(row, &def);
         text_add_char(row, ']');
     }
     text_add_char(row, ']');
@@ -112,6 +212,7 @@ void catalogue_free(catalogue *all) {
     table_free(&all->shapes);
     table_free(&all->models);
     table_free(&all->addresses);
+    free(all->surfaces_met.items);
     text_free(&all->triangles.bytes);
     free(all->colliders.items);
     text_free(&all->shape_row);

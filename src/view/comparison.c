@@ -172,7 +172,8 @@ static void add_state(log_states *all, const log_record *record) {
                              .angular_velocity = vector_of(record->angular_velocity),
                              .grounded = record->grounded,
                              .on_wall = record->on_wall,
-                             .asleep = record->asleep};
+                             .asleep = record->asleep,
+                             .enabled = true};
     all->seen[*body] = all->frames.count;
     tracks_add(&all->tracks, *body, record->frame, &(track_state){.body = state});
 }

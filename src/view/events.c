@@ -30,6 +30,13 @@ static void add_event(event_list *list, const runner *run, const phys_event *eve
         add_side(list, run, &event->self);
         add_side(list, run, &event->other);
     }
+    if (event->kind == PHYS_EVENT_COLLISION_ENTER || event->kind == PHYS_EVENT_COLLISION_HIT) {
+        row_add_real(row, event->speed);
+        text_format(row, ",%d,%d", (int32_t)event->triangle, (int32_t)event->material);
+    }
+    if (event->kind == PHYS_EVENT_COLLISION_HIT) {
+        row_add_vector(row, event->point);
+    }
     text_add_char(row, ']');
 }
 

@@ -38,8 +38,9 @@ function(make_page output)
     return()
   endif()
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page)
-  set(scripts dom bits tracks contacts problems replay materials models instances overlay painter
-              viewport timeline list alerts sidebar inspector address keys player main)
+  set(scripts dom bits tracks wheels contacts problems replay materials terrain models instances
+              overlay marks painter viewport timeline list alerts sidebar inspector address keys
+              player main)
   list(TRANSFORM scripts REPLACE ".+" "${folder}/\\0.js")
   read_parts(SCRIPTS ${scripts})
   read_parts(STYLE ${folder}/style.css)

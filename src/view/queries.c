@@ -25,7 +25,7 @@ query_recorder queries_begin(const scene *source, uint32_t last_frame, catalogue
 static uint32_t find_entry(query_recorder *recorder, const scene_action *action,
                            const phys_batch_def *batch) {
     const scene_query *query = &action->query;
-    bool has_shape = action->operation != SCENE_DO_RAYCAST;
+    bool has_shape = action->operation != SCENE_DO_RAYCAST && action->operation != SCENE_DO_POINT;
     text *row = &recorder->row;
     text_truncate(row, 0);
     text_format(row, "[\"%s\",", scene_operation_name(action->operation));
@@ -63,6 +63,9 @@ static void pack_hit(query_recorder *recorder, const phys_hit *hit, const int64_
                     bits_round(hit->distance, BITS_PER_METRE));
     bits_add_offset(&recorder->out, recorder->channels.point, point, origin);
     bits_add_offset(&recorder->out, recorder->channels.normal, normal, (const int64_t[3]){0});
+    // PHYS_NO_INDEX becomes 0.
+    bits_add(&recorder->out, &recorder->channels.triangle, (uint32_t)(hit->triangle + 1));
+    bits_add(&recorder->out, &recorder->channels.material, (uint32_t)(hit->material + 1));
 }
 
 // The run only counts the hits that nobody logs, so the few that are drawn are asked for again.

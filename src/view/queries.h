@@ -16,7 +16,8 @@ typedef struct query_recorder {
     text row;
     bit_stream out;
     struct {
-        bit_channel frame, entry, count, hits, body, distance, origin[3], point[3], normal[3];
+        bit_channel frame, entry, count, hits, body, distance, triangle, material, origin[3],
+            point[3], normal[3];
     } channels;
 } query_recorder;
 

@@ -16,7 +16,7 @@ enum {
 
 // The parts of a key's status. page/tracks.js has them too.
 enum { PRESENT = 1, ASLEEP = 2, GROUNDED = 4, ON_WALL = 8, WALKING = 16, NOT_FINITE = 32 };
-enum { TYPE_SHIFT = 6, MODEL_SHIFT = 8 };
+enum { TYPE_SHIFT = 6, DISABLED = 256, MODEL_SHIFT = 9 };
 
 typedef struct precision {
     uint32_t pose, velocity; // Parts of a unit.
@@ -64,7 +64,8 @@ static track_key describe(const track_state *state) {
     return (track_key){
         .status = state->model << MODEL_SHIFT | (uint32_t)body->type << TYPE_SHIFT | PRESENT |
                   (body->asleep ? ASLEEP : 0u) | (body->grounded ? GROUNDED : 0u) |
-                  (body->on_wall ? ON_WALL : 0u) | (state->walking ? WALKING : 0u),
+                  (body->on_wall ? ON_WALL : 0u) | (state->walking ? WALKING : 0u) |
+                  (body->enabled ? 0u : DISABLED),
         .values = {at.x, at.y, at.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, spin.x, spin.y, spin.z}};
 }
 

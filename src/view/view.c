@@ -6,12 +6,14 @@
 #include "view/contacts.h"
 #include "view/events.h"
 #include "view/failures.h"
+#include "view/joints.h"
 #include "view/page.h"
 #include "view/queries.h"
 
 typedef struct replay {
     catalogue geometry;
     body_recorder bodies;
+    joint_recorder joints;
     contact_recorder contacts;
     query_recorder queries;
     event_list events;
@@ -24,6 +26,7 @@ static outcome record(replay *recorder, runner *run) {
     while (result == OUTCOME_OK && !run_is_over(run)) {
         result = run_advance(run);
         bodies_record(&recorder->bodies, run);
+        joints_record(&recorder->joints, run);
         if (result == OUTCOME_OK) { // Otherwise the step may be half taken.
             contacts_record(&recorder->contacts, run_simulation(run), run_frame(run));
             events_record(&recorder->events, run);
@@ -68,6 +71,7 @@ static outcome play(runner *run, const scene *source, const view_options *option
     write_member(json, "stopped", stopped);
     catalogue_write(&recorder.geometry, json);
     bodies_write(&recorder.bodies, run, json);
+    joints_write(&recorder.joints, json);
     contacts_write(&recorder.contacts, json);
     queries_write(&recorder.queries, json);
     events_write(&recorder.events, json);
@@ -79,6 +83,7 @@ static outcome play(runner *run, const scene *source, const view_options *option
 
     catalogue_free(&recorder.geometry);
     bodies_free(&recorder.bodies);
+    joints_free(&recorder.joints);
     contacts_free(&recorder.contacts);
     queries_free(&recorder.queries);
     events_free(&recorder.events);

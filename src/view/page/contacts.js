@@ -46,13 +46,15 @@ function readQueryEntry([kind, name, total, shape, reach, ...numbers]) {
 // A list of {frame, entry, copies}, one for each time that a script entry ran.
 function readQueries({count, entries, bits}) {
   const reader = new BitReader(bits), script = entries.map(readQueryEntry);
-  const [frames, places, counts, hitCounts, bodies, distances] = channels(6);
+  const [frames, places, counts, hitCounts, bodies, distances, triangles, materials] = channels(8);
   const origins = channels(3), points = channels(3), normals = channels(3);
   const readHit = (origin) => ({
     body: reader.unsigned(bodies),
     distance: reader.signed(distances) / PARTS_PER_METRE,
     point: toPoint(reader.offset(points, origin)),
     normal: toNormal(reader.offset(normals, ZERO)),
+    triangle: reader.unsigned(triangles) - 1,
+    material: reader.unsigned(materials) - 1,
   });
   let frame = 0;
   return Array.from({length: count}, () => {

@@ -1,7 +1,8 @@
 // The chosen body's state, and a plot of its height and speed.
-/* global Status, byId, colourOf, element, penFor */
+/* global THREE, Replay, Status, byId, colourOf, element, penFor */
 /* exported inspect */
 
+const MOST_ROWS = 6; // Of each kind that a body may have many of.
 const PLOTS = [
   {measure: "height", unit: "m", colour: "query"},
   {measure: "speed", unit: "m/s", colour: "collision"},
@@ -20,25 +21,52 @@ function describeGhost(replay, body, frame, key) {
     ["apart by", printed([gap], tracks.poseParts)]];
 }
 
+const describeFacet = ({triangle, material}) =>
+  (triangle >= 0 ? `\ntriangle ${triangle}` : "") + (material >= 0 ? `, material ${material}` : "");
+
+// The collisions that began or hit hard in this frame, and the queries that hit the body.
+function describeImpacts(replay, body, frame) {
+  const collisions = Replay.between(replay.events, frame, frame)
+    .filter(({impact, bodies}) => impact && bodies.includes(body))
+    .map(({kind, parts, impact}) => [kind.replace("collision_", ""),
+      `${parts.find((part) => part.body !== body).text} at ${printed([impact.speed], 1000)} m/s` +
+      describeFacet(impact)]);
+  const hits = Replay.between(replay.queries, frame, frame).flatMap(({entry, copies}) => {
+    const hit = copies.flatMap((copy) => copy.hits).find((each) => each.body === body);
+    return hit ? [[entry.kind, entry.name + describeFacet(hit)]] : [];
+  });
+  return [...collisions.slice(0, MOST_ROWS), ...hits.slice(0, MOST_ROWS)];
+}
+
+function describeWheel({place, grounded, compression, spin, load, slipRatio, slipAngle}) {
+  const degrees = printed([THREE.Math.radToDeg(slipAngle)], 10);
+  const slip = `${printed([slipRatio], 100)}, ${degrees}\u00b0`;
+  return [`wheel ${place}`, `${printed([spin], 10)} rad/s, up ${printed([compression], 1000)} m\n` +
+    (grounded ? `${printed([load], 1)} N, slip ${slip}` : "in the air")];
+}
+
 function describeState(replay, body, frame) {
   const {tracks, joints} = replay, key = tracks.find(body, frame);
   if (key < 0) return [["state", tracks.latest(body, frame) < 0 ? "not made yet" : "removed"]];
   const status = tracks.statuses[key], {poseParts, velocityParts} = tracks;
   if (!Status.finite(status)) return [["state", "not finite"]];
-  const words = [Status.type(status), Status.walking(status) && "walking",
-    Status.asleep(status) && "asleep", Status.grounded(status) && "grounded",
-    Status.onWall(status) && "on a wall"];
+  const words = [Status.type(status), Status.disabled(status) && "disabled",
+    Status.walking(status) && "walking", Status.asleep(status) && "asleep",
+    Status.grounded(status) && "grounded", Status.onWall(status) && "on a wall"];
   const held = joints.filter(({bodies, first, end}) =>
     bodies.includes(body) && first <= frame && frame < end);
   return [
     ["state", words.filter(Boolean).join(", ")],
+    ...describeImpacts(replay, body, frame),
     ["position", printed(tracks.part(key, "position"), poseParts)],
     ...describeGhost(replay, body, frame, key),
     ["rotation", printed(tracks.part(key, "rotation"), poseParts)],
     ["speed", printed([tracks.speed(key)], velocityParts)],
     ["velocity", printed(tracks.part(key, "velocity"), velocityParts)],
     ["spin", printed(tracks.part(key, "spin"), velocityParts)],
-    ...held.slice(0, 6).map(({type, name}) => [`${type} joint`, name]),
+    ...held.slice(0, MOST_ROWS).map(({type, name, ratio}) =>
+      type === "gear" ? [type, `${name}, ratio ${ratio}`] : [`${type} joint`, name]),
+    ...replay.wheels.of(body, frame).map(describeWheel),
   ];
 }
 

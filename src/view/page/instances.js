@@ -1,5 +1,5 @@
 // Draws many copies of each geometry in one call.
-/* global THREE, surfaceMaterial */
+/* global THREE, Terrain, surfaceMaterial */
 /* exported Instances */
 
 // The copies of one geometry. `owners` says which body each stands for.
@@ -54,7 +54,8 @@ class Instances {
     for (const batch of this.batches.values()) batch.owners.length = 0;
   }
 
-  add({geometry, matrix}, pose, colour, owner = -1) {
+  add({geometry: source, matrix}, pose, colour, owner = -1) {
+    const geometry = source instanceof Terrain ? source.build() : source;
     if (!this.batches.has(geometry)) {
       const pattern = geometry.userData.pattern;
       this.materials[pattern] = this.materials[pattern] || surfaceMaterial(pattern, this.style);
@@ -65,7 +66,15 @@ class Instances {
   }
 
   finish() {
-    for (const batch of this.batches.values()) batch.finish();
+    for (const [geometry, batch] of this.batches) {
+      batch.finish();
+      if (batch.owners.length === 0 && geometry.userData.release) {
+        geometry.userData.release();
+        this.parent.remove(batch.mesh);
+        batch.mesh.geometry.dispose();
+        this.batches.delete(geometry);
+      }
+    }
   }
 
   // The nearest copy on a ray, as {distance, owner}. The owner is -1 if there is none.

@@ -1,6 +1,6 @@
 // Puts one frame of the replay into the scene.
 /* global THREE, Instances, Overlay, Replay, Status, boundsOfBody, cornersOf, counted, diagonalOf,
-   gridSpacing */
+   gridSpacing, markAxes, markBurst, markDirection, markRing */
 /* exported Painter */
 
 const linear = (hex) => new THREE.Color(hex).convertSRGBToLinear();
@@ -15,11 +15,15 @@ const COLOURS = {
   trigger: linear(0x4fd6b0), ghost: linear(0xee8cff), selected: linear(0xffffff),
   contact: linear(0xffb454), joint: linear(0xffe27a), query: linear(0x6cb6ff),
   miss: linear(0xa3b0c2), hit: linear(0xff5d73), asleep: linear(0x262b36),
+  fluid: linear(0x2f8fe8), tyre: linear(0x454b57), disabled: linear(0xa3b0c2),
+  conveyor: linear(0xb6f05a), oneWay: linear(0x5af0e6), flow: linear(0xbfe3ff),
+  axes: [0xff6b6b, 0x7be07b, 0x6cb6ff].map(linear),
   silhouette: new THREE.Color(2, 2, 2), // Brighter than white, so that it stands out in shade.
 };
 
 // A query lasts for no time at all, so it stays on show for this long, or until it is made again.
 const QUERY_SECONDS = 0.5;
+const HIT_SECONDS = 0.25;
 
 class Painter {
   constructor(replay, models, scene) {
@@ -27,8 +31,9 @@ class Painter {
     this.solids = new Instances(scene, {});
     this.scenery = new Instances(scene, {grid: true});
     this.glass = new Instances(scene, {opacity: 0.15});
+    this.water = new Instances(scene, {opacity: 0.35});
     this.unpickable = new Instances(scene, {opacity: 0.22}); // Ghosts and queries: never picked.
-    this.neighbours = new Instances(scene, {opacity: 0.02}); // Little but edges, for Isolate.
+    this.neighbours = new Instances(scene, {opacity: 0.02}); // Little but edges.
     // The picked body is drawn through all else, and then solid wherever nothing hides it.
     this.silhouette = new Instances(scene, {opacity: 0.6, through: true}, 1);
     this.picked = new Instances(scene, {}, 2);
@@ -44,12 +49,13 @@ class Painter {
     const focus = shown.isolate && key >= 0 ? boundsOfBody(tracks, this.models, key) : null;
     if (focus) focus.expandByScalar(0.02 * diagonalOf(focus));
     const view = {frame, selected, shown, distance, focus};
-    const groups = [this.solids, this.scenery, this.glass, this.unpickable, this.neighbours,
-      this.silhouette, this.picked];
+    const groups = [this.solids, this.scenery, this.glass, this.water, this.unpickable,
+      this.neighbours, this.silhouette, this.picked];
     groups.forEach((each) => each.clear());
     this.overlay.normalLength = view.distance / 50;
     gridSpacing.value = 10 ** Math.floor(Math.log10(view.distance / 6));
     this.paintBodies(view);
+    if (shown.contacts) this.paintHits(view);
     if (shown.joints) this.paintJoints(view);
     const remarks = [
       shown.ghosts && this.paintGhosts(view),
@@ -67,7 +73,7 @@ class Painter {
       .reduce((a, b) => b.distance < a.distance ? b : a);
     const solid = nearest(this.picked, this.solids), scenery = nearest(this.scenery);
     return solid.distance < scenery.distance ? solid.owner :
-      nearest(this.scenery, this.glass, this.neighbours).owner;
+      nearest(this.scenery, this.glass, this.water, this.neighbours).owner;
   }
 
   // Whether scenery hides nearly all that moves from an eye, as the walls of a room do.
@@ -87,6 +93,7 @@ class Painter {
   // Where a body's solid colliders are drawn; null if the body is left out.
   groupOf(body, key, {selected, shown, focus}) {
     const {tracks} = this.replay;
+    if (Status.disabled(tracks.statuses[key])) return this.glass;
     if (Status.type(tracks.statuses[key]) === "static") {
       return shown.through ? this.glass : this.scenery;
     }
@@ -104,21 +111,39 @@ class Painter {
       const status = tracks.statuses[key], model = Status.model(status), type = Status.type(status);
       const parts = this.models.bodies[model], bounds = this.models.bounds[model];
       // A floor that showed through would veil all that stands on it.
-      const through = body === selected &&
+      const through = body === selected && !Status.disabled(status) &&
         (type !== "static" || diagonalOf(bounds) < view.distance / 2);
       if (through) solids = this.picked;
       tracks.pose(key, this.pose);
       for (const part of parts) {
         if (part.trigger && !shown.triggers) continue;
-        const palette = part.trigger ? [COLOURS.trigger] : PALETTES[type];
-        this.colour.copy(palette[body % palette.length]);
-        if (Status.asleep(status)) this.colour.lerp(COLOURS.asleep, 0.8);
+        this.chooseColour(part, body, status);
         if (body === selected) this.colour.lerp(COLOURS.selected, 0.12);
-        (part.trigger ? this.glass : solids).add(part, this.pose, this.colour, body);
+        const group = part.fluid ? this.water : part.trigger ? this.glass : solids;
+        group.add(part, this.pose, this.colour, body);
         if (through && !part.trigger) this.silhouette.add(part, this.pose, COLOURS.silhouette);
       }
       if (parts.length === 0) this.overlay.dot(tracks.position(key), COLOURS.miss);
+      this.paintWheels(body, frame, solids);
+      for (const direction of Status.disabled(status) ? [] : this.models.directions[model]) {
+        if (direction.kind === "flow" && !shown.triggers) continue;
+        markDirection(this.overlay, direction, this.pose, COLOURS[direction.kind]);
+      }
       if (body === selected) this.paintSelection(body, bounds);
+    }
+  }
+
+  chooseColour({trigger, fluid}, body, status) {
+    const palette = PALETTES[Status.type(status)];
+    this.colour.copy(Status.disabled(status) ? COLOURS.disabled : fluid ? COLOURS.fluid :
+      trigger ? COLOURS.trigger : palette[body % palette.length]);
+    if (Status.asleep(status)) this.colour.lerp(COLOURS.asleep, 0.8);
+  }
+
+  // The body's pose is in `this.pose`.
+  paintWheels(body, frame, group) {
+    for (const {shape, pose} of this.replay.wheels.of(body, frame)) {
+      group.add(this.models.shapes[shape][0], pose.premultiply(this.pose), COLOURS.tyre, body);
     }
   }
 
@@ -184,26 +209,36 @@ class Painter {
       count < total && `Showing ${count.toLocaleString("en")} of ${counted(total, "contact")}.`;
   }
 
+  paintHits({frame, focus}) {
+    const {events, data} = this.replay;
+    for (const {impact} of Replay.between(events, frame - HIT_SECONDS * data.hz, frame)) {
+      if (impact && impact.point && (!focus || focus.containsPoint(impact.point))) {
+        markBurst(this.overlay, impact.point, COLOURS.hit);
+      }
+    }
+  }
+
   paintJoints({frame, selected, focus}) {
     const {tracks} = this.replay, {overlay} = this;
-    for (const {type, first, end, bodies, anchors, axis} of this.replay.joints) {
+    for (const {type, first, end, bodies, frames, freeAxes} of this.replay.joints) {
       if (frame < first || frame >= end || focus && !bodies.includes(selected)) continue;
+      // It ends as the frame on `b`, in the world.
+      const placed = this.pose;
       const ends = bodies.map((body, side) => {
         const key = body < 0 ? -1 : tracks.findNearest(body, frame);
-        if (key < 0) this.pose.identity();
-        else tracks.pose(key, this.pose);
-        const anchor = anchors[side].clone().applyMatrix4(this.pose);
+        (key < 0 ? placed.identity() : tracks.pose(key, placed)).multiply(frames[side]);
+        const anchor = new THREE.Vector3().setFromMatrixPosition(placed);
         overlay.dot(anchor, COLOURS.joint);
-        if (key >= 0 && Status.type(tracks.statuses[key]) !== "static") {
+        if (type === "gear") {
+          markRing(overlay, placed, 0, COLOURS.joint, true);
+        } else if (key >= 0 && Status.type(tracks.statuses[key]) !== "static") {
           overlay.line(tracks.position(key), anchor, COLOURS.joint);
         }
         return anchor;
       });
       overlay.line(...ends, COLOURS.joint);
-      if (type === "hinge" || type === "slider") {
-        const half = axis.clone().transformDirection(this.pose).setLength(overlay.normalLength);
-        overlay.line(ends[1].clone().sub(half), ends[1].clone().add(half), COLOURS.selected);
-      }
+      if (type === "hinge" || type === "slider") markAxes(overlay, placed, 1, [COLOURS.selected]);
+      else markAxes(overlay, placed, freeAxes, COLOURS.axes);
     }
   }
 
@@ -230,7 +265,7 @@ class Painter {
   // `horizon` is how far to draw a miss that has no end.
   paintQuery({kind, shape, reach, direction, rotation}, {origin, hits}, horizon) {
     const colour = hits.length > 0 ? COLOURS.query : COLOURS.miss, places = [origin];
-    if (kind !== "overlap") {
+    if (kind === "raycast" || kind === "sweep") {
       const length = hits.length > 0 ? hits[hits.length - 1].distance : Math.min(reach, horizon);
       places.push(origin.clone().addScaledVector(direction, length));
       this.overlay.line(...places, colour);

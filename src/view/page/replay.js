@@ -1,23 +1,26 @@
 // The recorded run, unpacked, and the list of what happened in it.
-/* global THREE, Tracks, countUpTo, listProblems, readContacts, readDeviations, readQueries */
+/* global THREE, Status, Tracks, Wheels, countUpTo, listProblems, readContacts, readDeviations,
+   readQueries */
 /* exported Replay, counted */
 
 const EVENT_KINDS = ["collision_enter", "collision_stay", "collision_exit", "trigger_enter",
-  "trigger_stay", "trigger_exit", "joint_break"];
+  "trigger_stay", "trigger_exit", "joint_break", "collision_hit"];
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const vectorAt = (numbers, at) => new THREE.Vector3().fromArray(numbers, at);
 
 const bodiesOf = (parts) => parts.map(({body}) => body).filter((body) => body !== undefined);
 
+// A joint that changes is listed again. Its `frames` are on its `bodies`, where -1 is the world.
 function readJoints({joints, jointEnds}) {
   const ends = new Map(jointEnds);
-  return joints.map(([number, name, type, first, ...sides]) => ({
-    name, type, first,
-    end: ends.has(number) ? ends.get(number) : Infinity,
-    bodies: [sides[0], sides[4]],
-    anchors: [vectorAt(sides, 1), vectorAt(sides, 5)],
-    axis: vectorAt(sides, 8),
+  return joints.map(([name, type, first, freeAxes, ratio, ...sides], row) => ({
+    name, type, first, freeAxes, ratio,
+    end: ends.has(row) ? ends.get(row) : Infinity,
+    bodies: [sides[0], sides[8]],
+    frames: [1, 9].map((at) => new THREE.Matrix4()
+      .makeRotationFromQuaternion(new THREE.Quaternion().fromArray(sides, at + 3))
+      .setPosition(vectorAt(sides, at))),
   }));
 }
 
@@ -28,6 +31,7 @@ class Replay {
     this.names = data.names;
     this.numbers = new Map(data.names.map((name, body) => [name, body]));
     this.tracks = new Tracks(data.tracks);
+    this.wheels = new Wheels(data);
     this.joints = readJoints(data);
     this.contacts = readContacts(data.contacts);
     this.queries = readQueries(data.queries);
@@ -37,7 +41,8 @@ class Replay {
     this.deviations = readDeviations(this);
     this.problems = listProblems(this);
     // Each is {frame, group, kind, parts, bodies}. The group gives its colour. A part is {text}, or
-    // {text, body} for a name. Of the bodies, the first that moves is the one to pick.
+    // {text, body} for a name. Of the bodies, the first that moves is the one to pick. A
+    // collision's enter or hit has an `impact`, and a hit has a point in that.
     this.events = this.problems
       .concat(this.listEvents(), this.listBodyChanges(), this.listQueries(), this.listOtherEvents())
       .sort((a, b) => a.frame - b.frame);
@@ -52,10 +57,12 @@ class Replay {
 
   listEvents() {
     const names = this.data.eventNames;
-    return this.data.events.map(([frame, type, a, nameA, b, nameB]) => {
+    return this.data.events.map(([frame, type, a, nameA, b, nameB, speed, ...rest]) => {
       const sides = [{text: names[nameA], body: a}];
       if (b !== undefined) sides.push({text: names[nameB], body: b});
-      return {frame, group: EVENT_KINDS[type].split("_")[0], kind: EVENT_KINDS[type],
+      const impact = speed !== undefined &&
+        {speed, triangle: rest[0], material: rest[1], point: rest.length > 2 && vectorAt(rest, 2)};
+      return {frame, group: EVENT_KINDS[type].split("_")[0], kind: EVENT_KINDS[type], impact,
         parts: sides, bodies: bodiesOf(sides).reverse()};
     });
   }
@@ -67,6 +74,12 @@ class Replay {
       const add = (key, kind) => changes.push(
         {frame: frames[key], group: "body", kind, parts: [{text, body}], bodies: [body]});
       if (first < end && frames[first] > 0) add(first, "spawn");
+      for (let key = first + 1; key < end && statuses[key] !== 0; key++) {
+        const disabled = Status.disabled(statuses[key]);
+        if (disabled !== Status.disabled(statuses[key - 1])) {
+          add(key, disabled ? "disable" : "enable");
+        }
+      }
       if (first < end && statuses[end - 1] === 0) add(end - 1, "remove");
     });
     return changes;

@@ -9,7 +9,8 @@ const Status = {
   walking: (status) => (status & 16) !== 0,
   finite: (status) => (status & 32) === 0,
   type: (status) => ["static", "kinematic", "dynamic"][status >> 6 & 3],
-  model: (status) => status >>> 8,
+  disabled: (status) => (status & 256) !== 0,
+  model: (status) => status >>> 9,
 };
 
 const KEY_VALUES = 13, POSE_VALUES = 7, SMOOTH_VALUES = 10;

@@ -34,8 +34,8 @@ function boundsOfAction({tracks, queries, joints}, models) {
   for (const {origin, hits} of queries.flatMap((call) => call.copies)) {
     for (const point of [origin, ...hits.map((hit) => hit.point)]) start.expandByPoint(point);
   }
-  for (const {bodies, anchors} of joints) {
-    if (bodies[1] < 0) start.expandByPoint(anchors[1]);
+  for (const {bodies, frames} of joints) {
+    if (bodies[1] < 0) start.expandByPoint(new THREE.Vector3().setFromMatrixPosition(frames[1]));
   }
   const join = (box, others) => others.reduce((all, other) => all.union(other), box.clone());
   const world = join(start, scenery);
