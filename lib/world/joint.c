@@ -240,6 +240,28 @@ void phys_joint_enlist(phys_world *world, uint32_t slot) {
     }
 }
 
+// Frames give an angle only to within whole turns, and it is counted on from the last one. This is
+// the one to count from at first, so that a joint that is within its limits is found to be.
+static float first_angle(phys_joint_limits limits) {
+    if (!limits.enabled) {
+        return 0;
+    }
+    float low = within_reach(limits.min) + PHYS_PI, high = within_reach(limits.max) - PHYS_PI;
+    return low < high ? float_clamp(0, low, high) : 0.5f * (low + high);
+}
+
+static void start_angles(phys_world *world, uint32_t slot) {
+    const phys_joint_record *record = joint_at(world, slot);
+    if (record->has_frames && record->type == PHYS_JOINT_HINGE) {
+        solver_joint_at(world, slot)->memory.angle = first_angle(record->limits);
+    }
+    for (unsigned k = 0; record->has_frames && record->type == PHYS_JOINT_GENERIC && k < 3; k++) {
+        phys_joint_axes *axes = joint_axes_at(world, slot);
+        const phys_joint_axis *axis = &axes->axes[PHYS_ANGULAR_X + k];
+        axes->angles[k] = axis->free ? first_angle(axis->limits) : 0;
+    }
+}
+
 void phys_joint_insert(phys_world *world, uint32_t slot) {
     phys_joint_record *record = joint_at(world, slot);
     record->colour = JOINT_NO_COLOUR;
@@ -247,6 +269,7 @@ void phys_joint_insert(phys_world *world, uint32_t slot) {
     world->solver.graph.joints.count = world->joints.count;
     *solver_joint_at(world, slot) = (phys_joint){.edge = PHYS_NONE};
     copy_settings(world, slot);
+    start_angles(world, slot);
     bind(world, slot);
     if (filtered_body(world, record) != PHYS_NONE) {
         phys_body_list(world, filtered_body(world, record), BODY_EDITED);
