@@ -79,10 +79,10 @@ static bool make_collider(importer *job, part from, scene_collider *out) {
     document_warn_of_other_keys(in, source, "geometry shape nodes physicsMaterial collisionFilter");
     *out = scene_collider_default();
     out->trigger = from.trigger;
-    surface_apply(job, source, node->mover != NO_INDEX, out);
+    surface_apply(job, source, out);
     if (from.trigger && !gltf_member(in, source, "collisionFilter") &&
         gltf_member(in, job->nodes[from.holder].trigger, "collisionFilter")) {
-        surface_apply(job, job->nodes[from.holder].trigger, false, out);
+        surface_apply(job, job->nodes[from.holder].trigger, out);
     }
     affine pose = affine_relative(&job->nodes[from.holder].frame, &node->frame);
     if (!triple_is_within_reach(pose.origin)) {
@@ -119,31 +119,50 @@ static void make_colliders(importer *job, const part *parts, size_t count, scene
     string_map_free(&names);
 }
 
-static void make_body(importer *job, model_node *node, const part *parts, size_t count,
-                      string_map *names) {
-    gltf_document *in = job->in;
+static bool begin_body(importer *job, const model_node *node, scene_body *out) {
     if (!triple_is_within_reach(node->frame.origin)) {
-        document_fail(in, node->value, "its position passes the limit of 1000000 m");
-        return;
+        return document_fail(job->in, node->value, "its position passes the limit of 1000000 m");
     }
-    scene_body body = scene_body_default("");
-    body.position = triple_narrow(node->frame.origin);
-    body.rotation = affine_rotation(&node->frame);
-    make_colliders(job, parts, count, &body);
-    if (!document_is_sound(in) || (body.collider_count == 0 && !node->motion)) {
-        return;
-    }
-    body.name = name_after(job, names, node, "");
+    *out = scene_body_default("");
+    out->position = triple_narrow(node->frame.origin);
+    out->rotation = affine_rotation(&node->frame);
+    return true;
+}
+
+static void finish_body(importer *job, model_node *node, scene_body body) {
+    gltf_document *in = job->in;
+    body.name = name_after(job, &job->body_names, node, "");
     const char *given = gltf_string(in, gltf_member(in, node->value, "name"), "");
     if (given[0] && strcmp(given, body.name) != 0) {
         document_warn(in, node->value, "its body is named \"%s\"", body.name);
     }
+    if (ARRAY_PUSH(job->out.bodies, body)) {
+        node->body = (uint32_t)job->out.bodies.count - 1;
+        node->carrier = (uint32_t)(node - job->nodes);
+    } else {
+        document_out_of_memory(in);
+    }
+}
+
+static void make_body(importer *job, model_node *node, const part *parts, size_t count) {
+    scene_body body = {0};
+    if (!begin_body(job, node, &body)) {
+        return;
+    }
+    make_colliders(job, parts, count, &body);
+    if (!document_is_sound(job->in) || (body.collider_count == 0 && !node->motion)) {
+        return;
+    }
     if (node->motion) {
         motion_convert(job, node, &body);
     }
-    node->body = (uint32_t)job->out.bodies.count;
-    if (!ARRAY_PUSH(job->out.bodies, body)) {
-        document_out_of_memory(in);
+    finish_body(job, node, body);
+}
+
+void bodies_add_anchor(importer *job, model_node *node) {
+    scene_body body = {0};
+    if (begin_body(job, node, &body)) {
+        finish_body(job, node, body);
     }
 }
 
@@ -157,7 +176,6 @@ void bodies_convert(importer *job) {
         list_parts_of(job, job->order[i], &parts);
     }
     qsort(parts.items, parts.count, sizeof *parts.items, compare_parts);
-    string_map names = {0};
     size_t end = 0;
     for (uint32_t i = 0; i < job->node_count && document_is_sound(job->in); i++) {
         size_t first = end;
@@ -165,9 +183,8 @@ void bodies_convert(importer *job) {
             end++;
         }
         if (job->nodes[i].holder == i) {
-            make_body(job, &job->nodes[i], parts.items + first, end - first, &names);
+            make_body(job, &job->nodes[i], parts.items + first, end - first);
         }
     }
-    string_map_free(&names);
     free(parts.items);
 }

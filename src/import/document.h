@@ -88,6 +88,9 @@ uint32_t gltf_whole(gltf_document *in, const gltf_value *value, uint32_t most, u
 // Stores an array of exactly `count` numbers. False, with `out` as it was, if there is none.
 bool gltf_numbers(gltf_document *in, const gltf_value *value, double *out, uint32_t count);
 
+// Stores a quaternion that is not zero: no turn, if it is left out or faulty.
+void gltf_rotation(gltf_document *in, const gltf_value *value, double out[4]);
+
 // The place of a string among `count` words, or NO_INDEX.
 uint32_t gltf_choice(gltf_document *in, const gltf_value *value, const char *const *words,
                      uint32_t count);

@@ -91,7 +91,7 @@ static void warn_of_the_rest(importer *job) {
         if (node->in_scene && node->mesh != NO_INDEX && !node->gives_geometry && !node->collider &&
             !node->trigger &&
             (!node->motion || job->out.bodies.items[node->body].collider_count == 0)) {
-            document_warn(in, node->value, "its mesh is left out: the node has no collider");
+            document_warn(in, node->value, "its mesh only affects the look, and is left out");
         }
     }
     warn_of_each(in, "animations", "nodes start where they are without the animation");
@@ -128,7 +128,7 @@ static void read_back(scene_conversion *result) {
 
 outcome import_gltf(const import_request *request, const text *content, scene_conversion *out) {
     static void (*const stages[])(importer *) = {
-        nodes_load, surfaces_load, bodies_convert, joints_convert, warn_of_the_rest, write_scene,
+        nodes_load, filters_load, bodies_convert, joints_convert, warn_of_the_rest, write_scene,
     };
     gltf_document in = {.request = request, .result = out};
     importer job = {.in = &in, .out = scene_default()};
@@ -144,6 +144,7 @@ outcome import_gltf(const import_request *request, const text *content, scene_co
     for (size_t i = 0; i < COUNT_OF(stages) && document_is_sound(&in); i++) {
         stages[i](&job);
     }
+    string_map_free(&job.body_names);
     scene_free(&job.out);
     document_close(&in);
     if (out->faults.count == 0) {

@@ -28,22 +28,6 @@ typedef struct model_node {
     phys_mass_data mass; // Of that body, once it has been weighed.
 } model_node;
 
-typedef enum combine_mode { // In their order of precedence.
-    COMBINE_AVERAGE,
-    COMBINE_MINIMUM,
-    COMBINE_MAXIMUM,
-    COMBINE_MULTIPLY,
-} combine_mode;
-
-typedef struct coefficient {
-    double value;
-    uint32_t mode; // A combine_mode, or NO_INDEX.
-} coefficient;
-
-typedef struct surface_material {
-    coefficient friction, restitution;
-} surface_material;
-
 typedef struct layer_filter {
     uint32_t layer, mask;
 } layer_filter;
@@ -59,8 +43,7 @@ typedef struct importer {
     bool plain; // No node has physics, so each mesh stands for a static collider.
 
     const layer_filter *filters;
-    surface_material scenery; // That of the static colliders,
-    bool scenery_is_uniform;  // if they all have the same.
+    string_map body_names;
 
     uint64_t steps;    // Spent on reading geometry.
     uint64_t elements; // Points and triangles that the scene file will hold.
@@ -90,10 +73,9 @@ const char *name_after(importer *job, string_map *taken, const model_node *node,
 // ---- filters.c and surfaces.c
 
 void filters_load(importer *job);
-void surfaces_load(importer *job);
 
 // Gives a collider the material and the filter that `source`, which may be null, names.
-void surface_apply(importer *job, const gltf_value *source, bool moves, scene_collider *out);
+void surface_apply(importer *job, const gltf_value *source, scene_collider *out);
 
 // ---- shapes.c and meshes.c
 // Each fills in a collider's shape, given the map from the geometry to the collider's frame. False
@@ -116,25 +98,17 @@ bool shape_from_points(importer *job, const model_node *node, phys_vec3 *points,
 
 void bodies_convert(importer *job);
 
+// Makes a static body with no colliders of a node that has none, for a joint to hold on to.
+void bodies_add_anchor(importer *job, model_node *node);
+
 // Once the body has its colliders.
 void motion_convert(importer *job, model_node *node, scene_body *out);
 
 // The mass that the engine gives a body.
 phys_mass_data motion_weigh(importer *job, model_node *node, const scene_body *body);
 
-// ---- joints.c and drives.c
+// ---- joints.c
 
 void joints_convert(importer *job);
-
-// The one degree of freedom of a joint that can be driven.
-typedef struct joint_freedom {
-    uint32_t axis; // Of the joint's frame, or NO_INDEX if there is none.
-    bool angular;
-    double start;          // Its angle or travel as loaded.
-    model_node *movers[2]; // The nodes of the dynamic bodies that it joins, or null.
-} joint_freedom;
-
-void drives_convert(importer *job, const gltf_value *drives, const joint_freedom *freedom,
-                    scene_joint *out);
 
 #endif

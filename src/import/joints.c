@@ -1,251 +1,234 @@
-// Recognising the engine's joints in glTF's lists of limits.
+// Writing a model's joint as the simplest of the engine's that mean the same.
 //
-// glTF measures the connected node in the joint node's frame, from where the two coincide. A scene
-// measures `a` against `b`, from the pose as loaded. So `a` is the connected node's body, and
-// limits are shifted by where the joint starts.
-#include "import/importer.h"
+// glTF measures the connected node in the joint node's frame, and a scene measures `frame_a` in
+// `frame_b`. So `a` is the connected node's body. One joint becomes several where it has a limit on
+// distance or a cone, and more than those joints can hold.
+#include "import/joint_model.h"
 
-#define DEGREES (180 / HALF_TURN)
-#define MISFIT 1e-3 // A pose that is this far from where a joint holds it (m or rad) is reported.
+#define MOST_AMOUNT 1e30
+#define SAME_FRAME 1e-6 // Frames that are no further apart than this agree (m or rad).
 
-enum { LINEAR, ANGULAR };
 enum { MAX_PARTS = 64 }; // Limits, or drives, of one joint.
 
-typedef struct range {
-    double min, max;
-} range;
-
-static const range unbounded = {-INFINITY, INFINITY};
-
 typedef struct joiner {
-    importer *job;
-    const model_node *node, *connected;
-    range ranges[2][3]; // LINEAR or ANGULAR, then the axis.
-    range distance;
-    double cone;        // Half its angle,
-    uint32_t cone_axis; // and its axis, or NO_INDEX.
-    bool inexpressible;
-    joint_freedom freedom;
-    scene_joint out;
+    joint_model model;
+    model_node *carriers[2]; // The nodes of `a` and `b`; null for the world.
+    affine frames[2];        // Theirs, in the world.
+    bool collide;
+    string_map *names;
+    bool has_written;
 } joiner;
 
-static double larger(double a, double b) { return a > b ? a : b; }
-
-static double clamp(double value, double most) { return larger(-most, -larger(-most, -value)); }
-
-static void narrow(range *to, range by) {
-    *to = (range){larger(to->min, by.min), -larger(-to->max, -by.max)};
+static double within(double value, double most) {
+    return value < -most ? -most : (value > most ? most : value);
 }
 
-static bool is_locked(range span) { return span.max - span.min < 1e-6; }
+// ---- Axes
 
-static bool is_free(range span) { return isinf(span.min) && isinf(span.max); }
-
-static double reach_of(range span) { return larger(fabs(span.min), fabs(span.max)); }
-
-static int count_axes(const range spans[3], bool (*test)(range)) {
-    return test(spans[0]) + test(spans[1]) + test(spans[2]);
+static double in_scene_units(double value, int kind) {
+    return kind == ANGULAR ? scene_degrees((float)within(value, PHYS_MAX_LENGTH))
+                           : within(value, PHYS_MAX_LENGTH);
 }
 
-// The first axis that passes a test, or that fails it; otherwise the last.
-static uint32_t first_axis(const range spans[3], bool (*test)(range), bool passes) {
-    return test(spans[0]) == passes ? 0 : (test(spans[1]) == passes ? 1 : 2);
+static scene_axis convert_axis(const model_axis *from, int kind) {
+    scene_axis out = {.free = !axis_is_locked(from)};
+    if (out.free && axis_is_limited(from)) {
+        out.limits = (scene_limits){true, in_scene_units(from->span.min, kind),
+                                    in_scene_units(from->span.max, kind)};
+    }
+    if (axis_is_driven(from)) {
+        out.drive = scene_drive_default();
+        out.drive.target.value = in_scene_units(from->drive.position, kind);
+        out.drive.speed = (float)from->drive.velocity;
+        out.drive.stiffness = (float)within(from->drive.stiffness, MOST_AMOUNT);
+        out.drive.damping = (float)within(from->drive.damping, MOST_AMOUNT);
+        out.drive.max_force = (float)within(from->drive.max_force, MOST_AMOUNT);
+    }
+    return out;
 }
 
-// ---- Reading limits
+static scene_axes convert_axes(importer *job, const model_axis from[3], int kind) {
+    if (axes_count(from, axis_is_locked) == 3) {
+        return (scene_axes){0};
+    }
+    scene_axis *items = arena_array(&job->out.arena, 3, sizeof *items);
+    if (!items) {
+        document_out_of_memory(job->in);
+        return (scene_axes){0};
+    }
+    for (int i = 0; i < 3; i++) {
+        items[i] = convert_axis(&from[i], kind);
+    }
+    return (scene_axes){items, 3};
+}
 
-static void apply_limit(joiner *join, int kind, const bool chosen[3], range span) {
-    int count = chosen[0] + chosen[1] + chosen[2];
-    if (count == 1 || span.max <= 0) {
+// A frame cannot be mirrored, so some axes of a mirrored node's run the other way.
+static void unmirror(joint_model *model) {
+    for (int kind = LINEAR; kind <= ANGULAR; kind++) {
         for (int i = 0; i < 3; i++) {
-            if (chosen[i]) {
-                narrow(&join->ranges[kind][i], count == 1 ? span : (range){0, 0});
+            triple own = node_direction(model->node, affine_identity().axes[i], kind == ANGULAR);
+            model_axis *axis = &model->axes[kind][i];
+            if (triple_dot(own, model->node->frame.axes[i]) < 0) {
+                axis->span = (range){0 - axis->span.max, 0 - axis->span.min};
+                axis->drive.position = 0 - axis->drive.position;
+                axis->drive.velocity = 0 - axis->drive.velocity;
             }
         }
-    } else if (kind == LINEAR && count == 3) {
-        narrow(&join->distance, span);
-    } else if (kind == ANGULAR && count == 2 && span.min <= 0 && join->cone_axis == NO_INDEX) {
-        join->cone_axis = !chosen[0] ? 0 : (!chosen[1] ? 1 : 2);
-        join->cone = span.max;
-    } else if (span.min > 0 || span.max < (kind == ANGULAR ? HALF_TURN : INFINITY)) {
-        join->inexpressible = true;
     }
 }
 
-static void read_limit(joiner *join, const gltf_value *limit) {
-    gltf_document *in = join->job->in;
-    document_warn_of_other_keys(in, limit, "linearAxes angularAxes min max stiffness damping");
-    const gltf_value *linear = gltf_list(in, limit, "linearAxes");
-    const gltf_value *angular = gltf_list(in, limit, "angularAxes");
-    const gltf_value *axes = linear->count > 0 ? linear : angular;
-    range span = {gltf_number(in, gltf_member(in, limit, "min"), -INFINITY), INFINITY};
-    span.max = gltf_number(in, gltf_member(in, limit, "max"), INFINITY);
-    if ((linear->count > 0) == (angular->count > 0) || axes->count > 3) {
-        document_fail(in, limit,
-                      "it needs one to three of either \"linearAxes\" or \"angularAxes\"");
-        return;
-    }
-    if (span.min > span.max) {
-        document_fail(in, limit, "min is over max");
-    }
-    if (gltf_member(in, limit, "stiffness") ||
-        gltf_amount(in, gltf_member(in, limit, "damping"), 0) > 0) {
-        document_warn(in, limit, "its stiffness and damping are left out: the limit is hard");
-    }
-    bool chosen[3] = {false, false, false};
-    for (uint32_t i = 0; i < axes->count; i++) {
-        chosen[gltf_whole(in, &axes->items[i], 2, 0)] = true;
-    }
-    apply_limit(join, axes == linear ? LINEAR : ANGULAR, chosen, span);
-}
-
-// ---- The pose as loaded
-
-static triple axis_of(const model_node *node, uint32_t axis, int kind) {
-    return node_direction(node, affine_identity().axes[axis], kind == ANGULAR);
-}
-
-static double start_of(const joiner *join, int kind, uint32_t axis) {
-    triple direction = axis_of(join->node, axis, kind);
-    if (kind == LINEAR) {
-        triple apart = triple_add(join->connected->frame.origin, join->node->frame.origin, -1);
-        return triple_dot(apart, direction);
-    }
-    affine relative = affine_relative(&join->node->frame, &join->connected->frame);
-    phys_quat turn = affine_rotation(&relative);
-    triple vector = affine_direction(&join->node->frame, (triple){{turn.x, turn.y, turn.z}});
-    double twist = 2 * angle_of(triple_dot(vector, direction), turn.w);
-    range span = join->ranges[ANGULAR][axis];
-    // Of the angles that are whole turns apart, the one that is nearest to the limits.
-    if (twist < span.min && twist + 2 * HALF_TURN - span.max < span.min - twist) {
-        return twist + 2 * HALF_TURN;
-    }
-    if (twist > span.max && span.min - (twist - 2 * HALF_TURN) < twist - span.max) {
-        return twist - 2 * HALF_TURN;
-    }
-    return twist;
-}
-
-// How far the bodies are from where the model's joint would hold them.
-static double misfit_of(const joiner *join) {
-    const joint_freedom *freedom = &join->freedom;
-    double worst = 0;
-    for (int kind = LINEAR; kind <= (freedom->angular ? LINEAR : ANGULAR); kind++) {
-        for (uint32_t i = 0; i < 3; i++) {
-            range span = join->ranges[kind][i];
-            worst = larger(worst, is_locked(span) ? fabs(start_of(join, kind, i) - span.min) : 0);
+// An axis that is held at some travel is a locked one, of a frame that lies that far along it.
+static void lock_held_travels(joiner *join) {
+    affine *frame = &join->frames[1];
+    for (int i = 0; i < 3 && axis_is_loose(&join->model.distance); i++) {
+        range *span = &join->model.axes[LINEAR][i].span;
+        if (span->min == span->max) {
+            frame->origin = triple_add(frame->origin, frame->axes[i], span->min);
+            *span = (range){0, 0};
         }
     }
-    if (join->out.type == PHYS_JOINT_HINGE || join->out.cone >= 0) {
-        triple ours = axis_of(join->node, freedom->axis, ANGULAR);
-        triple theirs = axis_of(join->connected, freedom->axis, ANGULAR);
-        worst = larger(worst, triple_length(triple_add(ours, theirs, -1)));
-    }
-    return worst;
 }
 
-// ---- Choosing a type
-
-static void set_freedom(joiner *join, phys_joint_type type, int kind, uint32_t axis) {
-    double start = start_of(join, kind, axis);
-    join->freedom.axis = axis;
-    join->freedom.angular = kind == ANGULAR;
-    join->freedom.start = start;
-    join->out.type = type;
-    join->out.axis = triple_narrow(axis_of(join->node, axis, kind));
-    range span = join->ranges[kind][axis];
-    if (!is_free(span)) {
-        double unit = kind == ANGULAR ? DEGREES : 1;
-        double most = type == PHYS_JOINT_BALL ? 180 : PHYS_MAX_LENGTH;
-        join->out.limits = (scene_limits){true, (float)clamp((span.min - start) * unit, most),
-                                          (float)clamp((span.max - start) * unit, most)};
-    }
+// The first axis that fails a test, or else x.
+static uint32_t first_failing(const model_axis axes[3], bool (*test)(const model_axis *)) {
+    return !test(&axes[0]) ? 0 : (!test(&axes[1]) ? 1 : (!test(&axes[2]) ? 2 : 0));
 }
 
-static bool is_same(range a, range b) { return a.min == b.min && a.max == b.max; }
+// ---- Joints
 
-// The axis of a ball joint: that of its cone, or else the one whose limits stand apart.
-static uint32_t twist_axis(const joiner *join, const gltf_value *drives) {
-    gltf_document *in = join->job->in;
-    const range *spans = join->ranges[ANGULAR];
-    if (join->cone_axis != NO_INDEX) {
-        return join->cone_axis;
+// A frame on its body, turned so that `axis` is its x.
+static scene_frame frame_of(const joiner *join, int side, uint32_t axis) {
+    const affine *whole = &join->frames[side];
+    affine frame = {{whole->axes[axis], whole->axes[(axis + 1) % 3], whole->axes[(axis + 2) % 3]},
+                    whole->origin};
+    frame = join->carriers[side] ? affine_relative(&join->carriers[side]->frame, &frame) : frame;
+    if (!triple_is_within_reach(frame.origin)) {
+        document_fail(join->model.job->in, join->model.node->joint,
+                      "its position passes the limit of 1000000 m");
+        return (scene_frame){0};
     }
-    if (count_axes(spans, is_locked) > 0) {
-        return first_axis(spans, is_locked, true);
-    }
-    if (count_axes(spans, is_free) == 3 && drives->count > 0) {
-        return gltf_whole(in, gltf_member(in, &drives->items[0], "axis"), 2, 0);
-    }
-    return is_same(spans[1], spans[2]) ? 0 : (is_same(spans[0], spans[1]) ? 2 : 1);
+    return (scene_frame){true, triple_narrow(frame.origin), affine_rotation(&frame)};
 }
 
-static void make_ball(joiner *join, const gltf_value *drives) {
-    uint32_t axis = twist_axis(join, drives);
-    set_freedom(join, PHYS_JOINT_BALL, ANGULAR, axis);
-    range first = join->ranges[ANGULAR][(axis + 1) % 3];
-    range second = join->ranges[ANGULAR][(axis + 2) % 3];
-    double cone = -larger(-join->cone, -larger(reach_of(first), reach_of(second)));
-    join->out.cone = cone < HALF_TURN ? (float)(cone * DEGREES) : -1;
-    if (!is_free(first) || !is_free(second)) {
-        document_warn(join->job->in, join->node->joint, "its limits on single axes of swing %s",
-                      cone < HALF_TURN ? "become one cone" : "are left out");
+static bool frames_agree(const affine *a, const affine *b) {
+    double apart = triple_length(triple_add(a->origin, b->origin, -1));
+    for (int i = 0; i < 3; i++) {
+        apart += triple_length(triple_add(a->axes[i], b->axes[i], -1));
     }
+    return apart <= SAME_FRAME;
 }
 
-static bool make_distance(joiner *join) {
-    const range *spans = join->ranges[LINEAR];
-    if (count_axes(spans, is_free) < 3) {
-        double reach = larger(reach_of(spans[0]), larger(reach_of(spans[1]), reach_of(spans[2])));
-        if (isinf(reach) || count_axes(spans, is_locked) > 0) {
-            return false;
-        }
-        document_warn(join->job->in, join->node->joint,
-                      "its box of linear limits becomes a greatest distance of %g m", reach);
-        narrow(&join->distance, (range){0, reach});
-    }
-    double most = clamp(join->distance.max, PHYS_MAX_LENGTH);
-    join->out.type = PHYS_JOINT_DISTANCE;
-    join->out.anchor_b = triple_narrow(join->node->frame.origin);
-    join->out.limits =
-        (scene_limits){true, (float)clamp(larger(join->distance.min, 0), most), (float)most};
-    return !is_free(join->distance);
-}
-
-static bool choose_type(joiner *join, const gltf_value *drives) {
-    const range *linear = join->ranges[LINEAR];
-    const range *angular = join->ranges[ANGULAR];
-    int travels = 3 - count_axes(linear, is_locked);
-    int turns = 3 - count_axes(angular, is_locked);
-    if (join->inexpressible) {
-        return false;
-    }
-    if (travels == 0 && turns == 0) {
-        join->out.type = PHYS_JOINT_FIXED;
-    } else if (travels == 0 && turns == 1) {
-        uint32_t axis = first_axis(angular, is_locked, false);
-        if (join->cone_axis != axis) {
-            narrow(&join->ranges[ANGULAR][axis], (range){-join->cone, join->cone});
-        }
-        set_freedom(join, PHYS_JOINT_HINGE, ANGULAR, axis);
-    } else if (travels == 0) {
-        make_ball(join, drives);
-    } else if (travels == 1 && turns == 0 && join->distance.min <= 0) {
-        uint32_t axis = first_axis(linear, is_locked, false);
-        narrow(&join->ranges[LINEAR][axis], (range){-join->distance.max, join->distance.max});
-        set_freedom(join, PHYS_JOINT_SLIDER, LINEAR, axis);
+// Anchors and an axis are used where they say as much as frames, since other engines take them.
+static void place(const joiner *join, uint32_t axis, scene_joint *out) {
+    const affine *a = &join->frames[0], *b = &join->frames[1];
+    bool in_reach = triple_is_within_reach(a->origin) && triple_is_within_reach(b->origin);
+    if (in_reach && out->type == PHYS_JOINT_DISTANCE) {
+        out->anchor = triple_narrow(a->origin);
+        out->anchor_b = triple_narrow(b->origin);
+    } else if (in_reach && out->type != PHYS_JOINT_GENERIC && frames_agree(a, b)) {
+        out->anchor = triple_narrow(a->origin);
+        out->axis = out->type == PHYS_JOINT_FIXED ? out->axis : triple_narrow(b->axes[axis]);
     } else {
-        return count_axes(angular, is_free) == 3 && join->cone >= HALF_TURN && make_distance(join);
+        out->frame_a = frame_of(join, 0, axis);
+        out->frame_b = frame_of(join, 1, axis);
     }
-    return true;
+}
+
+static scene_joint begin(joiner *join, phys_joint_type type, uint32_t axis, const char *suffix) {
+    importer *job = join->model.job;
+    scene_joint out = scene_joint_default(
+        name_after(job, join->names, join->model.node, join->has_written ? suffix : ""));
+    out.type = type;
+    out.a = job->out.bodies.items[join->carriers[0]->body].name;
+    out.b = join->carriers[1] ? job->out.bodies.items[join->carriers[1]->body].name : NULL;
+    place(join, axis, &out);
+    out.collide = join->collide;
+    return out;
+}
+
+static void finish(joiner *join, scene_joint joint) {
+    join->has_written = true;
+    if (!ARRAY_PUSH(join->model.job->out.joints, joint)) {
+        document_out_of_memory(join->model.job->in);
+    }
+}
+
+static void write_single_axis(joiner *join, phys_joint_type type, int kind) {
+    uint32_t axis = first_failing(join->model.axes[kind], axis_is_locked);
+    scene_axis settings = convert_axis(&join->model.axes[kind][axis], kind);
+    scene_joint out = begin(join, type, axis, "");
+    out.limits = settings.limits;
+    out.drive = settings.drive;
+    finish(join, out);
+}
+
+// Takes from the model what a ball joint can hold: the pin, the cone and a limit on the twist.
+static void write_ball(joiner *join, uint32_t axis) {
+    joint_model *model = &join->model;
+    scene_joint out = begin(join, PHYS_JOINT_BALL, axis, "");
+    model_axis *twist = &model->axes[ANGULAR][axis];
+    if (twist->span.max - twist->span.min < 2 * HALF_TURN) {
+        out.limits = (scene_limits){true, in_scene_units(twist->span.min, ANGULAR),
+                                    in_scene_units(twist->span.max, ANGULAR)};
+        *twist = axis_is_locked(twist) ? (model_axis){0} : *twist;
+        twist->span = UNBOUNDED;
+    }
+    out.cone = model->cone_axis == NO_INDEX ? out.cone : in_scene_units(model->cone, ANGULAR);
+    finish(join, out);
+    for (int i = 0; i < 3; i++) {
+        model->axes[LINEAR][i] = (model_axis){.span = UNBOUNDED};
+    }
+}
+
+static void write_distance(joiner *join) {
+    model_axis length = join->model.distance;
+    length.span.min = length.span.min > 0 ? length.span.min : 0;
+    scene_axis settings = convert_axis(&length, LINEAR);
+    scene_joint out = begin(join, PHYS_JOINT_DISTANCE, 0, "-distance");
+    out.limits = settings.limits;
+    out.drive = settings.drive;
+    finish(join, out);
+}
+
+static void write_generic(joiner *join) {
+    scene_joint out = begin(join, PHYS_JOINT_GENERIC, 0, "-axes");
+    out.linear = convert_axes(join->model.job, join->model.axes[LINEAR], LINEAR);
+    out.angular = convert_axes(join->model.job, join->model.axes[ANGULAR], ANGULAR);
+    finish(join, out);
+}
+
+static void write_joints(joiner *join) {
+    const joint_model *model = &join->model;
+    const model_axis *linear = model->axes[LINEAR], *angular = model->axes[ANGULAR];
+    int travels = 3 - axes_count(linear, axis_is_locked);
+    int turns = 3 - axes_count(angular, axis_is_locked);
+    bool swings_freely =
+        axes_count(angular, axis_is_loose) >= 2 && axes_count(angular, axis_is_driven) == 0;
+    bool has_distance = !axis_is_loose(&model->distance);
+    if (travels == 0 && turns == 0) {
+        finish(join, begin(join, PHYS_JOINT_FIXED, 0, ""));
+    } else if (travels == 0 && turns == 1) {
+        write_single_axis(join, PHYS_JOINT_HINGE, ANGULAR);
+    } else if (travels == 1 && turns == 0) {
+        write_single_axis(join, PHYS_JOINT_SLIDER, LINEAR);
+    } else {
+        if (model->cone_axis != NO_INDEX) {
+            write_ball(join, model->cone_axis);
+        } else if (travels == 0 && swings_freely) {
+            write_ball(join, first_failing(angular, axis_is_loose));
+        }
+        // One that holds nothing still keeps its bodies from colliding.
+        if (axes_count(linear, axis_is_loose) + axes_count(angular, axis_is_loose) < 6 ||
+            !(join->has_written || has_distance)) {
+            write_generic(join);
+        }
+    }
+    if (has_distance) {
+        write_distance(join);
+    }
 }
 
 // ---- The bodies
-
-// The node of the body that a joint's frame is fixed to, or null for the world.
-static model_node *carrier_of(const importer *job, const model_node *node) {
-    return node->carrier == NO_INDEX ? NULL : &job->nodes[node->carrier];
-}
 
 static void find_carriers(importer *job) {
     for (uint32_t i = 0; i < job->node_count; i++) {
@@ -255,98 +238,76 @@ static void find_carriers(importer *job) {
     }
 }
 
+// False if the joint would hold nothing.
 static bool find_bodies(joiner *join) {
-    const importer *job = join->job;
-    model_node *ends[2] = {carrier_of(job, join->connected), carrier_of(job, join->node)};
-    const char **names[2] = {&join->out.a, &join->out.b};
+    joint_model *model = &join->model;
+    importer *job = model->job;
+    const model_node *ends[2] = {model->connected, model->node};
     for (int i = 0; i < 2; i++) {
-        const scene_body *body = ends[i] ? &job->out.bodies.items[ends[i]->body] : NULL;
-        *names[i] = body ? body->name : NULL;
-        join->freedom.movers[i] = body && body->type == PHYS_BODY_DYNAMIC ? ends[i] : NULL;
+        model_node *carrier = ends[i]->carrier == NO_INDEX ? NULL : &job->nodes[ends[i]->carrier];
+        bool moves = carrier && job->out.bodies.items[carrier->body].type == PHYS_BODY_DYNAMIC;
+        join->carriers[i] = carrier;
+        join->frames[i] = ends[i]->frame;
+        model->movers[i] = moves ? carrier : NULL;
     }
-    return ends[0] != ends[1] && (join->freedom.movers[0] || join->freedom.movers[1]);
+    if (join->carriers[0] == join->carriers[1] || !(model->movers[0] || model->movers[1])) {
+        return false;
+    }
+    // Only `b` can be the world, and swapping the two would measure in the other's frame.
+    if (!join->carriers[0]) {
+        bodies_add_anchor(job, model->connected);
+        join->carriers[0] = model->connected;
+    }
+    return true;
 }
 
-// Only `b` can be the world. With the axis turned round, angles and travel keep their signs.
-static void swap_ends(scene_joint *joint) {
-    joint->a = joint->b;
-    joint->b = NULL;
-    if (joint->type == PHYS_JOINT_DISTANCE) {
-        phys_vec3 anchor = joint->anchor;
-        joint->anchor = joint->anchor_b;
-        joint->anchor_b = anchor;
-    } else if (joint->type != PHYS_JOINT_FIXED) {
-        joint->axis = triple_narrow(triple_add((triple){{0, 0, 0}}, triple_of(joint->axis), -1));
-    }
-}
-
-static bool convert(joiner *join) {
-    importer *job = join->job;
+static void convert(joiner *join) {
+    joint_model *model = &join->model;
+    importer *job = model->job;
     gltf_document *in = job->in;
-    const gltf_value *source = join->node->joint;
+    const gltf_value *source = model->node->joint;
     document_warn_of_other_keys(in, source, "connectedNode joint enableCollision");
-    join->connected = node_follow(job, gltf_required(in, source, "connectedNode"));
-    join->out.collide = gltf_flag(in, gltf_member(in, source, "enableCollision"));
+    model->connected = node_follow(job, gltf_required(in, source, "connectedNode"));
+    join->collide = gltf_flag(in, gltf_member(in, source, "enableCollision"));
     const gltf_value *description = gltf_follow(in, gltf_required(in, source, "joint"),
                                                 gltf_list(in, job->physics, "physicsJoints"));
     document_warn_of_other_keys(in, description, "limits drives");
     const gltf_value *limits = gltf_list(in, description, "limits");
     const gltf_value *drives = gltf_list(in, description, "drives");
     if (limits->count > MAX_PARTS || drives->count > MAX_PARTS) {
-        return document_fail(in, description, "it has more than 64 limits or drives");
+        document_fail(in, description, "it has more than 64 limits or drives");
+        return;
     }
-    for (uint32_t i = 0; i < limits->count; i++) {
-        read_limit(join, &limits->items[i]);
-    }
-    if (!join->connected || !document_is_sound(in)) {
-        return false;
-    }
-    if (!triple_is_within_reach(join->node->frame.origin) ||
-        !triple_is_within_reach(join->connected->frame.origin)) {
-        return document_fail(in, source, "its position passes the limit of 1000000 m");
+    limits_read(model, limits);
+    if (!model->connected || !document_is_sound(in)) {
+        return;
     }
     if (!find_bodies(join)) {
         document_warn(in, source, "left out: it does not join a dynamic body to anything else");
-        return false;
+        return;
     }
-    if (!choose_type(join, drives) || join->out.limits.min > join->out.limits.max) {
-        document_warn(in, source,
-                      "left out: its limits make no fixed, ball, hinge, slider or distance joint");
-        return false;
+    drives_read(model, drives);
+    if (document_is_sound(in)) {
+        unmirror(model);
+        lock_held_travels(join);
+        write_joints(join);
     }
-    double misfit = misfit_of(join);
-    if (misfit > MISFIT) {
-        document_warn(in, source, "its frames start %.3g m or rad out of line, and are held so",
-                      misfit);
-    }
-    join->out.anchor = triple_narrow(join->connected->frame.origin);
-    drives_convert(job, drives, &join->freedom, &join->out);
-    if (!join->out.a) {
-        swap_ends(&join->out);
-    }
-    return true;
 }
 
 void joints_convert(importer *job) {
     find_carriers(job);
     string_map names = {0};
+    const model_axis loose = {.span = UNBOUNDED};
     for (uint32_t i = 0; i < job->node_count && document_is_sound(job->in); i++) {
         const model_node *node = &job->nodes[i];
-        if (!node->joint || !node->in_scene) {
-            continue;
-        }
-        joiner join = {
-            .job = job,
-            .node = node,
-            .ranges = {{unbounded, unbounded, unbounded}, {unbounded, unbounded, unbounded}},
-            .distance = unbounded,
-            .cone = INFINITY,
-            .cone_axis = NO_INDEX,
-            .freedom.axis = NO_INDEX,
-            .out = scene_joint_default(name_after(job, &names, node, "")),
-        };
-        if (convert(&join) && !ARRAY_PUSH(job->out.joints, join.out)) {
-            document_out_of_memory(job->in);
+        if (node->joint && node->in_scene) {
+            joiner join = {.model = {.job = job,
+                                     .node = node,
+                                     .axes = {{loose, loose, loose}, {loose, loose, loose}},
+                                     .distance = loose,
+                                     .cone_axis = NO_INDEX},
+                           .names = &names};
+            convert(&join);
         }
     }
     string_map_free(&names);

@@ -4,6 +4,8 @@
 #define WATER_DENSITY 1000.0f
 #define LEAST_MASS 1e-20
 #define MOST_MASS 1e30
+#define NEARLY_INFINITE 1e6 // A moment that is this many times the others.
+#define EVERY_AXIS (PHYS_AXIS_X | PHYS_AXIS_Y | PHYS_AXIS_Z)
 
 static phys_mass_data weigh(importer *job, const model_node *node, const scene_body *body) {
     phys_collider_def *colliders = calloc(body->collider_count + 1, sizeof *colliders);
@@ -64,18 +66,30 @@ static phys_vec3 read_velocity(gltf_document *in, const model_node *node, const 
     return triple_narrow(node_direction(node, local, angular));
 }
 
+static bool is_zero(phys_vec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
+
+static float within_mass_range(gltf_document *in, const gltf_value *value, double amount) {
+    bool sound = (amount >= LEAST_MASS && amount <= MOST_MASS) ||
+                 document_fail(in, value, "%g is not from 1e-20 to 1e30", amount);
+    return sound ? (float)amount : 1;
+}
+
+// Zero stands for infinite. Such a body can still be turned if it has a finite inertia.
 static void read_mass(gltf_document *in, const model_node *node, scene_body *out) {
     const gltf_value *value = gltf_member(in, node->motion, "mass");
     double mass = gltf_amount(in, value, 1);
     if (!value) {
         out->density = has_volume(out) ? WATER_DENSITY : 0;
-    } else if (mass == 0 && out->type == PHYS_BODY_DYNAMIC) {
-        document_warn(in, value, "0 stands for infinite, so the body becomes kinematic");
-        out->type = PHYS_BODY_KINEMATIC;
-    } else if (mass >= LEAST_MASS && mass <= MOST_MASS) {
-        out->mass = (float)mass;
     } else if (mass != 0) {
-        document_fail(in, value, "%g is not from 1e-20 to 1e30", mass);
+        out->mass = within_mass_range(in, value, mass);
+    } else if (is_zero(out->inertia)) {
+        out->type = PHYS_BODY_KINEMATIC;
+        out->lock_rotation = 0;
+    } else {
+        out->lock_position = EVERY_AXIS;
+        if (!is_zero(out->velocity)) {
+            document_warn(in, value, "its position is locked, so its linear velocity is lost");
+        }
     }
 }
 
@@ -90,50 +104,80 @@ static uint32_t world_axis_along(triple direction) {
     return 0;
 }
 
-// A moment of zero stands for infinite, which a lock on a world axis can express.
+// The world axes to lock, if locks are the same as these infinite moments: that is, if they leave
+// no axis free, or one that lies along the world's.
+static uint32_t locks_for(const affine *principal, const double moments[3]) {
+    int finite = (moments[0] > 0) + (moments[1] > 0) + (moments[2] > 0);
+    if (finite != 1) {
+        return finite == 0 ? EVERY_AXIS : 0;
+    }
+    uint32_t spindle =
+        world_axis_along(principal->axes[moments[0] > 0 ? 0 : (moments[1] > 0 ? 1 : 2)]);
+    return spindle ? EVERY_AXIS & ~spindle : 0;
+}
+
+static affine read_principal_axes(gltf_document *in, const model_node *node,
+                                  const gltf_value *orientation) {
+    double turn[4];
+    gltf_rotation(in, orientation, turn);
+    affine axes = affine_from_quaternion(turn);
+    for (int i = 0; i < 3; i++) {
+        axes.axes[i] = node_direction(node, axes.axes[i], false);
+    }
+    return affine_rigid_part(&axes);
+}
+
+// A moment of zero stands for infinite.
 static void read_inertia(gltf_document *in, const model_node *node, scene_body *out) {
     const gltf_value *diagonal = gltf_member(in, node->motion, "inertiaDiagonal");
     const gltf_value *orientation = gltf_member(in, node->motion, "inertiaOrientation");
+    affine principal = read_principal_axes(in, node, orientation);
     double moments[3] = {1, 1, 1};
-    double turn[4] = {0, 0, 0, 1};
-    gltf_numbers(in, orientation, turn, 4);
     if (!gltf_numbers(in, diagonal, moments, 3)) {
         if (orientation) {
-            document_warn(in, orientation, "left out: the inertia comes from the colliders");
+            document_warn(in, orientation, "left out: there is no inertiaDiagonal to turn");
         }
         return;
     }
-    if (moments[0] == 0 && moments[1] == 0 && moments[2] == 0) {
-        out->lock_rotation = PHYS_AXIS_X | PHYS_AXIS_Y | PHYS_AXIS_Z;
-    } else {
-        affine principal = affine_from_quaternion(turn);
-        for (int i = 0; i < 3; i++) {
-            if (gltf_amount(in, &diagonal->items[i], 1) == 0) {
-                out->lock_rotation |=
-                    world_axis_along(node_direction(node, principal.axes[i], true));
-            }
-        }
-        document_warn(in, diagonal, "%s: the inertia comes from the colliders",
-                      out->lock_rotation ? "only its locked axes are kept" : "left out");
+    double largest = 0;
+    for (int i = 0; i < 3; i++) {
+        moments[i] = moments[i] == 0 ? 0 : within_mass_range(in, &diagonal->items[i], moments[i]);
+        largest = moments[i] > largest ? moments[i] : largest;
     }
-    if (out->lock_rotation && triple_length(triple_of(out->angular_velocity)) > 0) {
+    out->lock_rotation = locks_for(&principal, moments);
+    phys_vec3 spin = out->angular_velocity;
+    if ((out->lock_rotation & PHYS_AXIS_X && spin.x != 0) ||
+        (out->lock_rotation & PHYS_AXIS_Y && spin.y != 0) ||
+        (out->lock_rotation & PHYS_AXIS_Z && spin.z != 0)) {
         document_warn(in, diagonal, "angular velocity about a locked axis is lost");
     }
+    if (largest == 0) {
+        return;
+    }
+    double infinite = out->lock_rotation ? largest : NEARLY_INFINITE * largest;
+    for (int i = 0; i < 3; i++) {
+        if (moments[i] == 0 && !out->lock_rotation) {
+            document_warn(in, diagonal, "an infinite moment becomes a million times the largest");
+        }
+        moments[i] = moments[i] > 0 ? moments[i] : (infinite < MOST_MASS ? infinite : MOST_MASS);
+    }
+    principal = affine_relative(&node->frame, &principal);
+    out->inertia = triple_narrow((triple){{moments[0], moments[1], moments[2]}});
+    out->inertia_rotation = affine_rotation(&principal);
 }
 
-static void check_centre(importer *job, model_node *node, const scene_body *body) {
-    const gltf_value *value = gltf_member(job->in, node->motion, "centerOfMass");
-    triple wanted = {{0, 0, 0}};
-    if (!gltf_numbers(job->in, value, wanted.at, 3) || !document_is_sound(job->in)) {
+static void read_centre(gltf_document *in, const model_node *node, scene_body *out) {
+    const gltf_value *value = gltf_member(in, node->motion, "centerOfMass");
+    triple centre = {{0, 0, 0}};
+    if (!gltf_numbers(in, value, centre.at, 3)) {
         return;
     }
     affine stretch = affine_relative(&node->frame, &node->world);
-    triple ours = triple_of(motion_weigh(job, node, body).centre);
-    double distance = triple_length(triple_add(affine_direction(&stretch, wanted), ours, -1));
-    if (distance > 1e-4) {
-        document_warn(job->in, value,
-                      "left out: the centre of mass is that of the colliders, %.3g m away",
-                      distance);
+    centre = affine_direction(&stretch, centre);
+    if (triple_is_within_reach(centre)) {
+        out->centre_of_mass = (scene_point){true, triple_narrow(centre)};
+    } else {
+        document_fail(in, value, "it passes the limit of 1000000 m");
     }
 }
 
@@ -149,9 +193,9 @@ void motion_convert(importer *job, model_node *node, scene_body *out) {
     out->gravity_scale = (float)gltf_number(in, gltf_member(in, node->motion, "gravityFactor"), 1);
     double speed = triple_length(triple_of(out->velocity));
     out->max_speed = speed > out->max_speed ? (float)speed : out->max_speed;
-    read_mass(in, node, out);
     if (out->type == PHYS_BODY_DYNAMIC) {
         read_inertia(in, node, out);
     }
-    check_centre(job, node, out);
+    read_mass(in, node, out);
+    read_centre(in, node, out);
 }

@@ -41,13 +41,8 @@ static void read_transform(gltf_document *in, model_node *node) {
         node->local = node->unsigned_world = read_matrix(in, matrix);
         return;
     }
-    const gltf_value *rotation = gltf_member(in, node->value, "rotation");
-    double turn[4] = {0, 0, 0, 1};
-    gltf_numbers(in, rotation, turn, 4);
-    if (fabs(turn[0]) + fabs(turn[1]) + fabs(turn[2]) + fabs(turn[3]) < 1e-20) {
-        document_fail(in, rotation, "a quaternion cannot be zero");
-        return;
-    }
+    double turn[4];
+    gltf_rotation(in, gltf_member(in, node->value, "rotation"), turn);
     double scale[3] = {1, 1, 1};
     gltf_numbers(in, gltf_member(in, node->value, "scale"), scale, 3);
     affine map = affine_from_quaternion(turn);

@@ -54,9 +54,9 @@ static bool finish_hull(shaper *make) {
                              &make->out->shape);
 }
 
-static bool finish_rounded_hull(shaper *make, const char *kind, bool tapered) {
-    document_warn(make->job->in, make->node->value, "its %s is %s, so it becomes a convex hull",
-                  kind, tapered ? "tapered" : "scaled unevenly");
+static bool finish_rounded_hull(shaper *make, const char *kind) {
+    document_warn(make->job->in, make->node->value,
+                  "its %s is scaled unevenly, so it becomes a convex hull", kind);
     return finish_hull(make);
 }
 
@@ -101,7 +101,7 @@ static bool make_sphere(shaper *make) {
         return finish_primitive(make, PHYS_SHAPE_SPHERE, scaled(make, radius, radius, radius));
     }
     add_ball(make, 0, radius);
-    return finish_rounded_hull(make, "sphere", false);
+    return finish_rounded_hull(make, "sphere");
 }
 
 static bool make_box(shaper *make) {
@@ -133,10 +133,20 @@ static bool make_round(shaper *make, phys_shape_type type) {
     if (half == 0 && !capped) {
         return document_fail(in, make->sizes, "the height is zero");
     }
-    if (top == bottom && is_even(make, 2) && (!capped || is_even(make, 1))) {
+    if (is_even(make, 2) && (!capped || is_even(make, 1))) {
+        double widest = top > bottom ? top : bottom;
         // Blender exports a capsule that is wider than it is tall with no height at all.
-        return half == 0 ? finish_primitive(make, PHYS_SHAPE_SPHERE, scaled(make, top, top, top))
-                         : finish_primitive(make, type, scaled(make, top, half, top));
+        if (half == 0) {
+            return finish_primitive(make, PHYS_SHAPE_SPHERE, scaled(make, widest, widest, widest));
+        }
+        if (!finish_primitive(make, type, scaled(make, widest, half, widest))) {
+            return false;
+        }
+        scene_shape *shape = &make->out->shape;
+        shape->radius = (float)(bottom * make->scale.at[0]);
+        shape->tapered = top != bottom;
+        shape->radius_top = shape->tapered ? (float)(top * make->scale.at[0]) : 0;
+        return true;
     }
     if (capped) {
         add_ball(make, half, top);
@@ -145,7 +155,7 @@ static bool make_round(shaper *make, phys_shape_type type) {
         add_ring(make, half, top, 1);
         add_ring(make, -half, bottom, 1);
     }
-    return finish_rounded_hull(make, scene_shape_name(type), top != bottom);
+    return finish_rounded_hull(make, scene_shape_name(type));
 }
 
 static bool make_capsule(shaper *make) { return make_round(make, PHYS_SHAPE_CAPSULE); }
@@ -165,16 +175,19 @@ static bool make_plane(shaper *make) {
         document_warn(in, make->node->value, "its endless plane is cut off %g m from its origin",
                       PLANE_REACH);
     }
+    phys_quat turn = make->out->rotation;
+    affine frame = affine_from_quaternion((const double[]){turn.x, turn.y, turn.z, turn.w});
     if (!size_x && !size_z && !two_sided && !make->sheared) {
-        phys_quat turn = make->out->rotation;
-        affine frame = affine_from_quaternion((const double[]){turn.x, turn.y, turn.z, turn.w});
         make->out->offset = triple_narrow(
             triple_add(triple_of(make->out->offset), frame.axes[1], -PLANE_DEPTH / 2));
         return finish_primitive(make, PHYS_SHAPE_BOX,
                                 (triple){{PLANE_REACH, PLANE_DEPTH / 2, PLANE_REACH}});
     }
-    if (!two_sided) {
-        document_warn(in, make->node->value, "its one-sided plane becomes a two-sided sheet");
+    if (!two_sided && !make->out->trigger) {
+        const triple *axes = make->stretch->axes;
+        affine sheet = affine_rigid_part(&(affine){.axes = {axes[2], axes[0]}});
+        triple front = triple_scale(sheet.axes[2], triple_dot(sheet.axes[2], axes[1]) < 0 ? -1 : 1);
+        make->out->one_way = triple_narrow(affine_direction(&frame, front));
     }
     double x = gltf_size(in, size_x, 2 * PLANE_REACH / make->scale.at[0]) / 2;
     double z = gltf_size(in, size_z, 2 * PLANE_REACH / make->scale.at[2]) / 2;

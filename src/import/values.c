@@ -94,6 +94,16 @@ bool gltf_numbers(gltf_document *in, const gltf_value *value, double *out, uint3
     return true;
 }
 
+void gltf_rotation(gltf_document *in, const gltf_value *value, double out[4]) {
+    out[0] = out[1] = out[2] = 0;
+    out[3] = 1;
+    gltf_numbers(in, value, out, 4);
+    if (fabs(out[0]) + fabs(out[1]) + fabs(out[2]) + fabs(out[3]) < 1e-20) {
+        document_fail(in, value, "a quaternion cannot be zero");
+        out[3] = 1;
+    }
+}
+
 uint32_t gltf_choice(gltf_document *in, const gltf_value *value, const char *const *words,
                      uint32_t count) {
     const char *word = gltf_string(in, value, NULL);

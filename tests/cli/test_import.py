@@ -164,16 +164,26 @@ def test_implicit_shapes(model, convert, kind, sizes, scale, expected):
 
 
 @pytest.mark.parametrize(
-    "kind, sizes, scale, height, reach",
+    "kind, bottom, top, scale, height, reach",
     [
-        ("cylinder", {"height": 2, "radiusTop": 0, "radiusBottom": 1}, [1, -1, 1], 0.5, 0.25),
-        ("capsule", {"height": 2, "radiusTop": 0.5, "radiusBottom": 1}, [1, 1, 1], -1, 1),
-        ("sphere", {"radius": 1}, [3, 1, 1], 0, 3),
+        ("cylinder", 1, 0, [1, -1, 1], 0.5, 0.25),
+        ("cylinder", 0, 1, [2, 4, 2], 2, 1.5),
+        ("capsule", 1, 0.5, [2, 2, 2], -3, math.sqrt(3)),
+        ("capsule", 0.5, 3, [1, 1, 1], 1, 3),
     ],
 )
-def test_shapes_that_become_hulls(physsim, model, convert, kind, sizes, scale, height, reach):
+def test_tapered_shapes(physsim, model, convert, kind, bottom, top, scale, height, reach):
+    sizes = {"height": 2, "radiusBottom": bottom, "radiusTop": top}
     model.node(collider=model.shape(kind, **sizes), scale=scale)
-    ray_finds(physsim, convert("becomes a convex hull"), [5, height, 0], [-1, 0, 0], 5 - reach)
+    scene = convert()
+    assert scene["bodies"][0]["collider"]["shape"] == kind
+    ray_finds(physsim, scene, [5, height, 0], [-1, 0, 0], 5 - reach)
+
+
+@pytest.mark.parametrize("kind, radius", [("sphere", 0.5), ("cylinder", 0.25), ("capsule", 0.25)])
+def test_round_shapes_that_are_stretched_become_hulls(physsim, model, convert, kind, radius):
+    model.node(collider=model.shape(kind), scale=[3, 1, 1])
+    ray_finds(physsim, convert("becomes a convex hull"), [5, 0, 0], [-1, 0, 0], 5 - 3 * radius)
 
 
 @pytest.mark.parametrize(
@@ -183,6 +193,17 @@ def test_shapes_that_become_hulls(physsim, model, convert, kind, sizes, scale, h
 def test_planes(physsim, model, convert, sizes, warnings):
     model.node(collider=model.shape("plane", **sizes), rotation=QUARTER_ABOUT_Z)
     ray_finds(physsim, convert(*warnings), [-3, 1.5, 1], [1, 0, 0], 3)
+
+
+def test_a_one_sided_plane_blocks_only_from_its_front(physsim, model, convert):
+    sheet = model.node(collider=model.shape("plane", sizeX=8, sizeZ=8), rotation=QUARTER_ABOUT_Z)
+    model.node(children=[sheet], motion={"isKinematic": True}, rotation=QUARTER_ABOUT_Y)
+    for name, side in ("front", 1), ("back", -1):
+        motion = {"linearVelocity": [0, 0, -4 * side], "gravityFactor": 0}
+        place = [2 * side, 0, 2 * side]
+        model.node(name, motion=motion, collider=model.shape("sphere"), translation=place)
+    stopped = {"body": "front", "position": [2, 0, 0.5], "tolerance": 0.01}
+    holds(physsim, convert(), stopped, {"body": "back", "position": [-2, 0, 2]}, frames=60)
 
 
 def test_a_hierarchy_of_any_depth(model, convert):
@@ -227,12 +248,14 @@ def test_velocities_are_in_the_nodes_space(model, convert):
     "motion, key, value, warnings",
     [
         ({"isKinematic": True}, "type", "kinematic", []),
-        ({"mass": 0}, "type", "kinematic", ["infinite"]),
+        ({"mass": 0}, "type", "kinematic", []),
+        ({"mass": 0, "inertiaDiagonal": [0, 0, 0]}, "type", "kinematic", []),
+        ({"mass": 0, "inertiaDiagonal": [1, 1, 1]}, "lock_position", True, []),
         ({"inertiaDiagonal": [0, 0, 0]}, "lock_rotation", True, []),
-        ({"inertiaDiagonal": [0, 1, 0]}, "lock_rotation", [True, False, True], ["locked axes"]),
-        ({"inertiaDiagonal": [1, 2, 3]}, "type", "dynamic", ["inertiaDiagonal: left out"]),
-        ({"centerOfMass": [0, 0, 0]}, "type", "dynamic", []),
-        ({"centerOfMass": [0, 0.25, 0]}, "type", "dynamic", ["0.25 m away"]),
+        ({"inertiaDiagonal": [0, 1, 0]}, "lock_rotation", [True, False, True], []),
+        ({"inertiaDiagonal": [0, 1, 2]}, "inertia", [2e6, 1, 2], ["a million times"]),
+        ({"inertiaDiagonal": [0, 1, 0], "angularVelocity": [1, 0, 0]}, "type", "dynamic", ["lost"]),
+        ({"inertiaOrientation": QUARTER_ABOUT_Y}, "type", "dynamic", ["no inertiaDiagonal"]),
     ],
 )
 def test_mass_properties(model, convert, motion, key, value, warnings):
@@ -240,20 +263,49 @@ def test_mass_properties(model, convert, motion, key, value, warnings):
     assert convert(*warnings)["bodies"][0][key] == value
 
 
+def test_a_torque_meets_the_inertia_along_its_turned_axes(physsim, model, convert):
+    inertia = {"inertiaDiagonal": [2, 3, 4], "inertiaOrientation": QUARTER_ABOUT_Z}
+    model.node("top", motion=inertia, collider=model.shape(), rotation=QUARTER_ABOUT_Y)
+    twist = {"do": "torque", "body": "top", "value": [0, 60, 0]}
+    spins = {"body": "top", "angular_velocity": [0, 1 / 2, 0]}
+    holds(physsim, convert(), spins, script=[twist], frames=1)
+
+
+def test_a_body_turns_about_its_centre_of_mass(physsim, model, convert):
+    motion = {"centerOfMass": [0.5, 0, 0], "angularVelocity": [0, 0, math.pi], "gravityFactor": 0}
+    model.node("top", motion=motion, collider=model.shape(), scale=[2, 2, 2])
+    holds(physsim, convert(), {"body": "top", "position": [2, 0, 0], "tolerance": 0.01}, frames=60)
+
+
 def test_an_open_mesh_takes_no_density(model, convert):
     model.node(mesh=model.mesh(), motion={}, collider={"geometry": {"node": 0}})
     assert "density" not in convert()["bodies"][0]
 
 
-def test_combine_modes_are_fitted_to_the_scenery(model, convert):
-    model.node(collider=model.shape() | model.material(dynamicFriction=0.25))
-    modes = {"frictionCombine": "average", "restitutionCombine": "minimum"}
-    rubber = model.material(staticFriction=2, dynamicFriction=0.75, restitution=0.9, **modes)
-    model.node(motion={}, collider=model.shape() | rubber)
-    bodies = convert("staticFriction", "frictionCombine", "restitutionCombine")["bodies"]
-    ground, block = (body["collider"] for body in bodies)
-    assert math.sqrt(ground["friction"] * block["friction"]) == (0.25 + 0.75) / 2
-    assert "restitution" not in block
+@pytest.mark.parametrize(
+    "ours, theirs, combined",
+    [
+        ("average", "minimum", 0.5),
+        ("minimum", "maximum", 0.2),
+        ("multiply", "maximum", 0.8),
+        ("multiply", None, 0.16),
+    ],
+)
+def test_combine_modes(physsim, model, convert, ours, theirs, combined):
+    def material(value, mode):
+        modes = {"frictionCombine": mode, "restitutionCombine": mode} if mode else {}
+        return model.material(dynamicFriction=value, restitution=value, **modes)
+
+    ground = model.shape(size=[40, 1, 40]) | material(0.2, theirs)
+    model.node(collider=ground, translation=[0, -0.5, 0])
+    slab = model.shape(size=[1, 0.2, 1]) | material(0.8, ours)
+    model.node("slab", motion={"linearVelocity": [9, 0, 0]}, collider=slab, translation=[0, 0.1, 0])
+    falling = {"linearVelocity": [0, -5, 0], "gravityFactor": 0}
+    ball = model.shape("sphere") | material(0.8, ours)
+    model.node("ball", motion=falling, collider=ball, translation=[0, 1, 5])
+    slides = {"body": "slab", "speed": 9 - 9.81 * combined / 2, "tolerance": 0.02}
+    bounces = {"body": "ball", "velocity": [0, 5 * combined, 0], "tolerance": 0.02}
+    holds(physsim, convert(), slides, bounces, frames=30)
 
 
 def test_filters(physsim, model, convert):
@@ -371,31 +423,82 @@ def join(model, limits, drives=(), on_block=False, motion=None, **place):
     model.node("block", motion=motion, collider=model.shape(), **place, **joint if on_block else {})
 
 
+CONE = limit("angular", [1, 2], 0, math.pi / 4)
+FREE = [{}, {}, {}]
+
+
 @pytest.mark.parametrize(
     "limits, expected, warnings",
     [
-        ([PINNED, UNTURNED], {"type": "fixed"}, []),
-        ([limit("linear", [axis]) for axis in range(3)], {"type": "ball"}, []),
-        (HINGE, {"type": "hinge", "axis": [0, 0, 1]}, []),
-        (SLIDER + [limit("linear", [0], -1, 2)], {"type": "slider", "limits": [-1, 2]}, []),
-        ([limit("linear", [0, 1, 2], 0, 3)], {"type": "distance", "limits": [0, 3]}, []),
-        ([PINNED, limit("angular", [1, 2], 0, math.pi / 4)], {"cone": 45, "axis": [1, 0, 0]}, []),
+        ([PINNED, UNTURNED], [{"type": "fixed"}], []),
+        ([limit("linear", [axis]) for axis in range(3)], [{"type": "ball"}], []),
+        (HINGE, [{"type": "hinge", "axis": [0, 0, 1]}], []),
+        (SLIDER + [limit("linear", [0], -1, 2)], [{"type": "slider", "limits": [-1, 2]}], []),
+        (SLIDER + [limit("linear", [0, 1, 2], 0, 2)], [{"type": "slider", "limits": [-2, 2]}], []),
+        ([limit("linear", [0, 1, 2], 0, 3)], [{"type": "distance", "limits": [0, 3]}], []),
+        ([PINNED, CONE, limit("angular", [0])], [{"cone": 45, "limits": [0, 0]}], []),
         (
-            [PINNED, limit("angular", [1])]
-            + [limit("angular", [axis], -math.pi / 6, math.pi / 6) for axis in (0, 2)],
-            {"type": "ball", "cone": 30, "limits": [0, 0]},
-            ["one cone"],
+            [PINNED, limit("angular", [1]), limit("angular", [2], -math.pi / 6, math.pi / 3)],
+            [{"type": "generic", "angular": [{}, None, {"limits": [-30, 60]}]}],
+            [],
         ),
-        ([PINNED | {"stiffness": 5}], {"type": "ball"}, ["the limit is hard"]),
-        ([limit("linear", [0, 1, 2], 1, 1), limit("angular", [0])], None, ["left out"]),
-        ([limit("linear", [1])], None, ["left out"]),
+        (
+            [PINNED, CONE, limit("angular", [1], 0, math.pi / 6)],
+            [{"cone": 45}, {"linear": FREE, "angular": [{}, {"limits": [0, 30]}, {}]}],
+            [],
+        ),
+        (
+            [limit("linear", [0, 1, 2], 0, 1), limit("angular", [0])],
+            [{"linear": FREE, "angular": [None, {}, {}]}, {"name": "link-distance"}],
+            [],
+        ),
+        ([], [{"linear": FREE, "angular": FREE}], []),
+        ([CONE], [{"angular": [{}] + [{"limits": [-45, 45]}] * 2}], ["each of its axes"]),
+        (SLIDER + [limit("linear", [0], 0, 1) | {"stiffness": 5}], [{}], ["the limit is hard"]),
+        (SLIDER + [limit("linear", [1], 1, 2)], [{"type": "slider"}], ["contradicts"]),
     ],
 )
 def test_joint_types(model, convert, limits, expected, warnings):
     join(model, limits)
-    joints = convert(*warnings).get("joints", [])
-    found = [{key: joint[key] for key in expected} for joint in joints]
-    assert found == ([expected] if expected else [])
+    joints = convert(*warnings)["joints"]
+    assert len(joints) == len(expected)
+    assert [{key: joint[key] for key in keys} for joint, keys in zip(joints, expected)] == expected
+
+
+@pytest.mark.parametrize(
+    "limits, velocity, spin",
+    [
+        ([limit("linear", [1, 2]), limit("angular", [1, 2])], [1, 0, 0], [3, 0, 0]),
+        ([limit("linear", [1]), limit("angular", [0, 2])], [1, 0, 1], [0, 3, 0]),
+        ([limit("linear", [1])], [1, 0, 1], [3, 3, 3]),
+    ],
+    ids=["cylindrical", "planar", "on a plane"],
+)
+def test_a_joint_leaves_what_it_does_not_limit(physsim, model, convert, limits, velocity, spin):
+    join(model, limits, motion={"linearVelocity": [1, 1, 1], "angularVelocity": [3, 3, 3]})
+    moves = {"position": velocity, "velocity": velocity, "angular_velocity": spin}
+    holds(physsim, convert(), {"body": "block", "tolerance": 0.02, **moves}, frames=60)
+
+
+def test_travel_is_measured_in_the_joint_nodes_frame(physsim, model, convert):
+    # A rail that turns about z at the origin, and slides only along its own x.
+    limits = [limit("linear", [1, 2]), limit("angular", [0, 1])]
+    drive = {"type": "linear", "axis": 0, "positionTarget": -1, "stiffness": 200, "damping": 40}
+    join(model, limits, [drive], on_block=True, rotation=QUARTER_ABOUT_Z)
+    holds(physsim, convert(), {"body": "block", "position": [0, 1, 0], "tolerance": 0.01})
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("kind", ["linear", "angular"])
+def test_a_mirror_turns_a_joints_axes_with_it(physsim, model, convert, kind, axis):
+    others = [limit(kind, [i for i in range(3) if i != axis]), limit(kind, [axis], 0, 0.5)]
+    drive = {"type": kind, "axis": axis, "velocityTarget": 2, "damping": 100}
+    join(model, others + [UNTURNED if kind == "linear" else PINNED], [drive])
+    model.node(children=[0, 1], scale=[1, 1, -1])
+    mirrored = [(i == axis) * (-1 if i == 2 else 1) for i in range(3)]
+    turn = [-x * math.sin(0.25) for x in mirrored] + [math.cos(0.25)]
+    check = {"position": [x / 2 for x in mirrored]} if kind == "linear" else {"rotation": turn}
+    holds(physsim, convert(), {"body": "block", "tolerance": 0.01, **check}, frames=30)
 
 
 @pytest.mark.parametrize("on_block, end", [(False, 2), (True, 1)])
@@ -414,17 +517,51 @@ def test_a_hinges_limits_count_from_its_frames(physsim, model, convert, on_block
     holds(physsim, convert(), {"body": "block", "rotation": turn, "tolerance": 0.01}, frames=60)
 
 
-def test_frames_out_of_line_are_named(model, convert):
-    join(model, HINGE, translation=[0, 0.25, 0])
-    convert("0.25 m or rad out of line")
+@pytest.mark.parametrize("others", [HINGE, HINGE[1:]], ids=["hinge", "generic"])
+def test_a_joint_may_start_past_half_a_turn(physsim, model, convert, others):
+    turn = [0, 0, math.sin(3.5 / 2), math.cos(3.5 / 2)]
+    join(model, others + [limit("angular", [2], 3, 4)], rotation=turn)
+    holds(physsim, convert(), {"body": "block", "frame": {"from": 0}, "rotation": turn}, frames=10)
+
+
+@pytest.mark.parametrize("held", [0, 1])
+def test_frames_that_start_apart_are_pulled_into_place(physsim, model, convert, held):
+    limits = [limit("linear", [0], held, held), limit("linear", [1, 2]), limit("angular", [0, 1])]
+    join(model, limits, translation=[held, 0.25, 0])
+    scene = convert()
+    assert scene["joints"][0]["type"] == "hinge"
+    physsim.log({**scene, "frames": 30, "expect": [{"body": "block", "position": [held, 0, 0]}]})
+
+
+def test_a_soft_lock_is_a_spring(physsim, model, convert):
+    join(model, [PINNED | {"stiffness": 100, "damping": 30}], motion={"gravityFactor": 1})
+    holds(physsim, convert(), {"body": "block", "position": [0, -2 * 9.81 / 100, 0]})
 
 
 @pytest.mark.parametrize("on_block, speed", [(False, 3), (True, -3)])
-def test_a_velocity_drive_is_a_motor(physsim, model, convert, on_block, speed):
-    drive = {"type": "angular", "axis": 2, "velocityTarget": 3, "damping": 9}
-    join(model, HINGE, [drive], on_block)
-    check = {"body": "block", "angular_velocity": [0, 0, speed]}
-    holds(physsim, convert("damping is left out"), check, frames=10)
+def test_a_velocity_drive_gathers_speed(physsim, model, convert, on_block, speed):
+    drive = {"type": "angular", "axis": 2, "velocityTarget": 3, "damping": 1}
+    join(model, HINGE, [drive | {"mode": "acceleration"}], on_block)
+    check = {"body": "block", "angular_velocity": [0, 0, speed * (1 - 1 / math.e)]}
+    holds(physsim, convert(), check | {"tolerance": 0.01}, frames=60)
+
+
+def test_a_drive_keeps_within_its_force(physsim, model, convert):
+    drive = {"type": "linear", "axis": 0, "positionTarget": 9, "stiffness": 1e4, "maxForce": 3}
+    join(model, SLIDER, [drive])
+    holds(physsim, convert(), {"body": "block", "velocity": [3 / 2, 0, 0]}, frames=60)
+
+
+def test_every_axis_takes_its_drives(physsim, model, convert):
+    springs = [(0, 1, 300), (0, 5, 100), (1, -1, 400)]
+    drives = [
+        {"type": "linear", "axis": axis, "positionTarget": to, "stiffness": k, "damping": k / 5}
+        for axis, to, k in springs
+    ]
+    spin = {"type": "angular", "axis": 2, "velocityTarget": 2, "damping": 5}
+    join(model, [], drives + [spin])
+    check = {"body": "block", "position": [2, -1, 0], "angular_velocity": [0, 0, 2]}
+    holds(physsim, convert(), check | {"tolerance": 0.01})
 
 
 @pytest.mark.parametrize("kind, inertia", [("linear", 2), ("angular", 1 / 3)])
@@ -443,18 +580,18 @@ def test_a_position_drive_swings_about_its_target(physsim, model, convert, kind,
 
 
 @pytest.mark.parametrize("kind", ["linear", "angular"])
-@pytest.mark.parametrize("stiffness", [1e6, 1e12])
+@pytest.mark.parametrize("stiffness", [1e4, 1e6, 1e12])
 def test_a_stiff_drive_rests_at_its_target(physsim, model, convert, kind, stiffness):
     limits, axis, value = (SLIDER, 0, "travel") if kind == "linear" else (HINGE, 2, "angle")
     drive = {"type": kind, "axis": axis, "positionTarget": 0.5, "stiffness": stiffness}
     join(model, limits, [drive | {"damping": stiffness / 10}])
     unit = 1 if kind == "linear" else math.degrees(1)
     check = {"joint": "link", value: unit * 0.5, "tolerance": unit * 0.005}
-    holds(physsim, convert("stiffness and damping are cut"), check, frames=120)
+    holds(physsim, convert(), check, frames=120)
 
 
 def test_a_drive_with_only_damping_is_a_damper(physsim, model, convert):
     drives = [{"type": "linear", "axis": axis, "damping": 2} for axis in (0, 1)]
     join(model, SLIDER, drives, motion={"linearVelocity": [1, 0, 0]})
     check = {"body": "block", "speed": 1 / math.e, "tolerance": 0.01}
-    holds(physsim, convert("drives[1]: left out"), check, frames=60)
+    holds(physsim, convert(), check, frames=60)

@@ -64,6 +64,22 @@ def test_what_exporters_write_gives_the_same_surface(physsim, name, content, key
     assert physsim.log(json.loads(physsim("pack", "scene.json").stdout)) == before
 
 
+CUBE_FACES = [[0, 1, 3], [0, 3, 2], [4, 6, 7], [4, 7, 5], [0, 4, 5], [0, 5, 1]]
+CUBE_FACES += [[2, 3, 7], [2, 7, 6], [0, 2, 6], [0, 6, 4], [1, 5, 7], [1, 7, 3]]
+
+
+@pytest.mark.parametrize("cubes, repeats", [(1, 1), (2, 0)])
+def test_a_repeated_face_or_a_shared_wall_leaves_a_mesh_closed(physsim, cubes, repeats):
+    vertices = [[x, y, z] for x in range(cubes + 1) for y in (0, 1) for z in (0, 1)]
+    inside_out = [[4 + corner for corner in reversed(face)] for face in CUBE_FACES]
+    faces = CUBE_FACES + inside_out * (cubes - 1)
+    mesh = {"shape": "mesh", "vertices": vertices, "triangles": faces + faces[:repeats]}
+    body = {"name": "it", "type": "dynamic", "density": 5, "gravity_scale": 0, "collider": mesh}
+    push = {"do": "impulse", "body": "it", "value": [10, 0, 0]}
+    weighs = {"body": "it", "velocity": [10 / (5 * cubes), 0, 0]}
+    physsim.log({"frames": 1, "bodies": [body], "script": [push], "expect": [weighs]})
+
+
 def test_the_limit_on_lengths_applies_once_a_mesh_is_scaled(physsim):
     physsim.write("a.obj", MICRONS_OBJ)
     for shape in ("mesh", "hull"):
