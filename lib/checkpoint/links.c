@@ -1,5 +1,6 @@
 #include "checkpoint/links.h"
 
+#include "world/edit.h"
 #include "world/joint.h"
 
 void phys_links_free(phys_heap *heap, phys_links *links) {
@@ -30,16 +31,10 @@ static void visit_linked(const phys_world *world, void (*visit)(void *, phys_bod
 }
 
 // Only the colliders of an edited body can wait for a search.
-static uint32_t first_that_may_wait(const phys_world *world, uint32_t edited) {
-    const phys_body *body = body_at(world, world->edited.items[edited]);
-    return body->edits == BODY_PATCHED && body->patched_from > 0 ? body->patched_from - 1
-                                                                 : body->first_collider;
-}
-
 #define FOR_EDITED_COLLIDERS(slot, world)                                                          \
     for (uint32_t edited = 0; edited < (world)->edited.count; edited++)                            \
-        for (uint32_t slot = first_that_may_wait(world, edited); (slot) != PHYS_NONE;              \
-             (slot) = collider_at(world, slot)->next)
+        for (uint32_t slot = body_first_edited(body_at(world, (world)->edited.items[edited]));     \
+             (slot) != PHYS_NONE; (slot) = collider_at(world, slot)->next)
 
 bool phys_links_reserve(phys_heap *heap, phys_links *links, const phys_world *world) {
     size_t moved = 0;

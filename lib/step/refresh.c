@@ -56,14 +56,8 @@ static phys_status review(phys_world *world, uint32_t slot) {
     return PHYS_OK;
 }
 
-// The first of the body's colliders that its edits may bear on.
-static uint32_t first_edited(const phys_body *body) {
-    return body->edits == BODY_PATCHED && body->patched_from > 0 ? body->patched_from - 1
-                                                                 : body->first_collider;
-}
-
 #define FOR_EDITED_COLLIDERS(slot, world, body)                                                    \
-    for (uint32_t slot = first_edited(body); (slot) != PHYS_NONE;                                  \
+    for (uint32_t slot = body_first_edited(body); (slot) != PHYS_NONE;                             \
          (slot) = collider_at(world, slot)->next)
 
 static phys_status review_body(phys_world *world, const phys_body *body) {

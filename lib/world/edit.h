@@ -37,6 +37,12 @@ void phys_collider_patch(phys_world *world, uint32_t slot);
 // Makes the next step find the contacts of the collider's pairs from nothing.
 void phys_collider_rebind(phys_world *world, const phys_collider *collider);
 
+// The first of the body's colliders that its edits may bear on.
+static inline uint32_t body_first_edited(const phys_body *body) {
+    return body->edits == BODY_PATCHED && body->patched_from > 0 ? body->patched_from - 1
+                                                                 : body->first_collider;
+}
+
 // Makes the next step look for pairs around the collider.
 static inline void collider_search_again(phys_collider *collider) { collider->moved = true; }
 

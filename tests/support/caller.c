@@ -280,9 +280,48 @@ static phys_joint_spring any_spring(test_caller *caller) {
     return spring;
 }
 
+static phys_joint_drive any_drive(test_caller *caller) {
+    phys_joint_drive drive = phys_joint_drive_default();
+    drive.enabled = one_in(caller, 3);
+    drive.target = between(caller, 0, 1);
+    drive.speed = between(caller, -1, 1);
+    drive.stiffness = mostly_between(caller, 0, 200, 0);
+    drive.damping = between(caller, 0, 20);
+    drive.max_force = mostly_between(caller, 0, 100, drive.max_force);
+    drive.rotation = rotation(caller);
+    return drive;
+}
+
+static phys_joint_axis any_axis(test_caller *caller) {
+    phys_joint_axis axis = {.free = one_in(caller, 2)};
+    axis.limits = any_limits(caller);
+    axis.drive = any_drive(caller);
+    return axis;
+}
+
+static phys_pose any_frame(test_caller *caller) {
+    phys_vec3 position = vector(caller, 1);
+    return (phys_pose){position, rotation(caller)};
+}
+
+static float any_strength(test_caller *caller) {
+    return one_in(caller, 3) ? between(caller, 1, 200) : -0.0f;
+}
+
+static phys_joint_id any_joint(test_caller *caller) {
+    uint32_t count = caller->joints_made < CALLER_HANDLES ? caller->joints_made : CALLER_HANDLES;
+    return caller->joints[below(caller, count)];
+}
+
+static bool can_be_geared(const test_caller *caller, phys_joint_id joint) {
+    phys_joint_def def;
+    return phys_joint_get_def(caller->world, joint, &def) == PHYS_OK &&
+           (def.type == PHYS_JOINT_HINGE || def.type == PHYS_JOINT_SLIDER);
+}
+
 static phys_status add_joint(test_caller *caller) {
     phys_joint_def def = phys_joint_def_default();
-    def.type = (phys_joint_type)below(caller, PHYS_JOINT_DISTANCE + 1);
+    def.type = (phys_joint_type)below(caller, PHYS_JOINT_GEAR + 1);
     def.a = any_body(caller);
     def.b = one_in(caller, 3) ? (phys_body_id){0} : any_body(caller);
     def.anchor = place(caller);
@@ -292,7 +331,20 @@ static phys_status add_joint(test_caller *caller) {
     def.motor = any_motor(caller);
     def.spring = any_spring(caller);
     def.cone = mostly_between(caller, -2, 3, PI);
-    def.break_force = one_in(caller, 3) ? between(caller, 1, 200) : -0.0f;
+    def.break_force = any_strength(caller);
+    def.break_torque = any_strength(caller);
+    def.drive = any_drive(caller);
+    def.has_frames = one_in(caller, 4);
+    def.frame_a = any_frame(caller);
+    def.frame_b = any_frame(caller);
+    for (int i = 0; i < PHYS_JOINT_AXES; i++) {
+        def.axes[i] = any_axis(caller);
+    }
+    for (int i = 0; i < 8; i++) {
+        phys_joint_id other = any_joint(caller);
+        def.joints[i % 2] = can_be_geared(caller, other) ? other : def.joints[i % 2];
+    }
+    def.ratio = between(caller, -2, 2);
     def.collide = one_in(caller, 2);
     phys_joint_id joint;
     phys_status status = phys_joint_create(caller->world, &def, &joint);
@@ -305,14 +357,55 @@ static phys_status add_joint(test_caller *caller) {
 // ---- Changing things
 
 static phys_status change_joint(test_caller *caller) {
-    uint32_t count = caller->joints_made < CALLER_HANDLES ? caller->joints_made : CALLER_HANDLES;
-    phys_joint_id joint = caller->joints[below(caller, count)];
-    switch (below(caller, 4)) {
+    phys_joint_id joint = any_joint(caller);
+    uint32_t axis = below(caller, PHYS_JOINT_AXES);
+    float force = any_strength(caller);
+    phys_pose frame = any_frame(caller);
+    switch (below(caller, 10)) {
     case 0: return phys_joint_set_limits(caller->world, joint, any_limits(caller));
     case 1: return phys_joint_set_motor(caller->world, joint, any_motor(caller));
     case 2: return phys_joint_set_spring(caller->world, joint, any_spring(caller));
-    default: return phys_joint_remove(caller->world, joint);
+    case 3: return phys_joint_remove(caller->world, joint);
+    case 4: return phys_joint_set_drive(caller->world, joint, any_drive(caller));
+    case 5: return phys_joint_set_strength(caller->world, joint, force, any_strength(caller));
+    case 6: return phys_joint_set_frames(caller->world, joint, frame, any_frame(caller));
+    default: return phys_joint_set_axis(caller->world, joint, axis, any_axis(caller));
     }
+}
+
+static phys_status set_wheels(test_caller *caller, phys_body_id body) {
+    phys_wheel_def wheels[3];
+    for (int i = 0; i < 3; i++) {
+        wheels[i] = phys_wheel_def_default();
+        wheels[i].position = vector(caller, 1);
+        wheels[i].width = mostly_between(caller, 0.1f, 0.3f, 0);
+        wheels[i].stiffness = between(caller, 50, 300);
+        wheels[i].damping = between(caller, 0, 30);
+        wheels[i].steering = between(caller, -1, 1);
+        wheels[i].drive = wheels[i].handbrake = between(caller, 0, 1);
+    }
+    phys_anti_roll_bar bar = {{1, 0}, between(caller, 0, 100)};
+    phys_vehicle_def def = phys_vehicle_def_default();
+    def.wheels = wheels;
+    def.wheel_count = below(caller, 4);
+    def.bars = &bar;
+    def.bar_count = def.wheel_count > 1 && one_in(caller, 2);
+    def.forward = one_in(caller, 2) ? vector(caller, 1) : def.forward;
+    def.mask = one_in(caller, 4) ? 1 : def.mask;
+    return phys_vehicle_set_wheels(caller->world, body, &def);
+}
+
+static phys_status change_vehicle(test_caller *caller) {
+    phys_body_id body = any_body(caller);
+    bool has_wheels = phys_vehicle_wheels(caller->world, body, NULL, NULL, 0) > 0;
+    if (!has_wheels || one_in(caller, 4)) {
+        note(caller, set_wheels(caller, body));
+    }
+    phys_vehicle_controls controls = {between(caller, -1, 1), 0, 0, 0};
+    controls.torque = mostly_between(caller, -5, 5, 0);
+    controls.brake = one_in(caller, 3) ? between(caller, 0, 5) : 0;
+    controls.handbrake = one_in(caller, 3) ? between(caller, 0, 5) : 0;
+    return phys_vehicle_set_controls(caller->world, body, controls);
 }
 
 // A heightfield has one of its heights changed.
@@ -472,6 +565,8 @@ static void call_anything(test_caller *caller) {
         note(caller, change_joint(caller));
     } else if (choice < 48) {
         note(caller, change_collider(caller));
+    } else if (choice < 53) {
+        note(caller, change_vehicle(caller));
     } else if (choice < 96) {
         note(caller, change_body(caller));
     } else {

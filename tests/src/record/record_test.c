@@ -131,6 +131,23 @@ static void play_at_random(test_caller *caller, uint64_t seed, int frames) {
 }
 
 Test(record, random_programs_replay_to_the_same_hash) {
+    static const char *const rare[] = {"\"gear\"",
+                                       "\"keep\"",
+                                       "\"pair\"",
+                                       "\"meet\"",
+                                       "\"patch\"",
+                                       "\"geometry\"",
+                                       "\"fluid\"",
+                                       "\"steer\"",
+                                       "\"move_to\"",
+                                       "\"radial_impulse\"",
+                                       "\"frame_b\"",
+                                       "\"drive\": {",
+                                       "\"radius_top\"",
+                                       "\"anti_roll_bars\"",
+                                       "\"triangle_materials\"",
+                                       "\"set\", \"hit_speed\""};
+    bool seen[sizeof rare / sizeof *rare] = {0};
     uint32_t calls_from_listeners = 0;
     for (uint32_t seed = 0; seed < 40; seed++) {
         phys_world_def def = phys_world_def_default();
@@ -148,6 +165,12 @@ Test(record, random_programs_replay_to_the_same_hash) {
         play_at_random(&caller, seed, 100);
         calls_from_listeners += caller.calls_from_listeners;
         cr_assert(replays(), "seed %u", seed);
+        for (size_t i = 0; i < sizeof seen; i++) {
+            seen[i] = seen[i] || scene_has(rare[i]);
+        }
+    }
+    for (size_t i = 0; i < sizeof seen; i++) {
+        cr_assert(seen[i], "no program came to %s", rare[i]);
     }
     cr_assert_gt(calls_from_listeners, 100);
 }
