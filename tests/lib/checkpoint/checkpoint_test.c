@@ -250,47 +250,60 @@ Test(checkpoints, misuse_is_refused) {
     phys_world_destroy(world);
 }
 
-// A row of static blocks, of which every other one has been removed, and a crate on the first.
-static phys_world *level(test_memory *memory, uint32_t blocks, phys_body_id *last) {
+// A row of static blocks, of which every other one has been removed, and a crate on the first. They
+// are bodies of their own, or all parts of one.
+static phys_world *level(test_memory *memory, uint32_t blocks, bool joined,
+                         phys_collider_id *middle) {
     phys_world_def def = phys_world_def_default();
     def.allocator = test_allocator(memory);
     phys_world *world = stage_world(def);
-    phys_body_id *made = calloc(blocks, sizeof *made);
-    stage_crate(world, 0, 1);
+    phys_collider_id *made = calloc(blocks, sizeof *made);
+    stage_crate(world, 0, 0.5f);
+    phys_body_def empty = phys_body_def_default();
+    phys_collider_def block = phys_collider_def_default();
+    phys_body_id body = {0};
     for (uint32_t i = 0; i < blocks; i++) {
-        made[i] = stage_box(world, PHYS_BODY_STATIC, vec3_make(2 * (float)i, 0, 0), vec3_splat(1));
+        if (i == 0 || !joined) {
+            OK(phys_body_create(world, &empty, &body));
+        }
+        block.offset.x = 2 * (float)i;
+        OK(phys_collider_create(world, body, &block, &made[i]));
     }
     for (uint32_t i = 1; i < blocks; i += 2) {
-        OK(phys_body_remove(world, made[i], false));
+        OK(phys_collider_remove(world, made[i], false));
     }
-    *last = made[blocks - 2];
+    *middle = made[blocks / 2];
     free(made);
     run(world, 2);
     return world;
 }
 
-Test(checkpoints, a_later_one_does_not_grow_with_the_level_even_after_an_edit_to_it) {
-    size_t bytes[2];
-    for (uint32_t i = 0; i < 2; i++) {
-        test_memory memory = {0};
-        phys_body_id block;
-        phys_world *world = level(&memory, i == 0 ? 20 : 4000, &block);
-        phys_checkpoint *first = checkpoint_of(world);
-        OK(phys_body_remove(world, block, false));
-        size_t before = memory.bytes;
-        phys_checkpoint *second = checkpoint_of(world);
-        bytes[i] = memory.bytes - before;
+static size_t bytes_of_second_checkpoint(uint32_t blocks, bool joined) {
+    test_memory memory = {0};
+    phys_collider_id block;
+    phys_world *world = level(&memory, blocks, joined, &block);
+    phys_checkpoint *first = checkpoint_of(world);
+    OK(phys_collider_remove(world, block, false));
+    size_t before = memory.bytes;
+    phys_checkpoint *second = checkpoint_of(world);
+    size_t bytes = memory.bytes - before, requests = memory.requests;
 
-        size_t requests = memory.requests;
-        OK(phys_checkpoint_save(world, second));
-        OK(phys_checkpoint_restore(world, second));
-        cr_assert_eq(memory.requests, requests);
-        phys_checkpoint_destroy(first);
-        phys_checkpoint_destroy(second);
-        phys_world_destroy(world);
-        cr_assert_eq(memory.blocks, 0);
+    OK(phys_checkpoint_save(world, second));
+    OK(phys_checkpoint_restore(world, second));
+    cr_assert_eq(memory.requests, requests);
+    phys_checkpoint_destroy(first);
+    phys_checkpoint_destroy(second);
+    phys_world_destroy(world);
+    cr_assert_eq(memory.blocks, 0);
+    return bytes;
+}
+
+// The colliders that a removal changes may share fewer of a larger map's nodes.
+Test(checkpoints, a_later_one_does_not_grow_with_the_level_even_after_an_edit_to_it) {
+    for (int joined = 0; joined < 2; joined++) {
+        cr_assert_leq(bytes_of_second_checkpoint(4000, joined),
+                      bytes_of_second_checkpoint(20, joined) + 1024);
     }
-    cr_assert_eq(bytes[0], bytes[1]);
 }
 
 // Whether the allocation that was to fail was reached. Steps that are cut short are undone too.
