@@ -321,7 +321,7 @@ static bool can_be_geared(const test_caller *caller, phys_joint_id joint) {
 
 static phys_status add_joint(test_caller *caller) {
     phys_joint_def def = phys_joint_def_default();
-    def.type = (phys_joint_type)below(caller, PHYS_JOINT_GEAR + 1);
+    def.type = (phys_joint_type)below(caller, PHYS_JOINT_GEAR);
     def.a = any_body(caller);
     def.b = one_in(caller, 3) ? (phys_body_id){0} : any_body(caller);
     def.anchor = place(caller);
@@ -344,6 +344,9 @@ static phys_status add_joint(test_caller *caller) {
         phys_joint_id other = any_joint(caller);
         def.joints[i % 2] = can_be_geared(caller, other) ? other : def.joints[i % 2];
     }
+    def.type = def.joints[0].generation && def.joints[1].generation && one_in(caller, 2)
+                   ? PHYS_JOINT_GEAR
+                   : def.type;
     def.ratio = between(caller, -2, 2);
     def.collide = one_in(caller, 2);
     phys_joint_id joint;
@@ -358,10 +361,13 @@ static phys_status add_joint(test_caller *caller) {
 
 static phys_status change_joint(test_caller *caller) {
     phys_joint_id joint = any_joint(caller);
+    phys_joint_def def;
+    bool generic =
+        phys_joint_get_def(caller->world, joint, &def) == PHYS_OK && def.type == PHYS_JOINT_GENERIC;
     uint32_t axis = below(caller, PHYS_JOINT_AXES);
     float force = any_strength(caller);
     phys_pose frame = any_frame(caller);
-    switch (below(caller, 10)) {
+    switch (below(caller, generic ? 16 : 8)) {
     case 0: return phys_joint_set_limits(caller->world, joint, any_limits(caller));
     case 1: return phys_joint_set_motor(caller->world, joint, any_motor(caller));
     case 2: return phys_joint_set_spring(caller->world, joint, any_spring(caller));

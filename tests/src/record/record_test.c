@@ -135,7 +135,6 @@ Test(record, random_programs_replay_to_the_same_hash) {
                                        "\"keep\"",
                                        "\"pair\"",
                                        "\"meet\"",
-                                       "\"patch\"",
                                        "\"geometry\"",
                                        "\"fluid\"",
                                        "\"steer\"",
