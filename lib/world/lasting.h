@@ -56,6 +56,7 @@
     X(has_triggers)                                                                                \
     X(has_fluids)                                                                                  \
     X(has_callbacks)                                                                               \
+    X(scenery_edited)                                                                              \
     X(interrupted)                                                                                 \
     X(stay_listeners)                                                                              \
     X(touching)                                                                                    \
