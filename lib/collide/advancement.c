@@ -3,7 +3,8 @@
 // Along an axis, the separation of two proxies is the least of the separations of their points. If
 // none of those accelerates faster than k, then between two times it sags below its chord by no
 // more than a parabola of that curvature. So two samples prove a whole span of time to be clear,
-// however the proxies tumble in it, and no crossing is stepped over.
+// however the proxies tumble in it, and no crossing is stepped over. The axis may be fixed, turn
+// with a proxy, or swing from the normal at one time to that at the other.
 #include "collide/advancement.h"
 
 #include "math/nearest.h"
@@ -14,6 +15,13 @@ enum { FEW_AXES = 8, MOST_AXES = 4096, AXES_IN_STORE = 8 * MOST_AXES, MOST_SPANS
 
 // The share of the distance by which an axis may fall short of the best.
 #define LOOSENESS 0.05
+
+// Other axes are tried if less than this share of the way to a guess is found to be clear.
+#define SLOW_SHARE 0.25
+
+// A guess may land in overlap, where any nearby way out serves. GJK's clearance for that, in
+// tolerances.
+#define PROBE_CLEARANCE 4
 
 static phys_frame frame_after(const phys_path *path, double time) {
     phys_frame frame = path->start;
@@ -208,24 +216,14 @@ static double follow_axis(const swept_pair *pair, const separating_axis *axis, c
     return time;
 }
 
-// The next time at which the proxies need to be looked at.
-static double next_time(const swept_pair *pair, const moment *now,
-                        const phys_separation *separation, bool is_slow) {
-    // The separation closes no faster than the points move along its normal. With no turning, that
-    // is exactly how it closes.
-    phys_wide3 drift = wide3_sub(pair->a->path->translation, pair->b->path->translation);
-    double turning = pair->a->speed + pair->b->speed;
-    double closing = double_max(wide3_dot(drift, separation->normal) + turning, 0);
-    double time = now->time + unit_quotient(separation->distance - pair->tolerance / 2, closing);
-    if (time >= pair->end || turning == 0) {
-        return time;
-    }
-    separating_axis axis = fixed_axis(pair, separation->normal);
-    time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
+// A time up to which some axis along the present normal keeps the proxies apart.
+static double follow_normal(const swept_pair *pair, const moment *now, phys_wide3 normal) {
+    separating_axis axis = fixed_axis(pair, normal);
+    double time = follow_axis(pair, &axis, now, MOST_SPANS);
     // A face that turns under something small soon tilts a fixed axis out of use.
-    for (int with_a = 0; is_slow && with_a < 2 && time < pair->end; with_a++) {
+    for (int with_a = 0; with_a < 2 && time < pair->end; with_a++) {
         if ((with_a ? pair->a : pair->b)->speed > 0) {
-            axis = turning_axis(pair, with_a, now, separation->normal);
+            axis = turning_axis(pair, with_a, now, normal);
             time = double_max(time, follow_axis(pair, &axis, now, MOST_SPANS));
         }
     }
@@ -248,46 +246,118 @@ static bool plane_keeps_apart(const swept_pair *pair, const moment *start) {
     return follow_axis(&wary, &axis, start, 1) >= pair->end;
 }
 
+// The proxies at one time.
+typedef struct sample {
+    moment at;
+    phys_separation separation;
+} sample;
+
 // Beyond `reach`, any axis that is nearly the best will do.
-static phys_separation separation_at(const swept_pair *pair, const moment *at, double reach,
-                                     phys_warm_start *warm) {
-    phys_frame a_from_b = frame_relative(&at->b, &at->a);
+static void measure(const swept_pair *pair, double reach, phys_warm_start *warm, sample *s) {
+    phys_frame a_from_b = frame_relative(&s->at.b, &s->at.a);
     phys_convex b_in_a = phys_convex_seen_from(&pair->b->proxy, &a_from_b);
     phys_separation separation;
     phys_convex_separation_from(&pair->a->proxy, &b_in_a, reach, warm, &separation);
-    return separation_place(&separation, &at->a);
+    warm->normal = separation.normal;
+    s->separation = separation_place(&separation, &s->at.a);
+}
+
+static phys_wide3 velocity_at(const phys_path *path, double time, phys_wide3 point) {
+    phys_wide3 arm = wide3_sub(point, wide3_add_scaled(path->pivot, path->translation, time));
+    return wide3_add(path->translation, wide3_cross(wide3_from(path->turn), arm));
+}
+
+// When the nearest points would meet if they kept their velocities: a step of Newton's method.
+static double guess_impact(const swept_pair *pair, const sample *now) {
+    const phys_separation *nearest = &now->separation;
+    phys_wide3 approach = wide3_sub(velocity_at(pair->a->path, now->at.time, nearest->on_a),
+                                    velocity_at(pair->b->path, now->at.time, nearest->on_b));
+    double closing = double_max(wide3_dot(approach, nearest->normal), 0);
+    return now->at.time + unit_quotient(nearest->distance - 0.75 * pair->tolerance, closing);
+}
+
+// The part of the span between two samples that is sure to be clear. Along an axis n that swings
+// evenly from one normal to the other, an offset p has (n . p)'' = 2 n' . p' + n . p''.
+static double clear_between(const swept_pair *pair, const sample *from, const sample *to) {
+    const phys_swept *a = pair->a, *b = pair->b;
+    phys_wide3 swing = wide3_sub(to->separation.normal, from->separation.normal);
+    double span = to->at.time - from->at.time, least = pair->tolerance / 2;
+    double sideways = wide3_dot(swing, wide3_sub(b->path->translation, a->path->translation)) +
+                      wide3_length(swing) * (a->speed + b->speed);
+    double sag = span * (double_max(sideways, 0) + span * (a->acceleration + b->acceleration) / 2);
+    return clear_fraction(from->separation.distance - least, to->separation.distance - least, sag);
+}
+
+// The separation closes no faster than the points move along its normal. With no turning, that is
+// exactly how it closes.
+static double earliest_impact(const swept_pair *pair, const sample *now) {
+    phys_wide3 drift = wide3_sub(pair->a->path->translation, pair->b->path->translation);
+    double closing = wide3_dot(drift, now->separation.normal) + pair->a->speed + pair->b->speed;
+    return now->at.time +
+           unit_quotient(now->separation.distance - pair->tolerance / 2, double_max(closing, 0));
+}
+
+// Moves on to the next time at which the proxies need to be looked at, if there is one.
+static bool advance(const swept_pair *pair, phys_warm_start *warm, sample *now) {
+    double start = now->at.time, time = earliest_impact(pair, now);
+    bool turns = pair->a->speed + pair->b->speed > 0;
+    double guess = turns ? double_min(guess_impact(pair, now), pair->end) : time;
+    if (turns && time < guess && guess == pair->end) {
+        separating_axis axis = fixed_axis(pair, now->separation.normal);
+        time = double_max(time, follow_axis(pair, &axis, &now->at, 1));
+    }
+    if (time < guess) {
+        sample ahead = {.at = moment_at(pair, guess)};
+        warm->clearance = PROBE_CLEARANCE * pair->tolerance;
+        measure(pair, pair->tolerance, warm, &ahead);
+        warm->clearance = 0;
+        double clear = clear_between(pair, now, &ahead);
+        if (clear == 1) {
+            *now = ahead;
+            return guess < pair->end;
+        }
+        time = double_max(time, start + clear * (guess - start));
+        if (clear < SLOW_SHARE) {
+            time = double_max(time, follow_normal(pair, &now->at, now->separation.normal));
+        }
+    }
+    if (time >= pair->end) {
+        return false;
+    }
+    now->at = moment_at(pair, time);
+    measure(pair, pair->tolerance, warm, now);
+    return true;
 }
 
 bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
                                    phys_impact_search *search) {
     swept_pair pair = {a, b, search->tolerance, search->time};
-    moment now = moment_at(&pair, 0);
-    if (a->proxy.kind == PHYS_CONVEX_TRIANGLE && plane_keeps_apart(&pair, &now)) {
+    sample now;
+    now.at = moment_at(&pair, 0);
+    if (a->proxy.kind == PHYS_CONVEX_TRIANGLE && plane_keeps_apart(&pair, &now.at)) {
         return false;
     }
-    phys_warm_start warm = {
-        .keys = {PHYS_NO_KEY}, .precision = 1e-4 * search->tolerance, .looseness = LOOSENESS};
-    phys_separation separation =
-        separation_at(&pair, &now, double_max(search->tolerance, search->skip), &warm);
-    if (search->skip >= 0 && separation.distance <= search->skip) {
+    phys_warm_start warm = {.keys = {PHYS_NO_KEY},
+                            .precision = 1e-4 * search->tolerance,
+                            .looseness = LOOSENESS,
+                            .trusted_depth = DBL_MAX};
+    measure(&pair, double_max(search->tolerance, search->skip), &warm, &now);
+    if (search->skip >= 0 && now.separation.distance <= search->skip) {
         return false;
     }
     // Should the steps run out, stopping short is the safe answer. A spin of more radians than
     // there are steps cannot be followed, so it gets that answer soon.
     int steps = a->path->angle + b->path->angle < MOST_AXES ? MOST_AXES : FEW_AXES;
-    for (int step = 0; separation.distance > search->tolerance && step < steps; step++) {
+    for (int step = 0; now.separation.distance > search->tolerance && step < steps; step++) {
         if (step >= FEW_AXES && search->axes_drawn++ >= AXES_IN_STORE) {
             break;
         }
-        double time = next_time(&pair, &now, &separation, step > 0);
-        if (time >= pair.end) {
+        if (!advance(&pair, &warm, &now)) {
             return false;
         }
-        now = moment_at(&pair, time);
-        separation = separation_at(&pair, &now, search->tolerance, &warm);
     }
     search->found = true;
-    search->time = now.time;
-    search->separation = separation;
+    search->time = now.at.time;
+    search->separation = now.separation;
     return true;
 }

@@ -268,6 +268,8 @@ bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phy
     if (a->kind == PHYS_CONVEX_TRIANGLE || b->kind >= PHYS_CONVEX_HULL) {
         return false;
     }
-    return any_to_face(a, b, out) || (a->kind < PHYS_CONVEX_HULL && face_to_any(a, b, out)) ||
-           (a->kind == PHYS_CONVEX_CYLINDER && b->kind == a->kind && side_to_axis(a, b, out));
+    if (a->kind == PHYS_CONVEX_CYLINDER && b->kind == a->kind) {
+        return side_to_axis(a, b, out) || phys_cylinders_separation(a, b, out);
+    }
+    return any_to_face(a, b, out) || (a->kind < PHYS_CONVEX_HULL && face_to_any(a, b, out));
 }

@@ -96,6 +96,10 @@ bool phys_convex_separation_from(const phys_convex *a, const phys_convex *b, dou
     if (a->kind >= b->kind) {
         return ordered_separation(a, b, reach, warm, out);
     }
+    if (warm) {
+        warm->normal = wide3_negate(warm->normal);
+        warm->between = wide3_negate(warm->between);
+    }
     phys_separation swapped = {0};
     bool found = ordered_separation(b, a, reach, warm, &swapped);
     *out = separation_swap(&swapped);

@@ -213,13 +213,15 @@ static inline phys_separation separation_place(const phys_separation *separation
 typedef struct phys_warm_start {
     uint32_t keys[3]; // The last simplex, which each search updates. Any values are safe.
     double precision; // Of a distance (m).
-    double looseness; // A lower bound over the reach is still within this share of the truth.
+    double looseness; // A lower bound over the reach is within this share of the truth, if under 1.
 
     // With a `clearance` (m), small beside the proxies, a search starts along the unit `normal`,
-    // and takes the nearest way out of an overlap of up to `trusted_depth` to be the shortest. That
-    // spares it EPA. It needs an `a` whose kind is no earlier than b's.
-    double clearance, trusted_depth;
+    // and follows it to the nearest way out of an overlap. Up to `trusted_depth` that is taken to
+    // be the shortest, and up to `followed_depth` it is checked, which is far quicker than a search
+    // by EPA. Set the two directions again for each search.
+    double clearance, trusted_depth, followed_depth;
     phys_wide3 normal;
+    phys_wide3 between; // From a point inside a to one inside b.
 } phys_warm_start;
 
 // The signed distance between two proxies, with the closest (or deepest) points on their surfaces.

@@ -237,7 +237,7 @@ static bool ball_decides(const phys_convex *a, const phys_convex *b, phys_separa
     return a->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(a, b, out);
 }
 
-void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
+void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex, double enough,
               phys_separation *out) {
     if (ball_decides(a, b, out) || !inflate(a, b, simplex, out)) {
         return;
@@ -250,6 +250,9 @@ void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
     for (;;) {
         int index = nearest_face(&shape);
         const face *nearest = &shape.faces[index];
+        if (nearest->offset >= enough) {
+            return;
+        }
         phys_difference corner = phys_difference_support(a, b, nearest->normal);
         double height = wide3_dot(corner.point, nearest->normal);
         if (height < depth) {

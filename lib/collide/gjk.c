@@ -12,6 +12,9 @@ enum { MOST_STEPS = 96, MOST_STALLS = 3, MOST_LIFTS = 8 };
 // A search ends once its two bounds on the distance agree to this part of it, or to its precision.
 #define RELATIVE_ERROR 1e-8
 
+// A way out of a curve stands once no other can be shorter than this share of it.
+#define CURVED_SHARE 0.9
+
 // Some of a simplex's corners, a bit for each, and their nearest point to the origin.
 typedef struct subset {
     phys_wide3 nearest;
@@ -182,7 +185,7 @@ static outcome descend(search *s) {
         least = double_min(least, squared);
         double error = (is_best ? upper : sqrt(least)) - lower;
         if (s->out->distance > s->reach && error <= s->looseness * upper) {
-            s->out->on_a = s->out->on_b = next->on_a;
+            take_points(s);
             return OUT_OF_REACH;
         }
         if (error <= s->precision + RELATIVE_ERROR * lower) {
@@ -236,7 +239,7 @@ static outcome descend_lifted(search *s, phys_wide3 normal, double clearance) {
     }
     phys_difference top = phys_difference_support(s->a, s->b, wide3_negate(normal));
     *out = (phys_separation){top.on_a, top.on_a, normal, wide3_dot(top.point, normal)};
-    if (out->distance > s->reach) {
+    if (out->distance > s->reach && s->looseness >= 1) {
         return OUT_OF_REACH;
     }
     bool is_done =
@@ -294,6 +297,46 @@ static void recall_simplex(search *s, const phys_warm_start *warm) {
     }
 }
 
+// Whether the simplex shows that no way out is shorter than the one found. The difference holds the
+// cone from any inner point to a disc in the simplex's triangle. That holds a ball of the depth's
+// radius about the origin, if the disc is wide enough.
+static bool is_plainly_shortest(const search *s, phys_wide3 inner) {
+    double depth = -s->out->distance, under = wide3_dot(inner, s->out->normal) + depth;
+    if (s->simplex.count != 3 || under <= 4 * depth) {
+        return false;
+    }
+    double aside = wide3_length(wide3_cross(inner, s->out->normal));
+    double radius = depth * (under + 2 * aside) / (under - 2 * depth);
+    const phys_difference *c = s->simplex.corners;
+    phys_wide3 points[3] = {c[0].point, c[1].point, c[2].point}, normal = triangle_normal(points);
+    phys_wide3 weights = triangle_weights(points, normal, s->lift);
+    double least = radius * radius * wide3_length_squared(normal);
+    for (int i = 0; i < 3; i++) {
+        double weight = wide3_at(weights, i);
+        if (weight <= 0 ||
+            weight * weight < least * wide3_length_squared(triangle_edge(points, i).span)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Otherwise EPA grows a polytope from that way out, until it is borne out or a shorter is found.
+static void check_by_epa(const search *s, double tolerance) {
+    phys_separation found = *s->out;
+    search again = {.a = s->a, .b = s->b, .reach = DBL_MAX, .out = &found};
+    phys_wide3 way_out = wide3_sub(found.on_b, found.on_a);
+    again.simplex = (phys_simplex){{{way_out, found.on_a, PHYS_NO_KEY}}, 1, way_out, 0};
+    set_noise(&again, &again.simplex.corners[0], 0);
+    if (descend(&again) != CORES_MEET) {
+        *s->out = found;
+        return;
+    }
+    bool is_curved = kind_is_curved(s->a->kind) || kind_is_curved(s->b->kind);
+    double enough = -s->out->distance * (is_curved ? CURVED_SHARE : 1) - tolerance;
+    phys_epa(s->a, s->b, &again.simplex, enough, s->out);
+}
+
 static outcome descend_warm(search *s, const phys_warm_start *warm) {
     recall_simplex(s, warm);
     if (warm->clearance > 0) {
@@ -301,6 +344,12 @@ static outcome descend_warm(search *s, const phys_warm_start *warm) {
         outcome found = descend_lifted(s, warm->normal, warm->clearance);
         if (found == OUT_OF_REACH ||
             (found == CONVERGED && s->out->distance >= -warm->trusted_depth)) {
+            return found;
+        }
+        if (found == CONVERGED && s->out->distance >= -warm->followed_depth) {
+            if (!is_plainly_shortest(s, warm->between)) {
+                check_by_epa(s, warm->trusted_depth / 2);
+            }
             return found;
         }
         start_cold(s, 0);
@@ -330,7 +379,7 @@ bool phys_gjk(const phys_convex *a, const phys_convex *b, double reach, phys_war
         warm->keys[i] = is_kept ? s.simplex.corners[i].key : PHYS_NO_KEY;
     }
     if (found == CORES_MEET) {
-        phys_epa(a, b, &s.simplex, out);
+        phys_epa(a, b, &s.simplex, DBL_MAX, out);
     }
     return found != OUT_OF_REACH;
 }

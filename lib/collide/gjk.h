@@ -20,6 +20,9 @@ bool phys_teardrop_depth(const phys_convex *teardrop, const phys_convex *other,
 // For an `a` whose kind is no earlier than b's. False if no closed form fits the pair as it lies.
 bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phys_separation *out);
 
+// The same for two cylinders, where a rim of one is nearest to the other.
+bool phys_cylinders_separation(const phys_convex *a, const phys_convex *b, phys_separation *out);
+
 // A point of the Minkowski difference b - a, which holds the origin if the cores meet.
 typedef struct phys_difference {
     phys_wide3 point, on_a;
@@ -46,8 +49,9 @@ phys_wide3 phys_simplex_on_a(const phys_simplex *simplex);
 bool phys_gjk(const phys_convex *a, const phys_convex *b, double reach, phys_warm_start *warm,
               phys_separation *out);
 
-// The depth of cores that meet, from a simplex that holds the origin.
-void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex,
+// The depth of cores that meet, from a simplex that holds the origin. As soon as they are found to
+// be at least `enough` deep, it stops and leaves `out` as it is.
+void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex, double enough,
               phys_separation *out);
 
 #endif

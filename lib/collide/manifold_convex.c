@@ -37,15 +37,12 @@ static void recall(const phys_solid *a, const phys_solid *b, const phys_manifold
         .looseness = DBL_MAX,
         .clearance = 2e-3f * size + 1e-6f,
         .trusted_depth = 5 * MANIFOLD_TOLERANCE};
-    phys_vec3 normal;
+    phys_vec3 normal = vec3_sub(solid_centre(b), solid_centre(a));
+    warm->between = wide3_from(normal);
     if (cache->words[0]) {
-        // A local answer is good enough for a pair that has been followed as it came together.
-        warm->trusted_depth =
-            double_max(warm->trusted_depth, 0.05f * (inner_radius(a) + inner_radius(b)));
+        warm->followed_depth = 0.05f * (inner_radius(a) + inner_radius(b));
         normal = mat3_apply(a->axes, direction_unpack(cache->words[0]));
         memcpy(warm->keys, &cache->words[1], sizeof warm->keys);
-    } else {
-        normal = vec3_sub(solid_centre(b), solid_centre(a));
     }
     warm->normal = wide3_normalize_or(wide3_from(normal), wide3_along(1, 1));
 }

@@ -87,25 +87,6 @@ static void taper_feature(const phys_solid *solid, phys_vec3 local, phys_feature
     }
 }
 
-// A hull has at least four faces, so the last four can always be read together.
-static const phys_hull_face *facing_face(const phys_hull *hull, phys_vec3 local) {
-    lane most = lane_splat(-FLT_MAX);
-    lane_mask best = {0};
-    for (uint32_t next = 0; next < hull->face_count; next += 4) {
-        uint32_t first = next + 4 < hull->face_count ? next : hull->face_count - 4;
-        lane rows[4];
-        for (uint32_t i = 0; i < 4; i++) {
-            memcpy(&rows[i], &hull->faces[first + i], sizeof *rows);
-        }
-        lane facing = quad_along(quad_of_rows(rows[0], rows[1], rows[2], rows[3]), local);
-        lane_mask better = facing > most;
-        best = (better & (int32_t)first) | (~better & best);
-        most = lane_max(facing, most);
-    }
-    int winner = lane_holding(most, lane_largest(most));
-    return &hull->faces[best[winner] + winner];
-}
-
 // Keeps each corner of a large face at which the rim has turned 6 degrees since the last one kept.
 static uint32_t thin_face(const phys_hull *hull, const phys_hull_face *face, uint32_t *kept) {
     const uint32_t *corners = &hull->corners[face->first];
@@ -125,7 +106,7 @@ static uint32_t thin_face(const phys_hull *hull, const phys_hull_face *face, uin
 
 static void hull_feature(const phys_solid *solid, phys_vec3 local, phys_feature *out) {
     const phys_hull *hull = solid->hull;
-    const phys_hull_face *face = facing_face(hull, local);
+    const phys_hull_face *face = phys_hull_facing_face(hull, local);
     const uint32_t *corners = &hull->corners[face->first];
     uint32_t count = face->count, thinned[PHYS_MAX_FEATURE];
     if (count > PHYS_MAX_FEATURE) {

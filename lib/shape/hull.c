@@ -5,8 +5,9 @@
 #include "math/lanes.h"
 #include "math/nearest.h"
 
-// Up to these many vertices, trying them all is quicker than walking uphill.
-enum { MOST_SCANNED = 96, MOST_SCANNED_WIDE = 64 };
+// Up to these many vertices, trying them all is quicker than walking uphill: for a height, and for
+// the vertex that has it.
+enum { MOST_SCANNED = 128, MOST_MARKED = 64 };
 
 static double height_of(const phys_hull *hull, uint32_t vertex, phys_wide3 direction) {
     return wide3_dot(wide3_from(hull->vertices[vertex]), direction);
@@ -37,30 +38,55 @@ uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 dire
     }
 }
 
-LANE_INLINE lane heights_from(const phys_hull *hull, uint32_t first, phys_vec3 direction) {
-    return lane_load(&hull->xs[first]) * direction.x + lane_load(&hull->ys[first]) * direction.y +
-           lane_load(&hull->zs[first]) * direction.z;
+// The heights of one half of an octet.
+LANE_INLINE lane heights_of(const phys_octet *octet, size_t half, phys_vec3 direction) {
+    return lane_load(&octet->x[4 * half]) * direction.x +
+           lane_load(&octet->y[4 * half]) * direction.y +
+           lane_load(&octet->z[4 * half]) * direction.z;
 }
 
-// Single precision, four at a time, rules out all but the vertices that its rounding could confuse.
+// The largest of the lanes, in every lane.
+LANE_INLINE lane largest_in_all(lane x) {
+    x = lane_max(x, __builtin_shufflevector(x, x, 2, 3, 0, 1));
+    return lane_max(x, __builtin_shufflevector(x, x, 1, 0, 3, 2));
+}
+
+// A bit for each of up to MOST_MARKED vectors whose height is within `slack` of the greatest.
+LANE_INLINE uint64_t mark_highest(const phys_octet *octets, uint32_t count, phys_vec3 direction,
+                                  float slack, float *greatest) {
+    lane heights[MOST_MARKED / PHYS_OCTET][2], most = lane_splat(-FLT_MAX);
+    size_t used = octets_for(count);
+    for (size_t i = 0; i < used; i++) {
+        heights[i][0] = heights_of(&octets[i], 0, direction);
+        heights[i][1] = heights_of(&octets[i], 1, direction);
+        most = lane_max(most, lane_max(heights[i][0], heights[i][1]));
+    }
+    most = largest_in_all(most);
+    *greatest = most[0];
+    most -= slack;
+    uint64_t marks = 0;
+    for (size_t i = used; i-- > 0;) {
+        marks = marks << PHYS_OCTET | lane_bits(heights[i][1] >= most) << 4 |
+                lane_bits(heights[i][0] >= most);
+    }
+    return marks;
+}
+
+// The first of the highest, which is therefore never padding.
+LANE_INLINE uint32_t find_highest(const phys_octet *octets, uint32_t count, phys_vec3 direction,
+                                  float *height) {
+    uint64_t marks = mark_highest(octets, count, direction, 0, height);
+    return marks ? (uint32_t)__builtin_ctzll(marks) : 0;
+}
+
+// Single precision rules out all but the vertices that its rounding could confuse.
 uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
-    if (hull->vertex_count > MOST_SCANNED_WIDE) {
+    if (hull->vertex_count > MOST_MARKED) {
         return phys_hull_climb(hull, highest_of(hull, 0, hull->extremes, 6, direction), direction);
     }
     phys_vec3 rough = wide3_narrow(direction), size = vec3_abs(rough);
-    lane heights[MOST_SCANNED_WIDE / 4], most = lane_splat(-FLT_MAX);
-    uint32_t blocks = (hull->vertex_count + 3) / 4;
-    for (uint32_t i = 0; i < blocks; i++) {
-        heights[i] = heights_from(hull, 4 * i, rough);
-        most = lane_max(most, heights[i]);
-    }
-    most = lane_max(most, __builtin_shufflevector(most, most, 2, 3, 0, 1));
-    float rounding = 8 * FLT_EPSILON * hull->extent * (size.x + size.y + size.z) + 1e-30f;
-    float least = float_max(most[0], most[1]) - rounding;
-    uint64_t left = 0;
-    for (uint32_t i = blocks; i-- > 0;) {
-        left = left << 4 | lane_bits(heights[i] >= least);
-    }
+    float rounding = 8 * FLT_EPSILON * hull->extent * (size.x + size.y + size.z) + 1e-30f, height;
+    uint64_t left = mark_highest(hull->vertex_octets, hull->vertex_count, rough, rounding, &height);
     left &= UINT64_MAX >> (64 - hull->vertex_count); // Not the padding.
     uint32_t best = left ? (uint32_t)__builtin_ctzll(left) : 0;
     while ((left &= left - 1) != 0) {
@@ -70,40 +96,55 @@ uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
 }
 
 uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction) {
-    if (hull->vertex_count > MOST_SCANNED) {
+    if (hull->vertex_count > MOST_MARKED) {
         return phys_hull_support_wide(hull, wide3_from(direction));
     }
+    return find_highest(hull->vertex_octets, hull->vertex_count, direction, &(float){0});
+}
+
+const phys_hull_face *phys_hull_facing_face(const phys_hull *hull, phys_vec3 direction) {
+    uint32_t best = 0;
+    float most = -FLT_MAX;
+    for (uint32_t first = 0; first < hull->face_count; first += MOST_MARKED) {
+        uint32_t left = hull->face_count - first;
+        float facing;
+        uint32_t face =
+            first + find_highest(&hull->normal_octets[first / PHYS_OCTET],
+                                 left < MOST_MARKED ? left : MOST_MARKED, direction, &facing);
+        best = facing > most ? face : best;
+        most = float_max(facing, most);
+    }
+    return &hull->faces[best];
+}
+
+float phys_hull_height(const phys_hull *hull, phys_vec3 direction) {
+    if (hull->vertex_count > MOST_SCANNED) {
+        return vec3_dot(direction, hull->vertices[phys_hull_support(hull, direction)]);
+    }
     lane most = lane_splat(-FLT_MAX);
-    lane_mask indices = {0, 1, 2, 3}, best = indices;
-    for (uint32_t i = 0; i < hull->vertex_count; i += 4, indices += 4) {
-        lane height = heights_from(hull, i, direction);
-        lane_mask higher = height > most;
-        best = (higher & indices) | (~higher & best);
-        most = lane_max(height, most);
+    for (size_t i = 0; i < octets_for(hull->vertex_count); i++) {
+        const phys_octet *octet = &hull->vertex_octets[i];
+        most = lane_max(most,
+                        lane_max(heights_of(octet, 0, direction), heights_of(octet, 1, direction)));
     }
-    // Padding repeats vertex 0, which lane 0 holds or has beaten, so it never wins.
-    int winner = 0;
-    for (int i = 1; i < 4; i++) {
-        winner = most[i] > most[winner] ? i : winner;
-    }
-    return (uint32_t)best[winner];
+    return largest_in_all(most)[0];
 }
 
 static void find_range(const phys_hull *hull, phys_vec3 direction, float *low, float *high) {
     if (hull->vertex_count > MOST_SCANNED) {
-        phys_vec3 back = vec3_negate(direction);
-        *low = vec3_dot(direction, hull->vertices[phys_hull_support(hull, back)]);
-        *high = vec3_dot(direction, hull->vertices[phys_hull_support(hull, direction)]);
+        *low = -phys_hull_height(hull, vec3_negate(direction));
+        *high = phys_hull_height(hull, direction);
         return;
     }
-    lane least = heights_from(hull, 0, direction), most = least;
-    for (uint32_t i = 4; i < hull->vertex_count; i += 4) {
-        lane height = heights_from(hull, i, direction);
-        least = lane_min(height, least);
-        most = lane_max(height, most);
+    lane least = lane_splat(FLT_MAX), most = -least;
+    for (size_t i = 0; i < octets_for(hull->vertex_count); i++) {
+        lane first = heights_of(&hull->vertex_octets[i], 0, direction);
+        lane second = heights_of(&hull->vertex_octets[i], 1, direction);
+        least = lane_min(least, lane_min(first, second));
+        most = lane_max(most, lane_max(first, second));
     }
-    *low = float_min(float_min(least[0], least[1]), float_min(least[2], least[3]));
-    *high = float_max(float_max(most[0], most[1]), float_max(most[2], most[3]));
+    *low = -largest_in_all(-least)[0];
+    *high = largest_in_all(most)[0];
 }
 
 phys_aabb phys_hull_bounds(const phys_hull *hull, phys_mat3 turn) {

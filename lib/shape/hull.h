@@ -5,6 +5,7 @@
 #include "math/wide.h"
 #include "shape/shape.h"
 
+#include <stdalign.h>
 #include <stdatomic.h>
 
 // The points x with dot(normal, x) <= offset are inside. No vertex is outside, up to rounding.
@@ -20,12 +21,20 @@ typedef struct phys_hull_edge {
     uint32_t faces[2];
 } phys_hull_edge;
 
+// Eight vectors, laid out for the lanes.
+enum { PHYS_OCTET = 8 };
+typedef struct phys_octet {
+    alignas(32) float x[PHYS_OCTET], y[PHYS_OCTET], z[PHYS_OCTET];
+} phys_octet;
+
+static inline uint32_t octets_for(uint32_t count) { return (count + PHYS_OCTET - 1) / PHYS_OCTET; }
+
 // One allocation holds this and all of its arrays.
 struct phys_hull {
     uint32_t vertex_count, face_count, edge_count;
-    uint32_t padded_count; // The vertex count, rounded up to a multiple of 8.
     const phys_vec3 *vertices;
-    const float *xs, *ys, *zs; // The vertices again, padded with copies of vertex 0.
+    // The vertices again, and the faces' normals. Each list is filled up with its first.
+    const phys_octet *vertex_octets, *normal_octets;
     const phys_hull_face *faces;
     const phys_hull_edge *edges;
     const uint32_t *corners;      // The faces' vertex indices: 2 * edge_count in all.
@@ -54,7 +63,13 @@ void phys_hull_retain(const phys_hull *hull);
 uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction);
 uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction);
 
-// The same, by walking uphill from a vertex that is thought to be near.
+// The dot product of such a vertex with the direction.
+float phys_hull_height(const phys_hull *hull, phys_vec3 direction);
+
+// The face whose normal is nearest to a direction.
+const phys_hull_face *phys_hull_facing_face(const phys_hull *hull, phys_vec3 direction);
+
+// A support vertex, by walking uphill from a vertex that is thought to be near.
 uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 direction);
 
 // The tight box of the hull once it is turned.

@@ -10,7 +10,7 @@
 // The hull's arrays while they are being written.
 typedef struct hull_arrays {
     phys_vec3 *vertices, *source;
-    float *xs, *ys, *zs;
+    phys_octet *vertex_octets, *normal_octets;
     phys_hull_face *faces;
     phys_hull_edge *edges;
     uint32_t *corners, *corner_edges, *neighbour_starts, *neighbours, *triangles;
@@ -91,9 +91,9 @@ static void *carve(char *block, size_t *used, size_t count, size_t item_size) {
 static size_t lay_out(const phys_hull *counts, char *block, hull_arrays *arrays) {
     size_t used = 0, index = sizeof(uint32_t);
     carve(block, &used, 1, sizeof(phys_hull));
-    arrays->xs = carve(block, &used, counts->padded_count, sizeof(float));
-    arrays->ys = carve(block, &used, counts->padded_count, sizeof(float));
-    arrays->zs = carve(block, &used, counts->padded_count, sizeof(float));
+    arrays->vertex_octets =
+        carve(block, &used, octets_for(counts->vertex_count), sizeof(phys_octet));
+    arrays->normal_octets = carve(block, &used, octets_for(counts->face_count), sizeof(phys_octet));
     arrays->vertices = carve(block, &used, counts->vertex_count, sizeof(phys_vec3));
     arrays->faces = carve(block, &used, counts->face_count, sizeof(phys_hull_face));
     arrays->edges = carve(block, &used, counts->edge_count, sizeof(phys_hull_edge));
@@ -106,6 +106,13 @@ static size_t lay_out(const phys_hull *counts, char *block, hull_arrays *arrays)
     return used;
 }
 
+static void write_octets(phys_octet *octets, uint32_t index, phys_vec3 v) {
+    phys_octet *octet = &octets[index / PHYS_OCTET];
+    octet->x[index % PHYS_OCTET] = v.x;
+    octet->y[index % PHYS_OCTET] = v.y;
+    octet->z[index % PHYS_OCTET] = v.z;
+}
+
 static void write_vertices(const phys_hull_builder *builder, const phys_hull *hull,
                            const hull_arrays *arrays) {
     for (uint32_t i = 0; i < builder->points.count; i++) {
@@ -113,11 +120,8 @@ static void write_vertices(const phys_hull_builder *builder, const phys_hull *hu
             arrays->vertices[builder->points.items[i].mark] = builder->points.items[i].position;
         }
     }
-    for (uint32_t i = 0; i < hull->padded_count; i++) {
-        phys_vec3 vertex = arrays->vertices[i < hull->vertex_count ? i : 0];
-        arrays->xs[i] = vertex.x;
-        arrays->ys[i] = vertex.y;
-        arrays->zs[i] = vertex.z;
+    for (uint32_t i = 0; i < PHYS_OCTET * octets_for(hull->vertex_count); i++) {
+        write_octets(arrays->vertex_octets, i, arrays->vertices[i < hull->vertex_count ? i : 0]);
     }
 }
 
@@ -182,12 +186,21 @@ static phys_hull_face fit_face(const phys_hull_builder *builder, const phys_hull
     return face;
 }
 
+static void write_faces(const phys_hull_builder *builder, const phys_hull *hull,
+                        const hull_arrays *arrays) {
+    for (uint32_t i = 0; i < hull->face_count; i++) {
+        arrays->faces[i] = fit_face(builder, hull, i);
+    }
+    for (uint32_t i = 0; i < PHYS_OCTET * octets_for(hull->face_count); i++) {
+        write_octets(arrays->normal_octets, i, arrays->faces[i < hull->face_count ? i : 0].normal);
+    }
+}
+
 static phys_hull *assemble(phys_hull_builder *builder, const phys_hull_def *def) {
     uint32_t vertex_count = number_vertices(builder);
     phys_hull counts = {.vertex_count = vertex_count,
                         .face_count = builder->outline_starts.count - 1,
                         .edge_count = builder->outlines.count / 2,
-                        .padded_count = (vertex_count + 7) / 8 * 8,
                         .triangle_count = 2 * vertex_count - 4,
                         .source = *def};
     hull_arrays arrays;
@@ -201,9 +214,8 @@ static phys_hull *assemble(phys_hull_builder *builder, const phys_hull_def *def)
     atomic_init(&hull->references, 1);
     hull->source.points = memcpy(arrays.source, def->points, def->point_count * sizeof(phys_vec3));
     hull->vertices = arrays.vertices;
-    hull->xs = arrays.xs;
-    hull->ys = arrays.ys;
-    hull->zs = arrays.zs;
+    hull->vertex_octets = arrays.vertex_octets;
+    hull->normal_octets = arrays.normal_octets;
     hull->faces = arrays.faces;
     hull->edges = arrays.edges;
     hull->corners = arrays.corners;
@@ -214,9 +226,7 @@ static phys_hull *assemble(phys_hull_builder *builder, const phys_hull_def *def)
     write_vertices(builder, hull, &arrays);
     write_triangles(builder, hull, &arrays);
     write_edges(builder, &arrays);
-    for (uint32_t f = 0; f < hull->face_count; f++) {
-        arrays.faces[f] = fit_face(builder, hull, f);
-    }
+    write_faces(builder, hull, &arrays);
     phys_hull_measure(hull);
     return hull;
 }

@@ -144,9 +144,7 @@ float phys_shape_height(const phys_shape *shape, phys_vec3 direction) {
     case PHYS_SHAPE_CYLINDER:
         return shape->round.half_height * fabsf(direction.y) +
                shape->round.radius * sqrtf(direction.x * direction.x + direction.z * direction.z);
-    case PHYS_SHAPE_HULL:
-        return vec3_dot(direction,
-                        shape->hull->vertices[phys_hull_support(shape->hull, direction)]);
+    case PHYS_SHAPE_HULL: return phys_hull_height(shape->hull, direction);
     default: {
         phys_aabb bounds = mesh_bounds(&shape->mesh);
         phys_vec3 most = vec3_max(vec3_mul(bounds.min, direction), vec3_mul(bounds.max, direction));

@@ -17,6 +17,29 @@ static void measure_trigger(const phys_world *world, phys_pair *pair, const phys
     pair->axis = parted ? closest.normal : VEC3_ZERO;
 }
 
+static float height_along(const phys_meeting *meeting, int side, phys_vec3 direction) {
+    phys_pose pose = meeting->poses[side];
+    return vec3_dot(pose.position, direction) +
+           phys_shape_height(&meeting->colliders[side]->shape,
+                             quat_unrotate(pose.rotation, direction));
+}
+
+// The axis that last separated a pair usually still does. Trying it pays where the pair's own test
+// is a search.
+static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manifolds *out) {
+    const phys_pair *pair = meeting->pair;
+    if (pair->first_contact != PHYS_NONE || pair->concave || vec3_is_zero(pair->axis) ||
+        (meeting->colliders[0]->shape.type < PHYS_SHAPE_CYLINDER &&
+         meeting->colliders[1]->shape.type < PHYS_SHAPE_CYLINDER)) {
+        return false;
+    }
+    out->count = 0;
+    out->axis = pair->axis;
+    out->gap =
+        -height_along(meeting, 0, pair->axis) - height_along(meeting, 1, vec3_negate(pair->axis));
+    return out->gap > margin;
+}
+
 static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
                                    const phys_sides *sides, float margin,
                                    phys_manifolds *manifolds) {
@@ -27,8 +50,10 @@ static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
         .centres = {vec3_sub(sides->a->centre, origin)},
         .manifolds = manifolds,
         .pair = pair};
-    phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
-                        margin, &pair->cache, manifolds);
+    if (!is_still_apart(&meeting, margin, manifolds)) {
+        phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
+                            margin, &pair->cache, manifolds);
+    }
     if (world->traits.count > 0) {
         phys_screen_manifolds(world, pair, sides, manifolds);
     }

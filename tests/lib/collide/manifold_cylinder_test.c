@@ -1,4 +1,5 @@
 // A cylinder's manifolds against the geometry of a circle, at every bearing.
+#include "collide/gjk.h"
 #include "manifold_fixture.h"
 
 enum { BEARINGS = 97 };
@@ -144,4 +145,33 @@ Test(manifold_cylinder, one_that_stands_on_a_slope_is_held_where_it_would_tip) {
         }
         cr_assert_float_eq(farthest, 0.05f, 1e-5f, "bearing %d", i);
     }
+}
+
+// GJK and EPA are the slow and general reference.
+Test(manifold_cylinder, two_are_nearly_always_settled_without_a_search) {
+    enum { TRIALS = 600 };
+    test_random random = {1};
+    int settled = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        posed pair[2];
+        for (int i = 0; i < 2; i++) {
+            pair[i].shape =
+                phys_shape_cylinder(random_float(&random, 0.1f, 1), random_float(&random, 0.1f, 1));
+            pair[i].pose = (phys_pose){random_vec3(&random, -1, 1), any_rotation(&random)};
+        }
+        bring_to(&pair[0], &pair[1], trial % 3 == 0 ? 0.01f : trial % 3 == 1 ? RESTING : -3e-3f);
+        phys_convex a = convex_of_shape(&pair[0].shape, pair[0].pose);
+        phys_convex b = convex_of_shape(&pair[1].shape, pair[1].pose);
+        phys_separation quick, slow;
+        if (phys_closed_form_separation(&a, &b, &quick)) {
+            phys_gjk(&a, &b, DBL_MAX, NULL, &slow);
+            cr_assert_float_eq(quick.distance, slow.distance, 1e-6, "trial %d", trial);
+            cr_assert_lt(distance_from_surface(&pair[0], wide3_narrow(quick.on_a)), 1e-5f,
+                         "trial %d", trial);
+            cr_assert_lt(distance_from_surface(&pair[1], wide3_narrow(quick.on_b)), 1e-5f,
+                         "trial %d", trial);
+            settled++;
+        }
+    }
+    cr_assert_gt(settled, TRIALS - TRIALS / 10, "%d", settled);
 }
