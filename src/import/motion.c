@@ -4,7 +4,6 @@
 #define WATER_DENSITY 1000.0f
 #define LEAST_MASS 1e-20
 #define MOST_MASS 1e30
-#define NEARLY_INFINITE 1e6 // A moment that is this many times the others.
 #define EVERY_AXIS (PHYS_AXIS_X | PHYS_AXIS_Y | PHYS_AXIS_Z)
 
 static phys_mass_data weigh(importer *job, const model_node *node, const scene_body *body) {
@@ -104,16 +103,41 @@ static uint32_t world_axis_along(triple direction) {
     return 0;
 }
 
-// The world axes to lock, if locks are the same as these infinite moments: that is, if they leave
-// no axis free, or one that lies along the world's.
-static uint32_t locks_for(const affine *principal, const double moments[3]) {
-    int finite = (moments[0] > 0) + (moments[1] > 0) + (moments[2] > 0);
-    if (finite != 1) {
-        return finite == 0 ? EVERY_AXIS : 0;
+// The world axes that infinite moments lie along. With two, the finite one decides.
+static uint32_t locks_for(const affine *principal, const double moments[3], int finite) {
+    for (int i = 0; i < 3 && finite > 0; i++) {
+        uint32_t axis = world_axis_along(principal->axes[i]);
+        if (axis && (moments[i] > 0) == (finite == 1) && finite < 3) {
+            return finite == 1 ? EVERY_AXIS & ~axis : axis;
+        }
     }
-    uint32_t spindle =
-        world_axis_along(principal->axes[moments[0] > 0 ? 0 : (moments[1] > 0 ? 1 : 2)]);
-    return spindle ? EVERY_AXIS & ~spindle : 0;
+    return finite == 0 ? EVERY_AXIS : 0;
+}
+
+// Locks the world axes that it can, and gives the infinite moments values that a body can have: no
+// one moment is more than the sum of the other two.
+static void replace_infinities(gltf_document *in, const gltf_value *diagonal,
+                               const affine *principal, double moments[3], scene_body *out) {
+    int finite = (moments[0] > 0) + (moments[1] > 0) + (moments[2] > 0);
+    double stand_in = moments[0] + moments[1] + moments[2];
+    out->lock_rotation = locks_for(principal, moments, finite);
+    if (finite == 2) {
+        document_warn(in, diagonal, "its infinite moment becomes %s",
+                      out->lock_rotation ? "a lock on the world's axis, which does not turn with it"
+                                         : "the sum of the other two");
+    } else if (finite == 1 && !out->lock_rotation) {
+        document_warn(in, diagonal, "its infinite moments become a thousand times the other");
+        stand_in *= 1000;
+    }
+    for (int i = 0; i < 3; i++) {
+        moments[i] = moments[i] > 0 ? moments[i] : (stand_in < MOST_MASS ? stand_in : MOST_MASS);
+    }
+    phys_vec3 spin = out->angular_velocity;
+    if ((out->lock_rotation & PHYS_AXIS_X && spin.x != 0) ||
+        (out->lock_rotation & PHYS_AXIS_Y && spin.y != 0) ||
+        (out->lock_rotation & PHYS_AXIS_Z && spin.z != 0)) {
+        document_warn(in, diagonal, "angular velocity about a locked axis is lost");
+    }
 }
 
 static affine read_principal_axes(gltf_document *in, const model_node *node,
@@ -139,27 +163,12 @@ static void read_inertia(gltf_document *in, const model_node *node, scene_body *
         }
         return;
     }
-    double largest = 0;
     for (int i = 0; i < 3; i++) {
         moments[i] = moments[i] == 0 ? 0 : within_mass_range(in, &diagonal->items[i], moments[i]);
-        largest = moments[i] > largest ? moments[i] : largest;
     }
-    out->lock_rotation = locks_for(&principal, moments);
-    phys_vec3 spin = out->angular_velocity;
-    if ((out->lock_rotation & PHYS_AXIS_X && spin.x != 0) ||
-        (out->lock_rotation & PHYS_AXIS_Y && spin.y != 0) ||
-        (out->lock_rotation & PHYS_AXIS_Z && spin.z != 0)) {
-        document_warn(in, diagonal, "angular velocity about a locked axis is lost");
-    }
-    if (largest == 0) {
+    replace_infinities(in, diagonal, &principal, moments, out);
+    if (out->lock_rotation == EVERY_AXIS) {
         return;
-    }
-    double infinite = out->lock_rotation ? largest : NEARLY_INFINITE * largest;
-    for (int i = 0; i < 3; i++) {
-        if (moments[i] == 0 && !out->lock_rotation) {
-            document_warn(in, diagonal, "an infinite moment becomes a million times the largest");
-        }
-        moments[i] = moments[i] > 0 ? moments[i] : (infinite < MOST_MASS ? infinite : MOST_MASS);
     }
     principal = affine_relative(&node->frame, &principal);
     out->inertia = triple_narrow((triple){{moments[0], moments[1], moments[2]}});

@@ -11,6 +11,7 @@ ROOT_HALF = math.sqrt(0.5)
 QUARTER_ABOUT_Y = [0, ROOT_HALF, 0, ROOT_HALF]
 QUARTER_ABOUT_Z = [0, 0, ROOT_HALF, ROOT_HALF]
 EIGHTH_ABOUT_Z = [0, 0, math.sin(math.pi / 8), math.cos(math.pi / 8)]
+ASKEW = {"inertiaOrientation": EIGHTH_ABOUT_Z}
 
 
 @pytest.fixture
@@ -253,7 +254,9 @@ def test_velocities_are_in_the_nodes_space(model, convert):
         ({"mass": 0, "inertiaDiagonal": [1, 1, 1]}, "lock_position", True, []),
         ({"inertiaDiagonal": [0, 0, 0]}, "lock_rotation", True, []),
         ({"inertiaDiagonal": [0, 1, 0]}, "lock_rotation", [True, False, True], []),
-        ({"inertiaDiagonal": [0, 1, 2]}, "inertia", [2e6, 1, 2], ["a million times"]),
+        ({"inertiaDiagonal": [0, 1, 2]}, "lock_rotation", [True, False, False], ["world's axis"]),
+        ({"inertiaDiagonal": [0, 1, 2], **ASKEW}, "inertia", [3, 1, 2], ["the sum"]),
+        ({"inertiaDiagonal": [0, 1, 0], **ASKEW}, "inertia", [1000, 1, 1000], ["a thousand"]),
         ({"inertiaDiagonal": [0, 1, 0], "angularVelocity": [1, 0, 0]}, "type", "dynamic", ["lost"]),
         ({"inertiaOrientation": QUARTER_ABOUT_Y}, "type", "dynamic", ["no inertiaDiagonal"]),
     ],
