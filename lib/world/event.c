@@ -145,7 +145,15 @@ bool phys_events_reserve(phys_world *world, size_t more) {
 }
 
 void phys_pair_raise_enter(phys_world *world, phys_pair *pair) {
-    ARRAY_APPEND(world->raised, phys_pair_describe(world, pair, true));
+    phys_raised raised = phys_pair_describe(world, pair, true);
+    ARRAY_APPEND(world->raised, raised);
+    if (!pair->hits && pair->kind == PAIR_SOLID && world->def.hit_speed > 0 &&
+        raised.event.speed >= world->def.hit_speed) { // No sweep foresaw it.
+        pair->hits = true;
+        pair->report.speed = raised.event.speed;
+        pair->hit_point = raised.event.point;
+        pair->hit_normal = meeting_of(world, pair).normal;
+    }
     pair->touching = true;
     pair->foreseen = false;
     pair->entered = (uint32_t)world->steps + 1;
