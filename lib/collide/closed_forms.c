@@ -243,6 +243,18 @@ static inline bool any_to_point(const phys_convex *a, phys_wide3 point, phys_sep
     return true;
 }
 
+static bool cylinder_to_segment(const phys_convex *a, const phys_convex *b, phys_separation *out) {
+    if (side_to_axis(a, b, out) || face_to_any(a, b, out) ||
+        phys_rim_segment_separation(a, b, out)) {
+        return true;
+    }
+    // That leaves the end toward which its line passes nearest, if it leads away from there.
+    double along = wide3_dot(wide3_sub(out->on_b, b->frame.origin), b->frame.y);
+    phys_wide3 arm = wide3_scale(b->frame.y, along < 0 ? -b->half.y : b->half.y);
+    return any_to_point(a, wide3_add(b->frame.origin, arm), out) &&
+           wide3_dot(arm, out->normal) <= 0;
+}
+
 static bool any_to_segment(const phys_convex *a, const phys_convex *b, phys_separation *out) {
     phys_segment segment = axis_of(b);
     switch (a->kind) {
@@ -252,7 +264,7 @@ static bool any_to_segment(const phys_convex *a, const phys_convex *b, phys_sepa
         return separation_between(pair.on_a, pair.on_b, out);
     }
     case PHYS_CONVEX_BOX: *out = box_to_segment(a, &segment); return true;
-    case PHYS_CONVEX_CYLINDER: return side_to_axis(a, b, out) || face_to_any(a, b, out);
+    case PHYS_CONVEX_CYLINDER: return cylinder_to_segment(a, b, out);
     case PHYS_CONVEX_TRIANGLE: return triangle_to_segment(a->corners, &segment, out);
     default: return false;
     }
@@ -272,4 +284,49 @@ bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phy
         return side_to_axis(a, b, out) || phys_cylinders_separation(a, b, out);
     }
     return any_to_face(a, b, out) || (a->kind < PHYS_CONVEX_HULL && face_to_any(a, b, out));
+}
+
+// The ends of the edge that some keys name, or the same vertex twice. False for a face, or none.
+static bool keyed_edge(const phys_convex *solid, const uint32_t keys[3], int shift,
+                       phys_wide3 ends[2]) {
+    uint32_t first = keys[0] >> shift & 0xFFFF, second = first;
+    for (int i = 1; i < 3 && keys[i] != PHYS_NO_KEY; i++) {
+        uint32_t index = keys[i] >> shift & 0xFFFF;
+        if (index != first && index != second && second != first) {
+            return false;
+        }
+        second = index == first ? second : index;
+    }
+    if (first >= convex_vertex_count(solid) || second >= convex_vertex_count(solid)) {
+        return false;
+    }
+    ends[0] = convex_vertex(solid, first);
+    ends[1] = convex_vertex(solid, second);
+    return true;
+}
+
+// A solid is no farther off than its edge, and no nearer than it is along the edge's normal.
+bool phys_keyed_separation(const phys_convex *a, const phys_convex *b, const uint32_t keys[3],
+                           phys_separation *out) {
+    bool is_first = a->kind == PHYS_CONVEX_CYLINDER;
+    const phys_convex *cylinder = is_first ? a : b, *solid = is_first ? b : a;
+    phys_wide3 ends[2];
+    if (cylinder->kind != PHYS_CONVEX_CYLINDER ||
+        (solid->kind != PHYS_CONVEX_BOX && solid->kind != PHYS_CONVEX_HULL) ||
+        !keyed_edge(solid, keys, is_first ? 16 : 0, ends)) {
+        return false;
+    }
+    phys_wide3 half = wide3_scale(wide3_sub(ends[1], ends[0]), 0.5);
+    double length = wide3_length(half);
+    phys_convex edge = {
+        .kind = length > 0 ? PHYS_CONVEX_SEGMENT : PHYS_CONVEX_POINT,
+        .frame = {wide3_add(ends[0], half), .y = wide3_scale(half, length > 0 ? 1 / length : 0)},
+        .half = {0, length, 0}};
+    if (!phys_closed_form_separation(cylinder, &edge, out)) {
+        return false;
+    }
+    double beyond =
+        convex_core_height(solid, wide3_negate(out->normal)) + wide3_dot(out->on_b, out->normal);
+    *out = is_first ? *out : separation_swap(out);
+    return beyond <= SHORTEST_DIRECTION;
 }

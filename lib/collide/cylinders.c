@@ -1,7 +1,7 @@
-// The separation of two cylinders, on which GJK converges slowly. A rim meets a cap, a side or
-// another rim, and each case gives an axis and a point. The separation along any axis is a lower
-// bound on the signed distance, and that of any point of one from the other is an upper bound: so
-// an answer is taken only where the two agree.
+// The separation of a cylinder from another or from a segment, on which GJK converges slowly. A rim
+// meets a cap, a side or another rim, and each case gives an axis and a point. The separation along
+// any axis is a lower bound on the signed distance, and that of any point of one from the other is
+// an upper bound: so an answer is taken only where the two agree.
 #include "collide/gjk.h"
 
 enum { MOST_STEPS = 12 };
@@ -69,19 +69,23 @@ static bool cap_to_rim(const cylinder *a, const cylinder *b, candidate *out) {
            wide3_length_squared(radial_part(a, arm)) <= room * room;
 }
 
-// The point (cosine, minor * sine) of an ellipse with half axes 1 and `minor` that is nearest to
-// (x, y), all being positive. It has cosine = x / (m + 1 - minor^2) and sine = minor y / m for some
-// m (Eberly 2013). Newton's method on 1 / |(cosine, sine)| = 1 rises steadily to that.
-static void nearest_on_ellipse(double minor, double x, double y, double *cosine, double *sine) {
+// The point (cosine, minor * sine) of an ellipse with half axes 1 and `minor`.
+typedef struct ellipse_point {
+    double cosine, sine;
+    double slope; // The normal there is along (cosine, slope).
+} ellipse_point;
+
+// The nearest to (x, y), all being positive. It has cosine = x / (m + 1 - minor^2) and
+// sine = minor y / m for some m (Eberly 2013). Newton's method on 1 / |(cosine, sine)| = 1 rises
+// steadily to that.
+static ellipse_point nearest_on_ellipse(double minor, double x, double y) {
     double focus = 1 - minor * minor, rise = double_max(minor * y, 1e-30);
     double m = double_max(rise, x - focus);
     for (int step = 0;; step++) {
         double over_x = 1 / (m + focus), over_y = 1 / m, c = x * over_x, s = rise * over_y;
         double squared = c * c + s * s, length = sqrt(squared);
         if (length - 1 < 1e-10 || step == MOST_STEPS) {
-            *cosine = c / length;
-            *sine = s / length;
-            return;
+            return (ellipse_point){c / length, s / length, y * over_y};
         }
         m += (length - 1) * squared / (c * c * over_x + s * s * over_y);
     }
@@ -92,25 +96,30 @@ static bool side_to_rim(const cylinder *a, const cylinder *b, double error, cand
     phys_wide3 across = wide3_cross(a->axis, b->axis), offset = wide3_sub(a->centre, b->centre);
     double lean = wide3_length(across), upright = wide3_dot(a->axis, b->axis);
     phys_wide3 major = lean > 1e-7 ? wide3_scale(across, 1 / lean) : wide3_perpendicular(b->axis);
-    double x = wide3_dot(offset, major), y = wide3_dot(offset, wide3_cross(major, a->axis));
-    double cosine, sine, scale = 1 / b->radius;
-    nearest_on_ellipse(double_min(fabs(upright), 1), fabs(x) * scale,
-                       double_max(fabs(y) - b->half_height * lean, 0) * scale, &cosine, &sine);
-    phys_wide3 lead =
-        wide3_add_scaled(wide3_scale(major, sign_of(x) * cosine), wide3_cross(major, b->axis),
-                         sign_of(y) * sign_of(upright) * sine);
+    phys_wide3 minor = wide3_cross(major, a->axis);
+    double x = wide3_dot(offset, major), y = wide3_dot(offset, minor), scale = 1 / b->radius;
+    ellipse_point near = nearest_on_ellipse(double_min(fabs(upright), 1), fabs(x) * scale,
+                                            double_max(fabs(y) - b->half_height * lean, 0) * scale);
+    phys_wide3 along = wide3_scale(major, sign_of(x) * near.cosine);
+    phys_wide3 lead = wide3_add_scaled(along, wide3_cross(major, b->axis),
+                                       sign_of(y) * sign_of(upright) * near.sine);
     out->point = wide3_add_scaled(wide3_add_scaled(b->centre, b->axis, sign_of(y) * b->half_height),
                                   lead, b->radius);
-    phys_wide3 arm = wide3_sub(out->point, a->centre), outward = radial_part(a, arm);
-    double length = wide3_length(outward);
-    if (length < SHORTEST_DIRECTION) {
-        out->distance = -DBL_MAX;
-        return false;
-    }
-    out->normal = wide3_scale(outward, 1 / length);
+    out->normal = wide3_negate(
+        wide3_normalize_or(wide3_add_scaled(along, minor, sign_of(y) * near.slope), major));
     out->distance = separation_along(a, b, out->normal);
-    return length - a->radius <= out->distance + error &&
+    phys_wide3 arm = wide3_sub(out->point, a->centre);
+    phys_wide3 aside =
+        wide3_add_scaled(radial_part(a, arm), out->normal, -out->distance - a->radius);
+    return wide3_length_squared(aside) <= error * error &&
            fabs(wide3_dot(arm, a->axis)) <= a->half_height + double_min(out->distance, 0);
+}
+
+// Whether no way out is shorter than that between two edges which overlap where they cross. At an
+// angle t to it, one is at least depth cos t + bend sin^2 t / 2 long, with
+// bend = size (1 - |cosine between the edges|). `size` bounds their radii and the solids behind.
+static bool crossing_is_shortest(double distance, double size, double cosine) {
+    return distance >= 0 || -4 * distance < size * (1 - fabs(cosine));
 }
 
 // Moves a candidate's point round b's rim to where that is nearest to one of a's, by Newton's
@@ -150,13 +159,33 @@ static bool rim_to_rim(const cylinder *a, const cylinder *b, double error, candi
         return false;
     }
     *best = (candidate){wide3_scale(between, 1 / distance), wide3_add(centre_b, spoke), distance};
-
-    // A way out at an angle t to the normal is at least depth cos t + bend sin^2 t / 2 long. So
-    // none is shorter, unless the rims overlap deeply or run nearly the same way.
-    double parallel = fabs(wide3_dot(velocity, wide3_cross(a->axis, outward))) / b->radius;
-    double bend = double_min(a->radius, b->radius) * (1 - parallel);
-    return -4 * distance < double_min(bend, double_min(a->half_height, b->half_height)) &&
+    double size =
+        double_min(double_min(a->radius, b->radius), double_min(a->half_height, b->half_height));
+    double cosine = wide3_dot(velocity, wide3_cross(a->axis, outward)) / b->radius;
+    return crossing_is_shortest(distance, size, cosine) &&
            distance <= separation_along(a, b, best->normal) + error;
+}
+
+static phys_separation separation_of(const candidate *c) {
+    return (phys_separation){wide3_add_scaled(c->point, c->normal, -c->distance), c->point,
+                             c->normal, c->distance};
+}
+
+// A segment is a cylinder of no radius.
+bool phys_rim_segment_separation(const phys_convex *a, const phys_convex *b, phys_separation *out) {
+    cylinder solid = cylinder_of(a), segment = cylinder_of(b);
+    candidate found;
+    bool agrees =
+        side_to_rim(&segment, &solid, RELATIVE_ERROR * (solid.radius + solid.half_height), &found);
+    phys_separation swapped = separation_of(&found);
+    *out = separation_swap(&swapped);
+    phys_wide3 velocity = wide3_cross(solid.axis, wide3_sub(found.point, solid.centre));
+    double room =
+        segment.half_height - fabs(wide3_dot(wide3_sub(found.point, segment.centre), segment.axis));
+    return agrees &&
+           crossing_is_shortest(found.distance,
+                                double_min(double_min(solid.radius, solid.half_height), room),
+                                wide3_dot(velocity, segment.axis) / solid.radius);
 }
 
 bool phys_cylinders_separation(const phys_convex *a, const phys_convex *b, phys_separation *out) {
@@ -168,7 +197,8 @@ bool phys_cylinders_separation(const phys_convex *a, const phys_convex *b, phys_
     for (int i = 0; i < 4 && !found; i++) {
         const cylinder *one = &both[i % 2], *other = &both[1 - i % 2];
         candidate next;
-        found = i < 2 ? cap_to_rim(one, other, &next) : side_to_rim(one, other, error, &next);
+        found = i < 2 ? cap_to_rim(one, other, &next)
+                      : side_to_rim(one, other, error, &next) && next.distance > -one->radius;
         if (found || next.distance > best.distance) {
             best = next;
             first = i % 2;
@@ -177,8 +207,7 @@ bool phys_cylinders_separation(const phys_convex *a, const phys_convex *b, phys_
     if (!found && !rim_to_rim(&both[first], &both[1 - first], error, &best)) {
         return false;
     }
-    *out = (phys_separation){wide3_add_scaled(best.point, best.normal, -best.distance), best.point,
-                             best.normal, best.distance};
+    *out = separation_of(&best);
     *out = first == 0 ? *out : separation_swap(out);
     return true;
 }

@@ -282,18 +282,41 @@ static void start_cold(search *s, double precision) {
     set_noise(s, &s->simplex.corners[0], precision);
 }
 
+// A curve has no vertices to recall. It gives each corner its support point toward the other's.
+static void add_curve(search *s, phys_wide3 normal) {
+    phys_difference *c = s->simplex.corners;
+    if (s->simplex.count == 3) {
+        phys_wide3 face = face_normal(c, 0, 1, 2);
+        normal = wide3_scale(face, wide3_dot(face, normal));
+    }
+    bool is_first = kind_is_curved(s->a->kind);
+    phys_wide3 top = is_first ? phys_convex_support(s->a, normal)
+                              : phys_convex_support(s->b, wide3_negate(normal));
+    for (int i = 0; i < s->simplex.count; i++) {
+        c[i].point = wide3_add_scaled(c[i].point, top, is_first ? -1 : 1);
+        c[i].on_a = is_first ? top : c[i].on_a;
+    }
+}
+
 static void recall_simplex(search *s, const phys_warm_start *warm) {
     uint32_t count_a = convex_vertex_count(s->a), count_b = convex_vertex_count(s->b);
+    const uint32_t *keys = warm->keys;
     s->simplex.count = 0;
     s->lift = WIDE3_ZERO;
-    for (int i = 0; i < 3; i++) {
-        uint32_t key = warm->keys[i];
-        if ((key & 0xFFFF) >= count_a || key >> 16 >= count_b) {
+    for (int i = 0; i < 3 && count_a + count_b > 0; i++) {
+        uint32_t of_a = keys[i] & 0xFFFF, of_b = keys[i] >> 16;
+        if ((of_a > 0 && of_a >= count_a) || (of_b > 0 && of_b >= count_b)) {
             break;
         }
-        phys_wide3 on_a = convex_vertex(s->a, key & 0xFFFF), on_b = convex_vertex(s->b, key >> 16);
-        s->simplex.corners[s->simplex.count++] =
-            (phys_difference){wide3_sub(on_b, on_a), on_a, key};
+        if (i == 0 || (keys[i] != keys[0] && (i == 1 || keys[i] != keys[1]))) {
+            phys_wide3 on_a = count_a ? convex_vertex(s->a, of_a) : WIDE3_ZERO;
+            phys_wide3 on_b = count_b ? convex_vertex(s->b, of_b) : WIDE3_ZERO;
+            s->simplex.corners[s->simplex.count++] =
+                (phys_difference){wide3_sub(on_b, on_a), on_a, keys[i]};
+        }
+    }
+    if (s->simplex.count > 0 && (count_a == 0 || count_b == 0)) {
+        add_curve(s, warm->normal);
     }
 }
 

@@ -23,6 +23,14 @@ bool phys_closed_form_separation(const phys_convex *a, const phys_convex *b, phy
 // The same for two cylinders, where a rim of one is nearest to the other.
 bool phys_cylinders_separation(const phys_convex *a, const phys_convex *b, phys_separation *out);
 
+// The same for a cylinder's rim and a segment. If it fails, `on_b` is still on the segment's line.
+bool phys_rim_segment_separation(const phys_convex *a, const phys_convex *b, phys_separation *out);
+
+// The same for a cylinder and a box or a hull, if the vertex or edge in a simplex's keys is
+// nearest.
+bool phys_keyed_separation(const phys_convex *a, const phys_convex *b, const uint32_t keys[3],
+                           phys_separation *out);
+
 // A point of the Minkowski difference b - a, which holds the origin if the cores meet.
 typedef struct phys_difference {
     phys_wide3 point, on_a;

@@ -53,7 +53,8 @@ void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
     convex_of_solid(&proxy_a, a);
     convex_of_solid(&proxy_b, b);
     phys_separation found;
-    if (!phys_closed_form_separation(&proxy_a, &proxy_b, &found)) {
+    if (!phys_closed_form_separation(&proxy_a, &proxy_b, &found) &&
+        !(cache->words[0] && phys_keyed_separation(&proxy_a, &proxy_b, &cache->words[1], &found))) {
         phys_warm_start warm;
         recall(a, b, cache, &warm);
         phys_gjk(&proxy_a, &proxy_b, (double)margin + a->radius + b->radius, &warm, &found);
@@ -86,11 +87,14 @@ static void clip_sides(const phys_solid *solid_a, const phys_feature *a, const p
     if (shared * shared <= SIDE_BY_SIDE_COSINE * SIDE_BY_SIDE_COSINE * squared_a * squared_b) {
         return;
     }
-    for (uint32_t end = 0; end < 2; end++) {
+    // The stretch is that which they share when seen along the normal.
+    phys_vec3 level = vec3_add_scaled(along_a, normal, -vec3_dot(along_a, normal));
+    float length_a = vec3_dot(along_a, level), length_b = vec3_dot(along_b, level);
+    for (uint32_t end = 0; end < 2 && length_a > 0.25f * squared_a; end++) {
         phys_vec3 end_a = feature_point(a, end);
-        float t = float_clamp(vec3_dot(vec3_sub(end_a, start_b), along_b) / squared_b, 0, 1);
+        float t = float_clamp(vec3_dot(vec3_sub(end_a, start_b), level) / length_b, 0, 1);
         phys_vec3 on_b = vec3_add_scaled(start_b, along_b, t), offset = vec3_sub(on_b, start_a);
-        float s = float_clamp(vec3_dot(offset, along_a) / squared_a, 0, 1);
+        float s = float_clamp(vec3_dot(offset, level) / length_a, 0, 1);
         float curve = side_radius(solid_a, s) + side_radius(solid_b, t);
         offset = vec3_add_scaled(offset, along_a, -s);
         float height = vec3_dot(offset, normal);

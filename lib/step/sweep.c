@@ -4,6 +4,7 @@
 #include "step/sweep.h"
 
 #include "collide/distance.h"
+#include "collide/near_miss.h"
 #include "step/relay.h"
 #include "step/strike.h"
 #include "world/event.h"
@@ -141,6 +142,17 @@ static bool add_swept(const phys_world *world, const phys_pair *pair, const phys
     return list->count > close;
 }
 
+// Whether convex sides are sure to pass each other, which is quicker to tell than when they meet.
+static bool will_miss(const phys_pair *pair, const phys_sides *sides, phys_vec3 hint,
+                      phys_miss *miss) {
+    if (pair->concave) {
+        return false;
+    }
+    phys_motion a = motion_of(sides->a, sides->delta_a, sides->b->centre);
+    phys_motion b = motion_of(sides->b, sides->delta_b, sides->b->centre);
+    return phys_prove_miss(&sides->a->shape, &a, &sides->b->shape, &b, hint, SWEEP_TOLERANCE, miss);
+}
+
 void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                          phys_contact_list *list) {
     bool needed = list->count == 0 ? pair->gap <= sides_closing(sides, pair)
@@ -156,7 +168,9 @@ void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const p
             swept.items[swept.count++] = *contact;
         }
     }
-    if (needed && add_swept(world, pair, sides, &swept, &(phys_impact){0})) {
+    phys_vec3 hint = list->count == 0 ? pair->axis : list->items[0].normal;
+    if (needed && !will_miss(pair, sides, hint, &(phys_miss){0}) &&
+        add_swept(world, pair, sides, &swept, &(phys_impact){0})) {
         list->count = swept.count;
         memcpy(list->items, swept.items, swept.count * sizeof *swept.items);
     }
@@ -252,6 +266,16 @@ static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t sl
         }
     }
     if (!needed) {
+        return false;
+    }
+    bool distant = pair->first_contact == PHYS_NONE;
+    phys_miss miss;
+    if (will_miss(pair, sides,
+                  distant ? pair->axis : contact_at(world, pair->first_contact)->normal, &miss)) {
+        if (distant && miss.gap > world->margin) { // That axis is likely to serve again.
+            pair->axis = miss.axis;
+            pair->gap = miss.gap;
+        }
         return false;
     }
     phys_contact_list list;

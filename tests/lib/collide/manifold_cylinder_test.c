@@ -148,7 +148,7 @@ Test(manifold_cylinder, one_that_stands_on_a_slope_is_held_where_it_would_tip) {
 }
 
 // GJK and EPA are the slow and general reference.
-Test(manifold_cylinder, two_are_nearly_always_settled_without_a_search) {
+Test(manifold_cylinder, another_or_a_segment_is_nearly_always_settled_without_a_search) {
     enum { TRIALS = 600 };
     test_random random = {1};
     int settled = 0;
@@ -158,6 +158,9 @@ Test(manifold_cylinder, two_are_nearly_always_settled_without_a_search) {
             pair[i].shape =
                 phys_shape_cylinder(random_float(&random, 0.1f, 1), random_float(&random, 0.1f, 1));
             pair[i].pose = (phys_pose){random_vec3(&random, -1, 1), any_rotation(&random)};
+        }
+        if (trial % 4 == 0) {
+            pair[1].shape = phys_shape_capsule(1e-6f, pair[1].shape.round.half_height);
         }
         bring_to(&pair[0], &pair[1], trial % 3 == 0 ? 0.01f : trial % 3 == 1 ? RESTING : -3e-3f);
         phys_convex a = convex_of_shape(&pair[0].shape, pair[0].pose);
