@@ -25,13 +25,13 @@ static void load_generic_axis(joint_lanes *joint, unsigned i, unsigned k,
     joint->axes[k].min[i] = limited ? bounded(axis->limits.min) : -PHYS_NO_LIMIT;
     joint->axes[k].max[i] = limited ? bounded(axis->limits.max) : PHYS_NO_LIMIT;
     joint->axes[k].hold[i] = from->holds[k];
-    joint->rows[k].impulse[i] = from->impulses[k];
+    joint->rows[axis->free ? PHYS_JOINT_AXES + k : k].impulse[i] = from->impulses[k];
     joint->drives[k].locked[i] = axis->free ? 0 : -1;
     if (axis->free) {
         load_drive(&joint->drives[k], i, &axis->drive, substep);
     }
     if (k >= PHYS_ANGULAR_X) {
-        joint->rows[k].position[i] = from->angles[k - PHYS_ANGULAR_X];
+        joint->rows[PHYS_JOINT_AXES + k].position[i] = from->angles[k - PHYS_ANGULAR_X];
     }
 }
 
@@ -45,7 +45,8 @@ void LANE_NAME(phys_joints_load_drives)(const phys_workspace *space, const phys_
     for (unsigned k = 0; k < count; k++) {
         joint->drives[k].cap = lane_splat(FLT_MAX);
         if (form == PHYS_FORM_GENERIC) {
-            joint->rows[k].impulse = joint->rows[k].position = LANE_ZERO;
+            joint_row *free = &joint->rows[PHYS_JOINT_AXES + k];
+            joint->rows[k].impulse = free->impulse = free->position = LANE_ZERO;
         }
     }
     for (unsigned i = 0; i < wide->count; i++) {
@@ -73,12 +74,13 @@ void LANE_NAME(phys_joints_store_generic)(phys_workspace *space, const phys_wide
                                           const joint_lanes *joint) {
     for (unsigned i = 0; i < wide->count; i++) {
         phys_joint_axes *to = &space->graph->axes.items[joint->slots[i]];
-        for (unsigned k = 0; k < JOINT_ROWS; k++) {
-            to->impulses[k] = lane_settle(joint->rows[k].impulse)[i];
+        const joint_row *free = &joint->rows[PHYS_JOINT_AXES];
+        for (unsigned k = 0; k < PHYS_JOINT_AXES; k++) {
+            to->impulses[k] = lane_settle((to->axes[k].free ? free : joint->rows)[k].impulse)[i];
             to->holds[k] = lane_settle(joint->axes[k].hold)[i];
         }
         for (unsigned k = 0; k < 3; k++) {
-            to->angles[k] = lane_settle(joint->rows[PHYS_ANGULAR_X + k].position)[i];
+            to->angles[k] = lane_settle(free[PHYS_ANGULAR_X + k].position)[i];
         }
     }
 }
@@ -134,7 +136,7 @@ static void share_cap(const phys_workspace *space, joint_lanes *joint) {
 static void pull_socket(const phys_workspace *space, joint_lanes *joint, bool biased, bool fresh) {
     const drive_lanes *drive = &joint->drives[0];
     if (biased) {
-        const joint_row *twist = &joint->rows[JOINT_ROWS - 1];
+        const joint_row *twist = &joint->rows[TWIST_ROW];
         lane lead = drive->damping * drive->speed * lane_sqrt(row_share(twist, PHYS_FORM_SOCKET));
         joint->pull = lane3_sub_scaled(
             lane3_scale(joint->error, drive->stiffness * (1 / space->settings.substep)),
@@ -165,7 +167,5 @@ void LANE_NAME(phys_joints_begin_drives)(const phys_workspace *space, joint_lane
                     drive->damping * drive->speed;
         axis->pull = biased ? lane_select(drive->enabled, pull, axis->pull) : axis->pull;
         drive->cap = lane_select(drive->enabled, drive->most, drive->cap);
-        axis->slowest = lane_keep(~drive->locked, axis->slowest);
-        axis->fastest = lane_keep(~drive->locked, axis->fastest);
     }
 }

@@ -87,7 +87,7 @@ LANE_INLINE phys_quat quat_in_lane(lane4 q, unsigned i) {
 // Along b's axes, and then its angles, of which the last ones say how many turns there have been.
 static void set_generic_rows(const phys_workspace *space, joint_lanes *joint, lane4 a, lane4 b,
                              lane3 gap) {
-    joint_row *rows = joint->rows, *turning = &rows[PHYS_ANGULAR_X];
+    joint_row *rows = &joint->rows[PHYS_JOINT_AXES], *turning = &rows[PHYS_ANGULAR_X];
     set_three_rows(rows, LANE3_ZERO);
     for (unsigned k = 0; k < 3; k++) {
         lane3 axis = lane_quat_rotate(b, rows[k].direction);
@@ -107,6 +107,12 @@ static void set_generic_rows(const phys_workspace *space, joint_lanes *joint, la
             turning[k].direction.z[i] = found.directions[k].z;
         }
     }
+    for (unsigned k = 0; k < PHYS_JOINT_AXES; k++) {
+        lane_mask locked = joint->drives[k].locked;
+        set_row(&joint->rows[k], lane3_keep(locked, rows[k].direction),
+                lane_keep(locked, rows[k].position));
+        rows[k].direction = lane3_keep(~locked, rows[k].direction);
+    }
 }
 
 void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
@@ -124,7 +130,7 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
     case PHYS_FORM_HINGE:
         set_three_rows(rows, gap);
         set_swing_and_twist(&rows[SWING_ROW], a, b, joint->angle);
-        joint->angle = form == PHYS_FORM_HINGE ? rows[JOINT_ROWS - 1].position : joint->angle;
+        joint->angle = form == PHYS_FORM_HINGE ? rows[TWIST_ROW].position : joint->angle;
         if (form == PHYS_FORM_SOCKET && lane_bits(joint->driven)) {
             joint->error = misalignment(a, lane_quat_mul(b, joint->goal));
         }

@@ -1,36 +1,38 @@
-// A wide joint of any form, as up to six rows of a Jacobian J. For *_lanes.c files.
+// A wide joint of any form, as rows of a Jacobian J. For *_lanes.c files.
 //
 // The locked rows come first. Each of the rest is a free axis with one impulse, which its spring,
-// motor and limits settle together; the last is the motor's. All of a generic joint's count as
-// free, and one that is locked is held for good.
+// motor and limits settle together; the last is the motor's. A generic joint has a row of each sort
+// for each axis, one of which is zero.
 #ifndef PHYS_SOLVER_JOINT_ROWS_LANES_H
 #define PHYS_SOLVER_JOINT_ROWS_LANES_H
 
 #include "solver/joint_lanes.h"
 
 enum {
-    JOINT_ROWS = 6,
-    SWING_ROW = 3 /* Of a hinge or socket: about the axis that it has swung. */
+    FREE_ROWS = PHYS_JOINT_AXES,
+    JOINT_ROWS = 2 * PHYS_JOINT_AXES,
+    SWING_ROW = 3, // Of a hinge or socket: about the axis that it has swung.
+    TWIST_ROW = 5,
 };
 
 typedef struct row_layout {
     uint8_t locked, count;
-    uint8_t angular; // A bit for each row that turns.
+    uint16_t angular; // A bit for each row that turns.
 } row_layout;
 
 LANE_INLINE row_layout layout_of(phys_joint_form form) {
     static const row_layout layouts[PHYS_FORMS] = {
-        [PHYS_FORM_BALL] = {3, 3, 0},     [PHYS_FORM_SOCKET] = {3, 6, 070},
-        [PHYS_FORM_HINGE] = {5, 6, 070},  [PHYS_FORM_SLIDER] = {5, 6, 007},
-        [PHYS_FORM_WELD] = {6, 6, 007},   [PHYS_FORM_SOFT_WELD] = {6, 6, 007},
-        [PHYS_FORM_ROD] = {1, 1, 0},      [PHYS_FORM_ROPE] = {0, 1, 0},
-        [PHYS_FORM_GENERIC] = {0, 6, 070}};
+        [PHYS_FORM_BALL] = {3, 3, 0},        [PHYS_FORM_SOCKET] = {3, 6, 070},
+        [PHYS_FORM_HINGE] = {5, 6, 070},     [PHYS_FORM_SLIDER] = {5, 6, 007},
+        [PHYS_FORM_WELD] = {6, 6, 007},      [PHYS_FORM_SOFT_WELD] = {6, 6, 007},
+        [PHYS_FORM_ROD] = {1, 1, 0},         [PHYS_FORM_ROPE] = {0, 1, 0},
+        [PHYS_FORM_GENERIC] = {6, 12, 07070}};
     return layouts[form];
 }
 
 LANE_INLINE unsigned free_rows(row_layout layout) { return (unsigned)layout.count - layout.locked; }
 
-LANE_INLINE bool is_generic(row_layout layout) { return free_rows(layout) == JOINT_ROWS; }
+LANE_INLINE bool is_generic(row_layout layout) { return layout.count == JOINT_ROWS; }
 
 LANE_INLINE phys_joint_form form_of(const phys_wide *wide) {
     return (phys_joint_form)(wide->kind - PHYS_EDGE_JOINT);
@@ -44,10 +46,9 @@ typedef struct joint_row {
 
     // With every earlier row eliminated, those of the joints below it included.
     lane response, mass, compliance;
-    lane answer;                   // The impulse with which it is expected to meet a unit of speed.
-    lane coupling[JOINT_ROWS - 1]; // Its speed for a unit of each earlier row's impulse.
-    lane_spatial parent_response;  // The parent body's velocity for a unit of its own.
-    lane speed, change;            // Before the joints above it are known.
+    lane answer;                  // The impulse with which it is expected to meet a unit of speed.
+    lane_spatial parent_response; // The parent body's velocity for a unit of its own.
+    lane speed, change;           // Before the joints above it are known.
 } joint_row;
 
 // The law of a free row. At a speed u, a spring gives it the impulse -(pull + drag u), a motor up
@@ -82,14 +83,19 @@ typedef struct joint_lanes {
     lane_mask torn;                   // See TORN_GAP.
     lane_mask guessing; // Its holds have just changed, so to over-relax would mislead.
     lane_mask driven;
+    // A row's speed for a unit of each earlier row's impulse: see row_coupling().
+    lane couplings[JOINT_ROWS * (JOINT_ROWS - 1) / 2];
     joint_row rows[JOINT_ROWS];
-    free_axis axes[JOINT_ROWS];
+    free_axis axes[FREE_ROWS];
 
-    drive_lanes drives[JOINT_ROWS];
+    drive_lanes drives[FREE_ROWS];
     lane_mask slots;
     lane4 goal;        // A socket's: see phys_joint_axes.
     lane3 error, pull; // The turn from that goal, and what its drive makes of it.
 } joint_lanes;
+
+// Where a row's couplings start.
+LANE_INLINE unsigned row_coupling(unsigned row) { return row * (row - 1) / 2; }
 
 LANE_INLINE bool row_turns(row_layout layout, unsigned row) { return (layout.angular >> row) & 1; }
 

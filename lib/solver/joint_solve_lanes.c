@@ -31,7 +31,7 @@ static void share_out(joint_lanes *joint, row_layout layout, lane_spatial held) 
 // energy, and a fast one implicitly, which keeps it stable.
 static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     row_layout layout = layout_of(form);
-    lane holds[JOINT_ROWS];
+    lane holds[FREE_ROWS];
     for (unsigned i = 0; i < free_rows(layout); i++) {
         holds[i] = joint->axes[i].hold;
         joint->axes[i].hold = joint->axes[i].drag = LANE_ZERO;
@@ -145,12 +145,6 @@ static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, con
     return drift;
 }
 
-// A locked row's error, and zero for a free one.
-LANE_INLINE lane error_of(const joint_lanes *joint, row_layout layout, unsigned k) {
-    lane position = joint->rows[k].position;
-    return is_generic(layout) ? lane_keep(joint->drives[k].locked, position) : position;
-}
-
 // On a loop only half of the drift is allowed for, as for plain balls.
 static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
     phys_joint_form form = form_of(wide);
@@ -167,18 +161,17 @@ static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes
         rate = turn * turn * leak / ((1 - leak) * substep);
     }
     lane squared[2] = {LANE_ZERO, LANE_ZERO}; // Of the linear error, and of the angular.
-    unsigned locked = is_generic(layout) ? JOINT_ROWS : layout.locked;
-    for (unsigned k = 0; k < locked; k++) {
-        squared[row_turns(layout, k)] += error_of(joint, layout, k) * error_of(joint, layout, k);
+    for (unsigned k = 0; k < layout.locked; k++) {
+        squared[row_turns(layout, k)] += joint->rows[k].position * joint->rows[k].position;
     }
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
         row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
-        if (k < locked) {
-            row->bias += form == PHYS_FORM_SOFT_WELD
-                             ? row->position * rate
-                             : joint_bias_part(error_of(joint, layout, k),
-                                               squared[row_turns(layout, k)], substep);
+        if (k < layout.locked) {
+            row->bias +=
+                form == PHYS_FORM_SOFT_WELD
+                    ? row->position * rate
+                    : joint_bias_part(row->position, squared[row_turns(layout, k)], substep);
         }
     }
     lane worst = lane_max(squared[0], squared[1] * (JOINT_ARM * JOINT_ARM));
@@ -309,7 +302,10 @@ static void refactor(phys_workspace *space, const phys_wide *wide, joint_lanes *
         return;
     }
     joint_lanes copy;
-    memcpy(&copy, joint, offsetof(joint_lanes, axes) + free_rows(layout) * sizeof *copy.axes);
+    size_t couplings = row_coupling(layout.count) * sizeof(lane);
+    memcpy(&copy, joint, offsetof(joint_lanes, couplings));
+    memcpy(copy.rows, joint->rows, layout.count * sizeof *copy.rows);
+    memcpy(copy.axes, joint->axes, free_rows(layout) * sizeof *copy.axes);
     LANE_EACH(i) {
         if (!lanes[i]) {
             copy.ends.a.bodies[i] = copy.ends.b.bodies[i] = PHYS_STATIC_BODY;
@@ -317,6 +313,7 @@ static void refactor(phys_workspace *space, const phys_wide *wide, joint_lanes *
     }
     LANE_NAME(phys_joints_factor)(space, &copy, layout, wide->in_tree);
     copy_lanes(joint->axes, copy.axes, free_rows(layout) * sizeof *copy.axes, lanes);
+    copy_lanes(joint->couplings, copy.couplings, couplings, lanes);
     copy_lanes(joint->rows, copy.rows, layout.count * sizeof *copy.rows, lanes);
 }
 
@@ -381,16 +378,16 @@ static void load_axis(free_axis *axis, lane position, lane min, lane max, lane h
     axis->hold = lane_keep(~lost, hold);
 }
 
-// A drive that was at its cap is taken to be so still, and a locked axis is held for good.
+// A drive that was at its cap is taken to be so still.
 static void load_drive_holds(joint_lanes *joint, row_layout layout, const lane *holds) {
     for (unsigned k = 0; k < free_rows(layout); k++) {
         free_axis *axis = &joint->axes[k];
         if (is_generic(layout)) {
-            load_axis(axis, joint->rows[k].position, axis->min, axis->max, holds[k]);
+            load_axis(axis, joint->rows[layout.locked + k].position, axis->min, axis->max,
+                      holds[k]);
         }
         axis->hold = lane_select(lane_abs(holds[k]) == AT_CAP,
                                  lane_keep(joint->drives[k].enabled, holds[k]), axis->hold);
-        axis->hold = lane_select(joint->drives[k].locked, lane_splat(AT_LOWER_STOP), axis->hold);
     }
 }
 
@@ -399,7 +396,7 @@ static void load_axes(joint_lanes *joint, phys_joint_form form, const lane_recor
                       float substep) {
     row_layout layout = layout_of(form);
     unsigned last = free_rows(layout) - 1;
-    lane holds[JOINT_ROWS], none = lane_splat(PHYS_NO_LIMIT);
+    lane holds[FREE_ROWS], none = lane_splat(PHYS_NO_LIMIT);
     for (unsigned k = 0; k <= last; k++) {
         holds[k] = joint->axes[k].hold;
     }

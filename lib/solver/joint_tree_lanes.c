@@ -139,8 +139,9 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
                 ? (lane_both){mobility_apply(&sides[0], j.a, 3), mobility_apply(&sides[1], j.b, 3)}
                 : (lane_both){mobility_apply(&sides[0], j.a, 0), mobility_apply(&sides[1], j.b, 0)};
         for (unsigned i = 0; i < k; i++) {
-            row->coupling[i] = spatial_dot(j.a, responses[i].a) + spatial_dot(j.b, responses[i].b);
-            lane answered = -row->coupling[i] * joint->rows[i].answer;
+            lane coupling = spatial_dot(j.a, responses[i].a) + spatial_dot(j.b, responses[i].b);
+            joint->couplings[row_coupling(k) + i] = coupling;
+            lane answered = -coupling * joint->rows[i].answer;
             g.a = spatial_add_scaled(g.a, responses[i].a, answered);
             g.b = spatial_add_scaled(g.b, responses[i].b, answered);
         }
@@ -217,7 +218,7 @@ LANE_INLINE lane keep_held(const joint_row *row, const free_axis *axis, lane spe
 LANE_INLINE lane leak_of(const joint_lanes *joint, unsigned k, unsigned count) {
     lane answering = LANE_ZERO;
     for (unsigned i = k + 1; i < count; i++) {
-        answering += joint->rows[i].coupling[k] * joint->rows[i].impulse;
+        answering += joint->couplings[row_coupling(i) + k] * joint->rows[i].impulse;
     }
     const joint_row *row = &joint->rows[k];
     return lane_keep(joint->biased, joint->ends.leak) *
@@ -240,27 +241,18 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
         joint_row *row = &joint->rows[k];
         row->speed = row_part(joint, layout, k, &relative) + lane_keep(joint->biased, row->bias);
         for (unsigned i = 0; i < k; i++) {
-            row->speed += row->coupling[i] * joint->rows[i].change;
+            row->speed += joint->couplings[row_coupling(k) + i] * joint->rows[i].change;
         }
         if (k < layout.locked) {
             row->speed += lane_keep(joint->biased, row->compliance * row->impulse);
             row->change = -row->speed * row->mass;
         } else {
             const free_axis *axis = &joint->axes[k - layout.locked];
-            if (is_generic(layout)) {
-                row->speed += lane_keep(joint->biased & joint->drives[k].locked,
-                                        row->compliance * row->impulse);
-            }
             lane hold, lawful = drive(joint, k - layout.locked, row, row->speed, in_tree, &hold);
             // In a tree this speed is not yet the true one, so it says nothing of the stops.
             lawful = in_tree ? lawful : stop(row, axis, row->speed, lawful, &hold);
             row->change =
                 lane_select(is_held(axis->assumed_hold), keep_held(row, axis, row->speed), lawful);
-        }
-        for (unsigned i = 0; !in_tree && is_generic(layout) && k + 1 == layout.count && i <= k;
-             i++) {
-            joint->rows[i].change -=
-                lane_keep(joint->drives[i].locked, leak_of(joint, i, layout.count));
         }
         for (unsigned i = 0; !in_tree && k + 1 == layout.locked && i <= k; i++) {
             joint->rows[i].change -= leak_of(joint, i, layout.count);
@@ -289,7 +281,7 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         joint_row *row = &joint->rows[k];
         lane induced = spatial_dot(row->parent_response, above);
         for (unsigned i = k + 1; i < layout.count; i++) {
-            induced += joint->rows[i].coupling[k] * joint->rows[i].change;
+            induced += joint->couplings[row_coupling(i) + k] * joint->rows[i].change;
         }
         lane scale = row_turns(layout, k) ? row->response * JOINT_ARM : row->response;
         // A tree is solved before what else acts on its bodies, which then need no telling.
@@ -305,11 +297,10 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
             lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;
             hold = lane_keep(~(crosses & (axis->max - axis->min > STOP_REACH)), hold);
-            lane_mask free = is_generic(layout) ? ~joint->drives[k].locked : ~(lane_mask){0};
-            axis->hold = lane_select(turn.lanes & free, hold, axis->hold);
+            axis->hold = lane_select(turn.lanes, hold, axis->hold);
             lane_mask wrong = lane_abs(lawful - row->change) * scale >
                               lane_min(tolerance, lane_splat(HOLD_TOLERANCE));
-            misjudged |= wrong & free;
+            misjudged |= wrong;
             // To stop one row alone would mislead those below it.
             lawful = in_tree ? lane_select(wrong, driven, lawful) : lawful;
             row->change = lane_select(is_held(axis->assumed_hold), row->change, lawful);
