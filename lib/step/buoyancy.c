@@ -18,13 +18,15 @@ typedef struct swimmer {
     float volume;          // Of all its solids.
     float inverse_mass;    // With what it carries.
     float lead;            // Theta f (s^2).
+    float ahead;           // Theta dt (s).
     phys_vec3 shift, turn; // To the pose at which buoyancy is found, if there were none.
 } swimmer;
 
 // A fluid as one solid meets it.
 typedef struct bath {
     const phys_fluid *fluid;
-    float level; // Of its surface, above the solid's centre of mass.
+    float level;  // Of its surface, above the solid's centre of mass.
+    float rising; // How fast that is (m/s).
     uint32_t serial;
 } bath;
 
@@ -65,6 +67,7 @@ static bool find_bath(const phys_world *world, const phys_collider *solid, uint3
     }
     out->level = vec3_dot(world->up, collider_pose_about(other, solid->centre).position) +
                  extent_along(other, world->up);
+    out->rising = vec3_dot(world->up, state_at(world, pair->states[1 - end_side(end)])->velocity);
     return pair->gap < 0 || will_dive(world, pair, solid, other, out->level);
 }
 
@@ -84,16 +87,16 @@ static bool is_stronger(const share *a, const share *b) {
 }
 
 // Only the strongest counts, so that a lake may be made of triggers that overlap.
-static share share_of(const phys_world *world, const phys_collider *solid, float rise,
-                      phys_quat turn) {
+static share share_of(const swimmer *s, const phys_collider *solid, float rise, phys_quat turn) {
+    const phys_world *world = s->world;
     phys_pose pose = {quat_rotate(turn, solid->arm), quat_mul(turn, solid->pose.rotation)};
     share strongest = {0};
     FOR_PAIR_ENDS(end, world, solid) {
         bath in;
         if (find_bath(world, solid, end, &in)) {
-            phys_submerged under =
-                phys_shape_submerged(&solid->shape, quat_unrotate(pose.rotation, world->up),
-                                     in.level - rise - vec3_dot(world->up, pose.position));
+            phys_submerged under = phys_shape_submerged(
+                &solid->shape, quat_unrotate(pose.rotation, world->up),
+                in.level + in.rising * s->ahead - rise - vec3_dot(world->up, pose.position));
             share found = {.serial = in.serial,
                            .flow = in.fluid->velocity,
                            .displaced = in.fluid->density * under.volume,
@@ -136,7 +139,7 @@ static load excess_over(const swimmer *s, load q, phys_immersion *out) {
         float_is_finite(vec3_length(turn)) ? phys_quat_from_turn(turn) : QUAT_IDENTITY;
     *out = (phys_immersion){0};
     FOR_COLLIDERS(slot, world, s->body) {
-        share part = share_of(world, collider_at(world, slot), rise, rotation);
+        share part = share_of(s, collider_at(world, slot), rise, rotation);
         phys_vec3 lift = vec3_scale(world->def.gravity, -part.displaced);
         out->force = vec3_add(out->force, lift);
         out->torque = vec3_add(out->torque, vec3_cross(part.arm, lift));
@@ -212,9 +215,9 @@ static swimmer swimmer_of(const phys_world *world, const phys_body *body, float 
                   world->dt * world->dt;
     float theta = 1 - 0.5f / (1 + phase);
     s.lead = theta * fall_factor(world);
-    s.shift = vec3_add_scaled(vec3_scale(state->velocity, theta * world->dt), state->acceleration,
-                              s.lead);
-    s.turn = vec3_add_scaled(vec3_scale(state->angular_velocity, theta * world->dt),
+    s.ahead = theta * world->dt;
+    s.shift = vec3_add_scaled(vec3_scale(state->velocity, s.ahead), state->acceleration, s.lead);
+    s.turn = vec3_add_scaled(vec3_scale(state->angular_velocity, s.ahead),
                              state->angular_acceleration, s.lead);
     return s;
 }

@@ -80,7 +80,7 @@ static void call_off(phys_world *world, phys_pair *pair, float after) {
         if (contact_separation(contact) > close_distance(world) &&
             gap_at(world, pair, contact, after) > 0) {
             phys_contact_set_mode(world, contact, CONTACT_SUSPENDED);
-            pair->foreseen = false;
+            pair->foreseen = pair->hits = false;
         }
     }
 }
