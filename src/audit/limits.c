@@ -25,6 +25,18 @@ static bool check_breach(auditor *audit, const constraint *link, breach found, d
                       found.excess * scale, unit, found.what, allowed * scale, unit);
 }
 
+// A generic joint that turns every way may twist about any of its axes.
+static bool has_lost_twist(const joint_step *step) {
+    const phys_joint_def *def = &step->joint->def;
+    const phys_joint_axis *turns = &def->axes[PHYS_ANGULAR_X];
+    if (def->type == PHYS_JOINT_GENERIC) {
+        return turns[0].free && turns[1].free && turns[2].free &&
+               greater(step->before.turn, step->after.turn) > PLAIN_SWING;
+    }
+    return def->type == PHYS_JOINT_BALL &&
+           greater(step->before.swing, step->after.swing) > PLAIN_SWING;
+}
+
 // No motor or load pulls a joint apart or past its stop. What cannot be resisted may: an edit, a
 // kinematic body, the removal of overlap, or another joint that one of those has forced. Each is
 // granted the distance that it moved, until the joint has closed again.
@@ -42,10 +54,7 @@ static bool check_limits(auditor *audit, const island *whole, const constraint *
         shove += whole->support_speed * audit->dt;
     }
     double arm = step.moved.arm, error = joint_error(&step, &step.after);
-    bool twist_lost = (def->type == PHYS_JOINT_BALL || def->type == PHYS_JOINT_GENERIC) &&
-                      greater(step.before.swing, step.after.swing) > PLAIN_SWING;
-    double lost = twist_lost ? step.after.overturn + step.after.skew : 0;
-    double granted = LEVERAGE * shove + lost * arm;
+    double granted = LEVERAGE * shove + (has_lost_twist(&step) ? step.after.overturn * arm : 0);
     past->forced = lesser(past->forced + granted, greater(error, MEMORY * past->forced));
     past->error = error;
 

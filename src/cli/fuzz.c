@@ -13,8 +13,9 @@ enum { DEFAULT_COUNT = 1000, DEFAULT_TIMEOUT = 60, DEFAULT_RUNS = 2000 };
 
 static outcome print_scene(uint64_t seed, const engine *chosen) {
     scene made;
-    int error =
-        random_scene(&made, seed) && fit_scene(&made, chosen) ? scene_save(&made, "-") : ENOMEM;
+    int error = random_scene(&made, seed, chosen != NULL) && fit_scene(&made, chosen)
+                    ? scene_save(&made, "-")
+                    : ENOMEM;
     scene_free(&made);
     return error ? cli_cannot_write("-", error) : OUTCOME_OK;
 }

@@ -31,8 +31,8 @@ typedef struct campaign {
 
 static outcome make_scene(const campaign *c, size_t index, scene *out) {
     if (!c->options->paths) {
-        bool made =
-            random_scene(out, c->options->seed + index) && fit_scene(out, c->options->engine);
+        bool made = random_scene(out, c->options->seed + index, c->options->engine != NULL) &&
+                    fit_scene(out, c->options->engine);
         return made ? OUTCOME_OK : OUTCOME_SYSTEM;
     }
     diagnostics faults = {0};

@@ -33,7 +33,23 @@ scene_body random_body(generator *g, const char *name);
 
 // Between two of the loose bodies, or one and the world.
 scene_joint random_joint(generator *g, const char *name);
+scene_limits random_limits(rng *r, phys_joint_type type);
+phys_joint_motor random_motor(rng *r);
+scene_action random_timed_action(generator *g, scene_operation operation);
+void add_action(generator *g, scene_action action);
 void add_random_action(generator *g);
 void add_random_walks(generator *g, const char *body);
+
+// ---- random_joints.c
+
+void add_driven_joint(generator *g);
+void add_generic_joint(generator *g);
+void add_gear(generator *g);
+void add_framed_joint(generator *g);
+
+// ---- random_features.c
+
+// Of those that only our own library has. It comes last, and changes what the scene holds.
+void add_random_features(generator *g);
 
 #endif

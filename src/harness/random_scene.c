@@ -5,6 +5,9 @@
 // One scene in so many has enough bodies for the engine to share the work between threads.
 enum { CROWD_RARITY = 64, CROWD_FRAMES = 12 };
 
+// One in so many is left with plain bodies and joints, which take other paths through the engine.
+enum { PLAIN_RARITY = 5 };
+
 static void add(generator *g, scene_body body) { g->failed |= !ARRAY_PUSH(g->out->bodies, body); }
 
 static phys_vec3 near_centre(const generator *g, float x, float y, float z) {
@@ -84,7 +87,7 @@ static void add_walker(generator *g) {
     add_random_walks(g, body.name);
 }
 
-bool random_scene(scene *out, uint64_t seed) {
+bool random_scene(scene *out, uint64_t seed, bool for_adapter) {
     *out = scene_default();
     generator g = {.out = out, .rng = {seed}};
     rng *r = &g.rng;
@@ -107,6 +110,9 @@ bool random_scene(scene *out, uint64_t seed) {
     }
     for (uint32_t left = RNG_PICK(r, uint32_t, 0, 1, 3, 6); left > 0 && !g.failed; left--) {
         add_random_action(&g);
+    }
+    if (!for_adapter && !rng_one_in(r, PLAIN_RARITY)) {
+        add_random_features(&g);
     }
     return !g.failed && !out->arena.failed;
 }

@@ -6,6 +6,7 @@
 
 // The same seed gives the same scene on every machine. False if there is no memory; free the scene
 // either way.
-bool random_scene(scene *out, uint64_t seed);
+// One that is `for_adapter` has nothing that the adapter interface lacks.
+bool random_scene(scene *out, uint64_t seed, bool for_adapter);
 
 #endif

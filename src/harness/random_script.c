@@ -11,7 +11,7 @@ static const char *any_body(generator *g) {
 
 // ---- Joints
 
-static scene_limits random_limits(rng *r, phys_joint_type type) {
+scene_limits random_limits(rng *r, phys_joint_type type) {
     float reach = type == PHYS_JOINT_BALL || type == PHYS_JOINT_HINGE ? 120 : 1;
     bool lengths = type == PHYS_JOINT_DISTANCE;
     scene_limits limits = {.enabled = true};
@@ -21,7 +21,7 @@ static scene_limits random_limits(rng *r, phys_joint_type type) {
     return limits;
 }
 
-static phys_joint_motor random_motor(rng *r) {
+phys_joint_motor random_motor(rng *r) {
     float speed = rng_between(r, -4, 4);
     return (phys_joint_motor){true, speed, RNG_PICK(r, float, 0.5f, 10, 500)};
 }
@@ -181,6 +181,16 @@ static scene_window random_window(generator *g, bool repeats) {
     return window;
 }
 
+scene_action random_timed_action(generator *g, scene_operation operation) {
+    scene_action action = scene_action_default(operation);
+    action.frame = random_window(g, false);
+    return action;
+}
+
+void add_action(generator *g, scene_action action) {
+    g->failed |= !ARRAY_PUSH(g->out->script, action);
+}
+
 // What adds to the world on a stay, or for what it added, would soon make the scene large.
 static void make_handler(generator *g, scene_action *action, bool adds) {
     rng *r = &g->rng;
@@ -213,7 +223,7 @@ void add_random_action(generator *g) {
         action.frame = random_window(g, !adds && operation != SCENE_DO_IMPULSE && rng_one_in(r, 3));
     }
     fill(g, &action, target);
-    g->failed |= !ARRAY_PUSH(g->out->script, action);
+    add_action(g, action);
 }
 
 void add_random_walks(generator *g, const char *body) {
@@ -226,7 +236,7 @@ void add_random_walks(generator *g, const char *body) {
         action.walk.velocity.y = RNG_PICK(&g->rng, float, -3, -3, -20, 0, 2);
         action.walk.step_height = RNG_PICK(&g->rng, float, 0.3f, 0.3f, 0, 0.8f);
         action.walk.max_slope = RNG_PICK(&g->rng, double, 45, 45, 10, 80);
-        g->failed |= !ARRAY_PUSH(g->out->script, action);
+        add_action(g, action);
         from = to + 1;
     }
 }

@@ -284,3 +284,25 @@ def test_a_bad_request_writes_nothing(physsim, arguments, status, message):
     physsim.write("big.json", drop())
     done = physsim("shrink", "big.json", "-o", "small.json", *arguments, status=status)
     assert message in done.stderr and physsim.files() == ["big.json"]
+
+
+def test_the_features_for_games_are_removed_with_what_names_them(physsim):
+    land = {"shape": "heightfield", "heights": [[0] * 6] * 6, "surface_velocity": [1, 0, 0],
+            "materials": [{"friction": 0}, {"friction": 0.25}],
+            "triangle_materials": [0] * 24 + [1] * 2 + [0] * 24}
+    wheels = [{"position": [x, -1, 0]} for x in (-1, 1)]
+    bodies = [{"name": "land", "collider": land},
+              ball("ball", 2.5, 0.5, z=2.5, lock_position=[True, False, True], inertia=[1, 2, 2]),
+              ball("cog", 9, 9), ball("car", 9, 20, vehicle={"wheels": wheels})]
+    joints = [{"name": name, "type": "hinge", "a": name} for name in ("cog", "car")]
+    physsim.write("game.json", {
+        "frames": 5, "bodies": bodies,
+        "joints": [*joints, {"type": "gear", "joints": ["cog", "car"]}],
+        "script": [{"do": "pair", "between": ["ball", "cog"], "meet": False}]})
+    physsim("shrink", "game.json", "-o", "small.json", "--test",
+            f"{physsim.binary} run {{}} | grep -q 'collision_enter land ball.*material=1'")
+    small = json.loads(physsim.read("small.json"))
+    land, body = small["bodies"]
+    assert not {"joints", "script"} & set(small) and not {"lock_position", "inertia"} & set(body)
+    assert land["collider"]["triangle_materials"] == [1, 1]
+    assert "surface_velocity" not in land["collider"]
