@@ -84,13 +84,28 @@ def test_examples(page, prefix, checkout, tmp_path):
             run("physsim", "validate", scene, cwd=checkout, **environment)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def links(page):
+    """The file and the anchor of each link within the project."""
+    found = re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [(target, anchor) for target, anchor in links(page)
+            if not target.exists() or (anchor and anchor not in anchors(target))] == []
 
 
-def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", PAGES[0].read_text(), re.M))
-    assert listed == {page.name for page in PAGES[1:]}
+@pytest.mark.parametrize("contents", ["README.md", "docs/index.md"])
+def test_every_page_is_listed(contents):
+    page = ROOT / contents
+    assert set(PAGES[1:]) - {page} - {target for target, _ in links(page)} == set()
