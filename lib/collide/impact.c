@@ -2,6 +2,7 @@
 
 #include "collide/advancement.h"
 #include "collide/mesh_convex.h"
+#include "collide/mesh_cull.h"
 
 enum { MOST_SLICES = 64 };
 
@@ -14,6 +15,12 @@ typedef struct mesh_walk {
 
     // If set, `other` is only the box of this second mesh, whose triangles are walked in turn.
     const phys_mesh_shape *other_mesh;
+
+    // Otherwise this is its shape. Triangles then wait to be culled, four at a time.
+    const phys_shape *other_shape;
+    phys_local_mesh local;
+    phys_solid_sweep sweep;
+    uint32_t queued, queue[4];
 
     double slice_start, slice_length;
 } mesh_walk;
@@ -43,39 +50,134 @@ static float visit_triangle(void *context, uint32_t triangle, float limit) {
     return float_min(limit, slice_limit(walk));
 }
 
-// The other's bounds at some time, in the mesh's frame.
-static phys_aabb bounds_at(const mesh_walk *walk, double time) {
+static void visit_unculled(mesh_walk *walk, const uint32_t *triangles, uint32_t count) {
+    for (uint32_t first = 0; first < count; first += 4) {
+        phys_facets facets;
+        phys_facets_load(&walk->local, &triangles[first], count - first, &facets);
+        uint32_t near =
+            phys_facets_cull_sweep(&facets, &walk->sweep, (float)walk->search->tolerance);
+        while (near && slice_limit(walk) >= 0) {
+            visit_triangle(walk, facets.triangles[lanes_pop(&near)], 1);
+        }
+    }
+}
+
+static float queue_triangle(void *context, uint32_t triangle, float limit) {
+    mesh_walk *walk = context;
+    walk->queue[walk->queued++] = triangle;
+    if (walk->queued < 4) {
+        return limit;
+    }
+    visit_unculled(walk, walk->queue, walk->queued);
+    walk->queued = 0;
+    return float_min(limit, slice_limit(walk));
+}
+
+// Where the other is at some time, in the mesh's frame.
+typedef struct sighting {
+    phys_convex proxy;
+    phys_aabb bounds;
+} sighting;
+
+static sighting sight_at(const mesh_walk *walk, double time) {
     phys_frame mesh_frame = phys_path_frame(walk->path, time);
     phys_frame other_frame = phys_path_frame(walk->other->path, time);
     phys_frame mesh_from_other = frame_relative(&other_frame, &mesh_frame);
     phys_convex proxy = phys_convex_seen_from(&walk->other->proxy, &mesh_from_other);
-    return aabb_grow(phys_convex_core_bounds(&proxy), (float)proxy.radius);
+    return (sighting){proxy, aabb_grow(phys_convex_core_bounds(&proxy), (float)proxy.radius)};
+}
+
+// A bound on the acceleration, as the solid sees it, of a point of the mesh that it meets: the
+// Coriolis and the centrifugal.
+static double acceleration_of_mesh(const mesh_walk *walk, const phys_solid *solid) {
+    const phys_path *path = walk->other->path;
+    if (walk->path->angle > 0) {
+        return FLT_MAX;
+    }
+    const phys_shape_balls *balls = solid_balls(solid);
+    phys_wide3 centre = frame_apply(&path->start, balls ? wide3_from(balls->centre) : WIDE3_ZERO);
+    double speed = wide3_length(wide3_sub(path->translation, walk->path->translation));
+    double from_axis = wide3_length(wide3_cross(wide3_sub(centre, path->pivot), path->axis)) +
+                       solid_outer_radius(solid) + walk->search->tolerance + speed;
+    return path->angle * (2 * speed + path->angle * from_axis);
+}
+
+static void place_sweep(mesh_walk *walk, const phys_frame *first, const phys_frame *last,
+                        double stray) {
+    phys_solid_sweep *sweep = &walk->sweep;
+    walk->local = (phys_local_mesh){walk->mesh, wide3_narrow(first->origin)};
+    for (int i = 0; i < 2; i++) {
+        const phys_frame *frame = i ? last : first;
+        phys_solid *solid = &sweep->ends[i];
+        solid_place(solid, walk->other_shape, POSE_IDENTITY);
+        solid->position = wide3_narrow(wide3_sub(frame->origin, wide3_from(walk->local.origin)));
+        solid->axes =
+            (phys_mat3){wide3_narrow(frame->x), wide3_narrow(frame->y), wide3_narrow(frame->z)};
+    }
+    double acceleration = double_min(acceleration_of_mesh(walk, &sweep->ends[0]), FLT_MAX);
+    sweep->solid_stray = (float)stray;
+    sweep->mesh_stray = (float)(acceleration * walk->slice_length * walk->slice_length / 8);
+}
+
+// For a motion that is short beside the solid: one box on its first axes holds it at both ends.
+static void walk_around(mesh_walk *walk, float padding) {
+    const phys_solid *first = &walk->sweep.ends[0], *last = &walk->sweep.ends[1];
+    phys_mat3 turn = {mat3_apply_transposed(first->axes, last->axes.x),
+                      mat3_apply_transposed(first->axes, last->axes.y),
+                      mat3_apply_transposed(first->axes, last->axes.z)};
+    phys_vec3 shift = vec3_sub(solid_box_centre(last), solid_box_centre(first));
+    phys_aabb both = aabb_union(aabb_around(VEC3_ZERO, first->half),
+                                aabb_around(mat3_apply_transposed(first->axes, shift),
+                                            mat3_apply(mat3_abs(turn), last->half)));
+    phys_turned_box box = local_mesh_box(&walk->local, first);
+    box.centre = vec3_add(box.centre, mat3_apply(first->axes, aabb_centre(both)));
+    box.half = aabb_half_extents(both);
+    phys_mesh_cursor cursor;
+    mesh_cursor_start(&cursor, walk->mesh, &box);
+    while (slice_limit(walk) >= 0 && mesh_cursor_next(&cursor, padding + first->radius)) {
+        visit_unculled(walk, cursor.triangles, cursor.count);
+    }
+}
+
+static void walk_slice(mesh_walk *walk, const sighting *before, const sighting *after,
+                       double stray) {
+    phys_vec3 half = vec3_max(aabb_half_extents(before->bounds), aabb_half_extents(after->bounds));
+    phys_vec3 motion = vec3_sub(aabb_centre(after->bounds), aabb_centre(before->bounds));
+    float padding = (float)(stray + walk->search->tolerance) +
+                    mesh_walk_padding(walk->mesh, aabb_union(before->bounds, after->bounds));
+    phys_aabb box = aabb_grow(aabb_around(aabb_centre(before->bounds), half), padding);
+    if (!walk->other_shape) {
+        phys_mesh_walk_sweep(walk->mesh, box, motion, slice_limit(walk), visit_triangle, walk);
+        return;
+    }
+    place_sweep(walk, &before->proxy.frame, &after->proxy.frame, stray);
+    if (vec3_length(motion) < vec3_largest(half)) {
+        walk_around(walk, padding);
+        return;
+    }
+    walk->queued = 0;
+    phys_mesh_walk_sweep(walk->mesh, box, motion, slice_limit(walk), queue_triangle, walk);
+    visit_unculled(walk, walk->queue, walk->queued);
 }
 
 // Seen from the mesh, the other's points follow curves. Time is cut into slices in which those
 // stray little from their chords, and each slice is a straight sweep of a box.
 static void walk_mesh(mesh_walk *walk) {
-    phys_aabb before = bounds_at(walk, 0);
+    sighting before = sight_at(walk, 0);
     double stray = phys_swept_acceleration_in(walk->other, walk->path) / 8;
+    float size = vec3_largest(aabb_half_extents(before.bounds));
     int slices = 1;
-    for (; slices < MOST_SLICES && stray > vec3_largest(aabb_half_extents(before)); slices *= 2) {
+    for (; slices < MOST_SLICES && stray > size; slices *= 2) {
         stray /= 4;
     }
     walk->slice_length = 1.0 / slices;
     for (int slice = 0; slice < slices; slice++) {
         walk->slice_start = slice * walk->slice_length;
-        float limit = slice_limit(walk);
-        if (limit < 0) {
+        if (slice_limit(walk) < 0) {
             return;
         }
-        phys_aabb after = bounds_at(walk, walk->slice_start + walk->slice_length);
-        phys_aabb box = aabb_around(aabb_centre(before),
-                                    vec3_max(aabb_half_extents(before), aabb_half_extents(after)));
-        float padding = (float)(stray + walk->search->tolerance) +
-                        mesh_walk_padding(walk->mesh, aabb_union(before, after));
-        phys_mesh_walk_sweep(walk->mesh, aabb_grow(box, padding),
-                             vec3_sub(aabb_centre(after), aabb_centre(before)), limit,
-                             visit_triangle, walk);
+        sighting after = sight_at(walk, walk->slice_start + walk->slice_length);
+        walk_slice(walk, &before, &after, stray);
         before = after;
     }
 }
@@ -111,7 +213,8 @@ static bool search_ordered(const phys_shape *a, const phys_motion *motion_a, con
                       .path = &path_a,
                       .other = &swept_b,
                       .search = search,
-                      .other_mesh = shape_is_convex(b) ? NULL : &b->mesh};
+                      .other_mesh = shape_is_convex(b) ? NULL : &b->mesh,
+                      .other_shape = shape_is_convex(b) ? b : NULL};
     walk_mesh(&walk);
     return walk.other_mesh != NULL;
 }

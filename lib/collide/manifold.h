@@ -31,6 +31,7 @@ typedef struct phys_manifolds {
     // For two convex shapes with no manifold, a unit direction from a to b along which they are
     // `gap` apart. Otherwise zero.
     phys_vec3 axis;
+    bool is_partial; // See phys_find_manifolds_ahead().
     uint32_t count;
     phys_manifold items[PHYS_MAX_MANIFOLDS];
 } phys_manifolds;
@@ -48,5 +49,12 @@ typedef struct phys_manifold_cache {
 void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
                          phys_pose pose_b, float margin, phys_manifold_cache *cache,
                          phys_manifolds *out);
+
+// The same within `margin + ahead`. Where many triangles of a mesh lie ahead, only the manifolds
+// within `margin` are sure to be found, with their points as far as `ahead`. Then `is_partial` is
+// set, and a gap that is over `margin` is given as that.
+void phys_find_manifolds_ahead(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
+                               phys_pose pose_b, float margin, float ahead,
+                               phys_manifold_cache *cache, phys_manifolds *out);
 
 #endif

@@ -21,11 +21,13 @@ bool phys_local_mesh_active_edge(const phys_local_mesh *mesh, const phys_local_f
     }
     out->along = vec3_scale(along, 1 / out->length);
     out->wings[0] = out->wings[1] = vec3_cross(facet->normal, out->along);
+    out->tips[0] = out->tips[1] = facet->points[(edge + 2) % 3];
     uint32_t opposite = mesh_opposite_vertex(data, facet->index, edge);
     if (opposite == PHYS_NONE) {
         return true;
     }
-    out->wings[1] = wing_toward(out, local_mesh_vertex(mesh, opposite));
+    out->tips[1] = local_mesh_vertex(mesh, opposite);
+    out->wings[1] = wing_toward(out, out->tips[1]);
     return fabsf(vec3_dot(out->wings[1], facet->normal)) > FLAT_BEND ||
            vec3_dot(out->wings[0], out->wings[1]) > 0;
 }
@@ -51,6 +53,11 @@ typedef struct exposure {
     bool is_covered;
 } exposure;
 
+static bool rises_to(const exposure *e, phys_vec3 corner, float rounding) {
+    phys_vec3 arm = vec3_sub(corner, e->point);
+    return vec3_dot(arm, e->normal) > e->slope * vec3_length(arm) + rounding;
+}
+
 static void check_cover(void *context, uint32_t triangle) {
     exposure *e = context;
     if (e->is_covered) {
@@ -61,8 +68,7 @@ static void check_cover(void *context, uint32_t triangle) {
     float width = e->width + facet.rounding;
     bool rises = false;
     for (int i = 0; i < 3; i++) {
-        phys_vec3 arm = vec3_sub(facet.points[i], e->point);
-        rises |= vec3_dot(arm, e->normal) > e->slope * vec3_length(arm) + facet.rounding;
+        rises |= rises_to(e, facet.points[i], facet.rounding);
     }
     e->is_covered = rises &&
                     fabsf(vec3_dot(facet.normal, vec3_sub(e->point, facet.points[0]))) <= width &&
@@ -82,6 +88,13 @@ bool phys_active_edge_admits(const phys_local_mesh *mesh, const phys_active_edge
     }
     exposure e = {mesh, point, normal, slope, WELD_WIDTH, false};
     phys_vec3 place = vec3_add(point, mesh->origin);
+    for (int i = 0; i < 2; i++) { // Its own triangles often save the walk.
+        float size =
+            vec3_largest(vec3_abs(place)) + active->length + vec3_distance(active->tips[i], point);
+        if (rises_to(&e, active->tips[i], FACET_ROUNDING(size))) {
+            return false;
+        }
+    }
     float reach = WELD_WIDTH + 4e-7f * (vec3_largest(vec3_abs(place)) + active->length);
     phys_mesh_walk_box(mesh->shape, aabb_around(place, vec3_splat(reach)), check_cover, &e);
     return !e.is_covered;

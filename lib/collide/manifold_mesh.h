@@ -4,30 +4,22 @@
 #define PHYS_COLLIDE_MANIFOLD_MESH_H
 
 #include "collide/manifold_clip.h"
-#include "shape/mesh.h"
+#include "collide/mesh_cull.h"
 
 // Normals whose cosine is over this, about 2 degrees, share a manifold.
 #define SAME_MANIFOLD_COSINE 0.9994f
+#define SAME_MANIFOLD_ANGLE 0.035f
 
 // An edge that bends by less than this (radians) is flat.
 #define FLAT_BEND 1e-4f
 
-// How far (m) rounding may move a point of a triangle whose coordinates reach `size`.
-#define FACET_ROUNDING(size) (2e-6f + 2e-7f * (size))
-
-// A triangle about an origin that lies near the contacts, on the mesh's own axes.
+// A triangle of a phys_local_mesh.
 typedef struct phys_local_facet {
     phys_vec3 points[3];
     phys_vec3 normal; // Of unit length; the points run anticlockwise about it.
     float rounding;
     uint32_t index;
 } phys_local_facet;
-
-// A mesh as seen from that origin.
-typedef struct phys_local_mesh {
-    const phys_mesh_shape *shape;
-    phys_vec3 origin;
-} phys_local_mesh;
 
 static inline phys_vec3 local_mesh_vertex(const phys_local_mesh *mesh, uint32_t vertex) {
     return vec3_sub(mesh_vertex(mesh->shape, vertex), mesh->origin);
@@ -55,23 +47,13 @@ static inline bool facet_covers(const phys_local_facet *facet, phys_vec3 point, 
     return !lane_bits((inside < 0) & (inside * inside > slack * slack * quad_dot(edges, edges)));
 }
 
-// Which of four triangles, and which of their edges, a solid may be near: a bit for each triangle.
-typedef struct phys_culled {
-    quad corners[3], normals; // With `roundings`, what their facets hold.
-    lane roundings;
-    uint32_t near, near_edges[3];
-    float clearance; // None of the other triangles is closer to the solid than this.
-} phys_culled;
-
-void phys_local_mesh_cull(const phys_local_mesh *mesh, const uint32_t triangles[4],
-                          const phys_solid *solid, float margin, phys_culled *out);
-
 // An edge that is not flat, with the unit directions in which the surface leaves it. At a border
 // the two are the same.
 typedef struct phys_active_edge {
     phys_vec3 start, along; // `along` is of unit length.
     float length;
     phys_vec3 wings[2];
+    phys_vec3 tips[2]; // The third corners of its triangles.
 } phys_active_edge;
 
 // Whether a facet comes first of those that share one of its edges.
@@ -141,11 +123,12 @@ static inline phys_manifold_point point_moved_back(phys_manifold_point point, ph
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
                         phys_manifolds *out);
 
-// The whole of phys_find_manifolds(), for a mesh and a convex shape, and for a mesh and a smaller
-// one.
+// The whole of phys_find_manifolds_ahead(), for a mesh and a convex shape.
 void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                               phys_pose pose_b, float margin, phys_manifold_cache *cache,
-                               phys_manifolds *out);
+                               phys_pose pose_b, float margin, float ahead,
+                               phys_manifold_cache *cache, phys_manifolds *out);
+
+// The whole of phys_find_manifolds(), for a mesh and a smaller one.
 void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
                               phys_pose pose_b, float margin, phys_manifold_cache *cache,
                               phys_manifolds *out);

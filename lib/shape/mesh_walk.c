@@ -1,39 +1,27 @@
-// The tree holds unscaled triangles, so each walk takes the scale out of its query.
-#include "shape/mesh.h"
-#include "tree/node.h"
+// Walks over the tree of one mesh, and over those of two.
+#include "shape/mesh_unscale.h"
 #include "tree/walk.h"
-
-static phys_vec3 unscale(phys_vec3 v, phys_vec3 scale) {
-    return vec3_make(v.x / scale.x, v.y / scale.y, v.z / scale.z);
-}
 
 static phys_aabb box_between(phys_vec3 a, phys_vec3 b) {
     return (phys_aabb){vec3_min(a, b), vec3_max(a, b)};
 }
 
-// Grown by more than the rounding of this, and of the vertices as they are scaled.
-static phys_aabb unscale_box(phys_aabb box, phys_vec3 scale) {
-    box = box_between(unscale(box.min, scale), unscale(box.max, scale));
-    return (phys_aabb){vec3_add_scaled(box.min, vec3_abs(box.min), -TREE_SLACK),
-                       vec3_add_scaled(box.max, vec3_abs(box.max), TREE_SLACK)};
-}
-
 void phys_mesh_walk_box(const phys_mesh_shape *shape, phys_aabb box, phys_tree_visit *visit,
                         void *context) {
-    box = unscale_box(box, shape->scale);
+    box = mesh_unscale_box(box, shape->scale);
     tree_walks_fastest()->box(&shape->data->tree, &box, visit, context);
 }
 
 void phys_mesh_walk_sweep(const phys_mesh_shape *shape, phys_aabb box, phys_vec3 motion,
                           float limit, phys_tree_narrow *visit, void *context) {
-    box = unscale_box(box, shape->scale);
-    motion = unscale(motion, shape->scale);
+    box = mesh_unscale_box(box, shape->scale);
+    motion = mesh_unscale(motion, shape->scale);
     tree_walks_fastest()->sweep(&shape->data->tree, &box, &motion, limit, visit, context);
 }
 
 void phys_mesh_walk_near(const phys_mesh_shape *shape, phys_aabb box, float limit,
                          phys_tree_narrow *visit, void *context) {
-    box = unscale_box(box, shape->scale);
+    box = mesh_unscale_box(box, shape->scale);
     phys_vec3 stretch = vec3_abs(shape->scale);
     tree_walks_fastest()->near(&shape->data->tree, &box, &stretch, limit, visit, context);
 }
@@ -91,7 +79,7 @@ static void walk_branches(pair_walk *walk, const branch *a, const branch *b) {
     const pair_side *side = &walk->sides[opened];
     const branch *other = opened ? a : b;
     const phys_tree_node *node = &side->shape->data->tree.items[(opened ? b : a)->child];
-    box_lanes box = box_lanes_splat(unscale_box(other->abroad, side->shape->scale));
+    box_lanes box = box_lanes_splat(mesh_unscale_box(other->abroad, side->shape->scale));
     float gaps[PHYS_TREE_WIDTH];
     tree_pending pending[PHYS_TREE_WIDTH];
     uint32_t count = 0;

@@ -41,7 +41,7 @@ static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manif
 }
 
 static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
-                                   const phys_sides *sides, float margin,
+                                   const phys_sides *sides, float ahead,
                                    phys_manifolds *manifolds) {
     phys_vec3 origin = sides->b->centre;
     phys_meeting meeting = {
@@ -50,9 +50,9 @@ static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
         .centres = {vec3_sub(sides->a->centre, origin)},
         .manifolds = manifolds,
         .pair = pair};
-    if (!is_still_apart(&meeting, margin, manifolds)) {
-        phys_find_manifolds(&sides->a->shape, meeting.poses[0], &sides->b->shape, meeting.poses[1],
-                            margin, &pair->cache, manifolds);
+    if (!is_still_apart(&meeting, world->margin + ahead, manifolds)) {
+        phys_find_manifolds_ahead(&sides->a->shape, meeting.poses[0], &sides->b->shape,
+                                  meeting.poses[1], world->margin, ahead, &pair->cache, manifolds);
     }
     if (world->traits.count > 0) {
         phys_screen_manifolds(world, pair, sides, manifolds);
@@ -64,7 +64,7 @@ static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
 
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_manifolds manifolds;
-    phys_meeting meeting = find_manifolds(world, pair, sides, world->margin, &manifolds);
+    phys_meeting meeting = find_manifolds(world, pair, sides, 0, &manifolds);
     for (uint32_t i = 0; i < manifolds.count; i++) {
         phys_manifold seen = manifolds.items[i], *manifold = &seen;
         float gap = manifold_separation(manifold), count = 0;
@@ -117,8 +117,8 @@ bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sid
                         phys_contact_list *list) {
     float ahead = look_ahead(pair, sides);
     phys_manifolds manifolds;
-    phys_meeting meeting = find_manifolds(world, pair, sides, world->margin + ahead, &manifolds);
-    bool clear = pair->concave && ahead >= sides_drift(sides, pair);
+    phys_meeting meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
+    bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair);
     list->count = 0;
     for (uint32_t i = 0; i < manifolds.count; i++) {
         const phys_manifold *manifold = &manifolds.items[i];

@@ -79,6 +79,12 @@ static bool has_drifted(phys_pair *pair, const phys_sides *sides) {
     float squared = vec3_length_squared(pair->shift) +
                     vec3_length_squared(vec3_scale(turns[0], pair->swings[0])) +
                     vec3_length_squared(vec3_scale(turns[1], pair->swings[1]));
+    if (pair->concave && squared > pair->slack * pair->slack) { // Worth a closer look.
+        phys_swing a = collider_swing(sides->a, turns[0], vec3_length(turns[0]));
+        phys_swing b = collider_swing(sides->b, turns[1], vec3_length(turns[1]));
+        squared = vec3_length_squared(vec3_add(pair->shift, vec3_sub(b.tangent, a.tangent))) +
+                  a.spin * a.spin + b.spin * b.spin;
+    }
     return squared > pair->slack * pair->slack;
 }
 

@@ -3,6 +3,7 @@
 #define PHYS_STEP_PHASES_H
 
 #include "collide/impact.h"
+#include "step/swing.h"
 #include "world/pair.h"
 
 // Takes in the edits since the last step: their boxes, pairs and contacts.
@@ -106,11 +107,22 @@ static inline float sides_slack(const phys_sides *sides) {
 
 // The most that turning moves one surface relative to the other.
 static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) {
+    if (pair->concave) { // Costly enough to be worth a closer bound.
+        return swing_length(collider_swing(sides->a, sides->delta_a->turn, sides->delta_a->angle)) +
+               swing_length(collider_swing(sides->b, sides->delta_b->turn, sides->delta_b->angle));
+    }
     return sides->delta_a->angle * pair->swings[0] + sides->delta_b->angle * pair->swings[1];
 }
 
 // The most that the motions move one surface relative to the other.
 static inline float sides_drift(const phys_sides *sides, const phys_pair *pair) {
+    if (pair->concave) {
+        const phys_delta_pose *delta_a = sides->delta_a, *delta_b = sides->delta_b;
+        phys_swing a = collider_swing(sides->a, delta_a->turn, delta_a->angle);
+        phys_swing b = collider_swing(sides->b, delta_b->turn, delta_b->angle);
+        return vec3_length(vec3_add(sides_translation(sides), vec3_sub(b.tangent, a.tangent))) +
+               swing_aside(a, delta_a->angle) + swing_aside(b, delta_b->angle);
+    }
     return vec3_length(sides_translation(sides)) + sides_swing(sides, pair);
 }
 
