@@ -28,9 +28,6 @@ typedef struct phys_guard {
     const phys_strike *bend; // Where the path may leave its chord, or null.
 } phys_guard;
 
-// A body this far out, or this fast, has diverged: a little more and its squares would overflow.
-#define MOST_STATE 1e15f
-
 // Whether a solid is in the way of the body's delta from where it is now. Safe from many threads.
 bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys_block *out);
 

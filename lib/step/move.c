@@ -92,7 +92,7 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     if (!is_sound(state, delta, &outcome)) {
         *delta = (phys_delta_pose){0};
         outcome = (phys_outcome){.rotation = state->rotation};
-        worker->diverged = true;
+        worker->diverged = activity->diverged = true;
     } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
         guard(world, worker, body, squeezed, delta, &outcome);
     }
@@ -177,6 +177,9 @@ phys_status phys_move(phys_world *world) {
         diverged |= worker->diverged;
         worker->moved.count = worker->notes.count = 0;
         worker->diverged = false;
+    }
+    if (diverged) {
+        phys_recover(world);
     }
     TRY(workers_status(world));
     return diverged ? PHYS_ERROR_DIVERGED : PHYS_OK;

@@ -6,6 +6,9 @@
 #include "step/swing.h"
 #include "world/pair.h"
 
+// A body this far out, or this fast, has diverged: a little more and its squares would overflow.
+#define MOST_STATE 1e15f
+
 // Takes in the edits since the last step: their boxes, pairs and contacts.
 phys_status phys_refresh(phys_world *world);
 
@@ -26,6 +29,9 @@ void phys_track(void *context, uint32_t contact, const phys_body_progress progre
 // Applies the solver's outcome to each awake body, short of any static solid that it would pass.
 // PHYS_ERROR_DIVERGED leaves the world fit to go on.
 phys_status phys_move(phys_world *world);
+
+// Its last part, if any body has diverged: clears what that left in contacts and joints.
+void phys_recover(phys_world *world);
 
 // Searches around the colliders in the scratch's `moved` list, and makes and ends pairs to suit.
 phys_status phys_find_pairs(phys_world *world);

@@ -1,6 +1,5 @@
 // A contact is linear in its bodies' motion, which fails where one turns by much in a step. Such a
 // pair is measured and swept again before each sub-step.
-#include "step/guard.h"
 #include "step/measure.h"
 #include "step/sweep.h"
 
