@@ -325,6 +325,7 @@ void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wid
 
     lane_both before = warm_start_of(c, POINTS);
     copy_lanes(&c->a, &fresh->a, BYTES - offsetof(contact_lanes, a), lanes_of(lanes));
+    c->elastic |= fresh->elastic;
     c->conveys |= fresh->conveys;
     c->rolls |= fresh->rolls;
     amend_warm_start(space, c, POINTS, before);
