@@ -8,9 +8,9 @@
 
 // One of a joint's errors.
 typedef struct breach {
-    invariant which;
     const char *what;
     double excess;
+    invariant which;
     bool angular;
 } breach;
 
@@ -67,11 +67,11 @@ static bool check_limits(auditor *audit, const island *whole, const constraint *
     double length = LIMIT_LENGTH + slack + past->give;
     double angle = LIMIT_ANGLE + slack / arm + past->angular_give;
     bool soft = def->type == PHYS_JOINT_FIXED && def->spring.enabled;
-    const breach breaches[] = {{INVARIANT_LIMIT, "past its limit", step.after.overrun, false},
-                               {INVARIANT_LIMIT, "past its limit", step.after.overturn, true},
-                               {INVARIANT_LIMIT, "past its cone", step.after.past_cone, true},
-                               {INVARIANT_JOINT, "apart", step.after.gap, false},
-                               {INVARIANT_JOINT, "out of line", step.after.skew, true}};
+    const breach breaches[] = {{"past its limit", step.after.overrun, INVARIANT_LIMIT, false},
+                               {"past its limit", step.after.overturn, INVARIANT_LIMIT, true},
+                               {"past its cone", step.after.past_cone, INVARIANT_LIMIT, true},
+                               {"apart", step.after.gap, INVARIANT_JOINT, false},
+                               {"out of line", step.after.skew, INVARIANT_JOINT, true}};
     for (size_t i = 0; !soft && i < COUNT_OF(breaches); i++) {
         if (!check_breach(audit, link, breaches[i], breaches[i].angular ? angle : length)) {
             return false;
