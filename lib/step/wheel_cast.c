@@ -10,6 +10,7 @@ typedef struct cast {
     phys_vec3 origin;        // The chassis' centre of mass, which the rest is about.
     const phys_probe *probe; // Null for a ray.
     phys_ray ray;
+    phys_vec3 translation; // The chassis' in the coming step, whose length the ray's includes.
     uint32_t collider;
     phys_shape_hit hit;
 } cast;
@@ -21,15 +22,28 @@ static bool may_bear(const cast *c, const phys_collider *collider) {
            !phys_bodies_are_joined(c->world, chassis, collider->body);
 }
 
+// How far to look for ground that moves depends on how the chassis moves relative to it.
+static phys_ray ray_at(const cast *c, const phys_collider *ground) {
+    phys_ray ray = c->ray;
+    if (ground->type != PHYS_BODY_STATIC) {
+        uint32_t state = body_at(c->world, ground->body)->state;
+        phys_vec3 relative =
+            vec3_sub(c->translation, c->world->predictions.items[state].translation);
+        ray.max_distance += vec3_length(relative) - vec3_length(c->translation);
+    }
+    return ray;
+}
+
 static void try_collider(void *context, uint32_t slot) {
     cast *c = context;
     const phys_collider *collider = collider_at(c->world, slot);
     phys_pose pose = collider_pose_about(collider, c->origin);
+    phys_ray ray = ray_at(c, collider);
     phys_shape_hit hit;
     if (!may_bear(c, collider) ||
-        !(c->probe ? phys_probe_sweep(c->probe, c->ray.direction, c->ray.max_distance,
-                                      &collider->shape, pose, &hit)
-                   : phys_shape_raycast(&collider->shape, pose, c->ray, &hit)) ||
+        !(c->probe ? phys_probe_sweep(c->probe, ray.direction, ray.max_distance, &collider->shape,
+                                      pose, &hit)
+                   : phys_shape_raycast(&collider->shape, pose, ray, &hit)) ||
         -vec3_dot(hit.normal, c->ray.direction) < LEAST_WHEEL_LEAN ||
         !phys_collider_blocks_from(c->world, slot, hit.normal)) {
         return;
@@ -68,6 +82,7 @@ phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicl
               .vehicle = vehicle,
               .origin = state_at(world, body->state)->centre,
               .ray = {vec3_add_scaled(mount, up, start), vec3_negate(up), start + reach},
+              .translation = prediction->translation,
               .collider = PHYS_NONE};
     phys_shape cylinder = phys_shape_cylinder(def->radius, 0.5f * def->width);
     phys_probe probe;
