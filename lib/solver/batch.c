@@ -143,14 +143,16 @@ static void run_substeps(batch_run *run) {
     over_bodies(run, PHYS_BODIES_LOAD);
     over_constraints(run, PHYS_PREPARE);
     phys_couplings_run(&run->space, COUPLING_LOAD);
-    bool elastic = atomic_load(&run->space.elastic);
-    if (elastic) {
-        size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * run->kernels->format.lanes;
-        memset(run->impacts.bodies, 0, bodies * sizeof *run->impacts.bodies);
-    }
+    bool elastic = false;
     for (uint32_t substep = 0; substep < run->space.settings.substeps; substep++) {
         if (substep > 0 && run->space.batch->tracks) {
             track(run);
+        }
+        // A tracked contact may be found again on a material that bounces.
+        if (!elastic && atomic_load(&run->space.elastic)) {
+            size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * run->kernels->format.lanes;
+            memset(run->impacts.bodies, 0, bodies * sizeof *run->impacts.bodies);
+            elastic = true;
         }
         if (elastic) {
             phys_resolve_impacts(&run->iterator, &run->impacts);

@@ -87,6 +87,9 @@ static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry 
                     (wide->kind > 2 && wide->kind < PHYS_EDGE_JOINT &&
                      iterator->space->graph->contacts.items[entry.item].point_count > 2);
     float least = supports ? SUPPORT_ITERATIONS : LEAST_ITERATIONS;
+    if (wide->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL && !wide->in_tree) {
+        least = LOOP_ITERATIONS;
+    }
     return (float)iteration < least + ITERATIONS_BY_RATIO * float_max(sqrtf(ratio) - LIKE_ROOT, 0);
 }
 

@@ -72,6 +72,34 @@ static void set_swing_and_twist(joint_row *rows, lane4 a, lane4 b, lane near) {
     set_row(&rows[2], lane3_scale(middle, stretch), twist_of(lane_quat_mul(conjugate(b), a), near));
 }
 
+// With no swing, any pivot would do, but a cone bounds only the swing about it. So it is put along
+// the spin that the joint is about to have, for all that its anchors' slip can tell of that.
+static void foresee_pivot(const phys_workspace *space, joint_lanes *joint) {
+    joint_row *rows = &joint->rows[SWING_ROW];
+    lane_mask straight = rows[0].position == 0;
+    if (!lane_bits(straight)) {
+        return;
+    }
+    const joint_ends *ends = &joint->ends;
+    lane_both v = joint_read(space->velocities, ends);
+    lane3 slip = joint_slip(ends, &v), spin = lane3_sub(v.a.angular, v.b.angular);
+    lane3 turn_a = lane_sym3_apply(&ends->a.inverse_inertia, lane3_cross(ends->arm_a, slip));
+    lane3 turn_b = lane_sym3_apply(&ends->b.inverse_inertia, lane3_cross(ends->arm_b, slip));
+    lane response = (ends->a.inverse_mass + ends->b.inverse_mass) * lane3_dot(slip, slip) +
+                    lane3_dot(turn_a, lane3_cross(ends->arm_a, slip)) +
+                    lane3_dot(turn_b, lane3_cross(ends->arm_b, slip));
+    spin = lane3_sub_scaled(spin, lane3_add(turn_a, turn_b),
+                            lane3_dot(slip, slip) * lane_inverse_or_zero(response));
+    lane first = lane3_dot(spin, rows[0].direction), second = lane3_dot(spin, rows[1].direction);
+    lane length = lane_sqrt(first * first + second * second);
+    straight &= length > LEAST_DIRECTION;
+    lane3 x = rows[0].direction, y = rows[1].direction;
+    rows[0].direction = lane3_select(
+        straight, lane3_add_scaled(lane3_scale(x, first / length), y, second / length), x);
+    rows[1].direction = lane3_select(
+        straight, lane3_sub_scaled(lane3_scale(y, first / length), x, second / length), y);
+}
+
 // Two rows across a unit axis, and one along it.
 static void set_rail(joint_row *rows, lane3 axis, lane3 gap) {
     lane3 first = lane3_perpendicular(axis), second = lane3_cross(axis, first);
@@ -131,6 +159,9 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
         set_three_rows(rows, gap);
         set_swing_and_twist(&rows[SWING_ROW], a, b, joint->angle);
         joint->angle = form == PHYS_FORM_HINGE ? rows[TWIST_ROW].position : joint->angle;
+        if (form == PHYS_FORM_SOCKET) {
+            foresee_pivot(space, joint);
+        }
         if (form == PHYS_FORM_SOCKET && lane_bits(joint->driven)) {
             joint->error = misalignment(a, lane_quat_mul(b, joint->goal));
         }

@@ -175,8 +175,14 @@ static void set_biases(phys_workspace *space, const phys_wide *wide, joint_lanes
         }
     }
     lane worst = lane_max(squared[0], squared[1] * (JOINT_ARM * JOINT_ARM));
-    joint->torn = wide->in_tree ? worst > TORN_GAP * TORN_GAP : (lane_mask){0};
-    if (lane_bits(joint->torn)) {
+    joint->torn = form == PHYS_FORM_SOFT_WELD ? (lane_mask){0} : worst > TORN_GAP * TORN_GAP;
+    if (!wide->in_tree) {
+        joint_ends *ends = &joint->ends;
+        ends->leak =
+            lane_select(joint->torn, lane_min(ends->leak, lane_splat(TORN_LEAK)), ends->leak);
+        ends->tolerance = lane_select(
+            joint->torn, lane_min(ends->tolerance, lane_splat(TORN_TOLERANCE)), ends->tolerance);
+    } else if (lane_bits(joint->torn)) {
         atomic_store_explicit(&space->torn, true, memory_order_relaxed);
     }
 }
@@ -396,15 +402,15 @@ static void load_axes(joint_lanes *joint, phys_joint_form form, const lane_recor
                       float substep) {
     row_layout layout = layout_of(form);
     unsigned last = free_rows(layout) - 1;
-    lane holds[FREE_ROWS], none = lane_splat(PHYS_NO_LIMIT);
+    lane holds[FREE_ROWS];
     for (unsigned k = 0; k <= last; k++) {
         holds[k] = joint->axes[k].hold;
     }
     if (form == PHYS_FORM_SOCKET) {
         holds[0] = lane_gather(joints, offsetof(phys_joint, memory.step_angular)).w;
-        load_axis(&joint->axes[0], joint->rows[SWING_ROW].position, -none,
-                  lane_gather(joints, offsetof(phys_joint, spring_hz)).w, holds[0]);
-        load_axis(&joint->axes[1], LANE_ZERO, -none, none, LANE_ZERO);
+        lane cone = lane_gather(joints, offsetof(phys_joint, spring_hz)).w;
+        load_axis(&joint->axes[0], joint->rows[SWING_ROW].position, -cone, cone, holds[0]);
+        load_axis(&joint->axes[1], LANE_ZERO, -cone, cone, LANE_ZERO);
     }
     if (form != PHYS_FORM_GENERIC) {
         lane4 law = lane_gather(joints, offsetof(phys_joint, min));

@@ -166,9 +166,9 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
 }
 
 // The change in a free row's impulse that obeys its spring and motor, given its speed, and what
-// then holds it. With `as_assumed`, a drive stays at its cap if the row was factored so.
+// then holds it.
 LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *row, lane speed,
-                       bool as_assumed, lane *hold) {
+                       lane *hold) {
     const free_axis *axis = &joint->axes[k];
     lane pull = lane_keep(~joint->impact, axis->pull), drag = lane_keep(~joint->impact, axis->drag);
     lane give = 1 / (1 + drag * row->response);
@@ -182,10 +182,8 @@ LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *ro
         spring =
             lane_select(*hold == AT_MOTOR_SPEED, -(pull + drag * axis->target),
                         lane_select(wanted > sprung, spring - axis->most, spring + axis->most));
-        lane_mask assumed = as_assumed ? lane_abs(axis->assumed_hold) == AT_CAP : (lane_mask){0};
-        lane_mask capped = assumed | (lane_abs(spring) > cap);
-        lane_mask pushes = lane_select(assumed, axis->assumed_hold, spring) > 0;
-        capped &= joint->drives[k].enabled & ~joint->impact;
+        lane_mask capped = (lane_abs(spring) > cap) & joint->drives[k].enabled & ~joint->impact;
+        lane_mask pushes = spring > 0;
         lane steady = lane_select(pushes, cap, -cap) - row->impulse;
         lane held = lane_select(lane_abs(wanted - steady) < axis->most, lane_splat(AT_MOTOR_SPEED),
                                 lane_select(pushes, lane_splat(AT_CAP), lane_splat(-AT_CAP)));
@@ -248,7 +246,7 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
             row->change = -row->speed * row->mass;
         } else {
             const free_axis *axis = &joint->axes[k - layout.locked];
-            lane hold, lawful = drive(joint, k - layout.locked, row, row->speed, in_tree, &hold);
+            lane hold, lawful = drive(joint, k - layout.locked, row, row->speed, &hold);
             // In a tree this speed is not yet the true one, so it says nothing of the stops.
             lawful = in_tree ? lawful : stop(row, axis, row->speed, lawful, &hold);
             row->change =
@@ -291,8 +289,7 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         row->change -= row->answer * induced;
         if (k >= layout.locked) {
             free_axis *axis = &joint->axes[k - layout.locked];
-            lane hold,
-                driven = drive(joint, k - layout.locked, row, row->speed + induced, false, &hold);
+            lane hold, driven = drive(joint, k - layout.locked, row, row->speed + induced, &hold);
             lane lawful = stop(row, axis, row->speed + induced, driven, &hold);
             // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
             lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;

@@ -66,6 +66,8 @@
 // It is solved again at most this often; or if it is a face or meets something immovable, this.
 #define LEAST_ITERATIONS 1.0f
 #define SUPPORT_ITERATIONS 8.0f
+// Or this, if it is a joint on a loop and no plain ball: long levers converge as unlike masses do.
+#define LOOP_ITERATIONS 48.0f
 // And this much more for each unit by which the root of the ratio of its burden to its lighter body
 // exceeds that of like masses.
 #define ITERATIONS_BY_RATIO 24.0f
@@ -99,6 +101,9 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 #define JOINT_CORRECTION_SPEED 20.0f
 // A joint that is further off than this is corrected fast enough to leave a velocity behind (m).
 #define TORN_GAP 0.005f
+// On a loop, it then has this leak, and is solved to this tolerance (m/s).
+#define TORN_LEAK 0.01f
+#define TORN_TOLERANCE 0.02f
 // The share of its impulse that a row in a loop gives up in a sub-step. With less than half the
 // correction, iterated chains ring and gain energy.
 #define LOOP_LEAK 0.1f
