@@ -290,6 +290,7 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         if (k >= layout.locked) {
             free_axis *axis = &joint->axes[k - layout.locked];
             lane hold, driven = drive(joint, k - layout.locked, row, row->speed + induced, &hold);
+            lane driven_hold = hold;
             lane lawful = stop(row, axis, row->speed + induced, driven, &hold);
             // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
             lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;
@@ -300,7 +301,11 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             misjudged |= wrong;
             // To stop one row alone would mislead those below it.
             lawful = in_tree ? lane_select(wrong, driven, lawful) : lawful;
-            row->change = lane_select(is_held(axis->assumed_hold), row->change, lawful);
+            // The joints above have leant on a drive that gives way, and would throw its bodies.
+            lane_mask gives =
+                wrong & (axis->assumed_hold == UNHELD) & (lane_abs(driven_hold) == AT_CAP);
+            lane_mask kept = is_held(axis->assumed_hold) | (in_tree ? gives : (lane_mask){0});
+            row->change = lane_select(kept, row->change, lawful);
         }
         row->change = lane_keep(turn.lanes, row->change);
         row->impulse += row->change * relaxation;

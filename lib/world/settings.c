@@ -3,9 +3,14 @@
 #include "math/rotation.h"
 #include "world/limits.h"
 
-static bool is_inertia(phys_vec3 moments) {
-    return vec3_is_zero(moments) ||
-           (is_mass(moments.x) && is_mass(moments.y) && is_mass(moments.z));
+// In a real body two moments differ by no more than the third. Games bend that, but beyond this
+// many times, a body would wobble far faster than it spins.
+static bool wobbles_slowly(float a, float b, float third) { return fabsf(a - b) <= 10 * third; }
+
+static bool is_inertia(phys_vec3 m) {
+    return vec3_is_zero(m) ||
+           (is_mass(m.x) && is_mass(m.y) && is_mass(m.z) && wobbles_slowly(m.x, m.y, m.z) &&
+            wobbles_slowly(m.y, m.z, m.x) && wobbles_slowly(m.z, m.x, m.y));
 }
 
 bool phys_body_settings_are_valid(const phys_body_def *def) {

@@ -170,6 +170,11 @@ static void read_inertia(gltf_document *in, const model_node *node, scene_body *
     if (out->lock_rotation == EVERY_AXIS) {
         return;
     }
+    if (!scene_moments_are_sound(
+            (const float[]){(float)moments[0], (float)moments[1], (float)moments[2]})) {
+        document_warn(in, diagonal, "left out: no body has such moments");
+        return;
+    }
     principal = affine_relative(&node->frame, &principal);
     out->inertia = triple_narrow((triple){{moments[0], moments[1], moments[2]}});
     out->inertia_rotation = affine_rotation(&principal);

@@ -120,6 +120,10 @@ static bool read_vector(reader *in, const cJSON *value, const form_key *key, phy
         return reader_fail(in, value, "%s cannot be zero",
                            key->flags & KEY_CLEARS ? "a direction" : "an axis");
     }
+    if (key->range == &mass_range && !scene_moments_are_sound(parts)) {
+        return reader_fail(
+            in, value, "two moments differ by more than ten times the third, which no body's do");
+    }
     *out = (phys_vec3){parts[0], parts[1], parts[2]};
     return true;
 }

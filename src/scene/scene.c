@@ -312,3 +312,11 @@ const char *scene_expect_label(const scene *in, size_t index, char room[SCENE_LA
     snprintf(room, SCENE_LABEL_SIZE, "expect[%zu]", index);
     return in->expect.items[index].label ? in->expect.items[index].label : room;
 }
+
+bool scene_moments_are_sound(const float moments[3]) {
+    bool sound = true;
+    for (int i = 0; i < 3; i++) {
+        sound &= fabsf(moments[i] - moments[(i + 1) % 3]) <= 10 * moments[(i + 2) % 3];
+    }
+    return sound;
+}

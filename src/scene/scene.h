@@ -751,4 +751,7 @@ const char *scene_value_name(scene_value value);
 const char *scene_operation_name(scene_operation operation);
 const char *scene_shape_name(phys_shape_type type);
 
+// Whether the library takes these principal moments of inertia.
+bool scene_moments_are_sound(const float moments[3]);
+
 #endif

@@ -186,3 +186,22 @@ def test_a_train_of_gears_wakes_and_turns_as_one(physsim):
         "script": [{"frame": 60, "do": "set", "body": "g4", "angular_velocity": [0, 0, 5]}],
         "expect": [{"body": "g*", "frame": 59, "asleep": True},
                    {"body": "g0", "angular_velocity": [0, 0, 1], "tolerance": 0.01}]})
+
+
+@pytest.mark.parametrize("inertia, status", [([11, 1, 1], 0), ([1, 0.01, 0.95], 0), ([2e6, 1, 2], 2)])
+def test_moments_are_refused_before_they_could_throw_a_joint(physsim, inertia, status):
+    physsim.write("scene.json", {"frames": 300, "bodies": [
+        dynamic("b", [1, 0, 0], sphere(), inertia=inertia, inertia_rotation=[1, 2, 3, 4]),
+    ], "joints": [{"type": "ball", "a": "b", "anchor": [0, 0, 0]}]})
+    done = physsim("run", "scene.json", "--paranoid", status=status)
+    assert ("bodies[0].inertia: two moments differ" in done.stderr) == (status == 2)
+
+
+def test_a_drive_whose_cap_is_raised_pulls_no_harder_than_its_law(physsim):
+    """5 N/m over 100 N s/m, a metre from the target, is 0.05 m/s."""
+    physsim.log({"frames": 12, "world": WEIGHTLESS, "bodies": [dynamic("b", [0, 0, 0], sphere())],
+                 "joints": [{"type": "slider", "name": "j", "a": "b",
+                             "drive": {"target": 1, "stiffness": 1e6, "max_force": 0.01}}],
+                 "script": [{"frame": 5, "do": "set", "joint": "j",
+                             "drive": {"target": 1, "stiffness": 5, "damping": 100}}],
+                 "expect": [always("b", speed=within(0, 0.051))]})

@@ -42,7 +42,8 @@ typedef struct phys_body_def {
     bool has_centre_of_mass;  ///< Whether `centre_of_mass` replaces that of its solids.
     phys_vec3 centre_of_mass; ///< In the body's frame (m).
     /// Three positive principal moments about the centre of mass (kg m^2). Default: zeros, for
-    /// those that its solids have about their own centre.
+    /// those that its solids have about their own centre. No two may differ by more than ten times
+    /// the third.
     phys_vec3 inertia;
     phys_quat inertia_rotation; ///< The axes of `inertia`, in the body's frame. Default: its own.
     bool enabled;               ///< See phys_body_set_enabled(). Default: true.
