@@ -80,7 +80,8 @@ typedef struct ellipse_point {
 // steadily to that.
 static ellipse_point nearest_on_ellipse(double minor, double x, double y) {
     double focus = 1 - minor * minor, rise = double_max(minor * y, 1e-30);
-    double m = double_max(rise, x - focus);
+    double both = x * x + rise * rise; // Jensen's inequality gives a close lower bound.
+    double m = double_max(rise, sqrt(both) - focus * x * x / both);
     for (int step = 0;; step++) {
         double over_x = 1 / (m + focus), over_y = 1 / m, c = x * over_x, s = rise * over_y;
         double squared = c * c + s * s, length = sqrt(squared);

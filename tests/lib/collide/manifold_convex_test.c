@@ -107,6 +107,26 @@ static void try_any_cache(test_random *random, const posed *a, posed *b, int rou
 
 Test(manifold_convex, any_cache_is_safe) { for_random_pairs(3, ROUNDS, try_any_cache); }
 
+// The way out at the top is still the shortest of those near it.
+Test(manifold_convex, a_sunken_shape_that_slides_to_an_edge_is_let_out_at_the_side) {
+    phys_vec3 corners[8];
+    for (int i = 0; i < 8; i++) {
+        corners[i] = vec3_make(i & 1 ? 0.5f : -0.5f, i & 2 ? 0.5f : -0.5f, i & 4 ? 0.5f : -0.5f);
+    }
+    posed cube = posed_at(hull_of(corners, 8), 0, 0, 0);
+    const phys_shape riders[] = {cube.shape, phys_shape_cylinder(0.5f, 0.5f)};
+    for (size_t i = 0; i < sizeof riders / sizeof *riders; i++) {
+        phys_manifold_cache cache = {{0}};
+        posed rider = posed_at(riders[i], 0.7f, 0.97f, 0.1f);
+        phys_manifolds manifolds = manifolds_with(&cube, &rider, &cache);
+        cr_expect(is_one_manifold(&manifolds, UP, -0.03f));
+        rider.pose.position.x = 0.999f;
+        manifolds = manifolds_with(&cube, &rider, &cache);
+        cr_expect(is_one_manifold(&manifolds, vec3_make(1, 0, 0), -0.001f), "%g", manifolds.gap);
+    }
+    phys_shape_release(&cube.shape);
+}
+
 // Expects a manifold that pushes up, whose points are up to `width` apart.
 static void expect_support(posed below, posed above, uint32_t points, float width) {
     phys_manifolds manifolds = manifolds_of(&below, &above);
