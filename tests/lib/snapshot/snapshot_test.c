@@ -1,6 +1,8 @@
+#include "shape/shape.h"
 #include "snapshot/stream.h"
 #include "support/allocator.h"
 #include "support/busy_world.h"
+#include "world/traits.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -213,6 +215,24 @@ Test(snapshots, a_world_that_has_diverged_can_be_saved) {
     phys_world_destroy(world);
 }
 
+// The overflow spreads through contacts, joints and wheels, and must not stay in them.
+Test(snapshots, a_divergence_in_a_heap_leaves_nothing_behind) {
+    int diverged = 0;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        phys_world *world = settled_world(seed, 12);
+        phys_body_set_velocity(world, busy_pick(world, &(test_random){seed}), (phys_vec3){0, -1, 0},
+                               (phys_vec3){1e38f, 1e38f, 0});
+        diverged += phys_world_step(world) == PHYS_ERROR_DIVERGED;
+        phys_world *copy = copy_of(world, NULL);
+        cr_assert(phys_world_step(world) == PHYS_OK && phys_world_step(copy) == PHYS_OK, "seed %d",
+                  (int)seed);
+        cr_assert(are_alike(world, copy), "seed %d", (int)seed);
+        phys_world_destroy(world);
+        phys_world_destroy(copy);
+    }
+    cr_assert_gt(diverged, 4);
+}
+
 static phys_status restore_status(const uint8_t *bytes, size_t size) {
     test_memory memory = {0};
     phys_world_def def = phys_world_def_default();
@@ -272,24 +292,93 @@ Test(snapshots, a_later_format_is_told_from_damage) {
     phys_world_destroy(world);
 }
 
+static phys_status restore_stored(const char *name, phys_world **out) {
+    char path[4096];
+    static uint8_t bytes[65536];
+    snprintf(path, sizeof path, "%s/tests/fuzz/snapshot/%s", PHYSSIM_SOURCE_DIR, name);
+    FILE *file = fopen(path, "rb");
+    cr_assert_not_null(file, "%s", path);
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    return phys_world_restore(NULL, bytes, size, out);
+}
+
+static void expect_default_colliders(const phys_world *world, phys_body_id body) {
+    phys_collider_id colliders[8];
+    uint32_t count = phys_body_colliders(world, body, colliders, 8);
+    for (uint32_t i = 0; i < count; i++) {
+        phys_collider_def def;
+        cr_assert_eq(phys_collider_get_def(world, colliders[i], &def), PHYS_OK);
+        phys_traits traits = phys_traits_from_def(&def);
+        cr_expect(phys_traits_are_equal(&traits, &(phys_traits){0}));
+        cr_expect(!shape_is_tapered(&def.shape));
+        cr_expect(shape_is_convex(&def.shape) ||
+                  phys_mesh_source(def.shape.mesh.data).material_count == 0);
+    }
+}
+
+static void expect_later_settings_at_their_defaults(const phys_world *world) {
+    phys_world_def settings = phys_world_get_def(world), usual = phys_world_def_default();
+    cr_expect(settings.sleep_speed == usual.sleep_speed &&
+              settings.sleep_time == usual.sleep_time && settings.bounce_speed == 0 &&
+              settings.hit_speed == 0);
+    phys_body_id bodies[BUSY_MOST_BODIES];
+    uint32_t count = phys_world_bodies(world, bodies, BUSY_MOST_BODIES);
+    cr_assert_gt(count, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        phys_body_def def;
+        cr_assert_eq(phys_body_get_def(world, bodies[i], &def), PHYS_OK);
+        cr_expect(def.enabled && !def.fixed_mass && !def.has_centre_of_mass &&
+                  def.lock_position == 0 && def.inertia.x == 0 && def.inertia_rotation.w == 1);
+        expect_default_colliders(world, bodies[i]);
+    }
+    size_t event_count = 0;
+    const phys_event *events = phys_world_events(world, &event_count);
+    for (size_t i = 0; i < event_count; i++) {
+        cr_expect(events[i].triangle == PHYS_NO_INDEX && events[i].material == PHYS_NO_INDEX);
+    }
+}
+
 // The first release wrote these, and every later one must open them.
 Test(snapshots, stored_snapshots_still_open) {
-    for (int number = 1; number <= 4; number++) {
-        char path[4096];
-        static uint8_t bytes[8192];
-        snprintf(path, sizeof path, "%s/tests/fuzz/snapshot/format-1-%d", PHYSSIM_SOURCE_DIR,
-                 number);
-        FILE *file = fopen(path, "rb");
-        cr_assert_not_null(file);
-        size_t size = fread(bytes, 1, sizeof bytes, file);
-        fclose(file);
+    const char *names[] = {"format-1-1", "format-1-2", "format-1-3", "format-1-4"};
+    for (uint64_t i = 0; i < sizeof names / sizeof *names; i++) {
         phys_world *world = NULL;
-        cr_assert_eq(phys_world_restore(NULL, bytes, size, &world), PHYS_OK, "%s", path);
-        cr_assert_eq(phys_world_get_stats(world).steps, 20 * (uint64_t)number);
-        cr_assert_eq(phys_world_step(world), PHYS_OK);
+        cr_assert_eq(restore_stored(names[i], &world), PHYS_OK, "%s", names[i]);
+        cr_assert_eq(phys_world_get_stats(world).steps, 20 * (i + 1));
+        expect_later_settings_at_their_defaults(world);
+        phys_world *copy = copy_of(world, NULL);
+        cr_assert(phys_world_step(world) == PHYS_OK && phys_world_step(copy) == PHYS_OK);
         cr_assert_eq(phys_world_validate(world, NULL), PHYS_OK);
+        cr_assert(are_alike(world, copy));
         phys_world_destroy(world);
+        phys_world_destroy(copy);
     }
+}
+
+Test(snapshots, shapes_keep_their_tapers_grids_and_materials) {
+    phys_world *world = settled_world(1, 0);
+    phys_body_id cone = add_body(world, phys_shape_tapered_cylinder(0.5f, 0.125f, 1), 5);
+    phys_body_id rock = add_body(world, phys_shape_mesh(data.mesh, (phys_vec3){1, 1, 1}), 9);
+    phys_body_id hill = add_body(world, phys_shape_sphere(1), 20);
+    phys_collider_id collider;
+    phys_collider_def def = phys_collider_def_default();
+    def.shape = phys_shape_mesh(data.terrain, (phys_vec3){1, 1, 1});
+    phys_body_set_type(world, hill, PHYS_BODY_STATIC);
+    phys_body_colliders(world, hill, &collider, 1);
+    cr_assert_eq(phys_collider_update(world, collider, &def), PHYS_OK);
+
+    phys_world *copy = copy_of(world, NULL);
+    phys_shape shape = shape_of(copy, cone);
+    cr_expect_eq(phys_shape_radius_top(&shape), 0.125f);
+    phys_mesh_def mesh = phys_mesh_source(shape_of(copy, rock).mesh.data);
+    cr_assert(mesh.material_count == 2 && mesh.triangle_materials[2] == 1);
+    cr_expect(mesh.materials[1].friction == 0.9f && mesh.materials[1].surface_velocity.x == 0.2f);
+    phys_heightfield_def grid = phys_heightfield_source(shape_of(copy, hill).mesh.data);
+    cr_assert(grid.rows == 3 && grid.columns == 4 && grid.triangle_materials[9] == 1);
+    cr_expect(isnan(grid.heights[3]) && grid.heights[10] == 0.5f);
+    phys_world_destroy(world);
+    phys_world_destroy(copy);
 }
 
 static void try_to_save(phys_world *world, const phys_event *event, void *context) {

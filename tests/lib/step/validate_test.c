@@ -64,6 +64,9 @@ Test(validate, planted_faults_are_named) {
     PLANT(world, state->velocity.x, NAN, "velocity");
     PLANT(world, body->pose.rotation.w, 3, "pose");
     PLANT(world, body->pose.position.y, 50, "not where its body is");
+    PLANT(world, body->position_locks, 8, "setting");
+    PLANT(world, body->steps_to_go, 3, "goal");
+    PLANT(world, body->disabled, true, "disabled");
     PLANT(world, body->generation, 2, "vacant");
     PLANT(world, body->edits, BODY_EDITED, "not listed");
     PLANT(world, body->last_collider, 0, "ends elsewhere");
@@ -81,6 +84,20 @@ Test(validate, planted_faults_are_named) {
     cr_assert_null(fault_of(world));
     phys_pair_destroy(world, slot);
     cr_assert_str_eq(fault_of(world), "two nearby colliders have no pair");
+    phys_world_destroy(world);
+    busy_data_release(&data);
+}
+
+Test(validate, faults_in_joints_and_wheels_are_named) {
+    busy_data data = busy_data_create();
+    phys_world *world = make_world(&data, 3);
+    cr_assert(world->gears.count > 0 && world->vehicles.count > 0);
+    PLANT(world, world->wheels.items[0].partner, 2, "anti-roll bar");
+    PLANT(world, world->wheels.items[0].def.radius, 0, "wheel's setting");
+    PLANT(world, world->vehicles.items[0].wheel_count, 4, "list of wheels");
+    PLANT(world, world->joints.items[world->gears.items[0]].geared[1], 99, "gear's joint");
+    PLANT(world, world->joints.items[0].break_torque, NAN, "joint's setting");
+    cr_assert_null(fault_of(world));
     phys_world_destroy(world);
     busy_data_release(&data);
 }
