@@ -47,7 +47,7 @@ if(EMSCRIPTEN)
 elseif(MSVC)
   target_link_options(physsim_cli PRIVATE /STACK:${stack_size})
 elseif(WIN32)
-  target_link_options(physsim_cli PRIVATE LINKER:--stack,${stack_size})
+  target_link_options(physsim_cli PRIVATE -municode LINKER:--stack,${stack_size})
 endif()
 
 add_subdirectory(record)

@@ -2,8 +2,12 @@
 #include "harness/isolate.h"
 #include "platform/system.h"
 
-int main(int argc, char **argv) {
-    platform_begin(&argc, &argv);
+int PLATFORM_MAIN(int argc, platform_char **given) {
+    char **argv = platform_begin(argc, given);
+    if (!argv) {
+        fputs("physsim: out of memory\n", stderr);
+        return OUTCOME_SYSTEM;
+    }
     if (process_is_worker(argc, argv)) {
         isolate_serve();
     }

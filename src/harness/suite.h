@@ -36,7 +36,7 @@ typedef struct suite {
 // nor a part. Each case counts as a scene. With settings, only the cases that fit them are kept, of
 // the scenes that have those parameters. `expected` is the folder of the goldens, or null for their
 // usual places. What cannot be read is added to `faults` and passed over. Free the suite either
-// way. Each scene's cases are listed in a process of its own, within `timeout` seconds unless that
+// way. The scenes' cases are listed in other processes, each within `timeout` seconds unless that
 // is 0.
 outcome suite_find(suite *out, const char *const *paths, size_t count, const char *expected,
                    const scene_options *options, double timeout, diagnostics *faults);

@@ -54,11 +54,19 @@ static void choose(expander *job, suite_scene found) {
 // A scene's cases: all of them, and those that its path and the settings choose.
 typedef struct listing {
     const suite_scene *whole;
-    const scene_options *options;
     scene_cases all, chosen;
     bool all_sound, chosen_sound;
     bool out_of_memory;
 } listing;
+
+// Some scenes that one process lists.
+typedef struct batch {
+    const suite_scene *scenes;
+    listing *lists; // One for each.
+    size_t count;
+    const scene_options *options;
+    bool answered;
+} batch;
 
 // Three flags, and then each path with its null; an empty path ends them.
 static void write_cases(text *answer, const char *path, const scene_options *options) {
@@ -86,32 +94,49 @@ static const char *read_cases(listing *list, const char *at, scene_cases *out, b
 
 static void carry(parcel *load, const void *context, size_t index) {
     (void)index;
-    const listing *list = context;
-    PARCEL_ITEMS(load, list->whole, 1);
-    suite_carry_scene(load, list->whole);
-    PARCEL_ITEMS(load, list->options, 1);
-    if (list->options) {
-        parcel_reading(load, list->options);
+    const batch *some = context;
+    PARCEL_ITEMS(load, some->scenes, some->count);
+    for (size_t i = 0; i < some->count; i++) {
+        suite_carry_scene(load, &some->scenes[i]);
+    }
+    PARCEL_ITEMS(load, some->options, 1);
+    if (some->options) {
+        parcel_reading(load, some->options);
     }
 }
 
 static outcome list_in_child(void *context, size_t index, text *answer) {
     (void)index;
-    const listing *list = context;
-    write_cases(answer, list->whole->file, NULL);
-    write_cases(answer, list->whole->path, list->options);
+    const batch *some = context;
+    for (size_t i = 0; i < some->count; i++) {
+        write_cases(answer, some->scenes[i].file, NULL);
+        write_cases(answer, some->scenes[i].path, some->options);
+    }
     return answer->failed ? OUTCOME_SYSTEM : OUTCOME_OK;
 }
 
-// A scene that crashes or hangs its reader is left whole, to fail alone when its turn comes.
-static bool take_listing(void *context, size_t index, isolate_result *ended) {
+static bool take_listings(void *context, size_t index, isolate_result *ended) {
     (void)index;
-    listing *list = context;
-    if (ended->returned == OUTCOME_OK) {
-        const char *rest = read_cases(list, ended->answer.data, &list->all, &list->all_sound);
-        read_cases(list, rest, &list->chosen, &list->chosen_sound);
+    batch *some = context;
+    some->answered = ended->returned == OUTCOME_OK;
+    const char *rest = ended->answer.data;
+    for (size_t i = 0; some->answered && i < some->count; i++) {
+        listing *list = &some->lists[i];
+        rest = read_cases(list, rest, &list->all, &list->all_sound);
+        rest = read_cases(list, rest, &list->chosen, &list->chosen_sound);
     }
     return true;
+}
+
+// Processes are slow to start on Windows, so each scene gets its own only if one for all has
+// failed. A scene that crashes or hangs its reader is left whole, to fail alone when its turn
+// comes.
+static void list_batch(batch some, double timeout) {
+    isolate_run(
+        &(isolate_plan){1, 1, timeout, &some, sizeof some, carry, list_in_child, take_listings});
+    for (size_t i = 0; !some.answered && some.count > 1 && i < some.count; i++) {
+        list_batch((batch){&some.scenes[i], &some.lists[i], 1, some.options, false}, timeout);
+    }
 }
 
 static void note_living(expander *job, const listing *list) {
@@ -172,16 +197,22 @@ static void keep_orphans(const expander *job) {
 outcome suite_expand_cases(suite *all, const scene_options *options, double timeout,
                            diagnostics *faults) {
     expander job = {all, .faults = faults};
-    for (size_t i = 0; i < all->scenes.count; i++) {
-        listing list = {.whole = &all->scenes.items[i], .options = options};
-        isolate_run(
-            &(isolate_plan){1, 1, timeout, &list, sizeof list, carry, list_in_child, take_listing});
-        note_living(&job, &list);
-        expand(&job, &list);
-        job.out_of_memory |= list.out_of_memory;
-        scene_cases_free(&list.all);
-        scene_cases_free(&list.chosen);
+    size_t count = all->scenes.count;
+    listing *lists = calloc(count + 1, sizeof *lists);
+    job.out_of_memory = !lists;
+    if (lists && count > 0) {
+        list_batch((batch){all->scenes.items, lists, count, options, false}, timeout);
     }
+    for (size_t i = 0; lists && i < count; i++) {
+        listing *list = &lists[i];
+        list->whole = &all->scenes.items[i];
+        note_living(&job, list);
+        expand(&job, list);
+        job.out_of_memory |= list->out_of_memory;
+        scene_cases_free(&list->all);
+        scene_cases_free(&list->chosen);
+    }
+    free(lists);
     keep_orphans(&job);
     if (job.out_of_memory) {
         job.cases.count = all->orphans.count = 0;

@@ -3,6 +3,7 @@
 #define PLATFORM_SYSTEM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -18,9 +19,18 @@
 #define PLATFORM_PATH_MARK ":"
 #endif
 
-// Call it first. From then on the arguments are UTF-8, the standard streams carry plain bytes, and
-// a closed pipe or a limit on file sizes is a failed write.
-void platform_begin(int *argc, char ***argv);
+// On Windows only wmain() gets the arguments that the system's code page cannot spell.
+#ifdef _WIN32
+#define PLATFORM_MAIN wmain
+typedef wchar_t platform_char;
+#else
+#define PLATFORM_MAIN main
+typedef char platform_char;
+#endif
+
+// Call it first. It returns the arguments in UTF-8, or null if there is no memory. From then on the
+// standard streams carry plain bytes, and a closed pipe or a limit on file sizes is a failed write.
+char **platform_begin(int count, platform_char **arguments);
 
 // An environment variable, or null. It lasts until the next call.
 const char *platform_variable(const char *name);

@@ -163,7 +163,7 @@ size_t number_print_fixed(char out[NUMBER_SIZE], float value, int decimals) {
 
 // Hands the digits between `from` and `to` to strtod() without their point, which a locale may
 // spell otherwise. The last of them counts 10^exponent.
-static double parse_slowly(const char *from, const char *to, long exponent) {
+static double parse_slowly(const char *from, const char *to, long long exponent) {
     char digits[SIGNIFICANT_DIGITS + NUMBER_SIZE] = "0";
     size_t count = 1;
     for (; from < to; from++) {
@@ -180,11 +180,11 @@ static double parse_slowly(const char *from, const char *to, long exponent) {
         }
     }
     count += put(digits + count, "e-", exponent < 0 ? 2 : 1);
-    put_unsigned(digits + count, (uint64_t)labs(exponent));
+    put_unsigned(digits + count, (uint64_t)llabs(exponent));
     return strtod(digits, NULL);
 }
 
-static const char *parse_exponent(const char *from, long *exponent) {
+static const char *parse_exponent(const char *from, long long *exponent) {
     if (*from != 'e' && *from != 'E') {
         return from;
     }
@@ -192,7 +192,7 @@ static const char *parse_exponent(const char *from, long *exponent) {
     if (!is_digit(*at)) {
         return from;
     }
-    long size = 0;
+    long long size = 0;
     for (; is_digit(*at); at++) {
         size = size < 100000000 ? size * 10 + (*at - '0') : size;
     }
@@ -212,14 +212,14 @@ const char *number_parse(const char *from, double *out) {
     uint64_t significand = 0;
     const char *point = parse_digits(first, &significand);
     const char *last = *point == '.' ? parse_digits(point + 1, &significand) : point;
-    long exponent = last > point ? point + 1 - last : 0;
-    long count = point - first - exponent;
+    long long exponent = last > point ? point + 1 - last : 0;
+    long long count = point - first - exponent;
     if (count == 0) {
         return NULL;
     }
     const char *end = parse_exponent(last, &exponent);
     // With both factors exact, one operation rounds correctly.
-    bool exact = count <= 19 && significand <= 1ULL << 53 && labs(exponent) <= EXACT_POWERS;
+    bool exact = count <= 19 && significand <= 1ULL << 53 && llabs(exponent) <= EXACT_POWERS;
     double size = exact ? times_power_of_ten((double)(int64_t)significand, (int)exponent)
                         : parse_slowly(first, last, exponent);
     *out = *from == '-' ? -size : size;

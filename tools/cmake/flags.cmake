@@ -56,6 +56,7 @@ if(WIN32)
   add_compile_definitions(_WIN32_WINNT=0x0A00 _CRT_SECURE_NO_WARNINGS _USE_MATH_DEFINES
                           __USE_MINGW_ANSI_STDIO=1)
   if(MINGW)
+    add_gnu_options(-Wno-float-conversion) # Its isfinite() would draw this for every double.
     add_link_options(-static-libgcc)
   endif()
 else()

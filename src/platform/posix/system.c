@@ -28,8 +28,8 @@ static void reserve_standard_streams(void) {
     }
 }
 
-void platform_begin(int *argc, char ***argv) {
-    program_name = *argc > 0 ? (*argv)[0] : "";
+char **platform_begin(int count, platform_char **arguments) {
+    program_name = count > 0 ? arguments[0] : "";
 #ifdef __GLIBC__
     // Left to adapt, glibc keeps the old copy of each array that grows: a third of a world's
     // memory.
@@ -38,13 +38,19 @@ void platform_begin(int *argc, char ***argv) {
     reserve_standard_streams();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    return arguments;
 }
 
 const char *platform_variable(const char *name) { return getenv(name); }
 
 bool platform_is_terminal(FILE *stream) {
+#ifdef __EMSCRIPTEN__
+    (void)stream;
+    return false; // Its isatty() holds of files and pipes too.
+#else
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+#endif
 }
 
 double platform_seconds(void) {

@@ -9,7 +9,6 @@
 #include "platform/windows/child.h"
 
 #include <psapi.h>
-#include <shellapi.h>
 
 enum { MESSAGE_SIZE = 256, WHOLE_MACHINE = 10000 }; // A job's rate of CPU time is out of this.
 
@@ -17,25 +16,18 @@ static UINT code_page_before;
 
 static void restore_code_page(void) { SetConsoleOutputCP(code_page_before); }
 
-// The C library's copy has lost whatever the system's code page cannot spell.
-static void take_arguments(int *argc, char ***argv) {
-    static char **arguments;
-    int count = 0;
-    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
-    arguments = wide ? calloc((size_t)count + 1, sizeof *arguments) : NULL;
-    bool whole = arguments != NULL;
-    for (int i = 0; whole && i < count; i++) {
-        whole = (arguments[i] = wide_to_utf8(wide[i])) != NULL;
+static char **narrow_arguments(int count, wchar_t **wide) {
+    static char **arguments; // They last as long as the process.
+    arguments = calloc((size_t)count + 1, sizeof *arguments);
+    for (int i = 0; arguments && i < count; i++) {
+        if ((arguments[i] = wide_to_utf8(wide[i])) == NULL) {
+            return NULL;
+        }
     }
-    LocalFree((void *)wide);
-    if (whole) {
-        *argc = count;
-        *argv = arguments;
-    }
+    return arguments;
 }
 
-void platform_begin(int *argc, char ***argv) {
-    take_arguments(argc, argv);
+char **platform_begin(int count, platform_char **arguments) {
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
@@ -45,6 +37,7 @@ void platform_begin(int *argc, char ***argv) {
     if (code_page_before != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
         atexit(restore_code_page);
     }
+    return narrow_arguments(count, arguments);
 }
 
 const char *platform_variable(const char *name) {
