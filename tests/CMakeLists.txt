@@ -47,7 +47,7 @@ endfunction()
 
 # The manual's example programs see only the public headers, and fail if their own checks do.
 function(add_examples)
-  file(GLOB sources CONFIGURE_DEPENDS ../docs/examples/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS ../docs/examples/*.c ../docs/examples/browser/*.c)
   list(FILTER sources EXCLUDE REGEX "/record\\.c$") # The recorder's tests run this one.
   foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)

@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
@@ -29,6 +31,14 @@ PATIENCE = 90  # Seconds for any one answer.
 SHIFT = 8
 WIDTH, HEIGHT = 900, 560
 Place = dict[str, float]
+
+
+def find_browser(*names: str) -> str:
+    """Skips the test if none is installed. Ubuntu's stubs for snaps do not count."""
+    for program in filter(None, map(shutil.which, names)):
+        if subprocess.run([program, "--version"], capture_output=True).returncode == 0:
+            return program
+    pytest.skip(f"{names[0]} is not installed")
 
 
 def end(process: subprocess.Popen) -> None:
@@ -99,8 +109,7 @@ class Chromium(Browser):
     CODES = {"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "ArrowUp": 38, "ArrowDown": 40}
 
     def __init__(self, profile: Path) -> None:
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert program, "chromium is not on PATH"
+        program = find_browser("chromium", "chromium-browser", "google-chrome")
         flags = [*FLAGS, f"--user-data-dir={profile}"] + ["--no-sandbox"] * (os.geteuid() == 0)
         # Chromium reads commands from descriptor 3, and answers on 4.
         shell = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"]
@@ -205,8 +214,9 @@ class Firefox(Browser):
 
     def launch(self, profile: Path) -> int:
         """Returns Marionette's port."""
-        program = shutil.which("firefox-esr") or shutil.which("firefox")
-        assert program and shutil.which("Xvfb"), "firefox-esr and Xvfb must be on PATH"
+        program = find_browser("firefox-esr", "firefox")
+        if not shutil.which("Xvfb"):
+            pytest.skip("Xvfb is not installed")
         command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"]
         self.processes.append(subprocess.Popen(command, stdout=subprocess.PIPE))
         display = f":{int(self.processes[0].stdout.readline())}"

@@ -57,6 +57,15 @@ def test_a_folder_includes_only_those_before_it():
     assert violations(ROOT) == []
 
 
+def test_only_the_platform_folders_include_the_systems_headers():
+    system = re.compile(r"#\s*include <(sys/\w+|unistd|fcntl|dirent|dlfcn|poll|pthread|sched|signal"
+                        r"|strings|iconv|malloc|ftw|windows|io|process)\.h>")
+    sources = [path.relative_to(ROOT) for side in ("lib", "src")
+               for path in ROOT.glob(f"{side}/**/*.[ch]")]
+    assert [str(path) for path in sources if path.parts[1] != "platform"
+            and system.search((ROOT / path).read_text(encoding="utf-8"))] == []
+
+
 @pytest.mark.parametrize("source, line, message", [
     ("lib/high/x.c", '#include "low/low.h"', None),
     ("src/second/x.c", '#include "first/first.h"\n#include <physsim/physsim.h>', None),

@@ -16,7 +16,7 @@ LANGUAGES = {"sh", "c", "json", "jsonc", "jsonl", "cmake", "yaml", "text"}
 # All that a block marked `sh not-run` may hold.
 NOT_RUN = [
     r"(bash \.ci/run|tools/test)\b",  # They run this test.
-    r"tools/(determinism|fuzz-parsers)\b",  # CI runs their short forms.
+    r"tools/(cross|determinism|fuzz-parsers)\b",  # CI runs their short forms.
     r"tools/bench/race\.py\b",  # Minutes long; test_tools.py runs a small race.
     r"tools/peers/|build/physsim .*\b(jolt|bullet|rapier)\b",  # CI's step `peers` runs these.
     r"sudo (apt-get install|cmake --install) ",  # They change the machine.
@@ -64,6 +64,9 @@ def run_c(block, prefix, checkout, scratch, environment):
 def test_examples(page, prefix, checkout, tmp_path):
     environment = {
         "HOME": tmp_path,
+        # Where .ci/run has set up a cache, the paths in each compilation must be as in build/.
+        "CCACHE_BASEDIR": checkout,
+        "CMAKE_GENERATOR": "Ninja" if shutil.which("ninja") else "Unix Makefiles",
         "PATH": f"{prefix}/bin:{os.environ['PATH']}",
         "PKG_CONFIG_PATH": library_folder(prefix) / "pkgconfig",
         "LD_LIBRARY_PATH": library_folder(prefix),

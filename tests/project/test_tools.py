@@ -28,6 +28,12 @@ def test_checks_are_counted(output, status, counts):
     assert report.splitlines()[-1] == "{} passed, {} failed".format(*counts)
 
 
+def test_skipped_tests_are_reported():
+    script = "source tools/common.sh; begin_checks; check it echo 3 passed, 2 skipped; end_checks"
+    line, total = run("bash", "-c", script, cwd=ROOT).splitlines()
+    assert line.endswith(", 2 skipped") and total == "3 passed, 0 failed, 2 skipped"
+
+
 def test_checks_side_by_side_are_each_counted_in_order(tmp_path):
     # The first ends only once the second has begun.
     script = f"""source tools/common.sh; begin_checks; cd {shlex.quote(str(tmp_path))}; mkfifo pipe
