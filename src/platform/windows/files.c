@@ -181,7 +181,8 @@ int platform_open(FILE **out, const char *path, file_access wanted) {
         file_status status;
         return platform_status(path, &status) == 0 && status.kind == FILE_FOLDER ? EISDIR : error;
     }
-    int descriptor = _open_osfhandle((intptr_t)file, _O_NOINHERIT | (reading ? _O_RDONLY : 0));
+    int descriptor =
+        _open_osfhandle((intptr_t)file, _O_NOINHERIT | (reading ? _O_RDONLY : _O_WRONLY));
     if (descriptor < 0) {
         CloseHandle(file);
     } else if ((*out = _fdopen(descriptor, reading ? "rb" : "wb")) == NULL) {
