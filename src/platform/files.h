@@ -43,7 +43,7 @@ typedef struct file_status {
     uint64_t size;
 } file_status;
 
-// These follow links.
+// These follow links. On failure the kind is FILE_SPECIAL.
 int platform_status(const char *path, file_status *out);
 int platform_stream_status(FILE *stream, file_status *out);
 

@@ -48,9 +48,9 @@ bool file_is_input(const char *path) {
 
 static int read_all(FILE *stream, size_t limit, text *out) {
     file_status status;
-    int error = platform_stream_status(stream, &status);
-    if (error != 0 || !note_input(&status)) {
-        return error != 0 ? error : ENOMEM;
+    platform_stream_status(stream, &status); // A stream that has none may still be read.
+    if (!note_input(&status)) {
+        return ENOMEM;
     }
     uint64_t expected = status.kind == FILE_REGULAR ? status.size : 0;
     size_t start = out->length;

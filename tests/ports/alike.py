@@ -94,9 +94,10 @@ def test_check_writes_the_same_goldens_and_reports(port, native):
 
 
 def test_fuzz_conform_and_bench_do_their_work(port, native):
-    for command in "fuzz --seed 1 --count 2 -j 1", "conform conform/trigger-is-entered-and-left":
+    for command, sign in (("fuzz --seed 1 --count 2 -j 1", " passed, "),
+                          ("conform conform/trigger-is-entered-and-left", "1/1")):
         ours, theirs = port(*command.split(), status=None), native(*command.split(), status=None)
-        assert (ours.returncode, ours.stdout, ours.stderr) == (
+        assert (ours.returncode, ours.stdout.replace("Z:/", "/"), ours.stderr) == (
             theirs.returncode, theirs.stdout, theirs.stderr)
-        assert "pass" in ours.stdout + ours.stderr
+        assert sign in ours.stdout + ours.stderr
     assert "step" in port("bench", ROOT / "scenes/core/trigger-then-floor.json").stdout

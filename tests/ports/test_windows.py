@@ -37,6 +37,12 @@ int main(void) {
 }
 """
 
+# Microsoft's headers are not to be had here.
+STRING_H = """#include <stddef.h>
+void *memcpy(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
+"""
+
 
 @pytest.fixture
 def port(build, tmp_path):
@@ -173,9 +179,11 @@ def test_a_game_that_is_recorded_on_windows_replays_here(prefix, native, tmp_pat
 
 
 @pytest.mark.parametrize("language, standard", [("c", "c11"), ("c++", "c++14")])
-def test_the_headers_use_nothing_that_microsofts_compiler_lacks(prefix, language, standard):
+def test_the_headers_use_nothing_that_microsofts_compiler_lacks(prefix, tmp_path, language, standard):
+    (tmp_path / "string.h").write_text(STRING_H)
     gnu = ["__attribute__", "__typeof__", "__extension__", "__restrict__", "__inline__", "_Atomic"]
     headers = sorted(prefix.glob("include/physsim/*.h"))
     run("clang", "--target=x86_64-pc-windows-msvc", "-ffreestanding", "-fsyntax-only",
         f"-std={standard}", "-pedantic-errors", "-Wno-keyword-macro", "-Werror",
-        *(f"-D{word}=@" for word in gnu), f"-I{prefix}/include", "-x", language, *headers)
+        *(f"-D{word}=@" for word in gnu), f"-I{prefix}/include", f"-I{tmp_path}", "-x", language,
+        *headers)

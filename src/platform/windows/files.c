@@ -106,8 +106,7 @@ int platform_status(const char *path, file_status *out) {
 
 int platform_stream_status(FILE *stream, file_status *out) {
     *out = (file_status){.kind = FILE_SPECIAL};
-    describe(handle_of(stream), out); // What cannot be told of may still be read.
-    return 0;
+    return describe(handle_of(stream), out);
 }
 
 static BOOL WINAPI has_attributes(const wchar_t *path) {
