@@ -38,6 +38,8 @@ struct phys_team {
     alignas(64) uint64_t jobs;
     uint32_t blocks_left_to_helpers;
     bool short_handed; // Whether a helper missed the last job, so is not to be waited for.
+    double (*timer)(void);
+    double *shared_seconds;
 
     alignas(64) uint32_t size;
     bool leading;
@@ -239,6 +241,11 @@ void phys_team_lead(phys_team *team, void (*leader)(void *context), void *contex
 
 uint32_t phys_team_width(const phys_team *team) { return team->leading ? team->size : 1; }
 
+void phys_team_time(phys_team *team, double (*timer)(void), double *seconds) {
+    team->timer = timer;
+    team->shared_seconds = seconds;
+}
+
 static void share(phys_team *team, uint32_t begin, uint32_t end, uint32_t blocks, phys_loop *loop,
                   void *context) {
     if (blocks < 2 || phys_team_width(team) == 1) {
@@ -247,6 +254,7 @@ static void share(phys_team *team, uint32_t begin, uint32_t end, uint32_t blocks
         }
         return;
     }
+    double start = team->timer ? team->timer() : 0;
     team->loop = loop;
     team->context = context;
     team->begin = begin;
@@ -268,6 +276,9 @@ static void share(phys_team *team, uint32_t begin, uint32_t end, uint32_t blocks
         } else {
             wait_a_moment(waited);
         }
+    }
+    if (team->timer) {
+        *team->shared_seconds += team->timer() - start;
     }
 }
 

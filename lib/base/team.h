@@ -31,6 +31,10 @@ void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop 
 void phys_team_split(phys_team *team, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop,
                      void *context);
 
+// From now on, adds to `seconds` the time spent in loops that helpers may join. A null timer ends
+// that.
+void phys_team_time(phys_team *team, double (*timer)(void), double *seconds);
+
 // How many threads phys_team_share() can use right now.
 uint32_t phys_team_width(const phys_team *team);
 

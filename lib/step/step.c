@@ -87,11 +87,13 @@ static phys_status report_failure(const phys_world *world, phys_status status) {
 static phys_status step_and_deliver(phys_world *world) {
     step s = {.world = world, .mark = world->def.timer ? world->def.timer() : 0};
     world->events.count = 0;
+    phys_team_time(world->team, world->def.timer, &world->shared_seconds);
     if (world->solver.awake.count + world->active_pairs.count >= WORTH_SHARING) {
         phys_team_lead(world->team, simulate, &s);
     } else {
         simulate(&s);
     }
+    phys_team_time(world->team, NULL, NULL);
     world->interrupted = s.status != PHYS_OK;
     if (world->interrupted) {
         return report_failure(world, s.status);

@@ -148,6 +148,7 @@ phys_world_stats phys_world_get_stats(const phys_world *world) {
         .lanes = world->solver.kernels.format.lanes,
         .bytes = world->heap.bytes,
         .peak_bytes = world->heap.peak_bytes,
+        .shared_seconds = world->shared_seconds,
     };
     memcpy(stats.seconds, world->seconds, sizeof world->seconds);
     return stats;

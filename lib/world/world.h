@@ -76,7 +76,7 @@ struct phys_world {
     phys_contact_callbacks callbacks;
 
     phys_scratch scratch;
-    double seconds[PHYS_PHASE_COUNT];
+    double seconds[PHYS_PHASE_COUNT], shared_seconds;
 };
 
 static inline phys_body *body_at(const phys_world *world, uint32_t slot) {

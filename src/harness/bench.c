@@ -1,10 +1,14 @@
 #include "harness/bench.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "platform/system.h"
+#include "util/array.h"
 
 static const double MEBIBYTE = 1 << 20;
+
+enum { NEIGHBOURS = 5 }; // Of a step, on each side.
 
 static double step_seconds(const phys_world_stats *world) {
     double sum = 0;
@@ -14,6 +18,23 @@ static double step_seconds(const phys_world_stats *world) {
     return sum;
 }
 
+// The first step is left out, since it takes in the whole scene.
+static void find_spike(bench_figures *out, const double *steps, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        size_t first = i > NEIGHBOURS ? i - NEIGHBOURS : 1;
+        size_t end = i + NEIGHBOURS < count ? i + NEIGHBOURS + 1 : count;
+        double others = 0;
+        for (size_t k = first; k < end; k++) {
+            others += k == i ? 0 : steps[k];
+        }
+        double ratio = others > 0 ? steps[i] * (double)(end - first - 1) / others : 0;
+        if (ratio > out->spike) {
+            out->spike = ratio;
+            out->spike_frame = (uint32_t)i + 1;
+        }
+    }
+}
+
 static outcome time_run(bench_figures *out, const scene *loaded, const run_options *options,
                         diagnostics *faults) {
     double start = platform_seconds();
@@ -21,6 +42,7 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
     outcome result = run_open(&run, loaded, options, faults);
     double built = platform_seconds();
     double loading = run ? simulation_edit_seconds(run_simulation(run)) : 0;
+    ARRAY(double) steps = {0};
     while (result == OUTCOME_OK && !run_is_over(run)) {
         double before = step_seconds(&out->world);
         result = run_advance(run);
@@ -31,9 +53,15 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
         if (out->world.contacts > out->peak_contacts) {
             out->peak_contacts = out->world.contacts;
         }
+        if (result == OUTCOME_OK && !ARRAY_PUSH(steps, step)) {
+            result = OUTCOME_SYSTEM;
+            diagnostics_add(faults, result, options->path, (position){0}, "out of memory");
+        }
     }
     out->build_seconds = built - start;
     out->run_seconds = platform_seconds() - built;
+    find_spike(out, steps.items, steps.count);
+    free(steps.items);
     if (run && options->engine) {
         out->build_seconds = loading;
         out->totals.query_seconds = simulation_query_seconds(run_simulation(run));
@@ -82,6 +110,11 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
 
 static double mean(double total, uint64_t count) { return count > 0 ? total / (double)count : 0; }
 
+static double serial_share(const phys_world_stats *world) {
+    double stepping = step_seconds(world);
+    return stepping > 0 ? 1 - world->shared_seconds / stepping : 0;
+}
+
 void bench_write_text(text *out, const char *path, const bench_figures *figures) {
     const phys_world_stats *world = &figures->world;
     const run_totals *totals = &figures->totals;
@@ -103,6 +136,13 @@ void bench_write_text(text *out, const char *path, const bench_figures *figures)
         text_format(out, "    %-9s%10.4f ms %5.1f%%\n", phys_phase_name((phys_phase)phase),
                     1e3 * mean(world->seconds[phase], world->steps),
                     stepping > 0 ? 100 * world->seconds[phase] / stepping : 0);
+    }
+    if (!figures->engine && figures->threads > 1) {
+        text_format(out, "  serial     %10.1f%% of a step\n", 100 * serial_share(world));
+    }
+    if (figures->spike > 0) {
+        text_format(out, "  worst spike%10.2f times the steps around it, on frame %u\n",
+                    figures->spike, figures->spike_frame);
     }
     if (totals->queries > 0) {
         text_format(out, "  a query    %10.3f us, over %" PRIu64 " with %" PRIu64 " hits\n",
@@ -143,6 +183,9 @@ void bench_write_json(text *out, const char *path, const bench_figures *figures)
         {"run_seconds", figures->run_seconds, false},
         {"seconds_per_step", mean(step_seconds(world), world->steps), false},
         {"slowest_step_seconds", figures->slowest_step, false},
+        {"spike", figures->spike, false},
+        {"spike_frame", figures->spike_frame, false},
+        {"serial_share", serial_share(world), true},
         {"queries", (double)totals->queries, false},
         {"hits", (double)totals->hits, false},
         {"seconds_per_query", mean(totals->query_seconds, totals->queries), false},

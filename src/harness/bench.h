@@ -17,10 +17,12 @@ typedef struct bench_options {
 typedef struct bench_figures {
     const char *engine; // Null for ours.
     uint32_t threads;
-    double read_seconds;    // Of the file, with its hulls and meshes.
-    double build_seconds;   // Of the world.
-    double run_seconds;     // Of all frames.
-    double slowest_step;    // (s)
+    double read_seconds;  // Of the file, with its hulls and meshes.
+    double build_seconds; // Of the world.
+    double run_seconds;   // Of all frames.
+    double slowest_step;  // (s)
+    double spike;         // The most that a step took over the mean of its neighbours, as a ratio.
+    uint32_t spike_frame;
     phys_world_stats world; // At the end.
     uint32_t peak_contacts;
     run_totals totals;

@@ -29,6 +29,19 @@ def test_figures_as_json(physsim):
     assert json.loads(physsim("bench", "a.json", "--format", "jsonl").stdout).keys() == first.keys()
 
 
+def test_the_serial_share_and_the_worst_spike(physsim):
+    crowd = {"name": "b", "type": "dynamic", "collider": {"shape": "sphere", "radius": 0.5},
+             "grid": {"count": [30, 1, 30], "step": [2, 0, 2]}}
+    physsim.write("a.json", {"frames": 12, "bodies": [crowd]})
+    one, two = (json.loads(physsim("bench", "a.json", "--json", "--threads", threads).stdout)[0]
+                for threads in (1, 2))
+    assert one["serial_share"] == 1 and 0 < two["serial_share"] < 1
+    # The slowest step that counts is no faster than its neighbours.
+    assert one["spike"] >= 1 and 2 <= one["spike_frame"] <= 12
+    table = physsim("bench", "a.json", "--threads", 2).stdout
+    assert "serial" in table and "worst spike" in table
+
+
 def test_figures_as_a_table(physsim):
     physsim.write("a.json", drop(script=[RAYS]))
     table = physsim("bench", "a.json", "--frames", 10, "--threads", 1).stdout

@@ -65,7 +65,7 @@ def test_a_fused_operation_is_found(tmp_path):
 
 def test_every_benchmark_is_a_valid_scene(tmp_path):
     run(sys.executable, ROOT / "tools/bench/make_scenes.py", "--small", tmp_path)
-    assert len(list(tmp_path.glob("*.json"))) == 11
+    assert len(list(tmp_path.glob("*.json"))) == 21
     run(PHYSSIM, "validate", tmp_path)
 
 

@@ -10,10 +10,11 @@ import math
 import random
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
-Vector = list[float]
+from field_scenes import boulders, curtain, great_pyramid, junkyard, ragdolls, trees, washer
+from game_scenes import barrels, furniture, slabs
+from parts import (Json, between, bin_around, cloud, dynamic, floor, grid, rounded, scene, sheet,
+                   slab)
 
 CUBE = {"shape": "box", "half_extents": [0.5, 0.5, 0.5]}
 PRIMITIVES: list[Json] = [
@@ -21,72 +22,6 @@ PRIMITIVES: list[Json] = [
     {"shape": "box", "half_extents": [0.4, 0.3, 0.35]},
     {"shape": "capsule", "radius": 0.28, "half_height": 0.3},
 ]
-
-
-def scene(description: str, frames: int, bodies: list[Json], expect: Json | None,
-          **world: Any) -> Json:
-    """A scene that logs only the last state of the bodies that `expect` names."""
-    return {
-        "description": description,
-        "frames": frames,
-        "world": {"sleep": False, **world},
-        "log": {"events": False, "queries": False, "bodies": [expect["body"]] if expect else []},
-        "bodies": bodies,
-        "expect": [expect] if expect else [],
-    }
-
-
-def between(low: float, high: float) -> Json:
-    return {"min": low, "max": high}
-
-
-def grid(count: list[int], step: Vector) -> Json:
-    return {"count": count, "step": step}
-
-
-def rounded(*values: float) -> Vector:
-    return [round(value, 3) for value in values]
-
-
-def dynamic(name: str, position: Vector, collider: Json, **more: Any) -> Json:
-    return {"name": name, "type": "dynamic", "position": position, "collider": collider, **more}
-
-
-def slab(name: str, position: Vector, half: Vector) -> Json:
-    return {"name": name, "position": position, "collider": {"shape": "box", "half_extents": half}}
-
-
-def floor(half: float) -> Json:
-    return slab("floor", [0, -1, 0], [half, 1, half])
-
-
-def bin_around(half: float) -> list[Json]:
-    out = half + 1
-    return [
-        floor(out + 1),
-        slab("east", [out, 20, 0], [1, 20, out]),
-        slab("west", [-out, 20, 0], [1, 20, out]),
-        slab("north", [0, 20, out], [out, 20, 1]),
-        slab("south", [0, 20, -out], [out, 20, 1]),
-    ]
-
-
-def random_rotation(rng: random.Random) -> Vector:
-    parts = [rng.gauss(0, 1) for _ in range(4)]
-    return [round(part / math.hypot(*parts), 5) for part in parts]
-
-
-def cloud(rng: random.Random, side: int, layers: int, gap: float, y: float,
-          colliders: list[Json]) -> list[Json]:
-    """Randomly turned bodies on a jittered lattice, none touching."""
-    bodies = []
-    for i in range(side * side * layers):
-        x, z = ((n - (side - 1) / 2) * gap + rng.uniform(-0.05, 0.05)
-                for n in (i % side, i // side % side))
-        position = rounded(x, y + i // (side * side) * gap, z)
-        collider = colliders[i % len(colliders)]
-        bodies.append(dynamic(f"b{i}", position, collider, rotation=random_rotation(rng)))
-    return bodies
 
 
 def wall_of_cubes(name: str, base: int, x: float, z: float) -> list[Json]:
@@ -106,12 +41,7 @@ def bowl(scale: float) -> Json:
         return 4 * (x * x + z * z) / half**2 + 0.6 * math.sin(x * 0.5) * math.cos(z * 0.4)
 
     ticks = [-half + 2 * half * i / cells for i in range(cells + 1)]
-    vertices = [rounded(x, height(x, z), z) for z in ticks for x in ticks]
-    triangles = []
-    for row in range(cells):
-        for a in range(row * (cells + 1), row * (cells + 1) + cells):
-            triangles += [[a, a + cells + 1, a + cells + 2], [a, a + cells + 2, a + 1]]
-    mesh = {"shape": "mesh", "vertices": vertices, "triangles": triangles}
+    mesh = sheet(cells, cells, lambda z, x: [ticks[x], height(ticks[x], ticks[z]), ticks[z]])
     return {"name": "terrain", "collider": mesh}
 
 
@@ -256,6 +186,9 @@ BENCHMARKS: dict[str, tuple[Callable[[random.Random, float], Json], float]] = {
     for maker, small_scale in (
         (pyramid, 1), (stacks, 0.2), (pile, 0.25), (hulls, 0.4), (terrain, 0.3), (net, 0.25),
         (triggers, 0.1), (rays, 0.005), (sweeps, 0.03), (overlaps, 0.01), (city, 0.05),
+        (furniture, 0.08), (barrels, 0.1), (slabs, 0.06),
+        (curtain, 0.03), (great_pyramid, 0.04), (washer, 0.04), (trees, 0.04), (junkyard, 0.02),
+        (boulders, 0.04), (ragdolls, 0.04),
     )
 }
 SMALL_FRAMES = 60

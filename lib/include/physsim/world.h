@@ -89,6 +89,7 @@ typedef struct phys_world_stats {
     uint32_t lanes;                   ///< The solver's vector width: 4 or 8.
     uint64_t bytes, peak_bytes;       ///< Held by the world, without hulls and meshes.
     double seconds[PHYS_PHASE_COUNT]; ///< By phys_phase; 0 without a `timer`.
+    double shared_seconds;            ///< The part of those in which other threads had work too.
 } phys_world_stats;
 
 /// Makes an empty world.
