@@ -1,7 +1,24 @@
 // The broad phase. Only colliders whose boxes have changed are searched around.
 #include "step/callbacks.h"
+#include "tree/walk.h"
 
-enum { SEARCH_GRAIN = 24 };
+enum { SEARCH_GRAIN = 24, PREFETCHED_LISTS = 12, PREFETCH_AHEAD = 6 };
+
+// A compound with this many parts to search around would mostly meet itself. Its nodes are told
+// apart once its parts come to one in so many of the tree's.
+enum { MANY_PARTS = 16, ITEMS_PER_PART = 64 };
+
+// Bodies in one place have pairs by the square of their number. A world may have this share of
+// `max_pairs`, and one search this multiple of it in overlaps, beyond an allowance for each
+// collider.
+enum { CROWD_DIVISOR = 20, OVERLAP_FACTOR = 5, PAIRS_EACH = 100 };
+
+// What all searches of one pass share.
+typedef struct survey {
+    phys_world *world;
+    const phys_tree_walks *walks;
+    uint64_t most_pairs, most_overlaps;
+} survey;
 
 typedef struct search {
     phys_world *world;
@@ -9,6 +26,7 @@ typedef struct search {
     const phys_collider *collider;
     uint32_t slot;
     uint32_t known, met; // Marks: it has a pair with that collider; and their boxes still overlap.
+    uint32_t unmet;      // How many are marked `known`.
 } search;
 
 // Of two colliders that are both being searched around, one answers for their pair. Each answers
@@ -22,51 +40,105 @@ static bool answers_for(const search *s, uint32_t other) {
                                                : (s->slot > other) == ((s->slot ^ other) & 1);
 }
 
-static void meet(void *context, uint32_t other) {
+static void meet(void *context, uint32_t slot) {
     search *s = context;
-    uint32_t *mark = &s->worker->marks.items[other];
+    uint32_t *mark = &s->worker->marks.items[slot];
+    const phys_collider *other = collider_at(s->world, slot);
     if (*mark == s->known) {
         *mark = s->met;
-    } else if (answers_for(s, other) &&
-               phys_pair_kind_of(s->world, s->collider, collider_at(s->world, other)) !=
-                   PAIR_VACANT) {
-        WORKER_PUSH(s->world, s->worker, found, (phys_collider_pair){other, s->slot});
+        s->unmet--;
+    } else if (other->body == s->collider->body) {
+        return;
+    } else if (filters_meet(s->collider, other) && answers_for(s, slot) &&
+               phys_pair_kind_of(s->world, s->collider, other) != PAIR_VACANT) {
+        WORKER_PUSH(s->world, s->worker, found, (phys_collider_pair){slot, s->slot});
     }
+    s->worker->overlaps++;
 }
 
-static void search_around(phys_world *world, phys_worker *worker, uint32_t slot) {
-    if (worker->searches >= UINT32_MAX - 2) {
-        memset(worker->marks.items, 0, worker->marks.count * sizeof *worker->marks.items);
-        worker->searches = 0;
-    }
-    const phys_collider *collider = collider_at(world, slot);
-    search s = {world, worker, collider, slot, worker->searches + 1, worker->searches + 2};
-    worker->searches += 2;
-    uint32_t *marks = worker->marks.items;
-    FOR_PAIR_ENDS(end, world, collider) {
-        marks[pair_at(world, end_pair(end))->colliders[1 - end_side(end)]] = s.known;
-    }
-    phys_dynamic_tree_query(&world->moving_tree, collider->box, meet, &s);
-    if (collider->type != PHYS_BODY_STATIC) {
-        phys_dynamic_tree_query(&world->static_tree, collider->box, meet, &s);
-    }
-    FOR_PAIR_ENDS(end, world, collider) {
-        const phys_pair *pair = pair_at(world, end_pair(end));
+static void list_parted(const search *s) {
+    FOR_PAIR_ENDS(end, s->world, s->collider) {
+        const phys_pair *pair = pair_at(s->world, end_pair(end));
         uint32_t other = pair->colliders[1 - end_side(end)];
         // One that touches has yet to raise its exit, and one with contacts perhaps its enter.
-        if (marks[other] == s.known && !pair->touching && !pair_is_pushed(pair) &&
-            pair->first_contact == PHYS_NONE && answers_for(&s, other)) {
-            WORKER_PUSH(world, worker, parted, end_pair(end));
+        if (s->worker->marks.items[other] == s->known && !pair->touching && !pair_is_pushed(pair) &&
+            pair->first_contact == PHYS_NONE && answers_for(s, other)) {
+            WORKER_PUSH(s->world, s->worker, parted, end_pair(end));
         }
     }
 }
 
-static void search_loop(void *context, uint32_t begin, uint32_t end, uint32_t index) {
-    phys_world *world = context;
-    phys_worker *worker = &world->scratch.workers.items[index];
-    for (uint32_t i = begin; i < end && worker->found.count <= world->def.max_pairs; i++) {
-        search_around(world, worker, world->scratch.moved.items[i]);
+static void search_around(const survey *all, phys_worker *worker, uint32_t slot) {
+    if (worker->searches >= UINT32_MAX - 2) {
+        memset(worker->marks.items, 0, worker->marks.count * sizeof *worker->marks.items);
+        worker->searches = 0;
     }
+    phys_world *world = all->world;
+    const phys_collider *collider = collider_at(world, slot);
+    search s = {world, worker, collider, slot, worker->searches + 1, worker->searches + 2, 0};
+    worker->searches += 2;
+    FOR_PAIR_ENDS(end, world, collider) {
+        worker->marks.items[pair_at(world, end_pair(end))->colliders[1 - end_side(end)]] = s.known;
+        s.unmet++;
+    }
+    all->walks->foreign(&world->moving_tree.nodes, &collider->box, collider->body, meet, &s);
+    if (collider->type != PHYS_BODY_STATIC && world->static_tree.item_count > 0) {
+        all->walks->box(&world->static_tree.nodes, &collider->box, meet, &s);
+    }
+    if (s.unmet > 0) {
+        list_parted(&s);
+    }
+}
+
+// One list of pairs is a chain of cache misses. Several that are followed in turn wait together.
+static void prefetch_pairs(const phys_world *world, const uint32_t *slots, uint32_t count) {
+    uint32_t ends[PREFETCHED_LISTS], open = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        ends[open] = collider_at(world, slots[i])->first_pair;
+        open += ends[open] != PHYS_NONE;
+    }
+    while (open > 1) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < open; i++) {
+            const phys_pair *pair = pair_at(world, end_pair(ends[i]));
+            __builtin_prefetch(pair);
+            ends[kept] = pair->next[end_side(ends[i])];
+            kept += ends[kept] != PHYS_NONE;
+        }
+        open = kept;
+    }
+}
+
+static void search_loop(void *context, uint32_t begin, uint32_t end, uint32_t index) {
+    const survey *all = context;
+    phys_worker *worker = &all->world->scratch.workers.items[index];
+    const uint32_t *slots = all->world->scratch.moved.items;
+    for (uint32_t i = begin; i < end && worker->found.count <= all->most_pairs &&
+                             worker->overlaps <= all->most_overlaps;
+         i++) {
+        if ((i - begin) % PREFETCHED_LISTS == 0) {
+            prefetch_pairs(all->world, &slots[i],
+                           end - i < PREFETCHED_LISTS ? end - i : PREFETCHED_LISTS);
+        }
+        search_around(all, worker, slots[i]);
+    }
+}
+
+static uint32_t body_of(const void *world, uint32_t collider) {
+    return collider_at(world, collider)->body;
+}
+
+static bool is_worth_finding_owners(const phys_world *world) {
+    const phys_index_array *moved = &world->scratch.moved;
+    uint64_t parts = 0; // A body's colliders are listed together.
+    for (uint32_t i = MANY_PARTS; i < moved->count; i += MANY_PARTS) {
+        const phys_collider *part = collider_at(world, moved->items[i]);
+        if (part->body == body_of(world, moved->items[i - MANY_PARTS]) &&
+            part->type != PHYS_BODY_STATIC) {
+            parts += MANY_PARTS;
+        }
+    }
+    return parts * ITEMS_PER_PART > world->moving_tree.item_count;
 }
 
 static bool reserve_marks(phys_world *world) {
@@ -82,6 +154,63 @@ static bool reserve_marks(phys_world *world) {
     return true;
 }
 
+// Leaves the pairs to be made and ended in the workers' lists.
+static phys_status search_all(phys_world *world) {
+    TRY(status_of_allocation(reserve_marks(world)));
+    if (is_worth_finding_owners(world)) {
+        phys_dynamic_tree_find_owners(&world->moving_tree, body_of, world);
+    }
+    uint64_t limit = world->def.max_pairs;
+    uint64_t allowance = (uint64_t)PAIRS_EACH * POOL_LIVE(world->colliders);
+    uint64_t crowd = limit / CROWD_DIVISOR + allowance;
+    survey all = {.world = world,
+                  .walks = tree_walks_fastest(),
+                  .most_pairs = crowd < limit ? crowd : limit,
+                  .most_overlaps = OVERLAP_FACTOR * limit + allowance};
+    phys_team_share(world->team, world->scratch.moved.count, SEARCH_GRAIN, search_loop, &all);
+
+    uint64_t found = 0, parted = 0, overlaps = 0;
+    FOR_WORKERS(worker, world) {
+        found += worker->found.count;
+        parted += worker->parted.count;
+        overlaps += worker->overlaps;
+        worker->overlaps = 0;
+    }
+    TRY(workers_status(world));
+    bool is_crowded = found > parted && POOL_LIVE(world->pairs) + found - parted > all.most_pairs;
+    return is_crowded || found > all.most_pairs || overlaps > all.most_overlaps ? PHYS_ERROR_LIMIT
+                                                                                : PHYS_OK;
+}
+
+static inline void prefetch_record(const void *record, size_t size) {
+    for (size_t offset = 0; offset < size; offset += 64) {
+        __builtin_prefetch((const char *)record + offset);
+    }
+}
+
+static void end_pairs(phys_world *world, phys_worker *worker) {
+    const uint32_t *slots = worker->parted.items;
+    for (uint32_t i = 0; i < worker->parted.count; i++) {
+        if (i + PREFETCH_AHEAD < worker->parted.count) {
+            prefetch_record(pair_at(world, slots[i + PREFETCH_AHEAD]), sizeof(phys_pair));
+        }
+        phys_pair_destroy(world, slots[i]);
+    }
+    worker->parted.count = 0;
+}
+
+static void make_pairs(phys_world *world, phys_worker *worker) {
+    const phys_collider_pair *found = worker->found.items;
+    for (uint32_t i = 0; i < worker->found.count; i++) {
+        if (i + PREFETCH_AHEAD < worker->found.count) {
+            prefetch_record(collider_at(world, found[i + PREFETCH_AHEAD].a), sizeof(phys_collider));
+            prefetch_record(collider_at(world, found[i + PREFETCH_AHEAD].b), sizeof(phys_collider));
+        }
+        phys_pair_create(world, found[i].a, found[i].b);
+    }
+    worker->found.count = 0;
+}
+
 phys_status phys_find_pairs(phys_world *world) {
     phys_index_array *moved = &world->scratch.moved;
     phys_dynamic_tree_maintain(&world->heap, &world->static_tree);
@@ -89,25 +218,14 @@ phys_status phys_find_pairs(phys_world *world) {
     if (moved->count == 0) {
         return phys_filter_pairs(world);
     }
-    TRY(status_of_allocation(reserve_marks(world)));
-    phys_team_share(world->team, moved->count, SEARCH_GRAIN, search_loop, world);
-    TRY(workers_status(world));
-
+    TRY(search_all(world));
     size_t found = 0;
     FOR_WORKERS(worker, world) {
-        for (uint32_t i = 0; i < worker->parted.count; i++) {
-            phys_pair_destroy(world, worker->parted.items[i]);
-        }
-        worker->parted.count = 0;
+        end_pairs(world, worker);
         found += worker->found.count;
     }
     TRY(phys_pairs_reserve(world, found));
-    FOR_WORKERS(worker, world) {
-        for (uint32_t i = 0; i < worker->found.count; i++) {
-            phys_pair_create(world, worker->found.items[i].a, worker->found.items[i].b);
-        }
-        worker->found.count = 0;
-    }
+    FOR_WORKERS(worker, world) { make_pairs(world, worker); }
     while (moved->count > 0) {
         collider_at(world, moved->items[--moved->count])->moved = false;
     }

@@ -12,6 +12,10 @@
 
 enum { MOST_CUTS = 4 };
 
+// In a world with more motion states than this for each that is awake, to look at all costs more
+// than it saves.
+enum { STATES_PER_AWAKE = 4 };
+
 // A straight part of a path, over a part of the step.
 typedef struct leg {
     phys_vec3 start, path;
@@ -22,6 +26,8 @@ typedef struct sweep {
     const phys_world *world;
     const phys_guard *guard;
     const phys_delta_pose *whole;
+    phys_quat turn; // Of that, once a collider has needed it.
+    bool has_turn;
     uint32_t slot;
     const phys_collider *collider;
     float safe;   // How far it can move without getting through anything.
@@ -199,35 +205,55 @@ static void try_static(void *context, uint32_t slot) {
     try_solid(context, slot, PHYS_STATIC_STATE);
 }
 
+static bool blocks_as_static(const phys_world *world, const phys_body *kinematic) {
+    const phys_stride *stride = stride_of(world, kinematic);
+    bool walks = stride && stride->step == world->steps; // A walker gives way.
+    return !walks && world->solver.deltas.items[kinematic->state].angle == 0;
+}
+
 static void try_kinematic(void *context, uint32_t slot) {
     sweep *s = context;
     const phys_collider *solid = collider_at(s->world, slot);
-    if (solid->type == PHYS_BODY_KINEMATIC) {
-        const phys_body *body = body_at(s->world, solid->body);
-        const phys_stride *stride = stride_of(s->world, body);
-        bool walks = stride && stride->step == s->world->steps; // A walker gives way.
-        if (!walks && s->world->solver.deltas.items[body->state].angle == 0) {
-            try_solid(s, slot, body->state);
+    const phys_body *body = body_at(s->world, solid->body);
+    if (solid->type == PHYS_BODY_KINEMATIC && blocks_as_static(s->world, body)) {
+        try_solid(s, slot, body->state);
+    }
+}
+
+phys_aabb phys_kinematic_bounds(const phys_world *world) {
+    uint32_t count = world->solver.graph.states.count;
+    if (count / STATES_PER_AWAKE > world->solver.awake.count) {
+        return aabb_around(VEC3_ZERO, vec3_splat(FLT_MAX));
+    }
+    phys_aabb bounds = AABB_EMPTY;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        const phys_motion_state *state = state_at(world, slot);
+        if (state->inverse_mass == 0 && slot != PHYS_STATIC_STATE && state->body != PHYS_NONE &&
+            blocks_as_static(world, body_at(world, state->body))) {
+            FOR_COLLIDERS(collider, world, body_at(world, state->body)) {
+                bounds = aabb_union(bounds, collider_at(world, collider)->box);
+            }
         }
     }
+    return bounds;
+}
+
+// A collider has a pair with all that it can meet in its own box, once that has been searched.
+static bool is_alone_in(const phys_collider *collider, phys_aabb box) {
+    return collider->first_pair == PHYS_NONE && !collider->moved &&
+           aabb_contains(collider->box, box);
+}
+
+static inline phys_aabb leg_box(const sweep *s, leg course) {
+    return aabb_sweep(aabb_around(course.start, vec3_splat(s->radius)), course.path);
 }
 
 static void sweep_leg(sweep *s, leg course) {
     s->course = course;
-    phys_aabb box = aabb_sweep(aabb_around(course.start, vec3_splat(s->radius)), course.path);
+    phys_aabb box = leg_box(s, course);
     phys_dynamic_tree_query(&s->world->static_tree, box, try_static, s);
-    if (!s->guard->kinematic) {
-        return;
-    }
-    if (!aabb_contains(s->collider->box, box)) {
+    if (s->guard->kinematic && aabb_overlaps(*s->guard->kinematic, box)) {
         phys_dynamic_tree_query(&s->world->moving_tree, box, try_kinematic, s);
-        return;
-    }
-    FOR_PAIR_ENDS(end, s->world, s->collider) { // It has a pair with all that is in its box.
-        const phys_pair *pair = pair_at(s->world, end_pair(end));
-        if (pair->anchored && pair->states[0] != PHYS_STATIC_STATE) {
-            try_kinematic(s, pair->colliders[0]);
-        }
     }
 }
 
@@ -245,6 +271,14 @@ static bool goes_round(sweep s, leg chord) {
     return block.time >= 1;
 }
 
+static phys_quat whole_turn(sweep *s) {
+    if (!s->has_turn) {
+        s->turn = phys_quat_from_turn(s->whole->turn);
+        s->has_turn = true;
+    }
+    return s->turn;
+}
+
 static void sweep_collider(sweep *s) {
     const phys_collider *collider = s->collider;
     float safe =
@@ -253,15 +287,20 @@ static void sweep_collider(sweep *s) {
     if (collider->trigger || moves_too_little(s, s->whole)) {
         return;
     }
-    phys_motion motion = motion_of(collider, s->whole, collider->centre);
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
-    phys_vec3 start = pose_apply(motion.start, balls.centre), path = motion.translation;
+    phys_vec3 start = collider->arm, path = s->whole->translation;
+    if (!vec3_is_zero(balls.centre)) {
+        start = vec3_add(start, quat_rotate(collider->pose.rotation, balls.centre));
+    }
     if (vec3_length_squared(start) > 1e-6f * safe * safe) {
-        path = vec3_sub(pose_apply(motion_pose_at(&motion, 1), balls.centre), start);
+        path = vec3_add(vec3_sub(quat_rotate(whole_turn(s), start), start), path);
     }
     s->radius = balls.inner > 0 ? CORE_SHARE * balls.inner
                                 : balls.outer + float_min(s->whole->angle, 2) * collider->swing;
     leg chord = {vec3_add(start, collider->centre), path, 0, 1};
+    if (is_alone_in(collider, leg_box(s, chord))) {
+        return;
+    }
     phys_block earlier = *s->block;
     uint32_t earlier_serial = s->blocker_serial;
     sweep_leg(s, chord);
@@ -279,6 +318,7 @@ bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys
     s.world = world;
     s.guard = guard;
     s.whole = delta;
+    s.has_turn = false;
     s.block = out;
     s.blocker_serial = 0;
     FOR_COLLIDERS(slot, world, guard->body) {
@@ -316,12 +356,13 @@ static phys_delta_pose clear_part(phys_guard guard, phys_delta_pose delta, float
 phys_delta_pose phys_delta_until(phys_guard guard, phys_delta_pose delta, const phys_block *block) {
     guard.bend = NULL;
     guard.scope = GUARD_ALL;
-    phys_delta_pose free =
-        clear_part(guard, delta, block->time, translation_of(guard.world, block->state));
+    uint32_t locks = guard.body->position_locks;
+    phys_vec3 carried = vec3_unlocked(locks, translation_of(guard.world, block->state));
+    phys_delta_pose free = clear_part(guard, delta, block->time, carried);
     // It keeps what of the rest is along the solid, leaning a little away, if that is clear.
     phys_vec3 rest = vec3_sub(delta.translation, free.translation), normal = block->note.normal;
     float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
-    delta.translation = vec3_add_scaled(delta.translation, normal, -into);
+    delta.translation = vec3_add_scaled(delta.translation, vec3_unlocked(locks, normal), -into);
     if (!block->was_inside) {
         delta.turn = free.turn;
         delta.angle = free.angle;

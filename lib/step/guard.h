@@ -22,11 +22,14 @@ typedef struct phys_guard {
     const phys_world *world;
     const phys_body *body;
     phys_guard_scope scope;
-    // Whether the solver's deltas are yet to be applied to kinematic bodies. One that does not turn
-    // is then a static solid in its own frame of reference, and blocks as one.
-    bool kinematic;
+    // Until the solver's deltas are applied, a kinematic body that does not turn is a static solid
+    // in its own frame of reference, and blocks as one. This holds all of those; later it is null.
+    const phys_aabb *kinematic;
     const phys_strike *bend; // Where the path may leave its chord, or null.
 } phys_guard;
+
+// What a guard's `kinematic` is to be, after the solver.
+phys_aabb phys_kinematic_bounds(const phys_world *world);
 
 // Whether a solid is in the way of the body's delta from where it is now. Safe from many threads.
 bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys_block *out);

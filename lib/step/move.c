@@ -8,6 +8,14 @@
 
 enum { STATE_GRAIN = 64 };
 
+// Kinematic bodies move in a second round, since the guard reads where they were.
+typedef struct move_round {
+    phys_world *world;
+    phys_body_type type;
+    phys_aabb kinematic; // For the guard.
+    _Atomic bool passed_over;
+} move_round;
+
 static bool is_sound(const phys_motion_state *state, const phys_delta_pose *delta,
                      const phys_outcome *outcome) {
     phys_vec3 sizes = vec3_add(vec3_abs(outcome->velocity), vec3_abs(outcome->angular_velocity));
@@ -67,10 +75,11 @@ static bool stop_short(phys_world *world, phys_worker *worker, phys_guard guard,
 }
 
 // In a crush, the static solid has the last word.
-static void guard(phys_world *world, phys_worker *worker, const phys_body *body, bool squeezed,
-                  phys_delta_pose *delta, phys_outcome *outcome) {
-    phys_guard all = {world, body, squeezed ? GUARD_ALL : GUARD_FAST, .kinematic = true,
-                      .bend = bend_of(world, body->state)};
+static void guard(const move_round *round, phys_worker *worker, const phys_body *body,
+                  bool squeezed, phys_delta_pose *delta, phys_outcome *outcome) {
+    phys_world *world = round->world;
+    phys_guard all = {world, body, squeezed ? GUARD_ALL : GUARD_FAST,
+                      .kinematic = &round->kinematic, .bend = bend_of(world, body->state)};
     if (stop_short(world, worker, all, delta, outcome)) {
         stop_short(world, worker, (phys_guard){world, body, .scope = GUARD_ALL}, delta, outcome);
     }
@@ -82,7 +91,8 @@ static bool take_flag(_Atomic bool *flag) {
     return raised;
 }
 
-static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
+static void move_one(const move_round *round, phys_worker *worker, uint32_t slot) {
+    phys_world *world = round->world;
     phys_motion_state *state = state_at(world, slot);
     phys_activity *activity = activity_at(world, slot);
     phys_body *body = body_at(world, state->body);
@@ -94,7 +104,7 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
         outcome = (phys_outcome){.rotation = state->rotation};
         worker->diverged = activity->diverged = true;
     } else if (world->def.continuous && body->type == PHYS_BODY_DYNAMIC) {
-        guard(world, worker, body, squeezed, delta, &outcome);
+        guard(round, worker, body, squeezed, delta, &outcome);
     }
     float gained = vec3_dot(vec3_sub(outcome.velocity, state->velocity), state->acceleration);
     activity->supported =
@@ -122,20 +132,13 @@ static void move_one(phys_world *world, phys_worker *worker, uint32_t slot) {
     }
 }
 
-// Kinematic bodies move in a second round, since the guard reads where they were.
-typedef struct move_round {
-    phys_world *world;
-    phys_body_type type;
-    _Atomic bool passed_over;
-} move_round;
-
 static void move_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     move_round *round = context;
     phys_world *world = round->world;
     for (uint32_t i = begin; i < end; i++) {
         uint32_t slot = world->solver.awake.items[i];
         if (body_at(world, state_at(world, slot)->body)->type == round->type) {
-            move_one(world, &world->scratch.workers.items[worker], slot);
+            move_one(round, &world->scratch.workers.items[worker], slot);
         } else if (round->type == PHYS_BODY_DYNAMIC) {
             atomic_store_explicit(&round->passed_over, true, memory_order_relaxed);
         }
@@ -155,7 +158,7 @@ static bool reserve_moved(phys_world *world) {
 
 phys_status phys_move(phys_world *world) {
     TRY(status_of_allocation(reserve_moved(world)));
-    move_round round = {world, PHYS_BODY_DYNAMIC, false};
+    move_round round = {world, PHYS_BODY_DYNAMIC, phys_kinematic_bounds(world), false};
     phys_team_share(world->team, world->solver.awake.count, STATE_GRAIN, move_loop, &round);
     if (take_flag(&round.passed_over)) {
         round.type = PHYS_BODY_KINEMATIC;
@@ -165,7 +168,7 @@ phys_status phys_move(phys_world *world) {
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; i < worker->moved.count; i++) {
             uint32_t slot = worker->moved.items[i];
-            phys_dynamic_tree_move(&world->moving_tree, slot, collider_at(world, slot)->box);
+            phys_dynamic_tree_shift(&world->moving_tree, slot, collider_at(world, slot)->box);
             collider_search_again(collider_at(world, slot));
             ARRAY_APPEND(world->scratch.moved, slot);
         }
@@ -178,6 +181,7 @@ phys_status phys_move(phys_world *world) {
         worker->moved.count = worker->notes.count = 0;
         worker->diverged = false;
     }
+    phys_dynamic_tree_refit(&world->moving_tree);
     if (diverged) {
         phys_recover(world);
     }

@@ -54,7 +54,11 @@ static bool send(phys_world *world, uint32_t state, phys_vec3 path) {
         phys_collider *collider = collider_at(world, slot);
         phys_aabb old = collider->box;
         phys_collider_refit(world, collider, state, &(phys_delta_pose){0}, VEC3_ZERO);
+        bool fits = aabb_contains(old, collider->box);
         collider->box = aabb_union(collider->box, old);
+        if (fits) {
+            continue;
+        }
         phys_dynamic_tree_move(&world->moving_tree, slot, collider->box);
         if (!collider->moved && !ARRAY_PUSH(&world->heap, world->scratch.moved, slot)) {
             return false;

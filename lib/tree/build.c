@@ -1,6 +1,7 @@
 #include "tree/build.h"
 
 #include "tree/node.h"
+#include "tree/span.h"
 
 enum {
     MOST_BINS = 16,
@@ -8,11 +9,6 @@ enum {
     // From this depth on, groups are cut in half whatever it costs. Eleven more levels hold 2^31.
     HALVING_DEPTH = PHYS_TREE_MAX_DEPTH / 2,
 };
-
-// A box with x, y and z in the first three lanes.
-typedef struct span {
-    lane low, high;
-} span;
 
 // A run of entries.
 typedef struct group {
@@ -25,12 +21,6 @@ typedef struct bin {
     span box;
     uint32_t count;
 } bin;
-
-static span span_empty(void) { return (span){lane_splat(FLT_MAX), lane_splat(-FLT_MAX)}; }
-
-static span span_union(span a, span b) {
-    return (span){lane_min(a.low, b.low), lane_max(a.high, b.high)};
-}
 
 // A little thickness lets boxes that lie along a line be told apart by their length.
 static float span_half_area(span box) {

@@ -37,6 +37,10 @@ typedef struct phys_tree_walks {
     // Visits each item whose box overlaps `box`.
     void (*box)(const phys_tree *tree, const phys_aabb *box, phys_tree_visit *visit, void *context);
 
+    // The same, but it leaves out the nodes that have this owner.
+    void (*foreign)(const phys_tree *tree, const phys_aabb *box, uint32_t owner,
+                    phys_tree_visit *visit, void *context);
+
     // Visits each item whose box is met by `box` as that moves by t * `motion`, for t from 0 to
     // `limit`, roughly the earliest first. It allows for an error of a few units in the last place
     // of each number that it is given. Returns the last limit.

@@ -35,7 +35,8 @@ typedef struct phys_worker {
 
     phys_index_array marks; // By collider slot: which search last met it.
     uint32_t searches;
-    bool any_drowsy; // Whether some body has rested long enough to sleep.
+    uint64_t overlaps; // That its searches have met between different bodies, paired or not.
+    bool any_drowsy;   // Whether some body has rested long enough to sleep.
     bool diverged;
     phys_status status;
 } phys_worker;

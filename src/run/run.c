@@ -57,8 +57,11 @@ bool run_accept(runner *run, const scene_action *action, phys_status status) {
     case PHYS_ERROR_MEMORY: return run_out_of_memory(run);
     case PHYS_ERROR_DIVERGED: return run_stop(run, action, "a body's state is no longer finite");
     case PHYS_ERROR_LIMIT:
-        return run_stop(run, action, "more than the limit of %u pairs of nearby colliders",
-                        phys_world_get_def(run->sim.world).max_pairs);
+        return run_stop(
+            run, action,
+            "more than the limit of %u pairs of nearby colliders, or too many colliders "
+            "in one place",
+            phys_world_get_def(run->sim.world).max_pairs);
     default:
         return run_stop(run, action, "the engine refused the %s: %s",
                         action ? scene_operation_name(action->operation) : "scene",
