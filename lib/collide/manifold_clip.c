@@ -146,11 +146,17 @@ void phys_feature_clip(const phys_feature *feature, const phys_feature *face, ph
     }
     clipping c = {feature,    face,  (feature->count + 3) / 4, (face->count + 3) / 4, up,
                   1 / facing, margin};
-    for (uint32_t block = 0; block < c.feature_blocks; block++) {
+    facing = feature->count > 2 ? -vec3_dot(feature->normal, up) : 0;
+    // No edge crosses a triangle that is wholly under the feature, as most of a fine mesh's are.
+    bool is_lifted = face->count == 3 && facing >= least_facing;
+    if (is_lifted) {
+        lift_corners(&c, 0, facing, out);
+    }
+    bool is_covered = out->count == 3;
+    for (uint32_t block = 0; block < c.feature_blocks && !is_covered; block++) {
         cut_edges(&c, block, out);
     }
-    facing = feature->count > 2 ? -vec3_dot(feature->normal, up) : 0;
-    for (uint32_t block = 0; block < c.face_blocks && facing >= least_facing; block++) {
+    for (uint32_t block = is_lifted; block < c.face_blocks && facing >= least_facing; block++) {
         lift_corners(&c, block, facing, out);
     }
 }

@@ -1,29 +1,32 @@
 // Merges the contacts of many triangles into a few manifolds, in fixed space.
 #include "collide/manifold_mesh.h"
 
-enum { COMPASS_POINTS = 8 };
-
 // When a group is thinned, a metre of separation weighs as much as this many metres of spread.
 #define DEPTH_WEIGHT 20.0f
 
 // Makes room by keeping the deepest point and the outermost in each of eight directions.
 static void thin_group(phys_contact_group *group) {
-    static const float compass[COMPASS_POINTS + 1][2] = {
-        {0, 0},           {0.92f, 0.38f},   {0.38f, 0.92f},  {-0.38f, 0.92f}, {-0.92f, 0.38f},
-        {-0.92f, -0.38f}, {-0.38f, -0.92f}, {0.38f, -0.92f}, {0.92f, -0.38f}};
+    const lane east = {0.92f, 0.38f, -0.38f, -0.92f}, north = {0.38f, 0.92f, 0.92f, 0.38f};
     phys_vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
-    bool is_kept[PHYS_GROUP_POINTS] = {false};
-    for (int k = 0; k <= COMPASS_POINTS; k++) {
-        phys_vec3 direction = vec3_add_scaled(vec3_scale(u, compass[k][0]), v, compass[k][1]);
-        uint32_t best = 0;
-        float best_score = -FLT_MAX;
-        for (uint32_t i = 0; i < group->count; i++) {
-            const phys_manifold_point *point = &group->points[i];
-            float score = vec3_dot(point->position, direction) - DEPTH_WEIGHT * point->separation;
-            best = score > best_score ? i : best;
-            best_score = float_max(score, best_score);
+    quad directions = quad_add_scaled(quad_scale(quad_splat(u), east), v, north);
+    lane most[2] = {lane_splat(-FLT_MAX), lane_splat(-FLT_MAX)}; // Along those, and against them.
+    lane_mask best[2] = {{0}, {0}};
+    uint32_t deepest = 0;
+    for (uint32_t i = 0; i < group->count; i++) {
+        const phys_manifold_point *point = &group->points[i];
+        lane along = quad_along(directions, point->position);
+        for (int k = 0; k < 2; k++) {
+            lane score = (k ? -along : along) - DEPTH_WEIGHT * point->separation;
+            lane_mask is_better = score > most[k];
+            best[k] = (is_better & (int32_t)i) | (~is_better & best[k]);
+            most[k] = lane_max(score, most[k]);
         }
-        is_kept[best] = true;
+        deepest = point->separation < group->points[deepest].separation ? i : deepest;
+    }
+    bool is_kept[PHYS_GROUP_POINTS] = {false};
+    is_kept[deepest] = true;
+    for (int k = 0; k < 4; k++) {
+        is_kept[best[0][k]] = is_kept[best[1][k]] = true;
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < group->count; i++) {

@@ -27,9 +27,8 @@ static void touch_edge(phys_gathering *g, const phys_local_facet *facet,
     }
     bool is_first = edge_is_first(g);
     const phys_solid *a = is_first ? &edge : &g->solid, *b = is_first ? &g->solid : &edge;
-    phys_manifold_cache cache = {{0}};
     phys_nearest nearest;
-    phys_solids_nearest(a, b, g->margin, &cache, &nearest);
+    phys_solids_nearest(a, b, g->margin, &g->edge_cache, &nearest);
     if (nearest.distance > g->margin) {
         return;
     }
@@ -103,7 +102,7 @@ static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, pro
 
     // The edges of a sure face are behind its own plane.
     uint32_t edges = known.near_edges, spoken = 0;
-    while (edges && (is_deep || !is_sure)) {
+    while (edges && (is_deep || !is_sure) && (known.wants_edges || !falls)) {
         int edge = lanes_pop(&edges);
         spoken |= (uint32_t)speaks_for(g, facet, edge, up, &falls) << edge;
     }
@@ -139,15 +138,12 @@ typedef enum selection {
 } selection;
 
 // Among many triangles, most are far from the solid's corners. Those that are also inland, and that
-// it is not deep in, have nothing to add. Returns those that are by a corner.
-static uint32_t cull_inland(const phys_gathering *g, const phys_facets *facets,
-                            phys_culled *culled) {
-    uint32_t by_corners = phys_facets_by_corners(facets, &g->solid, g->margin + DEEP);
-    uint32_t idle = culled->near & ~by_corners & lane_bits(culled->distances > -DEEP);
-    if (idle && !g->is_larger) {
-        culled->near &= ~(idle & phys_facets_inland(&g->mesh, facets, &g->solid));
-    }
-    return by_corners;
+// it is not deep in, have nothing to add.
+static uint32_t idle_facets(const phys_gathering *g, const phys_facets *facets,
+                            const phys_culled *culled) {
+    uint32_t idle = g->is_larger ? 0 : culled->near & lane_bits(culled->distances > -DEEP);
+    idle &= idle ? phys_facets_inland(&g->mesh, facets, &g->solid) : 0;
+    return idle ? idle & ~phys_facets_by_corners(facets, &g->solid, g->margin + DEEP) : 0;
 }
 
 static void touch_facets(phys_gathering *g, const phys_facets *facets, selection selected) {
@@ -160,12 +156,10 @@ static void touch_facets(phys_gathering *g, const phys_facets *facets, selection
         return;
     }
     phys_culled culled;
-    phys_facets_cull(facets, &g->solid, g->margin, &culled);
+    bool is_dense = selected != SELECT_ALL;
+    phys_facets_cull(facets, &g->solid, g->margin, !is_dense, &culled);
     culled.near &= facing.faces | facing.crests;
-    uint32_t by_corners = culled.near;
-    if (selected != SELECT_ALL && culled.near) {
-        by_corners = cull_inland(g, facets, &culled);
-    }
+    culled.near &= is_dense ? ~idle_facets(g, facets, &culled) : ~0u;
     phys_facets_cull_outside(facets, &g->solid, g->margin, float_max(g->clearance, g->margin),
                              &culled);
     g->clearance = float_min(g->clearance, lane_smallest(culled.distances));
@@ -174,6 +168,8 @@ static void touch_facets(phys_gathering *g, const phys_facets *facets, selection
     for (; selected == SELECT_CLOSE && ahead; g->ahead_count++) {
         g->ahead[g->ahead_count % FEW_AHEAD] = facets->triangles[lanes_pop(&ahead)];
     }
+    uint32_t by_corners =
+        is_dense && near ? phys_facets_by_corners(facets, &g->solid, g->margin + DEEP) : near;
     while (near) {
         int i = lanes_pop(&near);
         const uint32_t *edges = culled.near_edges;
@@ -207,6 +203,7 @@ static void touch_all(phys_gathering *g) {
     phys_mesh_cursor cursor;
     mesh_cursor_start(&cursor, g->mesh.shape, &box);
     g->ahead_count = 0;
+    g->edge_cache = (phys_manifold_cache){{0}};
     float range = float_max(g->clearance, g->margin);
     while (mesh_cursor_next(&cursor, range + g->solid.radius)) {
         bool is_few = cursor.count + g->ahead_count <= FEW_AHEAD; // Only the last batch is short.

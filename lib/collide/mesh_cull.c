@@ -224,9 +224,15 @@ LANE_INLINE void cull_by_feet(const phys_facets *facets, const phys_solid *solid
 }
 
 void phys_facets_cull(const phys_facets *facets, const phys_solid *solid, float margin,
-                      phys_culled *out) {
-    cull_by_feet(facets, solid, margin, out);
-    if (solid->kind > PHYS_CONVEX_BOX && lane_bits(out->distances <= margin)) {
+                      bool are_large, phys_culled *out) {
+    bool has_feet = are_large || solid->kind == PHYS_CONVEX_POINT;
+    if (has_feet) {
+        cull_by_feet(facets, solid, margin, out);
+    } else {
+        uint32_t all = facets->real;
+        *out = (phys_culled){lane_splat(-FLT_MAX), all, {all, all, all}};
+    }
+    if (!has_feet || (solid->kind > PHYS_CONVEX_BOX && lane_bits(out->distances <= margin))) {
         lane heights = heights_over(solid, facets, normals_toward(solid, facets));
         heights -= distance_rounding(facets, solid) + solid->radius;
         out->distances = lane_max(out->distances, heights);

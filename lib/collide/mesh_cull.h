@@ -36,9 +36,9 @@ typedef struct phys_culled {
     uint32_t near, near_edges[3]; // What may be within the margin.
 } phys_culled;
 
-// By the facets' own planes.
+// By the facets' own planes. If they `are_large` beside the solid, it pays to find its foot too.
 void phys_facets_cull(const phys_facets *facets, const phys_solid *solid, float margin,
-                      phys_culled *out);
+                      bool are_large, phys_culled *out);
 
 // Goes on, by the solid's planes. No pains are taken over distances beyond `enough`, which is no
 // less than `margin`.

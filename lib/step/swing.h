@@ -14,8 +14,8 @@ typedef struct phys_swing {
 // `turn` is the axis times the angle.
 static inline phys_swing collider_swing(const phys_collider *collider, phys_vec3 turn,
                                         float angle) {
-    if (angle == 0) {
-        return (phys_swing){VEC3_ZERO, 0};
+    if (angle == 0 || collider->swing <= 4 * collider->inner_radius) { // There is little to gain.
+        return (phys_swing){VEC3_ZERO, angle * collider->swing};
     }
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
     phys_vec3 lever = pose_apply(collider_pose_about(collider, collider->centre), balls.centre);

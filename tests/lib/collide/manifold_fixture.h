@@ -48,6 +48,26 @@ static inline phys_shape any_convex(test_random *random, int type, float size) {
     return hull_of(points, 16);
 }
 
+// A heightfield about the origin, `width` across.
+static inline posed field_of(const float *heights, uint32_t cells, float width) {
+    phys_heightfield_def def = phys_heightfield_def_default();
+    def.rows = def.columns = cells + 1;
+    def.cell_x = def.cell_z = width / (float)cells;
+    def.heights = heights;
+    phys_mesh *mesh = NULL;
+    cr_assert_eq(phys_heightfield_create(&def, &mesh), PHYS_OK);
+    return posed_at(phys_shape_mesh(mesh, vec3_splat(1)), -width / 2, 0, -width / 2);
+}
+
+// The same, with bumps up to `roughness` high.
+static inline posed field(test_random *random, uint32_t cells, float width, float roughness) {
+    static float heights[101 * 101];
+    for (uint32_t i = 0; i < (cells + 1) * (cells + 1); i++) {
+        heights[i] = random_float(random, 0, roughness);
+    }
+    return field_of(heights, cells, width);
+}
+
 // Often a quarter turn or close to one, since aligned features are the hard cases.
 static inline phys_quat any_rotation(test_random *random) {
     uint32_t kind = random_below(random, 4);

@@ -28,21 +28,6 @@ static phys_shape cube_mesh(phys_vec3 half) {
     return mesh_of(corners, 8, indices, 12, half);
 }
 
-// A heightfield about the origin, `width` across, with bumps up to `roughness` high.
-static posed field(test_random *random, uint32_t cells, float width, float roughness) {
-    static float heights[101 * 101];
-    phys_heightfield_def def = phys_heightfield_def_default();
-    def.rows = def.columns = cells + 1;
-    def.cell_x = def.cell_z = width / (float)cells;
-    def.heights = heights;
-    for (uint32_t i = 0; i < def.rows * def.columns; i++) {
-        heights[i] = random_float(random, 0, roughness);
-    }
-    phys_mesh *mesh = NULL;
-    cr_assert_eq(phys_heightfield_create(&def, &mesh), PHYS_OK);
-    return posed_at(phys_shape_mesh(mesh, vec3_splat(1)), -width / 2, 0, -width / 2);
-}
-
 // A mirrored floor of staggered tiles, which share no vertex and are wound both ways.
 static posed brick_floor(void) {
     enum { SIDE = 12, TILES = SIDE * SIDE };
@@ -283,4 +268,75 @@ Test(manifold_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
         phys_shape_release(&cube.shape);
     }
     phys_shape_release(&floors[1].shape);
+}
+
+static phys_manifolds manifolds_ahead(const posed *a, const posed *b, float ahead) {
+    phys_manifolds manifolds;
+    phys_find_manifolds_ahead(&a->shape, a->pose, &b->shape, b->pose, MARGIN, ahead,
+                              &(phys_manifold_cache){{0}}, &manifolds);
+    return manifolds;
+}
+
+// A plank along x whose low end rests at the given height. The other end is 6 cm higher.
+static posed tilted_plank(float height) {
+    posed plank = posed_at(phys_shape_box(vec3_make(1.5f, 0.1f, 0.5f)), 0.01f, 0, 0.02f);
+    plank.pose.rotation = phys_quat_from_turn(vec3_make(0, 0, 0.02f));
+    phys_vec3 down = quat_unrotate(plank.pose.rotation, vec3_negate(UP));
+    plank.pose.position.y = height + phys_shape_height(&plank.shape, down);
+    return plank;
+}
+
+Test(manifold_mesh, a_fine_floor_holds_the_corners_that_are_ahead) {
+    posed floor = field(&(test_random){0}, 100, 5, 0), plank = tilted_plank(RESTING);
+    phys_manifolds manifolds = manifolds_ahead(&floor, &plank, 0.1f);
+    cr_assert(is_one_manifold(&manifolds, UP, RESTING));
+    phys_aabb span = span_of(&manifolds.items[0]);
+    cr_expect(span.min.x < -1.48f && span.max.x > 1.5f);
+    phys_shape_release(&floor.shape);
+}
+
+static bool has_point(const phys_manifold *manifold, phys_vec3 point) {
+    bool found = false;
+    for (uint32_t i = 0; i < manifold->point_count; i++) {
+        found |= vec3_distance(manifold->points[i].position, point) < 0.005f;
+    }
+    return found;
+}
+
+Test(manifold_mesh, a_plank_on_one_spike_has_a_point_on_the_next_ahead) {
+    enum { SIDE = 41 };
+    float heights[SIDE * SIDE];
+    test_random random = {12};
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        heights[i] = random_float(&random, 0, 0.04f);
+    }
+    heights[20 * SIDE + 10] = heights[20 * SIDE + 30] = 0.3f;
+    posed ground = field_of(heights, SIDE - 1, 4), plank = tilted_plank(0.29f);
+    phys_manifolds manifolds = manifolds_ahead(&ground, &plank, 0.4f);
+    cr_assert(manifolds.is_partial);
+    uint32_t holding_both = 0;
+    for (uint32_t i = 0; i < manifolds.count; i++) {
+        holding_both += has_point(&manifolds.items[i], vec3_make(-1, 0.3f, 0)) &&
+                        has_point(&manifolds.items[i], vec3_make(1, 0.34f, 0));
+    }
+    cr_expect_eq(holding_both, 1);
+    phys_shape_release(&ground.shape);
+}
+
+Test(manifold_mesh, looking_ahead_keeps_the_true_gap) {
+    test_random random = {13};
+    uint32_t partial = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        posed ground = field(&random, 30, 3, round % 2 ? 0.1f : 0.003f);
+        posed body = posed_at(any_convex(&random, round % 5, 0.5f), 0, 1.5f, 0);
+        body.pose.rotation = any_rotation(&random);
+        bring_to(&ground, &body, 0.001f);
+        phys_manifolds manifolds = manifolds_ahead(&ground, &body, 0.3f);
+        cr_expect(manifolds.count > 0 && fabsf(manifolds.gap - 0.001f) < 1.5e-4f,
+                  "round %d: gap %g", round, manifolds.gap);
+        partial += manifolds.is_partial;
+        phys_shape_release(&body.shape);
+        phys_shape_release(&ground.shape);
+    }
+    cr_expect_gt(partial, ROUNDS / 2);
 }
