@@ -63,12 +63,20 @@ LANE_INLINE quad normals_toward(const phys_solid *solid, const phys_facets *face
 static lane heights_over(const phys_solid *solid, const phys_facets *facets, quad up) {
     quad local = unrotate(solid, up);
     const phys_hull *hull = solid->hull;
-    if (hull && hull->vertex_count <= MOST_SCANNED) {
-        lane lowest = lane_splat(FLT_MAX);
-        for (uint32_t i = 0; i < hull->vertex_count; i++) {
-            lowest = lane_min(lowest, quad_along(local, hull->vertices[i]));
+    if (hull) {
+        lane middle = quad_dot(up, quad_sub(quad_splat(solid->position), facets->corners[0]));
+        phys_vec3 first = quad_at(&local, 0);
+        lane error = quad_size(quad_sub(local, quad_splat(first))) * hull->extent;
+        if (!lane_bits(error > MANIFOLD_TOLERANCE)) { // On a flat floor, one search serves all.
+            return middle - error - phys_hull_height(hull, vec3_negate(first));
         }
-        return lowest + quad_dot(up, quad_sub(quad_splat(solid->position), facets->corners[0]));
+        if (hull->vertex_count <= MOST_SCANNED) {
+            lane lowest = lane_splat(FLT_MAX);
+            for (uint32_t i = 0; i < hull->vertex_count; i++) {
+                lowest = lane_min(lowest, quad_along(local, hull->vertices[i]));
+            }
+            return middle + lowest;
+        }
     }
     phys_vec3 half = solid->half;
     lane across = kind_is_curved(solid->kind)
@@ -257,30 +265,43 @@ void phys_facets_cull_outside(const phys_facets *facets, const phys_solid *solid
     }
 }
 
-// The squared distance from points of the solid's frame to its nearest corner, or less.
-LANE_INLINE lane squared_to_corners(const phys_solid *solid, quad points) {
-    const phys_hull *hull = solid->hull;
-    if (kind_is_tapered(solid->kind) || (hull && hull->vertex_count > 4 * MOST_SCANNED)) {
-        return lane_splat(0);
-    }
-    if (hull) {
-        lane least = lane_splat(FLT_MAX);
-        for (uint32_t i = 0; i < hull->vertex_count; i++) {
-            quad arms = quad_sub(points, quad_splat(hull->vertices[i]));
-            least = lane_min(least, quad_dot(arms, arms));
+// The balls that hold a vertex of a hull. They lie close together, so one about them all comes
+// first.
+static uint32_t balls_by_vertices(const phys_hull *hull, quad centres, lane radii) {
+    quad middle = quad_splat(quad_at(&centres, 0)), apart = quad_sub(centres, middle);
+    float reach = lane_largest(lane_sqrt(quad_dot(apart, apart)) + radii);
+    lane_mask holds = {0};
+    for (uint32_t first = 0; first < hull->vertex_count; first += 4) {
+        const phys_octet *octet = &hull->vertex_octets[first / PHYS_OCTET];
+        uint32_t at = first % PHYS_OCTET;
+        quad four = {lane_load(&octet->x[at]), lane_load(&octet->y[at]), lane_load(&octet->z[at])};
+        quad arms = quad_sub(four, middle);
+        for (uint32_t near = lane_bits(quad_dot(arms, arms) <= reach * reach); near;) {
+            arms = quad_sub(centres, quad_splat(quad_at(&four, lanes_pop(&near))));
+            holds |= quad_dot(arms, arms) <= radii * radii;
         }
-        return least;
     }
-    quad arms = {lane_abs(points.x), lane_abs(points.y), lane_abs(points.z)};
+    return lane_bits(holds);
+}
+
+// The same for any solid's corners. The balls are in its frame.
+LANE_INLINE uint32_t balls_by_corners(const phys_solid *solid, quad centres, lane radii) {
+    if (solid->hull) {
+        return balls_by_vertices(solid->hull, centres, radii);
+    }
+    quad arms = {lane_abs(centres.x), lane_abs(centres.y), lane_abs(centres.z)};
     arms = quad_sub(arms, quad_splat(solid->half));
     if (solid->kind == PHYS_CONVEX_CYLINDER) {
-        arms.x = lane_sqrt(points.x * points.x + points.z * points.z) - solid->half.x;
+        arms.x = lane_sqrt(centres.x * centres.x + centres.z * centres.z) - solid->half.x;
         arms.z = lane_splat(0);
     }
-    return quad_dot(arms, arms);
+    return lane_bits(quad_dot(arms, arms) <= radii * radii);
 }
 
 uint32_t phys_facets_by_corners(const phys_facets *facets, const phys_solid *solid, float margin) {
+    if (kind_is_tapered(solid->kind)) {
+        return facets->real;
+    }
     const quad *corners = facets->corners;
     quad sum = quad_add(quad_add(corners[0], corners[1]), corners[2]);
     quad centres = quad_scale(sum, lane_splat(1.0f / 3));
@@ -291,7 +312,7 @@ uint32_t phys_facets_by_corners(const phys_facets *facets, const phys_solid *sol
     }
     lane reach = lane_sqrt(squared) + distance_rounding(facets, solid) + (solid->radius + margin);
     centres = unrotate(solid, quad_sub(centres, quad_splat(solid->position)));
-    return lane_bits(squared_to_corners(solid, centres) <= reach * reach);
+    return balls_by_corners(solid, centres, reach);
 }
 
 // The tips of the triangles across one edge of each facet. At a border, the edge's own start.

@@ -12,7 +12,7 @@ enum { CELLS = 12, TRIANGLES = 2 * CELLS * CELLS };
 
 // Rough ground under any scale, and a convex body of any size somewhere near its middle.
 static void place_pair(test_random *random, int round, posed *ground, posed *body) {
-    *ground = field(random, CELLS, 3, round % 2 ? 0.3f : 0.02f);
+    *ground = field(random, CELLS, 3, round % 2 ? 0.3f : round % 4 ? 0.02f : 0);
     phys_vec3 scale = random_vec3(random, 0.5f, 2);
     scale.x = round % 3 ? scale.x : -scale.x;
     ground->shape.mesh.scale = scale;
