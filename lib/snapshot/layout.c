@@ -35,6 +35,11 @@
 #define RETIRED(count, scalar, type)                                                               \
     { PHYS_RETIRED_FIELD, (count) * sizeof(type), scalar }
 
+// A record that has grown has a member that may be missing here.
+#define ASSERT_SIZE(bytes)                                                                         \
+    _Static_assert(sizeof(RECORD) == (bytes), "a record changed: see to its table, then this "     \
+                                              "size")
+
 #define RECORD phys_world_def
 static const phys_field settings_fields[] = {
     FIELD(gravity),    FIELD(hz),           FIELD(substeps),  FIELD(sleep),
@@ -48,11 +53,12 @@ static const phys_field world_fields[] = {
     FIELD(steps),         FIELD(events_raised),     FIELD(event_hash),    FIELD(slides),
     FIELD(next_serial),   FIELD(next_joint_serial), FIELD(has_intrusion), FIELD(interrupted),
     FIELD(list_stays),    FIELD(list_changes),      FIELD(has_triggers),  FIELD(has_fluids),
-    FIELD(has_callbacks),
+    FIELD(has_callbacks), FIELD(scenery_edited),
 };
 #undef RECORD
 
 #define RECORD phys_body
+ASSERT_SIZE(184);
 static const phys_field body_fields[] = {
     FIELD(user),
     FIELD(serial),
@@ -80,6 +86,7 @@ static const phys_field body_fields[] = {
 #undef RECORD
 
 #define RECORD phys_stored_state
+ASSERT_SIZE(256);
 static const phys_field state_fields[] = {
     FIELD(state.velocity),
     FIELD(state.linear_damping),
@@ -109,6 +116,7 @@ static const phys_field state_fields[] = {
 #undef RECORD
 
 #define RECORD phys_activity
+ASSERT_SIZE(96);
 static const phys_field activity_fields[] = {
     FIELD(force),
     FIELD(torque),
@@ -128,6 +136,7 @@ static const phys_field activity_fields[] = {
 #undef RECORD
 
 #define RECORD phys_delta_pose
+ASSERT_SIZE(32);
 static const phys_field delta_fields[] = {
     FIELD(translation),
     FIELD(turn),
@@ -136,6 +145,7 @@ static const phys_field delta_fields[] = {
 #undef RECORD
 
 #define RECORD phys_stride
+ASSERT_SIZE(152);
 static const phys_field stride_fields[] = {
     FIELD(step),      FIELD(order),    FIELD(moved),   FIELD(followed),   FIELD(seen),
     FIELD(wanted),    FIELD(walked),   FIELD(mass),    FIELD(push_force), FIELD(step_height),
@@ -145,6 +155,7 @@ static const phys_field stride_fields[] = {
 #undef RECORD
 
 #define RECORD phys_collider
+ASSERT_SIZE(192);
 static const phys_field collider_fields[] = {
     FIELD(pose),        FIELD(centre),       FIELD(arm),     FIELD(layer),
     FIELD(mask),        FIELD(serial),       FIELD(user),    FIELD(friction),
@@ -154,6 +165,7 @@ static const phys_field collider_fields[] = {
 #undef RECORD
 
 #define RECORD phys_stored_pair
+ASSERT_SIZE(256);
 static const phys_field pair_fields[] = {
     FIELD(pair.swings),         FIELD(flags),
     FIELD(pair.kind),           FIELD(pair.gap),
@@ -169,6 +181,7 @@ static const phys_field pair_fields[] = {
 #undef RECORD
 
 #define RECORD phys_contact
+ASSERT_SIZE(192);
 static const phys_field contact_fields[] = {
     FIELD(point_count),
     FIELD(colour),
@@ -196,6 +209,7 @@ static const phys_field contact_fields[] = {
 #undef RECORD
 
 #define RECORD phys_joint_record
+ASSERT_SIZE(176);
 static const phys_field joint_fields[] = {
     FIELD(user),
     FIELD(serial),
@@ -225,6 +239,7 @@ static const phys_field joint_fields[] = {
 #undef RECORD
 
 #define RECORD phys_joint
+ASSERT_SIZE(192);
 static const phys_field solver_joint_fields[] = {
     FIELD(sides[0].anchor),
     FIELD(sides[1].anchor),
@@ -254,12 +269,14 @@ static const phys_field solver_joint_fields[] = {
 #undef RECORD
 
 #define RECORD phys_touch_note
+ASSERT_SIZE(44);
 static const phys_field note_fields[] = {
     FIELD(from), FIELD(to), FIELD(point), FIELD(normal), FIELD(impulse),
 };
 #undef RECORD
 
 #define RECORD phys_event
+ASSERT_SIZE(136);
 static const phys_field event_fields[] = {
     FIELD(kind),
     FIELD(stays),
@@ -284,6 +301,7 @@ static const phys_field event_fields[] = {
 #undef RECORD
 
 #define RECORD phys_traits
+ASSERT_SIZE(60);
 static const phys_field traits_fields[] = {
     FIELD(density),          FIELD(rolling_resistance),  FIELD(surface_velocity), FIELD(one_way),
     FIELD(fluid.density),    FIELD(fluid.drag),          FIELD(fluid.velocity),   FIELD(group),
@@ -292,6 +310,7 @@ static const phys_field traits_fields[] = {
 #undef RECORD
 
 #define RECORD phys_body_change
+ASSERT_SIZE(48);
 static const phys_field change_fields[] = {
     FIELD(body),
     FIELD(user),
@@ -307,6 +326,7 @@ static const phys_field listener_fields[] = {
 #undef RECORD
 
 #define RECORD phys_round_shape
+ASSERT_SIZE(16);
 static const phys_field taper_fields[] = {
     FIELD(radius_top),
     FIELD(tapered),
@@ -323,6 +343,7 @@ static const phys_field grid_fields[] = {
 #undef RECORD
 
 #define RECORD phys_material
+ASSERT_SIZE(24);
 static const phys_field material_fields[] = {
     FIELD(friction),
     FIELD(restitution),
@@ -332,6 +353,7 @@ static const phys_field material_fields[] = {
 #undef RECORD
 
 #define RECORD phys_joint_axis
+ASSERT_SIZE(56);
 static const phys_field axis_fields[] = {
     FIELD(free),          FIELD(limits.enabled),  FIELD(limits.min),     FIELD(limits.max),
     FIELD(drive.enabled), FIELD(drive.target),    FIELD(drive.speed),    FIELD(drive.stiffness),
@@ -340,6 +362,7 @@ static const phys_field axis_fields[] = {
 #undef RECORD
 
 #define RECORD phys_joint_axes
+ASSERT_SIZE(412);
 static const phys_field axes_fields[] = {
     FIELD(goal),
     FIELD(impulses),
@@ -349,6 +372,7 @@ static const phys_field axes_fields[] = {
 #undef RECORD
 
 #define RECORD phys_vehicle
+ASSERT_SIZE(64);
 static const phys_field vehicle_fields[] = {
     FIELD(body),
     FIELD(wheel_count),
@@ -363,6 +387,7 @@ static const phys_field vehicle_fields[] = {
 #undef RECORD
 
 #define RECORD phys_wheel
+ASSERT_SIZE(140);
 static const phys_field wheel_fields[] = {
     FIELD(def.position),
     FIELD(def.radius),
