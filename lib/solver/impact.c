@@ -6,7 +6,8 @@
 static void list_body(const phys_workspace *space, phys_impacts *impacts, uint32_t body) {
     if (body != PHYS_STATIC_BODY && !impacts->bodies[body].listed) {
         const phys_spatial *v = &space->velocities[body];
-        impacts->bodies[body] = (phys_struck_body){v->linear, v->angular, 1, body, true};
+        impacts->bodies[body] =
+            (phys_struck_body){v->linear, v->angular, 1, body, true, impacts->bodies[body].turn};
         impacts->list[impacts->count++] = body;
     }
 }
@@ -90,29 +91,40 @@ static void settle(phys_iterator *iterator, phys_impacts *impacts, phys_pass pas
     }
 }
 
-// Puts a body where its new velocity would have had it at the start of the sub-step. An uneven spin
-// is turned along with it, which keeps its energy.
-static void backdate(phys_workspace *space, uint32_t body, const phys_struck_body *before,
-                     float time) {
+// Puts a body where its new velocity would have had it at the start of the sub-step.
+static void backdate(phys_workspace *space, uint32_t body, phys_struck_body *struck, float time) {
     phys_spatial *v = &space->velocities[body], *coasting = &space->coasting[body];
     phys_spatial *moved = &space->displacements[body];
-    phys_vec3 linear = vec3_sub(v->linear, before->velocity);
-    phys_vec3 angular = vec3_sub(v->angular, before->angular_velocity);
+    phys_vec3 linear = vec3_sub(v->linear, struck->velocity);
+    phys_vec3 angular = vec3_sub(v->angular, struck->angular_velocity);
     if (vec3_is_zero(linear) && vec3_is_zero(angular)) {
         return;
     }
     float early = time * space->settings.substep;
     moved->linear = vec3_add_scaled(moved->linear, linear, -early);
+    moved->angular = vec3_add_scaled(moved->angular, angular, -early);
     moved->impact_time = float_max(moved->impact_time, time);
-    bool tumbles = space->graph->states.items[state_of(space, body)].tumbles > 0;
-    if (!vec3_is_zero(angular)) {
-        phys_quat turn = phys_quat_from_turn(vec3_scale(angular, -early));
-        space->rotations[body] = quat_normalize(quat_mul(turn, space->rotations[body]));
-        moved->angular = vec3_add_scaled(moved->angular, angular, -early);
-        v->angular = tumbles ? quat_rotate(turn, v->angular) : v->angular;
-    }
+    struck->turn = vec3_add_scaled(struck->turn, angular, -early);
     coasting->linear = vec3_add(coasting->linear, linear);
-    coasting->angular = vec3_add(coasting->angular, vec3_sub(v->angular, before->angular_velocity));
+    coasting->angular = vec3_add(coasting->angular, angular);
+}
+
+// An uneven spin is turned along with its body, which keeps its energy. That waits for the last
+// round, since until then the contacts have the anchors and the inertia of the body as it was.
+static void turn_back(phys_workspace *space, uint32_t body, phys_struck_body *struck) {
+    if (vec3_is_zero(struck->turn)) {
+        return;
+    }
+    phys_quat turn = phys_quat_from_turn(struck->turn);
+    struck->turn = VEC3_ZERO;
+    space->rotations[body] = quat_normalize(quat_mul(turn, space->rotations[body]));
+    if (space->graph->states.items[state_of(space, body)].tumbles > 0) {
+        phys_vec3 *spin = &space->velocities[body].angular,
+                  *coasting = &space->coasting[body].angular;
+        phys_vec3 turned = quat_rotate(turn, *spin);
+        *coasting = vec3_add(*coasting, vec3_sub(turned, *spin));
+        *spin = turned;
+    }
 }
 
 static void finish_round(phys_iterator *iterator, phys_impacts *impacts) {
@@ -141,6 +153,7 @@ void phys_resolve_impacts(phys_iterator *iterator, phys_impacts *impacts) {
     for (uint32_t wide = 0; wide < batch->wide_count; wide++) {
         set_add(iterator->next, wide, space->unsettled[wide]);
     }
+    bool any = false;
     for (uint32_t round = 0; phys_iterator_turn(iterator); round++) {
         FOR_SET(wide, iterator->due, batch) {
             uint32_t lanes = set_take(iterator->due, wide);
@@ -152,6 +165,10 @@ void phys_resolve_impacts(phys_iterator *iterator, phys_impacts *impacts) {
             settle(iterator, impacts, PHYS_BEGIN_IMPACT);
             settle(iterator, impacts, PHYS_RESTITUTE);
             finish_round(iterator, impacts);
+            any = true;
         }
+    }
+    for (uint32_t i = 0; any && i < batch->state_count + batch->copy_count; i++) {
+        turn_back(space, PHYS_FIRST_BODY + i, &impacts->bodies[PHYS_FIRST_BODY + i]);
     }
 }
