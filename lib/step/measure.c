@@ -177,6 +177,10 @@ static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
         seam |= list.items[i].mode == CONTACT_SUSPENDED;
     }
     bool lost = list.count == seam;
+    // Two meshes part the way that they last touched, which must not be a seam that is ridden over.
+    if (seam && lost && !shape_is_convex(&sides->a->shape) && !shape_is_convex(&sides->b->shape)) {
+        pair->cache = (phys_manifold_cache){0};
+    }
     if (after_solve && lost) {
         keep_last_push(world, pair, sides);
     }

@@ -76,6 +76,11 @@ def test_flush_planks_have_no_seam(physsim, planks, kind):
     glides(physsim, deck(planks, 0), kind, 5, degrees=8)
 
 
+@pytest.mark.parametrize("speed", [4.35, 4.5, 4.8, 5.4, 5.8])
+def test_a_mesh_that_meets_the_side_of_a_flush_mesh_still_rides_onto_it(physsim, speed):
+    glides(physsim, deck("mixed", 0), "mesh", speed, degrees=8)
+
+
 @pytest.mark.parametrize("kind", ["box", "cylinder", "turned", "mesh", "log", "drum", "sledge"])
 @pytest.mark.parametrize("gap, speed", [(0.005, 3), (0.04, 0.5), (0.02, 15)])
 @pytest.mark.parametrize("planks", DECKS)
