@@ -15,7 +15,7 @@
 #define CONTACT_DAMPING_RATIO 2.5f
 // A point counts as in overlap from this separation on. At 0, rounding would make some corners of
 // shapes that are placed to touch softer than the rest (m).
-#define SOFT_REACH 1e-5f
+#define SOFT_REACH 1e-6f
 // The fastest that overlap is pushed out (m/s).
 #define MAX_PUSH_SPEED 3.0f
 // A point this much further off than the nearest has no say in where friction acts (m).
