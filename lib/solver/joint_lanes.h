@@ -23,6 +23,7 @@ typedef struct joint_turn {
     lane_mask lanes;
     float relaxation;
     bool iterating;
+    bool careful; // See BOLD_GUESSES.
 } joint_turn;
 
 // A plain ball joint on a loop.

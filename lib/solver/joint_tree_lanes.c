@@ -166,9 +166,9 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
 }
 
 // The change in a free row's impulse that obeys its spring and motor, given its speed, and what
-// then holds it.
+// then holds it. If `as_assumed`, a drive is at its cap only if the row's `answer` has it so.
 LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *row, lane speed,
-                       lane *hold) {
+                       bool as_assumed, lane *hold) {
     const free_axis *axis = &joint->axes[k];
     lane pull = lane_keep(~joint->impact, axis->pull), drag = lane_keep(~joint->impact, axis->drag);
     lane give = 1 / (1 + drag * row->response);
@@ -182,8 +182,10 @@ LANE_INLINE lane drive(const joint_lanes *joint, unsigned k, const joint_row *ro
         spring =
             lane_select(*hold == AT_MOTOR_SPEED, -(pull + drag * axis->target),
                         lane_select(wanted > sprung, spring - axis->most, spring + axis->most));
-        lane_mask capped = (lane_abs(spring) > cap) & joint->drives[k].enabled & ~joint->impact;
-        lane_mask pushes = spring > 0;
+        lane_mask capped =
+            as_assumed ? lane_abs(axis->assumed_hold) == AT_CAP : lane_abs(spring) > cap;
+        lane_mask pushes = (as_assumed ? axis->assumed_hold : spring) > 0;
+        capped &= joint->drives[k].enabled & ~joint->impact;
         lane steady = lane_select(pushes, cap, -cap) - row->impulse;
         lane held = lane_select(lane_abs(wanted - steady) < axis->most, lane_splat(AT_MOTOR_SPEED),
                                 lane_select(pushes, lane_splat(AT_CAP), lane_splat(-AT_CAP)));
@@ -246,8 +248,8 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
             row->change = -row->speed * row->mass;
         } else {
             const free_axis *axis = &joint->axes[k - layout.locked];
-            lane hold, lawful = drive(joint, k - layout.locked, row, row->speed, &hold);
-            // In a tree this speed is not yet the true one, so it says nothing of the stops.
+            // In a tree this speed is not yet the true one, so it says nothing of caps and stops.
+            lane hold, lawful = drive(joint, k - layout.locked, row, row->speed, in_tree, &hold);
             lawful = in_tree ? lawful : stop(row, axis, row->speed, lawful, &hold);
             row->change =
                 lane_select(is_held(axis->assumed_hold), keep_held(row, axis, row->speed), lawful);
@@ -267,14 +269,16 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
     joint_ends *ends = &joint->ends;
     family bodies = family_of(joint);
     lane_spatial above = LANE_SPATIAL_ZERO, sum = LANE_SPATIAL_ZERO;
+    lane_mask unsettled = {0}, misjudged = {0}, doubtful = {0};
     if (in_tree) {
-        above =
-            spatial_keep(~joint->last_of_parent, read_record(space->from_above, bodies.parents).v);
+        lane_record record = read_record(space->from_above, bodies.parents);
+        above = spatial_keep(~joint->last_of_parent, record.v);
+        doubtful = ~joint->last_of_parent & (record.after_linear > 0);
     }
     lane relaxation = lane_select(joint->guessing, lane_splat(1), lane_splat(turn.relaxation));
     joint->guessing &= ~turn.lanes;
     lane tolerance = lane_select(joint->impact, lane_splat(SHOCK_TOLERANCE), ends->tolerance);
-    lane_mask unsettled = {0}, misjudged = {0};
+
     for (unsigned k = layout.count; k-- > 0;) {
         joint_row *row = &joint->rows[k];
         lane induced = spatial_dot(row->parent_response, above);
@@ -289,21 +293,26 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         row->change -= row->answer * induced;
         if (k >= layout.locked) {
             free_axis *axis = &joint->axes[k - layout.locked];
-            lane hold, driven = drive(joint, k - layout.locked, row, row->speed + induced, &hold);
+            lane hold,
+                driven = drive(joint, k - layout.locked, row, row->speed + induced, false, &hold);
             lane driven_hold = hold;
             lane lawful = stop(row, axis, row->speed + induced, driven, &hold);
             // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
             lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;
-            hold = lane_keep(~(crosses & (axis->max - axis->min > STOP_REACH)), hold);
-            axis->hold = lane_select(turn.lanes, hold, axis->hold);
+            crosses &= axis->max - axis->min > STOP_REACH;
+            crosses |= hold * axis->assumed_hold == -AT_CAP * AT_CAP;
+            hold = lane_keep(~crosses, hold);
+            // Nor do they if only the first wrong one is changed (Murty 1974), but that is slower.
+            axis->hold = lane_select(
+                turn.careful ? turn.lanes & ~(doubtful | misjudged) : turn.lanes, hold, axis->hold);
             lane_mask wrong = lane_abs(lawful - row->change) * scale >
                               lane_min(tolerance, lane_splat(HOLD_TOLERANCE));
             misjudged |= wrong;
             // To stop one row alone would mislead those below it.
             lawful = in_tree ? lane_select(wrong, driven, lawful) : lawful;
             // The joints above have leant on a drive that gives way, and would throw its bodies.
-            lane_mask gives =
-                wrong & (axis->assumed_hold == UNHELD) & (lane_abs(driven_hold) == AT_CAP);
+            lane_mask gives = wrong & ((lane_abs(axis->assumed_hold) == AT_CAP) |
+                                       (lane_abs(driven_hold) == AT_CAP));
             lane_mask kept = is_held(axis->assumed_hold) | (in_tree ? gives : (lane_mask){0});
             row->change = lane_select(kept, row->change, lawful);
         }
@@ -314,9 +323,10 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
     if (in_tree) {
         lane_both wrenches = joint_wrenches(ends, sum);
         lane_spatial on_parent = spatial_select(joint->parent_is_a, wrenches.a, wrenches.b);
-        write_record(space->from_above, bodies.parents, spatial_add(above, on_parent), LANE_ZERO);
+        lane doubt = lane_keep(doubtful | misjudged, lane_splat(1));
+        write_record(space->from_above, bodies.parents, spatial_add(above, on_parent), doubt);
         write_record(space->from_above, bodies.children,
-                     spatial_select(joint->parent_is_a, wrenches.b, wrenches.a), LANE_ZERO);
+                     spatial_select(joint->parent_is_a, wrenches.b, wrenches.a), doubt);
     }
     sum = (lane_spatial){lane3_scale(sum.linear, relaxation), lane3_scale(sum.angular, relaxation)};
     lane_both v = joint_read(space->velocities, ends);

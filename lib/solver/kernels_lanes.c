@@ -69,7 +69,7 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
             (uint16_t)(wide->kind < PHYS_EDGE_JOINT
                            ? run_contacts(space, pass, wide)
                            : run_joints(space, pass, wide,
-                                        (joint_turn){lanes_of(UINT8_MAX), 1, false}));
+                                        (joint_turn){lanes_of(UINT8_MAX), 1, false, false}));
         if (has_position_locks(space)) {
             hold_locked(space, pass, wide);
         }
@@ -78,7 +78,8 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
 
 static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
-    joint_turn turn = {lanes_of(lanes), space->relaxation, true};
+    joint_turn turn = {lanes_of(lanes), space->relaxation, true,
+                       space->relaxation >= relaxation_at(BOLD_GUESSES)};
     uint32_t result = wide->kind >= PHYS_EDGE_JOINT
                           ? run_joints(space, pass, wide, turn) & (lanes | lanes << PHYS_MISJUDGED)
                       : pass <= PHYS_SOLVE_IMPACT

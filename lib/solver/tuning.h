@@ -78,7 +78,8 @@
 enum {
     MAX_ITERATIONS = 512,   // Of one pass.
     IMPACT_ITERATIONS = 48, // More for an elastic impact, which no later pass puts right.
-    HOLD_ITERATIONS = 16,   // To find which of a tree's limits and motors hold.
+    HOLD_ITERATIONS = 128,  // To find which of a tree's limits, motors and caps hold.
+    BOLD_GUESSES = 6,       // The first of those, in which every wrong guess is changed at once.
     RELAXATION_RISE = 64,   // The count at which over-relaxation is half way to 2.
 };
 

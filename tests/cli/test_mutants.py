@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from driver import ROOT, drop
 
-SELECTING = {"event", "between", "body", "query", "joint", "callback", "self", "other", "frame",
-             "nth", "take", "relative_to", "tolerance", "note", "known_failure"}
+SELECTING = {"event", "between", "body", "query", "joint", "wheels", "callback", "self", "other",
+             "frame", "nth", "take", "relative_to", "tolerance", "note", "known_failure"}
 WHOLE = {"count", "first", "at"}
 
 

@@ -18,7 +18,7 @@ Test(joint, bad_definitions_are_refused) {
     }
     bad[0].b = body;
     bad[1].a = THE_WORLD;
-    bad[2].type = (phys_joint_type)5;
+    bad[2].type = (phys_joint_type)(PHYS_JOINT_GEAR + 1);
     bad[3].axis = VEC3_ZERO;
     bad[4].anchor.x = NAN;
     bad[5].limits = (phys_joint_limits){true, 1, 0};
