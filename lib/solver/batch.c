@@ -6,14 +6,15 @@
 enum { BODY_GRAIN = 16, WIDE_GRAIN = 4 };
 
 typedef struct batch_run {
-    phys_body_pass body_pass; // In a cache line apart from the workspace, since only these change.
+    alignas(64) phys_workspace space;
+    // In a cache line apart from the workspace, since only these change.
+    alignas(64) phys_body_pass body_pass;
     phys_pass pass;
     const phys_kernels *kernels;
     phys_team *team;
     uint32_t groups;
     phys_iterator iterator;
     phys_impacts impacts;
-    alignas(64) phys_workspace space;
 } batch_run;
 
 static void body_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

@@ -59,7 +59,7 @@ static inline uint32_t coupled_body(const phys_workspace *space, uint32_t state)
                                                               : PHYS_STATIC_BODY;
 }
 
-phys_screw phys_coupled_velocity(const phys_workspace *space, uint32_t state);
+phys_screw phys_coupled_velocity(const phys_workspace *space, uint32_t slot);
 phys_screw phys_coupled_displacement(const phys_workspace *space, uint32_t state);
 phys_quat phys_coupled_rotation(const phys_workspace *space, uint32_t state);
 

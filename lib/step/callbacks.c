@@ -72,8 +72,7 @@ static const phys_contact *nearest_contact(const phys_world *world, const phys_p
 }
 
 static bool is_modifiable(const phys_world *world, const phys_pair *pair) {
-    return pair_has_callbacks(world, pair) && state_is_awake(world, pair->states[1]) &&
-           nearest_contact(world, pair);
+    return pair_has_callbacks(world, pair) && state_is_awake(world, pair->states[1]);
 }
 
 static phys_contact_info describe(const phys_world *world, const phys_pair *pair,
@@ -124,8 +123,7 @@ static void impose(phys_world *world, phys_pair *pair, const phys_contact_settin
     pair->state = pair->state < PAIR_STALE ? PAIR_STALE : pair->state;
 }
 
-static void modify(phys_world *world, phys_pair *pair) {
-    const phys_contact *contact = nearest_contact(world, pair);
+static void modify(phys_world *world, phys_pair *pair, const phys_contact *contact) {
     phys_contact_info info = describe(world, pair, contact);
     float sign = pair_older_side(world, pair) == 0 ? 1 : -1;
     float radius = phys_rolling_radius(pair, contact);
@@ -155,7 +153,11 @@ phys_status phys_modify_contacts(phys_world *world) {
     if (world->has_callbacks) {
         TRY(status_of_allocation(list_pairs(world, is_modifiable)));
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
-            modify(world, pair_at(world, world->scratch.sorted.items[i].value));
+            phys_pair *pair = pair_at(world, world->scratch.sorted.items[i].value);
+            const phys_contact *contact = nearest_contact(world, pair);
+            if (contact) {
+                modify(world, pair, contact);
+            }
         }
     }
     return PHYS_OK;

@@ -11,7 +11,7 @@ float phys_combine_friction(float a, float b, phys_combine mode_a, phys_combine 
 float phys_combine_restitution(float a, float b, phys_combine mode_a, phys_combine mode_b);
 
 // A collider's surface by a point, with its velocity in world axes. `pose` is where its shape is.
-phys_material phys_surface_at(const phys_world *world, uint32_t collider, phys_pose pose,
+phys_material phys_surface_at(const phys_world *world, uint32_t slot, phys_pose pose,
                               phys_vec3 point, phys_vec3 normal);
 
 #endif

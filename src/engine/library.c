@@ -128,7 +128,8 @@ static bool make_shape(library_world *self, const phys_adapter_shape *shape, phy
     if (shape->type < PHYS_SHAPE_HULL) {
         *out = shape->type == PHYS_SHAPE_BOX
                    ? phys_shape_box(shape->half_extents)
-                   : (phys_shape){shape->type, .round = {shape->radius, shape->half_height}};
+                   : (phys_shape){shape->type, .round = {.radius = shape->radius,
+                                                         .half_height = shape->half_height}};
         return true;
     }
     while (self->surfaces.count <= shape->surface) {

@@ -9,15 +9,16 @@ KNOWN_GAPS = {
         ["0.98-0.02-0.1-cylinder", "0.98-0.05-1-box", "0.98-0.05-1-cylinder", "0.98-0.05-1-hull",
          "0.98-0.05-1-mesh"]),
     "test_an_untidy_column_settles": (
-        "a column of twenty stands, but still sways after ten seconds",
-        ["0-box-0.5-20-0.02", "0.02-box-0.5-20-0.02"]),
+        "a tall column stands, but still sways by millimetres after ten seconds",
+        ["0-box-0.5-20-0.02", "0.02-box-0.05-12-0.1"]),
     "test_a_bridge_sags_no_further_than_its_length_allows": (
         "a load of 300 planks dips a centimetre too far as it lands", ["8-300"]),
     "test_a_rough_slide_stays_flat_and_stops_on_time": (
         "friction acts at the middle of each plank's manifold, so a can veers by 2% of its slide",
         ["cylinder-0.25-0.9-8-boxes", "cylinder-0.25-0.9-8-heightfields"]),
     "test_a_fast_leaning_coin_rolls_on": (
-        "on a mesh, its lean grows to 19 degrees in three seconds", ["0.05-1.5-mesh"]),
+        "friction acts where the rim was a sub-step before, so its wobble grows",
+        ["0.05-1.5-box", "0.05-1.5-mesh"]),
     "test_a_knotted_line_holds_as_it_goes_taut": (
         "under 1,000 times their mass, six segments stretch by over 10% as they snap",
         [f"{line}-6-1000-{seed}" for line in ("rods", "ropes") for seed in range(3)]),

@@ -105,7 +105,8 @@ def test_a_generic_joint_lets_a_free_axis_turn_for_ever(physsim, axis, others):
     angular = only(axis, {}, {} if others == "both free" else None)
     angular[(axis + 1) % 3] = None if others == "locked" else {}
     spin = [7 * part for part in AXES[axis]]
-    physsim.log({"frames": 120, "bodies": [dynamic("b", [0, 0, 0], sphere(), angular_velocity=spin)],
+    physsim.log({"frames": 120,
+                 "bodies": [dynamic("b", [0, 0, 0], sphere(), angular_velocity=spin)],
                  "joints": [{"type": "generic", "a": "b", "angular": angular}], "expect": [
         always("b", angular_velocity=spin, position=[0, 0, 0], tolerance=0.002)]})
 
@@ -158,7 +159,7 @@ def test_a_torque_turns_both_gears_by_their_inertia_at_its_shaft(physsim, ratio,
 
 
 def test_small_bobs_on_long_geared_arms_balance(physsim):
-    """Geared to turn alike, a bob to the left holds up one to the right, by its weight times 1 m."""
+    """Geared to turn alike, a bob to the left holds up one to the right, each on a 1 m arm."""
     physsim.log({"frames": 120, "bodies": [
         dynamic("a", [1, 0, 0], sphere(0.02)), dynamic("b", [4, 0, 0], sphere(0.02)),
     ], "joints": geared(1, {"anchor": [0, 0, 0]}, {"anchor": [5, 0, 0]}), "expect": [
@@ -188,7 +189,8 @@ def test_a_train_of_gears_wakes_and_turns_as_one(physsim):
                    {"body": "g0", "angular_velocity": [0, 0, 1], "tolerance": 0.01}]})
 
 
-@pytest.mark.parametrize("inertia, status", [([11, 1, 1], 0), ([1, 0.01, 0.95], 0), ([2e6, 1, 2], 2)])
+@pytest.mark.parametrize("inertia, status", [([11, 1, 1], 0), ([1, 0.01, 0.95], 0),
+                                             ([2e6, 1, 2], 2)])
 def test_moments_are_refused_before_they_could_throw_a_joint(physsim, inertia, status):
     physsim.write("scene.json", {"frames": 300, "bodies": [
         dynamic("b", [1, 0, 0], sphere(), inertia=inertia, inertia_rotation=[1, 2, 3, 4]),

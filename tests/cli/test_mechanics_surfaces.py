@@ -4,7 +4,8 @@ import math
 
 import pytest
 from driver import box, sphere
-from physics import CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, shape, sheet, static, within
+from physics import (CONVEX, MOVABLE, WEIGHTLESS, always, dynamic, events, shape, sheet, static,
+                     within)
 
 pytestmark = pytest.mark.usefixtures("release")
 G = 9.81

@@ -72,7 +72,7 @@ def test_locked_wheels_stop_it_in_v2_over_2_mu_g(physsim, kind, speed, friction)
 @pytest.mark.parametrize("speed", [3, 20, 50])
 @pytest.mark.parametrize("rear", [15, 30])
 def test_its_yaw_rate_is_the_bicycle_models(physsim, kind, speed, rear):
-    """r = v steer / (L + K v^2), where K = (1 / front - 1 / rear) / g for the cornering stiffnesses."""
+    """r = v steer / (L + K v^2), where K = (1 / front - 1 / rear) / g by cornering stiffness."""
     gradient = (1 / 15 - 1 / rear) / G
     steer = min(2 * (WHEELBASE + gradient * speed ** 2) / speed ** 2, 0.05)
     body = car(speed)

@@ -179,7 +179,7 @@ def test_a_game_that_is_recorded_on_windows_replays_here(prefix, native, tmp_pat
 
 
 @pytest.mark.parametrize("language, standard", [("c", "c11"), ("c++", "c++14")])
-def test_the_headers_use_nothing_that_microsofts_compiler_lacks(prefix, tmp_path, language, standard):
+def test_the_headers_use_nothing_that_msvc_lacks(prefix, tmp_path, language, standard):
     (tmp_path / "string.h").write_text(STRING_H)
     gnu = ["__attribute__", "__typeof__", "__extension__", "__restrict__", "__inline__", "_Atomic"]
     headers = sorted(prefix.glob("include/physsim/*.h"))
