@@ -47,13 +47,13 @@ Test(joint, bad_definitions_are_refused) {
 
 static void note_edit(const phys_world *world, const phys_edit *edit, void *context) {
     (void)world;
-    *(uint32_t *)context |= 1u << edit->kind;
+    *(uint64_t *)context |= UINT64_C(1) << edit->kind;
 }
 
 Test(joint, each_edit_is_observed_and_read_back) {
     phys_world *world = rig_world(0);
     phys_joint_def def = hanger(PHYS_JOINT_SLIDER, rig_ball(world, UP, 1), THE_WORLD);
-    uint32_t kinds = 0;
+    uint64_t kinds = 0;
     phys_world_observe(world, note_edit, &kinds);
     def.axis = vec3_make(-3, 4, 0);
     def.user = 7;
@@ -65,7 +65,7 @@ Test(joint, each_edit_is_observed_and_read_back) {
     cr_assert(def.limits.max == 2 && def.motor.speed == 3 && def.spring.hz == 5 && def.user == 7);
     NEAR_VECTOR(def.axis, vec3_make(-0.6f, 0.8f, 0), 1e-6f);
     OK(phys_joint_remove(world, joint));
-    cr_assert_eq(kinds, 0x1Fu << PHYS_EDIT_JOINT_CREATE);
+    cr_assert_eq(kinds, UINT64_C(0x1F) << PHYS_EDIT_JOINT_CREATE);
     rig_finish(world);
 }
 
