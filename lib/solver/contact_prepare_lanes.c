@@ -129,6 +129,20 @@ LANE_INLINE lane level_points(const contact_lanes *c, unsigned points) {
     return count;
 }
 
+// Which of some faces lie on something immovable, or across the acceleration that loads them.
+LANE_INLINE lane_mask is_stacked(const phys_workspace *space, const contact_lanes *c,
+                                 lane_mask faces) {
+    lane_mask loose = faces & (c->a.inverse_mass > 0);
+    if (!lane_bits(loose)) {
+        return faces;
+    }
+    lane_records states = side_states(space, &c->b);
+    lane3 pull = lane_gather(&states, offsetof(phys_motion_state, acceleration)).v;
+    lane3 across = lane3_cross(pull, c->normal);
+    return faces &
+           ~(loose & (lane3_dot(across, across) > STACK_LEAN * STACK_LEAN * lane3_dot(pull, pull)));
+}
+
 // Sets the spring and the tolerance for the load that the contact has had.
 LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
                                 lane4 spring, lane burden) {
@@ -140,11 +154,12 @@ LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigne
     if (points > 2) {
         lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
         lane tolerance = lane_min(FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne, c->tolerance);
-        lane_mask in_column =
+        lane_mask in_line =
             lane3_dot(c->offset_arm, c->offset_arm) <
             COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
-        load = lane_select((level > 2) & in_column, whole, load);
-        c->tolerance = lane_select(level > 2, tolerance, c->tolerance);
+        lane_mask stacked = is_stacked(space, c, level > 2);
+        load = lane_select(stacked & in_line, whole, load);
+        c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
     }
     if (points > 1) {
         lane_mask lands = (level > 1) & (whole == 0) & (c->a.inverse_mass == 0);

@@ -93,6 +93,19 @@ LANE_INLINE lane_mask solve_with_friction(contact_lanes *c, variant is, lane_bot
     return (residual > tolerance * c->points[0].mass) | (slipped > allowed * allowed);
 }
 
+// What a solve gives: see PHYS_FLAGGED.
+LANE_INLINE uint32_t verdict(const contact_lanes *c, unsigned points, lane_mask unsettled) {
+    uint32_t bits = lane_bits(unsettled);
+    if (bits == 0) {
+        return 0;
+    }
+    lane_mask supports = c->a.inverse_mass == 0;
+    if (points > 2) {
+        supports |= (c->points[2].start < PHYS_MAX_LENGTH) & (c->tolerance < LOOSE_TOLERANCE);
+    }
+    return bits | (bits & lane_bits(supports)) << PHYS_FLAGGED;
+}
+
 // A point that is apart may close just that separation: it is speculative. One in overlap is pushed
 // out by a damped spring.
 LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, variant is) {
@@ -123,7 +136,7 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
         }
     }
     write_both(space->velocities, c, is.anchored, v);
-    return lane_bits(unsettled);
+    return verdict(c, is.points, unsettled);
 }
 
 // Takes in the move that the bodies have just made.
@@ -185,7 +198,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
     if (c->rolls) {
         LANE_NAME(phys_contacts_roll)(space, wide, is.iterating ? is.lanes : ~(lane_mask){0});
     }
-    return lane_bits(unsettled);
+    return verdict(c, is.points, unsettled);
 }
 
 LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, variant is) {
@@ -203,7 +216,7 @@ LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, 
     is.relaxation = lane_select(extras->restitution > 0, lane_splat(1), is.relaxation);
     lane_mask unsettled = solve_with_friction(c, is, &v, &rule, extras->impact_tolerance);
     write_both(space->velocities, c, false, v);
-    return lane_bits(unsettled);
+    return verdict(c, is.points, unsettled);
 }
 
 LANE_INLINE uint32_t warm_start(phys_workspace *space, const phys_wide *wide, variant is) {
@@ -242,5 +255,5 @@ LANE_INLINE uint32_t iterate(unsigned points, phys_workspace *space, phys_pass p
 
 uint32_t LANE_NAME(phys_contacts_iterate)(phys_workspace *space, phys_pass pass,
                                           const phys_wide *wide, lane_mask lanes) {
-    return BY_POINTS(points_of(wide), iterate, space, pass, wide, lanes) & lane_bits(lanes);
+    return BY_POINTS(points_of(wide), iterate, space, pass, wide, lanes);
 }

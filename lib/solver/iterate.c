@@ -75,7 +75,7 @@ bool phys_iterator_turn(phys_iterator *iterator) {
 }
 
 // Between like masses the next sub-steps settle what is left. Under a heavy one they would not.
-static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry entry,
+static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry entry, bool flagged,
                      uint32_t iteration) {
     phys_body_links *a = &iterator->bodies[entry.a], *b = &iterator->bodies[entry.b];
     const phys_solver_mass *masses = iterator->space->masses;
@@ -83,14 +83,13 @@ static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry 
     float ratio = burden * float_max(masses[entry.a].inverse_mass, masses[entry.b].inverse_mass);
     b->burden = burden;
     a->burden = entry.a == PHYS_STATIC_BODY ? 0 : burden;
-    bool supports = masses[entry.a].inverse_mass == 0 ||
-                    (wide->kind > 2 && wide->kind < PHYS_EDGE_JOINT &&
-                     iterator->space->graph->contacts.items[entry.item].point_count > 2);
+    bool supports = wide->kind < PHYS_EDGE_JOINT ? flagged : masses[entry.a].inverse_mass == 0;
     float least = supports ? SUPPORT_ITERATIONS : LEAST_ITERATIONS;
     if (wide->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL && !wide->in_tree) {
         least = LOOP_ITERATIONS;
     }
-    return (float)iteration < least + ITERATIONS_BY_RATIO * float_max(sqrtf(ratio) - LIKE_ROOT, 0);
+    return (float)iteration < least ||
+           (float)iteration < least + ITERATIONS_BY_RATIO * (sqrtf(ratio) - LIKE_ROOT);
 }
 
 // Lists what a solve calls for in the iteration of this number.
@@ -102,8 +101,9 @@ static void follow_up(phys_iterator *iterator, uint32_t index, uint32_t result,
     }
     FOR_LANES(lane, result & UINT8_MAX) {
         phys_entry entry = entries_of(iterator->space, wide)[lane];
-        bool misjudged = result >> PHYS_MISJUDGED >> lane & 1;
-        if (!deserves(iterator, wide, entry, iteration) &&
+        bool flagged = result >> PHYS_FLAGGED >> lane & 1;
+        bool misjudged = flagged && wide->kind >= PHYS_EDGE_JOINT;
+        if (!deserves(iterator, wide, entry, flagged, iteration) &&
             !(misjudged && iteration < HOLD_ITERATIONS)) {
             continue;
         }

@@ -334,5 +334,5 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
     joint_write(space, ends, &v);
     ends->step_linear = lane3_add(ends->step_linear, lane3_keep(~joint->biased, sum.linear));
     joint->step_angular = lane3_add(joint->step_angular, lane3_keep(~joint->biased, sum.angular));
-    return lane_bits(unsettled | misjudged) | lane_bits(misjudged) << PHYS_MISJUDGED;
+    return lane_bits(unsettled | misjudged) | lane_bits(misjudged) << PHYS_FLAGGED;
 }

@@ -123,8 +123,8 @@ typedef enum phys_pass {
 } phys_pass;
 
 // A solve gives the lanes that it left unsettled as bits, and from this bit on, those of them that
-// need PHYS_REFACTOR.
-enum { PHYS_MISJUDGED = PHYS_MAX_LANES };
+// are flagged. A joint then needs PHYS_REFACTOR, and a contact deserves SUPPORT_ITERATIONS.
+enum { PHYS_FLAGGED = PHYS_MAX_LANES };
 
 typedef struct phys_kernels {
     phys_wide_format format;

@@ -80,15 +80,14 @@ static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index,
     const phys_wide *wide = &space->wides[index];
     joint_turn turn = {lanes_of(lanes), space->relaxation, true,
                        space->relaxation >= relaxation_at(BOLD_GUESSES)};
-    uint32_t result = wide->kind >= PHYS_EDGE_JOINT
-                          ? run_joints(space, pass, wide, turn) & (lanes | lanes << PHYS_MISJUDGED)
+    uint32_t result = wide->kind >= PHYS_EDGE_JOINT ? run_joints(space, pass, wide, turn)
                       : pass <= PHYS_SOLVE_IMPACT
                           ? LANE_NAME(phys_contacts_iterate)(space, pass, wide, turn.lanes)
                           : LANE_NAME(phys_contacts_impact)(space, pass, wide, turn.lanes);
     if (has_position_locks(space)) {
         hold_locked(space, pass, wide);
     }
-    return result;
+    return result & (lanes | lanes << PHYS_FLAGGED);
 }
 
 phys_kernels LANE_NAME(phys_kernels)(void) {

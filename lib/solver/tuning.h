@@ -34,12 +34,17 @@
 // smaller shape's inner radius, and for a joint on a loop, of its arms.
 #define SAG_SHARE 0.004f
 #define STRETCH_SHARE 0.001f
+// A part of a compound may sag by that share of its reach from the centre of mass instead, up to
+// this share of its inner radius.
+#define MOST_SAG_SHARE 0.05f
 // A point or an edge may sag by this many times as much, since nothing stands upright on it.
 #define POINT_SAG_FACTOR 4.0f
 // A body's mass is passed on as a burden to what it presses, if that is this much lighter.
 #define LEAST_BURDEN_RATIO 4.0f
-// Faces whose bodies' centres lie within this sine of the normal are part of a column. Nothing
-// braces that against buckling, so it is hardened for the whole of its load.
+// Faces whose normals are within this sine of gravity are part of a stack.
+#define STACK_LEAN 0.1f
+// Those whose bodies' centres lie within this sine of the normal are part of a row, or in a stack,
+// of a column. Nothing braces that against buckling, so it is hardened for the whole of its load.
 #define COLUMN_LEAN 0.3f
 // The acceleration at which a load counts as a mass (m/s^2).
 #define BURDEN_ACCELERATION 10.0f
@@ -52,7 +57,7 @@
 #define LOOSE_TOLERANCE 1.0f
 // Points that are within this height of each other are level; three make a face (m).
 #define LEVEL_HEIGHT 0.0005f
-// Stacks stand on faces, and would ring. A face is allowed this, and this share of what it bears.
+// Stacks and rows would ring. Their faces are allowed this, and this share of what they bear.
 #define FACE_TOLERANCE 0.02f
 #define FACE_TOLERANCE_SHARE 0.03f
 // For a landing on more than one point, which must share the blow evenly or leave a spin.
@@ -63,7 +68,7 @@
 // For what an elastic impact reaches; and for the impact itself, as a share of its speed.
 #define SHOCK_TOLERANCE 0.01f
 #define IMPACT_TOLERANCE_SHARE 1e-5f
-// It is solved again at most this often; or if it is a face or meets something immovable, this.
+// It is solved again at most this often; or if it is such a face or meets what cannot move, this.
 #define LEAST_ITERATIONS 1.0f
 #define SUPPORT_ITERATIONS 8.0f
 // Or this, if it is a joint on a loop and no plain ball: long levers converge as unlike masses do.

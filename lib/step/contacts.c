@@ -5,6 +5,13 @@
 
 enum { WORKER_SHIFT = 26 }; // A change's `detail`: its worker, then its first extra contact.
 
+static float allowed_sag(const phys_collider *collider) {
+    float size = collider->inner_radius;
+    return vec3_length_squared(collider->arm) > size * size
+               ? float_min(SAG_SHARE * collider->swing, MOST_SAG_SHARE * size)
+               : SAG_SHARE * size;
+}
+
 void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
                        const phys_manifold *found, phys_contact *out) {
     const phys_collider *a = meeting->colliders[0], *b = meeting->colliders[1];
@@ -18,7 +25,8 @@ void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
         .offset = a->type == PHYS_BODY_STATIC ? VEC3_ZERO : vec3_sub(centre_b, centre_a),
         .restitution = float_max(a->restitution, b->restitution),
         .stiffness = a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS,
-        .allowed_sag = SAG_SHARE * size_of_pair(a, b),
+        .allowed_sag = a->type == PHYS_BODY_DYNAMIC ? float_min(allowed_sag(a), allowed_sag(b))
+                                                    : allowed_sag(b),
         .point_count = (uint8_t)manifold->point_count,
         .mode = seam ? CONTACT_SUSPENDED : CONTACT_PLAIN,
     };
