@@ -135,6 +135,7 @@ static void take_back_corrections(batch_run *run) {
     if (atomic_exchange(&run->space.torn, false)) {
         memset(run->space.unsettled, 0, batch->wide_count * sizeof *run->space.unsettled);
         over_trees(run, PHYS_UNBIAS);
+        phys_couplings_run(&run->space, COUPLING_UNBIAS);
         phys_iterate(&run->iterator, PHYS_SOLVE_BIASED, false);
     }
 }
@@ -219,6 +220,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     TAKE(&at, space->mobilities, in_trees);
     TAKE(&at, space->from_below, in_trees);
     TAKE(&at, space->from_above, in_trees);
+    TAKE(&at, space->linkage_data, batch->linkage_cells);
     TAKE(&at, space->unsettled, batch->wide_count);
     space->body_data = take(&at, run->groups, run->kernels->body_vectors * vector);
     space->wide_data = take(&at, batch->vectors, vector);

@@ -4,14 +4,6 @@ static bool is_dynamic(const phys_graph *graph, uint32_t state) {
     return graph->states.items[state].inverse_mass > 0;
 }
 
-static uint32_t first_dynamic(const phys_graph *graph, const phys_coupling *coupling) {
-    unsigned i = 0;
-    while (!is_dynamic(graph, coupling->states[i])) {
-        i++;
-    }
-    return coupling->states[i];
-}
-
 bool phys_couplings_tie(phys_heap *heap, phys_graph *graph) {
     phys_couplings *couplings = &graph->couplings;
     if (!ARRAY_RESERVE(heap, couplings->ties,
@@ -22,7 +14,7 @@ bool phys_couplings_tie(phys_heap *heap, phys_graph *graph) {
     bool same = true;
     for (uint32_t i = 0; i < couplings->list.count; i++) {
         const phys_coupling *coupling = &couplings->list.items[i];
-        uint32_t first = first_dynamic(graph, coupling);
+        uint32_t first = coupling_first_dynamic(graph, coupling);
         for (unsigned k = 1; k < PHYS_COUPLED_STATES; k++) {
             uint32_t other = coupling->states[k];
             if (other != first && is_dynamic(graph, other)) {
@@ -46,10 +38,13 @@ void phys_couplings_file(phys_plan *plan, phys_graph *graph, const phys_islands 
     }
     for (uint32_t i = graph->couplings.list.count; i-- > 0;) {
         phys_coupling *coupling = &graph->couplings.list.items[i];
-        uint32_t island = islands->of_state.items[first_dynamic(graph, coupling)];
+        uint32_t island = islands->of_state.items[coupling_first_dynamic(graph, coupling)];
         phys_batch *batch = &plan->batches.items[islands->list.items[island].batch];
         coupling->next = batch->first_coupling;
         batch->first_coupling = i;
+        if (coupling->is_gear) {
+            coupling->gear.linked = plan->trees.gears.items[i].linked;
+        }
     }
 }
 
@@ -61,12 +56,13 @@ void phys_couplings_run(phys_workspace *space, phys_coupling_pass pass) {
 
 void phys_coupling_solve(phys_workspace *space, phys_coupling *coupling, bool biased,
                          uint32_t iteration) {
-    coupling->unsettled =
-        coupling->is_gear
-            ? phys_gear_solve(space, coupling, biased, relaxation_at(iteration)) > GEAR_TOLERANCE &&
-                  iteration < GEAR_ITERATIONS
-            : phys_tyre_solve(space, coupling, biased) > TYRE_TOLERANCE &&
-                  iteration < TYRE_ITERATIONS;
+    coupling->unsettled = coupling->is_gear
+                              ? !coupling->gear.linked &&
+                                    phys_gear_solve(space, coupling, biased,
+                                                    relaxation_at(iteration)) > GEAR_TOLERANCE &&
+                                    iteration < GEAR_ITERATIONS
+                              : phys_tyre_solve(space, coupling, biased) > TYRE_TOLERANCE &&
+                                    iteration < TYRE_ITERATIONS;
 }
 
 phys_screw phys_coupled_velocity(const phys_workspace *space, uint32_t slot) {
@@ -104,6 +100,13 @@ phys_screw phys_coupled_response(const phys_workspace *space, uint32_t state, ph
 static void gain(phys_spatial *velocity, phys_screw change, float impulse) {
     velocity->linear = vec3_add_scaled(velocity->linear, change.linear, impulse);
     velocity->angular = vec3_add_scaled(velocity->angular, change.angular, impulse);
+}
+
+void phys_coupled_strike(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse) {
+    uint32_t body = coupled_body(space, state);
+    if (body != PHYS_STATIC_BODY) {
+        gain(&space->velocities[body], phys_coupled_response(space, state, wrench), impulse);
+    }
 }
 
 void phys_coupled_push(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse) {

@@ -10,6 +10,7 @@
 typedef enum phys_coupling_pass {
     COUPLING_LOAD,
     COUPLING_BEGIN,  // A sub-step.
+    COUPLING_UNBIAS, // As PHYS_UNBIAS.
     COUPLING_FOLLOW, // The move that the bodies have just made.
     COUPLING_END,
     COUPLING_STORE,
@@ -43,6 +44,10 @@ float phys_gear_solve(phys_workspace *space, phys_coupling *coupling, bool biase
                       float relaxation);
 float phys_tyre_solve(phys_workspace *space, phys_coupling *coupling, bool biased);
 
+// For a linkage: the speed that its gear is to lose, and an impulse along it.
+float phys_gear_error(const phys_workspace *space, const phys_coupling *coupling, bool biased);
+void phys_gear_push(phys_workspace *space, phys_coupling *coupling, float impulse, bool in_impact);
+
 static inline float screw_dot(phys_screw a, phys_screw b) {
     return vec3_dot(a.linear, b.linear) + vec3_dot(a.angular, b.angular);
 }
@@ -66,5 +71,7 @@ phys_quat phys_coupled_rotation(const phys_workspace *space, uint32_t state);
 // The velocity that an impulse at its centre of mass would add; and the same, done.
 phys_screw phys_coupled_response(const phys_workspace *space, uint32_t state, phys_screw wrench);
 void phys_coupled_push(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse);
+// That, with the coasting velocity left as it is.
+void phys_coupled_strike(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse);
 
 #endif

@@ -28,6 +28,8 @@ typedef struct phys_gear {
     phys_screw moved[PHYS_COUPLED_STATES];    // The displacements that the slip has counted.
     phys_screw felt, reactions[2];            // Over the step: its own impulse, and the joints'.
     float mass, impulse, slip;
+    float bias, compliance; // The second, only if it is `linked`.
+    bool linked;            // Whether it is a row of a linkage.
 } phys_gear;
 
 // A tyre's rows, along the ground's normal, the way that it rolls, and its left.
@@ -82,6 +84,7 @@ typedef struct phys_tie {
 
 typedef struct phys_couplings {
     ARRAY(phys_coupling) list;
+    uint32_t gear_count;  // These come first.
     ARRAY(phys_tie) ties; // Those that the islands were last found with.
 } phys_couplings;
 

@@ -2,7 +2,8 @@
 // travel.
 //
 // A bare torque would find a body far easier to turn than it is on its hinge, and so take very many
-// iterations. Each joint's part of the row therefore comes with the reaction of its locked rows.
+// iterations. So outside a linkage, each joint's part of the row comes with the reaction of its
+// locked rows.
 #include "solver/coupled.h"
 
 enum { ROWS = 6 };
@@ -73,8 +74,10 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
         guide g = guide_of(space, coupling, which);
         float share = which ? 1 : -gear->ratio;
         phys_screw bare = row_along(vec3_scale(g.axis, share), gear->slides[which]);
-        gear->impulses[which] = screw_add_scaled(
-            (phys_screw){0}, guided_impulse(space, &g, gear->slides[which]), share);
+        gear->impulses[which] =
+            gear->linked ? bare
+                         : screw_add_scaled((phys_screw){0},
+                                            guided_impulse(space, &g, gear->slides[which]), share);
         gear->bare[which] = bare;
         for (unsigned side = 0; side < 2; side++) {
             gear->wrenches[2 * which + side] = wrench_on(&g, side, gear->impulses[which]);
@@ -94,6 +97,7 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
         }
     }
     gear->mass = response > LEAST_PIVOT * whole ? 1 / response : 0;
+    gear->compliance = gear->linked ? GEAR_COMPLIANCE * whole : 0;
 }
 
 static void push(phys_workspace *space, phys_coupling *coupling, float impulse) {
@@ -150,26 +154,45 @@ void phys_gear_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
     phys_gear *gear = &coupling->gear;
     switch (pass) {
     case COUPLING_LOAD: aim(space, coupling); break;
-    case COUPLING_BEGIN: push(space, coupling, gear->mass > 0 ? gear->impulse : 0); break;
+    case COUPLING_BEGIN:
+        gear->bias = float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
+                                 -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
+        push(space, coupling, gear->linked || gear->mass > 0 ? gear->impulse : 0);
+        break;
+    case COUPLING_UNBIAS: gear->bias = 0; break;
     case COUPLING_FOLLOW: follow(space, coupling); break;
     case COUPLING_STORE: store(space, coupling); break;
     default: break;
     }
 }
 
-float phys_gear_solve(phys_workspace *space, phys_coupling *coupling, bool biased,
-                      float relaxation) {
-    phys_gear *gear = &coupling->gear;
-    float speed = 0;
+float phys_gear_error(const phys_workspace *space, const phys_coupling *coupling, bool biased) {
+    const phys_gear *gear = &coupling->gear;
+    float speed = biased ? gear->bias + gear->compliance * gear->impulse : 0;
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
         speed += screw_dot(gear->wrenches[i], phys_coupled_velocity(space, coupling->states[i]));
     }
-    if (biased) {
-        speed += float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
-                             -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
+    return speed;
+}
+
+// An impact's impulses are no part of the next warm start, and it sees to the coasting itself.
+void phys_gear_push(phys_workspace *space, phys_coupling *coupling, float impulse, bool in_impact) {
+    phys_gear *gear = &coupling->gear;
+    if (!in_impact) {
+        gear->impulse += impulse;
+        push(space, coupling, impulse);
+        return;
     }
-    float change = -speed * gear->mass * relaxation;
-    gear->impulse += change;
-    push(space, coupling, change);
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        phys_coupled_strike(space, coupling->states[i], gear->wrenches[i], impulse);
+    }
+    gear->felt = screw_add_scaled(gear->felt, gear->bare[0], impulse);
+}
+
+float phys_gear_solve(phys_workspace *space, phys_coupling *coupling, bool biased,
+                      float relaxation) {
+    phys_gear *gear = &coupling->gear;
+    float speed = phys_gear_error(space, coupling, biased);
+    phys_gear_push(space, coupling, -speed * gear->mass * relaxation, false);
     return gear->mass > 0 ? fabsf(speed) : 0;
 }

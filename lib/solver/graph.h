@@ -66,6 +66,15 @@ static inline void graph_mark_changed(phys_graph *graph) {
     }
 }
 
+static inline uint32_t coupling_first_dynamic(const phys_graph *graph,
+                                              const phys_coupling *coupling) {
+    unsigned i = 0;
+    while (graph->states.items[coupling->states[i]].inverse_mass == 0) {
+        i++;
+    }
+    return coupling->states[i];
+}
+
 static inline uint8_t contact_edge_kind(const phys_contact *contact) {
     return contact->mode == CONTACT_PLAIN       ? contact->point_count
            : contact->mode == CONTACT_SUSPENDED ? PHYS_EDGE_IDLE

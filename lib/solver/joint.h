@@ -21,6 +21,11 @@ typedef enum phys_joint_form {
     PHYS_FORMS,
 } phys_joint_form;
 
+// How many it has in use.
+static inline uint32_t joint_form_rows(phys_joint_form form) {
+    return form == PHYS_FORM_BALL ? 3 : form == PHYS_FORM_ROD || form == PHYS_FORM_ROPE ? 1 : 6;
+}
+
 // A bound that is never reached.
 #define PHYS_NO_LIMIT 1e12f
 

@@ -83,6 +83,7 @@ typedef struct joint_lanes {
     lane_mask torn;                   // See TORN_GAP.
     lane_mask guessing; // Its holds have just changed, so to over-relax would mislead.
     lane_mask driven;
+    lane_mask unfactored; // Its rows have changed since its linkage was factored.
     // A row's speed for a unit of each earlier row's impulse: see row_coupling().
     lane couplings[JOINT_ROWS * (JOINT_ROWS - 1) / 2];
     joint_row rows[JOINT_ROWS];
@@ -126,6 +127,17 @@ LANE_INLINE void joint_apply(const joint_ends *ends, lane_both *v, lane_spatial 
     side_gain(&ends->b, &v->b, wrenches.b.linear, wrenches.b.angular);
 }
 
+// Applies a solve's impulse.
+LANE_INLINE void joint_push(phys_workspace *space, joint_lanes *joint, lane_spatial impulse) {
+    joint_ends *ends = &joint->ends;
+    lane_both v = joint_read(space->velocities, ends);
+    joint_apply(ends, &v, impulse);
+    joint_write(space, ends, &v);
+    ends->step_linear = lane3_add(ends->step_linear, lane3_keep(~joint->biased, impulse.linear));
+    joint->step_angular =
+        lane3_add(joint->step_angular, lane3_keep(~joint->biased, impulse.angular));
+}
+
 // The motion of a relative to b.
 LANE_INLINE lane_spatial joint_relative(const joint_ends *ends, const lane_both *v) {
     return (lane_spatial){joint_slip(ends, v), lane3_sub(v->a.angular, v->b.angular)};
@@ -153,6 +165,13 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
                                    bool in_tree);
 uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
                                         row_layout layout, bool in_tree, joint_turn turn);
+
+// What a linkage's joints do in place of ascending and descending. The first to be applied solves
+// it.
+void LANE_NAME(phys_linkages_measure)(const phys_workspace *space, joint_lanes *joint,
+                                      row_layout layout);
+uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *wide,
+                                        joint_lanes *joint, joint_turn turn);
 
 uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
                                     joint_lanes *joint, joint_turn turn);

@@ -275,6 +275,21 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
                                     pins & (ends->a.inverse_mass == 0), substep));
 }
 
+// A linkage's joints are factored alone, for their compliances, and as a whole when next solved.
+static void factor(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
+    LANE_NAME(phys_joints_factor)
+    (space, joint, layout_of(form_of(wide)), wide->in_tree && !wide->linked);
+    joint->unfactored = EVERY_LANE;
+}
+
+static void ascend(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
+    if (wide->linked) {
+        LANE_NAME(phys_linkages_measure)(space, joint, layout_of(form_of(wide)));
+    } else {
+        LANE_NAME(phys_joints_ascend)(space, joint, layout_of(form_of(wide)), wide->in_tree);
+    }
+}
+
 static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wide,
                       joint_lanes *joint, joint_turn turn) {
     phys_joint_form form = form_of(wide);
@@ -286,7 +301,7 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
         refine(space, joint, form, turn.lanes);
     } else if (!turn.iterating) {
         follow(space, joint, form);
-        LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
+        factor(space, wide, joint);
     }
     if (form == PHYS_FORM_SOFT_WELD && !biased) {
         return 0;
@@ -295,7 +310,7 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     if (lane_bits(joint->driven)) {
         LANE_NAME(phys_joints_begin_drives)(space, joint, form, biased, !turn.iterating);
     }
-    LANE_NAME(phys_joints_ascend)(space, joint, layout, wide->in_tree);
+    ascend(space, wide, joint);
     return wide->in_tree ? 0 : LANE_NAME(phys_joints_descend)(space, joint, layout, false, turn);
 }
 
@@ -303,6 +318,9 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
 static void refactor(phys_workspace *space, const phys_wide *wide, joint_lanes *joint,
                      lane_mask lanes) {
     row_layout layout = layout_of(form_of(wide));
+    if (wide->linked) { // Its matrix is the same whatever holds.
+        return;
+    }
     if (lane_bits(lanes) + 1 == 1u << wide->count) {
         LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
         return;
@@ -384,7 +402,7 @@ static void load_axis(free_axis *axis, lane position, lane min, lane max, lane h
     axis->hold = lane_keep(~lost, hold);
 }
 
-// A drive that was at its cap is taken to be so still.
+// A drive that was at its cap is taken to be so still, unless that has been raised.
 static void load_drive_holds(joint_lanes *joint, row_layout layout, const lane *holds) {
     for (unsigned k = 0; k < free_rows(layout); k++) {
         free_axis *axis = &joint->axes[k];
@@ -392,8 +410,15 @@ static void load_drive_holds(joint_lanes *joint, row_layout layout, const lane *
             load_axis(axis, joint->rows[layout.locked + k].position, axis->min, axis->max,
                       holds[k]);
         }
-        axis->hold = lane_select(lane_abs(holds[k]) == AT_CAP,
-                                 lane_keep(joint->drives[k].enabled, holds[k]), axis->hold);
+        lane given = LANE_ZERO;
+        for (unsigned i = 0; i < free_rows(layout); i++) {
+            given += i == k || !is_generic(layout)
+                         ? lane_abs(joint->rows[layout.locked + i].impulse)
+                         : LANE_ZERO;
+        }
+        lane_mask capped = joint->drives[k].enabled & (2 * given >= joint->drives[k].most);
+        axis->hold =
+            lane_select(lane_abs(holds[k]) == AT_CAP, lane_keep(capped, holds[k]), axis->hold);
     }
 }
 
@@ -470,7 +495,7 @@ static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *j
     if (wide->in_tree) { // It has no leak to harden.
         joint->ends.tolerance = lane_splat(LOOSE_TOLERANCE);
     }
-    LANE_NAME(phys_joints_factor)(space, joint, layout, wide->in_tree);
+    factor(space, wide, joint);
 }
 
 static void store(phys_workspace *space, const phys_wide *wide, const joint_lanes *joint) {
@@ -507,10 +532,12 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
     case PHYS_SOLVE_BIASED:
     case PHYS_SOLVE_RELAXED:
     case PHYS_SOLVE_IMPACT: return solve(space, pass, wide, joint, turn);
-    case PHYS_DESCEND: return LANE_NAME(phys_joints_descend)(space, joint, layout, true, turn);
+    case PHYS_DESCEND:
+        return wide->linked ? LANE_NAME(phys_linkages_apply)(space, wide, joint, turn)
+                            : LANE_NAME(phys_joints_descend)(space, joint, layout, true, turn);
     case PHYS_REFINE:
         refine(space, joint, form_of(wide), EVERY_LANE);
-        LANE_NAME(phys_joints_ascend)(space, joint, layout, true);
+        ascend(space, wide, joint);
         return 0;
     case PHYS_TAUTEN:
         if (layout.count == 1) {

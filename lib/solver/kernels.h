@@ -79,6 +79,7 @@ typedef struct phys_workspace {
     // Only with trees: what the joints below a body do to it, and what those above it do.
     phys_mobility *mobilities;
     phys_spatial *from_below, *from_above;
+    double *linkage_data;
 
     void *body_data, *wide_data;
     uint16_t *unsettled; // By wide constraint: what its last pass gave.

@@ -163,10 +163,23 @@ static bool add_wides(const planner *p, phys_batch *batch, uint32_t begin, uint3
     return open;
 }
 
+// For the joint that was last added.
+static void place_linked(const planner *p, phys_batch *batch, phys_tree_joint *joint) {
+    joint->wide = batch->wide_count - 1;
+    phys_wide *wide = &p->plan->wides.items[batch->first_edge + joint->wide];
+    joint->lane = (uint8_t)(wide->count - 1);
+    wide->linked = true;
+    if (joint->next == PHYS_NONE) {
+        phys_linkage *linkage = &p->plan->trees.bodies.items[joint->root].linkage;
+        linkage->offset = batch->linkage_cells;
+        batch->linkage_cells += linkage->rows * (linkage->rows + 1) / 2;
+    }
+}
+
 // A stage is a run of joints with one key in the trees' order.
 static void widen_trees(const planner *p, phys_batch *batch) {
     const uint32_t *indices = p->plan->edges.items + batch->first_edge;
-    const phys_tree_joint *joints = p->plan->trees.joints.items;
+    phys_tree_joint *joints = p->plan->trees.joints.items;
     phys_wide *wides = p->plan->wides.items + batch->first_edge;
     uint32_t stage = PHYS_NONE;
     bool open = false;
@@ -177,6 +190,9 @@ static void widen_trees(const planner *p, phys_batch *batch) {
         open = add_wides(p, batch, i, i + 1, edge->kind, open && same);
         wides[batch->wide_count - 1].begins_stage &= had_room || !same;
         stage = joints[edge->item].stage;
+        if (joints[edge->item].flags & TREE_LINKED) {
+            place_linked(p, batch, &joints[edge->item]);
+        }
     }
     batch->tree_wides = batch->wide_count;
 }

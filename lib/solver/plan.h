@@ -29,6 +29,7 @@ typedef struct phys_wide {
     uint8_t count;
     uint8_t kind;      // For contacts, the greatest in any lane.
     bool in_tree;      // Whether its joints are solved directly.
+    bool linked;       // Whether that is in linkages.
     bool begins_stage; // Of the trees: whether it must wait for those before it.
 } phys_wide;
 
@@ -40,6 +41,7 @@ typedef struct phys_batch {
     uint32_t tree_edges, tree_wides; // These come first, leaves first.
     uint32_t wide_count;
     uint32_t first_coupling;
+    uint32_t linkage_cells;             // In all its linkages' matrices.
     uint32_t vectors;                   // The size of its wide constraints' data.
     bool tracks;                        // Whether it has a tracked contact.
     bool shared;                        // Too large for one thread: all work on it, by colour.

@@ -2,12 +2,6 @@
 
 #include "solver/tuning.h"
 
-// A soft weld's leak is its spring, and a joint with no colour has no place in the order.
-static bool may_be_in_tree(const phys_edge *edge) {
-    return edge->kind != PHYS_EDGE_JOINT + PHYS_FORM_SOFT_WELD &&
-           edge->colour != PHYS_OVERFLOW_COLOUR;
-}
-
 static bool is_slack(const phys_graph *graph, uint32_t slot, float step) {
     const phys_joint *rope = &graph->joints.items[slot];
     phys_vec3 span = VEC3_ZERO, slip = VEC3_ZERO;
@@ -26,12 +20,17 @@ static bool is_slack(const phys_graph *graph, uint32_t slot, float step) {
 
 void phys_trees_review(phys_trees *trees, phys_graph *graph, float step) {
     trees->step = step;
-    for (uint32_t i = 0; i < trees->ropes.count && !graph->joints_changed; i++) {
+    bool changed = graph->joints_changed || trees->gears.count != graph->couplings.gear_count;
+    for (uint32_t i = 0; i < trees->gears.count && !changed; i++) {
+        changed = trees->gears.items[i].slot != graph->couplings.list.items[i].gear.slot;
+    }
+    for (uint32_t i = 0; i < trees->ropes.count && !changed; i++) {
         uint32_t slot = trees->ropes.items[i];
-        if (is_slack(graph, slot, step) != trees->joints.items[slot].slack) {
-            graph->joints_changed = true;
-            graph_mark_changed(graph);
-        }
+        changed = is_slack(graph, slot, step) != trees->joints.items[slot].slack;
+    }
+    if (changed) {
+        graph->joints_changed = true;
+        graph_mark_changed(graph);
     }
 }
 
@@ -44,23 +43,35 @@ static void eliminate(phys_trees *trees, const phys_edge *edge, uint32_t round, 
     ARRAY_APPEND(trees->order, (phys_keyed){key, edge->item, parent});
 }
 
-static void count_joints(phys_trees *trees, const phys_graph *graph) {
-    phys_tree_body *bodies = trees->bodies.items;
+static void reset(phys_trees *trees, const phys_graph *graph) {
     for (uint32_t state = 0; state < trees->bodies.count; state++) {
-        bodies[state] = (phys_tree_body){.root = PHYS_NONE};
+        trees->bodies.items[state] =
+            (phys_tree_body){.root = PHYS_NONE,
+                             .set = state,
+                             .linkage = {.first_joint = PHYS_NONE, .first_gear = PHYS_NONE}};
     }
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         const phys_edge *edge = &graph->edges.items[i];
-        if (edge->kind < PHYS_EDGE_JOINT) {
-            continue;
+        if (edge->kind >= PHYS_EDGE_JOINT) {
+            trees->joints.items[edge->item] = (phys_tree_joint){.root = PHYS_NONE};
         }
-        phys_tree_joint *joint = &trees->joints.items[edge->item];
-        *joint = (phys_tree_joint){.root = PHYS_NONE};
         if (edge->kind == PHYS_EDGE_JOINT + PHYS_FORM_ROPE) {
             ARRAY_APPEND(trees->ropes, edge->item);
-            joint->slack = is_slack(graph, edge->item, trees->step);
+            trees->joints.items[edge->item].slack = is_slack(graph, edge->item, trees->step);
         }
-        if (joint->slack || !may_be_in_tree(edge)) {
+    }
+}
+
+static void count_joints(phys_trees *trees, const phys_graph *graph) {
+    phys_tree_body *bodies = trees->bodies.items;
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const phys_edge *edge = &graph->edges.items[i];
+        if (!trees_may_hold(trees, edge)) {
+            continue;
+        }
+        const phys_tree_joint *joint = &trees->joints.items[edge->item];
+        if (joint->flags & TREE_LINKED) { // After every tree.
+            eliminate(trees, edge, UINT32_MAX - (joint->next != PHYS_NONE), joint->root);
             continue;
         }
         if (edge->anchored) {
@@ -102,10 +113,13 @@ static void peel(phys_trees *trees, const phys_graph *graph) {
 
 static void describe(phys_trees *trees, const phys_graph *graph) {
     phys_tree_body *bodies = trees->bodies.items;
+    uint32_t count = trees->order.count - trees->linked.count;
     for (uint32_t i = 0, stage = 0; i < trees->order.count; i++) {
+        stage += i > 0 && trees->order.items[i].key != trees->order.items[i - 1].key;
+        trees->joints.items[trees->order.items[i].value].stage = stage;
+    }
+    for (uint32_t i = 0; i < count; i++) {
         phys_keyed entry = trees->order.items[i];
-        stage += i > 0 && entry.key != trees->order.items[i - 1].key;
-        trees->joints.items[entry.value].stage = stage;
         const phys_joint_side *sides = graph->joints.items[entry.value].sides;
         trees->joints.items[entry.value].flags =
             (uint8_t)((sides[0].state == entry.detail ? TREE_PARENT_IS_A : 0) |
@@ -113,7 +127,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
                       (bodies[sides[1].state].has_children ? 0 : TREE_FIRST_OF_B));
         bodies[entry.detail].has_children = true;
     }
-    for (uint32_t i = trees->order.count; i-- > 0;) {
+    for (uint32_t i = count; i-- > 0;) {
         phys_keyed entry = trees->order.items[i];
         const phys_edge *edge = edge_of(graph, entry.value);
         phys_tree_joint *joint = &trees->joints.items[entry.value];
@@ -124,7 +138,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
         joint->root = bodies[edge->a].root = bodies[edge->b].root = bodies[entry.detail].root;
         bodies[joint->root].anchors += edge->anchored;
     }
-    for (uint32_t i = 0; i < trees->order.count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = trees->order.items[i].value;
         phys_tree_joint *joint = &trees->joints.items[slot];
         if (edge_of(graph, slot)->anchored && bodies[joint->root].anchors > 1) {
@@ -135,6 +149,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
 
 bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph) {
     trees->order.count = trees->leaves.count = trees->ropes.count = 0;
+    trees->linked.count = trees->gears.count = 0;
     if (graph->joints.count == 0) {
         return true;
     }
@@ -143,6 +158,10 @@ bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph
         !ARRAY_RESERVE(heap, trees->leaves, graph->states.count) ||
         !ARRAY_RESERVE(heap, trees->ropes, graph->joints.count) ||
         !ARRAY_RESERVE(heap, trees->order, graph->joints.count)) {
+        return false;
+    }
+    reset(trees, graph);
+    if (!phys_linkages_find(heap, trees, graph)) {
         return false;
     }
     count_joints(trees, graph);
@@ -160,4 +179,6 @@ void phys_trees_free(phys_heap *heap, phys_trees *trees) {
     ARRAY_FREE(heap, trees->bodies);
     ARRAY_FREE(heap, trees->leaves);
     ARRAY_FREE(heap, trees->ropes);
+    ARRAY_FREE(heap, trees->gears);
+    ARRAY_FREE(heap, trees->linked);
 }

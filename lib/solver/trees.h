@@ -1,5 +1,8 @@
 // The joints that lie on no loop of dynamic bodies, in an order in which they can be eliminated
 // with no fill: leaves first (Baraff 1996). A joint to something immovable is a leaf.
+//
+// Joints that hang together and have a loop or a gear among them are a linkage instead, if they are
+// few. That is solved as one dense system, and otherwise takes the place of a tree.
 #ifndef PHYS_SOLVER_TREES_H
 #define PHYS_SOLVER_TREES_H
 
@@ -13,14 +16,29 @@ enum {
     TREE_FIRST_OF_B = 4,
     TREE_LAST_OF_PARENT = 8, // No later joint has the parent as either side.
     TREE_REDUNDANT = 16,     // It is one of several that tie its tree to something immovable.
+    TREE_LINKED = 32, // It is in a linkage, whose newest joint counts as the last of its parent.
 };
 
 typedef struct phys_tree_joint {
     uint32_t root;  // The motion state that is eliminated last; PHYS_NONE for a joint on a loop.
     uint32_t stage; // Joints of one stage share no dynamic body, and are of one kind.
+    uint32_t next, wide; // In a linkage: the next of its joints, and its own place in the batch.
+    uint8_t lane;
     uint8_t flags;
     bool slack; // A rope that is not expected to pull. It closes no loop, and is solved apart.
 } phys_tree_joint;
+
+// By a gear's place among the couplings.
+typedef struct phys_tree_gear {
+    uint32_t slot, next;
+    bool linked;
+} phys_tree_gear;
+
+typedef struct phys_linkage {
+    uint32_t first_joint, first_gear;
+    uint32_t rows;
+    uint32_t offset; // Of its matrix, among those of its batch.
+} phys_linkage;
 
 typedef struct phys_tree_body {
     uint32_t degree, joints; // Of the joints that it has left: how many, and their slots, XORed.
@@ -28,12 +46,19 @@ typedef struct phys_tree_body {
     uint32_t root;
     uint32_t anchors; // At a root: how many joints tie its tree to something immovable.
     bool has_children;
+
+    // Bodies that hang together form a set, whose root has the rest of these.
+    uint32_t set;
+    bool looped, geared, levered; // The last: it has a joint that is no plain ball.
+    phys_linkage linkage;
 } phys_tree_body;
 
 typedef struct phys_trees {
     phys_keyed_array order;        // Values are joints' slots, and details their parents.
     ARRAY(phys_tree_joint) joints; // By slot; set for those in the graph.
-    ARRAY(phys_tree_body) bodies;  // By motion state, while the trees are being found.
+    ARRAY(phys_tree_body) bodies;  // By motion state.
+    ARRAY(phys_tree_gear) gears;
+    phys_keyed_array linked; // The linkages' joints, by age. Details are their roots.
     phys_index_array leaves, ropes;
     float step;
 } phys_trees;
@@ -41,9 +66,19 @@ typedef struct phys_trees {
 // The order follows from the graph's shape and colours alone.
 bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph);
 
-// Marks the graph's joints as changed if a rope has gone slack or is about to pull.
+// The first part of that, which gives the linkages' joints their roots.
+bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph);
+
+// Marks the graph's joints as changed if its gears have, or a rope has gone slack or is about to
+// pull.
 void phys_trees_review(phys_trees *trees, phys_graph *graph, float step);
 void phys_trees_free(phys_heap *heap, phys_trees *trees);
+
+// A soft weld's leak is its spring, and a joint with no colour has no place in the order.
+static inline bool trees_may_hold(const phys_trees *trees, const phys_edge *edge) {
+    return edge->kind >= PHYS_EDGE_JOINT && edge->kind != PHYS_EDGE_JOINT + PHYS_FORM_SOFT_WELD &&
+           edge->colour != PHYS_OVERFLOW_COLOUR && !trees->joints.items[edge->item].slack;
+}
 
 static inline bool trees_hold(const phys_trees *trees, const phys_edge *edge) {
     return edge->kind >= PHYS_EDGE_JOINT && trees->joints.items[edge->item].root != PHYS_NONE;

@@ -157,6 +157,15 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
 
+// Linkages.
+
+// The cost of one grows as the cube of its rows, so the joints of a larger are iterated. Its free
+// rows are swept at most so often, until none changes a speed by more than this (m/s or rad/s).
+enum { MOST_LINKAGE_ROWS = 128, LINKAGE_SWEEPS = 256 };
+#define LINKAGE_TOLERANCE 1e-4f
+// A gear's compliance in one, as a share of its bodies' own response.
+#define GEAR_COMPLIANCE 1e-6f
+
 // Couplings.
 
 // One is solved again, at most so often, if it changed a speed by more than this (m/s or rad/s).

@@ -128,7 +128,7 @@ void phys_tyre_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
         end(space, coupling);
     } else if (coupling->tyre.grounded && pass == COUPLING_STORE) {
         store(space, coupling);
-    } else if (coupling->tyre.grounded) {
+    } else if (coupling->tyre.grounded && pass != COUPLING_UNBIAS) {
         aim(space, coupling);
     }
 }

@@ -123,6 +123,7 @@ phys_status phys_couple(phys_world *world) {
         awake = world->solver.awake.count;
         couplings->list.count = 0;
         phys_gears_couple(world);
+        couplings->gear_count = couplings->list.count;
         for (uint32_t i = 0; i < world->vehicles.count; i++) {
             phys_vehicle *vehicle = &world->vehicles.items[i];
             const phys_body *body = chassis_of(world, vehicle);

@@ -25,7 +25,4 @@ KNOWN_GAPS = {
     "test_a_folded_chain_holds_as_it_straightens": (
         "under 100 times their mass or more, six links stretch by over 10% as they snap",
         ["100-0", "100-3", "1000-0", "1000-1", "1000-2", "1000-3"]),
-    "test_what_fuzzing_has_found_stays_fixed": (
-        "joints on a loop are soft, and come open under a strong motor or a blow on a light body",
-        ["motor-on-a-loop-of-two-hinges"]),
 }

@@ -1,0 +1,102 @@
+// Finds the linkages: see trees.h.
+#include "solver/trees.h"
+
+#include "solver/tuning.h"
+
+static uint32_t set_of(phys_tree_body *bodies, uint32_t state) {
+    while (bodies[state].set != state) {
+        state = bodies[state].set = bodies[bodies[state].set].set;
+    }
+    return state;
+}
+
+static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
+    phys_tree_body *kept = &bodies[set_of(bodies, a)], *other = &bodies[set_of(bodies, b)];
+    if (kept != other) {
+        other->set = kept->set;
+        kept->linkage.rows += other->linkage.rows;
+        kept->looped |= other->looped;
+        kept->geared |= other->geared;
+        kept->levered |= other->levered;
+    }
+    return kept;
+}
+
+static void add_joint(phys_tree_body *bodies, const phys_edge *edge) {
+    uint32_t other = edge->anchored ? edge->b : edge->a;
+    bool closes = !edge->anchored && set_of(bodies, edge->b) == set_of(bodies, other);
+    phys_tree_body *set = unite(bodies, edge->b, other);
+    phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
+    set->looped |= closes;
+    set->levered |= form != PHYS_FORM_BALL;
+    set->linkage.rows += joint_form_rows(form);
+}
+
+static void add_gear(phys_tree_body *bodies, const phys_graph *graph, const phys_coupling *gear) {
+    uint32_t first = coupling_first_dynamic(graph, gear);
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        if (graph->states.items[gear->states[i]].inverse_mass > 0) {
+            unite(bodies, first, gear->states[i]);
+        }
+    }
+    bodies[set_of(bodies, first)].geared = true;
+    bodies[set_of(bodies, first)].linkage.rows++;
+}
+
+// Nets of plain balls converge well enough by themselves, and far sooner.
+static bool is_linkage(const phys_tree_body *set) {
+    return (set->geared || (set->looped && set->levered)) && set->linkage.rows <= MOST_LINKAGE_ROWS;
+}
+
+// Each list comes out oldest first.
+static void list_members(phys_trees *trees, const phys_graph *graph) {
+    phys_tree_body *bodies = trees->bodies.items;
+    for (uint32_t i = trees->linked.count; i-- > 0;) {
+        uint32_t slot = trees->linked.items[i].value, root = trees->linked.items[i].detail;
+        phys_tree_joint *joint = &trees->joints.items[slot];
+        joint->root = root;
+        joint->next = bodies[root].linkage.first_joint;
+        joint->flags = TREE_LINKED | TREE_REDUNDANT;
+        joint->flags |= joint->next == PHYS_NONE ? TREE_LAST_OF_PARENT : 0;
+        bodies[root].linkage.first_joint = slot;
+    }
+    for (uint32_t i = trees->gears.count; i-- > 0;) {
+        uint32_t first = coupling_first_dynamic(graph, &graph->couplings.list.items[i]);
+        phys_linkage *linkage = &bodies[set_of(bodies, first)].linkage;
+        if (linkage->first_joint != PHYS_NONE) {
+            trees->gears.items[i].linked = true;
+            trees->gears.items[i].next = linkage->first_gear;
+            linkage->first_gear = i;
+        }
+    }
+}
+
+bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph) {
+    phys_tree_body *bodies = trees->bodies.items;
+    const phys_edge *edges = graph->edges.items;
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        if (trees_may_hold(trees, &edges[i])) {
+            add_joint(bodies, &edges[i]);
+        }
+    }
+    for (uint32_t i = 0; i < graph->couplings.gear_count; i++) {
+        const phys_coupling *gear = &graph->couplings.list.items[i];
+        add_gear(bodies, graph, gear);
+        if (!ARRAY_PUSH(heap, trees->gears, (phys_tree_gear){.slot = gear->gear.slot})) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        uint32_t root = set_of(bodies, edges[i].b);
+        if (trees_may_hold(trees, &edges[i]) && is_linkage(&bodies[root]) &&
+            !ARRAY_PUSH(heap, trees->linked,
+                        (phys_keyed){graph->ranks.items[i], edges[i].item, root})) {
+            return false;
+        }
+    }
+    if (!phys_sort_keyed(heap, &trees->linked)) {
+        return false;
+    }
+    list_members(trees, graph);
+    return true;
+}
