@@ -97,23 +97,11 @@ phys_screw phys_coupled_response(const phys_workspace *space, uint32_t state, ph
         sym3_apply(mass->inverse_inertia, wrench.angular)};
 }
 
-static void gain(phys_spatial *velocity, phys_screw change, float impulse) {
-    velocity->linear = vec3_add_scaled(velocity->linear, change.linear, impulse);
-    velocity->angular = vec3_add_scaled(velocity->angular, change.angular, impulse);
-}
-
-void phys_coupled_strike(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse) {
-    uint32_t body = coupled_body(space, state);
-    if (body != PHYS_STATIC_BODY) {
-        gain(&space->velocities[body], phys_coupled_response(space, state, wrench), impulse);
-    }
-}
-
 void phys_coupled_push(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse) {
     uint32_t body = coupled_body(space, state);
     if (body != PHYS_STATIC_BODY) {
         phys_screw change = phys_coupled_response(space, state, wrench);
-        gain(&space->velocities[body], change, impulse);
-        gain(&space->coasting[body], change, impulse);
+        spatial_gain(&space->velocities[body], change, impulse);
+        spatial_gain(&space->coasting[body], change, impulse);
     }
 }

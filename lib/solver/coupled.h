@@ -57,6 +57,11 @@ static inline phys_screw screw_add_scaled(phys_screw a, phys_screw b, float s) {
                         vec3_add_scaled(a.angular, b.angular, s)};
 }
 
+static inline void spatial_gain(phys_spatial *velocity, phys_screw change, float impulse) {
+    velocity->linear = vec3_add_scaled(velocity->linear, change.linear, impulse);
+    velocity->angular = vec3_add_scaled(velocity->angular, change.angular, impulse);
+}
+
 // A state's solver body; the static one unless it is dynamic. A kinematic body may be in another
 // batch, but its motion is known in advance.
 static inline uint32_t coupled_body(const phys_workspace *space, uint32_t state) {
@@ -71,7 +76,5 @@ phys_quat phys_coupled_rotation(const phys_workspace *space, uint32_t state);
 // The velocity that an impulse at its centre of mass would add; and the same, done.
 phys_screw phys_coupled_response(const phys_workspace *space, uint32_t state, phys_screw wrench);
 void phys_coupled_push(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse);
-// That, with the coasting velocity left as it is.
-void phys_coupled_strike(phys_workspace *space, uint32_t state, phys_screw wrench, float impulse);
 
 #endif

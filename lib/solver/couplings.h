@@ -24,6 +24,7 @@ typedef struct phys_gear {
     phys_screw bare[2];                       // On each joint's a, for a unit of its impulse,
     phys_screw impulses[2];                   // and the same with that joint's reaction.
     phys_screw wrenches[PHYS_COUPLED_STATES]; // What those come to at each centre of mass.
+    phys_screw motions[PHYS_COUPLED_STATES];  // And what they do, by the masses when it was aimed.
     phys_screw rates[PHYS_COUPLED_STATES];    // The Jacobian of the slip.
     phys_screw moved[PHYS_COUPLED_STATES];    // The displacements that the slip has counted.
     phys_screw felt, reactions[2];            // Over the step: its own impulse, and the joints'.

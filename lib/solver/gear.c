@@ -87,12 +87,12 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
     // The joints may share a body, on which the two parts may even cancel.
     float response = 0, whole = 0;
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
-        phys_screw motion = phys_coupled_response(space, coupling->states[i], gear->wrenches[i]);
+        gear->motions[i] = phys_coupled_response(space, coupling->states[i], gear->wrenches[i]);
         whole += screw_dot(gear->rates[i],
                            phys_coupled_response(space, coupling->states[i], gear->rates[i]));
         for (unsigned k = 0; k < PHYS_COUPLED_STATES; k++) {
             response += coupling->states[k] == coupling->states[i]
-                            ? screw_dot(gear->wrenches[k], motion)
+                            ? screw_dot(gear->wrenches[k], gear->motions[i])
                             : 0;
         }
     }
@@ -100,10 +100,15 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
     gear->compliance = gear->linked ? GEAR_COMPLIANCE * whole : 0;
 }
 
-static void push(phys_workspace *space, phys_coupling *coupling, float impulse) {
+// An impact sees to the coasting velocities itself.
+static void push(phys_workspace *space, phys_coupling *coupling, float impulse, bool in_impact) {
     phys_gear *gear = &coupling->gear;
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
-        phys_coupled_push(space, coupling->states[i], gear->wrenches[i], impulse);
+        uint32_t body = coupled_body(space, coupling->states[i]);
+        if (body != PHYS_STATIC_BODY) {
+            spatial_gain(&space->velocities[body], gear->motions[i], impulse);
+            spatial_gain(&space->coasting[body], gear->motions[i], in_impact ? 0 : impulse);
+        }
     }
     for (unsigned which = 0; which < 2; which++) {
         phys_screw reaction = screw_add_scaled(gear->impulses[which], gear->bare[which], -1);
@@ -157,7 +162,7 @@ void phys_gear_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
     case COUPLING_BEGIN:
         gear->bias = float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
                                  -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
-        push(space, coupling, gear->linked || gear->mass > 0 ? gear->impulse : 0);
+        push(space, coupling, gear->linked || gear->mass > 0 ? gear->impulse : 0, false);
         break;
     case COUPLING_UNBIAS: gear->bias = 0; break;
     case COUPLING_FOLLOW: follow(space, coupling); break;
@@ -175,18 +180,10 @@ float phys_gear_error(const phys_workspace *space, const phys_coupling *coupling
     return speed;
 }
 
-// An impact's impulses are no part of the next warm start, and it sees to the coasting itself.
+// An impact's impulses are no part of the next warm start.
 void phys_gear_push(phys_workspace *space, phys_coupling *coupling, float impulse, bool in_impact) {
-    phys_gear *gear = &coupling->gear;
-    if (!in_impact) {
-        gear->impulse += impulse;
-        push(space, coupling, impulse);
-        return;
-    }
-    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
-        phys_coupled_strike(space, coupling->states[i], gear->wrenches[i], impulse);
-    }
-    gear->felt = screw_add_scaled(gear->felt, gear->bare[0], impulse);
+    coupling->gear.impulse += in_impact ? 0 : impulse;
+    push(space, coupling, impulse, in_impact);
 }
 
 float phys_gear_solve(phys_workspace *space, phys_coupling *coupling, bool biased,

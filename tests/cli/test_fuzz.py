@@ -7,15 +7,11 @@ import pytest
 from driver import ball, box, floor, sphere
 
 REST = {"frames": 30, "bodies": [floor(), ball("ball", y=1)]}
-KNOWN = ("seed 156", 'invariant "joint"')
 
 
-def test_a_hundred_seeds_pass_but_for_a_known_gap(physsim):
-    done = physsim("fuzz", "--seed", 100, "--count", 100, "--max-runs", 0, status=None)
-    failures = re.findall(r"^FAIL (seed \d+): frame \d+: (.*)", done.stderr, re.MULTILINE)
-    assert done.stderr.endswith(f"{100 - len(failures)} passed, {len(failures)} failed\n")
-    # Shrunk, it is found/motor-on-a-loop-of-two-hinges.json: see known_gaps.py.
-    assert [seed for seed, cause in failures if (seed, cause[:17]) != KNOWN] == [], done.stderr
+def test_a_hundred_seeds_pass(physsim):
+    done = physsim("fuzz", "--seed", 100, "--count", 100, "--max-runs", 0)
+    assert done.stderr == "100 passed, 0 failed\n"
 
 
 def test_a_seed_gives_one_scene_and_seeds_cover_the_format(physsim):

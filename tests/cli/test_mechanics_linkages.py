@@ -1,0 +1,93 @@
+"""Mechanisms with loops and gears, against their geometry and their energy."""
+
+import math
+
+import pytest
+from driver import box, sphere
+from physics import WEIGHTLESS, always, dynamic
+
+pytestmark = pytest.mark.usefixtures("release")
+G = 9.81
+
+
+def hinge(a, b, x, y, **keys):
+    return {"type": "hinge", "a": a, **({"b": b} if b else {}), "anchor": [x, y, 0],
+            "axis": [0, 0, 1], **keys}
+
+
+@pytest.mark.parametrize("mass", [0.01, 1, 100])
+@pytest.mark.parametrize("lift", [0.5, 20])
+def test_a_parallelogram_carries_its_load_level(physsim, mass, lift):
+    """Four hinges make a loop with three rows to spare. One crank is driven for a second."""
+    angle = lift / 20
+    physsim.log({"frames": 60, "bodies": [
+        dynamic("base", [1, 0, -1], box(1, 0.05, 0.05)),
+        dynamic("left", [0, -0.5, 0], box(0.02, 0.5, 0.02)),
+        dynamic("right", [2, -0.5, 0], box(0.02, 0.5, 0.02)),
+        dynamic("load", [1, -1, 1], box(1, 0.1, 0.1), mass=mass),
+    ], "joints": [
+        {"type": "fixed", "a": "base"},
+        hinge("left", "base", 0, 0, motor={"speed": angle, "max_force": 1e6}),
+        hinge("right", "base", 2, 0), hinge("load", "left", 0, -1), hinge("load", "right", 2, -1),
+    ], "expect": [
+        {"body": "load", "position": [1 + math.sin(angle), -math.cos(angle), 1], "tolerance": 0.01},
+        always("load", rotation=[0, 0, 0, 1], tolerance=0.005)]})
+
+
+@pytest.mark.parametrize("mass", [0.1, 50])
+@pytest.mark.parametrize("speed", [2, 20])
+def test_a_crank_moves_its_piston_by_their_geometry(physsim, mass, speed):
+    """x = r cos a + sqrt(l^2 - r^2 sin^2 a), in a frame that is itself a dynamic body."""
+    def piston(frame):
+        angle = speed * frame / 60
+        return 0.2 * math.cos(angle) + math.sqrt(1 - (0.2 * math.sin(angle)) ** 2)
+
+    physsim.log({"frames": 60, "world": WEIGHTLESS, "bodies": [
+        dynamic("frame", [0, 0, -2], sphere(), mass=100),
+        dynamic("crank", [0, 0, -0.5], sphere(0.2)),
+        dynamic("rod", [0.7, 0, 0], box(0.5, 0.02, 0.02)),
+        dynamic("piston", [1.2, 0, 0], sphere(0.1), mass=mass),
+    ], "joints": [
+        {"type": "fixed", "a": "frame"},
+        hinge("crank", "frame", 0, 0, motor={"speed": speed, "max_force": 1e6}),
+        hinge("rod", "crank", 0.2, 0), hinge("piston", "rod", 1.2, 0),
+        {"type": "slider", "a": "piston", "b": "frame", "axis": [1, 0, 0]},
+    ], "expect": [{"body": "piston", "frame": frame, "position": [piston(frame), 0, 0],
+                   "tolerance": 0.005} for frame in range(5, 61, 5)]})
+
+
+def test_a_door_on_two_hinges_shares_its_weight_between_them(physsim):
+    hinges = [{"type": "hinge", "name": f"h{y}", "a": "door", "b": "post", "anchor": [0, y, 0],
+               "axis": [0, 1, 0]} for y in (-1, 1)]
+    physsim.log({"frames": 20, "bodies": [
+        dynamic("post", [-0.2, 0, 0], box(0.1, 1, 0.1), mass=10),
+        dynamic("door", [0.5, 0, 0], box(0.5, 1, 0.02), mass=10),
+    ], "joints": [{"type": "fixed", "a": "post"}] + hinges, "expect": [
+        {"joint": f"h{y}", "force": [None, 5 * G, None], "tolerance": G} for y in (-1, 1)]})
+
+
+@pytest.mark.parametrize("count", [3, 18, 24])
+def test_a_gear_train_of_any_length_keeps_its_ratios(physsim, count):
+    """The longest has too many rows to be solved as one."""
+    hinges = [{**hinge(f"g{i}", None, 2 * i, 0), "name": f"h{i}"} for i in range(count)]
+    hinges[0]["motor"] = {"speed": 3, "max_force": 1000}
+    gears = [{"type": "gear", "joints": [f"h{i}", f"h{i + 1}"], "ratio": -2 if i % 2 else -0.5}
+             for i in range(count - 1)]
+    physsim.log({
+        "frames": 60, "bodies": [dynamic(f"g{i}", [2 * i, 0, 0], sphere()) for i in range(count)],
+        "joints": hinges + gears, "expect": [
+            {"body": f"g{i}", "angular_velocity": [0, 0, -1.5 if i % 2 else 3], "tolerance": 0.03}
+            for i in range(count)]})
+
+
+def test_a_ball_bounces_off_a_rack_as_off_the_mass_of_both_racks(physsim):
+    """An elastic blow of 2 kg on two geared kilograms stops the ball dead."""
+    ball = sphere(0.2, restitution=1, friction=0)
+    rails = [{"type": "slider", "name": f"{name}-rail", "a": name, "axis": [1, 0, 0]}
+             for name in "ab"]
+    physsim.log({"frames": 40, "world": WEIGHTLESS, "bodies": [
+        dynamic("shot", [-1, 0, 0], ball, mass=2, velocity=[3, 0, 0]),
+        dynamic("a", [0, 0, 0], ball), dynamic("b", [0, 2, 0], ball),
+    ], "joints": rails + [{"type": "gear", "joints": ["a-rail", "b-rail"], "ratio": -1}],
+        "expect": [{"body": name, "velocity": [speed, 0, 0], "tolerance": 0.03}
+                   for name, speed in (("shot", 0), ("a", 3), ("b", -3))]})
