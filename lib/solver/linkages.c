@@ -15,6 +15,7 @@ static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
     if (kept != other) {
         other->set = kept->set;
         kept->linkage.rows += other->linkage.rows;
+        kept->linkage.anchors += other->linkage.anchors;
         kept->looped |= other->looped;
         kept->geared |= other->geared;
         kept->levered |= other->levered;
@@ -30,6 +31,7 @@ static void add_joint(phys_tree_body *bodies, const phys_edge *edge) {
     set->looped |= closes;
     set->levered |= form != PHYS_FORM_BALL;
     set->linkage.rows += joint_form_rows(form);
+    set->linkage.anchors += edge->anchored;
 }
 
 static void add_gear(phys_tree_body *bodies, const phys_graph *graph, const phys_coupling *gear) {
@@ -56,7 +58,10 @@ static void list_members(phys_trees *trees, const phys_graph *graph) {
         phys_tree_joint *joint = &trees->joints.items[slot];
         joint->root = root;
         joint->next = bodies[root].linkage.first_joint;
-        joint->flags = TREE_LINKED | TREE_REDUNDANT;
+        // Its one tie to the ground is on no loop, and so needs next to no compliance.
+        bool alone = graph->edges.items[graph->joints.items[slot].edge].anchored &&
+                     bodies[root].linkage.anchors == 1 && !bodies[root].geared;
+        joint->flags = alone ? TREE_LINKED : TREE_LINKED | TREE_REDUNDANT;
         joint->flags |= joint->next == PHYS_NONE ? TREE_LAST_OF_PARENT : 0;
         bodies[root].linkage.first_joint = slot;
     }

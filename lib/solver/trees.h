@@ -36,7 +36,7 @@ typedef struct phys_tree_gear {
 
 typedef struct phys_linkage {
     uint32_t first_joint, first_gear;
-    uint32_t rows;
+    uint32_t rows, anchors;
     uint32_t offset; // Of its matrix, among those of its batch.
 } phys_linkage;
 

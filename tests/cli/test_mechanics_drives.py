@@ -105,8 +105,8 @@ def test_a_generic_joint_lets_a_free_axis_turn_for_ever(physsim, axis, others):
     angular = only(axis, {}, {} if others == "both free" else None)
     angular[(axis + 1) % 3] = None if others == "locked" else {}
     spin = [7 * part for part in AXES[axis]]
-    physsim.log({"frames": 120,
-                 "bodies": [dynamic("b", [0, 0, 0], sphere(), angular_velocity=spin)],
+    body = dynamic("b", [0, 0, 0], sphere(), angular_velocity=spin)
+    physsim.log({"frames": 120, "bodies": [body],
                  "joints": [{"type": "generic", "a": "b", "angular": angular}], "expect": [
         always("b", angular_velocity=spin, position=[0, 0, 0], tolerance=0.002)]})
 

@@ -4,7 +4,7 @@ import math
 
 import pytest
 from driver import box, sphere
-from physics import WEIGHTLESS, always, dynamic
+from physics import WEIGHTLESS, always, dynamic, within
 
 pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
@@ -15,7 +15,7 @@ def hinge(a, b, x, y, **keys):
             "axis": [0, 0, 1], **keys}
 
 
-@pytest.mark.parametrize("mass", [0.01, 1, 100])
+@pytest.mark.parametrize("mass", [0.01, 1, 300])
 @pytest.mark.parametrize("lift", [0.5, 20])
 def test_a_parallelogram_carries_its_load_level(physsim, mass, lift):
     """Four hinges make a loop with three rows to spare. One crank is driven for a second."""
@@ -56,14 +56,16 @@ def test_a_crank_moves_its_piston_by_their_geometry(physsim, mass, speed):
                    "tolerance": 0.005} for frame in range(5, 61, 5)]})
 
 
-def test_a_door_on_two_hinges_shares_its_weight_between_them(physsim):
+def test_a_door_on_two_hinges_hangs_from_both(physsim):
+    """Statics leaves their shares open."""
     hinges = [{"type": "hinge", "name": f"h{y}", "a": "door", "b": "post", "anchor": [0, y, 0],
                "axis": [0, 1, 0]} for y in (-1, 1)]
     physsim.log({"frames": 20, "bodies": [
         dynamic("post", [-0.2, 0, 0], box(0.1, 1, 0.1), mass=10),
         dynamic("door", [0.5, 0, 0], box(0.5, 1, 0.02), mass=10),
     ], "joints": [{"type": "fixed", "a": "post"}] + hinges, "expect": [
-        {"joint": f"h{y}", "force": [None, 5 * G, None], "tolerance": G} for y in (-1, 1)]})
+        {"joint": f"h{y}", "force": [None, within(2 * G, 8 * G), None]} for y in (-1, 1)
+    ] + [always("door", position=[0.5, 0, 0], tolerance=1e-4)]})
 
 
 @pytest.mark.parametrize("count", [3, 18, 24])
