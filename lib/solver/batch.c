@@ -233,6 +233,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
         take_set(&at, *set, batch);
     }
     TAKE(&at, run->iterator.bodies, bodies);
+    TAKE(&at, run->iterator.turns, batch->wide_count);
     TAKE(&at, run->iterator.ends, 2 * (size_t)batch->edge_count);
     TAKE(&at, impacts->bodies, bodies);
     TAKE(&at, impacts->list, bodies);
@@ -251,7 +252,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     batch_run run = {
         .kernels = &solver->kernels,
         .team = team,
-        .iterator = {.space = &run.space, .kernels = &solver->kernels, .visit = 1},
+        .iterator = {.space = &run.space, .kernels = &solver->kernels, .team = team, .visit = 1},
         .space = {.settings = solver->settings,
                   .batch = batch,
                   .hooks = hooks,

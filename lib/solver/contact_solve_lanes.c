@@ -93,6 +93,19 @@ LANE_INLINE lane_mask solve_with_friction(contact_lanes *c, variant is, lane_bot
     return (residual > tolerance * c->points[0].mass) | (slipped > allowed * allowed);
 }
 
+// Whether an iteration would change nothing. Most that are due only neighbour a load.
+LANE_INLINE bool is_idle(const contact_lanes *c, variant is, const point_rule *rule) {
+    if (!is.iterating) {
+        return false;
+    }
+    lane_mask busy = contact_load(c, is.points) > 0;
+    POINT_EACH(i, is.points) { busy |= rule->speeds[i] < 0; }
+    const friction_lanes *f = &c->friction;
+    busy |=
+        (f->impulse.x != 0) | (f->impulse.y != 0) | (f->impulse.z != 0) | (f->twist_impulse != 0);
+    return !lane_bits(busy & is.lanes);
+}
+
 // What a solve gives: see PHYS_FLAGGED.
 LANE_INLINE uint32_t verdict(const contact_lanes *c, unsigned points, lane_mask unsettled) {
     uint32_t bits = lane_bits(unsettled);
@@ -121,6 +134,9 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
         rule.speeds[i] += lane_max(bias, lane_splat(-MAX_PUSH_SPEED));
         rule.kept[i] = 1 - lane_keep(overlaps, c->softness.leak);
         rule.masses[i] = point->mass * rule.kept[i];
+    }
+    if (is_idle(c, is, &rule)) {
+        return 0;
     }
     lane_mask unsettled;
     if (is.iterating) {
@@ -191,6 +207,9 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
         rule.masses[i] = lane_keep(arrived & (rule.speeds[i] >= fastest), point->mass);
         rule.speeds[i] += lane_max(point->separation, LANE_ZERO) * rate;
         rule.kept[i] = lane_splat(1);
+    }
+    if (is_idle(c, is, &rule)) {
+        return 0;
     }
     lane_mask unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
     c->step_impulse += contact_load(c, is.points) - (is.iterating ? before : LANE_ZERO);

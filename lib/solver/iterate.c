@@ -2,6 +2,8 @@
 
 #include "solver/coupled.h"
 
+enum { TURN_GRAIN = 6 };
+
 static void push_end(phys_iterator *iterator, uint32_t *first, uint32_t end, uint32_t place) {
     iterator->ends[end] = (phys_constraint_end){place, *first};
     *first = end;
@@ -119,10 +121,40 @@ static void follow_up(phys_iterator *iterator, uint32_t index, uint32_t result,
     }
 }
 
-static void solve_due(phys_iterator *iterator, phys_pass pass, uint32_t wide, uint32_t next) {
-    uint32_t lanes = set_take(iterator->due, wide);
-    follow_up(iterator, wide, iterator->kernels->run_lanes(iterator->space, pass, wide, lanes),
-              next);
+typedef struct sweep {
+    const phys_iterator *iterator;
+    phys_pass pass;
+} sweep;
+
+static void turn_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const sweep *s = context;
+    const phys_iterator *iterator = s->iterator;
+    for (phys_turn *turn = &iterator->turns[begin]; turn < &iterator->turns[end]; turn++) {
+        turn->lanes =
+            iterator->kernels->run_lanes(iterator->space, s->pass, turn->wide, turn->lanes);
+    }
+}
+
+// Solves the rest of what is due, by colour, and returns the number of turns.
+static uint32_t solve_coloured(phys_iterator *iterator, phys_pass pass) {
+    const phys_batch *batch = iterator->space->batch;
+    uint32_t count = 0, begin = 0;
+    FOR_SET(wide, iterator->due, batch) {
+        iterator->turns[count++] = (phys_turn){wide, set_take(iterator->due, wide)};
+    }
+    sweep s = {iterator, pass};
+    for (uint32_t colour = 0; iterator->team && colour < PHYS_OVERFLOW_COLOUR && begin < count;
+         colour++) {
+        uint32_t end = begin;
+        while (end < count && iterator->turns[end].wide < batch->colour_ends[colour]) {
+            end++;
+        }
+        phys_team_split(iterator->team, begin, end, TURN_GRAIN, turn_loop, &s);
+        begin = end;
+    }
+    turn_loop(&s, begin, count, 0);
+    return count;
 }
 
 void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t iteration) {
@@ -141,11 +173,15 @@ void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t itera
         end = wide + 1;
     }
     while (end-- > 0) {
-        if (iterator->due.lanes[end]) {
-            solve_due(iterator, PHYS_DESCEND, end, next);
+        uint32_t lanes = set_take(iterator->due, end);
+        if (lanes) {
+            follow_up(iterator, end, iterator->kernels->run_lanes(space, PHYS_DESCEND, end, lanes),
+                      next);
         }
     }
-    FOR_SET(wide, iterator->due, batch) { solve_due(iterator, pass, wide, next); }
+    for (uint32_t i = 0, count = solve_coloured(iterator, pass); i < count; i++) {
+        follow_up(iterator, iterator->turns[i].wide, iterator->turns[i].lanes, next);
+    }
 }
 
 // Whether the constraints of one of a coupling's bodies are due.

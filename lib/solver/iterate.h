@@ -27,9 +27,17 @@ typedef struct phys_constraint_end {
     uint32_t next;
 } phys_constraint_end;
 
+// A wide constraint's part in one iteration.
+typedef struct phys_turn {
+    uint32_t wide;
+    uint32_t lanes; // Those that are due, and then what their solve gave.
+} phys_turn;
+
 typedef struct phys_iterator {
     phys_workspace *space;
     const phys_kernels *kernels;
+    phys_team *team; // Or null.
+    phys_turn *turns;
     bool linked; // The lists are made when they are first needed.
     phys_body_links *bodies;
     phys_constraint_end *ends; // Two for each edge.
