@@ -59,8 +59,7 @@ bool run_accept(runner *run, const scene_action *action, phys_status status) {
     case PHYS_ERROR_LIMIT:
         return run_stop(
             run, action,
-            "more than the limit of %u pairs of nearby colliders, or too many colliders "
-            "in one place",
+            "too many colliders lie in one place, or there are over %u pairs of nearby colliders",
             phys_world_get_def(run->sim.world).max_pairs);
     default:
         return run_stop(run, action, "the engine refused the %s: %s",

@@ -36,7 +36,9 @@ typedef struct phys_world_def {
     bool sleep;         ///< Whether bodies at rest stop being simulated. Default: true.
     bool continuous;    ///< Whether fast bodies are kept from passing through. Default: true.
     float touch_margin; ///< How far a touching pair may part and still touch. Default: 0.002 m.
-    uint32_t max_pairs; ///< The most pairs of nearby colliders. Default: 20 million.
+    /// The most pairs of nearby colliders. A twentieth of it, plus 100 for each collider, is a
+    /// limit too, which stops a crowd in one place. Default: 20 million.
+    uint32_t max_pairs;
     float sleep_speed;  ///< A body is at rest only below this speed. Default: 0.05 m/s.
     float sleep_time;   ///< For how long it must rest before it sleeps. Default: 0.5 s.
     float bounce_speed; ///< A further speed of approach below which nothing bounces. Default: 0.
