@@ -100,21 +100,41 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
     gear->compliance = gear->linked ? GEAR_COMPLIANCE * whole : 0;
 }
 
-// An impact sees to the coasting velocities itself.
-static void push(phys_workspace *space, phys_coupling *coupling, float impulse, bool in_impact) {
-    phys_gear *gear = &coupling->gear;
+static void gain(const phys_workspace *space, phys_spatial *array, const phys_coupling *coupling,
+                 float impulse) {
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
         uint32_t body = coupled_body(space, coupling->states[i]);
         if (body != PHYS_STATIC_BODY) {
-            spatial_gain(&space->velocities[body], gear->motions[i], impulse);
-            spatial_gain(&space->coasting[body], gear->motions[i], in_impact ? 0 : impulse);
+            spatial_gain(&array[body], coupling->gear.motions[i], impulse);
         }
     }
+}
+
+static void report(phys_gear *gear, float impulse) {
     for (unsigned which = 0; which < 2; which++) {
         phys_screw reaction = screw_add_scaled(gear->impulses[which], gear->bare[which], -1);
         gear->reactions[which] = screw_add_scaled(gear->reactions[which], reaction, impulse);
     }
     gear->felt = screw_add_scaled(gear->felt, gear->bare[0], impulse);
+}
+
+// In a linkage, a gear's impulse is part of the bodies' warm start, like the joints' that answer
+// it. An impact sees to the coasting velocities itself.
+static void push(phys_workspace *space, phys_coupling *coupling, float impulse, bool in_impact) {
+    gain(space, space->velocities, coupling, impulse);
+    gain(space, space->coasting, coupling, in_impact || coupling->gear.linked ? 0 : impulse);
+    report(&coupling->gear, impulse);
+}
+
+static void begin(phys_workspace *space, phys_coupling *coupling) {
+    phys_gear *gear = &coupling->gear;
+    gear->bias = float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
+                             -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
+    if (gear->linked && space->time > 0) {
+        report(gear, gear->impulse);
+    } else if (gear->linked || gear->mass > 0) {
+        push(space, coupling, gear->impulse, false);
+    }
 }
 
 // The slip is summed from the moves, so a body that the user puts elsewhere leaves none.
@@ -127,9 +147,12 @@ static void count_slip(const phys_workspace *space, phys_coupling *coupling) {
     }
 }
 
-static void follow(const phys_workspace *space, phys_coupling *coupling) {
+static void follow(phys_workspace *space, phys_coupling *coupling) {
+    float warm = coupling->gear.linked ? coupling->gear.impulse : 0;
     count_slip(space, coupling); // Half along the old rows, and half along the new.
+    gain(space, space->coasting, coupling, warm);
     aim(space, coupling);
+    gain(space, space->coasting, coupling, -warm);
     count_slip(space, coupling);
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
         coupling->gear.moved[i] = phys_coupled_displacement(space, coupling->states[i]);
@@ -159,11 +182,7 @@ void phys_gear_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
     phys_gear *gear = &coupling->gear;
     switch (pass) {
     case COUPLING_LOAD: aim(space, coupling); break;
-    case COUPLING_BEGIN:
-        gear->bias = float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
-                                 -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
-        push(space, coupling, gear->linked || gear->mass > 0 ? gear->impulse : 0, false);
-        break;
+    case COUPLING_BEGIN: begin(space, coupling); break;
     case COUPLING_UNBIAS: gear->bias = 0; break;
     case COUPLING_FOLLOW: follow(space, coupling); break;
     case COUPLING_STORE: store(space, coupling); break;
