@@ -15,22 +15,26 @@ static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
     if (kept != other) {
         other->set = kept->set;
         kept->linkage.rows += other->linkage.rows;
+        kept->linkage.free_rows += other->linkage.free_rows;
         kept->linkage.anchors += other->linkage.anchors;
         kept->looped |= other->looped;
         kept->geared |= other->geared;
+        kept->actuated |= other->actuated;
         kept->levered |= other->levered;
     }
     return kept;
 }
 
-static void add_joint(phys_tree_body *bodies, const phys_edge *edge) {
+static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phys_edge *edge) {
     uint32_t other = edge->anchored ? edge->b : edge->a;
     bool closes = !edge->anchored && set_of(bodies, edge->b) == set_of(bodies, other);
     phys_tree_body *set = unite(bodies, edge->b, other);
     phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
     set->looped |= closes;
+    set->actuated |= joint_is_actuated(&graph->joints.items[edge->item]);
     set->levered |= form != PHYS_FORM_BALL;
     set->linkage.rows += joint_form_rows(form);
+    set->linkage.free_rows += form == PHYS_FORM_SOCKET || form == PHYS_FORM_GENERIC ? 3 : 1;
     set->linkage.anchors += edge->anchored;
 }
 
@@ -47,7 +51,9 @@ static void add_gear(phys_tree_body *bodies, const phys_graph *graph, const phys
 
 // Nets of plain balls converge well enough by themselves, and far sooner.
 static bool is_linkage(const phys_tree_body *set) {
-    return (set->geared || (set->looped && set->levered)) && set->linkage.rows <= MOST_LINKAGE_ROWS;
+    bool may_jam = set->actuated && set->linkage.anchors > 1;
+    return (set->geared || may_jam || (set->looped && set->levered)) &&
+           set->linkage.rows <= MOST_LINKAGE_ROWS && set->linkage.free_rows <= MOST_FREE_ROWS;
 }
 
 // Each list comes out oldest first.
@@ -81,7 +87,7 @@ bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *gr
     const phys_edge *edges = graph->edges.items;
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         if (trees_may_hold(trees, &edges[i])) {
-            add_joint(bodies, &edges[i]);
+            add_joint(bodies, graph, &edges[i]);
         }
     }
     for (uint32_t i = 0; i < graph->couplings.gear_count; i++) {

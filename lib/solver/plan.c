@@ -172,7 +172,8 @@ static void place_linked(const planner *p, phys_batch *batch, phys_tree_joint *j
     if (joint->next == PHYS_NONE) {
         phys_linkage *linkage = &p->plan->trees.bodies.items[joint->root].linkage;
         linkage->offset = batch->linkage_cells;
-        batch->linkage_cells += linkage->rows * (linkage->rows + 1) / 2;
+        batch->linkage_cells +=
+            linkage->rows * LINKAGE_ROW_CELLS + linkage->rows * (linkage->rows + 1) / 2;
     }
 }
 

@@ -1,8 +1,9 @@
 // The joints that lie on no loop of dynamic bodies, in an order in which they can be eliminated
 // with no fill: leaves first (Baraff 1996). A joint to something immovable is a leaf.
 //
-// Joints that hang together and have a loop or a gear among them are a linkage instead, if they are
-// few. That is solved as one dense system, and otherwise takes the place of a tree.
+// Joints that hang together are a linkage instead if they are few, and have a loop or a gear among
+// them, or a motor that their ties to the ground could jam. That is solved as one system, and
+// otherwise takes the place of a tree.
 #ifndef PHYS_SOLVER_TREES_H
 #define PHYS_SOLVER_TREES_H
 
@@ -34,10 +35,13 @@ typedef struct phys_tree_gear {
     bool linked;
 } phys_tree_gear;
 
+// The doubles that a row of a linkage needs, beside its part of the matrix.
+enum { LINKAGE_ROW_CELLS = 20 };
+
 typedef struct phys_linkage {
     uint32_t first_joint, first_gear;
-    uint32_t rows, anchors;
-    uint32_t offset; // Of its matrix, among those of its batch.
+    uint32_t rows, free_rows, anchors;
+    uint32_t offset; // Of its cells, among those of its batch.
 } phys_linkage;
 
 typedef struct phys_tree_body {
@@ -49,7 +53,8 @@ typedef struct phys_tree_body {
 
     // Bodies that hang together form a set, whose root has the rest of these.
     uint32_t set;
-    bool looped, geared, levered; // The last: it has a joint that is no plain ball.
+    bool looped, geared, actuated;
+    bool levered; // It has a joint that is no plain ball.
     phys_linkage linkage;
 } phys_tree_body;
 

@@ -207,3 +207,22 @@ def test_a_drive_whose_cap_is_raised_pulls_no_harder_than_its_law(physsim):
                  "script": [{"frame": 5, "do": "set", "joint": "j",
                              "drive": {"target": 1, "stiffness": 5, "damping": 100}}],
                  "expect": [always("b", speed=within(0, 0.051))]})
+
+
+@pytest.mark.parametrize("links", [1, 3, 6])
+@pytest.mark.parametrize("spare", [1.2, 2, 10])
+@pytest.mark.parametrize("kind", ["hinge", "ball"])
+@pytest.mark.parametrize("stiffness, damping", [(5e3, 500), (1e5, 1e3)])
+def test_drives_that_are_strong_enough_bring_an_arm_to_rest(physsim, links, spare, kind, stiffness,
+                                                            damping):
+    """Each may give `spare` times what the root needs, and the tip is kicked sideways."""
+    cap = spare * 0.2 * G * links ** 2
+    bodies = [dynamic(f"l{i}", [0.4 * i + 0.2, 0, 0], box(0.2, 0.03, 0.03)) for i in range(links)]
+    bodies[-1] |= {"velocity": [0, 0.5, 1], "angular_velocity": [3, 0, 0]}
+    joints = [{"type": kind, "a": f"l{i}", "anchor": [0.4 * i, 0, 0], "axis": [0, 0, 1],
+               "drive": {"stiffness": stiffness, "damping": damping, "max_force": cap}}
+              | ({"b": f"l{i - 1}"} if i else {}) for i in range(links)]
+    sag = sum(0.2 * G * n * n / stiffness * (0.4 * n - 0.2) for n in range(1, links + 1))
+    physsim.log({"frames": 300, "bodies": bodies, "joints": joints, "expect": [
+        {"body": f"l{links - 1}", "position": [None, -sag, 0], "tolerance": 0.001 + 0.05 * sag},
+        *[always(f"l{i}", 240, angular_velocity=[0, 0, 0], tolerance=0.02) for i in range(links)]]})

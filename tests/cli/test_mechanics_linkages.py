@@ -93,3 +93,80 @@ def test_a_ball_bounces_off_a_rack_as_off_the_mass_of_both_racks(physsim):
     ], "joints": rails + [{"type": "gear", "joints": ["a-rail", "b-rail"], "ratio": -1}],
         "expect": [{"body": name, "velocity": [speed, 0, 0], "tolerance": 0.03}
                    for name, speed in (("shot", 0), ("a", 3), ("b", -3))]})
+
+
+@pytest.mark.parametrize("speed", [0.5, 10])
+@pytest.mark.parametrize("mass", [0.05, 50])
+def test_a_motor_of_any_strength_stalls_at_another_joints_limit(physsim, speed, mass):
+    """Both cranks of a parallelogram turn alike, so one's limit of 30 degrees is the other's."""
+    physsim.log({"frames": 120, "bodies": [
+        dynamic("left", [0, -0.5, 0], box(0.02, 0.5, 0.02)),
+        dynamic("right", [2, -0.5, 0], box(0.02, 0.5, 0.02)),
+        dynamic("load", [1, -1, 1], box(1, 0.1, 0.1), mass=mass),
+    ], "joints": [
+        hinge("right", None, 2, 0, limits=[-30, 30]), hinge("load", "left", 0, -1),
+        hinge("load", "right", 2, -1), hinge("left", None, 0, 0, motor={"speed": speed}),
+    ], "expect": [always("load", 90, position=[1.5, -math.sqrt(0.75), 1], tolerance=0.01),
+                  always("load", 90, speed=within(0, 0.02))]})
+
+
+@pytest.mark.parametrize("speed", [1, 10])
+@pytest.mark.parametrize("obstacle", ["limit", "wall"])
+def test_a_crank_of_any_strength_stalls_when_its_piston_is_stopped(physsim, speed, obstacle):
+    """From a crank at a right angle, the piston has 5 cm to go."""
+    x = math.sqrt(1 - 0.2 ** 2)
+    rail = {"type": "slider", "a": "piston", "axis": [1, 0, 0]}
+    wall = {"name": "wall", "position": [x + 0.65, 0, 0], "collider": box(0.5, 1, 1)}
+    physsim.log({"frames": 120, "world": WEIGHTLESS, "bodies": [
+        dynamic("crank", [0, 0, -1], sphere(0.2)), dynamic("rod", [0.5, 0.1, -2], sphere(0.3)),
+        dynamic("piston", [x, 0, 0], box(0.1, 0.1, 0.1))] + [wall] * (obstacle == "wall"),
+        "joints": [hinge("crank", None, 0, 0, motor={"speed": -speed}),
+                   hinge("rod", "crank", 0, 0.2), hinge("piston", "rod", x, 0),
+                   rail | ({"limits": [-1, 0.05]} if obstacle == "limit" else {})],
+        "expect": [always("piston", 60, position=[x + 0.05, 0, 0], tolerance=0.01),
+                   always("crank", 60, position=[0, 0, -1], tolerance=0.01),
+                   always("crank", 60, angular_velocity=[0, 0, 0], tolerance=0.05)]})
+
+
+@pytest.mark.parametrize("ratio", [-4, 1, 0.1])
+@pytest.mark.parametrize("speed", [2, 30])
+def test_a_gear_of_any_strength_stalls_at_the_others_limit(physsim, ratio, speed):
+    physsim.log({"frames": 120, "bodies": [
+        dynamic("a", [0, 0, 0], sphere()), dynamic("b", [2, 0, 0], sphere()),
+    ], "joints": [hinge("b", None, 2, 0, name="hb", limits=[-10, 10]),
+                  hinge("a", None, 0, 0, name="ha", motor={"speed": speed}),
+                  {"type": "gear", "joints": ["ha", "hb"], "ratio": ratio}],
+        "expect": [{"joint": "ha", "angle": 10 / abs(ratio), "tolerance": 1 / min(abs(ratio), 1)},
+                   {"joint": "hb", "angle": math.copysign(10, ratio), "tolerance": 0.5}]})
+
+
+@pytest.mark.parametrize("other", [{"limits": [-45, 45]}, {"motor": {"speed": -2}}])
+def test_a_door_on_two_hinges_stays_on_them_when_they_disagree(physsim, other):
+    upper, lower = ({"type": "hinge", "a": "door", "b": "post", "anchor": [0, y, 0],
+                     "axis": [0, 1, 0]} for y in (1, -1))
+    angle = math.radians(45 if "limits" in other else 0)
+    physsim.log({"frames": 120, "bodies": [
+        dynamic("post", [-0.2, 0, 0], box(0.1, 1, 0.1), mass=10),
+        dynamic("door", [0.5, 0, 0], box(0.5, 1, 0.02), mass=10),
+    ], "joints": [{"type": "fixed", "a": "post"}, lower | other, upper | {"motor": {"speed": 2}}],
+        "expect": [always("door", 60, position=[0.5 * math.cos(angle), 0, -0.5 * math.sin(angle)],
+                          tolerance=0.01)]})
+
+
+@pytest.mark.parametrize("stages", [2, 5, 12])
+def test_a_scissor_lift_of_any_height_holds_its_load(physsim, stages):
+    """Bars at 45 degrees, whose sliding foot is braked."""
+    bodies, joints = [], []
+    for i in range(stages):
+        for name, z, degrees in (("a", 0.1, 45), ("b", -0.1, -45)):
+            bodies.append(dynamic(f"{name}{i}", [0, i + 0.5, z], box(0.7, 0.02, 0.02), mass=2,
+                                  rotation={"axis": [0, 0, 1], "degrees": degrees}))
+        joints.append(hinge(f"a{i}", f"b{i}", 0, i + 0.5))
+        if i:
+            joints += [hinge(f"a{i}", f"b{i - 1}", -0.5, i), hinge(f"b{i}", f"a{i - 1}", 0.5, i)]
+    bodies[-1]["mass"] = bodies[-2]["mass"] = 10
+    bodies.append(dynamic("foot", [0.5, 0, -0.3], sphere(0.1), mass=2))
+    joints += [hinge("a0", None, -0.5, 0), hinge("b0", "foot", 0.5, 0),
+               {"type": "slider", "a": "foot", "axis": [1, 0, 0], "motor": {"speed": 0}}]
+    physsim.log({"frames": 120, "bodies": bodies, "joints": joints, "expect": [
+        always(f"a{stages - 1}", position=[0, stages - 0.5, 0.1], tolerance=0.003 * stages)]})

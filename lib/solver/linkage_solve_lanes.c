@@ -1,0 +1,178 @@
+// Solves a factored linkage.
+//
+// In a jam, a motor of unlimited force would stretch the joints without end, since those have some
+// compliance. So actuators stall once they strain a joint by MOST_STRAIN.
+#include "solver/joint_law_lanes.h"
+#include "solver/linkage_lanes.h"
+
+typedef struct solution {
+    const linkage *all;
+    double most_stretch; // The speed at which a row that has that strain would be corrected.
+    double speeds[MOST_LINKAGE_ROWS], changes[MOST_LINKAGE_ROWS];
+    float caps[MOST_LINKAGE_ROWS]; // On the free rows' impulses.
+} solution;
+
+static double impulse_of(const solution *s, unsigned i) {
+    const member *m = &s->all->members[i];
+    return (double)joint_row_of(m)->impulse[m->lane] + s->changes[i];
+}
+
+// The change that a free row's law asks for, after the changes so far. An actuator passes its cap
+// only so as not to be driven backwards.
+static double lawful_change(const solution *s, unsigned i) {
+    const member *m = &s->all->members[i];
+    unsigned k = m->row - m->layout.locked;
+    float impulse = (float)impulse_of(s, i), cap = s->caps[i];
+    joint_row row = {.impulse = lane_splat(impulse),
+                     .response = lane_splat((float)row_of(s->all, i)[i])};
+    row.mass = lane_inverse_or_zero(row.response);
+    lane hold, speed = lane_splat((float)s->speeds[i]);
+    lane driven = drive(m->joint, k, &row, speed, false, &hold);
+    lane capped = lane_clamp(driven, lane_splat(-cap - impulse), lane_splat(cap - impulse));
+    driven = lane_clamp(-speed * row.mass, lane_min(driven, capped), lane_max(driven, capped));
+    return (double)stop(&row, &m->joint->axes[k], speed, driven, &hold)[m->lane];
+}
+
+static void change_free(solution *s, unsigned i, double more) {
+    const linkage *all = s->all;
+    s->changes[i] += more;
+    for (unsigned j = all->locked; j < all->count; j++) {
+        s->speeds[j] += more * (j < i ? row_of(all, i)[j] : row_of(all, j)[i]);
+    }
+}
+
+static bool settle_free(solution *s) {
+    bool settled = false;
+    for (unsigned sweep = 0; !settled && sweep < LINKAGE_SWEEPS; sweep++) {
+        settled = true;
+        for (unsigned i = s->all->locked; i < s->all->count; i++) {
+            double more = lawful_change(s, i);
+            change_free(s, i, more);
+            settled = settled && fabs(more * row_of(s->all, i)[i]) < (double)LINKAGE_TOLERANCE;
+        }
+    }
+    return settled;
+}
+
+// L^-T: adds to the locked rows' impulses what answers those of the later rows.
+static void substitute_back(const linkage *all, double *impulses) {
+    for (unsigned i = all->count; i-- > 0;) {
+        const double *row = row_of(all, i);
+        unsigned end = i < all->locked ? i : all->locked;
+        for (unsigned k = all->members[i].first; k < end; k++) {
+            impulses[k] -= row[k] * impulses[i];
+        }
+    }
+}
+
+// The greatest that the free rows' impulses cause, as a share of MOST_STRAIN.
+static double strain_of(const solution *s) {
+    const linkage *all = s->all;
+    double impulses[MOST_LINKAGE_ROWS], worst = 0;
+    for (unsigned i = 0; i < all->count; i++) {
+        impulses[i] = i < all->locked ? 0 : impulse_of(s, i);
+    }
+    substitute_back(all, impulses);
+    for (unsigned i = 0; i < all->locked; i++) {
+        const member *m = &all->members[i];
+        bool turns = m->gear ? !m->gear->gear.slides[1] : row_turns(m->layout, m->row);
+        double stretch = fabs(impulses[i]) * (double)(compliance_of(m) * (turns ? JOINT_ARM : 1));
+        worst = stretch > worst ? stretch : worst;
+    }
+    return worst / s->most_stretch;
+}
+
+// Rows that contradict each other never settle. Capping the actuators gives stops the last word.
+static void solve_free(solution *s) {
+    bool settled = settle_free(s);
+    double strain = strain_of(s);
+    if (settled && strain <= 1) {
+        return;
+    }
+    for (unsigned i = s->all->locked; i < s->all->count; i++) {
+        change_free(s, i, strain > 1 ? impulse_of(s, i) * (1 / strain - 1) : 0);
+        s->caps[i] = (float)fabs(impulse_of(s, i));
+    }
+    settle_free(s);
+}
+
+static void solve(solution *s) {
+    const linkage *all = s->all;
+    for (unsigned i = 0; i < all->count; i++) {
+        const double *row = row_of(all, i);
+        unsigned end = i < all->locked ? i : all->locked;
+        for (unsigned k = all->members[i].first; k < end; k++) {
+            s->speeds[i] -= row[k] * s->speeds[k];
+        }
+        s->changes[i] = i < all->locked ? -s->speeds[i] * row[i] : 0;
+        s->caps[i] = FLT_MAX;
+    }
+    if (all->count > all->locked) {
+        solve_free(s);
+    }
+    substitute_back(all, s->changes);
+}
+
+// `last` is the linkage's newest joint, which speaks for the state of all->
+static void solve_linkage(phys_workspace *space, const phys_linkage *source, joint_lanes *last,
+                          unsigned at) {
+    linkage *all = (linkage *)(space->linkage_data + source->offset);
+    if (last->unfactored[at]) {
+        LANE_NAME(phys_linkage_factor)(space, source, all);
+        last->unfactored[at] = 0;
+    }
+    solution s;
+    s.all = all;
+    s.most_stretch = (double)(MOST_STRAIN * JOINT_CORRECTION / space->settings.substep);
+    for (unsigned i = 0; i < all->count; i++) {
+        const member *m = &all->members[i];
+        s.speeds[i] = (double)(m->gear ? phys_gear_error(space, m->gear, last->biased[at])
+                                       : joint_row_of(m)->speed[m->lane]);
+    }
+    solve(&s);
+    for (unsigned i = 0; i < all->count; i++) {
+        const member *m = &all->members[i];
+        if (m->gear) {
+            phys_gear_push(space, m->gear, (float)s.changes[i], last->impact[at]);
+        } else {
+            joint_row_of(m)->change[m->lane] = (float)s.changes[i];
+        }
+    }
+}
+
+void LANE_NAME(phys_linkages_measure)(const phys_workspace *space, joint_lanes *joint,
+                                      row_layout layout) {
+    lane_both v = joint_read(space->velocities, &joint->ends);
+    lane_spatial relative = joint_relative(&joint->ends, &v);
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        lane bias = k < layout.locked ? row->bias + row->compliance * row->impulse : row->bias;
+        row->speed = row_part(joint, layout, k, &relative) + lane_keep(joint->biased, bias);
+        row->change = LANE_ZERO;
+    }
+}
+
+uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *wide,
+                                        joint_lanes *joint, joint_turn turn) {
+    const phys_trees *trees = &space->plan->trees;
+    for (unsigned i = 0; i < wide->count; i++) {
+        if (joint->last_of_parent[i] && turn.lanes[i]) {
+            uint32_t root = trees->joints.items[entries_of(space, wide)[i].item].root;
+            solve_linkage(space, &trees->bodies.items[root].linkage, joint, i);
+        }
+    }
+    row_layout layout = layout_of(form_of(wide));
+    lane_spatial sum = LANE_SPATIAL_ZERO;
+    lane tolerance = lane_select(joint->impact, lane_splat(SHOCK_TOLERANCE), joint->ends.tolerance);
+    lane_mask unsettled = {0};
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        lane change = lane_keep(turn.lanes, row->change);
+        lane scale = row_turns(layout, k) ? row->response * JOINT_ARM : row->response;
+        unsettled |= lane_abs(change) * scale > tolerance;
+        row->impulse += change;
+        add_row_impulse(&sum, joint, layout, k, change);
+    }
+    joint_push(space, joint, sum);
+    return turn.iterating ? lane_bits(unsettled) : 0;
+}
