@@ -110,25 +110,40 @@ void LANE_NAME(phys_joints_tune_drives)(joint_lanes *joint, phys_joint_form form
     }
 }
 
-// The cap is on the length of a socket's torque. Each row is allowed what it would give at the
-// present spin, scaled down or with a like share of what is to spare.
+// The cap is on the length of a socket's torque, and at the cap every row gives the same share s of
+// its law. Against a response r, that is the impulse w / (1 / s + drag r), where w is what the law
+// asks at the speed that the row would have with no impulse. Newton's method finds 1 / s from below
+// (More and Sorensen 1983). Each row is allowed that impulse, and a like share of what is to spare.
 static void share_cap(const phys_workspace *space, joint_lanes *joint) {
     lane_both v = joint_read(space->velocities, &joint->ends);
     lane3 spin = lane3_sub(v.a.angular, v.b.angular);
-    lane most = joint->drives[0].most, wanted[3], lengths[3], sum = LANE_ZERO, squared = LANE_ZERO;
+    lane most = joint->drives[0].most, asked[3], eases[3], lengths[3], torques[3];
     for (unsigned k = 0; k < 3; k++) {
-        lane3 direction = joint->rows[SWING_ROW + k].direction;
+        const joint_row *row = &joint->rows[SWING_ROW + k];
         const free_axis *axis = &joint->axes[k];
-        lengths[k] = lane3_length(direction);
-        wanted[k] = lane_abs(axis->pull + axis->drag * lane3_dot(direction, spin)) * lengths[k];
-        sum += wanted[k];
-        squared += wanted[k] * wanted[k];
+        lengths[k] = lane3_length(row->direction);
+        eases[k] = lane_keep(~is_held(axis->hold), axis->drag * row->response);
+        asked[k] = lengths[k] * lane_abs(axis->pull - eases[k] * row->impulse +
+                                         axis->drag * lane3_dot(row->direction, spin));
+    }
+    lane weakness = lane_splat(1), sum, squared;
+    for (unsigned step = 0; step <= CAP_STEPS; step++) {
+        lane slope = sum = squared = LANE_ZERO;
+        for (unsigned k = 0; k < 3; k++) {
+            lane give = 1 / (weakness + eases[k]);
+            torques[k] = asked[k] * give;
+            sum += torques[k];
+            squared += torques[k] * torques[k];
+            slope += torques[k] * torques[k] * give;
+        }
+        lane excess = lane_max(lane_sqrt(squared) * lane_inverse_or_zero(most) - 1, LANE_ZERO);
+        weakness += excess * squared * lane_inverse_or_zero(slope);
     }
     lane_mask over = squared >= most * most;
     lane spare = (lane_sqrt(sum * sum + 3 * (most * most - squared)) - sum) * (1.0f / 3);
     lane scale = most * lane_inverse_or_zero(lane_sqrt(squared));
     for (unsigned k = 0; k < 3; k++) {
-        lane cap = lane_select(over, wanted[k] * scale, wanted[k] + spare) / lengths[k];
+        lane cap = lane_select(over, torques[k] * scale, torques[k] + spare) / lengths[k];
         joint->drives[k].cap = lane_select(joint->driven, cap, joint->drives[k].cap);
     }
 }

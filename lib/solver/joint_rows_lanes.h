@@ -83,7 +83,10 @@ typedef struct joint_lanes {
     lane_mask torn;                   // See TORN_GAP.
     lane_mask guessing; // Its holds have just changed, so to over-relax would mislead.
     lane_mask driven;
-    lane_mask unfactored; // Its rows have changed since its linkage was factored.
+    lane_mask stalled;            // In this step: see joint_stall_lanes.c.
+    lane stall_impulse;           // 0 unless its motor runs.
+    lane motor_speed, motor_most; // As they are set.
+    lane_mask unfactored;         // Its rows have changed since its linkage was factored.
     // A row's speed for a unit of each earlier row's impulse: see row_coupling().
     lane couplings[JOINT_ROWS * (JOINT_ROWS - 1) / 2];
     joint_row rows[JOINT_ROWS];
@@ -94,6 +97,9 @@ typedef struct joint_lanes {
     lane4 goal;        // A socket's: see phys_joint_axes.
     lane3 error, pull; // The turn from that goal, and what its drive makes of it.
 } joint_lanes;
+
+// By a stop or a motor, so that its speed is known.
+LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(hold) != AT_CAP); }
 
 // Where a row's couplings start.
 LANE_INLINE unsigned row_coupling(unsigned row) { return row * (row - 1) / 2; }
@@ -156,6 +162,13 @@ void LANE_NAME(phys_joints_begin_drives)(const phys_workspace *space, joint_lane
                                          phys_joint_form form, bool biased, bool fresh);
 void LANE_NAME(phys_joints_store_generic)(phys_workspace *space, const phys_wide *wide,
                                           const joint_lanes *joint);
+
+// Only for a joint with a free row. The first returns its bodies' burden, with its actuator's
+// thrust. The second amends the motor's law before a solve, and after its stops have been set.
+lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, joint_lanes *joint,
+                                        row_layout layout, lane burden);
+void LANE_NAME(phys_joints_stall)(const phys_workspace *space, joint_lanes *joint,
+                                  row_layout layout, bool new_substep);
 
 // Direct solution: see joint_tree_lanes.c. Each joint of a tree is factored and then ascended from
 // the leaves, and descended from the root. The last gives the lanes left unsettled.

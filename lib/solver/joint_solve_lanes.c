@@ -307,6 +307,9 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
         return 0;
     }
     begin_solve(joint, layout, pass, space->settings.substep);
+    if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
+        LANE_NAME(phys_joints_stall)(space, joint, layout, biased && !turn.iterating);
+    }
     if (lane_bits(joint->driven)) {
         LANE_NAME(phys_joints_begin_drives)(space, joint, form, biased, !turn.iterating);
     }
@@ -489,6 +492,7 @@ static void prepare(phys_workspace *space, const phys_wide *wide, joint_lanes *j
     }
     if (free_rows(layout) > 0) {
         load_axes(joint, form, &joints, substep);
+        burden = LANE_NAME(phys_joints_load_thrust)(space, joint, layout, burden);
     }
     joint_bear_load(space, &joint->ends, burden, impulse_of(joint, layout, layout.count).linear,
                     joint->rest);

@@ -116,9 +116,6 @@ LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial 
                              lane3_dot(wrench.angular, wrench.angular);
 }
 
-// By a stop or a motor, so that its speed is known.
-LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(hold) != AT_CAP); }
-
 void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, row_layout layout,
                                    bool in_tree) {
     const joint_ends *ends = &joint->ends;

@@ -185,18 +185,23 @@ LANE_INLINE lane side_ease_along(const phys_workspace *space, const lane_side *s
     return side->inverse_mass * lane_max(1 - held, lane_splat(LEAST_FREEDOM));
 }
 
+// Gives both bodies a burden in the next step, if it is notable.
+LANE_INLINE void raise_burdens(phys_workspace *space, const lane_side *a, const lane_side *b,
+                               lane burden) {
+    lane ease = lane_max(a->inverse_mass, b->inverse_mass);
+    for (uint32_t bits = lane_bits(burden * ease > LEAST_BURDEN_RATIO); bits; bits &= bits - 1) {
+        int i = __builtin_ctz(bits);
+        raise_burden(&space->next_burdens[a->bodies[i]], burden[i]);
+        raise_burden(&space->next_burdens[b->bodies[i]], burden[i]);
+    }
+}
+
 // Given a constraint's warm impulse, passes the greater of its bodies' burdens on to the other for
 // the next step. Returns as much of that impulse as the constraint is to be hardened for.
 LANE_INLINE lane bear_load(phys_workspace *space, const lane_side *a, const lane_side *b,
                            lane burden, lane impulse) {
     float weight = BURDEN_ACCELERATION * space->settings.substep;
-    lane ease = lane_max(a->inverse_mass, b->inverse_mass);
-    lane passed = lane_min(BURDEN_KEPT * burden, impulse * (2 / weight));
-    for (uint32_t bits = lane_bits(passed * ease > LEAST_BURDEN_RATIO); bits; bits &= bits - 1) {
-        int i = __builtin_ctz(bits);
-        raise_burden(&space->next_burdens[a->bodies[i]], passed[i]);
-        raise_burden(&space->next_burdens[b->bodies[i]], passed[i]);
-    }
+    raise_burdens(space, a, b, lane_min(BURDEN_KEPT * burden, impulse * (2 / weight)));
     return lane_min(impulse, weight * burden);
 }
 

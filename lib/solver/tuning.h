@@ -50,6 +50,12 @@
 #define BURDEN_ACCELERATION 10.0f
 // The share of a burden that is passed on in a step, so that one which has gone is forgotten.
 #define BURDEN_KEPT 0.98f
+// A motor's or a drive's force is a burden too, up to this many times its lighter body.
+#define MOST_THRUST_RATIO 1000.0f
+// A motor stalls at this many times the weight of that, or of a greater burden. It may then be
+// driven back at this share of its own speed, so that it does not stay sunk in what it has met.
+#define STALL_WEIGHTS 4.0f
+#define STALL_YIELD 0.1f
 
 // A constraint whose pass changed a speed by more than its tolerance is solved again (m/s).
 
@@ -85,6 +91,7 @@ enum {
     IMPACT_ITERATIONS = 48, // More for an elastic impact, which no later pass puts right.
     HOLD_ITERATIONS = 128,  // To find which of a tree's limits, motors and caps hold.
     BOLD_GUESSES = 6,       // The first of those, in which every wrong guess is changed at once.
+    CAP_STEPS = 3,          // Of Newton's method, to share a ball joint's cap among its rows.
     RELAXATION_RISE = 64,   // The count at which over-relaxation is half way to 2.
 };
 

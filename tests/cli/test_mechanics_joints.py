@@ -59,15 +59,38 @@ def test_each_motor_of_an_arm_stalls_at_its_limit(physsim, count, tip, speed):
 
 
 @pytest.mark.parametrize("force", [100, 1e4, 1e9])
+@pytest.mark.parametrize("speed", [1, 10])
 @pytest.mark.parametrize("joint", ["hinge", "slider"])
-def test_a_motor_drives_nothing_through_the_floor(physsim, force, joint):
-    """Rule 6: what is crushed against a static solid stays on its side."""
-    motor = {"speed": -1, "max_force": force}
-    physsim.log({"frames": 180, "bodies": [
+def test_a_motor_stalls_against_the_floor(physsim, force, speed, joint):
+    """The hinged arm's far corner lands when sin a + 0.05 cos a = 0.4."""
+    motor = {"speed": -speed, "max_force": force}
+    angle = math.asin(0.4 / math.hypot(1, 0.05)) - math.atan(0.05)
+    height = 0.4 - 0.5 * math.sin(angle) if joint == "hinge" else 0.05
+    physsim.log({"frames": 120, "bodies": [
         floor(), dynamic("arm", [0.5, 0.4, 0], box(0.5, 0.05, 0.05)),
     ], "joints": [hinge("arm", [0, 0.4, 0], motor=motor) if joint == "hinge" else
                   {"type": "slider", "a": "arm", "motor": motor}],
-        "expect": [always("arm", position=[None, {"min": 0}, None])]})
+        "expect": [always("arm", position=[None, {"min": 0}, None]),
+                   always("arm", 90, position=[None, height, None], tolerance=0.007)]})
+
+
+@pytest.mark.parametrize("force", [3000, 1e9])
+@pytest.mark.parametrize("speed", [0.2, 5])
+def test_a_press_stalls_on_a_crate(physsim, force, speed):
+    physsim.log({"frames": 150, "bodies": [
+        floor(), dynamic("crate", [0, 0.1, 0], box(0.1, 0.1, 0.1)),
+        dynamic("ram", [0, 0.4, 0], box(0.1, 0.1, 0.1)),
+    ], "joints": [{"type": "slider", "a": "ram", "motor": {"speed": -speed, "max_force": force}}],
+        "expect": [{"body": name, "position": [0, height, 0], "tolerance": 0.01}
+                   for name, height in (("crate", 0.1), ("ram", 0.3))]})
+
+
+@pytest.mark.parametrize("force", [100, 3000])
+def test_a_force_presses_a_crate_no_deeper_than_a_weight_would(physsim, force):
+    physsim.log({"frames": 60, "bodies": [floor(), dynamic("crate", [0, 0.1, 0], box(0.1, 0.1, 0.1))],
+                 "script": [{"frame": {"from": 1}, "do": "force", "body": "crate",
+                             "value": [0, -force, 0]}],
+                 "expect": [always("crate", 30, position=[0, 0.1, 0], tolerance=0.001)]})
 
 
 @pytest.mark.parametrize("joint", ["hinge", "cone", "twist"])

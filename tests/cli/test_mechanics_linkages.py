@@ -144,13 +144,13 @@ def test_a_gear_of_any_strength_stalls_at_the_others_limit(physsim, ratio, speed
 def test_a_door_on_two_hinges_stays_on_them_when_they_disagree(physsim, other):
     upper, lower = ({"type": "hinge", "a": "door", "b": "post", "anchor": [0, y, 0],
                      "axis": [0, 1, 0]} for y in (1, -1))
-    angle = math.radians(45 if "limits" in other else 0)
     physsim.log({"frames": 120, "bodies": [
         dynamic("post", [-0.2, 0, 0], box(0.1, 1, 0.1), mass=10),
         dynamic("door", [0.5, 0, 0], box(0.5, 1, 0.02), mass=10),
     ], "joints": [{"type": "fixed", "a": "post"}, lower | other, upper | {"motor": {"speed": 2}}],
-        "expect": [always("door", 60, position=[0.5 * math.cos(angle), 0, -0.5 * math.sin(angle)],
-                          tolerance=0.01)]})
+        "expect": [always("door", position=[None, 0, None], tolerance=0.005),
+                   always("door", 60, speed=within(0, 0.1))]
+        + [always("door", 60, position=[0.354, 0, -0.354], tolerance=0.01)] * ("limits" in other)})
 
 
 @pytest.mark.parametrize("stages", [2, 5, 12])

@@ -1,0 +1,64 @@
+// What a strong motor does when it meets a solid.
+//
+// Its force counts as a burden, so that contacts are hardened and iterated for it as for a heavy
+// body. No contact could bear an unlimited one, so a motor stalls when the reaction in its joint
+// reaches STALL_WEIGHTS. It then gains no more force, except against being driven backwards.
+#include "solver/joint_rows_lanes.h"
+
+LANE_INLINE lane reaction_of(const joint_lanes *joint, row_layout layout) {
+    lane squared = LANE_ZERO;
+    for (unsigned k = 0; k < layout.count; k++) {
+        lane impulse = row_turns(layout, k) ? LANE_ZERO : joint->rows[k].impulse;
+        squared += impulse * impulse;
+    }
+    return lane_sqrt(squared);
+}
+
+lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, joint_lanes *joint,
+                                        row_layout layout, lane burden) {
+    const free_axis *motor = &joint->axes[free_rows(layout) - 1];
+    lane_mask runs = (motor->target != 0) & (motor->most > 0);
+    joint->stalled = (lane_mask){0};
+    joint->stall_impulse = LANE_ZERO;
+    if (!lane_bits(runs | joint->driven)) {
+        return burden;
+    }
+    const joint_ends *ends = &joint->ends;
+    float weight = BURDEN_ACCELERATION * space->settings.substep;
+    lane ease = lane_max(ends->a.inverse_mass, ends->b.inverse_mass);
+    lane most = MOST_THRUST_RATIO * lane_inverse_or_zero(ease);
+    lane push = row_turns(layout, layout.count - 1u) ? motor->most * (1 / JOINT_ARM) : motor->most;
+    push = lane_select(runs, push, lane_keep(joint->driven, reaction_of(joint, layout)));
+    lane thrust = lane_min(push * (1 / weight), most);
+    raise_burdens(space, &ends->a, &ends->b, thrust);
+    joint->motor_most = motor->most;
+    joint->motor_speed = motor->target;
+    joint->stall_impulse = lane_keep(runs, STALL_WEIGHTS * weight * lane_max(burden, most));
+    return lane_max(burden, thrust);
+}
+
+void LANE_NAME(phys_joints_stall)(const phys_workspace *space, joint_lanes *joint,
+                                  row_layout layout, bool new_substep) {
+    free_axis *motor = &joint->axes[free_rows(layout) - 1];
+    lane speed = joint->motor_speed;
+    // Contacts are soft in the biased solve, so it asks only for the speed that rigid ones left it.
+    if (new_substep && lane_bits(joint->stalled)) {
+        lane_both v = joint_read(space->coasting, &joint->ends);
+        lane_spatial relative = joint_relative(&joint->ends, &v);
+        lane left = lane_clamp(row_part(joint, layout, layout.count - 1u, &relative),
+                               lane_min(speed, LANE_ZERO), lane_max(speed, LANE_ZERO));
+        motor->target = lane_select(joint->stalled, left, motor->target);
+    }
+    lane given = lane_abs(joint->rows[layout.count - 1].impulse);
+    lane reaction = reaction_of(joint, layout);
+    lane bearable = given * joint->stall_impulse * lane_inverse_or_zero(reaction);
+    joint->stalled |= (joint->stall_impulse > 0) & (reaction > joint->stall_impulse) &
+                      (given < (1 - STALL_YIELD) * joint->motor_most) & ~joint->impact;
+    lane_mask stalled = joint->stalled;
+    motor->most = lane_select(stalled & (reaction > joint->stall_impulse),
+                              lane_min(bearable, joint->motor_most), motor->most);
+    lane yielding = lane_keep(joint->biased, -STALL_YIELD * speed);
+    lane kept = lane_clamp(yielding, motor->slowest, motor->fastest);
+    motor->slowest = lane_select(stalled & (speed > 0), kept, motor->slowest);
+    motor->fastest = lane_select(stalled & (speed < 0), kept, motor->fastest);
+}
