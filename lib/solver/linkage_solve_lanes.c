@@ -8,6 +8,7 @@
 typedef struct solution {
     const linkage *all;
     double most_stretch; // The speed at which a row that has that strain would be corrected.
+    unsigned sweeps;
     double speeds[MOST_LINKAGE_ROWS], changes[MOST_LINKAGE_ROWS];
     float caps[MOST_LINKAGE_ROWS]; // On the free rows' impulses.
 } solution;
@@ -43,7 +44,7 @@ static void change_free(solution *s, unsigned i, double more) {
 
 static bool settle_free(solution *s) {
     bool settled = false;
-    for (unsigned sweep = 0; !settled && sweep < LINKAGE_SWEEPS; sweep++) {
+    for (unsigned sweep = 0; !settled && sweep < s->sweeps; sweep++) {
         settled = true;
         for (unsigned i = s->all->locked; i < s->all->count; i++) {
             double more = lawful_change(s, i);
@@ -115,7 +116,7 @@ static void solve(solution *s) {
 
 // `last` is the linkage's newest joint, which speaks for the state of all->
 static void solve_linkage(phys_workspace *space, const phys_linkage *source, joint_lanes *last,
-                          unsigned at) {
+                          unsigned at, bool iterating) {
     linkage *all = (linkage *)(space->linkage_data + source->offset);
     if (last->unfactored[at]) {
         LANE_NAME(phys_linkage_factor)(space, source, all);
@@ -123,6 +124,7 @@ static void solve_linkage(phys_workspace *space, const phys_linkage *source, joi
     }
     solution s;
     s.all = all;
+    s.sweeps = iterating ? LINKAGE_RESWEEPS : LINKAGE_SWEEPS;
     s.most_stretch = (double)(MOST_STRAIN * JOINT_CORRECTION / space->settings.substep);
     for (unsigned i = 0; i < all->count; i++) {
         const member *m = &all->members[i];
@@ -158,7 +160,7 @@ uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *
     for (unsigned i = 0; i < wide->count; i++) {
         if (joint->last_of_parent[i] && turn.lanes[i]) {
             uint32_t root = trees->joints.items[entries_of(space, wide)[i].item].root;
-            solve_linkage(space, &trees->bodies.items[root].linkage, joint, i);
+            solve_linkage(space, &trees->bodies.items[root].linkage, joint, i, turn.iterating);
         }
     }
     row_layout layout = layout_of(form_of(wide));

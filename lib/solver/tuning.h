@@ -168,9 +168,9 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 
 // The cost of one may grow as the cube of its rows, so the joints of a larger are iterated.
 enum { MOST_LINKAGE_ROWS = 400, MOST_FREE_ROWS = 64 };
-// Its free rows are swept at most so often, until none changes a speed by more than this (m/s or
-// rad/s).
-enum { LINKAGE_SWEEPS = 256 };
+// Its free rows are swept at most so often in a pass, and then in each iteration, until none
+// changes a speed by more than this (m/s or rad/s).
+enum { LINKAGE_SWEEPS = 256, LINKAGE_RESWEEPS = 8 };
 #define LINKAGE_TOLERANCE 1e-4f
 // A gear's compliance in one, as a share of its bodies' own response.
 #define GEAR_COMPLIANCE 1e-5f
