@@ -143,6 +143,22 @@ LANE_INLINE lane_mask is_stacked(const phys_workspace *space, const contact_lane
            ~(loose & (lane3_dot(across, across) > STACK_LEAN * STACK_LEAN * lane3_dot(pull, pull)));
 }
 
+// Which of some contacts are faces that touch and are at rest, as in an arch or a leaning column.
+LANE_INLINE lane_mask is_bedded(const phys_workspace *space, const contact_lanes *c,
+                                unsigned points, lane_mask among) {
+    lane touching = LANE_ZERO;
+    POINT_EACH(i, points) {
+        touching += lane_keep(c->points[i].start < LEVEL_HEIGHT, lane_splat(1));
+    }
+    among &= touching > 2;
+    if (!lane_bits(among)) {
+        return among;
+    }
+    lane3 slip = lane3_sub(side_read(space->velocities, &c->a).linear,
+                           side_read(space->velocities, &c->b).linear);
+    return among & (lane3_dot(slip, slip) < BEDDED_SPEED * BEDDED_SPEED);
+}
+
 // Sets the spring and the tolerance for the load that the contact has had.
 LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
                                 lane4 spring, lane burden) {
@@ -158,7 +174,8 @@ LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigne
             lane3_dot(c->offset_arm, c->offset_arm) <
             COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
         lane_mask stacked = is_stacked(space, c, level > 2);
-        load = lane_select(stacked & in_line, whole, load);
+        lane_mask bedded = is_bedded(space, c, points, in_line & ~stacked & (whole > load));
+        load = lane_select((stacked & in_line) | bedded, whole, load);
         c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
     }
     if (points > 1) {

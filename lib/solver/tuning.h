@@ -46,6 +46,8 @@
 // Those whose bodies' centres lie within this sine of the normal are part of a row, or in a stack,
 // of a column. Nothing braces that against buckling, so it is hardened for the whole of its load.
 #define COLUMN_LEAN 0.3f
+// So is a row in any direction, such as an arch, whose bodies part no faster than this (m/s).
+#define BEDDED_SPEED 0.05f
 // The acceleration at which a load counts as a mass (m/s^2).
 #define BURDEN_ACCELERATION 10.0f
 // The share of a burden that is passed on in a step, so that one which has gone is forgotten.
