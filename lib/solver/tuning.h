@@ -12,6 +12,10 @@
 #define MOST_CONTACT_RATE_SHARE (1 / 3.5f)
 // A factor on it against what cannot move, so that a body is not pressed into the ground.
 #define ANCHORED_STIFFNESS 1.5f
+// And for a face of a part that lies this many inner radii from its body's centre of mass. Each
+// foot of a table has four points, and together they would be stiffer than the passes can follow.
+#define FOOT_REACH 3.0f
+#define FOOT_STIFFNESS 0.65f
 #define CONTACT_DAMPING_RATIO 2.5f
 // A point counts as in overlap from this separation on. At 0, rounding would make some corners of
 // shapes that are placed to touch softer than the rest (m).

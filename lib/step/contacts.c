@@ -12,6 +12,17 @@ static float allowed_sag(const phys_collider *collider) {
                : SAG_SHARE * size;
 }
 
+static bool is_outlying(const phys_collider *collider) {
+    float reach = FOOT_REACH * collider->inner_radius;
+    return collider->type == PHYS_BODY_DYNAMIC &&
+           vec3_length_squared(collider->arm) > reach * reach;
+}
+
+static float stiffness_of(const phys_collider *a, const phys_collider *b, uint32_t points) {
+    bool foot = points > 2 && (is_outlying(a) || is_outlying(b));
+    return (a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS) * (foot ? FOOT_STIFFNESS : 1);
+}
+
 void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
                        const phys_manifold *found, phys_contact *out) {
     const phys_collider *a = meeting->colliders[0], *b = meeting->colliders[1];
@@ -24,7 +35,7 @@ void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
         .friction = mean_friction(a->friction, b->friction),
         .offset = a->type == PHYS_BODY_STATIC ? VEC3_ZERO : vec3_sub(centre_b, centre_a),
         .restitution = float_max(a->restitution, b->restitution),
-        .stiffness = a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS,
+        .stiffness = stiffness_of(a, b, manifold->point_count),
         .allowed_sag = a->type == PHYS_BODY_DYNAMIC ? float_min(allowed_sag(a), allowed_sag(b))
                                                     : allowed_sag(b),
         .point_count = (uint8_t)manifold->point_count,

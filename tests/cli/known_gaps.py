@@ -10,7 +10,7 @@ KNOWN_GAPS = {
          "0.98-0.05-1-mesh"]),
     "test_an_untidy_column_settles": (
         "a tall column stands, but still sways by millimetres after ten seconds",
-        ["0-box-0.5-20-0.02", "0.02-box-0.05-12-0.1"]),
+        ["0.02-box-0.5-20-0.02"]),
     "test_a_bridge_sags_no_further_than_its_length_allows": (
         "a load of 300 planks dips a centimetre too far as it lands", ["8-300"]),
     "test_a_rough_slide_stays_flat_and_stops_on_time": (

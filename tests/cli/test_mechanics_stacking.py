@@ -4,7 +4,7 @@ import math
 
 import pytest
 from driver import box, floor, of_type, sphere
-from physics import always, dynamic, events, heading, shape, sheet, static
+from physics import always, dynamic, events, heading, shape, sheet, static, within
 
 pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
@@ -168,3 +168,45 @@ def test_crates_elsewhere_on_a_deck_change_nothing(physsim, count, action):
     crates = dynamic("crate", [0, 0.3, 0], shape("box", 0.1),
                      grid={"count": [side, 1, side], "step": [0.3, 0, 0.3]})
     assert path(crates) == pytest.approx(path(), abs=0.01)
+
+
+@pytest.mark.parametrize("count", [3, 4, 6])
+def test_a_stack_of_tables_comes_to_rest_without_sleep(physsim, count):
+    parts = [box(0.6, 0.025, 0.4, offset=[0, 0.725, 0])] + [
+        box(0.03, 0.35, 0.03, offset=[x, 0.35, z]) for x in (-0.5, 0.5) for z in (-0.3, 0.3)]
+    places = [[0.01 * (i % 2), 0.75 * i, 0] for i in range(count)]
+    physsim.log({"frames": 480, "world": {"sleep": False}, "bodies": [floor()] + [
+        {"name": f"t{i}", "type": "dynamic", "position": place, "colliders": parts, "mass": 10}
+        for i, place in enumerate(places)
+    ], "expect": [always(f"t{count - 1}", 420, speed=within(0, 0.001)),
+                  {"body": f"t{count - 1}", "position": places[-1], "tolerance": 0.005}]})
+
+
+@pytest.mark.parametrize("count, half", [(3, 1), (5, 0.05), (8, 0.25)])
+@pytest.mark.parametrize("share", [0.8, 1.1])
+def test_a_column_on_a_slope_stands_while_its_weight_is_over_its_foot(physsim, count, half, share):
+    """That is until the slope's tangent is 1 / count."""
+    angle, top = math.atan(share / count), half * (2 * count - 1)
+    gravity = [9.81 * math.sin(angle), -9.81 * math.cos(angle), 0]
+    physsim.log({"frames": 400, "world": {"gravity": gravity}, "bodies": [
+        static("ground", [0, -1, 0], box(20, 1, 20, friction=1)),
+        *[dynamic(f"c{i}", [0, half * (2 * i + 1), 0], box(half, half, half, friction=1))
+          for i in range(count)],
+    ], "expect": [{"body": f"c{count - 1}", "position": [
+        None, {"min": 0.99 * top} if share < 1 else {"max": 0.7 * top}, None]}]})
+
+
+@pytest.mark.parametrize("stones, thickness", [(9, 0.15), (15, 0.125), (25, 0.2), (15, 0.08)])
+def test_an_arch_stands_if_it_is_thick_enough(physsim, stones, thickness):
+    """A semicircle needs 0.1075 of its radius (Milankovitch 1907). This one's is 2 m."""
+    def stone(i):
+        points = [[r * math.cos(angle), r * math.sin(angle), z]
+                  for r in (2 - thickness, 2 + thickness) for z in (-0.3, 0.3)
+                  for angle in (math.pi * i / stones, math.pi * (i + 1) / stones)]
+        return dynamic(f"s{i}", [0, 0, 0], {"shape": "hull", "points": points, "friction": 1})
+
+    keystone = {"body": f"s{stones // 2}"}
+    physsim.log({"frames": 600, "bodies": [
+        static("ground", [0, -1, 0], box(20, 1, 20, friction=1)), *map(stone, range(stones)),
+    ], "expect": [keystone | {"position": [0, 0, 0], "tolerance": 0.04} if thickness > 0.1075 else
+                  keystone | {"position": [None, {"max": -0.5}, None]}]})
