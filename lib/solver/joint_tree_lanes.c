@@ -116,6 +116,21 @@ LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial 
                              lane3_dot(wrench.angular, wrench.angular);
 }
 
+// See YIELD_GAP.
+LANE_INLINE lane compliance_share(const joint_lanes *joint, row_layout layout) {
+    if (!lane_bits(joint->redundant)) {
+        return lane_splat(LEAST_PIVOT);
+    }
+    lane squared = LANE_ZERO;
+    for (unsigned k = 0; k < layout.locked; k++) {
+        lane error = joint->rows[k].position * (row_turns(layout, k) ? JOINT_ARM : 1);
+        squared += error * error;
+    }
+    lane yield =
+        lane_clamp(lane_sqrt(squared) * (1 / YIELD_GAP), lane_splat(1), lane_splat(MOST_YIELD));
+    return lane_select(joint->redundant, TREE_COMPLIANCE * yield, lane_splat(LEAST_PIVOT));
+}
+
 void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, row_layout layout,
                                    bool in_tree) {
     const joint_ends *ends = &joint->ends;
@@ -123,8 +138,7 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
     mobility_lanes sides[2];
     load_mobility(space, &ends->a, joint->first_of_a | alone, &sides[0]);
     load_mobility(space, &ends->b, joint->first_of_b | alone, &sides[1]);
-    lane share =
-        lane_select(joint->redundant, lane_splat(TREE_COMPLIANCE), lane_splat(LEAST_PIVOT));
+    lane share = compliance_share(joint, layout);
     lane_both responses[JOINT_ROWS];
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];

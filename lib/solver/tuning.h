@@ -129,6 +129,10 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // The compliance of a row that may be redundant, as a share of its body's own response. It only
 // keeps the tree solvable: a load of 1,000 times that mass stretches it by half a millimetre.
 #define TREE_COMPLIANCE 1e-4f
+// Beyond this error (m) it grows in proportion, by up to this factor. Joints that contradict each
+// other would otherwise press so hard that rounding alone threw their bodies.
+#define YIELD_GAP 0.005f
+#define MOST_YIELD 100.0f
 // And this share of the trace of their inverse inertias, which is above the rounding in that.
 #define ROUNDING_COMPLIANCE 4e-7f
 // Below this share of a row's response, what is left of it after elimination is rounding.
