@@ -102,6 +102,15 @@ static void eliminate_into_parent(phys_workspace *space, const joint_lanes *join
     SIX_EACH(i, MOBILITY_GROUPS) { lane_scatter(&records, i * sizeof(float[4]), m.groups[i]); }
 }
 
+// One inverse moment for every axis, so that joints which contradict each other find the same
+// compromise however the scene is turned. It is near the middle one, if there are two.
+LANE_INLINE lane typical_ease(const lane_sym3 *w) {
+    lane trace = trace_of(w), scale = lane_inverse_or_zero(trace);
+    lane middle = w->xx * scale * (w->yy + w->zz) + w->yy * scale * w->zz -
+                  (w->xy * scale * w->xy + w->xz * scale * w->xz + w->yz * scale * w->yz);
+    return lane_select(middle > LEAST_PIVOT * trace, middle, trace);
+}
+
 // The response that it is a share of is that of the body held at its anchor, not of the free one:
 // a small bob on a long arm is far easier to turn than the pendulum is.
 LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial wrench, bool turns,
@@ -109,7 +118,7 @@ LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial 
     lane own = side->inverse_mass;
     if (turns) {
         lane free =
-            lane3_dot(wrench.angular, lane_sym3_apply(&side->inverse_inertia, wrench.angular));
+            typical_ease(&side->inverse_inertia) * lane3_dot(wrench.angular, wrench.angular);
         own *= free * lane_inverse_or_zero(own + free * lane3_dot(arm, arm));
     }
     return share * own + ROUNDING_COMPLIANCE * trace_of(&side->inverse_inertia) *
