@@ -159,13 +159,19 @@ LANE_INLINE lane_mask is_bedded(const phys_workspace *space, const contact_lanes
     return among & (lane3_dot(slip, slip) < BEDDED_SPEED * BEDDED_SPEED);
 }
 
+// See RAM_RATIO.
+LANE_INLINE lane foreseen_load(const phys_workspace *space, const lane_side *side, lane burden) {
+    return lane_keep(burden * side->inverse_mass > RAM_RATIO,
+                     burden * (RAM_SHARE * BURDEN_ACCELERATION * space->settings.substep));
+}
+
 // Sets the spring and the tolerance for the load that the contact has had.
 LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
-                                lane4 spring, lane burden) {
+                                lane4 spring, lane burden, lane foreseen) {
     c->softness = softness_of(spring.v.x * space->settings.contact_hz,
                               CONTACT_DAMPING_RATIO / spring.v.x, space->settings.substep);
     lane whole = contact_load(c, points), mass = LANE_ZERO, level = level_points(c, points);
-    lane load = bear_load(space, &c->a, &c->b, burden, whole);
+    lane load = lane_max(bear_load(space, &c->a, &c->b, burden, whole), foreseen);
     c->tolerance = lane_splat(LOOSE_TOLERANCE);
     if (points > 2) {
         lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
@@ -175,7 +181,7 @@ LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigne
             COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
         lane_mask stacked = is_stacked(space, c, level > 2);
         lane_mask bedded = is_bedded(space, c, points, in_line & ~stacked & (whole > load));
-        load = lane_select((stacked & in_line) | bedded, whole, load);
+        load = lane_select((stacked & in_line) | bedded, lane_max(whole, load), load);
         c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
     }
     if (points > 1) {
@@ -242,7 +248,9 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
         c->b.bodies[i] = i < wide->count ? entries[i].b : PHYS_STATIC_BODY;
         any_body |= c->a.bodies[i];
     }
-    lane burden = lane_max(side_load_mass(space, &c->a), side_load_mass(space, &c->b));
+    lane burden_a = side_load_mass(space, &c->a), burden_b = side_load_mass(space, &c->b);
+    lane foreseen =
+        lane_max(foreseen_load(space, &c->a, burden_a), foreseen_load(space, &c->b, burden_b));
     lane4 normal = lane_gather(&records, offsetof(phys_contact, normal));
     lane4 offset = lane_gather(&records, offsetof(phys_contact, offset));
     lane4 spring = lane_gather(&records, offsetof(phys_contact, stiffness));
@@ -276,7 +284,8 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     place_friction(c, points, anchors);
     weigh_points(space, c, points);
     weigh_friction(c, points);
-    prepare_spring(space, c, points, spring, lane_keep(wanted, burden));
+    prepare_spring(space, c, points, spring, lane_keep(wanted, lane_max(burden_a, burden_b)),
+                   foreseen);
     if (c->elastic) {
         prepare_elastic(space, c, extras);
     }

@@ -53,11 +53,12 @@ void LANE_NAME(phys_joints_stall)(const phys_workspace *space, joint_lanes *join
     lane reaction = reaction_of(joint, layout);
     lane bearable = given * joint->stall_impulse * lane_inverse_or_zero(reaction);
     joint->stalled |= (joint->stall_impulse > 0) & (reaction > joint->stall_impulse) &
-                      (given < (1 - STALL_YIELD) * joint->motor_most) & ~joint->impact;
+                      (given < SPENT_SHARE * joint->motor_most) & ~joint->impact;
     lane_mask stalled = joint->stalled;
     motor->most = lane_select(stalled & (reaction > joint->stall_impulse),
                               lane_min(bearable, joint->motor_most), motor->most);
-    lane yielding = lane_keep(joint->biased, -STALL_YIELD * speed);
+    lane yielding = lane_keep(
+        joint->biased, lane_select(speed > 0, lane_splat(-STALL_YIELD), lane_splat(STALL_YIELD)));
     lane kept = lane_clamp(yielding, motor->slowest, motor->fastest);
     motor->slowest = lane_select(stalled & (speed > 0), kept, motor->slowest);
     motor->fastest = lane_select(stalled & (speed < 0), kept, motor->fastest);

@@ -121,8 +121,11 @@ LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial 
             typical_ease(&side->inverse_inertia) * lane3_dot(wrench.angular, wrench.angular);
         own *= free * lane_inverse_or_zero(own + free * lane3_dot(arm, arm));
     }
-    return share * own + ROUNDING_COMPLIANCE * trace_of(&side->inverse_inertia) *
-                             lane3_dot(wrench.angular, wrench.angular);
+    lane lever = lane3_dot(wrench.angular, wrench.angular);
+    if (!turns) { // That of a row which may be redundant must not depend on its direction.
+        lever = lane_select(share >= TREE_COMPLIANCE, lane3_dot(arm, arm), lever);
+    }
+    return share * own + ROUNDING_COMPLIANCE * trace_of(&side->inverse_inertia) * lever;
 }
 
 // See YIELD_GAP.

@@ -58,10 +58,16 @@
 #define BURDEN_KEPT 0.98f
 // A motor's or a drive's force is a burden too, up to this many times its lighter body.
 #define MOST_THRUST_RATIO 1000.0f
+// A body that bears this many times its mass would be rammed deep into a soft contact in one
+// sub-step, so its contacts are hardened for this share of that before they have any load.
+#define RAM_RATIO 500.0f
+#define RAM_SHARE 0.25f
 // A motor stalls at this many times the weight of that, or of a greater burden. It may then be
-// driven back at this share of its own speed, so that it does not stay sunk in what it has met.
+// driven back at this speed (m/s or rad/s), so that it does not stay sunk in what it has met.
 #define STALL_WEIGHTS 4.0f
 #define STALL_YIELD 0.1f
+// One that gives this share of its `max_force` is left to stall by itself.
+#define SPENT_SHARE 0.9f
 
 // A constraint whose pass changed a speed by more than its tolerance is solved again (m/s).
 
