@@ -212,20 +212,44 @@ static lane3 tumble(body_lanes *bodies, lane_mask moves, lane3 spin, float subst
 
 // Geometric stiffness (Tournier 2015), on the diagonal (Andrews 2017). A light link under a heavy
 // load would swing faster than sub-steps can follow, so its inertia is raised for the next solve.
-// Of a fast spin the angular momentum stays, which damps it. A slow one is part of the whole swing,
-// and is kept.
-LANE_INLINE lane_mask stiffen(body_lanes *bodies, lane pull, lane3 spin, float substep,
+// Of a fast spin that its constraints `jerk` about, the angular momentum stays, which damps it. A
+// slow or steady one is part of the whole swing, and is kept.
+LANE_INLINE lane_mask stiffen(body_lanes *bodies, lane pull, lane3 spin, lane3 jerk, float substep,
                               lane3 *change) {
     lane before = bodies->stiffening;
     bodies->stiffening =
         lane_clamp(pull * (1 + before) * (1 / MOST_PULL) - 1, LANE_ZERO, lane_splat(1e9f));
-    lane fast = lane3_dot(spin, spin) * (substep * substep / (FLUTTER * FLUTTER));
+    lane fast =
+        lane_min(lane3_dot(spin, spin), FLUTTER_JERK * FLUTTER_JERK * lane3_dot(jerk, jerk)) *
+        (substep * substep / (FLUTTER * FLUTTER));
     lane excess = lane_max(bodies->stiffening - CALM_STIFFENING, LANE_ZERO);
     lane kept = lane_min((1 + before) / (1 + bodies->stiffening),
                          1 / (1 + excess * lane_min(fast * fast, lane_splat(1))));
     lane3 slowed = lane3_scale(lane3_add(spin, *change), kept);
     *change = lane3_select(kept < 1, lane3_sub(slowed, spin), *change);
     return bodies->stiffening != before;
+}
+
+// The same before the move, for a tension that has come all at once.
+static void stiffen_snapped(phys_workspace *space, body_lanes *bodies, uint32_t group) {
+    lane_records velocities = GROUP(space->velocities, group);
+    lane_records coasting = GROUP(space->coasting, group);
+    lane_record now = record_gather(&velocities), free = record_gather(&coasting);
+    lane_mask snaps = now.after_linear > 0;
+    if (!lane_bits(snaps)) {
+        return;
+    }
+    lane kept = lane_select(snaps, MOST_PULL / now.after_linear, lane_splat(1));
+    bodies->stiffening = lane_select(
+        snaps, lane_min((1 + bodies->stiffening) / kept - 1, lane_splat(1e9f)), bodies->stiffening);
+    lane swing_kept = lane_min(kept * SNAP_SWING, lane_splat(1));
+    lane3 change =
+        lane3_add_scaled(lane3_scale(now.v.angular, kept - 1), free.v.angular, swing_kept - kept);
+    now.v.angular = lane3_select(snaps, lane3_add(now.v.angular, change), now.v.angular);
+    free.v.angular = lane3_select(snaps, lane3_add(free.v.angular, change), free.v.angular);
+    record_scatter(&velocities, now.v, now.after_linear);
+    record_scatter(&coasting, free.v, lane_select(snaps, lane_splat(MOST_PULL), free.after_linear));
+    publish_mass(space, bodies, group);
 }
 
 static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
@@ -254,7 +278,8 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     }
     lane pull = lane_gather(&coasting, offsetof(phys_spatial, linear)).w;
     if (lane_bits(tumbles | (pull > 0) | (bodies->stiffening > 0))) {
-        changed |= stiffen(bodies, pull, now.angular, space->settings.substep, &change);
+        lane3 jerk = lane3_sub(now.angular, record_gather(&coasting).v.angular);
+        changed |= stiffen(bodies, pull, now.angular, jerk, space->settings.substep, &change);
         lane_spatial spun = {LANE3_ZERO, change};
         record_scatter(&velocities, spatial_add(now, spun), LANE_ZERO);
         record_scatter(&coasting, spatial_add(record_gather(&coasting).v, spun), LANE_ZERO);
@@ -299,6 +324,7 @@ void LANE_NAME(phys_run_bodies)(phys_workspace *space, phys_body_pass pass, uint
         switch (pass) {
         case PHYS_BODIES_LOAD: load(space, &groups[group], group); break;
         case PHYS_BODIES_ACCELERATE: accelerate(space, &groups[group], group); break;
+        case PHYS_BODIES_STIFFEN: stiffen_snapped(space, &groups[group], group); break;
         case PHYS_BODIES_ADVANCE: advance(space, &groups[group], group); break;
         case PHYS_BODIES_STORE: store(space, &groups[group], group); break;
         }

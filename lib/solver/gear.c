@@ -147,12 +147,26 @@ static void count_slip(const phys_workspace *space, phys_coupling *coupling) {
     }
 }
 
-static void follow(phys_workspace *space, phys_coupling *coupling) {
+static void aim_again(phys_workspace *space, phys_coupling *coupling) {
     float warm = coupling->gear.linked ? coupling->gear.impulse : 0;
-    count_slip(space, coupling); // Half along the old rows, and half along the new.
     gain(space, space->coasting, coupling, warm);
     aim(space, coupling);
     gain(space, space->coasting, coupling, -warm);
+}
+
+static void reweigh(phys_workspace *space, phys_coupling *coupling) {
+    float snap = 0;
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        snap += space->velocities[coupled_body(space, coupling->states[i])].snap;
+    }
+    if (snap > 0) {
+        aim_again(space, coupling);
+    }
+}
+
+static void follow(phys_workspace *space, phys_coupling *coupling) {
+    count_slip(space, coupling); // Half along the old rows, and half along the new.
+    aim_again(space, coupling);
     count_slip(space, coupling);
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
         coupling->gear.moved[i] = phys_coupled_displacement(space, coupling->states[i]);
@@ -184,6 +198,7 @@ void phys_gear_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
     case COUPLING_LOAD: aim(space, coupling); break;
     case COUPLING_BEGIN: begin(space, coupling); break;
     case COUPLING_UNBIAS: gear->bias = 0; break;
+    case COUPLING_REWEIGH: reweigh(space, coupling); break;
     case COUPLING_FOLLOW: follow(space, coupling); break;
     case COUPLING_STORE: store(space, coupling); break;
     default: break;

@@ -190,6 +190,22 @@ static uint32_t stop_again(phys_workspace *space, ball_lanes *ball, joint_turn t
                      impact ? lane_splat(SHOCK_TOLERANCE) : ball->ends.tolerance, false);
 }
 
+static uint32_t reweigh(phys_workspace *space, ball_lanes *ball) {
+    joint_ends *ends = &ball->ends;
+    uint32_t lanes = lane_bits(sides_snap(space, &ends->a, &ends->b));
+    if (lanes) {
+        lane_both before = {0}, after = {0};
+        apply(ends, &before, ball->impulse, false);
+        side_load_mass(space, &ends->a);
+        side_load_mass(space, &ends->b);
+        factor(ball, false);
+        apply(ends, &after, ball->impulse, false);
+        side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a), LANE_ZERO);
+        side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), LANE_ZERO);
+    }
+    return lanes;
+}
+
 static void store(phys_workspace *space, const phys_wide *wide, const ball_lanes *ball) {
     phys_joint sink;
     lane_records joints = joint_records(space, wide, &sink);
@@ -215,6 +231,7 @@ uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const 
                               : solve_relaxed(space, ball, false);
     case PHYS_SOLVE_IMPACT: return stop_again(space, ball, turn, true);
     case PHYS_STORE: store(space, wide, ball); return 0;
+    case PHYS_REWEIGH: return reweigh(space, ball);
     case PHYS_JOIN_IMPACT: return UINT8_MAX;
     default: return 0;
     }

@@ -238,6 +238,57 @@ static void tauten(phys_workspace *space, joint_lanes *joint) {
     side_amend_warm_start(space, &ends->b, undone.b, LANE_ZERO);
 }
 
+// See side_pull().
+LANE_INLINE void find_pulls(const joint_lanes *joint, phys_joint_form form, lane3 impulse,
+                            float substep, lane pulls[2]) {
+    const joint_ends *ends = &joint->ends;
+    lane_mask pins =
+        layout_of(form).locked >= 3 && form != PHYS_FORM_SOFT_WELD ? EVERY_LANE : (lane_mask){0};
+    if (form == PHYS_FORM_GENERIC) {
+        pins = joint->drives[0].locked & joint->drives[1].locked & joint->drives[2].locked;
+    }
+    pulls[0] =
+        side_pull(&ends->a, ends->arm_a, impulse, pins & (ends->b.inverse_mass == 0), substep);
+    pulls[1] =
+        side_pull(&ends->b, ends->arm_b, impulse, pins & (ends->a.inverse_mass == 0), substep);
+}
+
+static void find_snaps(phys_workspace *space, const joint_lanes *joint, phys_joint_form form) {
+    lane pulls[2];
+    find_pulls(joint, form, impulse_of(joint, layout_of(form), layout_of(form).count).linear,
+               space->settings.substep, pulls);
+    for (unsigned i = 0; i < 2; i++) {
+        const lane_side *side = i ? &joint->ends.b : &joint->ends.a;
+        if (lane_bits(pulls[i] > SNAP_PULL)) {
+            lane_record v = read_record(space->velocities, side->bodies);
+            write_record(space->velocities, side->bodies, v.v,
+                         v.after_linear + lane_keep(pulls[i] > SNAP_PULL, pulls[i]));
+            atomic_store_explicit(&space->snapped, true, memory_order_relaxed);
+        }
+    }
+}
+
+static uint32_t reweigh(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
+    joint_ends *ends = &joint->ends;
+    lane_mask lanes = sides_snap(space, &ends->a, &ends->b);
+    if (!lane_bits(lanes)) {
+        return 0;
+    }
+    row_layout layout = layout_of(form_of(wide));
+    lane_spatial impulse = impulse_of(joint, layout, layout.count);
+    lane_both before = warm_start_of(ends, impulse);
+    side_load_mass(space, &ends->a);
+    side_load_mass(space, &ends->b);
+    lane_both after = warm_start_of(ends, impulse);
+    side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a), LANE_ZERO);
+    side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), LANE_ZERO);
+
+    if (wide->in_tree) {
+        refine(space, joint, form_of(wide), lanes);
+    }
+    return lane_bits(lanes) | lane_bits(lanes) << PHYS_FLAGGED;
+}
+
 // Takes in the move that the bodies have just made.
 static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     joint_ends *ends = &joint->ends;
@@ -261,18 +312,10 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
 
     impulse = impulse_of(joint, layout, layout.count);
     lane_both after = warm_start_of(ends, impulse);
-    float substep = space->settings.substep;
-    lane_mask pins =
-        layout.locked >= 3 && form != PHYS_FORM_SOFT_WELD ? EVERY_LANE : (lane_mask){0};
-    if (form == PHYS_FORM_GENERIC) {
-        pins = joint->drives[0].locked & joint->drives[1].locked & joint->drives[2].locked;
-    }
-    side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a),
-                          side_pull(&ends->a, ends->arm_a, impulse.linear,
-                                    pins & (ends->b.inverse_mass == 0), substep));
-    side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b),
-                          side_pull(&ends->b, ends->arm_b, impulse.linear,
-                                    pins & (ends->a.inverse_mass == 0), substep));
+    lane pulls[2];
+    find_pulls(joint, form, impulse.linear, space->settings.substep, pulls);
+    side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a), pulls[0]);
+    side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), pulls[1]);
 }
 
 // A linkage's joints are factored alone, for their compliances, and as a whole when next solved.
@@ -321,7 +364,8 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
 static void refactor(phys_workspace *space, const phys_wide *wide, joint_lanes *joint,
                      lane_mask lanes) {
     row_layout layout = layout_of(form_of(wide));
-    if (wide->linked) { // Its matrix is the same whatever holds.
+    if (wide->linked) {
+        joint->unfactored |= lanes;
         return;
     }
     if (lane_bits(lanes) + 1 == 1u << wide->count) {
@@ -549,6 +593,8 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
         }
         return 0;
     case PHYS_UNBIAS: return unbias(joint, layout);
+    case PHYS_FIND_SNAPS: find_snaps(space, joint, form_of(wide)); return 0;
+    case PHYS_REWEIGH: return reweigh(space, wide, joint);
     case PHYS_STORE: store(space, wide, joint); return 0;
     case PHYS_REFACTOR:
         joint->guessing |= turn.lanes;

@@ -65,7 +65,7 @@
 // A motor stalls at this many times the weight of that, or of a greater burden. It may then be
 // driven back at this speed (m/s or rad/s), so that it does not stay sunk in what it has met.
 #define STALL_WEIGHTS 4.0f
-#define STALL_YIELD 0.1f
+#define STALL_YIELD 2.0f
 // One that gives this share of its `max_force` is left to stall by itself.
 #define SPENT_SHARE 0.9f
 
@@ -158,12 +158,21 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // Tension turns a link back into line like a spring. Beyond this square of the phase gained in a
 // sub-step (rad^2), that spring is integrated implicitly.
 #define MOST_PULL 0.5f
+// Beyond this for one joint, the sub-step that finds it is solved again, at most so often.
+#define SNAP_PULL 1.0f
+// The spin that a link had before is part of the whole swing, and is kept unless its inertia rises
+// by more than this factor.
+#define SNAP_SWING 4.0f
+enum { SNAP_ROUNDS = 2 };
 // The same for a knot between rods or ropes.
 #define MOST_SWAY 1.0f
 // Such a link flutters if it turns by this much in a sub-step (rad), and its inertia has been
 // raised by more than this many times its own.
 #define FLUTTER 0.15f
 #define CALM_STIFFENING 4.0f
+// A spin counts for no more than this many times its change in a sub-step, since a rotor's is
+// steady.
+#define FLUTTER_JERK 4.0f
 // A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
 #define MOST_SPRING_TURN 2.0f
 // A stiff drive is integrated as at this many sub-steps ahead, so it halves its error in each.

@@ -11,8 +11,6 @@ KNOWN_GAPS = {
     "test_an_untidy_column_settles": (
         "a tall column stands, but still sways by millimetres after ten seconds",
         ["0.02-box-0.5-20-0.02"]),
-    "test_a_bridge_sags_no_further_than_its_length_allows": (
-        "a load of 300 planks dips a centimetre too far as it lands", ["8-300"]),
     "test_a_rough_slide_stays_flat_and_stops_on_time": (
         "friction acts at the middle of each plank's manifold, so a can veers by 2% of its slide",
         ["cylinder-0.25-0.9-8-boxes", "cylinder-0.25-0.9-8-heightfields"]),
@@ -22,7 +20,4 @@ KNOWN_GAPS = {
     "test_a_knotted_line_holds_as_it_goes_taut": (
         "under 1,000 times their mass, six segments stretch by over 10% as they snap",
         [f"{line}-6-1000-{seed}" for line in ("rods", "ropes") for seed in range(3)]),
-    "test_a_folded_chain_holds_as_it_straightens": (
-        "under 100 times their mass or more, six links stretch by over 10% as they snap",
-        ["100-0", "100-3", "1000-0", "1000-1", "1000-2", "1000-3"]),
-}
+    }

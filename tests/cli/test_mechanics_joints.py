@@ -199,7 +199,8 @@ def test_a_stiff_arm_stays_level(physsim, count, link, mass, joint):
          "tolerance": 0.02 * (count + 1) * link}]})
 
 
-@pytest.mark.parametrize("planks, mass", [(8, 20), (8, 300), (24, 100)])
+@pytest.mark.parametrize("planks", [8, 16, 24, 32])
+@pytest.mark.parametrize("mass", [20, 50, 120, 300])
 def test_a_bridge_sags_no_further_than_its_length_allows(physsim, planks, mass):
     """It starts as a V, which is as low as its middle gets, but for a chain's 2% of stretch."""
     sag = planks / 4 * (math.sqrt(1.02 ** 2 - math.cos(0.2) ** 2) - math.sin(0.2))
@@ -212,7 +213,22 @@ def test_a_bridge_sags_no_further_than_its_length_allows(physsim, planks, mass):
     joints.append(hinge(f"p{planks - 1}", knots[-1], name="far"))
     physsim.log({"frames": 150, "joints": joints, "bodies": bodies + [
         dynamic("load", [0, 0.8, 0], sphere(0.3), mass=mass)],
-        "expect": [always("load", position=[None, {"min": 0.33 - sag}, None])]})
+        "expect": [always("load", position=[None, within(0.33 - sag, 0.8), None])]})
+
+
+@pytest.mark.parametrize("joint", ["fixed", "ball"])
+@pytest.mark.parametrize("spin", [20, 60])
+def test_a_rotor_with_small_weights_keeps_the_spin_that_its_motor_gave_it(physsim, joint, spin):
+    arms = {"a": 0.5, "b": -0.5}
+    physsim.log({"frames": 400, "world": WEIGHTLESS, "bodies": [
+        dynamic("hub", [0, 0, 0], sphere(0.3), mass=5),
+        *[dynamic(name, [arm, 0, 0], sphere(0.1)) for name, arm in arms.items()],
+    ], "joints": [
+        hinge("hub", [0, 0, 0], name="axle", motor={"speed": spin, "max_force": 20}),
+        *[{"type": joint, "a": name, "b": "hub", "anchor": [0.1 * arm, 0, 0]}
+          for name, arm in arms.items()],
+    ], "script": [{"frame": 200, "do": "set", "joint": "axle", "motor": {"max_force": 0}}],
+        "expect": [always("hub", 200, angular_velocity=[0, 0, spin], tolerance=0.02 * spin)]})
 
 
 @pytest.mark.parametrize("joint", ["hinge", "ball", "distance"])
