@@ -46,6 +46,11 @@ static bool heads_golden(const char *head, const char *path) {
     return heads_text_log(head) && !heads_run_output(head, path);
 }
 
+static bool heads_updatable(const char *head, const char *path) {
+    return heads_text_log(head) || begins(head, "{\"type\":\"header\",\"log\":") ||
+           suite_lies_in_expected(path);
+}
+
 static bool test_head(const char *path, bool (*test)(const char *head, const char *path)) {
     text head = {0};
     read_head(path, LOG_HEAD, &head);
@@ -58,6 +63,8 @@ bool protect_is_run_output(const char *path) { return test_head(path, heads_run_
 
 bool protect_may_be_golden(const char *path) { return test_head(path, heads_golden); }
 
+bool protect_is_updatable(const char *path) { return test_head(path, heads_updatable); }
+
 bool protect_is_log_of(const char *path, const char *engine_name) {
     text head = {0};
     read_head(path, LOG_HEAD, &head);
@@ -66,6 +73,18 @@ bool protect_is_log_of(const char *path, const char *engine_name) {
         key && heads_text_log(text_string(&head)) && begins(key + strlen("engine="), engine_name);
     text_free(&head);
     return named;
+}
+
+bool protect_is_report(const char *path) {
+    char tail[sizeof REPORT_MARK + sizeof " -->\n"] = "";
+    FILE *file = NULL;
+    if (platform_is_file(path) && platform_open(&file, path, ACCESS_READ) == 0) {
+        if (fseek(file, 1 - (long)sizeof tail, SEEK_END) == 0) {
+            tail[fread(tail, 1, sizeof tail - 1, file)] = '\0';
+        }
+        (void)fclose(file);
+    }
+    return strstr(tail, REPORT_MARK) != NULL;
 }
 
 // A scene with a syntax error is still somebody's work, so this does not parse it.
@@ -131,9 +150,14 @@ static const char *victim_at(const char *path, uint64_t size, const char *head, 
     if (kind == OUTPUT_JUNIT && head[0] != '<' && !file_has_extension(path, ".xml")) {
         return "a file that is not XML";
     }
+    if (kind == OUTPUT_REPORT) {
+        return protect_is_report(path) ? NULL : "a file that no report wrote";
+    }
+    if (kind == OUTPUT_GOLDEN) {
+        return heads_updatable(head, path) ? NULL : "a file that is not a log";
+    }
     // Under --expected a golden may lie anywhere, and only its content tells.
-    bool is_checks = kind == OUTPUT_REPORT || kind == OUTPUT_GOLDEN;
-    return !is_checks && heads_golden(head, path) ? "a log, which may be a golden" : NULL;
+    return heads_golden(head, path) ? "a log, which may be a golden" : NULL;
 }
 
 const char *protect_victim(const char *path, output_kind kind) {

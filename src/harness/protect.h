@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 typedef enum output_kind {
-    OUTPUT_REPORT, // It may replace a log that does not lie where a golden would.
-    OUTPUT_GOLDEN, // It may replace any log.
+    OUTPUT_REPORT, // It may replace only what a report wrote, unless that has become a golden.
+    OUTPUT_GOLDEN, // It may replace any log, and a damaged one in expected/.
     OUTPUT_SCENE,  // It may replace a scene that physsim wrote, unless that is part of a suite.
     OUTPUT_JUNIT,  // It may replace only XML: what the scenes read is not known yet.
     OUTPUT_OTHER,
@@ -22,6 +22,14 @@ bool protect_is_run_output(const char *path);
 
 // Whether a file is any other text log, with or without merge markers.
 bool protect_may_be_golden(const char *path);
+
+// Whether a file is any log, or lies in expected/.
+bool protect_is_updatable(const char *path);
+
+// Each file of a report ends with this, as a comment.
+#define REPORT_MARK "Written by physsim check --report, which may replace or remove it."
+
+bool protect_is_report(const char *path);
 
 // Whether it is a text log whose header names this engine.
 bool protect_is_log_of(const char *path, const char *engine_name);

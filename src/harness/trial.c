@@ -60,14 +60,18 @@ void trial_remove(trial *done, const char *path) {
 
 void trial_report(trial *done, const suite_scene *subject, const trial_options *options,
                   const char *suffix, const text *content) {
-    text path = {0};
+    text path = {0}, marked = {0};
     text_format(&path, "%s/%s%s", options->report, subject->stem, suffix);
-    if (path.failed) {
+    text_add_bytes(&marked, content->data, content->length);
+    text_add(&marked,
+             strcmp(suffix, ".html") == 0 ? "<!-- " REPORT_MARK " -->\n" : "\n# " REPORT_MARK "\n");
+    if (path.failed || marked.failed) {
         fail(done, OUTCOME_SYSTEM, "out of memory");
     } else {
-        trial_write(done, path.data, OUTPUT_REPORT, content);
+        trial_write(done, path.data, OUTPUT_REPORT, &marked);
     }
     text_free(&path);
+    text_free(&marked);
 }
 
 void trial_clear_report(const suite_scene *subject, const trial_options *options) {
@@ -75,7 +79,8 @@ void trial_clear_report(const suite_scene *subject, const trial_options *options
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         text path = {0};
         text_format(&path, "%s/%s%s", options->report, subject->stem, suffixes[i]);
-        if (!path.failed && !protect_victim(path.data, OUTPUT_REPORT)) {
+        if (!path.failed && protect_is_report(path.data) &&
+            !protect_victim(path.data, OUTPUT_REPORT)) {
             platform_remove(path.data);
         }
         text_free(&path);
@@ -117,7 +122,8 @@ static void explain_mismatch(trial *out, const char *path, text *golden, double 
     trial_take_faults(out, &faults);
     if (result == OUTCOME_BAD_INPUT) {
         fail(out, OUTCOME_FAILED,
-             "the golden cannot be compared; \"check --update\" writes it anew");
+             "the golden cannot be compared; \"check --update\" writes it anew%s",
+             protect_is_updatable(path) ? "" : " once you have moved this file away");
     } else {
         out->result = outcome_worst(out->result, result);
     }

@@ -77,7 +77,8 @@ def test_a_mismatch_is_explained_and_reported(suite):
     assert done.stderr.startswith("FAIL scenes/two.json\n")
     assert "frame 120: state ball\n      position differs by 0.25\n" in done.stderr
     assert done.stderr.endswith("1 passed, 1 failed\n")
-    assert suite.read("report/scenes/two.actual.log") == golden
+    assert suite.read("report/scenes/two.actual.log").startswith(golden)
+    suite("diff", "report/scenes/two.actual.log", "-", input=golden)
     assert "position differs by 0.25" in suite.read("report/scenes/two.diff")
 
     suite("check", "--tolerance", 0.2, status=1)

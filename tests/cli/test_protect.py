@@ -191,3 +191,42 @@ def test_the_bytes_are_synced_before_the_rename(physsim, release):
     done = physsim("schema", "-o", "out.txt", env={"LD_PRELOAD": "./no_sync.so"}, status=3)
     assert "Input/output error" in done.stderr
     assert physsim.read("out.txt") == "old" and physsim.files() == before
+
+
+@pytest.mark.parametrize("expect, status", [([], 0), (FAILS, 2)])
+def test_a_report_touches_only_what_a_report_wrote(physsim, expect, status):
+    physsim.write("scenes/a.json", drop(frames=2))
+    physsim("check", "--update")
+    physsim.write("scenes/a.json", drop(frames=2, expect=expect))
+    physsim.write("scenes/a.diff", "mine")
+    physsim.write("scenes/a.actual.log", physsim.read("expected/a.log"))
+    physsim("view", "scenes/a.json", "-o", "scenes/a.html", status=None)
+    before = contents(physsim)
+    said = physsim("check", "--report", ".", status=status).stderr
+    assert said.count("would destroy a file that no report wrote") == 3 * len(expect)
+    assert contents(physsim) == before
+
+
+def test_a_report_replaces_and_removes_its_own_files(physsim):
+    physsim.write("a.json", drop(frames=2))
+    for _ in range(2):
+        assert "destroy" not in physsim("check", "a.json", "--report", ".", status=1).stderr
+        assert physsim.files() == ["a.actual.log", "a.diff", "a.html", "a.json"]
+    physsim("check", "a.json", "--report", ".", "--update")
+    assert physsim.files() == ["a.json", "a.log"]
+
+
+@pytest.mark.parametrize("log, place", [("build.log", []), ("kept/build.log", ["--expected=kept"])])
+def test_an_update_replaces_only_a_log(physsim, log, place):
+    physsim.write("build.json", drop(frames=2))
+    physsim.write(log, "# make all\n")
+    check = ["check", "build.json", *place]
+    assert "moved this file away" in physsim(*check, status=1).stderr
+    assert "a file that is not a log" in physsim(*check, "--update", status=2).stderr
+    assert physsim.read(log) == "# make all\n"
+
+    ours = physsim("run", "build.json").stdout
+    physsim.write(log, f"<<<<<<< HEAD\n{ours}=======\n{ours}>>>>>>> theirs\n")
+    assert "moved" not in physsim(*check, status=1).stderr
+    physsim(*check, "--update")
+    assert physsim.read(log) == ours
