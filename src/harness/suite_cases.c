@@ -12,9 +12,8 @@ typedef struct expander {
     diagnostics *faults;
     outcome result;
     ARRAY(suite_scene) cases;
-    string_map chosen;  // From each of their goldens to its place.
-    string_map living;  // The goldens of all cases, chosen or not.
-    string_map unknown; // Of scenes whose cases cannot be listed: goldens, less the extension.
+    string_map chosen; // From each of their goldens to its place.
+    string_map living; // The goldens of all cases, chosen or not, and of scenes that fail to load.
     bool out_of_memory;
 } expander;
 
@@ -143,10 +142,6 @@ static void note_living(expander *job, const listing *list) {
     const suite_scene *whole = list->whole;
     scene_cases listed = list->all;
     const char *plain = case_of(job, *whole, whole->file).golden;
-    if (!list->all_sound) {
-        const char *stem = with_ending(job, plain, strlen(GOLDEN_EXTENSION), "", "");
-        job->out_of_memory |= !string_map_add(&job->unknown, stem, 0);
-    }
     for (size_t i = 0; i < listed.paths.count; i++) {
         job->out_of_memory |=
             !string_map_add(&job->living, case_of(job, *whole, listed.paths.items[i]).golden, 0);
@@ -171,10 +166,64 @@ static void expand(expander *job, const listing *list) {
     }
 }
 
-static bool is_living(const expander *job, const char *golden) {
-    const char *mark = strrchr(golden, SCENE_CASE_MARK);
-    return string_map_find(&job->living, golden, strlen(golden)) ||
-           (mark && string_map_find(&job->unknown, golden, (size_t)(mark - golden)));
+static outcome load_in_child(void *context, size_t index, text *answer) {
+    (void)index;
+    (void)answer;
+    const batch *one = context;
+    scene_cases listed;
+    outcome result =
+        scene_list_cases(&listed, one->scenes->file, NULL) ? OUTCOME_OK : OUTCOME_BAD_INPUT;
+    for (size_t i = 0; result == OUTCOME_OK && i < listed.paths.count; i++) {
+        scene loaded;
+        diagnostics faults = {0};
+        result = scene_read(&loaded, listed.paths.items[i], one->options, &faults);
+        scene_free(&loaded);
+        diagnostics_free(&faults);
+    }
+    scene_cases_free(&listed);
+    return result;
+}
+
+static bool take_loading(void *context, size_t index, isolate_result *ended) {
+    (void)index;
+    ((batch *)context)->answered = ended->returned == OUTCOME_OK;
+    return true;
+}
+
+// Whether every case of the scene loads as it is written, without the settings.
+static bool loads(const listing *list, scene_options options, double timeout) {
+    options.setting_count = 0;
+    batch one = {list->whole, NULL, 1, &options, false};
+    if (list->all_sound) {
+        isolate_run(
+            &(isolate_plan){1, 1, timeout, &one, sizeof one, carry, load_in_child, take_loading});
+    }
+    return one.answered;
+}
+
+// Whether a golden is `plain`, or that of some case of the same scene.
+static bool is_of_scene(const char *golden, const char *plain) {
+    size_t stem = strlen(plain) - strlen(GOLDEN_EXTENSION);
+    return strncmp(golden, plain, stem) == 0 &&
+           (strcmp(golden, plain) == 0 || strrchr(golden, SCENE_CASE_MARK) == golden + stem);
+}
+
+// A mistake can change a scene's cases, so one that fails to load keeps all its goldens. Loading
+// takes time, and is tried only for a scene that would lose one.
+static void spare_if_faulty(expander *job, const listing *list, const scene_options *options,
+                            double timeout) {
+    const char *plain = case_of(job, *list->whole, list->whole->file).golden;
+    bool faulty = false;
+    for (size_t i = 0; i < job->all->orphans.count && !job->out_of_memory; i++) {
+        const char *golden = job->all->orphans.items[i].path;
+        if (is_of_scene(golden, plain)) {
+            if (!faulty && loads(list, *options, timeout)) {
+                return;
+            }
+            faulty = true;
+            job->out_of_memory |= !string_map_add(&job->living, golden, 0);
+        }
+    }
 }
 
 static int by_path(const void *a, const void *b) {
@@ -186,7 +235,8 @@ static void keep_orphans(const expander *job) {
     size_t kept = 0;
     for (size_t i = 0; i < all->orphans.count && !job->out_of_memory; i++) {
         all->orphans.items[kept] = all->orphans.items[i];
-        kept += !is_living(job, all->orphans.items[i].path);
+        const char *golden = all->orphans.items[i].path;
+        kept += !string_map_find(&job->living, golden, strlen(golden));
     }
     all->orphans.count = kept;
     if (kept > 1) {
@@ -212,8 +262,12 @@ outcome suite_expand_cases(suite *all, const scene_options *options, double time
         scene_cases_free(&list->all);
         scene_cases_free(&list->chosen);
     }
-    free(lists);
     keep_orphans(&job);
+    for (size_t i = 0; lists && i < count; i++) {
+        spare_if_faulty(&job, &lists[i], options, timeout);
+    }
+    keep_orphans(&job);
+    free(lists);
     if (job.out_of_memory) {
         job.cases.count = all->orphans.count = 0;
         job.result = OUTCOME_SYSTEM;
@@ -229,6 +283,5 @@ outcome suite_expand_cases(suite *all, const scene_options *options, double time
     all->scenes.capacity = job.cases.capacity;
     string_map_free(&job.chosen);
     string_map_free(&job.living);
-    string_map_free(&job.unknown);
     return job.result;
 }

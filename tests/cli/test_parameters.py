@@ -82,6 +82,27 @@ def test_only_the_goldens_of_cases_that_have_gone_are_orphans(suite):
     assert suite.files()[:-1] == sorted(f"expected/throw@{name}.log" for name in CASES[:4])
 
 
+PLAIN = weightless(ball("ball"))
+FAMILY = weightless(ball("ball", mass="$m"), cases={"m": [1, 2]})
+
+
+@pytest.mark.parametrize("old, new", [
+    (FAMILY, weightless(ball("ball", mass="$m"), casess=FAMILY["cases"])),
+    (FAMILY, {**FAMILY, "cases": {"m": [1, -2]}}),
+    (PLAIN, {**FAMILY, "frams": 3}),
+])
+def test_a_scene_that_fails_to_load_keeps_all_its_goldens(physsim, old, new):
+    physsim.write("scenes/t.json", old)
+    physsim("check", "--update")
+    before = physsim.files()
+    physsim.write("scenes/t.json", new)
+    physsim.write("expected/tt@m=1.log", physsim.read(before[0]))
+    physsim("check", "--update", status=2)
+    for choice in "--shard=1/2", "--set=m=1":
+        physsim("check", "--update", choice, status=None)
+    assert physsim.files() == before
+
+
 @pytest.mark.parametrize("name", ["throw.scene", "throw.part.json"])
 def test_the_cases_of_a_file_that_must_be_named_keep_their_goldens(suite, name):
     suite.write(f"scenes/{name}", THROW)
