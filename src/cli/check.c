@@ -88,6 +88,19 @@ static outcome check_log(const check_request *request, arguments given) {
     return result;
 }
 
+static outcome list_scene(const suite_scene *subject, const cli_reading *reading) {
+    outcome result = OUTCOME_OK;
+    if (subject->unlisted) { // Reading it says why.
+        scene loaded;
+        result = cli_read_scene(&loaded, subject->path, reading);
+        scene_free(&loaded);
+    }
+    if (result == OUTCOME_OK) {
+        puts(subject->path);
+    }
+    return result;
+}
+
 static outcome check_paths(check_request *request, arguments given) {
     uint32_t shard, shards;
     if (!read_shard(request->shard, &shard, &shards)) {
@@ -101,13 +114,13 @@ static outcome check_paths(check_request *request, arguments given) {
     request->options.each.reading = cli_scene_options(&request->reading);
 
     suite all;
-    outcome result = find_scenes(&all, given, request);
+    outcome result = find_scenes(&all, cli_without_parts(given), request);
     outcome refused = protect_suite(&all, request->options.junit);
     bool runnable = all.scenes.count > 0 && refused == OUTCOME_OK;
     result = outcome_worst(result, refused);
     suite_keep_shard(&all, shard, shards); // It may be empty, as long as the suite is not.
     for (size_t i = 0; request->list && i < all.scenes.count; i++) {
-        puts(all.scenes.items[i].path);
+        result = outcome_worst(result, list_scene(&all.scenes.items[i], &request->reading));
     }
     if (runnable && !request->list) {
         result = outcome_worst(result, check_suite(&all, &request->options));

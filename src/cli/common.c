@@ -101,9 +101,22 @@ static outcome list_operand(const char *command, const char *path, const scene_o
     return result;
 }
 
+arguments cli_without_parts(arguments given) {
+    size_t kept = 0;
+    for (size_t i = 0; i < given.count; i++) {
+        if (!file_has_extension(given.items[i], SCENE_PART_EXTENSION) ||
+            !platform_is_file(given.items[i])) {
+            given.items[kept++] = given.items[i];
+        }
+    }
+    given.count = kept > 0 ? kept : given.count;
+    return given;
+}
+
 outcome cli_list_scenes(const char *command, arguments given, const scene_options *options,
                         scene_list *out) {
     outcome result = OUTCOME_OK;
+    given = cli_without_parts(given);
     for (size_t i = 0; i < given.count; i++) {
         const char *path = given.items[i];
         result = outcome_worst(result, strcmp(path, "-") == 0

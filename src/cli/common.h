@@ -37,6 +37,10 @@ typedef struct scene_list {
     arena strings;
 } scene_list;
 
+// Takes out the parts, which a shell's *.json names too, unless there is nothing else. It works in
+// place.
+arguments cli_without_parts(arguments given);
+
 // Lists the operands in order, with each folder replaced by the scenes below it, and each scene by
 // its cases. Prints its faults.
 outcome cli_list_scenes(const char *command, arguments given, const scene_options *options,

@@ -12,6 +12,7 @@ typedef struct suite_scene {
     const char *stem;       // A relative path without extension, for files that are made about it.
     bool was_found;         // In a folder, and not named itself.
     bool overridden;        // Whether --set gives it a value for which it has no golden.
+    bool unlisted;          // Whether its cases could not be listed.
     bool golden_is_certain; // As an orphan would be.
 } suite_scene;
 

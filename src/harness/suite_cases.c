@@ -158,6 +158,7 @@ static void expand(expander *job, const listing *list) {
     suite_scene whole = *list->whole;
     scene_cases listed = list->chosen;
     if (!list->chosen_sound && !(listed.lacks_setting && whole.was_found)) {
+        whole.unlisted = true;
         choose(job, whole);
     }
     whole.overridden = listed.overridden;

@@ -303,6 +303,10 @@ static void judge(trial *out, const scene *loaded, const suite_scene *subject,
     } else if (subject->overridden) {
         if (options->update) {
             fail(out, OUTCOME_BAD_INPUT, "no golden is written for a value that only --set gives");
+        } else if (loaded->expect.count == 0 && !options->paranoid) {
+            fail(out, OUTCOME_BAD_INPUT,
+                 "nothing was checked: the scene has no expectation, and a value that only --set "
+                 "gives has no golden");
         }
     } else if (out->result != OUTCOME_OK && options->update) {
         if (!loaded->golden.none) {

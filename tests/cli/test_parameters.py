@@ -71,6 +71,26 @@ def test_an_overridden_value_is_judged_by_expectations_and_leaves_the_goldens(su
     assert {name: suite.read(name) for name in suite.files()} == before
 
 
+def test_an_overridden_value_does_not_pass_with_nothing_to_check(physsim):
+    physsim.write("a.json", weightless(ball("ball", mass="$m"), parameters={"m": 1}))
+    assert "nothing was checked" in physsim("check", "a.json", "--set", "m=7", status=2).stderr
+    physsim("check", "a.json", "--set", "m=7", "--paranoid")
+
+
+def test_cases_that_cannot_be_listed_are_an_error(suite):
+    suite.write("scenes/a.json", weightless(ball("$n"), cases={"n": ["a", "A"]}))
+    done = suite("check", "--list", status=2)
+    assert done.stderr.startswith("scenes/a.json:") and len(done.stdout.split()) == len(CASES)
+
+
+@pytest.mark.parametrize("command", ["check", "validate", "bench"])
+def test_a_part_that_a_glob_names_is_passed_over(suite, command):
+    suite.write("scenes/a.part.json", {"expect": [{"body": "ball", "speed": 1}]})
+    suite(command, "scenes/a.part.json", "scenes/throw.json")
+    suite(command, "scenes/a.part.json", status=2)
+    suite(command, "scenes/gone.part.json", "scenes/throw.json", status=3)
+
+
 def test_only_the_goldens_of_cases_that_have_gone_are_orphans(suite):
     suite.write("scenes/throw.json", "{")
     assert "throw@" not in suite("check", status=2).stderr
