@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "cli/common.h"
+#include "cli/engines.h"
 #include "util/word.h"
 
 static const struct command {
@@ -88,5 +89,5 @@ int cli_main(int argc, char **argv) {
     if ((fflush(stdout) != 0 || ferror(stdout)) && result != OUTCOME_SYSTEM) {
         result = outcome_worst(result, cli_cannot_write("-", errno ? errno : EIO));
     }
-    return (int)result;
+    return cli_exit_status(result);
 }

@@ -61,14 +61,28 @@ outcome cli_open_engine(engine **out, const char *name) {
     return result;
 }
 
+// An adapter may call exit(), so a child that reaches its end adds this to its outcome.
+enum { FINISHED = 90 };
+static bool is_guarded_child;
+
 bool cli_guard_engine(const engine *chosen, outcome *result) {
     process_ending ending;
-    if (!chosen || chosen->program || process_continue_in_child(&ending)) {
+    process_role role =
+        chosen && !chosen->program ? process_continue_in_child(&ending) : PROCESS_ALONE;
+    is_guarded_child = role == PROCESS_CHILD;
+    if (role != PROCESS_PARENT) {
         return true;
     }
-    if (ending.status < 0) {
+    *result = OUTCOME_CRASHED;
+    if (ending.status >= FINISHED && ending.status <= FINISHED + OUTCOME_SKIPPED) {
+        *result = (outcome)(ending.status - FINISHED);
+    } else if (ending.crash[0]) {
         fprintf(stderr, "physsim: the engine %s crashed: %s\n", engine_name(chosen), ending.crash);
+    } else {
+        fprintf(stderr, "physsim: the engine %s crashed: it exited early, with status %d\n",
+                engine_name(chosen), ending.status);
     }
-    *result = ending.status < 0 ? OUTCOME_CRASHED : (outcome)ending.status;
     return false;
 }
+
+int cli_exit_status(outcome result) { return (int)result + (is_guarded_child ? FINISHED : 0); }

@@ -14,4 +14,7 @@ outcome cli_open_engine(engine **out, const char *name);
 // crash is reported. False in the parent once that has ended, with the exit status in `result`.
 bool cli_guard_engine(const engine *chosen, outcome *result);
 
+// What main() returns. In that child it is a code that tells the parent that the work was finished.
+int cli_exit_status(outcome result);
+
 #endif

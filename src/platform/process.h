@@ -40,10 +40,12 @@ int process_fork_worker(process **out, process_reader reader);
 // For a system without fork(). The worker starts at main(), and knows only what it is sent.
 int process_start_worker(process **out, process_reader reader);
 
-// Does the rest of this program's work in a child, in which it returns true. Here it returns false
-// once the child has ended. Without fork() the child starts anew, so call it before any input or
-// output.
-bool process_continue_in_child(process_ending *out);
+typedef enum process_role { PROCESS_PARENT, PROCESS_CHILD, PROCESS_ALONE } process_role;
+
+// Does the rest of this program's work in a child. In the parent it returns once the child has
+// ended. PROCESS_ALONE means that none could be started. Without fork() the child starts anew, so
+// call it before any input or output.
+process_role process_continue_in_child(process_ending *out);
 
 // ---- Talking
 

@@ -11,6 +11,7 @@ from driver import ROOT, ball, drop, floor, of_type, weightless
 PIPED = ROOT / "tests/cli/engines/unruly.py"
 # The masses that make unruly.c misbehave.
 CRASH, HANG, NOT_FINITE, LACK, FAIL, STRAY_CONTACT, OVERFLOW_HEAP, LEAK = range(101, 109)
+EXIT_0, EXIT_1 = 109, 110
 
 
 def drift(mass=1, **keys):
@@ -116,6 +117,15 @@ def test_an_expectation_that_the_engine_cannot_judge_does_not_pass(physsim, adap
 def test_a_run_says_how_the_engine_failed(physsim, adapter, fault, message):
     physsim.write("scene.json", drift(fault))
     assert message in physsim("run", "scene.json", "--engine", adapter("unruly"), status=4).stderr
+
+
+@pytest.mark.parametrize("command", ["run", "view"])
+@pytest.mark.parametrize("status, fault", enumerate([EXIT_0, EXIT_1]))
+def test_an_adapter_that_exits_has_crashed(physsim, adapter, command, status, fault):
+    physsim.write("scene.json", drift(fault))
+    done = physsim(command, "scene.json", "--engine", adapter("unruly"), "-o", "out", status=4)
+    assert f"the engine unruly crashed: it exited early, with status {status}" in done.stderr
+    assert "out" not in physsim.files()
 
 
 def test_a_crash_a_hang_or_a_report_fails_that_scene_alone(physsim, adapter):

@@ -127,12 +127,12 @@ static process_ending ending_of(int status) {
     return ending;
 }
 
-bool process_continue_in_child(process_ending *out) {
+process_role process_continue_in_child(process_ending *out) {
     pid_t id = child_fork(SIGTERM);
     if (id > 0) {
         *out = ending_of(child_wait(id));
     }
-    return id <= 0; // Without a child the work can still be done, unguarded.
+    return id > 0 ? PROCESS_PARENT : id == 0 ? PROCESS_CHILD : PROCESS_ALONE;
 }
 
 // ---- Talking

@@ -147,7 +147,7 @@ int process_start_worker(process **out, process_reader reader) {
     return start(out, child_own_program(), true, reader);
 }
 
-bool process_continue_in_child(process_ending *out) {
+process_role process_continue_in_child(process_ending *out) {
     bool is_child = GetEnvironmentVariableW(CONTINUED_VARIABLE, NULL, 0) > 0, started = false;
     if (!is_child) {
         wchar_t *program = child_own_program();
@@ -164,7 +164,7 @@ bool process_continue_in_child(process_ending *out) {
         free(line);
     }
     SetEnvironmentVariableW(CONTINUED_VARIABLE, NULL);
-    return !started; // Without a child the work can still be done, unguarded.
+    return started ? PROCESS_PARENT : is_child ? PROCESS_CHILD : PROCESS_ALONE;
 }
 
 // ---- Talking

@@ -13,6 +13,7 @@
 
 enum { MAX_BODIES = 256 };
 enum { CRASH = 101, HANG, NOT_FINITE, LACK, FAIL, STRAY_CONTACT, OVERFLOW_HEAP, LEAK };
+enum { EXIT_0 = LEAK + 1, EXIT_1 };
 
 typedef struct world {
     phys_adapter_host *host;
@@ -53,6 +54,8 @@ static void step(void *self) {
     }
     switch ((int)w->fault) {
     case CRASH: abort();
+    case EXIT_0: exit(0);
+    case EXIT_1: _Exit(1);
     case HANG: pause(); break;
     case NOT_FINITE: w->states[0].velocity.y = NAN; break;
     case LACK: w->host->lacks(w->host, "<patience>"); break;
