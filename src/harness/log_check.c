@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/lifetimes.h"
+#include "harness/log_names.h"
 #include "run/matcher.h"
 
 typedef struct coverage {
@@ -18,6 +19,7 @@ typedef struct log_judge {
     const scene *source;
     matcher expect;
     lifetimes bodies, joints;
+    log_names known;
     coverage *entries;
     uint32_t next_frame; // The first whose states have not been judged.
     uint64_t listed[LOG_TYPE_COUNT];
@@ -363,6 +365,9 @@ static bool read_log(log_judge *judge, log_reader *log) {
                             last);
             return false;
         }
+        if (!log_names_check(&judge->known, log)) {
+            return false;
+        }
         take_record(judge, log);
     }
     if (log->result == OUTCOME_OK && judge->listed[LOG_END] == 0) {
@@ -407,7 +412,8 @@ void log_check(trial *out, const scene *loaded, const char *scene_path, const ch
     judge.entries = calloc(count + 1, sizeof *judge.entries);
     verdict *verdicts = calloc(count + 1, sizeof *verdicts);
     bool opened = matcher_open(&judge.expect, loaded, 0) && judge.entries && verdicts &&
-                  lifetimes_open(&judge.bodies, &judge.joints, loaded);
+                  lifetimes_open(&judge.bodies, &judge.joints, loaded) &&
+                  log_names_open(&judge.known, loaded);
     log_reader log = {0};
     if (count == 0) {
         diagnostics_add(&faults, OUTCOME_BAD_INPUT, scene_path, (position){0},
@@ -430,5 +436,6 @@ void log_check(trial *out, const scene *loaded, const char *scene_path, const ch
     free(verdicts);
     lifetimes_close(&judge.bodies);
     lifetimes_close(&judge.joints);
+    log_names_close(&judge.known);
     matcher_close(&judge.expect);
 }

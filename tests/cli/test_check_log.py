@@ -85,6 +85,16 @@ def test_a_log_that_bears_an_entry_out(physsim, entry, records):
          [state(1, "bob"), state(2, "bob", None), state(3, "bob"), end()], "not a number"),
         (NEVER, [enter(1, "my.cart.wheel"), end()], "count is 1"),
         ({**NEVER, "between": ["*", "shot"]}, [enter(3, "shot#2"), end()], "count is 1"),
+        # Names that the scene cannot have
+        (NEVER, [enter(1, "bob"), enter(1, "Bob"), end()],
+         'theirs.jsonl:2:1: the scene has no body or collider named "Bob"; did you mean "bob"?'),
+        (NEVER, [enter(1, "my.cart.weel"), end()], 'did you mean "my.cart.wheel"?'),
+        (NEVER, [enter(1, "bob#2"), end()], 'named "bob#2"'),
+        (NEVER, [state(1, "Coin"), end()], 'no body named "Coin"'),
+        (NEVER, [{"type": "wheel", "frame": 1, "wheel": "car.0"}, end()], 'no body named "car"'),
+        (NEVER, [{**BREAK, "joint": "Pin"}, end()], 'no joint named "Pin"'),
+        (NEVER, [ray(1, "Zone"), end()], 'named "Zone"'),
+        (NEVER, [{**ray(1), "name": "Ray"}, end()], 'no query named "Ray"'),
         # What is left out
         ({"body": "bob", "grounded": False}, [state(3, "bob"), end()], "there is no grounded"),
         ({"body": "bob", "exists": False}, [end()], 'no state record of "bob" at frame 3'),
