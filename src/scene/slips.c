@@ -126,14 +126,18 @@ static bool wants_nothing(const scene_expect *entry) {
            (scene_selects_pairs(entry) && count && count->bounds[0].max < 1);
 }
 
+static const scene_joint *joint_of(const reader *in, const name_entry *named) {
+    return named->late ? &in->scene->script.items[named->index].join
+                       : &in->scene->joints.items[named->index];
+}
+
 // Whether the entry's joint has no such reading, and so gives it as 0.
 static bool joint_lacks(const reader *in, const scene_expect *entry, scene_value value) {
     const name_entry *named = names_find(&in->joints, entry->name);
     if (!named || named->twin != NAME_NONE) {
         return false;
     }
-    phys_joint_type type = named->late ? in->scene->script.items[named->index].join.type
-                                       : in->scene->joints.items[named->index].type;
+    phys_joint_type type = joint_of(in, named)->type;
     bool turns = type == PHYS_JOINT_HINGE || type == PHYS_JOINT_BALL;
     bool slides = type == PHYS_JOINT_SLIDER || type == PHYS_JOINT_DISTANCE;
     return (value == SCENE_VALUE_ANGLE && !turns) || (value == SCENE_VALUE_TRAVEL && !slides) ||
@@ -187,6 +191,98 @@ static void note_serial(reader *in, const cJSON *value, const char *key, const n
         note(in, value, key, (slip){0},
              "%s never exists, since the scene makes only %.0f of that name",
              reader_quote(in, name), most_made(in, set, named));
+    }
+}
+
+// Whether the script sets one of these keys, on anything.
+static bool sets(const scene *in, uint64_t keys) {
+    for (size_t i = 0; i < in->script.count; i++) {
+        const scene_action *action = &in->script.items[i];
+        if (action->operation == SCENE_DO_SET && (action->set.given & keys)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The entry that gives an exact name, unless another may give it too.
+static const name_entry *only_entry(const name_set *set, const char *name) {
+    const name_entry *named = names_find(set, name);
+    named = named ? named : names_find_collider(set, name);
+    return named && named->twin == NAME_NONE && &set->entries.items[named->eldest] == named ? named
+                                                                                            : NULL;
+}
+
+static bool are_one_body(const reader *in, const char *a, const char *b) {
+    const name_entry *named = only_entry(&in->bodies, a);
+    return named && !named->late && named == only_entry(&in->bodies, b) &&
+           (named->copies == 0 || strcmp(a, b) == 0);
+}
+
+// A pattern is taken to fit every body.
+static bool may_have_trigger(const reader *in, const char *pattern) {
+    const name_entry *named = only_entry(&in->bodies, pattern);
+    for (size_t i = 0; i < (named ? 1 : in->bodies.entries.count); i++) {
+        const name_entry *body = named ? named : &in->bodies.entries.items[i];
+        for (uint32_t c = 0; c < body->collider_count; c++) {
+            if (body->colliders[c].trigger) {
+                return true;
+            }
+        }
+    }
+    return in->bodies.attached.count > 0 || sets(in->scene, SCENE_SET_TRIGGER);
+}
+
+// A pattern, or a body's name, is taken to fit every joint.
+static bool may_break(const reader *in, const char *pattern) {
+    const name_entry *named =
+        names_find(&in->bodies, pattern) ? NULL : only_entry(&in->joints, pattern);
+    for (size_t i = 0; i < (named ? 1 : in->joints.entries.count); i++) {
+        const scene_joint *joint = joint_of(in, named ? named : &in->joints.entries.items[i]);
+        if (joint->break_force > 0 || joint->break_torque > 0) {
+            return true;
+        }
+    }
+    return sets(in->scene, SCENE_SET_BREAK_FORCE | SCENE_SET_BREAK_TORQUE);
+}
+
+// Why the entry's event is never raised; null if it may be.
+static const char *why_never(const reader *in, const scene_expect *entry) {
+    const char *a = entry->between[0], *b = entry->between[1];
+    phys_event_kind kind = entry->event;
+    if (kind == PHYS_EVENT_JOINT_BREAK) {
+        return may_break(in, a) && may_break(in, b)
+                   ? NULL
+                   : "no such joint has a \"break_force\" or a \"break_torque\"";
+    }
+    if (are_one_body(in, a, b)) {
+        return "a body does not touch itself";
+    }
+    if (kind == PHYS_EVENT_COLLISION_HIT && in->scene->world.hit_speed == 0 &&
+        !sets(in->scene, SCENE_SET_HIT_SPEED)) {
+        return "the world has no \"hit_speed\"";
+    }
+    bool of_trigger = kind >= PHYS_EVENT_TRIGGER_ENTER && kind <= PHYS_EVENT_TRIGGER_EXIT;
+    return of_trigger && !may_have_trigger(in, a) && !may_have_trigger(in, b)
+               ? "neither side has a trigger"
+               : NULL;
+}
+
+static void note_idle_selector(reader *in, const cJSON *value, const scene_expect *entry) {
+    if (in->in_script) { // A condition, which the script's later entries may yet explain.
+        return;
+    }
+    const scene_check *count = scene_find_check(entry, SCENE_VALUE_COUNT);
+    bool passes_empty = wants_nothing(entry) || (count && count->bounds[0].min <= 0);
+    const char *why = scene_selects_pairs(entry) && passes_empty ? why_never(in, entry) : NULL;
+    if (why) {
+        note(in, value, entry->selector == SCENE_SELECT_EVENT ? "event" : "callback", (slip){0},
+             "this is never raised, since %s", why);
+    }
+    if (entry->selector == SCENE_SELECT_BODY && entry->relative_to &&
+        are_one_body(in, entry->name, entry->relative_to)) {
+        note(in, value, "relative_to", (slip){0},
+             "a body's position relative to itself is always zero");
     }
 }
 
@@ -244,7 +340,11 @@ void note_slips(reader *in, const cJSON *value, const form *kind, const void *ob
     } else if (kind == &action_form) {
         note_action(in, value, object);
     } else if (kind == &expect_form) {
+        size_t before = in->slips.count;
         note_expectation(in, value, object);
+        if (in->slips.count == before) {
+            note_idle_selector(in, value, object);
+        }
     } else if (kind == &log_form) {
         const scene_log *log = object;
         note_patterns(in, value, "bodies", "body", log->bodies, &in->bodies);

@@ -14,6 +14,11 @@ JUMP = {"if": {"body": "ball", "grounded": True}, **KICK, "body": "ball"}
 RAIL = {"name": "rail", "type": "slider", "a": "ball"}
 TWICE = {"frame": {"to": 19, "every": 10}, "do": "spawn", "body": ball("ball", x=5)}
 FOURTH = {"event": "trigger_enter", "between": ["gate", "ball#4"], "count": 0}
+NO_HIT = {"event": "collision_hit", "count": 0}
+NO_ENTER = {"event": "trigger_enter", "between": ["floor", "ball"], "count": 0}
+NO_BREAK = {"event": "joint_break", "between": ["rail", "*"], "count": 0}
+NO_TOUCH = {"event": "collision_enter", "between": ["ball", "ball"], "count": 0}
+WEAK = {"name": "weak", "type": "ball", "a": "ball", "break_force": 1e6}
 
 SLIPS = [
     (weightless({**STONE, "mass": 2}), 'bodies[0].mass: this does nothing, since a body without'),
@@ -34,10 +39,23 @@ SLIPS = [
     (drop(script=[RAY], expect=[{"query": "ray", "nth": 2, "hit": None}]), "more than one hit"),
     (drop(script=[TWICE], expect=[FOURTH]), '"ball#4" never exists, since the scene makes only 3'),
     (drop(script=[TWICE], expect=[{"body": "ball#4", "exists": False}]), "never exists"),
+    (drop(expect=[NO_HIT]), 'event: this is never raised, since the world has no "hit_speed"'),
+    (drop(expect=[{**NO_ENTER, "count": {"max": 2}}]), "neither side has a trigger"),
+    (drop(joints=[RAIL, WEAK], expect=[NO_BREAK]), 'no such joint has a "break_force"'),
+    (drop(expect=[NO_TOUCH]), "a body does not touch itself"),
+    (drop(expect=[{"body": "ball", "relative_to": "ball", "position": [0, 0, 0]}]), "always zero"),
     (drop(golden="none"), "no result can fail"),
 ]
 
 MEANT = [
+    drop(world={"hit_speed": 99}, expect=[NO_HIT]),
+    drop(script=[{"do": "set", "hit_speed": 99}], expect=[NO_HIT]),
+    drop(frames=1, expect=[{**NO_ENTER, "between": ["*", "ball"]}]),
+    drop(frames=1, script=[{"do": "set", "body": "floor", "trigger": True}], expect=[NO_ENTER]),
+    drop(joints=[RAIL, WEAK], expect=[{**NO_BREAK, "between": ["ball", "*"]}]),
+    drop(joints=[RAIL], script=[{"do": "set", "joint": "rail", "break_force": 1e6}],
+         expect=[NO_BREAK]),
+    drop(script=[TWICE], expect=[{**NO_TOUCH, "count": {"max": 9}}]),
     drop(script=[TWICE, TWICE], expect=[FOURTH]),
     drop(script=[{"on": "joint_break", "do": "spawn", "body": ball("ball")}], expect=[FOURTH]),
     weightless({**STONE, "mass": 2, "type": "static"}),
