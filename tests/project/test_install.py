@@ -112,6 +112,13 @@ def test_the_installed_command_checks_its_examples_from_another_folder(prefix, t
     run(prefix / "bin/physsim", "check", examples, cwd=tmp_path)
 
 
+def test_the_installed_manual_has_no_dead_link(prefix):
+    docs = prefix / "share/doc/physsim/docs"
+    targets = {target for page in docs.glob("*.md")
+               for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())}
+    assert targets and [target for target in targets if not (docs / target).exists()] == []
+
+
 def test_the_debian_package_holds_the_installed_files(prefix, tmp_path):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     package = next(tmp_path.glob("physsim_*.deb"))

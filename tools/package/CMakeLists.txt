@@ -16,6 +16,8 @@ endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+# The manual links to these.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/scenes)
 
 # These toolchains build their own run-time library into every program.
 install(FILES third-party.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices)
