@@ -25,7 +25,8 @@ typedef struct friction_lanes {
     lane3 impulse;
     lane twist_impulse;
     lane3 centre;    // From b's centre.
-    lane3 offset;    // From a's centre to b's, as they move.
+    lane3 offset;    // From a's centre to b's, at the start of the sub-step,
+    lane3 midway;    // and half way along its move.
     lane_sym3 mass;  // From slip to the impulse that stops it; nothing along the normal.
     lane least_mass; // Of that, in any direction.
     lane3 twist_axis;
@@ -53,8 +54,8 @@ typedef struct contact_lanes {
     bool conveys, rolls; // Whether any has a surface velocity, or rolling resistance.
     lane_side a, b;
     lane3 normal;
-    lane3 offset_arm;   // What a's arms have more than b's.
-    lane3 start_offset; // What `friction.offset` would be with no displacement.
+    lane3 offset_arm; // What a's arms have more than b's.
+
     lane3 loaded_offset;
     lane_softness softness;
     lane tolerance; // (m/s)

@@ -95,6 +95,33 @@ LANE_INLINE lane3 twist_axis_of(const contact_lanes *c, unsigned points, const l
                             lane_keep(on_line, rise * lane_inverse_or_zero(lane3_dot(line, line))));
 }
 
+LANE_INLINE lane squared_across(lane3 v, lane3 normal) {
+    lane along = lane3_dot(v, normal);
+    return lane3_dot(v, v) - along * along;
+}
+
+// A manifold that lies under neither centre of mass may be one of several, as on either side of a
+// seam, and is then pressed unevenly. Elsewhere, to follow the last step's load would feed a
+// wobble.
+LANE_INLINE lane3 centre_of_pressure(const contact_lanes *c, unsigned points, const lane3 *anchors,
+                                     lane3 otherwise) {
+    lane3 middle = LANE3_ZERO, moment = LANE3_ZERO;
+    lane count = LANE_ZERO, load = contact_load(c, points);
+    POINT_EACH(i, points) {
+        lane used = lane_keep(c->points[i].start < PHYS_MAX_LENGTH, lane_splat(1));
+        middle = lane3_add_scaled(middle, anchors[i], used);
+        moment = lane3_add_scaled(moment, anchors[i], c->points[i].impulse);
+        count += used;
+    }
+    middle = lane3_scale(middle, lane_inverse_or_zero(count));
+    lane aside = squared_across(middle, c->normal);
+    lane of_a = squared_across(lane3_add(middle, c->loaded_offset), c->normal);
+    aside = lane_select(c->a.inverse_mass > 0, lane_min(aside, of_a), aside);
+    lane3 rim = lane3_sub(anchors[0], middle);
+    lane_mask uneven = (load > 0) & (aside > ASIDE_SHARE * ASIDE_SHARE * lane3_dot(rim, rim));
+    return lane3_select(uneven, lane3_scale(moment, 1 / load), otherwise);
+}
+
 // Friction acts at the mean of the points that are near enough to bear load.
 LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *anchors) {
     if (points == 1) {
@@ -112,7 +139,8 @@ LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *
         sum = lane3_add_scaled(sum, anchors[i], weight);
         total += weight;
     }
-    c->friction.centre = lane3_scale(sum, lane_inverse_or_zero(total));
+    c->friction.centre =
+        centre_of_pressure(c, points, anchors, lane3_scale(sum, lane_inverse_or_zero(total)));
     POINT_EACH(i, points) {
         c->points[i].twist_arm =
             TWIST_ARM_SHARE * lane3_length(lane3_sub(anchors[i], c->friction.centre));
@@ -260,7 +288,7 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     c->elastic = lane_bits(offset.w > 0) != 0;
     c->normal = normal.v;
     c->offset_arm = lane3_cross(offset.v, normal.v);
-    c->start_offset = c->friction.offset = c->loaded_offset = offset.v;
+    c->friction.midway = c->friction.offset = c->loaded_offset = offset.v;
     c->push = c->step_impulse = LANE_ZERO;
     c->friction.coefficient = normal.w;
     c->friction.impulse = lane3_sub_scaled(grip.v, normal.v, lane3_dot(grip.v, normal.v));
@@ -360,10 +388,9 @@ void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wid
     lane opened[POINTS];
     contact_openings(fresh, POINTS, false, moved, opened);
     POINT_EACH(i, POINTS) { fresh->points[i].start -= opened[i]; }
-    fresh->start_offset = lane3_sub(fresh->start_offset, lane3_sub(moved.b.linear, moved.a.linear));
+
     fresh->push = c->push;
     fresh->step_impulse = c->step_impulse;
-
     lane_both before = warm_start_of(c, POINTS);
     copy_lanes(&c->a, &fresh->a, BYTES - offsetof(contact_lanes, a), lanes_of(lanes));
     c->elastic |= fresh->elastic;

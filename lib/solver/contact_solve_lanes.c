@@ -19,7 +19,7 @@ LANE_INLINE lane solve_friction(contact_lanes *c, variant is, lane_both *v, lane
     lane3 spin = is.anchored ? v->b.angular : lane3_sub(v->b.angular, v->a.angular);
     lane3 slip = lane3_add(v->b.linear, lane3_cross(spin, f->centre));
     if (!is.anchored) {
-        slip = lane3_sub(slip, lane3_add(v->a.linear, lane3_cross(v->a.angular, f->offset)));
+        slip = lane3_sub(slip, lane3_add(v->a.linear, lane3_cross(v->a.angular, f->midway)));
     }
     if (c->conveys) {
         slip = lane3_sub(slip, extras_of(c, is.points)->surface_velocity);
@@ -119,11 +119,45 @@ LANE_INLINE uint32_t verdict(const contact_lanes *c, unsigned points, lane_mask 
     return bits | (bits & lane_bits(supports)) << PHYS_FLAGGED;
 }
 
+// Friction acts where the bodies are, which keeps their angular momentum. Velocities are those of
+// the move, so it is half way along that their surfaces are to agree.
+LANE_INLINE void carry_friction(phys_workspace *space, const phys_wide *wide, variant is,
+                                lane_both *v) {
+    contact_lanes *c = wide_data(space, wide);
+    friction_lanes *f = &c->friction;
+    lane3 moved = lane3_scale(lane3_sub(f->midway, f->offset), lane_splat(2));
+    v->a.angular = lane3_sub(
+        v->a.angular, lane_sym3_apply(&c->a.inverse_inertia, lane3_cross(moved, f->impulse)));
+    f->offset = lane3_add(f->offset, moved);
+    f->midway = lane3_add_scaled(f->offset, lane3_sub(v->b.linear, v->a.linear),
+                                 lane_splat(0.5f * space->settings.substep));
+
+    // Its masses are those of the offset as loaded. Far from that, they are found again if it
+    // grips, or a load would creep off a turntable. Otherwise it stays behind.
+    lane3 lever = lane3_sub(f->midway, c->loaded_offset);
+    lane turning = trace_of(&c->a.inverse_inertia), ease = c->a.inverse_mass + c->b.inverse_mass;
+    lane_mask far = lane3_dot(lever, lever) * turning > INERTIA_DRIFT * ease;
+    if (lane_bits(far)) {
+        lane grip = GRIP_SHARE * f->coefficient * contact_load(c, is.points);
+        lane3 ahead = lane3_sub(f->midway, f->offset);
+        lane_mask grips = far & (lane3_dot(f->impulse, f->impulse) < grip * grip) &
+                          (lane3_dot(ahead, ahead) * turning < MOST_LEAD * ease);
+        f->midway = lane3_select(far & ~grips, f->offset, f->midway);
+        c->loaded_offset = lane3_select(grips, f->midway, c->loaded_offset);
+        if (lane_bits(grips)) {
+            LANE_NAME(phys_contacts_reweigh)(space, wide, grips);
+        }
+    }
+}
+
 // A point that is apart may close just that separation: it is speculative. One in overlap is pushed
 // out by a damped spring.
 LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, variant is) {
     contact_lanes *c = wide_data(space, wide);
     lane_both v = read_both(space->velocities, c, is.anchored);
+    if (!is.iterating && !is.anchored) {
+        carry_friction(space, wide, is, &v);
+    }
     point_rule rule;
     contact_openings(c, is.points, is.anchored, v, rule.speeds);
     lane rate = lane_splat(1 / space->settings.substep);
@@ -156,22 +190,11 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
 }
 
 // Takes in the move that the bodies have just made.
-LANE_INLINE void follow(phys_workspace *space, const phys_wide *wide, variant is,
-                        const lane_both *v) {
+LANE_INLINE void follow(phys_workspace *space, const phys_wide *wide, variant is) {
     contact_lanes *c = wide_data(space, wide);
     lane_record a = {0}, b = read_record(space->displacements, c->b.bodies);
     if (!is.anchored) {
         a = read_record(space->displacements, c->a.bodies);
-        // Velocities are those of the move, so surfaces are to agree half way along it.
-        lane3 moved =
-            lane3_sub_scaled(lane3_sub(b.v.linear, a.v.linear), lane3_sub(v->b.linear, v->a.linear),
-                             lane_splat(0.5f * space->settings.substep));
-        lane3 offset = lane3_add(c->start_offset, moved);
-        // Friction's masses are those of the offset as loaded, and must stay near the truth.
-        lane3 lever = lane3_sub(offset, c->loaded_offset);
-        lane_mask near = lane3_dot(lever, lever) * trace_of(&c->a.inverse_inertia) <
-                         INERTIA_DRIFT * (c->a.inverse_mass + c->b.inverse_mass);
-        c->friction.offset = lane3_select(near, offset, c->friction.offset);
     }
     lane_mask turned = a.after_linear + b.after_linear > 0;
     if (lane_bits(turned)) {
@@ -187,7 +210,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
     lane_both v = read_both(space->velocities, c, is.anchored);
     lane before = contact_load(c, is.points);
     if (!is.iterating) {
-        follow(space, wide, is, &v);
+        follow(space, wide, is);
         c->push += before;
     }
     point_rule rule;

@@ -24,6 +24,12 @@
 #define MAX_PUSH_SPEED 3.0f
 // A point this much further off than the nearest has no say in where friction acts (m).
 #define FRICTION_REACH 0.002f
+// A manifold lies under a centre of mass if its middle is within this share of its size of that.
+#define ASIDE_SHARE 0.05f
+// Friction that uses less than this share of its limit grips.
+#define GRIP_SHARE 0.95f
+// Its slip is not measured so far from where it acts that its response would differ by this share.
+#define MOST_LEAD 0.5f
 // A manifold's points lie on its rim. The mean arm of an evenly pressed face is this share of
 // theirs: 0.67 for a disc, 0.54 for a square.
 #define TWIST_ARM_SHARE 0.6f

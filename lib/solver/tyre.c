@@ -61,7 +61,11 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
     tyre->directions[TYRE_ALONG] = along;
     tyre->directions[TYRE_ACROSS] = vec3_cross(normal, along);
     tyre->arms[CHASSIS] = vec3_add_scaled(centre, vec3_cross(axle, along), tyre->radius);
-    tyre->arms[GROUND] = vec3_add(tyre->arms[CHASSIS], offset);
+    // Velocities are those of the coming move, so surfaces are to agree half way along it.
+    phys_vec3 passing = vec3_sub(phys_coupled_velocity(space, coupling->states[CHASSIS]).linear,
+                                 phys_coupled_velocity(space, coupling->states[GROUND]).linear);
+    tyre->arms[GROUND] = vec3_add_scaled(vec3_add(tyre->arms[CHASSIS], offset), passing,
+                                         0.5f * space->settings.substep);
     for (unsigned row = 0; row < TYRE_ROWS; row++) {
         tyre->responses[row] = 0;
         for (unsigned side = 0; side < 2; side++) {
@@ -128,7 +132,7 @@ void phys_tyre_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
         end(space, coupling);
     } else if (coupling->tyre.grounded && pass == COUPLING_STORE) {
         store(space, coupling);
-    } else if (coupling->tyre.grounded && pass != COUPLING_UNBIAS) {
+    } else if (coupling->tyre.grounded && (pass == COUPLING_LOAD || pass == COUPLING_FOLLOW)) {
         aim(space, coupling);
     }
 }

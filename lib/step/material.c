@@ -15,8 +15,13 @@ static phys_vec3 middle_of(const phys_contact *contact) {
 
 float phys_rolling_radius(const phys_pair *pair, const phys_contact *contact) {
     phys_vec3 middle = middle_of(contact);
-    float of_b = vec3_length(middle);
-    return pair->anchored ? of_b : float_min(of_b, vec3_length(vec3_add(middle, contact->offset)));
+    phys_vec3 from_a = vec3_add(middle, contact->offset);
+    if (contact->point_count > 1) { // A seam may cut a line or a face anywhere.
+        middle = vec3_scale(contact->normal, vec3_dot(middle, contact->normal));
+        from_a = vec3_scale(contact->normal, vec3_dot(from_a, contact->normal));
+    }
+    return pair->anchored ? vec3_length(middle)
+                          : float_min(vec3_length(middle), vec3_length(from_a));
 }
 
 void phys_dress_contact(const phys_world *world, const phys_meeting *meeting,

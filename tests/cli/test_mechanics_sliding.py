@@ -231,3 +231,39 @@ def test_falling_between_upright_walls_is_not_grounded(physsim, kind):
     walls = [static(f"wall{x}", [x, 0, 0], box(0.1, 20, 2, friction=0)) for x in (-0.4, 0.4)]
     physsim.log({"bodies": walls + [dynamic("body", [0, 0, 0], shape(kind, 0.3))], "expect": [
         always("body", grounded=False), {"body": "body", "speed": within(9.7, 9.9)}]})
+
+
+@pytest.mark.parametrize("speed, aside", [(2, 0.1), (6, 0.3)])
+def test_a_crate_slides_straight_along_a_seam(physsim, speed, aside):
+    """Both floors are alike, so by symmetry it should not turn at all."""
+    floors = [static(f"f{z}", [0, -0.5, z], box(20, 0.5, 5)) for z in (-5, 5)]
+    physsim.log({"frames": 120, "bodies": floors + [
+        dynamic("crate", [0, 0.2, aside], box(0.4, 0.2, 0.4), velocity=[speed, 0, 0]),
+    ], "expect": [{"body": "crate", "rotation": [0, 0, 0, 1], "tolerance": 0.03},
+                  {"body": "crate", "position": [speed ** 2 / G, 0.2, aside], "tolerance": 0.03}]})
+
+
+def test_a_log_rolls_as_far_across_a_seam(physsim):
+    """Rolling resistance c slows a solid cylinder by 2 c g / 3."""
+    log = {"shape": "cylinder", "radius": 0.2, "half_height": 1, "rolling_resistance": 0.05,
+           "rotation": {"axis": [1, 0, 0], "degrees": 90}}
+    floors = [static(f"f{z}", [0, -0.5, z], box(20, 0.5, 5)) for z in (-5, 5)]
+    physsim.log({"frames": 600, "bodies": floors + [
+        dynamic("log", [0, 0.2, 0.3], log, velocity=[3, 0, 0], angular_velocity=[0, 0, -15]),
+    ], "expect": [{"body": "log", "position": [9 / (4 / 3 * 0.05 * G), 0.2, 0.3], "tolerance": 0.3}]})
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("table", ["hinged", "kinematic"])
+@pytest.mark.parametrize("half, mass", [(0.3, 80), (0.05, 1)])
+def test_a_load_keeps_its_place_on_a_turntable(physsim, order, table, half, mass):
+    """It needs half of its friction, and nothing slows the table."""
+    disc = dynamic("disc", [0, -0.05, 0], {"shape": "cylinder", "radius": 2, "half_height": 0.05,
+                                          "friction": 1}, mass=50, angular_velocity=[0, 2, 0])
+    load = dynamic("load", [1.2, half / 2, 0], box(half, half / 2, half, friction=1), mass=mass,
+                   velocity=[0, 0, -2.4], angular_velocity=[0, 2, 0])
+    hinged = table == "hinged"
+    physsim.log({"frames": 900, "joints": [{"type": "hinge", "a": "disc"}] * hinged,
+                 "bodies": [disc if hinged else disc | {"type": "kinematic"}, load][::order],
+                 "expect": [{"body": "disc", "angular_velocity": [0, 2, 0], "tolerance": 0.005},
+                            {"body": "load", "speed": 2.4, "tolerance": 0.01}]})
