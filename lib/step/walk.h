@@ -16,6 +16,12 @@ phys_status phys_walkers_predict(phys_world *world);
 // Just before the solver: makes their stand-ins.
 phys_status phys_walkers_stand_in(phys_world *world);
 
+// Parts of that. The first leaves the last walker so far one foot on each body. The second has the
+// feet share its mass and its weight, and pass on the reaction to its last effort.
+void phys_walker_merge_feet(const phys_slider *slider, phys_walker *walker);
+void phys_walker_plan_foot(const phys_slider *slider, const phys_walker *walker, phys_stand_in *in,
+                           float feet);
+
 // The solver's hook. The context is the world.
 void phys_walker_stand_in(void *context, uint32_t contact, phys_motion_state *copy);
 

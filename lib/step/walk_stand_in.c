@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-// Feet never slip.
-#define FOOT_FRICTION 1000.0f
-
 // In skins: a body this far beyond the skin touches the walker, and this is how far the walker
 // tries to go to see whether it is pinned.
 #define TOUCHING_GAP 1.0f
@@ -377,36 +374,6 @@ static void plan_side(const planner *p, phys_stand_in *in) {
     }
 }
 
-// ---- Feet
-
-// By how much the walker's velocity differs from that of its ground, as when it has just landed.
-// What its own walk can account for is not passed on.
-static phys_vec3 landing_velocity(const planner *p) {
-    const phys_stride *stride = p->stride;
-    if (!stride_was_followed(p->world, stride)) {
-        return VEC3_ZERO;
-    }
-    phys_vec3 ground =
-        vec3_sub(p->walker->base, state_at(p->world, p->slider.body->state)->velocity);
-    phys_vec3 excess = vec3_sub(stride->carried, ground);
-    phys_vec3 walk = slider_level(&p->slider, stride->wanted);
-    phys_vec3 way = vec3_normalize_or(walk, VEC3_ZERO);
-    return vec3_add_scaled(excess, way, -float_clamp(vec3_dot(excess, way), 0, vec3_length(walk)));
-}
-
-// They share its mass and its weight, and pass on the reaction to its last effort.
-static void plan_foot(const planner *p, phys_stand_in *in, float feet) {
-    const phys_stride *stride = p->stride;
-    phys_vec3 up = p->slider.up, spin = state_at(p->world, in->state)->angular_velocity;
-    phys_contact *contact = contact_of(p, in);
-    contact->friction = FOOT_FRICTION;
-    in->inverse_mass = feet / stride->mass;
-    in->velocity = vec3_add(stand_in_other_velocity(p->world, in),
-                            vec3_add(stride->belt, landing_velocity(p)));
-    in->angular_velocity = vec3_scale(up, vec3_dot(spin, up));
-    in->acceleration = vec3_add_scaled(p->world->def.gravity, stride->effort, -1 / stride->mass);
-}
-
 static void plan(planner *p) {
     float feet = 0;
     FOR_STAND_INS(in, p) {
@@ -425,7 +392,7 @@ static void plan(planner *p) {
     }
     FOR_STAND_INS(in, p) {
         if (in->role == STAND_IN_FOOT) {
-            plan_foot(p, in, feet);
+            phys_walker_plan_foot(&p->slider, p->walker, in, feet);
         } else if (in->role == STAND_IN_STRUCK) {
             plan_side(p, in);
         }
@@ -442,6 +409,7 @@ phys_status phys_walkers_stand_in(phys_world *world) {
         TRY(status_of_allocation(add_pairs(&p)));
         walker->end = scratch->stand_ins.count;
         if (walker->end > walker->first) {
+            phys_walker_merge_feet(&p.slider, walker);
             plan(&p);
         }
         TRY(status_of_allocation(!p.slider.out_of_memory));

@@ -267,3 +267,17 @@ def test_a_load_keeps_its_place_on_a_turntable(physsim, order, table, half, mass
                  "bodies": [disc if hinged else disc | {"type": "kinematic"}, load][::order],
                  "expect": [{"body": "disc", "angular_velocity": [0, 2, 0], "tolerance": 0.005},
                             {"body": "load", "speed": 2.4, "tolerance": 0.01}]})
+
+
+@pytest.mark.parametrize("speed", [0.3, 1])
+@pytest.mark.parametrize("rider", [
+    {"shape": "cylinder", "radius": 0.5, "radius_top": 0, "half_height": 0.25},
+    {"shape": "hull", "points": [[0, 0.25, 0]] + [[x, -0.25, z] for x in (-0.5, 0.5)
+                                                  for z in (-0.5, 0.5)]}], ids=["cone", "pyramid"])
+def test_the_bottom_of_a_closed_mesh_is_no_floor(physsim, speed, rider):
+    """The rider meets the wall with its lowest edge alone."""
+    wall = {"shape": "mesh", "vertices": CORNERS, "triangles": CUBE_TRIANGLES, "scale": [1, 1, 3]}
+    physsim.log({"frames": 240, "bodies": [
+        floor(), static("wall", [-2, 1, 0], wall),
+        dynamic("rider", [0, 0.25, 0.2], rider | {"friction": 0}, velocity=[-speed, 0, 0]),
+    ], "expect": [always("rider", position=[{"min": -0.52}, None, None])]})
