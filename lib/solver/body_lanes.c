@@ -91,10 +91,8 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
         sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
     bodies->inverse_mass = after[0];
     bodies->max_speed = after[1];
-    lane weights = lane_clamp(lane3_length(acceleration.v) * (1 / BURDEN_ACCELERATION),
-                              lane_splat(1), lane_splat(MOST_THRUST_RATIO));
     bodies->burden = lane_max(lane_gather(&states, offsetof(phys_motion_state, centre)).w,
-                              weights * lane_inverse_or_zero(bodies->inverse_mass));
+                              lane_inverse_or_zero(bodies->inverse_mass));
     bodies->stiffening = lane_gather(&states, offsetof(phys_motion_state, moments)).w;
     bodies->rotation = lane_gather(&states, offsetof(phys_motion_state, rotation));
     bodies->tumbles = acceleration.w > 0;

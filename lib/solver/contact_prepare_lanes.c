@@ -118,7 +118,8 @@ LANE_INLINE lane3 centre_of_pressure(const contact_lanes *c, unsigned points, co
     lane of_a = squared_across(lane3_add(middle, c->loaded_offset), c->normal);
     aside = lane_select(c->a.inverse_mass > 0, lane_min(aside, of_a), aside);
     lane3 rim = lane3_sub(anchors[0], middle);
-    lane_mask uneven = (load > 0) & (aside > ASIDE_SHARE * ASIDE_SHARE * lane3_dot(rim, rim));
+    lane_mask uneven =
+        (count > 1) & (load > 0) & (aside > ASIDE_SHARE * ASIDE_SHARE * lane3_dot(rim, rim));
     return lane3_select(uneven, lane3_scale(moment, 1 / load), otherwise);
 }
 

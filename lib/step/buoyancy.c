@@ -193,11 +193,22 @@ static bool is_bathed(const phys_world *world, const phys_collider *solid, float
     return any;
 }
 
+// A burden may be a force, which has no inertia. No body floats more than it displaces.
+static float carried_mass(const swimmer *s, const phys_motion_state *state) {
+    float own = 1 / state->inverse_mass, displaced = 0;
+    if (state->burden <= own) {
+        return own;
+    }
+    FOR_COLLIDERS(slot, s->world, s->body) {
+        displaced += share_of(s, collider_at(s->world, slot), 0, QUAT_IDENTITY).displaced;
+    }
+    return float_clamp(displaced, own, own + state->burden);
+}
+
 static swimmer swimmer_of(const phys_world *world, const phys_body *body, float density) {
     const phys_motion_state *state = state_at(world, body->state);
     swimmer s = {.world = world, .body = body};
-    s.inverse_mass =
-        state->burden * state->inverse_mass > 1 ? 1 / state->burden : state->inverse_mass;
+    s.inverse_mass = 1 / carried_mass(&s, state);
     float waterplane = 0; // A mean over its height (m^2).
     FOR_COLLIDERS(slot, world, body) {
         const phys_collider *solid = collider_at(world, slot);

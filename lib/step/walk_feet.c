@@ -1,5 +1,6 @@
 // A walker stands on each dynamic body at one point, as near beneath its centre as its contacts
 // allow. A face that could not tilt, or a corner that changed, would rock a light support.
+#include "collide/ray.h"
 #include "step/contacts.h"
 #include "step/walk.h"
 #include "world/stride.h"
@@ -36,11 +37,31 @@ static phys_vec3 nearest_beneath(const phys_slider *slider, const phys_stand_in 
     return at;
 }
 
+// A flat foot touches a support that tilts only with its edge, but still stands over it.
+static bool find_beneath(const phys_slider *slider, const phys_stand_in *in, phys_vec3 *anchor) {
+    const phys_world *world = slider->world;
+    const phys_contact *contact = contact_at(world, in->contact);
+    const phys_collider *solid = collider_at(world, pair_at(world, contact->pair)->colliders[1]);
+    phys_vec3 aside = slider_level(slider, vec3_add(in->anchor, contact->offset));
+    float reach = vec3_length(aside) + slider->skin;
+    phys_ray down = {vec3_add_scaled(vec3_sub(in->anchor, aside), slider->up, reach),
+                     vec3_negate(slider->up), 2 * reach};
+    phys_shape_hit hit;
+    if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, solid->centre), down, &hit) ||
+        vec3_dot(hit.normal, in->normal) < SAME_DIRECTION) {
+        return false;
+    }
+    *anchor = hit.point;
+    return true;
+}
+
 // Leaves the first foot's contact with one point, which has the load of all.
 static void merge(const phys_slider *slider, phys_stand_in *first, phys_stand_in *end) {
     phys_contact *kept = contact_at(slider->world, first->contact);
     float load = 0, separation = contact_separation(kept);
-    first->anchor = nearest_beneath(slider, first, end);
+    if (!find_beneath(slider, first, &first->anchor)) {
+        first->anchor = nearest_beneath(slider, first, end);
+    }
     for (phys_stand_in *in = first; in < end; in++) {
         phys_contact *contact = contact_at(slider->world, in->contact);
         if (!is_foot_on(in, first->state)) {

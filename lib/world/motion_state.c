@@ -220,6 +220,16 @@ void phys_state_predict(phys_world *world, uint32_t state) {
         prediction_of(world, state_at(world, state), activity_at(world, state)->supported);
 }
 
+// A force presses a body into its contacts as a load would.
+static void bear_force(phys_motion_state *state) {
+    float notable = LEAST_BURDEN_RATIO * BURDEN_ACCELERATION;
+    if (vec3_length_squared(state->acceleration) > notable * notable) {
+        float weights = vec3_length(state->acceleration) / BURDEN_ACCELERATION;
+        state->burden =
+            float_max(state->burden, float_min(weights, MOST_THRUST_RATIO) / state->inverse_mass);
+    }
+}
+
 void phys_state_ready(phys_world *world, const phys_body *body) {
     phys_motion_state *state = state_at(world, body->state);
     const phys_activity *activity = activity_at(world, body->state);
@@ -235,6 +245,7 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
         body->position_locks,
         vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass));
     state->angular_acceleration = sym3_apply(state->inverse_inertia, activity->torque);
+    bear_force(state);
     phys_state_predict(world, body->state);
 }
 

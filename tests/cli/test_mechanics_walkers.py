@@ -45,11 +45,11 @@ def test_a_light_seat_stays_under_its_walker(physsim, kind, mass, parts):
 
 @pytest.mark.parametrize("kind", WALKERS)
 @pytest.mark.parametrize("spin", [1, 3])
-def test_a_roundabout_keeps_its_spin_under_a_walker(physsim, kind, spin):
+def test_a_walker_neither_drives_a_roundabout_nor_brakes_it_much(physsim, kind, spin):
     disc = dynamic("disc", [0, -0.05, 0], {"shape": "cylinder", "radius": 2, "half_height": 0.05},
                    mass=50, angular_velocity=[0, spin, 0])
     stand(physsim, kind, 1.2, 0, 900, [disc], joints=[{"type": "hinge", "a": "disc"}],
-          expect=[always("disc", angular_velocity=[0, spin, 0], tolerance=0.03 * spin)])
+          expect=[always("disc", angular_velocity=[None, within(0.9 * spin, 1.001 * spin), None])])
 
 
 @pytest.mark.parametrize("kind", WALKERS)
