@@ -87,7 +87,8 @@ def test_a_press_stalls_on_a_crate(physsim, force, speed):
 
 @pytest.mark.parametrize("force", [100, 3000])
 def test_a_force_presses_a_crate_no_deeper_than_a_weight_would(physsim, force):
-    physsim.log({"frames": 60, "bodies": [floor(), dynamic("crate", [0, 0.1, 0], box(0.1, 0.1, 0.1))],
+    crate = dynamic("crate", [0, 0.1, 0], box(0.1, 0.1, 0.1))
+    physsim.log({"frames": 60, "bodies": [floor(), crate],
                  "script": [{"frame": {"from": 1}, "do": "force", "body": "crate",
                              "value": [0, -force, 0]}],
                  "expect": [always("crate", 30, position=[0, 0.1, 0], tolerance=0.001)]})

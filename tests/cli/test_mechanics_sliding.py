@@ -250,7 +250,8 @@ def test_a_log_rolls_as_far_across_a_seam(physsim):
     floors = [static(f"f{z}", [0, -0.5, z], box(20, 0.5, 5)) for z in (-5, 5)]
     physsim.log({"frames": 600, "bodies": floors + [
         dynamic("log", [0, 0.2, 0.3], log, velocity=[3, 0, 0], angular_velocity=[0, 0, -15]),
-    ], "expect": [{"body": "log", "position": [9 / (4 / 3 * 0.05 * G), 0.2, 0.3], "tolerance": 0.3}]})
+    ], "expect": [{"body": "log", "position": [9 / (4 / 3 * 0.05 * G), 0.2, 0.3],
+                   "tolerance": 0.3}]})
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -258,8 +259,8 @@ def test_a_log_rolls_as_far_across_a_seam(physsim):
 @pytest.mark.parametrize("half, mass", [(0.3, 80), (0.05, 1)])
 def test_a_load_keeps_its_place_on_a_turntable(physsim, order, table, half, mass):
     """It needs half of its friction, and nothing slows the table."""
-    disc = dynamic("disc", [0, -0.05, 0], {"shape": "cylinder", "radius": 2, "half_height": 0.05,
-                                          "friction": 1}, mass=50, angular_velocity=[0, 2, 0])
+    top = {"shape": "cylinder", "radius": 2, "half_height": 0.05, "friction": 1}
+    disc = dynamic("disc", [0, -0.05, 0], top, mass=50, angular_velocity=[0, 2, 0])
     load = dynamic("load", [1.2, half / 2, 0], box(half, half / 2, half, friction=1), mass=mass,
                    velocity=[0, 0, -2.4], angular_velocity=[0, 2, 0])
     hinged = table == "hinged"
