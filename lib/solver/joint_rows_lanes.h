@@ -119,6 +119,31 @@ LANE_INLINE void add_row_impulse(lane_spatial *sum, const joint_lanes *joint, ro
     *part = lane3_add_scaled(*part, joint->rows[row].direction, impulse);
 }
 
+#define EVERY_LANE (~(lane_mask){0})
+
+// The sum of the first `count` rows' impulses, in world axes.
+LANE_INLINE lane_spatial impulse_of(const joint_lanes *joint, row_layout layout, unsigned count) {
+    lane_spatial sum = LANE_SPATIAL_ZERO;
+    for (unsigned i = 0; i < count; i++) {
+        add_row_impulse(&sum, joint, layout, i, joint->rows[i].impulse);
+    }
+    return sum;
+}
+
+// The rows other than a motor's or a generic joint's have no lasting directions, so what they hold
+// is kept from one aim to the next in world axes.
+LANE_INLINE unsigned undriven_rows(row_layout layout) {
+    return is_generic(layout)
+               ? 0
+               : layout.count - (layout.count > layout.locked || layout.count == 1 ? 1u : 0u);
+}
+
+LANE_INLINE void share_out(joint_lanes *joint, row_layout layout, lane_spatial held) {
+    for (unsigned i = 0; i < undriven_rows(layout); i++) {
+        joint->rows[i].impulse = row_part(joint, layout, i, &held);
+    }
+}
+
 // J^T: what an impulse on a at the anchor comes to at each body's centre.
 LANE_INLINE lane_both joint_wrenches(const joint_ends *ends, lane_spatial impulse) {
     lane_spatial on_b = spatial_sub(LANE_SPATIAL_ZERO, impulse);
@@ -153,6 +178,22 @@ LANE_INLINE lane_spatial joint_relative(const joint_ends *ends, const lane_both 
 void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
                                 phys_joint_form form);
 
+// The same, and then tunes the springs and drives to those rows.
+void LANE_NAME(phys_joints_aim_and_tune)(phys_workspace *space, joint_lanes *joint,
+                                         phys_joint_form form);
+
+void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide,
+                                    joint_lanes *joint);
+void LANE_NAME(phys_joints_store)(phys_workspace *space, const phys_wide *wide,
+                                  const joint_lanes *joint);
+
+// See joint_bias_lanes.c.
+void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *wide,
+                                       joint_lanes *joint);
+void LANE_NAME(phys_joints_refine)(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
+                                   lane_mask lanes);
+void LANE_NAME(phys_joints_tauten)(phys_workspace *space, joint_lanes *joint);
+
 // Only if a lane is `driven`. Drives are tuned once the rows have been factored with nothing held,
 // and begun before each solve, which is `fresh` unless it is an iteration.
 void LANE_NAME(phys_joints_load_drives)(const phys_workspace *space, const phys_wide *wide,
@@ -178,6 +219,10 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
                                    bool in_tree);
 uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
                                         row_layout layout, bool in_tree, joint_turn turn);
+
+// Factors it as its place calls for: in a tree, in a linkage or alone.
+void LANE_NAME(phys_joints_factor_wide)(phys_workspace *space, const phys_wide *wide,
+                                        joint_lanes *joint);
 
 // What a linkage's joints do in place of ascending and descending. The first to be applied solves
 // it.

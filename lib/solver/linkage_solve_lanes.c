@@ -13,7 +13,7 @@ typedef struct solution {
     float caps[MOST_LINKAGE_ROWS]; // On the free rows' impulses.
 } solution;
 
-static double impulse_of(const solution *s, unsigned i) {
+static double total_of(const solution *s, unsigned i) {
     const member *m = &s->all->members[i];
     return (double)joint_row_of(m)->impulse[m->lane] + s->changes[i];
 }
@@ -23,7 +23,7 @@ static double impulse_of(const solution *s, unsigned i) {
 static double lawful_change(const solution *s, unsigned i) {
     const member *m = &s->all->members[i];
     unsigned k = m->row - m->layout.locked;
-    float impulse = (float)impulse_of(s, i), cap = s->caps[i];
+    float impulse = (float)total_of(s, i), cap = s->caps[i];
     joint_row row = {.impulse = lane_splat(impulse),
                      .response = lane_splat((float)row_of(s->all, i)[i])};
     row.mass = lane_inverse_or_zero(row.response);
@@ -71,7 +71,7 @@ static double strain_of(const solution *s) {
     const linkage *all = s->all;
     double impulses[MOST_LINKAGE_ROWS], worst = 0;
     for (unsigned i = 0; i < all->count; i++) {
-        impulses[i] = i < all->locked ? 0 : impulse_of(s, i);
+        impulses[i] = i < all->locked ? 0 : total_of(s, i);
     }
     substitute_back(all, impulses);
     for (unsigned i = 0; i < all->locked; i++) {
@@ -91,8 +91,8 @@ static void solve_free(solution *s) {
         return;
     }
     for (unsigned i = s->all->locked; i < s->all->count; i++) {
-        change_free(s, i, strain > 1 ? impulse_of(s, i) * (1 / strain - 1) : 0);
-        s->caps[i] = (float)fabs(impulse_of(s, i));
+        change_free(s, i, strain > 1 ? total_of(s, i) * (1 / strain - 1) : 0);
+        s->caps[i] = (float)fabs(total_of(s, i));
     }
     settle_free(s);
 }

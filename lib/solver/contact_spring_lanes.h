@@ -1,0 +1,92 @@
+// How stiff a contact is, and how finely it is solved. For *_lanes.c files.
+#ifndef PHYS_SOLVER_CONTACT_SPRING_LANES_H
+#define PHYS_SOLVER_CONTACT_SPRING_LANES_H
+
+#include "solver/contact_lanes.h"
+
+// How many of the points are level with the nearest.
+LANE_INLINE lane level_points(const contact_lanes *c, unsigned points) {
+    lane nearest = c->points[0].start, count = LANE_ZERO;
+    POINT_EACH(i, points) { nearest = lane_min(nearest, c->points[i].start); }
+    POINT_EACH(i, points) {
+        count += lane_keep(c->points[i].start < nearest + LEVEL_HEIGHT, lane_splat(1));
+    }
+    return count;
+}
+
+// Which of some faces lie on something immovable, or across the acceleration that loads them.
+LANE_INLINE lane_mask is_stacked(const phys_workspace *space, const contact_lanes *c,
+                                 lane_mask faces) {
+    lane_mask loose = faces & (c->a.inverse_mass > 0);
+    if (!lane_bits(loose)) {
+        return faces;
+    }
+    lane_records states = side_states(space, &c->b);
+    lane3 pull = lane_gather(&states, offsetof(phys_motion_state, acceleration)).v;
+    lane3 across = lane3_cross(pull, c->normal);
+    return faces &
+           ~(loose & (lane3_dot(across, across) > STACK_LEAN * STACK_LEAN * lane3_dot(pull, pull)));
+}
+
+// Which of some contacts are faces that touch and are at rest, as in an arch or a leaning column.
+LANE_INLINE lane_mask is_bedded(const phys_workspace *space, const contact_lanes *c,
+                                unsigned points, lane_mask among) {
+    lane touching = LANE_ZERO;
+    POINT_EACH(i, points) {
+        touching += lane_keep(c->points[i].start < LEVEL_HEIGHT, lane_splat(1));
+    }
+    among &= touching > 2;
+    if (!lane_bits(among)) {
+        return among;
+    }
+    lane3 slip = lane3_sub(side_read(space->velocities, &c->a).linear,
+                           side_read(space->velocities, &c->b).linear);
+    return among & (lane3_dot(slip, slip) < BEDDED_SPEED * BEDDED_SPEED);
+}
+
+// See RAM_RATIO.
+LANE_INLINE lane foreseen_load(const phys_workspace *space, const lane_side *side, lane burden) {
+    return lane_keep(burden * side->inverse_mass > RAM_RATIO,
+                     burden * (RAM_SHARE * BURDEN_ACCELERATION * space->settings.substep));
+}
+
+// Sets the spring and the tolerance for the load that the contact has had.
+LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
+                                lane4 spring, lane burden, lane foreseen) {
+    c->softness = softness_of(spring.v.x * space->settings.contact_hz,
+                              CONTACT_DAMPING_RATIO / spring.v.x, space->settings.substep);
+    lane whole = contact_load(c, points), mass = LANE_ZERO, level = level_points(c, points);
+    lane load = lane_max(bear_load(space, &c->a, &c->b, burden, whole), foreseen);
+    c->tolerance = lane_splat(LOOSE_TOLERANCE);
+    if (points > 2) {
+        lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
+        lane tolerance = lane_min(FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne, c->tolerance);
+        lane_mask in_line =
+            lane3_dot(c->offset_arm, c->offset_arm) <
+            COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
+        lane_mask stacked = is_stacked(space, c, level > 2);
+        lane_mask bedded = is_bedded(space, c, points, in_line & ~stacked & (whole > load));
+        load = lane_select((stacked & in_line) | bedded, lane_max(whole, load), load);
+        c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
+    }
+    if (points > 1) {
+        lane_mask lands = (level > 1) & (whole == 0) & (c->a.inverse_mass == 0);
+        c->tolerance = lane_select(lands, lane_splat(LANDING_TOLERANCE), c->tolerance);
+    }
+
+    // At rest, impulse * leak / (1 - leak) = mass * rate * sag, summed over the points.
+    POINT_EACH(i, points) {
+        mass += lane_keep(c->points[i].start < PHYS_MAX_LENGTH, c->points[i].mass);
+    }
+    lane leak = c->softness.leak, held = (1 - leak) * mass * c->softness.rate * spring.v.z;
+    lane_mask broad = points > 2 ? c->points[2].start < PHYS_MAX_LENGTH : (lane_mask){0};
+    held = lane_select(broad, held, POINT_SAG_FACTOR * held);
+    lane_mask sags = (load * leak > held) & (held > 0);
+    if (lane_bits(sags)) {
+        c->softness.leak = hardened(leak, lane_keep(sags, load * leak / held));
+        lane tight = lane_select(broad, lane_splat(TIGHT_TOLERANCE), lane_splat(POINT_TOLERANCE));
+        c->tolerance = lane_select(sags, tight, c->tolerance);
+    }
+}
+
+#endif

@@ -1,0 +1,171 @@
+// Moving joints into a wide constraint of rows, and their results back out.
+#include "solver/joint_rows_lanes.h"
+
+// The solver body of a still side does not turn, so its frame is taken in world axes.
+static lane4 load_frame(const phys_workspace *space, const lane_records *joints, unsigned index,
+                        const lane_side *side) {
+    lane_records states = joint_states(space, joints, index);
+    lane4 frame = lane_gather(joints, offsetof(phys_joint, frames) + index * sizeof(phys_quat));
+    lane4 turned =
+        lane_quat_mul(lane_gather(&states, offsetof(phys_motion_state, rotation)), frame);
+    lane_mask still = side_is_still(side);
+    return lane4_select(still, turned, frame);
+}
+
+// A soft weld has one frequency in every direction, so small motions are the same wherever it acts.
+// At the lighter body's centre, large ones are stable too.
+static void centre_soft_weld(joint_lanes *joint) {
+    joint_ends *ends = &joint->ends;
+    lane3 from_centre = lane3_select(ends->a.inverse_mass >= ends->b.inverse_mass,
+                                     lane_quat_unrotate(joint->frame_a, ends->anchor_a),
+                                     lane_quat_unrotate(joint->frame_b, ends->anchor_b));
+    joint->shift = lane3_sub(LANE3_ZERO, from_centre);
+    ends->anchor_a = lane3_add(ends->anchor_a, lane_quat_rotate(joint->frame_a, joint->shift));
+    ends->anchor_b = lane3_add(ends->anchor_b, lane_quat_rotate(joint->frame_b, joint->shift));
+}
+
+static void load_places(const phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
+    lane_mask flags = {0};
+    for (unsigned i = 0; wide->in_tree && i < wide->count; i++) {
+        flags[i] = space->plan->trees.joints.items[entries_of(space, wide)[i].item].flags;
+    }
+    joint->parent_is_a = (flags & TREE_PARENT_IS_A) != 0;
+    joint->first_of_a = (flags & TREE_FIRST_OF_A) != 0;
+    joint->first_of_b = (flags & TREE_FIRST_OF_B) != 0;
+    joint->redundant = (flags & TREE_REDUNDANT) != 0;
+    joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
+}
+
+// A limit may have been lifted or moved away since it last held.
+static void load_axis(free_axis *axis, lane position, lane min, lane max, lane hold) {
+    lane gap = lane_select(hold == AT_LOWER_STOP, position - min, max - position);
+    lane_mask lost = lane_select(hold == AT_MOTOR_SPEED, -axis->most, gap - STOP_REACH) >= 0;
+    lost |= lane_abs(hold) == AT_CAP;
+    axis->min = min;
+    axis->max = max;
+    axis->hold = lane_keep(~lost, hold);
+}
+
+// A drive that was at its cap is taken to be so still, unless that has been raised.
+static void load_drive_holds(joint_lanes *joint, row_layout layout, const lane *holds) {
+    for (unsigned k = 0; k < free_rows(layout); k++) {
+        free_axis *axis = &joint->axes[k];
+        if (is_generic(layout)) {
+            load_axis(axis, joint->rows[layout.locked + k].position, axis->min, axis->max,
+                      holds[k]);
+        }
+        lane given = LANE_ZERO;
+        for (unsigned i = 0; i < free_rows(layout); i++) {
+            given += i == k || !is_generic(layout)
+                         ? lane_abs(joint->rows[layout.locked + i].impulse)
+                         : LANE_ZERO;
+        }
+        lane_mask capped = joint->drives[k].enabled & (2 * given >= joint->drives[k].most);
+        axis->hold =
+            lane_select(lane_abs(holds[k]) == AT_CAP, lane_keep(capped, holds[k]), axis->hold);
+    }
+}
+
+// The laws of the free rows, and what held them in the last step.
+static void load_axes(joint_lanes *joint, phys_joint_form form, const lane_records *joints,
+                      float substep) {
+    row_layout layout = layout_of(form);
+    unsigned last = free_rows(layout) - 1;
+    lane holds[FREE_ROWS];
+    for (unsigned k = 0; k <= last; k++) {
+        holds[k] = joint->axes[k].hold;
+    }
+    if (form == PHYS_FORM_SOCKET) {
+        holds[0] = lane_gather(joints, offsetof(phys_joint, memory.step_angular)).w;
+        lane cone = lane_gather(joints, offsetof(phys_joint, spring_hz)).w;
+        load_axis(&joint->axes[0], joint->rows[SWING_ROW].position, -cone, cone, holds[0]);
+        load_axis(&joint->axes[1], LANE_ZERO, -cone, cone, LANE_ZERO);
+    }
+    if (form != PHYS_FORM_GENERIC) {
+        lane4 law = lane_gather(joints, offsetof(phys_joint, min));
+        holds[last] = lane_gather(joints, offsetof(phys_joint, memory.step_linear)).w;
+        joint->axes[last].target = law.v.z;
+        joint->axes[last].most = law.w * substep;
+        load_axis(&joint->axes[last], joint->rows[layout.count - 1].position, law.v.x, law.v.y,
+                  holds[last]);
+    }
+    if (lane_bits(joint->driven)) {
+        load_drive_holds(joint, layout, holds);
+    }
+}
+
+void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide,
+                                    joint_lanes *joint) {
+    static const phys_joint idle = {.edge = PHYS_NONE};
+    phys_joint_form form = form_of(wide);
+    row_layout layout = layout_of(form);
+    float substep = space->settings.substep;
+    lane_records joints = joint_records(space, wide, &idle);
+    lane4 linear = lane_gather(&joints, offsetof(phys_joint, memory.warm_linear));
+    lane4 angular = lane_gather(&joints, offsetof(phys_joint, memory.warm_angular));
+    lane4 spring = lane_gather(&joints, offsetof(phys_joint, spring_hz));
+
+    lane burden = joint_load_ends(space, wide, &joints, &joint->ends);
+    load_places(space, wide, joint);
+    if (layout.count == 1) {
+        atomic_store_explicit(&space->strung, true, memory_order_relaxed);
+    }
+    joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
+    joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);
+    if (form == PHYS_FORM_SOFT_WELD) {
+        centre_soft_weld(joint);
+    }
+    joint->step_angular = LANE3_ZERO;
+    joint->impact = joint->guessing = (lane_mask){0};
+    joint->angle = linear.w;
+    joint->rest = spring.v.z;
+    joint->spring_turn =
+        lane_min(spring.v.x * (2 * PHYS_PI * substep), lane_splat(MOST_SPRING_TURN));
+    joint->spring_damping = lane_min(spring.v.y, lane_splat(MOST_DAMPING_RATIO));
+    memset(joint->axes, 0, (free_rows(layout) > 0 ? free_rows(layout) : 1) * sizeof *joint->axes);
+    LANE_EACH(i) { joint->driven[i] = ((const phys_joint *)joints.at[i])->driven ? -1 : 0; }
+    if (lane_bits(joint->driven)) {
+        LANE_NAME(phys_joints_load_drives)(space, wide, joint);
+    }
+    LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
+    if (form != PHYS_FORM_GENERIC) {
+        joint->rows[layout.count - 1].impulse = angular.w;
+        share_out(joint, layout, (lane_spatial){linear.v, angular.v});
+    }
+    if (free_rows(layout) > 0) {
+        load_axes(joint, form, &joints, substep);
+        burden = LANE_NAME(phys_joints_load_thrust)(space, joint, layout, burden);
+    }
+    joint_bear_load(space, &joint->ends, burden, impulse_of(joint, layout, layout.count).linear,
+                    joint->rest);
+    if (wide->in_tree) { // It has no leak to harden.
+        joint->ends.tolerance = lane_splat(LOOSE_TOLERANCE);
+    }
+    LANE_NAME(phys_joints_factor_wide)(space, wide, joint);
+}
+
+void LANE_NAME(phys_joints_store)(phys_workspace *space, const phys_wide *wide,
+                                  const joint_lanes *joint) {
+    row_layout layout = layout_of(form_of(wide));
+    phys_joint sink;
+    lane_records joints = joint_records(space, wide, &sink);
+    lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
+    lane3 step_angular = joint->step_angular;
+    if (form_of(wide) == PHYS_FORM_SOFT_WELD) { // It is reported about the caller's anchor.
+        lane4 frame = lane_quat_mul(side_rotation(space, &joint->ends.a), joint->frame_a);
+        step_angular = lane3_add(step_angular, lane3_cross(lane_quat_rotate(frame, joint->shift),
+                                                           joint->ends.step_linear));
+    }
+    unsigned driven = layout.count > layout.locked ? layout.count - layout.locked - 1u : 0;
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_linear),
+                 lane4_settle((lane4){held.linear, joint->angle}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.step_linear),
+                 lane4_settle((lane4){joint->ends.step_linear, joint->axes[driven].hold}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.warm_angular),
+                 lane4_settle((lane4){held.angular, joint->rows[layout.count - 1].impulse}));
+    lane_scatter(&joints, offsetof(phys_joint, memory.step_angular),
+                 lane4_settle((lane4){step_angular, joint->axes[0].hold}));
+    if (is_generic(layout)) {
+        LANE_NAME(phys_joints_store_generic)(space, wide, joint);
+    }
+}
