@@ -278,6 +278,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
                   .wides = any ? plan->wides.items + batch->first_edge : NULL,
                   .plan = plan,
                   .graph = &solver->graph,
+                  .islands = &solver->islands,
                   .deltas = solver->deltas.items,
                   .outcomes = solver->outcomes.items},
     };

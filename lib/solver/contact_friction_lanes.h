@@ -63,14 +63,14 @@ LANE_INLINE lane squared_across(lane3 v, lane3 normal) {
 // A manifold that lies under neither centre of mass may be one of several, as on either side of a
 // seam, and is then pressed unevenly. Elsewhere, to follow the last step's load would feed a
 // wobble.
-LANE_INLINE lane3 centre_of_pressure(const contact_lanes *c, unsigned points, const lane3 *anchors,
-                                     lane3 otherwise) {
-    lane3 middle = LANE3_ZERO, moment = LANE3_ZERO;
+LANE_INLINE lane_mask is_pressed_unevenly(const contact_lanes *c, unsigned points,
+                                          const lane3 *anchors) {
+    lane3 middle = LANE3_ZERO;
     lane count = LANE_ZERO, load = contact_load(c, points);
     POINT_EACH(i, points) {
         lane used = lane_keep(c->points[i].start < PHYS_MAX_LENGTH, lane_splat(1));
         middle = lane3_add_scaled(middle, anchors[i], used);
-        moment = lane3_add_scaled(moment, anchors[i], c->points[i].impulse);
+
         count += used;
     }
     middle = lane3_scale(middle, lane_inverse_or_zero(count));
@@ -78,12 +78,11 @@ LANE_INLINE lane3 centre_of_pressure(const contact_lanes *c, unsigned points, co
     lane of_a = squared_across(lane3_add(middle, c->loaded_offset), c->normal);
     aside = lane_select(c->a.inverse_mass > 0, lane_min(aside, of_a), aside);
     lane3 rim = lane3_sub(anchors[0], middle);
-    lane_mask uneven =
-        (count > 1) & (load > 0) & (aside > ASIDE_SHARE * ASIDE_SHARE * lane3_dot(rim, rim));
-    return lane3_select(uneven, lane3_scale(moment, 1 / load), otherwise);
+    return (count > 1) & (load > 0) & (aside > ASIDE_SHARE * ASIDE_SHARE * lane3_dot(rim, rim));
 }
 
-// Friction acts at the mean of the points that are near enough to bear load.
+// Friction acts at the mean of the points that are near enough to bear load; or if they are pressed
+// unevenly, at the centre of pressure.
 LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *anchors) {
     if (points == 1) {
         c->friction.centre = anchors[0];
@@ -93,18 +92,27 @@ LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *
     lane nearest = c->points[0].start, total = LANE_ZERO;
     POINT_EACH(i, points) { nearest = lane_min(nearest, c->points[i].start); }
     nearest = lane_max(nearest, LANE_ZERO);
-    lane3 sum = LANE3_ZERO;
+    lane3 sum = LANE3_ZERO, moment = LANE3_ZERO;
+    lane weights[PHYS_CONTACT_POINTS], reach = LANE_ZERO;
     POINT_EACH(i, points) {
-        lane weight = 1 - (c->points[i].start - nearest) * (1 / FRICTION_REACH);
-        weight = lane_clamp(weight, LANE_ZERO, lane_splat(1));
-        sum = lane3_add_scaled(sum, anchors[i], weight);
-        total += weight;
+        weights[i] = lane_clamp(1 - (c->points[i].start - nearest) * (1 / FRICTION_REACH),
+                                LANE_ZERO, lane_splat(1));
+        sum = lane3_add_scaled(sum, anchors[i], weights[i]);
+        moment = lane3_add_scaled(moment, anchors[i], c->points[i].impulse);
+        total += weights[i];
     }
+    lane_mask uneven = is_pressed_unevenly(c, points, anchors);
     c->friction.centre =
-        centre_of_pressure(c, points, anchors, lane3_scale(sum, lane_inverse_or_zero(total)));
+        lane3_scale(lane3_select(uneven, moment, sum),
+                    lane_inverse_or_zero(lane_select(uneven, contact_load(c, points), total)));
     POINT_EACH(i, points) {
         c->points[i].twist_arm =
             TWIST_ARM_SHARE * lane3_length(lane3_sub(anchors[i], c->friction.centre));
+        reach = lane_max(reach, weights[i] * c->points[i].twist_arm);
+    }
+    // Such a load gathers on the points nearest to the centre of mass, which a real one would not.
+    POINT_EACH(i, points) {
+        c->points[i].twist_arm = lane_select(uneven, reach, c->points[i].twist_arm);
     }
 }
 

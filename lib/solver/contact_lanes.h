@@ -111,6 +111,20 @@ LANE_INLINE lane contact_load(const contact_lanes *c, unsigned points) {
     return load;
 }
 
+// Tells the motors of its island if it bears more than they may put on it.
+LANE_INLINE void contact_report_crush(const phys_workspace *space, const contact_lanes *c,
+                                      unsigned points, lane_mask lanes) {
+    float most = STALL_WEIGHTS * BURDEN_ACCELERATION * space->settings.substep;
+    lane ease = lane_max(c->a.inverse_mass, c->b.inverse_mass) * (1 / MOST_THRUST_RATIO);
+    ease = lane_select(c->a.inverse_mass > 0,
+                       lane_min(ease, lane_min(c->a.inverse_mass, c->b.inverse_mass)), ease);
+    lane crush = contact_load(c, points) * ease * (1 / most);
+    for (uint32_t bits = lane_bits(lanes & (crush > 1)); bits; bits &= bits - 1) {
+        int i = __builtin_ctz(bits);
+        raise_burden(crush_of(space, c->b.bodies[i]), crush[i]);
+    }
+}
+
 // The approach below which an elastic contact rests, given the impulse that it bears.
 LANE_INLINE lane contact_resting_speed(const phys_workspace *space, contact_lanes *c,
                                        unsigned points) {

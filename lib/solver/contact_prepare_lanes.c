@@ -127,6 +127,9 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     weigh_friction(c, points);
     prepare_spring(space, c, points, spring, lane_keep(wanted, lane_max(burden_a, burden_b)),
                    foreseen);
+    if (space->batch->tree_wides > 0) {
+        contact_report_crush(space, c, points, wanted);
+    }
     if (c->elastic) {
         prepare_elastic(space, c, extras);
     }

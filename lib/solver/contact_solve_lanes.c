@@ -290,6 +290,9 @@ uint32_t LANE_NAME(phys_contacts_solve_relaxed)(phys_workspace *space, const phy
 LANE_INLINE uint32_t iterate(unsigned points, phys_workspace *space, phys_pass pass,
                              const phys_wide *wide, lane_mask lanes) {
     variant is = {points, false, true, lanes, lane_splat(space->relaxation)};
+    if (space->batch->tree_wides > 0 && pass != PHYS_SOLVE_IMPACT) {
+        contact_report_crush(space, wide_data(space, wide), points, lanes);
+    }
     return pass == PHYS_SOLVE_BIASED    ? solve_biased(space, wide, is)
            : pass == PHYS_SOLVE_RELAXED ? solve_relaxed(space, wide, is)
                                         : solve_impact(space, wide, is);

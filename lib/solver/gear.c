@@ -173,6 +173,27 @@ static void follow(phys_workspace *space, phys_coupling *coupling) {
     }
 }
 
+// What bears on one of its bodies bears on all, and its force on a rack is a thrust.
+static void load(phys_workspace *space, phys_coupling *coupling) {
+    aim(space, coupling);
+    float burden = 0;
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        burden = float_max(burden, space->masses[coupled_body(space, coupling->states[i])].burden);
+    }
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        uint32_t body = coupled_body(space, coupling->states[i]);
+        float ease = space->masses[body].inverse_mass;
+        float thrust = fabsf(coupling->gear.impulse) * vec3_length(coupling->gear.rates[i].linear) /
+                       (BURDEN_ACCELERATION * space->settings.substep);
+        float borne = float_max(BURDEN_KEPT * burden, thrust);
+        if (borne * ease > LEAST_BURDEN_RATIO) {
+            raise_burden(
+                &space->next_burdens[body],
+                float_max(BURDEN_KEPT * burden, float_min(thrust, MOST_THRUST_RATIO / ease)));
+        }
+    }
+}
+
 // A joint with no dynamic body is in no batch, and reports nothing.
 static void store(const phys_workspace *space, const phys_coupling *coupling) {
     const phys_gear *gear = &coupling->gear;
@@ -195,7 +216,7 @@ static void store(const phys_workspace *space, const phys_coupling *coupling) {
 void phys_gear_run(phys_workspace *space, phys_coupling *coupling, phys_coupling_pass pass) {
     phys_gear *gear = &coupling->gear;
     switch (pass) {
-    case COUPLING_LOAD: aim(space, coupling); break;
+    case COUPLING_LOAD: load(space, coupling); break;
     case COUPLING_BEGIN: begin(space, coupling); break;
     case COUPLING_UNBIAS: gear->bias = 0; break;
     case COUPLING_REWEIGH: reweigh(space, coupling); break;

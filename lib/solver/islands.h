@@ -5,12 +5,15 @@
 
 #include "solver/graph.h"
 
+#include <stdatomic.h>
+
 typedef struct phys_island {
     uint32_t state_count;
     uint32_t edge_count;
     uint32_t copy_count; // Edges to an awake kinematic body.
     uint32_t batch;
-    bool restless; // For the step's use, when it decides what sleeps.
+    _Atomic uint32_t crush; // The bits of a float: see joint_stall_lanes.c.
+    bool restless;          // For the step's use, when it decides what sleeps.
 } phys_island;
 
 typedef struct phys_islands {

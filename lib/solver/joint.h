@@ -66,10 +66,6 @@ typedef struct phys_joint {
     bool driven;   // Whether it has a drive or is generic, and so has a phys_joint_axes.
 } phys_joint;
 
-static inline bool joint_is_actuated(const phys_joint *joint) {
-    return joint->motor_force > 0 || joint->driven;
-}
-
 static inline bool joint_motor_runs(const phys_joint *joint) {
     return joint->motor_speed != 0 && joint->motor_force > 0;
 }

@@ -134,8 +134,8 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     }
     if (free_rows(layout) > 0) {
         load_axes(joint, form, &joints, substep);
-        burden = LANE_NAME(phys_joints_load_thrust)(space, joint, layout, burden);
     }
+    burden = LANE_NAME(phys_joints_load_thrust)(space, wide, joint, layout, burden);
     joint_bear_load(space, &joint->ends, burden, impulse_of(joint, layout, layout.count).linear,
                     joint->rest);
     if (wide->in_tree) { // It has no leak to harden.

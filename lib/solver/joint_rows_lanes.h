@@ -83,6 +83,7 @@ typedef struct joint_lanes {
     lane_mask torn;                   // See TORN_GAP.
     lane_mask guessing; // Its holds have just changed, so to over-relax would mislead.
     lane_mask driven;
+    lane crush;                   // That of its island, when it last looked.
     lane_mask stalled;            // In this step: see joint_stall_lanes.c.
     lane stall_impulse;           // 0 unless its motor runs.
     lane motor_speed, motor_most; // As they are set.
@@ -204,12 +205,12 @@ void LANE_NAME(phys_joints_begin_drives)(const phys_workspace *space, joint_lane
 void LANE_NAME(phys_joints_store_generic)(phys_workspace *space, const phys_wide *wide,
                                           const joint_lanes *joint);
 
-// Only for a joint with a free row. The first returns its bodies' burden, with its actuator's
-// thrust. The second amends the motor's law before a solve, and after its stops have been set.
-lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, joint_lanes *joint,
-                                        row_layout layout, lane burden);
-void LANE_NAME(phys_joints_stall)(const phys_workspace *space, joint_lanes *joint,
-                                  row_layout layout, bool new_substep);
+// The first returns its bodies' burden, with the thrust of its mechanism. The second amends a
+// motor's law before a solve, and after its stops have been set.
+lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, const phys_wide *wide,
+                                        joint_lanes *joint, row_layout layout, lane burden);
+void LANE_NAME(phys_joints_stall)(const phys_workspace *space, const phys_wide *wide,
+                                  joint_lanes *joint, row_layout layout, bool new_substep);
 
 // Direct solution: see joint_tree_lanes.c. Each joint of a tree is factored and then ascended from
 // the leaves, and descended from the root. The last gives the lanes left unsettled.

@@ -1,8 +1,10 @@
 // What a strong motor does when it meets a solid.
 //
 // Its force counts as a burden, so that contacts are hardened and iterated for it as for a heavy
-// body. No contact could bear an unlimited one, so a motor stalls when the reaction in its joint
-// reaches STALL_WEIGHTS. It then gains no more force, except against being driven backwards.
+// body. No contact could bear an unlimited one, so a motor stalls at STALL_WEIGHTS: when the
+// reaction in its joint reaches that, or the load on any contact in its island. An island's `crush`
+// is the greatest such load so far in the step, as a multiple of what may be borne. A motor that
+// has stalled gains no more force, except against being driven backwards.
 #include "solver/joint_rows_lanes.h"
 
 LANE_INLINE lane reaction_of(const joint_lanes *joint, row_layout layout) {
@@ -14,13 +16,16 @@ LANE_INLINE lane reaction_of(const joint_lanes *joint, row_layout layout) {
     return lane_sqrt(squared);
 }
 
-lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, joint_lanes *joint,
-                                        row_layout layout, lane burden) {
-    const free_axis *motor = &joint->axes[free_rows(layout) - 1];
-    lane_mask runs = (motor->target != 0) & (motor->most > 0);
+lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, const phys_wide *wide,
+                                        joint_lanes *joint, row_layout layout, lane burden) {
+    const free_axis *motor = &joint->axes[free_rows(layout) > 0 ? free_rows(layout) - 1 : 0];
+    lane_mask runs = (motor->target != 0) & (motor->most > 0), powered = {0};
+    for (unsigned i = 0; i < wide->count; i++) {
+        powered[i] = -space->plan->trees.joints.items[entries_of(space, wide)[i].item].powered;
+    }
     joint->stalled = (lane_mask){0};
     joint->stall_impulse = LANE_ZERO;
-    if (!lane_bits(runs | joint->driven)) {
+    if (!lane_bits(powered | runs | joint->driven)) {
         return burden;
     }
     const joint_ends *ends = &joint->ends;
@@ -28,17 +33,39 @@ lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, joint_lanes *join
     lane ease = lane_max(ends->a.inverse_mass, ends->b.inverse_mass);
     lane most = MOST_THRUST_RATIO * lane_inverse_or_zero(ease);
     lane push = row_turns(layout, layout.count - 1u) ? motor->most * (1 / JOINT_ARM) : motor->most;
-    push = lane_select(runs, push, lane_keep(joint->driven, reaction_of(joint, layout)));
+    push = lane_select(runs, push, lane_keep(powered | joint->driven, reaction_of(joint, layout)));
     lane thrust = lane_min(push * (1 / weight), most);
-    raise_burdens(space, &ends->a, &ends->b, thrust);
+    // Any part of a motor's mechanism may ram something, and must be ready before it has a load.
+    raise_burdens(space, &ends->a, &ends->b,
+                  lane_max(thrust, lane_keep(powered, BURDEN_KEPT * burden)));
     joint->motor_most = motor->most;
     joint->motor_speed = motor->target;
+    joint->crush = lane_splat(1);
+    for (unsigned i = 0; wide->in_tree && i < wide->count; i++) { // No contact is loaded yet.
+        if (runs[i]) {
+            atomic_store(crush_of(space, entries_of(space, wide)[i].b), 0);
+        }
+    }
     joint->stall_impulse = lane_keep(runs, STALL_WEIGHTS * weight * lane_max(burden, most));
     return lane_max(burden, thrust);
 }
 
-void LANE_NAME(phys_joints_stall)(const phys_workspace *space, joint_lanes *joint,
-                                  row_layout layout, bool new_substep) {
+// By what factor the motor is too strong, as far as that is news. Only a tree is solved while no
+// contact is.
+static lane excess_of(const phys_workspace *space, const phys_wide *wide, joint_lanes *joint,
+                      row_layout layout) {
+    lane_mask bits = {0};
+    for (unsigned i = 0; wide->in_tree && i < wide->count; i++) {
+        bits[i] = (int32_t)atomic_load(crush_of(space, entries_of(space, wide)[i].b));
+    }
+    lane crush = lane_keep((lane)bits > joint->crush, (lane)bits);
+    joint->crush = lane_max(joint->crush, crush);
+    return lane_keep(joint->stall_impulse > 0,
+                     lane_max(crush, reaction_of(joint, layout) / joint->stall_impulse));
+}
+
+void LANE_NAME(phys_joints_stall)(const phys_workspace *space, const phys_wide *wide,
+                                  joint_lanes *joint, row_layout layout, bool new_substep) {
     free_axis *motor = &joint->axes[free_rows(layout) - 1];
     lane speed = joint->motor_speed;
     // Contacts are soft in the biased solve, so it asks only for the speed that rigid ones left it.
@@ -50,13 +77,11 @@ void LANE_NAME(phys_joints_stall)(const phys_workspace *space, joint_lanes *join
         motor->target = lane_select(joint->stalled, left, motor->target);
     }
     lane given = lane_abs(joint->rows[layout.count - 1].impulse);
-    lane reaction = reaction_of(joint, layout);
-    lane bearable = given * joint->stall_impulse * lane_inverse_or_zero(reaction);
-    joint->stalled |= (joint->stall_impulse > 0) & (reaction > joint->stall_impulse) &
-                      (given < SPENT_SHARE * joint->motor_most) & ~joint->impact;
+    lane excess = excess_of(space, wide, joint, layout);
+    joint->stalled |= (excess > 1) & (given < SPENT_SHARE * joint->motor_most) & ~joint->impact;
     lane_mask stalled = joint->stalled;
-    motor->most = lane_select(stalled & (reaction > joint->stall_impulse),
-                              lane_min(bearable, joint->motor_most), motor->most);
+    motor->most = lane_select(stalled & (excess > 1), lane_min(given / excess, joint->motor_most),
+                              motor->most);
     lane yielding = lane_keep(
         joint->biased, lane_select(speed > 0, lane_splat(-STALL_YIELD), lane_splat(STALL_YIELD)));
     lane kept = lane_clamp(yielding, motor->slowest, motor->fastest);

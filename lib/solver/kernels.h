@@ -65,6 +65,7 @@ typedef struct phys_workspace {
     const phys_wide *wides;
     const phys_plan *plan;
     phys_graph *graph;
+    const phys_islands *islands;
     phys_delta_pose *deltas;
     phys_outcome *outcomes;
 

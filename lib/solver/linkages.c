@@ -19,7 +19,8 @@ static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
         kept->linkage.anchors += other->linkage.anchors;
         kept->looped |= other->looped;
         kept->geared |= other->geared;
-        kept->actuated |= other->actuated;
+        kept->driven |= other->driven;
+        kept->powered |= other->powered;
         kept->levered |= other->levered;
     }
     return kept;
@@ -31,10 +32,12 @@ static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phy
     phys_tree_body *set = unite(bodies, edge->b, other);
     phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
     set->looped |= closes;
-    set->actuated |= joint_is_actuated(&graph->joints.items[edge->item]);
+    set->driven |= graph->joints.items[edge->item].driven;
+    set->powered |= graph->joints.items[edge->item].motor_force > 0;
     set->levered |= form != PHYS_FORM_BALL;
     set->linkage.rows += joint_form_rows(form);
-    set->linkage.free_rows += form == PHYS_FORM_SOCKET || form == PHYS_FORM_GENERIC ? 3 : 1;
+    set->linkage.free_rows +=
+        form == PHYS_FORM_SOCKET || form == PHYS_FORM_GENERIC ? 3 : form != PHYS_FORM_BALL;
     set->linkage.anchors += edge->anchored;
 }
 
@@ -51,9 +54,34 @@ static void add_gear(phys_tree_body *bodies, const phys_graph *graph, const phys
 
 // Nets of plain balls converge well enough by themselves, and far sooner.
 static bool is_linkage(const phys_tree_body *set) {
-    bool may_jam = set->actuated && set->linkage.anchors > 1;
+    bool may_jam = (set->powered || set->driven) && set->linkage.anchors > 1;
     return (set->geared || may_jam || (set->looped && set->levered)) &&
            set->linkage.rows <= MOST_LINKAGE_ROWS && set->linkage.free_rows <= MOST_FREE_ROWS;
+}
+
+// Two balls between the same bodies are a hinge, as between the planks of a rope bridge.
+static bool find_paired_balls(phys_heap *heap, phys_trees *trees, const phys_graph *graph) {
+    phys_tree_body *bodies = trees->bodies.items;
+    phys_keyed_array *pairs = &trees->linked;
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const phys_edge *edge = &graph->edges.items[i];
+        if (!trees_may_hold(trees, edge) || edge->anchored) {
+            continue;
+        }
+        uint32_t root = set_of(bodies, edge->b);
+        uint64_t low = edge->a < edge->b ? edge->a : edge->b, high = low ^ edge->a ^ edge->b;
+        if (bodies[root].looped && !bodies[root].levered &&
+            bodies[root].linkage.rows <= MOST_LINKAGE_ROWS &&
+            !ARRAY_PUSH(heap, *pairs, (phys_keyed){low << 32 | high, root, 0})) {
+            return false;
+        }
+    }
+    bool sorted = phys_sort_keyed(heap, pairs);
+    for (uint32_t i = 1; sorted && i < pairs->count; i++) {
+        bodies[pairs->items[i].value].levered |= pairs->items[i].key == pairs->items[i - 1].key;
+    }
+    pairs->count = 0;
+    return sorted;
 }
 
 // Each list comes out oldest first.
@@ -97,8 +125,14 @@ bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *gr
             return false;
         }
     }
+    if (!find_paired_balls(heap, trees, graph)) {
+        return false;
+    }
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         uint32_t root = set_of(bodies, edges[i].b);
+        if (edges[i].kind >= PHYS_EDGE_JOINT) {
+            trees->joints.items[edges[i].item].powered = bodies[root].powered;
+        }
         if (trees_may_hold(trees, &edges[i]) && is_linkage(&bodies[root]) &&
             !ARRAY_PUSH(heap, trees->linked,
                         (phys_keyed){graph->ranks.items[i], edges[i].item, root})) {

@@ -192,6 +192,12 @@ LANE_INLINE lane side_ease_along(const phys_workspace *space, const lane_side *s
     return side->inverse_mass * lane_max(1 - held, lane_splat(LEAST_FREEDOM));
 }
 
+// `body` is dynamic.
+LANE_INLINE _Atomic uint32_t *crush_of(const phys_workspace *space, uint32_t body) {
+    const phys_islands *islands = space->islands;
+    return &islands->list.items[islands->of_state.items[state_of(space, body)]].crush;
+}
+
 // Gives both bodies a burden in the next step, if it is notable.
 LANE_INLINE void raise_burdens(phys_workspace *space, const lane_side *a, const lane_side *b,
                                lane burden) {

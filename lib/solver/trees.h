@@ -26,7 +26,8 @@ typedef struct phys_tree_joint {
     uint32_t next, wide; // In a linkage: the next of its joints, and its own place in the batch.
     uint8_t lane;
     uint8_t flags;
-    bool slack; // A rope that is not expected to pull. It closes no loop, and is solved apart.
+    bool powered; // It hangs together with a motor.
+    bool slack;   // A rope that is not expected to pull. It closes no loop, and is solved apart.
 } phys_tree_joint;
 
 // By a gear's place among the couplings.
@@ -53,8 +54,8 @@ typedef struct phys_tree_body {
 
     // Bodies that hang together form a set, whose root has the rest of these.
     uint32_t set;
-    bool looped, geared, actuated;
-    bool levered; // It has a joint that is no plain ball.
+    bool looped, geared, driven, powered;
+    bool levered; // It has a joint that is no plain ball, or two of those that make a hinge.
     phys_linkage linkage;
 } phys_tree_body;
 

@@ -75,11 +75,11 @@ def test_a_motor_stalls_against_the_floor(physsim, force, speed, joint):
 
 
 @pytest.mark.parametrize("force", [3000, 1e9])
-@pytest.mark.parametrize("speed", [0.2, 5])
-def test_a_press_stalls_on_a_crate(physsim, force, speed):
+@pytest.mark.parametrize("speed, mass", [(0.2, 1), (5, 1), (1, 200)])
+def test_a_press_stalls_on_a_crate(physsim, force, speed, mass):
     physsim.log({"frames": 150, "bodies": [
         floor(), dynamic("crate", [0, 0.1, 0], box(0.1, 0.1, 0.1)),
-        dynamic("ram", [0, 0.4, 0], box(0.1, 0.1, 0.1)),
+        dynamic("ram", [0, 0.4, 0], box(0.1, 0.1, 0.1), mass=mass),
     ], "joints": [{"type": "slider", "a": "ram", "motor": {"speed": -speed, "max_force": force}}],
         "expect": [{"body": name, "position": [0, height, 0], "tolerance": 0.01}
                    for name, height in (("crate", 0.1), ("ram", 0.3))]})

@@ -170,3 +170,45 @@ def test_a_scissor_lift_of_any_height_holds_its_load(physsim, stages):
                {"type": "slider", "a": "foot", "axis": [1, 0, 0], "motor": {"speed": 0}}]
     physsim.log({"frames": 120, "bodies": bodies, "joints": joints, "expect": [
         always(f"a{stages - 1}", position=[0, stages - 0.5, 0.1], tolerance=0.003 * stages)]})
+
+
+@pytest.mark.parametrize("mass", [1, 50])
+@pytest.mark.parametrize("ratio", [0.1, 1])
+def test_a_rack_of_any_strength_stalls_at_a_wall(physsim, mass, ratio):
+    physsim.log({"frames": 180, "bodies": [
+        {"name": "wall", "position": [1.5, 0, 0], "collider": box(0.1, 1, 1)},
+        dynamic("pinion", [0, 3, 0], sphere(0.3)),
+        dynamic("rack", [0, 0, 0], box(0.4, 0.1, 0.1), mass=mass),
+    ], "joints": [hinge("pinion", None, 0, 3, name="axle", motor={"speed": 1 / ratio}),
+                  {"type": "slider", "name": "rail", "a": "rack", "axis": [1, 0, 0]},
+                  {"type": "gear", "joints": ["axle", "rail"], "ratio": ratio}],
+        "expect": [always("rack", 150, position=[1, 0, 0], tolerance=0.01),
+                   {"joint": "axle", "angle": math.degrees(1 / ratio), "tolerance": 2 / ratio}]})
+
+
+@pytest.mark.parametrize("ratio", [0.5, 5])
+def test_a_geared_arm_of_any_strength_stalls_at_a_wall(physsim, ratio):
+    """The wall's near corner is at 81.9 degrees and 0.707 m, where the arm is 4 degrees thick."""
+    physsim.log({"frames": 240, "bodies": [
+        {"name": "wall", "position": [0, 1, 0], "collider": box(0.1, 0.3, 1)},
+        dynamic("gear", [0, -3, 0], sphere(0.3)), dynamic("arm", [0.6, 0, 0], box(0.6, 0.05, 0.1)),
+    ], "joints": [hinge("gear", None, 0, -3, name="in", motor={"speed": 1 / ratio}),
+                  hinge("arm", None, 0, 0, name="out"),
+                  {"type": "gear", "joints": ["in", "out"], "ratio": ratio}],
+        "expect": [{"joint": "out", "angle": 77.8, "tolerance": 1}]})
+
+
+@pytest.mark.parametrize("mass", [80, 500])
+def test_a_bridge_on_pairs_of_ball_joints_holds_a_crate(physsim, mass):
+    """It starts taut, as a V, so the crate comes to rest where it lands."""
+    run, fall = 0.5 * math.cos(0.2), 0.5 * math.sin(0.2)
+    knots = [[i * run, fall * abs(i), 0] for i in range(-6, 7)]
+    planks = [dynamic(f"p{i}", [(p + q) / 2 for p, q in zip(*knots[i:i + 2])], box(0.24, 0.03, 0.5),
+                      rotation={"axis": [0, 0, 1 if i >= 6 else -1], "degrees": math.degrees(0.2)})
+              for i in range(12)]
+    joints = [{"type": "ball", "a": f"p{min(i, 11)}", "anchor": [x, y, z]}
+              | ({"b": f"p{i - 1}"} if 0 < i < 12 else {})
+              for i, (x, y, _) in enumerate(knots) for z in (-0.4, 0.4)]
+    physsim.log({"frames": 180, "joints": joints, "bodies": planks + [
+        dynamic("crate", [0, 1.5, 0], box(0.2, 0.2, 0.2), mass=mass)],
+        "expect": [always("crate", 40, position=[None, within(0.2, 0.7), None])]})
