@@ -40,13 +40,14 @@ LANE_INLINE void publish_mass(phys_workspace *space, const body_lanes *bodies, u
                  (lane4){{m->xz * s, m->yz * s, bodies->inverse_mass}, bodies->burden});
 }
 
-static void load_tumbling(body_lanes *bodies, const lane_records *states) {
+static void load_tumbling(body_lanes *bodies, const lane_records *states, lane heavier) {
     tumbling_lanes *t = &bodies->tumbling;
     lane one = lane_splat(1);
     t->axes = lane_gather(states, offsetof(phys_motion_state, principal_axes));
-    t->moments =
-        lane3_select(bodies->tumbles, lane_gather(states, offsetof(phys_motion_state, moments)).v,
-                     (lane3){one, one, one});
+    t->moments = lane3_select(
+        bodies->tumbles,
+        lane3_scale(lane_gather(states, offsetof(phys_motion_state, moments)).v, heavier),
+        (lane3){one, one, one});
     t->inverse_moments = (lane3){1 / t->moments.x, 1 / t->moments.y, 1 / t->moments.z};
     lane4 frame = lane_quat_mul(bodies->rotation, t->axes);
     t->torque = lane_quat_rotate(
@@ -60,6 +61,7 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     uint32_t members = space->batch->state_count + space->batch->copy_count;
     lane_records states;
     phys_motion_state copies[PHYS_LANES];
+    lane heavier = LANE_ZERO;
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
         uint32_t state = member < members ? space->members[member] : PHYS_STATIC_STATE;
@@ -71,6 +73,7 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
             states.at[i] = (char *)&copies[i];
         }
         atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);
+        heavier[i] = 1 + ((const phys_motion_state *)states.at[i])->ballast;
         uint8_t locks = ((const phys_motion_state *)states.at[i])->position_locks;
         space->position_locks[PHYS_FIRST_BODY + member] = locks;
         if (locks) {
@@ -90,6 +93,12 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     bodies->inverse_inertia =
         sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
     bodies->inverse_mass = after[0];
+    if (lane_bits(heavier > 1)) {
+        lane_sym3 *m = &bodies->inverse_inertia;
+        *m = (lane_sym3){m->xx / heavier, m->yy / heavier, m->zz / heavier,
+                         m->xy / heavier, m->xz / heavier, m->yz / heavier};
+        bodies->inverse_mass /= heavier;
+    }
     bodies->max_speed = after[1];
     bodies->burden = lane_max(lane_gather(&states, offsetof(phys_motion_state, centre)).w,
                               lane_inverse_or_zero(bodies->inverse_mass));
@@ -97,7 +106,7 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     bodies->rotation = lane_gather(&states, offsetof(phys_motion_state, rotation));
     bodies->tumbles = acceleration.w > 0;
     if (lane_bits(bodies->tumbles)) {
-        load_tumbling(bodies, &states);
+        load_tumbling(bodies, &states, heavier);
     }
     lane_records velocities = GROUP(space->velocities, group);
     lane_records coasting = GROUP(space->coasting, group);

@@ -35,9 +35,10 @@ typedef struct phys_motion_state {
     phys_vec3 moments;
     float stiffening; // The share by which tension in its joints raises its inertia.
 
-    uint64_t colours;       // Those that its constraints hold, as bits.
-    uint32_t body;          // The rest of the engine's name for it.
-    float rest_time;        // For which it has been fit to sleep (s).
+    uint64_t colours; // Those that its constraints hold, as bits.
+    uint32_t body;    // The rest of the engine's name for it.
+    float rest_time;  // For which it has been fit to sleep (s).
+    float ballast;    // The share by which a fluid raises its mass and inertia, within a step.
     uint8_t position_locks; // PHYS_AXIS_* bits.
 } phys_motion_state;
 

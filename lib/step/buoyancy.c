@@ -4,6 +4,9 @@
 // where f is how far a unit acceleration moves it in a step. Theta is 1/2 for a soft spring, which
 // keeps its energy, and tends to 1 for a stiff one, which would gain energy at the surface.
 // It is solved by steepest descent, with regula falsi along each line.
+//
+// That leaves out contacts and joints. For a body that has any, the spring's implicit part is
+// handed to the solver instead, as a mass that is added for the step: theta f times its stiffness.
 #include "step/buoyancy.h"
 
 #include "collide/distance.h"
@@ -15,8 +18,8 @@
 typedef struct swimmer {
     const phys_world *world;
     const phys_body *body;
-    float volume;          // Of all its solids.
-    float inverse_mass;    // With what it carries.
+    float volume; // Of all its solids.
+    float inverse_mass;
     float lead;            // Theta f (s^2).
     float ahead;           // Theta dt (s).
     phys_vec3 shift, turn; // To the pose at which buoyancy is found, if there were none.
@@ -193,22 +196,31 @@ static bool is_bathed(const phys_world *world, const phys_collider *solid, float
     return any;
 }
 
-// A burden may be a force, which has no inertia. No body floats more than it displaces.
-static float carried_mass(const swimmer *s, const phys_motion_state *state) {
-    float own = 1 / state->inverse_mass, displaced = 0;
-    if (state->burden <= own) {
-        return own;
-    }
+static bool is_constrained(const phys_world *world, const phys_body *body) {
+    return state_at(world, body->state)->colours != 0;
+}
+
+static float displaced_at(const swimmer *s, float rise) {
+    float displaced = 0;
     FOR_COLLIDERS(slot, s->world, s->body) {
-        displaced += share_of(s, collider_at(s->world, slot), 0, QUAT_IDENTITY).displaced;
+        displaced += share_of(s, collider_at(s->world, slot), rise, QUAT_IDENTITY).displaced;
     }
-    return float_clamp(displaced, own, own + state->burden);
+    return displaced;
+}
+
+// By the steeper side of its buoyancy, as far as a fall would take it in a step.
+static float ballast_of(const swimmer *s, float rise) {
+    float gravity = vec3_length(s->world->def.gravity);
+    float reach = float_max(gravity * s->lead, SWEEP_TOLERANCE), now = displaced_at(s, rise);
+    float change =
+        float_max(displaced_at(s, rise - reach) - now, now - displaced_at(s, rise + reach));
+    return s->lead * gravity * float_max(change, 0) / reach * s->inverse_mass;
 }
 
 static swimmer swimmer_of(const phys_world *world, const phys_body *body, float density) {
     const phys_motion_state *state = state_at(world, body->state);
     swimmer s = {.world = world, .body = body};
-    s.inverse_mass = 1 / carried_mass(&s, state);
+    s.inverse_mass = state->inverse_mass;
     float waterplane = 0; // A mean over its height (m^2).
     FOR_COLLIDERS(slot, world, body) {
         const phys_collider *solid = collider_at(world, slot);
@@ -243,6 +255,14 @@ bool phys_find_immersion(const phys_world *world, const phys_body *body, phys_im
         return false;
     }
     swimmer s = swimmer_of(world, body, density);
+    if (is_constrained(world, body)) {
+        const phys_motion_state *state = state_at(world, body->state);
+        s.shift = vec3_scale(state->velocity, s.ahead);
+        s.turn = vec3_scale(state->angular_velocity, s.ahead);
+        excess_over(&s, (load){0}, out);
+        out->ballast = ballast_of(&s, vec3_dot(world->up, s.shift));
+        return true;
+    }
     load q = {0}, excess = excess_over(&s, q, out);
     for (int i = 0;
          i < BUOYANCY_DESCENTS &&

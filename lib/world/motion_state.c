@@ -240,6 +240,7 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->position_locks = dynamic ? body->position_locks : 0;
     state->inverse_inertia = world_inverse_inertia(state, body->locks);
     state->falls = activity->supported ? 0 : 1;
+    state->ballast = 0;
     state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
     state->acceleration = phys_unlocked_spin(
         body->position_locks,

@@ -60,3 +60,19 @@ def test_a_walker_does_not_propel_a_raft_that_it_rocks(physsim, kind):
     raft = dynamic("raft", [0, 0.16, 0], box(1, 0.2, 1), density=50)
     stand(physsim, kind, 0.6, 0.36, 1200, [lake, raft],
           expect=[always("raft", position=[within(-0.1, 0.1), None, None])])
+
+
+@pytest.mark.parametrize("mass", [1, 10, 300])
+@pytest.mark.parametrize("load", ["walker", "crate"])
+def test_a_raft_of_any_mass_sinks_by_its_load(physsim, mass, load):
+    """It has 9 square metres of waterline, and 80 kg stand to one side."""
+    lake = static("lake", [0, -2, 0], box(200, 2, 200, trigger=True, fluid={"drag": 5}))
+    level = 0.15 - (mass + 80) / 9000
+    bodies = [lake, dynamic("raft", [0, level, 0], box(1.5, 0.15, 1.5), mass=mass)]
+    expect = [always("raft", speed=within(0, 1)),
+              always("raft", 180, position=[None, level, None], tolerance=0.005)]
+    if load == "walker":
+        stand(physsim, "capsule", 0.4, level + 0.15, 240, bodies, expect=expect)
+    else:
+        crate = dynamic("crate", [0.4, level + 0.45, 0], box(0.3, 0.3, 0.3), mass=80)
+        physsim.log({"frames": 240, "bodies": [*bodies, crate], "expect": expect})
