@@ -5,8 +5,8 @@
 // keeps its energy, and tends to 1 for a stiff one, which would gain energy at the surface.
 // It is solved by steepest descent, with regula falsi along each line.
 //
-// That leaves out contacts and joints. For a body that has any, the spring's implicit part is
-// handed to the solver instead, as a mass that is added for the step: theta f times its stiffness.
+// The spring resists contacts and joints as well. To the solver, that is a mass which is added for
+// the step: theta f times its stiffness.
 #include "step/buoyancy.h"
 
 #include "collide/distance.h"
@@ -196,10 +196,6 @@ static bool is_bathed(const phys_world *world, const phys_collider *solid, float
     return any;
 }
 
-static bool is_constrained(const phys_world *world, const phys_body *body) {
-    return state_at(world, body->state)->colours != 0;
-}
-
 static float displaced_at(const swimmer *s, float rise) {
     float displaced = 0;
     FOR_COLLIDERS(slot, s->world, s->body) {
@@ -208,13 +204,14 @@ static float displaced_at(const swimmer *s, float rise) {
     return displaced;
 }
 
-// By the steeper side of its buoyancy, as far as a fall would take it in a step.
-static float ballast_of(const swimmer *s, float rise) {
-    float gravity = vec3_length(s->world->def.gravity);
-    float reach = float_max(gravity * s->lead, SWEEP_TOLERANCE), now = displaced_at(s, rise);
-    float change =
-        float_max(displaced_at(s, rise - reach) - now, now - displaced_at(s, rise + reach));
-    return s->lead * gravity * float_max(change, 0) / reach * s->inverse_mass;
+// The stiffness is the mean between where the body coasts to, and where its load takes it.
+static float ballast_of(const swimmer *s, load q) {
+    const phys_world *world = s->world;
+    float from = s->ahead * vec3_dot(world->up, state_at(world, s->body->state)->velocity);
+    float to = vec3_dot(world->up, vec3_add_scaled(s->shift, response(s, q).linear, s->lead));
+    float low = float_min(from, to), span = float_max(fabsf(to - from), LEAST_INTRUSION);
+    float change = float_max(displaced_at(s, low) - displaced_at(s, low + span), 0);
+    return s->lead * vec3_length(world->def.gravity) * change / span * s->inverse_mass;
 }
 
 static swimmer swimmer_of(const phys_world *world, const phys_body *body, float density) {
@@ -255,14 +252,6 @@ bool phys_find_immersion(const phys_world *world, const phys_body *body, phys_im
         return false;
     }
     swimmer s = swimmer_of(world, body, density);
-    if (is_constrained(world, body)) {
-        const phys_motion_state *state = state_at(world, body->state);
-        s.shift = vec3_scale(state->velocity, s.ahead);
-        s.turn = vec3_scale(state->angular_velocity, s.ahead);
-        excess_over(&s, (load){0}, out);
-        out->ballast = ballast_of(&s, vec3_dot(world->up, s.shift));
-        return true;
-    }
     load q = {0}, excess = excess_over(&s, q, out);
     for (int i = 0;
          i < BUOYANCY_DESCENTS &&
@@ -272,5 +261,6 @@ bool phys_find_immersion(const phys_world *world, const phys_body *body, phys_im
     }
     out->force = q.linear;
     out->torque = q.angular;
+    out->ballast = ballast_of(&s, q);
     return true;
 }

@@ -8,7 +8,7 @@ typedef struct phys_immersion {
     phys_vec3 force, torque; // About the centre of mass.
     float damping;           // Towards `flow` (1/s).
     phys_vec3 flow;
-    float ballast; // See phys_motion_state. Every force on it is to be divided likewise.
+    float ballast; // See phys_motion_state.
 } phys_immersion;
 
 // For an awake dynamic body. False if it is in no fluid, and will enter none from above.
