@@ -108,6 +108,13 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
     }
 }
 
+// The square of the part of a spin that is about an arm.
+LANE_INLINE lane twist_about(lane3 spin, lane3 arm) {
+    lane3 tangent = lane3_cross(spin, arm);
+    return lane3_dot(spin, spin) -
+           lane3_dot(tangent, tangent) * lane_inverse_or_zero(lane3_dot(arm, arm));
+}
+
 // One step of Newton's method on the positions: the drift was foreseen from the velocities before
 // the solve, and what that misses would add energy to every swing.
 void LANE_NAME(phys_joints_refine)(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
@@ -116,12 +123,16 @@ void LANE_NAME(phys_joints_refine)(phys_workspace *space, joint_lanes *joint, ph
     float substep = space->settings.substep;
     lane_both v = joint_read(space->velocities, &joint->ends);
     lane_spatial drift = drift_of(joint, form, &v, substep);
-    lane fastest =
-        lane_max(lane3_dot(v.a.angular, v.a.angular), lane3_dot(v.b.angular, v.b.angular));
-    lane_mask converges = fastest * (substep * substep) < MOST_REFINED_ARC * MOST_REFINED_ARC;
+    float most_arc = MOST_REFINED_ARC / substep, most_twist = MOST_REFINED_TWIST / substep;
+    lane spin = lane_max(lane3_dot(v.a.angular, v.a.angular), lane3_dot(v.b.angular, v.b.angular));
+    lane twist = lane_max(twist_about(v.a.angular, joint->ends.arm_a),
+                          twist_about(v.b.angular, joint->ends.arm_b));
+    lane_mask turning = lanes & (spin < most_twist * most_twist);
+    lane_mask pulling = lanes & (spin < most_arc * most_arc) & (twist < most_twist * most_twist);
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
-        lane change = lane_keep(lanes & converges, row_part(joint, layout, k, &drift) - row->drift);
+        lane change = lane_keep(row_turns(layout, k) ? turning : pulling,
+                                row_part(joint, layout, k, &drift) - row->drift);
         row->bias += change;
         row->drift += change;
     }

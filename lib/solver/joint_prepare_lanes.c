@@ -24,6 +24,17 @@ static void centre_soft_weld(joint_lanes *joint) {
     ends->anchor_b = lane3_add(ends->anchor_b, lane_quat_rotate(joint->frame_b, joint->shift));
 }
 
+// A lock ties a body to the ground as another joint would.
+static lane_mask side_is_locked(const phys_workspace *space, const lane_side *side) {
+    const lane_sym3 *w = &side->inverse_inertia;
+    lane ease = lane_min(w->xx, lane_min(w->yy, w->zz));
+    if (has_position_locks(space)) {
+        lane3 free = side_freedom(space, side);
+        ease *= free.x * free.y * free.z;
+    }
+    return (side->inverse_mass > 0) & (ease == 0);
+}
+
 static void load_places(const phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
     lane_mask flags = {0};
     for (unsigned i = 0; wide->in_tree && i < wide->count; i++) {
@@ -32,7 +43,8 @@ static void load_places(const phys_workspace *space, const phys_wide *wide, join
     joint->parent_is_a = (flags & TREE_PARENT_IS_A) != 0;
     joint->first_of_a = (flags & TREE_FIRST_OF_A) != 0;
     joint->first_of_b = (flags & TREE_FIRST_OF_B) != 0;
-    joint->redundant = (flags & TREE_REDUNDANT) != 0;
+    joint->redundant = ((flags & TREE_REDUNDANT) != 0) | side_is_locked(space, &joint->ends.a) |
+                       side_is_locked(space, &joint->ends.b);
     joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
 }
 

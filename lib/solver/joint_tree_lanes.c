@@ -47,9 +47,7 @@ static void load_mobility(const phys_workspace *space, const lane_side *side, la
     SIX_EACH(i, 3) { m->at[place_of(i, i)] = side->inverse_mass; }
     if (has_position_locks(space)) {
         six_lanes free = {{side_freedom(space, side), LANE3_ZERO}};
-        SIX_EACH(i, 3) {
-            m->at[place_of(i, i)] *= lane_max(free.at[i], lane_splat(TREE_COMPLIANCE));
-        }
+        SIX_EACH(i, 3) { m->at[place_of(i, i)] *= free.at[i]; }
     }
     m->at[place_of(3, 3)] = inertia->xx;
     m->at[place_of(4, 4)] = inertia->yy;

@@ -114,7 +114,7 @@ static void solve(solution *s) {
     substitute_back(all, s->changes);
 }
 
-// `last` is the linkage's newest joint, which speaks for the state of all->
+// `last` is the linkage's newest joint, which speaks for the state of all.
 static void solve_linkage(phys_workspace *space, const phys_linkage *source, joint_lanes *last,
                           unsigned at, bool iterating) {
     linkage *all = (linkage *)(space->linkage_data + source->offset);

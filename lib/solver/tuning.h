@@ -156,7 +156,9 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // An anchor's arc is allowed for while its body turns by less than this in a sub-step (rad).
 #define MOST_ARC 1.5f
 // And is taken again from the solved spin while that is less than this: beyond it, that diverges.
-#define MOST_REFINED_ARC 0.35f
+// It does so sooner for a spin about the arm or about a joint's axis, which is gyroscopic.
+#define MOST_REFINED_ARC 1.0f
+#define MOST_REFINED_TWIST 0.35f
 // An inverse inertia of trace 1 with a smaller determinant than this has a locked axis.
 #define LEAST_DETERMINANT 1e-9f
 // The speed that one radian a second counts as, against a tolerance (m).

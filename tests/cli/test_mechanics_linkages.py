@@ -1,6 +1,7 @@
 """Mechanisms with loops and gears, against their geometry and their energy."""
 
 import math
+import random
 
 import pytest
 from driver import box, sphere
@@ -212,3 +213,25 @@ def test_a_bridge_on_pairs_of_ball_joints_holds_a_crate(physsim, mass):
     physsim.log({"frames": 180, "joints": joints, "bodies": planks + [
         dynamic("crate", [0, 1.5, 0], box(0.2, 0.2, 0.2), mass=mass)],
         "expect": [always("crate", 40, position=[None, within(0.2, 0.7), None])]})
+
+
+@pytest.mark.parametrize("seed", range(100, 145))
+def test_joints_that_contradict_locks_throw_nothing(physsim, seed):
+    """Joints are corrected at up to 20 m/s, so they have done what they can in half a second."""
+    rng = random.Random(seed)
+
+    def frame():
+        return {"position": [rng.uniform(-1, 1) for _ in range(3)],
+                "rotation": [rng.uniform(-1, 1) for _ in range(4)]}
+
+    def locks():
+        return [rng.random() < 0.4 for _ in range(3)]
+
+    bodies = [{"name": f"b{i}", "type": "dynamic", **frame(), "mass": 10 ** rng.uniform(-1, 2),
+               "collider": box(*(rng.uniform(0.05, 0.5) for _ in range(3)), mask=0),
+               "lock_position": locks(), "lock_rotation": locks()} for i in range(3)]
+    joints = [{"type": rng.choice(["ball", "hinge", "slider", "fixed"]), "a": f"b{i}",
+               "frame_a": frame(), "frame_b": frame()} | ({"b": f"b{i - 1}"} if i else {})
+              for i in range(3)]
+    physsim.log({"frames": 60, "bodies": bodies, "joints": joints, "expect": [
+        always("b*", position=[within(-20, 20)] * 3), always("b*", 30, speed={"max": 20})]})
