@@ -5,6 +5,9 @@ file(GLOB platform_sources CONFIGURE_DEPENDS platform/${PHYSSIM_PLATFORM}/*.c)
 add_library(physsim_app STATIC ${sources} ${platform_sources})
 target_include_directories(physsim_app PUBLIC . engine/include)
 target_link_libraries(physsim_app PUBLIC physsim::physsim ${CMAKE_DL_LIBS})
+if(APPLE) # Elsewhere it is in the C library.
+  target_link_libraries(physsim_app PUBLIC iconv)
+endif()
 
 set(PHYSSIM_CJSON_SOURCE "" CACHE PATH "The folder of a cJSON.c to build in; by default a library is sought")
 if(PHYSSIM_CJSON_SOURCE)

@@ -66,6 +66,16 @@ typedef struct phys_joint {
     bool driven;   // Whether it has a drive or is generic, and so has a phys_joint_axes.
 } phys_joint;
 
+// Its motor's greatest force, rounded down to a power of two so that it seldom changes; or 0.
+static inline float joint_strength(const phys_joint *joint) {
+    union {
+        float value;
+        uint32_t bits;
+    } force = {joint->motor_force};
+    force.bits &= 0x7F800000; // The exponent.
+    return force.value;
+}
+
 static inline bool joint_motor_runs(const phys_joint *joint) {
     return joint->motor_speed != 0 && joint->motor_force > 0;
 }

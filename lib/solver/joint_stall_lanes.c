@@ -19,10 +19,11 @@ LANE_INLINE lane reaction_of(const joint_lanes *joint, row_layout layout) {
 lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, const phys_wide *wide,
                                         joint_lanes *joint, row_layout layout, lane burden) {
     const free_axis *motor = &joint->axes[free_rows(layout) > 0 ? free_rows(layout) - 1 : 0];
-    lane_mask runs = (motor->target != 0) & (motor->most > 0), powered = {0};
+    lane strength = LANE_ZERO;
     for (unsigned i = 0; i < wide->count; i++) {
-        powered[i] = -space->plan->trees.joints.items[entries_of(space, wide)[i].item].powered;
+        strength[i] = space->plan->trees.joints.items[entries_of(space, wide)[i].item].strength;
     }
+    lane_mask runs = (motor->target != 0) & (motor->most > 0), powered = strength > 0;
     joint->stalled = (lane_mask){0};
     joint->stall_impulse = LANE_ZERO;
     if (!lane_bits(powered | runs | joint->driven)) {
@@ -33,7 +34,9 @@ lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, const phys_wide *
     lane ease = lane_max(ends->a.inverse_mass, ends->b.inverse_mass);
     lane most = MOST_THRUST_RATIO * lane_inverse_or_zero(ease);
     lane push = row_turns(layout, layout.count - 1u) ? motor->most * (1 / JOINT_ARM) : motor->most;
-    push = lane_select(runs, push, lane_keep(powered | joint->driven, reaction_of(joint, layout)));
+    lane reaction = reaction_of(joint, layout);
+    lane passed_on = lane_min(reaction, strength * (MOST_ADVANTAGE * space->settings.substep));
+    push = lane_select(runs, push, lane_select(joint->driven, reaction, passed_on));
     lane thrust = lane_min(push * (1 / weight), most);
     // Any part of a motor's mechanism may ram something, and must be ready before it has a load.
     raise_burdens(space, &ends->a, &ends->b,

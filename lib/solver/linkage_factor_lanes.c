@@ -97,11 +97,9 @@ static void factor_row(const phys_workspace *space, linkage *all, unsigned i) {
     for (unsigned j = 0; j <= i; j++) {
         const member *earlier = &all->members[j];
         const double *other = row_of(all, j);
-        double left = coupling_of(space, m, earlier);
-        unsigned end = j < all->locked ? j : all->locked;
-        for (unsigned k = m->first > earlier->first ? m->first : earlier->first; k < end; k++) {
-            left -= scaled[k] * other[k];
-        }
+        unsigned begin = m->first > earlier->first ? m->first : earlier->first;
+        double left = coupling_of(space, m, earlier) -
+                      dot_of(scaled, other, begin, j < all->locked ? j : all->locked);
         scaled[j] = left;
         row[j] = j < all->locked ? left * other[j] : left;
         m->first = (uint16_t)(m->first + (m->first == j && left == 0));

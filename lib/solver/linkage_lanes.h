@@ -33,6 +33,21 @@ LANE_INLINE double *row_of(const linkage *all, unsigned row) {
     return all->matrix + row * (row + 1) / 2;
 }
 
+// The sum of a[k] b[k] from `begin` to `end`. Four partial sums need not wait for each other.
+LANE_INLINE double dot_of(const double *a, const double *b, unsigned begin, unsigned end) {
+    double sums[4] = {0};
+    size_t k = begin;
+    for (; k + 4 <= end; k += 4) {
+        for (size_t i = 0; i < 4; i++) {
+            sums[i] += a[k + i] * b[k + i];
+        }
+    }
+    for (; k < end; k++) {
+        sums[0] += a[k] * b[k];
+    }
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
 LANE_INLINE joint_row *joint_row_of(const member *m) { return &m->joint->rows[m->row]; }
 
 LANE_INLINE float compliance_of(const member *m) {

@@ -56,12 +56,13 @@ static bool settle_free(solution *s) {
 }
 
 // L^-T: adds to the locked rows' impulses what answers those of the later rows.
-static void substitute_back(const linkage *all, double *impulses) {
+static void substitute_back(const linkage *all, double *restrict impulses) {
     for (unsigned i = all->count; i-- > 0;) {
         const double *row = row_of(all, i);
         unsigned end = i < all->locked ? i : all->locked;
-        for (unsigned k = all->members[i].first; k < end; k++) {
-            impulses[k] -= row[k] * impulses[i];
+        double impulse = impulses[i];
+        for (size_t k = all->members[i].first; k < end; k++) {
+            impulses[k] -= row[k] * impulse;
         }
     }
 }
@@ -102,9 +103,7 @@ static void solve(solution *s) {
     for (unsigned i = 0; i < all->count; i++) {
         const double *row = row_of(all, i);
         unsigned end = i < all->locked ? i : all->locked;
-        for (unsigned k = all->members[i].first; k < end; k++) {
-            s->speeds[i] -= row[k] * s->speeds[k];
-        }
+        s->speeds[i] -= dot_of(row, s->speeds, all->members[i].first, end);
         s->changes[i] = i < all->locked ? -s->speeds[i] * row[i] : 0;
         s->caps[i] = FLT_MAX;
     }

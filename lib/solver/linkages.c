@@ -20,7 +20,7 @@ static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
         kept->looped |= other->looped;
         kept->geared |= other->geared;
         kept->driven |= other->driven;
-        kept->powered |= other->powered;
+        kept->strength = float_max(kept->strength, other->strength);
         kept->levered |= other->levered;
     }
     return kept;
@@ -33,7 +33,7 @@ static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phy
     phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
     set->looped |= closes;
     set->driven |= graph->joints.items[edge->item].driven;
-    set->powered |= graph->joints.items[edge->item].motor_force > 0;
+    set->strength = float_max(set->strength, joint_strength(&graph->joints.items[edge->item]));
     set->levered |= form != PHYS_FORM_BALL;
     set->linkage.rows += joint_form_rows(form);
     set->linkage.free_rows +=
@@ -54,7 +54,7 @@ static void add_gear(phys_tree_body *bodies, const phys_graph *graph, const phys
 
 // Nets of plain balls converge well enough by themselves, and far sooner.
 static bool is_linkage(const phys_tree_body *set) {
-    bool may_jam = (set->powered || set->driven) && set->linkage.anchors > 1;
+    bool may_jam = (set->strength > 0 || set->driven) && set->linkage.anchors > 1;
     return (set->geared || may_jam || (set->looped && set->levered)) &&
            set->linkage.rows <= MOST_LINKAGE_ROWS && set->linkage.free_rows <= MOST_FREE_ROWS;
 }
@@ -131,7 +131,7 @@ bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *gr
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         uint32_t root = set_of(bodies, edges[i].b);
         if (edges[i].kind >= PHYS_EDGE_JOINT) {
-            trees->joints.items[edges[i].item].powered = bodies[root].powered;
+            trees->joints.items[edges[i].item].strength = bodies[root].strength;
         }
         if (trees_may_hold(trees, &edges[i]) && is_linkage(&bodies[root]) &&
             !ARRAY_PUSH(heap, trees->linked,

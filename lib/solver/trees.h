@@ -24,10 +24,10 @@ typedef struct phys_tree_joint {
     uint32_t root;  // The motion state that is eliminated last; PHYS_NONE for a joint on a loop.
     uint32_t stage; // Joints of one stage share no dynamic body, and are of one kind.
     uint32_t next, wide; // In a linkage: the next of its joints, and its own place in the batch.
+    float strength;      // The greatest joint_strength() of those that it hangs together with.
     uint8_t lane;
     uint8_t flags;
-    bool powered; // It hangs together with a motor.
-    bool slack;   // A rope that is not expected to pull. It closes no loop, and is solved apart.
+    bool slack; // A rope that is not expected to pull. It closes no loop, and is solved apart.
 } phys_tree_joint;
 
 // By a gear's place among the couplings.
@@ -54,7 +54,8 @@ typedef struct phys_tree_body {
 
     // Bodies that hang together form a set, whose root has the rest of these.
     uint32_t set;
-    bool looped, geared, driven, powered;
+    float strength;
+    bool looped, geared, driven;
     bool levered; // It has a joint that is no plain ball, or two of those that make a hinge.
     phys_linkage linkage;
 } phys_tree_body;

@@ -64,6 +64,9 @@
 #define BURDEN_KEPT 0.98f
 // A motor's or a drive's force is a burden too, up to this many times its lighter body.
 #define MOST_THRUST_RATIO 1000.0f
+// So is the force in another joint of its mechanism, up to this many times its own force or torque.
+// What is beyond that comes from something else, such as joints that contradict each other.
+#define MOST_ADVANTAGE 64.0f
 // A body that bears this many times its mass would be rammed deep into a soft contact in one
 // sub-step, so its contacts are hardened for this share of that before they have any load.
 #define RAM_RATIO 500.0f

@@ -177,9 +177,10 @@ static void copy_settings(phys_world *world, uint32_t slot) {
 void phys_joint_retune(phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     phys_joint *joint = solver_joint_at(world, slot);
-    bool powered = joint->motor_force > 0, driven = joint->driven;
+    float strength = joint_strength(joint);
+    bool driven = joint->driven;
     copy_settings(world, slot);
-    if (powered != (joint->motor_force > 0) || driven != joint->driven) { // See trees.h.
+    if (strength != joint_strength(joint) || driven != joint->driven) { // See trees.h.
         world->solver.graph.joints_changed = true;
     }
     wake_sides(world, slot);

@@ -59,6 +59,17 @@ def test_a_command_writes_the_same_bytes(port, native, arguments):
     assert (port.folder / "port.out").read_bytes() == (port.folder / "native.out").read_bytes()
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("name, status", [("é物🎲", 0), ("a\ud83cb", 2), ("a\udfb2", 2)],
+                         ids=["sound", "first half", "second half"])
+def test_every_form_of_unicode_reads_alike(port, native, encoding, name, status):
+    text = '{"frames": 1, "bodies": [{"name": "%s", "type": "kinematic"}]}' % name
+    port.write("wide.json", text.encode(encoding, "surrogatepass"))
+    wanted, got = native("run", "wide.json", status=status), port("run", "wide.json", status=status)
+    assert (got.stdout, got.stderr) == (wanted.stdout, wanted.stderr)
+    assert status or name in got.stdout
+
+
 def test_the_standard_streams_carry_plain_bytes(port, native):
     scene = port.write("in.json", port.write("heap.json", HEAP).read_text().encode("utf-16"))
     with scene.open() as source, (port.folder / "out").open("w") as output:
