@@ -53,7 +53,7 @@ static outcome time_run(bench_figures *out, const scene *loaded, const run_optio
         if (out->world.contacts > out->peak_contacts) {
             out->peak_contacts = out->world.contacts;
         }
-        if (result == OUTCOME_OK && !ARRAY_PUSH(steps, step)) {
+        if (result == OUTCOME_OK && run_frame(run) > 0 && !ARRAY_PUSH(steps, step)) {
             result = OUTCOME_SYSTEM;
             diagnostics_add(faults, result, options->path, (position){0}, "out of memory");
         }

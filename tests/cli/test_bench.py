@@ -42,6 +42,13 @@ def test_the_serial_share_and_the_worst_spike(physsim):
     assert "serial" in table and "worst spike" in table
 
 
+def test_the_first_step_is_no_spike_and_no_neighbour(physsim):
+    physsim.write("a.json", drop())
+    two, three = (json.loads(physsim("bench", "a.json", "--json", "--frames", frames).stdout)[0]
+                  for frames in (2, 3))
+    assert two["spike"] == 0 and three["spike_frame"] in (2, 3)
+
+
 def test_figures_as_a_table(physsim):
     physsim.write("a.json", drop(script=[RAYS]))
     table = physsim("bench", "a.json", "--frames", 10, "--threads", 1).stdout
