@@ -98,8 +98,8 @@ static void carry(phys_slider *slider, phys_vec3 wanted) {
         wanted = vec3_scale(wanted, 1 - contact.distance / vec3_length(motion));
         phys_slider_advance(slider, motion_until(motion, &contact));
         phys_slider_note(slider, &contact, contact.normal);
-        half_spaces_add(&obstacles, contact.normal, 0);
-        if (half_spaces_are_full(&obstacles) ||
+        if (!slider_add_bound(slider, &obstacles, contact.normal, 0) ||
+            half_spaces_are_full(&obstacles) ||
             !phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
             return;
         }
@@ -145,7 +145,7 @@ static bool find_shove(const phys_slider *slider, const phys_body *support,
 void phys_slider_follow(phys_slider *slider) {
     phys_vec3 motion = VEC3_ZERO;
     const phys_body *support = find_support(slider, &motion);
-    carry(slider, motion);
+    carry(slider, slider_unlocked(slider, motion));
     phys_slide_contact shove;
     phys_slider_leave_overlap(slider, find_shove(slider, support, &shove) ? &shove : NULL);
 }

@@ -57,10 +57,9 @@ static bool glide(phys_slider *slider, phys_vec3 wanted, bool climbs, phys_slide
             *wall = blocked ? *wall : contact;
             blocked = true;
             block(slider, &contact);
-            if (vec3_is_zero(outward)) {
+            if (vec3_is_zero(outward) || !slider_add_bound(slider, &walls, outward, 0)) {
                 break;
             }
-            half_spaces_add(&walls, outward, 0);
         }
         if (!phys_half_spaces_nearest(&walls, wanted, &level)) {
             break;
@@ -152,15 +151,15 @@ static bool keep_ground(phys_slider *slider, float distance, float hover) {
     return next.found;
 }
 
-// Moves up or down, slipping along whatever it cannot stand on.
-static void fly(phys_slider *slider, float rise) {
+// Moves, slipping along whatever it meets. If it `lands`, it stops on what it can stand on.
+static void fly(phys_slider *slider, phys_vec3 wanted, bool lands) {
     phys_half_spaces obstacles = {0};
-    phys_vec3 wanted = vec3_scale(slider->up, rise), motion = wanted;
+    phys_vec3 motion = wanted;
     phys_slide_contact contact;
     float free;
     while (!half_spaces_are_full(&obstacles) && vec3_length(motion) > SLIDE_LEAST_MOVE &&
            go(slider, motion, &contact, &free)) {
-        if (rise < 0) {
+        if (lands) {
             slider->now.ground = phys_slider_ground_at(slider, slider->now.position, &contact);
             slider->now.ground.contact.distance = 0;
         }
@@ -168,9 +167,9 @@ static void fly(phys_slider *slider, float rise) {
             return;
         }
         block(slider, &contact);
-        half_spaces_add(&obstacles, contact.normal, 0);
         wanted = vec3_scale(wanted, 1 - free);
-        if (!phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
+        if (!slider_add_bound(slider, &obstacles, contact.normal, 0) ||
+            !phys_half_spaces_nearest(&obstacles, wanted, &motion)) {
             return;
         }
     }
@@ -189,13 +188,26 @@ static void stride(phys_slider *slider, phys_vec3 level, float rise) {
     float hover = float_max(now->ground.contact.distance + rise, 0);
     walk(slider, level);
     if (rise > 0) {
-        fly(slider, float_max(rise - slider_height(slider, vec3_sub(now->position, start)), 0));
+        rise = float_max(rise - slider_height(slider, vec3_sub(now->position, start)), 0);
+        fly(slider, vec3_scale(slider->up, rise), false);
     } else if (!now->ground.found || !keep_ground(slider, vec3_length(level), hover)) {
-        fly(slider, rise);
+        fly(slider, vec3_scale(slider->up, rise), rise < 0);
     }
 }
 
+// A body that cannot rise or fall climbs nothing, and keeps to no ground.
+static void hover(phys_slider *slider, phys_vec3 motion) {
+    slider->now.ground.found = slider->now.blocked = false;
+    fly(slider, motion, false);
+    slider->now.ground = phys_slider_find_ground(slider, slider->now.position, SLIDE_GROUND_REACH);
+}
+
 void phys_slider_move(phys_slider *slider, phys_vec3 motion) {
+    motion = slider_unlocked(slider, motion);
+    if (!vec3_is_zero(vec3_sub(slider_unlocked(slider, slider->up), slider->up))) {
+        hover(slider, motion);
+        return;
+    }
     phys_progress *now = &slider->now;
     float length = vec3_length(motion), rise = slider_height(slider, motion);
     bool rising = rise > LEAST_RISE_SHARE * length;

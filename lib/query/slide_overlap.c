@@ -15,12 +15,13 @@ enum { ESCAPE_STEPS = 16 };
 #define CRUSHING_DEPTH 4.0f
 
 // A dynamic body gives way by itself, unless it is underfoot. Otherwise leaning on the body would
-// be enough to move it.
+// be enough to move it. Nor does an overlap count that the body's locks hold it in.
 static float depth_of(const phys_slider *slider, const phys_slide_contact *contact,
                       const void *context) {
     unsigned type = slider_type_of(slider, contact), solids = *(const unsigned *)context;
     bool counts = (solids >> type & 1) &&
                   (type != PHYS_BODY_DYNAMIC || slider_may_climb(slider, contact->normal));
+    counts = counts && vec3_length(slider_unlocked(slider, contact->normal)) > 1 / MOST_LEVERAGE;
     return counts ? -contact->distance - SKIN_TOLERANCE * slider->skin : -1;
 }
 
@@ -46,11 +47,11 @@ static bool add_contact(const phys_slider *slider, ways_out *ways, phys_vec3 pos
     bool gentle =
         slider_may_climb(slider, contact->normal) && slider_height(slider, contact->normal) > 0.5f;
     phys_vec3 way = gentle ? slider->up : contact->normal, move;
-    half_spaces_add(&ways->allowed, way,
-                    vec3_dot(way, vec3_sub(position, ways->start)) -
-                        contact->distance / vec3_dot(way, contact->normal));
+    float offset = vec3_dot(way, vec3_sub(position, ways->start)) -
+                   contact->distance / vec3_dot(way, contact->normal);
     ways->deepest = float_max(ways->deepest, -contact->distance);
-    if (!phys_half_spaces_nearest(&ways->allowed, VEC3_ZERO, &move) ||
+    if (!slider_add_bound(slider, &ways->allowed, way, offset) ||
+        !phys_half_spaces_nearest(&ways->allowed, VEC3_ZERO, &move) ||
         vec3_length(move) > MOST_LEVERAGE * ways->deepest) {
         return false;
     }
@@ -77,7 +78,7 @@ static void escape(phys_slider *slider, phys_vec3 start, float distance) {
     float step = ESCAPE_SHARE * activity_at(slider->world, slider->body->state)->reach;
     for (int steps = 1; steps <= ESCAPE_STEPS && step * (float)(steps - 1) < distance; steps++) {
         for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-            phys_vec3 offset = vec3_scale(ways[i], step * (float)steps);
+            phys_vec3 offset = vec3_scale(slider_unlocked(slider, ways[i]), step * (float)steps);
             phys_vec3 position = vec3_add(start, offset);
             if (!clear_statics(slider, &position)) {
                 continue;

@@ -166,6 +166,23 @@ static inline phys_vec3 slider_level(const phys_slider *slider, phys_vec3 v) {
     return vec3_add_scaled(v, slider->up, -slider_height(slider, v));
 }
 
+// The part of a vector that the body's locks leave it.
+static inline phys_vec3 slider_unlocked(const phys_slider *slider, phys_vec3 v) {
+    return vec3_unlocked(slider->body->position_locks, v);
+}
+
+// Adds a half-space as the body meets it within its locks. False if it cannot move across it.
+static inline bool slider_add_bound(const phys_slider *slider, phys_half_spaces *bounds,
+                                    phys_vec3 normal, float offset) {
+    phys_vec3 free = slider_unlocked(slider, normal);
+    float share = slider->body->position_locks ? vec3_length(free) : 1;
+    if (share < 1e-4f) {
+        return false;
+    }
+    half_spaces_add(bounds, vec3_scale(free, 1 / share), offset / share);
+    return true;
+}
+
 // The level unit vector from a solid toward the body, or zero on flat ground.
 static inline phys_vec3 slider_outward(const phys_slider *slider, phys_vec3 normal) {
     phys_vec3 level = slider_level(slider, normal);

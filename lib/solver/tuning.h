@@ -199,6 +199,8 @@ enum { SNAP_ROUNDS = 2 };
 #define MOST_DAMPING_RATIO 1e6f
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
+// A step is solved again at most so often, without the joints that the last solve overloaded.
+enum { BREAK_ROUNDS = 8 };
 
 // Linkages.
 
@@ -253,8 +255,8 @@ enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
 // A contact is found again between sub-steps if turning may take its points this many times that
 // slack off their tangents in a step.
 #define TRACKED_SLACKS 2.0f
-// And if it rocks on a curve faster than this (m/s).
-#define ROCKING_SPEED 0.005f
+// And if it rocks on a curve faster than this (rad/s).
+#define ROCKING_SPIN 0.02f
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
 // are one contact.
 #define SAME_DIRECTION 0.9f
@@ -275,6 +277,8 @@ enum { MAX_RELAYS = 256 };
 #define ONE_WAY_COSINE 0.25f
 // A body is kept from going deeper into a static solid than this share of its inner radius.
 #define DEEPEST_SHARE 0.25f
+// Shapes are right through each other once they overlap by this share of the narrower.
+#define THROUGH_SHARE 0.75f
 // Less overlap than this is rounding, and not worth a move (m).
 #define LEAST_INTRUSION 1e-5f
 

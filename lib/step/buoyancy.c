@@ -121,9 +121,8 @@ static load load_add_scaled(load a, load b, float s) {
 }
 
 static load response(const swimmer *s, load q) {
-    return (load){
-        phys_unlocked_spin(s->body->position_locks, vec3_scale(q.linear, s->inverse_mass)),
-        sym3_apply(state_at(s->world, s->body->state)->inverse_inertia, q.angular)};
+    return (load){vec3_unlocked(s->body->position_locks, vec3_scale(q.linear, s->inverse_mass)),
+                  sym3_apply(state_at(s->world, s->body->state)->inverse_inertia, q.angular)};
 }
 
 // a . M^-1 b

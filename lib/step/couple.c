@@ -22,12 +22,14 @@ static bool is_moving(const phys_world *world, uint32_t slot) {
                : !vec3_is_zero(state->velocity) || !vec3_is_zero(state->angular_velocity);
 }
 
-// Whether what a sleeping wheel stands on has moved, or gone. Still scenery need not be looked at.
+// Whether what a sleeping wheel stands on has moved or gone, or something has come under it. Still
+// scenery need not be looked at.
 static bool has_lost_footing(const phys_world *world, const phys_vehicle *vehicle,
                              const phys_wheel *wheel) {
     const phys_collider *ground = collider_find(world, wheel->ground);
     bool on_scenery = ground ? ground->type == PHYS_BODY_STATIC : wheel->ground.generation == 0;
-    if (on_scenery && !world->scenery_edited) {
+    if (on_scenery && !world->scenery_edited &&
+        (world->solver.awake.count == 0 || !phys_wheel_meets_a_mover(world, vehicle, wheel))) {
         return false;
     }
     phys_footing footing = phys_cast_wheel(world, vehicle, wheel);
@@ -51,8 +53,8 @@ static void rouse(phys_world *world, const phys_vehicle *vehicle, uint32_t state
     }
 }
 
-static void stand(phys_world *world, phys_coupling *coupling, phys_wheel *wheel,
-                  const phys_footing *footing) {
+static void stand(phys_world *world, phys_coupling *coupling, const phys_vehicle *vehicle,
+                  phys_wheel *wheel, const phys_footing *footing) {
     phys_tyre *tyre = &coupling->tyre;
     const phys_collider *ground = collider_at(world, footing->collider);
     uint32_t state = state_under(world, footing->collider);
@@ -62,8 +64,9 @@ static void stand(phys_world *world, phys_coupling *coupling, phys_wheel *wheel,
                         footing->point, footing->normal);
     coupling->states[1] = state;
     tyre->grounded = true;
-    tyre->normal = wheel->normal = footing->normal;
-    tyre->level = vec3_dot(footing->normal, footing->centre);
+    wheel->normal = footing->normal;
+    tyre->normal = phys_wheel_chord_normal(world, vehicle, wheel, footing);
+    tyre->level = vec3_dot(tyre->normal, footing->centre);
     tyre->ground_offset = vec3_sub(origin, state_at(world, state)->centre);
     tyre->surface_velocity = surface.surface_velocity;
     tyre->friction =
@@ -106,7 +109,7 @@ static void list_wheels(phys_world *world, const phys_vehicle *vehicle, const ph
         phys_footing footing = phys_cast_wheel(world, vehicle, wheel);
         wheel->ground = (phys_collider_id){0};
         if (footing.collider != PHYS_NONE) {
-            stand(world, &coupling, wheel, &footing);
+            stand(world, &coupling, vehicle, wheel, &footing);
         }
         ARRAY_APPEND(world->solver.graph.couplings.list, coupling);
     }

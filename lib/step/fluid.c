@@ -19,8 +19,7 @@ static void immerse(phys_world *world, uint32_t slot) {
     // dv/dt = a + c (flow - v), of which the solver's own damping is the last term.
     phys_vec3 gain =
         vec3_add_scaled(vec3_scale(in.force, state->inverse_mass), in.flow, in.damping);
-    state->acceleration =
-        vec3_add(state->acceleration, phys_unlocked_spin(body->position_locks, gain));
+    state->acceleration = vec3_add(state->acceleration, vec3_unlocked(body->position_locks, gain));
     state->angular_acceleration =
         vec3_add(state->angular_acceleration, sym3_apply(state->inverse_inertia, in.torque));
     state->linear_damping += in.damping;

@@ -1,6 +1,7 @@
 #include "step/measure.h"
 
 #include "collide/distance.h"
+#include "step/planar.h"
 #include "step/screen.h"
 #include "world/event.h"
 
@@ -17,13 +18,6 @@ static void measure_trigger(const phys_world *world, phys_pair *pair, const phys
     pair->axis = parted ? closest.normal : VEC3_ZERO;
 }
 
-static float height_along(const phys_meeting *meeting, int side, phys_vec3 direction) {
-    phys_pose pose = meeting->poses[side];
-    return vec3_dot(pose.position, direction) +
-           phys_shape_height(&meeting->colliders[side]->shape,
-                             quat_unrotate(pose.rotation, direction));
-}
-
 // The axis that last separated a pair usually still does. Trying it pays where the pair's own test
 // is a search.
 static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manifolds *out) {
@@ -35,8 +29,8 @@ static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manif
     }
     out->count = 0;
     out->axis = pair->axis;
-    out->gap =
-        -height_along(meeting, 0, pair->axis) - height_along(meeting, 1, vec3_negate(pair->axis));
+    out->gap = -meeting_height(meeting, 0, pair->axis) -
+               meeting_height(meeting, 1, vec3_negate(pair->axis));
     return out->gap > margin;
 }
 
@@ -53,6 +47,9 @@ static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
     if (!is_still_apart(&meeting, world->margin + ahead, manifolds)) {
         phys_find_manifolds_ahead(&sides->a->shape, meeting.poses[0], &sides->b->shape,
                                   meeting.poses[1], world->margin, ahead, &pair->cache, manifolds);
+    }
+    if (manifolds->gap < -size_of_pair(sides->a, sides->b) && !pair->concave) {
+        phys_find_unlocked_manifold(world, &meeting, manifolds);
     }
     if (world->traits.count > 0) {
         phys_screen_manifolds(world, pair, sides, manifolds);

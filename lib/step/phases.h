@@ -23,6 +23,9 @@ void phys_apply_fluids_to_woken(phys_world *world);
 // that it will have on impact.
 phys_status phys_sweep(phys_world *world);
 
+// Runs the solver, without the joints that will break in this step.
+phys_status phys_solve_step(phys_world *world);
+
 // What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.
 void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2]);
 
@@ -161,18 +164,20 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
     return error > TRACKED_SLACKS * LEAST_SLACK && error > TRACKED_SLACKS * sides_slack(sides);
 }
 
-// Whether a pair rocks on one point of a curve. A contact that lagged behind that point would feed
-// the rocking, however slow that is.
+// Whether a pair rocks on a curve. A contact that lagged behind would feed the rocking, however
+// slow that is.
 static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pair,
                                    const phys_sides *sides) {
-    if (!pair->rocks || !pair->touching || sides_swing(sides, pair) < ROCKING_SPEED * world->dt) {
+    float angle = (pair->swings[0] > 0 ? sides->delta_a->angle : 0) +
+                  (pair->swings[1] > 0 ? sides->delta_b->angle : 0);
+    if (!pair->rocks || !pair->touching || angle < ROCKING_SPIN * world->dt) {
         return false;
     }
     uint32_t loaded = 0;
     for (uint32_t i = 0; i < PHYS_CONTACT_POINTS; i++) {
         loaded += contact_at(world, pair->first_contact)->impulses[i] > 0;
     }
-    return loaded == 1;
+    return loaded > 0 && loaded <= pair->rocks;
 }
 
 // A collider's motion from where it is now, about a nearby origin.

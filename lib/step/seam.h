@@ -15,6 +15,14 @@ typedef struct phys_meeting {
     const phys_pair *pair;           // Needed only to make contacts.
 } phys_meeting;
 
+// How far a convex side reaches along a unit direction.
+static inline float meeting_height(const phys_meeting *meeting, int side, phys_vec3 direction) {
+    phys_pose pose = meeting->poses[side];
+    return vec3_dot(pose.position, direction) +
+           phys_shape_height(&meeting->colliders[side]->shape,
+                             quat_unrotate(pose.rotation, direction));
+}
+
 typedef enum phys_seam {
     SEAM_NONE,
     SEAM_BEARING, // A flat side lies across it, and is borne by the parts on both sides.

@@ -45,9 +45,7 @@ static phys_status run_phases(step *s) {
     TRY(phys_walkers_stand_in(world));
     finish_phase(s, PHYS_PHASE_PREDICT);
 
-    phys_solver_hooks hooks = {
-        .track = phys_track, .stand_in = phys_walker_stand_in, .context = world};
-    TRY(status_of_allocation(phys_solve(&world->heap, &world->solver, world->team, hooks)));
+    TRY(phys_solve_step(world));
     finish_phase(s, PHYS_PHASE_SOLVE);
 
     phys_status moved = phys_move(world);

@@ -222,7 +222,7 @@ static void stop_at_walls(const phys_slider *slider, phys_stride *stride, uint32
         phys_vec3 way = stride->grounded ? slider_outward(slider, note->normal) : note->normal;
         if (!solid->trigger && !collider_at(world, note->to.index)->trigger && !vec3_is_zero(way) &&
             (solid->type != PHYS_BODY_DYNAMIC || solid->body == slider->support)) {
-            half_spaces_add(&walls, way, 0);
+            slider_add_bound(slider, &walls, way, 0);
         }
     }
     phys_half_spaces_nearest(&walls, stride->shove, &stride->shove);

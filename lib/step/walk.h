@@ -51,7 +51,7 @@ static inline float walker_strength(const phys_slider *slider, const phys_stride
 // The part of a vector that the walker is free to follow. On the ground, that is the level part.
 static inline phys_vec3 walker_free_part(const phys_slider *slider, const phys_stride *stride,
                                          phys_vec3 v) {
-    return stride->grounded ? slider_level(slider, v) : v;
+    return slider_unlocked(slider, stride->grounded ? slider_level(slider, v) : v);
 }
 
 // The velocity of the other body at a stand-in's contact.

@@ -7,6 +7,7 @@
 typedef struct cast {
     const phys_world *world;
     const phys_vehicle *vehicle;
+    bool skips_scenery;
     phys_vec3 origin;        // The chassis' centre of mass, which the rest is about.
     const phys_probe *probe; // Null for a ray.
     phys_ray ray;
@@ -60,26 +61,30 @@ static bool find_ground(cast *c, float radius) {
     phys_aabb box =
         aabb_around(vec3_add(c->origin, c->ray.origin), vec3_splat(radius + c->world->margin));
     box = aabb_sweep(box, vec3_scale(c->ray.direction, c->ray.max_distance));
-    phys_dynamic_tree_query(&c->world->static_tree, box, try_collider, c);
+    if (!c->skips_scenery) {
+        phys_dynamic_tree_query(&c->world->static_tree, box, try_collider, c);
+    }
     phys_dynamic_tree_query(&c->world->moving_tree, box, try_collider, c);
     return c->collider != PHYS_NONE;
 }
 
 // The cylinder starts above the wheel's stop, which the ground may have passed. Where a wall or a
 // ceiling is in its way, a ray still finds the floor.
-phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicle,
-                             const phys_wheel *wheel) {
+static phys_footing cast_wheel(const phys_world *world, const phys_vehicle *vehicle,
+                               const phys_wheel *wheel, phys_vec3 shift, phys_quat rotation,
+                               bool skips_scenery) {
     const phys_body *body = body_at(world, vehicle->body.index);
     const phys_wheel_def *def = &wheel->def;
     const phys_delta_pose *prediction = &world->predictions.items[body->state];
-    phys_quat rotation = body->pose.rotation;
     phys_vec3 up = quat_rotate(rotation, vehicle->up);
     phys_vec3 mount = quat_rotate(rotation, vec3_sub(def->position, body->local_centre));
     float reach = world->margin + vec3_length(prediction->translation) +
                   float_min(prediction->angle, 2) * vec3_length(mount);
+    mount = vec3_add(mount, shift);
     float start = def->travel + 0.5f * def->radius, compression = 0;
     cast c = {.world = world,
               .vehicle = vehicle,
+              .skips_scenery = skips_scenery,
               .origin = state_at(world, body->state)->centre,
               .ray = {vec3_add_scaled(mount, up, start), vec3_negate(up), start + reach},
               .translation = prediction->translation,
@@ -104,4 +109,48 @@ phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicl
     }
     return (phys_footing){c.collider, c.hit.point, c.hit.normal,
                           vec3_add_scaled(mount, up, compression), compression};
+}
+
+static phys_quat rotation_of(const phys_world *world, const phys_vehicle *vehicle) {
+    return body_at(world, vehicle->body.index)->pose.rotation;
+}
+
+phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicle,
+                             const phys_wheel *wheel) {
+    return cast_wheel(world, vehicle, wheel, VEC3_ZERO, rotation_of(world, vehicle), false);
+}
+
+bool phys_wheel_meets_a_mover(const phys_world *world, const phys_vehicle *vehicle,
+                              const phys_wheel *wheel) {
+    return cast_wheel(world, vehicle, wheel, VEC3_ZERO, rotation_of(world, vehicle), true)
+               .collider != PHYS_NONE;
+}
+
+static uint32_t state_under(const phys_world *world, const phys_footing *footing) {
+    return body_at(world, collider_at(world, footing->collider)->body)->state;
+}
+
+// On a curve, the chord's normal lies between those at its ends. At a step in the ground it does
+// not, and no slope stands for that.
+phys_vec3 phys_wheel_chord_normal(const phys_world *world, const phys_vehicle *vehicle,
+                                  const phys_wheel *wheel, const phys_footing *from) {
+    const phys_delta_pose *predictions = world->predictions.items;
+    const phys_delta_pose *own = &predictions[body_at(world, vehicle->body.index)->state];
+    uint32_t ground = state_under(world, from);
+    phys_vec3 shift = vec3_sub(own->translation, predictions[ground].translation);
+    if (vec3_length(shift) < world->margin) {
+        return from->normal;
+    }
+    phys_quat rotation = quat_mul(phys_quat_from_turn(own->turn), rotation_of(world, vehicle));
+    phys_footing to = cast_wheel(world, vehicle, wheel, shift, rotation, false);
+    if (to.collider == PHYS_NONE || state_under(world, &to) != ground) {
+        return from->normal;
+    }
+    phys_vec3 chord = vec3_sub(to.centre, from->centre), bend = vec3_sub(to.normal, from->normal);
+    float rise = vec3_dot(from->normal, chord), most = -vec3_dot(bend, chord);
+    if (rise * most <= 0) {
+        return from->normal;
+    }
+    return vec3_normalize_or(vec3_add_scaled(from->normal, bend, float_min(rise / most, 1)),
+                             from->normal);
 }

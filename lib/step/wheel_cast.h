@@ -15,4 +15,13 @@ typedef struct phys_footing {
 phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicle,
                              const phys_wheel *wheel);
 
+// Whether anything that is not static is within its reach. It is the cheaper.
+bool phys_wheel_meets_a_mover(const phys_world *world, const phys_vehicle *vehicle,
+                              const phys_wheel *wheel);
+
+// The normal of the plane that takes the wheel from its footing to where it will stand after the
+// step. A tangent would leave a curve, and each new one would squeeze the spring at no cost.
+phys_vec3 phys_wheel_chord_normal(const phys_world *world, const phys_vehicle *vehicle,
+                                  const phys_wheel *wheel, const phys_footing *from);
+
 #endif

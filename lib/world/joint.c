@@ -371,7 +371,7 @@ bool phys_joint_is_driven(const phys_world *world, uint32_t slot) {
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }
 
-static bool is_overloaded(const phys_world *world, uint32_t slot) {
+bool phys_joint_is_overloaded(const phys_world *world, uint32_t slot) {
     const phys_joint_memory *memory = &solver_joint_at(world, slot)->memory;
     float force = joint_at(world, slot)->break_force * world->dt;
     float torque = joint_at(world, slot)->break_torque * world->dt;
@@ -387,7 +387,7 @@ bool phys_joints_review(phys_world *world) {
     for (uint32_t i = watched + world->gears.count; i-- > 0;) {
         uint32_t slot =
             i < watched ? world->watched_joints.items[i] : world->gears.items[i - watched];
-        if (is_overloaded(world, slot)) {
+        if (phys_joint_is_overloaded(world, slot)) {
             if (!ARRAY_PUSH(&world->heap, *broken,
                             (phys_keyed){joint_at(world, slot)->serial, slot, 0})) {
                 return false;

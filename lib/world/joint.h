@@ -41,6 +41,9 @@ bool phys_joint_is_enabled(const phys_world *world, uint32_t slot);
 // Whether its motor, or a kinematic body, is keeping an active joint on the move.
 bool phys_joint_is_driven(const phys_world *world, uint32_t slot);
 
+// Whether the last solve passed its `break_force` or its `break_torque`.
+bool phys_joint_is_overloaded(const phys_world *world, uint32_t slot);
+
 // Ends a step: breaks what was overloaded, and keeps awake what is being driven.
 bool phys_joints_review(phys_world *world);
 

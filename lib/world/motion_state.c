@@ -144,20 +144,15 @@ void phys_body_reweigh(phys_world *world, phys_body *body) {
     phys_body_put(world, body, body->pose);
 }
 
-phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin) {
-    return (phys_vec3){locks & PHYS_AXIS_X ? 0 : spin.x, locks & PHYS_AXIS_Y ? 0 : spin.y,
-                       locks & PHYS_AXIS_Z ? 0 : spin.z};
-}
-
 void phys_body_set_motion(phys_world *world, const phys_body *body, phys_vec3 velocity,
                           phys_vec3 angular_velocity) {
     phys_motion_state *state = state_at(world, body->state);
-    state->velocity = phys_unlocked_spin(body->position_locks, velocity);
-    state->angular_velocity = phys_unlocked_spin(body->locks, angular_velocity);
+    state->velocity = vec3_unlocked(body->position_locks, velocity);
+    state->angular_velocity = vec3_unlocked(body->locks, angular_velocity);
 }
 
 static phys_mat3 free_part(unsigned locks, phys_mat3 m) {
-    phys_vec3 free = phys_unlocked_spin(locks, vec3_splat(1));
+    phys_vec3 free = vec3_unlocked(locks, vec3_splat(1));
     return (phys_mat3){vec3_scale(vec3_mul(m.x, free), free.x),
                        vec3_scale(vec3_mul(m.y, free), free.y),
                        vec3_scale(vec3_mul(m.z, free), free.z)};
@@ -166,7 +161,7 @@ static phys_mat3 free_part(unsigned locks, phys_mat3 m) {
 // The inverse of the inertia among the free axes, which is not a part of the whole inverse.
 static phys_sym3 locked_inverse_inertia(const phys_motion_state *state, unsigned locks) {
     phys_mat3 inertia = state_turn_tensor(state, state->moments);
-    phys_vec3 filler = phys_unlocked_spin(~locks, vec3_splat(inertia.x.x + inertia.y.y));
+    phys_vec3 filler = vec3_unlocked(~locks, vec3_splat(inertia.x.x + inertia.y.y));
     inertia = mat3_add(free_part(locks, inertia), mat3_diagonal(filler));
     return sym3_from_mat3(free_part(locks, phys_mat3_inverse(inertia)));
 }
@@ -242,9 +237,9 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->falls = activity->supported ? 0 : 1;
     state->ballast = 0;
     state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
-    state->acceleration = phys_unlocked_spin(
-        body->position_locks,
-        vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass));
+    state->acceleration =
+        vec3_unlocked(body->position_locks,
+                      vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass));
     state->angular_acceleration = sym3_apply(state->inverse_inertia, activity->torque);
     bear_force(state);
     phys_state_predict(world, body->state);

@@ -37,9 +37,6 @@ void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation
 // Sets the pose of one collider of a static body, but not its box.
 void phys_collider_place_static(const phys_body *body, phys_collider *collider);
 
-// Removes the parts of a spin or a velocity that are on locked axes.
-phys_vec3 phys_unlocked_spin(unsigned locks, phys_vec3 spin);
-
 // Sets the velocities of a body that is not static, as far as its locks allow.
 void phys_body_set_motion(phys_world *world, const phys_body *body, phys_vec3 velocity,
                           phys_vec3 angular_velocity);

@@ -1,5 +1,6 @@
 #include "world/pair.h"
 
+#include "collide/ray.h"
 #include "world/joint.h"
 
 phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a,
@@ -30,9 +31,40 @@ bool phys_collider_blocks_from(const phys_world *world, uint32_t slot, phys_vec3
     return vec3_dot(quat_rotate(body->pose.rotation, vec3_direction(way)), side) > ONE_WAY_COSINE;
 }
 
+// From its body's centre of mass.
+static phys_vec3 middle_of(const phys_collider *collider) {
+    return pose_apply(collider_pose_about(collider, collider->centre),
+                      phys_shape_balls_of(&collider->shape).centre);
+}
+
+// Whether a one-way collider lies between another and a part of that one's body, which is then
+// still on its way through.
+static bool is_straddled(const phys_world *world, uint32_t slot, const phys_collider *other,
+                         phys_vec3 side) {
+    const phys_collider *sheet = collider_at(world, slot);
+    if (other->type != PHYS_BODY_DYNAMIC || vec3_is_zero(traits_at(world, slot)->one_way)) {
+        return false;
+    }
+    phys_pose pose = collider_pose_about(sheet, other->centre);
+    FOR_COLLIDERS(each, world, body_at(world, other->body)) {
+        const phys_collider *part = collider_at(world, each);
+        float behind = vec3_dot(side, vec3_sub(middle_of(other), middle_of(part)));
+        phys_ray ray = {vec3_add_scaled(middle_of(part), side, behind), vec3_negate(side), behind};
+        if (behind > 0 && phys_pair_kind_of(world, sheet, part) == PAIR_SOLID &&
+            phys_shape_raycast(&sheet->shape, pose, ray, &(phys_shape_hit){0})) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool blocks(const phys_world *world, uint32_t slot, uint32_t other, phys_vec3 side) {
+    return phys_collider_blocks_from(world, slot, side) &&
+           !is_straddled(world, slot, collider_at(world, other), side);
+}
+
 bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_vec3 normal) {
-    return phys_collider_blocks_from(world, a, normal) &&
-           phys_collider_blocks_from(world, b, vec3_negate(normal));
+    return blocks(world, a, b, normal) && blocks(world, b, a, vec3_negate(normal));
 }
 
 phys_status phys_pairs_reserve(phys_world *world, size_t more) {
@@ -73,13 +105,21 @@ static void leave_lists(phys_world *world, const phys_pair *pair) {
     }
 }
 
-// Whether a contact with this collider moves over a curve that can give a stable balance: a rim,
-// the foot of a weighted toy, or a fixed fulcrum.
-static bool is_rocker(const phys_collider *collider) {
+// On how many points a contact with this collider may move over a curve that gives a stable
+// balance: 1 on a rim or a ball, and 2 on the side of a fixed fulcrum or a weighted roller.
+static uint8_t rocking_points(const phys_world *world, const phys_collider *collider) {
     phys_shape_type type = collider->shape.type;
     bool fixed = collider->type != PHYS_BODY_DYNAMIC;
-    return type == PHYS_SHAPE_CYLINDER || (type == PHYS_SHAPE_CAPSULE && fixed) ||
-           (type == PHYS_SHAPE_SPHERE && (fixed || collider->swing > 0));
+    if (type != PHYS_SHAPE_CYLINDER && type != PHYS_SHAPE_CAPSULE) {
+        return type == PHYS_SHAPE_SPHERE && (fixed || collider->swing > 0);
+    }
+    phys_vec3 centre = body_at(world, collider->body)->local_centre;
+    centre = quat_unrotate(collider->local.rotation, vec3_sub(centre, collider->local.position));
+    float even = EVEN_INERTIA * collider->swing;
+    if (fixed || fabsf(centre.x) + fabsf(centre.z) > even) {
+        return 2;
+    }
+    return type == PHYS_SHAPE_CYLINDER || fabsf(centre.y) > even;
 }
 
 // Side b is the more mobile, and of two alike the newer. Returns whether the sides were swapped.
@@ -100,7 +140,8 @@ static bool bind_sides(phys_world *world, phys_pair *pair) {
     }
     pair->anchored = (swap ? b : a)->type != PHYS_BODY_DYNAMIC;
     pair->concave = !shape_is_convex(&a->shape) || !shape_is_convex(&b->shape);
-    pair->rocks = is_rocker(a) || is_rocker(b);
+    uint8_t on_a = rocking_points(world, a), on_b = rocking_points(world, b);
+    pair->rocks = on_a > on_b ? on_a : on_b;
     pair->state = PAIR_UNMEASURED;
     return swap;
 }

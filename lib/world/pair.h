@@ -11,7 +11,8 @@ phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a
 // Whether a collider blocks what is on this side of it.
 bool phys_collider_blocks_from(const phys_world *world, uint32_t slot, phys_vec3 side);
 
-// Whether neither is a one-way collider that is met from its open side, given a normal from a to b.
+// Whether neither is a one-way collider that is met from its open side, or by a body that is partly
+// on that side. The normal is from a to b.
 bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_vec3 normal);
 
 // Makes room for more pairs: PHYS_ERROR_LIMIT or PHYS_ERROR_MEMORY if there is none.

@@ -54,7 +54,7 @@ typedef struct phys_pair {
     bool touching;
     bool anchored;           // Side a is not dynamic.
     bool concave;            // One side is a mesh.
-    bool rocks;              // A side may rock on a curved surface.
+    uint8_t rocks;           // On at most how many points a side may rock on a curved surface.
     bool foreseen;           // Its report has a depth.
     uint8_t wanted_contacts; // Its list is brought to this length after each pass.
     uint8_t excuses;         // EXCUSE_* bits.

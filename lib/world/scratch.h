@@ -56,6 +56,23 @@ typedef struct phys_shift_rule {
     uint32_t pair;
 } phys_shift_rule;
 
+typedef struct phys_kept {
+    void *record;
+    size_t size;
+} phys_kept;
+
+typedef struct phys_overload {
+    uint32_t slot;
+    phys_joint_memory memory;
+} phys_overload;
+
+// What it takes to undo a solve in which joints were overloaded.
+typedef struct phys_undo {
+    ARRAY(phys_kept) records;
+    ARRAY(unsigned char) bytes; // Their copies, one after another.
+    ARRAY(phys_overload) overloads;
+} phys_undo;
+
 typedef struct phys_scratch {
     ARRAY(phys_worker) workers;
     phys_index_array moved;  // Colliders to search around.
@@ -70,6 +87,7 @@ typedef struct phys_scratch {
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_state;
+    phys_undo undo;
     phys_walker_scratch walkers;
 } phys_scratch;
 

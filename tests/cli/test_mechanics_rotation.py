@@ -214,3 +214,33 @@ def test_a_rough_collision_keeps_angular_momentum(physsim, kind, speed, spin, re
             momenta[frame][i] += own[i] + r[i - 2] * v[i - 1] - r[i - 1] * v[i - 2]
     assert math.dist(momenta[0], momenta[60]) < 0.05 * math.hypot(*momenta[0])
     assert energies[60] < 1.01 * energies[0]
+
+
+@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("kind", ["cylinder", "capsule", "sphere"])
+@pytest.mark.parametrize("radius, offset", [(0.033, 0.2), (0.05, 0.01), (0.15, 0.4), (0.5, 0.4)])
+@pytest.mark.parametrize("degrees", [10, 30])
+def test_a_weighted_roller_rocks_no_higher_than_it_began(physsim, ground, kind, radius, offset,
+                                                         degrees):
+    roller = sphere(radius) if kind == "sphere" else {
+        "shape": kind, "radius": radius, "half_height": 2 * radius, "rotation": ABOUT_X}
+    most = math.sin(math.radians(1.05 * degrees) / 2)
+    physsim.log({"frames": 1200, "bodies": [GROUNDS[ground], dynamic(
+        "roller", [3, radius, 7], roller, centre_of_mass=[0, -offset * radius, 0],
+        rotation={"axis": [0, 0, 1], "degrees": degrees}),
+    ], "expect": [always("roller", rotation=[None, None, within(-most, most), None])]})
+
+
+@pytest.mark.parametrize("kind", ["cylinder", "capsule"])
+def test_a_plank_on_a_log_rocks_no_higher_than_it_began(physsim, kind):
+    angle, radius, half = math.radians(8), 0.3, 0.02
+    # It has rolled to this tilt from the level, without slipping.
+    across, along = radius + half, radius * angle
+    centre = [-across * math.sin(angle) + along * math.cos(angle),
+              across * math.cos(angle) + along * math.sin(angle), 0]
+    most = math.sin(1.05 * angle / 2)
+    physsim.log({"frames": 1200, "bodies": [
+        static("log", [0, 0, 0], {"shape": kind, "radius": radius, "half_height": 1,
+                                  "rotation": ABOUT_X}),
+        dynamic("plank", centre, box(0.5, half, 0.2), rotation={"axis": [0, 0, 1], "degrees": 8}),
+    ], "expect": [always("plank", rotation=[None, None, within(-most, most), None])]})

@@ -127,3 +127,18 @@ def test_a_square_hit_that_arrives_on_the_dot_stops_dead(physsim, speed, start):
     ], "expect": [always("b", position=[None, 0.25, 0], tolerance=0.003),
                   {"body": "b", "velocity": [0, 0, 0], "tolerance": 0.002 * speed},
                   events("collision_hit", "wall", "b", 1, speed=speed, tolerance=0.01)]})
+
+
+@pytest.mark.parametrize("ledge", [box(2, 0.1, 2, offset=[0, -0.1, 0]), sheet(2)],
+                         ids=["box", "mesh"])
+@pytest.mark.parametrize("feet", [box(0.25, 0.1, 0.25, offset=[0, -0.4, 0]),
+                                  shape("capsule", 0.35, offset=[0, -0.15, 0])],
+                         ids=["apart", "joined"])
+@pytest.mark.parametrize("rise, rests", [(1.77, 0.5), (2.2, 2.5)])
+def test_a_one_way_ledge_catches_a_compound_only_by_its_feet(physsim, ledge, feet, rise, rests):
+    physsim.log({"frames": 180, "bodies": [
+        slab(), static("ledge", [0, 2, 0], ledge | {"one_way": [0, 1, 0]}),
+        {"name": "b", "type": "dynamic", "position": [0.3, 0.5, 0], "lock_rotation": True,
+         "velocity": [0, math.sqrt(2 * G * rise), 0],
+         "colliders": [feet, sphere(0.2, offset=[0, 0.3, 0])]},
+    ], "expect": [{"body": "b", "position": [0.3, rests, 0], "tolerance": 0.005}]})

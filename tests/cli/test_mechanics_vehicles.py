@@ -148,3 +148,29 @@ def test_a_wheel_climbs_a_kerb(physsim):
         ground("box"), static("kerb", [55, 0, 0], box(50, 0.15, 5)), car(6),
     ], "expect": [{"body": "car", "position": [within(14, 18), HEIGHT + 0.15, 0],
                    "tolerance": 0.01}]})
+
+
+@pytest.mark.parametrize("radius, speed", [(10, 25), (10, 40), (20, 50)])
+@pytest.mark.parametrize("width", [0, 0.2])
+def test_a_coasting_car_gains_no_speed_in_a_loop(physsim, radius, speed, width):
+    turns = [2 * math.pi * i / 360 for i in range(360)]
+    loop = {"shape": "mesh", "vertices": [
+        [radius * math.sin(a), radius * (1 - math.cos(a)), z] for a in turns for z in (-3, 3)],
+        "triangles": [[k % 720 for k in t] for i in range(0, 720, 2)
+                      for t in ([i, i + 1, i + 2], [i + 1, i + 3, i + 2])]}
+    body = car(speed, wheel={"stiffness": 300000, "damping": 10000, "width": width},
+               height=0.5 + (WHEELBASE / 2) ** 2 / (2 * radius), collider=box(1.3, 0.1, 0.8),
+               angular_velocity=[0, 0, speed / (radius - 0.5)])
+    physsim.log({"frames": 360, "bodies": [static("loop", [0, 0, 0], loop), body], "expect": [
+        always("car", speed={"max": 1.01 * speed}),
+        {"body": "car", "take": "max", "position": [None, {"min": 2 * radius - 0.7}, None]}]})
+
+
+def test_a_jack_lifts_the_wheel_of_a_sleeping_car(physsim):
+    jack = {"name": "jack", "type": "kinematic", "position": [WHEELBASE / 2, -0.3, TRACK / 2],
+            "collider": box(0.2, 0.1, 0.2)}
+    physsim.log({"frames": 420, "bodies": [ground("box"), car(), jack], "script": [
+        *controls(brake=2000),
+        {"frame": 180, "do": "move_to", "body": "jack", "position": [None, 0, None], "frames": 60},
+    ], "expect": [{"body": "car", "frame": 179, "asleep": True},
+                  {"body": "car", "position": [None, HEIGHT + 0.1 / 4, None], "tolerance": 0.004}]})

@@ -1,0 +1,65 @@
+"""A joint that breaks does not first stop what broke it."""
+
+import pytest
+from driver import box, floor, of_type, sphere
+from physics import WEIGHTLESS, always, dynamic
+
+pytestmark = pytest.mark.usefixtures("release")
+G = 9.81
+
+
+@pytest.mark.parametrize("hz", [30, 60, 240])
+@pytest.mark.parametrize("restitution", [0, 0.5])
+@pytest.mark.parametrize("kind", ["fixed", "hinge", "ball", "slider", "generic"])
+def test_a_heavy_body_keeps_its_momentum_through_a_weak_joint(physsim, kind, restitution, hz):
+    lost = (1 + restitution) * 5 / 1205
+    physsim.log({"frames": hz // 2, "world": WEIGHTLESS | {"hz": hz}, "bodies": [
+        dynamic("car", [-3, 0, 0], box(1, 0.5, 0.5), mass=1200, velocity=[20, 0, 0]),
+        dynamic("panel", [0, 0, 0], box(0.05, 0.4, 0.4, restitution=restitution), mass=5),
+    ], "joints": [{"type": kind, "a": "panel", "break_force": 500}], "expect": [
+        {"event": "joint_break", "count": 1},
+        {"body": "car", "velocity": [20 * (1 - lost), 0, 0], "tolerance": 0.02}]})
+
+
+@pytest.mark.parametrize("mass", [5, 100])
+def test_a_fall_goes_on_through_a_weak_rope(physsim, mass):
+    physsim.log({"frames": 90, "bodies": [dynamic("load", [0, -1, 0], sphere(0.1), mass=mass)],
+                 "joints": [{"type": "distance", "a": "load", "anchor_b": [0, 0, 0],
+                             "limits": [0, 5], "break_force": 10}],
+                 "expect": [{"body": "load", "velocity": [0, -1.5 * G, 0], "tolerance": 0.01}]})
+
+
+def test_what_a_broken_joint_bore_falls_on_the_next(physsim):
+    """Each rope has 2 cm more slack than the last, and all three give way within one step."""
+    physsim.log({"frames": 5, "world": WEIGHTLESS, "bodies": [
+        dynamic("load", [1, 0, 0], sphere(0.1), mass=10, velocity=[10, 0, 0]),
+    ], "joints": [{"type": "distance", "a": "load", "anchor_b": [0, 0, 0],
+                   "limits": [0, 1 + 0.02 * i], "break_force": 100} for i in range(1, 4)],
+        "expect": [{"event": "joint_break", "count": 3, "at": 1},
+                   always("load", velocity=[10, 0, 0], tolerance=0.001)]})
+
+
+def test_a_gear_that_strips_takes_no_spin(physsim):
+    physsim.log({"frames": 5, "world": WEIGHTLESS, "bodies": [
+        dynamic("fast", [0, 0, 0], sphere(), mass=10, angular_velocity=[0, 20, 0]),
+        dynamic("still", [2, 0, 0], sphere(), mass=10),
+    ], "joints": [{"name": "a", "type": "hinge", "a": "fast"},
+                  {"name": "b", "type": "hinge", "a": "still"},
+                  {"type": "gear", "joints": ["a", "b"], "ratio": 1, "break_torque": 1}],
+        "expect": [{"event": "joint_break", "count": 1},
+                   {"body": "fast", "angular_velocity": [0, 20, 0], "tolerance": 0.001}]})
+
+
+def test_a_break_changes_no_bit_of_a_distant_heap(physsim):
+    def heap(strength):
+        log = physsim.log({"frames": 60, "log": {"states": 1, "bodies": ["b-*"]}, "bodies": [
+            floor(),
+            dynamic("b", [0, 0.6, 0], box(0.3, 0.2, 0.4), angular_velocity=[9, 3, 5],
+                    grid={"count": [2, 3, 1], "step": [0.7, 1.1, 0]}),
+            dynamic("load", [9, 9, 0], sphere(0.1)),
+        ], "joints": [{"type": "distance", "a": "load", "anchor_b": [9, 9, 0], "limits": [0, 1],
+                       "break_force": strength}]})
+        return len(of_type(log, "joint_break")), of_type(log, "state")
+
+    (weak_breaks, weak), (strong_breaks, strong) = heap(1), heap(1e6)
+    assert (weak_breaks, strong_breaks) == (1, 0) and weak == strong
