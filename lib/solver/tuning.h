@@ -255,7 +255,8 @@ enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
 // A contact is found again between sub-steps if turning may take its points this many times that
 // slack off their tangents in a step.
 #define TRACKED_SLACKS 2.0f
-// And if it rocks on a curve faster than this (rad/s).
+// And if it rocks on a curve faster than this (m/s), or if it is small, this (rad/s).
+#define ROCKING_SPEED 0.005f
 #define ROCKING_SPIN 0.02f
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
 // are one contact.

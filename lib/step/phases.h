@@ -168,9 +168,12 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
 // slow that is.
 static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pair,
                                    const phys_sides *sides) {
+    if (!pair->rocks || !pair->touching) {
+        return false;
+    }
     float angle = (pair->swings[0] > 0 ? sides->delta_a->angle : 0) +
                   (pair->swings[1] > 0 ? sides->delta_b->angle : 0);
-    if (!pair->rocks || !pair->touching || angle < ROCKING_SPIN * world->dt) {
+    if (angle < ROCKING_SPIN * world->dt && sides_swing(sides, pair) < ROCKING_SPEED * world->dt) {
         return false;
     }
     uint32_t loaded = 0;

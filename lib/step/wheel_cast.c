@@ -126,24 +126,25 @@ bool phys_wheel_meets_a_mover(const phys_world *world, const phys_vehicle *vehic
                .collider != PHYS_NONE;
 }
 
-static uint32_t state_under(const phys_world *world, const phys_footing *footing) {
-    return body_at(world, collider_at(world, footing->collider)->body)->state;
+static phys_vec3 ground_translation(const phys_world *world, const phys_footing *footing) {
+    uint32_t state = body_at(world, collider_at(world, footing->collider)->body)->state;
+    return world->predictions.items[state].translation;
 }
 
 // On a curve, the chord's normal lies between those at its ends. At a step in the ground it does
 // not, and no slope stands for that.
 phys_vec3 phys_wheel_chord_normal(const phys_world *world, const phys_vehicle *vehicle,
                                   const phys_wheel *wheel, const phys_footing *from) {
-    const phys_delta_pose *predictions = world->predictions.items;
-    const phys_delta_pose *own = &predictions[body_at(world, vehicle->body.index)->state];
-    uint32_t ground = state_under(world, from);
-    phys_vec3 shift = vec3_sub(own->translation, predictions[ground].translation);
+    const phys_delta_pose *own =
+        &world->predictions.items[body_at(world, vehicle->body.index)->state];
+    phys_vec3 ground = ground_translation(world, from), shift = vec3_sub(own->translation, ground);
     if (vec3_length(shift) < world->margin) {
         return from->normal;
     }
     phys_quat rotation = quat_mul(phys_quat_from_turn(own->turn), rotation_of(world, vehicle));
     phys_footing to = cast_wheel(world, vehicle, wheel, shift, rotation, false);
-    if (to.collider == PHYS_NONE || state_under(world, &to) != ground) {
+    if (to.collider == PHYS_NONE ||
+        vec3_distance(ground_translation(world, &to), ground) > world->margin) {
         return from->normal;
     }
     phys_vec3 chord = vec3_sub(to.centre, from->centre), bend = vec3_sub(to.normal, from->normal);
