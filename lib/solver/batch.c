@@ -133,13 +133,14 @@ static void solve(batch_run *run, phys_pass pass) {
 static void stiffen_snaps(batch_run *run) {
     for (unsigned round = 0; round < SNAP_ROUNDS; round++) {
         over_trees(run, PHYS_FIND_SNAPS);
-        if (!atomic_exchange(&run->space.snapped, false)) {
+        if (!atomic_load(&run->space.snapped)) {
             return;
         }
         over_bodies(run, PHYS_BODIES_STIFFEN);
         phys_couplings_run(&run->space, COUPLING_REWEIGH);
         over_constraints(run, PHYS_REWEIGH);
         phys_iterate(&run->iterator, PHYS_SOLVE_BIASED, true);
+        atomic_store(&run->space.snapped, false);
     }
 }
 

@@ -117,11 +117,12 @@ LANE_INLINE lane twist_about(lane3 spin, lane3 arm) {
 
 // One step of Newton's method on the positions: the drift was foreseen from the velocities before
 // the solve, and what that misses would add energy to every swing.
-void LANE_NAME(phys_joints_refine)(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
+void LANE_NAME(phys_joints_refine)(const phys_workspace *space, joint_lanes *joint,
+                                   phys_joint_form form, const phys_spatial *velocities,
                                    lane_mask lanes) {
     row_layout layout = layout_of(form);
     float substep = space->settings.substep;
-    lane_both v = joint_read(space->velocities, &joint->ends);
+    lane_both v = joint_read(velocities, &joint->ends);
     lane_spatial drift = drift_of(joint, form, &v, substep);
     float most_arc = MOST_REFINED_ARC / substep, most_twist = MOST_REFINED_TWIST / substep;
     lane spin = lane_max(lane3_dot(v.a.angular, v.a.angular), lane3_dot(v.b.angular, v.b.angular));

@@ -191,7 +191,8 @@ void LANE_NAME(phys_joints_store)(phys_workspace *space, const phys_wide *wide,
 // See joint_bias_lanes.c.
 void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *wide,
                                        joint_lanes *joint);
-void LANE_NAME(phys_joints_refine)(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
+void LANE_NAME(phys_joints_refine)(const phys_workspace *space, joint_lanes *joint,
+                                   phys_joint_form form, const phys_spatial *velocities,
                                    lane_mask lanes);
 void LANE_NAME(phys_joints_tauten)(phys_workspace *space, joint_lanes *joint);
 

@@ -116,7 +116,7 @@ static uint32_t reweigh(phys_workspace *space, const phys_wide *wide, joint_lane
     side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), LANE_ZERO);
 
     if (wide->in_tree) {
-        LANE_NAME(phys_joints_refine)(space, joint, form_of(wide), lanes);
+        LANE_NAME(phys_joints_refine)(space, joint, form_of(wide), space->velocities, lanes);
     }
     return lane_bits(lanes) | lane_bits(lanes) << PHYS_FLAGGED;
 }
@@ -166,6 +166,15 @@ static void ascend(phys_workspace *space, const phys_wide *wide, joint_lanes *jo
     }
 }
 
+// The drift was refined for the velocities of a wrong guess, such as that a weak drive has no cap.
+// A tree that is factored again only because it has snapped taut guessed nothing.
+static void unrefine(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
+                     lane_mask lanes) {
+    if (lane_bits(lanes) && !atomic_load_explicit(&space->snapped, memory_order_relaxed)) {
+        LANE_NAME(phys_joints_refine)(space, joint, form, space->coasting, lanes);
+    }
+}
+
 static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wide,
                       joint_lanes *joint, joint_turn turn) {
     phys_joint_form form = form_of(wide);
@@ -174,7 +183,9 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     if (!turn.iterating && biased) {
         LANE_NAME(phys_joints_set_biases)(space, wide, joint);
     } else if (biased && wide->in_tree && form == PHYS_FORM_ROPE) { // It may only now be taut.
-        LANE_NAME(phys_joints_refine)(space, joint, form, turn.lanes);
+        LANE_NAME(phys_joints_refine)(space, joint, form, space->velocities, turn.lanes);
+    } else if (biased && wide->in_tree) {
+        unrefine(space, joint, form, joint->guessing & turn.lanes);
     } else if (!turn.iterating) {
         follow(space, joint, form);
         LANE_NAME(phys_joints_factor_wide)(space, wide, joint);
@@ -250,7 +261,7 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
         return wide->linked ? LANE_NAME(phys_linkages_apply)(space, wide, joint, turn)
                             : LANE_NAME(phys_joints_descend)(space, joint, layout, true, turn);
     case PHYS_REFINE:
-        LANE_NAME(phys_joints_refine)(space, joint, form_of(wide), EVERY_LANE);
+        LANE_NAME(phys_joints_refine)(space, joint, form_of(wide), space->velocities, EVERY_LANE);
         ascend(space, wide, joint);
         return 0;
     case PHYS_TAUTEN:

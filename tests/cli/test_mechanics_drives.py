@@ -226,3 +226,14 @@ def test_drives_that_are_strong_enough_bring_an_arm_to_rest(physsim, links, spar
     physsim.log({"frames": 300, "bodies": bodies, "joints": joints, "expect": [
         {"body": f"l{links - 1}", "position": [None, -sag, 0], "tolerance": 0.001 + 0.05 * sag},
         *[always(f"l{i}", 240, angular_velocity=[0, 0, 0], tolerance=0.02) for i in range(links)]]})
+
+
+@pytest.mark.parametrize("stiffness", [1e3, 1e4, 1e6])
+@pytest.mark.parametrize("kind, target", [("ball", {"axis": [0, 1, 0], "degrees": 90}),
+                                          ("hinge", 90)])
+def test_a_weak_drive_far_from_its_target_keeps_its_joint_closed(physsim, kind, target, stiffness):
+    physsim.log({"frames": 3, "world": {"gravity": [0, 0, 0]}, "bodies": [
+        dynamic("b", [1, 0, 0], sphere(0.3), mass=1),
+    ], "joints": [{"type": kind, "a": "b", "anchor": [0, 0, 0], "axis": [0, 1, 0],
+                   "drive": {"target": target, "stiffness": stiffness, "max_force": 2}}],
+        "expect": [always("b", position=[1, 0, None], tolerance=0.0005)]})
