@@ -106,7 +106,8 @@ static void leave_lists(phys_world *world, const phys_pair *pair) {
 }
 
 // On how many points a contact with this collider may move over a curve that gives a stable
-// balance: 1 on a rim or a ball, and 2 on the side of a fixed fulcrum or a weighted roller.
+// balance: 1 on a rim or a ball, and 2 on the side of a fixed fulcrum or a weighted roller. A
+// cone's line of contact turns as it rolls, and counts too.
 static uint8_t rocking_points(const phys_world *world, const phys_collider *collider) {
     phys_shape_type type = collider->shape.type;
     bool fixed = collider->type != PHYS_BODY_DYNAMIC;
@@ -116,7 +117,7 @@ static uint8_t rocking_points(const phys_world *world, const phys_collider *coll
     phys_vec3 centre = body_at(world, collider->body)->local_centre;
     centre = quat_unrotate(collider->local.rotation, vec3_sub(centre, collider->local.position));
     float even = EVEN_INERTIA * collider->swing;
-    if (fixed || fabsf(centre.x) + fabsf(centre.z) > even) {
+    if (fixed || shape_is_tapered(&collider->shape) || fabsf(centre.x) + fabsf(centre.z) > even) {
         return 2;
     }
     return type == PHYS_SHAPE_CYLINDER || fabsf(centre.y) > even;
