@@ -13,7 +13,8 @@ typedef struct phys_island {
     uint32_t copy_count; // Edges to an awake kinematic body.
     uint32_t batch;
     _Atomic uint32_t crush; // The bits of a float: see joint_stall_lanes.c.
-    bool restless;          // For the step's use, when it decides what sleeps.
+    float overload;         // For the step's use, when it decides what breaks,
+    bool restless;          // and what sleeps.
 } phys_island;
 
 typedef struct phys_islands {

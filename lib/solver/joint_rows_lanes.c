@@ -143,6 +143,13 @@ static void set_generic_rows(const phys_workspace *space, joint_lanes *joint, la
     }
 }
 
+// Anchors that are apart must be pushed at one point, or angular momentum would not be kept.
+static void meet_at_lighter(joint_ends *ends, lane3 gap) {
+    lane_mask at_a = ends->a.inverse_mass >= ends->b.inverse_mass;
+    ends->arm_a = lane3_sub(ends->arm_a, lane3_keep(~at_a, gap));
+    ends->arm_b = lane3_add(ends->arm_b, lane3_keep(at_a, gap));
+}
+
 void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
                                 phys_joint_form form) {
     joint_ends *ends = &joint->ends;
@@ -183,6 +190,9 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
     default:
         set_three_rows(rows, misalignment(a, b));
         set_three_rows(&rows[3], gap);
+        if (form == PHYS_FORM_SOFT_WELD) {
+            meet_at_lighter(ends, gap);
+        }
         break;
     }
 }

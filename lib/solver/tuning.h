@@ -199,8 +199,10 @@ enum { SNAP_ROUNDS = 2 };
 #define MOST_DAMPING_RATIO 1e6f
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
-// A step is solved again at most so often, without the joints that the last solve overloaded.
+// A step is solved again at most so often, without the joints that the last solve overloaded most:
+// by this share of the worst. That is halved each time, so that a whole wall can give way.
 enum { BREAK_ROUNDS = 8 };
+#define WEAKEST_SHARE 0.999f
 
 // Linkages.
 

@@ -1,6 +1,7 @@
 #include "step/measure.h"
 
 #include "collide/distance.h"
+#include "step/hollow.h"
 #include "step/planar.h"
 #include "step/screen.h"
 #include "world/event.h"
@@ -162,6 +163,7 @@ static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
     phys_pair *pair = pair_at(world, slot);
     phys_contact_list list;
     pair->modified = false;
+    phys_vec3 shift = pair->shift;
     bool clear = phys_find_contacts(world, pair, sides, &list), seam = false;
     pair->intrusion = float_clamp(-pair->gap, 0, pair->intrusion);
     if (list.count == 0) {
@@ -181,8 +183,11 @@ static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
     if (after_solve && lost) {
         keep_last_push(world, pair, sides);
     }
-    // The solver does not follow the separations of a contact that is suspended.
-    pair->slack = seam ? LEAST_SLACK : sides_slack(sides);
+    bool ramps = after_solve && pair->concave && pair->state < PAIR_STALE &&
+                 phys_make_ramps(world, pair, shift, &list);
+    // The solver does not follow the separations of a contact that is suspended. A ramp serves for
+    // one step.
+    pair->slack = ramps ? 0 : seam ? LEAST_SLACK : sides_slack(sides);
     if (list.count > 0) {
         pair->shift = VEC3_ZERO;
     }

@@ -23,7 +23,10 @@ void phys_apply_fluids_to_woken(phys_world *world);
 // that it will have on impact.
 phys_status phys_sweep(phys_world *world);
 
-// Runs the solver, without the joints that will break in this step.
+// The same for the pairs that a refresh has just queued, with no change to any prediction.
+phys_status phys_sweep_queued(phys_world *world);
+
+// Runs the solver, and breaks the joints that it overloads.
 phys_status phys_solve_step(phys_world *world);
 
 // What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.

@@ -111,7 +111,7 @@ static float tolerated_overlap(const phys_world *world, const phys_pair *pair, u
 static void remeasure(phys_world *world, phys_worker *worker, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     unsigned edits = edits_of(world, pair->colliders[0]) | edits_of(world, pair->colliders[1]);
-    if ((edits & BODY_PATCHED) && pair->state == PAIR_UNMEASURED) {
+    if ((edits & (BODY_PATCHED | BODY_FREED)) && pair->state == PAIR_UNMEASURED) {
         edits |= BODY_PLACED;
     }
     bool intrudes = pair->kind == PAIR_SOLID && (edits & (BODY_PLACED | BODY_NUDGED));
@@ -176,7 +176,8 @@ phys_status phys_refresh(phys_world *world) {
     }
     while (world->edited.count > 0) {
         phys_body *body = body_at(world, world->edited.items[--world->edited.count]);
-        world->has_intrusion |= (body->edits & (BODY_PLACED | BODY_PATCHED | BODY_NUDGED)) != 0;
+        world->has_intrusion |=
+            (body->edits & (BODY_PLACED | BODY_PATCHED | BODY_NUDGED | BODY_FREED)) != 0;
         world->scenery_edited |= body->type == PHYS_BODY_STATIC;
         body->edits = 0;
     }

@@ -1,5 +1,7 @@
 // The solve phase. To the solver every joint is unbreakable, so one that is overloaded would first
-// stop whatever broke it. If any is, the solve is undone, and made again without it.
+// stop whatever broke it. So the solve is then undone, the joint is broken, and the solve is made
+// again.
+#include "solver/coupled.h"
 #include "step/walk.h"
 #include "world/joint.h"
 
@@ -79,65 +81,74 @@ static void restore_inputs(const phys_undo *undo) {
     }
 }
 
-static bool list_overloads(phys_world *world) {
+static phys_island *island_of(const phys_world *world, uint32_t candidate) {
+    const phys_graph *graph = &world->solver.graph;
+    uint32_t watched = world->watched_joints.count;
+    uint32_t state =
+        candidate < watched
+            ? graph->edges.items[solver_joint_at(world, candidate_at(world, candidate))->edge].b
+            : coupling_first_dynamic(graph, &graph->couplings.list.items[candidate - watched]);
+    const phys_islands *islands = &world->solver.islands;
+    return &islands->list.items[islands->of_state.items[state]];
+}
+
+// The weakest link gives way first, and may spare the rest. This lists, oldest first, the joints
+// that are overloaded by a share of the worst in their island.
+static bool list_weakest(phys_world *world, float share, phys_keyed_array *weakest) {
+    weakest->count = 0;
+    for (uint32_t i = 0; i < world->solver.islands.list.count; i++) {
+        world->solver.islands.list.items[i].overload = 0;
+    }
+    for (uint32_t i = 0; i < candidate_count(world); i++) {
+        float load = phys_joint_overload(world, candidate_at(world, i));
+        if (load > 1) {
+            island_of(world, i)->overload = float_max(island_of(world, i)->overload, load);
+        }
+    }
     for (uint32_t i = 0; i < candidate_count(world); i++) {
         uint32_t slot = candidate_at(world, i);
-        if (phys_joint_is_overloaded(world, slot) &&
-            !ARRAY_PUSH(&world->heap, world->scratch.undo.overloads,
-                        (phys_overload){slot, solver_joint_at(world, slot)->memory})) {
+        float load = phys_joint_overload(world, slot);
+        if (load > 1 && load >= share * island_of(world, i)->overload &&
+            !ARRAY_PUSH(&world->heap, *weakest, phys_joint_doom(world, slot))) {
             return false;
         }
     }
-    return true;
+    return phys_sort_keyed(&world->heap, weakest);
 }
 
-// A gear goes with either of its joints. The couplings after it keep their order.
-static void leave_out(phys_world *world, uint32_t slot) {
+// Drops the couplings of gears that have gone. The rest keep their order.
+static void uncouple_gears(phys_world *world) {
     phys_couplings *couplings = &world->solver.graph.couplings;
     for (uint32_t i = couplings->gear_count; i-- > 0;) {
         phys_coupling *at = &couplings->list.items[i];
-        if (at->gear.slot == slot || at->gear.joints[0] == slot || at->gear.joints[1] == slot) {
+        if (!generation_is_live(joint_at(world, at->gear.slot)->generation)) {
             couplings->gear_count--;
             memmove(at, at + 1, (--couplings->list.count - i) * sizeof *at);
         }
     }
-    if (joint_at(world, slot)->type != PHYS_JOINT_GEAR) {
-        phys_joint_deactivate(world, slot);
-    }
 }
 
-// Their load may then fall on other joints.
-static bool solve_without_overloads(phys_world *world) {
-    phys_undo *undo = &world->scratch.undo;
-    for (uint32_t round = 0, left_out = 0; round < BREAK_ROUNDS; round++) {
-        if (!keep_inputs(world) || !solve_once(world) || !list_overloads(world)) {
-            return false;
-        }
-        if (undo->overloads.count == left_out) {
-            return true;
-        }
-        restore_inputs(undo);
-        while (left_out < undo->overloads.count) {
-            leave_out(world, undo->overloads.items[left_out++].slot);
-        }
-    }
-    return solve_once(world);
+// Bodies that a joint kept from meeting must meet in this very step.
+static phys_status break_weakest(phys_world *world, const phys_keyed_array *weakest) {
+    restore_inputs(&world->scratch.undo);
+    TRY(status_of_allocation(phys_joints_break(world, weakest)));
+    uncouple_gears(world);
+    world->scratch.queued.count = 0;
+    TRY(phys_refresh(world));
+    return phys_sweep_queued(world);
 }
 
 phys_status phys_solve_step(phys_world *world) {
-    if (!any_may_break(world)) {
-        return status_of_allocation(solve_once(world));
-    }
-    phys_undo *undo = &world->scratch.undo;
-    undo->overloads.count = 0;
-    bool room = solve_without_overloads(world);
-    // They are put back with their overload, to break at the end of the step.
-    for (uint32_t i = 0; i < undo->overloads.count; i++) {
-        uint32_t slot = undo->overloads.items[i].slot;
-        solver_joint_at(world, slot)->memory = undo->overloads.items[i].memory;
-        if (joint_at(world, slot)->type != PHYS_JOINT_GEAR) {
-            phys_joint_activate(world, slot);
+    phys_keyed_array *weakest = &world->scratch.sorted;
+    float share = WEAKEST_SHARE;
+    for (uint32_t round = 1; round <= BREAK_ROUNDS && any_may_break(world); round++) {
+        TRY(status_of_allocation(keep_inputs(world) && solve_once(world) &&
+                                 list_weakest(world, round < BREAK_ROUNDS ? share : 0, weakest)));
+        if (weakest->count == 0) {
+            return PHYS_OK;
         }
+        TRY(break_weakest(world, weakest));
+        share /= 2;
     }
-    return status_of_allocation(room);
+    return status_of_allocation(solve_once(world));
 }

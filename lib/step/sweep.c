@@ -378,6 +378,12 @@ static phys_status sweep_pairs(phys_world *world, const phys_index_array *pairs)
     return phys_apply_contact_changes(world);
 }
 
+phys_status phys_sweep_queued(phys_world *world) {
+    phys_status status = sweep_pairs(world, &world->scratch.queued);
+    FOR_WORKERS(worker, world) { worker->strikes.count = worker->blows.count = 0; }
+    return status;
+}
+
 phys_status phys_sweep(phys_world *world) {
     TRY(sweep_pairs(world, &world->active_pairs));
     TRY(phys_review_strikes(world));

@@ -306,7 +306,7 @@ void phys_joint_destroy(phys_world *world, uint32_t slot) {
         FOR_COLLIDERS(collider, world, body_at(world, freed)) {
             collider_search_again(collider_at(world, collider));
         }
-        phys_body_list(world, freed, BODY_PLACED);
+        phys_body_list(world, freed, BODY_FREED);
     }
     record->generation++;
     POOL_GIVE(world->joints, slot);
@@ -333,12 +333,11 @@ static phys_event_side event_side(const phys_world *world, uint32_t body) {
                                                  .body_user = body_at(world, body)->user};
 }
 
-static bool break_joint(phys_world *world, uint32_t slot) {
+static bool break_joint(phys_world *world, uint32_t slot, float impulse) {
     const phys_joint_record *record = joint_at(world, slot);
     if (!phys_events_reserve(world, 1)) {
         return false;
     }
-    phys_vec3 impulse = solver_joint_at(world, slot)->memory.step_linear;
     bool is_gear = record->type == PHYS_JOINT_GEAR;
     const phys_joint_record *first = is_gear ? joint_at(world, record->geared[0]) : record;
     phys_event event = {
@@ -347,7 +346,7 @@ static bool break_joint(phys_world *world, uint32_t slot) {
         .other = event_side(world, is_gear ? joint_at(world, record->geared[1])->bodies[0]
                                            : record->bodies[1]),
         .point = pose_apply(body_at(world, first->bodies[0])->pose, first->frames[0].position),
-        .impulse = vec3_length(impulse),
+        .impulse = impulse,
         .joint = joint_id_of(world, slot),
         .joint_user = record->user,
         .triangle = PHYS_NO_INDEX,
@@ -371,15 +370,35 @@ bool phys_joint_is_driven(const phys_world *world, uint32_t slot) {
             !(vec3_is_zero(anchor->velocity) && vec3_is_zero(anchor->angular_velocity)));
 }
 
-bool phys_joint_is_overloaded(const phys_world *world, uint32_t slot) {
+float phys_joint_overload(const phys_world *world, uint32_t slot) {
     const phys_joint_memory *memory = &solver_joint_at(world, slot)->memory;
     float force = joint_at(world, slot)->break_force * world->dt;
     float torque = joint_at(world, slot)->break_torque * world->dt;
-    return (force > 0 && vec3_length(memory->step_linear) > force) ||
-           (torque > 0 && vec3_length(memory->step_angular) > torque);
+    return float_max(force > 0 ? vec3_length(memory->step_linear) / force : 0,
+                     torque > 0 ? vec3_length(memory->step_angular) / torque : 0);
 }
 
-// Joints break in the order of their ages, since that decides the handles of later ones.
+phys_keyed phys_joint_doom(const phys_world *world, uint32_t slot) {
+    phys_keyed doom = {joint_at(world, slot)->serial, slot, 0};
+    float impulse = vec3_length(solver_joint_at(world, slot)->memory.step_linear);
+    memcpy(&doom.detail, &impulse, sizeof impulse);
+    return doom;
+}
+
+bool phys_joints_break(phys_world *world, const phys_keyed_array *doomed) {
+    for (uint32_t i = 0; i < doomed->count; i++) {
+        const phys_keyed *doom = &doomed->items[i];
+        float impulse;
+        memcpy(&impulse, &doom->detail, sizeof impulse);
+        // A gear may have gone with its joint.
+        if (generation_is_live(joint_at(world, doom->value)->generation) &&
+            !break_joint(world, doom->value, impulse)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool phys_joints_review(phys_world *world) {
     phys_keyed_array *broken = &world->scratch.sorted;
     uint32_t watched = world->watched_joints.count;
@@ -387,9 +406,8 @@ bool phys_joints_review(phys_world *world) {
     for (uint32_t i = watched + world->gears.count; i-- > 0;) {
         uint32_t slot =
             i < watched ? world->watched_joints.items[i] : world->gears.items[i - watched];
-        if (phys_joint_is_overloaded(world, slot)) {
-            if (!ARRAY_PUSH(&world->heap, *broken,
-                            (phys_keyed){joint_at(world, slot)->serial, slot, 0})) {
+        if (phys_joint_overload(world, slot) > 1) {
+            if (!ARRAY_PUSH(&world->heap, *broken, phys_joint_doom(world, slot))) {
                 return false;
             }
         } else if (phys_joint_is_driven(world, slot)) {
@@ -397,10 +415,5 @@ bool phys_joints_review(phys_world *world) {
                             world->solver.graph.edges.items[solver_joint_at(world, slot)->edge].b);
         }
     }
-    bool room = phys_sort_keyed(&world->heap, broken);
-    for (uint32_t i = 0; room && i < broken->count; i++) {
-        uint32_t slot = broken->items[i].value; // A gear may have gone with its joint.
-        room = !generation_is_live(joint_at(world, slot)->generation) || break_joint(world, slot);
-    }
-    return room;
+    return phys_sort_keyed(&world->heap, broken) && phys_joints_break(world, broken);
 }

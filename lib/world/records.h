@@ -19,6 +19,7 @@ enum {
     BODY_PATCHED =
         16, // It is static, and those of its colliders that are `moved` are new or changed.
     BODY_LEFT_ASLEEP = 32, // It was put to sleep, which the sag that it rests with must not undo.
+    BODY_FREED = 64,       // It has lost a joint: any overlap in a new pair is to be moved apart.
 };
 
 typedef struct phys_body {

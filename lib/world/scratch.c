@@ -40,6 +40,5 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->shift_of_state);
     ARRAY_FREE(heap, scratch->undo.records);
     ARRAY_FREE(heap, scratch->undo.bytes);
-    ARRAY_FREE(heap, scratch->undo.overloads);
     walker_scratch_free(heap, &scratch->walkers);
 }

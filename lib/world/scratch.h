@@ -61,16 +61,10 @@ typedef struct phys_kept {
     size_t size;
 } phys_kept;
 
-typedef struct phys_overload {
-    uint32_t slot;
-    phys_joint_memory memory;
-} phys_overload;
-
 // What it takes to undo a solve in which joints were overloaded.
 typedef struct phys_undo {
     ARRAY(phys_kept) records;
     ARRAY(unsigned char) bytes; // Their copies, one after another.
-    ARRAY(phys_overload) overloads;
 } phys_undo;
 
 typedef struct phys_scratch {

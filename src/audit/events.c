@@ -221,12 +221,13 @@ bool events_check(auditor *audit) {
                                         "the world counted %zu events, not %zu", counted, due);
 }
 
+// Bodies whose joint breaks can meet within that step.
 static bool check_meeting(auditor *audit, const phys_event *pair) {
     sample_collider a = sample_read_collider(audit->world, pair->self.collider);
     sample_collider b = sample_read_collider(audit->world, pair->other.collider);
     const sample_body *bodies = audit->after.bodies.items;
     return (bodies[a.body.index].def.enabled && bodies[b.body.index].def.enabled &&
-            sample_can_meet(&audit->before, &a, &b)) ||
+            (sample_can_meet(&audit->before, &a, &b) || sample_can_meet(&audit->after, &a, &b))) ||
            audit_fail(audit, INVARIANT_TOUCH, "%s and %s touch, though they cannot meet",
                       audit_collider_name(audit, 0, pair->self.body_user, a.def.user),
                       audit_collider_name(audit, 1, pair->other.body_user, b.def.user));

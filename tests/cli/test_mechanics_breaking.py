@@ -2,7 +2,7 @@
 
 import pytest
 from driver import box, floor, of_type, sphere
-from physics import WEIGHTLESS, always, dynamic
+from physics import WEIGHTLESS, always, dynamic, sheet, static
 
 pytestmark = pytest.mark.usefixtures("release")
 G = 9.81
@@ -63,3 +63,40 @@ def test_a_break_changes_no_bit_of_a_distant_heap(physsim):
 
     (weak_breaks, weak), (strong_breaks, strong) = heap(1), heap(1e6)
     assert (weak_breaks, strong_breaks) == (1, 0) and weak == strong
+
+
+@pytest.mark.parametrize("ground", [floor(), static("floor", [0, 0, 0], sheet(9))],
+                         ids=["box", "mesh"])
+def test_a_plate_that_breaks_from_the_floor_stays_on_it(physsim, ground):
+    physsim.log({"frames": 90, "bodies": [
+        ground, dynamic("plate", [0, 0.05, 0], box(0.5, 0.05, 0.5), mass=2),
+        dynamic("crate", [0, 2.4, 0], box(0.3, 0.3, 0.3), mass=50),
+    ], "joints": [{"type": "fixed", "a": "plate", "b": "floor", "break_force": 2000}], "expect": [
+        {"event": "joint_break", "count": 1},
+        always("plate", position=[0, 0.05, 0], tolerance=0.01)]})
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic", "dynamic"])
+@pytest.mark.parametrize("speed", [10, 50])
+def test_a_panel_is_not_knocked_through_the_wall_that_it_was_fixed_to(physsim, kind, speed):
+    wall = {"name": "wall", "type": kind, "collider": box(0.05, 2, 2)}
+    physsim.log({"frames": 20, "world": WEIGHTLESS, "bodies": [
+        wall | ({"mass": 100} if kind == "dynamic" else {}),
+        dynamic("panel", [-0.12, 0, 0], box(0.05, 0.3, 0.3), velocity=[speed, 0, 0]),
+    ], "joints": [{"type": "fixed", "a": "panel", "b": "wall", "break_force": 50}], "expect": [
+        {"event": "joint_break", "count": 1},
+        always("panel", relative_to="wall", position=[{"max": -0.095}, None, None])]})
+
+
+@pytest.mark.parametrize("weakest", [0, 4, 9])
+@pytest.mark.parametrize("others", [400, 1500])
+def test_a_chain_breaks_at_its_weakest_link_alone(physsim, weakest, others):
+    bodies = [dynamic(f"l{i}", [0.3 * (i + 1), 0, 0], sphere(0.1), mass=0.1) for i in range(10)]
+    bodies[-1] |= {"mass": 20, "velocity": [2, 0, 0]}
+    joints = [{"name": f"j{i}", "type": "ball", "a": f"l{i}", "anchor": [0.3 * i + 0.15, 0, 0],
+               "break_force": 300 if i == weakest else others} | ({"b": f"l{i - 1}"} if i else {})
+              for i in range(10)]
+    physsim.log({"frames": 10, "world": WEIGHTLESS, "bodies": bodies, "joints": joints, "expect": [
+        {"event": "joint_break", "count": 1},
+        {"body": f"l{weakest}", "velocity": [40 / (20 + 0.1 * (9 - weakest)), 0, 0],
+         "tolerance": 0.01}]})

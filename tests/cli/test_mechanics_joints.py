@@ -350,3 +350,16 @@ def test_a_car_follows_its_wheels(physsim, speed, radius, mass):
         always("car", 200, angular_velocity=heading(0, 0, speed / radius),
                tolerance=0.15 * speed / radius),
         {"body": "car", "speed": speed, "tolerance": 0.05 * speed}]})
+
+
+@pytest.mark.parametrize("hz, damping, spin", [(2, 1, 4), (1, 0, 4), (1, 0, 10), (5, 1, 10)])
+def test_a_soft_weld_keeps_angular_momentum(physsim, hz, damping, spin):
+    bodies = [dynamic(name, [side / 2, 0, 0], box(0.2, 0.2, 0.2), velocity=[0, side * spin / 2, 0],
+                      angular_velocity=[0, 0, spin]) for name, side in (("a", -1), ("b", 1))]
+    log = physsim.log({"frames": 300, "world": WEIGHTLESS, "bodies": bodies, "joints": [
+        {"type": "fixed", "a": "a", "b": "b", "anchor": [0, 0, 0],
+         "spring": {"hz": hz, "damping": damping}}]})
+    inertia = 0.4 ** 2 / 6
+    momentum = sum(s["position"][0] * s["velocity"][1] - s["position"][1] * s["velocity"][0]
+                   + inertia * s["angular_velocity"][2] for s in of_type(log, "state")[-2:])
+    assert momentum == pytest.approx(2 * spin * (0.25 + inertia), rel=0.01)

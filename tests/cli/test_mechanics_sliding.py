@@ -282,3 +282,23 @@ def test_the_bottom_of_a_closed_mesh_is_no_floor(physsim, speed, rider):
         floor(), static("wall", [-2, 1, 0], wall),
         dynamic("rider", [0, 0.25, 0.2], rider | {"friction": 0}, velocity=[-speed, 0, 0]),
     ], "expect": [always("rider", position=[{"min": -0.52}, None, None])]})
+
+
+@pytest.mark.parametrize("radius, segments", [(0.2, 48), (0.2, 200), (2, 150), (2, 400)])
+@pytest.mark.parametrize("degrees", [15, 40])
+@pytest.mark.parametrize("kind, friction", [("sphere", 0.8), ("sphere", 0), ("box", 0)])
+def test_nothing_climbs_higher_in_a_half_pipe(physsim, radius, segments, degrees, kind, friction):
+    turns = [math.pi * (i / segments - 0.5) for i in range(segments + 1)]
+    pipe = {"shape": "mesh", "friction": friction, "vertices": [
+        [radius * math.sin(a), -radius * math.cos(a), z] for a in turns for z in (-radius, radius)],
+        "triangles": [t for i in range(0, 2 * segments, 2)
+                      for t in ([i, i + 1, i + 2], [i + 1, i + 3, i + 2])]}
+    size, angle = radius / 10, math.radians(degrees)
+    arm = (radius if kind == "sphere" else math.sqrt(radius ** 2 - size ** 2)) - size
+    fall = arm * (1 - math.cos(angle))
+    physsim.log({"frames": 1200, "bodies": [static("pipe", [0, 0, 0], pipe), dynamic(
+        "b", [arm * math.sin(angle), -arm * math.cos(angle), 0],
+        shape(kind, size, friction=friction), rotation={"axis": [0, 0, 1], "degrees": degrees}),
+    ], "expect": [always("b", position=[None, {"max": -arm + 1.03 * fall}, None]),
+                  {"body": "b", "take": "min", "position": [{"max": -0.8 * arm * math.sin(angle)},
+                                                            None, None]}]})
