@@ -228,13 +228,18 @@ static double side_rise(const phys_convex *proxy) {
     return is_sine ? slope / sqrt(1 - slope * slope) : slope;
 }
 
-// A polytope follows a ball poorly.
+// A polytope follows a ball poorly. If this fails, `out` may hold a way out that is to be kept.
 static bool ball_decides(const phys_convex *a, const phys_convex *b, phys_separation *out) {
-    if (b->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(b, a, out)) {
-        *out = separation_swap(out);
+    phys_separation found;
+    if (b->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(b, a, &found)) {
+        *out = separation_swap(&found);
         return true;
     }
-    return a->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(a, b, out);
+    if (a->kind == PHYS_CONVEX_TEARDROP && phys_teardrop_depth(a, b, &found)) {
+        *out = found;
+        return true;
+    }
+    return false;
 }
 
 void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex, double enough,
