@@ -108,7 +108,6 @@ static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_
     read_traits(reader, world, slot);
     collider->body = body_slot;
     collider->type = body->type;
-    world->has_triggers |= collider->trigger;
     *(body->first_collider == PHYS_NONE ? &body->first_collider
                                         : &collider_at(world, body->last_collider)->next) = slot;
     body->last_collider = slot;

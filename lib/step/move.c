@@ -123,7 +123,7 @@ static void move_one(const move_round *round, phys_worker *worker, uint32_t slot
     }
     phys_state_ready(world, body);
 
-    const phys_strike *bend = world->has_triggers ? bend_of(world, slot) : NULL;
+    const phys_strike *bend = bend_of(world, slot);
     phys_vec3 detour = bend ? vec3_sub(bend->approach, delta->translation) : VEC3_ZERO;
     FOR_COLLIDERS(collider, world, body) {
         if (phys_collider_refit(world, collider_at(world, collider), slot, delta, detour)) {

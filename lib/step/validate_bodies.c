@@ -37,10 +37,9 @@ static const char *audit_collider(const phys_world *world, const phys_body *body
             "a collider is not where its body is");
     REQUIRE(!collider->moved || body->edits || world->interrupted,
             "a collider waits for a search that will not come");
-    REQUIRE((!collider->trigger || world->has_triggers) &&
-                (!traits_have_fluid(traits) || world->has_fluids) &&
+    REQUIRE((!traits_have_fluid(traits) || world->has_fluids) &&
                 (!traits->callbacks || world->has_callbacks),
-            "the world does not know of a trigger, a fluid or a callback");
+            "the world does not know of a fluid or a callback");
     REQUIRE(!body->disabled || collider->first_pair == PHYS_NONE, "a disabled body has a pair");
     return NULL;
 }

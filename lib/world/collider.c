@@ -50,7 +50,6 @@ void phys_collider_define(phys_world *world, uint32_t slot, const phys_collider_
     collider->centred = vec3_is_zero(local.position) && vec3_is_zero(quat_vector(local.rotation));
     collider->local = local;
     phys_shape_retain(&collider->shape);
-    world->has_triggers |= def->trigger;
     phys_traits traits = phys_traits_from_def(def);
     phys_traits_store(world, slot, &traits);
 }

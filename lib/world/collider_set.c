@@ -102,7 +102,6 @@ phys_status phys_collider_set_trigger(phys_world *world, phys_collider_id id, bo
     phys_body_edit(world, collider->body, BODY_EDITED);
     if (collider->trigger != trigger) {
         collider->trigger = trigger;
-        world->has_triggers |= trigger;
         phys_body_reshape(world, collider->body);
     }
     phys_edit edit = collider_edit(world, PHYS_EDIT_COLLIDER_TRIGGER, id);

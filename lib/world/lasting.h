@@ -53,7 +53,6 @@
     X(slides)                                                                                      \
     X(disorder)                                                                                    \
     X(has_intrusion)                                                                               \
-    X(has_triggers)                                                                                \
     X(has_fluids)                                                                                  \
     X(has_callbacks)                                                                               \
     X(scenery_edited)                                                                              \

@@ -51,8 +51,7 @@ struct phys_world {
     uint64_t slides;
     uint32_t disorder;  // How many pairs have joined or left the active list since it was in order.
     bool has_intrusion; // Whether an active pair may.
-    bool has_triggers;  // Whether any collider is one, or ever was.
-    bool has_fluids;    // Likewise.
+    bool has_fluids;    // Whether any collider is one, or ever was.
     bool has_callbacks; // Whether any has asked for them.
     bool scenery_edited; // Within a step: a static body has changed since the last.
     bool interrupted;    // The last step was cut short, so nothing that it keeps up can be trusted.
