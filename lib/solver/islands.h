@@ -36,6 +36,12 @@ static inline bool islands_hold(const phys_islands *islands, uint32_t state) {
     return islands->of_state.items[state] != PHYS_NONE;
 }
 
+// Null for a body that was not in the last solve.
+static inline phys_island *island_at(const phys_islands *islands, uint32_t state) {
+    return islands_hold(islands, state) ? &islands->list.items[islands->of_state.items[state]]
+                                        : NULL;
+}
+
 // Whether an edge is solved in this step: no dynamic end of it sleeps.
 static inline bool islands_hold_edge(const phys_islands *islands, const phys_edge *edge) {
     return edge->kind != PHYS_EDGE_IDLE && islands_hold(islands, edge->b) &&

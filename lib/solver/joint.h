@@ -66,6 +66,11 @@ typedef struct phys_joint {
     bool driven;   // Whether it has a drive or is generic, and so has a phys_joint_axes.
 } phys_joint;
 
+// Whether it can set its bodies moving by itself.
+static inline bool joint_is_actuated(const phys_joint *joint) {
+    return joint->motor_force > 0 || joint->driven || joint->spring_hz > 0;
+}
+
 // Its motor's greatest force, rounded down to a power of two so that it seldom changes; or 0.
 static inline float joint_strength(const phys_joint *joint) {
     union {

@@ -44,6 +44,20 @@ LANE_INLINE lane closing_speed(lane gap, lane_mask biased, float substep) {
     return lane_select(gap > 0, gap * (1 / substep), lane_keep(biased, joint_bias(gap, substep)));
 }
 
+LANE_INLINE lane_mask is_stopped(lane hold) {
+    return (hold == AT_LOWER_STOP) | (hold == AT_UPPER_STOP);
+}
+
+// If a motor braked in the relaxed solve for a stop that it will meet in the next move, it would
+// take back the push that it gave in the last.
+static void run_on(free_axis *axis, lane position) {
+    lane_mask runs = (axis->most > 0) & ~is_stopped(axis->hold) & ~is_stopped(axis->assumed_hold);
+    lane_mask down = runs & (axis->target < 0) & (position - axis->min > STOP_REACH);
+    lane_mask up = runs & (axis->target > 0) & (axis->max - position > STOP_REACH);
+    axis->slowest = lane_select(down, lane_splat(-PHYS_NO_LIMIT), axis->slowest);
+    axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
+}
+
 static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, float substep) {
     joint->biased = pass == PHYS_SOLVE_BIASED ? EVERY_LANE : (lane_mask){0};
     for (unsigned k = layout.locked; k < layout.count; k++) {
@@ -51,6 +65,9 @@ static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, f
         lane position = joint->rows[k].position;
         axis->slowest = -closing_speed(position - axis->min, joint->biased, substep);
         axis->fastest = closing_speed(axis->max - position, joint->biased, substep);
+        if (pass == PHYS_SOLVE_RELAXED) {
+            run_on(axis, position);
+        }
         if (pass == PHYS_SOLVE_BIASED) {
             axis->pull = axis->stiffness * (position - joint->rest) * (1 / substep);
         }

@@ -20,6 +20,7 @@ static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
         kept->looped |= other->looped;
         kept->geared |= other->geared;
         kept->driven |= other->driven;
+        kept->actuated |= other->actuated;
         kept->strength = float_max(kept->strength, other->strength);
         kept->levered |= other->levered;
     }
@@ -33,6 +34,7 @@ static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phy
     phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
     set->looped |= closes;
     set->driven |= graph->joints.items[edge->item].driven;
+    set->actuated |= joint_is_actuated(&graph->joints.items[edge->item]);
     set->strength = float_max(set->strength, joint_strength(&graph->joints.items[edge->item]));
     set->levered |= form != PHYS_FORM_BALL;
     set->linkage.rows += joint_form_rows(form);
@@ -132,6 +134,8 @@ bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *gr
         uint32_t root = set_of(bodies, edges[i].b);
         if (edges[i].kind >= PHYS_EDGE_JOINT) {
             trees->joints.items[edges[i].item].strength = bodies[root].strength;
+            bodies[edges[i].b].actuated = bodies[root].actuated;
+            bodies[edges[i].a].actuated = bodies[set_of(bodies, edges[i].a)].actuated;
         }
         if (trees_may_hold(trees, &edges[i]) && is_linkage(&bodies[root]) &&
             !ARRAY_PUSH(heap, trees->linked,

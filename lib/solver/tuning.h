@@ -199,10 +199,12 @@ enum { SNAP_ROUNDS = 2 };
 #define MOST_DAMPING_RATIO 1e6f
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
-// A step is solved again at most so often, without the joints that the last solve overloaded most:
-// by this share of the worst. That is halved each time, so that a whole wall can give way.
-enum { BREAK_ROUNDS = 8 };
+// The joints that break first are overloaded by this share of the worst in their island. It is
+// halved after each solve, down to this, so that a whole wall can give way.
 #define WEAKEST_SHARE 0.999f
+#define LEAST_WEAKEST_SHARE (1 / 64.0f)
+// A step is solved again at most so often for joints that break, and so often for missed impacts.
+enum { BREAK_ROUNDS = 32, MISS_ROUNDS = 4 };
 
 // Linkages.
 
@@ -280,8 +282,8 @@ enum { MAX_RELAYS = 256 };
 #define ONE_WAY_COSINE 0.25f
 // A body is kept from going deeper into a static solid than this share of its inner radius.
 #define DEEPEST_SHARE 0.25f
-// Shapes are right through each other once they overlap by this share of the narrower.
-#define THROUGH_SHARE 0.75f
+// Shapes that overlap by this share of the narrower do not merely rest against each other.
+#define THROUGH_SHARE 0.25f
 // Less overlap than this is rounding, and not worth a move (m).
 #define LEAST_INTRUSION 1e-5f
 

@@ -11,12 +11,13 @@ void phys_world_set_contact_callbacks(phys_world *world, phys_contact_callbacks 
     }
 }
 
-// Lists some of the active pairs in the scratch's `sorted`, by age.
-static bool list_pairs(phys_world *world, bool (*wanted)(const phys_world *, const phys_pair *)) {
+// Lists some of the pairs in the scratch's `sorted`, by age.
+static bool list_pairs(phys_world *world, const phys_index_array *pairs,
+                       bool (*wanted)(const phys_world *, const phys_pair *)) {
     phys_keyed_array *sorted = &world->scratch.sorted;
     sorted->count = 0;
-    for (uint32_t i = 0; i < world->active_pairs.count; i++) {
-        uint32_t slot = world->active_pairs.items[i];
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        uint32_t slot = pairs->items[i];
         const phys_pair *pair = pair_at(world, slot);
         if (wanted(world, pair) &&
             !ARRAY_PUSH(&world->heap, *sorted, (phys_keyed){pair_key(world, pair), slot, 0})) {
@@ -50,7 +51,7 @@ static void ask(phys_world *world, phys_pair *pair) {
 
 phys_status phys_filter_pairs(phys_world *world) {
     if (world->has_callbacks) {
-        TRY(status_of_allocation(list_pairs(world, is_unasked)));
+        TRY(status_of_allocation(list_pairs(world, &world->active_pairs, is_unasked)));
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
             ask(world, pair_at(world, world->scratch.sorted.items[i].value));
         }
@@ -149,15 +150,19 @@ static void modify(phys_world *world, phys_pair *pair, const phys_contact *conta
                                      .flag = changed});
 }
 
-phys_status phys_modify_contacts(phys_world *world) {
+void phys_modify_pair(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    const phys_contact *contact = is_modifiable(world, pair) ? nearest_contact(world, pair) : NULL;
+    if (contact) {
+        modify(world, pair, contact);
+    }
+}
+
+phys_status phys_modify_contacts(phys_world *world, const phys_index_array *pairs) {
     if (world->has_callbacks) {
-        TRY(status_of_allocation(list_pairs(world, is_modifiable)));
+        TRY(status_of_allocation(list_pairs(world, pairs, is_modifiable)));
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
-            phys_pair *pair = pair_at(world, world->scratch.sorted.items[i].value);
-            const phys_contact *contact = nearest_contact(world, pair);
-            if (contact) {
-                modify(world, pair, contact);
-            }
+            phys_modify_pair(world, world->scratch.sorted.items[i].value);
         }
     }
     return PHYS_OK;

@@ -84,5 +84,6 @@ phys_status phys_apply_fluids(phys_world *world) {
 void phys_apply_fluids_to_woken(phys_world *world) {
     if (world->has_fluids) {
         immerse_loop(world, world->scratch.immersed, world->solver.awake.count, 0);
+        world->scratch.immersed = world->solver.awake.count;
     }
 }

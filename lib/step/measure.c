@@ -49,7 +49,7 @@ static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
         phys_find_manifolds_ahead(&sides->a->shape, meeting.poses[0], &sides->b->shape,
                                   meeting.poses[1], world->margin, ahead, &pair->cache, manifolds);
     }
-    if (manifolds->gap < -size_of_pair(sides->a, sides->b) && !pair->concave) {
+    if (manifolds->gap < -THROUGH_SHARE * size_of_pair(sides->a, sides->b) && !pair->concave) {
         phys_find_unlocked_manifold(world, &meeting, manifolds);
     }
     if (world->traits.count > 0) {

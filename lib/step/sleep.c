@@ -56,13 +56,6 @@ bool phys_watch_rest(phys_world *world, const phys_body *body, const phys_outcom
     return state->rest_time >= time_to_sleep(world);
 }
 
-// Null for a body that has woken since the solver ran.
-static phys_island *island_of(const phys_world *world, uint32_t state) {
-    const phys_islands *islands = &world->solver.islands;
-    return islands_hold(islands, state) ? &islands->list.items[islands->of_state.items[state]]
-                                        : NULL;
-}
-
 void phys_sleep(phys_world *world) {
     bool any_drowsy = false;
     FOR_WORKERS(worker, world) {
@@ -78,14 +71,14 @@ void phys_sleep(phys_world *world) {
     }
     for (uint32_t i = 0; i < awake->count; i++) {
         uint32_t state = awake->items[i];
-        phys_island *island = island_of(world, state);
+        phys_island *island = island_at(&world->solver.islands, state);
         if (island && (state_at(world, state)->rest_time < time_to_sleep(world) ||
                        activity_at(world, state)->stirred)) {
             island->restless = true;
         }
     }
     for (uint32_t i = awake->count; i-- > 0;) {
-        const phys_island *island = island_of(world, awake->items[i]);
+        const phys_island *island = island_at(&world->solver.islands, awake->items[i]);
         if (island && !island->restless) {
             phys_state_rest(world, awake->items[i]);
         }

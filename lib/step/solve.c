@@ -1,7 +1,9 @@
-// The solve phase. To the solver every joint is unbreakable, so one that is overloaded would first
-// stop whatever broke it. So the solve is then undone, the joint is broken, and the solve is made
-// again.
+// The solve phase. A solve can show that its inputs were wrong: that a joint which it took to be
+// unbreakable is overloaded, or that bodies met which had no contact. It is then undone, and made
+// again with those put right.
 #include "solver/coupled.h"
+#include "step/callbacks.h"
+#include "step/missed.h"
 #include "step/walk.h"
 #include "world/joint.h"
 
@@ -88,8 +90,7 @@ static phys_island *island_of(const phys_world *world, uint32_t candidate) {
         candidate < watched
             ? graph->edges.items[solver_joint_at(world, candidate_at(world, candidate))->edge].b
             : coupling_first_dynamic(graph, &graph->couplings.list.items[candidate - watched]);
-    const phys_islands *islands = &world->solver.islands;
-    return &islands->list.items[islands->of_state.items[state]];
+    return island_at(&world->solver.islands, state);
 }
 
 // The weakest link gives way first, and may spare the rest. This lists, oldest first, the joints
@@ -100,16 +101,17 @@ static bool list_weakest(phys_world *world, float share, phys_keyed_array *weake
         world->solver.islands.list.items[i].overload = 0;
     }
     for (uint32_t i = 0; i < candidate_count(world); i++) {
-        float load = phys_joint_overload(world, candidate_at(world, i));
-        if (load > 1) {
-            island_of(world, i)->overload = float_max(island_of(world, i)->overload, load);
+        phys_island *island = island_of(world, i);
+        if (island) {
+            island->overload =
+                float_max(island->overload, phys_joint_overload(world, candidate_at(world, i)));
         }
     }
     for (uint32_t i = 0; i < candidate_count(world); i++) {
-        uint32_t slot = candidate_at(world, i);
-        float load = phys_joint_overload(world, slot);
-        if (load > 1 && load >= share * island_of(world, i)->overload &&
-            !ARRAY_PUSH(&world->heap, *weakest, phys_joint_doom(world, slot))) {
+        const phys_island *island = island_of(world, i);
+        float load = phys_joint_overload(world, candidate_at(world, i));
+        if (island && load > 1 && load >= share * island->overload &&
+            !ARRAY_PUSH(&world->heap, *weakest, phys_joint_doom(world, candidate_at(world, i)))) {
             return false;
         }
     }
@@ -130,25 +132,41 @@ static void uncouple_gears(phys_world *world) {
 
 // Bodies that a joint kept from meeting must meet in this very step.
 static phys_status break_weakest(phys_world *world, const phys_keyed_array *weakest) {
-    restore_inputs(&world->scratch.undo);
     TRY(status_of_allocation(phys_joints_break(world, weakest)));
     uncouple_gears(world);
     world->scratch.queued.count = 0;
     TRY(phys_refresh(world));
-    return phys_sweep_queued(world);
+    TRY(phys_sweep_queued(world));
+    return phys_modify_contacts(world, &world->scratch.queued);
+}
+
+// Sets `again` if the solve has been undone.
+static phys_status try_solve(phys_world *world, uint32_t round, float share, bool *again) {
+    phys_keyed_array *weakest = &world->scratch.sorted;
+    world->scratch.missed.count = 0;
+    TRY(status_of_allocation(keep_inputs(world) && solve_once(world)));
+    TRY(round <= MISS_ROUNDS ? phys_find_missed(world) : PHYS_OK);
+    TRY(status_of_allocation(list_weakest(world, share, weakest)));
+    *again = weakest->count > 0 || world->scratch.missed.count > 0;
+    if (*again) {
+        restore_inputs(&world->scratch.undo);
+        TRY(weakest->count > 0 ? break_weakest(world, weakest) : PHYS_OK);
+        TRY(phys_add_missed(world));
+        phys_apply_fluids_to_woken(world);
+    }
+    return PHYS_OK;
 }
 
 phys_status phys_solve_step(phys_world *world) {
-    phys_keyed_array *weakest = &world->scratch.sorted;
     float share = WEAKEST_SHARE;
-    for (uint32_t round = 1; round <= BREAK_ROUNDS && any_may_break(world); round++) {
-        TRY(status_of_allocation(keep_inputs(world) && solve_once(world) &&
-                                 list_weakest(world, round < BREAK_ROUNDS ? share : 0, weakest)));
-        if (weakest->count == 0) {
+    for (uint32_t round = 1;
+         round <= BREAK_ROUNDS && (any_may_break(world) || phys_any_may_stray(world)); round++) {
+        bool again;
+        TRY(try_solve(world, round, round < BREAK_ROUNDS ? share : 0, &again));
+        if (!again) {
             return PHYS_OK;
         }
-        TRY(break_weakest(world, weakest));
-        share /= 2;
+        share = float_max(share / 2, LEAST_WEAKEST_SHARE);
     }
     return status_of_allocation(solve_once(world));
 }

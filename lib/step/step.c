@@ -40,7 +40,7 @@ static phys_status run_phases(step *s) {
 
     TRY(phys_sweep(world));
     TRY(phys_couple(world));
-    TRY(phys_modify_contacts(world));
+    TRY(phys_modify_contacts(world, &world->active_pairs));
     phys_apply_fluids_to_woken(world);
     TRY(phys_walkers_stand_in(world));
     finish_phase(s, PHYS_PHASE_PREDICT);

@@ -253,6 +253,61 @@ static bool needs_tracking(const phys_pair *pair, const phys_sides *sides,
     return sides_turn_fast(sides, pair, -vec3_dot(contact->normal, sides_translation(sides)));
 }
 
+// Lists the bodies that a bounce may send further than their size, on a path that is not swept.
+static void note_rebound(phys_world *world, phys_worker *worker, const phys_pair *pair,
+                         const phys_sides *sides, const phys_contact *contact) {
+    if (contact->restitution == 0 || contact->mode == CONTACT_SUSPENDED) {
+        return;
+    }
+    float rebound = contact->restitution * unopposed_depth(sides, contact, VEC3_ZERO);
+    for (uint32_t side = pair->anchored; side < 2; side++) {
+        if (rebound > float_max((side ? sides->b : sides->a)->inner_radius, world->margin)) {
+            WORKER_PUSH(world, worker, rebounds, pair->states[side]);
+        }
+    }
+}
+
+// The last of the list is a contact of the impact.
+static void install_impact(phys_world *world, phys_worker *worker, uint32_t slot,
+                           const phys_sides *sides, const phys_impact *impact,
+                           phys_contact_list *list) {
+    phys_pair *pair = pair_at(world, slot);
+    phys_note_strike(world, worker, slot, sides, impact);
+    bool tracked = needs_tracking(pair, sides, &list->items[list->count - 1]);
+    for (uint32_t i = 0; i < list->count; i++) {
+        phys_contact *contact = &list->items[i];
+        if (contact->mode != CONTACT_SUSPENDED) {
+            contact->mode = tracked ? CONTACT_TRACKED : CONTACT_PLAIN;
+            if (pair->touching) {
+                watch_for_hit(world, pair, sides, contact);
+            } else {
+                expect_contact(world, worker, pair, sides, contact);
+            }
+        }
+    }
+    phys_contacts_install(world, worker, slot, list);
+}
+
+bool phys_sweep_solved(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
+    phys_contact_list list;
+    list.count = 0;
+    FOR_CONTACTS(index, world, pair) {
+        if (contact_at(world, index)->mode != CONTACT_SUSPENDED) {
+            list.items[list.count++] = *contact_at(world, index);
+        }
+    }
+    phys_impact impact;
+    if (!add_swept(world, pair, &sides, &list, &impact)) {
+        return false;
+    }
+    phys_worker *worker = world->scratch.workers.items;
+    install_impact(world, worker, slot, &sides, &impact, &list);
+    worker->strikes.count = 0;
+    return true;
+}
+
 // Returns whether it installed the contacts of an impact.
 static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t slot,
                              const phys_sides *sides) {
@@ -289,31 +344,30 @@ static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t sl
     if (!add_swept(world, pair, sides, &list, &impact)) {
         return false;
     }
-    phys_note_strike(world, worker, slot, sides, &impact);
-    bool tracked = needs_tracking(pair, sides, &list.items[list.count - 1]);
-    for (uint32_t i = 0; i < list.count; i++) {
-        phys_contact *contact = &list.items[i];
-        if (contact->mode != CONTACT_SUSPENDED) {
-            contact->mode = tracked ? CONTACT_TRACKED : CONTACT_PLAIN;
-            if (pair->touching) {
-                watch_for_hit(world, pair, sides, contact);
-            } else {
-                expect_contact(world, worker, pair, sides, contact);
-            }
+    install_impact(world, worker, slot, sides, &impact, &list);
+    phys_note_blow(world, worker, slot, sides, &list.items[list.count - 1]);
+    note_rebound(world, worker, pair, sides, &list.items[list.count - 1]);
+    return true;
+}
+
+void phys_track_contacts(phys_world *world, phys_pair *pair) {
+    FOR_CONTACTS(slot, world, pair) {
+        if (contact_at(world, slot)->mode == CONTACT_PLAIN) {
+            phys_contact_set_mode(world, contact_at(world, slot), CONTACT_TRACKED);
+            pair->state = pair->state < PAIR_STALE ? PAIR_STALE : pair->state;
         }
     }
-    phys_contacts_install(world, worker, slot, &list);
-    phys_note_blow(world, worker, slot, sides, &list.items[list.count - 1]);
-    return true;
 }
 
 static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
                             const phys_sides *sides) {
     phys_pair *pair = pair_at(world, place);
     bool tracked = sides_turn_fast(sides, pair, 0) || pair_is_rocking(world, pair, sides);
-    if (pair->states[0] != PHYS_STATIC_STATE &&
-        vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
+    if (vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
         phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
+        FOR_CONTACTS(slot, world, pair) {
+            note_rebound(world, worker, pair, sides, contact_at(world, slot));
+        }
     }
     if (pair->touching && !tracked && world->def.hit_speed == 0) {
         return;
@@ -327,11 +381,8 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
             tracked = tracked || needs_tracking(pair, sides, contact);
         }
     }
-    FOR_CONTACTS(slot, world, pair) {
-        if (tracked && contact_at(world, slot)->mode == CONTACT_PLAIN) {
-            phys_contact_set_mode(world, contact_at(world, slot), CONTACT_TRACKED);
-            pair->state = pair->state < PAIR_STALE ? PAIR_STALE : pair->state;
-        }
+    if (tracked) {
+        phys_track_contacts(world, pair);
     }
 }
 
@@ -385,6 +436,7 @@ phys_status phys_sweep_queued(phys_world *world) {
 }
 
 phys_status phys_sweep(phys_world *world) {
+    FOR_WORKERS(worker, world) { worker->rebounds.count = 0; }
     TRY(sweep_pairs(world, &world->active_pairs));
     TRY(phys_review_strikes(world));
     TRY(phys_relay_blows(world));

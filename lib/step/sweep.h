@@ -8,4 +8,11 @@
 void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                          phys_contact_list *list);
 
+// Sweeps a pair along the motions of a solve that has been undone, and adds to its contacts those
+// of any impact. Returns whether there was one.
+bool phys_sweep_solved(phys_world *world, uint32_t slot);
+
+// Has the solver find the pair's contacts again before each sub-step.
+void phys_track_contacts(phys_world *world, phys_pair *pair);
+
 #endif

@@ -47,11 +47,11 @@ static void watch(phys_world *world, uint32_t slot) {
     ARRAY_APPEND(world->watched_joints, slot);
 }
 
-// Whether it may break, or is turned by a motor.
+// Whether it may break, or move its bodies.
 static bool needs_watching(const phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     return record->break_force > 0 || record->break_torque > 0 ||
-           joint_motor_runs(solver_joint_at(world, slot));
+           joint_is_actuated(solver_joint_at(world, slot));
 }
 
 void phys_joint_activate(phys_world *world, uint32_t slot) {
@@ -178,9 +178,10 @@ void phys_joint_retune(phys_world *world, uint32_t slot) {
     const phys_joint_record *record = joint_at(world, slot);
     phys_joint *joint = solver_joint_at(world, slot);
     float strength = joint_strength(joint);
-    bool driven = joint->driven;
+    bool driven = joint->driven, actuated = joint_is_actuated(joint);
     copy_settings(world, slot);
-    if (strength != joint_strength(joint) || driven != joint->driven) { // See trees.h.
+    if (strength != joint_strength(joint) || driven != joint->driven ||
+        actuated != joint_is_actuated(joint)) { // See trees.h.
         world->solver.graph.joints_changed = true;
     }
     wake_sides(world, slot);

@@ -43,10 +43,24 @@ void phys_pair_trim(phys_world *world, phys_pair *pair, uint32_t length);
 void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *extras);
 
 // Orders pairs by their older collider, then their newer.
-static inline uint64_t pair_key(const phys_world *world, const phys_pair *pair) {
-    uint64_t a = collider_at(world, pair->colliders[0])->serial;
-    uint64_t b = collider_at(world, pair->colliders[1])->serial;
+static inline uint64_t serials_key(const phys_collider *first, const phys_collider *second) {
+    uint64_t a = first->serial, b = second->serial;
     return a < b ? a << 32 | b : b << 32 | a;
+}
+
+static inline uint64_t pair_key(const phys_world *world, const phys_pair *pair) {
+    return serials_key(collider_at(world, pair->colliders[0]),
+                       collider_at(world, pair->colliders[1]));
+}
+
+// Whether the solver will see any of its contacts.
+static inline bool pair_is_held(const phys_world *world, const phys_pair *pair) {
+    FOR_CONTACTS(slot, world, pair) {
+        if (contact_at(world, slot)->mode != CONTACT_SUSPENDED) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // Nothing, unless the contact itself touches: a mesh may touch in one place and be near in another.

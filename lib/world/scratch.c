@@ -26,6 +26,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
         ARRAY_FREE(heap, worker->notes);
         ARRAY_FREE(heap, worker->strikes);
         ARRAY_FREE(heap, worker->blows);
+        ARRAY_FREE(heap, worker->rebounds);
         ARRAY_FREE(heap, worker->marks);
     }
     ARRAY_FREE(heap, scratch->workers);
@@ -33,6 +34,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->queued);
     ARRAY_FREE(heap, scratch->sent);
     ARRAY_FREE(heap, scratch->sorted);
+    ARRAY_FREE(heap, scratch->missed);
     ARRAY_FREE(heap, scratch->changed);
     ARRAY_FREE(heap, scratch->bends);
     ARRAY_FREE(heap, scratch->shifts);

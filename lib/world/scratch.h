@@ -31,7 +31,8 @@ typedef struct phys_worker {
     phys_index_array woken;             // Motion states.
     ARRAY(phys_touch_note) notes;
     ARRAY(phys_strike) strikes;
-    phys_index_array blows; // Pairs in which one body may send the other far.
+    phys_index_array blows;    // Pairs in which one body may send the other far.
+    phys_index_array rebounds; // Motion states that may bounce far.
 
     phys_index_array marks; // By collider slot: which search last met it.
     uint32_t searches;
@@ -73,6 +74,7 @@ typedef struct phys_scratch {
     phys_index_array queued; // Pairs to measure again.
     phys_index_array sent;   // Motion states that blows have given a new prediction.
     phys_keyed_array sorted;
+    phys_keyed_array missed;  // Pairs of colliders that met unforeseen, as a value and a detail.
     phys_keyed_array changed; // Bodies that may belong on the list of changes.
     uint32_t immersed;        // How many of the awake bodies have been tried against fluids.
     uint32_t steps_untidy;    // Since the active pairs were last put in order.

@@ -44,7 +44,7 @@ struct phys_world {
     phys_dynamic_tree static_tree, moving_tree;
 
     phys_index_array active_pairs;   // Those that the step visits. It has room for all.
-    phys_index_array watched_joints; // Active ones that may break or keep bodies awake.
+    phys_index_array watched_joints; // Active ones that may break, move bodies or keep them awake.
     phys_index_array edited;         // Bodies whose `edits` are set, and vacant slots that were.
     ARRAY(phys_touch_note) touch_notes;
     ARRAY(phys_stride) strides; // By motion state, as far as the last that has slid.

@@ -100,3 +100,25 @@ def test_a_chain_breaks_at_its_weakest_link_alone(physsim, weakest, others):
         {"event": "joint_break", "count": 1},
         {"body": f"l{weakest}", "velocity": [40 / (20 + 0.1 * (9 - weakest)), 0, 0],
          "tolerance": 0.01}]})
+
+
+@pytest.mark.parametrize("rule, speed", [({"enabled": False}, -5), ({"restitution": 1}, 5)])
+def test_the_modify_callback_is_asked_about_bodies_that_a_break_frees(physsim, rule, speed):
+    physsim.log({"frames": 3, "world": WEIGHTLESS, "bodies": [
+        static("a", [0, 0, 0], box(1, 0.5, 1, callbacks=True)),
+        dynamic("b", [0, 0.72, 0], box(0.2, 0.2, 0.2), mass=10, velocity=[0, -5, 0]),
+    ], "joints": [{"type": "fixed", "a": "b", "b": "a", "break_force": 50}],
+        "script": [{"do": "pair", "between": ["a", "b"], **rule}],
+        "expect": [{"body": "b", "velocity": [0, speed, 0], "tolerance": 0.05}]})
+
+
+def test_many_weak_posts_spare_their_strong_base(physsim):
+    posts = [dynamic(f"p{i}", [0, 1, (i - 29.5) / 6], box(0.05, 0.4, 0.05)) for i in range(60)]
+    physsim.log({"frames": 10, "world": WEIGHTLESS, "bodies": [
+        dynamic("car", [-1.2, 1, 0], box(1, 0.2, 6), mass=1000, velocity=[10, 0, 0]),
+        dynamic("base", [0, 0, 0], box(0.5, 0.1, 6), mass=50), *posts,
+    ], "joints": [{"type": "fixed", "a": "base", "break_force": 1e5}, *(
+        {"type": "fixed", "a": f"p{i}", "b": "base", "break_force": 100 + 5 * i}
+        for i in range(60))],
+        "expect": [{"event": "joint_break", "count": 60},
+                   always("base", position=[0, 0, 0], tolerance=0.005)]})

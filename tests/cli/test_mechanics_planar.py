@@ -28,12 +28,13 @@ def test_thin_tiles_in_overlap_part_within_their_plane(physsim, kind, thickness,
 
 @pytest.mark.parametrize("kind", ["square", "disc"])
 @pytest.mark.parametrize("degrees", [0, 10])
-def test_a_tile_rises_out_of_a_floor_as_thin_as_itself(physsim, kind, degrees):
+@pytest.mark.parametrize("z", [0, 0.03, 0.06])
+def test_a_tile_rises_out_of_a_floor_as_thin_as_itself(physsim, kind, degrees, z):
     physsim.log({"frames": 120, "bodies": [
         static("floor", [0, -0.5, 0], box(9, 0.5, 0.05)),
-        dynamic("a", [0, 0.3, 0], tile(kind, 0.1), rotation={"axis": [0, 0, 1], "degrees": degrees},
+        dynamic("a", [0, 0.3, z], tile(kind, 0.1), rotation={"axis": [0, 0, 1], "degrees": degrees},
                 **IN_PLANE),
-    ], "expect": [{"body": "a", "position": [None, 0.5, 0], "tolerance": 0.005}]})
+    ], "expect": [{"body": "a", "position": [None, 0.5, z], "tolerance": 0.005}]})
 
 
 @pytest.mark.parametrize("z, x", [(0, 0), (-0.14, 0), (-0.14, 4.9)])

@@ -1,0 +1,193 @@
+#include "step/missed.h"
+
+#include "collide/ray.h"
+#include "step/callbacks.h"
+#include "step/measure.h"
+#include "step/strike.h"
+#include "step/sweep.h"
+#include "world/joint.h"
+#include "world/stride.h"
+
+bool phys_any_may_stray(const phys_world *world) {
+    bool any = false;
+    for (uint32_t i = 0; !any && i < world->watched_joints.count; i++) {
+        any = joint_is_actuated(solver_joint_at(world, world->watched_joints.items[i]));
+    }
+    FOR_WORKERS(worker, world) { any |= worker->rebounds.count > 0; }
+    return any && world->def.continuous;
+}
+
+typedef struct search {
+    phys_world *world;
+    uint32_t slot;
+    const phys_strike *bend;
+    bool room;
+} search;
+
+static phys_motion solved_motion(const phys_world *world, const phys_collider *collider,
+                                 phys_vec3 origin) {
+    return motion_of(collider, &world->solver.deltas.items[body_at(world, collider->body)->state],
+                     origin);
+}
+
+// Whether the middle of one collider enters another, on its way from a pose at a time.
+static bool goes_into(const phys_world *world, const phys_collider *mover, phys_vec3 shift,
+                      float time, const phys_collider *solid) {
+    phys_motion own = solved_motion(world, mover, mover->centre);
+    phys_motion other = solved_motion(world, solid, mover->centre);
+    phys_vec3 middle = phys_shape_balls_of(&mover->shape).centre;
+    phys_vec3 from =
+        pose_unapply(motion_pose_at(&other, time), vec3_add(pose_apply(own.start, middle), shift));
+    phys_vec3 to =
+        pose_unapply(motion_pose_at(&other, 1), pose_apply(motion_pose_at(&own, 1), middle));
+    phys_ray ray = {from, vec3_sub(to, from), vec3_distance(from, to)};
+    return mover->inner_radius > 0 &&
+           phys_shape_raycast(&solid->shape, POSE_IDENTITY, ray, &(phys_shape_hit){0});
+}
+
+// The guard sees to a kinematic solid that does not turn, and a walker gives way.
+static bool is_guarded(const phys_world *world, const phys_collider *solid) {
+    const phys_body *body = body_at(world, solid->body);
+    return body->type == PHYS_BODY_KINEMATIC &&
+           (world->solver.deltas.items[body->state].angle == 0 || stride_of(world, body));
+}
+
+// A pair is shown to the modify callback only once in a step.
+static bool may_gain_contacts(const phys_world *world, uint32_t slot) {
+    const phys_pair *pair = slot == PHYS_NONE ? NULL : pair_at(world, slot);
+    return !pair || !(pair_is_excused(pair) ||
+                      (pair_has_callbacks(world, pair) && pair_is_held(world, pair)));
+}
+
+static void note_miss(search *s, uint32_t other) {
+    phys_world *world = s->world;
+    phys_keyed entry = {serials_key(collider_at(world, s->slot), collider_at(world, other)),
+                        s->slot, other};
+    s->room &= !may_gain_contacts(world, phys_pair_find(world, other, s->slot)) ||
+               ARRAY_PUSH(&world->heap, world->scratch.missed, entry);
+}
+
+// The chord of a bent path may cut through a solid that its legs go round.
+static void try_other(void *context, uint32_t slot) {
+    search *s = context;
+    phys_world *world = s->world;
+    const phys_collider *own = collider_at(world, s->slot), *other = collider_at(world, slot);
+    if (phys_pair_kind_of(world, own, other) != PAIR_SOLID || is_guarded(world, other)) {
+        return;
+    }
+    bool missed = goes_into(world, own, VEC3_ZERO, 0, other);
+    missed = s->bend ? missed && goes_into(world, own, s->bend->approach, s->bend->time, other)
+                     : missed || goes_into(world, other, VEC3_ZERO, 0, own);
+    if (missed) {
+        note_miss(s, slot);
+    }
+}
+
+static bool has_plain_contact(const phys_world *world, const phys_pair *pair) {
+    FOR_CONTACTS(slot, world, pair) {
+        if (contact_at(world, slot)->mode == CONTACT_PLAIN) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A flipper that starts from rest turns far further than its contacts' planes can follow.
+static void note_untracked(search *s) {
+    FOR_PAIR_ENDS(end, s->world, collider_at(s->world, s->slot)) {
+        const phys_pair *pair = pair_at(s->world, end_pair(end));
+        phys_sides sides = sides_of(s->world, pair, s->world->solver.deltas.items);
+        if (!pair->anchored && has_plain_contact(s->world, pair) &&
+            sides_turn_fast(&sides, pair, 0)) {
+            note_miss(s, pair->colliders[1 - end_side(end)]);
+        }
+    }
+}
+
+static bool search_path(phys_world *world, uint32_t state, bool flung) {
+    const phys_delta_pose *delta = &world->solver.deltas.items[state];
+    const phys_delta_pose *prediction = &world->predictions.items[state];
+    float strayed = vec3_distance(delta->translation, prediction->translation);
+    float turned = vec3_distance(delta->turn, prediction->turn);
+    search s = {.world = world, .bend = flung ? NULL : bend_of(world, state), .room = true};
+    bool is_sound = vec3_length(delta->translation) + delta->angle < PHYS_MAX_LENGTH;
+    FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
+        const phys_collider *collider = collider_at(world, slot);
+        if (is_sound && strayed + turned * collider->swing > world->margin) {
+            s.slot = slot;
+            phys_aabb box = aabb_grow(aabb_sweep(collider->box, delta->translation),
+                                      float_min(delta->angle, 2) * collider->swing);
+            phys_dynamic_tree_query(&world->moving_tree, box, try_other, &s);
+            if (flung && turned > FAITHFUL_TURN) {
+                note_untracked(&s);
+            }
+        }
+    }
+    return s.room;
+}
+
+static bool search_mechanisms(phys_world *world) {
+    const phys_trees *trees = &world->solver.plan.trees;
+    bool room = true;
+    for (uint32_t i = 0; room && i < world->solver.awake.count; i++) {
+        uint32_t state = world->solver.awake.items[i];
+        if (state < trees->bodies.count && trees->bodies.items[state].actuated) {
+            room = search_path(world, state, true);
+        }
+    }
+    return room;
+}
+
+static bool search_rebounds(phys_world *world) {
+    bool room = true;
+    FOR_WORKERS(worker, world) {
+        for (uint32_t i = 0; room && i < worker->rebounds.count; i++) {
+            room = search_path(world, worker->rebounds.items[i], false);
+        }
+    }
+    return room;
+}
+
+phys_status phys_find_missed(phys_world *world) {
+    bool room = !world->def.continuous || (search_mechanisms(world) && search_rebounds(world));
+    return status_of_allocation(room && phys_sort_keyed(&world->heap, &world->scratch.missed));
+}
+
+static phys_status make_pair(phys_world *world, uint32_t first, uint32_t second, uint32_t *slot) {
+    *slot = phys_pair_find(world, first, second);
+    if (*slot != PHYS_NONE) {
+        phys_pair_activate(world, *slot);
+        return PHYS_OK;
+    }
+    TRY(phys_pairs_reserve(world, 1));
+    *slot = phys_pair_create(world, first, second);
+    return phys_filter_pairs(world);
+}
+
+static phys_status add_one(phys_world *world, uint32_t slot) {
+    phys_pair *pair = pair_at(world, slot);
+    if (!may_gain_contacts(world, slot)) {
+        return PHYS_OK;
+    }
+    if (phys_sweep_solved(world, slot)) {
+        TRY(phys_apply_contact_changes(world));
+        phys_modify_pair(world, slot);
+    }
+    phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
+    if (!pair->modified && sides_turn_fast(&sides, pair, 0)) {
+        phys_track_contacts(world, pair);
+    }
+    return PHYS_OK;
+}
+
+phys_status phys_add_missed(phys_world *world) {
+    const phys_keyed_array *missed = &world->scratch.missed;
+    for (uint32_t i = 0; i < missed->count; i++) {
+        uint32_t slot;
+        if (i == 0 || missed->items[i].key != missed->items[i - 1].key) {
+            TRY(make_pair(world, missed->items[i].value, missed->items[i].detail, &slot));
+            TRY(add_one(world, slot));
+        }
+    }
+    return PHYS_OK;
+}
