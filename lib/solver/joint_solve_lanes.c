@@ -1,6 +1,15 @@
 // The passes over a wide joint that is made of rows.
 #include "solver/joint_rows_lanes.h"
 
+// From 0 to 1. A socket's stiffness varies that much with the direction of its swing, which could
+// add energy.
+static lane swing_unevenness(const joint_lanes *joint) {
+    lane first = joint->rows[SWING_ROW].response, second = joint->rows[SWING_ROW + 1].response;
+    lane coupling = joint->couplings[row_coupling(SWING_ROW + 1) + SWING_ROW];
+    return lane_sqrt((first - second) * (first - second) + 4 * coupling * coupling) *
+           lane_inverse_or_zero(first + second);
+}
+
 // A spring that turns is tuned to the inertia about its axis, with the locked rows in force; one
 // that pulls, to the bodies' masses alone. A slow one is integrated explicitly, which keeps its
 // energy, and a fast one implicitly, which keeps it stable.
@@ -13,15 +22,14 @@ static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_f
     }
     LANE_NAME(phys_joints_factor)(space, joint, layout, false);
     lane pair_mass = lane_inverse_or_zero(joint->ends.a.inverse_mass + joint->ends.b.inverse_mass);
+    lane uneven = form == PHYS_FORM_SOCKET ? UNEVEN_DAMPING * swing_unevenness(joint) : LANE_ZERO;
     for (unsigned k = layout.locked; k < layout.count; k++) {
         const joint_row *row = &joint->rows[k];
         free_axis *axis = &joint->axes[k - layout.locked];
         lane mass = row_turns(layout, k) ? row->mass : pair_mass;
         axis->stiffness = mass * joint->spring_turn * joint->spring_turn;
-        // A socket's stiffness varies with direction, which could add energy.
-        lane implicit = form == PHYS_FORM_SOCKET
-                            ? lane_splat(1)
-                            : lane_min(0.5f * axis->stiffness * row->response, lane_splat(1));
+        lane implicit =
+            lane_min(lane_max(0.5f * axis->stiffness * row->response, uneven), lane_splat(1));
         axis->drag =
             implicit * axis->stiffness + 2 * mass * joint->spring_damping * joint->spring_turn;
         axis->hold = holds[k - layout.locked];

@@ -186,6 +186,8 @@ enum { SNAP_ROUNDS = 2 };
 #define FLUTTER_JERK 4.0f
 // A spring is stiffened no further once it would gain this much phase in a sub-step (rad).
 #define MOST_SPRING_TURN 2.0f
+// A ball joint's is integrated implicitly by this many times the unevenness of its stiffness.
+#define UNEVEN_DAMPING 10.0f
 // A stiff drive is integrated as at this many sub-steps ahead, so it halves its error in each.
 #define MOST_IMPLICIT 2.0f
 // A direction is trusted only if it comes from a vector this long.

@@ -6,6 +6,7 @@
 #include "step/missed.h"
 #include "step/walk.h"
 #include "world/joint.h"
+#include "world/joint_break.h"
 
 static bool solve_once(phys_world *world) {
     phys_solver_hooks hooks = {

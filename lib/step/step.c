@@ -6,7 +6,7 @@
 #include "step/walk.h"
 #include "world/changes.h"
 #include "world/event.h"
-#include "world/joint.h"
+#include "world/joint_break.h"
 #include "world/listener.h"
 
 // With fewer awake bodies and active pairs than this, other threads would only be in the way.

@@ -41,24 +41,17 @@ bool phys_joint_is_enabled(const phys_world *world, uint32_t slot);
 // Whether its motor, or a kinematic body, is keeping an active joint on the move.
 bool phys_joint_is_driven(const phys_world *world, uint32_t slot);
 
-// Its load in the last solve, as a multiple of what breaks it; 0 if nothing does.
-float phys_joint_overload(const phys_world *world, uint32_t slot);
-
-// An entry for a list of joints to break: its age, its slot and the bits of the impulse it bore.
-phys_keyed phys_joint_doom(const phys_world *world, uint32_t slot);
-
-// The list is sorted, since the order decides the handles of later joints.
-bool phys_joints_break(phys_world *world, const phys_keyed_array *doomed);
-
-// Ends a step: breaks what is still overloaded, and keeps awake what is being driven.
-bool phys_joints_review(phys_world *world);
-
 static inline phys_joint_record *joint_at(const phys_world *world, uint32_t slot) {
     return &world->joints.items[slot];
 }
 
 static inline phys_joint *solver_joint_at(const phys_world *world, uint32_t slot) {
     return &world->solver.graph.joints.items[slot];
+}
+
+// After every pair, and by age among joints.
+static inline uint64_t joint_key(const phys_joint_record *record) {
+    return (uint64_t)UINT32_MAX << 32 | record->serial;
 }
 
 static inline bool joint_has_axes(const phys_joint_record *record) {

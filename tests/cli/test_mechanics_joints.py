@@ -363,3 +363,14 @@ def test_a_soft_weld_keeps_angular_momentum(physsim, hz, damping, spin):
     momentum = sum(s["position"][0] * s["velocity"][1] - s["position"][1] * s["velocity"][0]
                    + inertia * s["angular_velocity"][2] for s in of_type(log, "state")[-2:])
     assert momentum == pytest.approx(2 * spin * (0.25 + inertia), rel=0.01)
+
+
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("kind", ["sphere", "box"])
+def test_an_undamped_ball_spring_keeps_swinging(physsim, axis, kind):
+    spin = [1 if k == axis else 0 for k in range(3)]
+    physsim.log({"frames": 1080, "world": WEIGHTLESS, "bodies": [
+        dynamic("b", [0, 0, 0], shape(kind, 0.3), angular_velocity=spin),
+    ], "joints": [{"type": "ball", "a": "b", "spring": {"hz": 1, "damping": 0}}], "expect": [
+        {"body": "b", "frame": {"from": 1020}, "take": "max",
+         "angular_velocity": [within(0.95, 1.01) if part else None for part in spin]}]})
