@@ -50,10 +50,20 @@ static const phys_field settings_fields[] = {
 
 #define RECORD phys_world
 static const phys_field world_fields[] = {
-    FIELD(steps),         FIELD(events_raised),     FIELD(event_hash),     FIELD(slides),
-    FIELD(next_serial),   FIELD(next_joint_serial), FIELD(has_intrusion),  FIELD(interrupted),
-    FIELD(list_stays),    FIELD(list_changes),      FIELD(scenery_edited), FIELD(has_fluids),
+    FIELD(steps),
+    FIELD(events_raised),
+    FIELD(event_hash),
+    FIELD(slides),
+    FIELD(next_serial),
+    FIELD(next_joint_serial),
+    FIELD(has_intrusion),
+    FIELD(interrupted),
+    FIELD(list_stays),
+    FIELD(list_changes),
+    RETIRED(1, SCALAR_BOOL, bool),
+    FIELD(has_fluids),
     FIELD(has_callbacks),
+    FIELD(scenery_edited),
 };
 #undef RECORD
 

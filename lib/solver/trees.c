@@ -149,7 +149,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
 
 bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph) {
     trees->order.count = trees->leaves.count = trees->ropes.count = 0;
-    trees->linked.count = trees->gears.count = 0;
+    trees->linked.count = trees->gears.count = trees->bodies.count = 0;
     if (graph->joints.count == 0) {
         return true;
     }

@@ -56,7 +56,7 @@ typedef struct phys_tree_body {
     uint32_t set;
     float strength;
     bool looped, geared, driven;
-    bool actuated; // Every body of the set has this one.
+    bool actuated; // This is then copied to every body of the set.
     bool levered;  // It has a joint that is no plain ball, or two of those that make a hinge.
     phys_linkage linkage;
 } phys_tree_body;

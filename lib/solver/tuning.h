@@ -201,8 +201,9 @@ enum { SNAP_ROUNDS = 2 };
 #define MOST_DAMPING_RATIO 1e6f
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
-// The joints that break first are overloaded by this share of the worst in their island. It is
-// halved after each solve, down to this, so that a whole wall can give way.
+// The joints that break first are overloaded by this share of the worst in their island. After
+// the rounds for missed impacts it is halved each time, down to this, so that a whole wall can give
+// way.
 #define WEAKEST_SHARE 0.999f
 #define LEAST_WEAKEST_SHARE (1 / 64.0f)
 // A step is solved again at most so often for joints that break, and so often for missed impacts.
@@ -261,7 +262,7 @@ enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
 // A contact is found again between sub-steps if turning may take its points this many times that
 // slack off their tangents in a step.
 #define TRACKED_SLACKS 2.0f
-// And if it rocks on a curve faster than this (m/s), or if it is small, this (rad/s).
+// And if it rocks on a curve faster than either of these (m/s and rad/s).
 #define ROCKING_SPEED 0.005f
 #define ROCKING_SPIN 0.02f
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,

@@ -150,19 +150,16 @@ static void modify(phys_world *world, phys_pair *pair, const phys_contact *conta
                                      .flag = changed});
 }
 
-void phys_modify_pair(phys_world *world, uint32_t slot) {
-    phys_pair *pair = pair_at(world, slot);
-    const phys_contact *contact = is_modifiable(world, pair) ? nearest_contact(world, pair) : NULL;
-    if (contact) {
-        modify(world, pair, contact);
-    }
-}
-
 phys_status phys_modify_contacts(phys_world *world, const phys_index_array *pairs) {
     if (world->has_callbacks) {
         TRY(status_of_allocation(list_pairs(world, pairs, is_modifiable)));
+        const phys_keyed *sorted = world->scratch.sorted.items;
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
-            phys_modify_pair(world, world->scratch.sorted.items[i].value);
+            phys_pair *pair = pair_at(world, sorted[i].value);
+            const phys_contact *contact = nearest_contact(world, pair);
+            if (contact && (i == 0 || sorted[i].value != sorted[i - 1].value)) {
+                modify(world, pair, contact);
+            }
         }
     }
     return PHYS_OK;

@@ -7,8 +7,7 @@
 // Puts the pairs that are new, or whose colliders have changed, to the filter.
 phys_status phys_filter_pairs(phys_world *world);
 
-// Shows the pairs that the solver is about to see to the modify callback.
+// Shows those of some pairs that the solver is about to see to the modify callback, each once.
 phys_status phys_modify_contacts(phys_world *world, const phys_index_array *pairs);
-void phys_modify_pair(phys_world *world, uint32_t slot);
 
 #endif

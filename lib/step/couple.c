@@ -28,8 +28,7 @@ static bool has_lost_footing(const phys_world *world, const phys_vehicle *vehicl
                              const phys_wheel *wheel) {
     const phys_collider *ground = collider_find(world, wheel->ground);
     bool on_scenery = ground ? ground->type == PHYS_BODY_STATIC : wheel->ground.generation == 0;
-    if (on_scenery && !world->scenery_edited &&
-        (world->solver.awake.count == 0 || !phys_wheel_meets_a_mover(world, vehicle, wheel))) {
+    if (on_scenery && !world->scenery_edited && !phys_wheel_meets_a_mover(world, vehicle, wheel)) {
         return false;
     }
     phys_footing footing = phys_cast_wheel(world, vehicle, wheel);

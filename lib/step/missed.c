@@ -104,7 +104,12 @@ static void note_untracked(search *s) {
     }
 }
 
+// Where a joint is to break, the solve that was made with it says nothing of the paths.
 static bool search_path(phys_world *world, uint32_t state, bool flung) {
+    const phys_island *island = island_at(&world->solver.islands, state);
+    if (!island || island->overload > 1) {
+        return true;
+    }
     const phys_delta_pose *delta = &world->solver.deltas.items[state];
     const phys_delta_pose *prediction = &world->predictions.items[state];
     float strayed = vec3_distance(delta->translation, prediction->translation);
@@ -153,28 +158,32 @@ phys_status phys_find_missed(phys_world *world) {
     return status_of_allocation(room && phys_sort_keyed(&world->heap, &world->scratch.missed));
 }
 
-static phys_status make_pair(phys_world *world, uint32_t first, uint32_t second, uint32_t *slot) {
-    *slot = phys_pair_find(world, first, second);
-    if (*slot != PHYS_NONE) {
-        phys_pair_activate(world, *slot);
-        return PHYS_OK;
+static phys_status make_pair(phys_world *world, phys_keyed colliders) {
+    uint32_t slot = phys_pair_find(world, colliders.value, colliders.detail);
+    if (slot == PHYS_NONE) {
+        TRY(phys_pairs_reserve(world, 1));
+        slot = phys_pair_create(world, colliders.value, colliders.detail);
     }
-    TRY(phys_pairs_reserve(world, 1));
-    *slot = phys_pair_create(world, first, second);
-    return phys_filter_pairs(world);
+    phys_pair_activate(world, slot);
+    return PHYS_OK;
 }
 
-static phys_status add_one(phys_world *world, uint32_t slot) {
+// What is struck goes on a path that nothing has swept either.
+static phys_status add_contacts(phys_world *world, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     if (!may_gain_contacts(world, slot)) {
         return PHYS_OK;
     }
     if (phys_sweep_solved(world, slot)) {
+        phys_worker *worker = world->scratch.workers.items;
+        for (uint32_t side = pair->anchored; side < 2; side++) {
+            WORKER_PUSH(world, worker, rebounds, pair->states[side]);
+        }
+        TRY(status_of_allocation(ARRAY_PUSH(&world->heap, world->scratch.queued, slot)));
         TRY(phys_apply_contact_changes(world));
-        phys_modify_pair(world, slot);
     }
     phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
-    if (!pair->modified && sides_turn_fast(&sides, pair, 0)) {
+    if (sides_turn_fast(&sides, pair, 0)) {
         phys_track_contacts(world, pair);
     }
     return PHYS_OK;
@@ -183,10 +192,13 @@ static phys_status add_one(phys_world *world, uint32_t slot) {
 phys_status phys_add_missed(phys_world *world) {
     const phys_keyed_array *missed = &world->scratch.missed;
     for (uint32_t i = 0; i < missed->count; i++) {
-        uint32_t slot;
-        if (i == 0 || missed->items[i].key != missed->items[i - 1].key) {
-            TRY(make_pair(world, missed->items[i].value, missed->items[i].detail, &slot));
-            TRY(add_one(world, slot));
+        TRY(make_pair(world, missed->items[i]));
+    }
+    TRY(phys_filter_pairs(world));
+    for (uint32_t i = 0; i < missed->count; i++) {
+        phys_keyed colliders = missed->items[i];
+        if (i == 0 || colliders.key != missed->items[i - 1].key) {
+            TRY(add_contacts(world, phys_pair_find(world, colliders.value, colliders.detail)));
         }
     }
     return PHYS_OK;

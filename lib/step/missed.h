@@ -11,7 +11,7 @@ bool phys_any_may_stray(const phys_world *world);
 // After it: lists in the scratch's `missed` the colliders that went into each other.
 phys_status phys_find_missed(phys_world *world);
 
-// Once it has been undone: gives those their contacts.
+// Once it has been undone: gives those their contacts, and adds their pairs to `queued`.
 phys_status phys_add_missed(phys_world *world);
 
 #endif

@@ -26,7 +26,7 @@ phys_status phys_sweep(phys_world *world);
 // The same for the pairs that a refresh has just queued, with no change to any prediction.
 phys_status phys_sweep_queued(phys_world *world);
 
-// Runs the solver, and breaks the joints that it overloads.
+// Runs the solver, and runs it again if that breaks joints or shows impacts that were missed.
 phys_status phys_solve_step(phys_world *world);
 
 // What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.

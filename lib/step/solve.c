@@ -3,6 +3,7 @@
 // again with those put right.
 #include "solver/coupled.h"
 #include "step/callbacks.h"
+#include "step/couple.h"
 #include "step/missed.h"
 #include "step/walk.h"
 #include "world/joint.h"
@@ -59,7 +60,7 @@ static bool keep_edge(phys_world *world, const phys_edge *edge) {
            (edge->kind != PHYS_EDGE_TRACKED || KEEP(world, pair_at(world, contact->pair)));
 }
 
-// Copies all that a solve both reads and changes.
+// Copies all that a solve both reads and changes, but for the couplings, which are listed anew.
 static bool keep_inputs(phys_world *world) {
     phys_graph *graph = &world->solver.graph;
     bool room = true;
@@ -67,11 +68,9 @@ static bool keep_inputs(phys_world *world) {
     for (uint32_t i = 0; room && i < graph->edges.count; i++) {
         room = keep_edge(world, &graph->edges.items[i]);
     }
-    for (uint32_t i = 0; room && i < graph->couplings.list.count; i++) {
-        phys_coupling *coupling = &graph->couplings.list.items[i];
-        room = KEEP(world, coupling) &&
-               (!coupling->is_gear ||
-                KEEP(world, &solver_joint_at(world, coupling->gear.slot)->memory));
+    for (uint32_t i = 0; room && i < graph->couplings.gear_count; i++) {
+        uint32_t slot = graph->couplings.list.items[i].gear.slot;
+        room = KEEP(world, &solver_joint_at(world, slot)->memory);
     }
     return room;
 }
@@ -112,62 +111,65 @@ static bool list_weakest(phys_world *world, float share, phys_keyed_array *weake
         const phys_island *island = island_of(world, i);
         float load = phys_joint_overload(world, candidate_at(world, i));
         if (island && load > 1 && load >= share * island->overload &&
-            !ARRAY_PUSH(&world->heap, *weakest, phys_joint_doom(world, candidate_at(world, i)))) {
+            !ARRAY_PUSH(&world->heap, *weakest,
+                        phys_joint_break_entry(world, candidate_at(world, i)))) {
             return false;
         }
     }
     return phys_sort_keyed(&world->heap, weakest);
 }
 
-// Drops the couplings of gears that have gone. The rest keep their order.
-static void uncouple_gears(phys_world *world) {
-    phys_couplings *couplings = &world->solver.graph.couplings;
-    for (uint32_t i = couplings->gear_count; i-- > 0;) {
-        phys_coupling *at = &couplings->list.items[i];
-        if (!generation_is_live(joint_at(world, at->gear.slot)->generation)) {
-            couplings->gear_count--;
-            memmove(at, at + 1, (--couplings->list.count - i) * sizeof *at);
-        }
-    }
-}
-
 // Bodies that a joint kept from meeting must meet in this very step.
 static phys_status break_weakest(phys_world *world, const phys_keyed_array *weakest) {
     TRY(status_of_allocation(phys_joints_break(world, weakest)));
-    uncouple_gears(world);
-    world->scratch.queued.count = 0;
     TRY(phys_refresh(world));
-    TRY(phys_sweep_queued(world));
+    return phys_sweep_queued(world);
+}
+
+// The modify callback has yet to see the pairs that are queued, and those of bodies that woke.
+static phys_status modify_the_rest(phys_world *world, uint32_t were_awake) {
+    for (uint32_t i = 0; world->has_callbacks && i < world->active_pairs.count; i++) {
+        uint32_t slot = world->active_pairs.items[i], state = pair_at(world, slot)->states[1];
+        if (state_is_awake(world, state) && activity_at(world, state)->awake_index >= were_awake) {
+            TRY(status_of_allocation(ARRAY_PUSH(&world->heap, world->scratch.queued, slot)));
+        }
+    }
     return phys_modify_contacts(world, &world->scratch.queued);
 }
 
-// Sets `again` if the solve has been undone.
-static phys_status try_solve(phys_world *world, uint32_t round, float share, bool *again) {
-    phys_keyed_array *weakest = &world->scratch.sorted;
-    world->scratch.missed.count = 0;
-    TRY(status_of_allocation(keep_inputs(world) && solve_once(world)));
-    TRY(round <= MISS_ROUNDS ? phys_find_missed(world) : PHYS_OK);
-    TRY(status_of_allocation(list_weakest(world, share, weakest)));
-    *again = weakest->count > 0 || world->scratch.missed.count > 0;
-    if (*again) {
-        restore_inputs(&world->scratch.undo);
-        TRY(weakest->count > 0 ? break_weakest(world, weakest) : PHYS_OK);
-        TRY(phys_add_missed(world));
-        phys_apply_fluids_to_woken(world);
-    }
+static phys_status put_right(phys_world *world, const phys_keyed_array *weakest) {
+    uint32_t were_awake = world->solver.awake.count;
+    restore_inputs(&world->scratch.undo);
+    world->scratch.queued.count = 0;
+    TRY(weakest->count > 0 ? break_weakest(world, weakest) : PHYS_OK);
+    TRY(phys_add_missed(world));
+    TRY(phys_couple(world));
+    TRY(modify_the_rest(world, were_awake));
+    phys_apply_fluids_to_woken(world);
     return PHYS_OK;
 }
 
-phys_status phys_solve_step(phys_world *world) {
+// It follows from the round alone, so that no island's breaks depend on another's.
+static float weakest_share(uint32_t round) {
     float share = WEAKEST_SHARE;
+    for (uint32_t i = MISS_ROUNDS + 1; i < round; i++) {
+        share = float_max(share / 2, LEAST_WEAKEST_SHARE);
+    }
+    return round < BREAK_ROUNDS ? share : 0;
+}
+
+phys_status phys_solve_step(phys_world *world) {
+    phys_keyed_array *weakest = &world->scratch.sorted;
     for (uint32_t round = 1;
          round <= BREAK_ROUNDS && (any_may_break(world) || phys_any_may_stray(world)); round++) {
-        bool again;
-        TRY(try_solve(world, round, round < BREAK_ROUNDS ? share : 0, &again));
-        if (!again) {
+        TRY(status_of_allocation(keep_inputs(world) && solve_once(world) &&
+                                 list_weakest(world, weakest_share(round), weakest)));
+        world->scratch.missed.count = 0;
+        TRY(round <= MISS_ROUNDS ? phys_find_missed(world) : PHYS_OK);
+        if (weakest->count == 0 && world->scratch.missed.count == 0) {
             return PHYS_OK;
         }
-        share = float_max(share / 2, LEAST_WEAKEST_SHARE);
+        TRY(put_right(world, weakest));
     }
     return status_of_allocation(solve_once(world));
 }

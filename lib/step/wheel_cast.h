@@ -15,7 +15,7 @@ typedef struct phys_footing {
 phys_footing phys_cast_wheel(const phys_world *world, const phys_vehicle *vehicle,
                              const phys_wheel *wheel);
 
-// Whether anything that is not static is within its reach. It is the cheaper.
+// Whether anything that is not static is within its reach. It costs less than a whole cast.
 bool phys_wheel_meets_a_mover(const phys_world *world, const phys_vehicle *vehicle,
                               const phys_wheel *wheel);
 

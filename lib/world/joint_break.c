@@ -41,21 +41,21 @@ float phys_joint_overload(const phys_world *world, uint32_t slot) {
                      torque > 0 ? vec3_length(memory->step_angular) / torque : 0);
 }
 
-phys_keyed phys_joint_doom(const phys_world *world, uint32_t slot) {
-    phys_keyed doom = {joint_at(world, slot)->serial, slot, 0};
+phys_keyed phys_joint_break_entry(const phys_world *world, uint32_t slot) {
+    phys_keyed entry = {joint_at(world, slot)->serial, slot, 0};
     float impulse = vec3_length(solver_joint_at(world, slot)->memory.step_linear);
-    memcpy(&doom.detail, &impulse, sizeof impulse);
-    return doom;
+    memcpy(&entry.detail, &impulse, sizeof impulse);
+    return entry;
 }
 
-bool phys_joints_break(phys_world *world, const phys_keyed_array *doomed) {
-    for (uint32_t i = 0; i < doomed->count; i++) {
-        const phys_keyed *doom = &doomed->items[i];
+bool phys_joints_break(phys_world *world, const phys_keyed_array *entries) {
+    for (uint32_t i = 0; i < entries->count; i++) {
+        const phys_keyed *entry = &entries->items[i];
         float impulse;
-        memcpy(&impulse, &doom->detail, sizeof impulse);
+        memcpy(&impulse, &entry->detail, sizeof impulse);
         // A gear may have gone with its joint.
-        if (generation_is_live(joint_at(world, doom->value)->generation) &&
-            !break_joint(world, doom->value, impulse)) {
+        if (generation_is_live(joint_at(world, entry->value)->generation) &&
+            !break_joint(world, entry->value, impulse)) {
             return false;
         }
     }
@@ -70,7 +70,7 @@ bool phys_joints_review(phys_world *world) {
         uint32_t slot =
             i < watched ? world->watched_joints.items[i] : world->gears.items[i - watched];
         if (phys_joint_overload(world, slot) > 1) {
-            if (!ARRAY_PUSH(&world->heap, *broken, phys_joint_doom(world, slot))) {
+            if (!ARRAY_PUSH(&world->heap, *broken, phys_joint_break_entry(world, slot))) {
                 return false;
             }
         } else if (phys_joint_is_driven(world, slot)) {

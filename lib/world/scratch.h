@@ -62,7 +62,7 @@ typedef struct phys_kept {
     size_t size;
 } phys_kept;
 
-// What it takes to undo a solve in which joints were overloaded.
+// What it takes to undo a solve.
 typedef struct phys_undo {
     ARRAY(phys_kept) records;
     ARRAY(unsigned char) bytes; // Their copies, one after another.

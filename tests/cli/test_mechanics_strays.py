@@ -5,7 +5,7 @@ import random
 
 import pytest
 from driver import box, sphere
-from physics import WEIGHTLESS, always, dynamic, events, within
+from physics import WEIGHTLESS, always, dynamic, events, static, within
 
 pytestmark = pytest.mark.usefixtures("release")
 
@@ -56,3 +56,42 @@ def test_a_bouncing_ball_stays_in_a_loose_box(physsim, seed):
         dynamic("ball", [0, 0, 0], sphere(half / 5, restitution=rng.choice([0.3, 0.8, 0.95])),
                 mass=0.005, velocity=[scale * part for part in way]),
     ], "expect": [always("ball", relative_to="box", position=[within(-reach, reach)] * 3)]})
+
+
+def push(physsim, bodies, expect, joints=(), **keys):
+    """A piston starts from rest at 10 m/s, 3 cm short of a cube of 6 cm at x = 0.08."""
+    piston = {"type": "slider", "a": "piston", "axis": [1, 0, 0], "motor": {"speed": 10}}
+    physsim.log({"frames": 2, "world": WEIGHTLESS, "joints": [piston, *joints], "expect": expect,
+                 "bodies": [dynamic("piston", [0, 0, 0], box(0.02, 0.1, 0.1)), *bodies], **keys})
+
+
+def cube(name, y=0, x=0.08, **keys):
+    return dynamic(name, [x, y, 0], box(0.03, 0.03, 0.03), **keys)
+
+
+def test_a_sleeper_that_it_hits_turns_its_gear_at_once(physsim):
+    push(physsim, [cube("a", asleep=True), cube("b", 1, asleep=True)], joints=[
+        *({"name": name, "type": "slider", "a": name, "axis": [1, 0, 0]} for name in "ab"),
+        {"type": "gear", "joints": ["a", "b"], "ratio": 1},
+    ], expect=[always("b", relative_to="a", position=[0, 1, 0], tolerance=0.005),
+               {"body": "b", "velocity": [10, 0, 0], "tolerance": 0.2}])
+
+
+def test_a_sleeper_that_it_hits_is_shown_to_the_modify_callback(physsim):
+    wall = static("wall", [0.16, 0, 0], box(0.05, 1, 1, callbacks=True))
+    push(physsim, [cube("a", asleep=True), wall], frames=1,
+         script=[{"do": "pair", "between": ["wall", name], "enabled": False}
+                 for name in ("a", "piston")],
+         expect=[{"body": "a", "velocity": [10, 0, 0], "tolerance": 0.2}])
+
+
+def test_what_it_hits_does_not_pass_through_the_next(physsim):
+    push(physsim, [cube("a"), dynamic("plate", [0.16, 0, 0], box(0.005, 0.2, 0.2))],
+         [always("plate", relative_to="a", position=[{"min": 0.025}, None, None])])
+
+
+def test_a_chain_that_it_hits_breaks_at_its_weakest_link(physsim):
+    links = [cube(f"l{i}", x=0.08 + 0.3 * i, mass=0.2) for i in range(4)]
+    push(physsim, links, [{"event": "joint_break", "count": 1}], frames=1, joints=[
+        {"type": "fixed", "a": f"l{i}", "break_force": 1000 + 200 * i}
+        | ({"b": f"l{i + 1}"} if i < 3 else {}) for i in range(4)])

@@ -42,7 +42,7 @@ typedef struct phys_contact_info {
 
 /// A host's say in the pairs of solids of which either collider has `callbacks` set.
 ///
-/// They run inside phys_world_step(): one call at a time, in the order of the colliders' ages, in
+/// They run inside phys_world_step(): one call at a time, in an order that is always the same, in
 /// the IEEE default floating-point mode, and on the thread that steps or, with a scheduler, in one
 /// of its tasks. They must not use the world. The observer hears what they decide.
 typedef struct phys_contact_callbacks {
