@@ -13,6 +13,13 @@ typedef struct phys_manifold_point {
     float separation;   // Along the normal; negative in overlap.
 } phys_manifold_point;
 
+// Takes the shift back out of a contact that was measured with b moved by it.
+static inline phys_manifold_point point_moved_back(phys_manifold_point point, phys_vec3 normal,
+                                                   phys_vec3 shift) {
+    return (phys_manifold_point){vec3_sub(point.position, shift),
+                                 point.separation - vec3_dot(shift, normal)};
+}
+
 // Points that share a normal. Two convex shapes have at most one manifold; a mesh has one for each
 // distinct direction in which it pushes.
 typedef struct phys_manifold {

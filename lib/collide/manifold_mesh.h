@@ -111,13 +111,6 @@ static inline float groups_separation(const phys_contact_groups *groups) {
     return separation;
 }
 
-// Takes the shift back out of a contact that was measured with b moved by it.
-static inline phys_manifold_point point_moved_back(phys_manifold_point point, phys_vec3 normal,
-                                                   phys_vec3 shift) {
-    return (phys_manifold_point){vec3_sub(point.position, shift),
-                                 point.separation - vec3_dot(shift, normal)};
-}
-
 // Writes the groups as manifolds, moved into the frame in which the working frame has `pose`. With
 // none, the separation is `clearance`.
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,

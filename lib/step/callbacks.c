@@ -59,19 +59,6 @@ phys_status phys_filter_pairs(phys_world *world) {
     return PHYS_OK;
 }
 
-// The nearest of those that the solver will see, or null.
-static const phys_contact *nearest_contact(const phys_world *world, const phys_pair *pair) {
-    const phys_contact *nearest = NULL;
-    FOR_CONTACTS(slot, world, pair) {
-        const phys_contact *contact = contact_at(world, slot);
-        if (contact->mode != CONTACT_SUSPENDED &&
-            (!nearest || contact_separation(contact) < contact_separation(nearest))) {
-            nearest = contact;
-        }
-    }
-    return nearest;
-}
-
 static bool is_modifiable(const phys_world *world, const phys_pair *pair) {
     return pair_has_callbacks(world, pair) && state_is_awake(world, pair->states[1]);
 }
@@ -156,7 +143,7 @@ phys_status phys_modify_contacts(phys_world *world, const phys_index_array *pair
         const phys_keyed *sorted = world->scratch.sorted.items;
         for (uint32_t i = 0; i < world->scratch.sorted.count; i++) {
             phys_pair *pair = pair_at(world, sorted[i].value);
-            const phys_contact *contact = nearest_contact(world, pair);
+            const phys_contact *contact = pair_nearest_contact(world, pair);
             if (contact && (i == 0 || sorted[i].value != sorted[i - 1].value)) {
                 modify(world, pair, contact);
             }

@@ -56,7 +56,7 @@ static bool is_guarded(const phys_world *world, const phys_collider *solid) {
 static bool may_gain_contacts(const phys_world *world, uint32_t slot) {
     const phys_pair *pair = slot == PHYS_NONE ? NULL : pair_at(world, slot);
     return !pair || !(pair_is_excused(pair) ||
-                      (pair_has_callbacks(world, pair) && pair_is_held(world, pair)));
+                      (pair_has_callbacks(world, pair) && pair_nearest_contact(world, pair)));
 }
 
 static void note_miss(search *s, uint32_t other) {
@@ -116,9 +116,12 @@ static bool search_path(phys_world *world, uint32_t state, bool flung) {
     float turned = vec3_distance(delta->turn, prediction->turn);
     search s = {.world = world, .bend = flung ? NULL : bend_of(world, state), .room = true};
     bool is_sound = vec3_length(delta->translation) + delta->angle < PHYS_MAX_LENGTH;
+    if (!is_sound) {
+        return true;
+    }
     FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
         const phys_collider *collider = collider_at(world, slot);
-        if (is_sound && strayed + turned * collider->swing > world->margin) {
+        if (strayed + turned * collider->swing > world->margin) {
             s.slot = slot;
             phys_aabb box = aabb_grow(aabb_sweep(collider->box, delta->translation),
                                       float_min(delta->angle, 2) * collider->swing);

@@ -1,6 +1,5 @@
 #include "step/planar.h"
 
-#include "collide/distance.h"
 #include "math/trig.h"
 #include "step/contacts.h"
 
@@ -50,10 +49,8 @@ static bool find_from_outside(const phys_meeting *meeting, phys_vec3 shift, phys
         return false;
     }
     *out = found.items[0];
-    for (phys_manifold_point *point = out->points; point < out->points + out->point_count;
-         point++) {
-        point->position = vec3_sub(point->position, shift);
-        point->separation -= vec3_dot(shift, out->normal);
+    for (uint32_t i = 0; i < out->point_count; i++) {
+        out->points[i] = point_moved_back(out->points[i], out->normal, shift);
     }
     return true;
 }

@@ -46,10 +46,12 @@ static bool is_straddled(const phys_world *world, uint32_t slot, const phys_coll
         return false;
     }
     phys_pose pose = collider_pose_about(sheet, other->centre);
+    phys_vec3 middle = middle_of(other);
     FOR_COLLIDERS(each, world, body_at(world, other->body)) {
         const phys_collider *part = collider_at(world, each);
-        float behind = vec3_dot(side, vec3_sub(middle_of(other), middle_of(part)));
-        phys_ray ray = {vec3_add_scaled(middle_of(part), side, behind), vec3_negate(side), behind};
+        phys_vec3 part_middle = middle_of(part);
+        float behind = vec3_dot(side, vec3_sub(middle, part_middle));
+        phys_ray ray = {vec3_add_scaled(part_middle, side, behind), vec3_negate(side), behind};
         if (behind > 0 && phys_pair_kind_of(world, sheet, part) == PAIR_SOLID &&
             phys_shape_raycast(&sheet->shape, pose, ray, &(phys_shape_hit){0})) {
             return true;

@@ -53,14 +53,18 @@ static inline uint64_t pair_key(const phys_world *world, const phys_pair *pair) 
                        collider_at(world, pair->colliders[1]));
 }
 
-// Whether the solver will see any of its contacts.
-static inline bool pair_is_held(const phys_world *world, const phys_pair *pair) {
+// The nearest of those that the solver will see, or null.
+static inline const phys_contact *pair_nearest_contact(const phys_world *world,
+                                                       const phys_pair *pair) {
+    const phys_contact *nearest = NULL;
     FOR_CONTACTS(slot, world, pair) {
-        if (contact_at(world, slot)->mode != CONTACT_SUSPENDED) {
-            return true;
+        const phys_contact *contact = contact_at(world, slot);
+        if (contact->mode != CONTACT_SUSPENDED &&
+            (!nearest || contact_separation(contact) < contact_separation(nearest))) {
+            nearest = contact;
         }
     }
-    return false;
+    return nearest;
 }
 
 // Nothing, unless the contact itself touches: a mesh may touch in one place and be near in another.
