@@ -499,6 +499,16 @@ def test_a_difference_is_measured_in_its_own_unit(show, physsim, key, value, amo
     assert (state_of(page)["ghost"] == "not finite") == (None in value)
 
 
+def test_a_link_that_arrives_just_before_a_drawing_is_followed(show):
+    page = show(drop())
+    page.run("new Promise((resume) => setTimeout(resume, 500))")  # Until no write is held back.
+    arrive = 'requestAnimationFrame(() => location.hash = "frame=7&body=floor")'
+    page.run(f'({arrive}, document.getElementById("forward").click())')
+    page.evaluate("0")
+    link_to(page, "camera")
+    assert place_of(page) == (7, "floor")
+
+
 def test_the_inspector_names_the_frame_of_its_numbers(show):
     """So many states that only every second frame is kept. `still` has all of its own."""
     drifters = ball("drifter", velocity=[60, 0, 0], type="kinematic", colliders=[])

@@ -14,11 +14,12 @@ function readPoint(text) {
 class Address {
   // `currentView` gives {frame, body, camera, target, on, off}. The camera may be missing.
   constructor(replay, currentView) {
-    Object.assign(this, {replay, currentView, timer: null, outdated: false});
+    Object.assign(this, {replay, currentView, known: null, timer: null, outdated: false});
   }
 
   // As much of a view as the address has, and `faults`, which says what was of no use.
   read() {
+    this.known = location.hash;
     const fields = new URLSearchParams(location.hash.slice(1)), {lastFrame, numbers} = this.replay;
     const view = {faults: []};
     if (fields.has("frame")) {
@@ -55,6 +56,8 @@ class Address {
 
   // Writes the present view, now or soon, and adds nothing to the browser's history.
   update() {
+    // A new link shows in `location` some time before `hashchange` has it read.
+    if (location.hash !== this.known) return;
     this.outdated = this.timer !== null;
     const hash = this.format(this.currentView());
     if (this.outdated || hash === location.hash) return;
@@ -63,5 +66,6 @@ class Address {
       if (this.outdated) this.update();
     }, WRITE_INTERVAL);
     history.replaceState(null, "", hash);
+    this.known = location.hash;
   }
 }
