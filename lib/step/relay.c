@@ -6,50 +6,99 @@
 
 enum { MEASURE_GRAIN = 32 };
 
-// How far a central impact would part the sides in the rest of the step, from a to b.
-static phys_vec3 blow_of(const phys_sides *sides, const phys_contact *contact) {
-    float depth = -vec3_dot(contact->normal, sides_translation(sides)) -
-                  float_max(contact_separation(contact), 0);
-    return contact->mode != CONTACT_SUSPENDED && depth > 0
-               ? vec3_scale(contact->normal, (1 + contact->restitution) * depth)
-               : VEC3_ZERO;
+static const phys_corner NO_CORNER = {.time = FLT_MAX};
+
+static phys_corner corner_of(const phys_world *world, uint32_t state) {
+    return state < world->scratch.corners.count ? world->scratch.corners.items[state] : NO_CORNER;
 }
 
-// Gives one side's path after a blow, if that is much longer than the one it was to take, or is
-// that one cut short, for what follows to run into. Less is left to the next step: as a contact's
-// reach if it may bounce, and otherwise as some overlap.
-static bool is_sent(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
-                    phys_vec3 blow, uint32_t side, phys_vec3 *path) {
+// How far a body has come at a time before the end of the step.
+static phys_vec3 approach_at(const phys_world *world, uint32_t state, float time) {
+    phys_corner corner = corner_of(world, state);
+    phys_vec3 end = world->predictions.items[state].translation;
+    if (time > corner.time) {
+        return vec3_lerp(corner.approach, end, (time - corner.time) / (1 - corner.time));
+    }
+    return corner.time > 1      ? vec3_scale(end, time)
+           : time < corner.time ? vec3_scale(corner.approach, time / corner.time)
+                                : corner.approach;
+}
+
+phys_last_leg phys_last_leg_of(const phys_world *world, const phys_pair *pair) {
+    uint32_t a = pair->states[0], b = pair->states[1];
+    float time = float_min(corner_of(world, a).time, corner_of(world, b).time);
+    time = time > 1 ? 0 : time;
+    return (phys_last_leg){time, {approach_at(world, a, time), approach_at(world, b, time)}};
+}
+
+void phys_forget_corners(phys_world *world) {
+    phys_scratch *scratch = &world->scratch;
+    while (scratch->sent.count > 0) {
+        scratch->corners.items[scratch->sent.items[--scratch->sent.count]] = NO_CORNER;
+    }
+}
+
+// How deep the sides would go in the rest of the step, or 0.
+static float depth_of(const phys_sides *sides, const phys_contact *contact) {
+    float depth = -vec3_dot(contact->normal, sides_translation(sides)) -
+                  float_max(contact_separation(contact), 0);
+    return contact->mode != CONTACT_SUSPENDED && depth > 0 ? depth : 0;
+}
+
+// How far a central impact would part them.
+static float blow_of(const phys_sides *sides, const phys_contact *contact) {
+    return (1 + contact->restitution) * depth_of(sides, contact);
+}
+
+// How far a blow moves the end of one side's path, or 0 if that is left to the next step: as a
+// contact's reach if it may bounce, and otherwise as some overlap.
+static float deflection_of(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                           float blow, uint32_t side) {
     float own = state_at(world, pair->states[side])->inverse_mass;
-    float share = own / (own + state_at(world, pair->states[1 - side])->inverse_mass);
-    const phys_collider *collider = side ? sides->b : sides->a;
-    phys_vec3 old = (side ? sides->delta_b : sides->delta_a)->translation;
-    *path = vec3_add_scaled(old, blow, side ? share : -share);
+    float moved = blow * own / (own + state_at(world, pair->states[1 - side])->inverse_mass);
     float allowed = sides->a->restitution + sides->b->restitution > 0
                         ? 0
-                        : RELAY_SHARE * collider->inner_radius;
-    allowed = float_max(allowed, 0.5f * world->margin);
-    float before = vec3_length(old), after = vec3_length(*path);
-    bool in_line = vec3_dot(*path, old) > (after - allowed) * before;
-    return after > before + allowed || (in_line && after < before - allowed);
+                        : RELAY_SHARE * (side ? sides->b : sides->a)->inner_radius;
+    return moved > float_max(allowed, 0.5f * world->margin) ? moved : 0;
 }
 
 void phys_note_blow(phys_world *world, phys_worker *worker, uint32_t slot, const phys_sides *sides,
                     const phys_contact *contact) {
     const phys_pair *pair = pair_at(world, slot);
-    if (pair->anchored && vec3_is_zero(sides->delta_a->translation)) {
-        return; // What stands still sends nothing on, be it static or kinematic.
-    }
-    phys_vec3 blow = blow_of(sides, contact), path;
-    if (!vec3_is_zero(blow) && (is_sent(world, pair, sides, blow, 0, &path) ||
-                                is_sent(world, pair, sides, blow, 1, &path))) {
+    float blow = blow_of(sides, contact);
+    if (blow > 0 && (deflection_of(world, pair, sides, blow, 0) > 0 ||
+                     deflection_of(world, pair, sides, blow, 1) > 0)) {
         WORKER_PUSH(world, worker, blows, slot);
     }
 }
 
+static float time_of(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                     const phys_contact *contact) {
+    phys_last_leg leg = phys_last_leg_of(world, pair);
+    float opened = vec3_dot(contact->normal, vec3_sub(leg.approaches[1], leg.approaches[0]));
+    float gap = float_max(float_max(contact_separation(contact), 0) + opened, 0);
+    return leg.time + (1 - leg.time) * gap / (gap + depth_of(sides, contact));
+}
+
+static bool turn_corner(phys_world *world, uint32_t state, float time, phys_vec3 deflection) {
+    phys_scratch *scratch = &world->scratch;
+    if (!ARRAY_RESERVE(&world->heap, scratch->corners, (size_t)state + 1) ||
+        !ARRAY_PUSH(&world->heap, scratch->sent, state)) {
+        return false;
+    }
+    while (scratch->corners.count <= state) {
+        ARRAY_APPEND(scratch->corners, NO_CORNER);
+    }
+    if (time < scratch->corners.items[state].time) {
+        scratch->corners.items[state] = (phys_corner){approach_at(world, state, time), time};
+    }
+    phys_vec3 *path = &world->predictions.items[state].translation;
+    *path = vec3_add(*path, deflection);
+    return true;
+}
+
 // Its boxes only grow, since the pairs along its old path may have contacts by now.
-static bool send(phys_world *world, uint32_t state, phys_vec3 path) {
-    world->predictions.items[state].translation = path;
+static bool cover_path(phys_world *world, uint32_t state) {
     FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
         phys_collider *collider = collider_at(world, slot);
         phys_aabb old = collider->box;
@@ -65,7 +114,32 @@ static bool send(phys_world *world, uint32_t state, phys_vec3 path) {
         }
         collider_search_again(collider);
     }
-    return ARRAY_PUSH(&world->heap, world->scratch.sent, state);
+    return true;
+}
+
+// By the hardest of the pair's blows.
+static bool send(phys_world *world, const phys_pair *pair) {
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    const phys_contact *hardest = NULL;
+    float blow = 0;
+    FOR_CONTACTS(slot, world, pair) {
+        float own = blow_of(&sides, contact_at(world, slot));
+        hardest = own > blow ? contact_at(world, slot) : hardest;
+        blow = float_max(blow, own);
+    }
+    if (!hardest) {
+        return true;
+    }
+    float time = time_of(world, pair, &sides, hardest);
+    for (uint32_t side = 0; side < 2; side++) {
+        float moved = deflection_of(world, pair, &sides, blow, side);
+        phys_vec3 deflection = vec3_scale(hardest->normal, side ? moved : -moved);
+        if (moved > 0 && !(turn_corner(world, pair->states[side], time, deflection) &&
+                           cover_path(world, pair->states[side]))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool push_keyed(phys_world *world, uint32_t slot) {
@@ -76,7 +150,7 @@ static bool push_keyed(phys_world *world, uint32_t slot) {
 // In the order of the colliders' ages, since each blow meets the paths that earlier ones gave.
 static bool send_all(phys_world *world) {
     phys_keyed_array *blows = &world->scratch.sorted;
-    blows->count = world->scratch.sent.count = 0;
+    blows->count = 0;
     bool room = true;
     FOR_WORKERS(worker, world) {
         while (worker->blows.count > 0) {
@@ -85,25 +159,15 @@ static bool send_all(phys_world *world) {
     }
     room = room && phys_sort_keyed(&world->heap, blows);
     for (uint32_t i = 0; room && i < blows->count; i++) {
-        const phys_pair *pair = pair_at(world, blows->items[i].value);
-        phys_sides sides = sides_of(world, pair, world->predictions.items);
-        phys_vec3 blow = VEC3_ZERO, path;
-        FOR_CONTACTS(slot, world, pair) {
-            phys_vec3 other = blow_of(&sides, contact_at(world, slot));
-            blow = vec3_length_squared(other) > vec3_length_squared(blow) ? other : blow;
-        }
-        for (uint32_t side = 0; room && side < 2; side++) {
-            room = !is_sent(world, pair, &sides, blow, side, &path) ||
-                   send(world, pair->states[side], path);
-        }
+        room = send(world, pair_at(world, blows->items[i].value));
     }
     return room;
 }
 
-static bool queue_pairs(phys_world *world) {
+static bool queue_pairs(phys_world *world, uint32_t first_sent) {
     phys_scratch *scratch = &world->scratch;
     scratch->sorted.count = 0;
-    for (uint32_t i = 0; i < scratch->sent.count; i++) {
+    for (uint32_t i = first_sent; i < scratch->sent.count; i++) {
         FOR_COLLIDERS(slot, world, body_at(world, state_at(world, scratch->sent.items[i])->body)) {
             FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
                 if (pair_at(world, end_pair(end))->kind == PAIR_SOLID &&
@@ -127,12 +191,13 @@ static bool queue_pairs(phys_world *world) {
     return true;
 }
 
-// A pair that touches has its contacts already, and one that was swept has those of its impact.
+// A pair that touches has its contacts already, and so has one whose impact is foreseen.
 static void measure_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     phys_world *world = context;
     for (uint32_t i = begin; i < end; i++) {
         uint32_t slot = world->scratch.queued.items[i];
-        if (!pair_at(world, slot)->touching && pair_at(world, slot)->state != PAIR_SWEPT) {
+        const phys_pair *pair = pair_at(world, slot);
+        if (!pair->touching && !pair->foreseen && pair->state != PAIR_SWEPT) {
             phys_pair_measure(world, &world->scratch.workers.items[worker], slot, false);
         }
     }
@@ -140,12 +205,13 @@ static void measure_loop(void *context, uint32_t begin, uint32_t end, uint32_t w
 
 phys_status phys_relay_blows(phys_world *world) {
     world->scratch.queued.count = 0;
+    uint32_t first_sent = world->scratch.sent.count;
     TRY(status_of_allocation(send_all(world)));
-    if (world->scratch.sent.count == 0) {
+    if (world->scratch.sent.count == first_sent) {
         return PHYS_OK;
     }
     TRY(phys_find_pairs(world));
-    TRY(status_of_allocation(queue_pairs(world)));
+    TRY(status_of_allocation(queue_pairs(world, first_sent)));
     phys_team_share(world->team, world->scratch.queued.count, MEASURE_GRAIN, measure_loop, world);
     return phys_apply_contact_changes(world);
 }

@@ -51,27 +51,29 @@ static bool is_reached(const phys_world *world, const phys_strike *strike) {
 }
 
 // Whether the body may yet meet the other side of `later`, once `first` has turned it along its
-// surface. A blow off its centre sets it spinning, so all within its swing counts as met.
+// surface. A blow off its centre sets it spinning and only slows it, so all within the swing of
+// either part counts as met. Motions are taken relative to what is struck first.
 static bool may_still_meet(const phys_world *world, const phys_strike *first,
                            const phys_pair *later) {
+    phys_sides struck = sides_of(world, pair_at(world, first->pair), world->predictions.items);
+    phys_vec3 carried = struck.delta_a->translation, path = sides_translation(&struck);
     uint32_t side = collider_at(world, later->colliders[1])->body == first->body;
     const phys_collider *own = collider_at(world, later->colliders[side]);
     const phys_collider *other = collider_at(world, later->colliders[1 - side]);
     const phys_delta_pose *prediction = &world->predictions.items[later->states[1 - side]];
-    if (vec3_length(prediction->translation) + prediction->angle * other->swing > world->margin) {
+    if (vec3_distance(prediction->translation, carried) + prediction->angle * other->swing >
+        world->margin) {
         return true; // It may be turned too.
     }
-    phys_sides struck = sides_of(world, pair_at(world, first->pair), world->predictions.items);
-    float into = vec3_dot(first->normal, sides_translation(&struck));
-    phys_vec3 slide = vec3_add_scaled(struck.delta_b->translation, first->normal, -into);
+    phys_vec3 slide = vec3_add_scaled(path, first->normal, -vec3_dot(first->normal, path));
     phys_delta_pose rest = {.translation = vec3_scale(slide, 1 - first->time)};
 
     phys_motion moving = motion_of(own, &rest, own->centre);
     phys_motion still =
-        motion_of(other, &(phys_delta_pose){0}, vec3_add(own->centre, first->approach));
-    phys_impact impact;
-    return phys_find_impact(&other->shape, &still, &own->shape, &moving,
-                            close_distance(world) + 2 * own->swing, -1, &impact);
+        motion_of(other, &(phys_delta_pose){0}, vec3_add_scaled(own->centre, path, first->time));
+    float reach = close_distance(world) + 2 * float_max(own->swing, struck.b->swing);
+    return phys_find_impact(&other->shape, &still, &own->shape, &moving, reach, -1,
+                            &(phys_impact){0});
 }
 
 static void call_off(phys_world *world, phys_pair *pair, float after) {

@@ -71,18 +71,47 @@ static bool has_normal(const phys_contact_list *list, phys_vec3 normal) {
     return false;
 }
 
+// A pair's motions over the last leg of their paths, which is the whole step unless a blow comes
+// first.
 typedef struct sweep {
     phys_motion a, b;
+    float since;      // When that leg begins.
+    phys_vec3 detour; // How far b then is from the chord of its path relative to a.
     phys_vec3 lift;
     phys_impact impact;
 } sweep;
 
+static void skip_approach(phys_motion *motion, phys_vec3 approach, float time) {
+    phys_motion first = {motion->start, motion->pivot, approach, vec3_scale(motion->turn, time)};
+    *motion =
+        (phys_motion){motion_pose_at(&first, 1), vec3_add(motion->pivot, approach),
+                      vec3_sub(motion->translation, approach), vec3_sub(motion->turn, first.turn)};
+}
+
+static sweep sweep_of(const phys_world *world, const phys_pair *pair, const phys_sides *sides) {
+    sweep c = {.a = motion_of(sides->a, sides->delta_a, sides->b->centre),
+               .b = motion_of(sides->b, sides->delta_b, sides->b->centre)};
+    if (world->scratch.sent.count > 0) {
+        phys_last_leg leg = phys_last_leg_of(world, pair);
+        skip_approach(&c.a, leg.approaches[0], leg.time);
+        skip_approach(&c.b, leg.approaches[1], leg.time);
+        c.since = leg.time;
+        c.detour = vec3_add_scaled(vec3_sub(leg.approaches[1], leg.approaches[0]),
+                                   sides_translation(sides), -leg.time);
+    }
+    return c;
+}
+
+// As a share of the whole step.
+static float time_of_impact(const sweep *c) { return c->since + (1 - c->since) * c->impact.time; }
+
 // Adds the contacts that the impact will have, with the separations that would bring them to it.
 static void add_impact(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                        const sweep *c, phys_contact_list *list) {
-    float time = c->impact.time;
+    float time = c->impact.time, elapsed = time_of_impact(c);
+    phys_vec3 aside = vec3_add_scaled(c->lift, c->detour, 1 - time);
     float spread =
-        float_min(sides_swing(sides, pair) * (1 - time) + sides_drift(sides, pair) * 0.25f,
+        float_min(sides_swing(sides, pair) * (1 - elapsed) + sides_drift(sides, pair) * 0.25f,
                   2 * pair->swings[1]);
     phys_manifold_cache cache = pair->cache;
     phys_manifolds manifolds;
@@ -108,7 +137,7 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
         for (uint32_t k = 0; k < contact->point_count; k++) {
             float opened =
                 sides_opening(sides, contact->normal, contact->anchors[k], contact->offset);
-            float before = time * opened + vec3_dot(c->lift, contact->normal);
+            float before = elapsed * opened + vec3_dot(aside, contact->normal);
             contact->separations[k] = float_max(contact->separations[k] - before, 0);
         }
     }
@@ -125,9 +154,8 @@ static bool ends_in_overlap(const phys_sides *sides, const sweep *c) {
 // Adds the contacts of any impact to a list of those that are close.
 static bool add_swept(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                       phys_contact_list *list, phys_impact *impact) {
-    sweep c = {.a = motion_of(sides->a, sides->delta_a, sides->b->centre),
-               .b = motion_of(sides->b, sides->delta_b, sides->b->centre),
-               .lift = lift_from(world, list)};
+    sweep c = sweep_of(world, pair, sides);
+    c.lift = lift_from(world, list);
     c.b.start.position = vec3_add(c.b.start.position, c.lift);
     c.b.pivot = vec3_add(c.b.pivot, c.lift);
     float skip = list->count > 0 ? close_distance(world) : -1;
@@ -137,20 +165,22 @@ static bool add_swept(const phys_world *world, const phys_pair *pair, const phys
         phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, SWEEP_TOLERANCE, skip,
                          &c.impact)) {
         add_impact(world, pair, sides, &c, list);
-        *impact = c.impact;
+        *impact = (phys_impact){time_of_impact(&c), c.impact.point, c.impact.normal};
     }
     return list->count > close;
 }
 
 // Whether convex sides are sure to pass each other, which is quicker to tell than when they meet.
-static bool will_miss(const phys_pair *pair, const phys_sides *sides, phys_vec3 hint,
-                      phys_miss *miss) {
+static bool will_miss(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                      phys_vec3 hint, phys_miss *miss) {
     if (pair->concave) {
         return false;
     }
-    phys_motion a = motion_of(sides->a, sides->delta_a, sides->b->centre);
-    phys_motion b = motion_of(sides->b, sides->delta_b, sides->b->centre);
-    return phys_prove_miss(&sides->a->shape, &a, &sides->b->shape, &b, hint, SWEEP_TOLERANCE, miss);
+    sweep c = sweep_of(world, pair, sides);
+    bool misses = phys_prove_miss(&sides->a->shape, &c.a, &sides->b->shape, &c.b, hint,
+                                  SWEEP_TOLERANCE, miss);
+    miss->gap = misses && c.since == 0 ? miss->gap : 0; // It must be that of the present poses.
+    return misses;
 }
 
 void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
@@ -169,7 +199,7 @@ void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const p
         }
     }
     phys_vec3 hint = list->count == 0 ? pair->axis : list->items[0].normal;
-    if (needed && !will_miss(pair, sides, hint, &(phys_miss){0}) &&
+    if (needed && !will_miss(world, pair, sides, hint, &(phys_miss){0}) &&
         add_swept(world, pair, sides, &swept, &(phys_impact){0})) {
         list->count = swept.count;
         memcpy(list->items, swept.items, swept.count * sizeof *swept.items);
@@ -325,7 +355,7 @@ static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t sl
     }
     bool distant = pair->first_contact == PHYS_NONE;
     phys_miss miss;
-    if (will_miss(pair, sides,
+    if (will_miss(world, pair, sides,
                   distant ? pair->axis : contact_at(world, pair->first_contact)->normal, &miss)) {
         if (distant && miss.gap > world->margin) { // That axis is likely to serve again.
             pair->axis = miss.axis;
@@ -386,6 +416,13 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
     }
 }
 
+// Whether a pair's contacts serve as they are. Those that a blow comes from would seem to be missed
+// on the path that follows it.
+static bool is_held(const phys_world *world, const phys_pair *pair) {
+    return pair->state == PAIR_SWEPT || (pair->foreseen && world->scratch.sent.count > 0) ||
+           (pair->touching && !pair->concave && pair->gap <= close_distance(world));
+}
+
 static void sweep_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     if (pair->kind != PAIR_SOLID) {
@@ -397,10 +434,8 @@ static void sweep_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
         }
     }
     phys_sides sides = sides_of(world, pair, world->predictions.items);
-    bool settled = pair->first_contact == PHYS_NONE
-                       ? pair->gap > sides_closing(&sides, pair)
-                       : pair->state == PAIR_SWEPT || (pair->touching && !pair->concave &&
-                                                       pair->gap <= close_distance(world));
+    bool settled = pair->first_contact == PHYS_NONE ? pair->gap > sides_closing(&sides, pair)
+                                                    : is_held(world, pair);
     if ((settled || !sweep_for_impact(world, worker, slot, &sides)) &&
         pair->first_contact != PHYS_NONE) {
         review_contacts(world, worker, slot, &sides);
@@ -435,15 +470,21 @@ phys_status phys_sweep_queued(phys_world *world) {
     return status;
 }
 
-phys_status phys_sweep(phys_world *world) {
-    FOR_WORKERS(worker, world) { worker->rebounds.count = 0; }
-    TRY(sweep_pairs(world, &world->active_pairs));
-    TRY(phys_review_strikes(world));
+static phys_status follow_blows(phys_world *world) {
     TRY(phys_relay_blows(world));
     for (uint32_t i = 0; world->scratch.queued.count > 0 && i < MAX_RELAYS; i++) {
         TRY(sweep_pairs(world, &world->scratch.queued));
         TRY(phys_relay_blows(world));
     }
-    FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
     return PHYS_OK;
+}
+
+phys_status phys_sweep(phys_world *world) {
+    FOR_WORKERS(worker, world) { worker->rebounds.count = 0; }
+    TRY(sweep_pairs(world, &world->active_pairs));
+    TRY(phys_review_strikes(world));
+    phys_status status = follow_blows(world);
+    phys_forget_corners(world);
+    FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
+    return status;
 }

@@ -33,6 +33,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->moved);
     ARRAY_FREE(heap, scratch->queued);
     ARRAY_FREE(heap, scratch->sent);
+    ARRAY_FREE(heap, scratch->corners);
     ARRAY_FREE(heap, scratch->sorted);
     ARRAY_FREE(heap, scratch->missed);
     ARRAY_FREE(heap, scratch->changed);

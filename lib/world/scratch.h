@@ -18,6 +18,12 @@ typedef struct phys_strike {
     uint32_t body, pair;
 } phys_strike;
 
+// Where the first blow that is foreseen for a body turns it off its path.
+typedef struct phys_corner {
+    phys_vec3 approach; // How far the body moves before it.
+    float time;         // As a share of the step.
+} phys_corner;
+
 // Threads change only their own pair or body. Whatever else they want done they list here, and the
 // leader then does it, in the order of the colliders' ages wherever order matters.
 typedef struct phys_worker {
@@ -70,9 +76,10 @@ typedef struct phys_undo {
 
 typedef struct phys_scratch {
     ARRAY(phys_worker) workers;
-    phys_index_array moved;  // Colliders to search around.
-    phys_index_array queued; // Pairs to measure again.
-    phys_index_array sent;   // Motion states that blows have given a new prediction.
+    phys_index_array moved;     // Colliders to search around.
+    phys_index_array queued;    // Pairs to measure again.
+    phys_index_array sent;      // Motion states that blows have given a new prediction.
+    ARRAY(phys_corner) corners; // By motion state, as far as the last that has been sent.
     phys_keyed_array sorted;
     phys_keyed_array missed;  // Pairs of colliders that met unforeseen, as a value and a detail.
     phys_keyed_array changed; // Bodies that may belong on the list of changes.
