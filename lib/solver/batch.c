@@ -103,7 +103,8 @@ static void show_tracked(void *context, uint32_t begin, uint32_t end, uint32_t w
             if (space->graph->edges.items[edge].kind == PHYS_EDGE_TRACKED) {
                 phys_body_progress sides[2] = {progress_of(space, entry.a),
                                                progress_of(space, entry.b)};
-                space->hooks.track(space->hooks.context, entry.item, sides);
+                space->hooks.track(space->hooks.context, entry.item, sides,
+                                   space->settings.substep);
             }
         }
     }
@@ -279,7 +280,8 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
                   .wides = any ? plan->wides.items + batch->first_edge : NULL,
                   .plan = plan,
                   .graph = &solver->graph,
-                  .islands = &solver->islands,
+                  .islands = plan->islands,
+                  .hurried = &solver->refinement.needed,
                   .deltas = solver->deltas.items,
                   .outcomes = solver->outcomes.items},
     };
@@ -291,5 +293,14 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     space->masses[PHYS_STATIC_BODY] = (phys_solver_mass){0};
     space->position_locks[PHYS_STATIC_BODY] = 0;
     atomic_init(&space->next_burdens[PHYS_STATIC_BODY], UINT32_MAX); // So that it is never written.
+    if (batch->halvings == 0) {
+        run_substeps(&run);
+        return;
+    }
+    float parts = (float)(1u << batch->halvings);
+    space->settings.substeps <<= batch->halvings;
+    space->settings.substep /= parts;
+    phys_scale_warm_impulses(plan, batch, &solver->graph, 1 / parts);
     run_substeps(&run);
+    phys_scale_warm_impulses(plan, batch, &solver->graph, parts);
 }

@@ -32,14 +32,18 @@ bool phys_couplings_tie(phys_heap *heap, phys_graph *graph) {
     return true;
 }
 
-void phys_couplings_file(phys_plan *plan, phys_graph *graph, const phys_islands *islands) {
+void phys_couplings_file(phys_plan *plan, phys_graph *graph) {
     for (uint32_t i = 0; i < plan->batches.count; i++) {
         plan->batches.items[i].first_coupling = PHYS_NONE;
     }
     for (uint32_t i = graph->couplings.list.count; i-- > 0;) {
         phys_coupling *coupling = &graph->couplings.list.items[i];
-        uint32_t island = islands->of_state.items[coupling_first_dynamic(graph, coupling)];
-        phys_batch *batch = &plan->batches.items[islands->list.items[island].batch];
+        const phys_island *island =
+            island_at(plan->islands, coupling_first_dynamic(graph, coupling));
+        if (!island) {
+            continue;
+        }
+        phys_batch *batch = &plan->batches.items[island->batch];
         coupling->next = batch->first_coupling;
         batch->first_coupling = i;
         if (coupling->is_gear) {

@@ -29,7 +29,7 @@ static inline phys_coupling *coupling_at(const phys_workspace *space, uint32_t p
 bool phys_couplings_tie(phys_heap *heap, phys_graph *graph);
 
 // Gives each batch its list.
-void phys_couplings_file(phys_plan *plan, phys_graph *graph, const phys_islands *islands);
+void phys_couplings_file(phys_plan *plan, phys_graph *graph);
 
 void phys_couplings_run(phys_workspace *space, phys_coupling_pass pass);
 

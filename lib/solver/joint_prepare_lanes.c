@@ -128,6 +128,7 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
         centre_soft_weld(joint);
     }
     joint->step_angular = LANE3_ZERO;
+    joint->haste = LANE_ZERO;
     joint->impact = joint->guessing = (lane_mask){0};
     joint->angle = linear.w;
     joint->rest = spring.v.z;
@@ -156,10 +157,29 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     LANE_NAME(phys_joints_factor_wide)(space, wide, joint);
 }
 
+static void report_haste(phys_workspace *space, const phys_wide *wide, lane haste) {
+    uint8_t halvings = space->batch->halvings;
+    for (unsigned i = 0; i < wide->count; i++) {
+        uint8_t more = 0;
+        float allowed = HURRIED_TURN * (haste[i] > HURRIED_TURN * HURRIED_TURN ? REFINED_SHARE : 1);
+        for (; haste[i] > allowed * allowed &&
+               space->settings.substeps << (more + 1) <= 1u << MOST_HALVINGS;
+             more++) {
+            allowed *= 2;
+        }
+        space->plan->trees.joints.items[entries_of(space, wide)[i].item].wanted_halvings =
+            more > 0 ? (uint8_t)(halvings + more) : 0;
+        if (more > 0) {
+            atomic_store_explicit(space->hurried, true, memory_order_relaxed);
+        }
+    }
+}
+
 void LANE_NAME(phys_joints_store)(phys_workspace *space, const phys_wide *wide,
                                   const joint_lanes *joint) {
     row_layout layout = layout_of(form_of(wide));
     phys_joint sink;
+    report_haste(space, wide, joint->haste);
     lane_records joints = joint_records(space, wide, &sink);
     lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
     lane3 step_angular = joint->step_angular;

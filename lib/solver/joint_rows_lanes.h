@@ -76,6 +76,7 @@ typedef struct joint_lanes {
     lane3 step_angular;
     lane3 shift; // From the anchor to where a soft weld acts, in the joint's frame.
     lane span;   // Between the anchors.
+    lane haste;  // The square of the most that its rows have turned in a sub-step.
     lane angle;  // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.

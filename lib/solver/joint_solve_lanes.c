@@ -146,6 +146,31 @@ static uint32_t reweigh(phys_workspace *space, const phys_wide *wide, joint_lane
     return lane_bits(lanes) | lane_bits(lanes) << PHYS_FLAGGED;
 }
 
+// The square of the angle that an arm has turned by. One that is short beside its body's radius of
+// gyration counts for less.
+LANE_INLINE lane arm_turn(const lane_side *side, lane3 from, lane3 to) {
+    lane3 moved = lane3_sub(to, from);
+    lane ease = trace_of(&side->inverse_inertia) * (1.0f / 3);
+    return lane3_dot(moved, moved) * ease *
+           lane_inverse_or_zero(side->inverse_mass + lane3_dot(to, to) * ease);
+}
+
+// Aims the rows, and notes how far that turns them.
+static void aim_again(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    const joint_ends *ends = &joint->ends;
+    const joint_row *last = &joint->rows[layout_of(form).count - 1];
+    lane3 arm_a = ends->arm_a, arm_b = ends->arm_b, axis = last->direction;
+    LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
+    lane turn =
+        lane_max(arm_turn(&ends->a, arm_a, ends->arm_a), arm_turn(&ends->b, arm_b, ends->arm_b));
+    if (form != PHYS_FORM_SOCKET) { // Its last row is no axis of either body.
+        axis = lane3_sub(last->direction, axis);
+        turn = lane_max(turn, lane3_dot(axis, axis));
+    }
+    turn = form == PHYS_FORM_ROPE ? lane_keep(last->impulse != 0, turn) : turn;
+    joint->haste = lane_max(turn, joint->haste);
+}
+
 // Takes in the move that the bodies have just made.
 static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     joint_ends *ends = &joint->ends;
@@ -161,7 +186,7 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
 
     side_load_mass(space, &ends->a);
     side_load_mass(space, &ends->b);
-    LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
+    aim_again(space, joint, form);
     share_out(joint, layout, held);
     for (unsigned i = 0; form == PHYS_FORM_SOCKET && i < 2; i++) {
         joint->axes[i].pull = lane3_dot(swing_pull, joint->rows[SWING_ROW + i].direction);

@@ -47,7 +47,8 @@ typedef struct phys_solver_hooks {
     // Before every sub-step but the first, this is shown each tracked contact, up to date, and both
     // of its bodies. It may rewrite the contacts of that pair for those poses, and mark them
     // CONTACT_REFOUND.
-    void (*track)(void *context, uint32_t contact, const phys_body_progress sides[2]);
+    void (*track)(void *context, uint32_t contact, const phys_body_progress sides[2],
+                  float substep);
     // Each contact with an awake kinematic body meets a copy of its own, whose motion is dropped
     // afterwards. If this is set, it may give that copy a mass, a velocity and an acceleration.
     void (*stand_in)(void *context, uint32_t contact, phys_motion_state *copy);
@@ -68,6 +69,7 @@ typedef struct phys_workspace {
     const phys_islands *islands;
     phys_delta_pose *deltas;
     phys_outcome *outcomes;
+    atomic_bool *hurried; // Is raised if a joint is.
 
     // By solver body.
     phys_spatial *velocities, *displacements;

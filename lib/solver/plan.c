@@ -1,5 +1,7 @@
 #include "solver/plan.h"
 
+#include "solver/tuning.h"
+
 enum {
     BATCH_WEIGHT = 1100, // About what a 512 KiB cache holds of four-point contacts.
     LEAST_SHARED = 600,  // Below this, waiting at each colour costs more than threads gain.
@@ -23,16 +25,22 @@ static uint32_t weight_of(uint32_t edges, uint32_t states) { return edges + (sta
 static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands, uint32_t total) {
     uint32_t fair = total / plan->width;
     uint32_t full = plan->width > 1 ? smaller(BATCH_WEIGHT, fair / 4 + LEAST_BATCH) : BATCH_WEIGHT;
-    uint32_t open = PHYS_NONE;
+    uint32_t open_batches[MOST_HALVINGS + 1];
+    memset(open_batches, UINT8_MAX, sizeof open_batches);
     plan->batches.count = 0;
     for (uint32_t i = 0; i < islands->list.count; i++) {
         phys_island *island = &islands->list.items[i];
+        if (island->state_count == 0) {
+            continue;
+        }
+        uint32_t *open = &open_batches[island->halvings];
         uint32_t weight = weight_of(island->edge_count, island->state_count);
         bool shared = plan->width > 1 && weight > LEAST_SHARED && weight > fair / 3 * 2;
         bool alone = shared || weight >= full;
-        island->batch = alone || open == PHYS_NONE ? plan->batches.count : open;
+        island->batch = alone || *open == PHYS_NONE ? plan->batches.count : *open;
         if (island->batch == plan->batches.count &&
-            !ARRAY_PUSH(heap, plan->batches, (phys_batch){.shared = shared})) {
+            !ARRAY_PUSH(heap, plan->batches,
+                        (phys_batch){.halvings = island->halvings, .shared = shared})) {
             return false;
         }
         phys_batch *batch = &plan->batches.items[island->batch];
@@ -41,7 +49,7 @@ static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands
         batch->edge_count += island->edge_count;
         if (!alone) {
             bool room = weight_of(batch->edge_count, batch->state_count) < full;
-            open = room ? island->batch : PHYS_NONE;
+            *open = room ? island->batch : PHYS_NONE;
         }
     }
     return true;
@@ -259,6 +267,7 @@ bool phys_plan_make(phys_heap *heap, phys_plan *plan, phys_team *team, phys_grap
                     const phys_wide_format *format) {
     planner p = {plan, graph, islands, format};
     plan->width = phys_team_width(team);
+    plan->islands = islands;
     if (graph->joints_changed && !phys_trees_find(heap, &plan->trees, graph)) {
         return false;
     }

@@ -43,6 +43,7 @@ typedef struct phys_batch {
     uint32_t first_coupling;
     uint32_t linkage_cells;             // In all its linkages' matrices.
     uint32_t vectors;                   // The size of its wide constraints' data.
+    uint8_t halvings;                   // Of its islands' sub-steps.
     bool tracks;                        // Whether it has a tracked contact.
     bool shared;                        // Too large for one thread: all work on it, by colour.
     uint32_t colour_ends[PHYS_COLOURS]; // Among its wide constraints.
@@ -57,6 +58,7 @@ typedef struct phys_wide_format {
 
 typedef struct phys_plan {
     phys_trees trees;
+    const phys_islands *islands; // Those that it was made for.
     ARRAY(phys_batch) batches;
     phys_index_array members;
     phys_index_array copied_for; // By member, for a copy: its contact, or PHYS_NONE for a joint.

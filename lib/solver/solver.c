@@ -35,7 +35,14 @@ static bool reserve_memory(phys_heap *heap, phys_solver *solver) {
     return true;
 }
 
-bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solver_hooks hooks) {
+static bool make_plan(phys_heap *heap, phys_solver *solver, phys_team *team, phys_islands *islands,
+                      const phys_index_array *members) {
+    return phys_plan_make(heap, &solver->plan, team, &solver->graph, islands, members,
+                          &solver->kernels.format) &&
+           reserve_memory(heap, solver);
+}
+
+bool phys_solver_plan(phys_heap *heap, phys_solver *solver, phys_team *team) {
     phys_plan *plan = &solver->plan;
     phys_trees_review(&plan->trees, &solver->graph,
                       solver->settings.substep * (float)solver->settings.substeps);
@@ -45,21 +52,36 @@ bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solv
     if (solver->graph.changed || plan->width != phys_team_width(team)) {
         solver->graph.changed = true;
         if (!phys_islands_find(heap, &solver->islands, &solver->graph, &solver->awake) ||
-            !phys_plan_make(heap, plan, team, &solver->graph, &solver->islands, &solver->awake,
-                            &solver->kernels.format) ||
-            !reserve_memory(heap, solver)) {
+            !make_plan(heap, solver, team, &solver->islands, &solver->awake)) {
             return false;
         }
         solver->graph.changed = false;
     }
-    phys_couplings_file(plan, &solver->graph, &solver->islands);
+    return true;
+}
+
+bool phys_solver_plan_refinement(phys_heap *heap, phys_solver *solver, phys_team *team) {
+    phys_refinement *fine = &solver->refinement;
+    solver->graph.changed = true;
+    phys_cut_idle_ropes(&solver->graph, &solver->plan.trees);
+    bool room =
+        phys_refinement_find(heap, fine, &solver->graph, &solver->plan.trees, &solver->awake) &&
+        make_plan(heap, solver, team, &fine->islands, &fine->members);
+    phys_mend_ropes(&solver->graph, &solver->plan.trees);
+    return room;
+}
+
+bool phys_solver_run(phys_solver *solver, phys_team *team, phys_solver_hooks hooks) {
+    phys_plan *plan = &solver->plan;
+    phys_couplings_file(plan, &solver->graph);
+    solver->refinement.needed = false;
     phys_team_share(team, plan->batches.count, 1, solve_own_batches, &(solve){solver, hooks});
     for (uint32_t i = 0; i < plan->batches.count; i++) {
         if (plan->batches.items[i].shared) {
             phys_batch_solve(solver, &plan->batches.items[i], solver->memory[0].items, team, hooks);
         }
     }
-    return true;
+    return solver->refinement.needed;
 }
 
 bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver) {
@@ -111,6 +133,7 @@ void phys_solver_free(phys_heap *heap, phys_solver *solver) {
     phys_graph_free(heap, &solver->graph);
     phys_islands_free(heap, &solver->islands);
     phys_plan_free(heap, &solver->plan);
+    phys_refinement_free(heap, &solver->refinement);
     ARRAY_FREE(heap, solver->awake);
     ARRAY_FREE(heap, solver->deltas);
     ARRAY_FREE(heap, solver->outcomes);

@@ -3,6 +3,7 @@
 #define PHYS_SOLVER_SOLVER_H
 
 #include "solver/kernels.h"
+#include "solver/refinement.h"
 
 typedef struct phys_cache_line {
     alignas(64) char bytes[64];
@@ -15,6 +16,7 @@ typedef struct phys_solver {
     phys_index_array awake; // Motion states, in no meaningful order. It has room for all.
     phys_islands islands;
     phys_plan plan;
+    phys_refinement refinement;
     ARRAY(phys_delta_pose) deltas; // By motion state: the last step's motion; zero for a sleeper.
     ARRAY(phys_outcome) outcomes;
     ARRAY(phys_cache_line) memory[PHYS_MAX_THREADS]; // For each worker's batch.
@@ -27,8 +29,13 @@ void phys_solver_free(phys_heap *heap, phys_solver *solver);
 // Makes room to take one more motion state from the graph.
 bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver);
 
-// Works out the delta pose and outcome of each awake body, and the impulses and separations of each
-// contact between them. False, with none of those changed, if out of memory.
-bool phys_solve(phys_heap *heap, phys_solver *solver, phys_team *team, phys_solver_hooks hooks);
+// The first plans the solve of all that is awake. The second plans, in its place, to solve again
+// the islands that the last run found hurried. Each is false if out of memory.
+bool phys_solver_plan(phys_heap *heap, phys_solver *solver, phys_team *team);
+bool phys_solver_plan_refinement(phys_heap *heap, phys_solver *solver, phys_team *team);
+
+// Works out the delta pose and outcome of each body in the plan, and the impulses and separations
+// of each contact between them. Returns whether any needs refinement.
+bool phys_solver_run(phys_solver *solver, phys_team *team, phys_solver_hooks hooks);
 
 #endif

@@ -27,6 +27,7 @@ typedef struct phys_tree_joint {
     float strength;      // The greatest joint_strength() of those that it hangs together with.
     uint8_t lane;
     uint8_t flags;
+    uint8_t wanted_halvings; // Of the sub-step, if its last solve found it hurried; or 0.
     bool slack; // A rope that is not expected to pull. It closes no loop, and is solved apart.
 } phys_tree_joint;
 

@@ -199,6 +199,11 @@ enum { SNAP_ROUNDS = 2 };
 // swamp its spring.
 #define LEAST_GIVE 3e-5f
 #define MOST_DAMPING_RATIO 1e6f
+// A joint whose arms or axis turn by more than this in a sub-step is hurried (rad). Its sub-steps
+// are halved until it would turn by this share of that, or a step has 2 to the last power of them.
+#define HURRIED_TURN 0.25f
+#define REFINED_SHARE 0.75f
+enum { MOST_HALVINGS = 6 };
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
 // The joints that break first are overloaded by this share of the worst in their island. After

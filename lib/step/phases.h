@@ -30,7 +30,8 @@ phys_status phys_sweep_queued(phys_world *world);
 phys_status phys_solve_step(phys_world *world);
 
 // What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.
-void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2]);
+void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
+                float substep);
 
 // Applies the solver's outcome to each awake body, short of any static solid that it would pass.
 // PHYS_ERROR_DIVERGED leaves the world fit to go on.

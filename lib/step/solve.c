@@ -1,18 +1,30 @@
 // The solve phase. A solve can show that its inputs were wrong: that a joint which it took to be
-// unbreakable is overloaded, or that bodies met which had no contact. It is then undone, and made
-// again with those put right.
+// unbreakable is overloaded, that bodies met which had no contact, or that its sub-steps were too
+// long for a joint. It is then undone, and made again with those put right.
 #include "solver/coupled.h"
 #include "step/callbacks.h"
 #include "step/couple.h"
 #include "step/missed.h"
+#include "step/undo.h"
 #include "step/walk.h"
 #include "world/joint.h"
 #include "world/joint_break.h"
 
-static bool solve_once(phys_world *world) {
+static bool solve_once(phys_world *world, bool may_undo) {
+    phys_solver *solver = &world->solver;
     phys_solver_hooks hooks = {
         .track = phys_track, .stand_in = phys_walker_stand_in, .context = world};
-    return phys_solve(&world->heap, &world->solver, world->team, hooks);
+    if (!phys_solver_plan(&world->heap, solver, world->team) ||
+        !phys_keep_inputs(world, may_undo)) {
+        return false;
+    }
+    while (phys_solver_run(solver, world->team, hooks)) {
+        if (!phys_solver_plan_refinement(&world->heap, solver, world->team)) {
+            return false;
+        }
+        phys_restore_inputs(world, &solver->refinement.islands);
+    }
+    return true;
 }
 
 // The joints in the solver that may be breakable: those that are watched, and then the gears.
@@ -34,53 +46,6 @@ static bool any_may_break(const phys_world *world) {
         }
     }
     return false;
-}
-
-static bool keep(phys_world *world, void *record, size_t size) {
-    phys_undo *undo = &world->scratch.undo;
-    if (!ARRAY_RESERVE_MORE(&world->heap, undo->bytes, size) ||
-        !ARRAY_PUSH(&world->heap, undo->records, (phys_kept){record, size})) {
-        return false;
-    }
-    memcpy(undo->bytes.items + undo->bytes.count, record, size);
-    undo->bytes.count += (uint32_t)size;
-    return true;
-}
-
-#define KEEP(world, record) keep(world, record, sizeof *(record))
-
-static bool keep_edge(phys_world *world, const phys_edge *edge) {
-    if (edge->kind >= PHYS_EDGE_JOINT) {
-        phys_joint *joint = solver_joint_at(world, edge->item);
-        return KEEP(world, &joint->memory) &&
-               (!joint->driven || KEEP(world, joint_axes_at(world, edge->item)));
-    }
-    phys_contact *contact = contact_at(world, edge->item);
-    return KEEP(world, contact) &&
-           (edge->kind != PHYS_EDGE_TRACKED || KEEP(world, pair_at(world, contact->pair)));
-}
-
-// Copies all that a solve both reads and changes, but for the couplings, which are listed anew.
-static bool keep_inputs(phys_world *world) {
-    phys_graph *graph = &world->solver.graph;
-    bool room = true;
-    world->scratch.undo.records.count = world->scratch.undo.bytes.count = 0;
-    for (uint32_t i = 0; room && i < graph->edges.count; i++) {
-        room = keep_edge(world, &graph->edges.items[i]);
-    }
-    for (uint32_t i = 0; room && i < graph->couplings.gear_count; i++) {
-        uint32_t slot = graph->couplings.list.items[i].gear.slot;
-        room = KEEP(world, &solver_joint_at(world, slot)->memory);
-    }
-    return room;
-}
-
-static void restore_inputs(const phys_undo *undo) {
-    const unsigned char *bytes = undo->bytes.items;
-    for (uint32_t i = 0; i < undo->records.count; i++) {
-        memcpy(undo->records.items[i].record, bytes, undo->records.items[i].size);
-        bytes += undo->records.items[i].size;
-    }
 }
 
 static phys_island *island_of(const phys_world *world, uint32_t candidate) {
@@ -139,7 +104,7 @@ static phys_status modify_the_rest(phys_world *world, uint32_t were_awake) {
 
 static phys_status put_right(phys_world *world, const phys_keyed_array *weakest) {
     uint32_t were_awake = world->solver.awake.count;
-    restore_inputs(&world->scratch.undo);
+    phys_restore_inputs(world, &world->solver.islands);
     world->scratch.queued.count = 0;
     TRY(weakest->count > 0 ? break_weakest(world, weakest) : PHYS_OK);
     TRY(phys_add_missed(world));
@@ -162,7 +127,7 @@ phys_status phys_solve_step(phys_world *world) {
     phys_keyed_array *weakest = &world->scratch.sorted;
     for (uint32_t round = 1;
          round <= BREAK_ROUNDS && (any_may_break(world) || phys_any_may_stray(world)); round++) {
-        TRY(status_of_allocation(keep_inputs(world) && solve_once(world) &&
+        TRY(status_of_allocation(solve_once(world, true) &&
                                  list_weakest(world, weakest_share(round), weakest)));
         world->scratch.missed.count = 0;
         TRY(round <= MISS_ROUNDS ? phys_find_missed(world) : PHYS_OK);
@@ -171,5 +136,5 @@ phys_status phys_solve_step(phys_world *world) {
         }
         TRY(put_right(world, weakest));
     }
-    return status_of_allocation(solve_once(world));
+    return status_of_allocation(solve_once(world, false));
 }

@@ -63,7 +63,8 @@ static void replace_contacts(phys_world *world, const phys_pair *pair, phys_cont
     }
 }
 
-void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2]) {
+void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
+                float substep) {
     phys_world *world = context;
     phys_pair *pair = pair_at(world, contact_at(world, contact)->pair);
     uint32_t first = pair->first_contact;
@@ -86,7 +87,7 @@ void phys_track(void *context, uint32_t contact, const phys_body_progress progre
     phys_collider colliders[2] = {*sides.a, *sides.b};
     for (uint32_t side = 0; side < 2; side++) {
         advance(world, pair->states[side], &progress[side], &colliders[side]);
-        deltas[side] = delta_over(&progress[side].velocity, world->solver.settings.substep);
+        deltas[side] = delta_over(&progress[side].velocity, substep);
     }
     sides.a = &colliders[0];
     sides.b = &colliders[1];

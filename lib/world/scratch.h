@@ -65,7 +65,8 @@ typedef struct phys_shift_rule {
 
 typedef struct phys_kept {
     void *record;
-    size_t size;
+    uint32_t size;
+    uint32_t state; // Of a dynamic body that it acts on.
 } phys_kept;
 
 // What it takes to undo a solve.

@@ -17,7 +17,4 @@ KNOWN_GAPS = {
     "test_a_fast_leaning_coin_rolls_on": (
         "friction acts where the rim was a sub-step before, so its wobble grows",
         ["0.05-1.5-box", "0.05-1.5-mesh"]),
-    "test_a_knotted_line_holds_as_it_goes_taut": (
-        "under 1,000 times their mass, six segments stretch by over 10% as they snap",
-        [f"{line}-6-1000-{seed}" for line in ("rods", "ropes") for seed in range(3)]),
     }
