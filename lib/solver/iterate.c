@@ -87,7 +87,9 @@ static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry 
     a->burden = entry.a == PHYS_STATIC_BODY ? 0 : burden;
     bool supports = wide->kind < PHYS_EDGE_JOINT ? flagged : masses[entry.a].inverse_mass == 0;
     float least = supports ? SUPPORT_ITERATIONS : LEAST_ITERATIONS;
-    if (wide->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL && !wide->in_tree) {
+    if (wide->in_tree) {
+        least = TREE_ITERATIONS;
+    } else if (wide->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL) {
         least = LOOP_ITERATIONS;
     }
     return (float)iteration < least ||

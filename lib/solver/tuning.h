@@ -100,6 +100,8 @@
 #define SUPPORT_ITERATIONS 8.0f
 // Or this, if it is a joint on a loop and no plain ball: long levers converge as unlike masses do.
 #define LOOP_ITERATIONS 48.0f
+// Or this, if it is solved directly. What unsettles it is a contact that would tear it apart.
+#define TREE_ITERATIONS 128.0f
 // And this much more for each unit by which the root of the ratio of its burden to its lighter body
 // exceeds that of like masses.
 #define ITERATIONS_BY_RATIO 24.0f
