@@ -129,22 +129,6 @@ static void solve(batch_run *run, phys_pass pass) {
     phys_iterate(&run->iterator, pass, true);
 }
 
-// A chain that snaps taut would have its links spun far past straight in one move. So their inertia
-// is raised for the tension that the solve has found, and they are solved again.
-static void stiffen_snaps(batch_run *run) {
-    for (unsigned round = 0; round < SNAP_ROUNDS; round++) {
-        over_trees(run, PHYS_FIND_SNAPS);
-        if (!atomic_load(&run->space.snapped)) {
-            return;
-        }
-        over_bodies(run, PHYS_BODIES_STIFFEN);
-        phys_couplings_run(&run->space, COUPLING_REWEIGH);
-        over_constraints(run, PHYS_REWEIGH);
-        phys_iterate(&run->iterator, PHYS_SOLVE_BIASED, true);
-        atomic_store(&run->space.snapped, false);
-    }
-}
-
 // Relaxing removes the speed of a correction along the joints as they are after the move. Of a fast
 // one some would be left, so that is first removed along the directions that gave it.
 static void take_back_corrections(batch_run *run) {
@@ -182,7 +166,6 @@ static void run_substeps(batch_run *run) {
         }
         phys_couplings_run(&run->space, COUPLING_BEGIN);
         solve(run, PHYS_SOLVE_BIASED);
-        stiffen_snaps(run);
         if (atomic_load(&run->space.strung)) {
             over_constraints(run, PHYS_TAUTEN);
         }

@@ -237,28 +237,6 @@ LANE_INLINE lane_mask stiffen(body_lanes *bodies, lane pull, lane3 spin, lane3 j
     return bodies->stiffening != before;
 }
 
-// The same before the move, for a tension that has come all at once.
-static void stiffen_snapped(phys_workspace *space, body_lanes *bodies, uint32_t group) {
-    lane_records velocities = GROUP(space->velocities, group);
-    lane_records coasting = GROUP(space->coasting, group);
-    lane_record now = record_gather(&velocities), free = record_gather(&coasting);
-    lane_mask snaps = now.after_linear > 0;
-    if (!lane_bits(snaps)) {
-        return;
-    }
-    lane kept = lane_select(snaps, MOST_PULL / now.after_linear, lane_splat(1));
-    bodies->stiffening = lane_select(
-        snaps, lane_min((1 + bodies->stiffening) / kept - 1, lane_splat(1e9f)), bodies->stiffening);
-    lane swing_kept = lane_min(kept * SNAP_SWING, lane_splat(1));
-    lane3 change =
-        lane3_add_scaled(lane3_scale(now.v.angular, kept - 1), free.v.angular, swing_kept - kept);
-    now.v.angular = lane3_select(snaps, lane3_add(now.v.angular, change), now.v.angular);
-    free.v.angular = lane3_select(snaps, lane3_add(free.v.angular, change), free.v.angular);
-    record_scatter(&velocities, now.v, now.after_linear);
-    record_scatter(&coasting, free.v, lane_select(snaps, lane_splat(MOST_PULL), free.after_linear));
-    publish_mass(space, bodies, group);
-}
-
 static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     lane_records velocities = GROUP(space->velocities, group);
     lane_records displacements = GROUP(space->displacements, group);
@@ -331,7 +309,6 @@ void LANE_NAME(phys_run_bodies)(phys_workspace *space, phys_body_pass pass, uint
         switch (pass) {
         case PHYS_BODIES_LOAD: load(space, &groups[group], group); break;
         case PHYS_BODIES_ACCELERATE: accelerate(space, &groups[group], group); break;
-        case PHYS_BODIES_STIFFEN: stiffen_snapped(space, &groups[group], group); break;
         case PHYS_BODIES_ADVANCE: advance(space, &groups[group], group); break;
         case PHYS_BODIES_STORE: store(space, &groups[group], group); break;
         }

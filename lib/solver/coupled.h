@@ -9,10 +9,9 @@
 
 typedef enum phys_coupling_pass {
     COUPLING_LOAD,
-    COUPLING_BEGIN,   // A sub-step.
-    COUPLING_UNBIAS,  // As PHYS_UNBIAS.
-    COUPLING_REWEIGH, // As PHYS_REWEIGH.
-    COUPLING_FOLLOW,  // The move that the bodies have just made.
+    COUPLING_BEGIN,  // A sub-step.
+    COUPLING_UNBIAS, // As PHYS_UNBIAS.
+    COUPLING_FOLLOW, // The move that the bodies have just made.
     COUPLING_END,
     COUPLING_STORE,
 } phys_coupling_pass;

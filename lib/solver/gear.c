@@ -128,8 +128,8 @@ static void push(phys_workspace *space, phys_coupling *coupling, float impulse, 
 
 static void begin(phys_workspace *space, phys_coupling *coupling) {
     phys_gear *gear = &coupling->gear;
-    gear->bias = float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
-                             -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
+    gear->bias = float_clamp(gear->slip * space->settings.correction, -JOINT_CORRECTION_SPEED,
+                             JOINT_CORRECTION_SPEED);
     if (gear->linked && space->time > 0) {
         report(gear, gear->impulse);
     } else if (gear->linked || gear->mass > 0) {
@@ -152,16 +152,6 @@ static void aim_again(phys_workspace *space, phys_coupling *coupling) {
     gain(space, space->coasting, coupling, warm);
     aim(space, coupling);
     gain(space, space->coasting, coupling, -warm);
-}
-
-static void reweigh(phys_workspace *space, phys_coupling *coupling) {
-    float snap = 0;
-    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
-        snap += space->velocities[coupled_body(space, coupling->states[i])].snap;
-    }
-    if (snap > 0) {
-        aim_again(space, coupling);
-    }
 }
 
 static void follow(phys_workspace *space, phys_coupling *coupling) {
@@ -219,7 +209,6 @@ void phys_gear_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
     case COUPLING_LOAD: load(space, coupling); break;
     case COUPLING_BEGIN: begin(space, coupling); break;
     case COUPLING_UNBIAS: gear->bias = 0; break;
-    case COUPLING_REWEIGH: reweigh(space, coupling); break;
     case COUPLING_FOLLOW: follow(space, coupling); break;
     case COUPLING_STORE: store(space, coupling); break;
     default: break;

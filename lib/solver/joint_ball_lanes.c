@@ -78,8 +78,10 @@ LANE_INLINE lane3 centripetal(lane3 spin, lane3 arm, float substep) {
 
 // Half a sub-step of the anchors' arcs would be exact, but where one pass cannot settle the
 // joints, that adds energy.
-LANE_INLINE void look_ahead(ball_lanes *ball, lane3 gap, const lane_both *v, float substep) {
-    lane3 bias = lane3_scale(gap, joint_bias_part(lane_splat(1), lane3_dot(gap, gap), substep));
+LANE_INLINE void look_ahead(const phys_workspace *space, ball_lanes *ball, lane3 gap,
+                            const lane_both *v) {
+    float substep = space->settings.substep, rate = space->settings.correction;
+    lane3 bias = lane3_scale(gap, joint_bias_part(lane_splat(1), lane3_dot(gap, gap), rate));
     lane3 curve = lane3_sub(centripetal(v->a.angular, ball->ends.arm_a, substep),
                             centripetal(v->b.angular, ball->ends.arm_b, substep));
     ball->bias = lane3_add_scaled(bias, curve, lane_splat(0.25f * substep));
@@ -108,7 +110,7 @@ static void prepare(phys_workspace *space, const phys_wide *wide, ball_lanes *ba
     factor(ball, false);
     joint_bear_load(space, ends, burden, ball->impulse, LANE_ZERO);
     lane_both v = joint_read(space->velocities, ends);
-    look_ahead(ball, gap, &v, space->settings.substep);
+    look_ahead(space, ball, gap, &v);
 }
 
 static void warm_start(phys_workspace *space, const ball_lanes *ball) {
@@ -175,7 +177,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, ball_lanes *ball, bool
     ball->impulse = lane3_add(ball->impulse, change);
     ball->ends.step_linear = lane3_add(ball->ends.step_linear, ball->impulse);
     uint32_t unsettled = change_by(space, ball, &v, change, ball->ends.tolerance, even);
-    look_ahead(ball, gap, &v, space->settings.substep);
+    look_ahead(space, ball, gap, &v);
     return unsettled;
 }
 
@@ -188,22 +190,6 @@ static uint32_t stop_again(phys_workspace *space, ball_lanes *ball, joint_turn t
     ball->ends.step_linear = lane3_add(ball->ends.step_linear, change);
     return change_by(space, ball, &v, change,
                      impact ? lane_splat(SHOCK_TOLERANCE) : ball->ends.tolerance, false);
-}
-
-static uint32_t reweigh(phys_workspace *space, ball_lanes *ball) {
-    joint_ends *ends = &ball->ends;
-    uint32_t lanes = lane_bits(sides_snap(space, &ends->a, &ends->b));
-    if (lanes) {
-        lane_both before = {0}, after = {0};
-        apply(ends, &before, ball->impulse, false);
-        side_load_mass(space, &ends->a);
-        side_load_mass(space, &ends->b);
-        factor(ball, false);
-        apply(ends, &after, ball->impulse, false);
-        side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a), LANE_ZERO);
-        side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), LANE_ZERO);
-    }
-    return lanes;
 }
 
 static void store(phys_workspace *space, const phys_wide *wide, const ball_lanes *ball) {
@@ -231,7 +217,6 @@ uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const 
                               : solve_relaxed(space, ball, false);
     case PHYS_SOLVE_IMPACT: return stop_again(space, ball, turn, true);
     case PHYS_STORE: store(space, wide, ball); return 0;
-    case PHYS_REWEIGH: return reweigh(space, ball);
     case PHYS_JOIN_IMPACT: return UINT8_MAX;
     default: return 0;
     }

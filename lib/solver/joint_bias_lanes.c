@@ -89,10 +89,10 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
         joint_row *row = &joint->rows[k];
         row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
         if (k < layout.locked) {
-            row->bias +=
-                form == PHYS_FORM_SOFT_WELD
-                    ? row->position * rate
-                    : joint_bias_part(row->position, squared[row_turns(layout, k)], substep);
+            row->bias += form == PHYS_FORM_SOFT_WELD
+                             ? row->position * rate
+                             : joint_bias_part(row->position, squared[row_turns(layout, k)],
+                                               space->settings.correction);
         }
     }
     lane worst = lane_max(squared[0], squared[1] * (JOINT_ARM * JOINT_ARM));

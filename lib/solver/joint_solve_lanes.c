@@ -48,8 +48,9 @@ void LANE_NAME(phys_joints_aim_and_tune)(phys_workspace *space, joint_lanes *joi
 }
 
 // The speed at which a stop lets a gap close: all of it, or if it is negative, a share back.
-LANE_INLINE lane closing_speed(lane gap, lane_mask biased, float substep) {
-    return lane_select(gap > 0, gap * (1 / substep), lane_keep(biased, joint_bias(gap, substep)));
+LANE_INLINE lane closing_speed(lane gap, lane_mask biased, const phys_solver_settings *settings) {
+    return lane_select(gap > 0, gap * (1 / settings->substep),
+                       lane_keep(biased, joint_bias(gap, settings->correction)));
 }
 
 LANE_INLINE lane_mask is_stopped(lane hold) {
@@ -66,18 +67,19 @@ static void run_on(free_axis *axis, lane position) {
     axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
 }
 
-static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, float substep) {
+static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass,
+                        const phys_solver_settings *settings) {
     joint->biased = pass == PHYS_SOLVE_BIASED ? EVERY_LANE : (lane_mask){0};
     for (unsigned k = layout.locked; k < layout.count; k++) {
         free_axis *axis = &joint->axes[k - layout.locked];
         lane position = joint->rows[k].position;
-        axis->slowest = -closing_speed(position - axis->min, joint->biased, substep);
-        axis->fastest = closing_speed(axis->max - position, joint->biased, substep);
+        axis->slowest = -closing_speed(position - axis->min, joint->biased, settings);
+        axis->fastest = closing_speed(axis->max - position, joint->biased, settings);
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
         }
         if (pass == PHYS_SOLVE_BIASED) {
-            axis->pull = axis->stiffness * (position - joint->rest) * (1 / substep);
+            axis->pull = axis->stiffness * (position - joint->rest) * (1 / settings->substep);
         }
     }
 }
@@ -110,42 +112,6 @@ LANE_INLINE void find_pulls(const joint_lanes *joint, phys_joint_form form, lane
         side_pull(&ends->b, ends->arm_b, impulse, pins & (ends->a.inverse_mass == 0), substep);
 }
 
-static void find_snaps(phys_workspace *space, const joint_lanes *joint, phys_joint_form form) {
-    lane pulls[2];
-    find_pulls(joint, form, impulse_of(joint, layout_of(form), layout_of(form).count).linear,
-               space->settings.substep, pulls);
-    for (unsigned i = 0; i < 2; i++) {
-        const lane_side *side = i ? &joint->ends.b : &joint->ends.a;
-        if (lane_bits(pulls[i] > SNAP_PULL)) {
-            lane_record v = read_record(space->velocities, side->bodies);
-            write_record(space->velocities, side->bodies, v.v,
-                         v.after_linear + lane_keep(pulls[i] > SNAP_PULL, pulls[i]));
-            atomic_store_explicit(&space->snapped, true, memory_order_relaxed);
-        }
-    }
-}
-
-static uint32_t reweigh(phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
-    joint_ends *ends = &joint->ends;
-    lane_mask lanes = sides_snap(space, &ends->a, &ends->b);
-    if (!lane_bits(lanes)) {
-        return 0;
-    }
-    row_layout layout = layout_of(form_of(wide));
-    lane_spatial impulse = impulse_of(joint, layout, layout.count);
-    lane_both before = warm_start_of(ends, impulse);
-    side_load_mass(space, &ends->a);
-    side_load_mass(space, &ends->b);
-    lane_both after = warm_start_of(ends, impulse);
-    side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a), LANE_ZERO);
-    side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), LANE_ZERO);
-
-    if (wide->in_tree) {
-        LANE_NAME(phys_joints_refine)(space, joint, form_of(wide), space->velocities, lanes);
-    }
-    return lane_bits(lanes) | lane_bits(lanes) << PHYS_FLAGGED;
-}
-
 // The square of the angle that an arm has turned by. One that is short beside its body's radius of
 // gyration counts for less.
 LANE_INLINE lane arm_turn(const lane_side *side, lane3 from, lane3 to) {
@@ -155,11 +121,23 @@ LANE_INLINE lane arm_turn(const lane_side *side, lane3 from, lane3 to) {
            lane_inverse_or_zero(side->inverse_mass + lane3_dot(to, to) * ease);
 }
 
-// Aims the rows, and notes how far that turns them.
+LANE_INLINE lane gap_of(const joint_lanes *joint, row_layout layout) {
+    lane squared = LANE_ZERO;
+    for (unsigned k = 0; k < layout.locked; k++) {
+        if (!row_turns(layout, k)) {
+            squared += joint->rows[k].position * joint->rows[k].position;
+        }
+    }
+    return lane_sqrt(squared);
+}
+
+// Aims the rows, and notes how far that turns and opens them. Both errors go as the square of the
+// sub-step.
 static void aim_again(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     const joint_ends *ends = &joint->ends;
     const joint_row *last = &joint->rows[layout_of(form).count - 1];
     lane3 arm_a = ends->arm_a, arm_b = ends->arm_b, axis = last->direction;
+    lane gap = gap_of(joint, layout_of(form));
     LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
     lane turn =
         lane_max(arm_turn(&ends->a, arm_a, ends->arm_a), arm_turn(&ends->b, arm_b, ends->arm_b));
@@ -168,6 +146,10 @@ static void aim_again(phys_workspace *space, joint_lanes *joint, phys_joint_form
         turn = lane_max(turn, lane3_dot(axis, axis));
     }
     turn = form == PHYS_FORM_ROPE ? lane_keep(last->impulse != 0, turn) : turn;
+    if (form != PHYS_FORM_SOFT_WELD) {
+        lane opened = gap_of(joint, layout_of(form)) - gap;
+        turn = lane_max(opened * (HURRIED_TURN * HURRIED_TURN / HURRIED_GAP), turn);
+    }
     joint->haste = lane_max(turn, joint->haste);
 }
 
@@ -217,10 +199,9 @@ static void ascend(phys_workspace *space, const phys_wide *wide, joint_lanes *jo
 }
 
 // The drift was refined for the velocities of a wrong guess, such as that a weak drive has no cap.
-// A tree that is factored again only because it has snapped taut guessed nothing.
 static void unrefine(phys_workspace *space, joint_lanes *joint, phys_joint_form form,
                      lane_mask lanes) {
-    if (lane_bits(lanes) && !atomic_load_explicit(&space->snapped, memory_order_relaxed)) {
+    if (lane_bits(lanes)) {
         LANE_NAME(phys_joints_refine)(space, joint, form, space->coasting, lanes);
     }
 }
@@ -243,7 +224,7 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     if (form == PHYS_FORM_SOFT_WELD && !biased) {
         return 0;
     }
-    begin_solve(joint, layout, pass, space->settings.substep);
+    begin_solve(joint, layout, pass, &space->settings);
     if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
         LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn.iterating);
     }
@@ -320,8 +301,6 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
         }
         return 0;
     case PHYS_UNBIAS: return unbias(joint, layout);
-    case PHYS_FIND_SNAPS: find_snaps(space, joint, form_of(wide)); return 0;
-    case PHYS_REWEIGH: return reweigh(space, wide, joint);
     case PHYS_STORE: LANE_NAME(phys_joints_store)(space, wide, joint); return 0;
     case PHYS_REFACTOR:
         joint->guessing |= turn.lanes;

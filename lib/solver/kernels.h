@@ -11,7 +11,6 @@ typedef struct phys_spatial {
     union {
         float pull;    // Of a coasting velocity: see MOST_PULL. Joints add to it.
         float changed; // Of a displacement: 1 if contacts must read the inertia again.
-        float snap;    // Of a velocity: the same as `pull`, from PHYS_FIND_SNAPS to the next solve.
     };
     phys_vec3 angular;
     float impact_time; // Of a displacement: that of its last impact, as a share of the sub-step.
@@ -32,6 +31,7 @@ typedef struct phys_mobility {
 typedef struct phys_solver_settings {
     uint32_t substeps;
     float substep;      // (s)
+    float correction;   // The rate at which joints remove their errors (1/s).
     float contact_hz;   // The frequency of a contact's spring.
     float bounce_speed; // The least approach that may bounce (m/s).
 } phys_solver_settings;
@@ -94,14 +94,12 @@ typedef struct phys_workspace {
     atomic_bool locked;                 // Whether any body has a position lock.
     atomic_bool strung;                 // Whether any joint is a rod or a rope.
     atomic_bool torn;                   // Whether PHYS_UNBIAS would give any lane.
-    atomic_bool snapped;                // Whether PHYS_FIND_SNAPS has found any.
 } phys_workspace;
 
 // Work on a range of groups of solver bodies, one vector each.
 typedef enum phys_body_pass {
     PHYS_BODIES_LOAD,
     PHYS_BODIES_ACCELERATE,
-    PHYS_BODIES_STIFFEN, // Those that snap.
     PHYS_BODIES_ADVANCE,
     PHYS_BODIES_STORE,
 } phys_body_pass;
@@ -119,8 +117,6 @@ typedef enum phys_pass {
     PHYS_REFINE,   // For a tree: the biased solve again, with its arcs from the solved velocities.
     PHYS_UNBIAS,   // Drops the trees' corrections. Gives the lanes in which they were fast.
     PHYS_TAUTEN,   // For rods and ropes: what their tension does to their sideways motion.
-    PHYS_FIND_SNAPS, // For a tree: marks the bodies whose pull is beyond SNAP_PULL.
-    PHYS_REWEIGH,    // Takes in their raised inertia. Gives the lanes that must be solved again.
     PHYS_STORE,
     PHYS_RELOAD, // Takes in the tracked contacts that were found again.
 

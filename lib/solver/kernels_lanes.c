@@ -18,15 +18,6 @@ LANE_INLINE void prefetch(const phys_workspace *space, const phys_wide *wide) {
     }
 }
 
-static uint32_t reweigh_contacts(phys_workspace *space, const phys_wide *wide) {
-    const contact_lanes *c = wide_data(space, wide);
-    lane_mask lanes = sides_snap(space, &c->a, &c->b);
-    if (lane_bits(lanes)) {
-        LANE_NAME(phys_contacts_reweigh)(space, wide, lanes);
-    }
-    return lane_bits(lanes);
-}
-
 LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const phys_wide *wide) {
     switch (pass) {
     case PHYS_WARM_START: return LANE_NAME(phys_contacts_warm_start)(space, wide);
@@ -35,7 +26,6 @@ LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const p
     case PHYS_PREPARE: LANE_NAME(phys_contacts_prepare)(space, wide); return 0;
     case PHYS_STORE: LANE_NAME(phys_contacts_store)(space, wide); return 0;
     case PHYS_TAUTEN: return 0;
-    case PHYS_REWEIGH: return reweigh_contacts(space, wide);
     case PHYS_RELOAD:
         if (wide->kind == PHYS_EDGE_TRACKED) {
             LANE_NAME(phys_contacts_reload)(space, wide);

@@ -134,13 +134,6 @@ LANE_INLINE void side_lose(const lane_side *side, lane_spatial *velocity, lane3 
         lane3_sub(velocity->angular, lane_sym3_apply(&side->inverse_inertia, angular_impulse));
 }
 
-LANE_INLINE lane_mask sides_snap(const phys_workspace *space, const lane_side *a,
-                                 const lane_side *b) {
-    return read_record(space->velocities, a->bodies).after_linear +
-               read_record(space->velocities, b->bodies).after_linear >
-           0;
-}
-
 // After a constraint's Jacobian or masses have changed, its warm start does more by `change`.
 LANE_INLINE void side_amend_warm_start(phys_workspace *space, const lane_side *side,
                                        lane_spatial change, lane pull) {

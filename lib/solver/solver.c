@@ -115,6 +115,7 @@ bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def
     solver->settings = (phys_solver_settings){
         .substeps = def->substeps,
         .substep = 1 / rate,
+        .correction = JOINT_CORRECTION * rate,
         .bounce_speed = def->bounce_speed,
         .contact_hz = float_max(CONTACT_RATE_SHARE * rate,
                                 float_min(LEAST_CONTACT_HZ, MOST_CONTACT_RATE_SHARE * rate)),

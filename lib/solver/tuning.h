@@ -171,12 +171,6 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // Tension turns a link back into line like a spring. Beyond this square of the phase gained in a
 // sub-step (rad^2), that spring is integrated implicitly.
 #define MOST_PULL 0.5f
-// Beyond this for one joint, the sub-step that finds it is solved again, at most so often.
-#define SNAP_PULL 1.0f
-// The spin that a link had before is part of the whole swing, and is kept unless its inertia rises
-// by more than this factor.
-#define SNAP_SWING 4.0f
-enum { SNAP_ROUNDS = 2 };
 // The same for a knot between rods or ropes.
 #define MOST_SWAY 1.0f
 // Such a link flutters if it turns by this much in a sub-step (rad), and its inertia has been
@@ -204,6 +198,7 @@ enum { SNAP_ROUNDS = 2 };
 // A joint whose arms or axis turn by more than this in a sub-step is hurried (rad). Its sub-steps
 // are halved until it would turn by this share of that, or a step has 2 to the last power of them.
 #define HURRIED_TURN 0.25f
+#define HURRIED_GAP 0.002f
 #define REFINED_SHARE 0.75f
 enum { MOST_HALVINGS = 6 };
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
