@@ -137,7 +137,9 @@ static void take_back_corrections(batch_run *run) {
         memset(run->space.unsettled, 0, batch->wide_count * sizeof *run->space.unsettled);
         over_trees(run, PHYS_UNBIAS);
         phys_couplings_run(&run->space, COUPLING_UNBIAS);
+        run->space.unbiasing = true;
         phys_iterate(&run->iterator, PHYS_SOLVE_BIASED, false);
+        run->space.unbiasing = false;
     }
 }
 

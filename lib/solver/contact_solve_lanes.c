@@ -158,6 +158,9 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
     if (!is.iterating && !is.anchored) {
         carry_friction(space, wide, is, &v);
     }
+    if (is.iterating && space->unbiasing) { // The push that it gave in the move may now be undone.
+        c->push += lane_keep(is.lanes, contact_load(c, is.points));
+    }
     point_rule rule;
     contact_openings(c, is.points, is.anchored, v, rule.speeds);
     lane rate = lane_splat(1 / space->settings.substep);

@@ -89,6 +89,7 @@ typedef struct phys_workspace {
     uint16_t *unsettled; // By wide constraint: what its last pass gave.
     float time;          // For which the bodies have moved (s).
     float relaxation;    // The factor of successive over-relaxation, while iterating.
+    bool unbiasing;      // Whether those iterations follow PHYS_UNBIAS.
     float impact_times[PHYS_MAX_LANES]; // What PHYS_FIND_IMPACTS found.
     atomic_bool elastic;                // Whether any contact is.
     atomic_bool locked;                 // Whether any body has a position lock.

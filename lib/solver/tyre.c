@@ -32,6 +32,12 @@ static void push(phys_workspace *space, phys_coupling *coupling, unsigned row, f
     }
 }
 
+static void push_all(phys_workspace *space, phys_coupling *coupling, float sign) {
+    for (unsigned row = 0; row < TYRE_ROWS; row++) {
+        push(space, coupling, row, sign * coupling->tyre.impulses[row]);
+    }
+}
+
 // Returns the speed that this changed.
 static float set_impulse(phys_workspace *space, phys_coupling *coupling, unsigned row, float to) {
     phys_tyre *tyre = &coupling->tyre;
@@ -104,9 +110,14 @@ static void begin(phys_workspace *space, phys_coupling *coupling) {
     bool bears = tyre->compression > 0 && force >= 0;
     tyre->pull = bears ? h * force / tyre->lean : 0;
     tyre->drag = bears ? h * tyre->damping / squared + implicit * stiffness : 0;
-    for (unsigned row = 0; row < TYRE_ROWS; row++) {
-        push(space, coupling, row, tyre->impulses[row]);
-    }
+    push_all(space, coupling, 1);
+}
+
+// What the relaxed solve takes back must be what the biased one gave.
+static void follow(phys_workspace *space, phys_coupling *coupling) {
+    push_all(space, coupling, -1);
+    aim(space, coupling);
+    push_all(space, coupling, 1);
 }
 
 static void end(phys_workspace *space, phys_coupling *coupling) {
@@ -132,8 +143,10 @@ void phys_tyre_run(phys_workspace *space, phys_coupling *coupling, phys_coupling
         end(space, coupling);
     } else if (coupling->tyre.grounded && pass == COUPLING_STORE) {
         store(space, coupling);
-    } else if (coupling->tyre.grounded && (pass == COUPLING_LOAD || pass == COUPLING_FOLLOW)) {
+    } else if (coupling->tyre.grounded && pass == COUPLING_LOAD) {
         aim(space, coupling);
+    } else if (coupling->tyre.grounded && pass == COUPLING_FOLLOW) {
+        follow(space, coupling);
     }
 }
 

@@ -95,7 +95,12 @@ static bool has_flush_neighbour(const crossing *c, bool dynamic_too, phys_vec3 *
         phys_manifolds supports;
         phys_find_manifolds(&other->shape, pose_mul(c->part_pose, from_part), &c->rider->shape,
                             c->rider_pose, world->margin, &(phys_manifold_cache){0}, &supports);
-        oldest = has_flush_support(c, &supports, 1, up) ? other->serial : oldest;
+        phys_vec3 level;
+        if (has_flush_support(c, &supports, 1, &level) &&
+            phys_collider_blocks_from(world, pair->colliders[1 - end_side(end)], level)) {
+            oldest = other->serial;
+            *up = level;
+        }
     }
     return oldest != UINT32_MAX;
 }

@@ -146,6 +146,15 @@ static bool check_mechanics(auditor *audit) {
            (audit->resumed || (energy_check(audit) && momentum_check(audit)));
 }
 
+static void look_for_jams(auditor *audit) {
+    FOR_ISLANDS(whole, audit) {
+        dvec3 velocity;
+        bool pressed = !supports_translate(audit, whole, &velocity) &&
+                       (whole->intrusion > 0 || whole->joint_error > LIMIT_LENGTH);
+        audit->jammed |= whole->supports > 1 && (pressed || whole->misfit > 0);
+    }
+}
+
 static bool check_step(auditor *audit) {
     if (!sample_take(&audit->after, audit->sim) ||
         !sample_find_overlaps(&audit->after, audit->world, &audit->before)) {
@@ -161,6 +170,9 @@ static bool check_step(auditor *audit) {
     bool sound = structure_check(audit) && events_check(audit) &&
                  (!is_ours || touch_check(audit)) && islands_find(audit) && tunnel_check(audit) &&
                  sheet_check(audit) && check_mechanics(audit) && inside_check(audit);
+    if (sound) {
+        look_for_jams(audit);
+    }
     edits_forget(audit);
     // A joint that breaks lets its bodies collide.
     audit->edited = audit->after.joints.count != audit->before.joints.count;
@@ -200,6 +212,8 @@ outcome audit_advance(auditor *audit) {
 }
 
 invariant audit_broken(const auditor *audit) { return audit->broken; }
+
+bool audit_saw_jam(const auditor *audit) { return audit->jammed; }
 
 outcome audit_open(auditor **out, runner *run, const char *path, diagnostics *faults) {
     phys_world *world = run_world(run);

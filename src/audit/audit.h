@@ -39,6 +39,10 @@ outcome audit_advance(auditor *audit);
 // The first invariant that was broken.
 invariant audit_broken(const auditor *audit);
 
+// Whether a body has been caught between things that cannot yield, and that leave it no room: it
+// was crushed, or its joints were forced apart. Mechanics does not say where it then goes.
+bool audit_saw_jam(const auditor *audit);
+
 // A word such as "energy".
 const char *invariant_name(invariant which);
 

@@ -138,6 +138,7 @@ struct auditor {
     bool resumed;                // Whether the audit began in mid-run, and has not yet seen a step.
     double blasts;               // The sum of the radial impulses since the last step (N s).
     bool lulling;                // Whether a body has been put to sleep since then.
+    bool jammed;                 // See audit_saw_jam().
     surface modified;            // The most that the host's callback has set in this step.
     pair_list touching, touched; // After the step and before it, in the order of handles.
     ARRAY(phys_event) stays;

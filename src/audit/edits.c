@@ -120,10 +120,12 @@ void edits_note(auditor *audit, const phys_edit *edit) {
     }
 }
 
-// Only a radial impulse speeds up a body that no edit names.
+// Only a radial impulse speeds up a body that no edit names. One may have been stopped with its
+// island, and woken since.
 static bool check_unnamed(auditor *audit, const sample_body *old, const sample_body *now) {
+    double change = dvec3_distance(dvec3_of(now->def.velocity), dvec3_of(old->def.velocity));
     double impulse =
-        now->mass.mass * dvec3_distance(dvec3_of(now->def.velocity), dvec3_of(old->def.velocity));
+        now->mass.mass * (audit->lulling ? lesser(change, length_of(now->def.velocity)) : change);
     double allowed = audit->blasts * (1 + LINEAR_SHARE) +
                      now->mass.mass * (TRIFLING_SPEED + rounding_at(now->def.velocity));
     return now->asleep || impulse <= allowed ||

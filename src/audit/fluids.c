@@ -57,8 +57,8 @@ static void immerse(auditor *audit, phys_collider_id solid_id, phys_collider_id 
     own->flow = greater(own->flow, length_of(fluid.def.fluid.velocity));
 }
 
-// Buoyancy works as the wet part rises. A drag of k toward a flow of u has a power of
-// m k v . (u - v), which is at most m k u^2 / 4.
+// Buoyancy works as the wet part rises, from wherever the removal of overlap put it. A drag of k
+// toward a flow of u has a power of m k v . (u - v), which is at most m k u^2 / 4.
 static void add_work(auditor *audit, island *whole, size_t slot) {
     const sample_body *before = &audit->before.bodies.items[slot];
     const sample_body *after = &audit->after.bodies.items[slot];
@@ -73,7 +73,7 @@ static void add_work(auditor *audit, island *whole, size_t slot) {
                                           dvec3_length(gravity)
                                     : 0;
     whole->inner_work +=
-        own->buoyancy * (greater(rise, 0) + before->reach * spin * audit->dt) +
+        own->buoyancy * (greater(rise + whole->overlap, 0) + before->reach * spin * audit->dt) +
         0.25 * before->mass.mass * own->fluid_drag * own->flow * own->flow * audit->dt;
     whole->driven = true;
 }

@@ -3,6 +3,7 @@
 // all stay together, and each of them, changed in the same way, shows it too.
 #include "harness/relation.h"
 
+#include "audit/audit.h"
 #include "harness/variant.h"
 
 // The longest stretch that is compared (s and steps).
@@ -142,6 +143,26 @@ static difference compare(experiment *test, double enough) {
     return worst;
 }
 
+// No law of motion holds in a jam, and by rights the engine then favours static bodies.
+static bool jams_by(experiment *test, uint32_t frame) {
+    diagnostics faults = {0};
+    runner *run = NULL;
+    auditor *audit = NULL;
+    run_options options = run_options_default(&test->plain.source, "scene");
+    options.engine = test->engine;
+    options.frames = frame;
+    bool going = run_open(&run, &test->plain.source, &options, &faults) == OUTCOME_OK &&
+                 audit_open(&audit, run, "scene", &faults) == OUTCOME_OK;
+    while (going && !run_is_over(run)) {
+        going = audit_advance(audit) == OUTCOME_OK;
+    }
+    bool jammed = audit && audit_saw_jam(audit);
+    audit_close(audit);
+    run_close(run);
+    diagnostics_free(&faults);
+    return jammed;
+}
+
 // Whether a difference that has shown by this frame is neither chaos nor a tie.
 static bool is_systematic(experiment *test, uint32_t relation, uint32_t frame) {
     for (uint64_t seed = 1; seed <= CONTROLS; seed++) {
@@ -189,7 +210,8 @@ bool relations_check(const scene *subject, const engine *chosen, uint32_t relati
         uint32_t relation = 1u << log_take_bit(&relations);
         play(&test, relation, 0, frames, &test.actual);
         difference found = compare(&test, 1);
-        if (found.share > 1 && is_systematic(&test, relation, found.frame)) {
+        if (found.share > 1 && !jams_by(&test, found.frame) &&
+            is_systematic(&test, relation, found.frame)) {
             out->relation = relation;
             out->frame = found.frame;
             describe(&test, relation, found, &out->message);
