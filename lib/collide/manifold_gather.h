@@ -46,7 +46,9 @@ typedef struct phys_gathering {
     phys_vec3 centre;
     float radius;
     bool is_larger; // Than the mesh, so that its centre may be far from any contact.
-    float reach;    // From the centre: nothing farther is within the margin.
+    float
+        longest_way; // No overlap is deeper: a move this long takes the solid past the whole mesh.
+    float reach;     // From the centre: nothing farther is within the margin.
     float margin;
     float close;                      // Triangles between this and the margin are only ahead.
     float clearance;                  // No triangle visited so far is nearer than this.

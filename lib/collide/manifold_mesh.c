@@ -107,7 +107,8 @@ static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, pro
         spoken |= (uint32_t)speaks_for(g, facet, edge, up, &falls) << edge;
     }
     bool is_inland = !is_deep && !falls;
-    if (is_sure || (g->solid.kind != PHYS_CONVEX_POINT && (known.is_by_corner || !is_inland))) {
+    if (deepest.separation > -g->longest_way &&
+        (is_sure || (g->solid.kind != PHYS_CONVEX_POINT && (known.is_by_corner || !is_inland)))) {
         const phys_vec3 *points = facet->points;
         float offset = vec3_dot(up, points[0]) + OCCLUDER_SLACK + facet->rounding;
         phys_gathering_keep(
@@ -315,6 +316,8 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
+    g.longest_way =
+        2 * (vec3_length(aabb_half_extents(bounds)) + vec3_smallest(g.solid.half) + g.solid.radius);
 
     // While nothing is near, looking farther lets the caller skip more steps.
     float share = float_max(1 - (float)cache->words[0] / RANGE_PARTS, 0);

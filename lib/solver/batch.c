@@ -3,7 +3,7 @@
 #include "solver/coupled.h"
 #include "solver/impact.h"
 
-enum { BODY_GRAIN = 16, WIDE_GRAIN = 4 };
+enum { BODY_GRAIN = 16, WIDE_GRAIN = 4, KEEP_GRAIN = 256 };
 
 typedef struct batch_run {
     alignas(64) phys_workspace space;
@@ -12,6 +12,7 @@ typedef struct batch_run {
     phys_pass pass;
     const phys_kernels *kernels;
     phys_team *team;
+    phys_results *kept;
     uint32_t groups;
     phys_iterator iterator;
     phys_impacts impacts;
@@ -27,6 +28,16 @@ static void wide_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
     (void)worker;
     batch_run *run = context;
     run->kernels->run_wides(&run->space, run->pass, begin, end);
+}
+
+static void keep_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const batch_run *run = context;
+    const phys_workspace *space = &run->space;
+    for (uint32_t i = begin; i < end; i++) {
+        uint32_t edge = space->plan->edges.items[space->batch->first_edge + i];
+        edge_get_results(space->graph, &space->graph->edges.items[edge], &run->kept[edge]);
+    }
 }
 
 static void split(batch_run *run, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop) {
@@ -255,6 +266,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     batch_run run = {
         .kernels = &solver->kernels,
         .team = team,
+        .kept = solver->kept.items,
         .iterator = {.space = &run.space, .kernels = &solver->kernels, .team = team, .visit = 1},
         .space = {.settings = solver->settings,
                   .batch = batch,
@@ -279,6 +291,9 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     space->position_locks[PHYS_STATIC_BODY] = 0;
     atomic_init(&space->next_burdens[PHYS_STATIC_BODY], UINT32_MAX); // So that it is never written.
     if (batch->halvings == 0) {
+        if (solver->kept.count > 0) {
+            split(&run, 0, batch->edge_count, KEEP_GRAIN, keep_loop);
+        }
         run_substeps(&run);
         return;
     }

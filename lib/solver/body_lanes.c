@@ -62,6 +62,7 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     lane_records states;
     phys_motion_state copies[PHYS_LANES];
     lane heavier = LANE_ZERO;
+    lane_mask afloat = {0};
     LANE_EACH(i) {
         uint32_t member = group * PHYS_LANES + i;
         uint32_t state = member < members ? space->members[member] : PHYS_STATIC_STATE;
@@ -74,6 +75,7 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
         }
         atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);
         heavier[i] = 1 + ((const phys_motion_state *)states.at[i])->ballast;
+        afloat[i] = ((const phys_motion_state *)states.at[i])->afloat ? -1 : 0;
         uint8_t locks = ((const phys_motion_state *)states.at[i])->position_locks;
         space->position_locks[PHYS_FIRST_BODY + member] = locks;
         if (locks) {
@@ -85,6 +87,12 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     lane4 acceleration = lane_gather(&states, offsetof(phys_motion_state, acceleration));
     lane4 spin_up = lane_gather(&states, offsetof(phys_motion_state, angular_acceleration));
     lane substep = lane_splat(space->settings.substep), after[2];
+    if (lane_bits(afloat)) { // The damping is applied again below, sub-step by sub-step.
+        lane step = substep * (float)space->settings.substeps;
+        lane3 undamped =
+            lane3_add_scaled(lane3_scale(acceleration.v, 1 + linear.w * step), linear.v, linear.w);
+        acceleration.v = lane3_select(afloat, undamped, acceleration.v);
+    }
 
     bodies->kick =
         (lane_spatial){lane3_scale(acceleration.v, substep), lane3_scale(spin_up.v, substep)};

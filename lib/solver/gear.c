@@ -128,8 +128,8 @@ static void push(phys_workspace *space, phys_coupling *coupling, float impulse, 
 
 static void begin(phys_workspace *space, phys_coupling *coupling) {
     phys_gear *gear = &coupling->gear;
-    gear->bias = float_clamp(gear->slip * space->settings.correction, -JOINT_CORRECTION_SPEED,
-                             JOINT_CORRECTION_SPEED);
+    gear->bias = float_clamp(gear->slip * (JOINT_CORRECTION / space->settings.substep),
+                             -JOINT_CORRECTION_SPEED, JOINT_CORRECTION_SPEED);
     if (gear->linked && space->time > 0) {
         report(gear, gear->impulse);
     } else if (gear->linked || gear->mass > 0) {

@@ -14,8 +14,7 @@ typedef struct phys_island {
     uint32_t batch;
     _Atomic uint32_t crush; // The bits of a float: see joint_stall_lanes.c.
     float overload;         // For the step's use, when it decides what breaks,
-    bool restless;          // what sleeps,
-    bool kept;              // and what can be solved again.
+    bool restless;          // and what sleeps.
     uint8_t halvings;       // Of its sub-steps: see refinement.h.
 } phys_island;
 

@@ -78,10 +78,8 @@ LANE_INLINE lane3 centripetal(lane3 spin, lane3 arm, float substep) {
 
 // Half a sub-step of the anchors' arcs would be exact, but where one pass cannot settle the
 // joints, that adds energy.
-LANE_INLINE void look_ahead(const phys_workspace *space, ball_lanes *ball, lane3 gap,
-                            const lane_both *v) {
-    float substep = space->settings.substep, rate = space->settings.correction;
-    lane3 bias = lane3_scale(gap, joint_bias_part(lane_splat(1), lane3_dot(gap, gap), rate));
+LANE_INLINE void look_ahead(ball_lanes *ball, lane3 gap, const lane_both *v, float substep) {
+    lane3 bias = lane3_scale(gap, joint_bias_part(lane_splat(1), lane3_dot(gap, gap), substep));
     lane3 curve = lane3_sub(centripetal(v->a.angular, ball->ends.arm_a, substep),
                             centripetal(v->b.angular, ball->ends.arm_b, substep));
     ball->bias = lane3_add_scaled(bias, curve, lane_splat(0.25f * substep));
@@ -110,7 +108,7 @@ static void prepare(phys_workspace *space, const phys_wide *wide, ball_lanes *ba
     factor(ball, false);
     joint_bear_load(space, ends, burden, ball->impulse, LANE_ZERO);
     lane_both v = joint_read(space->velocities, ends);
-    look_ahead(space, ball, gap, &v);
+    look_ahead(ball, gap, &v, space->settings.substep);
 }
 
 static void warm_start(phys_workspace *space, const ball_lanes *ball) {
@@ -177,7 +175,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, ball_lanes *ball, bool
     ball->impulse = lane3_add(ball->impulse, change);
     ball->ends.step_linear = lane3_add(ball->ends.step_linear, ball->impulse);
     uint32_t unsettled = change_by(space, ball, &v, change, ball->ends.tolerance, even);
-    look_ahead(space, ball, gap, &v);
+    look_ahead(ball, gap, &v, space->settings.substep);
     return unsettled;
 }
 

@@ -65,6 +65,20 @@ static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, con
     return drift;
 }
 
+// The share of its linear or angular error that a joint corrects: none of its play. And an error
+// that refined sub-steps inherit goes at the usual rate, or they would throw the bodies.
+static lane felt_share(const phys_workspace *space, joint_lanes *joint, unsigned turns,
+                       lane error) {
+    lane play = turns ? lane_min(joint->play, lane_splat(PLAY_SHARE)) : joint->play;
+    lane *inherited = &joint->inherited[turns];
+    *inherited = space->time > 0 ? lane_min(*inherited, error) : error;
+    lane beyond = lane_max(error - play, LANE_ZERO);
+    lane fresh = lane_min(error - *inherited, beyond);
+    float usual = 1 / (float)(1u << space->batch->halvings);
+    lane share = (fresh + usual * (beyond - fresh)) * lane_inverse_or_zero(error);
+    return space->batch->halvings > 0 ? share : lane_select(play > 0, share, lane_splat(1));
+}
+
 // On a loop only half of the drift is allowed for, as for plain balls.
 void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *wide,
                                        joint_lanes *joint) {
@@ -85,17 +99,26 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
     for (unsigned k = 0; k < layout.locked; k++) {
         squared[row_turns(layout, k)] += joint->rows[k].position * joint->rows[k].position;
     }
-    for (unsigned k = 0; k < layout.count; k++) {
-        joint_row *row = &joint->rows[k];
-        row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
-        if (k < layout.locked) {
-            row->bias += form == PHYS_FORM_SOFT_WELD
-                             ? row->position * rate
-                             : joint_bias_part(row->position, squared[row_turns(layout, k)],
-                                               space->settings.correction);
+    lane felt[2] = {lane_splat(1), lane_splat(1)};
+    for (unsigned turns = 0; turns < 2; turns++) {
+        if (space->batch->halvings > 0 || lane_bits(joint->play > 0)) {
+            felt[turns] = felt_share(space, joint, turns, lane_sqrt(squared[turns]));
         }
     }
-    lane worst = lane_max(squared[0], squared[1] * (JOINT_ARM * JOINT_ARM));
+    for (unsigned k = 0; k < layout.count; k++) {
+        joint_row *row = &joint->rows[k];
+        bool turns = row_turns(layout, k);
+        row->bias = row->drift = row_part(joint, layout, k, &drift) * (wide->in_tree ? 1 : 0.5f);
+        if (k < layout.locked) {
+            row->bias += form == PHYS_FORM_SOFT_WELD ? row->position * rate
+                                                     : joint_bias_part(row->position * felt[turns],
+                                                                       squared[turns], substep);
+        }
+    }
+    float parts = (float)(1u << space->batch->halvings);
+    lane worst = lane_max(squared[0] * felt[0] * felt[0],
+                          squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM)) *
+                 (parts * parts);
     joint->torn = form == PHYS_FORM_SOFT_WELD ? (lane_mask){0} : worst > TORN_GAP * TORN_GAP;
     if (!wide->in_tree) {
         joint_ends *ends = &joint->ends;

@@ -107,7 +107,7 @@ LANE_INLINE void joint_bear_load(phys_workspace *space, joint_ends *ends, lane b
     lane size =
         lane_sqrt(lane3_dot(ends->arm_a, ends->arm_a) + lane3_dot(ends->arm_b, ends->arm_b));
     lane sag = load * (ends->a.inverse_mass + ends->b.inverse_mass) *
-               (LOOP_LEAK / (1 - LOOP_LEAK) / space->settings.correction);
+               (space->settings.substep * LOOP_LEAK / (1 - LOOP_LEAK) / JOINT_CORRECTION);
     lane hardness = sag / (STRETCH_SHARE * lane_max(size + span, lane_splat(JOINT_ARM)));
     ends->leak = hardened(lane_splat(LOOP_LEAK), hardness);
     ends->tolerance =
@@ -156,13 +156,14 @@ LANE_INLINE lane_mask is_followed(lane3 spin, float substep) {
 }
 
 // The speed at which a rigid row removes its error, negated.
-LANE_INLINE lane joint_bias(lane error, float rate) {
-    return lane_clamp(error * rate, lane_splat(-JOINT_CORRECTION_SPEED),
+LANE_INLINE lane joint_bias(lane error, float substep) {
+    return lane_clamp(error * (JOINT_CORRECTION / substep), lane_splat(-JOINT_CORRECTION_SPEED),
                       lane_splat(JOINT_CORRECTION_SPEED));
 }
 
 // The same for one part of an error whose whole has this square, so that no axis is favoured.
-LANE_INLINE lane joint_bias_part(lane part, lane squared, float rate) {
+LANE_INLINE lane joint_bias_part(lane part, lane squared, float substep) {
+    float rate = JOINT_CORRECTION / substep;
     lane most = JOINT_CORRECTION_SPEED * lane_inverse_or_zero(lane_sqrt(squared));
     return part * lane_min(lane_splat(rate), most);
 }

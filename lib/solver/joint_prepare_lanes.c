@@ -48,6 +48,17 @@ static void load_places(const phys_workspace *space, const phys_wide *wide, join
     joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
 }
 
+static lane play_of(const phys_workspace *space, const lane_records *joints,
+                    const joint_lanes *joint) {
+    lane size = LANE_ZERO;
+    for (unsigned side = 0; side < 2; side++) {
+        lane_records states = joint_states(space, joints, side);
+        size = lane_max(size,
+                        lane3_length(lane_gather(&states, offsetof(phys_motion_state, centre)).v));
+    }
+    return lane_keep(joint->redundant, PLAY_SHARE * (size + 1));
+}
+
 // A limit may have been lifted or moved away since it last held.
 static void load_axis(free_axis *axis, lane position, lane min, lane max, lane hold) {
     lane gap = lane_select(hold == AT_LOWER_STOP, position - min, max - position);
@@ -75,6 +86,25 @@ static void load_drive_holds(joint_lanes *joint, row_layout layout, const lane *
         lane_mask capped = joint->drives[k].enabled & (2 * given >= joint->drives[k].most);
         axis->hold =
             lane_select(lane_abs(holds[k]) == AT_CAP, lane_keep(capped, holds[k]), axis->hold);
+    }
+}
+
+// A drive that is far from its target would otherwise be tried with no cap first, and what that
+// threw into contacts would take many iterations to bring back.
+static void foresee_caps(const phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    row_layout layout = layout_of(form);
+    LANE_NAME(phys_joints_begin_drives)(space, joint, form, true, false);
+    lane_both v = joint_read(space->velocities, &joint->ends);
+    lane_spatial relative = joint_relative(&joint->ends, &v);
+    for (unsigned k = layout.locked; k < layout.count; k++) {
+        free_axis *axis = &joint->axes[k - layout.locked];
+        const drive_lanes *drive = &joint->drives[k - layout.locked];
+        lane asked = -(axis->pull + axis->drag * row_part(joint, layout, k, &relative)) /
+                     (1 + axis->drag * joint->rows[k].response);
+        lane_mask capped =
+            drive->enabled & (axis->hold == UNHELD) & (lane_abs(asked) > drive->most);
+        axis->hold = lane_select(
+            capped, lane_select(asked > 0, lane_splat(AT_CAP), lane_splat(-AT_CAP)), axis->hold);
     }
 }
 
@@ -119,6 +149,7 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
 
     lane burden = joint_load_ends(space, wide, &joints, &joint->ends);
     load_places(space, wide, joint);
+    joint->play = lane_bits(joint->redundant) ? play_of(space, &joints, joint) : LANE_ZERO;
     if (layout.count == 1) {
         atomic_store_explicit(&space->strung, true, memory_order_relaxed);
     }
@@ -147,6 +178,9 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     }
     if (free_rows(layout) > 0) {
         load_axes(joint, form, &joints, substep);
+    }
+    if (lane_bits(joint->driven)) {
+        foresee_caps(space, joint, form);
     }
     burden = LANE_NAME(phys_joints_load_thrust)(space, wide, joint, layout, burden);
     joint_bear_load(space, &joint->ends, burden, impulse_of(joint, layout, layout.count).linear,

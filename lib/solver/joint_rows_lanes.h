@@ -74,10 +74,12 @@ typedef struct joint_lanes {
     lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant; // See trees.h.
     lane4 frame_a, frame_b;
     lane3 step_angular;
-    lane3 shift; // From the anchor to where a soft weld acts, in the joint's frame.
-    lane span;   // Between the anchors.
-    lane haste;  // The square of the most that its rows have turned in a sub-step.
-    lane angle;  // A hinge's last, or the centre of a socket's limits.
+    lane3 shift;       // From the anchor to where a soft weld acts, in the joint's frame.
+    lane span;         // Between the anchors.
+    lane play;         // See PLAY_SHARE.
+    lane inherited[2]; // What is left of the linear and the angular error that the step began with.
+    lane haste;        // The square of the most that its rows have turned in a sub-step.
+    lane angle;        // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.
     lane_mask biased, impact;         // Which solve is in progress.

@@ -48,9 +48,8 @@ void LANE_NAME(phys_joints_aim_and_tune)(phys_workspace *space, joint_lanes *joi
 }
 
 // The speed at which a stop lets a gap close: all of it, or if it is negative, a share back.
-LANE_INLINE lane closing_speed(lane gap, lane_mask biased, const phys_solver_settings *settings) {
-    return lane_select(gap > 0, gap * (1 / settings->substep),
-                       lane_keep(biased, joint_bias(gap, settings->correction)));
+LANE_INLINE lane closing_speed(lane gap, lane_mask biased, float substep) {
+    return lane_select(gap > 0, gap * (1 / substep), lane_keep(biased, joint_bias(gap, substep)));
 }
 
 LANE_INLINE lane_mask is_stopped(lane hold) {
@@ -67,19 +66,18 @@ static void run_on(free_axis *axis, lane position) {
     axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
 }
 
-static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass,
-                        const phys_solver_settings *settings) {
+static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, float substep) {
     joint->biased = pass == PHYS_SOLVE_BIASED ? EVERY_LANE : (lane_mask){0};
     for (unsigned k = layout.locked; k < layout.count; k++) {
         free_axis *axis = &joint->axes[k - layout.locked];
         lane position = joint->rows[k].position;
-        axis->slowest = -closing_speed(position - axis->min, joint->biased, settings);
-        axis->fastest = closing_speed(axis->max - position, joint->biased, settings);
+        axis->slowest = -closing_speed(position - axis->min, joint->biased, substep);
+        axis->fastest = closing_speed(axis->max - position, joint->biased, substep);
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
         }
         if (pass == PHYS_SOLVE_BIASED) {
-            axis->pull = axis->stiffness * (position - joint->rest) * (1 / settings->substep);
+            axis->pull = axis->stiffness * (position - joint->rest) * (1 / substep);
         }
     }
 }
@@ -224,7 +222,7 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     if (form == PHYS_FORM_SOFT_WELD && !biased) {
         return 0;
     }
-    begin_solve(joint, layout, pass, &space->settings);
+    begin_solve(joint, layout, pass, space->settings.substep);
     if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
         LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn.iterating);
     }

@@ -127,7 +127,8 @@ LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial 
 }
 
 // See YIELD_GAP.
-LANE_INLINE lane compliance_share(const joint_lanes *joint, row_layout layout) {
+LANE_INLINE lane compliance_share(const phys_workspace *space, const joint_lanes *joint,
+                                  row_layout layout) {
     if (!lane_bits(joint->redundant)) {
         return lane_splat(LEAST_PIVOT);
     }
@@ -136,8 +137,10 @@ LANE_INLINE lane compliance_share(const joint_lanes *joint, row_layout layout) {
         lane error = joint->rows[k].position * (row_turns(layout, k) ? JOINT_ARM : 1);
         squared += error * error;
     }
-    lane yield =
-        lane_clamp(lane_sqrt(squared) * (1 / YIELD_GAP), lane_splat(1), lane_splat(MOST_YIELD));
+    lane excess =
+        lane_clamp(lane_sqrt(squared) * (1 / YIELD_GAP) - 1, LANE_ZERO, lane_splat(MOST_YIELD));
+    // In shorter sub-steps, the same compliance would press harder.
+    lane yield = 1 + excess * (float)(1u << space->batch->halvings);
     return lane_select(joint->redundant, TREE_COMPLIANCE * yield, lane_splat(LEAST_PIVOT));
 }
 
@@ -148,7 +151,7 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
     mobility_lanes sides[2];
     load_mobility(space, &ends->a, joint->first_of_a | alone, &sides[0]);
     load_mobility(space, &ends->b, joint->first_of_b | alone, &sides[1]);
-    lane share = compliance_share(joint, layout);
+    lane share = compliance_share(space, joint, layout);
     lane_both responses[JOINT_ROWS];
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];

@@ -31,7 +31,6 @@ typedef struct phys_mobility {
 typedef struct phys_solver_settings {
     uint32_t substeps;
     float substep;      // (s)
-    float correction;   // The rate at which joints remove their errors (1/s).
     float contact_hz;   // The frequency of a contact's spring.
     float bounce_speed; // The least approach that may bounce (m/s).
 } phys_solver_settings;

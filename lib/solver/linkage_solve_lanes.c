@@ -124,7 +124,7 @@ static void solve_linkage(phys_workspace *space, const phys_linkage *source, joi
     solution s;
     s.all = all;
     s.sweeps = iterating ? LINKAGE_RESWEEPS : LINKAGE_SWEEPS;
-    s.most_stretch = (double)(MOST_STRAIN * space->settings.correction);
+    s.most_stretch = (double)(MOST_STRAIN * JOINT_CORRECTION / space->settings.substep);
     for (unsigned i = 0; i < all->count; i++) {
         const member *m = &all->members[i];
         s.speeds[i] = (double)(m->gear ? phys_gear_error(space, m->gear, last->biased[at])

@@ -31,6 +31,7 @@ static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phy
     uint32_t other = edge->anchored ? edge->b : edge->a;
     bool closes = !edge->anchored && set_of(bodies, edge->b) == set_of(bodies, other);
     phys_tree_body *set = unite(bodies, edge->b, other);
+    bodies[edge->b].jointed = bodies[other].jointed = true;
     phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
     set->looped |= closes;
     set->driven |= graph->joints.items[edge->item].driven;

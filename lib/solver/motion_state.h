@@ -40,6 +40,7 @@ typedef struct phys_motion_state {
     float rest_time;  // For which it has been fit to sleep (s).
     float ballast;    // The share by which a fluid raises its mass and inertia, within a step.
     uint8_t position_locks; // PHYS_AXIS_* bits.
+    bool afloat; // Within a step: a fluid acts on it, and `acceleration` includes its damping.
 } phys_motion_state;
 
 // Removes the parts of a vector that are along locked axes.

@@ -12,11 +12,6 @@ typedef struct phys_refinement {
     atomic_bool needed;       // Whether the last solve found a hurried joint.
 } phys_refinement;
 
-// Plain balls on loops make nets, in which some knot is always fast.
-static inline bool edge_may_hurry(const phys_trees *trees, const phys_edge *edge) {
-    return edge->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL || trees_hold(trees, edge);
-}
-
 // While a refinement is planned, ropes that have not pulled are left out of the graph, so that what
 // hangs loosely by one is not affected.
 void phys_cut_idle_ropes(phys_graph *graph, const phys_trees *trees);

@@ -84,6 +84,15 @@ bool phys_solver_run(phys_solver *solver, phys_team *team, phys_solver_hooks hoo
     return solver->refinement.needed;
 }
 
+void phys_solver_restore(phys_solver *solver, const phys_islands *islands) {
+    for (uint32_t i = 0; i < solver->kept.count; i++) {
+        const phys_edge *edge = &solver->graph.edges.items[i];
+        if (islands_hold(islands, edge->b) && islands_hold_edge(&solver->islands, edge)) {
+            edge_set_results(&solver->graph, edge, &solver->kept.items[i]);
+        }
+    }
+}
+
 bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver) {
     uint32_t slots = solver->graph.states.count + 1;
     if (!POOL_RESERVE(heap, solver->graph.states, 1) ||
@@ -115,7 +124,6 @@ bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def
     solver->settings = (phys_solver_settings){
         .substeps = def->substeps,
         .substep = 1 / rate,
-        .correction = JOINT_CORRECTION * rate,
         .bounce_speed = def->bounce_speed,
         .contact_hz = float_max(CONTACT_RATE_SHARE * rate,
                                 float_min(LEAST_CONTACT_HZ, MOST_CONTACT_RATE_SHARE * rate)),
@@ -138,6 +146,7 @@ void phys_solver_free(phys_heap *heap, phys_solver *solver) {
     ARRAY_FREE(heap, solver->awake);
     ARRAY_FREE(heap, solver->deltas);
     ARRAY_FREE(heap, solver->outcomes);
+    ARRAY_FREE(heap, solver->kept);
     for (uint32_t worker = 0; worker < PHYS_MAX_THREADS; worker++) {
         ARRAY_FREE(heap, solver->memory[worker]);
     }

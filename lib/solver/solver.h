@@ -19,6 +19,7 @@ typedef struct phys_solver {
     phys_refinement refinement;
     ARRAY(phys_delta_pose) deltas; // By motion state: the last step's motion; zero for a sleeper.
     ARRAY(phys_outcome) outcomes;
+    ARRAY(phys_results) kept; // Empty, or by edge: the results that a run overwrites.
     ARRAY(phys_cache_line) memory[PHYS_MAX_THREADS]; // For each worker's batch.
 } phys_solver;
 
@@ -37,5 +38,8 @@ bool phys_solver_plan_refinement(phys_heap *heap, phys_solver *solver, phys_team
 // Works out the delta pose and outcome of each body in the plan, and the impulses and separations
 // of each contact between them. Returns whether any needs refinement.
 bool phys_solver_run(phys_solver *solver, phys_team *team, phys_solver_hooks hooks);
+
+// Puts back what was `kept` of the edges that `islands` hold.
+void phys_solver_restore(phys_solver *solver, const phys_islands *islands);
 
 #endif

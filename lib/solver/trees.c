@@ -54,6 +54,7 @@ static void reset(phys_trees *trees, const phys_graph *graph) {
         const phys_edge *edge = &graph->edges.items[i];
         if (edge->kind >= PHYS_EDGE_JOINT) {
             trees->joints.items[edge->item] = (phys_tree_joint){.root = PHYS_NONE};
+            trees->may_hurry |= edge->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL;
         }
         if (edge->kind == PHYS_EDGE_JOINT + PHYS_FORM_ROPE) {
             ARRAY_APPEND(trees->ropes, edge->item);
@@ -150,6 +151,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
 bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph) {
     trees->order.count = trees->leaves.count = trees->ropes.count = 0;
     trees->linked.count = trees->gears.count = trees->bodies.count = 0;
+    trees->may_hurry = false;
     if (graph->joints.count == 0) {
         return true;
     }
@@ -170,6 +172,7 @@ bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph
         return false;
     }
     describe(trees, graph);
+    trees->may_hurry |= trees->order.count > 0;
     return true;
 }
 

@@ -52,6 +52,7 @@ typedef struct phys_tree_body {
     uint32_t root;
     uint32_t anchors; // At a root: how many joints tie its tree to something immovable.
     bool has_children;
+    bool jointed; // It is dynamic, and has a joint that is no slack rope.
 
     // Bodies that hang together form a set, whose root has the rest of these.
     uint32_t set;
@@ -70,6 +71,7 @@ typedef struct phys_trees {
     phys_keyed_array linked; // The linkages' joints, by age. Details are their roots.
     phys_index_array leaves, ropes;
     float step;
+    bool may_hurry; // Whether any joint is more than a plain ball on a loop: see refinement.h.
 } phys_trees;
 
 // The order follows from the graph's shape and colours alone.

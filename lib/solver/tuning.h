@@ -146,6 +146,9 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 // The compliance of a row that may be redundant, as a share of its body's own response. It only
 // keeps the tree solvable: a load of 1,000 times that mass stretches it by half a millimetre.
 #define TREE_COMPLIANCE 1e-4f
+// Such a joint has a play of this share of its distance from the origin, and this many radians. The
+// rounding of their anchors would otherwise load it against the others with many times its weight.
+#define PLAY_SHARE 4e-7f
 // Beyond this error (m) it grows in proportion, by up to this factor. Joints that contradict each
 // other would otherwise press so hard that rounding alone threw their bodies.
 #define YIELD_GAP 0.005f

@@ -158,7 +158,7 @@ static float solve_suspension(phys_workspace *space, phys_coupling *coupling, bo
     float sprung = (tyre->pull - tyre->drag * free) / (1 + tyre->drag * response);
     float room = (tyre->travel - tyre->compression) * tyre->lean;
     float slowest = room > 0 ? -room / h
-                    : biased ? float_min(-room * space->settings.correction, MAX_PUSH_SPEED)
+                    : biased ? float_min(-room * JOINT_CORRECTION / h, MAX_PUSH_SPEED)
                              : 0;
     float stopped = response > 0 ? (slowest - free) / response : 0;
     return set_impulse(space, coupling, TYRE_NORMAL, float_max(float_max(sprung, stopped), 0));

@@ -16,16 +16,20 @@ static void immerse(phys_world *world, uint32_t slot) {
     if (body->type != PHYS_BODY_DYNAMIC || !phys_find_immersion(world, body, &in)) {
         return;
     }
-    // dv/dt = a + c (flow - v), of which the solver's own damping is the last term.
+    // dv/dt = a + c (flow - v) is taken implicitly, so a strong drag gives the speed of the flow
+    // and no more. That mean is the same in any frame of reference, as what reads it needs.
     phys_vec3 gain =
         vec3_add_scaled(vec3_scale(in.force, state->inverse_mass), in.flow, in.damping);
-    state->acceleration = vec3_add(state->acceleration, vec3_unlocked(body->position_locks, gain));
+    state->linear_damping += in.damping;
+    gain = vec3_add_scaled(gain, state->velocity, -state->linear_damping);
+    state->acceleration =
+        vec3_scale(vec3_add(state->acceleration, vec3_unlocked(body->position_locks, gain)),
+                   1 / (1 + state->linear_damping * world->dt));
+    state->afloat = true;
     state->angular_acceleration =
         vec3_add(state->angular_acceleration, sym3_apply(state->inverse_inertia, in.torque));
-    state->linear_damping += in.damping;
     state->angular_damping += in.damping;
     state->ballast = in.ballast;
-    activity_at(world, slot)->afloat = true;
 }
 
 static void immerse_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -48,19 +52,6 @@ static void stir(phys_world *world, const phys_motion_state *state) {
     }
 }
 
-// Its prediction was made with no thought of fluids. Damping is taken implicitly in the new one,
-// which for a strong drag comes to the speed of the flow, and no more.
-static void predict_again(phys_world *world, uint32_t slot) {
-    phys_motion_state *state = state_at(world, slot);
-    phys_vec3 acceleration = state->acceleration;
-    state->acceleration =
-        vec3_scale(vec3_add_scaled(acceleration, state->velocity, -state->linear_damping),
-                   1 / (1 + state->linear_damping * world->dt));
-    phys_state_predict(world, slot);
-    state->acceleration = acceleration;
-    phys_body_list(world, state->body, BODY_EDITED);
-}
-
 phys_status phys_apply_fluids(phys_world *world) {
     const phys_index_array *awake = &world->solver.awake;
     if (!world->has_fluids) {
@@ -72,9 +63,10 @@ phys_status phys_apply_fluids(phys_world *world) {
     uint32_t count = awake->count;
     phys_team_share(world->team, count, SWIMMER_GRAIN, immerse_loop, world);
     for (uint32_t i = 0; i < count; i++) {
-        const phys_activity *activity = activity_at(world, awake->items[i]);
-        if (activity->afloat && !activity->supported) {
-            predict_again(world, awake->items[i]);
+        uint32_t slot = awake->items[i];
+        if (state_at(world, slot)->afloat && !activity_at(world, slot)->supported) {
+            phys_state_predict(world, slot); // The first was made with no thought of fluids.
+            phys_body_list(world, state_at(world, slot)->body, BODY_EDITED);
         }
     }
     world->scratch.immersed = count;

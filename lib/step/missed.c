@@ -8,11 +8,8 @@
 #include "world/joint.h"
 #include "world/stride.h"
 
-bool phys_any_may_stray(const phys_world *world) {
+bool phys_any_may_rebound(const phys_world *world) {
     bool any = false;
-    for (uint32_t i = 0; !any && i < world->watched_joints.count; i++) {
-        any = joint_is_actuated(solver_joint_at(world, world->watched_joints.items[i]));
-    }
     FOR_WORKERS(worker, world) { any |= worker->rebounds.count > 0; }
     return any && world->def.continuous;
 }
@@ -21,6 +18,7 @@ typedef struct search {
     phys_world *world;
     uint32_t slot;
     const phys_strike *bend;
+    bool is_jointed; // If so, the guard could stop it only by tearing it from the rest.
     bool room;
 } search;
 
@@ -45,11 +43,12 @@ static bool goes_into(const phys_world *world, const phys_collider *mover, phys_
            phys_shape_raycast(&solid->shape, POSE_IDENTITY, ray, &(phys_shape_hit){0});
 }
 
-// The guard sees to a kinematic solid that does not turn, and a walker gives way.
-static bool is_guarded(const phys_world *world, const phys_collider *solid) {
-    const phys_body *body = body_at(world, solid->body);
-    return body->type == PHYS_BODY_KINEMATIC &&
-           (world->solver.deltas.items[body->state].angle == 0 || stride_of(world, body));
+// The guard sees to a solid that does not turn, and a walker gives way.
+static bool is_guarded(const search *s, const phys_collider *solid) {
+    const phys_body *body = body_at(s->world, solid->body);
+    bool turns = s->world->solver.deltas.items[body->state].angle > 0;
+    return body->type != PHYS_BODY_DYNAMIC &&
+           ((!turns && !s->is_jointed) || stride_of(s->world, body));
 }
 
 // A pair is shown to the modify callback only once in a step.
@@ -72,7 +71,7 @@ static void try_other(void *context, uint32_t slot) {
     search *s = context;
     phys_world *world = s->world;
     const phys_collider *own = collider_at(world, s->slot), *other = collider_at(world, slot);
-    if (phys_pair_kind_of(world, own, other) != PAIR_SOLID || is_guarded(world, other)) {
+    if (phys_pair_kind_of(world, own, other) != PAIR_SOLID || is_guarded(s, other)) {
         return;
     }
     bool missed = goes_into(world, own, VEC3_ZERO, 0, other);
@@ -104,8 +103,10 @@ static void note_untracked(search *s) {
     }
 }
 
+typedef enum cause { BOUNCED, PULLED, DRIVEN } cause;
+
 // Where a joint is to break, the solve that was made with it says nothing of the paths.
-static bool search_path(phys_world *world, uint32_t state, bool flung) {
+static bool search_path(phys_world *world, uint32_t state, cause why) {
     const phys_island *island = island_at(&world->solver.islands, state);
     if (!island || island->overload > 1) {
         return true;
@@ -114,19 +115,26 @@ static bool search_path(phys_world *world, uint32_t state, bool flung) {
     const phys_delta_pose *prediction = &world->predictions.items[state];
     float strayed = vec3_distance(delta->translation, prediction->translation);
     float turned = vec3_distance(delta->turn, prediction->turn);
-    search s = {.world = world, .bend = flung ? NULL : bend_of(world, state), .room = true};
+    search s = {.world = world,
+                .bend = why == DRIVEN ? NULL : bend_of(world, state),
+                .is_jointed = why != BOUNCED,
+                .room = true};
     bool is_sound = vec3_length(delta->translation) + delta->angle < PHYS_MAX_LENGTH;
     if (!is_sound) {
         return true;
     }
     FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
         const phys_collider *collider = collider_at(world, slot);
-        if (strayed + turned * collider->swing > world->margin) {
+        float allowed = float_max(why == PULLED ? collider->inner_radius : 0, world->margin);
+        if (strayed + turned * collider->swing > allowed) {
             s.slot = slot;
             phys_aabb box = aabb_grow(aabb_sweep(collider->box, delta->translation),
                                       float_min(delta->angle, 2) * collider->swing);
             phys_dynamic_tree_query(&world->moving_tree, box, try_other, &s);
-            if (flung && turned > FAITHFUL_TURN) {
+            if (s.is_jointed) {
+                phys_dynamic_tree_query(&world->static_tree, box, try_other, &s);
+            }
+            if (why == DRIVEN && turned > FAITHFUL_TURN) {
                 note_untracked(&s);
             }
         }
@@ -137,10 +145,12 @@ static bool search_path(phys_world *world, uint32_t state, bool flung) {
 static bool search_mechanisms(phys_world *world) {
     const phys_trees *trees = &world->solver.plan.trees;
     bool room = true;
-    for (uint32_t i = 0; room && i < world->solver.awake.count; i++) {
+    for (uint32_t i = 0; room && trees->may_hurry && i < world->solver.awake.count; i++) {
         uint32_t state = world->solver.awake.items[i];
-        if (state < trees->bodies.count && trees->bodies.items[state].actuated) {
-            room = search_path(world, state, true);
+        const phys_tree_body *body =
+            state < trees->bodies.count ? &trees->bodies.items[state] : NULL;
+        if (body && body->jointed) {
+            room = search_path(world, state, body->actuated ? DRIVEN : PULLED);
         }
     }
     return room;
@@ -150,7 +160,7 @@ static bool search_rebounds(phys_world *world) {
     bool room = true;
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; room && i < worker->rebounds.count; i++) {
-            room = search_path(world, worker->rebounds.items[i], false);
+            room = search_path(world, worker->rebounds.items[i], BOUNCED);
         }
     }
     return room;

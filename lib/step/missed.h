@@ -6,7 +6,7 @@
 #include "step/phases.h"
 
 // Before a solve: whether any body may leave its predicted path in that way.
-bool phys_any_may_stray(const phys_world *world);
+bool phys_any_may_rebound(const phys_world *world);
 
 // After it: lists in the scratch's `missed` the colliders that went into each other.
 phys_status phys_find_missed(phys_world *world);

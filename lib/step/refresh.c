@@ -17,7 +17,6 @@ static void distrust_everything(phys_world *world) {
     phys_scratch_clear(&world->scratch);
     for (uint32_t state = 0; state < world->activities.count; state++) {
         activity_at(world, state)->bend = 0;
-        activity_at(world, state)->afloat = false;
         if (state_is_awake(world, state)) { // It may still have that step's buoyancy.
             phys_state_ready(world, body_at(world, state_at(world, state)->body));
         }

@@ -7,6 +7,8 @@
 typedef struct crossing {
     const phys_world *world;
     const phys_collider *part, *rider;
+    const phys_collider
+        *stored_part; // Where it is in the world, if `part` is a copy that has moved.
     phys_pose part_pose, rider_pose;
     phys_vec3 normal;                           // From the part to the rider.
     phys_vec3 points[PHYS_MAX_MANIFOLD_POINTS]; // On the part.
@@ -90,7 +92,7 @@ static bool has_flush_neighbour(const crossing *c, bool dynamic_too, phys_vec3 *
             (!pair->anchored && (!dynamic_too || pair->first_contact == PHYS_NONE))) {
             continue;
         }
-        phys_pose from_part = pose_relative(collider_pose_about(c->part, c->rider->centre),
+        phys_pose from_part = pose_relative(collider_pose_about(c->stored_part, c->rider->centre),
                                             collider_pose_about(other, c->rider->centre));
         phys_manifolds supports;
         phys_find_manifolds(&other->shape, pose_mul(c->part_pose, from_part), &c->rider->shape,
@@ -164,6 +166,7 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
     crossing c;
     c.world = world;
     c.part = meeting->colliders[part];
+    c.stored_part = meeting->pair ? collider_at(world, meeting->pair->colliders[part]) : c.part;
     c.rider = meeting->colliders[1 - part];
     c.part_pose = meeting->poses[part];
     c.rider_pose = meeting->poses[1 - part];

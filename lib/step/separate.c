@@ -187,7 +187,6 @@ static void apply_shift(phys_world *world, const phys_shift *shift) {
 
 phys_status phys_separate(phys_world *world) {
     phys_scratch *scratch = &world->scratch;
-    TRY(world->has_intrusion ? phys_untangle(world, true) : PHYS_OK);
     for (int round = 0; round < ROUNDS && world->has_intrusion; round++) {
         uint32_t first_static = 0;
         TRY(status_of_allocation(begin_shifts(world) && gather(world) &&
@@ -205,5 +204,5 @@ phys_status phys_separate(phys_world *world) {
         }
         TRY(phys_refresh(world));
     }
-    return world->has_intrusion ? phys_untangle(world, false) : PHYS_OK;
+    return world->has_intrusion ? phys_untangle(world) : PHYS_OK;
 }

@@ -17,7 +17,7 @@ static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcom
     const phys_delta_pose *delta = &world->solver.deltas.items[slot];
     phys_activity *activity = activity_at(world, slot);
     float speed = speed_within(activity->reach, outcome->velocity, outcome->angular_velocity);
-    bool supported = activity->supported || activity->afloat;
+    bool supported = activity->supported || state->afloat;
     if (speed >= world->def.sleep_speed || !(supported || vec3_is_zero(state->acceleration))) {
         return false;
     }
@@ -52,7 +52,6 @@ bool phys_watch_rest(phys_world *world, const phys_body *body, const phys_outcom
                       : vec3_is_zero(outcome->velocity) && vec3_is_zero(outcome->angular_velocity));
     state->rest_time =
         rests ? float_min(state->rest_time + world->dt, 2 * time_to_sleep(world)) : 0;
-    activity_at(world, body->state)->afloat = false;
     return state->rest_time >= time_to_sleep(world);
 }
 

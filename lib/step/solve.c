@@ -10,14 +10,10 @@
 #include "world/joint.h"
 #include "world/joint_break.h"
 
-static bool solve_once(phys_world *world, bool may_undo) {
+static bool solve_once(phys_world *world) {
     phys_solver *solver = &world->solver;
     phys_solver_hooks hooks = {
         .track = phys_track, .stand_in = phys_walker_stand_in, .context = world};
-    if (!phys_solver_plan(&world->heap, solver, world->team) ||
-        !phys_keep_inputs(world, may_undo)) {
-        return false;
-    }
     while (phys_solver_run(solver, world->team, hooks)) {
         if (!phys_solver_plan_refinement(&world->heap, solver, world->team)) {
             return false;
@@ -125,10 +121,16 @@ static float weakest_share(uint32_t round) {
 
 phys_status phys_solve_step(phys_world *world) {
     phys_keyed_array *weakest = &world->scratch.sorted;
-    for (uint32_t round = 1;
-         round <= BREAK_ROUNDS && (any_may_break(world) || phys_any_may_stray(world)); round++) {
-        TRY(status_of_allocation(solve_once(world, true) &&
-                                 list_weakest(world, weakest_share(round), weakest)));
+    for (uint32_t round = 1;; round++) {
+        TRY(status_of_allocation(phys_solver_plan(&world->heap, &world->solver, world->team)));
+        bool may_undo = world->solver.plan.trees.may_hurry || any_may_break(world) ||
+                        phys_any_may_rebound(world);
+        world->solver.kept.count = 0;
+        TRY(status_of_allocation((!may_undo || phys_keep_inputs(world)) && solve_once(world)));
+        if (!may_undo || round > BREAK_ROUNDS) {
+            return PHYS_OK;
+        }
+        TRY(status_of_allocation(list_weakest(world, weakest_share(round), weakest)));
         world->scratch.missed.count = 0;
         TRY(round <= MISS_ROUNDS ? phys_find_missed(world) : PHYS_OK);
         if (weakest->count == 0 && world->scratch.missed.count == 0) {
@@ -136,5 +138,4 @@ phys_status phys_solve_step(phys_world *world) {
         }
         TRY(put_right(world, weakest));
     }
-    return status_of_allocation(solve_once(world, false));
 }

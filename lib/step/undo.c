@@ -16,14 +16,12 @@ static bool keep(phys_world *world, uint32_t state, void *record, uint32_t size)
 #define KEEP(world, state, record) keep(world, state, record, sizeof *(record))
 
 static bool keep_edge(phys_world *world, const phys_edge *edge) {
-    if (edge->kind >= PHYS_EDGE_JOINT) {
-        phys_joint *joint = solver_joint_at(world, edge->item);
-        return KEEP(world, edge->b, &joint->memory) &&
-               (!joint->driven || KEEP(world, edge->b, joint_axes_at(world, edge->item)));
+    if (edge->kind == PHYS_EDGE_TRACKED) {
+        phys_contact *contact = contact_at(world, edge->item);
+        return KEEP(world, edge->b, contact) && KEEP(world, edge->b, pair_at(world, contact->pair));
     }
-    phys_contact *contact = contact_at(world, edge->item);
-    return KEEP(world, edge->b, contact) &&
-           (edge->kind != PHYS_EDGE_TRACKED || KEEP(world, edge->b, pair_at(world, contact->pair)));
+    return edge->kind != PHYS_EDGE_JOINT + PHYS_FORM_GENERIC ||
+           KEEP(world, edge->b, joint_axes_at(world, edge->item));
 }
 
 static bool keep_coupling(phys_world *world, uint32_t state, phys_coupling *coupling) {
@@ -32,45 +30,22 @@ static bool keep_coupling(phys_world *world, uint32_t state, phys_coupling *coup
             KEEP(world, state, &solver_joint_at(world, coupling->gear.slot)->memory));
 }
 
-// Returns whether it marked any.
-static bool mark_islands(const phys_solver *solver, bool whole) {
-    const phys_islands *islands = &solver->islands;
-    for (uint32_t i = 0; i < islands->list.count; i++) {
-        islands->list.items[i].kept = whole;
-    }
-    bool any = whole;
-    for (uint32_t i = 0; !whole && i < solver->graph.edges.count; i++) {
-        const phys_edge *edge = &solver->graph.edges.items[i];
-        if (edge_may_hurry(&solver->plan.trees, edge) && islands_hold_edge(islands, edge)) {
-            any = island_at(islands, edge->b)->kept = true;
-        }
-    }
-    return any;
-}
-
-bool phys_keep_inputs(phys_world *world, bool whole) {
-    const phys_islands *islands = &world->solver.islands;
+bool phys_keep_inputs(phys_world *world) {
     phys_graph *graph = &world->solver.graph;
     world->scratch.undo.records.count = world->scratch.undo.bytes.count = 0;
-    if ((!whole && graph->joints.count == 0) || !mark_islands(&world->solver, whole)) {
-        return true;
-    }
-    bool room = true;
+    bool room = ARRAY_RESET(&world->heap, world->solver.kept, graph->edges.count);
     for (uint32_t i = 0; room && i < graph->edges.count; i++) {
-        const phys_edge *edge = &graph->edges.items[i];
-        if (islands_hold_edge(islands, edge) && island_at(islands, edge->b)->kept) {
-            room = keep_edge(world, edge);
-        }
+        room = keep_edge(world, &graph->edges.items[i]);
     }
     for (uint32_t i = 0; room && i < graph->couplings.list.count; i++) {
         phys_coupling *coupling = &graph->couplings.list.items[i];
-        uint32_t state = coupling_first_dynamic(graph, coupling);
-        room = !island_at(islands, state)->kept || keep_coupling(world, state, coupling);
+        room = keep_coupling(world, coupling_first_dynamic(graph, coupling), coupling);
     }
     return room;
 }
 
-void phys_restore_inputs(const phys_world *world, const phys_islands *islands) {
+void phys_restore_inputs(phys_world *world, const phys_islands *islands) {
+    phys_solver_restore(&world->solver, islands);
     const phys_undo *undo = &world->scratch.undo;
     const unsigned char *bytes = undo->bytes.items;
     for (uint32_t i = 0; i < undo->records.count; i++) {

@@ -1,13 +1,14 @@
-// Copies of what a solve both reads and changes, so that it can be made again.
+// Copies of what a solve both reads and changes, so that it can be made again. The solver keeps the
+// results of its contacts and joints itself, while they are in its cache; this keeps the rest.
 #ifndef PHYS_STEP_UNDO_H
 #define PHYS_STEP_UNDO_H
 
 #include "world/world.h"
 
-// Once the solve is planned. Unless `whole`, it keeps only the islands that may need refinement.
-bool phys_keep_inputs(phys_world *world, bool whole);
+// Once the solve is planned.
+bool phys_keep_inputs(phys_world *world);
 
 // Puts back what was kept of the bodies that `islands` hold.
-void phys_restore_inputs(const phys_world *world, const phys_islands *islands);
+void phys_restore_inputs(phys_world *world, const phys_islands *islands);
 
 #endif

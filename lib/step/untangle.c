@@ -154,13 +154,11 @@ static bool may_be_tangled(const phys_world *world, const phys_pair *pair) {
 }
 
 // Lists the pairs by the length of their way out, and then by age.
-static phys_status list_tangled(phys_world *world, bool only_deep, phys_keyed_array *tangled) {
+static phys_status list_tangled(phys_world *world, phys_keyed_array *tangled) {
     tangled->count = 0;
     for (uint32_t i = 0; i < world->active_pairs.count; i++) {
         uint32_t slot = world->active_pairs.items[i];
-        const phys_pair *pair = pair_at(world, slot);
-        if (may_be_tangled(world, pair) &&
-            (!only_deep || pair->intrusion > 2 * activity_at(world, pair->states[1])->reach)) {
+        if (may_be_tangled(world, pair_at(world, slot))) {
             phys_keyed entry = {pair_key(world, pair_at(world, slot)), slot, 0};
             TRY(status_of_allocation(ARRAY_PUSH(&world->heap, *tangled, entry)));
         }
@@ -174,9 +172,9 @@ static phys_status list_tangled(phys_world *world, bool only_deep, phys_keyed_ar
     return status_of_allocation(phys_sort_keyed(&world->heap, tangled));
 }
 
-phys_status phys_untangle(phys_world *world, bool only_deep) {
+phys_status phys_untangle(phys_world *world) {
     phys_keyed_array *tangled = &world->scratch.sorted;
-    TRY(list_tangled(world, only_deep, tangled));
+    TRY(list_tangled(world, tangled));
     for (uint32_t i = 0; i < tangled->count; i++) {
         try_escape(world, pair_at(world, tangled->items[i].value));
     }

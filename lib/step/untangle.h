@@ -7,6 +7,6 @@
 #include "step/phases.h"
 
 // Takes the shortest way out of each intrusion that is left, if that ends clear of every solid.
-phys_status phys_untangle(phys_world *world, bool only_deep);
+phys_status phys_untangle(phys_world *world);
 
 #endif

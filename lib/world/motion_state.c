@@ -236,6 +236,7 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->inverse_inertia = world_inverse_inertia(state, body->locks);
     state->falls = activity->supported ? 0 : 1;
     state->ballast = 0;
+    state->afloat = false;
     state->acceleration = vec3_scale(world->def.gravity, dynamic ? body->gravity_scale : 0);
     state->acceleration =
         vec3_unlocked(body->position_locks,

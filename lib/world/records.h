@@ -58,7 +58,6 @@ typedef struct phys_activity {
     float steady_time;               // For which it has kept its speed or its acceleration (s).
     uint32_t bend;                   // Within a step: 1 + its place in the scratch's `bends`, or 0.
     bool supported;                  // Something held it against its acceleration in the last step.
-    bool afloat;                     // Within a step, up to its move: a fluid acts on it.
     bool diverged;                   // Within its move: its state overflowed, and it was stopped.
     uint8_t changes;                 // PHYS_BODY_MOVED, _WOKE and _SLEPT, since the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.

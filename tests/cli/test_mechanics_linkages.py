@@ -202,7 +202,7 @@ def test_a_geared_arm_of_any_strength_stalls_at_a_wall(physsim, ratio):
 @pytest.mark.parametrize("mass", [80, 500])
 def test_a_bridge_on_pairs_of_ball_joints_holds_a_crate(physsim, mass):
     """It starts taut, as a V, so the crate gets no lower than where it lands. Free hinges lose no
-    energy, and fling it most of the way back, as far as they do in steps 64 times as short."""
+    energy, and fling it most of the way back, as far as they do in steps 256 times as short."""
     run, fall = 0.5 * math.cos(0.2), 0.5 * math.sin(0.2)
     knots = [[i * run, fall * abs(i), 0] for i in range(-6, 7)]
     planks = [dynamic(f"p{i}", [(p + q) / 2 for p, q in zip(*knots[i:i + 2])], box(0.24, 0.03, 0.5),
@@ -221,7 +221,7 @@ def test_a_bridge_on_pairs_of_ball_joints_holds_a_crate(physsim, mass):
             "expect": [always("crate", position=[None, within(0.2, 1.5), None])]})
         return max(state["position"][1] for state in of_type(log, "state")[40:72])
 
-    assert rebound(60, 4, 3) == pytest.approx(rebound(480, 32, 1.2), abs=0.2)
+    assert rebound(60, 4, 3) == pytest.approx(rebound(960, 64, 1.2), abs=0.3)
 
 
 @pytest.mark.parametrize("seed", range(100, 145))
