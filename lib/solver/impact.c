@@ -6,8 +6,9 @@
 static void list_body(const phys_workspace *space, phys_impacts *impacts, uint32_t body) {
     if (body != PHYS_STATIC_BODY && !impacts->bodies[body].listed) {
         const phys_spatial *v = &space->velocities[body];
-        impacts->bodies[body] =
-            (phys_struck_body){v->linear, v->angular, 1, body, true, impacts->bodies[body].turn};
+        phys_struck_body *struck = &impacts->bodies[body];
+        *struck =
+            (phys_struck_body){v->linear, v->angular, 1, body, true, struck->turn, struck->solves};
         impacts->list[impacts->count++] = body;
     }
 }
@@ -23,6 +24,10 @@ static phys_struck_body *root_of(phys_impacts *impacts, uint32_t body) {
 static void find(phys_iterator *iterator, phys_impacts *impacts, uint32_t wide, uint32_t lanes) {
     phys_workspace *space = iterator->space;
     uint32_t found = iterator->kernels->run_lanes(space, PHYS_FIND_IMPACTS, wide, lanes);
+    FOR_LANES(lane, found) {
+        uint32_t body = entries_of(space, &space->wides[wide])[lane].b;
+        found ^= (uint32_t)(impacts->bodies[body].solves > MAX_IMPACT_SOLVES) << lane;
+    }
     set_add(impacts->found, wide, found);
     FOR_LANES(lane, found) {
         uint32_t index = space->wides[wide].first_entry + lane;
@@ -71,6 +76,13 @@ static void join(phys_iterator *iterator, phys_impacts *impacts, phys_pass pass,
     }
 }
 
+static void count_solves(const phys_workspace *space, phys_impacts *impacts, uint32_t wide,
+                         uint32_t lanes) {
+    FOR_LANES(lane, space->wides[wide].kind < PHYS_EDGE_JOINT ? lanes : 0) {
+        impacts->bodies[entries_of(space, &space->wides[wide])[lane].b].solves++;
+    }
+}
+
 // Applies a pass to the round's impacts, and then solves them with all that they reach.
 static void settle(phys_iterator *iterator, phys_impacts *impacts, phys_pass pass) {
     const phys_batch *batch = iterator->space->batch;
@@ -85,6 +97,7 @@ static void settle(phys_iterator *iterator, phys_impacts *impacts, phys_pass pas
                 join(iterator, impacts, PHYS_JOIN_IMPACT, wide,
                      lanes & ~(uint32_t)impacts->asked.lanes[wide]);
                 set_add(iterator->due, wide, lanes & impacts->joined.lanes[wide]);
+                count_solves(iterator->space, impacts, wide, lanes & impacts->joined.lanes[wide]);
             }
         }
         phys_iterator_sweep(iterator, PHYS_SOLVE_IMPACT, i);

@@ -19,7 +19,8 @@ typedef struct phys_struck_body {
     float time;                           // Of the impact, as a share of the sub-step.
     uint32_t parent; // Bodies that pushed each other share one time, which is their root's.
     bool listed;
-    phys_vec3 turn; // By which all the rounds so far have backdated it.
+    phys_vec3 turn;  // By which all the rounds so far have backdated it.
+    uint32_t solves; // See MAX_IMPACT_SOLVES.
 } phys_struck_body;
 
 // Its memory starts as zeros.

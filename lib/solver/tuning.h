@@ -120,8 +120,9 @@ enum {
 
 // Elastic impacts.
 
-// The most impacts that follow one another in a sub-step. What is left is inelastic.
-enum { MAX_IMPACT_ROUNDS = 256 };
+// The most impacts that follow one another in a sub-step, and the most solves of one body's
+// contacts for them in a step, which only a jam takes. What is left is inelastic.
+enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 // A point this close when an impact happens takes part in it (m).
 #define IMPACT_REACH 0.00025f
 // An approach is resting if gravity or the contact's load would give it in this many steps, or if
@@ -203,7 +204,7 @@ enum { MAX_IMPACT_ROUNDS = 256 };
 #define HURRIED_TURN 0.25f
 #define HURRIED_GAP 0.002f
 #define REFINED_SHARE 0.75f
-enum { MOST_HALVINGS = 6 };
+enum { MOST_HALVINGS = 8 };
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
 // The joints that break first are overloaded by this share of the worst in their island. After
