@@ -70,7 +70,8 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
         if (member >= space->batch->state_count && member < members && space->hooks.stand_in &&
             space->copied_for[member] != PHYS_NONE) {
             copies[i] = space->graph->states.items[state];
-            space->hooks.stand_in(space->hooks.context, space->copied_for[member], &copies[i]);
+            space->hooks.stand_in(space->hooks.context, space->copied_for[member],
+                                  space->settings.substep, &copies[i]);
             states.at[i] = (char *)&copies[i];
         }
         atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);

@@ -120,6 +120,9 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
                           squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM)) *
                  (parts * parts);
     joint->torn = form == PHYS_FORM_SOFT_WELD ? (lane_mask){0} : worst > TORN_GAP * TORN_GAP;
+    if (space->time == 0) {
+        joint->began_torn = joint->torn;
+    }
     if (!wide->in_tree) {
         joint_ends *ends = &joint->ends;
         ends->leak =

@@ -159,7 +159,7 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
         centre_soft_weld(joint);
     }
     joint->step_angular = LANE3_ZERO;
-    joint->haste = LANE_ZERO;
+    joint->haste = joint->iterations = LANE_ZERO;
     joint->impact = joint->guessing = (lane_mask){0};
     joint->angle = linear.w;
     joint->rest = spring.v.z;
@@ -191,18 +191,29 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     LANE_NAME(phys_joints_factor_wide)(space, wide, joint);
 }
 
-static void report_haste(phys_workspace *space, const phys_wide *wide, lane haste) {
-    uint8_t halvings = space->batch->halvings;
-    for (unsigned i = 0; i < wide->count; i++) {
-        uint8_t more = 0;
-        float allowed = HURRIED_TURN * (haste[i] > HURRIED_TURN * HURRIED_TURN ? REFINED_SHARE : 1);
-        for (; haste[i] > allowed * allowed &&
-               space->settings.substeps << (more + 1) <= 1u << MOST_HALVINGS;
-             more++) {
-            allowed *= 2;
+// How often to halve the sub-steps again.
+static uint8_t halvings_for(const phys_workspace *space, float haste, float iterations) {
+    if (!(haste > HURRIED_TURN * HURRIED_TURN)) {
+        return 0;
+    }
+    uint8_t more = 0;
+    for (float allowed = REFINED_SHARE * HURRIED_TURN; haste > allowed * allowed; allowed *= 2) {
+        uint32_t parts = 2u << more;
+        if (parts * space->settings.substeps > 1u << MOST_HALVINGS ||
+            (float)parts * iterations > MOST_REFINED_ITERATIONS) {
+            break;
         }
+        more++;
+    }
+    return more;
+}
+
+static void report_haste(phys_workspace *space, const phys_wide *wide, const joint_lanes *joint) {
+    for (unsigned i = 0; i < wide->count; i++) {
+        uint8_t more =
+            halvings_for(space, joint->haste[i], joint->began_torn[i] ? joint->iterations[i] : 0);
         space->plan->trees.joints.items[entries_of(space, wide)[i].item].wanted_halvings =
-            more > 0 ? (uint8_t)(halvings + more) : 0;
+            more > 0 ? (uint8_t)(space->batch->halvings + more) : 0;
         if (more > 0) {
             atomic_store_explicit(space->hurried, true, memory_order_relaxed);
         }
@@ -213,7 +224,7 @@ void LANE_NAME(phys_joints_store)(phys_workspace *space, const phys_wide *wide,
                                   const joint_lanes *joint) {
     row_layout layout = layout_of(form_of(wide));
     phys_joint sink;
-    report_haste(space, wide, joint->haste);
+    report_haste(space, wide, joint);
     lane_records joints = joint_records(space, wide, &sink);
     lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
     lane3 step_angular = joint->step_angular;

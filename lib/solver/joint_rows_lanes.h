@@ -78,8 +78,10 @@ typedef struct joint_lanes {
     lane span;         // Between the anchors.
     lane play;         // See PLAY_SHARE.
     lane inherited[2]; // What is left of the linear and the angular error that the step began with.
-    lane haste;        // The square of the most that its rows have turned in a sub-step.
-    lane angle;        // A hinge's last, or the centre of a socket's limits.
+    lane_mask began_torn;
+    lane iterations; // In which it has taken part, in this step.
+    lane haste;      // The square of the most that its rows have turned in a sub-step.
+    lane angle;      // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.
     lane_mask biased, impact;         // Which solve is in progress.

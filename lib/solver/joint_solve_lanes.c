@@ -209,6 +209,9 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     phys_joint_form form = form_of(wide);
     row_layout layout = layout_of(form);
     bool biased = pass == PHYS_SOLVE_BIASED;
+    if (turn.iterating) {
+        joint->iterations += lane_keep(turn.lanes, lane_splat(1));
+    }
     if (!turn.iterating && biased) {
         LANE_NAME(phys_joints_set_biases)(space, wide, joint);
     } else if (biased && wide->in_tree && form == PHYS_FORM_ROPE) { // It may only now be taut.

@@ -281,6 +281,12 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
                 driven = drive(joint, k - layout.locked, row, row->speed + induced, false, &hold);
             lane driven_hold = hold;
             lane lawful = stop(row, axis, row->speed + induced, driven, &hold);
+            // A motor that is too weak for its speed falls short of it, and not back onto a stop.
+            lane_mask falls_short = (axis->assumed_hold == AT_MOTOR_SPEED) &
+                                    (axis->target > axis->slowest) & (axis->target < axis->fastest);
+            falls_short &= in_tree ? EVERY_LANE : (lane_mask){0};
+            lawful = lane_select(falls_short, driven, lawful);
+            hold = lane_select(falls_short, driven_hold, hold);
             // A row that lets go is not taken straight to a far stop, or the guesses would cycle.
             lane_mask crosses = hold * axis->assumed_hold == AT_LOWER_STOP * AT_UPPER_STOP;
             crosses &= axis->max - axis->min > STOP_REACH;

@@ -50,7 +50,7 @@ typedef struct phys_solver_hooks {
                   float substep);
     // Each contact with an awake kinematic body meets a copy of its own, whose motion is dropped
     // afterwards. If this is set, it may give that copy a mass, a velocity and an acceleration.
-    void (*stand_in)(void *context, uint32_t contact, phys_motion_state *copy);
+    void (*stand_in)(void *context, uint32_t contact, float substep, phys_motion_state *copy);
     void *context;
 } phys_solver_hooks;
 

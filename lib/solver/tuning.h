@@ -205,6 +205,8 @@ enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 #define HURRIED_GAP 0.002f
 #define REFINED_SHARE 0.75f
 enum { MOST_HALVINGS = 8 };
+// Or until it would take more iterations than this in the step. Shorter ones cannot solve a jam.
+#define MOST_REFINED_ITERATIONS 4096.0f
 // A rod shorter than this has no direction to speak of, and is a ball joint (m).
 #define SHORTEST_ROD 1e-4f
 // The joints that break first are overloaded by this share of the worst in their island. After

@@ -93,46 +93,54 @@ static bool is_seam(const sweep *s, const phys_collider *solid, const phys_block
     return phys_find_seam(s->world, &meeting, &manifold) != SEAM_NONE;
 }
 
-// Whether a point's chord takes it well into a solid or through it, and when.
+// Whether a point's chord takes it well into a solid or through it, and when. It may begin inside,
+// by less than `out`.
 static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 from, phys_vec3 to,
-                          phys_block *block) {
+                          phys_vec3 out, phys_block *block) {
     phys_vec3 path = vec3_sub(to, from), origin = s->collider->centre;
     // From a little way back, since a point that has landed may begin just inside.
     float length = vec3_length(path), back = 2 * close_distance(s->world);
-    phys_ray ray = {vec3_add_scaled(from, vec3_normalize_or(path, VEC3_ZERO), -back), path,
-                    length + back};
+    phys_vec3 start =
+        vec3_add_scaled(vec3_add(from, out), vec3_normalize_or(path, VEC3_ZERO), -back);
+    phys_ray ray = {start, vec3_sub(to, start), vec3_distance(start, to)};
     float depth = s->delta.angle < FAITHFUL_TURN ? s->world->margin : close_distance(s->world);
     phys_shape_hit hit;
     if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
         vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
         return false;
     }
-    *block = (phys_block){.time = hit.distance > back ? (hit.distance - back) / length : 0,
+    float left = ray.max_distance - hit.distance;
+    *block = (phys_block){.time = left < length ? 1 - left / length : 0,
                           .note = {.point = vec3_add(hit.point, origin), .normal = hit.normal}};
     return !is_seam(s, solid, block);
 }
 
-// Finds when the first vertex arrives, if all would go in. Contacts cannot follow a wide turn, in
-// which a mesh could roll through a thin solid a corner at a time. So there any one counts, unless
-// it is on its way back to the side that the mesh's centre is on.
-static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys_block *block) {
+// Finds when the first vertex arrives, if all would go in. Contacts cannot follow a wide turn, nor
+// hold out against a joint or a crush, so a mesh could then pass a thin solid a corner at a time.
+// There any one counts, unless it is on its way back to the side that the mesh's centre is on.
+static bool find_vertex_passage(const sweep *s, const phys_collider *solid,
+                                const phys_contact *held, phys_block *block) {
     const phys_mesh_shape *mesh = &s->collider->shape.mesh;
     phys_motion motion = motion_of(s->collider, &s->delta, s->collider->centre);
     phys_pose end = motion_pose_at(&motion, 1);
     phys_vec3 centre =
         vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
     phys_block first = {.time = 1}, first_outward = {.time = 1};
-    bool all = true, is_wide = s->delta.angle >= FAITHFUL_TURN;
-    for (uint32_t i = 0; i < mesh->data->vertices.count && (all || is_wide); i++) {
+    bool is_forced =
+        s->guard->kinematic && held &&
+        (s->guard->body->first_joint != PHYS_NONE || contact_separation(held) < -s->world->margin);
+    bool all = true, any_counts = is_forced || s->delta.angle >= FAITHFUL_TURN;
+    phys_vec3 out = is_forced ? vec3_scale(held->normal, 2 * s->world->margin) : VEC3_ZERO;
+    for (uint32_t i = 0; i < mesh->data->vertices.count && (all || any_counts); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;
-        if (!chord_goes_in(s, solid, pose_apply(motion.start, vertex), pose_apply(end, vertex),
+        if (!chord_goes_in(s, solid, pose_apply(motion.start, vertex), pose_apply(end, vertex), out,
                            &found)) {
             all = false;
             continue;
         }
         first = found.time < first.time ? found : first;
-        if (found.time < first_outward.time && is_wide &&
+        if (found.time < first_outward.time && any_counts &&
             vec3_dot(vec3_sub(centre, found.note.point), found.note.normal) > 0) {
             first_outward = found;
         }
@@ -145,9 +153,11 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid, phys
 static bool find_hollow_impact(const sweep *s, uint32_t slot, phys_block *block) {
     const phys_collider *solid = collider_at(s->world, slot);
     uint32_t pair = phys_pair_find(s->world, slot, s->slot);
-    bool held = pair != PHYS_NONE && pair_at(s->world, pair)->first_contact != PHYS_NONE;
+    const phys_contact *held =
+        pair == PHYS_NONE ? NULL : pair_nearest_contact(s->world, pair_at(s->world, pair));
     return (!held && find_surface_impact(s, solid, block) && !is_seam(s, solid, block)) ||
-           (s->collider->shape.type == PHYS_SHAPE_MESH && find_vertex_passage(s, solid, block));
+           (s->collider->shape.type == PHYS_SHAPE_MESH &&
+            find_vertex_passage(s, solid, held, block));
 }
 
 static bool is_escaping(const sweep *s, uint32_t solid) {

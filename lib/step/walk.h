@@ -23,7 +23,7 @@ void phys_walker_plan_foot(const phys_slider *slider, const phys_walker *walker,
                            float feet);
 
 // The solver's hook. The context is the world.
-void phys_walker_stand_in(void *context, uint32_t contact, phys_motion_state *copy);
+void phys_walker_stand_in(void *context, uint32_t contact, float substep, phys_motion_state *copy);
 
 // After the other bodies have moved: moves the walkers, and adds that to their deltas.
 phys_status phys_walkers_follow(phys_world *world);

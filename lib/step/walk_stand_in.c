@@ -426,7 +426,7 @@ static int compare_keys(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-void phys_walker_stand_in(void *context, uint32_t contact, phys_motion_state *copy) {
+void phys_walker_stand_in(void *context, uint32_t contact, float substep, phys_motion_state *copy) {
     const phys_world *world = context;
     const phys_keyed_array *order = &world->scratch.walkers.order;
     const phys_keyed *found = order->count == 0
@@ -437,8 +437,10 @@ void phys_walker_stand_in(void *context, uint32_t contact, phys_motion_state *co
         const phys_stand_in *in = stand_in_at(world, found->value);
         copy->velocity = in->velocity;
         copy->angular_velocity = in->angular_velocity;
-        copy->acceleration = in->acceleration;
+        // In a refined sub-step, a drive must give the force that it was planned for.
+        float weaker = 1 / (1 + in->damping * (world->solver.settings.substep - substep));
+        copy->acceleration = vec3_scale(in->acceleration, weaker);
         copy->inverse_mass = in->inverse_mass;
-        copy->linear_damping = in->damping;
+        copy->linear_damping = in->damping * weaker;
     }
 }
