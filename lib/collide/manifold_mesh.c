@@ -293,9 +293,10 @@ static void gather_from_outside(phys_gathering *g, float margin, float ahead) {
             group->points[j] = point_moved_back(group->points[j], group->normal, shift);
         }
     }
-    // A mesh that is buried whole may show nothing from there. Its deepest active edge leads it
-    // out.
-    if (deepest.separation < 0 && groups_separation(&g->groups) >= 0) {
+    // A mesh that is buried whole may show nothing from there, or only a long way round. Its
+    // deepest active edge then leads it out.
+    float separation = groups_separation(&g->groups);
+    if (deepest.separation < 0 && (separation >= 0 || separation < -g->longest_way)) {
         deepest.position = vec3_add_scaled(deepest.position, normal, deepest.separation);
         g->groups.count = 0;
         phys_groups_add(&g->groups, normal, deepest.separation, &deepest, 1);

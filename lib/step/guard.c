@@ -103,7 +103,8 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
     phys_vec3 start =
         vec3_add_scaled(vec3_add(from, out), vec3_normalize_or(path, VEC3_ZERO), -back);
     phys_ray ray = {start, vec3_sub(to, start), vec3_distance(start, to)};
-    float depth = s->delta.angle < FAITHFUL_TURN ? s->world->margin : close_distance(s->world);
+    bool is_gentle = s->delta.angle < FAITHFUL_TURN && vec3_is_zero(out);
+    float depth = is_gentle ? s->world->margin : close_distance(s->world);
     phys_shape_hit hit;
     if (!phys_shape_raycast(&solid->shape, collider_pose_about(solid, origin), ray, &hit) ||
         vec3_dot(vec3_sub(hit.point, to), hit.normal) < depth) {
@@ -131,6 +132,7 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid,
         (s->guard->body->first_joint != PHYS_NONE || contact_separation(held) < -s->world->margin);
     bool all = true, any_counts = is_forced || s->delta.angle >= FAITHFUL_TURN;
     phys_vec3 out = is_forced ? vec3_scale(held->normal, 2 * s->world->margin) : VEC3_ZERO;
+    centre = vec3_add(centre, out);
     for (uint32_t i = 0; i < mesh->data->vertices.count && (all || any_counts); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
         phys_block found;

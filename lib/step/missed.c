@@ -2,6 +2,7 @@
 
 #include "collide/ray.h"
 #include "step/callbacks.h"
+#include "step/guard.h"
 #include "step/measure.h"
 #include "step/strike.h"
 #include "step/sweep.h"
@@ -18,7 +19,6 @@ typedef struct search {
     phys_world *world;
     uint32_t slot;
     const phys_strike *bend;
-    bool is_jointed; // If so, the guard could stop it only by tearing it from the rest.
     bool room;
 } search;
 
@@ -43,12 +43,11 @@ static bool goes_into(const phys_world *world, const phys_collider *mover, phys_
            phys_shape_raycast(&solid->shape, POSE_IDENTITY, ray, &(phys_shape_hit){0});
 }
 
-// The guard sees to a solid that does not turn, and a walker gives way.
-static bool is_guarded(const search *s, const phys_collider *solid) {
-    const phys_body *body = body_at(s->world, solid->body);
-    bool turns = s->world->solver.deltas.items[body->state].angle > 0;
-    return body->type != PHYS_BODY_DYNAMIC &&
-           ((!turns && !s->is_jointed) || stride_of(s->world, body));
+// The guard sees to a kinematic solid that does not turn, and a walker gives way.
+static bool is_guarded(const phys_world *world, const phys_collider *solid) {
+    const phys_body *body = body_at(world, solid->body);
+    return body->type == PHYS_BODY_KINEMATIC &&
+           (world->solver.deltas.items[body->state].angle == 0 || stride_of(world, body));
 }
 
 // A pair is shown to the modify callback only once in a step.
@@ -71,7 +70,7 @@ static void try_other(void *context, uint32_t slot) {
     search *s = context;
     phys_world *world = s->world;
     const phys_collider *own = collider_at(world, s->slot), *other = collider_at(world, slot);
-    if (phys_pair_kind_of(world, own, other) != PAIR_SOLID || is_guarded(s, other)) {
+    if (phys_pair_kind_of(world, own, other) != PAIR_SOLID || is_guarded(world, other)) {
         return;
     }
     bool missed = goes_into(world, own, VEC3_ZERO, 0, other);
@@ -103,6 +102,20 @@ static void note_untracked(search *s) {
     }
 }
 
+// The guard could stop a jointed body only by tearing it from the rest.
+static void note_block(search *s, const phys_body *body, const phys_delta_pose *delta) {
+    phys_aabb anywhere = aabb_around(VEC3_ZERO, vec3_splat(FLT_MAX));
+    phys_block block;
+    if (phys_find_block(&(phys_guard){s->world, body, GUARD_FAST, .kinematic = &anywhere}, delta,
+                        &block)) {
+        s->slot = block.note.to.index;
+        uint32_t pair = phys_pair_find(s->world, block.note.from.index, s->slot);
+        if (pair == PHYS_NONE || !pair_nearest_contact(s->world, pair_at(s->world, pair))) {
+            note_miss(s, block.note.from.index);
+        }
+    }
+}
+
 typedef enum cause { BOUNCED, PULLED, DRIVEN } cause;
 
 // Where a joint is to break, the solve that was made with it says nothing of the paths.
@@ -115,15 +128,14 @@ static bool search_path(phys_world *world, uint32_t state, cause why) {
     const phys_delta_pose *prediction = &world->predictions.items[state];
     float strayed = vec3_distance(delta->translation, prediction->translation);
     float turned = vec3_distance(delta->turn, prediction->turn);
-    search s = {.world = world,
-                .bend = why == DRIVEN ? NULL : bend_of(world, state),
-                .is_jointed = why != BOUNCED,
-                .room = true};
+    search s = {.world = world, .bend = why == DRIVEN ? NULL : bend_of(world, state), .room = true};
     bool is_sound = vec3_length(delta->translation) + delta->angle < PHYS_MAX_LENGTH;
     if (!is_sound) {
         return true;
     }
-    FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
+    const phys_body *body = body_at(world, state_at(world, state)->body);
+    bool has_strayed = false;
+    FOR_COLLIDERS(slot, world, body) {
         const phys_collider *collider = collider_at(world, slot);
         float allowed = float_max(why == PULLED ? collider->inner_radius : 0, world->margin);
         if (strayed + turned * collider->swing > allowed) {
@@ -131,13 +143,14 @@ static bool search_path(phys_world *world, uint32_t state, cause why) {
             phys_aabb box = aabb_grow(aabb_sweep(collider->box, delta->translation),
                                       float_min(delta->angle, 2) * collider->swing);
             phys_dynamic_tree_query(&world->moving_tree, box, try_other, &s);
-            if (s.is_jointed) {
-                phys_dynamic_tree_query(&world->static_tree, box, try_other, &s);
-            }
+            has_strayed = true;
             if (why == DRIVEN && turned > FAITHFUL_TURN) {
                 note_untracked(&s);
             }
         }
+    }
+    if (has_strayed && why != BOUNCED) {
+        note_block(&s, body, delta);
     }
     return s.room;
 }

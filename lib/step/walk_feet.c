@@ -5,8 +5,8 @@
 #include "step/walk.h"
 #include "world/stride.h"
 
-// Feet never slip.
-#define FOOT_FRICTION 1000.0f
+// Feet do not slip under any force that a walker has. Far more would jam on a light, jointed body.
+#define FOOT_FRICTION 10.0f
 
 // A stand-in starts afresh in each step, so it would sink by its sag in each (m).
 #define FOOT_SAG 5e-6f

@@ -86,7 +86,7 @@ bool supports_translate(const auditor *audit, const island *whole, dvec3 *veloci
 }
 
 // Whether a body is over one face of a box, further from its edges than it reaches and travels. It
-// can then meet nothing of the box but that face.
+// can then meet nothing of the box but that face, unless it has been put right through it.
 static bool is_over_face(const auditor *audit, const constraint *link, dvec3 *normal) {
     const phys_event *pair = link->contact ? link->contact : link->old_contact;
     bool box_first = same_body(pair->self.body, link->other);
@@ -106,7 +106,8 @@ static bool is_over_face(const auditor *audit, const constraint *link, dvec3 *no
     dvec3 face = {out.x > 0 ? copysign(1, at.x) : 0, out.y > 0 ? copysign(1, at.y) : 0,
                   out.z > 0 ? copysign(1, at.z) : 0};
     *normal = dvec3_rotate(box.pose.rotation, face);
-    return (out.x < -margin) + (out.y < -margin) + (out.z < -margin) == 2 &&
+    bool pierces = pair->penetration >= 2 * lesser(half.x, lesser(half.y, half.z));
+    return !pierces && (out.x < -margin) + (out.y < -margin) + (out.z < -margin) == 2 &&
            dvec3_dot(*normal, dvec3_of(pair->normal)) * (box_first ? 1 : -1) > PARALLEL;
 }
 
