@@ -1,5 +1,5 @@
 // The passes over a wide joint that is made of rows.
-#include "solver/joint_rows_lanes.h"
+#include "solver/joint_haste_lanes.h"
 
 // From 0 to 1. A socket's stiffness varies that much with the direction of its swing, which could
 // add energy.
@@ -110,47 +110,6 @@ LANE_INLINE void find_pulls(const joint_lanes *joint, phys_joint_form form, lane
         side_pull(&ends->b, ends->arm_b, impulse, pins & (ends->a.inverse_mass == 0), substep);
 }
 
-// The square of the angle that an arm has turned by. One that is short beside its body's radius of
-// gyration counts for less.
-LANE_INLINE lane arm_turn(const lane_side *side, lane3 from, lane3 to) {
-    lane3 moved = lane3_sub(to, from);
-    lane ease = trace_of(&side->inverse_inertia) * (1.0f / 3);
-    return lane3_dot(moved, moved) * ease *
-           lane_inverse_or_zero(side->inverse_mass + lane3_dot(to, to) * ease);
-}
-
-LANE_INLINE lane gap_of(const joint_lanes *joint, row_layout layout) {
-    lane squared = LANE_ZERO;
-    for (unsigned k = 0; k < layout.locked; k++) {
-        if (!row_turns(layout, k)) {
-            squared += joint->rows[k].position * joint->rows[k].position;
-        }
-    }
-    return lane_sqrt(squared);
-}
-
-// Aims the rows, and notes how far that turns and opens them. Both errors go as the square of the
-// sub-step.
-static void aim_again(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
-    const joint_ends *ends = &joint->ends;
-    const joint_row *last = &joint->rows[layout_of(form).count - 1];
-    lane3 arm_a = ends->arm_a, arm_b = ends->arm_b, axis = last->direction;
-    lane gap = gap_of(joint, layout_of(form));
-    LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
-    lane turn =
-        lane_max(arm_turn(&ends->a, arm_a, ends->arm_a), arm_turn(&ends->b, arm_b, ends->arm_b));
-    if (form != PHYS_FORM_SOCKET) { // Its last row is no axis of either body.
-        axis = lane3_sub(last->direction, axis);
-        turn = lane_max(turn, lane3_dot(axis, axis));
-    }
-    turn = form == PHYS_FORM_ROPE ? lane_keep(last->impulse != 0, turn) : turn;
-    if (form != PHYS_FORM_SOFT_WELD) {
-        lane opened = gap_of(joint, layout_of(form)) - gap;
-        turn = lane_max(opened * (HURRIED_TURN * HURRIED_TURN / HURRIED_GAP), turn);
-    }
-    joint->haste = lane_max(turn, joint->haste);
-}
-
 // Takes in the move that the bodies have just made.
 static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     joint_ends *ends = &joint->ends;
@@ -166,7 +125,9 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
 
     side_load_mass(space, &ends->a);
     side_load_mass(space, &ends->b);
-    aim_again(space, joint, form);
+    old_aim old = old_aim_of(space, joint, layout);
+    LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
+    joint->haste = lane_max(haste_of(joint, form, &old), joint->haste);
     share_out(joint, layout, held);
     for (unsigned i = 0; form == PHYS_FORM_SOCKET && i < 2; i++) {
         joint->axes[i].pull = lane3_dot(swing_pull, joint->rows[SWING_ROW + i].direction);
