@@ -1,5 +1,6 @@
 #include "step/guard.h"
 
+#include "collide/distance.h"
 #include "collide/probe.h"
 #include "shape/mesh.h"
 #include "step/seam.h"
@@ -116,6 +117,21 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
     return !is_seam(s, solid, block);
 }
 
+// A short way out of a solid that a joint or a crush may be forcing the mesh into; or zero. The
+// contact may by now be that of the far side.
+static phys_vec3 forced_way_out(const sweep *s, const phys_collider *solid,
+                                const phys_contact *held) {
+    float margin = s->world->margin;
+    phys_vec3 origin = s->collider->centre;
+    phys_closest_points closest;
+    bool is_forced =
+        s->guard->kinematic &&
+        (s->guard->body->first_joint != PHYS_NONE || contact_separation(held) < -margin) &&
+        phys_find_closest(&solid->shape, collider_pose_about(solid, origin), &s->collider->shape,
+                          collider_pose_about(s->collider, origin), FLT_MAX, &closest);
+    return is_forced ? vec3_scale(closest.normal, 2 * margin) : VEC3_ZERO;
+}
+
 // Finds when the first vertex arrives, if all would go in. Contacts cannot follow a wide turn, nor
 // hold out against a joint or a crush, so a mesh could then pass a thin solid a corner at a time.
 // There any one counts, unless it is on its way back to the side that the mesh's centre is on.
@@ -127,11 +143,8 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid,
     phys_vec3 centre =
         vec3_add(pose_apply(motion.start, phys_mesh_mass(mesh).centre), s->collider->centre);
     phys_block first = {.time = 1}, first_outward = {.time = 1};
-    bool is_forced =
-        s->guard->kinematic && held &&
-        (s->guard->body->first_joint != PHYS_NONE || contact_separation(held) < -s->world->margin);
-    bool all = true, any_counts = is_forced || s->delta.angle >= FAITHFUL_TURN;
-    phys_vec3 out = is_forced ? vec3_scale(held->normal, 2 * s->world->margin) : VEC3_ZERO;
+    phys_vec3 out = held ? forced_way_out(s, solid, held) : VEC3_ZERO;
+    bool all = true, any_counts = !vec3_is_zero(out) || s->delta.angle >= FAITHFUL_TURN;
     centre = vec3_add(centre, out);
     for (uint32_t i = 0; i < mesh->data->vertices.count && (all || any_counts); i++) {
         phys_vec3 vertex = mesh_vertex(mesh, i);
