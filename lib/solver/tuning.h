@@ -199,11 +199,13 @@ enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 // swamp its spring.
 #define LEAST_GIVE 3e-5f
 #define MOST_DAMPING_RATIO 1e6f
-// A joint whose arms or axis turn by more than this in a sub-step is hurried (rad). Its sub-steps
-// are halved until it would turn by this share of that, or a step has 2 to the last power of them.
+// A joint is hurried if its arms or its axis turn by more than this in a sub-step (rad), or if it
+// opens by this much more than was foreseen (m).
 #define HURRIED_TURN 0.25f
 #define HURRIED_GAP 0.002f
+// Its sub-steps are halved until it would turn by this share of that.
 #define REFINED_SHARE 0.75f
+// Or until a step has 2 to this power of them.
 enum { MOST_HALVINGS = 8 };
 // Or until it would take more iterations than this in the step. Shorter ones cannot solve a jam.
 #define MOST_REFINED_ITERATIONS 4096.0f

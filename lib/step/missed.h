@@ -1,5 +1,5 @@
-// Impacts that no sweep foresaw, since a motor, a spring or a bounce changed a body's path within
-// the step. They are found from the solver's outcome, so that it can be solved again with them.
+// Impacts that no sweep foresaw, since a joint or a bounce changed a body's path within the step.
+// They are found from the solver's outcome, so that it can be solved again with them.
 #ifndef PHYS_STEP_MISSED_H
 #define PHYS_STEP_MISSED_H
 
