@@ -12,7 +12,7 @@ typedef struct batch_run {
     phys_pass pass;
     const phys_kernels *kernels;
     phys_team *team;
-    phys_results *kept;
+    phys_kept_results *kept;
     uint32_t groups;
     phys_iterator iterator;
     phys_impacts impacts;
@@ -34,9 +34,16 @@ static void keep_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
     (void)worker;
     const batch_run *run = context;
     const phys_workspace *space = &run->space;
+    const phys_graph *graph = space->graph;
+    const uint32_t *edges = space->plan->edges.items + space->batch->first_edge;
     for (uint32_t i = begin; i < end; i++) {
-        uint32_t edge = space->plan->edges.items[space->batch->first_edge + i];
-        edge_get_results(space->graph, &space->graph->edges.items[edge], &run->kept[edge]);
+        const phys_edge *edge = &graph->edges.items[edges[i]];
+        if (edge->kind < PHYS_EDGE_JOINT) {
+            memcpy(&run->kept->contacts.items[edge->item], &graph->contacts.items[edge->item],
+                   sizeof(phys_contact_results));
+        } else {
+            run->kept->joints.items[edge->item] = graph->joints.items[edge->item].memory;
+        }
     }
 }
 
@@ -266,7 +273,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     batch_run run = {
         .kernels = &solver->kernels,
         .team = team,
-        .kept = solver->kept.items,
+        .kept = &solver->kept,
         .iterator = {.space = &run.space, .kernels = &solver->kernels, .team = team, .visit = 1},
         .space = {.settings = solver->settings,
                   .batch = batch,
@@ -278,7 +285,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
                   .plan = plan,
                   .graph = &solver->graph,
                   .islands = plan->islands,
-                  .hurried = &solver->refinement.needed,
+                  .hurried = &solver->hurried,
                   .deltas = solver->deltas.items,
                   .outcomes = solver->outcomes.items},
     };
@@ -291,7 +298,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     space->position_locks[PHYS_STATIC_BODY] = 0;
     atomic_init(&space->next_burdens[PHYS_STATIC_BODY], UINT32_MAX); // So that it is never written.
     if (batch->halvings == 0) {
-        if (solver->kept.count > 0) {
+        if (solver->kept.keeping) {
             split(&run, 0, batch->edge_count, KEEP_GRAIN, keep_loop);
         }
         run_substeps(&run);

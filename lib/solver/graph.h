@@ -75,30 +75,6 @@ static inline uint32_t coupling_first_dynamic(const phys_graph *graph,
     return coupling->states[i];
 }
 
-// What a solve writes over, of a contact or a joint.
-typedef union phys_results {
-    char contact[offsetof(phys_contact, surface_velocity)];
-    phys_joint_memory joint;
-} phys_results;
-
-static inline void edge_get_results(const phys_graph *graph, const phys_edge *edge,
-                                    phys_results *out) {
-    if (edge->kind < PHYS_EDGE_JOINT) {
-        memcpy(out->contact, &graph->contacts.items[edge->item], sizeof out->contact);
-    } else {
-        out->joint = graph->joints.items[edge->item].memory;
-    }
-}
-
-static inline void edge_set_results(phys_graph *graph, const phys_edge *edge,
-                                    const phys_results *results) {
-    if (edge->kind < PHYS_EDGE_JOINT) {
-        memcpy(&graph->contacts.items[edge->item], results->contact, sizeof results->contact);
-    } else {
-        graph->joints.items[edge->item].memory = results->joint;
-    }
-}
-
 static inline uint8_t contact_edge_kind(const phys_contact *contact) {
     return contact->mode == CONTACT_PLAIN       ? contact->point_count
            : contact->mode == CONTACT_SUSPENDED ? PHYS_EDGE_IDLE

@@ -77,3 +77,24 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
     count_edges(islands, graph);
     return true;
 }
+
+bool phys_part_reset(phys_heap *heap, phys_part *part, const phys_graph *graph,
+                     const phys_index_array *awake) {
+    part->islands.of_state.count = part->members.count = 0;
+    return phys_islands_reserve(heap, &part->islands, graph->states.count) &&
+           ARRAY_RESERVE(heap, part->members, awake->count);
+}
+
+bool phys_part_choose(phys_heap *heap, phys_part *part, const phys_graph *graph,
+                      const phys_islands *whole, const phys_index_array *awake) {
+    if (!phys_part_reset(heap, part, graph, awake)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < awake->count; i++) {
+        uint32_t state = awake->items[i];
+        if (island_at(whole, state)->stale || graph->states.items[state].inverse_mass == 0) {
+            ARRAY_APPEND(part->members, state);
+        }
+    }
+    return phys_islands_find(heap, &part->islands, graph, &part->members);
+}

@@ -14,6 +14,7 @@ typedef struct phys_island {
     uint32_t batch;
     _Atomic uint32_t crush; // The bits of a float: see joint_stall_lanes.c.
     float overload;         // For the step's use, when it decides what breaks,
+    bool stale;             // what is solved again,
     bool restless;          // and what sleeps.
     uint8_t halvings;       // Of its sub-steps: see refinement.h.
 } phys_island;
@@ -23,6 +24,12 @@ typedef struct phys_islands {
     phys_index_array of_state; // By motion state; PHYS_NONE for one that is not awake.
     phys_index_array parents;  // By place in the awake list, while they are being found.
 } phys_islands;
+
+// Some of the islands, which are to be solved again without the rest.
+typedef struct phys_part {
+    phys_islands islands;
+    phys_index_array members; // Their motion states, with the kinematic ones that are awake.
+} phys_part;
 
 // Makes room for `slots` motion states, which start as not awake.
 bool phys_islands_reserve(phys_heap *heap, phys_islands *islands, uint32_t slots);
@@ -51,5 +58,13 @@ static inline bool islands_hold_edge(const phys_islands *islands, const phys_edg
 
 bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph *graph,
                        const phys_index_array *awake);
+
+// Empties a part, with room for all that is awake.
+bool phys_part_reset(phys_heap *heap, phys_part *part, const phys_graph *graph,
+                     const phys_index_array *awake);
+
+// Makes it the `stale` islands of the whole.
+bool phys_part_choose(phys_heap *heap, phys_part *part, const phys_graph *graph,
+                      const phys_islands *whole, const phys_index_array *awake);
 
 #endif

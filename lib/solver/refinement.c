@@ -20,13 +20,11 @@ void phys_mend_ropes(phys_graph *graph, const phys_trees *trees) {
     }
 }
 
-bool phys_refinement_find(phys_heap *heap, phys_refinement *refinement, const phys_graph *graph,
+bool phys_refinement_find(phys_heap *heap, phys_part *part, const phys_graph *graph,
                           const phys_trees *trees, const phys_index_array *awake) {
-    phys_islands *islands = &refinement->islands;
-    islands->of_state.count = refinement->members.count = 0;
-    if (!phys_islands_reserve(heap, islands, graph->states.count) ||
-        !phys_islands_find(heap, islands, graph, awake) ||
-        !ARRAY_RESERVE(heap, refinement->members, awake->count)) {
+    phys_islands *islands = &part->islands;
+    if (!phys_part_reset(heap, part, graph, awake) ||
+        !phys_islands_find(heap, islands, graph, awake)) {
         return false;
     }
     for (uint32_t i = 0; i < graph->edges.count; i++) {
@@ -41,18 +39,13 @@ bool phys_refinement_find(phys_heap *heap, phys_refinement *refinement, const ph
         uint32_t state = awake->items[i];
         phys_island *island = island_at(islands, state);
         if (island->halvings > 0 || graph->states.items[state].inverse_mass == 0) {
-            ARRAY_APPEND(refinement->members, state);
+            ARRAY_APPEND(part->members, state);
         } else {
             island->state_count = 0;
             islands_forget(islands, state);
         }
     }
     return true;
-}
-
-void phys_refinement_free(phys_heap *heap, phys_refinement *refinement) {
-    phys_islands_free(heap, &refinement->islands);
-    ARRAY_FREE(heap, refinement->members);
 }
 
 static void scale_each(float *values, size_t count, float factor) {

@@ -6,21 +6,14 @@
 
 #include "solver/plan.h"
 
-typedef struct phys_refinement {
-    phys_islands islands;     // They hold only what is to be solved again.
-    phys_index_array members; // Its motion states, with the kinematic ones that are awake.
-    atomic_bool needed;       // Whether the last solve found a hurried joint.
-} phys_refinement;
-
 // While a refinement is planned, ropes that have not pulled are left out of the graph, so that what
 // hangs loosely by one is not affected.
 void phys_cut_idle_ropes(phys_graph *graph, const phys_trees *trees);
 void phys_mend_ropes(phys_graph *graph, const phys_trees *trees);
 
 // Finds the islands of the hurried joints, and how often to halve their sub-steps.
-bool phys_refinement_find(phys_heap *heap, phys_refinement *refinement, const phys_graph *graph,
+bool phys_refinement_find(phys_heap *heap, phys_part *part, const phys_graph *graph,
                           const phys_trees *trees, const phys_index_array *awake);
-void phys_refinement_free(phys_heap *heap, phys_refinement *refinement);
 
 // Warm impulses are kept for a sub-step of the usual length. This scales those of one batch.
 void phys_scale_warm_impulses(const phys_plan *plan, const phys_batch *batch, phys_graph *graph,

@@ -60,13 +60,21 @@ bool phys_solver_plan(phys_heap *heap, phys_solver *solver, phys_team *team) {
     return true;
 }
 
+bool phys_solver_plan_part(phys_heap *heap, phys_solver *solver, phys_team *team) {
+    phys_part *part = &solver->part;
+    solver->graph.changed = true;
+    return phys_islands_find(heap, &solver->islands, &solver->graph, &solver->awake) &&
+           phys_islands_find(heap, &part->islands, &solver->graph, &part->members) &&
+           make_plan(heap, solver, team, &part->islands, &part->members);
+}
+
 bool phys_solver_plan_refinement(phys_heap *heap, phys_solver *solver, phys_team *team) {
-    phys_refinement *fine = &solver->refinement;
+    phys_part *part = &solver->part;
     solver->graph.changed = true;
     phys_cut_idle_ropes(&solver->graph, &solver->plan.trees);
     bool room =
-        phys_refinement_find(heap, fine, &solver->graph, &solver->plan.trees, &solver->awake) &&
-        make_plan(heap, solver, team, &fine->islands, &fine->members);
+        phys_refinement_find(heap, part, &solver->graph, &solver->plan.trees, &solver->awake) &&
+        make_plan(heap, solver, team, &part->islands, &part->members);
     phys_mend_ropes(&solver->graph, &solver->plan.trees);
     return room;
 }
@@ -74,21 +82,28 @@ bool phys_solver_plan_refinement(phys_heap *heap, phys_solver *solver, phys_team
 bool phys_solver_run(phys_solver *solver, phys_team *team, phys_solver_hooks hooks) {
     phys_plan *plan = &solver->plan;
     phys_couplings_file(plan, &solver->graph);
-    solver->refinement.needed = false;
+    solver->hurried = false;
     phys_team_share(team, plan->batches.count, 1, solve_own_batches, &(solve){solver, hooks});
     for (uint32_t i = 0; i < plan->batches.count; i++) {
         if (plan->batches.items[i].shared) {
             phys_batch_solve(solver, &plan->batches.items[i], solver->memory[0].items, team, hooks);
         }
     }
-    return solver->refinement.needed;
+    return solver->hurried;
 }
 
 void phys_solver_restore(phys_solver *solver, const phys_islands *islands) {
-    for (uint32_t i = 0; i < solver->kept.count; i++) {
-        const phys_edge *edge = &solver->graph.edges.items[i];
-        if (islands_hold(islands, edge->b) && islands_hold_edge(&solver->islands, edge)) {
-            edge_set_results(&solver->graph, edge, &solver->kept.items[i]);
+    phys_graph *graph = &solver->graph;
+    for (uint32_t i = 0; i < graph->edges.count; i++) {
+        const phys_edge *edge = &graph->edges.items[i];
+        if (!islands_hold(islands, edge->b) || !islands_hold_edge(&solver->islands, edge)) {
+            continue;
+        }
+        if (edge->kind < PHYS_EDGE_JOINT) {
+            memcpy(&graph->contacts.items[edge->item], &solver->kept.contacts.items[edge->item],
+                   sizeof(phys_contact_results));
+        } else {
+            graph->joints.items[edge->item].memory = solver->kept.joints.items[edge->item];
         }
     }
 }
@@ -142,11 +157,13 @@ void phys_solver_free(phys_heap *heap, phys_solver *solver) {
     phys_graph_free(heap, &solver->graph);
     phys_islands_free(heap, &solver->islands);
     phys_plan_free(heap, &solver->plan);
-    phys_refinement_free(heap, &solver->refinement);
+    phys_islands_free(heap, &solver->part.islands);
+    ARRAY_FREE(heap, solver->part.members);
     ARRAY_FREE(heap, solver->awake);
     ARRAY_FREE(heap, solver->deltas);
     ARRAY_FREE(heap, solver->outcomes);
-    ARRAY_FREE(heap, solver->kept);
+    ARRAY_FREE(heap, solver->kept.contacts);
+    ARRAY_FREE(heap, solver->kept.joints);
     for (uint32_t worker = 0; worker < PHYS_MAX_THREADS; worker++) {
         ARRAY_FREE(heap, solver->memory[worker]);
     }

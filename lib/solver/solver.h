@@ -9,6 +9,18 @@ typedef struct phys_cache_line {
     alignas(64) char bytes[64];
 } phys_cache_line;
 
+// What a solve writes over, of a contact.
+typedef struct phys_contact_results {
+    char bytes[offsetof(phys_contact, surface_velocity)];
+} phys_contact_results;
+
+// By slot: the results that the last solve of each constraint overwrote, if it was `keeping`.
+typedef struct phys_kept_results {
+    ARRAY(phys_contact_results) contacts;
+    ARRAY(phys_joint_memory) joints;
+    bool keeping;
+} phys_kept_results;
+
 typedef struct phys_solver {
     phys_solver_settings settings;
     phys_kernels kernels;
@@ -16,10 +28,11 @@ typedef struct phys_solver {
     phys_index_array awake; // Motion states, in no meaningful order. It has room for all.
     phys_islands islands;
     phys_plan plan;
-    phys_refinement refinement;
+    phys_part part;
+    atomic_bool hurried;           // Whether the last run found such a joint: see refinement.h.
     ARRAY(phys_delta_pose) deltas; // By motion state: the last step's motion; zero for a sleeper.
     ARRAY(phys_outcome) outcomes;
-    ARRAY(phys_results) kept; // Empty, or by edge: the results that a run overwrites.
+    phys_kept_results kept;
     ARRAY(phys_cache_line) memory[PHYS_MAX_THREADS]; // For each worker's batch.
 } phys_solver;
 
@@ -30,9 +43,10 @@ void phys_solver_free(phys_heap *heap, phys_solver *solver);
 // Makes room to take one more motion state from the graph.
 bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver);
 
-// The first plans the solve of all that is awake. The second plans, in its place, to solve again
-// the islands that the last run found hurried. Each is false if out of memory.
+// These plan the solve of all that is awake, of the members of `part`, or of the islands that the
+// last run found hurried, which become the `part`. Each is false if out of memory.
 bool phys_solver_plan(phys_heap *heap, phys_solver *solver, phys_team *team);
+bool phys_solver_plan_part(phys_heap *heap, phys_solver *solver, phys_team *team);
 bool phys_solver_plan_refinement(phys_heap *heap, phys_solver *solver, phys_team *team);
 
 // Works out the delta pose and outcome of each body in the plan, and the impulses and separations

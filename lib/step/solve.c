@@ -18,7 +18,7 @@ static bool solve_once(phys_world *world) {
         if (!phys_solver_plan_refinement(&world->heap, solver, world->team)) {
             return false;
         }
-        phys_restore_inputs(world, &solver->refinement.islands);
+        phys_restore_inputs(world, &solver->part.islands);
     }
     return true;
 }
@@ -98,16 +98,51 @@ static phys_status modify_the_rest(phys_world *world, uint32_t were_awake) {
     return phys_modify_contacts(world, &world->scratch.queued);
 }
 
-static phys_status put_right(phys_world *world, const phys_keyed_array *weakest) {
+// False if a body is to wake, which may bring its own constraints to any island.
+static bool mark_stale(phys_world *world, uint32_t collider) {
+    const phys_body *body = body_at(world, collider_at(world, collider)->body);
+    phys_island *island = island_at(&world->solver.islands, body->state);
+    if (island) {
+        island->stale = true;
+    }
+    return island || body->type == PHYS_BODY_STATIC;
+}
+
+// Whether new contacts between awake bodies are all that there is to put right.
+static bool is_local(phys_world *world, const phys_keyed_array *weakest) {
+    const phys_keyed_array *missed = &world->scratch.missed;
+    for (uint32_t i = 0; i < world->solver.islands.list.count; i++) {
+        world->solver.islands.list.items[i].stale = false;
+    }
+    bool local = weakest->count == 0;
+    for (uint32_t i = 0; local && i < missed->count; i++) {
+        local =
+            mark_stale(world, missed->items[i].value) && mark_stale(world, missed->items[i].detail);
+    }
+    return local;
+}
+
+// Each of these two undoes a solve, puts its inputs right, and plans the next.
+static phys_status redo_stale(phys_world *world) {
+    phys_solver *solver = &world->solver;
+    TRY(status_of_allocation(phys_part_choose(&world->heap, &solver->part, &solver->graph,
+                                              &solver->islands, &solver->awake)));
+    phys_restore_inputs(world, &solver->part.islands);
+    TRY(phys_add_missed(world));
+    TRY(modify_the_rest(world, solver->awake.count));
+    return status_of_allocation(phys_solver_plan_part(&world->heap, solver, world->team));
+}
+
+static phys_status redo_all(phys_world *world, const phys_keyed_array *weakest) {
     uint32_t were_awake = world->solver.awake.count;
     phys_restore_inputs(world, &world->solver.islands);
-    world->scratch.queued.count = 0;
+    world->scratch.kept.count = 0;
     TRY(weakest->count > 0 ? break_weakest(world, weakest) : PHYS_OK);
     TRY(phys_add_missed(world));
     TRY(phys_couple(world));
     TRY(modify_the_rest(world, were_awake));
     phys_apply_fluids_to_woken(world);
-    return PHYS_OK;
+    return status_of_allocation(phys_solver_plan(&world->heap, &world->solver, world->team));
 }
 
 // It follows from the round alone, so that no island's breaks depend on another's.
@@ -121,11 +156,12 @@ static float weakest_share(uint32_t round) {
 
 phys_status phys_solve_step(phys_world *world) {
     phys_keyed_array *weakest = &world->scratch.sorted;
+    world->scratch.kept.count = 0;
+    TRY(status_of_allocation(phys_solver_plan(&world->heap, &world->solver, world->team)));
     for (uint32_t round = 1;; round++) {
-        TRY(status_of_allocation(phys_solver_plan(&world->heap, &world->solver, world->team)));
         bool may_undo = world->solver.plan.trees.may_hurry || any_may_break(world) ||
                         phys_any_may_rebound(world);
-        world->solver.kept.count = 0;
+        world->solver.kept.keeping = may_undo;
         TRY(status_of_allocation((!may_undo || phys_keep_inputs(world)) && solve_once(world)));
         if (!may_undo || round > BREAK_ROUNDS) {
             return PHYS_OK;
@@ -136,6 +172,7 @@ phys_status phys_solve_step(phys_world *world) {
         if (weakest->count == 0 && world->scratch.missed.count == 0) {
             return PHYS_OK;
         }
-        TRY(put_right(world, weakest));
+        world->scratch.queued.count = 0;
+        TRY(is_local(world, weakest) ? redo_stale(world) : redo_all(world, weakest));
     }
 }

@@ -2,57 +2,70 @@
 
 #include "world/joint.h"
 
-static bool keep(phys_world *world, uint32_t state, void *record, uint32_t size) {
-    phys_undo *undo = &world->scratch.undo;
-    if (!ARRAY_RESERVE_MORE(&world->heap, undo->bytes, size) ||
-        !ARRAY_PUSH(&world->heap, undo->records, (phys_kept){record, size, state})) {
-        return false;
+// Copies the records that an entry names into it, or back out of it.
+static void transfer(phys_world *world, phys_kept *kept, bool back) {
+#define COPY(copy, record) ((void)(back ? ((record) = (copy)) : ((copy) = (record))))
+    if (kept->kind == KEPT_TRACKED) {
+        COPY(kept->contact, *contact_at(world, kept->slot));
+        COPY(kept->pair, *pair_at(world, kept->contact.pair));
+    } else if (kept->kind == KEPT_AXES) {
+        COPY(kept->axes, *joint_axes_at(world, kept->slot));
+    } else {
+        COPY(kept->coupling, world->solver.graph.couplings.list.items[kept->slot]);
+        if (kept->coupling.is_gear) {
+            COPY(kept->gear, solver_joint_at(world, kept->coupling.gear.slot)->memory);
+        }
     }
-    memcpy(undo->bytes.items + undo->bytes.count, record, size);
-    undo->bytes.count += size;
-    return true;
+#undef COPY
 }
 
-#define KEEP(world, state, record) keep(world, state, record, sizeof *(record))
-
-static bool keep_edge(phys_world *world, const phys_edge *edge) {
-    if (edge->kind == PHYS_EDGE_TRACKED) {
-        phys_contact *contact = contact_at(world, edge->item);
-        return KEEP(world, edge->b, contact) && KEEP(world, edge->b, pair_at(world, contact->pair));
+static bool keep(phys_world *world, phys_kept_kind kind, uint32_t slot, uint32_t state) {
+    if (!islands_hold(world->solver.plan.islands, state)) {
+        return true;
     }
-    return edge->kind != PHYS_EDGE_JOINT + PHYS_FORM_GENERIC ||
-           KEEP(world, edge->b, joint_axes_at(world, edge->item));
+    phys_kept kept = {.kind = kind, .slot = slot, .state = state};
+    transfer(world, &kept, false);
+    return ARRAY_PUSH(&world->heap, world->scratch.kept, kept);
 }
 
-static bool keep_coupling(phys_world *world, uint32_t state, phys_coupling *coupling) {
-    return KEEP(world, state, coupling) &&
-           (!coupling->is_gear ||
-            KEEP(world, state, &solver_joint_at(world, coupling->gear.slot)->memory));
+static void drop_planned(phys_world *world) {
+    uint32_t count = 0;
+    phys_kept *kept = world->scratch.kept.items;
+    for (uint32_t i = 0; i < world->scratch.kept.count; i++) {
+        if (!islands_hold(world->solver.plan.islands, kept[i].state)) {
+            kept[count++] = kept[i];
+        }
+    }
+    world->scratch.kept.count = count;
 }
 
 bool phys_keep_inputs(phys_world *world) {
     phys_graph *graph = &world->solver.graph;
-    world->scratch.undo.records.count = world->scratch.undo.bytes.count = 0;
-    bool room = ARRAY_RESET(&world->heap, world->solver.kept, graph->edges.count);
+    drop_planned(world);
+    bool room = ARRAY_RESERVE(&world->heap, world->solver.kept.contacts, graph->contacts.count) &&
+                ARRAY_RESERVE(&world->heap, world->solver.kept.joints, graph->joints.count);
+    world->solver.kept.contacts.count = room ? graph->contacts.count : 0;
+    world->solver.kept.joints.count = room ? graph->joints.count : 0;
     for (uint32_t i = 0; room && i < graph->edges.count; i++) {
-        room = keep_edge(world, &graph->edges.items[i]);
+        const phys_edge *edge = &graph->edges.items[i];
+        if (edge->kind == PHYS_EDGE_TRACKED) {
+            room = keep(world, KEPT_TRACKED, edge->item, edge->b);
+        } else if (edge->kind == PHYS_EDGE_JOINT + PHYS_FORM_GENERIC) {
+            room = keep(world, KEPT_AXES, edge->item, edge->b);
+        }
     }
     for (uint32_t i = 0; room && i < graph->couplings.list.count; i++) {
-        phys_coupling *coupling = &graph->couplings.list.items[i];
-        room = keep_coupling(world, coupling_first_dynamic(graph, coupling), coupling);
+        room = keep(world, KEPT_COUPLING, i,
+                    coupling_first_dynamic(graph, &graph->couplings.list.items[i]));
     }
     return room;
 }
 
 void phys_restore_inputs(phys_world *world, const phys_islands *islands) {
     phys_solver_restore(&world->solver, islands);
-    const phys_undo *undo = &world->scratch.undo;
-    const unsigned char *bytes = undo->bytes.items;
-    for (uint32_t i = 0; i < undo->records.count; i++) {
-        phys_kept kept = undo->records.items[i];
-        if (islands_hold(islands, kept.state)) {
-            memcpy(kept.record, bytes, kept.size);
+    for (uint32_t i = 0; i < world->scratch.kept.count; i++) {
+        if (islands_hold(islands, world->scratch.kept.items[i].state)) {
+            transfer(world, &world->scratch.kept.items[i], true);
         }
-        bytes += kept.size;
     }
 }

@@ -5,7 +5,7 @@
 
 #include "world/world.h"
 
-// Once the solve is planned.
+// Once the solve is planned. What is outside the plan keeps the copies from its own last solve.
 bool phys_keep_inputs(phys_world *world);
 
 // Puts back what was kept of the bodies that `islands` hold.

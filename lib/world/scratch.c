@@ -41,7 +41,6 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->shifts);
     ARRAY_FREE(heap, scratch->shift_rules);
     ARRAY_FREE(heap, scratch->shift_of_state);
-    ARRAY_FREE(heap, scratch->undo.records);
-    ARRAY_FREE(heap, scratch->undo.bytes);
+    ARRAY_FREE(heap, scratch->kept);
     walker_scratch_free(heap, &scratch->walkers);
 }

@@ -63,17 +63,25 @@ typedef struct phys_shift_rule {
     uint32_t pair;
 } phys_shift_rule;
 
-typedef struct phys_kept {
-    void *record;
-    uint32_t size;
-    uint32_t state; // Of a dynamic body that it acts on.
-} phys_kept;
+typedef enum phys_kept_kind { KEPT_TRACKED, KEPT_AXES, KEPT_COUPLING } phys_kept_kind;
 
-// What it takes to undo a solve.
-typedef struct phys_undo {
-    ARRAY(phys_kept) records;
-    ARRAY(unsigned char) bytes; // Their copies, one after another.
-} phys_undo;
+// A copy of what a solve changes, beyond the results that the solver keeps itself.
+typedef struct phys_kept {
+    phys_kept_kind kind;
+    uint32_t slot;
+    uint32_t state; // Of a dynamic body that it acts on.
+    union {
+        struct {
+            phys_contact contact;
+            phys_pair pair;
+        };
+        phys_joint_axes axes;
+        struct {
+            phys_coupling coupling;
+            phys_joint_memory gear;
+        };
+    };
+} phys_kept;
 
 typedef struct phys_scratch {
     ARRAY(phys_worker) workers;
@@ -91,7 +99,7 @@ typedef struct phys_scratch {
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_state;
-    phys_undo undo;
+    ARRAY(phys_kept) kept;
     phys_walker_scratch walkers;
 } phys_scratch;
 
