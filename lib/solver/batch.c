@@ -118,11 +118,13 @@ static void show_tracked(void *context, uint32_t begin, uint32_t end, uint32_t w
         for (uint32_t i = 0; wide->kind == PHYS_EDGE_TRACKED && i < wide->count; i++) {
             phys_entry entry = entries_of(space, wide)[i];
             uint32_t edge = space->graph->contacts.items[entry.item].edge;
+            phys_lead *lead = &space->leads[wide->first_entry + i];
+            *lead = (phys_lead){0};
             if (space->graph->edges.items[edge].kind == PHYS_EDGE_TRACKED) {
                 phys_body_progress sides[2] = {progress_of(space, entry.a),
                                                progress_of(space, entry.b)};
-                space->hooks.track(space->hooks.context, entry.item, sides,
-                                   space->settings.substep);
+                *lead = space->hooks.track(space->hooks.context, entry.item, sides,
+                                           space->settings.substep, space->time > 0);
             }
         }
     }
@@ -130,7 +132,9 @@ static void show_tracked(void *context, uint32_t begin, uint32_t end, uint32_t w
 
 static void track(batch_run *run) {
     uint32_t count = run->space.batch->wide_count;
-    split(run, 0, count, WIDE_GRAIN, store_tracked);
+    if (run->space.time > 0) {
+        split(run, 0, count, WIDE_GRAIN, store_tracked);
+    }
     if (run->team) {
         phys_team_share(run->team, count, WIDE_GRAIN, show_tracked, run);
     } else {
@@ -168,7 +172,7 @@ static void run_substeps(batch_run *run) {
     phys_couplings_run(&run->space, COUPLING_LOAD);
     bool elastic = false;
     for (uint32_t substep = 0; substep < run->space.settings.substeps; substep++) {
-        if (substep > 0 && run->space.batch->tracks) {
+        if (run->space.batch->tracks) {
             track(run);
         }
         // A tracked contact may be found again on a material that bounces.
@@ -243,6 +247,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     TAKE(&at, space->from_above, in_trees);
     TAKE(&at, space->linkage_data, batch->linkage_cells);
     TAKE(&at, space->unsettled, batch->wide_count);
+    TAKE(&at, space->leads, batch->tracks ? batch->edge_count : 0);
     space->body_data = take(&at, run->groups, run->kernels->body_vectors * vector);
     space->wide_data = take(&at, batch->vectors, vector);
 

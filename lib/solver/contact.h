@@ -49,6 +49,14 @@ typedef struct phys_contact {
     uint32_t pair; // The rest of the engine's name for its owner.
 } phys_contact;
 
+static inline uint32_t contact_loaded_points(const phys_contact *contact) {
+    uint32_t loaded = 0;
+    for (uint32_t i = 0; i < PHYS_CONTACT_POINTS; i++) {
+        loaded += contact->impulses[i] > 0;
+    }
+    return loaded;
+}
+
 static inline float contact_separation(const phys_contact *contact) {
     const float *s = contact->separations;
     return float_min(float_min(s[0], s[1]), float_min(s[2], s[3]));

@@ -82,8 +82,9 @@ LANE_INLINE lane_mask is_pressed_unevenly(const contact_lanes *c, unsigned point
 }
 
 // Friction acts at the mean of the points that are near enough to bear load; or if they are pressed
-// unevenly, at the centre of pressure.
-LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *anchors) {
+// unevenly, or it `pivots` on one, at the centre of pressure.
+LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *anchors,
+                                lane_mask pivots) {
     if (points == 1) {
         c->friction.centre = anchors[0];
         return;
@@ -101,10 +102,10 @@ LANE_INLINE void place_friction(contact_lanes *c, unsigned points, const lane3 *
         moment = lane3_add_scaled(moment, anchors[i], c->points[i].impulse);
         total += weights[i];
     }
-    lane_mask uneven = is_pressed_unevenly(c, points, anchors);
+    lane_mask uneven = is_pressed_unevenly(c, points, anchors) & ~pivots, by_load = uneven | pivots;
     c->friction.centre =
-        lane3_scale(lane3_select(uneven, moment, sum),
-                    lane_inverse_or_zero(lane_select(uneven, contact_load(c, points), total)));
+        lane3_scale(lane3_select(by_load, moment, sum),
+                    lane_inverse_or_zero(lane_select(by_load, contact_load(c, points), total)));
     POINT_EACH(i, points) {
         c->points[i].twist_arm =
             TWIST_ARM_SHARE * lane3_length(lane3_sub(anchors[i], c->friction.centre));

@@ -48,10 +48,16 @@ typedef struct contact_extras {
     lane4 warm_friction;
 } contact_extras;
 
+// This follows those, if the contacts are tracked: see phys_lead.
+typedef struct lead_lanes {
+    lane3 now, after;
+} lead_lanes;
+
 typedef struct contact_lanes {
     bool anchored;       // Whether side a is static in every lane.
     bool elastic;        // Whether any lane is.
     bool conveys, rolls; // Whether any has a surface velocity, or rolling resistance.
+    bool leads;          // Whether any has a lead.
     lane_side a, b;
     lane3 normal;
     lane3 offset_arm; // What a's arms have more than b's.
@@ -79,6 +85,19 @@ LANE_INLINE unsigned points_of(const phys_wide *wide) {
 
 LANE_INLINE contact_extras *extras_of(contact_lanes *c, unsigned points) {
     return (contact_extras *)&c->points[points];
+}
+
+// Only tracked contacts may, and they have all their points.
+LANE_INLINE bool any_leads(const contact_lanes *c, unsigned points) {
+    return points == PHYS_CONTACT_POINTS && c->leads;
+}
+
+LANE_INLINE lead_lanes *leads_of(contact_lanes *c) {
+    return (lead_lanes *)(extras_of(c, PHYS_CONTACT_POINTS) + 1);
+}
+
+LANE_INLINE lane_mask has_lead(const lead_lanes *lead) {
+    return lane3_dot(lead->now, lead->now) + lane3_dot(lead->after, lead->after) > 0;
 }
 
 LANE_INLINE lane_both read_both(const phys_spatial *array, const contact_lanes *c, bool anchored) {
@@ -118,7 +137,7 @@ LANE_INLINE void contact_report_crush(const phys_workspace *space, const contact
     lane ease = lane_max(c->a.inverse_mass, c->b.inverse_mass) * (1 / MOST_THRUST_RATIO);
     ease = lane_select(c->a.inverse_mass > 0,
                        lane_min(ease, lane_min(c->a.inverse_mass, c->b.inverse_mass)), ease);
-    lane crush = contact_load(c, points) * ease * (1 / most);
+    lane crush = usual_mean(space, contact_load(c, points), c->step_impulse) * ease * (1 / most);
     for (uint32_t bits = lane_bits(lanes & (crush > 1)); bits; bits &= bits - 1) {
         int i = __builtin_ctz(bits);
         raise_burden(crush_of(space, c->b.bodies[i]), crush[i]);

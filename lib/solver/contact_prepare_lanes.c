@@ -68,12 +68,24 @@ LANE_INLINE void prepare_surfaces(const phys_wide *wide, contact_lanes *c, conta
     lane3 belt = lane_gather(records, offsetof(phys_contact, surface_velocity)).v;
     c->conveys = lane_bits(lane3_dot(belt, belt) > 0) != 0;
     c->rolls = lane_bits(rolling > 0) != 0;
+    c->leads = false;
     if (c->conveys || c->rolls || wide->kind == PHYS_EDGE_TRACKED) {
         extras->surface_velocity = belt;
         extras->rolling = rolling;
         extras->rolling_impulse = lane3_keep(
             rolling > 0, lane_gather(records, offsetof(phys_contact, rolling_impulse)).v);
     }
+}
+
+// Those that bear on one point, which is known afresh in each sub-step, as a leaning coin does.
+LANE_INLINE lane_mask pivoting_lanes(const phys_wide *wide, const lane_records *records) {
+    uint32_t lanes = 0;
+    for (unsigned i = 0; wide->kind == PHYS_EDGE_TRACKED && i < wide->count; i++) {
+        const phys_contact *contact = (const phys_contact *)records->at[i];
+        lanes |= (uint32_t)(contact->mode >= CONTACT_TRACKED && contact_loaded_points(contact) == 1)
+                 << i;
+    }
+    return lanes_of(lanes);
 }
 
 LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide *wide,
@@ -122,7 +134,7 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
         point->separation = point->start;
         point->impulse = impulses[i];
     }
-    place_friction(c, points, anchors);
+    place_friction(c, points, anchors, pivoting_lanes(wide, &records));
     weigh_points(space, c, points);
     weigh_friction(c, points);
     prepare_spring(space, c, points, spring, lane_keep(wanted, lane_max(burden_a, burden_b)),
@@ -179,7 +191,24 @@ void LANE_NAME(phys_contacts_reweigh)(phys_workspace *space, const phys_wide *wi
     BY_POINTS(points_of(wide), reweigh, space, wide_data(space, wide), lanes);
 }
 
-void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wide) {
+static void set_lane(lane3 *lanes, unsigned i, phys_vec3 value) {
+    lanes->x[i] = value.x;
+    lanes->y[i] = value.y;
+    lanes->z[i] = value.z;
+}
+
+static void load_leads(const phys_workspace *space, const phys_wide *wide) {
+    contact_lanes *c = wide_data(space, wide);
+    lead_lanes *lead = leads_of(c);
+    *lead = (lead_lanes){LANE3_ZERO, LANE3_ZERO};
+    for (unsigned i = 0; i < wide->count; i++) {
+        set_lane(&lead->now, i, space->leads[wide->first_entry + i].before);
+        set_lane(&lead->after, i, space->leads[wide->first_entry + i].after);
+    }
+    c->leads = lane_bits(has_lead(lead)) != 0;
+}
+
+static void load_refound(phys_workspace *space, const phys_wide *wide) {
     enum {
         POINTS = PHYS_CONTACT_POINTS,
         BYTES = sizeof(contact_lanes) + POINTS * sizeof(point_lanes) + sizeof(contact_extras)
@@ -213,6 +242,11 @@ void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wid
     c->conveys |= fresh->conveys;
     c->rolls |= fresh->rolls;
     amend_warm_start(space, c, POINTS, before);
+}
+
+void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wide) {
+    load_refound(space, wide);
+    load_leads(space, wide);
 }
 
 void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide) {

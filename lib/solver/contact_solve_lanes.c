@@ -24,6 +24,9 @@ LANE_INLINE lane solve_friction(contact_lanes *c, variant is, lane_both *v, lane
     if (c->conveys) {
         slip = lane3_sub(slip, extras_of(c, is.points)->surface_velocity);
     }
+    if (any_leads(c, is.points)) {
+        slip = lane3_add(slip, leads_of(c)->now);
+    }
     lane limit = f->coefficient * load, arm = LANE_ZERO, per_arm = LANE_ZERO;
     lane twist = LANE_ZERO, twisting = LANE_ZERO;
     lane3 left = slip;
@@ -150,6 +153,14 @@ LANE_INLINE void carry_friction(phys_workspace *space, const phys_wide *wide, va
     }
 }
 
+// Adds to each point's opening what the lead does in `time`.
+LANE_INLINE void add_lead(contact_lanes *c, unsigned points, float time, lane *openings) {
+    if (any_leads(c, points)) {
+        lane along = lane3_dot(c->normal, leads_of(c)->now) * time;
+        POINT_EACH(i, points) { openings[i] += along; }
+    }
+}
+
 // A point that is apart may close just that separation: it is speculative. One in overlap is pushed
 // out by a damped spring.
 LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, variant is) {
@@ -163,6 +174,7 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
     }
     point_rule rule;
     contact_openings(c, is.points, is.anchored, v, rule.speeds);
+    add_lead(c, is.points, 1, rule.speeds);
     lane rate = lane_splat(1 / space->settings.substep);
     POINT_EACH(i, is.points) {
         const point_lanes *point = &c->points[i];
@@ -179,10 +191,14 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
     if (is.iterating) {
         unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
     } else {
-        // Friction waits for the relaxed solve, unless the load behind its warm start has gone.
+        // Friction waits for the relaxed solve, unless the load behind its warm start has gone, or
+        // it rolls to a new point.
         unsettled = solve_points(c, is, &v, &rule) > c->tolerance * c->points[0].mass;
         lane load = contact_load(c, is.points), generous = 2 * c->friction.coefficient * load;
         is.lanes = lane3_dot(c->friction.impulse, c->friction.impulse) > generous * generous;
+        if (any_leads(c, is.points)) {
+            is.lanes |= has_lead(leads_of(c));
+        }
         if (lane_bits(is.lanes)) {
             is.iterating = true;
             solve_friction(c, is, &v, load);
@@ -205,7 +221,11 @@ LANE_INLINE void follow(phys_workspace *space, const phys_wide *wide, variant is
     }
     lane opened[PHYS_CONTACT_POINTS];
     contact_openings(c, is.points, is.anchored, (lane_both){a.v, b.v}, opened);
+    add_lead(c, is.points, space->settings.substep, opened);
     POINT_EACH(i, is.points) { c->points[i].separation = c->points[i].start + opened[i]; }
+    if (any_leads(c, is.points)) {
+        leads_of(c)->now = leads_of(c)->after;
+    }
 }
 
 LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide, variant is) {
@@ -218,6 +238,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
     }
     point_rule rule;
     contact_openings(c, is.points, is.anchored, v, rule.speeds);
+    add_lead(c, is.points, 1, rule.speeds);
     lane rate = lane_splat(1 / space->settings.substep), fastest = lane_splat(-FLT_MAX);
     if (c->elastic) { // What is faster is an impact, for the next sub-step.
         fastest = lane_select(extras_of(c, is.points)->restitution > 0,

@@ -63,8 +63,9 @@ static lane excess_of(const phys_workspace *space, const phys_wide *wide, joint_
     }
     lane crush = lane_keep((lane)bits > joint->crush, (lane)bits);
     joint->crush = lane_max(joint->crush, crush);
-    return lane_keep(joint->stall_impulse > 0,
-                     lane_max(crush, reaction_of(joint, layout) / joint->stall_impulse));
+    lane reaction =
+        usual_mean(space, reaction_of(joint, layout), lane3_length(joint->ends.step_linear));
+    return lane_keep(joint->stall_impulse > 0, lane_max(crush, reaction / joint->stall_impulse));
 }
 
 void LANE_NAME(phys_joints_stall)(const phys_workspace *space, const phys_wide *wide,

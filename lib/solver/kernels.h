@@ -41,13 +41,20 @@ typedef struct phys_body_progress {
     phys_quat rotation; // Only if it is awake.
 } phys_body_progress;
 
+// How much faster b will move past a, half way through a sub-step, than their velocities show at a
+// contact's points as they are. A point that rolls moves on, and a free spin precesses. To hold the
+// contact still there keeps the energy of rolling (McLachlan and Perlmutter 2006).
+typedef struct phys_lead {
+    phys_vec3 before, after; // For the velocities before the move, and for those after it.
+} phys_lead;
+
 // What the solver asks of the rest of the step, from many threads.
 typedef struct phys_solver_hooks {
-    // Before every sub-step but the first, this is shown each tracked contact, up to date, and both
-    // of its bodies. It may rewrite the contacts of that pair for those poses, and mark them
-    // CONTACT_REFOUND.
-    void (*track)(void *context, uint32_t contact, const phys_body_progress sides[2],
-                  float substep);
+    // Before every sub-step, this is shown each tracked contact, up to date, and both of its
+    // bodies. If they have `moved`, it may rewrite the contacts of that pair for those poses, and
+    // mark them CONTACT_REFOUND. It gives the contact's lead.
+    phys_lead (*track)(void *context, uint32_t contact, const phys_body_progress sides[2],
+                       float substep, bool moved);
     // Each contact with an awake kinematic body meets a copy of its own, whose motion is dropped
     // afterwards. If this is set, it may give that copy a mass, a velocity and an acceleration.
     void (*stand_in)(void *context, uint32_t contact, float substep, phys_motion_state *copy);
@@ -85,6 +92,7 @@ typedef struct phys_workspace {
     double *linkage_data;
 
     void *body_data, *wide_data;
+    phys_lead *leads;    // By entry, if the batch `tracks`.
     uint16_t *unsettled; // By wide constraint: what its last pass gave.
     float time;          // For which the bodies have moved (s).
     float relaxation;    // The factor of successive over-relaxation, while iterating.

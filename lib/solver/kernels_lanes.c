@@ -103,6 +103,7 @@ phys_kernels LANE_NAME(phys_kernels)(void) {
                            ? usual_bytes(points_of(&wide)) + sizeof(contact_extras)
                        : is_looped_ball(&wide) ? sizeof(ball_lanes)
                                                : sizeof(joint_lanes);
+        bytes += kind == PHYS_EDGE_TRACKED ? sizeof(lead_lanes) : 0;
         kernels.format.vectors[kind] = (uint32_t)(bytes / sizeof(lane));
     }
     return kernels;

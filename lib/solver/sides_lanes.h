@@ -211,6 +211,17 @@ LANE_INLINE lane bear_load(phys_workspace *space, const lane_side *a, const lane
     return lane_min(impulse, weight * burden);
 }
 
+// The mean of an impulse over a sub-step of the usual length, given the sum of the step's earlier
+// ones. In a refined sub-step alone, one blow would pass for a huge force.
+LANE_INLINE lane usual_mean(const phys_workspace *space, lane impulse, lane earlier) {
+    if (space->batch->halvings == 0) {
+        return impulse;
+    }
+    float parts = (float)(1u << space->batch->halvings),
+          done = space->time / space->settings.substep;
+    return (impulse + earlier * ((parts - 1) / float_max(done, parts - 1))) / parts;
+}
+
 LANE_INLINE void *wide_data(const phys_workspace *space, const phys_wide *wide) {
     return (lane *)space->wide_data + wide->offset;
 }

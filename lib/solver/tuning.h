@@ -203,6 +203,8 @@ enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 // opens by this much more than was foreseen (m).
 #define HURRIED_TURN 0.25f
 #define HURRIED_GAP 0.002f
+// Or if its tension rises faster than its links can be stiffened, to this: see MOST_PULL.
+#define HURRIED_PULL 1.0f
 // Its sub-steps are halved until it would turn by this share of that.
 #define REFINED_SHARE 0.75f
 // Or until a step has 2 to this power of them.
@@ -275,6 +277,8 @@ enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
 // And if it rocks on a curve faster than either of these (m/s and rad/s).
 #define ROCKING_SPEED 0.005f
 #define ROCKING_SPIN 0.02f
+// Unless the curved collider touches this many that are dynamic, which take up any rocking.
+enum { HEMMING_NEIGHBOURS = 3 };
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
 // are one contact.
 #define SAME_DIRECTION 0.9f

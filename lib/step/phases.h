@@ -29,9 +29,9 @@ phys_status phys_sweep_queued(phys_world *world);
 // Runs the solver, and runs it again if that breaks joints or shows impacts that were missed.
 phys_status phys_solve_step(phys_world *world);
 
-// What the solver calls between sub-steps, to find again the contacts of pairs that turn fast.
-void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
-                float substep);
+// What the solver calls before each sub-step, for the contacts of pairs that turn fast or rock.
+phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
+                     float substep, bool moved);
 
 // Applies the solver's outcome to each awake body, short of any static solid that it would pass.
 // PHYS_ERROR_DIVERGED leaves the world fit to go on.
@@ -180,10 +180,7 @@ static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pai
     if (angle < ROCKING_SPIN * world->dt && sides_swing(sides, pair) < ROCKING_SPEED * world->dt) {
         return false;
     }
-    uint32_t loaded = 0;
-    for (uint32_t i = 0; i < PHYS_CONTACT_POINTS; i++) {
-        loaded += contact_at(world, pair->first_contact)->impulses[i] > 0;
-    }
+    uint32_t loaded = contact_loaded_points(contact_at(world, pair->first_contact));
     return loaded > 0 && loaded <= pair->rocks;
 }
 

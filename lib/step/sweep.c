@@ -389,10 +389,32 @@ void phys_track_contacts(phys_world *world, phys_pair *pair) {
     }
 }
 
+// Whether a collider has a curve, and room to rock on it. One that lies in a heap has none.
+static bool may_rock(const phys_world *world, const phys_collider *collider) {
+    phys_shape_type type = collider->shape.type;
+    if (type != PHYS_SHAPE_SPHERE && type != PHYS_SHAPE_CAPSULE && type != PHYS_SHAPE_CYLINDER) {
+        return false;
+    }
+    if (collider->type != PHYS_BODY_DYNAMIC) {
+        return true;
+    }
+    uint32_t neighbours = 0;
+    FOR_PAIR_ENDS(end, world, collider) {
+        const phys_pair *pair = pair_at(world, end_pair(end));
+        neighbours += pair->touching && pair->kind == PAIR_SOLID && !pair->anchored;
+        if (neighbours == HEMMING_NEIGHBOURS) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
                             const phys_sides *sides) {
     phys_pair *pair = pair_at(world, place);
-    bool tracked = sides_turn_fast(sides, pair, 0) || pair_is_rocking(world, pair, sides);
+    bool tracked = sides_turn_fast(sides, pair, 0) ||
+                   (pair_is_rocking(world, pair, sides) &&
+                    (may_rock(world, sides->b) || may_rock(world, sides->a)));
     if (vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
         phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
         FOR_CONTACTS(slot, world, pair) {

@@ -1,5 +1,6 @@
 // A contact is linear in its bodies' motion, which fails where one turns by much in a step. Such a
 // pair is measured and swept again before each sub-step.
+#include "step/lead.h"
 #include "step/measure.h"
 #include "step/sweep.h"
 
@@ -63,8 +64,17 @@ static void replace_contacts(phys_world *world, const phys_pair *pair, phys_cont
     }
 }
 
-void phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
-                float substep) {
+static void find_again(phys_world *world, phys_pair *pair, const phys_sides *sides) {
+    pair->state = PAIR_TRACKED;
+    phys_contact_list list;
+    phys_find_contacts(world, pair, sides, &list);
+    phys_sweep_contacts(world, pair, sides, &list);
+    phys_contacts_inherit(world, pair, &list);
+    replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(sides, pair)));
+}
+
+phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
+                     float substep, bool moved) {
     phys_world *world = context;
     phys_pair *pair = pair_at(world, contact_at(world, contact)->pair);
     uint32_t first = pair->first_contact;
@@ -73,7 +83,7 @@ void phys_track(void *context, uint32_t contact, const phys_body_progress progre
         first = contact_at(world, first)->next;
     }
     if (contact != first || !is_sound(&progress[0]) || !is_sound(&progress[1])) {
-        return;
+        return (phys_lead){0};
     }
     phys_delta_pose deltas[2] = {delta_over(&progress[0].velocity, world->dt),
                                  delta_over(&progress[1].velocity, world->dt)};
@@ -81,9 +91,8 @@ void phys_track(void *context, uint32_t contact, const phys_body_progress progre
                         collider_at(world, pair->colliders[1]), &deltas[0], &deltas[1]};
     if (pair->state != PAIR_TRACKED && !sides_turn_fast(&sides, pair, 0) &&
         !pair_is_rocking(world, pair, &sides)) {
-        return;
+        return (phys_lead){0};
     }
-    pair->state = PAIR_TRACKED;
     phys_collider colliders[2] = {*sides.a, *sides.b};
     for (uint32_t side = 0; side < 2; side++) {
         advance(world, pair->states[side], &progress[side], &colliders[side]);
@@ -91,9 +100,8 @@ void phys_track(void *context, uint32_t contact, const phys_body_progress progre
     }
     sides.a = &colliders[0];
     sides.b = &colliders[1];
-    phys_contact_list list;
-    phys_find_contacts(world, pair, &sides, &list);
-    phys_sweep_contacts(world, pair, &sides, &list);
-    phys_contacts_inherit(world, pair, &list);
-    replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(&sides, pair)));
+    if (moved) {
+        find_again(world, pair, &sides);
+    }
+    return phys_find_lead(world, contact_at(world, contact), &sides, progress, substep);
 }

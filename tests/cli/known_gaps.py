@@ -11,10 +11,4 @@ KNOWN_GAPS = {
     "test_an_untidy_column_settles": (
         "a tall column stands, but still sways by millimetres after ten seconds",
         ["0.02-box-0.5-20-0.02"]),
-    "test_a_rough_slide_stays_flat_and_stops_on_time": (
-        "friction acts at the middle of each plank's manifold, so a can veers by 2% of its slide",
-        ["cylinder-0.25-0.9-8-boxes"]),
-    "test_a_fast_leaning_coin_rolls_on": (
-        "friction acts where the rim was a sub-step before, so its wobble grows",
-        ["0.05-1.5-box", "0.05-1.5-mesh"]),
-    }
+}

@@ -12,6 +12,7 @@ CUBE_TRIANGLES = [
 ]
 CONVEX = ["sphere", "box", "capsule", "cylinder", "hull"]
 MOVABLE = CONVEX + ["mesh"]
+G = 9.81
 WEIGHTLESS = {"gravity": [0, 0, 0]}
 
 
@@ -56,3 +57,13 @@ def events(kind: str, a: str, b: str, count: object, **checks: object) -> Json:
 def heading(degrees: float, speed: float, up: float = 0) -> list[float]:
     angle = math.radians(degrees)
     return [speed * math.cos(angle), up, speed * math.sin(angle)]
+
+
+def turned(rotation, vector):
+    """v + 2 q x (q x v + w v)"""
+    def cross(a, b):
+        return [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]
+
+    *axis, w = rotation
+    inner = [c + w * v for c, v in zip(cross(axis, vector), vector)]
+    return [v + 2 * c for v, c in zip(vector, cross(axis, inner))]

@@ -205,6 +205,24 @@ def test_a_stiff_arm_stays_level(physsim, count, link, mass, joint):
 def test_a_bridge_sags_no_further_than_its_length_allows(physsim, planks, mass):
     """It starts as a V, which is as low as its middle gets, but for a chain's 2% of stretch."""
     sag = planks / 4 * (math.sqrt(1.02 ** 2 - math.cos(0.2) ** 2) - math.sin(0.2))
+    physsim.log(loaded_bridge(planks, mass) | {
+        "expect": [always("load", position=[None, within(0.33 - sag, 0.8), None])]})
+
+
+@pytest.mark.parametrize("mass", range(125, 1000, 100))
+def test_a_bridge_that_snaps_taut_gains_no_energy(physsim, mass):
+    """To within that of a centimetre's fall."""
+    energies = [0] * 151
+    for state in of_type(physsim.log(loaded_bridge(16, mass), "--states", 1), "state"):
+        energies[state["frame"]] += (mass if state["body"] == "load" else 1) * (
+            9.81 * state["position"][1] + math.hypot(*state["velocity"]) ** 2 / 2)
+        if state["body"] != "load":
+            energies[state["frame"]] += (0.25 ** 2 + 0.03 ** 2) / 6 * state["angular_velocity"][2] ** 2
+    gain = max(energy - min(energies[:frame + 1]) for frame, energy in enumerate(energies))
+    assert gain < 0.01 * 9.81 * mass
+
+
+def loaded_bridge(planks, mass):
     run, fall = 0.5 * math.cos(0.2), 0.5 * math.sin(0.2)
     knots = [[i * run, fall * abs(i), 0] for i in range(-planks // 2, planks // 2 + 1)]
     bodies = [dynamic(f"p{i}", [(p + q) / 2 for p, q in zip(*knots[i:i + 2])], box(0.25, 0.03, 0.5),
@@ -212,9 +230,8 @@ def test_a_bridge_sags_no_further_than_its_length_allows(physsim, planks, mass):
                                 "degrees": math.degrees(0.2)}) for i in range(planks)]
     joints = [hinge(f"p{i}", knots[i]) | ({"b": f"p{i - 1}"} if i else {}) for i in range(planks)]
     joints.append(hinge(f"p{planks - 1}", knots[-1], name="far"))
-    physsim.log({"frames": 150, "joints": joints, "bodies": bodies + [
-        dynamic("load", [0, 0.8, 0], sphere(0.3), mass=mass)],
-        "expect": [always("load", position=[None, within(0.33 - sag, 0.8), None])]})
+    return {"frames": 150, "joints": joints,
+            "bodies": bodies + [dynamic("load", [0, 0.8, 0], sphere(0.3), mass=mass)]}
 
 
 @pytest.mark.parametrize("joint", ["fixed", "ball"])

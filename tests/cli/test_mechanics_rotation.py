@@ -4,26 +4,15 @@ import math
 
 import pytest
 from driver import box, floor, of_type, sphere
-from physics import WEIGHTLESS, always, dynamic, heading, shape, sheet, static, within
+from physics import G, WEIGHTLESS, always, dynamic, heading, shape, sheet, static, turned, within
 
 pytestmark = pytest.mark.usefixtures("release")
-G = 9.81
 ABOUT_X = {"axis": [1, 0, 0], "degrees": 90}
 GROUNDS = {"box": floor(), "mesh": static("floor", [0, 0, 0], sheet(50))}
 
 
 def cylinder(radius, half_height, **keys):
     return {"shape": "cylinder", "radius": radius, "half_height": half_height, **keys}
-
-
-def turned(rotation, vector):
-    """v + 2 q x (q x v + w v)"""
-    def cross(a, b):
-        return [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]
-
-    *axis, w = rotation
-    inner = [c + w * v for c, v in zip(cross(axis, vector), vector)]
-    return [v + 2 * c for v, c in zip(vector, cross(axis, inner))]
 
 
 def spin_of(state, half):
