@@ -92,6 +92,9 @@ LANE_INLINE lane solve_points(contact_lanes *c, variant is, lane_both *v, const 
 LANE_INLINE lane_mask solve_with_friction(contact_lanes *c, variant is, lane_both *v,
                                           const point_rule *rule, lane tolerance) {
     lane residual = solve_points(c, is, v, rule), allowed = tolerance * c->friction.least_mass;
+    if (is.iterating) {
+        is.relaxation = lane_min(is.relaxation, lane_splat(MOST_FRICTION_RELAXATION));
+    }
     lane slipped = solve_friction(c, is, v, contact_load(c, is.points));
     return (residual > tolerance * c->points[0].mass) | (slipped > allowed * allowed);
 }

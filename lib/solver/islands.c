@@ -61,7 +61,9 @@ bool phys_islands_find(phys_heap *heap, phys_islands *islands, const phys_graph 
     }
     for (uint32_t i = 0; i < graph->couplings.ties.count; i++) {
         phys_tie tie = graph->couplings.ties.items[i];
-        join(parents, of_state[tie.a], of_state[tie.b]);
+        if (islands_hold(islands, tie.a)) {
+            join(parents, of_state[tie.a], of_state[tie.b]);
+        }
     }
     islands->list.count = 0;
     for (uint32_t place = 0; place < awake->count; place++) {

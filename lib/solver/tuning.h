@@ -109,6 +109,9 @@
 // Four points hold three freedoms. This share of their responses is added so that they have one
 // solution, the one nearest to the last.
 #define BLOCK_COMPLIANCE 1e-5f
+// Friction's limit follows the load, so the system is not symmetric, and over-relaxation near 2 may
+// diverge.
+#define MOST_FRICTION_RELAXATION 1.5f
 enum {
     MAX_ITERATIONS = 512,   // Of one pass.
     IMPACT_ITERATIONS = 48, // More for an elastic impact, which no later pass puts right.
