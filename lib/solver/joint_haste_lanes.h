@@ -67,4 +67,11 @@ LANE_INLINE lane haste_of(const joint_lanes *joint, phys_joint_form form, const 
     return form == PHYS_FORM_ROPE ? lane_keep(last->impulse != 0, haste) : haste;
 }
 
+// The haste of a leap in tension. A loop that is pulled straight has a leverage without bound, and
+// would gain energy. An open tree has none.
+LANE_INLINE lane jolt_of(const joint_lanes *joint, const lane pulls[2]) {
+    return lane_keep(~joint->open,
+                     lane_max(pulls[0], pulls[1]) * (HURRIED_TURN * HURRIED_TURN / HURRIED_PULL));
+}
+
 #endif

@@ -71,7 +71,7 @@ typedef struct drive_lanes {
 
 typedef struct joint_lanes {
     joint_ends ends;
-    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant; // See trees.h.
+    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant, open; // See trees.h.
     lane4 frame_a, frame_b;
     lane3 step_angular;
     lane3 shift;       // From the anchor to where a soft weld acts, in the joint's frame.

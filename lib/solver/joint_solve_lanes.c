@@ -137,8 +137,7 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
     lane_both after = warm_start_of(ends, impulse);
     lane pulls[2];
     find_pulls(joint, form, impulse.linear, space->settings.substep, pulls);
-    lane jolt = lane_max(pulls[0], pulls[1]) * (HURRIED_TURN * HURRIED_TURN / HURRIED_PULL);
-    joint->haste = lane_max(jolt, joint->haste);
+    joint->haste = lane_max(jolt_of(joint, pulls), joint->haste);
     side_amend_warm_start(space, &ends->a, spatial_sub(after.a, before.a), pulls[0]);
     side_amend_warm_start(space, &ends->b, spatial_sub(after.b, before.b), pulls[1]);
 }

@@ -142,7 +142,9 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = trees->order.items[i].value;
         phys_tree_joint *joint = &trees->joints.items[slot];
-        if (edge_of(graph, slot)->anchored && bodies[joint->root].anchors > 1) {
+        if (bodies[joint->root].anchors <= 1) {
+            joint->flags |= TREE_OPEN;
+        } else if (edge_of(graph, slot)->anchored) {
             joint->flags |= TREE_REDUNDANT;
         }
     }

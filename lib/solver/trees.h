@@ -18,6 +18,7 @@ enum {
     TREE_LAST_OF_PARENT = 8, // No later joint has the parent as either side.
     TREE_REDUNDANT = 16,     // It is one of several that tie its tree to something immovable.
     TREE_LINKED = 32, // It is in a linkage, whose newest joint counts as the last of its parent.
+    TREE_OPEN = 64,   // Its tree has one such tie at most, so the ground closes no loop in it.
 };
 
 typedef struct phys_tree_joint {

@@ -206,7 +206,8 @@ enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 // opens by this much more than was foreseen (m).
 #define HURRIED_TURN 0.25f
 #define HURRIED_GAP 0.002f
-// Or if its tension rises faster than its links can be stiffened, to this: see MOST_PULL.
+// Or if, on a loop, its tension rises faster than its links can be stiffened, to this: see
+// MOST_PULL.
 #define HURRIED_PULL 1.0f
 // Its sub-steps are halved until it would turn by this share of that.
 #define REFINED_SHARE 0.75f

@@ -90,6 +90,15 @@ def test_what_it_hits_does_not_pass_through_the_next(physsim):
          [always("plate", relative_to="a", position=[{"min": 0.025}, None, None])])
 
 
+def test_it_breaks_a_bar_that_is_held_at_both_ends(physsim):
+    """The blow has its sub-steps refined, in which the piston's own start must not stall it."""
+    links = [cube(f"l{i}", x=0.08 + 0.3 * i, mass=0.2) for i in range(4)]
+    ends = [{"a": "l0"}, *({"a": f"l{i}", "b": f"l{i + 1}"} for i in range(3)), {"a": "l3"}]
+    push(physsim, links, [{"body": "l0", "velocity": [10, 0, 0], "tolerance": 0.2}], frames=1,
+         joints=[{"type": "fixed", "anchor": [0.3 * i - 0.2, 0, 0], "break_force": 1000 + 200 * i}
+                 | end for i, end in enumerate(ends)])
+
+
 def test_a_chain_that_it_hits_breaks_at_its_weakest_link(physsim):
     links = [cube(f"l{i}", x=0.08 + 0.3 * i, mass=0.2) for i in range(4)]
     push(physsim, links, [{"event": "joint_break", "count": 1}], frames=1, joints=[
