@@ -217,7 +217,8 @@ def test_a_bridge_that_snaps_taut_gains_no_energy(physsim, mass):
         energies[state["frame"]] += (mass if state["body"] == "load" else 1) * (
             9.81 * state["position"][1] + math.hypot(*state["velocity"]) ** 2 / 2)
         if state["body"] != "load":
-            energies[state["frame"]] += (0.25 ** 2 + 0.03 ** 2) / 6 * state["angular_velocity"][2] ** 2
+            spin = state["angular_velocity"][2]
+            energies[state["frame"]] += (0.25 ** 2 + 0.03 ** 2) / 6 * spin ** 2
     gain = max(energy - min(energies[:frame + 1]) for frame, energy in enumerate(energies))
     assert gain < 0.01 * 9.81 * mass
 

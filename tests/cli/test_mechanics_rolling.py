@@ -20,7 +20,7 @@ def assert_keeps_energy(physsim, ground, body, lowest, tolerance):
         spin = turned([*axis, -w], state["angular_velocity"])
         height = state["position"][1] + turned(state["rotation"], body["centre_of_mass"])[1]
         energies.append(G * (height - lowest) + math.hypot(*state["velocity"]) ** 2 / 2
-                        + sum(moment * part ** 2 / 2 for moment, part in zip(body["inertia"], spin)))
+                        + sum(i * part ** 2 / 2 for i, part in zip(body["inertia"], spin)))
     assert energies == pytest.approx([energies[0]] * len(energies), rel=tolerance)
 
 
