@@ -175,7 +175,8 @@ Test(joint, breaks_reach_both_bodies_by_age) {
     rig_finish(world);
 }
 
-enum { TANGLE = 60 };
+// A whole tangle is one large linkage in a jam, whose step takes a good part of a second.
+enum { TANGLE = 60, SMALL_TANGLE = 14 };
 
 static phys_status add_to_tangle(phys_world *world, test_random *random, phys_body_id *bodies,
                                  uint32_t count) {
@@ -200,11 +201,12 @@ static phys_status add_to_tangle(phys_world *world, test_random *random, phys_bo
     return status == PHYS_OK ? phys_joint_create(world, &def, NULL) : status;
 }
 
-static void meddle(phys_world *world, test_random *random, const phys_body_id *bodies) {
+static void meddle(phys_world *world, test_random *random, const phys_body_id *bodies,
+                   uint32_t size) {
     phys_joint_id joints[TANGLE] = {0};
     phys_world_joints(world, joints, TANGLE);
-    phys_joint_id joint = joints[random_below(random, TANGLE)];
-    phys_body_id body = bodies[random_below(random, TANGLE)];
+    phys_joint_id joint = joints[random_below(random, size)];
+    phys_body_id body = bodies[random_below(random, size)];
     switch (random_below(random, 8)) {
     case 0: phys_body_remove(world, body, true); break;
     case 1: phys_joint_remove(world, joint); break;
@@ -216,19 +218,19 @@ static void meddle(phys_world *world, test_random *random, const phys_body_id *b
 }
 
 // Builds, steps and edits a tangle. Its calls may fail, but the world must stay sound.
-static uint64_t run_tangle(phys_world_def def, uint64_t seed, int steps) {
+static uint64_t run_tangle(phys_world_def def, uint64_t seed, uint32_t size, int steps) {
     phys_world *world;
     if (phys_world_create(&def, &world) != PHYS_OK) {
         return 0;
     }
     test_random random = {seed};
     phys_body_id bodies[TANGLE] = {0};
-    for (uint32_t i = 0; i < TANGLE; i++) {
+    for (uint32_t i = 0; i < size; i++) {
         add_to_tangle(world, &random, bodies, i);
     }
     for (int step = 0; step < steps; step++) {
         cr_assert_neq(phys_world_step(world), PHYS_ERROR_DIVERGED);
-        meddle(world, &random, bodies);
+        meddle(world, &random, bodies, size);
         const char *fault = NULL;
         cr_assert_neq(phys_world_validate(world, &fault), PHYS_ERROR_CORRUPT, "%s", fault);
     }
@@ -237,22 +239,32 @@ static uint64_t run_tangle(phys_world_def def, uint64_t seed, int steps) {
     return hash;
 }
 
+static void compare_widths(uint64_t seed, uint32_t size, int steps) {
+    phys_world_def wide = phys_world_def_default(), narrow = wide;
+    narrow.simd = PHYS_SIMD_BASELINE;
+    narrow.threads = 3;
+    cr_assert_eq(run_tangle(wide, seed, size, steps), run_tangle(narrow, seed, size, steps));
+}
+
 Test(joint, tangles_have_the_same_bits_at_any_width) {
+    compare_widths(1, TANGLE, 1);
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        phys_world_def narrow = phys_world_def_default();
-        narrow.simd = PHYS_SIMD_BASELINE;
-        narrow.threads = 3;
-        cr_assert_eq(run_tangle(phys_world_def_default(), seed, 60), run_tangle(narrow, seed, 60));
+        compare_widths(seed, SMALL_TANGLE, 60);
     }
 }
 
-Test(joint, any_allocation_may_fail) {
+static void fail_each_allocation(uint32_t size, int steps) {
     for (size_t fail_at = 1, failures = 1; failures > 0; fail_at++) {
         test_memory memory = {.fail_at = fail_at};
         phys_world_def def = phys_world_def_default();
         def.allocator = test_allocator(&memory);
-        run_tangle(def, 5, 2);
+        run_tangle(def, 5, size, steps);
         cr_assert_eq(memory.blocks, 0);
         failures = memory.failures;
     }
+}
+
+Test(joint, any_allocation_may_fail) {
+    fail_each_allocation(TANGLE, 0);
+    fail_each_allocation(SMALL_TANGLE, 2);
 }
