@@ -198,13 +198,15 @@ static uint8_t halvings_for(const phys_workspace *space, float haste, float iter
         return 0;
     }
     uint8_t more = 0;
-    for (float allowed = REFINED_SHARE * HURRIED_TURN; haste > allowed * allowed; allowed *= 2) {
+    float allowed = REFINED_SHARE * HURRIED_TURN;
+    while (haste > allowed * allowed) {
         uint32_t parts = 2u << more;
         if (parts * space->settings.substeps > 1u << MOST_HALVINGS ||
             (float)parts * iterations > MOST_REFINED_ITERATIONS) {
             break;
         }
         more++;
+        allowed *= 2;
     }
     return more;
 }
