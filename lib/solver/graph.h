@@ -91,4 +91,8 @@ static inline void graph_update_contact(phys_graph *graph, const phys_contact *c
     }
 }
 
+static inline phys_edge *joint_edge_at(const phys_graph *graph, uint32_t joint) {
+    return &graph->edges.items[graph->joints.items[joint].edge];
+}
+
 #endif

@@ -7,6 +7,18 @@
 
 #include <stdatomic.h>
 
+// Of the sub-step: how many a solve had, and how many it showed to be wanted and affordable. See
+// refinement.h.
+typedef struct phys_halvings {
+    uint8_t had, wanted, most;
+} phys_halvings;
+
+// How many to solve it again with, or 0 if it is not to be.
+static inline uint8_t halvings_due(phys_halvings halvings) {
+    uint8_t due = halvings.wanted < halvings.most ? halvings.wanted : halvings.most;
+    return due > halvings.had ? due : 0;
+}
+
 typedef struct phys_island {
     uint32_t state_count;
     uint32_t edge_count;
@@ -16,7 +28,7 @@ typedef struct phys_island {
     float overload;         // For the step's use, when it decides what breaks,
     bool stale;             // what is solved again,
     bool restless;          // and what sleeps.
-    uint8_t halvings;       // Of its sub-steps: see refinement.h.
+    phys_halvings halvings;
 } phys_island;
 
 typedef struct phys_islands {

@@ -26,6 +26,16 @@ static inline uint32_t joint_form_rows(phys_joint_form form) {
     return form == PHYS_FORM_BALL ? 3 : form == PHYS_FORM_ROD || form == PHYS_FORM_ROPE ? 1 : 6;
 }
 
+// How many of those may be free.
+static inline uint32_t joint_form_free_rows(phys_joint_form form) {
+    static const uint8_t counts[PHYS_FORMS] = {[PHYS_FORM_SOCKET] = 3,
+                                               [PHYS_FORM_HINGE] = 1,
+                                               [PHYS_FORM_SLIDER] = 1,
+                                               [PHYS_FORM_ROPE] = 1,
+                                               [PHYS_FORM_GENERIC] = 6};
+    return counts[form];
+}
+
 // A bound that is never reached.
 #define PHYS_NO_LIMIT 1e12f
 

@@ -192,32 +192,36 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     LANE_NAME(phys_joints_factor_wide)(space, wide, joint);
 }
 
-// How often to halve the sub-steps again.
-static uint8_t halvings_for(const phys_workspace *space, float haste, float iterations) {
-    if (!(haste > HURRIED_TURN * HURRIED_TURN)) {
-        return 0;
-    }
+static uint8_t halvings_wanted(float haste) {
     uint8_t more = 0;
     float allowed = REFINED_SHARE * HURRIED_TURN;
-    while (haste > allowed * allowed) {
-        uint32_t parts = 2u << more;
-        if (parts * space->settings.substeps > 1u << MOST_HALVINGS ||
-            (float)parts * iterations > MOST_REFINED_ITERATIONS) {
-            break;
-        }
+    while (haste > HURRIED_TURN * HURRIED_TURN && haste > allowed * allowed &&
+           more < MOST_HALVINGS) {
         more++;
         allowed *= 2;
     }
     return more;
 }
 
+// A joint is jammed if it began the step torn, or if its passes ran out of iterations.
+static uint8_t halvings_afforded(uint32_t substeps, float iterations, bool began_torn) {
+    bool jammed = began_torn || iterations >= (float)(MAX_ITERATIONS * substeps);
+    uint8_t more = 0;
+    while (substeps << more <= 1u << (MOST_HALVINGS - 1) &&
+           !(jammed && iterations * (float)(2u << more) > MOST_REFINED_ITERATIONS)) {
+        more++;
+    }
+    return more;
+}
+
 static void report_haste(phys_workspace *space, const phys_wide *wide, const joint_lanes *joint) {
     for (unsigned i = 0; i < wide->count; i++) {
-        uint8_t more =
-            halvings_for(space, joint->haste[i], joint->began_torn[i] ? joint->iterations[i] : 0);
-        space->plan->trees.joints.items[entries_of(space, wide)[i].item].wanted_halvings =
-            more > 0 ? (uint8_t)(space->batch->halvings + more) : 0;
-        if (more > 0) {
+        uint8_t had = space->batch->halvings;
+        phys_halvings found = {had, had + halvings_wanted(joint->haste[i]),
+                               had + halvings_afforded(space->settings.substeps,
+                                                       joint->iterations[i], joint->began_torn[i])};
+        space->plan->trees.joints.items[entries_of(space, wide)[i].item].halvings = found;
+        if (halvings_due(found) > 0) {
             atomic_store_explicit(space->hurried, true, memory_order_relaxed);
         }
     }

@@ -8,7 +8,7 @@
 // unsettled, and is factored and solved again.
 #include "solver/joint_law_lanes.h"
 
-enum { FREEDOMS = 6, MOBILITY_GROUPS = 6 };
+enum { MOBILITY_GROUPS = 6 };
 
 // The lower triangle, row by row.
 typedef union mobility_lanes {
@@ -18,7 +18,7 @@ typedef union mobility_lanes {
 
 typedef union six_lanes {
     lane_spatial spatial;
-    lane at[FREEDOMS];
+    lane at[PHYS_FREEDOMS];
 } six_lanes;
 
 #define SIX_EACH(i, count) _Pragma("GCC unroll 6") for (unsigned(i) = 0; (i) < (count); (i)++)
@@ -31,9 +31,9 @@ LANE_INLINE unsigned place_of(unsigned i, unsigned j) {
 LANE_INLINE lane_spatial mobility_apply(const mobility_lanes *m, lane_spatial wrench,
                                         unsigned first) {
     six_lanes in = {wrench}, out;
-    SIX_EACH(i, FREEDOMS) {
+    SIX_EACH(i, PHYS_FREEDOMS) {
         out.at[i] = m->at[place_of(i, first)] * in.at[first];
-        SIX_EACH(j, FREEDOMS - 1 - first) {
+        SIX_EACH(j, PHYS_FREEDOMS - 1 - first) {
             out.at[i] += m->at[place_of(i, first + 1 + j)] * in.at[first + 1 + j];
         }
     }
@@ -89,7 +89,7 @@ static void eliminate_into_parent(phys_workspace *space, const joint_lanes *join
     }
     for (const joint_row *row = joint->rows; row < joint->rows + count; row++) {
         six_lanes g = {row->parent_response};
-        SIX_EACH(i, FREEDOMS) {
+        SIX_EACH(i, PHYS_FREEDOMS) {
             lane scaled = g.at[i] * row->answer;
             SIX_EACH(j, i + 1) { m.at[place_of(i, j)] -= scaled * g.at[j]; }
         }

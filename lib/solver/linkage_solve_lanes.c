@@ -18,6 +18,10 @@ static double total_of(const solution *s, unsigned i) {
     return (double)joint_row_of(m)->impulse[m->lane] + s->changes[i];
 }
 
+static double response_of(const linkage *all, unsigned i) {
+    return responses_to(all, place_of(all, i))[place_of(all, i)];
+}
+
 // The change that a free row's law asks for, after the changes so far. An actuator passes its cap
 // only so as not to be driven backwards.
 static double lawful_change(const solution *s, unsigned i) {
@@ -25,7 +29,7 @@ static double lawful_change(const solution *s, unsigned i) {
     unsigned k = m->row - m->layout.locked;
     float impulse = (float)total_of(s, i), cap = s->caps[i];
     joint_row row = {.impulse = lane_splat(impulse),
-                     .response = lane_splat((float)row_of(s->all, i)[i])};
+                     .response = lane_splat((float)response_of(s->all, i))};
     row.mass = lane_inverse_or_zero(row.response);
     lane hold, speed = lane_splat((float)s->speeds[i]);
     lane driven = drive(m->joint, k, &row, speed, false, &hold);
@@ -37,9 +41,9 @@ static double lawful_change(const solution *s, unsigned i) {
 static void change_free(solution *s, unsigned i, double more) {
     const linkage *all = s->all;
     s->changes[i] += more;
-    for (unsigned j = all->locked; j < all->count; j++) {
-        s->speeds[j] += more * (j < i ? row_of(all, i)[j] : row_of(all, j)[i]);
-    }
+    subtract_scaled(&s->speeds[all->locked],
+                    responses_to(all, place_of(all, i)) + place_of(all, all->locked), -more,
+                    all->count - all->locked);
 }
 
 static bool settle_free(solution *s) {
@@ -49,21 +53,80 @@ static bool settle_free(solution *s) {
         for (unsigned i = s->all->locked; i < s->all->count; i++) {
             double more = lawful_change(s, i);
             change_free(s, i, more);
-            settled = settled && fabs(more * row_of(s->all, i)[i]) < (double)LINKAGE_TOLERANCE;
+            settled = settled && fabs(more * response_of(s->all, i)) < (double)LINKAGE_TOLERANCE;
         }
     }
     return settled;
 }
 
-// L^-T: adds to the locked rows' impulses what answers those of the later rows.
-static void substitute_back(const linkage *all, double *restrict impulses) {
-    for (unsigned i = all->count; i-- > 0;) {
-        const double *row = row_of(all, i);
-        unsigned end = i < all->locked ? i : all->locked;
-        double impulse = impulses[i];
-        for (size_t k = all->members[i].first; k < end; k++) {
-            impulses[k] -= row[k] * impulse;
+// Four partial sums need not wait for each other.
+static double dot_of(const double *a, const double *b, unsigned width) {
+    double sums[4] = {0};
+    for (size_t k = 0; k < width; k += 4) {
+        for (size_t i = 0; i < 4; i++) {
+            sums[i] += a[k + i] * b[k + i];
         }
+    }
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+static void add_vector(double *sum, phys_vec3 v, double scale) {
+    sum[0] += (double)v.x * scale;
+    sum[1] += (double)v.y * scale;
+    sum[2] += (double)v.z * scale;
+}
+
+// Adds J^T times an impulse, for a locked row.
+static void add_impulse(double *front, const member *m, double impulse) {
+    if (m->gear) {
+        front[m->at[0]] += impulse;
+        return;
+    }
+    for (unsigned side = 0; side < 2; side++) {
+        add_vector(&front[m->at[side]], m->wrenches[side].linear, impulse);
+        add_vector(&front[m->at[side] + 3], m->wrenches[side].angular, impulse);
+    }
+}
+
+// Where a row's bodies enter the front, what their places held is another body's.
+static void clear_entries(double *front, const member *m) {
+    for (unsigned side = 0; side < 2; side++) {
+        if (m->enters[side]) {
+            memset(&front[m->at[side]], 0, PHYS_FREEDOMS * sizeof *front);
+        }
+    }
+}
+
+// L^-1: gives each locked row the impulse that stops it, with those before it holding, and leaves
+// the free rows the speeds that they then have.
+static void substitute_forward(solution *s) {
+    const linkage *all = s->all;
+    memset(all->front, 0, all->width * sizeof *all->front);
+    for (unsigned i = 0; i < all->locked; i++) {
+        const member *m = &all->members[i];
+        clear_entries(all->front, m);
+        double scaled = (s->speeds[i] + speed_along(m, all->front)) * m->scale;
+        subtract_scaled(all->front, factor_of(all, i), scaled, all->width);
+        s->changes[i] = -scaled * m->scale;
+    }
+    for (unsigned i = all->locked; i < all->count; i++) {
+        s->speeds[i] += all->front[place_of(all, i)];
+        s->changes[i] = 0;
+        s->caps[i] = FLT_MAX;
+    }
+}
+
+// L^-T: adds to the locked rows' impulses what answers those of the later rows.
+static void substitute_back(const linkage *all, double *impulses) {
+    memset(all->front, 0, all->width * sizeof *all->front);
+    for (unsigned i = all->locked; i < all->count; i++) {
+        all->front[place_of(all, i)] = impulses[i];
+    }
+    for (unsigned i = all->locked; i-- > 0;) {
+        const member *m = &all->members[i];
+        impulses[i] -= dot_of(factor_of(all, i), all->front, all->width) * m->scale;
+        add_impulse(all->front, m, impulses[i]);
+        clear_entries(all->front, m);
     }
 }
 
@@ -100,20 +163,14 @@ static void solve_free(solution *s) {
 
 static void solve(solution *s) {
     const linkage *all = s->all;
-    for (unsigned i = 0; i < all->count; i++) {
-        const double *row = row_of(all, i);
-        unsigned end = i < all->locked ? i : all->locked;
-        s->speeds[i] -= dot_of(row, s->speeds, all->members[i].first, end);
-        s->changes[i] = i < all->locked ? -s->speeds[i] * row[i] : 0;
-        s->caps[i] = FLT_MAX;
-    }
+    substitute_forward(s);
     if (all->count > all->locked) {
         solve_free(s);
     }
     substitute_back(all, s->changes);
 }
 
-// `last` is the linkage's newest joint, which speaks for the state of all.
+// `last` is the linkage's last joint, which speaks for the state of all.
 static void solve_linkage(phys_workspace *space, const phys_linkage *source, joint_lanes *last,
                           unsigned at, bool iterating) {
     linkage *all = (linkage *)(space->linkage_data + source->offset);

@@ -16,6 +16,7 @@ static phys_tree_body *unite(phys_tree_body *bodies, uint32_t a, uint32_t b) {
         other->set = kept->set;
         kept->linkage.rows += other->linkage.rows;
         kept->linkage.free_rows += other->linkage.free_rows;
+        kept->linkage.front_rows += other->linkage.front_rows;
         kept->linkage.anchors += other->linkage.anchors;
         kept->looped |= other->looped;
         kept->geared |= other->geared;
@@ -41,6 +42,7 @@ static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phy
     set->linkage.rows += joint_form_rows(form);
     set->linkage.free_rows +=
         form == PHYS_FORM_SOCKET || form == PHYS_FORM_GENERIC ? 3 : form != PHYS_FORM_BALL;
+    set->linkage.front_rows += joint_form_free_rows(form);
     set->linkage.anchors += edge->anchored;
 }
 
@@ -53,6 +55,7 @@ static void add_gear(phys_tree_body *bodies, const phys_graph *graph, const phys
     }
     bodies[set_of(bodies, first)].geared = true;
     bodies[set_of(bodies, first)].linkage.rows++;
+    bodies[set_of(bodies, first)].linkage.front_rows++;
 }
 
 // Nets of plain balls converge well enough by themselves, and far sooner.
@@ -99,7 +102,6 @@ static void list_members(phys_trees *trees, const phys_graph *graph) {
         bool alone = graph->edges.items[graph->joints.items[slot].edge].anchored &&
                      bodies[root].linkage.anchors == 1 && !bodies[root].geared;
         joint->flags = alone ? TREE_LINKED : TREE_LINKED | TREE_REDUNDANT;
-        joint->flags |= joint->next == PHYS_NONE ? TREE_LAST_OF_PARENT : 0;
         bodies[root].linkage.first_joint = slot;
     }
     for (uint32_t i = trees->gears.count; i-- > 0;) {
@@ -148,5 +150,11 @@ bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *gr
         return false;
     }
     list_members(trees, graph);
+    for (uint32_t i = 0; i < trees->linked.count; i++) {
+        phys_linkage *linkage = &bodies[trees->linked.items[i].detail].linkage;
+        if (linkage->places == 0) {
+            phys_linkage_order(trees, graph, linkage);
+        }
+    }
     return true;
 }

@@ -33,14 +33,15 @@ static bool pack_islands(phys_heap *heap, phys_plan *plan, phys_islands *islands
         if (island->state_count == 0) {
             continue;
         }
-        uint32_t *open = &open_batches[island->halvings];
+        uint8_t halvings = halvings_due(island->halvings);
+        uint32_t *open = &open_batches[halvings];
         uint32_t weight = weight_of(island->edge_count, island->state_count);
         bool shared = plan->width > 1 && weight > LEAST_SHARED && weight > fair / 3 * 2;
         bool alone = shared || weight >= full;
         island->batch = alone || *open == PHYS_NONE ? plan->batches.count : *open;
         if (island->batch == plan->batches.count &&
             !ARRAY_PUSH(heap, plan->batches,
-                        (phys_batch){.halvings = island->halvings, .shared = shared})) {
+                        (phys_batch){.halvings = halvings, .shared = shared})) {
             return false;
         }
         phys_batch *batch = &plan->batches.items[island->batch];
@@ -180,8 +181,7 @@ static void place_linked(const planner *p, phys_batch *batch, phys_tree_joint *j
     if (joint->next == PHYS_NONE) {
         phys_linkage *linkage = &p->plan->trees.bodies.items[joint->root].linkage;
         linkage->offset = batch->linkage_cells;
-        batch->linkage_cells +=
-            linkage->rows * LINKAGE_ROW_CELLS + linkage->rows * (linkage->rows + 1) / 2;
+        batch->linkage_cells += linkage_cells(linkage);
     }
 }
 

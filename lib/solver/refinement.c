@@ -1,23 +1,28 @@
 #include "solver/refinement.h"
 
-static phys_edge *edge_of(const phys_graph *graph, uint32_t joint) {
-    return &graph->edges.items[graph->joints.items[joint].edge];
-}
+#include "solver/tuning.h"
 
 void phys_cut_idle_ropes(phys_graph *graph, const phys_trees *trees) {
     for (uint32_t i = 0; i < trees->ropes.count; i++) {
         uint32_t slot = trees->ropes.items[i];
         if (trees->joints.items[slot].slack &&
             vec3_is_zero(graph->joints.items[slot].memory.step_linear)) {
-            edge_of(graph, slot)->kind = PHYS_EDGE_IDLE;
+            joint_edge_at(graph, slot)->kind = PHYS_EDGE_IDLE;
         }
     }
 }
 
 void phys_mend_ropes(phys_graph *graph, const phys_trees *trees) {
     for (uint32_t i = 0; i < trees->ropes.count; i++) {
-        edge_of(graph, trees->ropes.items[i])->kind = PHYS_EDGE_JOINT + PHYS_FORM_ROPE;
+        joint_edge_at(graph, trees->ropes.items[i])->kind = PHYS_EDGE_JOINT + PHYS_FORM_ROPE;
     }
+}
+
+// An island is refined as far as any of its joints wants, and as all of them can afford.
+static void merge_halvings(phys_halvings *island, phys_halvings joint) {
+    island->had = joint.had > island->had ? joint.had : island->had;
+    island->wanted = joint.wanted > island->wanted ? joint.wanted : island->wanted;
+    island->most = joint.most < island->most ? joint.most : island->most;
 }
 
 bool phys_refinement_find(phys_heap *heap, phys_part *part, const phys_graph *graph,
@@ -27,18 +32,20 @@ bool phys_refinement_find(phys_heap *heap, phys_part *part, const phys_graph *gr
         !phys_islands_find(heap, islands, graph, awake)) {
         return false;
     }
+    for (uint32_t i = 0; i < islands->list.count; i++) {
+        islands->list.items[i].halvings.most = MOST_HALVINGS;
+    }
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         const phys_edge *edge = &graph->edges.items[i];
         if (edge->kind >= PHYS_EDGE_JOINT && islands_hold_edge(islands, edge)) {
-            uint8_t *halvings = &island_at(islands, edge->b)->halvings;
-            uint8_t wanted = trees->joints.items[edge->item].wanted_halvings;
-            *halvings = wanted > *halvings ? wanted : *halvings;
+            merge_halvings(&island_at(islands, edge->b)->halvings,
+                           trees->joints.items[edge->item].halvings);
         }
     }
     for (uint32_t i = 0; i < awake->count; i++) {
         uint32_t state = awake->items[i];
         phys_island *island = island_at(islands, state);
-        if (island->halvings > 0 || graph->states.items[state].inverse_mass == 0) {
+        if (halvings_due(island->halvings) > 0 || graph->states.items[state].inverse_mass == 0) {
             ARRAY_APPEND(part->members, state);
         } else {
             island->state_count = 0;

@@ -34,10 +34,6 @@ void phys_trees_review(phys_trees *trees, phys_graph *graph, float step) {
     }
 }
 
-static const phys_edge *edge_of(const phys_graph *graph, uint32_t joint) {
-    return &graph->edges.items[graph->joints.items[joint].edge];
-}
-
 static void eliminate(phys_trees *trees, const phys_edge *edge, uint32_t round, uint32_t parent) {
     uint64_t key = (uint64_t)round << 16 | (uint64_t)edge->colour << 8 | edge->kind;
     ARRAY_APPEND(trees->order, (phys_keyed){key, edge->item, parent});
@@ -53,7 +49,8 @@ static void reset(phys_trees *trees, const phys_graph *graph) {
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         const phys_edge *edge = &graph->edges.items[i];
         if (edge->kind >= PHYS_EDGE_JOINT) {
-            trees->joints.items[edge->item] = (phys_tree_joint){.root = PHYS_NONE};
+            trees->joints.items[edge->item] =
+                (phys_tree_joint){.root = PHYS_NONE, .halvings.most = MOST_HALVINGS};
             trees->may_hurry |= edge->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL;
         }
         if (edge->kind == PHYS_EDGE_JOINT + PHYS_FORM_ROPE) {
@@ -100,7 +97,7 @@ static void peel(phys_trees *trees, const phys_graph *graph) {
         if (bodies[leaf].degree == 0) {
             continue;
         }
-        const phys_edge *edge = edge_of(graph, bodies[leaf].joints);
+        const phys_edge *edge = joint_edge_at(graph, bodies[leaf].joints);
         uint32_t other = edge->a == leaf ? edge->b : edge->a, round = bodies[leaf].round;
         eliminate(trees, edge, round, bodies[other].round == round ? edge->a : other);
         bodies[leaf].degree = 0;
@@ -130,7 +127,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
     }
     for (uint32_t i = count; i-- > 0;) {
         phys_keyed entry = trees->order.items[i];
-        const phys_edge *edge = edge_of(graph, entry.value);
+        const phys_edge *edge = joint_edge_at(graph, entry.value);
         phys_tree_joint *joint = &trees->joints.items[entry.value];
         if (bodies[entry.detail].root == PHYS_NONE) {
             bodies[entry.detail].root = entry.detail;
@@ -144,7 +141,7 @@ static void describe(phys_trees *trees, const phys_graph *graph) {
         phys_tree_joint *joint = &trees->joints.items[slot];
         if (bodies[joint->root].anchors <= 1) {
             joint->flags |= TREE_OPEN;
-        } else if (edge_of(graph, slot)->anchored) {
+        } else if (joint_edge_at(graph, slot)->anchored) {
             joint->flags |= TREE_REDUNDANT;
         }
     }

@@ -8,7 +8,7 @@
 #define PHYS_SOLVER_TREES_H
 
 #include "base/sort.h"
-#include "solver/graph.h"
+#include "solver/islands.h"
 
 // A joint is eliminated into its parent body, after all the other joints of its child.
 enum {
@@ -17,7 +17,7 @@ enum {
     TREE_FIRST_OF_B = 4,
     TREE_LAST_OF_PARENT = 8, // No later joint has the parent as either side.
     TREE_REDUNDANT = 16,     // It is one of several that tie its tree to something immovable.
-    TREE_LINKED = 32, // It is in a linkage, whose newest joint counts as the last of its parent.
+    TREE_LINKED = 32, // It is in a linkage, whose last joint counts as the last of its parent.
     TREE_OPEN = 64,   // Its tree has one such tie at most, so the ground closes no loop in it.
 };
 
@@ -26,9 +26,10 @@ typedef struct phys_tree_joint {
     uint32_t stage; // Joints of one stage share no dynamic body, and are of one kind.
     uint32_t next, wide; // In a linkage: the next of its joints, and its own place in the batch.
     float strength;      // The greatest joint_strength() of those that it hangs together with.
+    uint16_t places[2];  // In a linkage: each side's in the front, from 1; 0 if it is not dynamic.
     uint8_t lane;
     uint8_t flags;
-    uint8_t wanted_halvings; // Of the sub-step, if its last solve found it hurried; or 0.
+    phys_halvings halvings;
     bool slack; // A rope that is not expected to pull. It closes no loop, and is solved apart.
 } phys_tree_joint;
 
@@ -38,20 +39,33 @@ typedef struct phys_tree_gear {
     bool linked;
 } phys_tree_gear;
 
-// The doubles that a row of a linkage needs, beside its part of the matrix.
-enum { LINKAGE_ROW_CELLS = 20 };
-
 typedef struct phys_linkage {
     uint32_t first_joint, first_gear;
     uint32_t rows, free_rows, anchors;
-    uint32_t offset; // Of its cells, among those of its batch.
+    uint32_t front_rows; // The most that may be free, and its gears.
+    uint16_t places;     // The most bodies that its front holds at once: see linkage_lanes.h.
+    uint32_t offset;     // Of its cells, among those of its batch.
 } phys_linkage;
+
+// The freedoms of a body; and the doubles that a row of a linkage needs, beside its factor.
+enum { PHYS_FREEDOMS = 6, LINKAGE_ROW_CELLS = 26 };
+
+// Of its front, in whole groups of four.
+static inline uint32_t linkage_width(const phys_linkage *linkage) {
+    return (linkage->front_rows + PHYS_FREEDOMS * (uint32_t)linkage->places + 3) / 4 * 4;
+}
+
+static inline uint32_t linkage_cells(const phys_linkage *linkage) {
+    uint32_t width = linkage_width(linkage);
+    return linkage->rows * (LINKAGE_ROW_CELLS + width) + (width + 1) * width;
+}
 
 typedef struct phys_tree_body {
     uint32_t degree, joints; // Of the joints that it has left: how many, and their slots, XORed.
     uint32_t round;          // In which it became a leaf.
     uint32_t root;
     uint32_t anchors; // At a root: how many joints tie its tree to something immovable.
+    uint16_t place;   // In the front of its linkage.
     bool has_children;
     bool jointed; // It is dynamic, and has a joint that is no slack rope.
 
@@ -80,6 +94,9 @@ bool phys_trees_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph
 
 // The first part of that, which gives the linkages' joints their roots.
 bool phys_linkages_find(phys_heap *heap, phys_trees *trees, const phys_graph *graph);
+
+// Puts a linkage's joints, which are listed oldest first, in the order of their elimination.
+void phys_linkage_order(phys_trees *trees, const phys_graph *graph, phys_linkage *linkage);
 
 // Marks the graph's joints as changed if its gears have, or a rope has gone slack or is about to
 // pull.

@@ -5,6 +5,7 @@
 #include "shape/mesh.h"
 #include "step/seam.h"
 #include "tree/walk.h"
+#include "world/joint.h"
 #include "world/stride.h"
 
 // What is swept is a ball inside the collider. It clears the surfaces that the body rests or slides
@@ -117,6 +118,17 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
     return !is_seam(s, solid, block);
 }
 
+// Whether any of its joints bore a load in this step, as a slack rope does not.
+static bool is_pulled(const phys_world *world, const phys_body *body) {
+    FOR_JOINT_ENDS(end, world, body) {
+        const phys_joint_memory *memory = &solver_joint_at(world, end_pair(end))->memory;
+        if (!vec3_is_zero(memory->step_linear) || !vec3_is_zero(memory->step_angular)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // A short way out of a solid that a joint or a crush may be forcing the mesh into; or zero. The
 // contact may by now be that of the far side.
 static phys_vec3 forced_way_out(const sweep *s, const phys_collider *solid,
@@ -126,7 +138,7 @@ static phys_vec3 forced_way_out(const sweep *s, const phys_collider *solid,
     phys_closest_points closest;
     bool is_forced =
         s->guard->kinematic &&
-        (s->guard->body->first_joint != PHYS_NONE || contact_separation(held) < -margin) &&
+        (is_pulled(s->world, s->guard->body) || contact_separation(held) < -margin) &&
         phys_find_closest(&solid->shape, collider_pose_about(solid, origin), &s->collider->shape,
                           collider_pose_about(s->collider, origin), FLT_MAX, &closest);
     return is_forced ? vec3_scale(closest.normal, 2 * margin) : VEC3_ZERO;

@@ -175,7 +175,7 @@ Test(joint, breaks_reach_both_bodies_by_age) {
     rig_finish(world);
 }
 
-// A whole tangle is one large linkage in a jam, whose step takes a good part of a second.
+// A whole tangle is one large linkage in a jam, which takes every iteration that it is allowed.
 enum { TANGLE = 60, SMALL_TANGLE = 14 };
 
 static phys_status add_to_tangle(phys_world *world, test_random *random, phys_body_id *bodies,
@@ -247,7 +247,7 @@ static void compare_widths(uint64_t seed, uint32_t size, int steps) {
 }
 
 Test(joint, tangles_have_the_same_bits_at_any_width) {
-    compare_widths(1, TANGLE, 1);
+    compare_widths(1, TANGLE, 10);
     for (uint64_t seed = 1; seed <= 4; seed++) {
         compare_widths(seed, SMALL_TANGLE, 60);
     }
