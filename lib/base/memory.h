@@ -60,6 +60,12 @@ bool phys_array_grow(phys_heap *heap, void *items, uint32_t *capacity, uint32_t 
     ((array).count = 0,                                                                            \
      ARRAY_RESERVE(heap, array, wanted) && ((array).count = (uint32_t)(wanted), true))
 
+// Removes `length` items from `first` on, and keeps the rest in order.
+#define ARRAY_ERASE(array, first, length)                                                          \
+    ((array).count -= (length),                                                                    \
+     (void)memmove((array).items + (first), (array).items + (first) + (length),                    \
+                   ((array).count - (first)) * sizeof *(array).items))
+
 #define ARRAY_FREE(heap, array)                                                                    \
     (phys_heap_release(heap, (array).items, (array).capacity * sizeof *(array).items),             \
      (void)memset(&(array), 0, sizeof(array)))

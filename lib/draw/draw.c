@@ -2,6 +2,7 @@
 #include "base/float_mode.h"
 #include "draw/outline.h"
 #include "physsim/contact.h"
+#include "world/compound.h"
 #include "world/world.h"
 
 static bool is_valid(const phys_draw_def *def) {
@@ -24,7 +25,8 @@ static void draw_colliders(const phys_world *world, const phys_draw_def *def) {
     for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
         const phys_collider *collider = collider_at(world, slot);
         if (generation_is_live(collider->generation) && !body_at(world, collider->body)->disabled) {
-            phys_draw_outline(def, &collider->shape, collider->pose, kind_of(world, collider));
+            phys_draw_outline(def, &collider->shape, collider_pose(world, slot),
+                              kind_of(world, collider));
         }
     }
 }

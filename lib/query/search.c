@@ -2,7 +2,7 @@
 
 #include "collide/ray.h"
 #include "tree/node.h"
-#include "world/world.h"
+#include "world/compound_walk.h"
 
 // A probe's box is grown by this (m), so that it reaches whatever the exact tests call touching.
 static const float PROBE_MARGIN = 1e-4f;
@@ -162,7 +162,8 @@ static inline float keep(query *q, uint32_t slot, const phys_shape_hit *found, f
 // For a collider that the filter shows.
 static inline float try_collider(query *q, uint32_t slot, float limit) {
     phys_shape_hit found;
-    return test_exactly(q, collider_at(q->search->world, slot), limit, &found)
+    phys_collider room;
+    return test_exactly(q, collider_in_place(q->search->world, slot, &room), limit, &found)
                ? keep(q, slot, &found, limit)
                : limit;
 }
@@ -173,6 +174,10 @@ static float meet_on_path(void *context, uint32_t slot, float limit) {
 }
 
 static void meet_in_place(void *context, uint32_t slot) { meet_on_path(context, slot, 0); }
+
+static phys_box_sweep sweep_of(query *q, phys_aabb box) {
+    return (phys_box_sweep){q->search->world, q->search->walks, box, q->direction, meet_on_path, q};
+}
 
 // A path with no direction goes nowhere.
 static bool can_hit(const phys_search *search, const phys_ray *ray) {
@@ -218,15 +223,16 @@ uint32_t phys_search_run(const phys_search *search, const phys_ray *ray, phys_hi
     }
     query q;
     phys_aabb box = begin_query(&q, search, ray, hits, capacity);
-    const phys_dynamic_tree *trees[] = {&search->world->static_tree, &search->world->moving_tree};
-    float limit = ray->max_distance;
-    for (int i = 0; i < 2; i++) {
-        const phys_tree *tree = &trees[i]->nodes;
-        if (search_is_in_place(search)) {
-            search->walks->box(tree, &box, meet_in_place, &q);
-        } else if (trees[i]->item_count > 0) {
-            limit = search->walks->sweep(tree, &box, &q.direction, limit, meet_on_path, &q);
-        }
+    const phys_world *world = search->world;
+    if (search_is_in_place(search)) {
+        search->walks->box(&world->static_tree.nodes, &box, meet_in_place, &q);
+        phys_query_moving(world, box, meet_in_place, &q);
+        return finish_query(&q);
+    }
+    float limit = search->walks->sweep(&world->static_tree.nodes, &box, &q.direction,
+                                       ray->max_distance, meet_on_path, &q);
+    if (world->moving_tree.item_count > 0) {
+        phys_sweep_moving(sweep_of(&q, box), limit);
     }
     return finish_query(&q);
 }
@@ -254,9 +260,22 @@ static void cast_together(party *all, uint32_t slot, uint32_t members) {
     }
 }
 
+// Each member goes down into it alone.
+static void meet_compound(party *all, uint32_t item, uint32_t members) {
+    while (members) {
+        uint32_t i = slots_pop(&members);
+        phys_box_sweep sweep = sweep_of(&all->queries[i], volley_box(&all->volley, i));
+        all->volley.limits[i] = phys_sweep_item(&sweep, item, all->volley.limits[i]);
+    }
+}
+
 static void meet_together(void *context, uint32_t slot, uint32_t members) {
     party *all = context;
     const phys_search *search = all->queries[0].search;
+    if (collider_is_part(search->world, collider_at(search->world, slot))) {
+        meet_compound(all, slot, members);
+        return;
+    }
     if (!is_visible(search, slot)) {
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "base/float_mode.h"
 #include "query/slider.h"
+#include "world/compound.h"
 #include "world/edit.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
@@ -49,8 +50,7 @@ static phys_vec3 belt_velocity(const phys_slider *slider) {
         return VEC3_ZERO;
     }
     const phys_slide_contact *foot = &ground->contact;
-    phys_pose pose =
-        collider_pose_about(collider_at(slider->world, foot->collider), slider->origin);
+    phys_pose pose = collider_pose_from(slider->world, foot->collider, slider->origin);
     phys_vec3 velocity =
         phys_surface_at(slider->world, foot->collider, pose, foot->point, foot->normal)
             .surface_velocity;

@@ -5,6 +5,7 @@
 #include "collide/ray.h"
 #include "math/nearest.h"
 #include "query/slider.h"
+#include "world/compound_walk.h"
 #include "world/pair.h"
 
 // A one-way solid still bears a body that has sunk into it by this share of the body's girth.
@@ -39,7 +40,7 @@ typedef struct search {
 } search;
 
 static phys_pose pose_of(const phys_slider *slider, uint32_t collider) {
-    return collider_pose_about(collider_at(slider->world, collider), slider->origin);
+    return collider_pose_from(slider->world, collider, slider->origin);
 }
 
 static const phys_tree_walks *walks_of(const phys_world *world) {
@@ -141,7 +142,7 @@ static void walk_trees(search *s, float limit, phys_tree_narrow *visit, void *co
     box = aabb_grow(box, s->reach + s->slider->skin + 4 * FLT_EPSILON * farthest);
     const phys_tree_walks *walks = walks_of(world);
     limit = walks->sweep(&world->static_tree.nodes, &box, &s->direction, limit, visit, context);
-    walks->sweep(&world->moving_tree.nodes, &box, &s->direction, limit, visit, context);
+    phys_sweep_moving((phys_box_sweep){world, walks, box, s->direction, visit, context}, limit);
 }
 
 static phys_pair_kind kind_with(const search *s, uint32_t collider) {

@@ -68,7 +68,7 @@ static const phys_field world_fields[] = {
 #undef RECORD
 
 #define RECORD phys_body
-ASSERT_SIZE(184);
+ASSERT_SIZE(192);
 static const phys_field body_fields[] = {
     FIELD(user),
     FIELD(serial),
@@ -428,6 +428,14 @@ static const phys_field wheel_fields[] = {
 };
 #undef RECORD
 
+#define RECORD phys_compound
+ASSERT_SIZE(176);
+static const phys_field compound_fields[] = {
+    FIELD(body),           FIELD(envelope.pose), FIELD(envelope.shifts), FIELD(envelope.pivot),
+    FIELD(envelope.turns), FIELD(envelope.spin), FIELD(envelope.sway),
+};
+#undef RECORD
+
 #define LAYOUT(fields)                                                                             \
     { fields, sizeof(fields) / sizeof *(fields) }
 
@@ -456,6 +464,7 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_AXES] = LAYOUT(axes_fields),
     [RECORD_VEHICLE] = LAYOUT(vehicle_fields),
     [RECORD_WHEEL] = LAYOUT(wheel_fields),
+    [RECORD_COMPOUND] = LAYOUT(compound_fields),
 };
 
 enum {

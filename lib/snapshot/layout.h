@@ -30,6 +30,7 @@ typedef enum phys_record_kind {
     RECORD_AXES,
     RECORD_VEHICLE,
     RECORD_WHEEL,
+    RECORD_COMPOUND,
     RECORD_KINDS,
 } phys_record_kind;
 

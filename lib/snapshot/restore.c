@@ -319,6 +319,23 @@ static void read_listeners(phys_reader *reader, phys_world *world) {
     }
 }
 
+// Their bodies have been found valid as ordinary ones, which building their trees relies on.
+static void read_compounds(phys_reader *reader, phys_world *world) {
+    for (uint32_t count = read_section_count(reader, RECORD_COMPOUND);
+         count > 0 && reader_is_sound(reader); count--) {
+        phys_compound stored = {0};
+        phys_read_record(reader, RECORD_COMPOUND, &stored);
+        if (reader_expect(
+                reader, SLOT_IS_LIVE(world->bodies, stored.body) &&
+                            phys_body_may_become_compound(world, body_at(world, stored.body), 1))) {
+            reader_allocated(reader, phys_compound_create(world, stored.body, &stored.envelope));
+        }
+    }
+    if (reader_is_sound(reader) && world->compounds.count > 0) {
+        reader_made(reader, phys_world_validate(world, NULL));
+    }
+}
+
 static void read_world(phys_reader *reader, phys_world *world) {
     read_pools(reader, world);
     for (uint32_t slot = 0; slot < world->bodies.count && reader_is_sound(reader); slot++) {
@@ -333,8 +350,10 @@ static void read_world(phys_reader *reader, phys_world *world) {
     read_changes(reader, world);
     read_listeners(reader, world);
     phys_read_record(reader, RECORD_WORLD, world);
-    if (reader_expect(reader, reader->left == 0) &&
-        reader_made(reader, phys_world_validate(world, NULL))) {
+    if (reader_is_sound(reader) && reader_made(reader, phys_world_validate(world, NULL))) {
+        read_compounds(reader, world);
+    }
+    if (reader_expect(reader, reader->left == 0)) {
         graph_mark_changed(&world->solver.graph);
         phys_dynamic_tree_maintain(&world->heap, &world->static_tree);
         phys_dynamic_tree_maintain(&world->heap, &world->moving_tree);

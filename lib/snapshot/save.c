@@ -2,7 +2,9 @@
 // in the order of their ages instead, so one world always gives the same bytes.
 #include "physsim/snapshot.h"
 
+#include "base/float_mode.h"
 #include "snapshot/shapes.h"
+#include "world/compound.h"
 #include "world/joint.h"
 #include "world/pair.h"
 #include "world/stride.h"
@@ -100,6 +102,17 @@ static void write_traits(saver *s, const phys_traits *traits) {
     }
 }
 
+// A part is written as the collider of an ordinary body.
+static void write_collider(saver *s, const phys_body *body, uint32_t slot) {
+    phys_collider room, collider = *collider_in_place(s->world, slot, &room);
+    collider.box = collider_box(s->world, slot);
+    collider.moved = body->compound ? compound_of(s->world, body)->moved : collider.moved;
+    write_u32(&s->out, slot);
+    phys_write_record(&s->out, RECORD_COLLIDER, &collider);
+    phys_write_shape(&s->out, &collider.shape, s->lenders.items[slot]);
+    write_traits(s, traits_at(s->world, slot));
+}
+
 static void write_body(saver *s, const phys_body *body) {
     phys_write_scalars(&s->out, SCALAR_U8, &body->edits, 1);
     if (!generation_is_live(body->generation)) {
@@ -109,12 +122,7 @@ static void write_body(saver *s, const phys_body *body) {
     if (body->type != PHYS_BODY_STATIC) {
         write_state(s, body);
     }
-    FOR_COLLIDERS(slot, s->world, body) {
-        write_u32(&s->out, slot);
-        phys_write_record(&s->out, RECORD_COLLIDER, collider_at(s->world, slot));
-        phys_write_shape(&s->out, &collider_at(s->world, slot)->shape, s->lenders.items[slot]);
-        write_traits(s, traits_at(s->world, slot));
-    }
+    FOR_COLLIDERS(slot, s->world, body) { write_collider(s, body, slot); }
     write_u32(&s->out, PHYS_NONE);
 }
 
@@ -211,7 +219,18 @@ static void write_listeners(saver *s) {
     }
 }
 
+static void write_compounds(saver *s) {
+    write_u32(&s->out, s->world->compounds.count);
+    for (uint32_t slot = 0; slot < s->world->bodies.count; slot++) {
+        const phys_body *body = body_at(s->world, slot);
+        if (body->compound != 0) {
+            phys_write_record(&s->out, RECORD_COMPOUND, compound_of(s->world, body));
+        }
+    }
+}
+
 static void write_world(saver *s) {
+    FLOAT_MODE_SCOPE;
     const phys_world *world = s->world;
     phys_write_header(&s->out);
     phys_write_record(&s->out, RECORD_SETTINGS, &world->def);
@@ -233,6 +252,7 @@ static void write_world(saver *s) {
     write_changes(s);
     write_listeners(s);
     phys_write_record(&s->out, RECORD_WORLD, world);
+    write_compounds(s);
     phys_write_checksum(&s->out);
 }
 

@@ -266,6 +266,9 @@ enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
 // Contacts are kept for shapes this much beyond the touch margin. A narrower band would need more
 // sweeps, and a wider one would put more idle contacts in the solver (m).
 #define CONTACT_REACH 0.008f
+// A moving body with this many colliders is one item of the broad phase: see world/compound.h. With
+// fewer, most of them are near something, and to move them all costs less than to find which.
+enum { LEAST_COMPOUND_PARTS = 64 };
 // Sweeps stop this close to a surface (m).
 #define SWEEP_TOLERANCE 0.00025f
 // A bound on a separation is trusted only when it clears its threshold by this much (m).

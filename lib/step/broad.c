@@ -2,11 +2,7 @@
 #include "step/callbacks.h"
 #include "tree/walk.h"
 
-enum { SEARCH_GRAIN = 24, PREFETCHED_LISTS = 12, PREFETCH_AHEAD = 6 };
-
-// A compound with this many parts to search around would mostly meet itself. Its nodes are told
-// apart once its parts come to one in so many of the tree's.
-enum { MANY_PARTS = 16, ITEMS_PER_PART = 64 };
+enum { SEARCH_GRAIN = 24, COMPOUND_GRAIN = 4, PREFETCHED_LISTS = 12, PREFETCH_AHEAD = 6 };
 
 // Bodies in one place have pairs by the square of their number. A world may have this share of
 // `max_pairs`, and one search this multiple of it in overlaps, beyond an allowance for each
@@ -56,6 +52,13 @@ static void meet(void *context, uint32_t slot) {
     s->worker->overlaps++;
 }
 
+static void meet_item(void *context, uint32_t item) {
+    search *s = context;
+    if (collider_at(s->world, item)->body != s->collider->body) {
+        phys_query_item(s->world, item, s->collider->box, meet, s);
+    }
+}
+
 static void list_parted(const search *s) {
     FOR_PAIR_ENDS(end, s->world, s->collider) {
         const phys_pair *pair = pair_at(s->world, end_pair(end));
@@ -81,7 +84,8 @@ static void search_around(const survey *all, phys_worker *worker, uint32_t slot)
         worker->marks.items[pair_at(world, end_pair(end))->colliders[1 - end_side(end)]] = s.known;
         s.unmet++;
     }
-    all->walks->foreign(&world->moving_tree.nodes, &collider->box, collider->body, meet, &s);
+    all->walks->box(&world->moving_tree.nodes, &collider->box,
+                    world->compounds.count > 0 ? meet_item : meet, &s);
     if (collider->type != PHYS_BODY_STATIC && world->static_tree.item_count > 0) {
         all->walks->box(&world->static_tree.nodes, &collider->box, meet, &s);
     }
@@ -124,21 +128,40 @@ static void search_loop(void *context, uint32_t begin, uint32_t end, uint32_t in
     }
 }
 
-static uint32_t body_of(const void *world, uint32_t collider) {
-    return collider_at(world, collider)->body;
-}
+static void place_exposed(void *world, uint32_t slot) { place_if_stowed(world, slot); }
 
-static bool is_worth_finding_owners(const phys_world *world) {
-    const phys_index_array *moved = &world->scratch.moved;
-    uint64_t parts = 0; // A body's colliders are listed together.
-    for (uint32_t i = MANY_PARTS; i < moved->count; i += MANY_PARTS) {
-        const phys_collider *part = collider_at(world, moved->items[i]);
-        if (part->body == body_of(world, moved->items[i - MANY_PARTS]) &&
-            part->type != PHYS_BODY_STATIC) {
-            parts += MANY_PARTS;
+// Each writes only to its own parts.
+static void expose_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    phys_world *world = context;
+    for (uint32_t i = begin; i < end; i++) {
+        phys_compound *compound = &world->compounds.items[i];
+        if (compound->moved) {
+            phys_compound_stow(world, compound);
+            phys_query_exposed(world, body_at(world, compound->body), &compound->envelope, true,
+                               place_exposed, world);
         }
     }
-    return parts * ITEMS_PER_PART > world->moving_tree.item_count;
+}
+
+// Of a compound that has moved, only the parts that have pairs or may gain one are searched around.
+static bool list_exposed_parts(phys_world *world) {
+    phys_team_share(world->team, world->compounds.count, COMPOUND_GRAIN, expose_loop, world);
+    for (uint32_t i = 0; i < world->compounds.count; i++) {
+        phys_compound *compound = &world->compounds.items[i];
+        if (!compound->moved) {
+            continue;
+        }
+        if (!ARRAY_RESERVE_MORE(&world->heap, world->scratch.moved, compound->placed_count)) {
+            return false;
+        }
+        FOR_PLACED_COLLIDERS(slot, world, body_at(world, compound->body)) {
+            collider_at(world, slot)->moved = true;
+            ARRAY_APPEND(world->scratch.moved, slot);
+        }
+        compound->moved = false;
+    }
+    return true;
 }
 
 static bool reserve_marks(phys_world *world) {
@@ -157,9 +180,6 @@ static bool reserve_marks(phys_world *world) {
 // Leaves the pairs to be made and ended in the workers' lists.
 static phys_status search_all(phys_world *world) {
     TRY(status_of_allocation(reserve_marks(world)));
-    if (is_worth_finding_owners(world)) {
-        phys_dynamic_tree_find_owners(&world->moving_tree, body_of, world);
-    }
     uint64_t limit = world->def.max_pairs;
     uint64_t allowance = (uint64_t)PAIRS_EACH * POOL_LIVE(world->colliders);
     uint64_t crowd = limit / CROWD_DIVISOR + allowance;
@@ -215,6 +235,7 @@ phys_status phys_find_pairs(phys_world *world) {
     phys_index_array *moved = &world->scratch.moved;
     phys_dynamic_tree_maintain(&world->heap, &world->static_tree);
     phys_dynamic_tree_maintain(&world->heap, &world->moving_tree);
+    TRY(status_of_allocation(list_exposed_parts(world)));
     if (moved->count == 0) {
         return phys_filter_pairs(world);
     }

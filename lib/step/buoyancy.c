@@ -219,7 +219,8 @@ static swimmer swimmer_of(const phys_world *world, const phys_body *body, float 
     s.inverse_mass = state->inverse_mass;
     float waterplane = 0; // A mean over its height (m^2).
     FOR_COLLIDERS(slot, world, body) {
-        const phys_collider *solid = collider_at(world, slot);
+        phys_collider room;
+        const phys_collider *solid = collider_in_place(world, slot, &room);
         if (!solid->trigger) {
             phys_shape_mass whole = phys_shape_mass_of(&solid->shape);
             float volume = whole.volume + whole.area * SHELL_THICKNESS;
@@ -244,7 +245,7 @@ static swimmer swimmer_of(const phys_world *world, const phys_body *body, float 
 bool phys_find_immersion(const phys_world *world, const phys_body *body, phys_immersion *out) {
     float density = 0;
     bool bathed = false;
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         bathed |= is_bathed(world, collider_at(world, slot), &density);
     }
     if (!bathed) {

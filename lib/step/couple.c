@@ -58,9 +58,9 @@ static void stand(phys_world *world, phys_coupling *coupling, const phys_vehicle
     const phys_collider *ground = collider_at(world, footing->collider);
     uint32_t state = state_under(world, footing->collider);
     phys_vec3 origin = state_at(world, coupling->states[0])->centre;
-    phys_material surface =
-        phys_surface_at(world, footing->collider, collider_pose_about(ground, origin),
-                        footing->point, footing->normal);
+    phys_material surface = phys_surface_at(world, footing->collider,
+                                            collider_pose_from(world, footing->collider, origin),
+                                            footing->point, footing->normal);
     coupling->states[1] = state;
     tyre->grounded = true;
     wheel->normal = footing->normal;

@@ -45,7 +45,7 @@ static void stir(phys_world *world, const phys_motion_state *state) {
     if (vec3_is_zero(state->velocity) && vec3_is_zero(state->angular_velocity)) {
         return;
     }
-    FOR_COLLIDERS(slot, world, body_at(world, state->body)) {
+    FOR_PLACED_COLLIDERS(slot, world, body_at(world, state->body)) {
         if (fluid_of(world, collider_at(world, slot))) {
             phys_collider_wake_neighbours(world, collider_at(world, slot));
         }

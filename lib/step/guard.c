@@ -5,6 +5,7 @@
 #include "shape/mesh.h"
 #include "step/seam.h"
 #include "tree/walk.h"
+#include "world/envelope.h"
 #include "world/joint.h"
 #include "world/stride.h"
 
@@ -25,18 +26,19 @@ typedef struct leg {
 } leg;
 
 typedef struct sweep {
+    phys_collider room;
     const phys_world *world;
     const phys_guard *guard;
     const phys_delta_pose *whole;
     phys_quat turn; // Of that, once a collider has needed it.
     bool has_turn;
     uint32_t slot;
-    const phys_collider *collider;
-    float safe;   // How far it can move without getting through anything.
-    leg course;   // Of its core, or of a ball around it if it has none.
-    float radius; // Of that.
+    const phys_collider *collider; // In place, and so perhaps a copy.
+    float safe;                    // How far it can move without getting through anything.
+    leg course;                    // Of its core, or of a ball around it if it has none.
+    float radius;                  // Of that.
     phys_block *block;
-    uint32_t blocker_serial;
+    uint64_t blocker_age; // The solid's serial, over that of the collider that it stops.
 
     // In the frame of the solid that is being tried.
     phys_delta_pose delta;
@@ -177,8 +179,8 @@ static bool find_vertex_passage(const sweep *s, const phys_collider *solid,
 }
 
 // A mesh with no known inside has only its surface, which its contacts look after where it has any.
-static bool find_hollow_impact(const sweep *s, uint32_t slot, phys_block *block) {
-    const phys_collider *solid = collider_at(s->world, slot);
+static bool find_hollow_impact(const sweep *s, uint32_t slot, const phys_collider *solid,
+                               phys_block *block) {
     uint32_t pair = phys_pair_find(s->world, slot, s->slot);
     const phys_contact *held =
         pair == PHYS_NONE ? NULL : pair_nearest_contact(s->world, pair_at(s->world, pair));
@@ -213,28 +215,30 @@ static bool moves_too_little(const sweep *s, const phys_delta_pose *delta) {
 }
 
 static void try_solid(sweep *s, uint32_t slot, uint32_t state) {
-    const phys_collider *solid = collider_at(s->world, slot);
+    phys_collider room;
+    const phys_collider *solid = collider_in_place(s->world, slot, &room);
     phys_vec3 carried = translation_of(s->world, state);
     s->delta = *s->whole;
     s->delta.translation = vec3_sub(s->whole->translation, carried);
     s->core.start = vec3_add_scaled(s->course.start, carried, -s->course.from);
     s->core.path = vec3_add_scaled(s->course.path, carried, s->course.from - s->course.to);
     phys_block block;
-    if (phys_pair_kind_of(s->world, solid, s->collider) != PAIR_SOLID || is_escaping(s, slot) ||
-        moves_too_little(s, &s->delta) ||
+    if (phys_pair_kind_of(s->world, collider_at(s->world, slot), collider_at(s->world, s->slot)) !=
+            PAIR_SOLID ||
+        is_escaping(s, slot) || moves_too_little(s, &s->delta) ||
         !(s->collider->inner_radius > 0 ? find_core_impact(s, solid, &block)
-                                        : find_hollow_impact(s, slot, &block)) ||
+                                        : find_hollow_impact(s, slot, solid, &block)) ||
         lets_through(s, slot, &block)) {
         return;
     }
-    if (block.time < s->block->time ||
-        (block.time == s->block->time && solid->serial < s->blocker_serial)) {
+    uint64_t age = (uint64_t)solid->serial << 32 | s->collider->serial;
+    if (block.time < s->block->time || (block.time == s->block->time && age < s->blocker_age)) {
         block.note.from = collider_id_of(s->world, slot);
         block.note.to = collider_id_of(s->world, s->slot);
         block.note.point = vec3_add(block.note.point, carried);
         block.state = state;
         *s->block = block;
-        s->blocker_serial = solid->serial;
+        s->blocker_age = age;
     }
 }
 
@@ -248,12 +252,22 @@ static bool blocks_as_static(const phys_world *world, const phys_body *kinematic
     return !walks && world->solver.deltas.items[kinematic->state].angle == 0;
 }
 
+static inline phys_aabb leg_box(const sweep *s, leg course) {
+    return aabb_sweep(aabb_around(course.start, vec3_splat(s->radius)), course.path);
+}
+
 static void try_kinematic(void *context, uint32_t slot) {
     sweep *s = context;
-    const phys_collider *solid = collider_at(s->world, slot);
-    const phys_body *body = body_at(s->world, solid->body);
-    if (solid->type == PHYS_BODY_KINEMATIC && blocks_as_static(s->world, body)) {
-        try_solid(s, slot, body->state);
+    try_solid(s, slot, body_at(s->world, collider_at(s->world, slot)->body)->state);
+}
+
+// Other threads are moving the dynamic ones meanwhile.
+static void try_moving(void *context, uint32_t item) {
+    sweep *s = context;
+    const phys_collider *solid = collider_at(s->world, item);
+    if (solid->type == PHYS_BODY_KINEMATIC &&
+        blocks_as_static(s->world, body_at(s->world, solid->body))) {
+        phys_query_item(s->world, item, leg_box(s, s->course), try_kinematic, s);
     }
 }
 
@@ -267,7 +281,9 @@ phys_aabb phys_kinematic_bounds(const phys_world *world) {
         const phys_motion_state *state = state_at(world, slot);
         if (state->inverse_mass == 0 && slot != PHYS_STATIC_STATE && state->body != PHYS_NONE &&
             blocks_as_static(world, body_at(world, state->body))) {
-            FOR_COLLIDERS(collider, world, body_at(world, state->body)) {
+            const phys_body *body = body_at(world, state->body);
+            bounds = body->compound ? aabb_union(bounds, compound_of(world, body)->box) : bounds;
+            FOR_PLACED_COLLIDERS(collider, world, body) {
                 bounds = aabb_union(bounds, collider_at(world, collider)->box);
             }
         }
@@ -281,16 +297,12 @@ static bool is_alone_in(const phys_collider *collider, phys_aabb box) {
            aabb_contains(collider->box, box);
 }
 
-static inline phys_aabb leg_box(const sweep *s, leg course) {
-    return aabb_sweep(aabb_around(course.start, vec3_splat(s->radius)), course.path);
-}
-
 static void sweep_leg(sweep *s, leg course) {
     s->course = course;
     phys_aabb box = leg_box(s, course);
     phys_dynamic_tree_query(&s->world->static_tree, box, try_static, s);
     if (s->guard->kinematic && aabb_overlaps(*s->guard->kinematic, box)) {
-        phys_dynamic_tree_query(&s->world->moving_tree, box, try_kinematic, s);
+        phys_dynamic_tree_query(&s->world->moving_tree, box, try_moving, s);
     }
 }
 
@@ -316,8 +328,10 @@ static phys_quat whole_turn(sweep *s) {
     return s->turn;
 }
 
-static void sweep_collider(sweep *s) {
-    const phys_collider *collider = s->collider;
+static void sweep_collider(void *context, uint32_t slot) {
+    sweep *s = context;
+    const phys_collider *collider = s->collider = collider_in_place(s->world, slot, &s->room);
+    s->slot = slot;
     float safe =
         collider->inner_radius > 0 ? DEEPEST_SHARE * collider->inner_radius : s->world->margin;
     s->safe = s->guard->scope == GUARD_FAST ? safe : 0;
@@ -335,16 +349,16 @@ static void sweep_collider(sweep *s) {
     s->radius = balls.inner > 0 ? CORE_SHARE * balls.inner
                                 : balls.outer + float_min(s->whole->angle, 2) * collider->swing;
     leg chord = {vec3_add(start, collider->centre), path, 0, 1};
-    if (is_alone_in(collider, leg_box(s, chord))) {
+    if (s->guard->body->compound == 0 && is_alone_in(collider, leg_box(s, chord))) {
         return;
     }
     phys_block earlier = *s->block;
-    uint32_t earlier_serial = s->blocker_serial;
+    uint64_t earlier_age = s->blocker_age;
     sweep_leg(s, chord);
     if (s->block->time < earlier.time && s->guard->bend && balls.inner > 0 &&
         goes_round(*s, chord)) {
         *s->block = earlier;
-        s->blocker_serial = earlier_serial;
+        s->blocker_age = earlier_age;
     }
 }
 
@@ -357,11 +371,12 @@ bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys
     s.whole = delta;
     s.has_turn = false;
     s.block = out;
-    s.blocker_serial = 0;
-    FOR_COLLIDERS(slot, world, guard->body) {
-        s.slot = slot;
-        s.collider = collider_at(world, slot);
-        sweep_collider(&s);
+    s.blocker_age = 0;
+    if (guard->body->compound == 0) {
+        FOR_COLLIDERS(slot, world, guard->body) { sweep_collider(&s, slot); }
+    } else {
+        phys_envelope path = phys_envelope_ahead(world, guard->body, delta);
+        phys_query_exposed(world, guard->body, &path, guard->kinematic != NULL, sweep_collider, &s);
     }
     return out->time < 1;
 }

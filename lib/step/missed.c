@@ -73,6 +73,9 @@ static void try_other(void *context, uint32_t slot) {
     if (phys_pair_kind_of(world, own, other) != PAIR_SOLID || is_guarded(world, other)) {
         return;
     }
+    phys_collider rooms[2];
+    own = collider_in_place(world, s->slot, &rooms[0]);
+    other = collider_in_place(world, slot, &rooms[1]);
     bool missed = goes_into(world, own, VEC3_ZERO, 0, other);
     missed = s->bend ? missed && goes_into(world, own, s->bend->approach, s->bend->time, other)
                      : missed || goes_into(world, other, VEC3_ZERO, 0, own);
@@ -140,9 +143,9 @@ static bool search_path(phys_world *world, uint32_t state, cause why) {
         float allowed = float_max(why == PULLED ? collider->inner_radius : 0, world->margin);
         if (strayed + turned * collider->swing > allowed) {
             s.slot = slot;
-            phys_aabb box = aabb_grow(aabb_sweep(collider->box, delta->translation),
+            phys_aabb box = aabb_grow(aabb_sweep(collider_box(world, slot), delta->translation),
                                       float_min(delta->angle, 2) * collider->swing);
-            phys_dynamic_tree_query(&world->moving_tree, box, try_other, &s);
+            phys_query_moving(world, box, try_other, &s);
             has_strayed = true;
             if (why == DRIVEN && turned > FAITHFUL_TURN) {
                 note_untracked(&s);

@@ -3,6 +3,7 @@
 #include "step/material.h"
 #include "step/strike.h"
 #include "world/edit.h"
+#include "world/envelope.h"
 #include "world/goal.h"
 #include "world/motion_state.h"
 
@@ -36,7 +37,7 @@ static phys_delta_pose evened(phys_delta_pose delta, phys_quat from, phys_quat t
 static float restitution_of(const phys_world *world, const phys_touch_note *note) {
     uint32_t a = note->from.index, b = note->to.index;
     phys_material solid =
-        phys_surface_at(world, a, collider_at(world, a)->pose, note->point, note->normal);
+        phys_surface_at(world, a, collider_pose(world, a), note->point, note->normal);
     return phys_combine_restitution(solid.restitution, collider_at(world, b)->restitution,
                                     traits_at(world, a)->restitution_combine,
                                     traits_at(world, b)->restitution_combine);
@@ -91,6 +92,23 @@ static bool take_flag(_Atomic bool *flag) {
     return raised;
 }
 
+static void refit(phys_world *world, phys_worker *worker, const phys_body *body) {
+    const phys_delta_pose *delta = &world->solver.deltas.items[body->state];
+    const phys_strike *bend = bend_of(world, body->state);
+    phys_vec3 detour = bend ? vec3_sub(bend->approach, delta->translation) : VEC3_ZERO;
+    if (body->compound != 0) {
+        if (phys_envelope_refit(world, compound_of(world, body), delta, detour)) {
+            phys_compound_rebox(world, compound_of(world, body));
+        }
+        return;
+    }
+    FOR_COLLIDERS(slot, world, body) {
+        if (phys_collider_refit(world, collider_at(world, slot), body->state, delta, detour)) {
+            ARRAY_APPEND(worker->moved, slot);
+        }
+    }
+}
+
 static void move_one(const move_round *round, phys_worker *worker, uint32_t slot) {
     phys_world *world = round->world;
     phys_motion_state *state = state_at(world, slot);
@@ -123,13 +141,7 @@ static void move_one(const move_round *round, phys_worker *worker, uint32_t slot
     }
     phys_state_ready(world, body);
 
-    const phys_strike *bend = bend_of(world, slot);
-    phys_vec3 detour = bend ? vec3_sub(bend->approach, delta->translation) : VEC3_ZERO;
-    FOR_COLLIDERS(collider, world, body) {
-        if (phys_collider_refit(world, collider_at(world, collider), slot, delta, detour)) {
-            ARRAY_APPEND(worker->moved, collider);
-        }
-    }
+    refit(world, worker, body);
 }
 
 static void move_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -169,7 +181,7 @@ phys_status phys_move(phys_world *world) {
         for (uint32_t i = 0; i < worker->moved.count; i++) {
             uint32_t slot = worker->moved.items[i];
             phys_dynamic_tree_shift(&world->moving_tree, slot, collider_at(world, slot)->box);
-            collider_search_again(collider_at(world, slot));
+            collider_search_again(world, collider_at(world, slot));
             ARRAY_APPEND(world->scratch.moved, slot);
         }
         for (uint32_t i = 0; i < worker->notes.count; i++) {
@@ -180,6 +192,13 @@ phys_status phys_move(phys_world *world) {
         diverged |= worker->diverged;
         worker->moved.count = worker->notes.count = 0;
         worker->diverged = false;
+    }
+    for (uint32_t i = 0; i < world->compounds.count; i++) {
+        const phys_compound *compound = &world->compounds.items[i];
+        if (compound->moved) {
+            phys_dynamic_tree_shift(&world->moving_tree,
+                                    body_at(world, compound->body)->first_collider, compound->box);
+        }
     }
     phys_dynamic_tree_refit(&world->moving_tree);
     if (diverged) {

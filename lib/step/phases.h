@@ -4,6 +4,7 @@
 
 #include "collide/impact.h"
 #include "step/swing.h"
+#include "world/compound_walk.h"
 #include "world/pair.h"
 
 // A body this far out, or this fast, has diverged: a little more and its squares would overflow.

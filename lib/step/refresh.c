@@ -27,7 +27,9 @@ static void distrust_everything(phys_world *world) {
         }
     }
     for (uint32_t slot = 0; slot < world->colliders.count; slot++) {
-        collider_search_again(collider_at(world, slot));
+        if (generation_is_live(collider_at(world, slot)->generation)) {
+            collider_search_again(world, collider_at(world, slot));
+        }
     }
     world->interrupted = false;
 }
@@ -56,16 +58,19 @@ static phys_status review(phys_world *world, uint32_t slot) {
 }
 
 #define FOR_EDITED_COLLIDERS(slot, world, body)                                                    \
-    for (uint32_t slot = body_first_edited(body); (slot) != PHYS_NONE;                             \
-         (slot) = collider_at(world, slot)->next)
+    FOR_PLACED_FROM(slot, world, body, body_first_edited(body))
 
 static phys_status review_body(phys_world *world, const phys_body *body) {
+    if (phys_body_may_become_compound(world, body, LEAST_COMPOUND_PARTS)) {
+        TRY(status_of_allocation(
+            phys_compound_create(world, collider_at(world, body->first_collider)->body, NULL)));
+    }
     if (body->state != PHYS_STATIC_STATE) {
         phys_body_refit(world, body);
     }
     FOR_EDITED_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
-        collider->moved = collider->moved && !body->disabled;
+        collider->moved = collider->moved && !body->disabled && body->compound == 0;
         if (!collider->moved && body->edits == BODY_PATCHED) {
             continue;
         }

@@ -2,6 +2,7 @@
 
 #include "step/measure.h"
 #include "world/edit.h"
+#include "world/envelope.h"
 #include "world/motion_state.h"
 
 enum { MEASURE_GRAIN = 32 };
@@ -99,7 +100,15 @@ static bool turn_corner(phys_world *world, uint32_t state, float time, phys_vec3
 
 // Its boxes only grow, since the pairs along its old path may have contacts by now.
 static bool cover_path(phys_world *world, uint32_t state) {
-    FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
+    const phys_body *body = body_at(world, state_at(world, state)->body);
+    if (body->compound != 0) {
+        if (phys_envelope_extend(world, compound_of(world, body))) {
+            phys_compound_rebox(world, compound_of(world, body));
+            phys_compound_tell_tree(world, compound_of(world, body));
+        }
+        return true;
+    }
+    FOR_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
         phys_aabb old = collider->box;
         phys_collider_refit(world, collider, state, &(phys_delta_pose){0}, VEC3_ZERO);
@@ -112,7 +121,7 @@ static bool cover_path(phys_world *world, uint32_t state) {
         if (!collider->moved && !ARRAY_PUSH(&world->heap, world->scratch.moved, slot)) {
             return false;
         }
-        collider_search_again(collider);
+        collider_search_again(world, collider);
     }
     return true;
 }
@@ -168,7 +177,8 @@ static bool queue_pairs(phys_world *world, uint32_t first_sent) {
     phys_scratch *scratch = &world->scratch;
     scratch->sorted.count = 0;
     for (uint32_t i = first_sent; i < scratch->sent.count; i++) {
-        FOR_COLLIDERS(slot, world, body_at(world, state_at(world, scratch->sent.items[i])->body)) {
+        const phys_body *body = body_at(world, state_at(world, scratch->sent.items[i])->body);
+        FOR_PLACED_COLLIDERS(slot, world, body) {
             FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
                 if (pair_at(world, end_pair(end))->kind == PAIR_SOLID &&
                     !push_keyed(world, end_pair(end))) {

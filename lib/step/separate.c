@@ -58,7 +58,7 @@ static bool gather(phys_world *world) {
     }
     for (uint32_t i = 1; i < scratch->shifts.count; i++) {
         const phys_motion_state *state = state_at(world, scratch->shifts.items[i].state);
-        FOR_COLLIDERS(slot, world, body_at(world, state->body)) {
+        FOR_PLACED_COLLIDERS(slot, world, body_at(world, state->body)) {
             FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
                 const phys_pair *pair = pair_at(world, end_pair(end));
                 if (pair->first_contact == PHYS_NONE) {

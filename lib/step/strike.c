@@ -35,7 +35,7 @@ static float gap_at(const phys_world *world, const phys_pair *pair, const phys_c
 
 // Whether no contact that the body already has will turn it before the strike.
 static bool is_reached(const phys_world *world, const phys_strike *strike) {
-    FOR_COLLIDERS(collider, world, body_at(world, strike->body)) {
+    FOR_PLACED_COLLIDERS(collider, world, body_at(world, strike->body)) {
         FOR_PAIR_ENDS(end, world, collider_at(world, collider)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             FOR_CONTACTS(slot, world, pair) {
@@ -148,7 +148,7 @@ static void call_off_later(phys_world *world, const phys_strike *first) {
     if (!pair_at(world, first->pair)->anchored) {
         return;
     }
-    FOR_COLLIDERS(collider, world, body_at(world, first->body)) {
+    FOR_PLACED_COLLIDERS(collider, world, body_at(world, first->body)) {
         FOR_PAIR_ENDS(end, world, collider_at(world, collider)) {
             phys_pair *pair = pair_at(world, end_pair(end));
             if (pair->state == PAIR_SWEPT && end_pair(end) != first->pair &&

@@ -12,14 +12,14 @@ typedef struct escape {
     const phys_world *world;
     uint32_t bodies[2];
     phys_vec3 moves[2];
-    const phys_collider *collider;
+    uint32_t slot;
     bool blocked;
 } escape;
 
-static phys_pose pose_after(const escape *e, const phys_collider *collider, phys_vec3 origin) {
-    phys_pose pose = collider_pose_about(collider, origin);
+static phys_pose pose_after(const escape *e, uint32_t slot, phys_vec3 origin) {
+    phys_pose pose = collider_pose_from(e->world, slot, origin);
     for (uint32_t side = 0; side < 2; side++) {
-        if (collider->body == e->bodies[side]) {
+        if (collider_at(e->world, slot)->body == e->bodies[side]) {
             pose.position = vec3_add(pose.position, e->moves[side]);
         }
     }
@@ -28,13 +28,14 @@ static phys_pose pose_after(const escape *e, const phys_collider *collider, phys
 
 static void try_obstacle(void *context, uint32_t slot) {
     escape *e = context;
-    const phys_collider *own = e->collider, *other = collider_at(e->world, slot);
+    const phys_collider *own = collider_at(e->world, e->slot), *other = collider_at(e->world, slot);
+    phys_vec3 centre = state_at(e->world, body_at(e->world, own->body)->state)->centre;
     phys_closest_points closest;
-    e->blocked = e->blocked ||
-                 (phys_pair_kind_of(e->world, other, own) == PAIR_SOLID &&
-                  phys_find_closest(&other->shape, pose_after(e, other, own->centre), &own->shape,
-                                    pose_after(e, own, own->centre), 0, &closest) &&
-                  closest.distance < -close_distance(e->world));
+    e->blocked =
+        e->blocked || (phys_pair_kind_of(e->world, other, own) == PAIR_SOLID &&
+                       phys_find_closest(&other->shape, pose_after(e, slot, centre), &own->shape,
+                                         pose_after(e, e->slot, centre), 0, &closest) &&
+                       closest.distance < -close_distance(e->world));
 }
 
 static bool has_room(escape *e, uint32_t side) {
@@ -44,10 +45,11 @@ static bool has_room(escape *e, uint32_t side) {
         return true;
     }
     FOR_COLLIDERS(slot, world, body) {
-        e->collider = collider_at(world, slot);
-        phys_aabb box = aabb_sweep(e->collider->box, vec3_sub(e->moves[side], e->moves[1 - side]));
+        e->slot = slot;
+        phys_aabb box =
+            aabb_sweep(collider_box(world, slot), vec3_sub(e->moves[side], e->moves[1 - side]));
         phys_dynamic_tree_query(&world->static_tree, box, try_obstacle, e);
-        phys_dynamic_tree_query(&world->moving_tree, box, try_obstacle, e);
+        phys_query_moving(world, box, try_obstacle, e);
     }
     phys_block block;
     phys_guard guard = {.world = world, .body = body, .scope = GUARD_ESCAPE};
@@ -66,7 +68,9 @@ static float clearing_distance(const phys_world *world, const phys_pair *pair, p
     phys_motion still = motion_of(a, &(phys_delta_pose){0}, b->centre);
     FOR_COLLIDERS(slot, world, body_at(world, b->body)) {
         const phys_collider *part = collider_at(world, slot);
-        phys_motion moving = motion_of(part, &back, vec3_add(b->centre, back.translation));
+        phys_collider room;
+        phys_motion moving = motion_of(collider_in_place(world, slot, &room), &back,
+                                       vec3_add(b->centre, back.translation));
         phys_impact impact;
         if (part != b && phys_pair_kind_of(world, a, part) == PAIR_SOLID &&
             phys_find_impact(&a->shape, &still, &part->shape, &moving, SWEEP_TOLERANCE, -1,
@@ -124,7 +128,7 @@ static void try_escape(phys_world *world, phys_pair *pair) {
     escape e = {world,
                 {a->body, b->body},
                 {vec3_scale(way.normal, share * ease_a), vec3_scale(way.normal, -share * ease_b)},
-                NULL,
+                PHYS_NONE,
                 false};
     if (!keeps_its_side(world, pair, vec3_scale(way.normal, -way.distance)) || !has_room(&e, 1) ||
         !has_room(&e, 0)) {

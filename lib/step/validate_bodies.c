@@ -1,4 +1,5 @@
 #include "step/validate.h"
+#include "world/compound.h"
 #include "world/limits.h"
 #include "world/listener.h"
 #include "world/mass.h"
@@ -28,12 +29,14 @@ static const char *audit_collider(const phys_world *world, const phys_body *body
                 vec3_is_finite(collider->centre) && vec3_is_finite(collider->arm),
             "a collider's pose is not finite");
 
+    bool stowed = body->compound != 0 && collider_is_stowed(world, collider);
     phys_vec3 expected = pose_apply(body->pose, collider->local.position);
     float size = vec3_length(body->pose.position) + vec3_length(collider->local.position) +
                  vec3_length(body->local_centre);
     float tolerance = 1e-5f * (1 + size);
-    REQUIRE(vec3_distance(expected, collider->pose.position) <= tolerance &&
-                vec3_distance(expected, vec3_add(collider->centre, collider->arm)) <= tolerance,
+    REQUIRE(stowed ||
+                (vec3_distance(expected, collider->pose.position) <= tolerance &&
+                 vec3_distance(expected, vec3_add(collider->centre, collider->arm)) <= tolerance),
             "a collider is not where its body is");
     REQUIRE(!collider->moved || body->edits || world->interrupted,
             "a collider waits for a search that will not come");

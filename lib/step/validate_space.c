@@ -1,4 +1,5 @@
 #include "step/validate.h"
+#include "world/compound_walk.h"
 #include "world/pair.h"
 
 // Brute force stops at about this many tests of two boxes. A larger world is sampled, at other
@@ -10,22 +11,60 @@ static bool is_in_space(const phys_world *world, uint32_t slot) {
            !body_at(world, collider_at(world, slot)->body)->disabled;
 }
 
+static bool is_same_box(phys_aabb a, phys_aabb b) {
+    return aabb_contains(a, b) && aabb_contains(b, a);
+}
+
+// A compound's is its first collider.
+static bool is_item(const phys_world *world, uint32_t slot) {
+    const phys_body *body = body_at(world, collider_at(world, slot)->body);
+    return body->compound == 0 || body->first_collider == slot;
+}
+
+static phys_aabb item_box(const phys_world *world, const phys_collider *collider) {
+    const phys_body *body = body_at(world, collider->body);
+    return body->compound != 0 ? compound_of(world, body)->box : collider->box;
+}
+
 static const char *audit_box(const phys_world *world, uint32_t slot) {
     const phys_collider *collider = collider_at(world, slot);
     const phys_dynamic_tree *tree =
         collider->type == PHYS_BODY_STATIC ? &world->static_tree : &world->moving_tree;
-    REQUIRE(vec3_is_finite(collider->box.min) && vec3_is_finite(collider->box.max),
-            "a collider's box is not finite");
+    phys_aabb box = collider_box(world, slot), whole = item_box(world, collider);
+    REQUIRE(vec3_is_finite(box.min) && vec3_is_finite(box.max), "a collider's box is not finite");
+    REQUIRE(!collider_is_part(world, collider) || aabb_contains(whole, box),
+            "a part's box is not within its compound's");
     // A step may be cut short between moving a body out of overlap and finding its new boxes.
     bool is_behind = world->interrupted && (body_at(world, collider->body)->edits & BODY_NUDGED);
     REQUIRE(is_behind ||
-                aabb_contains(collider->box, phys_shape_bounds(&collider->shape, collider->pose)),
+                aabb_contains(box, phys_shape_bounds(&collider->shape, collider_pose(world, slot))),
             "a collider's box does not hold its shape");
-    REQUIRE(slot < tree->places.count && tree->places.items[slot] != PHYS_NONE,
+    REQUIRE(dynamic_tree_holds(tree, slot) == is_item(world, slot),
             "a collider is not in its tree");
-    phys_aabb stored = phys_dynamic_tree_box(tree, slot);
-    REQUIRE(aabb_contains(stored, collider->box) && aabb_contains(collider->box, stored),
+    REQUIRE(!is_item(world, slot) || is_same_box(phys_dynamic_tree_box(tree, slot), whole),
             "a tree has an old box for a collider");
+    return NULL;
+}
+
+static const char *audit_compound(phys_audit *audit, uint32_t index) {
+    const phys_world *world = audit->world;
+    const phys_compound *compound = &world->compounds.items[index];
+    const phys_body *body = body_at(world, compound->body);
+    REQUIRE(body->compound == index + 1 && body->type != PHYS_BODY_STATIC && !body->disabled,
+            "a compound is not its body's");
+    REQUIRE(!compound->moved || body->edits || world->interrupted,
+            "a compound waits for a search that will not come");
+    audit_forget_marks(audit);
+    FOR_PLACED_COLLIDERS(slot, world, body) {
+        REQUIRE(audit_mark(audit, slot), "a part is placed twice");
+    }
+    FOR_COLLIDERS(slot, world, body) {
+        const phys_collider *part = collider_at(world, slot);
+        REQUIRE(audit_is_marked(audit, slot)
+                    ? is_same_box(part->box, phys_part_box(world, part))
+                    : collider_is_stowed(world, part) && part->first_pair == PHYS_NONE,
+                "a part is neither placed nor stowed");
+    }
     return NULL;
 }
 
@@ -41,7 +80,9 @@ static void mark_found(void *context, uint32_t slot) {
 
 // Whether the search for its pairs has been done since it last changed.
 static bool is_settled(const phys_world *world, const phys_collider *collider) {
-    return !world->interrupted && !collider->moved;
+    const phys_body *body = body_at(world, collider->body);
+    return !world->interrupted && !collider->moved &&
+           !(body->compound != 0 && compound_of(world, body)->moved);
 }
 
 static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
@@ -49,14 +90,16 @@ static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
     const phys_collider *collider = collider_at(world, slot);
     finds found = {audit, false};
     audit_forget_marks(audit);
-    phys_dynamic_tree_query(&world->static_tree, collider->box, mark_found, &found);
-    phys_dynamic_tree_query(&world->moving_tree, collider->box, mark_found, &found);
+    phys_aabb box = collider_box(world, slot);
+    phys_dynamic_tree_query(&world->static_tree, box, mark_found, &found);
+    phys_query_moving(world, box, mark_found, &found);
     REQUIRE(!found.repeated, "a tree finds a collider twice");
 
     uint32_t unpaired = 0;
     for (uint32_t i = 0; i < world->colliders.count; i++) {
         const phys_collider *other = collider_at(world, i);
-        bool near = is_in_space(world, i) && aabb_overlaps(collider->box, other->box);
+        bool near = is_in_space(world, i) && aabb_overlaps(box, item_box(world, other)) &&
+                    aabb_overlaps(box, collider_box(world, i));
         REQUIRE(near == audit_is_marked(audit, i), "a tree disagrees with brute force");
         unpaired += near && is_settled(world, other) &&
                     phys_pair_kind_of(world, collider, other) != PAIR_VACANT;
@@ -79,7 +122,10 @@ const char *phys_audit_space(phys_audit *audit) {
     uint32_t held = 0;
     for (uint32_t slot = 0; slot < count; slot++) {
         AUDIT(is_in_space(world, slot) ? audit_box(world, slot) : NULL);
-        held += is_in_space(world, slot);
+        held += is_in_space(world, slot) && is_item(world, slot);
+    }
+    for (uint32_t i = 0; i < world->compounds.count; i++) {
+        AUDIT(audit_compound(audit, i));
     }
     REQUIRE(world->static_tree.item_count + world->moving_tree.item_count == held,
             "the trees do not hold each collider once");

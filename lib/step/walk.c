@@ -24,6 +24,9 @@ static bool is_walker(const phys_world *world, const phys_body *body) {
 }
 
 static bool is_near_movers(const phys_world *world, const phys_body *body) {
+    if (body->compound != 0 && compound_of(world, body)->moved) {
+        return true;
+    }
     FOR_COLLIDERS(slot, world, body) {
         const phys_collider *part = collider_at(world, slot);
         if (part->moved) { // Its pairs are not known yet.
@@ -248,6 +251,10 @@ static void advance(phys_world *world, phys_body *body, phys_vec3 motion) {
     phys_delta_pose *delta = &world->solver.deltas.items[body->state];
     delta->translation = vec3_add(delta->translation, motion);
     phys_body_advance(world, body, motion, body->pose.rotation);
+    if (body->compound != 0) {
+        phys_compound_refit(world, body, delta);
+        return;
+    }
     FOR_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
         if (phys_collider_refit(world, collider, body->state, delta, VEC3_ZERO)) {
@@ -255,7 +262,7 @@ static void advance(phys_world *world, phys_body *body, phys_vec3 motion) {
             if (!collider->moved) {
                 ARRAY_APPEND(world->scratch.moved, slot);
             }
-            collider_search_again(collider);
+            collider_search_again(world, collider);
         }
     }
 }

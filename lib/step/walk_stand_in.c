@@ -151,7 +151,7 @@ static bool add_pairs(planner *p) {
     phys_world *world = p->world;
     phys_keyed_array *pairs = &world->scratch.walkers.order;
     pairs->count = 0;
-    FOR_COLLIDERS(part, world, p->slider.body) {
+    FOR_PLACED_COLLIDERS(part, world, p->slider.body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, part)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             if (pair->kind == PAIR_SOLID && pair->first_contact != PHYS_NONE &&
@@ -225,7 +225,7 @@ static void try_wall(planner *p, phys_stand_in *in) {
 // Whether a dynamic body rests against something immovable, other than the walker.
 static bool is_jammed(const planner *p, uint32_t state, phys_vec3 way) {
     const phys_world *world = p->world;
-    FOR_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
+    FOR_PLACED_COLLIDERS(slot, world, body_at(world, state_at(world, state)->body)) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             FOR_CONTACTS(index, world, pair) {

@@ -1,6 +1,7 @@
 #include "step/wheel_cast.h"
 
 #include "collide/probe.h"
+#include "world/compound_walk.h"
 #include "world/joint.h"
 #include "world/pair.h"
 
@@ -38,7 +39,7 @@ static phys_ray ray_at(const cast *c, const phys_collider *ground) {
 static void try_collider(void *context, uint32_t slot) {
     cast *c = context;
     const phys_collider *collider = collider_at(c->world, slot);
-    phys_pose pose = collider_pose_about(collider, c->origin);
+    phys_pose pose = collider_pose_from(c->world, slot, c->origin);
     phys_ray ray = ray_at(c, collider);
     phys_shape_hit hit;
     if (!may_bear(c, collider) ||
@@ -64,7 +65,7 @@ static bool find_ground(cast *c, float radius) {
     if (!c->skips_scenery) {
         phys_dynamic_tree_query(&c->world->static_tree, box, try_collider, c);
     }
-    phys_dynamic_tree_query(&c->world->moving_tree, box, try_collider, c);
+    phys_query_moving(c->world, box, try_collider, c);
     return c->collider != PHYS_NONE;
 }
 

@@ -163,20 +163,10 @@ static size_t nodes_to_insert(const phys_dynamic_tree *tree) {
     return (size_t)tree->nodes.count + tree->depth + 1;
 }
 
-// Before a node takes in an item that may be another's.
-static void disown(phys_dynamic_tree *tree, phys_tree_node *node) {
-    tree->has_owners = false;
-    while (node->owner != PHYS_NONE) {
-        node->owner = PHYS_NONE;
-        node = node->place == PHYS_NONE ? node : node_of(tree, node->place);
-    }
-}
-
 static void attach(phys_dynamic_tree *tree, uint32_t item, phys_aabb box) {
     enum { HALF = WIDTH / 2 };
     child_box entry = {item | PHYS_TREE_ITEM, box};
     uint32_t index = find_home(tree, box);
-    disown(tree, &tree->nodes.items[index]);
     while (tree->nodes.items[index].count == WIDTH) {
         phys_tree_node *node = &tree->nodes.items[index];
         child_box sorted[WIDTH + 1];
@@ -250,7 +240,6 @@ static void finish_rebuild(phys_dynamic_tree *tree) {
         }
     }
     tree->free_node = 0;
-    tree->has_owners = false;
     tree->depth = tree->builder.depth;
     tree->least_area = tree->area;
     tree->waste = 0;
@@ -346,31 +335,6 @@ static void refit_below(phys_dynamic_tree *tree, phys_tree_node *node) {
 void phys_dynamic_tree_refit(phys_dynamic_tree *tree) {
     if (tree->nodes.count > 0) {
         refit_below(tree, tree->nodes.items);
-    }
-}
-
-static uint32_t find_owner(phys_tree *nodes, uint32_t index, phys_owner_of *owner_of,
-                           const void *context) {
-    phys_tree_node *node = &nodes->items[index];
-    uint32_t shared = PHYS_NONE;
-    for (uint32_t slot = 0; slot < node->count; slot++) {
-        uint32_t child = node->children[slot], owner = PHYS_NONE;
-        if (!tree_is_item(child)) {
-            owner = find_owner(nodes, child, owner_of, context);
-        } else if (slot == 0 || shared != PHYS_NONE) {
-            owner = owner_of(context, tree_item(child));
-        }
-        shared = slot == 0 || owner == shared ? owner : PHYS_NONE;
-    }
-    node->owner = shared;
-    return shared;
-}
-
-void phys_dynamic_tree_find_owners(phys_dynamic_tree *tree, phys_owner_of *owner_of,
-                                   const void *context) {
-    if (tree->nodes.count > 0 && !tree->has_owners) {
-        find_owner(&tree->nodes, 0, owner_of, context);
-        tree->has_owners = true;
     }
 }
 

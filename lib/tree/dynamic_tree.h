@@ -12,7 +12,6 @@ typedef struct phys_dynamic_tree {
     uint32_t item_count;
     uint32_t free_node; // The first of a list through `place`. The root is never free: 0 is none.
     uint32_t depth;     // No path is longer.
-    bool has_owners;    // Whether they have been found since the last insertion or build.
 
     // What decides when to build the tree anew.
     double area;         // Of all nodes but the root: what a walk costs.
@@ -40,12 +39,6 @@ void phys_dynamic_tree_move(phys_dynamic_tree *tree, uint32_t item, phys_aabb bo
 void phys_dynamic_tree_shift(phys_dynamic_tree *tree, uint32_t item, phys_aabb box);
 void phys_dynamic_tree_refit(phys_dynamic_tree *tree);
 
-// Gives each node the owner that all items below it share, if any. An item keeps its owner for as
-// long as it is in the tree, so this does nothing unless the tree has taken one in or been built.
-typedef uint32_t phys_owner_of(const void *context, uint32_t item);
-void phys_dynamic_tree_find_owners(phys_dynamic_tree *tree, phys_owner_of *owner_of,
-                                   const void *context);
-
 // Called once a step: restores the quality that edits have cost, if that is worth its time. It does
 // nothing for an unchanged tree, allocates nothing once steady, and copes with having no memory.
 void phys_dynamic_tree_maintain(phys_heap *heap, phys_dynamic_tree *tree);
@@ -53,6 +46,10 @@ void phys_dynamic_tree_maintain(phys_heap *heap, phys_dynamic_tree *tree);
 // Visits each item whose box overlaps `box`, in any order. Safe from many threads.
 void phys_dynamic_tree_query(const phys_dynamic_tree *tree, phys_aabb box,
                              void (*visit)(void *context, uint32_t item), void *context);
+
+static inline bool dynamic_tree_holds(const phys_dynamic_tree *tree, uint32_t item) {
+    return item < tree->places.count && tree->places.items[item] != PHYS_NONE;
+}
 
 // Whether the links and boxes are consistent, and the box that is stored for an item.
 bool phys_dynamic_tree_is_valid(const phys_dynamic_tree *tree);

@@ -39,7 +39,6 @@ static inline void node_reset(phys_tree_node *node, uint32_t place) {
     }
     node->count = node->stale = 0;
     node->place = place;
-    node->owner = PHYS_NONE;
 }
 
 // A set of slots has a bit for each. The tests below return those that pass.

@@ -18,7 +18,6 @@ typedef struct phys_tree_node {
     uint32_t count;
     uint32_t place; // Where its own box is: parent * PHYS_TREE_WIDTH + slot. PHYS_NONE at the root.
     uint32_t stale; // A bit for each child node whose box waits for a refit.
-    uint32_t owner; // Of all the items below it, if they are known to have one; else PHYS_NONE.
 } phys_tree_node;
 
 // The root is the first node. A zeroed tree has none, and is empty.

@@ -30,16 +30,18 @@ static inline void volley_set(phys_volley *volley, uint32_t member, phys_aabb bo
     volley->limits[member] = limit;
 }
 
+static inline phys_aabb volley_box(const phys_volley *volley, uint32_t member) {
+    return (phys_aabb){
+        {volley->lows[0][member], volley->lows[1][member], volley->lows[2][member]},
+        {volley->highs[0][member], volley->highs[1][member], volley->highs[2][member]}};
+}
+
 // Is given an item, and a bit for each member that meets it. It may lower the volley's limits.
 typedef void phys_volley_visit(void *context, uint32_t item, uint32_t members);
 
 typedef struct phys_tree_walks {
     // Visits each item whose box overlaps `box`.
     void (*box)(const phys_tree *tree, const phys_aabb *box, phys_tree_visit *visit, void *context);
-
-    // The same, but it leaves out the nodes that have this owner.
-    void (*foreign)(const phys_tree *tree, const phys_aabb *box, uint32_t owner,
-                    phys_tree_visit *visit, void *context);
 
     // Visits each item whose box is met by `box` as that moves by t * `motion`, for t from 0 to
     // `limit`, roughly the earliest first. It allows for an error of a few units in the last place

@@ -4,16 +4,13 @@
 
 enum { STACK_SIZE = PHYS_TREE_MAX_DEPTH * PHYS_TREE_WIDTH };
 
-LANE_INLINE void walk_overlaps(const phys_tree *tree, const phys_aabb *box, const uint32_t *owner,
-                               phys_tree_visit *visit, void *context) {
+static void walk_box(const phys_tree *tree, const phys_aabb *box, phys_tree_visit *visit,
+                     void *context) {
     box_lanes lanes = box_lanes_splat(*box);
     uint32_t stack[STACK_SIZE];
     stack[0] = 0;
     for (uint32_t count = tree->count > 0; count > 0;) {
         const phys_tree_node *node = &tree->items[stack[--count]];
-        if (owner && node->owner == *owner) {
-            continue;
-        }
         for (uint32_t slots = node_test_box(node, &lanes); slots;) {
             uint32_t child = node->children[slots_pop(&slots)];
             if (tree_is_item(child)) {
@@ -23,16 +20,6 @@ LANE_INLINE void walk_overlaps(const phys_tree *tree, const phys_aabb *box, cons
             }
         }
     }
-}
-
-static void walk_box(const phys_tree *tree, const phys_aabb *box, phys_tree_visit *visit,
-                     void *context) {
-    walk_overlaps(tree, box, NULL, visit, context);
-}
-
-static void walk_foreign(const phys_tree *tree, const phys_aabb *box, uint32_t owner,
-                         phys_tree_visit *visit, void *context) {
-    walk_overlaps(tree, box, &owner, visit, context);
 }
 
 // Which of a node's boxes have a key that is within the limit, and those keys.
@@ -267,5 +254,4 @@ static void walk_near(const phys_tree *tree, const phys_aabb *box, const phys_ve
     walk_in_order(tree, test_near, &query, limit, false, visit, context);
 }
 
-const phys_tree_walks LANE_NAME(phys_tree_walks) = {walk_box, walk_foreign, walk_sweep, walk_volley,
-                                                    walk_near};
+const phys_tree_walks LANE_NAME(phys_tree_walks) = {walk_box, walk_sweep, walk_volley, walk_near};

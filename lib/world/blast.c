@@ -1,6 +1,7 @@
 // The radial impulse.
 #include "base/float_mode.h"
 #include "collide/distance.h"
+#include "world/compound_walk.h"
 #include "world/edit.h"
 #include "world/limits.h"
 #include "world/motion_state.h"
@@ -35,7 +36,7 @@ static phys_closest_points nearest_point(const blast *b, const phys_body *body) 
         phys_closest_points closest;
         if (is_exposed(b, collider) &&
             phys_find_closest(&speck, (phys_pose){VEC3_ZERO, QUAT_IDENTITY}, &collider->shape,
-                              collider_pose_about(collider, b->def->centre), b->def->radius,
+                              collider_pose_from(b->world, slot, b->def->centre), b->def->radius,
                               &closest)) {
             closest.distance += SWEEP_TOLERANCE;
             nearest = closest.distance < nearest.distance ? closest : nearest;
@@ -75,8 +76,7 @@ phys_status phys_world_apply_radial_impulse(phys_world *world, const phys_radial
     blast b = {.world = world, .def = def};
     phys_keyed_array *found = &world->scratch.sorted;
     found->count = 0;
-    phys_dynamic_tree_query(&world->moving_tree, aabb_around(def->centre, vec3_splat(def->radius)),
-                            list_body, &b);
+    phys_query_moving(world, aabb_around(def->centre, vec3_splat(def->radius)), list_body, &b);
     if (b.out_of_memory || !phys_sort_keyed(&world->heap, found)) {
         return PHYS_ERROR_MEMORY;
     }

@@ -111,7 +111,7 @@ phys_status phys_body_create(phys_world *world, const phys_body_def *def, phys_b
 
 phys_status phys_body_remove(phys_world *world, phys_body_id id, bool exit_events) {
     FLOAT_MODE_SCOPE;
-    const phys_body *body = body_find(world, id);
+    phys_body *body = body_find(world, id);
     if (!body) {
         return PHYS_ERROR_STALE;
     }
@@ -119,6 +119,7 @@ phys_status phys_body_remove(phys_world *world, phys_body_id id, bool exit_event
         return PHYS_ERROR_MEMORY;
     }
     phys_body_disturb(world, body);
+    phys_compound_withdraw(world, body);
     while (body->first_joint != PHYS_NONE) {
         phys_joint_destroy(world, end_pair(body->first_joint));
     }
@@ -177,7 +178,7 @@ phys_status phys_body_get_state(const phys_world *world, phys_body_id id, phys_b
         .enabled = !body->disabled,
     };
     phys_vec3 support = VEC3_ZERO;
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             unsigned facing = pair_facing(world, pair);

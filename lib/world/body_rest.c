@@ -13,6 +13,7 @@ static bool disable(phys_world *world, phys_body *body) {
     }
     phys_body_disturb(world, body);
     phys_body_unbind_joints(world, body);
+    phys_compound_withdraw(world, body);
     FOR_COLLIDERS(slot, world, body) { phys_collider_withdraw(world, slot, true); }
     if (body->type != PHYS_BODY_STATIC) {
         phys_state_suspend(world, body->state);
@@ -27,7 +28,7 @@ static bool enable(phys_world *world, phys_body *body) {
         return false;
     }
     body->disabled = false;
-    FOR_COLLIDERS(slot, world, body) { collider_search_again(collider_at(world, slot)); }
+    FOR_COLLIDERS(slot, world, body) { collider_search_again(world, collider_at(world, slot)); }
     return true;
 }
 

@@ -73,6 +73,7 @@ static bool change_type(phys_world *world, uint32_t slot, phys_body_type type) {
     bool was_static = body->type == PHYS_BODY_STATIC, is_static = type == PHYS_BODY_STATIC;
     bool changes_tree = was_static != is_static && !body->disabled;
     if ((was_static && !phys_state_reserve(world)) ||
+        (is_static && !phys_compound_dissolve(world, body)) ||
         (changes_tree && !phys_colliders_enter_tree(world, body->first_collider, type))) {
         return false;
     }

@@ -118,7 +118,9 @@ static uint32_t touch_count(const phys_world *world, const phys_collider *collid
 
 bool phys_body_reserve_exits(phys_world *world, const phys_body *body) {
     size_t exits = 0;
-    FOR_COLLIDERS(slot, world, body) { exits += touch_count(world, collider_at(world, slot)); }
+    FOR_PLACED_COLLIDERS(slot, world, body) {
+        exits += touch_count(world, collider_at(world, slot));
+    }
     return phys_events_reserve(world, exits);
 }
 
@@ -131,7 +133,7 @@ void phys_collider_withdraw(phys_world *world, uint32_t slot, bool exit_events) 
         }
         phys_pair_destroy(world, pair);
     }
-    if (!body_at(world, collider->body)->disabled) {
+    if (dynamic_tree_holds(tree_for(world, collider->type), slot)) {
         phys_dynamic_tree_remove(tree_for(world, collider->type), slot);
     }
 }
@@ -144,7 +146,7 @@ void phys_collider_destroy(phys_world *world, uint32_t slot, bool exit_events) {
 phys_status phys_collider_create(phys_world *world, phys_body_id body_id,
                                  const phys_collider_def *def, phys_collider_id *out) {
     FLOAT_MODE_SCOPE;
-    const phys_body *body = body_find(world, body_id);
+    phys_body *body = body_find(world, body_id);
     if (!body) {
         return PHYS_ERROR_STALE;
     }
@@ -152,6 +154,9 @@ phys_status phys_collider_create(phys_world *world, phys_body_id body_id,
     status = status == PHYS_OK ? phys_colliders_reserve(world, def, 1) : status;
     if (status != PHYS_OK) {
         return status;
+    }
+    if (!phys_compound_dissolve(world, body)) {
+        return PHYS_ERROR_MEMORY;
     }
     uint32_t slot = phys_collider_attach(world, body_id.index, def);
     phys_collider *collider = collider_at(world, slot);
@@ -181,7 +186,8 @@ phys_status phys_collider_remove(phys_world *world, phys_collider_id id, bool ex
     if (!collider) {
         return PHYS_ERROR_STALE;
     }
-    if (exit_events && !phys_events_reserve(world, touch_count(world, collider))) {
+    if ((exit_events && !phys_events_reserve(world, touch_count(world, collider))) ||
+        !phys_compound_dissolve(world, body_at(world, collider->body))) {
         return PHYS_ERROR_MEMORY;
     }
     phys_edit edit = collider_edit(world, PHYS_EDIT_COLLIDER_REMOVE, id);
@@ -230,6 +236,7 @@ phys_status phys_collider_get_pose(const phys_world *world, phys_collider_id id,
     if (!collider || !out) {
         return collider ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
     }
-    *out = collider->pose;
+    FLOAT_MODE_SCOPE;
+    *out = collider_pose(world, id.index);
     return PHYS_OK;
 }

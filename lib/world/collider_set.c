@@ -11,11 +11,13 @@
 
 static bool is_same(phys_vec3 a, phys_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
-static bool fills_same_space(const phys_collider *a, const phys_collider *b) {
-    return phys_shapes_are_equal(&a->shape, &b->shape) && a->trigger == b->trigger &&
-           is_same(a->local.position, b->local.position) &&
-           is_same(quat_vector(a->local.rotation), quat_vector(b->local.rotation)) &&
-           a->local.rotation.w == b->local.rotation.w;
+static bool fills_same_space(const phys_collider *collider, const phys_collider_def *def) {
+    phys_pose local = {def->offset, def->rotation};
+    phys_pose_accept(&local);
+    return phys_shapes_are_equal(&collider->shape, &def->shape) &&
+           collider->trigger == def->trigger && is_same(collider->local.position, local.position) &&
+           is_same(quat_vector(collider->local.rotation), quat_vector(local.rotation)) &&
+           collider->local.rotation.w == local.rotation.w;
 }
 
 // A change of surface alone may come in every step, so it keeps the contacts' warm start.
@@ -27,7 +29,7 @@ static void redefine(phys_world *world, uint32_t slot, const phys_collider_def *
     phys_collider_define(world, slot, def);
     phys_collider_wake_neighbours(world, collider); // It may have gained a fluid.
 
-    bool reshaped = !fills_same_space(&old, collider) || old_traits.density != def->density;
+    bool reshaped = !fills_same_space(&old, def) || old_traits.density != def->density;
     bool refiltered = old.layer != def->layer || old.mask != def->mask ||
                       old_traits.group != def->group || old_traits.callbacks || def->callbacks ||
                       !is_same(old_traits.one_way, def->one_way);
@@ -36,7 +38,7 @@ static void redefine(phys_world *world, uint32_t slot, const phys_collider_def *
     } else if (reshaped) {
         phys_body_reshape(world, collider->body);
     } else if (refiltered) {
-        collider_search_again(collider);
+        collider_search_again(world, collider);
         phys_collider_rebind(world, collider);
         phys_body_edit(world, collider->body, BODY_PLACED);
     } else {
@@ -56,7 +58,9 @@ phys_status phys_collider_update(phys_world *world, phys_collider_id id,
         PHYS_OK) {
         return PHYS_ERROR_INVALID;
     }
-    if (!phys_traits_reserve(world, def, 1)) {
+    if (!phys_traits_reserve(world, def, 1) ||
+        !(fills_same_space(collider, def) ||
+          phys_compound_dissolve(world, body_at(world, collider->body)))) {
         return PHYS_ERROR_MEMORY;
     }
     phys_collider_def old;
@@ -80,7 +84,7 @@ phys_status phys_collider_set_filter(phys_world *world, phys_collider_id id, uin
     collider->layer = layer;
     collider->mask = mask;
     phys_collider_ask_again(world, collider);
-    collider_search_again(collider);
+    collider_search_again(world, collider);
     phys_body_edit(world, collider->body, BODY_PLACED);
     phys_edit edit = collider_edit(world, PHYS_EDIT_COLLIDER_FILTER, id);
     edit.layer = layer;

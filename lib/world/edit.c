@@ -20,7 +20,7 @@ void phys_body_disturb(phys_world *world, const phys_body *body) {
         return;
     }
     phys_state_wake(world, body->state);
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         phys_collider_wake_neighbours(world, collider_at(world, slot));
     }
     FOR_JOINT_ENDS(end, world, body) { phys_state_wake(world, joint_far_state(world, end)); }
@@ -53,11 +53,15 @@ static void refit(phys_world *world, const phys_body *body, uint32_t slot) {
         !body->disabled &&
         !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
         phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
-        collider_search_again(collider);
+        collider_search_again(world, collider);
     }
 }
 
 void phys_body_refit(phys_world *world, const phys_body *body) {
+    if (body->compound != 0) {
+        phys_compound_refit(world, body, &(phys_delta_pose){0});
+        return;
+    }
     FOR_COLLIDERS(slot, world, body) { refit(world, body, slot); }
 }
 
@@ -93,7 +97,7 @@ void phys_body_reshape(phys_world *world, uint32_t slot) {
     phys_body *body = body_at(world, slot);
     phys_body_reweigh(world, body);
     FOR_COLLIDERS(collider, world, body) {
-        collider_search_again(collider_at(world, collider));
+        collider_search_again(world, collider_at(world, collider));
         phys_collider_rebind(world, collider_at(world, collider));
     }
     phys_body_bind_joints(world, body);
@@ -109,9 +113,9 @@ void phys_collider_patch(phys_world *world, uint32_t slot) {
          collider->serial < collider_at(world, body->patched_from - 1)->serial)) {
         body->patched_from = slot + 1;
     }
-    phys_collider_place_static(body, collider);
+    phys_collider_place(world, collider);
     refit(world, body, slot);
-    collider_search_again(collider);
+    collider_search_again(world, collider);
     phys_collider_rebind(world, collider);
     phys_body_list(world, collider->body, BODY_PATCHED);
 }

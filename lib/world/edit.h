@@ -3,7 +3,7 @@
 #ifndef PHYS_WORLD_EDIT_H
 #define PHYS_WORLD_EDIT_H
 
-#include "world/world.h"
+#include "world/compound.h"
 
 // Lists the body for the next step with these BODY_* bits, and does no more.
 void phys_body_list(phys_world *world, uint32_t slot, unsigned edits);
@@ -43,7 +43,13 @@ static inline uint32_t body_first_edited(const phys_body *body) {
                                                                  : body->first_collider;
 }
 
-// Makes the next step look for pairs around the collider.
-static inline void collider_search_again(phys_collider *collider) { collider->moved = true; }
+// Makes the next step look for pairs around the collider. A compound is searched as a whole.
+static inline void collider_search_again(const phys_world *world, phys_collider *collider) {
+    if (collider_is_part(world, collider)) {
+        compound_of(world, body_at(world, collider->body))->moved = true;
+    } else {
+        collider->moved = true;
+    }
+}
 
 #endif

@@ -175,7 +175,7 @@ static void raise_stay(phys_world *world, const phys_pair *pair) {
 
 // A pair of two bodies that both listen is raised from its side b.
 static void raise_stays_of(phys_world *world, const phys_body *body) {
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             const phys_body *b = body_at(world, collider_at(world, pair->colliders[1])->body);

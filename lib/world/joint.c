@@ -299,7 +299,7 @@ void phys_joint_destroy(phys_world *world, uint32_t slot) {
     uint32_t freed = filtered_body(world, record);
     if (freed != PHYS_NONE) {
         FOR_COLLIDERS(collider, world, body_at(world, freed)) {
-            collider_search_again(collider_at(world, collider));
+            collider_search_again(world, collider_at(world, collider));
         }
         phys_body_list(world, freed, BODY_FREED);
     }

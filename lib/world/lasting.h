@@ -20,6 +20,9 @@
     X(wheels)                                                                                      \
     X(activities)                                                                                  \
     X(predictions)                                                                                 \
+    X(compounds)                                                                                   \
+    X(part_nodes)                                                                                  \
+    X(placed_parts)                                                                                \
     X(active_pairs)                                                                                \
     X(watched_joints)                                                                              \
     X(edited)                                                                                      \

@@ -3,17 +3,9 @@
 #include "tree/span.h"
 #include "world/changes.h"
 #include "world/mass.h"
+#include "world/padding.h"
 #include "world/stride.h"
 #include "world/wake.h"
-
-// A moving box has room for this many steps of its prediction, up to half its size, and some on
-// every side. More room means fewer searches but more idle pairs, which each step has to visit.
-#define STEPS_AHEAD 2.0f
-#define PADDING_SHARE 0.05f
-#define MOST_PADDING 0.04f
-
-// Bounds round either way, by up to this share of their largest coordinate.
-#define ROUNDING_SHARE 1e-6f
 
 // Of the ball around a cube whose half extent is 1.
 #define CUBE_RADIUS 1.7321f
@@ -57,27 +49,34 @@ static inline void place_collider(const phys_body *body, phys_collider *collider
     }
 }
 
-static void place_colliders(phys_world *world, const phys_body *body, phys_vec3 centre,
-                            phys_vec3 to_origin) {
-    FOR_COLLIDERS(slot, world, body) {
-        place_collider(body, collider_at(world, slot), centre, to_origin);
-    }
+// From the centre of mass of a body that is not static, with what rounding took from that.
+static inline phys_vec3 way_to_origin(const phys_world *world, const phys_body *body) {
+    phys_vec3 carry = activity_at(world, body->state)->carry;
+    return vec3_is_zero(body->local_centre)
+               ? carry
+               : vec3_sub(carry, quat_rotate(body->pose.rotation, body->local_centre));
 }
 
-void phys_collider_place_static(const phys_body *body, phys_collider *collider) {
-    place_collider(body, collider, body->pose.position, VEC3_ZERO);
+void phys_collider_place(const phys_world *world, phys_collider *collider) {
+    const phys_body *body = body_at(world, collider->body);
+    if (body->state == PHYS_STATIC_STATE) {
+        place_collider(body, collider, body->pose.position, VEC3_ZERO);
+    } else {
+        place_collider(body, collider, state_at(world, body->state)->centre,
+                       way_to_origin(world, body));
+    }
 }
 
 void phys_body_put(phys_world *world, phys_body *body, phys_pose pose) {
-    phys_vec3 to_centre = quat_rotate(pose.rotation, body->local_centre);
-    phys_vec3 centre = vec3_add(pose.position, to_centre);
     body->pose = pose;
     if (body->state != PHYS_STATIC_STATE) {
-        state_at(world, body->state)->centre = centre;
+        state_at(world, body->state)->centre = pose_apply(pose, body->local_centre);
         state_at(world, body->state)->rotation = pose.rotation;
         activity_at(world, body->state)->carry = VEC3_ZERO;
     }
-    place_colliders(world, body, centre, vec3_negate(to_centre));
+    FOR_PLACED_COLLIDERS(slot, world, body) {
+        phys_collider_place(world, collider_at(world, slot));
+    }
 }
 
 void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
@@ -91,13 +90,14 @@ void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation
     state->rotation = rotation;
     changes_note_move(world, body->state);
 
-    phys_vec3 to_origin = activity->carry;
     body->pose = (phys_pose){centre, rotation};
+    phys_vec3 to_origin = way_to_origin(world, body);
     if (!vec3_is_zero(body->local_centre)) {
-        to_origin = vec3_sub(to_origin, quat_rotate(rotation, body->local_centre));
         body->pose.position = vec3_add(centre, to_origin);
     }
-    place_colliders(world, body, centre, to_origin);
+    FOR_PLACED_COLLIDERS(slot, world, body) {
+        place_collider(body, collider_at(world, slot), centre, to_origin);
+    }
 }
 
 // Sets each collider's swing, and returns the distance to the farthest solid point. A sphere's
@@ -305,9 +305,8 @@ bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint3
     }
     needed = span_grow(needed, world->margin);
 
-    float padding = float_min(PADDING_SHARE * size, MOST_PADDING);
     lane further = lane_clamp(STEPS_AHEAD * next.shift, lane_splat(-size), lane_splat(size));
-    span roomy = span_grow(span_sweep(needed, further), padding);
+    span roomy = span_grow(span_sweep(needed, further), padding_for(size));
     span old = span_of(collider->box);
     if (span_contains(old, needed) && girth(old) <= girth(roomy) + size) {
         return false;

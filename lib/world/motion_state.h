@@ -34,8 +34,8 @@ void phys_body_put(phys_world *world, phys_body *body, phys_pose pose);
 void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
                        phys_quat rotation);
 
-// Sets the pose of one collider of a static body, but not its box.
-void phys_collider_place_static(const phys_body *body, phys_collider *collider);
+// Sets the pose of one collider from its body's, but not its box.
+void phys_collider_place(const phys_world *world, phys_collider *collider);
 
 // Sets the velocities of a body that is not static, as far as its locks allow.
 void phys_body_set_motion(phys_world *world, const phys_body *body, phys_vec3 velocity,

@@ -1,6 +1,7 @@
 #include "world/pair.h"
 
 #include "collide/ray.h"
+#include "world/compound.h"
 #include "world/joint.h"
 
 phys_pair_kind phys_pair_kind_of(const phys_world *world, const phys_collider *a,
@@ -32,24 +33,26 @@ bool phys_collider_blocks_from(const phys_world *world, uint32_t slot, phys_vec3
 }
 
 // From its body's centre of mass.
-static phys_vec3 middle_of(const phys_collider *collider) {
-    return pose_apply(collider_pose_about(collider, collider->centre),
-                      phys_shape_balls_of(&collider->shape).centre);
+static phys_vec3 middle_of(const phys_world *world, uint32_t slot, phys_vec3 centre) {
+    return pose_apply(collider_pose_from(world, slot, centre),
+                      phys_shape_balls_of(&collider_at(world, slot)->shape).centre);
 }
 
 // Whether a one-way collider lies between another and a part of that one's body, which is then
 // still on its way through.
-static bool is_straddled(const phys_world *world, uint32_t slot, const phys_collider *other,
-                         phys_vec3 side) {
+static bool is_straddled(const phys_world *world, uint32_t slot, uint32_t other, phys_vec3 side) {
     const phys_collider *sheet = collider_at(world, slot);
-    if (other->type != PHYS_BODY_DYNAMIC || vec3_is_zero(traits_at(world, slot)->one_way)) {
+    if (collider_at(world, other)->type != PHYS_BODY_DYNAMIC ||
+        vec3_is_zero(traits_at(world, slot)->one_way)) {
         return false;
     }
-    phys_pose pose = collider_pose_about(sheet, other->centre);
-    phys_vec3 middle = middle_of(other);
-    FOR_COLLIDERS(each, world, body_at(world, other->body)) {
+    const phys_body *body = body_at(world, collider_at(world, other)->body);
+    phys_vec3 centre = state_at(world, body->state)->centre;
+    phys_pose pose = collider_pose_from(world, slot, centre);
+    phys_vec3 middle = middle_of(world, other, centre);
+    FOR_COLLIDERS(each, world, body) {
         const phys_collider *part = collider_at(world, each);
-        phys_vec3 part_middle = middle_of(part);
+        phys_vec3 part_middle = middle_of(world, each, centre);
         float behind = vec3_dot(side, vec3_sub(middle, part_middle));
         phys_ray ray = {vec3_add_scaled(part_middle, side, behind), vec3_negate(side), behind};
         if (behind > 0 && phys_pair_kind_of(world, sheet, part) == PAIR_SOLID &&
@@ -61,8 +64,7 @@ static bool is_straddled(const phys_world *world, uint32_t slot, const phys_coll
 }
 
 static bool blocks(const phys_world *world, uint32_t slot, uint32_t other, phys_vec3 side) {
-    return phys_collider_blocks_from(world, slot, side) &&
-           !is_straddled(world, slot, collider_at(world, other), side);
+    return phys_collider_blocks_from(world, slot, side) && !is_straddled(world, slot, other, side);
 }
 
 bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_vec3 normal) {
@@ -150,6 +152,8 @@ static bool bind_sides(phys_world *world, phys_pair *pair) {
 }
 
 uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
+    place_if_stowed(world, first);
+    place_if_stowed(world, second);
     uint32_t slot = POOL_TAKE(world->pairs);
     phys_pair *pair = pair_at(world, slot);
     phys_pair_kind kind =

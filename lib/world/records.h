@@ -28,6 +28,7 @@ typedef struct phys_body {
     uint32_t serial; // Counts creations: the lower is the older.
     uint32_t state;  // PHYS_STATIC_STATE for a static body.
     uint32_t first_collider, last_collider;
+    uint32_t compound; // 1 + its place among the world's; or 0.
     uint32_t first_listener;
     uint32_t patched_from; // 1 + a collider before which none is patched, or 0. It only saves time.
     uint32_t first_joint;  // As pair_end() gives it.
@@ -83,7 +84,8 @@ typedef struct phys_collider {
     bool centred; // Its frame is its body's.
     bool moved;   // Its box is new, and has yet to be searched for pairs.
 
-    phys_aabb box; // As its tree has it. It holds the shape, with room for its expected motion.
+    // As its tree has it, and empty if it is stowed. It holds the shape, with room for its motion.
+    phys_aabb box;
     phys_pose local;
     float swing;   // How far a turn of one radian about the centre of mass can move its surface.
     uint32_t next; // On its body.

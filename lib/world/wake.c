@@ -35,7 +35,7 @@ static void spread_from(phys_world *world, uint32_t state) {
     if (body->type == PHYS_BODY_DYNAMIC) {
         spread_over_joints(world, body);
     }
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             uint32_t other = pair->states[1 - end_side(end)];
@@ -96,7 +96,7 @@ static void gather_around(phys_world *world, const phys_body *body, uint32_t *fi
             gather(world, other, first);
         }
     }
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
             const phys_pair *pair = pair_at(world, end_pair(end));
             if (!pair->anchored && pair_ties(pair)) {

@@ -6,6 +6,7 @@
 #include "physsim/world.h"
 #include "solver/solver.h"
 #include "tree/dynamic_tree.h"
+#include "world/compound_record.h"
 #include "world/edit_log.h"
 #include "world/scratch.h"
 #include "world/vehicle_record.h"
@@ -42,6 +43,9 @@ struct phys_world {
 
     // Their items are collider slots. Which tree a collider is in follows its body's type.
     phys_dynamic_tree static_tree, moving_tree;
+    ARRAY(phys_compound) compounds;
+    phys_tree part_nodes;          // The compounds' trees, one after another.
+    phys_index_array placed_parts; // Likewise, the colliders that they keep up.
 
     phys_index_array active_pairs;   // Those that the step visits. It has room for all.
     phys_index_array watched_joints; // Active ones that may break, move bodies or keep them awake.
@@ -84,6 +88,11 @@ static inline phys_body *body_at(const phys_world *world, uint32_t slot) {
 
 static inline phys_collider *collider_at(const phys_world *world, uint32_t slot) {
     return &world->colliders.items[slot];
+}
+
+// Only for a body that is one.
+static inline phys_compound *compound_of(const phys_world *world, const phys_body *body) {
+    return &world->compounds.items[body->compound - 1];
 }
 
 static inline phys_pair *pair_at(const phys_world *world, uint32_t slot) {
@@ -172,6 +181,27 @@ void phys_world_free(phys_world *world);
 #define FOR_COLLIDERS(slot, world, body)                                                           \
     for (uint32_t slot = (body)->first_collider; (slot) != PHYS_NONE;                              \
          (slot) = collider_at(world, slot)->next)
+
+// For FOR_PLACED_FROM. `listed` is the next on the body's own list.
+static inline uint32_t next_placed(const phys_world *world, const phys_body *body, uint32_t listed,
+                                   uint32_t index) {
+    if (body->compound == 0) {
+        return listed;
+    }
+    const phys_compound *compound = compound_of(world, body);
+    return index < compound->placed_count ? world->placed_parts.items[compound->first_part + index]
+                                          : PHYS_NONE;
+}
+
+// Leaves out a compound's stowed parts, which have no pairs, and is in no meaningful order. Of any
+// other body, it gives the colliders from `first` on.
+#define FOR_PLACED_FROM(slot, world, body, first)                                                  \
+    for (uint32_t slot##_index = 0, slot = next_placed(world, body, first, 0);                     \
+         (slot) != PHYS_NONE;                                                                      \
+         (slot) = next_placed(world, body, collider_at(world, slot)->next, ++slot##_index))
+
+#define FOR_PLACED_COLLIDERS(slot, world, body)                                                    \
+    FOR_PLACED_FROM(slot, world, body, (body)->first_collider)
 
 #define FOR_PAIR_ENDS(end, world, collider)                                                        \
     for (uint32_t end = (collider)->first_pair; (end) != PHYS_NONE;                                \

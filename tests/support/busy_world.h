@@ -4,6 +4,7 @@
 #define PHYS_TESTS_BUSY_WORLD_H
 
 #include "physsim/physsim.h"
+#include "solver/tuning.h"
 #include "support/random.h"
 
 enum { BUSY_MOST_BODIES = 512 };
@@ -130,6 +131,35 @@ static inline phys_body_id busy_add_body(phys_world *world, const busy_data *dat
     def.colliders = colliders;
     def.collider_count = 1 + (random_below(random, 4) == 0);
     busy_add_setting(&def, random);
+    phys_body_id id = {0};
+    phys_body_create(world, &def, &id);
+    return id;
+}
+
+// A ring of enough small parts that the broad phase takes it as one item.
+static inline phys_body_id busy_add_compound(phys_world *world, test_random *random, float spread) {
+    phys_collider_def parts[LEAST_COMPOUND_PARTS + 1];
+    for (uint32_t i = 0; i <= LEAST_COMPOUND_PARTS; i++) {
+        const phys_shape shapes[] = {phys_shape_sphere(0.05f), phys_shape_capsule(0.03f, 0.04f),
+                                     phys_shape_box((phys_vec3){0.05f, 0.04f, 0.03f})};
+        float angle = 6.28f * (float)i / LEAST_COMPOUND_PARTS;
+        parts[i] = phys_collider_def_default();
+        parts[i].shape = shapes[i % 3];
+        parts[i].offset = (phys_vec3){cosf(angle), 0.3f * sinf(3 * angle), sinf(angle)};
+        parts[i].rotation = random_rotation(random);
+        parts[i].trigger = random_below(random, 16) == 0;
+        parts[i].user = i;
+    }
+    phys_pose pose = busy_pose(random, spread);
+    phys_body_def def = phys_body_def_default();
+    def.type = PHYS_BODY_DYNAMIC;
+    def.position = pose.position;
+    def.position.y += 1;
+    def.rotation = pose.rotation;
+    def.velocity = random_vec3(random, -3, 3);
+    def.angular_velocity = random_vec3(random, -3, 3);
+    def.colliders = parts;
+    def.collider_count = LEAST_COMPOUND_PARTS + 1;
     phys_body_id id = {0};
     phys_body_create(world, &def, &id);
     return id;
@@ -269,6 +299,9 @@ static inline phys_world *busy_world_create(const phys_world_def *def, const bus
         }
         if (i % 128 == 7) {
             busy_add_wheels(world, busy_pick(world, &random), &random);
+        }
+        if (i % 128 == 9) {
+            busy_add_compound(world, &random, busy_spread(world));
         }
         if (i % 128 == 11) {
             busy_add_gear(world, &random);

@@ -123,7 +123,7 @@ PHYS_API phys_status phys_body_set_velocity(phys_world *world, phys_body_id body
                                             phys_vec3 velocity, phys_vec3 angular_velocity);
 
 /// Changes how the body moves. Becoming static stops it.
-/// @return PHYS_ERROR_INVALID if it would make a heightfield dynamic.
+/// @return PHYS_ERROR_INVALID if it would make a heightfield dynamic, PHYS_ERROR_STALE or _MEMORY.
 PHYS_API phys_status phys_body_set_type(phys_world *world, phys_body_id body, phys_body_type type);
 
 /// Sets the whole mass (kg), in place of the body's density. It sets `fixed_mass`.

@@ -69,6 +69,7 @@ PHYS_API phys_status phys_collider_create(phys_world *world, phys_body_id body,
 
 /// Removes a collider. Its pairs end in silence or, with `exit_events`, with exits in the next
 /// step. What touched it wakes.
+/// @return PHYS_ERROR_STALE or PHYS_ERROR_MEMORY.
 PHYS_API phys_status phys_collider_remove(phys_world *world, phys_collider_id collider,
                                           bool exit_events);
 

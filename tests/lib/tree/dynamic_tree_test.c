@@ -147,36 +147,6 @@ Test(dynamic_tree, is_right_after_shifts_and_one_refit) {
     finish(&f);
 }
 
-// One owner has nearly all items.
-static uint32_t owner_of(const void *context, uint32_t item) {
-    (void)context;
-    return item % 50 == 0;
-}
-
-Test(tree_walk, a_foreign_walk_spares_an_owner_most_of_its_items_and_misses_no_other) {
-    static fixture f;
-    begin(&f, 12);
-    fill(&f);
-    phys_aabb everywhere = aabb_around(VEC3_ZERO, vec3_splat(100));
-    for (uint32_t round = 0; round < 40; round++) {
-        bool is_fresh = round % 4 == 0;
-        if (is_fresh) {
-            phys_dynamic_tree_maintain(&f.heap, &f.tree);
-            phys_dynamic_tree_find_owners(&f.tree, owner_of, NULL);
-        }
-        visits seen = {0};
-        tree_walks_fastest()->foreign(&f.tree.nodes, &everywhere, 0, record, &seen);
-        cr_assert(!is_fresh || seen.count < ITEMS / 3);
-        for (uint32_t item = 0; item < ITEMS; item++) {
-            cr_assert(seen.has_seen[item] || !f.is_present[item] || owner_of(NULL, item) == 0);
-        }
-        for (uint32_t i = 0; i < 100; i++) {
-            edit_at_random(&f);
-        }
-    }
-    finish(&f);
-}
-
 Test(dynamic_tree, survives_each_failed_allocation) {
     for (size_t fail_at = 1, failures = 1; failures > 0; fail_at++) {
         fixture f;
