@@ -307,7 +307,8 @@ static void sweep_leg(sweep *s, leg course) {
 }
 
 // The chord of a path that glances off a solid cuts through it. The two legs do not.
-static bool goes_round(sweep s, leg chord) {
+static bool goes_round(const sweep *straight, leg chord) {
+    sweep s = *straight;
     const phys_strike *bend = s.guard->bend;
     phys_vec3 by_turning = vec3_sub(chord.path, s.whole->translation);
     phys_vec3 approach = vec3_add_scaled(bend->approach, by_turning, bend->time);
@@ -356,7 +357,7 @@ static void sweep_collider(void *context, uint32_t slot) {
     uint64_t earlier_age = s->blocker_age;
     sweep_leg(s, chord);
     if (s->block->time < earlier.time && s->guard->bend && balls.inner > 0 &&
-        goes_round(*s, chord)) {
+        goes_round(s, chord)) {
         *s->block = earlier;
         s->blocker_age = earlier_age;
     }

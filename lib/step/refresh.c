@@ -31,6 +31,9 @@ static void distrust_everything(phys_world *world) {
             collider_search_again(world, collider_at(world, slot));
         }
     }
+    for (uint32_t slot = 0; slot < world->pairs.count; slot++) {
+        pair_at(world, slot)->hits = false; // They are foreseen anew.
+    }
     world->interrupted = false;
 }
 

@@ -87,9 +87,10 @@ static bool has_flush_neighbour(const crossing *c, bool dynamic_too, phys_vec3 *
     FOR_PAIR_ENDS(end, world, c->rider) {
         const phys_pair *pair = pair_at(world, end_pair(end));
         const phys_collider *other = collider_at(world, pair->colliders[1 - end_side(end)]);
+        bool is_loose = !pair->anchored && other->body != c->part->body;
         if (pair->kind == PAIR_TRIGGER || other->serial == c->part->serial ||
             other->serial > oldest ||
-            (!pair->anchored && (!dynamic_too || pair->first_contact == PHYS_NONE))) {
+            (is_loose && (!dynamic_too || pair->first_contact == PHYS_NONE))) {
             continue;
         }
         phys_pose from_part = pose_relative(collider_pose_about(c->stored_part, c->rider->centre),
@@ -125,8 +126,9 @@ static bool skims(const crossing *c, phys_vec3 face, float offset, float deepest
 // A quick test for a box or hull: whether the manifold is by a face that the rider skims.
 static bool skims_a_face(const crossing *c) {
     const phys_shape *shape = &c->part->shape;
-    float deepest = c->part->type == PHYS_BODY_DYNAMIC ? 0 : c->rider->inner_radius;
-    deepest = float_max(deepest, close_distance(c->world));
+    const phys_body *body = body_at(c->world, c->part->body);
+    bool is_loose = body->type == PHYS_BODY_DYNAMIC && body->first_collider == body->last_collider;
+    float deepest = float_max(is_loose ? 0 : c->rider->inner_radius, close_distance(c->world));
     phys_vec3 point = pose_unapply(c->part_pose, c->points[0]);
     for (int axis = 0; shape->type == PHYS_SHAPE_BOX && axis < 3; axis++) {
         float along = vec3_at(point, axis), offset = vec3_at(shape->half_extents, axis);

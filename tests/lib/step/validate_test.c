@@ -1,4 +1,5 @@
 #include "support/busy_world.h"
+#include "world/compound.h"
 #include "world/pair.h"
 
 #include <criterion/criterion.h>
@@ -52,7 +53,8 @@ Test(validate, planted_faults_are_named) {
     }
     uint32_t slot = 0;
     while (pair_at(world, slot)->kind != PAIR_SOLID ||
-           pair_at(world, slot)->first_contact == PHYS_NONE) {
+           pair_at(world, slot)->first_contact == PHYS_NONE ||
+           collider_is_part(world, collider_at(world, pair_at(world, slot)->colliders[1]))) {
         slot++;
     }
     phys_pair *pair = pair_at(world, slot);
@@ -80,6 +82,14 @@ Test(validate, planted_faults_are_named) {
     PLANT(world, collider->box.max.y, collider->pose.position.y - 1, "does not hold");
     PLANT(world, collider->box.max.y, 100, "old box");
     PLANT(world, world->moving_tree.nodes.items[0].planes[3][0], -100, "tree");
+
+    phys_compound *compound = &world->compounds.items[0];
+    cr_assert_gt(compound->placed_count, 1);
+    uint32_t *placed = &world->placed_parts.items[compound->first_part];
+    PLANT(world, compound->box.max.y, -100, "not within its compound's");
+    PLANT(world, compound->moved, true, "compound waits");
+    PLANT(world, placed[1], placed[0], "placed twice");
+    PLANT(world, compound->placed_count, 0, "neither placed nor stowed");
 
     cr_assert_null(fault_of(world));
     phys_pair_destroy(world, slot);
