@@ -123,12 +123,26 @@ static bool skims(const crossing *c, phys_vec3 face, float offset, float deepest
     return height > -deepest;
 }
 
+// How far under a face of the part a seam may be met. A loose body gives way, so the rider is deep
+// in one only in a meeting that is foreseen, and that another part of the body would forestall.
+static float depth_of_seams(const crossing *c) {
+    if (c->part->type != PHYS_BODY_DYNAMIC) {
+        return c->rider->inner_radius;
+    }
+    const phys_body *floor = body_at(c->world, c->part->body);
+    if (floor->first_collider == floor->last_collider) {
+        return 0;
+    }
+    const phys_delta_pose *ahead = c->world->predictions.items;
+    float approach = vec3_distance(ahead[floor->state].translation,
+                                   ahead[body_at(c->world, c->rider->body)->state].translation);
+    return float_min(approach, c->rider->inner_radius);
+}
+
 // A quick test for a box or hull: whether the manifold is by a face that the rider skims.
 static bool skims_a_face(const crossing *c) {
     const phys_shape *shape = &c->part->shape;
-    const phys_body *body = body_at(c->world, c->part->body);
-    bool is_loose = body->type == PHYS_BODY_DYNAMIC && body->first_collider == body->last_collider;
-    float deepest = float_max(is_loose ? 0 : c->rider->inner_radius, close_distance(c->world));
+    float deepest = float_max(depth_of_seams(c), close_distance(c->world));
     phys_vec3 point = pose_unapply(c->part_pose, c->points[0]);
     for (int axis = 0; shape->type == PHYS_SHAPE_BOX && axis < 3; axis++) {
         float along = vec3_at(point, axis), offset = vec3_at(shape->half_extents, axis);
