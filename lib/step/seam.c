@@ -18,6 +18,11 @@ typedef struct crossing {
 
 static float lean_between(phys_vec3 a, phys_vec3 b) { return vec3_length(vec3_cross(a, b)); }
 
+static bool has_siblings(const phys_world *world, const phys_collider *part) {
+    const phys_body *body = body_at(world, part->body);
+    return body->first_collider != body->last_collider;
+}
+
 // Whether the rider meets a surface's edge with a curve. That must not bear on the surface's plane,
 // since its point on the edge would dip into it as it rolls.
 static bool is_curved(const crossing *c, phys_vec3 up) {
@@ -80,32 +85,73 @@ static bool has_flush_support(const crossing *c, const phys_manifolds *supports,
     return false;
 }
 
-// The rider's other pairs are taken where they are now, relative to the part.
-static bool has_flush_neighbour(const crossing *c, bool dynamic_too, phys_vec3 *up) {
-    const phys_world *world = c->world;
-    uint32_t oldest = UINT32_MAX; // The list's order is not part of the state.
-    FOR_PAIR_ENDS(end, world, c->rider) {
-        const phys_pair *pair = pair_at(world, end_pair(end));
-        const phys_collider *other = collider_at(world, pair->colliders[1 - end_side(end)]);
-        bool is_loose = !pair->anchored && other->body != c->part->body;
-        if (pair->kind == PAIR_TRIGGER || other->serial == c->part->serial ||
-            other->serial > oldest ||
-            (is_loose && (!dynamic_too || pair->first_contact == PHYS_NONE))) {
-            continue;
-        }
-        phys_pose from_part = pose_relative(collider_pose_about(c->stored_part, c->rider->centre),
-                                            collider_pose_about(other, c->rider->centre));
-        phys_manifolds supports;
-        phys_find_manifolds(&other->shape, pose_mul(c->part_pose, from_part), &c->rider->shape,
-                            c->rider_pose, world->margin, &(phys_manifold_cache){0}, &supports);
-        phys_vec3 level;
-        if (has_flush_support(c, &supports, 1, &level) &&
-            phys_collider_blocks_from(world, pair->colliders[1 - end_side(end)], level)) {
-            oldest = other->serial;
-            *up = level;
+// The oldest neighbour that has been found to be flush, since no list's order is part of the state.
+typedef struct neighbour {
+    uint32_t serial;
+    phys_vec3 up;
+} neighbour;
+
+// The collider is taken where it is now, relative to the part.
+static void try_neighbour(const crossing *c, uint32_t slot, neighbour *oldest) {
+    const phys_collider *other = collider_at(c->world, slot);
+    if (other->serial == c->part->serial || other->serial > oldest->serial) {
+        return;
+    }
+    phys_pose from_part = pose_relative(collider_pose_about(c->stored_part, c->rider->centre),
+                                        collider_pose_about(other, c->rider->centre));
+    phys_manifolds supports;
+    phys_find_manifolds(&other->shape, pose_mul(c->part_pose, from_part), &c->rider->shape,
+                        c->rider_pose, c->world->margin, &(phys_manifold_cache){0}, &supports);
+    phys_vec3 up;
+    if (has_flush_support(c, &supports, 1, &up) && phys_collider_blocks_from(c->world, slot, up)) {
+        *oldest = (neighbour){other->serial, up};
+    }
+}
+
+static void try_riders_pairs(const crossing *c, bool loose_too, neighbour *oldest) {
+    FOR_PAIR_ENDS(end, c->world, c->rider) {
+        const phys_pair *pair = pair_at(c->world, end_pair(end));
+        uint32_t other = pair->colliders[1 - end_side(end)];
+        bool is_loose = !pair->anchored && collider_at(c->world, other)->body != c->part->body;
+        if (pair->kind != PAIR_TRIGGER &&
+            (!is_loose || (loose_too && pair->first_contact != PHYS_NONE))) {
+            try_neighbour(c, other, oldest);
         }
     }
-    return oldest != UINT32_MAX;
+}
+
+// A level's mesh may lie all about the part, so it is judged only where it touches.
+static bool is_terrain(const phys_collider *rider) {
+    return rider->type != PHYS_BODY_DYNAMIC && !shape_is_convex(&rider->shape);
+}
+
+// For a rider that is immovable, as a rail under a sledge is. It may have pairs by the thousand.
+static void try_siblings(const crossing *c, neighbour *oldest) {
+    phys_vec3 point = pose_apply(c->stored_part->pose, pose_unapply(c->part_pose, c->points[0]));
+    phys_aabb beside = aabb_around(point, vec3_splat(c->world->margin));
+    FOR_PLACED_COLLIDERS(slot, c->world, body_at(c->world, c->part->body)) {
+        if (is_terrain(c->rider) && !aabb_overlaps(beside, collider_at(c->world, slot)->box)) {
+            continue;
+        }
+        FOR_PAIR_ENDS(end, c->world, collider_at(c->world, slot)) {
+            const phys_pair *pair = pair_at(c->world, end_pair(end));
+            if (pair->kind != PAIR_TRIGGER &&
+                collider_at(c->world, pair->colliders[0])->serial == c->rider->serial) {
+                try_neighbour(c, slot, oldest);
+            }
+        }
+    }
+}
+
+static bool has_flush_neighbour(const crossing *c, bool loose_too, phys_vec3 *up) {
+    neighbour oldest = {.serial = UINT32_MAX};
+    if (c->rider->type == PHYS_BODY_DYNAMIC) {
+        try_riders_pairs(c, loose_too, &oldest);
+    } else {
+        try_siblings(c, &oldest);
+    }
+    *up = oldest.up;
+    return oldest.serial != UINT32_MAX;
 }
 
 // Whether the rider skims the plane of one of the part's faces, which is given in the part's frame.
@@ -116,6 +162,13 @@ static bool skims(const crossing *c, phys_vec3 face, float offset, float deepest
     float cosine = vec3_dot(up, c->normal);
     if (cosine > SAME_DIRECTION && (faces_meet || lean_between(up, c->normal) < LEAST_LEAN)) {
         return false;
+    }
+    if (is_terrain(c->rider)) {
+        float lowest = FLT_MAX;
+        for (uint32_t i = 0; i < c->point_count; i++) {
+            lowest = float_min(lowest, vec3_dot(up, vec3_sub(c->points[i], c->part_pose.position)));
+        }
+        return lowest - offset > -deepest;
     }
     phys_vec3 down = quat_unrotate(c->rider_pose.rotation, vec3_negate(up));
     float height = vec3_dot(up, vec3_sub(c->rider_pose.position, c->part_pose.position)) - offset -
@@ -129,12 +182,11 @@ static float depth_of_seams(const crossing *c) {
     if (c->part->type != PHYS_BODY_DYNAMIC) {
         return c->rider->inner_radius;
     }
-    const phys_body *floor = body_at(c->world, c->part->body);
-    if (floor->first_collider == floor->last_collider) {
+    if (!has_siblings(c->world, c->part)) {
         return 0;
     }
     const phys_delta_pose *ahead = c->world->predictions.items;
-    float approach = vec3_distance(ahead[floor->state].translation,
+    float approach = vec3_distance(ahead[body_at(c->world, c->part->body)->state].translation,
                                    ahead[body_at(c->world, c->rider->body)->state].translation);
     return float_min(approach, c->rider->inner_radius);
 }
@@ -162,15 +214,20 @@ static bool skims_a_face(const crossing *c) {
     return false;
 }
 
-// Loose bodies make a floor only if they have flat faces, and lie still.
+static bool lies_still(const phys_world *world, const phys_collider *part) {
+    return part->type != PHYS_BODY_DYNAMIC ||
+           world->predictions.items[body_at(world, part->body)->state].angle * part->swing <
+               FLUSH_HEIGHT;
+}
+
+// Loose bodies make a floor only if they have flat faces, and lie still or are of one piece.
 static bool may_be_floor(const phys_world *world, const phys_collider *part) {
     phys_shape_type type = part->shape.type;
     if (part->type != PHYS_BODY_DYNAMIC) {
         return type > PHYS_SHAPE_CAPSULE;
     }
     return type > PHYS_SHAPE_CAPSULE && type != PHYS_SHAPE_CYLINDER &&
-           world->predictions.items[body_at(world, part->body)->state].angle * part->swing <
-               FLUSH_HEIGHT;
+           (lies_still(world, part) || has_siblings(world, part));
 }
 
 static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting, uint32_t part,
@@ -200,7 +257,7 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
         return SEAM_NONE;
     }
     bool own = meeting->manifolds && has_flush_support(&c, meeting->manifolds, sign, &up);
-    if (!own && !has_flush_neighbour(&c, polytope, &up)) {
+    if (!own && !has_flush_neighbour(&c, polytope && lies_still(world, c.part), &up)) {
         return SEAM_NONE;
     }
     manifold->normal = vec3_scale(up, sign);
@@ -212,7 +269,7 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
 phys_seam phys_find_seam(const phys_world *world, const phys_meeting *meeting,
                          phys_manifold *manifold) {
     phys_seam seam = rides_over(world, meeting, 0, manifold);
-    return seam == SEAM_NONE && meeting->colliders[0]->type == PHYS_BODY_DYNAMIC
-               ? rides_over(world, meeting, 1, manifold)
-               : seam;
+    bool a_may_ride = meeting->colliders[0]->type == PHYS_BODY_DYNAMIC ||
+                      has_siblings(world, meeting->colliders[1]);
+    return seam == SEAM_NONE && a_may_ride ? rides_over(world, meeting, 1, manifold) : seam;
 }

@@ -15,13 +15,16 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
         return;
     }
     for (uint32_t side = pair->anchored; side < 2; side++) {
-        phys_strike strike = {
-            .approach =
-                vec3_scale(world->predictions.items[pair->states[side]].translation, impact->time),
-            .time = impact->time,
-            .normal = impact->normal,
-            .body = (side ? sides->b : sides->a)->body,
-            .pair = slot};
+        const phys_collider *own = side ? sides->b : sides->a;
+        phys_vec3 approach =
+            vec3_scale(world->predictions.items[pair->states[side]].translation, impact->time);
+        phys_vec3 centre = vec3_add(vec3_sub(own->centre, sides->b->centre), approach);
+        phys_strike strike = {.approach = approach,
+                              .time = impact->time,
+                              .normal = impact->normal,
+                              .arm = vec3_sub(impact->point, centre),
+                              .body = own->body,
+                              .pair = slot};
         WORKER_PUSH(world, worker, strikes, strike);
     }
 }
@@ -50,21 +53,39 @@ static bool is_reached(const phys_world *world, const phys_strike *strike) {
     return true;
 }
 
+static uint32_t side_of(const phys_world *world, const phys_pair *pair, uint32_t body) {
+    return collider_at(world, pair->colliders[1])->body == body;
+}
+
+// Whether the other side of `later` keeps its place by what the body strikes first. Where either is
+// loose, only another part of the same body does.
+static bool moves_with_struck(const phys_world *world, const phys_strike *first,
+                              const phys_pair *later) {
+    const phys_pair *struck = pair_at(world, first->pair);
+    uint32_t state = struck->states[1 - side_of(world, struck, first->body)];
+    uint32_t side = 1 - side_of(world, later, first->body);
+    if (!struck->anchored) {
+        return later->states[side] == state;
+    }
+    const phys_delta_pose *prediction = &world->predictions.items[later->states[side]];
+    return vec3_distance(prediction->translation, world->predictions.items[state].translation) +
+               prediction->angle * collider_at(world, later->colliders[side])->swing <=
+           world->margin;
+}
+
 // Whether the body may yet meet the other side of `later`, once `first` has turned it along its
 // surface. A blow off its centre sets it spinning and only slows it, so all within the swing of
 // either part counts as met. Motions are taken relative to what is struck first.
 static bool may_still_meet(const phys_world *world, const phys_strike *first,
                            const phys_pair *later) {
+    if (!pair_at(world, first->pair)->anchored) {
+        return true; // Only something immovable is sure to turn the body.
+    }
     phys_sides struck = sides_of(world, pair_at(world, first->pair), world->predictions.items);
-    phys_vec3 carried = struck.delta_a->translation, path = sides_translation(&struck);
-    uint32_t side = collider_at(world, later->colliders[1])->body == first->body;
+    phys_vec3 path = sides_translation(&struck);
+    uint32_t side = side_of(world, later, first->body);
     const phys_collider *own = collider_at(world, later->colliders[side]);
     const phys_collider *other = collider_at(world, later->colliders[1 - side]);
-    const phys_delta_pose *prediction = &world->predictions.items[later->states[1 - side]];
-    if (vec3_distance(prediction->translation, carried) + prediction->angle * other->swing >
-        world->margin) {
-        return true; // It may be turned too.
-    }
     phys_vec3 slide = vec3_add_scaled(path, first->normal, -vec3_dot(first->normal, path));
     phys_delta_pose rest = {.translation = vec3_scale(slide, 1 - first->time)};
 
@@ -76,13 +97,41 @@ static bool may_still_meet(const phys_world *world, const phys_strike *first,
                             &(phys_impact){0});
 }
 
-static void call_off(phys_world *world, phys_pair *pair, float after) {
-    FOR_CONTACTS(slot, world, pair) {
+// Whether a contact of `later` is with a side that lies under the surface which is struck first, as
+// those of a floor's tiles do, and is reached only by going well into that surface.
+static bool is_buried(const phys_world *world, const phys_strike *first, const phys_pair *later,
+                      const phys_contact *contact) {
+    const phys_pair *struck = pair_at(world, first->pair);
+    phys_sides before = sides_of(world, struck, world->predictions.items);
+    phys_sides after = sides_of(world, later, world->predictions.items);
+    uint32_t side = side_of(world, later, first->body);
+    phys_vec3 up = vec3_scale(first->normal, side_of(world, struck, first->body) ? 1 : -1);
+    float closing = -vec3_dot(contact->normal, sides_translation(&after));
+    if (closing <= 0 || (side ? 1 : -1) * vec3_dot(contact->normal, up) > SAME_NORMAL) {
+        return false;
+    }
+    float sunk = (first->time - contact_separation(contact) / closing) *
+                 vec3_dot(first->normal, sides_translation(&before));
+    float lowest = FLT_MAX;
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        phys_vec3 arm = vec3_add(contact->anchors[i], side ? VEC3_ZERO : contact->offset);
+        lowest = float_min(lowest, vec3_dot(up, vec3_sub(arm, first->arm)));
+    }
+    // Any less deep, the body is not swept again, and the rule for seams applies.
+    float relayed = RELAY_SHARE * (side ? after.b : after.a)->inner_radius;
+    return sunk > float_max(relayed, world->margin) && lowest - sunk < close_distance(world);
+}
+
+static void call_off(phys_world *world, const phys_strike *first, phys_pair *later) {
+    bool is_missed = !may_still_meet(world, first, later);
+    FOR_CONTACTS(slot, world, later) {
         phys_contact *contact = contact_at(world, slot);
         if (contact_separation(contact) > close_distance(world) &&
-            gap_at(world, pair, contact, after) > 0) {
+            gap_at(world, later, contact, first->time) > 0 &&
+            (is_missed || is_buried(world, first, later, contact))) {
             phys_contact_set_mode(world, contact, CONTACT_SUSPENDED);
-            pair->foreseen = pair->hits = false;
+            later->foreseen = later->hits = false;
+            later->state = is_missed ? PAIR_SWEPT : PAIR_STALE; // To be swept along the new path.
         }
     }
 }
@@ -143,17 +192,13 @@ static void find_bends(phys_world *world) {
     scratch->bends.count = kept;
 }
 
-// Only something immovable is sure to turn the body.
 static void call_off_later(phys_world *world, const phys_strike *first) {
-    if (!pair_at(world, first->pair)->anchored) {
-        return;
-    }
     FOR_PLACED_COLLIDERS(collider, world, body_at(world, first->body)) {
         FOR_PAIR_ENDS(end, world, collider_at(world, collider)) {
             phys_pair *pair = pair_at(world, end_pair(end));
             if (pair->state == PAIR_SWEPT && end_pair(end) != first->pair &&
-                !may_still_meet(world, first, pair)) {
-                call_off(world, pair, first->time);
+                moves_with_struck(world, first, pair)) {
+                call_off(world, first, pair);
             }
         }
     }

@@ -10,7 +10,7 @@ void phys_note_strike(phys_world *world, phys_worker *worker, uint32_t slot,
                       const phys_sides *sides, const phys_impact *impact);
 
 // Leaves each body's first strike in the scratch's `bends`, and suspends the contacts of later ones
-// that it will turn the body away from.
+// that it will turn the body away from, or that lie under its surface.
 phys_status phys_review_strikes(phys_world *world);
 
 // The strike that bends a body's path in this step, or null.

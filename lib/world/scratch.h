@@ -15,6 +15,7 @@ typedef struct phys_strike {
     phys_vec3 approach; // How far the body moves before it.
     float time;         // As a share of the step.
     phys_vec3 normal;   // From the pair's side a to its side b.
+    phys_vec3 arm;      // To the point, from the body's centre of mass.
     uint32_t body, pair;
 } phys_strike;
 

@@ -4,6 +4,7 @@ import math
 import random
 
 import pytest
+from driver import box, of_type
 from physics import dynamic, events, shape, sheet, static, within
 
 SUBSTEPS = pytest.mark.parametrize("substeps", [1, 4])
@@ -93,3 +94,16 @@ def test_a_kinematic_plate_stops_touching_once_it_is_through(physsim):
                                                     type="kinematic", velocity=[0, -1, 0])],
                  "expect": [events("collision_enter", "floor", "plate", 1, first=10),
                             events("collision_exit", "floor", "plate", 1, first=16)]})
+
+
+@pytest.mark.parametrize("velocity, spin", [([7.4, -7.8, 3.8], [-20.5, 29.2, -29]),
+                                            ([-4.9, -0.8, 3.2], [-17.5, 21.7, -15.1])])
+def test_a_slack_rope_does_not_change_how_a_shard_lands(physsim, velocity, spin):
+    shard = {"shape": "mesh", "vertices": [[0.3, 0, 0], [0, 0, 0.3], [0, -0.3, 0]],
+             "triangles": [[0, 1, 2]]}
+    scene = {"frames": 30, "bodies": [
+        static("ground", [0, -0.5, 0], box(20, 0.5, 20)),
+        dynamic("shard", [0, 0.5, 0], shard, velocity=velocity, angular_velocity=spin)]}
+    rope = {"type": "distance", "a": "shard", "anchor_b": [0, 9, 0], "limits": [0, 50]}
+    assert (of_type(physsim.log({**scene, "joints": [rope]}), "state")
+            == of_type(physsim.log(scene), "state"))

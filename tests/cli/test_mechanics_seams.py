@@ -1,0 +1,96 @@
+"""A surface that is made of flush parts acts as one of a single piece, also when it is struck."""
+
+import itertools
+
+import pytest
+from driver import box, sphere
+from physics import CORNERS, CUBE_TRIANGLES, WEIGHTLESS, dynamic, shape, static
+
+pytestmark = pytest.mark.usefixtures("release")
+
+RIDERS = pytest.mark.parametrize("rider", ["sphere", "box", "capsule", "cylinder"])
+SPEEDS = pytest.mark.parametrize("speed", [5, 30, 200])
+
+
+def tiles(kind="box", **keys):
+    """A floor of 24 m at y = 0, in tiles of 1 m."""
+    half = [0.5, 0.25, 0.5]
+    tile = {"box": box(*half), "hull": {"shape": "hull", "points": CORNERS, "scale": half},
+            "mesh": {"shape": "mesh", "vertices": CORNERS, "triangles": CUBE_TRIANGLES,
+                     "scale": half}}[kind]
+    return static("tile", [-11.5, -0.25, -11.5], tile | {"friction": 0},
+                  grid={"count": [24, 1, 24], "step": [1, 0, 1]}, **keys)
+
+
+def row(**keys):
+    """45 boxes along x, with their tops at y = 0 and their centre of mass under the origin."""
+    return [box(0.1, 0.1, 0.3) | {"offset": [0.2 * i, -0.1, 0], "friction": 0} | keys
+            for i in range(-22, 23)]
+
+
+def aimed(point, velocity):
+    """Where to start, to arrive in the middle of the second step."""
+    return [p - v * 1.5 / 60 for p, v in zip(point, velocity)]
+
+
+@RIDERS
+@SPEEDS
+@pytest.mark.parametrize("kind", ["box", "hull", "mesh"])
+def test_a_glancing_shot_keeps_its_speed_along_a_tiled_floor(physsim, rider, speed, kind):
+    for slant, bounce in itertools.product((0.25, 0.5, 1.5), (0, 0.5)):
+        velocity = [slant * speed, -speed, 0.1 * speed]
+        shot = dynamic("shot", aimed([0.3, 0.15, 0.4], velocity),
+                       shape(rider, 0.15, restitution=bounce), velocity=velocity)
+        physsim.log({"frames": 2, "world": WEIGHTLESS, "bodies": [tiles(kind), shot], "expect": [
+            {"body": "shot", "velocity": [velocity[0], bounce * speed, velocity[2]],
+             "tolerance": 0.005 * speed}]})
+
+
+@SPEEDS
+def test_a_wall_on_the_tiles_still_stops_it(physsim, speed):
+    velocity = [speed, -speed, 0]
+    face = 0.45 + speed / 240
+    physsim.log({"frames": 3, "world": WEIGHTLESS, "bodies": [
+        tiles(), static("wall", [face + 0.01, 2, 0], box(0.01, 2.5, 12)),
+        dynamic("shot", aimed([0.3, 0.15, 0.4], velocity), sphere(0.15) | {"friction": 0},
+                velocity=velocity),
+    ], "expect": [{"body": "shot", "position": [face - 0.15, 0.15, 0.4], "tolerance": 0.01},
+                  {"body": "shot", "velocity": [0, 0, 0], "tolerance": 0.005 * speed}]})
+
+
+@RIDERS
+@SPEEDS
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_glancing_shot_gives_a_loose_row_no_sideways_push(physsim, rider, speed, order):
+    """1 kg strikes the middle of 3 kg, which may not turn."""
+    velocity = [0.5 * speed, -speed, 0]
+    bodies = [{"name": "row", "type": "dynamic", "mass": 3, "colliders": row(),
+               "lock_rotation": True},
+              dynamic("shot", aimed([0.06, 0.15, 0], velocity), shape(rider, 0.15), mass=1,
+                      velocity=velocity)]
+    physsim.log({"frames": 2, "world": WEIGHTLESS, "bodies": bodies[::order], "expect": [
+        {"body": "row", "velocity": [0, -speed / 4, 0], "tolerance": 0.005 * speed},
+        {"body": "shot", "velocity": [0.5 * speed, -speed / 4, 0], "tolerance": 0.005 * speed}]})
+
+
+@RIDERS
+@SPEEDS
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+def test_a_row_that_is_thrown_at_a_post_slides_along_it(physsim, rider, speed, kind):
+    velocity = [0.5 * speed, speed, 0]
+    physsim.log({"frames": 2, "world": WEIGHTLESS, "bodies": [
+        {"name": "row", "type": "dynamic", "position": aimed([0.06, 0, 0], velocity),
+         "velocity": velocity, "colliders": row(), "lock_rotation": True},
+        static("post", [0, 0.15, 0], shape(rider, 0.15), type=kind),
+    ], "expect": [{"body": "row", "velocity": [0.5 * speed, 0, 0], "tolerance": 0.005 * speed}]})
+
+
+@pytest.mark.parametrize("rail", ["sphere", "box", "cylinder", "mesh"])
+@pytest.mark.parametrize("speed", [0.5, 2])
+def test_a_sledge_of_parts_does_not_catch_on_its_rails(physsim, rail, speed):
+    physsim.log({"frames": 60, "bodies": [
+        {"name": "row", "type": "dynamic", "position": [-1, 0.2, 0], "velocity": [speed, 0, 0],
+         "colliders": row(), "lock_rotation": True},
+        static("rail", [-2.03, -0.15, 0], shape(rail, 0.15),
+               grid={"count": [2, 1, 1], "step": [4.1, 0, 0]}),
+    ], "expect": [{"body": "row", "velocity": [speed, 0, 0], "tolerance": 0.01 * speed}]})
