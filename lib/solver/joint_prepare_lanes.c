@@ -203,12 +203,12 @@ static uint8_t halvings_wanted(float haste) {
     return more;
 }
 
-// A joint is jammed if it began the step torn, or if its passes ran out of iterations.
+// Only a joint that began the step torn has a budget. One that merely takes many iterations may be
+// bearing a heavy load, which shorter sub-steps do help with.
 static uint8_t halvings_afforded(uint32_t substeps, float iterations, bool began_torn) {
-    bool jammed = began_torn || iterations >= (float)(MAX_ITERATIONS * substeps);
     uint8_t more = 0;
     while (substeps << more <= 1u << (MOST_HALVINGS - 1) &&
-           !(jammed && iterations * (float)(2u << more) > MOST_REFINED_ITERATIONS)) {
+           !(began_torn && iterations * (float)(2u << more) > MOST_REFINED_ITERATIONS)) {
         more++;
     }
     return more;
