@@ -85,16 +85,21 @@ static bool has_flush_support(const crossing *c, const phys_manifolds *supports,
     return false;
 }
 
-// The oldest neighbour that has been found to be flush, since no list's order is part of the state.
+// Of the neighbours that are flush, the oldest counts, since no list's order is part of the state.
+// One that idles the manifold comes first: the buried sides of a row of tiles are flush too.
 typedef struct neighbour {
-    uint32_t serial;
+    uint64_t rank;
     phys_vec3 up;
 } neighbour;
 
+static bool bears(const crossing *c, phys_vec3 up) {
+    return vec3_dot(c->normal, up) > FLAT_COSINE && !is_curved(c, up);
+}
+
 // The collider is taken where it is now, relative to the part.
-static void try_neighbour(const crossing *c, uint32_t slot, neighbour *oldest) {
+static void try_neighbour(const crossing *c, uint32_t slot, neighbour *first) {
     const phys_collider *other = collider_at(c->world, slot);
-    if (other->serial == c->part->serial || other->serial > oldest->serial) {
+    if (other->serial == c->part->serial || other->serial > first->rank) {
         return;
     }
     phys_pose from_part = pose_relative(collider_pose_about(c->stored_part, c->rider->centre),
@@ -104,18 +109,19 @@ static void try_neighbour(const crossing *c, uint32_t slot, neighbour *oldest) {
                         c->rider_pose, c->world->margin, &(phys_manifold_cache){0}, &supports);
     phys_vec3 up;
     if (has_flush_support(c, &supports, 1, &up) && phys_collider_blocks_from(c->world, slot, up)) {
-        *oldest = (neighbour){other->serial, up};
+        uint64_t rank = (uint64_t)bears(c, up) << 32 | other->serial;
+        *first = rank < first->rank ? (neighbour){rank, up} : *first;
     }
 }
 
-static void try_riders_pairs(const crossing *c, bool loose_too, neighbour *oldest) {
+static void try_riders_pairs(const crossing *c, bool loose_too, neighbour *first) {
     FOR_PAIR_ENDS(end, c->world, c->rider) {
         const phys_pair *pair = pair_at(c->world, end_pair(end));
         uint32_t other = pair->colliders[1 - end_side(end)];
         bool is_loose = !pair->anchored && collider_at(c->world, other)->body != c->part->body;
         if (pair->kind != PAIR_TRIGGER &&
             (!is_loose || (loose_too && pair->first_contact != PHYS_NONE))) {
-            try_neighbour(c, other, oldest);
+            try_neighbour(c, other, first);
         }
     }
 }
@@ -126,7 +132,7 @@ static bool is_terrain(const phys_collider *rider) {
 }
 
 // For a rider that is immovable, as a rail under a sledge is. It may have pairs by the thousand.
-static void try_siblings(const crossing *c, neighbour *oldest) {
+static void try_siblings(const crossing *c, neighbour *first) {
     phys_vec3 point = pose_apply(c->stored_part->pose, pose_unapply(c->part_pose, c->points[0]));
     phys_aabb beside = aabb_around(point, vec3_splat(c->world->margin));
     FOR_PLACED_COLLIDERS(slot, c->world, body_at(c->world, c->part->body)) {
@@ -137,21 +143,21 @@ static void try_siblings(const crossing *c, neighbour *oldest) {
             const phys_pair *pair = pair_at(c->world, end_pair(end));
             if (pair->kind != PAIR_TRIGGER &&
                 collider_at(c->world, pair->colliders[0])->serial == c->rider->serial) {
-                try_neighbour(c, slot, oldest);
+                try_neighbour(c, slot, first);
             }
         }
     }
 }
 
 static bool has_flush_neighbour(const crossing *c, bool loose_too, phys_vec3 *up) {
-    neighbour oldest = {.serial = UINT32_MAX};
+    neighbour first = {.rank = UINT64_MAX};
     if (c->rider->type == PHYS_BODY_DYNAMIC) {
-        try_riders_pairs(c, loose_too, &oldest);
+        try_riders_pairs(c, loose_too, &first);
     } else {
-        try_siblings(c, &oldest);
+        try_siblings(c, &first);
     }
-    *up = oldest.up;
-    return oldest.serial != UINT32_MAX;
+    *up = first.up;
+    return first.rank != UINT64_MAX;
 }
 
 // Whether the rider skims the plane of one of the part's faces, which is given in the part's frame.
@@ -262,8 +268,7 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
     }
     manifold->normal = vec3_scale(up, sign);
     // A support of the same pair already speaks for the surface, which may itself be a seam.
-    bool bears = !own && vec3_dot(c.normal, up) > FLAT_COSINE && !is_curved(&c, up);
-    return bears ? SEAM_BEARING : SEAM_IDLE;
+    return !own && bears(&c, up) ? SEAM_BEARING : SEAM_IDLE;
 }
 
 phys_seam phys_find_seam(const phys_world *world, const phys_meeting *meeting,
@@ -271,5 +276,7 @@ phys_seam phys_find_seam(const phys_world *world, const phys_meeting *meeting,
     phys_seam seam = rides_over(world, meeting, 0, manifold);
     bool a_may_ride = meeting->colliders[0]->type == PHYS_BODY_DYNAMIC ||
                       has_siblings(world, meeting->colliders[1]);
-    return seam == SEAM_NONE && a_may_ride ? rides_over(world, meeting, 1, manifold) : seam;
+    phys_seam other =
+        seam != SEAM_IDLE && a_may_ride ? rides_over(world, meeting, 1, manifold) : SEAM_NONE;
+    return other > seam ? other : seam;
 }
