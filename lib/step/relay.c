@@ -5,7 +5,7 @@
 #include "world/envelope.h"
 #include "world/motion_state.h"
 
-enum { MEASURE_GRAIN = 32 };
+enum { MEASURE_GRAIN = 32, TICKS = 255 };
 
 static const phys_corner NO_CORNER = {.time = FLT_MAX};
 
@@ -126,20 +126,25 @@ static bool cover_path(phys_world *world, uint32_t state) {
     return true;
 }
 
-// By the hardest of the pair's blows.
-static bool send(phys_world *world, const phys_pair *pair) {
-    phys_sides sides = sides_of(world, pair, world->predictions.items);
+static const phys_contact *hardest_of(const phys_world *world, const phys_pair *pair,
+                                      const phys_sides *sides) {
     const phys_contact *hardest = NULL;
     float blow = 0;
     FOR_CONTACTS(slot, world, pair) {
-        float own = blow_of(&sides, contact_at(world, slot));
+        float own = blow_of(sides, contact_at(world, slot));
         hardest = own > blow ? contact_at(world, slot) : hardest;
         blow = float_max(blow, own);
     }
+    return hardest;
+}
+
+static bool send(phys_world *world, const phys_pair *pair) {
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    const phys_contact *hardest = hardest_of(world, pair, &sides);
     if (!hardest) {
         return true;
     }
-    float time = time_of(world, pair, &sides, hardest);
+    float blow = blow_of(&sides, hardest), time = time_of(world, pair, &sides, hardest);
     for (uint32_t side = 0; side < 2; side++) {
         float moved = deflection_of(world, pair, &sides, blow, side);
         phys_vec3 deflection = vec3_scale(hardest->normal, side ? moved : -moved);
@@ -156,7 +161,15 @@ static bool push_keyed(phys_world *world, uint32_t slot) {
                       (phys_keyed){pair_key(world, pair_at(world, slot)), slot, 0});
 }
 
-// In the order of the colliders' ages, since each blow meets the paths that earlier ones gave.
+// Blows in the same tick count as simultaneous, so that rounding seldom orders them.
+static uint64_t tick_of(const phys_world *world, const phys_pair *pair) {
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    const phys_contact *hardest = hardest_of(world, pair, &sides);
+    return hardest ? (uint64_t)(time_of(world, pair, &sides, hardest) * TICKS) : 0;
+}
+
+// In the order of their times, and then of the colliders' ages, since each blow meets the paths
+// that earlier ones gave.
 static bool send_all(phys_world *world) {
     phys_keyed_array *blows = &world->scratch.sorted;
     blows->count = 0;
@@ -165,6 +178,10 @@ static bool send_all(phys_world *world) {
         while (worker->blows.count > 0) {
             room &= push_keyed(world, worker->blows.items[--worker->blows.count]);
         }
+    }
+    room = room && phys_sort_keyed(&world->heap, blows);
+    for (uint32_t i = 0; i < blows->count; i++) {
+        blows->items[i].key = tick_of(world, pair_at(world, blows->items[i].value));
     }
     room = room && phys_sort_keyed(&world->heap, blows);
     for (uint32_t i = 0; room && i < blows->count; i++) {

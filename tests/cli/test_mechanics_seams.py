@@ -1,10 +1,11 @@
 """A surface that is made of flush parts acts as one of a single piece, also when it is struck."""
 
 import itertools
+import random
 
 import pytest
 from driver import box, sphere
-from physics import CORNERS, CUBE_TRIANGLES, WEIGHTLESS, dynamic, shape, static
+from physics import CORNERS, CUBE_TRIANGLES, WEIGHTLESS, dynamic, heading, shape, static
 
 pytestmark = pytest.mark.usefixtures("release")
 
@@ -28,6 +29,15 @@ def row(**keys):
             for i in range(-22, 23)]
 
 
+def brick(rng, position, velocity):
+    """A slab 0.2 m thick, of two layers of nine boxes, at any heading."""
+    return {"name": "brick", "type": "dynamic", "position": position, "velocity": velocity,
+            "rotation": {"axis": [0, 1, 0], "degrees": rng.choice([0, rng.uniform(0, 90)])},
+            "colliders": [
+                box(0.125, 0.05, 0.1, offset=[0.25 * x, 0.05 * y, 0.2 * z], restitution=0.5)
+                for x, y, z in itertools.product((-1, 0, 1), (1, -1), (-1, 0, 1))]}
+
+
 def aimed(point, velocity):
     """Where to start, to arrive in the middle of the second step."""
     return [p - v * 1.5 / 60 for p, v in zip(point, velocity)]
@@ -44,6 +54,23 @@ def test_a_glancing_shot_keeps_its_speed_along_a_tiled_floor(physsim, rider, spe
         physsim.log({"frames": 2, "world": WEIGHTLESS, "bodies": [tiles(kind), shot], "expect": [
             {"body": "shot", "velocity": [velocity[0], bounce * speed, velocity[2]],
              "tolerance": 0.005 * speed}]})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_brick_of_parts_slides_over_the_corners_of_tiles(physsim, seed):
+    rng = random.Random(seed)
+    velocity = heading(rng.uniform(0, 360), 15)
+    physsim.log({"frames": 40, "bodies": [tiles(), brick(rng, [0.3, 0.1, 0.4], velocity)],
+                 "expect": [{"body": "brick", "velocity": velocity, "tolerance": 0.05}]})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_brick_of_parts_bounces_off_tiles_whichever_part_is_oldest(physsim, seed):
+    rng = random.Random(seed)
+    x, y, z = heading(rng.uniform(0, 360), 150, up=-75)
+    physsim.log({"frames": 2, "world": WEIGHTLESS, "bodies": [
+        tiles(), brick(rng, aimed([0.3, 0.1, 0.4], [x, y, z]), [x, y, z]),
+    ], "expect": [{"body": "brick", "velocity": [x, -y / 2, z], "tolerance": 0.5}]})
 
 
 @SPEEDS
