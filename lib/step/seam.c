@@ -32,6 +32,25 @@ static bool is_curved(const crossing *c, phys_vec3 up) {
            (c->point_count < 2 || fabsf(vec3_dot(c->normal, across)) > LEAST_LEAN);
 }
 
+// Whether the part is a capsule or a cylinder that lies along a plane, as a length of rail or a
+// roller does. If so, this finds the normal of its crest.
+static bool lies_along(const crossing *c, phys_vec3 normal, phys_vec3 *up) {
+    const phys_shape *shape = &c->part->shape;
+    if ((shape->type != PHYS_SHAPE_CAPSULE && shape->type != PHYS_SHAPE_CYLINDER) ||
+        shape_is_tapered(shape)) {
+        return false;
+    }
+    phys_vec3 axis = quat_rotate(c->part_pose.rotation, (phys_vec3){0, 1, 0});
+    *up = vec3_normalize_or(vec3_add_scaled(normal, axis, -vec3_dot(normal, axis)), VEC3_ZERO);
+    return vec3_dot(*up, normal) >= SAME_NORMAL;
+}
+
+// The point of that crest which is beside the manifold.
+static phys_vec3 crest_of(const crossing *c, phys_vec3 up) {
+    phys_vec3 on_axis = {0, pose_unapply(c->part_pose, c->points[0]).y, 0};
+    return vec3_add_scaled(pose_apply(c->part_pose, on_axis), up, c->part->shape.round.radius);
+}
+
 // Whether the manifold is on the edge of a surface that lies in a support's plane. A ramp that
 // rises from the floor is met as low, so the part is probed just within its edge.
 static bool is_flush(const crossing *c, const phys_manifold *support, float sign, phys_vec3 *up) {
@@ -42,6 +61,10 @@ static bool is_flush(const crossing *c, const phys_manifold *support, float sign
     float level = vec3_dot(normal, point->position) - (sign > 0 ? point->separation : 0);
     if (lean < LEAST_LEAN) {
         return false;
+    }
+    if (lies_along(c, normal, up)) {
+        return fabsf(vec3_dot(normal, crest_of(c, *up)) - level) <= c->flush &&
+               lean_between(*up, normal) <= 0.25f * lean;
     }
     for (uint32_t i = 0; i < c->point_count; i++) {
         float height = vec3_dot(normal, c->points[i]) - level;
@@ -230,7 +253,7 @@ static bool lies_still(const phys_world *world, const phys_collider *part) {
 static bool may_be_floor(const phys_world *world, const phys_collider *part) {
     phys_shape_type type = part->shape.type;
     if (part->type != PHYS_BODY_DYNAMIC) {
-        return type > PHYS_SHAPE_CAPSULE;
+        return type != PHYS_SHAPE_SPHERE;
     }
     return type > PHYS_SHAPE_CAPSULE && type != PHYS_SHAPE_CYLINDER &&
            (lies_still(world, part) || has_siblings(world, part));

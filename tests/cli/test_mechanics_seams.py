@@ -121,3 +121,40 @@ def test_a_sledge_of_parts_does_not_catch_on_its_rails(physsim, rail, speed):
         static("rail", [-2.03, -0.15, 0], shape(rail, 0.15),
                grid={"count": [2, 1, 1], "step": [4.1, 0, 0]}),
     ], "expect": [{"body": "row", "velocity": [speed, 0, 0], "tolerance": 0.01 * speed}]})
+
+
+def pipes(kind, axis, half_height, position, count, step):
+    """Lying along x or z, with their crests at y = 0."""
+    return static("pipe", [position[0], -0.05, position[1]],
+                  {"shape": kind, "radius": 0.05, "half_height": half_height, "friction": 0},
+                  rotation={"axis": [0, 0, 1] if axis == "x" else [1, 0, 0], "degrees": 90},
+                  grid={"count": count, "step": step})
+
+
+@pytest.mark.parametrize("kind", ["capsule", "cylinder"])
+@pytest.mark.parametrize("rider", ["box", "hull", "cylinder", "sphere"])
+@pytest.mark.parametrize("speed", [1, 4, 15])
+def test_rails_in_lengths_are_smooth(physsim, kind, rider, speed):
+    height = (0.2 ** 2 - 0.1 ** 2) ** 0.5 - 0.05 if rider == "sphere" else 0.15
+    physsim.log({"frames": 60, "bodies": [
+        pipes(kind, "x", 0.5, [0, -0.1], [18, 1, 2], [1, 0, 0.2]),
+        dynamic("car", [0.1, height, 0], shape(rider, 0.15), velocity=[speed, 0, 0]),
+    ], "expect": [{"body": "car", "velocity": [speed, 0, 0], "tolerance": 0.01 * speed}]})
+
+
+@pytest.mark.parametrize("kind", ["capsule", "cylinder"])
+@pytest.mark.parametrize("speed", [1, 4])
+def test_a_crate_slides_over_a_bed_of_pipes(physsim, kind, speed):
+    physsim.log({"frames": 60, "bodies": [
+        pipes(kind, "z", 1, [-1, 0], [40, 1, 1], [0.2, 0, 0]),
+        dynamic("crate", [0.05, 0.2, 0], box(0.5, 0.2, 0.5), velocity=[speed, 0, 0]),
+    ], "expect": [{"body": "crate", "velocity": [speed, 0, 0], "tolerance": 0.01 * speed}]})
+
+
+@pytest.mark.parametrize("kind", ["capsule", "cylinder"])
+def test_a_pipe_that_stands_proud_is_struck(physsim, kind):
+    physsim.log({"frames": 60, "bodies": [
+        static("floor", [0, -0.55, 0], box(9, 0.5, 9, friction=0)),
+        pipes(kind, "z", 1, [1, 0], [1, 1, 1], [0, 0, 0]),
+        dynamic("crate", [0, 0.15, 0], box(0.5, 0.2, 0.5), velocity=[1, 0, 0], lock_rotation=True),
+    ], "expect": [{"body": "crate", "position": [{"max": 0.46}, None, None]}]})
