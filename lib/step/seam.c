@@ -77,15 +77,15 @@ static bool is_flush(const crossing *c, const phys_manifold *support, float sign
     phys_ray probe = {vec3_add_scaled(vec3_scale(mean, 1 / (float)c->point_count), outwards,
                                       -2 * c->flush / lean),
                       vec3_negate(normal), 2 * c->flush - lowest};
+    // By a corner, it could miss along a side.
+    phys_vec3 centre = pose_apply(c->part_pose, phys_shape_balls_of(&c->part->shape).centre);
+    phys_vec3 inwards = vec3_cross(normal, vec3_cross(vec3_sub(centre, probe.origin), normal));
+    probe.origin = vec3_add_scaled(probe.origin, vec3_normalize_or(inwards, VEC3_ZERO), c->flush);
     phys_shape_hit hit;
-    if (shape_is_convex(&c->part->shape)) { // It could miss along a side, by a corner.
-        phys_vec3 centre = pose_apply(c->part_pose, phys_shape_balls_of(&c->part->shape).centre);
-        phys_vec3 inwards = vec3_cross(normal, vec3_cross(vec3_sub(centre, probe.origin), normal));
-        probe.origin =
-            vec3_add_scaled(probe.origin, vec3_normalize_or(inwards, VEC3_ZERO), c->flush);
-    } else if (phys_shape_raycast(
-                   &c->part->shape, c->part_pose,
-                   (phys_ray){probe.origin, vec3_scale(outwards, 1 / lean), 4 * c->flush}, &hit)) {
+    if (!shape_is_convex(&c->part->shape) &&
+        phys_shape_raycast(&c->part->shape, c->part_pose,
+                           (phys_ray){probe.origin, vec3_scale(outwards, 1 / lean), 4 * c->flush},
+                           &hit)) {
         return false; // It is behind a wall, where it would find the bottom of a closed mesh.
     }
     // A ball that is over a crack has no level support, and has met a real edge.

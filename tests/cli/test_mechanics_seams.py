@@ -158,3 +158,18 @@ def test_a_pipe_that_stands_proud_is_struck(physsim, kind):
         pipes(kind, "z", 1, [1, 0], [1, 1, 1], [0, 0, 0]),
         dynamic("crate", [0, 0.15, 0], box(0.5, 0.2, 0.5), velocity=[1, 0, 0], lock_rotation=True),
     ], "expect": [{"body": "crate", "position": [{"max": 0.46}, None, None]}]})
+
+
+@pytest.mark.parametrize("origin", [[0, 0, 0], [300, 50, -200]])
+def test_a_crate_slides_along_a_wall_of_mesh_bricks(physsim, origin):
+    x, y, z = origin
+    mesh = {"shape": "mesh", "vertices": CORNERS, "triangles": CUBE_TRIANGLES, "friction": 0}
+    level = [static("floor", [x, y - 0.25, z], box(30, 0.25, 2, friction=0))] + [
+        static(f"course{i}", [x + i % 2 / 2, y + 0.2 * i + 0.1, z + 0.1],
+               mesh | {"scale": [0.5, 0.1, 0.1]}, grid={"count": [20, 1, 1], "step": [1, 0, 0]})
+        for i in range(3)]
+    for start in range(30):
+        crate = dynamic("crate", [x + start / 30, y + 0.15, z - 0.15], shape("hull", 0.15),
+                        velocity=[15, 0, 0])
+        physsim.log({"frames": 60, "world": {"gravity": [0, -8, 4]}, "bodies": level + [crate],
+                     "expect": [{"body": "crate", "velocity": [15, 0, 0], "tolerance": 0.05}]})
