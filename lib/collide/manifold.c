@@ -31,12 +31,14 @@ void phys_find_manifolds_ahead(const phys_shape *a, phys_pose pose_a, const phys
                                phys_pose pose_b, float margin, float ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
     out->is_partial = false;
+    out->unseen = (phys_aabb){0};
     if (is_in_order(a, b)) {
         find_in_order(a, &pose_a, b, &pose_b, margin, ahead, cache, out);
         return;
     }
     find_in_order(b, &pose_b, a, &pose_a, margin, ahead, cache, out);
     out->axis = vec3_negate(out->axis);
+    out->unseen = (phys_aabb){vec3_negate(out->unseen.max), vec3_negate(out->unseen.min)};
     for (uint32_t i = 0; i < out->count; i++) {
         phys_manifold *manifold = &out->items[i];
         swap_sides(manifold->points, manifold->point_count, manifold->normal);

@@ -39,6 +39,9 @@ typedef struct phys_manifolds {
     // `gap` apart. Otherwise zero.
     phys_vec3 axis;
     bool is_partial; // See phys_find_manifolds_ahead().
+    // Holds the normals, from a to b, of a mesh's triangles that are in range but that the other
+    // shape is not over. They give no manifold, though it may slide into them. It holds zero too.
+    phys_aabb unseen;
     uint32_t count;
     phys_manifold items[PHYS_MAX_MANIFOLDS];
 } phys_manifolds;

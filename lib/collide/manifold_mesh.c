@@ -99,6 +99,7 @@ static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, pro
     }
     bool is_sure = leads_to_facet(g, facet, fabsf(height), deepest);
     bool is_deep = deepest.separation < -DEEP, falls = false;
+    g->unseen = is_sure ? g->unseen : aabb_include(g->unseen, up);
 
     // The edges of a sure face are behind its own plane.
     uint32_t edges = known.near_edges, spoken = 0;
@@ -252,6 +253,7 @@ static void gather(phys_gathering *g, float close, float ahead, float range) {
     g->clearance = range;
     g->nearest_edge.separation = FLT_MAX;
     g->has_occluders = false;
+    g->unseen = (phys_aabb){0};
     g->occluder_count = g->contact_count = g->groups.count = 0;
     touch_all(g);
     admit_all(g);
@@ -333,5 +335,8 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     phys_pose frame = {vec3_sub(pose_b.position, shift), pose_a.rotation};
     phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead), out);
     out->is_partial = is_crowded(&g);
+    phys_mat3 turn = mat3_from_quat(pose_a.rotation);
+    out->unseen = aabb_around(mat3_apply(turn, aabb_centre(g.unseen)),
+                              mat3_apply(mat3_abs(turn), aabb_half_extents(g.unseen)));
     out->gap = out->is_partial ? float_min(out->gap, margin) : out->gap;
 }

@@ -111,12 +111,21 @@ static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
     return false;
 }
 
+// As from a floor into the foot of a ramp.
+static bool may_slide_into_unseen(const phys_world *world, const phys_sides *sides,
+                                  phys_aabb normals) {
+    phys_vec3 path = sides_translation(sides);
+    phys_vec3 least = vec3_min(vec3_mul(normals.min, path), vec3_mul(normals.max, path));
+    return -(least.x + least.y + least.z) > 0.5f * world->margin;
+}
+
 bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sides *sides,
                         phys_contact_list *list) {
     float ahead = look_ahead(pair, sides);
     phys_manifolds manifolds;
     phys_meeting meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
-    bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair);
+    bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair) &&
+                 !may_slide_into_unseen(world, sides, manifolds.unseen);
     list->count = 0;
     for (uint32_t i = 0; i < manifolds.count; i++) {
         const phys_manifold *manifold = &manifolds.items[i];

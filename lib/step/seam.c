@@ -1,5 +1,6 @@
 #include "step/seam.h"
 
+#include "collide/distance.h"
 #include "collide/ray.h"
 #include "shape/hull.h"
 
@@ -108,6 +109,30 @@ static bool has_flush_support(const crossing *c, const phys_manifolds *supports,
     return false;
 }
 
+// A level's mesh may lie all about the part, so it is judged only where it touches.
+static bool is_terrain(const phys_collider *rider) {
+    return rider->type != PHYS_BODY_DYNAMIC && !shape_is_convex(&rider->shape);
+}
+
+// Whether a neighbour stands before the side of the part that is met. Unlike a convex rider,
+// terrain may rise from the plane of its support, and so meet a side that is bare.
+static bool covers(const crossing *c, const phys_shape *shape, phys_pose pose, phys_vec3 up) {
+    phys_vec3 outwards =
+        vec3_normalize_or(vec3_add_scaled(c->normal, up, -vec3_dot(c->normal, up)), VEC3_ZERO);
+    phys_vec3 mean = VEC3_ZERO;
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        mean = vec3_add_scaled(mean, c->points[i], 1 / (float)c->point_count);
+    }
+    // The ray crosses a gap to the neighbour, and the speck finds one that overlaps the part.
+    mean = vec3_add_scaled(mean, up, -c->flush);
+    phys_ray ahead = {vec3_add_scaled(mean, outwards, -c->flush), outwards, c->world->margin};
+    phys_shape speck = phys_shape_sphere(0.5f * c->flush);
+    phys_pose before = {vec3_add_scaled(mean, outwards, c->flush), QUAT_IDENTITY};
+    phys_closest_points closest;
+    return phys_shape_raycast(shape, pose, ahead, &(phys_shape_hit){0}) ||
+           (phys_find_closest(shape, pose, &speck, before, 0, &closest) && closest.distance <= 0);
+}
+
 // Of the neighbours that are flush, the oldest counts, since no list's order is part of the state.
 // One that idles the manifold comes first: the buried sides of a row of tiles are flush too.
 typedef struct neighbour {
@@ -127,11 +152,13 @@ static void try_neighbour(const crossing *c, uint32_t slot, neighbour *first) {
     }
     phys_pose from_part = pose_relative(collider_pose_about(c->stored_part, c->rider->centre),
                                         collider_pose_about(other, c->rider->centre));
+    phys_pose pose = pose_mul(c->part_pose, from_part);
     phys_manifolds supports;
-    phys_find_manifolds(&other->shape, pose_mul(c->part_pose, from_part), &c->rider->shape,
-                        c->rider_pose, c->world->margin, &(phys_manifold_cache){0}, &supports);
+    phys_find_manifolds(&other->shape, pose, &c->rider->shape, c->rider_pose, c->world->margin,
+                        &(phys_manifold_cache){0}, &supports);
     phys_vec3 up;
-    if (has_flush_support(c, &supports, 1, &up) && phys_collider_blocks_from(c->world, slot, up)) {
+    if (has_flush_support(c, &supports, 1, &up) && phys_collider_blocks_from(c->world, slot, up) &&
+        (!is_terrain(c->rider) || covers(c, &other->shape, pose, up))) {
         uint64_t rank = (uint64_t)bears(c, up) << 32 | other->serial;
         *first = rank < first->rank ? (neighbour){rank, up} : *first;
     }
@@ -147,11 +174,6 @@ static void try_riders_pairs(const crossing *c, bool loose_too, neighbour *first
             try_neighbour(c, other, first);
         }
     }
-}
-
-// A level's mesh may lie all about the part, so it is judged only where it touches.
-static bool is_terrain(const phys_collider *rider) {
-    return rider->type != PHYS_BODY_DYNAMIC && !shape_is_convex(&rider->shape);
 }
 
 // For a rider that is immovable, as a rail under a sledge is. It may have pairs by the thousand.
@@ -285,8 +307,11 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
     if (polytope && !skims_a_face(&c)) {
         return SEAM_NONE;
     }
-    bool own = meeting->manifolds && has_flush_support(&c, meeting->manifolds, sign, &up);
-    if (!own && !has_flush_neighbour(&c, polytope && lies_still(world, c.part), &up)) {
+    bool own = meeting->manifolds && !is_terrain(c.rider) &&
+               has_flush_support(&c, meeting->manifolds, sign, &up);
+    // The guard has no pair, and runs while other threads move loose bodies.
+    bool loose_too = polytope && meeting->pair && lies_still(world, c.part);
+    if (!own && !has_flush_neighbour(&c, loose_too, &up)) {
         return SEAM_NONE;
     }
     manifold->normal = vec3_scale(up, sign);

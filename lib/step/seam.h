@@ -12,7 +12,7 @@ typedef struct phys_meeting {
     phys_pose poses[2];
     phys_vec3 centres[2];            // Of mass.
     const phys_manifolds *manifolds; // All that they have there, if those are known.
-    const phys_pair *pair;           // Needed only to make contacts.
+    const phys_pair *pair;           // Needed to make contacts, and to see loose neighbours.
 } phys_meeting;
 
 // How far a convex side reaches along a unit direction.

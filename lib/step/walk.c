@@ -27,7 +27,7 @@ static bool is_near_movers(const phys_world *world, const phys_body *body) {
     if (body->compound != 0 && compound_of(world, body)->moved) {
         return true;
     }
-    FOR_COLLIDERS(slot, world, body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
         const phys_collider *part = collider_at(world, slot);
         if (part->moved) { // Its pairs are not known yet.
             return true;

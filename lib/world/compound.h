@@ -2,7 +2,7 @@
 // slot of its first collider, and has a tree of its own over its *parts*, in its own frame.
 //
 // Only parts that have pairs, or are about to be searched around, are *placed*: their poses and
-// boxes are kept up. The rest are *stowed*, and cost a step nothing. A part's pose and box follow
+// boxes are kept up. The rest are *stowed*, and seldom visited. A part's pose and box follow
 // from its body's pose and envelope alone, so which are placed never shows in a result.
 #ifndef PHYS_WORLD_COMPOUND_H
 #define PHYS_WORLD_COMPOUND_H

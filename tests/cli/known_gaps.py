@@ -11,4 +11,7 @@ KNOWN_GAPS = {
     "test_an_untidy_column_settles": (
         "a tall column stands, but still sways by millimetres after ten seconds",
         ["0.02-box-0.5-20-0.02"]),
+    "test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of": (
+        "the sweep passes over a ramp that is within the touch margin, though it has no contact",
+        ["0.3", "1"]),
 }

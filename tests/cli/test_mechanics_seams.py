@@ -1,10 +1,11 @@
 """A surface that is made of flush parts acts as one of a single piece, also when it is struck."""
 
 import itertools
+import math
 import random
 
 import pytest
-from driver import box, sphere
+from driver import box, of_type, sphere
 from physics import CORNERS, CUBE_TRIANGLES, WEIGHTLESS, dynamic, heading, shape, static
 
 pytestmark = pytest.mark.usefixtures("release")
@@ -173,3 +174,34 @@ def test_a_crate_slides_along_a_wall_of_mesh_bricks(physsim, origin):
                         velocity=[15, 0, 0])
         physsim.log({"frames": 60, "world": {"gravity": [0, -8, 4]}, "bodies": level + [crate],
                      "expect": [{"body": "crate", "velocity": [15, 0, 0], "tolerance": 0.05}]})
+
+
+def depth_in_ramp(physsim, parts, slope, speed, run_up):
+    """The crate may not turn, so its front edge rides on the ramp, which begins at x = 1."""
+    ramp = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
+            "vertices": [[x, y, z] for x, y in ((-5, 0), (1, 0), (11, 10 * slope))
+                         for z in (-3, 3)]}
+    log = physsim.log({"frames": 30, "bodies": [
+        static("ground", [0, 0, 0], ramp | {"friction": 0}),
+        {"name": "crate", "type": "dynamic", "position": [0.6 - run_up, 0.1, 0],
+         "velocity": [speed, 0, 0], "colliders": parts, "lock_rotation": True},
+    ]}, "--states", 1)
+    return max((slope * (x + 0.4 - 1) - (y - 0.1)) / math.hypot(1, slope)
+               for x, y, _ in (state["position"] for state in of_type(log, "state")))
+
+
+@pytest.mark.parametrize("parts", [
+    [box(0.4, 0.1, 0.3)],
+    [box(0.2, 0.1, 0.3, offset=[x, 0, 0]) for x in (-0.2, 0.2)],
+    [box(0.4, 0.1, 0.15, offset=[0, 0, z]) for z in (-0.15, 0.15)],
+    [box(0.4, 0.1, 0.3), sphere(0.02, trigger=True)],
+], ids=["whole", "in-line", "abreast", "sensor"])
+@pytest.mark.parametrize("slope", [0.3, 0.6, 1, 3])
+@pytest.mark.parametrize("speed", [0.5, 3, 15])
+def test_a_crate_meets_a_mesh_ramp_at_its_foot(physsim, parts, slope, speed):
+    assert depth_in_ramp(physsim, parts, slope, speed, 2.4 * speed / 60) < 0.005
+
+
+@pytest.mark.parametrize("slope", [0.3, 1])
+def test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of(physsim, slope):
+    assert depth_in_ramp(physsim, [box(0.4, 0.1, 0.3)], slope, 6, 0.2005) < 0.005
