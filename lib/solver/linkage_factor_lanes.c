@@ -114,7 +114,7 @@ static void begin_front(const phys_workspace *space, const linkage *all) {
 static void enter_front(const phys_workspace *space, const linkage *all, uint32_t body,
                         unsigned at) {
     for (unsigned k = 0; k < PHYS_FREEDOMS; k++) {
-        phys_vec3 unit = {k % 3 == 0, k % 3 == 1, k % 3 == 2};
+        phys_vec3 unit = {(float)(k % 3 == 0), (float)(k % 3 == 1), (float)(k % 3 == 2)};
         double *row = responses_to(all, at + k);
         memset(row, 0, all->width * sizeof *row);
         find_response(space, body,

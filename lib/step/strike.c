@@ -107,7 +107,7 @@ static bool is_buried(const phys_world *world, const phys_strike *first, const p
     uint32_t side = side_of(world, later, first->body);
     phys_vec3 up = vec3_scale(first->normal, side_of(world, struck, first->body) ? 1 : -1);
     float closing = -vec3_dot(contact->normal, sides_translation(&after));
-    if (closing <= 0 || (side ? 1 : -1) * vec3_dot(contact->normal, up) > SAME_NORMAL) {
+    if (closing <= 0 || (side ? 1.0f : -1.0f) * vec3_dot(contact->normal, up) > SAME_NORMAL) {
         return false;
     }
     float sunk = (first->time - contact_separation(contact) / closing) *

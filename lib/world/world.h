@@ -196,7 +196,7 @@ static inline uint32_t next_placed(const phys_world *world, const phys_body *bod
 // Leaves out a compound's stowed parts, which have no pairs, and is in no meaningful order. Of any
 // other body, it gives the colliders from `first` on.
 #define FOR_PLACED_FROM(slot, world, body, first)                                                  \
-    for (uint32_t slot##_index = 0, slot = next_placed(world, body, first, 0);                     \
+    for (uint32_t slot##_index = 0, (slot) = next_placed(world, body, first, 0);                   \
          (slot) != PHYS_NONE;                                                                      \
          (slot) = next_placed(world, body, collider_at(world, slot)->next, ++slot##_index))
 

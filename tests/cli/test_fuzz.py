@@ -9,9 +9,10 @@ from driver import ball, box, floor, sphere
 REST = {"frames": 30, "bodies": [floor(), ball("ball", y=1)]}
 
 
-def test_a_hundred_seeds_pass(physsim):
-    done = physsim("fuzz", "--seed", 100, "--count", 100, "--max-runs", 0)
-    assert done.stderr == "100 passed, 0 failed\n"
+@pytest.mark.parametrize("first", range(100, 200, 10))
+def test_a_hundred_seeds_pass(physsim, first):
+    done = physsim("fuzz", "--seed", first, "--count", 10, "--max-runs", 0)
+    assert done.stderr == "10 passed, 0 failed\n"
 
 
 def test_a_seed_gives_one_scene_and_seeds_cover_the_format(physsim):

@@ -96,5 +96,7 @@ def test_a_resumed_run_is_checked(physsim, faulty):
     assert "frame 141" in done.stderr
 
 
-def test_every_bundled_scene_passes(physsim):
-    physsim("check", ROOT / "scenes", "--paranoid", "--update", "--expected", "goldens")
+@pytest.mark.parametrize("folder", sorted(path.name for path in (ROOT / "scenes").glob("*/")
+                                          if path.is_dir()))
+def test_every_bundled_scene_passes(physsim, folder):
+    physsim("check", ROOT / "scenes" / folder, "--paranoid", "--update", "--expected", "goldens")

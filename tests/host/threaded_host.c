@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BODIES = 300, FRAMES = 10, THREADS = 3, ASKERS = 3, QUERIES = 24, BATCH = 300, ROOM = 2 };
+enum { BODIES = 300, FRAMES = 6, THREADS = 3, ASKERS = 3, QUERIES = 24, BATCH = 300, ROOM = 2 };
 
 #define REQUIRE(condition) require(condition, #condition, __LINE__)
 

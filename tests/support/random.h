@@ -61,4 +61,11 @@ static inline phys_vec3 random_direction(test_random *random) {
     }
 }
 
+// How many of a costly test's seeds to run. Under ASan a quarter reach the same code.
+#ifdef __SANITIZE_ADDRESS__
+#define TEST_SEEDS(count) (((count) + 3u) / 4)
+#else
+#define TEST_SEEDS(count) (count)
+#endif
+
 #endif

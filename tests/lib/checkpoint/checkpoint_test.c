@@ -137,7 +137,7 @@ static void wander(uint64_t seed, uint32_t bodies, uint32_t turns, uint32_t thre
 }
 
 Test(checkpoints, any_order_of_saves_and_restores_gives_the_bits_of_a_plain_run) {
-    for (uint64_t seed = 1; seed <= 5; seed++) {
+    for (uint64_t seed = 1; seed <= TEST_SEEDS(5); seed++) {
         wander(seed, 10, 60, 1);
     }
     wander(6, 120, 8, 2);

@@ -89,7 +89,7 @@ static void run_side_by_side(uint64_t seed, uint32_t bodies, uint64_t frames, ui
 }
 
 Test(snapshots, the_rest_of_a_run_has_the_same_bits) {
-    for (uint64_t seed = 1; seed <= 8; seed++) {
+    for (uint64_t seed = 1; seed <= TEST_SEEDS(8); seed++) {
         run_side_by_side(seed, 12, 190, 1);
     }
     run_side_by_side(9, 150, 20, 3);

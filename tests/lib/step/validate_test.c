@@ -18,7 +18,7 @@ static const char *fault_of(const phys_world *world) {
 
 Test(validate, sound_worlds_pass_after_steps_and_edits) {
     busy_data data = busy_data_create();
-    for (uint64_t seed = 1; seed <= 10; seed++) {
+    for (uint64_t seed = 1; seed <= TEST_SEEDS(10); seed++) {
         phys_world *world = make_world(&data, seed);
         for (uint64_t turn = 0; turn < 240; turn++) {
             if (turn % 3 == 0) {

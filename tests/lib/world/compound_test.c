@@ -40,7 +40,7 @@ Test(compounds, one_in_flight_is_one_item_and_moves_none_of_its_parts) {
 }
 
 Test(compounds, random_edits_leave_the_trees_and_pairs_as_brute_force_finds_them) {
-    for (uint64_t seed = 1; seed <= 6; seed++) {
+    for (uint64_t seed = 1; seed <= TEST_SEEDS(6); seed++) {
         phys_world_def def = phys_world_def_default();
         phys_world *world = busy_world_create(&def, &data, seed, 4);
         test_random random = {seed};

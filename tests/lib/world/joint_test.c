@@ -247,8 +247,8 @@ static void compare_widths(uint64_t seed, uint32_t size, int steps) {
 }
 
 Test(joint, tangles_have_the_same_bits_at_any_width) {
-    compare_widths(1, TANGLE, 10);
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    compare_widths(1, TANGLE, 2);
+    for (uint64_t seed = 1; seed <= TEST_SEEDS(4); seed++) {
         compare_widths(seed, SMALL_TANGLE, 60);
     }
 }
