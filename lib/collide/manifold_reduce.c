@@ -29,19 +29,20 @@ static void keep_distinct(phys_manifold *manifold, const phys_manifold_point *po
 
 // Among points that are about as deep as any, the farthest in a fixed slanting direction: so it is
 // a corner of the contact, and the same one from step to step. A rim that tilts at all touches at
-// its lowest point alone, however little higher its neighbours are. For one that lies flat the
-// direction is mostly downhill, as in cylinder_lead().
+// its lowest point alone, however little higher its neighbours are. One that lies flat has no
+// corners, so as in cylinder_lead() it goes downhill, and on the level by its own frame.
 static uint32_t choose_first(const phys_manifold_point *points, uint32_t count, float least,
                              bool has_rim) {
     float tie = MANIFOLD_TOLERANCE;
     for (uint32_t i = 0; has_rim && i < count; i++) {
         tie = points[i].separation > least + MANIFOLD_TOLERANCE ? 0 : tie;
     }
-    phys_vec3 slant = has_rim ? vec3_make(0.02f, -1, 0.011f) : vec3_make(0.83f, 0.29f, 0.47f);
     uint32_t best = 0;
     float best_score = -FLT_MAX;
     for (uint32_t i = 0; i < count; i++) {
-        float score = vec3_dot(points[i].position, slant);
+        phys_vec3 at = points[i].position;
+        float score = has_rim ? 0.01f * vec3_distance(at, points[0].position) - at.y
+                              : vec3_dot(at, vec3_make(0.83f, 0.29f, 0.47f));
         score = points[i].separation <= least + tie ? score : -FLT_MAX;
         best = score > best_score ? i : best;
         best_score = float_max(score, best_score);

@@ -14,9 +14,14 @@ typedef struct batch_run {
     phys_team *team;
     phys_kept_results *kept;
     uint32_t groups;
+    phys_spatial *moves; // Room for the workspace's.
     phys_iterator iterator;
     phys_impacts impacts;
 } batch_run;
+
+static size_t body_count(const batch_run *run) {
+    return PHYS_FIRST_BODY + (size_t)run->groups * run->kernels->format.lanes;
+}
 
 static void body_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
@@ -148,21 +153,28 @@ static void solve(batch_run *run, phys_pass pass) {
         phys_coupling_solve(&run->space, coupling, pass == PHYS_SOLVE_BIASED, 0);
     }
     over_constraints(run, pass);
-    phys_iterate(&run->iterator, pass, true);
+    phys_iterate(&run->iterator, pass);
+    if (substeps_are_shortest(run->space.settings.substeps)) {
+        over_constraints(run, PHYS_SNAP);
+    }
 }
 
 // Relaxing removes the speed of a correction along the joints as they are after the move. Of a fast
-// one some would be left, so that is first removed along the directions that gave it.
-static void take_back_corrections(batch_run *run) {
-    const phys_batch *batch = run->space.batch;
-    if (atomic_exchange(&run->space.torn, false)) {
-        memset(run->space.unsettled, 0, batch->wide_count * sizeof *run->space.unsettled);
-        over_trees(run, PHYS_UNBIAS);
-        phys_couplings_run(&run->space, COUPLING_UNBIAS);
-        run->space.unbiasing = true;
-        phys_iterate(&run->iterator, PHYS_SOLVE_BIASED, false);
-        run->space.unbiasing = false;
+// one some would be left. So that only moves the bodies, which keep the velocities of a solve
+// without it: a split impulse.
+static void split_off_corrections(batch_run *run) {
+    phys_workspace *space = &run->space;
+    space->moves = space->velocities;
+    if (!atomic_exchange(&space->torn, false)) {
+        return;
     }
+    space->moves = memcpy(run->moves, space->velocities, body_count(run) * sizeof *run->moves);
+    memset(space->unsettled, 0, space->batch->wide_count * sizeof *space->unsettled);
+    over_trees(run, PHYS_UNBIAS);
+    phys_couplings_run(space, COUPLING_UNBIAS);
+    space->unbiasing = true;
+    phys_iterate(&run->iterator, PHYS_SOLVE_BIASED);
+    space->unbiasing = false;
 }
 
 // The soft step (Catto 2024), after the sub-step's elastic impacts.
@@ -177,8 +189,7 @@ static void run_substeps(batch_run *run) {
         }
         // A tracked contact may be found again on a material that bounces.
         if (!elastic && atomic_load(&run->space.elastic)) {
-            size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * run->kernels->format.lanes;
-            memset(run->impacts.bodies, 0, bodies * sizeof *run->impacts.bodies);
+            memset(run->impacts.bodies, 0, body_count(run) * sizeof *run->impacts.bodies);
             elastic = true;
         }
         if (elastic) {
@@ -193,8 +204,8 @@ static void run_substeps(batch_run *run) {
         if (atomic_load(&run->space.strung)) {
             over_constraints(run, PHYS_TAUTEN);
         }
+        split_off_corrections(run);
         over_bodies(run, PHYS_BODIES_ADVANCE);
-        take_back_corrections(run);
         run->space.time += run->space.settings.substep;
         phys_couplings_run(&run->space, COUPLING_FOLLOW);
         solve(run, PHYS_SOLVE_RELAXED);
@@ -231,7 +242,7 @@ static void take_set(layout *at, phys_lane_set *set, const phys_batch *batch) {
 static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *memory) {
     uint32_t lanes = run->kernels->format.lanes;
     run->groups = (batch->state_count + batch->copy_count + lanes - 1) / lanes;
-    size_t bodies = PHYS_FIRST_BODY + (size_t)run->groups * lanes, vector = lanes * sizeof(float);
+    size_t bodies = body_count(run), vector = lanes * sizeof(float);
     size_t in_trees = batch->tree_wides > 0 ? bodies : 0;
     phys_workspace *space = &run->space;
     layout at = {memory, 0};
@@ -243,6 +254,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     TAKE(&at, space->position_locks, bodies);
     TAKE(&at, space->next_burdens, bodies);
     TAKE(&at, space->mobilities, in_trees);
+    TAKE(&at, run->moves, in_trees);
     TAKE(&at, space->from_below, in_trees);
     TAKE(&at, space->from_above, in_trees);
     TAKE(&at, space->linkage_data, batch->linkage_cells);

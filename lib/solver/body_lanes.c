@@ -226,6 +226,15 @@ static lane3 tumble(body_lanes *bodies, lane_mask moves, lane3 spin, float subst
     return change;
 }
 
+// The change that keeps the angular momentum of a spin which had no part in the bodies' last turn.
+static lane3 carry_spin(const body_lanes *bodies, lane4 from, lane3 spin) {
+    const tumbling_lanes *t = &bodies->tumbling;
+    lane4 frame = lane_quat_mul(from, t->axes);
+    lane3 momentum =
+        lane_quat_rotate(frame, each_times(t->moments, lane_quat_unrotate(frame, spin)));
+    return lane3_sub(lane_sym3_apply(&bodies->inverse_inertia, momentum), spin);
+}
+
 // Geometric stiffness (Tournier 2015), on the diagonal (Andrews 2017). A light link under a heavy
 // load would swing faster than sub-steps can follow, so its inertia is raised for the next solve.
 // Of a fast spin that its constraints `jerk` about, the angular momentum stays, which damps it. A
@@ -251,7 +260,9 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     lane_records displacements = GROUP(space->displacements, group);
     lane_records rotations = GROUP(space->rotations, group);
     lane_records coasting = GROUP(space->coasting, group);
-    lane_spatial now = record_gather(&velocities).v;
+    lane_records moves = GROUP(space->moves, group);
+    bool split = space->moves != space->velocities;
+    lane_spatial now = record_gather(&moves).v;
     lane substep = lane_splat(space->settings.substep);
     lane_spatial moved = spatial_add_scaled(record_gather(&displacements).v, now, substep);
     bodies->rotation = lane_gather(&rotations, 0);
@@ -260,6 +271,7 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     lane_mask turns = lane3_dot(now.angular, now.angular) > 0, changed = {0};
     lane_mask tumbles = turns & bodies->tumbles;
     lane3 change = LANE3_ZERO;
+    lane4 from = bodies->rotation;
     if (lane_bits(turns & ~tumbles)) {
         lane4 turn = quat_of_turn(lane3_scale(now.angular, substep));
         bodies->rotation = lane4_select(
@@ -272,10 +284,18 @@ static void advance(phys_workspace *space, body_lanes *bodies, uint32_t group) {
     }
     lane pull = lane_gather(&coasting, offsetof(phys_spatial, linear)).w;
     if (lane_bits(tumbles | (pull > 0) | (bodies->stiffening > 0))) {
-        lane3 jerk = lane3_sub(now.angular, record_gather(&coasting).v.angular);
-        changed |= stiffen(bodies, pull, now.angular, jerk, space->settings.substep, &change);
+        lane_spatial kept = split ? record_gather(&velocities).v : now;
+        if (split && lane_bits(tumbles)) {
+            lane3 rest = lane3_sub(kept.angular, now.angular);
+            change = lane3_add(change, lane3_keep(tumbles, carry_spin(bodies, from, rest)));
+        }
+        lane3 jerk = lane3_sub(kept.angular, record_gather(&coasting).v.angular);
+        changed |= stiffen(bodies, pull, kept.angular, jerk, space->settings.substep, &change);
         lane_spatial spun = {LANE3_ZERO, change};
-        record_scatter(&velocities, spatial_add(now, spun), LANE_ZERO);
+        record_scatter(&velocities, spatial_add(kept, spun), LANE_ZERO);
+        if (split) {
+            record_scatter(&moves, spatial_add(now, spun), LANE_ZERO);
+        }
         record_scatter(&coasting, spatial_add(record_gather(&coasting).v, spun), LANE_ZERO);
         publish_mass(space, bodies, group);
     }

@@ -50,6 +50,34 @@ LANE_INLINE lane foreseen_load(const phys_workspace *space, const lane_side *sid
                      burden * (RAM_SHARE * BURDEN_ACCELERATION * space->settings.substep));
 }
 
+// The share of the usual tolerance that keeps a side's joints whole. A residual on a light body
+// under a heavy one stands for a far greater error, and one on a small body for a fast spin.
+LANE_INLINE lane jointed_share(const phys_workspace *space, const lane_side *side, lane burden,
+                               lane3 arm, lane mass) {
+    lane spin = lane3_length(lane_sym3_apply(&side->inverse_inertia, arm)) * mass;
+    lane excess = lane_max(burden * side->inverse_mass * (1 / TEARING_RATIO), spin * JOINT_ARM);
+    const phys_trees *trees = &space->plan->trees;
+    lane share = lane_splat(1);
+    for (uint32_t bits = lane_bits(excess > 1); bits; bits &= bits - 1) {
+        int i = __builtin_ctz(bits);
+        uint32_t state = state_of(space, side->bodies[i]);
+        if (state < trees->bodies.count && trees->bodies.items[state].jointed) {
+            share[i] = 1 / excess[i];
+        }
+    }
+    return share;
+}
+
+LANE_INLINE lane loose_tolerance(const phys_workspace *space, const contact_lanes *c, lane burden) {
+    if (space->plan->trees.bodies.count == 0) {
+        return lane_splat(LOOSE_TOLERANCE);
+    }
+    const point_lanes *first = &c->points[0];
+    lane3 arm_a = lane3_add(first->arm, c->offset_arm);
+    return LOOSE_TOLERANCE * lane_min(jointed_share(space, &c->a, burden, arm_a, first->mass),
+                                      jointed_share(space, &c->b, burden, first->arm, first->mass));
+}
+
 // Sets the spring and the tolerance for the load that the contact has had.
 LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
                                 lane4 spring, lane burden, lane foreseen) {
@@ -57,7 +85,7 @@ LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigne
                               CONTACT_DAMPING_RATIO / spring.v.x, space->settings.substep);
     lane whole = contact_load(c, points), mass = LANE_ZERO, level = level_points(c, points);
     lane load = lane_max(bear_load(space, &c->a, &c->b, burden, whole), foreseen);
-    c->tolerance = lane_splat(LOOSE_TOLERANCE);
+    c->tolerance = loose_tolerance(space, c, burden);
     if (points > 2) {
         lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
         lane tolerance = lane_min(FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne, c->tolerance);

@@ -68,6 +68,20 @@ static phys_screw guided_impulse(const phys_workspace *space, const guide *g, bo
     return rows[ROWS - 1];
 }
 
+// As a joint's does, it ignores the bodies' stiffening, and grows as sub-steps shrink.
+static float compliance_of(const phys_workspace *space, const phys_coupling *coupling) {
+    float response = 0;
+    for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
+        const phys_motion_state *state = &space->graph->states.items[coupling->states[i]];
+        phys_screw rate = coupling->gear.rates[i];
+        response += state->inverse_mass * vec3_length_squared(rate.linear) +
+                    vec3_dot(rate.angular, sym3_apply(state->inverse_inertia, rate.angular));
+    }
+    float yield = float_max(fabsf(coupling->gear.slip) * (1 / GEAR_YIELD_SLIP), 1);
+    float parts = (float)(1u << space->batch->halvings);
+    return float_min(GEAR_COMPLIANCE * yield * yield, MOST_GEAR_COMPLIANCE) * parts * response;
+}
+
 static void aim(const phys_workspace *space, phys_coupling *coupling) {
     phys_gear *gear = &coupling->gear;
     for (unsigned which = 0; which < 2; which++) {
@@ -97,7 +111,7 @@ static void aim(const phys_workspace *space, phys_coupling *coupling) {
         }
     }
     gear->mass = response > LEAST_PIVOT * whole ? 1 / response : 0;
-    gear->compliance = gear->linked ? GEAR_COMPLIANCE * whole : 0;
+    gear->compliance = gear->linked ? compliance_of(space, coupling) : 0;
 }
 
 static void gain(const phys_workspace *space, phys_spatial *array, const phys_coupling *coupling,

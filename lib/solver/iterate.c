@@ -92,8 +92,9 @@ static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry 
     } else if (wide->kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL) {
         least = LOOP_ITERATIONS;
     }
-    return (float)iteration < least ||
-           (float)iteration < least + ITERATIONS_BY_RATIO * (sqrtf(ratio) - LIKE_ROOT);
+    float spent =
+        (float)(iteration < CLOSING_PERIOD ? iteration : iteration - iteration % CLOSING_PERIOD);
+    return spent < least || spent < least + ITERATIONS_BY_RATIO * (sqrtf(ratio) - LIKE_ROOT);
 }
 
 // Lists what a solve calls for in the iteration of this number.
@@ -162,13 +163,14 @@ static uint32_t solve_coloured(phys_iterator *iterator, phys_pass pass) {
 void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t iteration) {
     phys_workspace *space = iterator->space;
     const phys_batch *batch = space->batch;
-    space->relaxation = relaxation_at(iteration);
+    uint32_t end = 0, granted = pass == PHYS_SOLVE_IMPACT ? IMPACT_ITERATIONS : 0;
+    uint32_t next = iteration < granted ? 0 : iteration + 1 - granted;
+    space->relaxation = next > 0 && next % CLOSING_PERIOD == 0 ? 1 : relaxation_at(iteration);
+    space->careful = iteration >= BOLD_GUESSES;
     FOR_SET(wide, iterator->misjudged, batch) {
         iterator->kernels->run_lanes(space, PHYS_REFACTOR, wide,
                                      set_take(iterator->misjudged, wide));
     }
-    uint32_t end = 0, granted = pass == PHYS_SOLVE_IMPACT ? IMPACT_ITERATIONS : 0;
-    uint32_t next = iteration < granted ? 0 : iteration + 1 - granted;
     for (uint32_t wide = set_next(iterator->due, batch, 0); wide < batch->tree_wides;
          wide = set_next(iterator->due, batch, end)) {
         iterator->kernels->run_lanes(space, pass, wide, iterator->due.lanes[wide]);
@@ -214,7 +216,7 @@ static bool follow_up_couplings(phys_iterator *iterator) {
     return any;
 }
 
-void phys_iterate(phys_iterator *iterator, phys_pass pass, bool with_couplings) {
+void phys_iterate(phys_iterator *iterator, phys_pass pass) {
     const phys_workspace *space = iterator->space;
     // In the order of a solve, since burdens are passed on.
     for (uint32_t wide = 0; wide < space->batch->wide_count; wide++) {
@@ -225,7 +227,7 @@ void phys_iterate(phys_iterator *iterator, phys_pass pass, bool with_couplings) 
     bool coupled = follow_up_couplings(iterator);
     for (uint32_t i = 0; (phys_iterator_turn(iterator) || coupled) && i < MAX_ITERATIONS; i++) {
         FOR_COUPLINGS(coupling, space) {
-            if (with_couplings && is_reached(iterator, coupling)) {
+            if (is_reached(iterator, coupling)) {
                 phys_coupling_solve(iterator->space, coupling, pass == PHYS_SOLVE_BIASED, i + 1);
             }
         }

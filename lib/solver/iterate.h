@@ -90,7 +90,7 @@ bool phys_iterator_turn(phys_iterator *iterator);
 // Solves what is due once, as the iteration of this number, and leaves in `next` what is disturbed.
 void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t iteration);
 
-// Follows up a solve of every constraint. Couplings must be left out between a move and their aim.
-void phys_iterate(phys_iterator *iterator, phys_pass pass, bool with_couplings);
+// Follows up a solve of every constraint.
+void phys_iterate(phys_iterator *iterator, phys_pass pass);
 
 #endif

@@ -18,7 +18,7 @@ static float nearest_turn(float angle, float near) {
     return angle + 2 * PHYS_PI * floorf((near - angle) / (2 * PHYS_PI) + 0.5f);
 }
 
-// About b's y, then the locked x, then a's z.
+// About b's y, then an x that is locked or nearly so, then a's z.
 static phys_joint_angles cardan(triad a, triad b, const float near[3]) {
     phys_vec3 across = vec3_cross(b.y, a.z);
     return (phys_joint_angles){
@@ -63,13 +63,18 @@ static float range_of(const phys_joint_axis *axis) {
 
 phys_joint_angles phys_joint_angles_of(const phys_joint_axes *joint, phys_quat a, phys_quat b,
                                        const float near[3]) {
-    const phys_joint_axis *axes = &joint->axes[PHYS_ANGULAR_X];
-    bool is_cardan = axes[0].free + axes[1].free + axes[2].free == 2;
-    unsigned first = 0; // The locked axis of a Cardan joint, and otherwise the freest.
-    for (unsigned i = 1; i < 3; i++) {
-        first =
-            (is_cardan ? !axes[i].free : range_of(&axes[i]) > range_of(&axes[first])) ? i : first;
+    float ranges[3];
+    unsigned least = 0, most = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        ranges[i] = range_of(&joint->axes[PHYS_ANGULAR_X + i]);
+        least = ranges[i] < ranges[least] ? i : least;
+        most = ranges[i] > ranges[most] ? i : most;
     }
+    // A swing has no direction at half a turn, and Cardan's angles none at a quarter about x.
+    float middle = float_min(ranges[(least + 1) % 3], ranges[(least + 2) % 3]);
+    bool is_cardan =
+        ranges[least] < 0 ? middle >= 0 : ranges[least] < MOST_CARDAN_TILT && middle >= PHYS_PI;
+    unsigned first = is_cardan ? least : most;
     const float turned[3] = {near[first], near[(first + 1) % 3], near[(first + 2) % 3]};
     phys_quat apart = quat_mul(quat_conjugate(b), a);
     float twist = 2 * phys_atan2(vec3_at(quat_vector(apart), (int)first), apart.w);

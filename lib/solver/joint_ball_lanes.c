@@ -144,7 +144,7 @@ LANE_INLINE void side_follow(phys_workspace *space, const lane_side *side, lane3
     lane pull =
         even ? lane_abs(lane3_dot(impulse, arm)) * across * space->settings.substep
              : lane_select(is_uneven(&side->inverse_inertia),
-                           side_pull(side, arm, impulse, (lane_mask){0}, space->settings.substep),
+                           side_pull(side, arm, impulse, LANE_ZERO, space->settings.substep),
                            lane_abs(lane3_dot(impulse, arm)) * across * space->settings.substep);
     side_amend_warm_start(space, side, change, pull);
 }

@@ -69,7 +69,7 @@ static lane_spatial drift_of(const joint_lanes *joint, phys_joint_form form, con
 // that refined sub-steps inherit goes at the usual rate, or they would throw the bodies.
 static lane felt_share(const phys_workspace *space, joint_lanes *joint, unsigned turns,
                        lane error) {
-    lane play = turns ? lane_min(joint->play, lane_splat(PLAY_SHARE)) : joint->play;
+    lane play = play_along(joint, turns);
     lane *inherited = &joint->inherited[turns];
     *inherited = space->time > 0 ? lane_min(*inherited, error) : error;
     lane beyond = lane_max(error - play, LANE_ZERO);

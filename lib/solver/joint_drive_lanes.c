@@ -180,6 +180,8 @@ void LANE_NAME(phys_joints_begin_drives)(const phys_workspace *space, joint_lane
         lane error = joint->rows[layout.locked + k].position - drive->target;
         lane pull = drive->stiffness * error * (1 / space->settings.substep) -
                     drive->damping * drive->speed;
+        lane most = MOST_DRIVE_SPEED * (axis->drag + joint->rows[layout.locked + k].mass);
+        pull = lane_clamp(pull, -most, most);
         axis->pull = biased ? lane_select(drive->enabled, pull, axis->pull) : axis->pull;
         drive->cap = lane_select(drive->enabled, drive->most, drive->cap);
     }

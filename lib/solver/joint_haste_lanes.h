@@ -7,35 +7,33 @@
 // A joint as it was aimed for the move.
 typedef struct old_aim {
     lane3 arm_a, arm_b, axis;
-    lane3 gap, foreseen_gap; // The second is where the solve took the move to leave it.
+    lane_spatial error, foreseen; // The second is where the solve took the move to leave it.
 } old_aim;
 
-LANE_INLINE lane3 gap_of(const joint_lanes *joint, row_layout layout) {
-    lane3 gap = LANE3_ZERO;
+LANE_INLINE lane_spatial error_of(const joint_lanes *joint, row_layout layout) {
+    lane_spatial error = LANE_SPATIAL_ZERO;
     for (unsigned k = 0; k < layout.locked; k++) {
-        if (!row_turns(layout, k)) {
-            gap = lane3_add_scaled(gap, joint->rows[k].direction, joint->rows[k].position);
-        }
+        add_row_impulse(&error, joint, layout, k, joint->rows[k].position);
     }
-    return gap;
+    return error;
 }
 
 LANE_INLINE old_aim old_aim_of(const phys_workspace *space, const joint_lanes *joint,
                                row_layout layout) {
     const joint_ends *ends = &joint->ends;
-    old_aim old = {ends->arm_a, ends->arm_b, joint->rows[layout.count - 1].direction,
-                   gap_of(joint, layout), LANE3_ZERO};
-    lane_both v = joint_read(space->velocities, ends);
-    lane3 slip = joint_slip(ends, &v);
-    old.foreseen_gap = old.gap;
+    lane_spatial error = error_of(joint, layout);
+    old_aim old = {ends->arm_a, ends->arm_b, joint->rows[layout.count - 1].direction, error, error};
+    lane_both v = joint_read(space->moves, ends);
+    lane_spatial relative = joint_relative(ends, &v);
     for (unsigned k = 0; k < layout.locked; k++) {
-        const joint_row *row = &joint->rows[k];
-        if (!row_turns(layout, k)) {
-            lane opening = (lane3_dot(row->direction, slip) + row->drift) * space->settings.substep;
-            old.foreseen_gap = lane3_add_scaled(old.foreseen_gap, row->direction, opening);
-        }
+        lane speed = row_part(joint, layout, k, &relative) + joint->rows[k].drift;
+        add_row_impulse(&old.foreseen, joint, layout, k, speed * space->settings.substep);
     }
     return old;
+}
+
+LANE_INLINE lane unforeseen_growth(lane3 old, lane3 foreseen, lane3 now) {
+    return lane_min(lane3_length(now) - lane3_length(old), lane3_length(lane3_sub(now, foreseen)));
 }
 
 // The square of the angle that an arm has turned by. One that is short beside its body's radius of
@@ -54,14 +52,19 @@ LANE_INLINE lane haste_of(const joint_lanes *joint, phys_joint_form form, const 
     const joint_row *last = &joint->rows[layout_of(form).count - 1];
     lane haste = lane_max(arm_turn(&ends->a, old->arm_a, ends->arm_a),
                           arm_turn(&ends->b, old->arm_b, ends->arm_b));
-    if (form != PHYS_FORM_SOCKET) { // Its last row is no axis of either body.
+    bool has_axis = form == PHYS_FORM_HINGE || form == PHYS_FORM_SLIDER || form >= PHYS_FORM_ROD;
+    if (has_axis) { // It is that of the last row.
         lane3 turn = lane3_sub(last->direction, old->axis);
         haste = lane_max(haste, lane3_dot(turn, turn));
     }
     if (form != PHYS_FORM_SOFT_WELD) {
-        lane3 gap = gap_of(joint, layout_of(form));
-        lane opened = lane_min(lane3_length(gap) - lane3_length(old->gap),
-                               lane3_length(lane3_sub(gap, old->foreseen_gap)));
+        lane_spatial error = error_of(joint, layout_of(form));
+        lane opened = unforeseen_growth(old->error.linear, old->foreseen.linear, error.linear);
+        if (layout_of(form).locked > 3) {
+            opened = lane_max(opened,
+                              JOINT_ARM * unforeseen_growth(old->error.angular,
+                                                            old->foreseen.angular, error.angular));
+        }
         haste = lane_max(opened * (HURRIED_TURN * HURRIED_TURN / HURRIED_GAP), haste);
     }
     return form == PHYS_FORM_ROPE ? lane_keep(last->impulse != 0, haste) : haste;

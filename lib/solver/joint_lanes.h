@@ -169,17 +169,18 @@ LANE_INLINE lane joint_bias_part(lane part, lane squared, float substep) {
 }
 
 // An impulse along an arm turns its body back into line. This is the square of the phase which that
-// spring gains in a sub-step: see MOST_PULL. A body that is `pinned` turns about its anchor.
-LANE_INLINE lane side_pull(const lane_side *side, lane3 arm, lane3 impulse, lane_mask pinned,
+// spring gains in a sub-step: see MOST_PULL. `carried` is the square of the radius at which the
+// body's mass must go round as it turns.
+LANE_INLINE lane side_pull(const lane_side *side, lane3 arm, lane3 impulse, lane carried,
                            float substep) {
     const lane_sym3 *inverse = &side->inverse_inertia;
     lane along =
         lane3_dot(arm, lane_sym3_apply(inverse, arm)) * lane_inverse_or_zero(lane3_dot(arm, arm));
     lane across = trace_of(inverse) - along;
-    if (lane_bits(pinned)) {
-        lane whole = side->inverse_mass + across * lane3_dot(arm, arm);
-        across =
-            lane_select(pinned, across * side->inverse_mass * lane_inverse_or_zero(whole), across);
+    if (lane_bits(carried > 0)) {
+        lane whole = side->inverse_mass + across * carried;
+        across = lane_select(carried > 0, across * side->inverse_mass * lane_inverse_or_zero(whole),
+                             across);
     }
     return lane_abs(lane3_dot(impulse, arm)) * across * substep;
 }

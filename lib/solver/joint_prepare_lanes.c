@@ -1,5 +1,6 @@
 // Moving joints into a wide constraint of rows, and their results back out.
 #include "solver/joint_rows_lanes.h"
+#include "solver/refinement.h"
 
 // The solver body of a still side does not turn, so its frame is taken in world axes.
 static lane4 load_frame(const phys_workspace *space, const lane_records *joints, unsigned index,
@@ -14,12 +15,37 @@ static lane4 load_frame(const phys_workspace *space, const lane_records *joints,
 
 // A soft weld has one frequency in every direction, so small motions are the same wherever it acts.
 // At the lighter body's centre, large ones are stable too.
-static void centre_soft_weld(joint_lanes *joint) {
+static lane3 shift_to_lighter(const joint_lanes *joint) {
+    const joint_ends *ends = &joint->ends;
+    return lane3_sub(LANE3_ZERO, lane3_select(ends->a.inverse_mass >= ends->b.inverse_mass,
+                                              lane_quat_unrotate(joint->frame_a, ends->anchor_a),
+                                              lane_quat_unrotate(joint->frame_b, ends->anchor_b)));
+}
+
+// To where its levers turn the bodies least. Rounding would swamp the rows of a long one on a small
+// body, and a force along it would pass for a tension. Frames that are out of line take the shift
+// different ways, which must not tear the joint.
+static lane3 shift_to_least_lever(const phys_workspace *space, joint_lanes *joint) {
     joint_ends *ends = &joint->ends;
-    lane3 from_centre = lane3_select(ends->a.inverse_mass >= ends->b.inverse_mass,
-                                     lane_quat_unrotate(joint->frame_a, ends->anchor_a),
-                                     lane_quat_unrotate(joint->frame_b, ends->anchor_b));
-    joint->shift = lane3_sub(LANE3_ZERO, from_centre);
+    lane4 a = side_rotation(space, &ends->a), b = side_rotation(space, &ends->b);
+    lane3 gap = joint_follow(space, ends, a, b, NULL);
+    lane ease_a = trace_of(&ends->a.inverse_inertia), ease_b = trace_of(&ends->b.inverse_inertia);
+    lane scale = -lane_inverse_or_zero(ease_a + ease_b);
+    lane3 way = lane3_add_scaled(lane3_scale(ends->arm_a, ease_a * scale),
+                                 lane3_add(ends->arm_b, gap), ease_b * scale);
+    lane3 shift = lane_quat_unrotate(lane_quat_mul(a, joint->frame_a), way);
+    lane parted =
+        lane3_length(lane3_sub(lane_quat_rotate(lane_quat_mul(b, joint->frame_b), shift), way));
+    return lane3_scale(shift, TORN_GAP / lane_max(parted, lane_splat(TORN_GAP)));
+}
+
+static void shift_anchors(const phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    joint_ends *ends = &joint->ends;
+    joint->shift =
+        form == PHYS_FORM_SOFT_WELD ? shift_to_lighter(joint) : shift_to_least_lever(space, joint);
+    for (unsigned k = PHYS_ANGULAR_X; form == PHYS_FORM_GENERIC && k < PHYS_JOINT_AXES; k++) {
+        joint->shift = lane3_keep(joint->drives[k].locked, joint->shift);
+    }
     ends->anchor_a = lane3_add(ends->anchor_a, lane_quat_rotate(joint->frame_a, joint->shift));
     ends->anchor_b = lane3_add(ends->anchor_b, lane_quat_rotate(joint->frame_b, joint->shift));
 }
@@ -47,6 +73,19 @@ static void load_places(const phys_workspace *space, const phys_wide *wide, join
                        side_is_locked(space, &joint->ends.b);
     joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
     joint->open = (flags & TREE_OPEN) != 0;
+}
+
+// One inverse moment for every axis, so that joints which contradict each other find the same
+// compromise however the scene is turned. It is near the middle one, if there are two. It ignores
+// the stiffening that their tension causes, which would raise that tension without end.
+static lane typical_ease(const phys_workspace *space, const lane_side *side) {
+    lane_records states = side_states(space, side);
+    lane after[2];
+    lane_sym3 w = sym3_gather(&states, offsetof(phys_motion_state, inverse_inertia), after);
+    lane trace = trace_of(&w), scale = lane_inverse_or_zero(trace);
+    lane middle = w.xx * scale * (w.yy + w.zz) + w.yy * scale * w.zz -
+                  (w.xy * scale * w.xy + w.xz * scale * w.xz + w.yz * scale * w.yz);
+    return lane_select(middle > LEAST_PIVOT * trace, middle, trace);
 }
 
 static lane play_of(const phys_workspace *space, const lane_records *joints,
@@ -151,14 +190,14 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     lane burden = joint_load_ends(space, wide, &joints, &joint->ends);
     load_places(space, wide, joint);
     joint->play = lane_bits(joint->redundant) ? play_of(space, &joints, joint) : LANE_ZERO;
+    for (unsigned side = 0; side < 2 && layout.angular; side++) {
+        joint->eases[side] = typical_ease(space, side ? &joint->ends.b : &joint->ends.a);
+    }
     if (layout.count == 1) {
         atomic_store_explicit(&space->strung, true, memory_order_relaxed);
     }
     joint->frame_a = load_frame(space, &joints, 0, &joint->ends.a);
     joint->frame_b = load_frame(space, &joints, 1, &joint->ends.b);
-    if (form == PHYS_FORM_SOFT_WELD) {
-        centre_soft_weld(joint);
-    }
     joint->step_angular = LANE3_ZERO;
     joint->haste = joint->iterations = LANE_ZERO;
     joint->impact = joint->guessing = (lane_mask){0};
@@ -171,6 +210,9 @@ void LANE_NAME(phys_joints_prepare)(phys_workspace *space, const phys_wide *wide
     LANE_EACH(i) { joint->driven[i] = ((const phys_joint *)joints.at[i])->driven ? -1 : 0; }
     if (lane_bits(joint->driven)) {
         LANE_NAME(phys_joints_load_drives)(space, wide, joint);
+    }
+    if (may_shift(form)) {
+        shift_anchors(space, joint, form);
     }
     LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
     if (form != PHYS_FORM_GENERIC) {
@@ -207,7 +249,7 @@ static uint8_t halvings_wanted(float haste) {
 // bearing a heavy load, which shorter sub-steps do help with.
 static uint8_t halvings_afforded(uint32_t substeps, float iterations, bool began_torn) {
     uint8_t more = 0;
-    while (substeps << more <= 1u << (MOST_HALVINGS - 1) &&
+    while (!substeps_are_shortest(substeps << more) &&
            !(began_torn && iterations * (float)(2u << more) > MOST_REFINED_ITERATIONS)) {
         more++;
     }
@@ -235,7 +277,7 @@ void LANE_NAME(phys_joints_store)(phys_workspace *space, const phys_wide *wide,
     lane_records joints = joint_records(space, wide, &sink);
     lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
     lane3 step_angular = joint->step_angular;
-    if (form_of(wide) == PHYS_FORM_SOFT_WELD) { // It is reported about the caller's anchor.
+    if (may_shift(form_of(wide))) { // It is reported about the caller's anchor.
         lane4 frame = lane_quat_mul(side_rotation(space, &joint->ends.a), joint->frame_a);
         step_angular = lane3_add(step_angular, lane3_cross(lane_quat_rotate(frame, joint->shift),
                                                            joint->ends.step_linear));

@@ -108,6 +108,19 @@ static void set_rail(joint_row *rows, lane3 axis, lane3 gap) {
     set_row(&rows[2], axis, lane3_dot(gap, axis));
 }
 
+// Three rows that hold the anchors together. One is along the longer lever, where rounding calls
+// for no compliance.
+static void set_pin(joint_row *rows, const joint_ends *ends, lane3 gap) {
+    lane of_a = lane3_dot(ends->arm_a, ends->arm_a), of_b = lane3_dot(ends->arm_b, ends->arm_b);
+    lane_mask is_a =
+        of_a * trace_of(&ends->a.inverse_inertia) >= of_b * trace_of(&ends->b.inverse_inertia);
+    set_rail(rows,
+             direction_or_across(lane3_select(is_a, ends->arm_a, ends->arm_b),
+                                 lane_sqrt(lane_select(is_a, of_a, of_b)),
+                                 (lane3){.x = lane_splat(1)}),
+             gap);
+}
+
 LANE_INLINE phys_quat quat_in_lane(lane4 q, unsigned i) {
     return (phys_quat){q.v.x[i], q.v.y[i], q.v.z[i], q.w[i]};
 }
@@ -160,10 +173,10 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
     a = lane_quat_mul(a, joint->frame_a);
     b = lane_quat_mul(b, joint->frame_b);
     switch (form) {
-    case PHYS_FORM_BALL: set_three_rows(rows, gap); break;
+    case PHYS_FORM_BALL: set_pin(rows, ends, gap); break;
     case PHYS_FORM_SOCKET:
     case PHYS_FORM_HINGE:
-        set_three_rows(rows, gap);
+        set_pin(rows, ends, gap);
         set_swing_and_twist(&rows[SWING_ROW], a, b, joint->angle);
         joint->angle = form == PHYS_FORM_HINGE ? rows[TWIST_ROW].position : joint->angle;
         if (form == PHYS_FORM_SOCKET) {
@@ -189,10 +202,10 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
         break;
     default:
         set_three_rows(rows, misalignment(a, b));
-        set_three_rows(&rows[3], gap);
         if (form == PHYS_FORM_SOFT_WELD) {
             meet_at_lighter(ends, gap);
         }
+        set_pin(&rows[3], ends, gap);
         break;
     }
 }

@@ -18,21 +18,28 @@ enum {
 typedef struct row_layout {
     uint8_t locked, count;
     uint16_t angular; // A bit for each row that turns.
+    uint16_t across;  // And for two linear rows that may lie any way about the next.
 } row_layout;
 
 LANE_INLINE row_layout layout_of(phys_joint_form form) {
     static const row_layout layouts[PHYS_FORMS] = {
-        [PHYS_FORM_BALL] = {3, 3, 0},        [PHYS_FORM_SOCKET] = {3, 6, 070},
-        [PHYS_FORM_HINGE] = {5, 6, 070},     [PHYS_FORM_SLIDER] = {5, 6, 007},
-        [PHYS_FORM_WELD] = {6, 6, 007},      [PHYS_FORM_SOFT_WELD] = {6, 6, 007},
-        [PHYS_FORM_ROD] = {1, 1, 0},         [PHYS_FORM_ROPE] = {0, 1, 0},
-        [PHYS_FORM_GENERIC] = {6, 12, 07070}};
+        [PHYS_FORM_BALL] = {3, 3, 0, 003},      [PHYS_FORM_SOCKET] = {3, 6, 070, 003},
+        [PHYS_FORM_HINGE] = {5, 6, 070, 003},   [PHYS_FORM_SLIDER] = {5, 6, 007, 030},
+        [PHYS_FORM_WELD] = {6, 6, 007, 030},    [PHYS_FORM_SOFT_WELD] = {6, 6, 007, 030},
+        [PHYS_FORM_ROD] = {1, 1, 0, 0},         [PHYS_FORM_ROPE] = {0, 1, 0, 0},
+        [PHYS_FORM_GENERIC] = {6, 12, 07070, 0}};
     return layouts[form];
 }
 
 LANE_INLINE unsigned free_rows(row_layout layout) { return (unsigned)layout.count - layout.locked; }
 
 LANE_INLINE bool is_generic(row_layout layout) { return layout.count == JOINT_ROWS; }
+
+// A joint that lets nothing turn is the same wherever its anchor is.
+LANE_INLINE bool may_shift(phys_joint_form form) {
+    return form == PHYS_FORM_SLIDER || form == PHYS_FORM_WELD || form == PHYS_FORM_SOFT_WELD ||
+           form == PHYS_FORM_GENERIC;
+}
 
 LANE_INLINE phys_joint_form form_of(const phys_wide *wide) {
     return (phys_joint_form)(wide->kind - PHYS_EDGE_JOINT);
@@ -74,9 +81,11 @@ typedef struct joint_lanes {
     lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant, open; // See trees.h.
     lane4 frame_a, frame_b;
     lane3 step_angular;
-    lane3 shift;       // From the anchor to where a soft weld acts, in the joint's frame.
+    lane3 shift;       // From the anchor to where it acts if it `may_shift`, in the joint's frame.
+    lane residual;     // Of its locked rows, when its tree was last ascended: see residual_of().
     lane span;         // Between the anchors.
     lane play;         // See PLAY_SHARE.
+    lane eases[2];     // Each side's typical inverse moment, before any stiffening.
     lane inherited[2]; // What is left of the linear and the angular error that the step began with.
     lane_mask began_torn;
     lane iterations; // In which it has taken part, in this step.
@@ -104,6 +113,10 @@ typedef struct joint_lanes {
     lane3 error, pull; // The turn from that goal, and what its drive makes of it.
 } joint_lanes;
 
+LANE_INLINE lane play_along(const joint_lanes *joint, bool turns) {
+    return turns ? lane_min(joint->play, lane_splat(PLAY_SHARE)) : joint->play;
+}
+
 // By a stop or a motor, so that its speed is known.
 LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(hold) != AT_CAP); }
 
@@ -111,6 +124,16 @@ LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(h
 LANE_INLINE unsigned row_coupling(unsigned row) { return row * (row - 1) / 2; }
 
 LANE_INLINE bool row_turns(row_layout layout, unsigned row) { return (layout.angular >> row) & 1; }
+
+// From the sums of the squares of some rows' speeds, linear and angular. Unlike any one row's
+// speed, it does not depend on how they lie.
+LANE_INLINE lane residual_of(const lane squares[2]) {
+    return lane_max(squares[0], squares[1] * (JOINT_ARM * JOINT_ARM));
+}
+
+LANE_INLINE lane tolerance_of(const joint_lanes *joint) {
+    return lane_select(joint->impact, lane_splat(SHOCK_TOLERANCE), joint->ends.tolerance);
+}
 
 // Gives the part of a motion or an impulse that lies along a row.
 LANE_INLINE lane row_part(const joint_lanes *joint, row_layout layout, unsigned row,
@@ -164,6 +187,13 @@ LANE_INLINE void joint_apply(const joint_ends *ends, lane_both *v, lane_spatial 
     side_gain(&ends->b, &v->b, wrenches.b.linear, wrenches.b.angular);
 }
 
+// M^-1 J^T: what it does to bodies at rest.
+LANE_INLINE lane_both joint_motions(const joint_ends *ends, lane_spatial impulse) {
+    lane_both v = {LANE_SPATIAL_ZERO, LANE_SPATIAL_ZERO};
+    joint_apply(ends, &v, impulse);
+    return v;
+}
+
 // Applies a solve's impulse.
 LANE_INLINE void joint_push(phys_workspace *space, joint_lanes *joint, lane_spatial impulse) {
     joint_ends *ends = &joint->ends;
@@ -178,6 +208,19 @@ LANE_INLINE void joint_push(phys_workspace *space, joint_lanes *joint, lane_spat
 // The motion of a relative to b.
 LANE_INLINE lane_spatial joint_relative(const joint_ends *ends, const lane_both *v) {
     return (lane_spatial){joint_slip(ends, v), lane3_sub(v->a.angular, v->b.angular)};
+}
+
+// Whether an impulse on its own bodies changes the speeds of the first `count` rows by too much.
+LANE_INLINE lane_mask is_unsettled_by(const joint_lanes *joint, row_layout layout, unsigned count,
+                                      lane_spatial impulse) {
+    lane_both v = joint_motions(&joint->ends, impulse);
+    lane_spatial relative = joint_relative(&joint->ends, &v);
+    lane squares[2] = {LANE_ZERO, LANE_ZERO};
+    for (unsigned k = 0; k < count; k++) {
+        lane speed = row_part(joint, layout, k, &relative);
+        squares[row_turns(layout, k)] += speed * speed;
+    }
+    return residual_of(squares) > tolerance_of(joint) * tolerance_of(joint);
 }
 
 // Sets the rows' directions and positions for the bodies' present poses.

@@ -10,6 +10,26 @@ static lane swing_unevenness(const joint_lanes *joint) {
            lane_inverse_or_zero(first + second);
 }
 
+// No less than a side's inertia about any axis through its anchor, if nothing locked it.
+static lane most_inertia(const phys_workspace *space, const lane_side *side, lane3 arm) {
+    lane_records states = side_states(space, side);
+    lane3 moments = lane_gather(&states, offsetof(phys_motion_state, moments)).v;
+    return lane_keep(side->inverse_mass > 0, lane_max(moments.x, lane_max(moments.y, moments.z)) +
+                                                 lane3_dot(arm, arm) / side->inverse_mass);
+}
+
+// A body's locks may jam its joint, which then has an inertia without bound. A spring that was
+// tuned to that would tear it apart.
+static lane most_sprung_inertia(const phys_workspace *space, const joint_lanes *joint) {
+    const joint_ends *ends = &joint->ends;
+    if (!lane_bits(joint->redundant)) {
+        return lane_splat(FLT_MAX);
+    }
+    lane both =
+        most_inertia(space, &ends->a, ends->arm_a) + most_inertia(space, &ends->b, ends->arm_b);
+    return lane_select(joint->redundant, both, lane_splat(FLT_MAX));
+}
+
 // A spring that turns is tuned to the inertia about its axis, with the locked rows in force; one
 // that pulls, to the bodies' masses alone. A slow one is integrated explicitly, which keeps its
 // energy, and a fast one implicitly, which keeps it stable.
@@ -22,11 +42,12 @@ static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_f
     }
     LANE_NAME(phys_joints_factor)(space, joint, layout, false);
     lane pair_mass = lane_inverse_or_zero(joint->ends.a.inverse_mass + joint->ends.b.inverse_mass);
+    lane most = most_sprung_inertia(space, joint);
     lane uneven = form == PHYS_FORM_SOCKET ? UNEVEN_DAMPING * swing_unevenness(joint) : LANE_ZERO;
     for (unsigned k = layout.locked; k < layout.count; k++) {
         const joint_row *row = &joint->rows[k];
         free_axis *axis = &joint->axes[k - layout.locked];
-        lane mass = row_turns(layout, k) ? row->mass : pair_mass;
+        lane mass = row_turns(layout, k) ? lane_min(row->mass, most) : pair_mass;
         axis->stiffness = mass * joint->spring_turn * joint->spring_turn;
         lane implicit =
             lane_min(lane_max(0.5f * axis->stiffness * row->response, uneven), lane_splat(1));
@@ -47,9 +68,11 @@ void LANE_NAME(phys_joints_aim_and_tune)(phys_workspace *space, joint_lanes *joi
     }
 }
 
-// The speed at which a stop lets a gap close: all of it, or if it is negative, a share back.
-LANE_INLINE lane closing_speed(lane gap, lane_mask biased, float substep) {
-    return lane_select(gap > 0, gap * (1 / substep), lane_keep(biased, joint_bias(gap, substep)));
+// The speed at which a stop lets a gap close: all of it, or if it is passed by more than its play,
+// a share back.
+LANE_INLINE lane closing_speed(lane gap, lane play, lane_mask biased, float substep) {
+    return lane_select(gap > 0, gap * (1 / substep),
+                       lane_keep(biased, joint_bias(lane_min(gap + play, LANE_ZERO), substep)));
 }
 
 LANE_INLINE lane_mask is_stopped(lane hold) {
@@ -71,8 +94,9 @@ static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, f
     for (unsigned k = layout.locked; k < layout.count; k++) {
         free_axis *axis = &joint->axes[k - layout.locked];
         lane position = joint->rows[k].position;
-        axis->slowest = -closing_speed(position - axis->min, joint->biased, substep);
-        axis->fastest = closing_speed(axis->max - position, joint->biased, substep);
+        lane play = play_along(joint, row_turns(layout, k));
+        axis->slowest = -closing_speed(position - axis->min, play, joint->biased, substep);
+        axis->fastest = closing_speed(axis->max - position, play, joint->biased, substep);
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
         }
@@ -84,30 +108,63 @@ static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, f
 
 static uint32_t unbias(joint_lanes *joint, row_layout layout) {
     for (unsigned k = 0; k < layout.count; k++) {
-        joint->rows[k].bias = LANE_ZERO;
+        joint->rows[k].bias = joint->rows[k].drift;
     }
     return lane_bits(joint->torn);
 }
 
-LANE_INLINE lane_both warm_start_of(const joint_ends *ends, lane_spatial impulse) {
-    lane_both v = {LANE_SPATIAL_ZERO, LANE_SPATIAL_ZERO};
-    joint_apply(ends, &v, impulse);
-    return v;
+// A body goes round an anchor that is pinned to something immovable, and round any that lets
+// nothing turn, except along a rail.
+LANE_INLINE lane carried_by(const joint_lanes *joint, phys_joint_form form, lane3 arm,
+                            const lane_side *other) {
+    lane_mask pinned = other->inverse_mass == 0;
+    lane whole = lane3_dot(arm, arm);
+    switch (form) {
+    case PHYS_FORM_WELD: return whole;
+    case PHYS_FORM_SLIDER: {
+        lane along = lane3_dot(arm, joint->rows[layout_of(form).locked].direction);
+        return lane_select(pinned, whole, along * along);
+    }
+    case PHYS_FORM_GENERIC:
+        pinned &= joint->drives[0].locked & joint->drives[1].locked & joint->drives[2].locked;
+        return lane_keep(pinned, whole);
+    case PHYS_FORM_BALL:
+    case PHYS_FORM_SOCKET:
+    case PHYS_FORM_HINGE: return lane_keep(pinned, whole);
+    default: return LANE_ZERO;
+    }
 }
 
 // See side_pull().
 LANE_INLINE void find_pulls(const joint_lanes *joint, phys_joint_form form, lane3 impulse,
                             float substep, lane pulls[2]) {
     const joint_ends *ends = &joint->ends;
-    lane_mask pins =
-        layout_of(form).locked >= 3 && form != PHYS_FORM_SOFT_WELD ? EVERY_LANE : (lane_mask){0};
-    if (form == PHYS_FORM_GENERIC) {
-        pins = joint->drives[0].locked & joint->drives[1].locked & joint->drives[2].locked;
+    pulls[0] = side_pull(&ends->a, ends->arm_a, impulse,
+                         carried_by(joint, form, ends->arm_a, &ends->b), substep);
+    pulls[1] = side_pull(&ends->b, ends->arm_b, impulse,
+                         carried_by(joint, form, ends->arm_b, &ends->a), substep);
+}
+
+// A tension that comes all at once, as in the crack of a whip, finds its links not yet stiffened.
+// Where sub-steps can get no shorter, their spin is then integrated implicitly, as a knot's is.
+static void absorb_snap(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
+    const joint_ends *ends = &joint->ends;
+    row_layout layout = layout_of(form);
+    lane pulls[2];
+    find_pulls(joint, form, impulse_of(joint, layout, layout.count).linear, space->settings.substep,
+               pulls);
+    for (unsigned index = 0; index < 2; index++) {
+        const lane_side *side = index ? &ends->b : &ends->a;
+        lane3 arm = index ? ends->arm_b : ends->arm_a;
+        lane_spatial v = side_read(space->velocities, side);
+        if (layout.count == 1) { // The swing turns a rod too, which pulls it back.
+            pulls[index] *= 1 + lane3_length(arm) / lane_max(joint->span, lane_splat(SHORTEST_ROD));
+        }
+        lane lost = 1 - HURRIED_PULL / lane_max(pulls[index], lane_splat(HURRIED_PULL));
+        lane_spatial undone = {LANE3_ZERO, lane3_scale(v.angular, lost)};
+        side_write(space->velocities, side, spatial_sub(v, undone));
+        side_amend_warm_start(space, side, undone, LANE_ZERO);
     }
-    pulls[0] =
-        side_pull(&ends->a, ends->arm_a, impulse, pins & (ends->b.inverse_mass == 0), substep);
-    pulls[1] =
-        side_pull(&ends->b, ends->arm_b, impulse, pins & (ends->a.inverse_mass == 0), substep);
 }
 
 // Takes in the move that the bodies have just made.
@@ -116,7 +173,7 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
     row_layout layout = layout_of(form);
     lane_spatial held = impulse_of(joint, layout, undriven_rows(layout));
     lane_spatial impulse = impulse_of(joint, layout, layout.count);
-    lane_both before = warm_start_of(ends, impulse);
+    lane_both before = joint_motions(ends, impulse);
     ends->step_linear = lane3_add(ends->step_linear, impulse.linear);
     joint->step_angular = lane3_add(joint->step_angular, impulse.angular);
     lane3 swing_pull = form == PHYS_FORM_SOCKET
@@ -134,7 +191,7 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
     }
 
     impulse = impulse_of(joint, layout, layout.count);
-    lane_both after = warm_start_of(ends, impulse);
+    lane_both after = joint_motions(ends, impulse);
     lane pulls[2];
     find_pulls(joint, form, impulse.linear, space->settings.substep, pulls);
     joint->haste = lane_max(jolt_of(joint, pulls), joint->haste);
@@ -263,6 +320,7 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
             LANE_NAME(phys_joints_tauten)(space, joint);
         }
         return 0;
+    case PHYS_SNAP: absorb_snap(space, joint, form_of(wide)); return 0;
     case PHYS_UNBIAS: return unbias(joint, layout);
     case PHYS_STORE: LANE_NAME(phys_joints_store)(space, wide, joint); return 0;
     case PHYS_REFACTOR:

@@ -100,27 +100,20 @@ static void eliminate_into_parent(phys_workspace *space, const joint_lanes *join
     SIX_EACH(i, MOBILITY_GROUPS) { lane_scatter(&records, i * sizeof(float[4]), m.groups[i]); }
 }
 
-// One inverse moment for every axis, so that joints which contradict each other find the same
-// compromise however the scene is turned. It is near the middle one, if there are two.
-LANE_INLINE lane typical_ease(const lane_sym3 *w) {
-    lane trace = trace_of(w), scale = lane_inverse_or_zero(trace);
-    lane middle = w->xx * scale * (w->yy + w->zz) + w->yy * scale * w->zz -
-                  (w->xy * scale * w->xy + w->xz * scale * w->xz + w->yz * scale * w->yz);
-    return lane_select(middle > LEAST_PIVOT * trace, middle, trace);
-}
-
 // The response that it is a share of is that of the body held at its anchor, not of the free one:
 // a small bob on a long arm is far easier to turn than the pendulum is.
-LANE_INLINE lane side_compliance(const lane_side *side, lane3 arm, lane_spatial wrench, bool turns,
-                                 lane share) {
+LANE_INLINE lane side_compliance(const lane_side *side, lane ease, lane3 arm, lane_spatial wrench,
+                                 row_layout layout, unsigned row, lane share) {
+    bool turns = row_turns(layout, row);
     lane own = side->inverse_mass;
     if (turns) {
-        lane free =
-            typical_ease(&side->inverse_inertia) * lane3_dot(wrench.angular, wrench.angular);
+        lane free = ease * lane3_dot(wrench.angular, wrench.angular);
         own *= free * lane_inverse_or_zero(own + free * lane3_dot(arm, arm));
     }
     lane lever = lane3_dot(wrench.angular, wrench.angular);
-    if (!turns) { // That of a row which may be redundant must not depend on its direction.
+    if (layout.across >> row & 1) { // It must not depend on a direction that is arbitrary,
+        lever = lane3_dot(arm, arm);
+    } else if (!turns) { // nor on that of a row which may be redundant.
         lever = lane_select(share >= TREE_COMPLIANCE, lane3_dot(arm, arm), lever);
     }
     return share * own + ROUNDING_COMPLIANCE * trace_of(&side->inverse_inertia) * lever;
@@ -140,7 +133,7 @@ LANE_INLINE lane compliance_share(const phys_workspace *space, const joint_lanes
     lane excess =
         lane_clamp(lane_sqrt(squared) * (1 / YIELD_GAP) - 1, LANE_ZERO, lane_splat(MOST_YIELD));
     // In shorter sub-steps, the same compliance would press harder.
-    lane yield = 1 + excess * (float)(1u << space->batch->halvings);
+    lane yield = (1 + excess) * (float)(1u << space->batch->halvings);
     return lane_select(joint->redundant, TREE_COMPLIANCE * yield, lane_splat(LEAST_PIVOT));
 }
 
@@ -171,8 +164,9 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
         }
         responses[k] = g;
         row->parent_response = spatial_select(joint->parent_is_a, g.a, g.b);
-        row->compliance = side_compliance(&ends->a, ends->arm_a, j.a, turns, share) +
-                          side_compliance(&ends->b, ends->arm_b, j.b, turns, share);
+        row->compliance =
+            side_compliance(&ends->a, joint->eases[0], ends->arm_a, j.a, layout, k, share) +
+            side_compliance(&ends->b, joint->eases[1], ends->arm_b, j.b, layout, k, share);
         row->response =
             lane_max(spatial_dot(j.a, g.a) + spatial_dot(j.b, g.b), LANE_ZERO) + row->compliance;
         row->answer = row->mass = lane_inverse_or_zero(row->response);
@@ -221,14 +215,16 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
     }
     lane_spatial relative = joint_relative(ends, &v);
     lane_spatial parent = spatial_select(joint->parent_is_a, below.a, below.b);
+    lane squares[2] = {LANE_ZERO, LANE_ZERO};
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
-        row->speed = row_part(joint, layout, k, &relative) + lane_keep(joint->biased, row->bias);
+        lane bias = k < layout.locked ? row->bias + row->compliance * row->impulse : row->bias;
+        row->speed = row_part(joint, layout, k, &relative) + lane_keep(joint->biased, bias);
+        squares[row_turns(layout, k)] += k < layout.locked ? row->speed * row->speed : LANE_ZERO;
         for (unsigned i = 0; i < k; i++) {
             row->speed += joint->couplings[row_coupling(k) + i] * joint->rows[i].change;
         }
         if (k < layout.locked) {
-            row->speed += lane_keep(joint->biased, row->compliance * row->impulse);
             row->change = -row->speed * row->mass;
         } else {
             const free_axis *axis = &joint->axes[k - layout.locked];
@@ -244,6 +240,7 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
         parent = spatial_add_scaled(parent, row->parent_response, row->change);
     }
     if (in_tree) {
+        joint->residual = residual_of(squares);
         write_record(space->from_below, family_of(joint).parents, parent, LANE_ZERO);
     }
 }
@@ -261,7 +258,11 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
     }
     lane relaxation = lane_select(joint->guessing, lane_splat(1), lane_splat(turn.relaxation));
     joint->guessing &= ~turn.lanes;
-    lane tolerance = lane_select(joint->impact, lane_splat(SHOCK_TOLERANCE), ends->tolerance);
+    lane tolerance = tolerance_of(joint);
+    // A tree is solved before what else acts on its bodies, which then need no telling.
+    if (in_tree && turn.iterating) {
+        unsettled = joint->residual > tolerance * tolerance;
+    }
 
     for (unsigned k = layout.count; k-- > 0;) {
         joint_row *row = &joint->rows[k];
@@ -270,8 +271,7 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             induced += joint->couplings[row_coupling(i) + k] * joint->rows[i].change;
         }
         lane scale = row_turns(layout, k) ? row->response * JOINT_ARM : row->response;
-        // A tree is solved before what else acts on its bodies, which then need no telling.
-        if (turn.iterating || !in_tree) {
+        if (k >= layout.locked && (turn.iterating || !in_tree)) {
             unsettled |= lane_abs(row->change) * scale > tolerance;
         }
         row->change -= row->answer * induced;
@@ -317,6 +317,8 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         write_record(space->from_above, bodies.parents, spatial_add(above, on_parent), doubt);
         write_record(space->from_above, bodies.children,
                      spatial_select(joint->parent_is_a, wrenches.b, wrenches.a), doubt);
+    } else {
+        unsettled |= is_unsettled_by(joint, layout, layout.locked, sum);
     }
     sum = (lane_spatial){lane3_scale(sum.linear, relaxation), lane3_scale(sum.angular, relaxation)};
     joint_push(space, joint, sum);

@@ -82,6 +82,7 @@ typedef struct phys_workspace {
     // The velocity without this sub-step's constraint impulses. What those did is done again at the
     // start of the next, which warm starts it with no pass over the constraints.
     phys_spatial *coasting;
+    phys_spatial *moves; // By which they advance: `velocities`, unless a joint is torn.
     phys_quat *rotations;
     phys_solver_mass *masses;
     uint8_t *position_locks;
@@ -96,6 +97,7 @@ typedef struct phys_workspace {
     uint16_t *unsettled; // By wide constraint: what its last pass gave.
     float time;          // For which the bodies have moved (s).
     float relaxation;    // The factor of successive over-relaxation, while iterating.
+    bool careful;        // See BOLD_GUESSES.
     bool unbiasing;      // Whether those iterations follow PHYS_UNBIAS.
     float impact_times[PHYS_MAX_LANES]; // What PHYS_FIND_IMPACTS found.
     atomic_bool elastic;                // Whether any contact is.
@@ -125,6 +127,7 @@ typedef enum phys_pass {
     PHYS_REFINE,   // For a tree: the biased solve again, with its arcs from the solved velocities.
     PHYS_UNBIAS,   // Drops the trees' corrections. Gives the lanes in which they were fast.
     PHYS_TAUTEN,   // For rods and ropes: what their tension does to their sideways motion.
+    PHYS_SNAP,     // For joints in the shortest sub-steps: the same, to their bodies' spins.
     PHYS_STORE,
     PHYS_RELOAD, // Takes in the tracked contacts that were found again.
 

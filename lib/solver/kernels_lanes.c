@@ -25,7 +25,8 @@ LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const p
     case PHYS_SOLVE_RELAXED: return LANE_NAME(phys_contacts_solve_relaxed)(space, wide);
     case PHYS_PREPARE: LANE_NAME(phys_contacts_prepare)(space, wide); return 0;
     case PHYS_STORE: LANE_NAME(phys_contacts_store)(space, wide); return 0;
-    case PHYS_TAUTEN: return 0;
+    case PHYS_TAUTEN:
+    case PHYS_SNAP: return 0;
     case PHYS_RELOAD:
         if (wide->kind == PHYS_EDGE_TRACKED) {
             LANE_NAME(phys_contacts_reload)(space, wide);
@@ -78,8 +79,7 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
 
 static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
-    joint_turn turn = {lanes_of(lanes), space->relaxation, true,
-                       space->relaxation >= relaxation_at(BOLD_GUESSES)};
+    joint_turn turn = {lanes_of(lanes), space->relaxation, true, space->careful};
     uint32_t result = wide->kind >= PHYS_EDGE_JOINT ? run_joints(space, pass, wide, turn)
                       : pass <= PHYS_SOLVE_IMPACT
                           ? LANE_NAME(phys_contacts_iterate)(space, pass, wide, turn.lanes)

@@ -221,16 +221,13 @@ uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *
     }
     row_layout layout = layout_of(form_of(wide));
     lane_spatial sum = LANE_SPATIAL_ZERO;
-    lane tolerance = lane_select(joint->impact, lane_splat(SHOCK_TOLERANCE), joint->ends.tolerance);
-    lane_mask unsettled = {0};
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
         lane change = lane_keep(turn.lanes, row->change);
-        lane scale = row_turns(layout, k) ? row->response * JOINT_ARM : row->response;
-        unsettled |= lane_abs(change) * scale > tolerance;
         row->impulse += change;
         add_row_impulse(&sum, joint, layout, k, change);
     }
     joint_push(space, joint, sum);
-    return turn.iterating ? lane_bits(unsettled) : 0;
+    // Its slip would say too little, since a loop that is nearly straight has a great leverage.
+    return turn.iterating ? lane_bits(is_unsettled_by(joint, layout, layout.count, sum)) : 0;
 }

@@ -5,6 +5,11 @@
 #define PHYS_SOLVER_REFINEMENT_H
 
 #include "solver/plan.h"
+#include "solver/tuning.h"
+
+static inline bool substeps_are_shortest(uint32_t substeps) {
+    return substeps > 1u << (MOST_HALVINGS - 1);
+}
 
 // While a refinement is planned, ropes that have not pulled are left out of the graph, so that what
 // hangs loosely by one is not affected.

@@ -47,6 +47,8 @@
 // A part of a compound may sag by that share of its reach from the centre of mass instead, up to
 // this share of its inner radius.
 #define MOST_SAG_SHARE 0.05f
+// A mesh with no inside may sag into what cannot move by this, or the guard would stop it (m).
+#define SHEET_SAG 0.00025f
 // A point or an edge may sag by this many times as much, since nothing stands upright on it.
 #define POINT_SAG_FACTOR 4.0f
 // A body's mass is passed on as a burden to what it presses, if that is this much lighter.
@@ -82,6 +84,8 @@
 
 // Among bodies that tumble, the sub-steps soak up less than this by themselves.
 #define LOOSE_TOLERANCE 1.0f
+// On a jointed body it shrinks in proportion, once that bears this many times its mass.
+#define TEARING_RATIO 20.0f
 // Points that are within this height of each other are level; three make a face (m).
 #define LEVEL_HEIGHT 0.0005f
 // Stacks and rows would ring. Their faces are allowed this, and this share of what they bear.
@@ -119,6 +123,9 @@ enum {
     BOLD_GUESSES = 6,       // The first of those, in which every wrong guess is changed at once.
     CAP_STEPS = 3,          // Of Newton's method, to share a ball joint's cap among its rows.
     RELAXATION_RISE = 64,   // The count at which over-relaxation is half way to 2.
+    // In a jam, which has no solution, over-relaxation throws bodies back. So a budget of this many
+    // or more is rounded up to a multiple, and each such iteration is a plain one.
+    CLOSING_PERIOD = 128,
 };
 
 // Elastic impacts.
@@ -193,11 +200,16 @@ enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 #define UNEVEN_DAMPING 10.0f
 // A stiff drive is integrated as at this many sub-steps ahead, so it halves its error in each.
 #define MOST_IMPLICIT 2.0f
+// Unless that would take more than this speed, which no sub-step could follow (m/s or rad/s).
+#define MOST_DRIVE_SPEED 1000.0f
 // A direction is trusted only if it comes from a vector this long.
 #define LEAST_DIRECTION 1e-5f
 // Twist has no meaning once a swing reaches half a turn. Its row stops growing at this cosine of
 // half the swing.
 #define LEAST_HALF_COSINE 0.2f
+// A generic joint that turns freely about two axes has Cardan's angles if the third is limited to
+// less than this (rad).
+#define MOST_CARDAN_TILT 1.5f
 // A soft weld's damper takes at least this share of its speed in a sub-step, or rounding would
 // swamp its spring.
 #define LEAST_GIVE 3e-5f
@@ -235,6 +247,10 @@ enum { LINKAGE_SWEEPS = 256, LINKAGE_RESWEEPS = 8 };
 #define LINKAGE_TOLERANCE 1e-4f
 // A gear's compliance in one, as a share of its bodies' own response.
 #define GEAR_COMPLIANCE 1e-5f
+// It grows as the square of its slip beyond this (m or rad), up to this share. So a gear that is
+// forced against a jam gives way, and not the joints that hold it.
+#define GEAR_YIELD_SLIP 0.002f
+#define MOST_GEAR_COMPLIANCE 0.1f
 // The stretch of a joint at which its linkage's motors, drives and springs stall (m).
 #define MOST_STRAIN 0.002f
 

@@ -12,6 +12,13 @@ static float allowed_sag(const phys_collider *collider) {
                : SAG_SHARE * size;
 }
 
+static float allowed_sag_between(const phys_collider *a, const phys_collider *b) {
+    if (a->type == PHYS_BODY_DYNAMIC) {
+        return float_min(allowed_sag(a), allowed_sag(b));
+    }
+    return b->inner_radius > 0 ? allowed_sag(b) : SHEET_SAG;
+}
+
 static bool is_outlying(const phys_collider *collider) {
     float reach = FOOT_REACH * collider->inner_radius;
     return collider->type == PHYS_BODY_DYNAMIC &&
@@ -36,8 +43,7 @@ void phys_make_contact(const phys_world *world, const phys_meeting *meeting,
         .offset = a->type == PHYS_BODY_STATIC ? VEC3_ZERO : vec3_sub(centre_b, centre_a),
         .restitution = float_max(a->restitution, b->restitution),
         .stiffness = stiffness_of(a, b, manifold->point_count),
-        .allowed_sag = a->type == PHYS_BODY_DYNAMIC ? float_min(allowed_sag(a), allowed_sag(b))
-                                                    : allowed_sag(b),
+        .allowed_sag = allowed_sag_between(a, b),
         .point_count = (uint8_t)manifold->point_count,
         .mode = seam ? CONTACT_SUSPENDED : CONTACT_PLAIN,
     };

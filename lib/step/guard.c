@@ -75,7 +75,8 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
     }
     *block = (phys_block){.time = hit.distance / length,
                           .note = {.point = hit.point, .normal = hit.normal},
-                          .was_inside = true};
+                          .was_inside = true,
+                          .beyond = vec3_scale(s->core.path, 1 - hit.distance / length)};
     // If it came from outside, it stops at the surface.
     phys_block surface;
     if (find_surface_impact(s, solid, &surface) && surface.time <= block->time &&
@@ -115,8 +116,11 @@ static bool chord_goes_in(const sweep *s, const phys_collider *solid, phys_vec3 
         return false;
     }
     float left = ray.max_distance - hit.distance;
+    // One that is being forced in is lifted out, since to stop its turn would tear its joints.
     *block = (phys_block){.time = left < length ? 1 - left / length : 0,
-                          .note = {.point = vec3_add(hit.point, origin), .normal = hit.normal}};
+                          .note = {.point = vec3_add(hit.point, origin), .normal = hit.normal},
+                          .was_inside = !vec3_is_zero(out) && s->delta.angle < FAITHFUL_TURN,
+                          .beyond = vec3_sub(to, hit.point)};
     return !is_seam(s, solid, block);
 }
 
@@ -413,7 +417,9 @@ phys_delta_pose phys_delta_until(phys_guard guard, phys_delta_pose delta, const 
     phys_vec3 carried = vec3_unlocked(locks, translation_of(guard.world, block->state));
     phys_delta_pose free = clear_part(guard, delta, block->time, carried);
     // It keeps what of the rest is along the solid, leaning a little away, if that is clear.
-    phys_vec3 rest = vec3_sub(delta.translation, free.translation), normal = block->note.normal;
+    phys_vec3 normal = block->note.normal;
+    phys_vec3 rest =
+        block->was_inside ? block->beyond : vec3_sub(delta.translation, free.translation);
     float into = float_min(vec3_dot(rest, normal), 0) - 0.001f * vec3_length(rest);
     delta.translation = vec3_add_scaled(delta.translation, vec3_unlocked(locks, normal), -into);
     if (!block->was_inside) {

@@ -8,8 +8,9 @@
 typedef struct phys_block {
     float time; // The part of the delta that is free.
     phys_touch_note note;
-    uint32_t state;  // The solid's.
-    bool was_inside; // It began against the solid, so it neither bounces nor stops turning.
+    uint32_t state;   // The solid's.
+    bool was_inside;  // It began against the solid, so it neither bounces nor stops turning.
+    phys_vec3 beyond; // If so, the rest of the path of the part that is stopped, turning included.
 } phys_block;
 
 typedef enum phys_guard_scope {

@@ -34,6 +34,19 @@ static phys_delta_pose evened(phys_delta_pose delta, phys_quat from, phys_quat t
     return delta;
 }
 
+// The spin that gives a body at another rotation the angular momentum of its outcome. That rotation
+// may lie off its true path, and it must gain no energy by that.
+static phys_vec3 spin_at(const phys_motion_state *state, const phys_outcome *outcome,
+                         phys_quat rotation) {
+    phys_quat from = quat_mul(outcome->rotation, state->principal_axes);
+    phys_quat to = quat_mul(rotation, state->principal_axes);
+    phys_vec3 m = state->moments, spin = quat_unrotate(from, outcome->angular_velocity);
+    phys_vec3 momentum = quat_unrotate(to, quat_rotate(from, vec3_mul(m, spin)));
+    phys_vec3 kept = vec3_make(momentum.x / m.x, momentum.y / m.y, momentum.z / m.z);
+    float before = vec3_dot(spin, vec3_mul(m, spin)), after = vec3_dot(kept, momentum);
+    return quat_rotate(to, vec3_scale(kept, after > before ? sqrtf(before / after) : 1));
+}
+
 static float restitution_of(const phys_world *world, const phys_touch_note *note) {
     uint32_t a = note->from.index, b = note->to.index;
     phys_material solid =
@@ -54,11 +67,12 @@ static bool stop_short(phys_world *world, phys_worker *worker, phys_guard guard,
         return false;
     }
     *delta = phys_delta_until(guard, path, &block);
-    phys_vec3 own_spin = quat_unrotate(outcome->rotation, outcome->angular_velocity);
-    outcome->rotation = quat_normalize(quat_mul(phys_quat_from_turn(delta->turn), state->rotation));
-    if (state->tumbles > 0) { // About other axes of the body, the same spin has another energy.
-        outcome->angular_velocity = quat_rotate(outcome->rotation, own_spin);
+    phys_quat rotation =
+        quat_normalize(quat_mul(phys_quat_from_turn(delta->turn), state->rotation));
+    if (state->tumbles > 0) {
+        outcome->angular_velocity = spin_at(state, outcome, rotation);
     }
+    outcome->rotation = rotation;
 
     phys_vec3 relative = vec3_sub(outcome->velocity, state_at(world, block.state)->velocity);
     float speed = float_max(-vec3_dot(relative, block.note.normal), 0);

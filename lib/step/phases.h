@@ -181,8 +181,10 @@ static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pai
     if (angle < ROCKING_SPIN * world->dt && sides_swing(sides, pair) < ROCKING_SPEED * world->dt) {
         return false;
     }
-    uint32_t loaded = contact_loaded_points(contact_at(world, pair->first_contact));
-    return loaded > 0 && loaded <= pair->rocks;
+    // Two of a cap's four points are a chord of its rim, over which it would tip too soon.
+    const phys_contact *contact = contact_at(world, pair->first_contact);
+    uint32_t loaded = contact_loaded_points(contact);
+    return loaded > 0 && loaded <= (contact->point_count == PHYS_CONTACT_POINTS ? 2 : pair->rocks);
 }
 
 // A collider's motion from where it is now, about a nearby origin.

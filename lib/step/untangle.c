@@ -58,12 +58,13 @@ static bool has_room(escape *e, uint32_t side) {
 }
 
 // How far along `normal` the whole of b's body must go to be clear of a. Each part is brought back
-// from beyond the body's reach until it meets a.
+// from beyond the body's reach until it meets a. `shortest` is b's own shortest way out.
 static float clearing_distance(const phys_world *world, const phys_pair *pair, phys_vec3 normal,
-                               float depth) {
+                               const phys_closest_points *shortest) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     const phys_collider *b = collider_at(world, pair->colliders[1]);
-    float far = depth + 2 * activity_at(world, pair->states[1])->reach;
+    float depth = -shortest->distance, far = depth + 2 * activity_at(world, pair->states[1])->reach;
+    bool knows_b = vec3_is_zero(vec3_sub(normal, shortest->normal));
     phys_delta_pose back = {.translation = vec3_scale(normal, -far)};
     phys_motion still = motion_of(a, &(phys_delta_pose){0}, b->centre);
     FOR_COLLIDERS(slot, world, body_at(world, b->body)) {
@@ -72,7 +73,7 @@ static float clearing_distance(const phys_world *world, const phys_pair *pair, p
         phys_motion moving = motion_of(collider_in_place(world, slot, &room), &back,
                                        vec3_add(b->centre, back.translation));
         phys_impact impact;
-        if (part != b && phys_pair_kind_of(world, a, part) == PAIR_SOLID &&
+        if (!(part == b && knows_b) && phys_pair_kind_of(world, a, part) == PAIR_SOLID &&
             phys_find_impact(&a->shape, &still, &part->shape, &moving, SWEEP_TOLERANCE, -1,
                              &impact)) {
             depth = float_max(depth, far * (1 - impact.time));
@@ -92,7 +93,7 @@ static bool find_way(const phys_world *world, const phys_pair *pair, phys_closes
         return false;
     }
     if (shape_is_convex(&a->shape)) {
-        way->distance = -clearing_distance(world, pair, way->normal, -way->distance);
+        way->distance = -clearing_distance(world, pair, way->normal, way);
     }
     return true;
 }
@@ -108,21 +109,16 @@ static bool keeps_its_side(const phys_world *world, const phys_pair *pair, phys_
                                &hit);
 }
 
-static void try_escape(phys_world *world, phys_pair *pair) {
+static bool try_way(phys_world *world, phys_pair *pair, phys_closest_points way) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     const phys_collider *b = collider_at(world, pair->colliders[1]);
-    phys_closest_points way;
-    if (body_at(world, a->body)->edits || body_at(world, b->body)->edits ||
-        !find_way(world, pair, &way)) {
-        return;
-    }
     float ease_a = state_at(world, pair->states[0])->inverse_mass;
     float ease_b = state_at(world, pair->states[1])->inverse_mass;
     // A body whose locks are in the way stays where it is.
     ease_a = state_ease_along(state_at(world, pair->states[0]), way.normal) < ease_a ? 0 : ease_a;
     ease_b = state_ease_along(state_at(world, pair->states[1]), way.normal) < ease_b ? 0 : ease_b;
     if (ease_a + ease_b == 0) {
-        return;
+        return false;
     }
     float share = way.distance / (ease_a + ease_b);
     escape e = {world,
@@ -132,7 +128,7 @@ static void try_escape(phys_world *world, phys_pair *pair) {
                 false};
     if (!keeps_its_side(world, pair, vec3_scale(way.normal, -way.distance)) || !has_room(&e, 1) ||
         !has_room(&e, 0)) {
-        return;
+        return false;
     }
     phys_vec3 point =
         a->serial < b->serial ? vec3_add(way.on_a, e.moves[0]) : vec3_add(way.on_b, e.moves[1]);
@@ -143,6 +139,62 @@ static void try_escape(phys_world *world, phys_pair *pair) {
         phys_state_wake(world, pair->states[side]);
         phys_body_nudge(world, pair->states[side], e.moves[side]);
     }
+    return true;
+}
+
+// Whether b's centre of mass is inside a convex solid that cannot move.
+static bool is_buried(const phys_world *world, const phys_pair *pair) {
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    phys_pose pose = collider_pose_about(a, collider_at(world, pair->colliders[1])->centre);
+    phys_shape speck = phys_shape_sphere(SWEEP_TOLERANCE);
+    phys_closest_points closest;
+    return pair->anchored && shape_is_convex(&a->shape) &&
+           phys_find_closest(&a->shape, pose, &speck, POSE_IDENTITY, 0, &closest) &&
+           closest.distance < -2 * SWEEP_TOLERANCE;
+}
+
+// The shortest way out of the foot of a pillar may be through the floor. These others are tried,
+// shortest first: along the solid's own axes, and away from its middle at right angles to that way.
+static void try_side_ways(phys_world *world, phys_pair *pair, phys_closest_points barred) {
+    enum { WAYS = 7 };
+    const phys_collider *a = collider_at(world, pair->colliders[0]);
+    phys_mat3 axes = mat3_from_quat(a->pose.rotation);
+    phys_vec3 away = vec3_sub(collider_at(world, pair->colliders[1])->centre, a->pose.position);
+    away = vec3_add_scaled(away, barred.normal, -vec3_dot(away, barred.normal));
+    const phys_vec3 normals[WAYS] = {vec3_normalize_or(away, axes.x),
+                                     axes.x,
+                                     axes.y,
+                                     axes.z,
+                                     vec3_negate(axes.x),
+                                     vec3_negate(axes.y),
+                                     vec3_negate(axes.z)};
+    float lengths[WAYS];
+    for (unsigned i = 0; i < WAYS; i++) {
+        lengths[i] = clearing_distance(world, pair, normals[i], &barred);
+    }
+    for (unsigned tries = 0; tries < WAYS; tries++) {
+        unsigned best = 0;
+        for (unsigned i = 1; i < WAYS; i++) {
+            best = lengths[i] < lengths[best] ? i : best;
+        }
+        if (try_way(world, pair,
+                    (phys_closest_points){.on_a = barred.on_a,
+                                          .on_b = barred.on_b,
+                                          .normal = normals[best],
+                                          .distance = -lengths[best]})) {
+            return;
+        }
+        lengths[best] = FLT_MAX;
+    }
+}
+
+static void try_escape(phys_world *world, phys_pair *pair) {
+    phys_closest_points way;
+    if (!body_at(world, collider_at(world, pair->colliders[0])->body)->edits &&
+        !body_at(world, collider_at(world, pair->colliders[1])->body)->edits &&
+        find_way(world, pair, &way) && !try_way(world, pair, way) && is_buried(world, pair)) {
+        try_side_ways(world, pair, way);
+    }
 }
 
 static bool is_compound(const phys_world *world, uint32_t collider) {
@@ -150,11 +202,11 @@ static bool is_compound(const phys_world *world, uint32_t collider) {
     return body->first_collider != body->last_collider;
 }
 
-// Two convex shapes alone have one contact, which already knows the shortest way.
+// Two convex shapes alone have one contact, which already knows the shortest way, but no other.
 static bool may_be_tangled(const phys_world *world, const phys_pair *pair) {
     return pair->intrusion > close_distance(world) &&
            (pair->concave || is_compound(world, pair->colliders[0]) ||
-            is_compound(world, pair->colliders[1]));
+            is_compound(world, pair->colliders[1]) || is_buried(world, pair));
 }
 
 // Lists the pairs by the length of their way out, and then by age.

@@ -1,5 +1,7 @@
 #include "harness/variant.h"
 
+#include <float.h>
+
 #include "audit/sample.h"
 #include "audit/tolerances.h"
 #include "run/run.h"
@@ -60,7 +62,7 @@ static bool add_copies(scene *plain, const scene_body *source) {
     body.linear_damping = 0;
     body.lock_position = 0;
     body.asleep = false;
-    body.max_speed = scene_body_default("").max_speed;
+    body.max_speed = FLT_MAX;
     body.lock_rotation *= survives_turn(body.lock_rotation, plain->world.gravity);
     if (body.type == PHYS_BODY_STATIC) {
         body.velocity = body.angular_velocity = (phys_vec3){0};

@@ -164,6 +164,18 @@ def test_a_post_topples_once_its_weight_is_past_its_foot(physsim, kind, width, h
                  "expect": [{"body": "post", "position": [None, level, None]}]})
 
 
+@pytest.mark.parametrize("degrees", range(0, 91, 15))
+@pytest.mark.parametrize("width, height", [(0.5, 1.5), (0.2, 0.3)])
+def test_a_cylinder_stands_on_its_whole_rim(physsim, width, height, degrees):
+    """Four points of the rim would reach only 71% as far between them."""
+    angle = math.atan(0.9 * width / height)
+    gravity = heading(degrees, G * math.sin(angle), -G * math.cos(angle))
+    physsim.log({"frames": 200, "world": {"gravity": gravity},
+                 "bodies": [floor(), dynamic("post", [0, height, 0],
+                                             cylinder(width, height, friction=8))],
+                 "expect": [{"body": "post", "position": [None, height, None]}]})
+
+
 @pytest.mark.parametrize("restitution", [0, 0.5, 1])
 @pytest.mark.parametrize("mass, arm, speed", [(0.1, 0.9, 2), (3, 0.5, 40), (100, 0.9, 10)])
 def test_an_off_centre_blow_gives_its_share_of_spin(physsim, restitution, mass, arm, speed):
