@@ -1,5 +1,6 @@
 // The broad phase. Only colliders whose boxes have changed are searched around.
 #include "step/callbacks.h"
+#include "step/prefetch.h"
 #include "tree/walk.h"
 
 enum { SEARCH_GRAIN = 24, COMPOUND_GRAIN = 4, PREFETCHED_LISTS = 12, PREFETCH_AHEAD = 6 };
@@ -200,12 +201,6 @@ static phys_status search_all(phys_world *world) {
     bool is_crowded = found > parted && POOL_LIVE(world->pairs) + found - parted > all.most_pairs;
     return is_crowded || found > all.most_pairs || overlaps > all.most_overlaps ? PHYS_ERROR_LIMIT
                                                                                 : PHYS_OK;
-}
-
-static inline void prefetch_record(const void *record, size_t size) {
-    for (size_t offset = 0; offset < size; offset += 64) {
-        __builtin_prefetch((const char *)record + offset);
-    }
 }
 
 static void end_pairs(phys_world *world, phys_worker *worker) {

@@ -2,10 +2,11 @@
 // how far they have moved, without looking at their shapes.
 #include "step/crossing.h"
 #include "step/measure.h"
+#include "step/prefetch.h"
 #include "world/event.h"
 #include "world/wake.h"
 
-enum { PAIR_GRAIN = 64, PREFETCH_AHEAD = 8 };
+enum { PAIR_GRAIN = 64 };
 
 static void raise_flag(_Atomic bool *flag) {
     atomic_store_explicit(flag, true, memory_order_relaxed);
@@ -154,15 +155,7 @@ static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
     phys_world *world = context;
     const uint32_t *slots = world->active_pairs.items;
     for (uint32_t i = begin; i < end; i++) {
-        if (i + 2 * PREFETCH_AHEAD < end) {
-            __builtin_prefetch(pair_at(world, slots[i + 2 * PREFETCH_AHEAD]));
-            __builtin_prefetch(pair_at(world, slots[i + 2 * PREFETCH_AHEAD])->turns);
-            uint32_t contact = pair_at(world, slots[i + PREFETCH_AHEAD])->first_contact;
-            if (contact != PHYS_NONE) {
-                __builtin_prefetch(contact_at(world, contact));
-                __builtin_prefetch(&contact_at(world, contact)->next);
-            }
-        }
+        prefetch_pairs_ahead(world, &slots[i], end - i, world->solver.deltas.items);
         update_pair(world, &world->scratch.workers.items[worker], slots[i]);
     }
 }

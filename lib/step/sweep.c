@@ -5,12 +5,13 @@
 
 #include "collide/distance.h"
 #include "collide/near_miss.h"
+#include "step/prefetch.h"
 #include "step/relay.h"
 #include "step/strike.h"
 #include "world/event.h"
 #include "world/motion_state.h"
 
-enum { PAIR_GRAIN = 128, PREFETCH_AHEAD = 12 };
+enum { PAIR_GRAIN = 128 };
 
 // How deep the contact's points would go if the sides kept their predictions and b also fell by
 // `drop`.
@@ -473,9 +474,7 @@ static void sweep_loop(void *context, uint32_t begin, uint32_t end, uint32_t wor
     phys_world *world = ((sweep_round *)context)->world;
     const uint32_t *slots = ((sweep_round *)context)->pairs->items;
     for (uint32_t i = begin; i < end; i++) {
-        if (i + PREFETCH_AHEAD < end) {
-            __builtin_prefetch(pair_at(world, slots[i + PREFETCH_AHEAD]));
-        }
+        prefetch_pairs_ahead(world, &slots[i], end - i, world->predictions.items);
         sweep_pair(world, &world->scratch.workers.items[worker], slots[i]);
     }
 }
