@@ -335,8 +335,6 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
     phys_pose frame = {vec3_sub(pose_b.position, shift), pose_a.rotation};
     phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead), out);
     out->is_partial = is_crowded(&g);
-    phys_mat3 turn = mat3_from_quat(pose_a.rotation);
-    out->unseen = aabb_around(mat3_apply(turn, aabb_centre(g.unseen)),
-                              mat3_apply(mat3_abs(turn), aabb_half_extents(g.unseen)));
+    out->unseen = aabb_posed(g.unseen, (phys_pose){VEC3_ZERO, pose_a.rotation});
     out->gap = out->is_partial ? float_min(out->gap, margin) : out->gap;
 }

@@ -146,6 +146,12 @@ static inline phys_aabb aabb_sweep(phys_aabb box, phys_vec3 motion) {
                        vec3_add(box.max, vec3_max(motion, VEC3_ZERO))};
 }
 
+// The greatest dot product of a direction with any point of the box.
+static inline float aabb_height(phys_aabb box, phys_vec3 direction) {
+    phys_vec3 most = vec3_max(vec3_mul(box.min, direction), vec3_mul(box.max, direction));
+    return most.x + most.y + most.z;
+}
+
 static inline phys_vec3 aabb_centre(phys_aabb box) {
     return vec3_scale(vec3_add(box.min, box.max), 0.5f);
 }

@@ -145,11 +145,7 @@ float phys_shape_height(const phys_shape *shape, phys_vec3 direction) {
         return shape->round.half_height * fabsf(direction.y) +
                shape->round.radius * sqrtf(direction.x * direction.x + direction.z * direction.z);
     case PHYS_SHAPE_HULL: return phys_hull_height(shape->hull, direction);
-    default: {
-        phys_aabb bounds = mesh_bounds(&shape->mesh);
-        phys_vec3 most = vec3_max(vec3_mul(bounds.min, direction), vec3_mul(bounds.max, direction));
-        return most.x + most.y + most.z;
-    }
+    default: return aabb_height(mesh_bounds(&shape->mesh), direction);
     }
 }
 

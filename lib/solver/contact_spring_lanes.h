@@ -55,17 +55,16 @@ LANE_INLINE lane foreseen_load(const phys_workspace *space, const lane_side *sid
 LANE_INLINE lane jointed_share(const phys_workspace *space, const lane_side *side, lane burden,
                                lane3 arm, lane mass) {
     lane spin = lane3_length(lane_sym3_apply(&side->inverse_inertia, arm)) * mass;
-    lane excess = lane_max(burden * side->inverse_mass * (1 / TEARING_RATIO), spin * JOINT_ARM);
     const phys_trees *trees = &space->plan->trees;
-    lane share = lane_splat(1);
-    for (uint32_t bits = lane_bits(excess > 1); bits; bits &= bits - 1) {
-        int i = __builtin_ctz(bits);
+    lane lever = LANE_ZERO;
+    LANE_EACH(i) {
         uint32_t state = state_of(space, side->bodies[i]);
         if (state < trees->bodies.count && trees->bodies.items[state].jointed) {
-            share[i] = 1 / excess[i];
+            lever[i] = float_max(trees->bodies.items[state].lever, JOINT_ARM);
         }
     }
-    return share;
+    lane excess = lane_max(burden * side->inverse_mass * (1 / TEARING_RATIO), spin * lever);
+    return 1 / lane_max(lane_keep(lever > 0, excess), lane_splat(1));
 }
 
 LANE_INLINE lane loose_tolerance(const phys_workspace *space, const contact_lanes *c, lane burden) {

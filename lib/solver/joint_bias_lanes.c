@@ -1,5 +1,5 @@
 // What a joint's biased solve allows for: its error, and how the coming move would add to that.
-#include "solver/joint_rows_lanes.h"
+#include "solver/joint_pull_lanes.h"
 
 // Euler's equation, I alpha = (I w) x w, from the inverse inertia by its adjugate. A body with a
 // locked axis has no inverse, and does not tumble.
@@ -79,6 +79,18 @@ static lane felt_share(const phys_workspace *space, joint_lanes *joint, unsigned
     return space->batch->halvings > 0 ? share : lane_select(play > 0, share, lane_splat(1));
 }
 
+// The square of the most by which a limit is passed, as a length.
+static lane squared_overrun(const joint_lanes *joint, row_layout layout) {
+    lane most = LANE_ZERO;
+    for (unsigned k = layout.locked; k < layout.count; k++) {
+        const free_axis *axis = &joint->axes[k - layout.locked];
+        lane position = joint->rows[k].position;
+        lane overrun = lane_max(axis->min - position, position - axis->max);
+        most = lane_max(most, row_turns(layout, k) ? overrun * JOINT_ARM : overrun);
+    }
+    return most * most;
+}
+
 // On a loop only half of the drift is allowed for, as for plain balls.
 void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *wide,
                                        joint_lanes *joint) {
@@ -117,8 +129,8 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
     }
     float parts = (float)(1u << space->batch->halvings);
     lane worst = lane_max(squared[0] * felt[0] * felt[0],
-                          squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM)) *
-                 (parts * parts);
+                          squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM));
+    worst = lane_max(worst, squared_overrun(joint, layout)) * (parts * parts);
     joint->torn = form == PHYS_FORM_SOFT_WELD ? (lane_mask){0} : worst > TORN_GAP * TORN_GAP;
     if (space->time == 0) {
         joint->began_torn = joint->torn;
@@ -156,6 +168,11 @@ void LANE_NAME(phys_joints_refine)(const phys_workspace *space, joint_lanes *joi
                           twist_about(v.b.angular, joint->ends.arm_b));
     lane_mask turning = lanes & (spin < most_twist * most_twist);
     lane_mask pulling = lanes & (spin < most_arc * most_arc) & (twist < most_twist * most_twist);
+    if (layout.count == 1) { // It diverges under a strong pull too, as on a long lever.
+        lane pulls[2];
+        find_whole_pulls(joint, form, substep, pulls);
+        pulling &= lane_max(pulls[0], pulls[1]) < HURRIED_PULL;
+    }
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
         lane change = lane_keep(row_turns(layout, k) ? turning : pulling,

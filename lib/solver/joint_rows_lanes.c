@@ -157,10 +157,15 @@ static void set_generic_rows(const phys_workspace *space, joint_lanes *joint, la
 }
 
 // Anchors that are apart must be pushed at one point, or angular momentum would not be kept.
-static void meet_at_lighter(joint_ends *ends, lane3 gap) {
+static void meet_at_lighter(joint_ends *ends, lane3 gap, lane_mask lanes) {
     lane_mask at_a = ends->a.inverse_mass >= ends->b.inverse_mass;
-    ends->arm_a = lane3_sub(ends->arm_a, lane3_keep(~at_a, gap));
-    ends->arm_b = lane3_add(ends->arm_b, lane3_keep(at_a, gap));
+    ends->arm_a = lane3_sub(ends->arm_a, lane3_keep(lanes & ~at_a, gap));
+    ends->arm_b = lane3_add(ends->arm_b, lane3_keep(lanes & at_a, gap));
+}
+
+static bool is_pinned(phys_joint_form form) {
+    return form == PHYS_FORM_BALL || form == PHYS_FORM_SOCKET || form == PHYS_FORM_HINGE ||
+           form == PHYS_FORM_WELD;
 }
 
 void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
@@ -172,6 +177,12 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
     joint->span = lane3_length(gap);
     a = lane_quat_mul(a, joint->frame_a);
     b = lane_quat_mul(b, joint->frame_b);
+    // A gap would also make redundant rows independent, so that they locked the whole loop.
+    if (form == PHYS_FORM_SOFT_WELD) {
+        meet_at_lighter(ends, gap, EVERY_LANE);
+    } else if (is_pinned(form) && lane_bits(joint->redundant)) {
+        meet_at_lighter(ends, gap, joint->redundant);
+    }
     switch (form) {
     case PHYS_FORM_BALL: set_pin(rows, ends, gap); break;
     case PHYS_FORM_SOCKET:
@@ -202,9 +213,6 @@ void LANE_NAME(phys_joints_aim)(const phys_workspace *space, joint_lanes *joint,
         break;
     default:
         set_three_rows(rows, misalignment(a, b));
-        if (form == PHYS_FORM_SOFT_WELD) {
-            meet_at_lighter(ends, gap);
-        }
         set_pin(&rows[3], ends, gap);
         break;
     }

@@ -1,72 +1,6 @@
 // The passes over a wide joint that is made of rows.
 #include "solver/joint_haste_lanes.h"
-
-// From 0 to 1. A socket's stiffness varies that much with the direction of its swing, which could
-// add energy.
-static lane swing_unevenness(const joint_lanes *joint) {
-    lane first = joint->rows[SWING_ROW].response, second = joint->rows[SWING_ROW + 1].response;
-    lane coupling = joint->couplings[row_coupling(SWING_ROW + 1) + SWING_ROW];
-    return lane_sqrt((first - second) * (first - second) + 4 * coupling * coupling) *
-           lane_inverse_or_zero(first + second);
-}
-
-// No less than a side's inertia about any axis through its anchor, if nothing locked it.
-static lane most_inertia(const phys_workspace *space, const lane_side *side, lane3 arm) {
-    lane_records states = side_states(space, side);
-    lane3 moments = lane_gather(&states, offsetof(phys_motion_state, moments)).v;
-    return lane_keep(side->inverse_mass > 0, lane_max(moments.x, lane_max(moments.y, moments.z)) +
-                                                 lane3_dot(arm, arm) / side->inverse_mass);
-}
-
-// A body's locks may jam its joint, which then has an inertia without bound. A spring that was
-// tuned to that would tear it apart.
-static lane most_sprung_inertia(const phys_workspace *space, const joint_lanes *joint) {
-    const joint_ends *ends = &joint->ends;
-    if (!lane_bits(joint->redundant)) {
-        return lane_splat(FLT_MAX);
-    }
-    lane both =
-        most_inertia(space, &ends->a, ends->arm_a) + most_inertia(space, &ends->b, ends->arm_b);
-    return lane_select(joint->redundant, both, lane_splat(FLT_MAX));
-}
-
-// A spring that turns is tuned to the inertia about its axis, with the locked rows in force; one
-// that pulls, to the bodies' masses alone. A slow one is integrated explicitly, which keeps its
-// energy, and a fast one implicitly, which keeps it stable.
-static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
-    row_layout layout = layout_of(form);
-    lane holds[FREE_ROWS];
-    for (unsigned i = 0; i < free_rows(layout); i++) {
-        holds[i] = joint->axes[i].hold;
-        joint->axes[i].hold = joint->axes[i].drag = LANE_ZERO;
-    }
-    LANE_NAME(phys_joints_factor)(space, joint, layout, false);
-    lane pair_mass = lane_inverse_or_zero(joint->ends.a.inverse_mass + joint->ends.b.inverse_mass);
-    lane most = most_sprung_inertia(space, joint);
-    lane uneven = form == PHYS_FORM_SOCKET ? UNEVEN_DAMPING * swing_unevenness(joint) : LANE_ZERO;
-    for (unsigned k = layout.locked; k < layout.count; k++) {
-        const joint_row *row = &joint->rows[k];
-        free_axis *axis = &joint->axes[k - layout.locked];
-        lane mass = row_turns(layout, k) ? lane_min(row->mass, most) : pair_mass;
-        axis->stiffness = mass * joint->spring_turn * joint->spring_turn;
-        lane implicit =
-            lane_min(lane_max(0.5f * axis->stiffness * row->response, uneven), lane_splat(1));
-        axis->drag =
-            implicit * axis->stiffness + 2 * mass * joint->spring_damping * joint->spring_turn;
-        axis->hold = holds[k - layout.locked];
-    }
-    if (lane_bits(joint->driven)) {
-        LANE_NAME(phys_joints_tune_drives)(joint, form);
-    }
-}
-
-void LANE_NAME(phys_joints_aim_and_tune)(phys_workspace *space, joint_lanes *joint,
-                                         phys_joint_form form) {
-    LANE_NAME(phys_joints_aim)(space, joint, form);
-    if (free_rows(layout_of(form)) > 0 && lane_bits((joint->spring_turn > 0) | joint->driven)) {
-        tune_springs(space, joint, form);
-    }
-}
+#include "solver/joint_pull_lanes.h"
 
 // The speed at which a stop lets a gap close: all of it, or if it is passed by more than its play,
 // a share back.
@@ -89,14 +23,17 @@ static void run_on(free_axis *axis, lane position) {
     axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
 }
 
-static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, float substep) {
+static void begin_solve(const phys_workspace *space, joint_lanes *joint, row_layout layout,
+                        phys_pass pass) {
+    float substep = space->settings.substep;
     joint->biased = pass == PHYS_SOLVE_BIASED ? EVERY_LANE : (lane_mask){0};
+    lane_mask corrects = space->unbiasing ? (lane_mask){0} : joint->biased;
     for (unsigned k = layout.locked; k < layout.count; k++) {
         free_axis *axis = &joint->axes[k - layout.locked];
         lane position = joint->rows[k].position;
         lane play = play_along(joint, row_turns(layout, k));
-        axis->slowest = -closing_speed(position - axis->min, play, joint->biased, substep);
-        axis->fastest = closing_speed(axis->max - position, play, joint->biased, substep);
+        axis->slowest = -closing_speed(position - axis->min, play, corrects, substep);
+        axis->fastest = closing_speed(axis->max - position, play, corrects, substep);
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
         }
@@ -113,53 +50,15 @@ static uint32_t unbias(joint_lanes *joint, row_layout layout) {
     return lane_bits(joint->torn);
 }
 
-// A body goes round an anchor that is pinned to something immovable, and round any that lets
-// nothing turn, except along a rail.
-LANE_INLINE lane carried_by(const joint_lanes *joint, phys_joint_form form, lane3 arm,
-                            const lane_side *other) {
-    lane_mask pinned = other->inverse_mass == 0;
-    lane whole = lane3_dot(arm, arm);
-    switch (form) {
-    case PHYS_FORM_WELD: return whole;
-    case PHYS_FORM_SLIDER: {
-        lane along = lane3_dot(arm, joint->rows[layout_of(form).locked].direction);
-        return lane_select(pinned, whole, along * along);
-    }
-    case PHYS_FORM_GENERIC:
-        pinned &= joint->drives[0].locked & joint->drives[1].locked & joint->drives[2].locked;
-        return lane_keep(pinned, whole);
-    case PHYS_FORM_BALL:
-    case PHYS_FORM_SOCKET:
-    case PHYS_FORM_HINGE: return lane_keep(pinned, whole);
-    default: return LANE_ZERO;
-    }
-}
-
-// See side_pull().
-LANE_INLINE void find_pulls(const joint_lanes *joint, phys_joint_form form, lane3 impulse,
-                            float substep, lane pulls[2]) {
-    const joint_ends *ends = &joint->ends;
-    pulls[0] = side_pull(&ends->a, ends->arm_a, impulse,
-                         carried_by(joint, form, ends->arm_a, &ends->b), substep);
-    pulls[1] = side_pull(&ends->b, ends->arm_b, impulse,
-                         carried_by(joint, form, ends->arm_b, &ends->a), substep);
-}
-
 // A tension that comes all at once, as in the crack of a whip, finds its links not yet stiffened.
 // Where sub-steps can get no shorter, their spin is then integrated implicitly, as a knot's is.
 static void absorb_snap(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     const joint_ends *ends = &joint->ends;
-    row_layout layout = layout_of(form);
     lane pulls[2];
-    find_pulls(joint, form, impulse_of(joint, layout, layout.count).linear, space->settings.substep,
-               pulls);
+    find_whole_pulls(joint, form, space->settings.substep, pulls);
     for (unsigned index = 0; index < 2; index++) {
         const lane_side *side = index ? &ends->b : &ends->a;
-        lane3 arm = index ? ends->arm_b : ends->arm_a;
         lane_spatial v = side_read(space->velocities, side);
-        if (layout.count == 1) { // The swing turns a rod too, which pulls it back.
-            pulls[index] *= 1 + lane3_length(arm) / lane_max(joint->span, lane_splat(SHORTEST_ROD));
-        }
         lane lost = 1 - HURRIED_PULL / lane_max(pulls[index], lane_splat(HURRIED_PULL));
         lane_spatial undone = {LANE3_ZERO, lane3_scale(v.angular, lost)};
         side_write(space->velocities, side, spatial_sub(v, undone));
@@ -244,7 +143,7 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     if (form == PHYS_FORM_SOFT_WELD && !biased) {
         return 0;
     }
-    begin_solve(joint, layout, pass, space->settings.substep);
+    begin_solve(space, joint, layout, pass);
     if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
         LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn.iterating);
     }

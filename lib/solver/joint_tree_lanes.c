@@ -284,6 +284,8 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             // A motor that is too weak for its speed falls short of it, and not back onto a stop.
             lane_mask falls_short = (axis->assumed_hold == AT_MOTOR_SPEED) &
                                     (axis->target > axis->slowest) & (axis->target < axis->fastest);
+            // So does a drive that meets its cap: the row alone cannot tell how fast it would go.
+            falls_short |= (axis->assumed_hold == UNHELD) & (lane_abs(driven_hold) == AT_CAP);
             falls_short &= in_tree ? EVERY_LANE : (lane_mask){0};
             lawful = lane_select(falls_short, driven, lawful);
             hold = lane_select(falls_short, driven_hold, hold);

@@ -138,13 +138,18 @@ static double strain_of(const solution *s) {
         impulses[i] = i < all->locked ? 0 : total_of(s, i);
     }
     substitute_back(all, impulses);
+    double squares[2] = {0}; // Of one joint's rows, which may lie any way: linear, and angular.
     for (unsigned i = 0; i < all->locked; i++) {
         const member *m = &all->members[i];
+        if (i == 0 || m->gear || m->joint != m[-1].joint || m->lane != m[-1].lane) {
+            squares[0] = squares[1] = 0;
+        }
         bool turns = m->gear ? !m->gear->gear.slides[1] : row_turns(m->layout, m->row);
-        double stretch = fabs(impulses[i]) * (double)(compliance_of(m) * (turns ? JOINT_ARM : 1));
-        worst = stretch > worst ? stretch : worst;
+        double stretch = impulses[i] * (double)(compliance_of(m) * (turns ? JOINT_ARM : 1));
+        squares[turns] += stretch * stretch;
+        worst = squares[turns] > worst ? squares[turns] : worst;
     }
-    return worst / s->most_stretch;
+    return sqrt(worst) / s->most_stretch;
 }
 
 // Rows that contradict each other never settle. Capping the actuators gives stops the last word.
@@ -181,7 +186,9 @@ static void solve_linkage(phys_workspace *space, const phys_linkage *source, joi
     solution s;
     s.all = all;
     s.sweeps = iterating ? LINKAGE_RESWEEPS : LINKAGE_SWEEPS;
-    s.most_stretch = (double)(MOST_STRAIN * JOINT_CORRECTION / space->settings.substep);
+    // That of the usual sub-step, so that shorter ones stall at the same force.
+    float usual = space->settings.substep * (float)(1u << space->batch->halvings);
+    s.most_stretch = (double)(MOST_STRAIN * JOINT_CORRECTION / usual);
     for (unsigned i = 0; i < all->count; i++) {
         const member *m = &all->members[i];
         s.speeds[i] = (double)(m->gear ? phys_gear_error(space, m->gear, last->biased[at])

@@ -33,6 +33,13 @@ static void add_joint(phys_tree_body *bodies, const phys_graph *graph, const phy
     bool closes = !edge->anchored && set_of(bodies, edge->b) == set_of(bodies, other);
     phys_tree_body *set = unite(bodies, edge->b, other);
     bodies[edge->b].jointed = bodies[other].jointed = true;
+    for (unsigned side = 0; side < 2; side++) {
+        const phys_joint_side *own = &graph->joints.items[edge->item].sides[side];
+        if (own->state == edge->b || own->state == other) {
+            bodies[own->state].lever =
+                float_max(bodies[own->state].lever, vec3_length(own->anchor));
+        }
+    }
     phys_joint_form form = (phys_joint_form)(edge->kind - PHYS_EDGE_JOINT);
     set->looped |= closes;
     set->driven |= graph->joints.items[edge->item].driven;

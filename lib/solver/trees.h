@@ -68,6 +68,7 @@ typedef struct phys_tree_body {
     uint16_t place;   // In the front of its linkage.
     bool has_children;
     bool jointed; // It is dynamic, and has a joint that is no slack rope.
+    float lever;  // The longest arm of those.
 
     // Bodies that hang together form a set, whose root has the rest of these.
     uint32_t set;

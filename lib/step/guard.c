@@ -227,6 +227,7 @@ static void try_solid(sweep *s, uint32_t slot, uint32_t state) {
     s->core.start = vec3_add_scaled(s->course.start, carried, -s->course.from);
     s->core.path = vec3_add_scaled(s->course.path, carried, s->course.from - s->course.to);
     phys_block block;
+    // A copy has no slot by which to find its traits.
     if (phys_pair_kind_of(s->world, collider_at(s->world, slot), collider_at(s->world, s->slot)) !=
             PAIR_SOLID ||
         is_escaping(s, slot) || moves_too_little(s, &s->delta) ||

@@ -88,9 +88,6 @@ static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_s
 // How much further than usual to look. A close pair is not swept, so its contact must hold the
 // points that a turn or a blow will bring down; and on a mesh, seeing what is ahead saves a sweep.
 static float look_ahead(const phys_pair *pair, const phys_sides *sides) {
-    if (pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching) {
-        return 0;
-    }
     if (!pair->concave) {
         float reach =
             pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair) : sides_swing(sides, pair);
@@ -114,16 +111,21 @@ static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
 // As from a floor into the foot of a ramp.
 static bool may_slide_into_unseen(const phys_world *world, const phys_sides *sides,
                                   phys_aabb normals) {
-    phys_vec3 path = sides_translation(sides);
-    phys_vec3 least = vec3_min(vec3_mul(normals.min, path), vec3_mul(normals.max, path));
-    return -(least.x + least.y + least.z) > 0.5f * world->margin;
+    return aabb_height(normals, vec3_negate(sides_translation(sides))) > 0.5f * world->margin;
 }
 
 bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sides *sides,
                         phys_contact_list *list) {
-    float ahead = look_ahead(pair, sides);
+    // A pair that was apart seldom needs to look ahead, so it does so only if it has come close.
+    bool was_apart =
+        pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching;
+    float ahead = was_apart ? 0 : look_ahead(pair, sides);
     phys_manifolds manifolds;
     phys_meeting meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
+    if (was_apart && manifolds.count > 0 && look_ahead(pair, sides) > world->margin) {
+        ahead = look_ahead(pair, sides);
+        meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
+    }
     bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair) &&
                  !may_slide_into_unseen(world, sides, manifolds.unseen);
     list->count = 0;

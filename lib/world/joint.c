@@ -196,8 +196,15 @@ void phys_joint_retune(phys_world *world, uint32_t slot) {
 }
 
 void phys_joint_reframe(phys_world *world, uint32_t slot) {
-    place_side(world, slot, 0);
-    place_side(world, slot, 1);
+    for (uint32_t side = 0; side < 2; side++) {
+        const phys_joint_side *placed = &solver_joint_at(world, slot)->sides[side];
+        float lever = vec3_length(placed->anchor);
+        place_side(world, slot, side);
+        // The trees of joints keep their dynamic bodies' levers.
+        world->solver.graph.joints_changed |=
+            lever != vec3_length(placed->anchor) &&
+            type_of(world, joint_at(world, slot)->bodies[side]) == PHYS_BODY_DYNAMIC;
+    }
     phys_joint_retune(world, slot);
 }
 

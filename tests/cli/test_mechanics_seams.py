@@ -14,19 +14,19 @@ RIDERS = pytest.mark.parametrize("rider", ["sphere", "box", "capsule", "cylinder
 SPEEDS = pytest.mark.parametrize("speed", [5, 30, 200])
 
 
-def tiles(kind="box", **keys):
+def tiles(kind="box"):
     """A floor of 24 m at y = 0, in tiles of 1 m."""
     half = [0.5, 0.25, 0.5]
     tile = {"box": box(*half), "hull": {"shape": "hull", "points": CORNERS, "scale": half},
             "mesh": {"shape": "mesh", "vertices": CORNERS, "triangles": CUBE_TRIANGLES,
                      "scale": half}}[kind]
     return static("tile", [-11.5, -0.25, -11.5], tile | {"friction": 0},
-                  grid={"count": [24, 1, 24], "step": [1, 0, 1]}, **keys)
+                  grid={"count": [24, 1, 24], "step": [1, 0, 1]})
 
 
-def row(**keys):
+def row():
     """45 boxes along x, with their tops at y = 0 and their centre of mass under the origin."""
-    return [box(0.1, 0.1, 0.3) | {"offset": [0.2 * i, -0.1, 0], "friction": 0} | keys
+    return [box(0.1, 0.1, 0.3) | {"offset": [0.2 * i, -0.1, 0], "friction": 0}
             for i in range(-22, 23)]
 
 
