@@ -159,6 +159,11 @@ static void solve(batch_run *run, phys_pass pass) {
     }
 }
 
+static void set_moves_aside(batch_run *run) {
+    run->space.moves =
+        memcpy(run->moves, run->space.velocities, body_count(run) * sizeof *run->moves);
+}
+
 // Relaxing removes the speed of a correction along the joints as they are after the move. Of a fast
 // one some would be left. So that only moves the bodies, which keep the velocities of a solve
 // without it: a split impulse.
@@ -168,7 +173,7 @@ static void split_off_corrections(batch_run *run) {
     if (!atomic_exchange(&space->torn, false)) {
         return;
     }
-    space->moves = memcpy(run->moves, space->velocities, body_count(run) * sizeof *run->moves);
+    set_moves_aside(run);
     memset(space->unsettled, 0, space->batch->wide_count * sizeof *space->unsettled);
     over_trees(run, PHYS_UNBIAS);
     phys_couplings_run(space, COUPLING_UNBIAS);
@@ -206,6 +211,9 @@ static void run_substeps(batch_run *run) {
         }
         split_off_corrections(run);
         over_bodies(run, PHYS_BODIES_ADVANCE);
+        if (run->space.batch->has_rows && run->space.moves != run->moves) {
+            set_moves_aside(run); // Joints judge the move while the relaxing pass is under way.
+        }
         run->space.time += run->space.settings.substep;
         phys_couplings_run(&run->space, COUPLING_FOLLOW);
         solve(run, PHYS_SOLVE_RELAXED);
@@ -254,7 +262,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     TAKE(&at, space->position_locks, bodies);
     TAKE(&at, space->next_burdens, bodies);
     TAKE(&at, space->mobilities, in_trees);
-    TAKE(&at, run->moves, in_trees);
+    TAKE(&at, run->moves, batch->has_rows ? bodies : 0);
     TAKE(&at, space->from_below, in_trees);
     TAKE(&at, space->from_above, in_trees);
     TAKE(&at, space->linkage_data, batch->linkage_cells);

@@ -82,7 +82,7 @@ typedef struct phys_workspace {
     // The velocity without this sub-step's constraint impulses. What those did is done again at the
     // start of the next, which warm starts it with no pass over the constraints.
     phys_spatial *coasting;
-    phys_spatial *moves; // By which they advance: `velocities`, unless a joint is torn.
+    phys_spatial *moves; // By which they advance: `velocities`, with any split impulse.
     phys_quat *rotations;
     phys_solver_mass *masses;
     uint8_t *position_locks;

@@ -164,6 +164,7 @@ static bool add_wides(const planner *p, phys_batch *batch, uint32_t begin, uint3
         wide->count = (uint8_t)(wide->count + taken);
         wide->kind = kind;
         batch->tracks |= kind == PHYS_EDGE_TRACKED;
+        batch->has_rows |= wide->in_tree || kind > PHYS_EDGE_JOINT + PHYS_FORM_BALL;
         batch->vectors =
             wide->offset + (wide->in_tree ? format->tree_vectors : format->vectors[kind]);
         begin += taken;

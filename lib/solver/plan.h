@@ -41,11 +41,12 @@ typedef struct phys_batch {
     uint32_t tree_edges, tree_wides; // These come first, leaves first.
     uint32_t wide_count;
     uint32_t first_coupling;
-    uint32_t linkage_cells;             // In all its linkages' matrices.
-    uint32_t vectors;                   // The size of its wide constraints' data.
-    uint8_t halvings;                   // Of its islands' sub-steps.
-    bool tracks;                        // Whether it has a tracked contact.
-    bool shared;                        // Too large for one thread: all work on it, by colour.
+    uint32_t linkage_cells; // In all its linkages' matrices.
+    uint32_t vectors;       // The size of its wide constraints' data.
+    uint8_t halvings;       // Of its islands' sub-steps.
+    bool tracks;            // Whether it has a tracked contact.
+    bool has_rows;          // Whether it has a joint that is more than a plain ball on a loop.
+    bool shared;            // Too large for one thread: all work on it, by colour.
     uint32_t colour_ends[PHYS_COLOURS]; // Among its wide constraints.
 } phys_batch;
 

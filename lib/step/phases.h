@@ -187,6 +187,15 @@ static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pai
     return loaded > 0 && loaded <= (contact->point_count == PHYS_CONTACT_POINTS ? 2 : pair->rocks);
 }
 
+// A mesh's has no bound.
+static inline float collider_thickness(const phys_collider *collider, phys_vec3 normal) {
+    phys_vec3 along = quat_unrotate(collider->pose.rotation, normal);
+    return shape_is_convex(&collider->shape)
+               ? phys_shape_height(&collider->shape, along) +
+                     phys_shape_height(&collider->shape, vec3_negate(along))
+               : FLT_MAX;
+}
+
 // A collider's motion from where it is now, about a nearby origin.
 static inline phys_motion motion_of(const phys_collider *collider, const phys_delta_pose *delta,
                                     phys_vec3 origin) {

@@ -207,14 +207,6 @@ void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const p
     }
 }
 
-static float thickness_along(const phys_collider *collider, phys_vec3 normal) {
-    phys_vec3 along = quat_unrotate(collider->pose.rotation, normal);
-    return shape_is_convex(&collider->shape)
-               ? phys_shape_height(&collider->shape, along) +
-                     phys_shape_height(&collider->shape, vec3_negate(along))
-               : FLT_MAX;
-}
-
 // How fast a contact that will close in this step does so when it arrives: v^2 = u^2 + 2 a s.
 static float arrival_speed(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                            const phys_contact *contact) {
@@ -265,8 +257,8 @@ static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pa
     float depth = unopposed_depth(sides, contact, drop);
     if (depth > 0) {
         if (depth > 2 * float_min(sides->a->inner_radius, sides->b->inner_radius)) {
-            depth = float_min(depth, float_min(thickness_along(sides->a, contact->normal),
-                                               thickness_along(sides->b, contact->normal)));
+            depth = float_min(depth, float_min(collider_thickness(sides->a, contact->normal),
+                                               collider_thickness(sides->b, contact->normal)));
         }
         note_arrival(world, pair, sides, contact);
         pair_foresee(pair, depth);

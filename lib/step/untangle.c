@@ -63,8 +63,11 @@ static float clearing_distance(const phys_world *world, const phys_pair *pair, p
                                const phys_closest_points *shortest) {
     const phys_collider *a = collider_at(world, pair->colliders[0]);
     const phys_collider *b = collider_at(world, pair->colliders[1]);
-    float depth = -shortest->distance, far = depth + 2 * activity_at(world, pair->states[1])->reach;
     bool knows_b = vec3_is_zero(vec3_sub(normal, shortest->normal));
+    // Another way is sought only as far as the solid is thick, or it could lead off a floor's edge.
+    float depth = -shortest->distance;
+    float far = (knows_b ? depth : collider_thickness(a, shortest->normal)) +
+                2 * activity_at(world, pair->states[1])->reach;
     phys_delta_pose back = {.translation = vec3_scale(normal, -far)};
     phys_motion still = motion_of(a, &(phys_delta_pose){0}, b->centre);
     FOR_COLLIDERS(slot, world, body_at(world, b->body)) {
@@ -170,14 +173,16 @@ static void try_side_ways(phys_world *world, phys_pair *pair, phys_closest_point
                                      vec3_negate(axes.z)};
     float lengths[WAYS];
     for (unsigned i = 0; i < WAYS; i++) {
-        lengths[i] = clearing_distance(world, pair, normals[i], &barred);
+        bool sinks = facing_of(world, normals[i]) == FACING_DOWN; // Out under a floor.
+        lengths[i] = sinks ? FLT_MAX : clearing_distance(world, pair, normals[i], &barred);
     }
     for (unsigned tries = 0; tries < WAYS; tries++) {
         unsigned best = 0;
         for (unsigned i = 1; i < WAYS; i++) {
             best = lengths[i] < lengths[best] ? i : best;
         }
-        if (try_way(world, pair,
+        if (lengths[best] == FLT_MAX ||
+            try_way(world, pair,
                     (phys_closest_points){.on_a = barred.on_a,
                                           .on_b = barred.on_b,
                                           .normal = normals[best],

@@ -1,9 +1,10 @@
 """What cannot move as it is asked to: it must hold together, and take the way that is open."""
 
 import math
+import random
 
 import pytest
-from driver import floor, of_type, sphere
+from driver import box, floor, of_type, sphere
 from physics import MOVABLE, WEIGHTLESS, G, always, dynamic, shape, sheet, static, within
 
 pytestmark = pytest.mark.usefixtures("release")
@@ -20,6 +21,50 @@ def test_a_body_in_the_foot_of_a_pillar_comes_out_of_its_side(physsim, kind, gro
         dynamic("crate", [0.3, 0.1, 0], shape(kind, 0.1)),
     ], "expect": [always("crate", 2, position=[within(0.555, 0.61), 0.1, 0], speed={"max": 0.01},
                          tolerance=0.002)]})
+
+
+@pytest.mark.parametrize("half", [0.6, 1.1, 3.5])
+def test_a_crate_leaves_a_wide_pillar_too(physsim, half):
+    physsim.log({"frames": 10, "bodies": [
+        floor(), static("pillar", [0, 2, 0], box(half, 2, half)),
+        dynamic("crate", [0.1, 0.2, 0], box(0.2, 0.2, 0.2)),
+    ], "expect": [always("crate", 2, position=[half + 0.2, 0.2, 0], tolerance=0.005)]})
+
+
+def test_a_crate_in_a_low_plinth_comes_out_on_top(physsim):
+    physsim.log({"frames": 10, "bodies": [
+        floor(), static("plinth", [0, 0.5, 0], box(5, 0.5, 5)),
+        dynamic("crate", [1, 0.2, 0], box(0.2, 0.2, 0.2)),
+    ], "expect": [always("crate", 2, position=[1, 1.2, 0], tolerance=0.005)]})
+
+
+def test_a_crate_that_is_shut_in_a_floor_is_put_neither_under_it_nor_over_its_edge(physsim):
+    physsim.log({"frames": 10, "bodies": [
+        static("floor", [0, -0.5, 0], box(5, 0.5, 5)), static("lid", [0, 0.1, 0], box(5, 0.1, 5)),
+        dynamic("crate", [1, -0.1, 0], box(0.2, 0.2, 0.2)),
+    ], "expect": [always("crate", 2, position=[1, within(-0.3, 0.5), 0], tolerance=0.05)]})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_torn_joint_changes_no_bit_of_a_distant_ring(physsim, seed):
+    """The ring has too many free axes to be solved directly, and whips about."""
+    def at(place):
+        return [1.5 * math.cos(place * math.pi / 12), 2, 1.5 * math.sin(place * math.pi / 12)]
+
+    def ring(x):
+        rng = random.Random(seed)
+        return of_type(physsim.log({"frames": 12, "log": {"states": 1, "bodies": ["r*"]}, "bodies": [
+            *(dynamic(f"r{i}", at(i), sphere(0.1), mass=rng.choice([1, 1, 30]),
+                      velocity=[rng.uniform(-8, 8) for _ in "xyz"]) for i in range(24)),
+            dynamic("far", [100, 2, 0], sphere(0.1)),
+        ], "joints": [
+            *({"type": "ball", "a": f"r{i}", "b": f"r{(i + 1) % 24}", "anchor": at(i + 0.5),
+               "limits": [-1, 1]} for i in range(24)),
+            {"type": "ball", "a": "far"},
+        ], "script": [{"frame": frame, "do": "set", "body": "far", "position": [x, 2, 0]}
+                      for frame in range(1, 12)]}), "state")
+
+    assert ring(101) == ring(100)
 
 
 @pytest.mark.parametrize("hz", [2, 10, 30])
