@@ -79,18 +79,6 @@ static lane felt_share(const phys_workspace *space, joint_lanes *joint, unsigned
     return space->batch->halvings > 0 ? share : lane_select(play > 0, share, lane_splat(1));
 }
 
-// The square of the most by which a limit is passed, as a length.
-static lane squared_overrun(const joint_lanes *joint, row_layout layout) {
-    lane most = LANE_ZERO;
-    for (unsigned k = layout.locked; k < layout.count; k++) {
-        const free_axis *axis = &joint->axes[k - layout.locked];
-        lane position = joint->rows[k].position;
-        lane overrun = lane_max(axis->min - position, position - axis->max);
-        most = lane_max(most, row_turns(layout, k) ? overrun * JOINT_ARM : overrun);
-    }
-    return most * most;
-}
-
 // On a loop only half of the drift is allowed for, as for plain balls.
 void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *wide,
                                        joint_lanes *joint) {

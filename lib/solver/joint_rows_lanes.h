@@ -88,9 +88,10 @@ typedef struct joint_lanes {
     lane eases[2];     // Each side's typical inverse moment, before any stiffening.
     lane inherited[2]; // What is left of the linear and the angular error that the step began with.
     lane_mask began_torn;
-    lane iterations; // In which it has taken part, in this step.
-    lane haste;      // The square of the most that its rows have turned in a sub-step.
-    lane angle;      // A hinge's last, or the centre of a socket's limits.
+    lane_mask stops_yield; // It is redundant, and no motor could drive it through them.
+    lane iterations;       // In which it has taken part, in this step.
+    lane haste;            // The square of the most that its rows have turned in a sub-step.
+    lane angle;            // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.
     lane_mask biased, impact;         // Which solve is in progress.
@@ -124,6 +125,18 @@ LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(h
 LANE_INLINE unsigned row_coupling(unsigned row) { return row * (row - 1) / 2; }
 
 LANE_INLINE bool row_turns(row_layout layout, unsigned row) { return (layout.angular >> row) & 1; }
+
+// The square of the most by which a limit is passed, as a length.
+LANE_INLINE lane squared_overrun(const joint_lanes *joint, row_layout layout) {
+    lane most = LANE_ZERO;
+    for (unsigned k = layout.locked; k < layout.count; k++) {
+        const free_axis *axis = &joint->axes[k - layout.locked];
+        lane position = joint->rows[k].position;
+        lane overrun = lane_max(axis->min - position, position - axis->max);
+        most = lane_max(most, row_turns(layout, k) ? overrun * JOINT_ARM : overrun);
+    }
+    return most * most;
+}
 
 // From the sums of the squares of some rows' speeds, linear and angular. Unlike any one row's
 // speed, it does not depend on how they lie.

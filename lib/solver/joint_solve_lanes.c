@@ -23,6 +23,13 @@ static void run_on(free_axis *axis, lane position) {
     axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
 }
 
+// A stop that is passed on a loop may never be regained, so it is as compliant as a locked row.
+static void yield_stops(const joint_lanes *joint, const joint_row *row, free_axis *axis) {
+    lane give = lane_keep(joint->stops_yield, row->compliance * row->impulse);
+    axis->slowest -= lane_keep(row->position < axis->min, lane_max(give, LANE_ZERO));
+    axis->fastest -= lane_keep(row->position > axis->max, lane_min(give, LANE_ZERO));
+}
+
 static void begin_solve(const phys_workspace *space, joint_lanes *joint, row_layout layout,
                         phys_pass pass) {
     float substep = space->settings.substep;
@@ -34,6 +41,9 @@ static void begin_solve(const phys_workspace *space, joint_lanes *joint, row_lay
         lane play = play_along(joint, row_turns(layout, k));
         axis->slowest = -closing_speed(position - axis->min, play, corrects, substep);
         axis->fastest = closing_speed(axis->max - position, play, corrects, substep);
+        if (lane_bits(joint->stops_yield & joint->biased)) {
+            yield_stops(joint, &joint->rows[k], axis);
+        }
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
         }
