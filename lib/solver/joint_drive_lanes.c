@@ -93,10 +93,12 @@ LANE_INLINE lane row_share(const joint_row *row, phys_joint_form form) {
 }
 
 // A slow drive is integrated explicitly, which keeps its energy. A socket's is the same about every
-// axis, or it could add some.
-void LANE_NAME(phys_joints_tune_drives)(joint_lanes *joint, phys_joint_form form) {
+// axis, or it could add some. Refined sub-steps damp it as the usual ones do, or it would ring.
+void LANE_NAME(phys_joints_tune_drives)(const phys_workspace *space, joint_lanes *joint,
+                                        phys_joint_form form) {
     row_layout layout = layout_of(form);
     const joint_row *rows = &joint->rows[layout.locked];
+    float parts = (float)(1u << space->batch->halvings);
     lane response = LANE_ZERO;
     for (unsigned k = 0; form == PHYS_FORM_SOCKET && k < free_rows(layout); k++) {
         response = lane_max(response, rows[k].response * row_share(&rows[k], form));
@@ -104,7 +106,8 @@ void LANE_NAME(phys_joints_tune_drives)(joint_lanes *joint, phys_joint_form form
     for (unsigned k = 0; k < free_rows(layout); k++) {
         const drive_lanes *drive = &joint->drives[k];
         response = form == PHYS_FORM_SOCKET ? response : rows[k].response;
-        lane implicit = lane_min(0.5f * drive->stiffness * response, lane_splat(MOST_IMPLICIT));
+        lane implicit = parts * lane_min(0.5f * parts * parts * drive->stiffness * response,
+                                         lane_splat(MOST_IMPLICIT));
         lane drag = (drive->damping + implicit * drive->stiffness) * row_share(&rows[k], form);
         joint->axes[k].drag = lane_select(drive->enabled, drag, joint->axes[k].drag);
     }

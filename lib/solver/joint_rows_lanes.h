@@ -261,7 +261,8 @@ void LANE_NAME(phys_joints_tauten)(phys_workspace *space, joint_lanes *joint);
 // and begun before each solve, which is `fresh` unless it is an iteration.
 void LANE_NAME(phys_joints_load_drives)(const phys_workspace *space, const phys_wide *wide,
                                         joint_lanes *joint);
-void LANE_NAME(phys_joints_tune_drives)(joint_lanes *joint, phys_joint_form form);
+void LANE_NAME(phys_joints_tune_drives)(const phys_workspace *space, joint_lanes *joint,
+                                        phys_joint_form form);
 void LANE_NAME(phys_joints_begin_drives)(const phys_workspace *space, joint_lanes *joint,
                                          phys_joint_form form, bool biased, bool fresh);
 void LANE_NAME(phys_joints_store_generic)(phys_workspace *space, const phys_wide *wide,

@@ -56,7 +56,7 @@ static void tune_springs(phys_workspace *space, joint_lanes *joint, phys_joint_f
         axis->hold = holds[k - layout.locked];
     }
     if (lane_bits(joint->driven)) {
-        LANE_NAME(phys_joints_tune_drives)(joint, form);
+        LANE_NAME(phys_joints_tune_drives)(space, joint, form);
     }
 }
 
