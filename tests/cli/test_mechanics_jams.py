@@ -53,7 +53,7 @@ def test_a_torn_joint_changes_no_bit_of_a_distant_ring(physsim, seed):
 
     def ring(x):
         rng = random.Random(seed)
-        return of_type(physsim.log({"frames": 12, "log": {"states": 1, "bodies": ["r*"]}, "bodies": [
+        log = physsim.log({"frames": 12, "log": {"states": 1, "bodies": ["r*"]}, "bodies": [
             *(dynamic(f"r{i}", at(i), sphere(0.1), mass=rng.choice([1, 1, 30]),
                       velocity=[rng.uniform(-8, 8) for _ in "xyz"]) for i in range(24)),
             dynamic("far", [100, 2, 0], sphere(0.1)),
@@ -62,7 +62,8 @@ def test_a_torn_joint_changes_no_bit_of_a_distant_ring(physsim, seed):
                "limits": [-1, 1]} for i in range(24)),
             {"type": "ball", "a": "far"},
         ], "script": [{"frame": frame, "do": "set", "body": "far", "position": [x, 2, 0]}
-                      for frame in range(1, 12)]}), "state")
+                      for frame in range(1, 12)]})
+        return of_type(log, "state")
 
     assert ring(101) == ring(100)
 
