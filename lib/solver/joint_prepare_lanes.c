@@ -62,19 +62,15 @@ static lane_mask side_is_locked(const phys_workspace *space, const lane_side *si
 }
 
 static void load_places(const phys_workspace *space, const phys_wide *wide, joint_lanes *joint) {
-    const phys_trees *trees = &space->plan->trees;
-    lane_mask flags = {0}, passive = {0};
+    lane_mask flags = {0};
     for (unsigned i = 0; wide->in_tree && i < wide->count; i++) {
-        phys_entry entry = entries_of(space, wide)[i];
-        flags[i] = trees->joints.items[entry.item].flags;
-        passive[i] = trees->bodies.items[state_of(space, entry.b)].actuated ? 0 : -1;
+        flags[i] = space->plan->trees.joints.items[entries_of(space, wide)[i].item].flags;
     }
     joint->parent_is_a = (flags & TREE_PARENT_IS_A) != 0;
     joint->first_of_a = (flags & TREE_FIRST_OF_A) != 0;
     joint->first_of_b = (flags & TREE_FIRST_OF_B) != 0;
     joint->redundant = ((flags & TREE_REDUNDANT) != 0) | side_is_locked(space, &joint->ends.a) |
                        side_is_locked(space, &joint->ends.b);
-    joint->stops_yield = joint->redundant & passive;
     joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
     joint->open = (flags & TREE_OPEN) != 0;
 }

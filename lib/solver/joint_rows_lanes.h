@@ -88,10 +88,9 @@ typedef struct joint_lanes {
     lane eases[2];     // Each side's typical inverse moment, before any stiffening.
     lane inherited[2]; // What is left of the linear and the angular error that the step began with.
     lane_mask began_torn;
-    lane_mask stops_yield; // It is redundant, and no motor could drive it through them.
-    lane iterations;       // In which it has taken part, in this step.
-    lane haste;            // The square of the most that its rows have turned in a sub-step.
-    lane angle;            // A hinge's last, or the centre of a socket's limits.
+    lane iterations; // In which it has taken part, in this step.
+    lane haste;      // The square of the most that its rows have turned in a sub-step.
+    lane angle;      // A hinge's last, or the centre of a socket's limits.
     lane rest;
     lane spring_turn, spring_damping; // Its phase gained in a sub-step, and its ratio.
     lane_mask biased, impact;         // Which solve is in progress.
@@ -136,6 +135,11 @@ LANE_INLINE lane squared_overrun(const joint_lanes *joint, row_layout layout) {
         most = lane_max(most, row_turns(layout, k) ? overrun * JOINT_ARM : overrun);
     }
     return most * most;
+}
+
+// Whether it is so far past a limit, on a loop, that it may never get back.
+LANE_INLINE lane_mask is_stranded(const joint_lanes *joint, row_layout layout) {
+    return joint->redundant & (squared_overrun(joint, layout) > STRANDED_GAP * STRANDED_GAP);
 }
 
 // From the sums of the squares of some rows' speeds, linear and angular. Unlike any one row's

@@ -23,11 +23,14 @@ static void run_on(free_axis *axis, lane position) {
     axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
 }
 
-// A stop that is passed on a loop may never be regained, so it is as compliant as a locked row.
-static void yield_stops(const joint_lanes *joint, const joint_row *row, free_axis *axis) {
-    lane give = lane_keep(joint->stops_yield, row->compliance * row->impulse);
-    axis->slowest -= lane_keep(row->position < axis->min, lane_max(give, LANE_ZERO));
-    axis->fastest -= lane_keep(row->position > axis->max, lane_min(give, LANE_ZERO));
+// Makes a stop as compliant as a locked row, or its impulse would grow without bound. In a `move`,
+// it still lets nothing go further.
+static void yield_stops(const joint_row *row, free_axis *axis, lane_mask lanes, bool move) {
+    lane give = lane_keep(lanes, row->compliance * row->impulse);
+    lane down = lane_keep(row->position < axis->min, lane_max(give, LANE_ZERO));
+    lane up = lane_keep(row->position > axis->max, lane_max(-give, LANE_ZERO));
+    axis->slowest -= move ? lane_min(down, lane_max(axis->slowest, LANE_ZERO)) : down;
+    axis->fastest += move ? lane_min(up, lane_max(-axis->fastest, LANE_ZERO)) : up;
 }
 
 static void begin_solve(const phys_workspace *space, joint_lanes *joint, row_layout layout,
@@ -41,8 +44,8 @@ static void begin_solve(const phys_workspace *space, joint_lanes *joint, row_lay
         lane play = play_along(joint, row_turns(layout, k));
         axis->slowest = -closing_speed(position - axis->min, play, corrects, substep);
         axis->fastest = closing_speed(axis->max - position, play, corrects, substep);
-        if (lane_bits(joint->stops_yield & joint->biased)) {
-            yield_stops(joint, &joint->rows[k], axis);
+        if (lane_bits(joint->redundant & joint->biased)) {
+            yield_stops(&joint->rows[k], axis, is_stranded(joint, layout), !space->unbiasing);
         }
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
