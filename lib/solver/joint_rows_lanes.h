@@ -78,7 +78,8 @@ typedef struct drive_lanes {
 
 typedef struct joint_lanes {
     joint_ends ends;
-    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant, open; // See trees.h.
+    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent; // See trees.h,
+    lane_mask redundant, linked, open;                             // as for these.
     lane4 frame_a, frame_b;
     lane3 step_angular;
     lane3 shift;       // From the anchor to where it acts if it `may_shift`, in the joint's frame.
@@ -137,9 +138,10 @@ LANE_INLINE lane squared_overrun(const joint_lanes *joint, row_layout layout) {
     return most * most;
 }
 
-// Whether it is so far past a limit, on a loop, that it may never get back.
+// Whether it is so far past a limit that it may never get back, with no other joint to give way.
 LANE_INLINE lane_mask is_stranded(const joint_lanes *joint, row_layout layout) {
-    return joint->redundant & (squared_overrun(joint, layout) > STRANDED_GAP * STRANDED_GAP);
+    return joint->redundant & ~joint->linked &
+           (squared_overrun(joint, layout) > STRANDED_GAP * STRANDED_GAP);
 }
 
 // From the sums of the squares of some rows' speeds, linear and angular. Unlike any one row's
