@@ -117,8 +117,8 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
     }
     float parts = (float)(1u << space->batch->halvings);
     lane worst = lane_max(squared[0] * felt[0] * felt[0],
-                          squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM));
-    worst = lane_max(worst, squared_overrun(joint, layout)) * (parts * parts);
+                          squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM)) *
+                 (parts * parts);
     joint->torn = form == PHYS_FORM_SOFT_WELD ? (lane_mask){0} : worst > TORN_GAP * TORN_GAP;
     if (space->time == 0) {
         joint->began_torn = joint->torn;

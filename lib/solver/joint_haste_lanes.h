@@ -67,7 +67,7 @@ LANE_INLINE lane haste_of(const joint_lanes *joint, phys_joint_form form, const 
         }
         haste = lane_max(opened * (HURRIED_TURN * HURRIED_TURN / HURRIED_GAP), haste);
     }
-    return form == PHYS_FORM_ROPE ? lane_keep((last->impulse != 0) | joint->torn, haste) : haste;
+    return form == PHYS_FORM_ROPE ? lane_keep(last->impulse != 0, haste) : haste;
 }
 
 // The haste of a leap in tension. A loop that is pulled straight has a leverage without bound, and

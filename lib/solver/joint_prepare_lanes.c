@@ -72,7 +72,6 @@ static void load_places(const phys_workspace *space, const phys_wide *wide, join
     joint->redundant = ((flags & TREE_REDUNDANT) != 0) | side_is_locked(space, &joint->ends.a) |
                        side_is_locked(space, &joint->ends.b);
     joint->last_of_parent = (flags & TREE_LAST_OF_PARENT) != 0;
-    joint->linked = (flags & TREE_LINKED) != 0;
     joint->open = (flags & TREE_OPEN) != 0;
 }
 

@@ -78,8 +78,7 @@ typedef struct drive_lanes {
 
 typedef struct joint_lanes {
     joint_ends ends;
-    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent; // See trees.h,
-    lane_mask redundant, linked, open;                             // as for these.
+    lane_mask parent_is_a, first_of_a, first_of_b, last_of_parent, redundant, open; // See trees.h.
     lane4 frame_a, frame_b;
     lane3 step_angular;
     lane3 shift;       // From the anchor to where it acts if it `may_shift`, in the joint's frame.
@@ -125,24 +124,6 @@ LANE_INLINE lane_mask is_held(lane hold) { return (hold != UNHELD) & (lane_abs(h
 LANE_INLINE unsigned row_coupling(unsigned row) { return row * (row - 1) / 2; }
 
 LANE_INLINE bool row_turns(row_layout layout, unsigned row) { return (layout.angular >> row) & 1; }
-
-// The square of the most by which a limit is passed, as a length.
-LANE_INLINE lane squared_overrun(const joint_lanes *joint, row_layout layout) {
-    lane most = LANE_ZERO;
-    for (unsigned k = layout.locked; k < layout.count; k++) {
-        const free_axis *axis = &joint->axes[k - layout.locked];
-        lane position = joint->rows[k].position;
-        lane overrun = lane_max(axis->min - position, position - axis->max);
-        most = lane_max(most, row_turns(layout, k) ? overrun * JOINT_ARM : overrun);
-    }
-    return most * most;
-}
-
-// Whether it is so far past a limit that it may never get back, with no other joint to give way.
-LANE_INLINE lane_mask is_stranded(const joint_lanes *joint, row_layout layout) {
-    return joint->redundant & ~joint->linked &
-           (squared_overrun(joint, layout) > STRANDED_GAP * STRANDED_GAP);
-}
 
 // From the sums of the squares of some rows' speeds, linear and angular. Unlike any one row's
 // speed, it does not depend on how they lie.

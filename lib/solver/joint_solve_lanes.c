@@ -23,30 +23,14 @@ static void run_on(free_axis *axis, lane position) {
     axis->fastest = lane_select(up, lane_splat(PHYS_NO_LIMIT), axis->fastest);
 }
 
-// Makes a stop as compliant as a locked row, or its impulse would grow without bound. In a `move`,
-// it still lets nothing go further.
-static void yield_stops(const joint_row *row, free_axis *axis, lane_mask lanes, bool move) {
-    lane give = lane_keep(lanes, row->compliance * row->impulse);
-    lane down = lane_keep(row->position < axis->min, lane_max(give, LANE_ZERO));
-    lane up = lane_keep(row->position > axis->max, lane_max(-give, LANE_ZERO));
-    axis->slowest -= move ? lane_min(down, lane_max(axis->slowest, LANE_ZERO)) : down;
-    axis->fastest += move ? lane_min(up, lane_max(-axis->fastest, LANE_ZERO)) : up;
-}
-
-static void begin_solve(const phys_workspace *space, joint_lanes *joint, row_layout layout,
-                        phys_pass pass) {
-    float substep = space->settings.substep;
+static void begin_solve(joint_lanes *joint, row_layout layout, phys_pass pass, float substep) {
     joint->biased = pass == PHYS_SOLVE_BIASED ? EVERY_LANE : (lane_mask){0};
-    lane_mask corrects = space->unbiasing ? (lane_mask){0} : joint->biased;
     for (unsigned k = layout.locked; k < layout.count; k++) {
         free_axis *axis = &joint->axes[k - layout.locked];
         lane position = joint->rows[k].position;
         lane play = play_along(joint, row_turns(layout, k));
-        axis->slowest = -closing_speed(position - axis->min, play, corrects, substep);
-        axis->fastest = closing_speed(axis->max - position, play, corrects, substep);
-        if (lane_bits(joint->redundant & joint->biased)) {
-            yield_stops(&joint->rows[k], axis, is_stranded(joint, layout), !space->unbiasing);
-        }
+        axis->slowest = -closing_speed(position - axis->min, play, joint->biased, substep);
+        axis->fastest = closing_speed(axis->max - position, play, joint->biased, substep);
         if (pass == PHYS_SOLVE_RELAXED) {
             run_on(axis, position);
         }
@@ -156,7 +140,7 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     if (form == PHYS_FORM_SOFT_WELD && !biased) {
         return 0;
     }
-    begin_solve(space, joint, layout, pass);
+    begin_solve(joint, layout, pass, space->settings.substep);
     if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
         LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn.iterating);
     }

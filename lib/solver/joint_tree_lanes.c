@@ -125,7 +125,7 @@ LANE_INLINE lane compliance_share(const phys_workspace *space, const joint_lanes
     if (!lane_bits(joint->redundant)) {
         return lane_splat(LEAST_PIVOT);
     }
-    lane squared = lane_keep(is_stranded(joint, layout), squared_overrun(joint, layout));
+    lane squared = LANE_ZERO;
     for (unsigned k = 0; k < layout.locked; k++) {
         lane error = joint->rows[k].position * (row_turns(layout, k) ? JOINT_ARM : 1);
         squared += error * error;

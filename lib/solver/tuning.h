@@ -164,8 +164,6 @@ enum { MAX_IMPACT_ROUNDS = 256, MAX_IMPACT_SOLVES = 4096 };
 // other would otherwise press so hard that rounding alone threw their bodies.
 #define YIELD_GAP 0.005f
 #define MOST_YIELD 100.0f
-// A stop is rigid unless it is passed by this much (m), and then yields in the same way.
-#define STRANDED_GAP 0.05f
 // And this share of the trace of their inverse inertias, which is above the rounding in that.
 #define ROUNDING_COMPLIANCE 4e-7f
 // Below this share of a row's response, what is left of it after elimination is rounding.
