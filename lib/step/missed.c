@@ -172,11 +172,21 @@ static bool search_mechanisms(phys_world *world) {
     return room;
 }
 
+// A body is listed once for each contact that may bounce it, and is searched only once.
 static bool search_rebounds(phys_world *world) {
+    phys_keyed_array *states = &world->scratch.rebounds;
     bool room = true;
+    states->count = 0;
     FOR_WORKERS(worker, world) {
         for (uint32_t i = 0; room && i < worker->rebounds.count; i++) {
-            room = search_path(world, worker->rebounds.items[i], BOUNCED);
+            room =
+                ARRAY_PUSH(&world->heap, *states, (phys_keyed){.key = worker->rebounds.items[i]});
+        }
+    }
+    room = room && phys_sort_keyed(&world->heap, states);
+    for (uint32_t i = 0; room && i < states->count; i++) {
+        if (i == 0 || states->items[i].key != states->items[i - 1].key) {
+            room = search_path(world, (uint32_t)states->items[i].key, BOUNCED);
         }
     }
     return room;

@@ -35,6 +35,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->sent);
     ARRAY_FREE(heap, scratch->corners);
     ARRAY_FREE(heap, scratch->sorted);
+    ARRAY_FREE(heap, scratch->rebounds);
     ARRAY_FREE(heap, scratch->missed);
     ARRAY_FREE(heap, scratch->changed);
     ARRAY_FREE(heap, scratch->bends);
