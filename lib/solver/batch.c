@@ -329,7 +329,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
         run_substeps(&run);
         return;
     }
-    float parts = (float)(1u << batch->halvings);
+    float parts = batch_parts(batch);
     space->settings.substeps <<= batch->halvings;
     space->settings.substep /= parts;
     phys_scale_warm_impulses(plan, batch, &solver->graph, 1 / parts);

@@ -78,7 +78,7 @@ static float compliance_of(const phys_workspace *space, const phys_coupling *cou
                     vec3_dot(rate.angular, sym3_apply(state->inverse_inertia, rate.angular));
     }
     float yield = float_max(fabsf(coupling->gear.slip) * (1 / GEAR_YIELD_SLIP), 1);
-    float parts = (float)(1u << space->batch->halvings);
+    float parts = batch_parts(space->batch);
     return float_min(GEAR_COMPLIANCE * yield * yield, MOST_GEAR_COMPLIANCE) * parts * response;
 }
 

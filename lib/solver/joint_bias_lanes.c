@@ -74,7 +74,7 @@ static lane felt_share(const phys_workspace *space, joint_lanes *joint, unsigned
     *inherited = space->time > 0 ? lane_min(*inherited, error) : error;
     lane beyond = lane_max(error - play, LANE_ZERO);
     lane fresh = lane_min(error - *inherited, beyond);
-    float usual = 1 / (float)(1u << space->batch->halvings);
+    float usual = 1 / batch_parts(space->batch);
     lane share = (fresh + usual * (beyond - fresh)) * lane_inverse_or_zero(error);
     return space->batch->halvings > 0 ? share : lane_select(play > 0, share, lane_splat(1));
 }
@@ -115,7 +115,7 @@ void LANE_NAME(phys_joints_set_biases)(phys_workspace *space, const phys_wide *w
                                                                        squared[turns], substep);
         }
     }
-    float parts = (float)(1u << space->batch->halvings);
+    float parts = batch_parts(space->batch);
     lane worst = lane_max(squared[0] * felt[0] * felt[0],
                           squared[1] * felt[1] * felt[1] * (JOINT_ARM * JOINT_ARM)) *
                  (parts * parts);

@@ -98,7 +98,7 @@ void LANE_NAME(phys_joints_tune_drives)(const phys_workspace *space, joint_lanes
                                         phys_joint_form form) {
     row_layout layout = layout_of(form);
     const joint_row *rows = &joint->rows[layout.locked];
-    float parts = (float)(1u << space->batch->halvings);
+    float parts = batch_parts(space->batch);
     lane response = LANE_ZERO;
     for (unsigned k = 0; form == PHYS_FORM_SOCKET && k < free_rows(layout); k++) {
         response = lane_max(response, rows[k].response * row_share(&rows[k], form));

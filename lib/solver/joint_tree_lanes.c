@@ -133,7 +133,7 @@ LANE_INLINE lane compliance_share(const phys_workspace *space, const joint_lanes
     lane excess =
         lane_clamp(lane_sqrt(squared) * (1 / YIELD_GAP) - 1, LANE_ZERO, lane_splat(MOST_YIELD));
     // In shorter sub-steps, the same compliance would press harder.
-    lane yield = (1 + excess) * (float)(1u << space->batch->halvings);
+    lane yield = (1 + excess) * batch_parts(space->batch);
     return lane_select(joint->redundant, TREE_COMPLIANCE * yield, lane_splat(LEAST_PIVOT));
 }
 

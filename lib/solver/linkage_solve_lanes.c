@@ -187,7 +187,7 @@ static void solve_linkage(phys_workspace *space, const phys_linkage *source, joi
     s.all = all;
     s.sweeps = iterating ? LINKAGE_RESWEEPS : LINKAGE_SWEEPS;
     // That of the usual sub-step, so that shorter ones stall at the same force.
-    float usual = space->settings.substep * (float)(1u << space->batch->halvings);
+    float usual = space->settings.substep * batch_parts(space->batch);
     s.most_stretch = (double)(MOST_STRAIN * JOINT_CORRECTION / usual);
     for (unsigned i = 0; i < all->count; i++) {
         const member *m = &all->members[i];

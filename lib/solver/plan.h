@@ -50,6 +50,9 @@ typedef struct phys_batch {
     uint32_t colour_ends[PHYS_COLOURS]; // Among its wide constraints.
 } phys_batch;
 
+// How many of its sub-steps make one of the usual length.
+static inline float batch_parts(const phys_batch *batch) { return (float)(1u << batch->halvings); }
+
 // How a width of kernel wants its wide constraints.
 typedef struct phys_wide_format {
     uint32_t lanes;

@@ -217,8 +217,7 @@ LANE_INLINE lane usual_mean(const phys_workspace *space, lane impulse, lane earl
     if (space->batch->halvings == 0) {
         return impulse;
     }
-    float parts = (float)(1u << space->batch->halvings),
-          done = space->time / space->settings.substep;
+    float parts = batch_parts(space->batch), done = space->time / space->settings.substep;
     return (impulse + earlier * ((parts - 1) / float_max(done, parts - 1))) / parts;
 }
 

@@ -122,8 +122,9 @@ bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sid
     float ahead = was_apart ? 0 : look_ahead(pair, sides);
     phys_manifolds manifolds;
     phys_meeting meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
-    if (was_apart && manifolds.count > 0 && look_ahead(pair, sides) > world->margin) {
-        ahead = look_ahead(pair, sides);
+    float overdue = was_apart && manifolds.count > 0 ? look_ahead(pair, sides) : 0;
+    if (overdue > world->margin) {
+        ahead = overdue;
         meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
     }
     bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair) &&
