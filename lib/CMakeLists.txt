@@ -32,16 +32,29 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/lib/platform/[^/]*$")
 add_objects(physsim_baseline ${sources} platform/${PHYSSIM_PLATFORM}.c)
 
-# Kernels written over the lane type get a second, eight-wide copy, chosen at run time.
-file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
-if(lane_sources AND PHYSSIM_X86)
-  add_objects(physsim_avx2 ${lane_sources})
-  target_compile_definitions(physsim_avx2 PRIVATE PHYS_LANES=8)
-  target_compile_options(physsim_avx2 PRIVATE "SHELL:-mavx2")
-  # On Windows gcc aligns the stack to 16 bytes, yet spills to it with moves that need 32.
+# Kernels written over the lane type get wider copies, chosen at run time.
+function(add_wide_objects name lanes options)
+  add_objects(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE PHYS_LANES=${lanes})
+  target_compile_options(${name} PRIVATE "SHELL:${options}")
+  # On Windows gcc aligns the stack to 16 bytes, yet spills to it with moves that need more.
   if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
-    target_compile_options(physsim_avx2 PRIVATE -Wa,-muse-unaligned-vector-move)
+    target_compile_options(${name} PRIVATE -Wa,-muse-unaligned-vector-move)
   endif()
+  set(objects ${objects} PARENT_SCOPE)
+endfunction()
+
+file(GLOB lane_sources CONFIGURE_DEPENDS */*_lanes.c)
+file(GLOB solver_lane_sources CONFIGURE_DEPENDS solver/*_lanes.c)
+if(PHYSSIM_X86)
+  add_wide_objects(physsim_avx2 8 -mavx2 ${lane_sources})
+  # AVX-512 comes with fused operations, which gcc's vectoriser would use. A tree's node has only
+  # eight children, so its walks have no use for more lanes.
+  set(avx512 "-mavx512dq -mavx512vl")
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    string(APPEND avx512 " -fno-tree-vectorize")
+  endif()
+  add_wide_objects(physsim_avx512 16 ${avx512} ${solver_lane_sources})
 endif()
 
 # With the fuzzers' instrumentation, clang takes longer to optimise these than all of the rest.

@@ -107,7 +107,9 @@ LANE_INLINE lane_sym3 lane_sym3_select(lane_mask mask, const lane_sym3 *yes, con
 
 // Transposes each 4x4 block.
 LANE_INLINE lane4 lane_transpose(lane a, lane b, lane c, lane d) {
-#if PHYS_LANES == 8
+#if PHYS_LANES == 16
+#define LANE_PICK(p, q, i, j, k, l) _mm512_shuffle_ps(p, q, _MM_SHUFFLE(l, k, j, i))
+#elif PHYS_LANES == 8
 #define LANE_PICK(p, q, i, j, k, l)                                                                \
     __builtin_shufflevector(p, q, i, j, (k) + 8, (l) + 8, (i) + 4, (j) + 4, (k) + 12, (l) + 12)
 #else
@@ -126,10 +128,15 @@ typedef struct lane_records {
     char *at[PHYS_LANES];
 } lane_records;
 
-#define LANE_EACH(i) _Pragma("GCC unroll 8") for (unsigned(i) = 0; (i) < PHYS_LANES; (i)++)
+#define LANE_EACH(i) _Pragma("GCC unroll 16") for (unsigned(i) = 0; (i) < PHYS_LANES; (i)++)
 
 LANE_INLINE lane lane_load_row(const lane_records *records, unsigned row, size_t offset) {
-#if PHYS_LANES == 8
+#if PHYS_LANES == 16
+    lane x = _mm512_castps128_ps512(_mm_loadu_ps((const float *)(records->at[row] + offset)));
+    x = _mm512_insertf32x4(x, _mm_loadu_ps((const float *)(records->at[row + 4] + offset)), 1);
+    x = _mm512_insertf32x4(x, _mm_loadu_ps((const float *)(records->at[row + 8] + offset)), 2);
+    return _mm512_insertf32x4(x, _mm_loadu_ps((const float *)(records->at[row + 12] + offset)), 3);
+#elif PHYS_LANES == 8
     return _mm256_loadu2_m128((const float *)(records->at[row + 4] + offset),
                               (const float *)(records->at[row] + offset));
 #else
@@ -138,7 +145,12 @@ LANE_INLINE lane lane_load_row(const lane_records *records, unsigned row, size_t
 }
 
 LANE_INLINE void lane_store_row(const lane_records *records, unsigned row, size_t offset, lane x) {
-#if PHYS_LANES == 8
+#if PHYS_LANES == 16
+    _mm_storeu_ps((float *)(records->at[row] + offset), _mm512_castps512_ps128(x));
+    _mm_storeu_ps((float *)(records->at[row + 4] + offset), _mm512_extractf32x4_ps(x, 1));
+    _mm_storeu_ps((float *)(records->at[row + 8] + offset), _mm512_extractf32x4_ps(x, 2));
+    _mm_storeu_ps((float *)(records->at[row + 12] + offset), _mm512_extractf32x4_ps(x, 3));
+#elif PHYS_LANES == 8
     _mm256_storeu2_m128((float *)(records->at[row + 4] + offset),
                         (float *)(records->at[row] + offset), x);
 #else

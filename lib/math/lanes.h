@@ -1,6 +1,6 @@
 // Vectors of PHYS_LANES floats. A file named *_lanes.c is compiled for 4 lanes (SSE2, NEON,
-// SIMD128) and, on x86-64, again for 8 with AVX2; every other file sees 4. No result may depend on
-// the width.
+// SIMD128) and, on x86-64, again for 8 with AVX2, and if it is the solver's for 16 with AVX-512.
+// Every other file sees 4. No result may depend on the width.
 #ifndef PHYS_MATH_LANES_H
 #define PHYS_MATH_LANES_H
 
@@ -13,7 +13,10 @@
 #endif
 
 // LANE_NAME(f) gives each width's copy of an exported name its own suffix.
-#if PHYS_LANES == 8
+#if PHYS_LANES == 16
+#include <immintrin.h>
+#define LANE_NAME(name) name##_x16
+#elif PHYS_LANES == 8
 #include <immintrin.h>
 #define LANE_NAME(name) name##_x8
 #else
@@ -29,6 +32,12 @@
 #ifdef __x86_64__
 #define PHYS_HAS_EIGHT_LANES 1
 static inline bool lanes_eight_supported(void) { return __builtin_cpu_supports("avx2"); }
+
+// The processors that have AVX-512 but not VBMI2 lower their clocks to run it.
+static inline bool lanes_sixteen_supported(void) {
+    return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512vbmi2");
+}
 #else
 #define PHYS_HAS_EIGHT_LANES 0
 static inline bool lanes_eight_supported(void) { return false; }
@@ -44,7 +53,9 @@ typedef float lane __attribute__((vector_size(PHYS_LANES * 4)));
 typedef int32_t lane_mask __attribute__((vector_size(PHYS_LANES * 4))); // What comparisons give.
 
 LANE_INLINE lane lane_splat(float x) {
-#if PHYS_LANES == 8
+#if PHYS_LANES == 16
+    return _mm512_set1_ps(x);
+#elif PHYS_LANES == 8
     return (lane){x, x, x, x, x, x, x, x};
 #else
     return (lane){x, x, x, x};
@@ -66,7 +77,12 @@ LANE_INLINE lane lane_keep(lane_mask mask, lane x) { return (lane)(mask & (lane_
 LANE_INLINE lane lane_abs(lane x) { return (lane)((lane_mask)x & INT32_MAX); }
 
 // x86's min and max are exactly a < b ? a : b and a > b ? a : b. NEON's are not.
-#if PHYS_LANES == 8
+#if PHYS_LANES == 16
+LANE_INLINE lane lane_min(lane a, lane b) { return _mm512_min_ps(a, b); }
+LANE_INLINE lane lane_max(lane a, lane b) { return _mm512_max_ps(a, b); }
+LANE_INLINE lane lane_sqrt(lane x) { return _mm512_sqrt_ps(x); }
+LANE_INLINE uint32_t lane_bits(lane_mask mask) { return _mm512_movepi32_mask((__m512i)mask); }
+#elif PHYS_LANES == 8
 LANE_INLINE lane lane_min(lane a, lane b) { return _mm256_min_ps(a, b); }
 LANE_INLINE lane lane_max(lane a, lane b) { return _mm256_max_ps(a, b); }
 LANE_INLINE lane lane_sqrt(lane x) { return _mm256_sqrt_ps(x); }

@@ -44,7 +44,7 @@ static phys_pose pose_of(const phys_slider *slider, uint32_t collider) {
 }
 
 static const phys_tree_walks *walks_of(const phys_world *world) {
-    return tree_walks(world->solver.kernels.format.lanes == 8);
+    return tree_walks(world->solver.wide_kernels.format.lanes >= 8);
 }
 
 static const phys_shape *shape_of(const search *s, uint32_t collider) {

@@ -154,7 +154,7 @@ static void prepare_into(phys_workspace *space, const phys_wide *wide, contact_l
 }
 
 void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wide) {
-    prepare_into(space, wide, wide_data(space, wide), UINT8_MAX);
+    prepare_into(space, wide, wide_data(space, wide), PHYS_ALL_LANES);
 }
 
 LANE_INLINE lane_both warm_start_of(contact_lanes *c, unsigned points) {

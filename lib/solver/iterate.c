@@ -104,7 +104,7 @@ static void follow_up(phys_iterator *iterator, uint32_t index, uint32_t result,
     if (result && !iterator->linked) {
         link_bodies(iterator);
     }
-    FOR_LANES(lane, result & UINT8_MAX) {
+    FOR_LANES(lane, result & PHYS_ALL_LANES) {
         phys_entry entry = entries_of(iterator->space, wide)[lane];
         bool flagged = result >> PHYS_FLAGGED >> lane & 1;
         bool misjudged = flagged && wide->kind >= PHYS_EDGE_JOINT;

@@ -9,7 +9,7 @@
 
 // A set of a batch's constraints.
 typedef struct phys_lane_set {
-    uint8_t *lanes;  // By wide constraint.
+    uint16_t *lanes; // By wide constraint.
     uint64_t *wides; // A bit for each that has any.
 } phys_lane_set;
 
@@ -49,7 +49,7 @@ typedef struct phys_iterator {
 static inline uint32_t set_words(const phys_batch *batch) { return (batch->wide_count + 63) / 64; }
 
 static inline void set_add(phys_lane_set set, uint32_t wide, uint32_t lanes) {
-    set.lanes[wide] |= (uint8_t)lanes;
+    set.lanes[wide] |= (uint16_t)lanes;
     set.wides[wide / 64] |= (uint64_t)(lanes != 0) << wide % 64;
 }
 

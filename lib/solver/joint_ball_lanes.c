@@ -215,7 +215,7 @@ uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const 
                               : solve_relaxed(space, ball, false);
     case PHYS_SOLVE_IMPACT: return stop_again(space, ball, turn, true);
     case PHYS_STORE: store(space, wide, ball); return 0;
-    case PHYS_JOIN_IMPACT: return UINT8_MAX;
+    case PHYS_JOIN_IMPACT: return PHYS_ALL_LANES;
     default: return 0;
     }
 }

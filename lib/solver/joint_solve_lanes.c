@@ -230,7 +230,7 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
         }
         swap_impulses(joint, layout, turn.lanes, pass == PHYS_JOIN_IMPACT);
         refactor(space, wide, joint, turn.lanes);
-        return UINT8_MAX;
+        return PHYS_ALL_LANES;
     default: return 0;
     }
 }

@@ -94,7 +94,7 @@ typedef struct phys_workspace {
 
     void *body_data, *wide_data;
     phys_lead *leads;    // By entry, if the batch `tracks`.
-    uint16_t *unsettled; // By wide constraint: what its last pass gave.
+    uint32_t *unsettled; // By wide constraint: what its last pass gave.
     float time;          // For which the bodies have moved (s).
     float relaxation;    // The factor of successive over-relaxation, while iterating.
     bool careful;        // See BOLD_GUESSES.
@@ -154,6 +154,7 @@ typedef struct phys_kernels {
 
 phys_kernels phys_kernels_x4(void);
 phys_kernels phys_kernels_x8(void);
+phys_kernels phys_kernels_x16(void);
 
 static inline const phys_entry *entries_of(const phys_workspace *space, const phys_wide *wide) {
     return &space->entries[wide->first_entry];

@@ -34,7 +34,7 @@ LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const p
         return 0;
     default:
         return ((const contact_lanes *)wide_data(space, wide))->elastic
-                   ? LANE_NAME(phys_contacts_impact)(space, pass, wide, lanes_of(UINT8_MAX))
+                   ? LANE_NAME(phys_contacts_impact)(space, pass, wide, lanes_of(PHYS_ALL_LANES))
                    : 0;
     }
 }
@@ -67,10 +67,10 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
             prefetch(space, wide + 2);
         }
         space->unsettled[i] =
-            (uint16_t)(wide->kind < PHYS_EDGE_JOINT
+            (wide->kind < PHYS_EDGE_JOINT
                            ? run_contacts(space, pass, wide)
                            : run_joints(space, pass, wide,
-                                        (joint_turn){lanes_of(UINT8_MAX), 1, false, false}));
+                                        (joint_turn){lanes_of(PHYS_ALL_LANES), 1, false, false}));
         if (has_position_locks(space)) {
             hold_locked(space, pass, wide);
         }

@@ -9,7 +9,8 @@
 #include "solver/trees.h"
 
 enum {
-    PHYS_MAX_LANES = 8,
+    PHYS_MAX_LANES = 16,
+    PHYS_ALL_LANES = (1 << PHYS_MAX_LANES) - 1, // As bits.
     // A batch numbers its solver bodies. The first is the static body; the real ones start a whole
     // vector later.
     PHYS_STATIC_BODY = 0,

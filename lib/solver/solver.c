@@ -4,6 +4,9 @@
 #include "solver/batch.h"
 #include "solver/coupled.h"
 
+// With fewer bodies than this, most of sixteen lanes would be idle.
+enum { LEAST_WIDE_BODIES = 200 };
+
 typedef struct solve {
     phys_solver *solver;
     phys_solver_hooks hooks;
@@ -37,6 +40,8 @@ static bool reserve_memory(phys_heap *heap, phys_solver *solver) {
 
 static bool make_plan(phys_heap *heap, phys_solver *solver, phys_team *team, phys_islands *islands,
                       const phys_index_array *members) {
+    solver->kernels =
+        members->count < LEAST_WIDE_BODIES ? solver->narrow_kernels : solver->wide_kernels;
     return phys_plan_make(heap, &solver->plan, team, &solver->graph, islands, members,
                           &solver->kernels.format) &&
            reserve_memory(heap, solver);
@@ -123,15 +128,16 @@ bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver) {
     return true;
 }
 
-static phys_kernels choose_kernels(phys_simd simd) {
+static void choose_kernels(phys_solver *solver, phys_simd simd) {
+    solver->narrow_kernels = solver->wide_kernels = phys_kernels_x4();
 #if PHYS_HAS_EIGHT_LANES
     if (simd == PHYS_SIMD_AUTO && lanes_eight_supported()) {
-        return phys_kernels_x8();
+        solver->narrow_kernels = phys_kernels_x8();
+        solver->wide_kernels = lanes_sixteen_supported() ? phys_kernels_x16() : phys_kernels_x8();
     }
 #else
     (void)simd;
 #endif
-    return phys_kernels_x4();
 }
 
 bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def *def) {
@@ -143,7 +149,7 @@ bool phys_solver_init(phys_heap *heap, phys_solver *solver, const phys_world_def
         .contact_hz = float_max(CONTACT_RATE_SHARE * rate,
                                 float_min(LEAST_CONTACT_HZ, MOST_CONTACT_RATE_SHARE * rate)),
     };
-    solver->kernels = choose_kernels(def->simd);
+    choose_kernels(solver, def->simd);
     if (!phys_solver_reserve_state(heap, solver)) {
         return false;
     }

@@ -145,7 +145,7 @@ phys_world_stats phys_world_get_stats(const phys_world *world) {
         .pairs = POOL_LIVE(world->pairs),
         .touching = world->touching,
         .contacts = POOL_LIVE(world->solver.graph.contacts),
-        .lanes = world->solver.kernels.format.lanes,
+        .lanes = world->solver.wide_kernels.format.lanes,
         .bytes = world->heap.bytes,
         .peak_bytes = world->heap.peak_bytes,
         .shared_seconds = world->shared_seconds,
