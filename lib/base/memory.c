@@ -15,15 +15,17 @@ static void unlock(phys_heap *heap) {
     atomic_store_explicit(&heap->busy, false, memory_order_release);
 }
 
+static void count_bytes(phys_heap *heap, size_t more) {
+    heap->bytes += more;
+    heap->peak_bytes = heap->bytes > heap->peak_bytes ? heap->bytes : heap->peak_bytes;
+}
+
 void *phys_heap_allocate(phys_heap *heap, size_t size) {
     lock(heap);
     void *block = heap->allocator.allocate
                       ? heap->allocator.allocate(heap->allocator.context, size, CACHE_LINE)
                       : phys_system_allocate(size, CACHE_LINE);
-    if (block) {
-        heap->bytes += size;
-        heap->peak_bytes = heap->bytes > heap->peak_bytes ? heap->bytes : heap->peak_bytes;
-    }
+    count_bytes(heap, block ? size : 0);
     unlock(heap);
     return block;
 }
@@ -42,6 +44,23 @@ void phys_heap_release(phys_heap *heap, void *block, size_t size) {
     unlock(heap);
 }
 
+// A caller's allocator cannot grow a block, so its bytes are copied to a new one.
+static void *grow_block(phys_heap *heap, void *old, size_t used, size_t old_size, size_t size) {
+    if (old && !heap->allocator.allocate) {
+        void *block = phys_system_grow(old, used, size, CACHE_LINE);
+        lock(heap);
+        count_bytes(heap, block ? size - old_size : 0);
+        unlock(heap);
+        return block;
+    }
+    void *block = phys_heap_allocate(heap, size);
+    if (block && old) {
+        memcpy(block, old, used);
+        phys_heap_release(heap, old, old_size);
+    }
+    return block;
+}
+
 bool phys_array_grow(phys_heap *heap, void *items, uint32_t *capacity, uint32_t count,
                      size_t wanted, size_t item_size) {
     if (wanted > INT32_MAX) {
@@ -49,17 +68,15 @@ bool phys_array_grow(phys_heap *heap, void *items, uint32_t *capacity, uint32_t 
     }
     size_t roomy = (size_t)*capacity + *capacity / 2 + SMALLEST_CAPACITY;
     size_t grown = wanted > roomy ? wanted : roomy;
+    void *old;
+    memcpy(&old, items, sizeof old);
     void *block =
-        grown <= SIZE_MAX / item_size ? phys_heap_allocate(heap, grown * item_size) : NULL;
+        grown <= SIZE_MAX / item_size
+            ? grow_block(heap, old, count * item_size, *capacity * item_size, grown * item_size)
+            : NULL;
     if (!block) {
         return false;
     }
-    void *old;
-    memcpy(&old, items, sizeof old);
-    if (count > 0) {
-        memcpy(block, old, count * item_size);
-    }
-    phys_heap_release(heap, old, *capacity * item_size);
     memcpy(items, &block, sizeof block);
     *capacity = (uint32_t)grown;
     return true;

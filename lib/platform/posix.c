@@ -1,28 +1,30 @@
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise().
 #include "platform/memory.h"
 #include "platform/thread.h"
 
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <string.h>
 #include <unistd.h>
 
-// Large pools are read in no order, so with small pages most reads would first miss the TLB. The
-// last huge page may be part empty, which only a block of several can afford.
 void *phys_system_allocate(size_t size, size_t alignment) {
-#ifdef __linux__
-    enum { HUGE_PAGE = 2 << 20, LEAST_HUGE_BLOCK = 4 * HUGE_PAGE };
-    alignment = size < LEAST_HUGE_BLOCK ? alignment : HUGE_PAGE;
-#endif
     size_t whole = (size + alignment - 1) / alignment * alignment;
-    void *block = whole >= size ? aligned_alloc(alignment, whole) : NULL;
-#ifdef __linux__
-    if (block && alignment == HUGE_PAGE) {
-        madvise(block, size, MADV_HUGEPAGE);
+    return whole >= size ? aligned_alloc(alignment, whole) : NULL;
+}
+
+// realloc() moves a large block's pages, and not its bytes, which keeps its alignment. A small one
+// may lose that, and then goes to a spare.
+void *phys_system_grow(void *block, size_t used, size_t size, size_t alignment) {
+    void *spare = phys_system_allocate(size, alignment);
+    void *grown = spare ? realloc(block, size) : NULL;
+    if ((uintptr_t)grown % alignment == 0) {
+        free(spare);
+        return grown;
     }
-#endif
-    return block;
+    memcpy(spare, grown, used);
+    free(grown);
+    return spare;
 }
 
 void phys_system_release(void *block) { free(block); }

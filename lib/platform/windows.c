@@ -12,6 +12,11 @@ void *phys_system_allocate(size_t size, size_t alignment) {
     return _aligned_malloc(size, alignment);
 }
 
+void *phys_system_grow(void *block, size_t used, size_t size, size_t alignment) {
+    (void)used;
+    return _aligned_realloc(block, size, alignment);
+}
+
 void phys_system_release(void *block) { _aligned_free(block); }
 
 static unsigned WINAPI enter(void *argument) {
