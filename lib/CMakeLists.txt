@@ -36,7 +36,9 @@ add_objects(physsim_baseline ${sources} platform/${PHYSSIM_PLATFORM}.c)
 function(add_wide_objects name lanes options)
   add_objects(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE PHYS_LANES=${lanes})
-  target_compile_options(${name} PRIVATE "SHELL:${options}")
+  # Without a preference gcc copies a struct 16 bytes at a time, and the next wide load stalls.
+  math(EXPR bits "32 * ${lanes}")
+  target_compile_options(${name} PRIVATE "SHELL:${options} -mprefer-vector-width=${bits}")
   # On Windows gcc aligns the stack to 16 bytes, yet spills to it with moves that need more.
   if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     target_compile_options(${name} PRIVATE -Wa,-muse-unaligned-vector-move)

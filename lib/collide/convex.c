@@ -1,14 +1,14 @@
 #include "collide/gjk.h"
 
-void phys_convex_place(phys_convex *proxy, const phys_shape *shape, phys_pose pose) {
+void phys_convex_place(phys_convex *proxy, const phys_shape *shape, const phys_pose *pose) {
     proxy->kind = convex_kind_of(shape);
     proxy->radius = convex_is_round(proxy) ? shape->round.radius : 0;
     proxy->hull = shape->type == PHYS_SHAPE_HULL ? shape->hull : NULL;
     if (shape->type == PHYS_SHAPE_SPHERE) {
         proxy->frame = FRAME_IDENTITY;
-        proxy->frame.origin = wide3_from(pose.position);
+        proxy->frame.origin = wide3_from(pose->position);
     } else {
-        proxy->frame = frame_from_pose(pose);
+        proxy->frame = frame_from_pose(*pose);
     }
     const phys_round_shape *round = &shape->round;
     switch (proxy->kind) {

@@ -60,11 +60,11 @@ typedef struct phys_convex {
 } phys_convex;
 
 // Makes the proxy of a convex shape.
-void phys_convex_place(phys_convex *proxy, const phys_shape *shape, phys_pose pose);
+void phys_convex_place(phys_convex *proxy, const phys_shape *shape, const phys_pose *pose);
 
 static inline phys_convex convex_of_shape(const phys_shape *shape, phys_pose pose) {
     phys_convex proxy;
-    phys_convex_place(&proxy, shape, pose);
+    phys_convex_place(&proxy, shape, &pose);
     return proxy;
 }
 

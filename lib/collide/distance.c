@@ -68,10 +68,10 @@ static bool mesh_to_mesh(const phys_mesh_shape *a, phys_pose pose_a, const phys_
     return finish(&state, &frame_a, out);
 }
 
-bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, phys_pose pose,
+bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, const phys_pose *pose,
                                  const phys_convex *proxy, double reach, phys_separation *out,
                                  uint32_t *triangle) {
-    phys_frame frame = frame_from_pose(pose);
+    phys_frame frame = frame_from_pose(*pose);
     search state;
     state.mesh = mesh;
     state.other = phys_convex_seen_from(proxy, &frame);
@@ -84,8 +84,8 @@ bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, phys_pose pose,
     return finish(&state, &frame, out);
 }
 
-bool phys_shape_convex_separation(const phys_shape *shape, phys_pose pose, const phys_convex *proxy,
-                                  double reach, phys_separation *out) {
+bool phys_shape_convex_separation(const phys_shape *shape, const phys_pose *pose,
+                                  const phys_convex *proxy, double reach, phys_separation *out) {
     if (!shape_is_convex(shape)) {
         uint32_t triangle;
         return phys_mesh_convex_separation(&shape->mesh, pose, proxy, reach, out, &triangle);
@@ -104,12 +104,12 @@ bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *
     bool found;
     if (shape_is_convex(b)) {
         phys_convex proxy = convex_of_shape(b, pose_b);
-        found = phys_shape_convex_separation(a, pose_a, &proxy, further, &separation);
+        found = phys_shape_convex_separation(a, &pose_a, &proxy, further, &separation);
     } else if (shape_is_convex(a)) {
         phys_convex proxy = convex_of_shape(a, pose_a);
         uint32_t triangle;
         found =
-            phys_mesh_convex_separation(&b->mesh, pose_b, &proxy, further, &separation, &triangle);
+            phys_mesh_convex_separation(&b->mesh, &pose_b, &proxy, further, &separation, &triangle);
         separation = separation_swap(&separation);
     } else {
         found = mesh_to_mesh(&a->mesh, pose_a, &b->mesh, pose_b, further, &separation);

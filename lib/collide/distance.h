@@ -11,11 +11,11 @@ bool phys_find_closest(const phys_shape *a, phys_pose pose_a, const phys_shape *
                        float reach, phys_closest_points *out);
 
 // The same between any shape and a proxy, with nothing rounded.
-bool phys_shape_convex_separation(const phys_shape *shape, phys_pose pose, const phys_convex *proxy,
-                                  double reach, phys_separation *out);
+bool phys_shape_convex_separation(const phys_shape *shape, const phys_pose *pose,
+                                  const phys_convex *proxy, double reach, phys_separation *out);
 
 // The same for a mesh. If it is true, `triangle` is the one that gave the answer.
-bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, phys_pose pose,
+bool phys_mesh_convex_separation(const phys_mesh_shape *mesh, const phys_pose *pose,
                                  const phys_convex *proxy, double reach, phys_separation *out,
                                  uint32_t *triangle);
 

@@ -186,11 +186,11 @@ static void walk_mesh(mesh_walk *walk) {
 static void place_swept(phys_swept *swept, const phys_shape *shape, const phys_path *path) {
     phys_convex proxy;
     if (shape_is_convex(shape)) {
-        phys_convex_place(&proxy, shape, POSE_IDENTITY);
+        phys_convex_place(&proxy, shape, &POSE_IDENTITY);
     } else {
         phys_aabb bounds = mesh_bounds(&shape->mesh);
         phys_shape box = phys_shape_box(aabb_half_extents(bounds));
-        phys_convex_place(&proxy, &box, (phys_pose){aabb_centre(bounds), QUAT_IDENTITY});
+        phys_convex_place(&proxy, &box, &(phys_pose){aabb_centre(bounds), QUAT_IDENTITY});
     }
     phys_swept_init(swept, path, &proxy);
 }

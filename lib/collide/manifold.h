@@ -63,8 +63,8 @@ void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape
 // The same within `margin + ahead`. Where many triangles of a mesh lie ahead, only the manifolds
 // within `margin` are sure to be found, with their points as far as `ahead`. Then `is_partial` is
 // set, and a gap that is over `margin` is given as that.
-void phys_find_manifolds_ahead(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                               phys_pose pose_b, float margin, float ahead,
+void phys_find_manifolds_ahead(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
+                               const phys_pose *pose_b, float margin, float ahead,
                                phys_manifold_cache *cache, phys_manifolds *out);
 
 #endif

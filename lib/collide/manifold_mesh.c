@@ -305,12 +305,12 @@ static void gather_from_outside(phys_gathering *g, float margin, float ahead) {
     }
 }
 
-void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                               phys_pose pose_b, float margin, float ahead,
+void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
+                               const phys_pose *pose_b, float margin, float ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
     // The origin is the point of the mesh's bounds nearest to the solid: near whichever is smaller.
     phys_gathering g;
-    phys_pose placed = pose_relative(pose_a, pose_b);
+    phys_pose placed = pose_relative(*pose_a, *pose_b);
     phys_aabb bounds = mesh_bounds(&a->mesh);
     phys_vec3 origin = vec3_min(vec3_max(placed.position, bounds.min), bounds.max);
     placed.position = vec3_sub(placed.position, origin);
@@ -331,10 +331,10 @@ void phys_mesh_solid_manifolds(const phys_shape *a, phys_pose pose_a, const phys
         gather_from_outside(&g, margin, ahead);
         g.clearance = 0;
     }
-    phys_vec3 shift = quat_rotate(pose_a.rotation, placed.position);
-    phys_pose frame = {vec3_sub(pose_b.position, shift), pose_a.rotation};
+    phys_vec3 shift = quat_rotate(pose_a->rotation, placed.position);
+    phys_pose frame = {vec3_sub(pose_b->position, shift), pose_a->rotation};
     phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead), out);
     out->is_partial = is_crowded(&g);
-    out->unseen = aabb_posed(g.unseen, (phys_pose){VEC3_ZERO, pose_a.rotation});
+    out->unseen = aabb_posed(g.unseen, (phys_pose){VEC3_ZERO, pose_a->rotation});
     out->gap = out->is_partial ? float_min(out->gap, margin) : out->gap;
 }

@@ -13,7 +13,7 @@
 #define WIDEST_TOUCH 1e-6
 
 void phys_probe_init(phys_probe *probe, const phys_shape *shape, phys_pose pose) {
-    phys_convex_place(&probe->proxy, shape, pose);
+    phys_convex_place(&probe->proxy, shape, &pose);
     probe->balls = phys_shape_balls_of(shape);
     probe->balls.centre =
         wide3_narrow(frame_rotate(&probe->proxy.frame, wide3_from(probe->balls.centre)));
@@ -51,9 +51,9 @@ static float sweep_triangle(void *context, uint32_t triangle, float limit) {
 }
 
 // Returns the triangle that is hit, or PHYS_NONE.
-static uint32_t sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, phys_pose pose,
-                           float limit, phys_cast_hit *hit) {
-    phys_frame frame = frame_from_pose(pose);
+static uint32_t sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh,
+                           const phys_pose *pose, float limit, phys_cast_hit *hit) {
+    phys_frame frame = frame_from_pose(*pose);
     phys_convex probe = phys_convex_seen_from(cast->probe, &frame);
     mesh_sweep sweep = {.mesh = mesh,
                         .cast = {&probe, frame_unrotate(&frame, cast->direction), cast->graze},
@@ -66,8 +66,8 @@ static uint32_t sweep_mesh(const phys_cast *cast, const phys_mesh_shape *mesh, p
     return sweep.best_triangle;
 }
 
-static double graze_depth(const phys_probe *probe, phys_pose pose) {
-    double graze = GRAZE + rounding_of(probe->balls.centre, pose.position);
+static double graze_depth(const phys_probe *probe, const phys_pose *pose) {
+    double graze = GRAZE + rounding_of(probe->balls.centre, pose->position);
     return double_min(graze, probe->balls.inner / 16.0 + 1e-8);
 }
 
@@ -82,7 +82,7 @@ static phys_shape_hit hit_on(const phys_shape *target, uint32_t triangle, phys_w
 }
 
 bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
-                      const phys_shape *target, phys_pose pose, phys_shape_hit *hit) {
+                      const phys_shape *target, const phys_pose *pose, phys_shape_hit *hit) {
     phys_cast cast = {&probe->proxy, wide3_from(direction), graze_depth(probe, pose)};
     phys_cast_hit found;
     uint32_t triangle = PHYS_NONE;
@@ -103,7 +103,7 @@ bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
 }
 
 // The hit's distance is the separation, if that is no more than `reach`.
-static bool comes_within(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+static bool comes_within(const phys_probe *probe, const phys_shape *target, const phys_pose *pose,
                          double reach, phys_shape_hit *hit) {
     phys_separation separation;
     uint32_t triangle = PHYS_NONE;
@@ -118,9 +118,9 @@ static bool comes_within(const phys_probe *probe, const phys_shape *target, phys
     return true;
 }
 
-bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, const phys_pose *pose,
                         phys_shape_hit *hit) {
-    double touch = touching_separation(probe->balls.centre, pose.position);
+    double touch = touching_separation(probe->balls.centre, pose->position);
     if (!comes_within(probe, target, pose, touch, hit)) {
         return false;
     }
@@ -128,14 +128,14 @@ bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_
     return true;
 }
 
-bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target, phys_pose pose,
-                              phys_shape_hit *hit) {
+bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target,
+                              const phys_pose *pose, phys_shape_hit *hit) {
     return comes_within(probe, target, pose, -graze_depth(probe, pose), hit);
 }
 
-bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target, phys_pose pose,
-                             phys_shape_hit *hit) {
-    phys_frame frame = frame_from_pose(pose);
+bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target,
+                             const phys_pose *pose, phys_shape_hit *hit) {
+    phys_frame frame = frame_from_pose(*pose);
     if (shape_is_convex(target) ||
         !phys_mesh_contains(&target->mesh, frame_unapply(&frame, point->proxy.frame.origin))) {
         return phys_probe_overlap(point, target, pose, hit);
@@ -165,7 +165,7 @@ bool phys_shape_sweep(const phys_shape *target, phys_pose pose, const phys_shape
     phys_shape_hit unwanted;
     phys_probe_init(&prepared, probe, start);
     return phys_probe_sweep(&prepared, vec3_direction(path.direction), path.max_distance, target,
-                            pose, hit ? hit : &unwanted);
+                            &pose, hit ? hit : &unwanted);
 }
 
 bool phys_shape_overlap(const phys_shape *target, phys_pose pose, const phys_shape *probe,
@@ -178,7 +178,7 @@ bool phys_shape_overlap(const phys_shape *target, phys_pose pose, const phys_sha
         phys_probe prepared;
         phys_shape_hit unwanted;
         phys_probe_init(&prepared, probe, probe_pose);
-        return phys_probe_overlap(&prepared, target, pose, hit ? hit : &unwanted);
+        return phys_probe_overlap(&prepared, target, &pose, hit ? hit : &unwanted);
     }
     float touch = (float)touching_separation(probe_pose.position, pose.position);
     phys_closest_points closest;

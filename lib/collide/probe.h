@@ -21,18 +21,18 @@ static inline void probe_shift(phys_probe *probe, phys_vec3 position) {
 // As phys_shape_sweep(). `direction` is of unit length and `limit` may be infinite. A hit at
 // exactly `limit` counts, and the hit found does not otherwise depend on the limit.
 bool phys_probe_sweep(const phys_probe *probe, phys_vec3 direction, float limit,
-                      const phys_shape *target, phys_pose pose, phys_shape_hit *hit);
+                      const phys_shape *target, const phys_pose *pose, phys_shape_hit *hit);
 
 // As phys_shape_overlap().
-bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, phys_pose pose,
+bool phys_probe_overlap(const phys_probe *probe, const phys_shape *target, const phys_pose *pose,
                         phys_shape_hit *hit);
 
 // The same, but only for an overlap that is deeper than a sweep may graze.
-bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target, phys_pose pose,
-                              phys_shape_hit *hit);
+bool phys_probe_starts_inside(const phys_probe *probe, const phys_shape *target,
+                              const phys_pose *pose, phys_shape_hit *hit);
 
 // As phys_probe_overlap(), for a sphere of no radius. To this a closed mesh is a solid.
-bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target, phys_pose pose,
-                             phys_shape_hit *hit);
+bool phys_probe_is_contained(const phys_probe *point, const phys_shape *target,
+                             const phys_pose *pose, phys_shape_hit *hit);
 
 #endif

@@ -141,10 +141,10 @@ static inline bool test_exactly(const query *q, const phys_collider *collider, f
     case PHYS_QUERY_SWEEP:
     case PHYS_QUERY_SWEEP_ALL:
         return (q->search->filter.initial_overlaps &&
-                phys_probe_starts_inside(&q->probe, shape, collider->pose, found)) ||
-               phys_probe_sweep(&q->probe, q->direction, limit, shape, collider->pose, found);
-    case PHYS_QUERY_POINT: return phys_probe_is_contained(&q->probe, shape, collider->pose, found);
-    case PHYS_QUERY_OVERLAP: return phys_probe_overlap(&q->probe, shape, collider->pose, found);
+                phys_probe_starts_inside(&q->probe, shape, &collider->pose, found)) ||
+               phys_probe_sweep(&q->probe, q->direction, limit, shape, &collider->pose, found);
+    case PHYS_QUERY_POINT: return phys_probe_is_contained(&q->probe, shape, &collider->pose, found);
+    case PHYS_QUERY_OVERLAP: return phys_probe_overlap(&q->probe, shape, &collider->pose, found);
     default:
         return phys_line_cast(&q->line, limit, shape, &collider->pose, q->search->walks, found);
     }

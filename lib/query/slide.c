@@ -119,7 +119,7 @@ static void commit(const phys_slider *slider, uint32_t slot) {
     phys_world *world = slider->world;
     phys_body *body = body_at(world, slot);
     if (!vec3_is_zero(slider->now.position)) {
-        phys_body_advance(world, body, slider->now.position, body->pose.rotation);
+        phys_body_advance(world, body, &slider->now.position, &body->pose.rotation);
     }
     phys_body_edit(world, slot, BODY_SHIFTED);
     phys_body_refit(world, body);

@@ -225,8 +225,9 @@ static void take_blocking_hit(search *s, phys_vec3 point, phys_vec3 normal, floa
 }
 
 static bool sweep_hits(const search *s, phys_shape_hit *hit) {
-    return phys_probe_sweep(&s->probe, s->direction, s->limit, shape_of(s, s->collider),
-                            pose_of(s->slider, s->collider), hit);
+    phys_pose pose = pose_of(s->slider, s->collider);
+    return phys_probe_sweep(&s->probe, s->direction, s->limit, shape_of(s, s->collider), &pose,
+                            hit);
 }
 
 static void sweep_triangle(void *context, uint32_t triangle) {

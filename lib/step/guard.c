@@ -70,7 +70,7 @@ static bool find_core_impact(const sweep *s, const phys_collider *solid, phys_bl
     phys_probe core;
     phys_probe_init(&core, &ball, (phys_pose){s->core.start, QUAT_IDENTITY});
     if (!phys_probe_sweep(&core, vec3_scale(s->core.path, 1 / length), length, &solid->shape,
-                          solid->pose, &hit)) {
+                          &solid->pose, &hit)) {
         return false;
     }
     *block = (phys_block){.time = hit.distance / length,

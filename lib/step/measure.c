@@ -35,34 +35,36 @@ static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manif
     return out->gap > margin;
 }
 
-static phys_meeting find_manifolds(const phys_world *world, phys_pair *pair,
-                                   const phys_sides *sides, float ahead,
-                                   phys_manifolds *manifolds) {
+static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_sides *sides,
+                           float ahead, phys_manifolds *manifolds, phys_meeting *meeting) {
     phys_vec3 origin = sides->b->centre;
-    phys_meeting meeting = {
-        .colliders = {sides->a, sides->b},
-        .poses = {collider_pose_about(sides->a, origin), collider_pose_about(sides->b, origin)},
-        .centres = {vec3_sub(sides->a->centre, origin)},
-        .manifolds = manifolds,
-        .pair = pair};
-    if (!is_still_apart(&meeting, world->margin + ahead, manifolds)) {
-        phys_find_manifolds_ahead(&sides->a->shape, meeting.poses[0], &sides->b->shape,
-                                  meeting.poses[1], world->margin, ahead, &pair->cache, manifolds);
+    meeting->colliders[0] = sides->a;
+    meeting->colliders[1] = sides->b;
+    meeting->poses[0] = collider_pose_about(sides->a, origin);
+    meeting->poses[1] = collider_pose_about(sides->b, origin);
+    meeting->centres[0] = vec3_sub(sides->a->centre, origin);
+    meeting->centres[1] = VEC3_ZERO;
+    meeting->manifolds = manifolds;
+    meeting->pair = pair;
+    if (!is_still_apart(meeting, world->margin + ahead, manifolds)) {
+        phys_find_manifolds_ahead(&sides->a->shape, &meeting->poses[0], &sides->b->shape,
+                                  &meeting->poses[1], world->margin, ahead, &pair->cache,
+                                  manifolds);
     }
     if (manifolds->gap < -THROUGH_SHARE * size_of_pair(sides->a, sides->b) && !pair->concave) {
-        phys_find_unlocked_manifold(world, &meeting, manifolds);
+        phys_find_unlocked_manifold(world, meeting, manifolds);
     }
     if (world->traits.count > 0) {
         phys_screen_manifolds(world, pair, sides, manifolds);
     }
     pair->gap = manifolds->gap;
     pair->axis = manifolds->axis;
-    return meeting;
 }
 
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_manifolds manifolds;
-    phys_meeting meeting = find_manifolds(world, pair, sides, 0, &manifolds);
+    phys_meeting meeting;
+    find_manifolds(world, pair, sides, 0, &manifolds, &meeting);
     for (uint32_t i = 0; i < manifolds.count; i++) {
         phys_manifold seen = manifolds.items[i], *manifold = &seen;
         float gap = manifold_separation(manifold), count = 0;
@@ -121,11 +123,12 @@ bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sid
         pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching;
     float ahead = was_apart ? 0 : look_ahead(pair, sides);
     phys_manifolds manifolds;
-    phys_meeting meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
+    phys_meeting meeting;
+    find_manifolds(world, pair, sides, ahead, &manifolds, &meeting);
     float overdue = was_apart && manifolds.count > 0 ? look_ahead(pair, sides) : 0;
     if (overdue > world->margin) {
         ahead = overdue;
-        meeting = find_manifolds(world, pair, sides, ahead, &manifolds);
+        find_manifolds(world, pair, sides, ahead, &manifolds, &meeting);
     }
     bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair) &&
                  !may_slide_into_unseen(world, sides, manifolds.unseen);

@@ -26,12 +26,15 @@ static bool is_sound(const phys_motion_state *state, const phys_delta_pose *delt
 
 // The same delta, by an even turn that ends at the body's real rotation. The sum of the sub-steps'
 // turns does not, where the axis wanders or a spin is too fast for them.
-static phys_delta_pose evened(phys_delta_pose delta, phys_quat from, phys_quat to) {
-    if (delta.angle > FAITHFUL_TURN) {
-        delta.turn = phys_turn_from_quat(quat_mul(to, quat_conjugate(from)), delta.turn);
-        delta.angle = vec3_length(delta.turn);
+static const phys_delta_pose *evened(const phys_delta_pose *delta, phys_quat from, phys_quat to,
+                                     phys_delta_pose *room) {
+    if (delta->angle <= FAITHFUL_TURN) {
+        return delta;
     }
-    return delta;
+    *room = *delta;
+    room->turn = phys_turn_from_quat(quat_mul(to, quat_conjugate(from)), delta->turn);
+    room->angle = vec3_length(room->turn);
+    return room;
 }
 
 // The spin that gives a body at another rotation the angular momentum of its outcome. That rotation
@@ -58,15 +61,16 @@ static float restitution_of(const phys_world *world, const phys_touch_note *note
 
 // Stops the delta at a solid, and takes the speed into it as a contact would have. Returns whether
 // that solid was kinematic.
-static bool stop_short(phys_world *world, phys_worker *worker, phys_guard guard,
+static bool stop_short(phys_world *world, phys_worker *worker, const phys_guard *guard,
                        phys_delta_pose *delta, phys_outcome *outcome) {
-    const phys_motion_state *state = state_at(world, guard.body->state);
-    phys_delta_pose path = evened(*delta, state->rotation, outcome->rotation);
+    const phys_motion_state *state = state_at(world, guard->body->state);
+    phys_delta_pose room;
+    const phys_delta_pose *path = evened(delta, state->rotation, outcome->rotation, &room);
     phys_block block;
-    if (!phys_find_block(&guard, &path, &block)) {
+    if (!phys_find_block(guard, path, &block)) {
         return false;
     }
-    *delta = phys_delta_until(guard, path, &block);
+    *delta = phys_delta_until(*guard, *path, &block);
     phys_quat rotation =
         quat_normalize(quat_mul(phys_quat_from_turn(delta->turn), state->rotation));
     if (state->tumbles > 0) {
@@ -95,8 +99,8 @@ static void guard(const move_round *round, phys_worker *worker, const phys_body 
     phys_world *world = round->world;
     phys_guard all = {world, body, squeezed ? GUARD_ALL : GUARD_FAST,
                       .kinematic = &round->kinematic, .bend = bend_of(world, body->state)};
-    if (stop_short(world, worker, all, delta, outcome)) {
-        stop_short(world, worker, (phys_guard){world, body, .scope = GUARD_ALL}, delta, outcome);
+    if (stop_short(world, worker, &all, delta, outcome)) {
+        stop_short(world, worker, &(phys_guard){world, body, .scope = GUARD_ALL}, delta, outcome);
     }
 }
 
@@ -148,7 +152,7 @@ static void move_one(const move_round *round, phys_worker *worker, uint32_t slot
     state->velocity = outcome.velocity;
     state->angular_velocity = outcome.angular_velocity;
     if (!vec3_is_zero(delta->translation) || delta->angle > 0) {
-        phys_body_advance(world, body, delta->translation, outcome.rotation);
+        phys_body_advance(world, body, &delta->translation, &outcome.rotation);
     }
     if (body->steps_to_go > 0) {
         phys_goal_count_step(world, body);

@@ -250,7 +250,7 @@ static void drift(phys_slider *slider, const phys_walker *walker, phys_vec3 old_
 static void advance(phys_world *world, phys_body *body, phys_vec3 motion) {
     phys_delta_pose *delta = &world->solver.deltas.items[body->state];
     delta->translation = vec3_add(delta->translation, motion);
-    phys_body_advance(world, body, motion, body->pose.rotation);
+    phys_body_advance(world, body, &motion, &body->pose.rotation);
     if (body->compound != 0) {
         phys_compound_refit(world, body, delta);
         return;

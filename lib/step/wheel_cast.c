@@ -44,7 +44,7 @@ static void try_collider(void *context, uint32_t slot) {
     phys_shape_hit hit;
     if (!may_bear(c, collider) ||
         !(c->probe ? phys_probe_sweep(c->probe, ray.direction, ray.max_distance, &collider->shape,
-                                      pose, &hit)
+                                      &pose, &hit)
                    : phys_shape_raycast(&collider->shape, pose, ray, &hit)) ||
         -vec3_dot(hit.normal, c->ray.direction) < LEAST_WHEEL_LEAN ||
         !phys_collider_blocks_from(c->world, slot, hit.normal)) {

@@ -81,7 +81,7 @@ void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsign
 
 void phys_body_nudge(phys_world *world, uint32_t state, phys_vec3 translation) {
     uint32_t slot = state_at(world, state)->body;
-    phys_body_advance(world, body_at(world, slot), translation, state_at(world, state)->rotation);
+    phys_body_advance(world, body_at(world, slot), &translation, &state_at(world, state)->rotation);
     phys_body_list(world, slot, BODY_NUDGED);
 }
 

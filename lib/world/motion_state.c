@@ -36,17 +36,18 @@ void phys_state_destroy(phys_world *world, phys_body *body) {
     body->state = PHYS_STATIC_STATE;
 }
 
-static inline void place_collider(const phys_body *body, phys_collider *collider, phys_vec3 centre,
-                                  phys_vec3 to_origin) {
+static inline void place_collider(phys_collider *collider, phys_vec3 position, phys_quat rotation,
+                                  phys_vec3 centre, phys_vec3 to_origin) {
+    if (!collider->centred) {
+        phys_vec3 offset = quat_rotate(rotation, collider->local.position);
+        to_origin = vec3_add(to_origin, offset);
+        position = vec3_add(position, offset);
+        rotation = quat_mul(rotation, collider->local.rotation);
+    }
     collider->centre = centre;
     collider->arm = to_origin;
-    collider->pose = body->pose;
-    if (!collider->centred) {
-        phys_vec3 offset = quat_rotate(body->pose.rotation, collider->local.position);
-        collider->arm = vec3_add(to_origin, offset);
-        collider->pose = (phys_pose){vec3_add(body->pose.position, offset),
-                                     quat_mul(body->pose.rotation, collider->local.rotation)};
-    }
+    collider->pose.position = position;
+    collider->pose.rotation = rotation;
 }
 
 // From the centre of mass of a body that is not static, with what rounding took from that.
@@ -59,12 +60,10 @@ static inline phys_vec3 way_to_origin(const phys_world *world, const phys_body *
 
 void phys_collider_place(const phys_world *world, phys_collider *collider) {
     const phys_body *body = body_at(world, collider->body);
-    if (body->state == PHYS_STATIC_STATE) {
-        place_collider(body, collider, body->pose.position, VEC3_ZERO);
-    } else {
-        place_collider(body, collider, state_at(world, body->state)->centre,
-                       way_to_origin(world, body));
-    }
+    bool fixed = body->state == PHYS_STATIC_STATE;
+    place_collider(collider, body->pose.position, body->pose.rotation,
+                   fixed ? body->pose.position : state_at(world, body->state)->centre,
+                   fixed ? VEC3_ZERO : way_to_origin(world, body));
 }
 
 void phys_body_put(phys_world *world, phys_body *body, phys_pose pose) {
@@ -79,24 +78,24 @@ void phys_body_put(phys_world *world, phys_body *body, phys_pose pose) {
     }
 }
 
-void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
-                       phys_quat rotation) {
+void phys_body_advance(phys_world *world, phys_body *body, const phys_vec3 *translation,
+                       const phys_quat *to) {
+    phys_quat rotation = *to;
     phys_motion_state *state = state_at(world, body->state);
     phys_activity *activity = activity_at(world, body->state);
-    phys_vec3 wanted = vec3_add(translation, activity->carry);
+    phys_vec3 wanted = vec3_add(*translation, activity->carry);
     phys_vec3 centre = vec3_add(state->centre, wanted);
     activity->carry = vec3_sub(wanted, vec3_sub(centre, state->centre));
     state->centre = centre;
     state->rotation = rotation;
     changes_note_move(world, body->state);
 
-    body->pose = (phys_pose){centre, rotation};
+    body->pose.rotation = rotation;
     phys_vec3 to_origin = way_to_origin(world, body);
-    if (!vec3_is_zero(body->local_centre)) {
-        body->pose.position = vec3_add(centre, to_origin);
-    }
+    phys_vec3 position = vec3_is_zero(body->local_centre) ? centre : vec3_add(centre, to_origin);
+    body->pose.position = position;
     FOR_PLACED_COLLIDERS(slot, world, body) {
-        place_collider(body, collider_at(world, slot), centre, to_origin);
+        place_collider(collider_at(world, slot), position, rotation, centre, to_origin);
     }
 }
 
@@ -191,28 +190,23 @@ static phys_vec3 at_most(phys_vec3 v, float length) {
     return within || !vec3_is_finite(v) ? v : vec3_scale(vec3_direction(v), length);
 }
 
-static phys_delta_pose prediction_of(const phys_world *world, const phys_motion_state *state,
-                                     bool supported) {
+void phys_state_predict(phys_world *world, uint32_t slot) {
+    const phys_motion_state *state = state_at(world, slot);
     float fall = fall_factor(world);
     phys_vec3 translation = vec3_scale(state->velocity, world->dt);
-    if (!supported) {
+    if (!activity_at(world, slot)->supported) {
         translation = vec3_add_scaled(translation, state->acceleration, fall);
     }
-    phys_delta_pose prediction = {
-        .translation =
-            at_most(translation, float_min(state->max_speed * world->dt, PHYS_MAX_LENGTH)),
-        .turn = vec3_add_scaled(vec3_scale(state->angular_velocity, world->dt),
-                                state->angular_acceleration, fall)};
-    prediction.angle = vec3_length(prediction.turn);
+    phys_delta_pose *prediction = &world->predictions.items[slot];
+    prediction->translation =
+        at_most(translation, float_min(state->max_speed * world->dt, PHYS_MAX_LENGTH));
+    prediction->turn = vec3_add_scaled(vec3_scale(state->angular_velocity, world->dt),
+                                       state->angular_acceleration, fall);
+    prediction->angle = vec3_length(prediction->turn);
     // A state that overflows is caught after the solver; nothing may trip over it before then.
-    return vec3_is_finite(prediction.translation) && float_is_finite(prediction.angle)
-               ? prediction
-               : (phys_delta_pose){0};
-}
-
-void phys_state_predict(phys_world *world, uint32_t state) {
-    world->predictions.items[state] =
-        prediction_of(world, state_at(world, state), activity_at(world, state)->supported);
+    if (!vec3_is_finite(prediction->translation) || !float_is_finite(prediction->angle)) {
+        *prediction = (phys_delta_pose){0};
+    }
 }
 
 // A force presses a body into its contacts as a load would.

@@ -26,13 +26,13 @@ static inline phys_mat3 state_turn_tensor(const phys_motion_state *state, phys_v
 void phys_state_ready(phys_world *world, const phys_body *body);
 
 // Just the prediction, after a change to the acceleration that the solver reads.
-void phys_state_predict(phys_world *world, uint32_t state);
+void phys_state_predict(phys_world *world, uint32_t slot);
 
 // Puts the body's origin at a pose, or moves its centre of mass. Both carry its colliders along,
 // but not their boxes.
 void phys_body_put(phys_world *world, phys_body *body, phys_pose pose);
-void phys_body_advance(phys_world *world, phys_body *body, phys_vec3 translation,
-                       phys_quat rotation);
+void phys_body_advance(phys_world *world, phys_body *body, const phys_vec3 *translation,
+                       const phys_quat *to);
 
 // Sets the pose of one collider from its body's, but not its box.
 void phys_collider_place(const phys_world *world, phys_collider *collider);

@@ -85,13 +85,14 @@ static void lay_out_rays(void *context, uint32_t first, uint32_t count, phys_ray
     const copies from = *(const copies *)context;
     const scene_grid grid = from.query->grid;
     uint32_t width = scene_grid_is_set(&grid) ? grid.count[0] : 1;
-    phys_ray ray = {.direction = from.query->direction, .max_distance = from.query->max_distance};
+    const phys_vec3 direction = from.query->direction;
+    const float max_distance = from.query->max_distance;
     for (uint32_t i = 0; i < count;) {
         uint32_t copy = from.first + first + i;
-        ray.origin = scene_grid_point(&grid, from.origin, copy);
+        phys_vec3 row = scene_grid_point(&grid, from.origin, copy);
         for (uint32_t column = copy % width; column < width && i < count; column++, i++) {
-            rays[i] = ray;
-            rays[i].origin.x = scene_grid_shift(from.origin.x, grid.step.x, column);
+            float x = scene_grid_shift(from.origin.x, grid.step.x, column);
+            rays[i] = (phys_ray){{x, row.y, row.z}, direction, max_distance};
         }
     }
 }
