@@ -125,13 +125,13 @@ LANE_INLINE uint32_t change_by(phys_workspace *space, ball_lanes *ball, lane_bot
     return lane_bits(lane3_dot(change, change) * ease * ease > tolerance * tolerance);
 }
 
-LANE_INLINE uint32_t solve_biased(phys_workspace *space, ball_lanes *ball, joint_turn turn,
+LANE_INLINE uint32_t solve_biased(phys_workspace *space, ball_lanes *ball, const joint_turn *turn,
                                   bool even) {
     lane_both v = joint_read(space->velocities, &ball->ends);
     lane3 rigid = stopping(ball, lane3_add(joint_slip(&ball->ends, &v), ball->bias));
     lane3 change = lane3_sub_scaled(rigid, lane3_add(ball->impulse, rigid), ball->ends.leak);
-    change = turn.iterating
-                 ? lane3_keep(turn.lanes, lane3_scale(change, lane_splat(turn.relaxation)))
+    change = turn->iterating
+                 ? lane3_keep(turn->lanes, lane3_scale(change, lane_splat(turn->relaxation)))
                  : change;
     ball->impulse = lane3_add(ball->impulse, change);
     return change_by(space, ball, &v, change, ball->ends.tolerance, even);
@@ -180,10 +180,11 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, ball_lanes *ball, bool
 }
 
 // An impact's impulses are no part of the warm start.
-static uint32_t stop_again(phys_workspace *space, ball_lanes *ball, joint_turn turn, bool impact) {
+static uint32_t stop_again(phys_workspace *space, ball_lanes *ball, const joint_turn *turn,
+                           bool impact) {
     lane_both v = joint_read(space->velocities, &ball->ends);
-    lane3 change = lane3_keep(turn.lanes, lane3_scale(stopping(ball, joint_slip(&ball->ends, &v)),
-                                                      lane_splat(turn.relaxation)));
+    lane3 change = lane3_keep(turn->lanes, lane3_scale(stopping(ball, joint_slip(&ball->ends, &v)),
+                                                       lane_splat(turn->relaxation)));
     ball->impulse = impact ? ball->impulse : lane3_add(ball->impulse, change);
     ball->ends.step_linear = lane3_add(ball->ends.step_linear, change);
     return change_by(space, ball, &v, change,
@@ -200,19 +201,19 @@ static void store(phys_workspace *space, const phys_wide *wide, const ball_lanes
 }
 
 uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
-                                   ball_lanes *ball, joint_turn turn) {
+                                   ball_lanes *ball, const joint_turn *turn) {
     bool even = pass != PHYS_PREPARE && !lane_bits(ball->uneven);
     switch (pass) {
     case PHYS_PREPARE: prepare(space, wide, ball); return 0;
     case PHYS_WARM_START: warm_start(space, ball); return 0;
     case PHYS_SOLVE_BIASED:
-        return even && !turn.iterating
-                   ? solve_biased(space, ball, (joint_turn){.iterating = false}, true)
+        return even && !turn->iterating
+                   ? solve_biased(space, ball, &(joint_turn){.iterating = false}, true)
                    : solve_biased(space, ball, turn, false);
     case PHYS_SOLVE_RELAXED:
-        return turn.iterating ? stop_again(space, ball, turn, false)
-               : even         ? solve_relaxed(space, ball, true)
-                              : solve_relaxed(space, ball, false);
+        return turn->iterating ? stop_again(space, ball, turn, false)
+               : even          ? solve_relaxed(space, ball, true)
+                               : solve_relaxed(space, ball, false);
     case PHYS_SOLVE_IMPACT: return stop_again(space, ball, turn, true);
     case PHYS_STORE: store(space, wide, ball); return 0;
     case PHYS_JOIN_IMPACT: return PHYS_ALL_LANES;

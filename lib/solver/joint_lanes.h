@@ -187,6 +187,6 @@ LANE_INLINE lane side_pull(const lane_side *side, lane3 arm, lane3 impulse, lane
 
 // One kernel for plain balls on loops, and one for the rest. They give the lanes left unsettled.
 uint32_t LANE_NAME(phys_run_balls)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
-                                   ball_lanes *ball, joint_turn turn);
+                                   ball_lanes *ball, const joint_turn *turn);
 
 #endif

@@ -269,7 +269,7 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
 void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, row_layout layout,
                                    bool in_tree);
 uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
-                                        row_layout layout, bool in_tree, joint_turn turn);
+                                        row_layout layout, bool in_tree, const joint_turn *turn);
 
 // Factors it as its place calls for: in a tree, in a linkage or alone.
 void LANE_NAME(phys_joints_factor_wide)(phys_workspace *space, const phys_wide *wide,
@@ -280,9 +280,9 @@ void LANE_NAME(phys_joints_factor_wide)(phys_workspace *space, const phys_wide *
 void LANE_NAME(phys_linkages_measure)(const phys_workspace *space, joint_lanes *joint,
                                       row_layout layout);
 uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *wide,
-                                        joint_lanes *joint, joint_turn turn);
+                                        joint_lanes *joint, const joint_turn *turn);
 
 uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
-                                    joint_lanes *joint, joint_turn turn);
+                                    joint_lanes *joint, const joint_turn *turn);
 
 #endif

@@ -120,20 +120,20 @@ static void unrefine(phys_workspace *space, joint_lanes *joint, phys_joint_form 
 }
 
 static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wide,
-                      joint_lanes *joint, joint_turn turn) {
+                      joint_lanes *joint, const joint_turn *turn) {
     phys_joint_form form = form_of(wide);
     row_layout layout = layout_of(form);
     bool biased = pass == PHYS_SOLVE_BIASED;
-    if (turn.iterating) {
-        joint->iterations += lane_keep(turn.lanes, lane_splat(1));
+    if (turn->iterating) {
+        joint->iterations += lane_keep(turn->lanes, lane_splat(1));
     }
-    if (!turn.iterating && biased) {
+    if (!turn->iterating && biased) {
         LANE_NAME(phys_joints_set_biases)(space, wide, joint);
     } else if (biased && wide->in_tree && form == PHYS_FORM_ROPE) { // It may only now be taut.
-        LANE_NAME(phys_joints_refine)(space, joint, form, space->velocities, turn.lanes);
+        LANE_NAME(phys_joints_refine)(space, joint, form, space->velocities, turn->lanes);
     } else if (biased && wide->in_tree) {
-        unrefine(space, joint, form, joint->guessing & turn.lanes);
-    } else if (!turn.iterating) {
+        unrefine(space, joint, form, joint->guessing & turn->lanes);
+    } else if (!turn->iterating) {
         follow(space, joint, form);
         LANE_NAME(phys_joints_factor_wide)(space, wide, joint);
     }
@@ -142,10 +142,10 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     }
     begin_solve(joint, layout, pass, space->settings.substep);
     if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
-        LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn.iterating);
+        LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn->iterating);
     }
     if (lane_bits(joint->driven)) {
-        LANE_NAME(phys_joints_begin_drives)(space, joint, form, biased, !turn.iterating);
+        LANE_NAME(phys_joints_begin_drives)(space, joint, form, biased, !turn->iterating);
     }
     ascend(space, wide, joint);
     return wide->in_tree ? 0 : LANE_NAME(phys_joints_descend)(space, joint, layout, false, turn);
@@ -196,7 +196,7 @@ static void warm_start(phys_workspace *space, const joint_lanes *joint, row_layo
 }
 
 uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,
-                                    joint_lanes *joint, joint_turn turn) {
+                                    joint_lanes *joint, const joint_turn *turn) {
     row_layout layout = layout_of(form_of(wide));
     switch (pass) {
     case PHYS_PREPARE: LANE_NAME(phys_joints_prepare)(space, wide, joint); return 0;
@@ -220,16 +220,16 @@ uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const
     case PHYS_UNBIAS: return unbias(joint, layout);
     case PHYS_STORE: LANE_NAME(phys_joints_store)(space, wide, joint); return 0;
     case PHYS_REFACTOR:
-        joint->guessing |= turn.lanes;
-        refactor(space, wide, joint, turn.lanes);
+        joint->guessing |= turn->lanes;
+        refactor(space, wide, joint, turn->lanes);
         return 0;
     case PHYS_JOIN_IMPACT:
     case PHYS_FINISH_IMPACT:
         if (form_of(wide) == PHYS_FORM_SOFT_WELD) {
             return 0;
         }
-        swap_impulses(joint, layout, turn.lanes, pass == PHYS_JOIN_IMPACT);
-        refactor(space, wide, joint, turn.lanes);
+        swap_impulses(joint, layout, turn->lanes, pass == PHYS_JOIN_IMPACT);
+        refactor(space, wide, joint, turn->lanes);
         return PHYS_ALL_LANES;
     default: return 0;
     }

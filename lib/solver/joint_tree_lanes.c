@@ -246,7 +246,7 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
 }
 
 uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
-                                        row_layout layout, bool in_tree, joint_turn turn) {
+                                        row_layout layout, bool in_tree, const joint_turn *turn) {
     joint_ends *ends = &joint->ends;
     family bodies = family_of(joint);
     lane_spatial above = LANE_SPATIAL_ZERO, sum = LANE_SPATIAL_ZERO;
@@ -256,11 +256,11 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         above = spatial_keep(~joint->last_of_parent, record.v);
         doubtful = ~joint->last_of_parent & (record.after_linear > 0);
     }
-    lane relaxation = lane_select(joint->guessing, lane_splat(1), lane_splat(turn.relaxation));
-    joint->guessing &= ~turn.lanes;
+    lane relaxation = lane_select(joint->guessing, lane_splat(1), lane_splat(turn->relaxation));
+    joint->guessing &= ~turn->lanes;
     lane tolerance = tolerance_of(joint);
     // A tree is solved before what else acts on its bodies, which then need no telling.
-    if (in_tree && turn.iterating) {
+    if (in_tree && turn->iterating) {
         unsettled = joint->residual > tolerance * tolerance;
     }
 
@@ -271,7 +271,7 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             induced += joint->couplings[row_coupling(i) + k] * joint->rows[i].change;
         }
         lane scale = row_turns(layout, k) ? row->response * JOINT_ARM : row->response;
-        if (k >= layout.locked && (turn.iterating || !in_tree)) {
+        if (k >= layout.locked && (turn->iterating || !in_tree)) {
             unsettled |= lane_abs(row->change) * scale > tolerance;
         }
         row->change -= row->answer * induced;
@@ -295,8 +295,9 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             crosses |= hold * axis->assumed_hold == -AT_CAP * AT_CAP;
             hold = lane_keep(~crosses, hold);
             // Nor do they if only the first wrong one is changed (Murty 1974), but that is slower.
-            axis->hold = lane_select(
-                turn.careful ? turn.lanes & ~(doubtful | misjudged) : turn.lanes, hold, axis->hold);
+            axis->hold =
+                lane_select(turn->careful ? turn->lanes & ~(doubtful | misjudged) : turn->lanes,
+                            hold, axis->hold);
             lane_mask wrong = lane_abs(lawful - row->change) * scale >
                               lane_min(tolerance, lane_splat(HOLD_TOLERANCE));
             misjudged |= wrong;
@@ -308,7 +309,7 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
             lane_mask kept = is_held(axis->assumed_hold) | (in_tree ? gives : (lane_mask){0});
             row->change = lane_select(kept, row->change, lawful);
         }
-        row->change = lane_keep(turn.lanes, row->change);
+        row->change = lane_keep(turn->lanes, row->change);
         row->impulse += row->change * relaxation;
         add_row_impulse(&sum, joint, layout, k, row->change);
     }

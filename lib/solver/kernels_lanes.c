@@ -44,7 +44,7 @@ LANE_INLINE bool is_looped_ball(const phys_wide *wide) {
 }
 
 LANE_INLINE uint32_t run_joints(phys_workspace *space, phys_pass pass, const phys_wide *wide,
-                                joint_turn turn) {
+                                const joint_turn *turn) {
     void *data = wide_data(space, wide);
     return is_looped_ball(wide) ? LANE_NAME(phys_run_balls)(space, pass, wide, data, turn)
                                 : LANE_NAME(phys_run_joints)(space, pass, wide, data, turn);
@@ -68,9 +68,9 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
         }
         space->unsettled[i] =
             (wide->kind < PHYS_EDGE_JOINT
-                           ? run_contacts(space, pass, wide)
-                           : run_joints(space, pass, wide,
-                                        (joint_turn){lanes_of(PHYS_ALL_LANES), 1, false, false}));
+                 ? run_contacts(space, pass, wide)
+                 : run_joints(space, pass, wide,
+                              &(joint_turn){lanes_of(PHYS_ALL_LANES), 1, false, false}));
         if (has_position_locks(space)) {
             hold_locked(space, pass, wide);
         }
@@ -80,7 +80,7 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
 static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
     joint_turn turn = {lanes_of(lanes), space->relaxation, true, space->careful};
-    uint32_t result = wide->kind >= PHYS_EDGE_JOINT ? run_joints(space, pass, wide, turn)
+    uint32_t result = wide->kind >= PHYS_EDGE_JOINT ? run_joints(space, pass, wide, &turn)
                       : pass <= PHYS_SOLVE_IMPACT
                           ? LANE_NAME(phys_contacts_iterate)(space, pass, wide, turn.lanes)
                           : LANE_NAME(phys_contacts_impact)(space, pass, wide, turn.lanes);

@@ -218,23 +218,23 @@ void LANE_NAME(phys_linkages_measure)(const phys_workspace *space, joint_lanes *
 }
 
 uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *wide,
-                                        joint_lanes *joint, joint_turn turn) {
+                                        joint_lanes *joint, const joint_turn *turn) {
     const phys_trees *trees = &space->plan->trees;
     for (unsigned i = 0; i < wide->count; i++) {
-        if (joint->last_of_parent[i] && turn.lanes[i]) {
+        if (joint->last_of_parent[i] && turn->lanes[i]) {
             uint32_t root = trees->joints.items[entries_of(space, wide)[i].item].root;
-            solve_linkage(space, &trees->bodies.items[root].linkage, joint, i, turn.iterating);
+            solve_linkage(space, &trees->bodies.items[root].linkage, joint, i, turn->iterating);
         }
     }
     row_layout layout = layout_of(form_of(wide));
     lane_spatial sum = LANE_SPATIAL_ZERO;
     for (unsigned k = 0; k < layout.count; k++) {
         joint_row *row = &joint->rows[k];
-        lane change = lane_keep(turn.lanes, row->change);
+        lane change = lane_keep(turn->lanes, row->change);
         row->impulse += change;
         add_row_impulse(&sum, joint, layout, k, change);
     }
     joint_push(space, joint, sum);
     // Its slip would say too little, since a loop that is nearly straight has a great leverage.
-    return turn.iterating ? lane_bits(is_unsettled_by(joint, layout, layout.count, sum)) : 0;
+    return turn->iterating ? lane_bits(is_unsettled_by(joint, layout, layout.count, sum)) : 0;
 }

@@ -29,10 +29,12 @@ PREFETCH_INLINE void prefetch_pairs_ahead(const phys_world *world, const uint32_
     if (left <= FIRST_LEAD) {
         return;
     }
-    prefetch_record(pair_at(world, slots[FIRST_LEAD]), offsetof(phys_pair, active_index));
+    __builtin_prefetch(pair_at(world, slots[FIRST_LEAD]));
     const phys_pair *pair = pair_at(world, slots[SECOND_LEAD]);
     __builtin_prefetch(&motions[pair->states[0]]);
+    __builtin_prefetch(&motions[pair->states[1]]);
     if (pair->first_contact != PHYS_NONE) {
+        __builtin_prefetch(&pair->slack);
         prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
     }
     if (pair_is_lively(pair)) {

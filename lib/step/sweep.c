@@ -443,7 +443,7 @@ static void sweep_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
     if (pair->kind != PAIR_SOLID) {
         return;
     }
-    if (pair->intrusion > 0) {
+    if (pair->first_contact != PHYS_NONE && pair->intrusion > 0) {
         FOR_CONTACTS(contact, world, pair) {
             contact_at(world, contact)->allowance = pair->intrusion;
         }

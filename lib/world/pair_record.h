@@ -61,23 +61,26 @@ typedef struct phys_pair {
     bool modified;           // Within a step: the modify callback has changed its contacts.
     bool hits;               // Within a step: a hit is foreseen, at the report's speed.
     uint32_t first_contact;
-    float gap;   // Signed. Without contacts it is a bound, kept up as the bodies move.
-    float slack; // How far the bodies may yet move before the contacts are found again.
+    float gap; // Signed. Without contacts it is a bound, kept up as the bodies move.
     union {
         phys_vec3 axis;  // With no contacts: if not zero, the shapes are `gap` apart along it.
         phys_vec3 shift; // With contacts: b's net motion from a since they were found.
     };
-    float intrusion; // Overlap that an edit made, and that is yet to be moved apart.
     uint32_t colliders[2];
+    uint32_t next[2]; // In each collider's list, as pair_end() gives them.
+
+    // A pair that stays apart, as most do, is seldom read beyond that first cache line.
+    float slack;           // How far the bodies may yet move before the contacts are found again.
+    float intrusion;       // Overlap that an edit made, and that is yet to be moved apart.
     uint8_t facing;        // Of a ghost pair; contacts tell their own.
     uint8_t pushed_facing; // Of the pushes that `push` stands for.
     bool unasked;          // The filter callback has yet to be asked about it.
 
     phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
     phys_manifold_cache cache;
-    uint32_t next[2], previous[2]; // In each collider's list, as pair_end() gives them.
-    uint32_t active_index;         // PHYS_NONE while both sides rest.
-    uint32_t entered;              // The step of its enter; only differences matter.
+    uint32_t previous[2];  // As `next`.
+    uint32_t active_index; // PHYS_NONE while both sides rest.
+    uint32_t entered;      // The step of its enter; only differences matter.
     phys_report report;
     phys_vec3 hit_point, hit_normal;
 } phys_pair;
