@@ -213,12 +213,27 @@ static void end_pairs(phys_world *world, phys_worker *worker) {
     worker->parted.count = 0;
 }
 
+// One collider, and what a new pair needs beside another that has come by now.
+PREFETCH_INLINE void prefetch_for_pair(const phys_world *world, uint32_t later, uint32_t sooner) {
+    prefetch_record(collider_at(world, later), sizeof(phys_collider));
+    const phys_collider *collider = collider_at(world, sooner);
+    __builtin_prefetch(body_at(world, collider->body));
+    if (collider->first_pair != PHYS_NONE) {
+        __builtin_prefetch(pair_at(world, end_pair(collider->first_pair))->previous);
+    }
+}
+
 static void make_pairs(phys_world *world, phys_worker *worker) {
     const phys_collider_pair *found = worker->found.items;
     for (uint32_t i = 0; i < worker->found.count; i++) {
-        if (i + PREFETCH_AHEAD < worker->found.count) {
-            prefetch_record(collider_at(world, found[i + PREFETCH_AHEAD].a), sizeof(phys_collider));
-            prefetch_record(collider_at(world, found[i + PREFETCH_AHEAD].b), sizeof(phys_collider));
+        if (i + 2 * PREFETCH_AHEAD < worker->found.count) {
+            prefetch_for_pair(world, found[i + 2 * PREFETCH_AHEAD].a, found[i + PREFETCH_AHEAD].a);
+            prefetch_for_pair(world, found[i + 2 * PREFETCH_AHEAD].b, found[i + PREFETCH_AHEAD].b);
+        }
+        const phys_index_array *vacant = &world->pairs.vacant;
+        if (vacant->count > PREFETCH_AHEAD) {
+            prefetch_record(pair_at(world, vacant->items[vacant->count - PREFETCH_AHEAD]),
+                            sizeof(phys_pair));
         }
         phys_pair_create(world, found[i].a, found[i].b);
     }

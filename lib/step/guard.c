@@ -13,7 +13,7 @@
 // on, and their seams, so only a real passage stops it.
 #define CORE_SHARE (1 - DEEPEST_SHARE)
 
-enum { MOST_CUTS = 4 };
+enum { MOST_CUTS = 4, STATE_GRAIN = 512 };
 
 // In a world with more motion states than this for each that is awake, to look at all costs more
 // than it saves.
@@ -276,13 +276,10 @@ static void try_moving(void *context, uint32_t item) {
     }
 }
 
-phys_aabb phys_kinematic_bounds(const phys_world *world) {
-    uint32_t count = world->solver.graph.states.count;
-    if (count / STATES_PER_AWAKE > world->solver.awake.count) {
-        return aabb_around(VEC3_ZERO, vec3_splat(FLT_MAX));
-    }
-    phys_aabb bounds = AABB_EMPTY;
-    for (uint32_t slot = 0; slot < count; slot++) {
+static void kinematic_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const phys_world *world = context;
+    phys_aabb bounds = world->scratch.workers.items[worker].kinematic;
+    for (uint32_t slot = begin; slot < end; slot++) {
         const phys_motion_state *state = state_at(world, slot);
         if (state->inverse_mass == 0 && slot != PHYS_STATIC_STATE && state->body != PHYS_NONE &&
             blocks_as_static(world, body_at(world, state->body))) {
@@ -293,6 +290,18 @@ phys_aabb phys_kinematic_bounds(const phys_world *world) {
             }
         }
     }
+    world->scratch.workers.items[worker].kinematic = bounds;
+}
+
+phys_aabb phys_kinematic_bounds(phys_world *world) {
+    uint32_t count = world->solver.graph.states.count;
+    if (count / STATES_PER_AWAKE > world->solver.awake.count) {
+        return aabb_around(VEC3_ZERO, vec3_splat(FLT_MAX));
+    }
+    phys_aabb bounds = AABB_EMPTY;
+    FOR_WORKERS(worker, world) { worker->kinematic = bounds; }
+    phys_team_share(world->team, count, STATE_GRAIN, kinematic_loop, world);
+    FOR_WORKERS(worker, world) { bounds = aabb_union(bounds, worker->kinematic); }
     return bounds;
 }
 

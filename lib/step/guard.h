@@ -30,7 +30,7 @@ typedef struct phys_guard {
 } phys_guard;
 
 // What a guard's `kinematic` is to be, after the solver.
-phys_aabb phys_kinematic_bounds(const phys_world *world);
+phys_aabb phys_kinematic_bounds(phys_world *world);
 
 // Whether a solid is in the way of the body's delta from where it is now. Safe from many threads.
 bool phys_find_block(const phys_guard *guard, const phys_delta_pose *delta, phys_block *out);

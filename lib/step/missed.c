@@ -9,6 +9,8 @@
 #include "world/joint.h"
 #include "world/stride.h"
 
+enum { SEARCH_GRAIN = 64 };
+
 bool phys_any_may_rebound(const phys_world *world) {
     bool any = false;
     FOR_WORKERS(worker, world) { any |= worker->rebounds.count > 0; }
@@ -17,9 +19,9 @@ bool phys_any_may_rebound(const phys_world *world) {
 
 typedef struct search {
     phys_world *world;
+    phys_worker *worker;
     uint32_t slot;
     const phys_strike *bend;
-    bool room;
 } search;
 
 static phys_motion solved_motion(const phys_world *world, const phys_collider *collider,
@@ -61,8 +63,9 @@ static void note_miss(search *s, uint32_t other) {
     phys_world *world = s->world;
     phys_keyed entry = {serials_key(collider_at(world, s->slot), collider_at(world, other)),
                         s->slot, other};
-    s->room &= !may_gain_contacts(world, phys_pair_find(world, other, s->slot)) ||
-               ARRAY_PUSH(&world->heap, world->scratch.missed, entry);
+    if (may_gain_contacts(world, phys_pair_find(world, other, s->slot))) {
+        WORKER_PUSH(world, s->worker, missed, entry);
+    }
 }
 
 // The chord of a bent path may cut through a solid that its legs go round.
@@ -122,19 +125,19 @@ static void note_block(search *s, const phys_body *body, const phys_delta_pose *
 typedef enum cause { BOUNCED, PULLED, DRIVEN } cause;
 
 // Where a joint is to break, the solve that was made with it says nothing of the paths.
-static bool search_path(phys_world *world, uint32_t state, cause why) {
+static void search_path(phys_world *world, phys_worker *worker, uint32_t state, cause why) {
     const phys_island *island = island_at(&world->solver.islands, state);
     if (!island || island->overload > 1) {
-        return true;
+        return;
     }
     const phys_delta_pose *delta = &world->solver.deltas.items[state];
     const phys_delta_pose *prediction = &world->predictions.items[state];
     float strayed = vec3_distance(delta->translation, prediction->translation);
     float turned = vec3_distance(delta->turn, prediction->turn);
-    search s = {.world = world, .bend = why == DRIVEN ? NULL : bend_of(world, state), .room = true};
+    search s = {world, worker, .bend = why == DRIVEN ? NULL : bend_of(world, state)};
     bool is_sound = vec3_length(delta->translation) + delta->angle < PHYS_MAX_LENGTH;
     if (!is_sound) {
-        return true;
+        return;
     }
     const phys_body *body = body_at(world, state_at(world, state)->body);
     bool has_strayed = false;
@@ -155,25 +158,33 @@ static bool search_path(phys_world *world, uint32_t state, cause why) {
     if (has_strayed && why != BOUNCED) {
         note_block(&s, body, delta);
     }
-    return s.room;
 }
 
-static bool search_mechanisms(phys_world *world) {
+static void mechanism_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    phys_world *world = context;
     const phys_trees *trees = &world->solver.plan.trees;
-    bool room = true;
-    for (uint32_t i = 0; room && trees->may_hurry && i < world->solver.awake.count; i++) {
+    for (uint32_t i = begin; i < end; i++) {
         uint32_t state = world->solver.awake.items[i];
-        const phys_tree_body *body =
-            state < trees->bodies.count ? &trees->bodies.items[state] : NULL;
-        if (body && body->jointed) {
-            room = search_path(world, state, body->actuated ? DRIVEN : PULLED);
+        if (state < trees->bodies.count && trees->bodies.items[state].jointed) {
+            search_path(world, &world->scratch.workers.items[worker], state,
+                        trees->bodies.items[state].actuated ? DRIVEN : PULLED);
         }
     }
-    return room;
 }
 
 // A body is listed once for each contact that may bounce it, and is searched only once.
-static bool search_rebounds(phys_world *world) {
+static void rebound_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    phys_world *world = context;
+    const phys_keyed *states = world->scratch.rebounds.items;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i == 0 || states[i].key != states[i - 1].key) {
+            search_path(world, &world->scratch.workers.items[worker], (uint32_t)states[i].key,
+                        BOUNCED);
+        }
+    }
+}
+
+static bool gather_rebounds(phys_world *world) {
     phys_keyed_array *states = &world->scratch.rebounds;
     bool room = true;
     states->count = 0;
@@ -183,18 +194,32 @@ static bool search_rebounds(phys_world *world) {
                 ARRAY_PUSH(&world->heap, *states, (phys_keyed){.key = worker->rebounds.items[i]});
         }
     }
-    room = room && phys_sort_keyed(&world->heap, states);
-    for (uint32_t i = 0; room && i < states->count; i++) {
-        if (i == 0 || states->items[i].key != states->items[i - 1].key) {
-            room = search_path(world, (uint32_t)states->items[i].key, BOUNCED);
+    return room && phys_sort_keyed(&world->heap, states);
+}
+
+static bool gather_missed(phys_world *world) {
+    bool room = true;
+    FOR_WORKERS(worker, world) {
+        while (worker->missed.count > 0) {
+            phys_keyed entry = worker->missed.items[--worker->missed.count];
+            room &= ARRAY_PUSH(&world->heap, world->scratch.missed, entry);
         }
     }
-    return room;
+    return room && phys_sort_keyed(&world->heap, &world->scratch.missed);
 }
 
 phys_status phys_find_missed(phys_world *world) {
-    bool room = !world->def.continuous || (search_mechanisms(world) && search_rebounds(world));
-    return status_of_allocation(room && phys_sort_keyed(&world->heap, &world->scratch.missed));
+    if (!world->def.continuous) {
+        return PHYS_OK;
+    }
+    TRY(status_of_allocation(gather_rebounds(world)));
+    phys_team_share(world->team, world->scratch.rebounds.count, SEARCH_GRAIN, rebound_loop, world);
+    if (world->solver.plan.trees.may_hurry) {
+        phys_team_share(world->team, world->solver.awake.count, SEARCH_GRAIN, mechanism_loop,
+                        world);
+    }
+    TRY(status_of_allocation(gather_missed(world)));
+    return workers_status(world);
 }
 
 static phys_status make_pair(phys_world *world, phys_keyed colliders) {

@@ -194,6 +194,7 @@ phys_status phys_collide(phys_world *world) {
     FOR_WORKERS(worker, world) {
         TRY(status_of_allocation(phys_events_reserve(world, worker->toggled.count)));
         for (uint32_t i = 0; i < worker->toggled.count; i++) {
+            prefetch_pairs_in_full(world, &worker->toggled.items[i], worker->toggled.count - i);
             toggle(world, worker->toggled.items[i]);
         }
         worker->toggled.count = 0;

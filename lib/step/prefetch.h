@@ -6,7 +6,7 @@
 #include "world/world.h"
 
 // How many pairs ahead: their own records, what those name, and what that names.
-enum { FIRST_LEAD = 24, SECOND_LEAD = 10, THIRD_LEAD = 4 };
+enum { FIRST_LEAD = 24, SECOND_LEAD = 10, THIRD_LEAD = 4, LAST_LEAD = 2 };
 
 // GCC takes a function that only prefetches to do nothing, and drops it unless it is inlined.
 #define PREFETCH_INLINE static inline __attribute__((always_inline))
@@ -55,6 +55,26 @@ PREFETCH_INLINE void prefetch_pairs_ahead(const phys_world *world, const uint32_
         if (second != PHYS_NONE) {
             prefetch_record(contact_at(world, second), sizeof(phys_contact));
         }
+    }
+}
+
+// The same for a loop that reads all there is to each pair, as for its event.
+PREFETCH_INLINE void prefetch_pairs_in_full(const phys_world *world, const uint32_t *slots,
+                                            uint32_t left) {
+    if (left <= SECOND_LEAD) {
+        return;
+    }
+    prefetch_record(pair_at(world, slots[SECOND_LEAD]), sizeof(phys_pair));
+    const phys_pair *pair = pair_at(world, slots[THIRD_LEAD]);
+    if (pair->first_contact != PHYS_NONE) {
+        prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        prefetch_record(collider_at(world, pair->colliders[side]), sizeof(phys_collider));
+        __builtin_prefetch(state_at(world, pair->states[side]));
+        const phys_collider *next =
+            collider_at(world, pair_at(world, slots[LAST_LEAD])->colliders[side]);
+        __builtin_prefetch(body_at(world, next->body));
     }
 }
 

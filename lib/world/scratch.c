@@ -27,6 +27,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
         ARRAY_FREE(heap, worker->strikes);
         ARRAY_FREE(heap, worker->blows);
         ARRAY_FREE(heap, worker->rebounds);
+        ARRAY_FREE(heap, worker->missed);
         ARRAY_FREE(heap, worker->marks);
     }
     ARRAY_FREE(heap, scratch->workers);

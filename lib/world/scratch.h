@@ -40,11 +40,13 @@ typedef struct phys_worker {
     ARRAY(phys_strike) strikes;
     phys_index_array blows;    // Pairs in which one body may send the other far.
     phys_index_array rebounds; // Motion states that may bounce far.
+    phys_keyed_array missed;   // For the scratch's list.
 
     phys_index_array marks; // By collider slot: which search last met it.
     uint32_t searches;
-    uint64_t overlaps; // That its searches have met between different bodies, paired or not.
-    bool any_drowsy;   // Whether some body has rested long enough to sleep.
+    phys_aabb kinematic; // Its share of phys_kinematic_bounds().
+    uint64_t overlaps;   // That its searches have met between different bodies, paired or not.
+    bool any_drowsy;     // Whether some body has rested long enough to sleep.
     bool diverged;
     phys_status status;
 } phys_worker;
