@@ -172,6 +172,86 @@ LANE_INLINE void lane_scatter(const lane_records *records, size_t offset, lane4 
     lane_store_row(records, 3, offset, rows.w);
 }
 
+// Eight neighbouring floats of a record, which wide lanes move with half as many loads and stores.
+typedef struct lane8 {
+    lane4 first, second;
+} lane8;
+
+#if PHYS_LANES == 4
+LANE_INLINE lane8 lane_gather8(const lane_records *records, size_t offset) {
+    return (lane8){lane_gather(records, offset), lane_gather(records, offset + sizeof(lane))};
+}
+
+LANE_INLINE void lane_scatter8(const lane_records *records, size_t offset, lane8 values) {
+    lane_scatter(records, offset, values.first);
+    lane_scatter(records, offset + sizeof(lane), values.second);
+}
+#else
+// Of blocks of four floats: the even or the odd ones of p and then q; and the reverse of that.
+#if PHYS_LANES == 16
+#define LANE_UNZIP(p, q, odd) _mm512_shuffle_f32x4(p, q, (odd) ? 0xDD : 0x88)
+#define LANE_BLOCK(i) 4 * (i), 4 * (i) + 1, 4 * (i) + 2, 4 * (i) + 3
+#define LANE_ZIP(p, q, high)                                                                       \
+    __builtin_shufflevector(p, q, LANE_BLOCK(2 * (high)), LANE_BLOCK(2 * (high) + 4),              \
+                            LANE_BLOCK(2 * (high) + 1), LANE_BLOCK(2 * (high) + 5))
+#else
+#define LANE_UNZIP(p, q, odd) _mm256_permute2f128_ps(p, q, (odd) ? 0x31 : 0x20)
+#define LANE_ZIP(p, q, high) LANE_UNZIP(p, q, high)
+#endif
+#define LANE4_EACH(shuffle, p, q, which)                                                           \
+    ((lane4){{shuffle((p).v.x, (q).v.x, which), shuffle((p).v.y, (q).v.y, which),                  \
+              shuffle((p).v.z, (q).v.z, which)},                                                   \
+             shuffle((p).w, (q).w, which)})
+
+LANE_INLINE lane lane_load_row8(const lane_records *records, unsigned row, size_t offset) {
+    __m256 low = _mm256_loadu_ps((const float *)(records->at[row] + offset));
+#if PHYS_LANES == 16
+    __m256 high = _mm256_loadu_ps((const float *)(records->at[row + 4] + offset));
+    return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+#else
+    return low;
+#endif
+}
+
+LANE_INLINE void lane_store_row8(const lane_records *records, unsigned row, size_t offset, lane x) {
+#if PHYS_LANES == 16
+    _mm256_storeu_ps((float *)(records->at[row] + offset), _mm512_castps512_ps256(x));
+    _mm256_storeu_ps((float *)(records->at[row + 4] + offset), _mm512_extractf32x8_ps(x, 1));
+#else
+    _mm256_storeu_ps((float *)(records->at[row] + offset), x);
+#endif
+}
+
+// For half of the records, from `row` on. The blocks alternate between the first four floats and
+// the second.
+LANE_INLINE lane4 lane_gather_half(const lane_records *records, unsigned row, size_t offset) {
+    return lane_transpose(
+        lane_load_row8(records, row, offset), lane_load_row8(records, row + 1, offset),
+        lane_load_row8(records, row + 2, offset), lane_load_row8(records, row + 3, offset));
+}
+
+LANE_INLINE void lane_scatter_half(const lane_records *records, unsigned row, size_t offset,
+                                   lane4 values) {
+    lane4 rows = lane_transpose(values.v.x, values.v.y, values.v.z, values.w);
+    lane_store_row8(records, row, offset, rows.v.x);
+    lane_store_row8(records, row + 1, offset, rows.v.y);
+    lane_store_row8(records, row + 2, offset, rows.v.z);
+    lane_store_row8(records, row + 3, offset, rows.w);
+}
+
+LANE_INLINE lane8 lane_gather8(const lane_records *records, size_t offset) {
+    lane4 low = lane_gather_half(records, 0, offset);
+    lane4 high = lane_gather_half(records, PHYS_LANES / 2, offset);
+    return (lane8){LANE4_EACH(LANE_UNZIP, low, high, 0), LANE4_EACH(LANE_UNZIP, low, high, 1)};
+}
+
+LANE_INLINE void lane_scatter8(const lane_records *records, size_t offset, lane8 values) {
+    lane_scatter_half(records, 0, offset, LANE4_EACH(LANE_ZIP, values.first, values.second, 0));
+    lane_scatter_half(records, PHYS_LANES / 2, offset,
+                      LANE4_EACH(LANE_ZIP, values.first, values.second, 1));
+}
+#endif
+
 // For results that leave the solver. A pass that one width skips and another runs on idle lanes can
 // change only the sign of a zero; this removes it, and the denormals that decay would leave.
 LANE_INLINE lane lane_settle(lane x) { return lane_keep(~(lane_abs(x) < 1e-18f), x); }

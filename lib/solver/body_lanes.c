@@ -35,9 +35,9 @@ LANE_INLINE void publish_mass(phys_workspace *space, const body_lanes *bodies, u
     const lane_sym3 *m = &bodies->inverse_inertia;
     lane_records masses = GROUP(space->masses, group);
     lane s = 1 / (1 + bodies->stiffening);
-    lane_scatter(&masses, 0, (lane4){{m->xx * s, m->yy * s, m->zz * s}, m->xy * s});
-    lane_scatter(&masses, 4 * sizeof(float),
-                 (lane4){{m->xz * s, m->yz * s, bodies->inverse_mass}, bodies->burden});
+    lane_scatter8(&masses, 0,
+                  (lane8){{{m->xx * s, m->yy * s, m->zz * s}, m->xy * s},
+                          {{m->xz * s, m->yz * s, bodies->inverse_mass}, bodies->burden}});
 }
 
 static void load_tumbling(body_lanes *bodies, const lane_records *states, lane heavier) {

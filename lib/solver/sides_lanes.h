@@ -90,14 +90,12 @@ typedef struct lane_record {
 } lane_record;
 
 LANE_INLINE lane_record record_gather(const lane_records *records) {
-    lane4 linear = lane_gather(records, offsetof(phys_spatial, linear));
-    lane4 angular = lane_gather(records, offsetof(phys_spatial, angular));
-    return (lane_record){{linear.v, angular.v}, linear.w, angular.w};
+    lane8 both = lane_gather8(records, 0);
+    return (lane_record){{both.first.v, both.second.v}, both.first.w, both.second.w};
 }
 
 LANE_INLINE void record_scatter(const lane_records *records, lane_spatial v, lane after_linear) {
-    lane_scatter(records, offsetof(phys_spatial, linear), (lane4){v.linear, after_linear});
-    lane_scatter(records, offsetof(phys_spatial, angular), (lane4){v.angular, LANE_ZERO});
+    lane_scatter8(records, 0, (lane8){{v.linear, after_linear}, {v.angular, LANE_ZERO}});
 }
 
 LANE_INLINE lane_record read_record(const phys_spatial *array, const uint32_t *bodies) {
@@ -152,8 +150,8 @@ LANE_INLINE lane_records side_states(const phys_workspace *space, const lane_sid
 
 // Reads a phys_sym3 and the two floats after it.
 LANE_INLINE lane_sym3 sym3_gather(const lane_records *records, size_t offset, lane after[2]) {
-    lane4 first = lane_gather(records, offset);
-    lane4 second = lane_gather(records, offset + 4 * sizeof(float));
+    lane8 both = lane_gather8(records, offset);
+    lane4 first = both.first, second = both.second;
     after[0] = second.v.z;
     after[1] = second.w;
     return (lane_sym3){first.v.x, first.v.y, first.v.z, first.w, second.v.x, second.v.y};
