@@ -83,10 +83,11 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
             atomic_store_explicit(&space->locked, true, memory_order_relaxed);
         }
     }
-    lane4 linear = lane_gather(&states, offsetof(phys_motion_state, velocity));
-    lane4 angular = lane_gather(&states, offsetof(phys_motion_state, angular_velocity));
-    lane4 acceleration = lane_gather(&states, offsetof(phys_motion_state, acceleration));
-    lane4 spin_up = lane_gather(&states, offsetof(phys_motion_state, angular_acceleration));
+    lane8 motion = lane_gather8(&states, offsetof(phys_motion_state, velocity));
+    lane8 forcing = lane_gather8(&states, offsetof(phys_motion_state, acceleration));
+    lane8 place = lane_gather8(&states, offsetof(phys_motion_state, rotation));
+    lane4 linear = motion.first, angular = motion.second;
+    lane4 acceleration = forcing.first, spin_up = forcing.second;
     lane substep = lane_splat(space->settings.substep), after[2];
     if (lane_bits(afloat)) { // The damping is applied again below, sub-step by sub-step.
         lane step = substep * (float)space->settings.substeps;
@@ -109,10 +110,9 @@ static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
         bodies->inverse_mass /= heavier;
     }
     bodies->max_speed = after[1];
-    bodies->burden = lane_max(lane_gather(&states, offsetof(phys_motion_state, centre)).w,
-                              lane_inverse_or_zero(bodies->inverse_mass));
+    bodies->burden = lane_max(place.second.w, lane_inverse_or_zero(bodies->inverse_mass));
     bodies->stiffening = lane_gather(&states, offsetof(phys_motion_state, moments)).w;
-    bodies->rotation = lane_gather(&states, offsetof(phys_motion_state, rotation));
+    bodies->rotation = place.first;
     bodies->tumbles = acceleration.w > 0;
     if (lane_bits(bodies->tumbles)) {
         load_tumbling(bodies, &states, heavier);
@@ -318,15 +318,14 @@ static void store(phys_workspace *space, const body_lanes *bodies, uint32_t grou
                                                   memory_order_relaxed);
     }
     lane_spatial now = record_gather(&velocities).v, moved = record_gather(&displacements).v;
-    lane_scatter(&outcomes, offsetof(phys_outcome, velocity),
-                 lane4_settle((lane4){limit_length(now.linear, bodies->max_speed), (lane)burden}));
-    lane_scatter(&outcomes, offsetof(phys_outcome, angular_velocity),
-                 lane4_settle((lane4){now.angular, bodies->stiffening}));
+    lane_scatter8(
+        &outcomes, offsetof(phys_outcome, velocity),
+        (lane8){lane4_settle((lane4){limit_length(now.linear, bodies->max_speed), (lane)burden}),
+                lane4_settle((lane4){now.angular, bodies->stiffening})});
     lane_scatter(&outcomes, offsetof(phys_outcome, rotation), lane4_settle(bodies->rotation));
-    lane_scatter(&deltas, offsetof(phys_delta_pose, translation),
-                 lane4_settle((lane4){moved.linear, LANE_ZERO}));
-    lane_scatter(&deltas, offsetof(phys_delta_pose, turn),
-                 lane4_settle((lane4){moved.angular, lane3_length(moved.angular)}));
+    lane_scatter8(&deltas, 0,
+                  (lane8){lane4_settle((lane4){moved.linear, LANE_ZERO}),
+                          lane4_settle((lane4){moved.angular, lane3_length(moved.angular)})});
 }
 
 uint32_t LANE_NAME(phys_body_vectors)(void) { return sizeof(body_lanes) / sizeof(lane); }

@@ -23,6 +23,22 @@ LANE_INLINE lane4 pack(const lane *values) {
     return lane4_settle((lane4){{values[0], values[1], values[2]}, values[3]});
 }
 
+LANE_INLINE void gather_anchors(const lane_records *records, unsigned points, lane3 *anchors) {
+    size_t at = offsetof(phys_contact, anchors);
+    if (points == 1) {
+        anchors[0] = lane_gather(records, at).v;
+        return;
+    }
+    lane8 front = lane_gather8(records, at);
+    anchors[0] = front.first.v;
+    anchors[1] = (lane3){front.first.w, front.second.v.x, front.second.v.y};
+    if (points > 2) {
+        lane4 back = lane_gather(records, at + sizeof(float[8]));
+        anchors[2] = (lane3){front.second.v.z, front.second.w, back.v.x};
+        anchors[3] = (lane3){back.v.y, back.v.z, back.w};
+    }
+}
+
 // K = J M^-1 J^T among the points.
 LANE_INLINE void weigh_points(const phys_workspace *space, contact_lanes *c, unsigned points) {
     lane linear = c->a.inverse_mass + c->b.inverse_mass;
@@ -104,8 +120,8 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     lane burden_a = side_load_mass(space, &c->a), burden_b = side_load_mass(space, &c->b);
     lane foreseen =
         lane_max(foreseen_load(space, &c->a, burden_a), foreseen_load(space, &c->b, burden_b));
-    lane4 normal = lane_gather(&records, offsetof(phys_contact, normal));
-    lane4 offset = lane_gather(&records, offsetof(phys_contact, offset));
+    lane8 placed = lane_gather8(&records, offsetof(phys_contact, normal));
+    lane4 normal = placed.first, offset = placed.second;
     lane4 spring = lane_gather(&records, offsetof(phys_contact, stiffness));
     lane4 grip = lane_gather(&records, offsetof(phys_contact, friction_impulse));
     contact_extras *extras = extras_of(c, points);
@@ -123,12 +139,12 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
 
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];
     lane3 anchors[PHYS_CONTACT_POINTS];
-    unpack(lane_gather(&records, offsetof(phys_contact, separations)), separations);
-    unpack(lane_gather(&records, offsetof(phys_contact, impulses)), impulses);
+    lane8 last = lane_gather8(&records, offsetof(phys_contact, separations));
+    unpack(last.first, separations);
+    unpack(last.second, impulses);
+    gather_anchors(&records, points, anchors);
     POINT_EACH(i, points) {
         point_lanes *point = &c->points[i];
-        anchors[i] =
-            lane_gather(&records, offsetof(phys_contact, anchors) + i * sizeof(phys_vec3)).v;
         point->arm = lane3_cross(anchors[i], c->normal);
         point->start = separations[i] + lane_clamp(-separations[i], LANE_ZERO, spring.v.y);
         point->separation = point->start;
@@ -262,9 +278,9 @@ void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide
     lane4 grip = {c->friction.impulse, c->friction.twist_impulse};
     lane3 rolling = c->rolls ? extras_of(c, points_of(wide))->rolling_impulse : LANE3_ZERO;
     lane4 totals = {{c->step_impulse, c->push + c->step_impulse, rolling.x}, rolling.y};
-    lane_scatter(&records, offsetof(phys_contact, separations), pack(separations));
-    lane_scatter(&records, offsetof(phys_contact, impulses), pack(impulses));
-    lane_scatter(&records, offsetof(phys_contact, friction_impulse), lane4_settle(grip));
-    lane_scatter(&records, offsetof(phys_contact, step_impulse), lane4_settle(totals));
+    lane_scatter8(&records, offsetof(phys_contact, separations),
+                  (lane8){pack(separations), pack(impulses)});
+    lane_scatter8(&records, offsetof(phys_contact, friction_impulse),
+                  (lane8){lane4_settle(grip), lane4_settle(totals)});
     LANE_EACH(i) { ((phys_contact *)records.at[i])->rolling_impulse.z = lane_settle(rolling.z)[i]; }
 }

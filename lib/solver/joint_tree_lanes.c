@@ -58,9 +58,10 @@ static void load_mobility(const phys_workspace *space, const lane_side *side, la
     lane_mask below = ~(first | side_is_still(side));
     if (lane_bits(below)) {
         lane_records records = records_at(space->mobilities, sizeof(phys_mobility), side->bodies);
-        SIX_EACH(i, MOBILITY_GROUPS) {
-            m->groups[i] =
-                lane4_select(below, lane_gather(&records, i * sizeof(float[4])), m->groups[i]);
+        SIX_EACH(i, MOBILITY_GROUPS / 2) {
+            lane8 two = lane_gather8(&records, i * sizeof(float[8]));
+            m->groups[2 * i] = lane4_select(below, two.first, m->groups[2 * i]);
+            m->groups[2 * i + 1] = lane4_select(below, two.second, m->groups[2 * i + 1]);
         }
     }
 }
@@ -97,7 +98,10 @@ static void eliminate_into_parent(phys_workspace *space, const joint_lanes *join
     phys_mobility sink;
     lane_records records =
         targets_at(space->mobilities, sizeof sink, family_of(joint).parents, &sink);
-    SIX_EACH(i, MOBILITY_GROUPS) { lane_scatter(&records, i * sizeof(float[4]), m.groups[i]); }
+    SIX_EACH(i, MOBILITY_GROUPS / 2) {
+        lane_scatter8(&records, i * sizeof(float[8]),
+                      (lane8){m.groups[2 * i], m.groups[2 * i + 1]});
+    }
 }
 
 // The response that it is a share of is that of the body held at its anchor, not of the free one:

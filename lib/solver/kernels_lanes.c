@@ -3,16 +3,22 @@
 #include "solver/joint_rows_lanes.h"
 
 // A batch of more bytes than this comes from memory again in each pass.
-enum { CACHED_BYTES = 4 << 20, CACHE_LINE = 64 };
+enum { CACHED_BYTES = 2 << 20, CACHE_LINE = 64 };
 
 static size_t usual_bytes(unsigned points) {
     return sizeof(contact_lanes) + points * sizeof(point_lanes);
 }
 
+LANE_INLINE bool is_looped_ball(const phys_wide *wide) {
+    return wide->kind == PHYS_EDGE_JOINT + PHYS_FORM_BALL && !wide->in_tree;
+}
+
 // A kernel reads its data in no order that the processor could foresee.
 LANE_INLINE void prefetch(const phys_workspace *space, const phys_wide *wide) {
     const char *data = wide_data(space, wide);
-    size_t size = wide->kind < PHYS_EDGE_JOINT ? usual_bytes(points_of(wide)) : 0;
+    size_t size = wide->kind < PHYS_EDGE_JOINT ? usual_bytes(points_of(wide))
+                  : is_looped_ball(wide)       ? sizeof(ball_lanes)
+                                               : 0;
     for (size_t at = 0; at < size; at += CACHE_LINE) {
         __builtin_prefetch(data + at);
     }
@@ -37,10 +43,6 @@ LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const p
                    ? LANE_NAME(phys_contacts_impact)(space, pass, wide, lanes_of(PHYS_ALL_LANES))
                    : 0;
     }
-}
-
-LANE_INLINE bool is_looped_ball(const phys_wide *wide) {
-    return wide->kind == PHYS_EDGE_JOINT + PHYS_FORM_BALL && !wide->in_tree;
 }
 
 LANE_INLINE uint32_t run_joints(phys_workspace *space, phys_pass pass, const phys_wide *wide,

@@ -134,11 +134,11 @@ static void search_path(phys_world *world, phys_worker *worker, uint32_t state, 
     const phys_delta_pose *prediction = &world->predictions.items[state];
     float strayed = vec3_distance(delta->translation, prediction->translation);
     float turned = vec3_distance(delta->turn, prediction->turn);
-    search s = {world, worker, .bend = why == DRIVEN ? NULL : bend_of(world, state)};
     bool is_sound = vec3_length(delta->translation) + delta->angle < PHYS_MAX_LENGTH;
     if (!is_sound) {
         return;
     }
+    search s = {world, worker, .bend = why == DRIVEN ? NULL : bend_of(world, state)};
     const phys_body *body = body_at(world, state_at(world, state)->body);
     bool has_strayed = false;
     FOR_COLLIDERS(slot, world, body) {

@@ -93,7 +93,8 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
                         const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
     bool pushed = false, solved = was_solved(world, pair);
-    float gap = FLT_MAX, drift = sides_drift(sides, pair);
+    bool disturbs = !solved && sides_drift(sides, pair) > 0; // It moves beside one that sleeps.
+    float gap = FLT_MAX;
     FOR_CONTACTS(contact, world, pair) {
         pushed |= contact_at(world, contact)->push > 0;
         gap = float_min(gap, contact_separation(contact_at(world, contact)));
@@ -104,13 +105,13 @@ static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
     // A change that rests on the gap alone is confirmed from the shapes.
     bool doubtful = !pushed && touching != pair->touching;
     if (has_drifted(pair, sides) || doubtful || pair->modified ||
-        (!trusted && (solved || drift > 0))) {
+        (!trusted && (solved || disturbs))) {
         phys_pair_measure(world, worker, slot, true);
         touching = touches(world, pair, pushed);
     } else if (pair->state != PAIR_MEASURED) {
         pair->state = pair->state < PAIR_STALE ? PAIR_MEASURED : PAIR_STALE;
     }
-    if (touching && !solved && drift > 0) {
+    if (touching && disturbs) {
         WORKER_PUSH(world, worker, woken, pair->states[0]);
         WORKER_PUSH(world, worker, woken, pair->states[1]);
     }
