@@ -36,7 +36,7 @@ static void recall(const phys_solid *a, const phys_solid *b, const phys_manifold
         .precision = float_clamp((is_curved ? 2e-8f : 4e-6f) * size, 1e-9f, MANIFOLD_TOLERANCE / 2),
         .looseness = DBL_MAX,
         .clearance = 2e-3f * size + 1e-6f,
-        .trusted_depth = 5 * MANIFOLD_TOLERANCE};
+        .trusted_depth = TRUSTED_DEPTH};
     phys_vec3 normal = vec3_sub(solid_centre(b), solid_centre(a));
     warm->between = wide3_from(normal);
     if (cache->words[0]) {
@@ -49,6 +49,9 @@ static void recall(const phys_solid *a, const phys_solid *b, const phys_manifold
 
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
                          phys_manifold_cache *cache, phys_nearest *out) {
+    if (a->hull && b->kind == PHYS_CONVEX_SEGMENT && phys_hull_segment_nearest(a, b, margin, out)) {
+        return;
+    }
     phys_convex proxy_a, proxy_b;
     convex_of_solid(&proxy_a, a);
     convex_of_solid(&proxy_b, b);

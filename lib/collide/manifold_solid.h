@@ -11,6 +11,9 @@
 // Separations that differ by less than this (m) count as equal.
 #define MANIFOLD_TOLERANCE 3e-5f
 
+// Up to this depth (m), any nearby way out of an overlap is as good as the shortest.
+#define TRUSTED_DEPTH (5 * MANIFOLD_TOLERANCE)
+
 typedef struct phys_solid {
     phys_convex_kind kind;
     float radius;   // Of a sphere or a capsule; otherwise 0.
@@ -157,6 +160,11 @@ typedef struct phys_nearest {
 // Any two solids, by closed forms or by GJK from where the cache left off.
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
                          phys_manifold_cache *cache, phys_nearest *out);
+
+// The same for a hull and a segment or a capsule, if an end is nearest to a face, or the side to an
+// edge. Otherwise it is false.
+bool phys_hull_segment_nearest(const phys_solid *a, const phys_solid *b, float margin,
+                               phys_nearest *out);
 
 // The separating-axis test (SAT): the axis along which two boxes are farthest apart, among their
 // faces and pairs of edges. It never sets `on_b`. In overlap this is the depth; otherwise it may

@@ -194,6 +194,14 @@ static phys_shape_mass weigh(const phys_hull *hull) {
                                          wide3_narrow(wide3_make(-x.z, -y.z, x.x + y.y))}};
 }
 
+static float warp_of(const phys_hull *hull, const phys_hull_face *face) {
+    float lowest = face->offset;
+    for (uint32_t i = face->first; i < face->first + face->count; i++) {
+        lowest = float_min(lowest, vec3_dot(face->normal, hull->vertices[hull->corners[i]]));
+    }
+    return face->offset - lowest;
+}
+
 void phys_hull_measure(phys_hull *hull) {
     hull->mass = weigh(hull);
     hull->bounds = AABB_EMPTY;
@@ -207,6 +215,7 @@ void phys_hull_measure(phys_hull *hull) {
     for (uint32_t f = 0; f < hull->face_count; f++) {
         float depth = hull->faces[f].offset - vec3_dot(hull->faces[f].normal, hull->balls.centre);
         hull->balls.inner = float_min(hull->balls.inner, float_max(depth, 0));
+        hull->warp = float_max(hull->warp, warp_of(hull, &hull->faces[f]));
     }
     for (int i = 0; i < 6; i++) {
         phys_wide3 direction = wide3_along(i / 2, i % 2 ? 1 : -1);

@@ -33,8 +33,9 @@ static inline uint32_t octets_for(uint32_t count) { return (count + PHYS_OCTET -
 struct phys_hull {
     uint32_t vertex_count, face_count, edge_count;
     const phys_vec3 *vertices;
-    // The vertices again, and the faces' normals. Each list is filled up with its first.
+    // The vertices again, and the faces' planes. Each list is filled up with its first.
     const phys_octet *vertex_octets, *normal_octets;
+    const float *offsets;
     const phys_hull_face *faces;
     const phys_hull_edge *edges;
     const uint32_t *corners;      // The faces' vertex indices: 2 * edge_count in all.
@@ -49,6 +50,7 @@ struct phys_hull {
 
     phys_aabb bounds;
     float extent;           // The largest coordinate, of either sign.
+    float warp;             // The most that a face's corner lies under its plane (m).
     phys_shape_balls balls; // About the centre of mass.
     phys_shape_mass mass;
 

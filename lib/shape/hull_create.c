@@ -11,6 +11,7 @@
 typedef struct hull_arrays {
     phys_vec3 *vertices, *source;
     phys_octet *vertex_octets, *normal_octets;
+    float *offsets;
     phys_hull_face *faces;
     phys_hull_edge *edges;
     uint32_t *corners, *corner_edges, *neighbour_starts, *neighbours, *triangles;
@@ -94,6 +95,8 @@ static size_t lay_out(const phys_hull *counts, char *block, hull_arrays *arrays)
     arrays->vertex_octets =
         carve(block, &used, octets_for(counts->vertex_count), sizeof(phys_octet));
     arrays->normal_octets = carve(block, &used, octets_for(counts->face_count), sizeof(phys_octet));
+    arrays->offsets =
+        carve(block, &used, octets_for(counts->face_count), sizeof(float[PHYS_OCTET]));
     arrays->vertices = carve(block, &used, counts->vertex_count, sizeof(phys_vec3));
     arrays->faces = carve(block, &used, counts->face_count, sizeof(phys_hull_face));
     arrays->edges = carve(block, &used, counts->edge_count, sizeof(phys_hull_edge));
@@ -192,7 +195,9 @@ static void write_faces(const phys_hull_builder *builder, const phys_hull *hull,
         arrays->faces[i] = fit_face(builder, hull, i);
     }
     for (uint32_t i = 0; i < PHYS_OCTET * octets_for(hull->face_count); i++) {
-        write_octets(arrays->normal_octets, i, arrays->faces[i < hull->face_count ? i : 0].normal);
+        const phys_hull_face *face = &arrays->faces[i < hull->face_count ? i : 0];
+        write_octets(arrays->normal_octets, i, face->normal);
+        arrays->offsets[i] = face->offset;
     }
 }
 
@@ -216,6 +221,7 @@ static phys_hull *assemble(phys_hull_builder *builder, const phys_hull_def *def)
     hull->vertices = arrays.vertices;
     hull->vertex_octets = arrays.vertex_octets;
     hull->normal_octets = arrays.normal_octets;
+    hull->offsets = arrays.offsets;
     hull->faces = arrays.faces;
     hull->edges = arrays.edges;
     hull->corners = arrays.corners;
