@@ -134,6 +134,7 @@ static void walk_around(mesh_walk *walk, float padding) {
     box.half = aabb_half_extents(both);
     phys_mesh_cursor cursor;
     mesh_cursor_start(&cursor, walk->mesh, &box);
+    phys_cursor_fit(&cursor, &walk->local, first, last);
     while (slice_limit(walk) >= 0 && mesh_cursor_next(&cursor, padding + first->radius)) {
         visit_unculled(walk, cursor.triangles, cursor.count);
     }

@@ -200,10 +200,15 @@ static void touch_listed(phys_gathering *g, const uint32_t *triangles, uint32_t 
 
 static bool is_crowded(const phys_gathering *g) { return g->ahead_count > FEW_AHEAD; }
 
-static void touch_all(phys_gathering *g) {
+static void start_walk(const phys_gathering *g, phys_mesh_cursor *cursor) {
     phys_turned_box box = local_mesh_box(&g->mesh, &g->solid);
+    mesh_cursor_start(cursor, g->mesh.shape, &box);
+    phys_cursor_fit(cursor, &g->mesh, &g->solid, NULL);
+}
+
+static void touch_all(phys_gathering *g) {
     phys_mesh_cursor cursor;
-    mesh_cursor_start(&cursor, g->mesh.shape, &box);
+    start_walk(g, &cursor);
     g->ahead_count = 0;
     g->edge_cache = (phys_manifold_cache){{0}};
     float range = float_max(g->clearance, g->margin);
@@ -225,9 +230,8 @@ static void join_ahead(phys_gathering *g) {
         g->headings[g->heading_count] = group->normal;
         g->heading_count += least_separation(group->points, group->count) <= g->close;
     }
-    phys_turned_box box = local_mesh_box(&g->mesh, &g->solid);
     phys_mesh_cursor cursor;
-    mesh_cursor_start(&cursor, g->mesh.shape, &box);
+    start_walk(g, &cursor);
     while (g->heading_count > 0 && mesh_cursor_next(&cursor, g->margin + g->solid.radius)) {
         touch_listed(g, cursor.triangles, cursor.count, SELECT_JOINING);
     }

@@ -11,6 +11,27 @@ enum { MOST_SCANNED = 40 };
 // A surface that falls away by less than this (radians) is flat but for rounding.
 #define LEAST_FALL 1e-5f
 
+// A face whose normal is closer than this cosine to an axis cuts little off the hull's box.
+#define SQUARE_COSINE 0.99f
+
+void phys_cursor_fit(phys_mesh_cursor *cursor, const phys_local_mesh *mesh, const phys_solid *solid,
+                     const phys_solid *later) {
+    const phys_hull *hull = solid->hull;
+    for (uint32_t i = 0; hull && hull->face_count <= PHYS_MESH_CUTS && i < hull->face_count; i++) {
+        const phys_hull_face *face = &hull->faces[i];
+        if (vec3_largest(vec3_abs(face->normal)) > SQUARE_COSINE) {
+            continue;
+        }
+        phys_vec3 normal = mat3_apply(solid->axes, face->normal);
+        float offset = face->offset + vec3_dot(normal, solid->position);
+        if (later) {
+            float height = phys_hull_height(hull, mat3_apply_transposed(later->axes, normal));
+            offset = float_max(offset, height + vec3_dot(normal, later->position));
+        }
+        mesh_cursor_cut(cursor, normal, offset + vec3_dot(normal, mesh->origin));
+    }
+}
+
 LANE_INLINE quad load_vertices(const phys_mesh_shape *shape, const uint32_t vertices[4]) {
     const phys_vec3 *all = shape->data->vertices.items;
     return quad_mul(quad_of(all[vertices[0]], all[vertices[1]], all[vertices[2]], all[vertices[3]]),

@@ -19,6 +19,11 @@ static inline phys_turned_box local_mesh_box(const phys_local_mesh *mesh, const 
                              solid->axes};
 }
 
+// Cuts a cursor's box down to a hull's slanted faces, which are moved out to hold `later` too, if
+// that is given. Any other solid leaves it as it is.
+void phys_cursor_fit(phys_mesh_cursor *cursor, const phys_local_mesh *mesh, const phys_solid *solid,
+                     const phys_solid *later);
+
 // Up to four of its triangles. A set of them has a bit for each.
 typedef struct phys_facets {
     quad corners[3], normals;

@@ -33,6 +33,24 @@ LANE_INLINE uint32_t node_test_slabs(const phys_tree_node *node, const slab slab
     return slots;
 }
 
+LANE_INLINE uint32_t node_test_cuts(const phys_tree_node *node, const phys_mesh_cursor *cursor,
+                                    float reach) {
+    uint32_t slots = 0;
+    for (int first = 0; first < PHYS_TREE_WIDTH; first += PHYS_LANES) {
+        lane_mask inside = ~(lane_mask){0};
+        for (const phys_mesh_cut *cut = cursor->cuts; cut < cursor->cuts + cursor->cut_count;
+             cut++) {
+            phys_vec3 n = cut->normal;
+            lane lowest = node_planes(node, n.x < 0 ? 3 : 0, first) * n.x +
+                          node_planes(node, n.y < 0 ? 4 : 1, first) * n.y +
+                          node_planes(node, n.z < 0 ? 5 : 2, first) * n.z;
+            inside &= lowest <= cut->offset + reach;
+        }
+        slots |= lane_bits(inside) << first;
+    }
+    return slots;
+}
+
 LANE_INLINE void prefetch_node(const phys_tree_node *node) {
     for (size_t line = 0; line < sizeof *node; line += 64) {
         __builtin_prefetch((const char *)node + line);
@@ -57,7 +75,7 @@ void LANE_NAME(phys_mesh_cursor_fill)(phys_mesh_cursor *cursor, float reach) {
         const phys_tree_node *node = &mesh->tree.items[cursor->pending[--pending]];
         uint32_t slots = node_test_box(node, &unscaled);
         if (slots & (slots - 1)) { // A lone child is quicker to open than to test again.
-            slots &= node_test_slabs(node, slabs);
+            slots &= node_test_slabs(node, slabs) & node_test_cuts(node, cursor, reach);
         }
         while (slots) {
             uint32_t child = node->children[slots_pop(&slots)];

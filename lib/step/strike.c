@@ -93,7 +93,10 @@ static bool may_still_meet(const phys_world *world, const phys_strike *first,
     phys_motion still =
         motion_of(other, &(phys_delta_pose){0}, vec3_add_scaled(own->centre, path, first->time));
     float reach = close_distance(world) + 2 * float_max(own->swing, struck.b->swing);
-    return phys_find_impact(&other->shape, &still, &own->shape, &moving, reach, -1,
+    // They were to meet in this step, so they are no further apart than they move in it.
+    phys_sides sides = sides_of(world, later, world->predictions.items);
+    return sides_drift(&sides, later) + vec3_length(path) + world->margin < reach ||
+           phys_find_impact(&other->shape, &still, &own->shape, &moving, reach, -1,
                             &(phys_impact){0});
 }
 
