@@ -329,6 +329,18 @@ static bool advance(const swept_pair *pair, phys_warm_start *warm, sample *now) 
     return true;
 }
 
+// The foot of a ramp may be close, and yet have no contact until the shape is over it.
+static bool is_held(const swept_pair *pair, const phys_held *held, const phys_separation *start) {
+    phys_wide3 approach = wide3_sub(pair->a->path->translation, pair->b->path->translation);
+    bool has_contact = held->normal_count == 0 || pair->a->proxy.kind != PHYS_CONVEX_TRIANGLE ||
+                       wide3_dot(approach, start->normal) <= held->distance;
+    for (uint32_t i = 0; i < held->normal_count; i++) {
+        has_contact |=
+            fabs(wide3_dot(wide3_from(held->normals[i]), start->normal)) > SAME_MANIFOLD_COSINE;
+    }
+    return has_contact && start->distance <= held->distance;
+}
+
 bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
                                    phys_impact_search *search) {
     swept_pair pair = {a, b, search->tolerance, search->time};
@@ -341,8 +353,9 @@ bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
                             .precision = 1e-4 * search->tolerance,
                             .looseness = LOOSENESS,
                             .trusted_depth = DBL_MAX};
-    measure(&pair, double_max(search->tolerance, search->skip), &warm, &now);
-    if (search->skip >= 0 && now.separation.distance <= search->skip) {
+    double reach = search->held ? search->held->distance : 0;
+    measure(&pair, double_max(search->tolerance, reach), &warm, &now);
+    if (search->held && is_held(&pair, search->held, &now.separation)) {
         return false;
     }
     // Should the steps run out, stopping short is the safe answer. A spin of more radians than

@@ -37,7 +37,8 @@ void phys_swept_init(phys_swept *swept, const phys_path *path, const phys_convex
 double phys_swept_acceleration_in(const phys_swept *swept, const phys_path *path);
 
 typedef struct phys_impact_search {
-    double tolerance, skip;
+    double tolerance;
+    const phys_held *held; // Or null.
     bool found;
     double time; // The earliest impact so far, or 1.
     phys_separation separation;

@@ -228,8 +228,9 @@ static bool goes_first(const phys_shape *shape, const phys_shape *other) {
 }
 
 bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
-                      const phys_motion *motion_b, float tolerance, float skip, phys_impact *out) {
-    phys_impact_search search = {.tolerance = tolerance, .skip = skip, .time = 1};
+                      const phys_motion *motion_b, float tolerance, const phys_held *held,
+                      phys_impact *out) {
+    phys_impact_search search = {.tolerance = tolerance, .held = held, .time = 1};
     bool swapped = goes_first(b, a) ? !search_ordered(b, motion_b, a, motion_a, &search)
                                     : search_ordered(a, motion_a, b, motion_b, &search);
     if (!search.found) {

@@ -2,7 +2,7 @@
 #ifndef PHYS_COLLIDE_IMPACT_H
 #define PHYS_COLLIDE_IMPACT_H
 
-#include "shape/shape.h"
+#include "collide/manifold.h"
 
 // A shape's motion from time 0 to time 1: its pivot moves along a line while it turns evenly.
 typedef struct phys_motion {
@@ -27,11 +27,20 @@ typedef struct phys_impact {
     phys_vec3 normal; // From a to b.
 } phys_impact;
 
+// What contacts look after already: convex proxies (whole shapes, or a mesh's triangles) that are
+// within `distance` of each other at time 0. If any normals are listed, that leaves out a triangle
+// which is approached by more than that distance, along a normal that is none of them.
+typedef struct phys_held {
+    float distance;
+    uint32_t normal_count;
+    phys_vec3 normals[PHYS_MAX_MANIFOLDS];
+} phys_held;
+
 // Finds the first time in [0, 1] at which any two shapes come within `tolerance` (m) of each other;
-// they do not overlap then. Convex proxies (whole shapes, or a mesh's triangles) that are already
-// within `skip` of each other at time 0 are passed over, since contacts look after those; with a
-// negative `skip` none is, and such a start is an impact at 0. It allocates nothing.
+// they do not overlap then. What is `held` is passed over. If that is null nothing is, and shapes
+// that begin so close have an impact at 0. It allocates nothing.
 bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
-                      const phys_motion *motion_b, float tolerance, float skip, phys_impact *out);
+                      const phys_motion *motion_b, float tolerance, const phys_held *held,
+                      phys_impact *out);
 
 #endif

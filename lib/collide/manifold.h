@@ -8,6 +8,10 @@ enum { PHYS_MAX_MANIFOLD_POINTS = 4, PHYS_MAX_MANIFOLDS = 16 };
 
 #define PHYS_MESH_SKIN 0.0005f
 
+// Normals whose cosine is over this, about 2 degrees, share a manifold.
+#define SAME_MANIFOLD_COSINE 0.9994f
+#define SAME_MANIFOLD_ANGLE 0.035f
+
 typedef struct phys_manifold_point {
     phys_vec3 position; // On b's surface. The point on a is position - separation * normal.
     float separation;   // Along the normal; negative in overlap.

@@ -6,10 +6,6 @@
 #include "collide/manifold_clip.h"
 #include "collide/mesh_cull.h"
 
-// Normals whose cosine is over this, about 2 degrees, share a manifold.
-#define SAME_MANIFOLD_COSINE 0.9994f
-#define SAME_MANIFOLD_ANGLE 0.035f
-
 // An edge that bends by less than this (radians) is flat.
 #define FLAT_BEND 1e-4f
 

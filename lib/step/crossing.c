@@ -33,7 +33,8 @@ static void split_path(leg path, float time, phys_vec3 approach, leg legs[2]) {
 // for a little later, and then at ever longer times.
 static bool find_crossing(const leg *a, const leg *b, phys_impact *impact) {
     const phys_shape *shape_a = &a->collider->shape, *shape_b = &b->collider->shape;
-    if (!phys_find_impact(shape_a, &a->motion, shape_b, &b->motion, SWEEP_TOLERANCE, -1, impact)) {
+    if (!phys_find_impact(shape_a, &a->motion, shape_b, &b->motion, SWEEP_TOLERANCE, NULL,
+                          impact)) {
         return false;
     }
     phys_vec3 translation = vec3_sub(b->motion.translation, a->motion.translation);

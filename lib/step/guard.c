@@ -51,7 +51,7 @@ static bool find_surface_impact(const sweep *s, const phys_collider *solid, phys
     phys_motion moving = motion_of(s->collider, &s->delta, origin);
     phys_impact impact;
     if (!phys_find_impact(&solid->shape, &still, &s->collider->shape, &moving, SWEEP_TOLERANCE,
-                          close_distance(s->world), &impact)) {
+                          &(phys_held){.distance = close_distance(s->world)}, &impact)) {
         return false;
     }
     *block =

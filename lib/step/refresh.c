@@ -177,6 +177,9 @@ phys_status phys_refresh(phys_world *world) {
         phys_team_share(world->team, world->scratch.queued.count, MEASURE_GRAIN, measure_loop,
                         world);
         TRY(phys_apply_contact_changes(world));
+        if (world->steps == 0) { // No later step is likely to find all contacts at once.
+            FOR_WORKERS(worker, world) { ARRAY_FREE(&world->heap, worker->extra_contacts); }
+        }
         for (uint32_t i = 0; world->has_fluids && i < world->scratch.queued.count; i++) {
             flood(world, pair_at(world, world->scratch.queued.items[i]));
         }

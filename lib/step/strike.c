@@ -96,7 +96,7 @@ static bool may_still_meet(const phys_world *world, const phys_strike *first,
     // They were to meet in this step, so they are no further apart than they move in it.
     phys_sides sides = sides_of(world, later, world->predictions.items);
     return sides_drift(&sides, later) + vec3_length(path) + world->margin < reach ||
-           phys_find_impact(&other->shape, &still, &own->shape, &moving, reach, -1,
+           phys_find_impact(&other->shape, &still, &own->shape, &moving, reach, NULL,
                             &(phys_impact){0});
 }
 

@@ -159,12 +159,17 @@ static bool add_swept(const phys_world *world, const phys_pair *pair, const phys
     c.lift = lift_from(world, list);
     c.b.start.position = vec3_add(c.b.start.position, c.lift);
     c.b.pivot = vec3_add(c.b.pivot, c.lift);
-    float skip = list->count > 0 ? close_distance(world) : -1;
     uint32_t close = list->count;
+    phys_held held;
+    held.distance = close_distance(world);
+    held.normal_count = close;
+    for (uint32_t i = 0; i < close; i++) {
+        held.normals[i] = list->items[i].normal;
+    }
     if (!(pair->excuses & (EXCUSE_FILTERED | EXCUSE_ONE_WAY)) &&
         (world->def.continuous || ends_in_overlap(sides, &c)) &&
-        phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, SWEEP_TOLERANCE, skip,
-                         &c.impact)) {
+        phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, SWEEP_TOLERANCE,
+                         close > 0 ? &held : NULL, &c.impact)) {
         add_impact(world, pair, sides, &c, list);
         *impact = (phys_impact){time_of_impact(&c), c.impact.point, c.impact.normal};
     }

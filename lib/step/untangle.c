@@ -77,7 +77,7 @@ static float clearing_distance(const phys_world *world, const phys_pair *pair, p
                                        vec3_add(b->centre, back.translation));
         phys_impact impact;
         if (!(part == b && knows_b) && phys_pair_kind_of(world, a, part) == PAIR_SOLID &&
-            phys_find_impact(&a->shape, &still, &part->shape, &moving, SWEEP_TOLERANCE, -1,
+            phys_find_impact(&a->shape, &still, &part->shape, &moving, SWEEP_TOLERANCE, NULL,
                              &impact)) {
             depth = float_max(depth, far * (1 - impact.time));
         }

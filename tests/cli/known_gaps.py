@@ -11,9 +11,6 @@ KNOWN_GAPS = {
     "test_an_untidy_column_settles": (
         "a tall column stands, but still sways by millimetres after ten seconds",
         ["0.02-box-0.5-20-0.02"]),
-    "test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of": (
-        "the sweep passes over a ramp that is within the touch margin, though it has no contact",
-        ["0.3", "1"]),
     "test_what_fuzzing_has_found_stays_fixed": (
         "a rope that is far too short is drawn in by real impulses, as a winch must be",
         ["rope-too-short-between-pinned-bodies", "short-rope-snatches-a-small-cone"]),

@@ -202,6 +202,22 @@ def test_a_crate_meets_a_mesh_ramp_at_its_foot(physsim, parts, slope, speed):
     assert depth_in_ramp(physsim, parts, slope, speed, 2.4 * speed / 60) < 0.005
 
 
-@pytest.mark.parametrize("slope", [0.3, 1])
-def test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of(physsim, slope):
-    assert depth_in_ramp(physsim, [box(0.4, 0.1, 0.3)], slope, 6, 0.2005) < 0.005
+@pytest.mark.parametrize("speed", [1, 5, 30])
+@pytest.mark.parametrize("short", [0, 0.0002, 0.001, 0.02])
+def test_the_rim_of_a_cone_is_not_wedged_under_a_mesh_wall(physsim, speed, short):
+    room = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
+            "vertices": [[x, y, z] for x, y in ((-9, 0), (1, 0), (1, 5)) for z in (-3, 3)]}
+    cone = {"shape": "cylinder", "radius": 0.3, "radius_top": 0, "half_height": 0.25}
+    physsim.log({"frames": 20, "bodies": [
+        static("room", [0, 0, 0], room | {"friction": 0}),
+        dynamic("cone", [0.7 - speed / 30 - short, 0.25, 0.2], cone, velocity=[speed, 0, 0],
+                lock_rotation=True)],
+        "expect": [{"body": "cone", "frame": {"from": 1}, "take": "max",
+                    "position": [{"min": 0.699, "max": 0.705}, None, None]}]})
+
+
+@pytest.mark.parametrize("slope", [0.1, 0.3, 1, 3, 10])
+@pytest.mark.parametrize("speed", [1, 6, 20])
+@pytest.mark.parametrize("short", [0, 0.0001, 0.0005, 0.0015, 0.003])
+def test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of(physsim, slope, speed, short):
+    assert depth_in_ramp(physsim, [box(0.4, 0.1, 0.3)], slope, speed, speed / 30 + short) < 0.005

@@ -5,6 +5,8 @@
 
 #define TOLERANCE 2.5e-4f
 
+static const phys_held CLOSE = {.distance = 0.002f};
+
 static phys_motion motion_from(phys_pose start, phys_vec3 translation, phys_vec3 turn) {
     return (phys_motion){start, start.position, translation, turn};
 }
@@ -34,7 +36,7 @@ Test(impact, it_is_a_true_touch_with_none_before_it) {
         phys_motion motion_a = any_motion(&random, trial % 3 ? 0 : 2, trial % 5 ? 4 : 0);
         phys_motion motion_b = any_motion(&random, 3, trial % 4 ? 4 : 0);
         phys_impact impact = {.time = 1};
-        if (phys_find_impact(&a, &motion_a, &b, &motion_b, TOLERANCE, -1, &impact)) {
+        if (phys_find_impact(&a, &motion_a, &b, &motion_b, TOLERANCE, NULL, &impact)) {
             phys_closest_points then = closest_at(&a, &motion_a, &b, &motion_b, impact.time);
             cr_expect_lt(then.distance, TOLERANCE + 1e-5f, "trial %d", trial);
             if (impact.time > 0) {
@@ -70,7 +72,7 @@ Test(impact, a_tumbling_bullet_stops_at_a_vast_sheet) {
         start.position.y = 3;
         phys_motion flight = motion_from(start, vec3_make(3, -6, 0), random_vec3(&random, -20, 20));
         phys_impact impact;
-        cr_assert(phys_find_impact(&sheet, &still, &bullet, &flight, TOLERANCE, 0.002f, &impact));
+        cr_assert(phys_find_impact(&sheet, &still, &bullet, &flight, TOLERANCE, &CLOSE, &impact));
         float gap = closest_at(&sheet, &still, &bullet, &flight, impact.time).distance;
         cr_assert(impact.time < 0.501f && gap > 0 && gap < 1.01f * TOLERANCE, "trial %d", trial);
         cr_assert_gt(impact.normal.y, 0.9999f);
@@ -86,9 +88,9 @@ Test(impact, a_thin_bar_meets_a_post_within_several_turns) {
     phys_motion near = motion_from(pose_at(0, 0, 1.5f), VEC3_ZERO, VEC3_ZERO);
     phys_motion clear = motion_from(pose_at(0, 0, 2.006f), VEC3_ZERO, VEC3_ZERO);
     phys_impact impact;
-    cr_assert(phys_find_impact(&bar, &spin, &post, &near, TOLERANCE, 0.002f, &impact));
+    cr_assert(phys_find_impact(&bar, &spin, &post, &near, TOLERANCE, &CLOSE, &impact));
     cr_assert_float_eq(impact.time * 6 * PHYS_PI, acosf(0.01f / 1.5f), TOLERANCE);
-    cr_assert_not(phys_find_impact(&bar, &spin, &post, &clear, TOLERANCE, 0.002f, &impact));
+    cr_assert_not(phys_find_impact(&bar, &spin, &post, &clear, TOLERANCE, &CLOSE, &impact));
 }
 
 Test(impact, rolling_just_above_a_floor_meets_nothing) {
@@ -100,7 +102,8 @@ Test(impact, rolling_just_above_a_floor_meets_nothing) {
     phys_motion roll = motion_from(start, vec3_make(5, 0, 0), vec3_make(0, 0, -1000));
     for (int i = 0; i < 3; i++) {
         phys_impact impact;
-        cr_assert_not(phys_find_impact(&wheels[i], &roll, &sheet, &still, TOLERANCE, -1, &impact));
+        cr_assert_not(
+            phys_find_impact(&wheels[i], &roll, &sheet, &still, TOLERANCE, NULL, &impact));
     }
     phys_shape_release(&sheet);
 }
@@ -110,10 +113,10 @@ Test(impact, pieces_that_start_within_the_skip_are_passed_over) {
     phys_motion still = motion_from(POSE_IDENTITY, VEC3_ZERO, VEC3_ZERO);
     phys_motion fall = motion_from(pose_at(0, 1.001f, 0), vec3_make(0, -1, 0), VEC3_ZERO);
     phys_impact impact;
-    cr_assert_not(phys_find_impact(&ball, &still, &ball, &fall, TOLERANCE, 0.002f, &impact));
-    cr_assert(phys_find_impact(&ball, &still, &ball, &fall, TOLERANCE, -1, &impact));
+    cr_assert_not(phys_find_impact(&ball, &still, &ball, &fall, TOLERANCE, &CLOSE, &impact));
+    cr_assert(phys_find_impact(&ball, &still, &ball, &fall, TOLERANCE, NULL, &impact));
     cr_assert(impact.time >= 0.001f - TOLERANCE && impact.time < 0.001f);
     fall.start.position.y = 0.9f;
-    cr_assert(phys_find_impact(&ball, &still, &ball, &fall, TOLERANCE, -1, &impact));
+    cr_assert(phys_find_impact(&ball, &still, &ball, &fall, TOLERANCE, NULL, &impact));
     cr_assert_eq(impact.time, 0);
 }

@@ -126,7 +126,7 @@ Test(mesh_cull, a_cursor_misses_nothing_and_keeps_one_order) {
 static phys_impact_search sweep_every_triangle(const posed *ground, const phys_motion *of_ground,
                                                const posed *body, const phys_motion *of_body,
                                                float tolerance) {
-    phys_impact_search search = {.tolerance = tolerance, .skip = -1, .time = 1};
+    phys_impact_search search = {.tolerance = tolerance, .time = 1};
     phys_path ground_path, body_path;
     phys_path_init(&ground_path, &ground->shape, of_ground);
     phys_path_init(&body_path, &body->shape, of_body);
@@ -160,8 +160,8 @@ Test(mesh_cull, a_sweep_passes_no_triangle) {
         phys_impact_search exact =
             sweep_every_triangle(&ground, &of_ground, &body, &of_body, 2e-4f);
         phys_impact impact;
-        bool found =
-            phys_find_impact(&ground.shape, &of_ground, &body.shape, &of_body, 1e-3f, -1, &impact);
+        bool found = phys_find_impact(&ground.shape, &of_ground, &body.shape, &of_body, 1e-3f, NULL,
+                                      &impact);
         cr_expect(!exact.found || (found && impact.time <= exact.time), "round %d", round);
         impacts += exact.found;
         phys_shape_release(&body.shape);
