@@ -54,6 +54,11 @@ static void swap_impulses(contact_lanes *c, unsigned points, lane_mask lanes, bo
     extras->warm_friction = lane4_select(lanes, now, extras->warm_friction);
     c->friction.impulse = next.v;
     c->friction.twist_impulse = next.w;
+    if (beginning) {
+        extras->warm_centre = lane3_select(lanes, c->friction.centre, extras->warm_centre);
+    } else {
+        c->friction.centre = lane3_select(lanes, extras->warm_centre, c->friction.centre);
+    }
     for (unsigned i = 0; i < points; i++) {
         lane impulse = c->points[i].impulse, *warm = &extras->warm_impulses[i];
         c->points[i].impulse = lane_select(lanes, beginning ? LANE_ZERO : *warm, impulse);
@@ -118,6 +123,9 @@ uint32_t LANE_NAME(phys_contacts_impact)(phys_workspace *space, phys_pass pass,
     default:
         c->step_impulse += lane_keep(lanes, contact_load(c, points));
         swap_impulses(c, points, lanes, false);
+        if (c->lands) { // Its friction may have moved back.
+            LANE_NAME(phys_contacts_reweigh)(space, wide, (lane_mask){0});
+        }
         break;
     }
     return lane_bits(lanes);

@@ -41,11 +41,13 @@ typedef struct contact_extras {
     lane resting_speed; // With no load.
     lane3 surface_velocity, rolling_impulse;
     lane rolling;
+    lane_mask landing; // It has had no load by which to place its friction.
     // While it takes part in an impact.
     lane impact_time, impact_bias, impact_tolerance;
     lane impact_masses[PHYS_CONTACT_POINTS]; // 0 for a point that is left as it is.
     lane warm_impulses[PHYS_CONTACT_POINTS];
     lane4 warm_friction;
+    lane3 warm_centre;
 } contact_extras;
 
 // This follows those, if the contacts are tracked: see phys_lead.
@@ -58,6 +60,7 @@ typedef struct contact_lanes {
     bool elastic;        // Whether any lane is.
     bool conveys, rolls; // Whether any has a surface velocity, or rolling resistance.
     bool leads;          // Whether any has a lead.
+    bool lands;          // Whether any is `landing`.
     lane_side a, b;
     lane3 normal;
     lane3 offset_arm; // What a's arms have more than b's.
@@ -179,7 +182,7 @@ LANE_INLINE void apply_friction(const contact_lanes *c, unsigned points, bool an
     }
 }
 
-LANE_INLINE void apply_rolling(const contact_lanes *c, lane_both *v, lane3 torque) {
+LANE_INLINE void apply_couple(const contact_lanes *c, lane_both *v, lane3 torque) {
     v->a.angular = lane3_sub(v->a.angular, lane_sym3_apply(&c->a.inverse_inertia, torque));
     v->b.angular = lane3_add(v->b.angular, lane_sym3_apply(&c->b.inverse_inertia, torque));
 }
@@ -190,7 +193,7 @@ LANE_INLINE void apply_impulses(contact_lanes *c, unsigned points, bool anchored
     apply_normal(c, points, anchored, v, impulses);
     apply_friction(c, points, anchored, v, c->friction.impulse, c->friction.twist_impulse);
     if (c->rolls) {
-        apply_rolling(c, v, extras_of(c, points)->rolling_impulse);
+        apply_couple(c, v, extras_of(c, points)->rolling_impulse);
     }
 }
 
@@ -198,6 +201,10 @@ LANE_INLINE void apply_impulses(contact_lanes *c, unsigned points, bool anchored
 void LANE_NAME(phys_contacts_reweigh)(phys_workspace *space, const phys_wide *wide,
                                       lane_mask lanes);
 void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wide);
+
+// Moves the friction of those that slide as they are `landing` to the centre of pressure, or two
+// that share a blow unevenly would turn their body. Gives the couple that moves its impulse so far.
+lane3 LANE_NAME(phys_contacts_follow_pressure)(contact_lanes *c, unsigned points, lane_mask lanes);
 
 void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wide);
 void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide);

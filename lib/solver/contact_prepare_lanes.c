@@ -153,8 +153,12 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     place_friction(c, points, anchors, pivoting_lanes(wide, &records));
     weigh_points(space, c, points);
     weigh_friction(c, points);
-    prepare_spring(space, c, points, spring, lane_keep(wanted, lane_max(burden_a, burden_b)),
-                   foreseen);
+    lane_mask lands = prepare_spring(space, c, points, spring,
+                                     lane_keep(wanted, lane_max(burden_a, burden_b)), foreseen);
+    c->lands = lane_bits(lands) != 0;
+    if (c->lands || wide->kind == PHYS_EDGE_TRACKED) {
+        extras->landing = lands;
+    }
     if (space->batch->tree_wides > 0) {
         contact_report_crush(space, c, points, wanted);
     }
@@ -207,6 +211,26 @@ void LANE_NAME(phys_contacts_reweigh)(phys_workspace *space, const phys_wide *wi
     BY_POINTS(points_of(wide), reweigh, space, wide_data(space, wide), lanes);
 }
 
+lane3 LANE_NAME(phys_contacts_follow_pressure)(contact_lanes *c, unsigned points, lane_mask lanes) {
+    friction_lanes *f = &c->friction;
+    lane load = LANE_ZERO;
+    lane3 moment = LANE3_ZERO;
+    for (const point_lanes *point = c->points; point < c->points + points; point++) {
+        moment = lane3_add_scaled(moment, point->arm, point->impulse);
+        load += point->impulse;
+    }
+    lane per_load = lane_inverse_or_zero(load);
+    lanes &= extras_of(c, points)->landing & (per_load > 0);
+    if (!lane_bits(lanes)) {
+        return LANE3_ZERO;
+    }
+    lane3 gained = lane3_sub(lane3_scale(moment, per_load), lane3_cross(f->centre, c->normal));
+    lane3 shift = lane3_keep(lanes, lane3_cross(c->normal, gained));
+    f->centre = lane3_add(f->centre, shift);
+    weigh_friction(c, points);
+    return lane3_cross(shift, f->impulse);
+}
+
 static void set_lane(lane3 *lanes, unsigned i, phys_vec3 value) {
     lanes->x[i] = value.x;
     lanes->y[i] = value.y;
@@ -257,6 +281,7 @@ static void load_refound(phys_workspace *space, const phys_wide *wide) {
     c->elastic |= fresh->elastic;
     c->conveys |= fresh->conveys;
     c->rolls |= fresh->rolls;
+    c->lands |= fresh->lands;
     amend_warm_start(space, c, POINTS, before);
 }
 

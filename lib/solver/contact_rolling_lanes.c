@@ -30,13 +30,13 @@ void LANE_NAME(phys_contacts_roll)(phys_workspace *space, const phys_wide *wide,
 
     // First what the load no longer allows, and then a projected step with a line search.
     lane3 held = lane3_select(lanes, within(old, limit), old);
-    apply_rolling(c, &v, lane3_sub(held, old));
+    apply_couple(c, &v, lane3_sub(held, old));
     lane3 spin = resisted_part(c, points, lane3_sub(v.b.angular, v.a.angular));
     lane3 wanted = within(lane3_add_scaled(held, spin, best_share(c, spin, spin)), limit);
     lane3 change = lane3_sub(wanted, held);
     lane share = lane_clamp(best_share(c, change, spin), LANE_ZERO, lane_splat(1));
     change = lane3_keep(lanes, lane3_scale(change, share));
-    apply_rolling(c, &v, change);
+    apply_couple(c, &v, change);
     extras->rolling_impulse = lane3_add(held, change);
     write_both(space->velocities, c, false, v);
 }

@@ -77,9 +77,10 @@ LANE_INLINE lane loose_tolerance(const phys_workspace *space, const contact_lane
                                       jointed_share(space, &c->b, burden, first->arm, first->mass));
 }
 
-// Sets the spring and the tolerance for the load that the contact has had.
-LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
-                                lane4 spring, lane burden, lane foreseen) {
+// Sets the spring and the tolerance for the load that the contact has had. Returns the lanes that
+// are about to land on more than one point.
+LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
+                                     lane4 spring, lane burden, lane foreseen) {
     c->softness = softness_of(spring.v.x * space->settings.contact_hz,
                               CONTACT_DAMPING_RATIO / spring.v.x, space->settings.substep);
     lane whole = contact_load(c, points), mass = LANE_ZERO, level = level_points(c, points);
@@ -96,9 +97,11 @@ LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigne
         load = lane_select((stacked & in_line) | bedded, lane_max(whole, load), load);
         c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
     }
+    lane_mask lands = {0};
     if (points > 1) {
-        lane_mask lands = (level > 1) & (whole == 0) & (c->a.inverse_mass == 0);
-        c->tolerance = lane_select(lands, lane_splat(LANDING_TOLERANCE), c->tolerance);
+        lands = (level > 1) & (whole == 0);
+        c->tolerance = lane_select(lands & (c->a.inverse_mass == 0), lane_splat(LANDING_TOLERANCE),
+                                   c->tolerance);
     }
 
     // At rest, impulse * leak / (1 - leak) = mass * rate * sag, summed over the points.
@@ -114,6 +117,7 @@ LANE_INLINE void prepare_spring(phys_workspace *space, contact_lanes *c, unsigne
         lane tight = lane_select(broad, lane_splat(TIGHT_TOLERANCE), lane_splat(POINT_TOLERANCE));
         c->tolerance = lane_select(sags, tight, c->tolerance);
     }
+    return lands;
 }
 
 #endif

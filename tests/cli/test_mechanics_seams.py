@@ -221,3 +221,28 @@ def test_the_rim_of_a_cone_is_not_wedged_under_a_mesh_wall(physsim, speed, short
 @pytest.mark.parametrize("short", [0, 0.0001, 0.0005, 0.0015, 0.003])
 def test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of(physsim, slope, speed, short):
     assert depth_in_ramp(physsim, [box(0.4, 0.1, 0.3)], slope, speed, speed / 30 + short) < 0.005
+
+
+def in_parts(across, along, half, **keys):
+    """A box in `along` parts along x, and `across` along z."""
+    x, y, z = half[0] / along, half[1], half[2] / across
+    return [box(x, y, z, offset=[(2 * i + 1 - along) * x, 0, (2 * k + 1 - across) * z], **keys)
+            for i in range(along) for k in range(across)]
+
+
+@pytest.mark.parametrize("across, along, tiled", [
+    (2, 1, False), (2, 2, False), (3, 3, False), (1, 1, True), (2, 2, True)])
+@pytest.mark.parametrize("deck", ["static", "dynamic"])
+@pytest.mark.parametrize("velocity", [[10, -5, 0], [20, -10, 0], [10, -1, 0]])
+@pytest.mark.parametrize("restitution", [0, 0.3])
+def test_a_slab_that_lands_flat_on_the_move_is_not_set_turning(
+        physsim, across, along, tiled, deck, velocity, restitution):
+    """The scene is its own mirror image in z, so nothing may turn it about y."""
+    physsim.log({"frames": 24, "bodies": [
+        static("ground", [0, -3, 0], box(50, 1, 50)),
+        {"name": "deck", "type": deck, "position": [0, -1, 0], "mass": 200,
+         "colliders": in_parts(1 + tiled, 1, [20, 1, 20])},
+        {"name": "slab", "type": "dynamic", "position": [0, 0.33, 0], "velocity": velocity,
+         "colliders": in_parts(across, along, [0.4, 0.05, 0.4], restitution=restitution)}],
+        "expect": [{"body": "slab", "frame": {"from": 1},
+                    "angular_velocity": [None, {"min": -0.2, "max": 0.2}, None]}]})
