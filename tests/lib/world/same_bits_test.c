@@ -2,8 +2,10 @@
 // worlds.
 #include "base/float_mode.h"
 #include "stage.h"
+#include "support/busy_world.h"
 #include "support/caller.h"
 #include "support/scheduler.h"
+#include "world/world.h"
 
 #include <pthread.h>
 
@@ -38,6 +40,27 @@ Test(same_bits, for_any_threads_and_lanes) {
         def.simd = i < 3 ? PHYS_SIMD_AUTO : PHYS_SIMD_BASELINE;
         cr_assert_eq(hash_of_heap(def), wanted, "%u threads, simd %d", def.threads, def.simd);
     }
+}
+
+// Only large worlds are given the widest kernels, and those seldom hold every kind of constraint.
+Test(same_bits, for_the_widest_kernels_on_some_of_everything) {
+    busy_data data = busy_data_create();
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        phys_world_def def = phys_world_def_default();
+        phys_world *wide = busy_world_create(&def, &data, seed, 40);
+        wide->solver.narrow_kernels = wide->solver.wide_kernels;
+        def.simd = PHYS_SIMD_BASELINE;
+        phys_world *narrow = busy_world_create(&def, &data, seed, 40);
+        for (uint64_t frame = 0; frame < FRAMES; frame++) {
+            busy_edit(wide, &data, 100 * seed + frame);
+            busy_edit(narrow, &data, 100 * seed + frame);
+            cr_assert_eq(phys_world_step(wide), phys_world_step(narrow));
+            cr_assert_eq(phys_world_hash(wide), phys_world_hash(narrow), "seed %d", (int)seed);
+        }
+        phys_world_destroy(wide);
+        phys_world_destroy(narrow);
+    }
+    busy_data_release(&data);
 }
 
 Test(same_bits, for_a_hosts_scheduler) {
