@@ -3,7 +3,7 @@
 #include "platform/memory.h"
 #include "platform/thread.h"
 
-enum { CACHE_LINE = 64, SMALLEST_CAPACITY = 8 };
+enum { CACHE_LINE = 64, SMALLEST_CAPACITY = 8, LEAST_GROWN_BYTES = 128 << 10 };
 
 static void lock(phys_heap *heap) {
     while (atomic_exchange_explicit(&heap->busy, true, memory_order_acquire)) {
@@ -44,16 +44,18 @@ void phys_heap_release(phys_heap *heap, void *block, size_t size) {
     unlock(heap);
 }
 
-// A caller's allocator cannot grow a block, so its bytes are copied to a new one.
+// A block that the system does not grow, such as one from a caller's allocator, is copied.
 static void *grow_block(phys_heap *heap, void *old, size_t used, size_t old_size, size_t size) {
-    if (old && !heap->allocator.allocate) {
-        void *block = phys_system_grow(old, used, size, CACHE_LINE);
+    void *block = old_size >= LEAST_GROWN_BYTES && !heap->allocator.allocate
+                      ? phys_system_grow(old, used, size, CACHE_LINE)
+                      : NULL;
+    if (block) {
         lock(heap);
-        count_bytes(heap, block ? size - old_size : 0);
+        count_bytes(heap, size - old_size);
         unlock(heap);
         return block;
     }
-    void *block = phys_heap_allocate(heap, size);
+    block = phys_heap_allocate(heap, size);
     if (block && old) {
         memcpy(block, old, used);
         phys_heap_release(heap, old, old_size);

@@ -37,8 +37,8 @@ typedef struct phys_held {
 } phys_held;
 
 // Finds the first time in [0, 1] at which any two shapes come within `tolerance` (m) of each other;
-// they do not overlap then. What is `held` is passed over. If that is null nothing is, and shapes
-// that begin so close have an impact at 0. It allocates nothing.
+// they do not overlap then, unless they did at 0. What is `held`, which may be null, is passed
+// over. It allocates nothing.
 bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
                       const phys_motion *motion_b, float tolerance, const phys_held *held,
                       phys_impact *out);

@@ -157,7 +157,7 @@ typedef struct phys_nearest {
 // Each function below takes a.kind >= b.kind. Past `margin`, `on_b` may be left unset, with
 // `distance` only the separation along `normal`.
 
-// Any two solids, by closed forms or by GJK from where the cache left off.
+// Any two solids, by closed forms or by GJK, which starts from where it last left the cache.
 void phys_solids_nearest(const phys_solid *a, const phys_solid *b, float margin,
                          phys_manifold_cache *cache, phys_nearest *out);
 

@@ -13,9 +13,13 @@ void *phys_system_allocate(size_t size, size_t alignment) {
     return whole >= size ? aligned_alloc(alignment, whole) : NULL;
 }
 
-// realloc() moves a large block's pages, and not its bytes, which keeps its alignment. A small one
-// may lose that, and then goes to a spare.
+// On Linux, realloc() moves a large block's pages, which keeps its alignment. Should it lose that,
+// the block goes to a spare.
 void *phys_system_grow(void *block, size_t used, size_t size, size_t alignment) {
+#ifndef __linux__
+    (void)block, (void)used, (void)size, (void)alignment;
+    return NULL;
+#else
     void *spare = phys_system_allocate(size, alignment);
     void *grown = spare ? realloc(block, size) : NULL;
     if ((uintptr_t)grown % alignment == 0) {
@@ -25,6 +29,7 @@ void *phys_system_grow(void *block, size_t used, size_t size, size_t alignment) 
     memcpy(spare, grown, used);
     free(grown);
     return spare;
+#endif
 }
 
 void phys_system_release(void *block) { free(block); }

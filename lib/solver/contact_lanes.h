@@ -15,7 +15,7 @@ typedef struct point_lanes {
     lane separation;
     lane impulse;
     lane start;     // What the separation would be with no displacement.
-    lane twist_arm; // From the centre of friction.
+    lane twist_arm; // From the centre of friction, as that was first placed.
     // How an impulse at each earlier point changes this one's speed.
     lane coupling[PHYS_CONTACT_POINTS - 1];
 } point_lanes;

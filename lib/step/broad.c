@@ -106,6 +106,7 @@ static void prefetch_pairs(const phys_world *world, const uint32_t *slots, uint3
         uint32_t kept = 0;
         for (uint32_t i = 0; i < open; i++) {
             const phys_pair *pair = pair_at(world, end_pair(ends[i]));
+            __builtin_prefetch(pair); // Without this, the whole loop could be dropped.
             ends[kept] = pair->next[end_side(ends[i])];
             kept += ends[kept] != PHYS_NONE;
         }

@@ -152,6 +152,17 @@ static bool ends_in_overlap(const phys_sides *sides, const sweep *c) {
            closest.distance < 0;
 }
 
+// Returns whether there is an impact, which need not add any contact.
+static bool try_impact(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                       const phys_held *held, sweep *c, phys_contact_list *list) {
+    bool hits = phys_find_impact(&sides->a->shape, &c->a, &sides->b->shape, &c->b, SWEEP_TOLERANCE,
+                                 list->count > 0 ? held : NULL, &c->impact);
+    if (hits) {
+        add_impact(world, pair, sides, c, list);
+    }
+    return hits;
+}
+
 // Adds the contacts of any impact to a list of those that are close.
 static bool add_swept(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                       phys_contact_list *list, phys_impact *impact) {
@@ -166,13 +177,17 @@ static bool add_swept(const phys_world *world, const phys_pair *pair, const phys
     for (uint32_t i = 0; i < close; i++) {
         held.normals[i] = list->items[i].normal;
     }
-    if (!(pair->excuses & (EXCUSE_FILTERED | EXCUSE_ONE_WAY)) &&
-        (world->def.continuous || ends_in_overlap(sides, &c)) &&
-        phys_find_impact(&sides->a->shape, &c.a, &sides->b->shape, &c.b, SWEEP_TOLERANCE,
-                         close > 0 ? &held : NULL, &c.impact)) {
-        add_impact(world, pair, sides, &c, list);
-        *impact = (phys_impact){time_of_impact(&c), c.impact.point, c.impact.normal};
+    if ((pair->excuses & (EXCUSE_FILTERED | EXCUSE_ONE_WAY)) ||
+        !(world->def.continuous || ends_in_overlap(sides, &c)) ||
+        !try_impact(world, pair, sides, &held, &c, list)) {
+        return false;
     }
+    // A triangle that touches and yet gives no contact must not hide what lies further on.
+    if (list->count == close && close > 0 && pair->concave && c.impact.time == 0) {
+        held.normal_count = 0;
+        try_impact(world, pair, sides, &held, &c, list);
+    }
+    *impact = (phys_impact){time_of_impact(&c), c.impact.point, c.impact.normal};
     return list->count > close;
 }
 

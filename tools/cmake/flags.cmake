@@ -33,6 +33,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
 endif()
 # gcc's vectoriser fuses operations despite -ffp-contract=off, so it must have no instruction for it.
 # -mno-avx takes away FMA and AVX-512, and a later -mavx2 does not bring them back (-mavx would).
+# The kernels that do use AVX-512 are compiled without the vectoriser.
 set(processor ${CMAKE_SYSTEM_PROCESSOR})
 if(APPLE AND CMAKE_OSX_ARCHITECTURES)
   set(processor ${CMAKE_OSX_ARCHITECTURES})

@@ -12,7 +12,7 @@ enum { PHYS_MAX_SUBSTEPS = 64, PHYS_MAX_THREADS = 64 };
 
 /// Which vector instructions to use. Every choice gives the same bits.
 typedef enum phys_simd {
-    PHYS_SIMD_AUTO,     ///< The widest that the processor has.
+    PHYS_SIMD_AUTO,     ///< The fastest that the processor has for the world's size.
     PHYS_SIMD_BASELINE, ///< SSE2 or NEON.
 } phys_simd;
 
@@ -88,7 +88,7 @@ typedef struct phys_world_stats {
     uint32_t pairs;                   ///< Of colliders whose bounds are near.
     uint32_t touching;                ///< Of those pairs.
     uint32_t contacts;                ///< Manifolds of up to four points, sleeping ones included.
-    uint32_t lanes;                   ///< The solver's vector width: 4 or 8.
+    uint32_t lanes;                   ///< The solver's widest vector: 4, 8 or 16.
     uint64_t bytes, peak_bytes;       ///< Held by the world, without hulls and meshes.
     double seconds[PHYS_PHASE_COUNT]; ///< By phys_phase; 0 without a `timer`.
     double shared_seconds;            ///< The part of those in which other threads had work too.
