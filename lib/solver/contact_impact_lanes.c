@@ -123,7 +123,7 @@ uint32_t LANE_NAME(phys_contacts_impact)(phys_workspace *space, phys_pass pass,
     default:
         c->step_impulse += lane_keep(lanes, contact_load(c, points));
         swap_impulses(c, points, lanes, false);
-        if (c->lands) { // Its friction may have moved back.
+        if (c->lies_flat) { // Its friction may have moved back.
             LANE_NAME(phys_contacts_reweigh)(space, wide, (lane_mask){0});
         }
         break;

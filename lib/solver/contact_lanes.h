@@ -41,7 +41,7 @@ typedef struct contact_extras {
     lane resting_speed; // With no load.
     lane3 surface_velocity, rolling_impulse;
     lane rolling;
-    lane_mask landing; // It has had no load by which to place its friction.
+    lane_mask flat; // It is a face in a stack, or lands on several points.
     // While it takes part in an impact.
     lane impact_time, impact_bias, impact_tolerance;
     lane impact_masses[PHYS_CONTACT_POINTS]; // 0 for a point that is left as it is.
@@ -60,7 +60,7 @@ typedef struct contact_lanes {
     bool elastic;        // Whether any lane is.
     bool conveys, rolls; // Whether any has a surface velocity, or rolling resistance.
     bool leads;          // Whether any has a lead.
-    bool lands;          // Whether any is `landing`.
+    bool lies_flat;      // Whether any is `flat`.
     lane_side a, b;
     lane3 normal;
     lane3 offset_arm; // What a's arms have more than b's.
@@ -202,8 +202,9 @@ void LANE_NAME(phys_contacts_reweigh)(phys_workspace *space, const phys_wide *wi
                                       lane_mask lanes);
 void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wide);
 
-// Moves the friction of those that slide as they are `landing` to the centre of pressure, or two
-// that share a blow unevenly would turn their body. Gives the couple that moves its impulse so far.
+// Moves the friction of those that are `flat` to the centre of pressure, for lanes that slide. Two
+// that share a load unevenly would otherwise turn their body. Gives the couple that moves the
+// impulse so far.
 lane3 LANE_NAME(phys_contacts_follow_pressure)(contact_lanes *c, unsigned points, lane_mask lanes);
 
 void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wide);

@@ -153,11 +153,11 @@ LANE_INLINE void prepare(unsigned points, phys_workspace *space, const phys_wide
     place_friction(c, points, anchors, pivoting_lanes(wide, &records));
     weigh_points(space, c, points);
     weigh_friction(c, points);
-    lane_mask lands = prepare_spring(space, c, points, spring,
-                                     lane_keep(wanted, lane_max(burden_a, burden_b)), foreseen);
-    c->lands = lane_bits(lands) != 0;
-    if (c->lands || wide->kind == PHYS_EDGE_TRACKED) {
-        extras->landing = lands;
+    lane_mask flat = prepare_spring(space, c, points, spring,
+                                    lane_keep(wanted, lane_max(burden_a, burden_b)), foreseen);
+    c->lies_flat = lane_bits(flat) != 0;
+    if (c->lies_flat || wide->kind == PHYS_EDGE_TRACKED) {
+        extras->flat = flat;
     }
     if (space->batch->tree_wides > 0) {
         contact_report_crush(space, c, points, wanted);
@@ -220,7 +220,7 @@ lane3 LANE_NAME(phys_contacts_follow_pressure)(contact_lanes *c, unsigned points
         load += point->impulse;
     }
     lane per_load = lane_inverse_or_zero(load);
-    lanes &= extras_of(c, points)->landing & (per_load > 0);
+    lanes &= extras_of(c, points)->flat & (per_load > 0);
     if (!lane_bits(lanes)) {
         return LANE3_ZERO;
     }
@@ -281,7 +281,7 @@ static void load_refound(phys_workspace *space, const phys_wide *wide) {
     c->elastic |= fresh->elastic;
     c->conveys |= fresh->conveys;
     c->rolls |= fresh->rolls;
-    c->lands |= fresh->lands;
+    c->lies_flat |= fresh->lies_flat;
     amend_warm_start(space, c, POINTS, before);
 }
 

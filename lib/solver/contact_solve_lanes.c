@@ -64,9 +64,9 @@ LANE_INLINE lane solve_friction(contact_lanes *c, variant is, lane_both *v, lane
     apply_friction(c, is.points, is.anchored, v, change, twist - f->twist_impulse);
     f->impulse = impulse;
     f->twist_impulse = twist;
-    if (is.iterating && is.points > 1 && c->lands) {
-        apply_couple(c, v,
-                     LANE_NAME(phys_contacts_follow_pressure)(c, is.points, is.lanes & slides));
+    slides &= is.iterating ? is.lanes & (load > 0) : load > 0;
+    if (is.points > 1 && c->lies_flat && lane_bits(slides)) {
+        apply_couple(c, v, LANE_NAME(phys_contacts_follow_pressure)(c, is.points, slides));
     }
     return lane3_dot(change, change);
 }

@@ -78,7 +78,7 @@ LANE_INLINE lane loose_tolerance(const phys_workspace *space, const contact_lane
 }
 
 // Sets the spring and the tolerance for the load that the contact has had. Returns the lanes that
-// are about to land on more than one point.
+// are `flat`: see contact_extras.
 LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, unsigned points,
                                      lane4 spring, lane burden, lane foreseen) {
     c->softness = softness_of(spring.v.x * space->settings.contact_hz,
@@ -86,18 +86,18 @@ LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, un
     lane whole = contact_load(c, points), mass = LANE_ZERO, level = level_points(c, points);
     lane load = lane_max(bear_load(space, &c->a, &c->b, burden, whole), foreseen);
     c->tolerance = loose_tolerance(space, c, burden);
+    lane_mask stacked = {0}, lands = {0};
     if (points > 2) {
         lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
         lane tolerance = lane_min(FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne, c->tolerance);
         lane_mask in_line =
             lane3_dot(c->offset_arm, c->offset_arm) <
             COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
-        lane_mask stacked = is_stacked(space, c, level > 2);
+        stacked = is_stacked(space, c, level > 2);
         lane_mask bedded = is_bedded(space, c, points, in_line & ~stacked & (whole > load));
         load = lane_select((stacked & in_line) | bedded, lane_max(whole, load), load);
         c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
     }
-    lane_mask lands = {0};
     if (points > 1) {
         lands = (level > 1) & (whole == 0);
         c->tolerance = lane_select(lands & (c->a.inverse_mass == 0), lane_splat(LANDING_TOLERANCE),
@@ -117,7 +117,7 @@ LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, un
         lane tight = lane_select(broad, lane_splat(TIGHT_TOLERANCE), lane_splat(POINT_TOLERANCE));
         c->tolerance = lane_select(sags, tight, c->tolerance);
     }
-    return lands;
+    return lands | stacked;
 }
 
 #endif

@@ -246,3 +246,22 @@ def test_a_slab_that_lands_flat_on_the_move_is_not_set_turning(
          "colliders": in_parts(across, along, [0.4, 0.05, 0.4], restitution=restitution)}],
         "expect": [{"body": "slab", "frame": {"from": 1},
                     "angular_velocity": [None, {"min": -0.2, "max": 0.2}, None]}]})
+
+
+@pytest.mark.parametrize("across, along", [(1, 1), (1, 2), (3, 3)])
+@pytest.mark.parametrize("deck", ["static", "kinematic", "dynamic"])
+@pytest.mark.parametrize("degrees", [0, 30, 70])
+def test_a_crate_slides_across_tiles_without_turning(physsim, across, along, deck, degrees):
+    """Friction is in proportion to the load everywhere, so it has no moment about the vertical."""
+    speed, friction = 5, 0.5
+    physsim.log({"frames": 90, "bodies": [
+        static("ground", [0, -1.5, 0], box(30, 1, 30, friction=2)),
+        static("tile", [-0.5, -0.25, -0.5], box(0.5, 0.25, 0.5), type=deck, mass=50,
+               grid={"count": [5, 1, 5], "step": [1, 0, 1]}),
+        {"name": "crate", "type": "dynamic", "position": [0, 0.2, 0],
+         "velocity": heading(degrees, speed),
+         "colliders": in_parts(across, along, [0.3, 0.2, 0.25])},
+    ], "expect": [
+        {"body": "crate", "rotation": [0, 0, 0, 1], "tolerance": 0.003},
+        {"body": "crate", "position": heading(degrees, speed ** 2 / (2 * friction * 9.81), 0.2),
+         "tolerance": 0.03}]})

@@ -239,7 +239,7 @@ def test_a_crate_slides_straight_along_a_seam(physsim, speed, aside):
     floors = [static(f"f{z}", [0, -0.5, z], box(20, 0.5, 5)) for z in (-5, 5)]
     physsim.log({"frames": 120, "bodies": floors + [
         dynamic("crate", [0, 0.2, aside], box(0.4, 0.2, 0.4), velocity=[speed, 0, 0]),
-    ], "expect": [{"body": "crate", "rotation": [0, 0, 0, 1], "tolerance": 0.03},
+    ], "expect": [{"body": "crate", "rotation": [0, 0, 0, 1], "tolerance": 0.002},
                   {"body": "crate", "position": [speed ** 2 / G, 0.2, aside], "tolerance": 0.03}]})
 
 
