@@ -182,6 +182,13 @@ LANE_INLINE void apply_friction(const contact_lanes *c, unsigned points, bool an
     }
 }
 
+// Whether friction's response at an offset may differ by `share` from that where slip is measured.
+LANE_INLINE lane_mask friction_is_far_from(const contact_lanes *c, lane3 offset, float share) {
+    lane3 lever = lane3_sub(c->friction.midway, offset);
+    return lane3_dot(lever, lever) * trace_of(&c->a.inverse_inertia) >
+           share * (c->a.inverse_mass + c->b.inverse_mass);
+}
+
 LANE_INLINE void apply_couple(const contact_lanes *c, lane_both *v, lane3 torque) {
     v->a.angular = lane3_sub(v->a.angular, lane_sym3_apply(&c->a.inverse_inertia, torque));
     v->b.angular = lane3_add(v->b.angular, lane_sym3_apply(&c->b.inverse_inertia, torque));

@@ -201,6 +201,13 @@ LANE_INLINE void reweigh(unsigned points, phys_workspace *space, contact_lanes *
         side_load_mass(space, side);
         side->inverse_inertia = lane_sym3_select(lanes, &side->inverse_inertia, &old);
     }
+    if (!c->anchored) { // What was near for a stiffened body may be far for the same one set free.
+        friction_lanes *f = &c->friction;
+        lane_mask far = lanes & (friction_is_far_from(c, c->loaded_offset, INERTIA_DRIFT) |
+                                 friction_is_far_from(c, f->offset, MOST_LEAD));
+        f->midway = lane3_select(far, f->offset, f->midway);
+        c->loaded_offset = lane3_select(far, f->offset, c->loaded_offset);
+    }
     weigh_points(space, c, points);
     weigh_friction(c, points);
     amend_warm_start(space, c, points, before);

@@ -144,14 +144,11 @@ LANE_INLINE void carry_friction(phys_workspace *space, const phys_wide *wide, va
 
     // Its masses are those of the offset as loaded. Far from that, they are found again if it
     // grips, or a load would creep off a turntable. Otherwise it stays behind.
-    lane3 lever = lane3_sub(f->midway, c->loaded_offset);
-    lane turning = trace_of(&c->a.inverse_inertia), ease = c->a.inverse_mass + c->b.inverse_mass;
-    lane_mask far = lane3_dot(lever, lever) * turning > INERTIA_DRIFT * ease;
+    lane_mask far = friction_is_far_from(c, c->loaded_offset, INERTIA_DRIFT);
     if (lane_bits(far)) {
         lane grip = GRIP_SHARE * f->coefficient * contact_load(c, is.points);
-        lane3 ahead = lane3_sub(f->midway, f->offset);
         lane_mask grips = far & (lane3_dot(f->impulse, f->impulse) < grip * grip) &
-                          (lane3_dot(ahead, ahead) * turning < MOST_LEAD * ease);
+                          ~friction_is_far_from(c, f->offset, MOST_LEAD);
         f->midway = lane3_select(far & ~grips, f->offset, f->midway);
         c->loaded_offset = lane3_select(grips, f->midway, c->loaded_offset);
         if (lane_bits(grips)) {
