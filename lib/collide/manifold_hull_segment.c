@@ -120,10 +120,11 @@ bool phys_hull_segment_nearest(const phys_solid *a, const phys_solid *b, float m
     p.fours = (hull->face_count + 3) / 4;
     p.start = vec3_sub(solid_unapply(a, b->position), half);
     p.span = vec3_add(half, half);
-    for (uint32_t i = 0; i < p.fours; i++) {
+    uint32_t i = 0;
+    do { // A hull has at least four faces.
         p.heights.fours[i] = heights_over(hull, i, p.start);
         p.climbs.fours[i] = quad_along(normals_of(hull, i), p.span);
-    }
+    } while (++i < p.fours);
     if (!find_nearest(&p, margin + b->radius, out)) {
         return false;
     }
