@@ -24,6 +24,8 @@ typedef struct lane_sym3 {
 
 LANE_INLINE lane3 lane3_add(lane3 a, lane3 b) { return (lane3){a.x + b.x, a.y + b.y, a.z + b.z}; }
 LANE_INLINE lane3 lane3_sub(lane3 a, lane3 b) { return (lane3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+LANE_INLINE lane3 lane3_times(lane3 a, lane3 b) { return (lane3){a.x * b.x, a.y * b.y, a.z * b.z}; }
+
 LANE_INLINE lane3 lane3_scale(lane3 v, lane s) { return (lane3){v.x * s, v.y * s, v.z * s}; }
 LANE_INLINE lane lane3_dot(lane3 a, lane3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 LANE_INLINE lane lane3_length(lane3 v) { return lane_sqrt(lane3_dot(v, v)); }

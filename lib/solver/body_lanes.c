@@ -29,8 +29,6 @@ LANE_INLINE lane_records consecutive(void *first, size_t size) {
     return records;
 }
 
-LANE_INLINE lane3 each_times(lane3 a, lane3 b) { return (lane3){a.x * b.x, a.y * b.y, a.z * b.z}; }
-
 LANE_INLINE void publish_mass(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
     const lane_sym3 *m = &bodies->inverse_inertia;
     lane_records masses = GROUP(space->masses, group);
@@ -51,7 +49,7 @@ static void load_tumbling(body_lanes *bodies, const lane_records *states, lane h
     t->inverse_moments = (lane3){1 / t->moments.x, 1 / t->moments.y, 1 / t->moments.z};
     lane4 frame = lane_quat_mul(bodies->rotation, t->axes);
     t->torque = lane_quat_rotate(
-        frame, each_times(t->moments, lane_quat_unrotate(frame, bodies->kick.angular)));
+        frame, lane3_times(t->moments, lane_quat_unrotate(frame, bodies->kick.angular)));
     t->drift = LANE_ZERO;
     t->unevenness = lane_abs(t->moments.x - t->moments.z) *
                     lane_sqrt(t->inverse_moments.x * t->inverse_moments.z);
@@ -202,7 +200,7 @@ static lane3 tumble(body_lanes *bodies, lane_mask moves, lane3 spin, float subst
     lane pieces = lane_min(lane_round(angle * (1 / FREE_TURN) + 0.5f), lane_splat(MOST_FREE_TURNS));
     pieces = lane_max(lane_keep(moves, pieces), lane_splat(1));
     lane4 frame = lane_quat_mul(bodies->rotation, t->axes), own = {LANE3_ZERO, lane_splat(1)};
-    lane3 before = lane_quat_unrotate(frame, spin), momentum = each_times(t->moments, before);
+    lane3 before = lane_quat_unrotate(frame, spin), momentum = lane3_times(t->moments, before);
     lane time = substep / pieces;
     for (lane left = pieces; lane_bits(left > 0); left -= 1) {
         lane3 next = momentum;
@@ -210,7 +208,7 @@ static lane3 tumble(body_lanes *bodies, lane_mask moves, lane3 spin, float subst
         own = lane4_select(left > 0, turn, own);
         momentum = lane3_select(left > 0, next, momentum);
     }
-    lane3 after = lane_quat_rotate(own, each_times(t->inverse_moments, momentum));
+    lane3 after = lane_quat_rotate(own, lane3_times(t->inverse_moments, momentum));
     lane3 change = lane3_keep(moves, lane_quat_rotate(frame, lane3_sub(after, before)));
 
     own.v = lane_quat_rotate(t->axes, own.v);
@@ -231,7 +229,7 @@ static lane3 carry_spin(const body_lanes *bodies, lane4 from, lane3 spin) {
     const tumbling_lanes *t = &bodies->tumbling;
     lane4 frame = lane_quat_mul(from, t->axes);
     lane3 momentum =
-        lane_quat_rotate(frame, each_times(t->moments, lane_quat_unrotate(frame, spin)));
+        lane_quat_rotate(frame, lane3_times(t->moments, lane_quat_unrotate(frame, spin)));
     return lane3_sub(lane_sym3_apply(&bodies->inverse_inertia, momentum), spin);
 }
 

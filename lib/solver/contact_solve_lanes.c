@@ -93,9 +93,19 @@ LANE_INLINE lane solve_points(contact_lanes *c, variant is, lane_both *v, const 
     return residual;
 }
 
-LANE_INLINE lane_mask solve_with_friction(contact_lanes *c, variant is, lane_both *v,
-                                          const point_rule *rule, lane tolerance) {
+// Friction must see what the normal impulse really did. Otherwise each would answer the other too
+// late, and over-relaxation would diverge.
+LANE_INLINE void hold_both(const phys_workspace *space, const contact_lanes *c, lane_both *v) {
+    if (has_position_locks(space)) {
+        v->a.linear = lane3_times(v->a.linear, side_freedom(space, &c->a));
+        v->b.linear = lane3_times(v->b.linear, side_freedom(space, &c->b));
+    }
+}
+
+LANE_INLINE lane_mask solve_with_friction(const phys_workspace *space, contact_lanes *c, variant is,
+                                          lane_both *v, const point_rule *rule, lane tolerance) {
     lane residual = solve_points(c, is, v, rule), allowed = tolerance * c->friction.least_mass;
+    hold_both(space, c, v);
     if (is.iterating) {
         is.relaxation = lane_min(is.relaxation, lane_splat(MOST_FRICTION_RELAXATION));
     }
@@ -193,7 +203,7 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
     }
     lane_mask unsettled;
     if (is.iterating) {
-        unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
+        unsettled = solve_with_friction(space, c, is, &v, &rule, c->tolerance);
     } else {
         // Friction waits for the relaxed solve, unless the load behind its warm start has gone, or
         // it rolls to a new point.
@@ -205,6 +215,7 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
         }
         if (lane_bits(is.lanes)) {
             is.iterating = true;
+            hold_both(space, c, &v);
             solve_friction(c, is, &v, load);
         }
     }
@@ -262,7 +273,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
     if (is_idle(c, is, &rule)) {
         return 0;
     }
-    lane_mask unsettled = solve_with_friction(c, is, &v, &rule, c->tolerance);
+    lane_mask unsettled = solve_with_friction(space, c, is, &v, &rule, c->tolerance);
     c->step_impulse += contact_load(c, is.points) - (is.iterating ? before : LANE_ZERO);
     write_both(space->velocities, c, is.anchored, v);
     if (c->rolls) {
@@ -284,7 +295,7 @@ LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, 
     }
     // Over-relaxed friction may not converge, and what is left of a compression would be repaid.
     is.relaxation = lane_select(extras->restitution > 0, lane_splat(1), is.relaxation);
-    lane_mask unsettled = solve_with_friction(c, is, &v, &rule, extras->impact_tolerance);
+    lane_mask unsettled = solve_with_friction(space, c, is, &v, &rule, extras->impact_tolerance);
     write_both(space->velocities, c, false, v);
     return verdict(c, is.points, unsettled);
 }

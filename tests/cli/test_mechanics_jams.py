@@ -109,3 +109,18 @@ def test_a_generic_joint_with_one_limit_turns_freely_about_the_other_axes(physsi
             dynamic("ball", [0, 0, 0], sphere(), angular_velocity=velocity),
         ], "joints": [{"type": "generic", "a": "ball", "angular": angular}],
             "expect": [always("ball", angular_velocity=velocity, tolerance=0.001 * spin)]})
+
+
+@pytest.mark.parametrize("friction", [0.6, 1, 2])
+def test_a_puck_that_cannot_sink_is_not_thrown_by_a_ram_from_above(physsim, friction):
+    """The ram leans 5 degrees towards a wall, and no overlap is pushed out faster than 3 m/s."""
+    lean = math.radians(5)
+    up = [math.sin(lean), math.cos(lean), 0]
+    physsim.log({"frames": 20, "world": WEIGHTLESS, "bodies": [
+        static("wall", [-1.25, 0, 0], box(1, 0.1, 1, friction=friction)),
+        dynamic("puck", [0, 0, 0], box(0.25, 0.25, 0.25, friction=friction),
+                lock_position=[False, True, False]),
+        {"name": "ram", "type": "kinematic", "collider": box(0.3, 1, 1, friction=friction),
+         "position": [(1.05 + 0.25 * sum(up)) * x for x in up], "velocity": [-x / 2 for x in up],
+         "rotation": [0, 0, -math.sin(lean / 2), math.cos(lean / 2)]},
+    ], "expect": [always("puck", speed={"max": 3})]})
