@@ -3,7 +3,7 @@
 #include "platform/memory.h"
 #include "platform/thread.h"
 
-enum { CACHE_LINE = 64, SMALLEST_CAPACITY = 8, LEAST_GROWN_BYTES = 128 << 10 };
+enum { SMALLEST_CAPACITY = 8, LEAST_GROWN_BYTES = 128 << 10 };
 
 static void lock(phys_heap *heap) {
     while (atomic_exchange_explicit(&heap->busy, true, memory_order_acquire)) {
@@ -23,8 +23,8 @@ static void count_bytes(phys_heap *heap, size_t more) {
 void *phys_heap_allocate(phys_heap *heap, size_t size) {
     lock(heap);
     void *block = heap->allocator.allocate
-                      ? heap->allocator.allocate(heap->allocator.context, size, CACHE_LINE)
-                      : phys_system_allocate(size, CACHE_LINE);
+                      ? heap->allocator.allocate(heap->allocator.context, size, PHYS_CACHE_LINE)
+                      : phys_system_allocate(size, PHYS_CACHE_LINE);
     count_bytes(heap, block ? size : 0);
     unlock(heap);
     return block;
@@ -47,7 +47,7 @@ void phys_heap_release(phys_heap *heap, void *block, size_t size) {
 // A block that the system does not grow, such as one from a caller's allocator, is copied.
 static void *grow_block(phys_heap *heap, void *old, size_t used, size_t old_size, size_t size) {
     void *block = old_size >= LEAST_GROWN_BYTES && !heap->allocator.allocate
-                      ? phys_system_grow(old, used, size, CACHE_LINE)
+                      ? phys_system_grow(old, used, size, PHYS_CACHE_LINE)
                       : NULL;
     if (block) {
         lock(heap);

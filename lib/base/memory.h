@@ -9,6 +9,8 @@
 // An index that names nothing.
 #define PHYS_NONE UINT32_MAX
 
+enum { PHYS_CACHE_LINE = 64 };
+
 // A caller's allocator, with a count of what is held. Begin from {.allocator = theirs}.
 typedef struct phys_heap {
     phys_allocator allocator;
@@ -26,6 +28,15 @@ void *phys_heap_allocate(phys_heap *heap, size_t size);
 
 // Null is ignored.
 void phys_heap_release(phys_heap *heap, void *block, size_t size);
+
+// GCC takes a function that only prefetches to do nothing, and drops it unless it is inlined.
+#define PREFETCH_INLINE static inline __attribute__((always_inline))
+
+PREFETCH_INLINE void prefetch_record(const void *record, size_t size) {
+    for (size_t offset = 0; offset < size; offset += PHYS_CACHE_LINE) {
+        __builtin_prefetch((const char *)record + offset);
+    }
+}
 
 // Use ARRAY_RESERVE. `items` is the address of the array's pointer.
 bool phys_array_grow(phys_heap *heap, void *items, uint32_t *capacity, uint32_t count,

@@ -68,7 +68,8 @@ static void set_first_pairs(phys_world *world, bool linked) {
     for (uint32_t slot = 0; slot < world->pairs.count; slot++) {
         const phys_pair *pair = pair_at(world, slot);
         for (uint32_t side = 0; side < 2 && pair->kind != PAIR_VACANT; side++) {
-            if (pair->states[side] == PHYS_STATIC_STATE && pair->previous[side] == PHYS_NONE) {
+            if (pair->states[side] == PHYS_STATIC_STATE &&
+                link_at(world, pair_end(slot, side))->previous == PHYS_NONE) {
                 collider_at(world, pair->colliders[side])->first_pair =
                     linked ? pair_end(slot, side) : PHYS_NONE;
             }

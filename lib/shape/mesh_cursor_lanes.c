@@ -51,12 +51,6 @@ LANE_INLINE uint32_t node_test_cuts(const phys_tree_node *node, const phys_mesh_
     return slots;
 }
 
-LANE_INLINE void prefetch_node(const phys_tree_node *node) {
-    for (size_t line = 0; line < sizeof *node; line += 64) {
-        __builtin_prefetch((const char *)node + line);
-    }
-}
-
 void LANE_NAME(phys_mesh_cursor_fill)(phys_mesh_cursor *cursor, float reach) {
     const phys_mesh *mesh = cursor->shape->data;
     const phys_turned_box *box = &cursor->box;
@@ -84,7 +78,7 @@ void LANE_NAME(phys_mesh_cursor_fill)(phys_mesh_cursor *cursor, float reach) {
                 __builtin_prefetch(&mesh->opposite.items[3 * (size_t)tree_item(child)]);
                 cursor->triangles[count++] = tree_item(child);
             } else {
-                prefetch_node(&mesh->tree.items[child]);
+                prefetch_record(&mesh->tree.items[child], sizeof *node);
                 cursor->pending[pending++] = child;
             }
         }

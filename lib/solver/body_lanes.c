@@ -23,12 +23,6 @@ typedef struct body_lanes {
 #define GROUP(array, group)                                                                        \
     consecutive(&(array)[PHYS_FIRST_BODY + (group)*PHYS_LANES], sizeof *(array))
 
-LANE_INLINE lane_records consecutive(void *first, size_t size) {
-    lane_records records;
-    LANE_EACH(i) { records.at[i] = (char *)first + i * size; }
-    return records;
-}
-
 LANE_INLINE void publish_mass(phys_workspace *space, const body_lanes *bodies, uint32_t group) {
     const lane_sym3 *m = &bodies->inverse_inertia;
     lane_records masses = GROUP(space->masses, group);
@@ -55,32 +49,56 @@ static void load_tumbling(body_lanes *bodies, const lane_records *states, lane h
                     lane_sqrt(t->inverse_moments.x * t->inverse_moments.z);
 }
 
-static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
-    uint32_t members = space->batch->state_count + space->batch->copy_count;
-    lane_records states;
-    phys_motion_state copies[PHYS_LANES];
-    lane heavier = LANE_ZERO;
-    lane_mask afloat = {0};
-    LANE_EACH(i) {
-        uint32_t member = group * PHYS_LANES + i;
-        uint32_t state = member < members ? space->members[member] : PHYS_STATIC_STATE;
-        states.at[i] = (char *)&space->graph->states.items[state];
-        if (member >= space->batch->state_count && member < members && space->hooks.stand_in &&
+LANE_INLINE const phys_motion_state *member_state(const phys_workspace *space, uint32_t member) {
+    bool real = member < space->batch->state_count + space->batch->copy_count;
+    return &space->graph->states.items[real ? space->members[member] : PHYS_STATIC_STATE];
+}
+
+// Lets the hook change the copies of kinematic bodies.
+static void stand_in(const phys_workspace *space, uint32_t group, lane_records *states,
+                     phys_motion_state *copies) {
+    const phys_batch *batch = space->batch;
+    for (uint32_t i = 0, member = group * PHYS_LANES; i < PHYS_LANES; i++, member++) {
+        if (member >= batch->state_count && member < batch->state_count + batch->copy_count &&
             space->copied_for[member] != PHYS_NONE) {
-            copies[i] = space->graph->states.items[state];
+            copies[i] = *member_state(space, member);
             space->hooks.stand_in(space->hooks.context, space->copied_for[member],
                                   space->settings.substep, &copies[i]);
-            states.at[i] = (char *)&copies[i];
-        }
-        atomic_init(&space->next_burdens[PHYS_FIRST_BODY + member], 0);
-        heavier[i] = 1 + ((const phys_motion_state *)states.at[i])->ballast;
-        afloat[i] = ((const phys_motion_state *)states.at[i])->afloat ? -1 : 0;
-        uint8_t locks = ((const phys_motion_state *)states.at[i])->position_locks;
-        space->position_locks[PHYS_FIRST_BODY + member] = locks;
-        if (locks) {
-            atomic_store_explicit(&space->locked, true, memory_order_relaxed);
+            states->at[i] = (char *)&copies[i];
         }
     }
+}
+
+// Returns the lanes that are afloat.
+LANE_INLINE lane_mask load_flags(phys_workspace *space, uint32_t group,
+                                 const lane_records *states) {
+    uint32_t first = PHYS_FIRST_BODY + group * PHYS_LANES, afloat = 0, locked = 0;
+    uint8_t *locks = &space->position_locks[first];
+    _Atomic uint32_t *burdens = &space->next_burdens[first];
+    LANE_EACH(i) {
+        const phys_motion_state *state = (const phys_motion_state *)states->at[i];
+        atomic_init(&burdens[i], 0);
+        afloat |= (uint32_t)state->afloat << i;
+        locked |= locks[i] = state->position_locks;
+    }
+    if (locked) {
+        atomic_store_explicit(&space->locked, true, memory_order_relaxed);
+    }
+    return lanes_of(afloat);
+}
+
+static void load(phys_workspace *space, body_lanes *bodies, uint32_t group) {
+    lane_records states;
+    phys_motion_state copies[PHYS_LANES];
+    LANE_EACH(i) {
+        states.at[i] = (char *)member_state(space, group * PHYS_LANES + i);
+        prefetch_record(member_state(space, (group + 1) * PHYS_LANES + i), sizeof *copies);
+    }
+    if (space->hooks.stand_in && (group + 1) * PHYS_LANES > space->batch->state_count) {
+        stand_in(space, group, &states, copies);
+    }
+    lane_mask afloat = load_flags(space, group, &states);
+    lane heavier = 1 + lane_gather(&states, offsetof(phys_motion_state, ballast)).v.x;
     lane8 motion = lane_gather8(&states, offsetof(phys_motion_state, velocity));
     lane8 forcing = lane_gather8(&states, offsetof(phys_motion_state, acceleration));
     lane8 place = lane_gather8(&states, offsetof(phys_motion_state, rotation));

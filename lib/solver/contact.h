@@ -6,6 +6,7 @@
 #include "math/vector.h"
 
 #include <stdalign.h>
+#include <stddef.h>
 
 enum { PHYS_CONTACT_POINTS = 4 };
 
@@ -48,6 +49,11 @@ typedef struct phys_contact {
     uint32_t edge; // Its place in the graph, while its pair is active.
     uint32_t pair; // The rest of the engine's name for its owner.
 } phys_contact;
+
+// What a solve writes over, of a contact.
+typedef struct phys_contact_results {
+    char bytes[offsetof(phys_contact, surface_velocity)];
+} phys_contact_results;
 
 static inline uint32_t contact_loaded_points(const phys_contact *contact) {
     uint32_t loaded = 0;

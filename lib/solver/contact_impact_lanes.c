@@ -108,7 +108,7 @@ static void restitute(phys_workspace *space, contact_lanes *c, unsigned points, 
     }
     lane_both v = read_both(space->velocities, c, false);
     apply_normal(c, points, false, &v, expansion);
-    write_both(space->velocities, c, false, v);
+    write_both(space, c, false, lane_bits(lanes), v);
 }
 
 uint32_t LANE_NAME(phys_contacts_impact)(phys_workspace *space, phys_pass pass,

@@ -108,12 +108,12 @@ LANE_INLINE lane_both read_both(const phys_spatial *array, const contact_lanes *
                        side_read(array, &c->b)};
 }
 
-LANE_INLINE void write_both(phys_spatial *array, const contact_lanes *c, bool anchored,
-                            lane_both v) {
+LANE_INLINE void write_both(phys_workspace *space, const contact_lanes *c, bool anchored,
+                            uint32_t lanes, lane_both v) {
     if (!anchored) {
-        side_write(array, &c->a, v.a);
+        side_write(space, &c->a, lanes, v.a);
     }
-    side_write(array, &c->b, v.b);
+    side_write(space, &c->b, lanes, v.b);
 }
 
 // J v for each point: how fast, or how far, it opens.

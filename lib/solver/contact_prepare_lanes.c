@@ -12,6 +12,18 @@ LANE_INLINE lane_records contact_records(const phys_workspace *space, const phys
     return records;
 }
 
+// Contacts lie far apart in memory, so those of the next wide constraint are fetched during this
+// one.
+PREFETCH_INLINE void prefetch_next(const phys_workspace *space, const phys_wide *wide,
+                                   size_t bytes) {
+    const phys_wide *next = wide + 1;
+    if (next < space->wides + space->batch->wide_count && next->kind < PHYS_EDGE_JOINT) {
+        for (uint32_t i = 0; i < next->count; i++) {
+            prefetch_record(&space->graph->contacts.items[entries_of(space, next)[i].item], bytes);
+        }
+    }
+}
+
 LANE_INLINE void unpack(lane4 values, lane *out) {
     out[0] = values.v.x;
     out[1] = values.v.y;
@@ -174,6 +186,7 @@ static void prepare_into(phys_workspace *space, const phys_wide *wide, contact_l
 }
 
 void LANE_NAME(phys_contacts_prepare)(phys_workspace *space, const phys_wide *wide) {
+    prefetch_next(space, wide, sizeof(phys_contact));
     prepare_into(space, wide, wide_data(space, wide), PHYS_ALL_LANES);
 }
 
@@ -299,6 +312,7 @@ void LANE_NAME(phys_contacts_reload)(phys_workspace *space, const phys_wide *wid
 
 void LANE_NAME(phys_contacts_store)(phys_workspace *space, const phys_wide *wide) {
     contact_lanes *c = wide_data(space, wide);
+    prefetch_next(space, wide, sizeof(phys_contact_results));
     phys_contact sink;
     lane_records records = contact_records(space, wide, &sink);
     lane separations[PHYS_CONTACT_POINTS], impulses[PHYS_CONTACT_POINTS];

@@ -38,5 +38,5 @@ void LANE_NAME(phys_contacts_roll)(phys_workspace *space, const phys_wide *wide,
     change = lane3_keep(lanes, lane3_scale(change, share));
     apply_couple(c, &v, change);
     extras->rolling_impulse = lane3_add(held, change);
-    write_both(space->velocities, c, false, v);
+    write_both(space, c, false, lane_bits(lanes), v);
 }

@@ -11,6 +11,11 @@ typedef struct variant {
     lane relaxation;
 } variant;
 
+LANE_INLINE void write_back(phys_workspace *space, const contact_lanes *c, variant is,
+                            lane_both v) {
+    write_both(space, c, is.anchored, is.iterating ? lane_bits(is.lanes) : PHYS_ALL_LANES, v);
+}
+
 // Coulomb friction on the manifold's limit surface, an ellipsoid in force and twist (Howe and
 // Cutkosky 1996): |force|^2 + (twist / arm)^2 <= (coefficient * load)^2. Returns how much the force
 // changed, squared.
@@ -209,17 +214,18 @@ LANE_INLINE uint32_t solve_biased(phys_workspace *space, const phys_wide *wide, 
         // it rolls to a new point.
         unsettled = solve_points(c, is, &v, &rule) > c->tolerance * c->points[0].mass;
         lane load = contact_load(c, is.points), generous = 2 * c->friction.coefficient * load;
-        is.lanes = lane3_dot(c->friction.impulse, c->friction.impulse) > generous * generous;
+        variant early = is;
+        early.iterating = true;
+        early.lanes = lane3_dot(c->friction.impulse, c->friction.impulse) > generous * generous;
         if (any_leads(c, is.points)) {
-            is.lanes |= has_lead(leads_of(c));
+            early.lanes |= has_lead(leads_of(c));
         }
-        if (lane_bits(is.lanes)) {
-            is.iterating = true;
+        if (lane_bits(early.lanes)) {
             hold_both(space, c, &v);
-            solve_friction(c, is, &v, load);
+            solve_friction(c, early, &v, load);
         }
     }
-    write_both(space->velocities, c, is.anchored, v);
+    write_back(space, c, is, v);
     return verdict(c, is.points, unsettled);
 }
 
@@ -275,7 +281,7 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
     }
     lane_mask unsettled = solve_with_friction(space, c, is, &v, &rule, c->tolerance);
     c->step_impulse += contact_load(c, is.points) - (is.iterating ? before : LANE_ZERO);
-    write_both(space->velocities, c, is.anchored, v);
+    write_back(space, c, is, v);
     if (c->rolls) {
         LANE_NAME(phys_contacts_roll)(space, wide, is.iterating ? is.lanes : ~(lane_mask){0});
     }
@@ -296,7 +302,7 @@ LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, 
     // Over-relaxed friction may not converge, and what is left of a compression would be repaid.
     is.relaxation = lane_select(extras->restitution > 0, lane_splat(1), is.relaxation);
     lane_mask unsettled = solve_with_friction(space, c, is, &v, &rule, extras->impact_tolerance);
-    write_both(space->velocities, c, false, v);
+    write_back(space, c, is, v);
     return verdict(c, is.points, unsettled);
 }
 
@@ -304,7 +310,7 @@ LANE_INLINE uint32_t warm_start(phys_workspace *space, const phys_wide *wide, va
     contact_lanes *c = wide_data(space, wide);
     lane_both v = read_both(space->velocities, c, is.anchored);
     apply_impulses(c, is.points, is.anchored, &v);
-    write_both(space->velocities, c, is.anchored, v);
+    write_back(space, c, is, v);
     return 0;
 }
 

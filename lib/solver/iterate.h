@@ -76,10 +76,6 @@ static inline uint32_t set_take(phys_lane_set set, uint32_t wide) {
     for (uint32_t wide = set_next(set, batch, 0); (wide) != PHYS_NONE;                             \
          (wide) = set_next(set, batch, (wide) + 1))
 
-#define FOR_LANES(lane, bits)                                                                      \
-    for (uint32_t left_ = (bits), lane; left_ && ((lane) = (uint32_t)__builtin_ctz(left_), true);  \
-         left_ &= left_ - 1)
-
 // Adds to `next` all that act on a body, or on the bodies of some constraints.
 void phys_iterator_visit(phys_iterator *iterator, uint32_t body);
 void phys_iterator_disturb(phys_iterator *iterator, uint32_t wide, uint32_t lanes);

@@ -114,13 +114,13 @@ static void prepare(phys_workspace *space, const phys_wide *wide, ball_lanes *ba
 static void warm_start(phys_workspace *space, const ball_lanes *ball) {
     lane_both v = joint_read(space->velocities, &ball->ends);
     apply(&ball->ends, &v, ball->impulse, false);
-    joint_write(space, &ball->ends, &v);
+    joint_write(space, &ball->ends, PHYS_ALL_LANES, &v);
 }
 
 LANE_INLINE uint32_t change_by(phys_workspace *space, ball_lanes *ball, lane_both *v, lane3 change,
                                lane tolerance, bool even) {
     apply(&ball->ends, v, change, even);
-    joint_write(space, &ball->ends, v);
+    joint_write(space, &ball->ends, PHYS_ALL_LANES, v);
     lane ease = ball->ends.a.inverse_mass + ball->ends.b.inverse_mass;
     return lane_bits(lane3_dot(change, change) * ease * ease > tolerance * tolerance);
 }

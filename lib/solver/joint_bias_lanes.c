@@ -184,7 +184,8 @@ void LANE_NAME(phys_joints_tauten)(phys_workspace *space, joint_lanes *joint) {
     lane3 impulse = lane3_scale(sideways, lane_keep(stiff, (1 - share) / ease));
     undone.a.linear = lane3_scale(impulse, ends->a.inverse_mass);
     undone.b.linear = lane3_scale(impulse, -ends->b.inverse_mass);
-    joint_write(space, ends, &(lane_both){spatial_sub(v.a, undone.a), spatial_sub(v.b, undone.b)});
+    joint_write(space, ends, PHYS_ALL_LANES,
+                &(lane_both){spatial_sub(v.a, undone.a), spatial_sub(v.b, undone.b)});
     side_amend_warm_start(space, &ends->a, undone.a, LANE_ZERO);
     side_amend_warm_start(space, &ends->b, undone.b, LANE_ZERO);
 }

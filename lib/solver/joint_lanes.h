@@ -57,20 +57,13 @@ LANE_INLINE lane_records joint_states(const phys_workspace *space, const lane_re
     return states;
 }
 
-// The lanes whose body is static, or a kinematic one that sleeps.
-LANE_INLINE lane_mask side_is_still(const lane_side *side) {
-    lane_mask bodies;
-    memcpy(&bodies, side->bodies, sizeof bodies);
-    return bodies == PHYS_STATIC_BODY;
-}
-
 // Returns the side's centre. A still side's is moved to its anchor.
 LANE_INLINE lane3 joint_load_side(const phys_workspace *space, const lane_records *joints,
                                   unsigned index, const lane_side *side, lane3 *anchor) {
     lane_records states = joint_states(space, joints, index);
     *anchor = lane_gather(joints, offsetof(phys_joint, sides) + index * sizeof(phys_joint_side)).v;
     lane3 centre = lane_gather(&states, offsetof(phys_motion_state, centre)).v;
-    lane_mask still = side_is_still(side);
+    lane_mask still = are_still(side->bodies);
     if (lane_bits(still)) {
         lane3 arm =
             lane_quat_rotate(lane_gather(&states, offsetof(phys_motion_state, rotation)), *anchor);
@@ -138,9 +131,10 @@ LANE_INLINE lane_both joint_read(const phys_spatial *array, const joint_ends *en
     return (lane_both){side_read(array, &ends->a), side_read(array, &ends->b)};
 }
 
-LANE_INLINE void joint_write(phys_workspace *space, const joint_ends *ends, const lane_both *v) {
-    side_write(space->velocities, &ends->a, v->a);
-    side_write(space->velocities, &ends->b, v->b);
+LANE_INLINE void joint_write(phys_workspace *space, const joint_ends *ends, uint32_t lanes,
+                             const lane_both *v) {
+    side_write(space, &ends->a, lanes, v->a);
+    side_write(space, &ends->b, lanes, v->b);
 }
 
 // The velocity of a's point relative to b's.

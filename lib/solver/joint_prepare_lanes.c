@@ -9,7 +9,7 @@ static lane4 load_frame(const phys_workspace *space, const lane_records *joints,
     lane4 frame = lane_gather(joints, offsetof(phys_joint, frames) + index * sizeof(phys_quat));
     lane4 turned =
         lane_quat_mul(lane_gather(&states, offsetof(phys_motion_state, rotation)), frame);
-    lane_mask still = side_is_still(side);
+    lane_mask still = are_still(side->bodies);
     return lane4_select(still, turned, frame);
 }
 

@@ -195,11 +195,12 @@ LANE_INLINE lane_both joint_motions(const joint_ends *ends, lane_spatial impulse
 }
 
 // Applies a solve's impulse.
-LANE_INLINE void joint_push(phys_workspace *space, joint_lanes *joint, lane_spatial impulse) {
+LANE_INLINE void joint_push(phys_workspace *space, joint_lanes *joint, lane_mask lanes,
+                            lane_spatial impulse) {
     joint_ends *ends = &joint->ends;
     lane_both v = joint_read(space->velocities, ends);
     joint_apply(ends, &v, impulse);
-    joint_write(space, ends, &v);
+    joint_write(space, ends, lane_bits(lanes), &v);
     ends->step_linear = lane3_add(ends->step_linear, lane3_keep(~joint->biased, impulse.linear));
     joint->step_angular =
         lane3_add(joint->step_angular, lane3_keep(~joint->biased, impulse.angular));

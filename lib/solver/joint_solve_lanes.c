@@ -58,7 +58,7 @@ static void absorb_snap(phys_workspace *space, joint_lanes *joint, phys_joint_fo
         lane_spatial v = side_read(space->velocities, side);
         lane lost = 1 - HURRIED_PULL / lane_max(pulls[index], lane_splat(HURRIED_PULL));
         lane_spatial undone = {LANE3_ZERO, lane3_scale(v.angular, lost)};
-        side_write(space->velocities, side, spatial_sub(v, undone));
+        side_write(space, side, PHYS_ALL_LANES, spatial_sub(v, undone));
         side_amend_warm_start(space, side, undone, LANE_ZERO);
     }
 }
@@ -192,7 +192,7 @@ static void swap_impulses(joint_lanes *joint, row_layout layout, lane_mask lanes
 static void warm_start(phys_workspace *space, const joint_lanes *joint, row_layout layout) {
     lane_both v = joint_read(space->velocities, &joint->ends);
     joint_apply(&joint->ends, &v, impulse_of(joint, layout, layout.count));
-    joint_write(space, &joint->ends, &v);
+    joint_write(space, &joint->ends, PHYS_ALL_LANES, &v);
 }
 
 uint32_t LANE_NAME(phys_run_joints)(phys_workspace *space, phys_pass pass, const phys_wide *wide,

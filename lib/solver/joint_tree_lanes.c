@@ -55,7 +55,7 @@ static void load_mobility(const phys_workspace *space, const lane_side *side, la
     m->at[place_of(3, 4)] = inertia->xy;
     m->at[place_of(3, 5)] = inertia->xz;
     m->at[place_of(4, 5)] = inertia->yz;
-    lane_mask below = ~(first | side_is_still(side));
+    lane_mask below = ~(first | are_still(side->bodies));
     if (lane_bits(below)) {
         lane_records records = records_at(space->mobilities, sizeof(phys_mobility), side->bodies);
         SIX_EACH(i, MOBILITY_GROUPS / 2) {
@@ -82,6 +82,23 @@ LANE_INLINE family family_of(const joint_lanes *joint) {
     return bodies;
 }
 
+// Whether any of some lanes has a joint. Like trees lie side by side, so a step along them that one
+// lane has no need of is usually needed by none.
+LANE_INLINE bool any_joint(const joint_lanes *joint, lane_mask lanes) {
+    return lane_bits(lanes & ~(are_still(joint->ends.a.bodies) & are_still(joint->ends.b.bodies)));
+}
+
+// What an array has for some bodies, in the lanes that are `wanted`; zero in the rest.
+LANE_INLINE lane_record read_wanted(const phys_spatial *array, const uint32_t *bodies,
+                                    lane_mask wanted) {
+    if (!lane_bits(wanted & ~are_still(bodies))) {
+        return (lane_record){LANE_SPATIAL_ZERO, LANE_ZERO, LANE_ZERO};
+    }
+    lane_record record = read_record(array, bodies);
+    return (lane_record){spatial_keep(wanted, record.v), lane_keep(wanted, record.after_linear),
+                         LANE_ZERO};
+}
+
 static void eliminate_into_parent(phys_workspace *space, const joint_lanes *joint, unsigned count,
                                   const mobility_lanes sides[2]) {
     mobility_lanes m;
@@ -95,12 +112,10 @@ static void eliminate_into_parent(phys_workspace *space, const joint_lanes *join
             SIX_EACH(j, i + 1) { m.at[place_of(i, j)] -= scaled * g.at[j]; }
         }
     }
-    phys_mobility sink;
-    lane_records records =
-        targets_at(space->mobilities, sizeof sink, family_of(joint).parents, &sink);
+    family bodies = family_of(joint);
     SIX_EACH(i, MOBILITY_GROUPS / 2) {
-        lane_scatter8(&records, i * sizeof(float[8]),
-                      (lane8){m.groups[2 * i], m.groups[2 * i + 1]});
+        scatter_to((char *)space->mobilities + i * sizeof(float[8]), sizeof(phys_mobility),
+                   bodies.parents, PHYS_ALL_LANES, (lane8){m.groups[2 * i], m.groups[2 * i + 1]});
     }
 }
 
@@ -182,7 +197,7 @@ void LANE_NAME(phys_joints_factor)(phys_workspace *space, joint_lanes *joint, ro
                                       lane_keep(is_held(axis->hold), row->mass));
         }
     }
-    if (in_tree) {
+    if (in_tree && any_joint(joint, ~joint->last_of_parent)) {
         eliminate_into_parent(space, joint, layout.count, sides);
     }
 }
@@ -212,9 +227,8 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
     const joint_ends *ends = &joint->ends;
     lane_both v = joint_read(space->velocities, ends), below = {0};
     if (in_tree) {
-        below = joint_read(space->from_below, ends);
-        below.a = spatial_keep(~joint->first_of_a, below.a);
-        below.b = spatial_keep(~joint->first_of_b, below.b);
+        below.a = read_wanted(space->from_below, ends->a.bodies, ~joint->first_of_a).v;
+        below.b = read_wanted(space->from_below, ends->b.bodies, ~joint->first_of_b).v;
         v = (lane_both){spatial_add(v.a, below.a), spatial_add(v.b, below.b)};
     }
     lane_spatial relative = joint_relative(ends, &v);
@@ -245,20 +259,39 @@ void LANE_NAME(phys_joints_ascend)(phys_workspace *space, joint_lanes *joint, ro
     }
     if (in_tree) {
         joint->residual = residual_of(squares);
+    }
+    if (in_tree && any_joint(joint, ~joint->last_of_parent)) {
         write_record(space->from_below, family_of(joint).parents, parent, LANE_ZERO);
+    }
+}
+
+// Tells the joints that are yet to descend what this one's impulse does to its bodies.
+LANE_INLINE void pass_down(phys_workspace *space, const joint_lanes *joint, lane_mask lanes,
+                           lane_spatial above, lane_spatial impulse, lane_mask doubtful) {
+    family bodies = family_of(joint);
+    lane_mask is_a = joint->parent_is_a, either = joint->first_of_a ^ joint->first_of_b;
+    lane_mask has_siblings = ~(joint->first_of_b ^ (is_a & either));
+    lane_both wrenches = joint_wrenches(&joint->ends, impulse);
+    lane doubt = lane_keep(doubtful, lane_splat(1));
+    if (any_joint(joint, lanes & has_siblings)) {
+        write_record(space->from_above, bodies.parents,
+                     spatial_add(above, spatial_select(is_a, wrenches.a, wrenches.b)), doubt);
+    }
+    if (any_joint(joint, lanes & (has_siblings ^ either))) {
+        write_record(space->from_above, bodies.children,
+                     spatial_select(is_a, wrenches.b, wrenches.a), doubt);
     }
 }
 
 uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *joint,
                                         row_layout layout, bool in_tree, const joint_turn *turn) {
-    joint_ends *ends = &joint->ends;
     family bodies = family_of(joint);
     lane_spatial above = LANE_SPATIAL_ZERO, sum = LANE_SPATIAL_ZERO;
     lane_mask unsettled = {0}, misjudged = {0}, doubtful = {0};
     if (in_tree) {
-        lane_record record = read_record(space->from_above, bodies.parents);
-        above = spatial_keep(~joint->last_of_parent, record.v);
-        doubtful = ~joint->last_of_parent & (record.after_linear > 0);
+        lane_record record = read_wanted(space->from_above, bodies.parents, ~joint->last_of_parent);
+        above = record.v;
+        doubtful = record.after_linear > 0;
     }
     lane relaxation = lane_select(joint->guessing, lane_splat(1), lane_splat(turn->relaxation));
     joint->guessing &= ~turn->lanes;
@@ -318,16 +351,11 @@ uint32_t LANE_NAME(phys_joints_descend)(phys_workspace *space, joint_lanes *join
         add_row_impulse(&sum, joint, layout, k, row->change);
     }
     if (in_tree) {
-        lane_both wrenches = joint_wrenches(ends, sum);
-        lane_spatial on_parent = spatial_select(joint->parent_is_a, wrenches.a, wrenches.b);
-        lane doubt = lane_keep(doubtful | misjudged, lane_splat(1));
-        write_record(space->from_above, bodies.parents, spatial_add(above, on_parent), doubt);
-        write_record(space->from_above, bodies.children,
-                     spatial_select(joint->parent_is_a, wrenches.b, wrenches.a), doubt);
+        pass_down(space, joint, turn->lanes, above, sum, doubtful | misjudged);
     } else {
         unsettled |= is_unsettled_by(joint, layout, layout.locked, sum);
     }
     sum = (lane_spatial){lane3_scale(sum.linear, relaxation), lane3_scale(sum.angular, relaxation)};
-    joint_push(space, joint, sum);
+    joint_push(space, joint, turn->lanes, sum);
     return lane_bits(unsettled | misjudged) | lane_bits(misjudged) << PHYS_FLAGGED;
 }

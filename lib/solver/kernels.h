@@ -142,6 +142,10 @@ typedef enum phys_pass {
 // are flagged. A joint then needs PHYS_REFACTOR, and a contact deserves SUPPORT_ITERATIONS.
 enum { PHYS_FLAGGED = PHYS_MAX_LANES };
 
+#define FOR_LANES(lane, bits)                                                                      \
+    for (uint32_t left_ = (bits), lane; left_ && ((lane) = (uint32_t)__builtin_ctz(left_), true);  \
+         left_ &= left_ - 1)
+
 typedef struct phys_kernels {
     phys_wide_format format;
     uint32_t body_vectors; // The size of one group's data.

@@ -3,7 +3,7 @@
 #include "solver/joint_rows_lanes.h"
 
 // A batch of more bytes than this comes from memory again in each pass.
-enum { CACHED_BYTES = 2 << 20, CACHE_LINE = 64 };
+enum { CACHED_BYTES = 2 << 20 };
 
 static size_t usual_bytes(unsigned points) {
     return sizeof(contact_lanes) + points * sizeof(point_lanes);
@@ -19,9 +19,7 @@ LANE_INLINE void prefetch(const phys_workspace *space, const phys_wide *wide) {
     size_t size = wide->kind < PHYS_EDGE_JOINT ? usual_bytes(points_of(wide))
                   : is_looped_ball(wide)       ? sizeof(ball_lanes)
                                                : 0;
-    for (size_t at = 0; at < size; at += CACHE_LINE) {
-        __builtin_prefetch(data + at);
-    }
+    prefetch_record(data, size);
 }
 
 LANE_INLINE uint32_t run_contacts(phys_workspace *space, phys_pass pass, const phys_wide *wide) {

@@ -234,7 +234,7 @@ uint32_t LANE_NAME(phys_linkages_apply)(phys_workspace *space, const phys_wide *
         row->impulse += change;
         add_row_impulse(&sum, joint, layout, k, change);
     }
-    joint_push(space, joint, sum);
+    joint_push(space, joint, turn->lanes, sum);
     // Its slip would say too little, since a loop that is nearly straight has a great leverage.
     return turn->iterating ? lane_bits(is_unsettled_by(joint, layout, layout.count, sum)) : 0;
 }

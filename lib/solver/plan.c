@@ -3,9 +3,9 @@
 #include "solver/tuning.h"
 
 enum {
-    BATCH_WEIGHT = 1100, // About what a 512 KiB cache holds of four-point contacts.
-    LEAST_SHARED = 600,  // Below this, waiting at each colour costs more than threads gain.
-    LEAST_BATCH = 100,   // Below this, lanes go to waste.
+    BATCH_WEIGHT = 700, // About what a 512 KiB cache holds of four-point contacts.
+    LEAST_SHARED = 600, // Below this, waiting at each colour costs more than threads gain.
+    LEAST_BATCH = 100,  // Below this, lanes go to waste.
 
     MAX_REGIONS = 4,
     MAX_GROUPS = PHYS_OVERFLOW_COLOUR * MAX_REGIONS * PHYS_EDGE_KINDS,

@@ -74,13 +74,37 @@ LANE_INLINE lane_records records_at(const void *array, size_t size, const uint32
     return records;
 }
 
-// The same, for writing: the static body is shared, so what is meant for it goes to `sink`.
-LANE_INLINE lane_records targets_at(void *array, size_t size, const uint32_t *bodies, void *sink) {
+// The records that lie one after another from `first`.
+LANE_INLINE lane_records consecutive(void *first, size_t size) {
     lane_records records;
-    LANE_EACH(i) {
-        records.at[i] = bodies[i] == PHYS_STATIC_BODY ? sink : (char *)array + bodies[i] * size;
-    }
+    LANE_EACH(i) { records.at[i] = (char *)first + i * size; }
     return records;
+}
+
+// The lanes whose body is static, or a kinematic one that sleeps.
+LANE_INLINE lane_mask are_still(const uint32_t *bodies) {
+    lane_mask each;
+    memcpy(&each, bodies, sizeof each);
+    return each == PHYS_STATIC_BODY;
+}
+
+// Writes eight floats of the record of each body in `lanes`, but for the static one, which is
+// shared.
+LANE_INLINE void scatter_to(void *array, size_t size, const uint32_t *bodies, uint32_t lanes,
+                            lane8 values) {
+    lanes &= lane_bits(~are_still(bodies));
+    if (lanes == (1u << PHYS_LANES) - 1) {
+        lane_records records = records_at(array, size, bodies);
+        lane_scatter8(&records, 0, values);
+        return;
+    }
+    if (lanes == 0) {
+        return;
+    }
+    alignas(lane) float rows[PHYS_LANES][8];
+    lane_records records = consecutive(rows, sizeof *rows);
+    lane_scatter8(&records, 0, values);
+    FOR_LANES(i, lanes) { memcpy((char *)array + bodies[i] * size, rows[i], sizeof *rows); }
 }
 
 // A phys_spatial, with the float that follows each vector.
@@ -94,8 +118,12 @@ LANE_INLINE lane_record record_gather(const lane_records *records) {
     return (lane_record){{both.first.v, both.second.v}, both.first.w, both.second.w};
 }
 
+LANE_INLINE lane8 record_of(lane_spatial v, lane after_linear) {
+    return (lane8){{v.linear, after_linear}, {v.angular, LANE_ZERO}};
+}
+
 LANE_INLINE void record_scatter(const lane_records *records, lane_spatial v, lane after_linear) {
-    lane_scatter8(records, 0, (lane8){{v.linear, after_linear}, {v.angular, LANE_ZERO}});
+    lane_scatter8(records, 0, record_of(v, after_linear));
 }
 
 LANE_INLINE lane_record read_record(const phys_spatial *array, const uint32_t *bodies) {
@@ -105,17 +133,18 @@ LANE_INLINE lane_record read_record(const phys_spatial *array, const uint32_t *b
 
 LANE_INLINE void write_record(phys_spatial *array, const uint32_t *bodies, lane_spatial v,
                               lane after_linear) {
-    phys_spatial sink;
-    lane_records records = targets_at(array, sizeof *array, bodies, &sink);
-    record_scatter(&records, v, after_linear);
+    scatter_to(array, sizeof *array, bodies, PHYS_ALL_LANES, record_of(v, after_linear));
 }
 
 LANE_INLINE lane_spatial side_read(const phys_spatial *array, const lane_side *side) {
     return read_record(array, side->bodies).v;
 }
 
-LANE_INLINE void side_write(phys_spatial *array, const lane_side *side, lane_spatial v) {
-    write_record(array, side->bodies, v, LANE_ZERO);
+// The other lanes are to have changed nothing.
+LANE_INLINE void side_write(phys_workspace *space, const lane_side *side, uint32_t lanes,
+                            lane_spatial v) {
+    scatter_to(space->velocities, sizeof(phys_spatial), side->bodies, lanes,
+               record_of(v, LANE_ZERO));
 }
 
 LANE_INLINE void side_gain(const lane_side *side, lane_spatial *velocity, lane3 linear_impulse,

@@ -9,11 +9,6 @@ typedef struct phys_cache_line {
     alignas(64) char bytes[64];
 } phys_cache_line;
 
-// What a solve writes over, of a contact.
-typedef struct phys_contact_results {
-    char bytes[offsetof(phys_contact, surface_velocity)];
-} phys_contact_results;
-
 // By slot: the results that the last solve of each constraint overwrote, if it was `keeping`.
 typedef struct phys_kept_results {
     ARRAY(phys_contact_results) contacts;

@@ -3,7 +3,7 @@
 #include "step/prefetch.h"
 #include "tree/walk.h"
 
-enum { SEARCH_GRAIN = 24, COMPOUND_GRAIN = 4, PREFETCHED_LISTS = 12, PREFETCH_AHEAD = 6 };
+enum { SEARCH_GRAIN = 24, COMPOUND_GRAIN = 4, PREFETCHED_LISTS = 12 };
 
 // Bodies in one place have pairs by the square of their number. A world may have this share of
 // `max_pairs`, and one search this multiple of it in overlaps, beyond an allowance for each
@@ -63,7 +63,7 @@ static void meet_item(void *context, uint32_t item) {
 static void list_parted(const search *s) {
     FOR_PAIR_ENDS(end, s->world, s->collider) {
         const phys_pair *pair = pair_at(s->world, end_pair(end));
-        uint32_t other = pair->colliders[1 - end_side(end)];
+        uint32_t other = link_at(s->world, end)->other;
         // One that touches has yet to raise its exit, and one with contacts perhaps its enter.
         if (s->worker->marks.items[other] == s->known && !pair->touching && !pair_is_pushed(pair) &&
             pair->first_contact == PHYS_NONE && answers_for(s, other)) {
@@ -82,7 +82,7 @@ static void search_around(const survey *all, phys_worker *worker, uint32_t slot)
     search s = {world, worker, collider, slot, worker->searches + 1, worker->searches + 2, 0};
     worker->searches += 2;
     FOR_PAIR_ENDS(end, world, collider) {
-        worker->marks.items[pair_at(world, end_pair(end))->colliders[1 - end_side(end)]] = s.known;
+        worker->marks.items[link_at(world, end)->other] = s.known;
         s.unmet++;
     }
     all->walks->box(&world->moving_tree.nodes, &collider->box,
@@ -105,9 +105,9 @@ static void prefetch_pairs(const phys_world *world, const uint32_t *slots, uint3
     while (open > 1) {
         uint32_t kept = 0;
         for (uint32_t i = 0; i < open; i++) {
-            const phys_pair *pair = pair_at(world, end_pair(ends[i]));
-            __builtin_prefetch(pair); // Without this, the whole loop could be dropped.
-            ends[kept] = pair->next[end_side(ends[i])];
+            const phys_pair_link *link = link_at(world, ends[i]);
+            __builtin_prefetch(link); // Without this, the whole loop could be dropped.
+            ends[kept] = link->next;
             kept += ends[kept] != PHYS_NONE;
         }
         open = kept;
@@ -204,36 +204,31 @@ static phys_status search_all(phys_world *world) {
 }
 
 static void end_pairs(phys_world *world, phys_worker *worker) {
-    const uint32_t *slots = worker->parted.items;
-    for (uint32_t i = 0; i < worker->parted.count; i++) {
-        if (i + PREFETCH_AHEAD < worker->parted.count) {
-            prefetch_record(pair_at(world, slots[i + PREFETCH_AHEAD]), sizeof(phys_pair));
+    const phys_index_array *slots = &worker->parted;
+    for (uint32_t i = 0; i < slots->count; i++) {
+        FOR_AHEAD(k, i, FIRST_LEAD, slots->count) {
+            prefetch_record(pair_at(world, slots->items[k]), offsetof(phys_pair, entered));
+            __builtin_prefetch(link_at(world, pair_end(slots->items[k], 0)));
         }
-        phys_pair_destroy(world, slots[i]);
+        phys_pair_destroy(world, slots->items[i]);
     }
     worker->parted.count = 0;
 }
 
-// One collider, and what a new pair needs beside another that has come by now.
-PREFETCH_INLINE void prefetch_for_pair(const phys_world *world, uint32_t later, uint32_t sooner) {
-    prefetch_record(collider_at(world, later), sizeof(phys_collider));
-    const phys_collider *collider = collider_at(world, sooner);
-    __builtin_prefetch(body_at(world, collider->body));
-    if (collider->first_pair != PHYS_NONE) {
-        __builtin_prefetch(pair_at(world, end_pair(collider->first_pair))->previous);
-    }
-}
-
 static void make_pairs(phys_world *world, phys_worker *worker) {
     const phys_collider_pair *found = worker->found.items;
+    const phys_index_array *vacant = &world->pairs.vacant;
     for (uint32_t i = 0; i < worker->found.count; i++) {
-        if (i + 2 * PREFETCH_AHEAD < worker->found.count) {
-            prefetch_for_pair(world, found[i + 2 * PREFETCH_AHEAD].a, found[i + PREFETCH_AHEAD].a);
-            prefetch_for_pair(world, found[i + 2 * PREFETCH_AHEAD].b, found[i + PREFETCH_AHEAD].b);
+        FOR_AHEAD(k, i, FIRST_LEAD, worker->found.count) {
+            prefetch_record(collider_at(world, found[k].a), sizeof(phys_collider));
+            prefetch_record(collider_at(world, found[k].b), sizeof(phys_collider));
         }
-        const phys_index_array *vacant = &world->pairs.vacant;
-        if (vacant->count > PREFETCH_AHEAD) {
-            prefetch_record(pair_at(world, vacant->items[vacant->count - PREFETCH_AHEAD]),
+        FOR_AHEAD(k, i, SECOND_LEAD, worker->found.count) {
+            __builtin_prefetch(body_at(world, collider_at(world, found[k].a)->body));
+            __builtin_prefetch(body_at(world, collider_at(world, found[k].b)->body));
+        }
+        if (vacant->count > SECOND_LEAD) {
+            prefetch_record(pair_at(world, vacant->items[vacant->count - SECOND_LEAD]),
                             sizeof(phys_pair));
         }
         phys_pair_create(world, found[i].a, found[i].b);

@@ -2,7 +2,7 @@
 // how far they have moved, without looking at their shapes.
 #include "step/crossing.h"
 #include "step/measure.h"
-#include "step/prefetch.h"
+#include "step/sieve.h"
 #include "world/event.h"
 #include "world/wake.h"
 
@@ -13,8 +13,8 @@ static void raise_flag(_Atomic bool *flag) {
 }
 
 static bool touches(const phys_world *world, const phys_pair *pair, bool pushed) {
-    bool near = pair->gap < 0 || (pair->touching && pair->gap <= world->def.touch_margin);
-    return pushed || pair_is_pushed(pair) || (near && !pair_is_excused(pair));
+    bool near = (pair->gap < 0) | (pair->touching & (pair->gap <= world->def.touch_margin));
+    return pushed | pair_is_pushed(pair) | (near & !pair_is_excused(pair));
 }
 
 static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot,
@@ -50,17 +50,12 @@ static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot
 }
 
 // For solids with no contact.
-static bool update_distant(phys_world *world, phys_worker *worker, uint32_t slot,
-                           const phys_sides *sides) {
-    phys_pair *pair = pair_at(world, slot);
+static bool may_be_near(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     float closing = sides_closing(sides, pair);
     pair->gap -= closing;
     bool still = closing == 0 && sides_drift(sides, pair) == 0;
-    if (pair->state == PAIR_UNMEASURED || pair->state >= PAIR_STALE ||
-        (pair->gap <= world->margin && !still)) {
-        phys_pair_measure(world, worker, slot, true);
-    }
-    return touches(world, pair, false);
+    return (pair->state == PAIR_UNMEASURED) | (pair->state >= PAIR_STALE) |
+           ((pair->gap <= world->margin) & !still);
 }
 
 // The solver leaves out a contact with a sleeping dynamic body.
@@ -80,7 +75,7 @@ static bool has_drifted(phys_pair *pair, const phys_sides *sides) {
     float squared = vec3_length_squared(pair->shift) +
                     vec3_length_squared(vec3_scale(turns[0], pair->swings[0])) +
                     vec3_length_squared(vec3_scale(turns[1], pair->swings[1]));
-    if (pair->concave && squared > pair->slack * pair->slack) { // Worth a closer look.
+    if (pair->outlying && squared > pair->slack * pair->slack) { // Worth a closer look.
         phys_swing a = collider_swing(sides->a, turns[0], vec3_length(turns[0]));
         phys_swing b = collider_swing(sides->b, turns[1], vec3_length(turns[1]));
         squared = vec3_length_squared(vec3_add(pair->shift, vec3_sub(b.tangent, a.tangent))) +
@@ -89,33 +84,31 @@ static bool has_drifted(phys_pair *pair, const phys_sides *sides) {
     return squared > pair->slack * pair->slack;
 }
 
-static bool update_near(phys_world *world, phys_worker *worker, uint32_t slot,
-                        const phys_sides *sides) {
-    phys_pair *pair = pair_at(world, slot);
+// What the step did to a pair with contacts, which a new measurement would hide.
+typedef struct bearing {
+    bool pushed;
+    bool disturbs; // It moves beside one that sleeps.
+} bearing;
+
+// Whether its contacts are to be found again.
+static bool is_outworn(const phys_world *world, phys_pair *pair, const phys_sides *sides,
+                       bearing *out) {
     bool pushed = false, solved = was_solved(world, pair);
-    bool disturbs = !solved && sides_drift(sides, pair) > 0; // It moves beside one that sleeps.
     float gap = FLT_MAX;
     FOR_CONTACTS(contact, world, pair) {
         pushed |= contact_at(world, contact)->push > 0;
         gap = float_min(gap, contact_separation(contact_at(world, contact)));
     }
-    bool trusted = solved && pair->state < PAIR_STALE && pair->intrusion == 0;
+    *out = (bearing){pushed, !solved && sides_drift(sides, pair) > 0};
+    bool trusted = solved & (pair->state < PAIR_STALE) & (pair->intrusion == 0);
     pair->gap = trusted ? gap : pair->gap;
-    bool touching = touches(world, pair, pushed);
     // A change that rests on the gap alone is confirmed from the shapes.
-    bool doubtful = !pushed && touching != pair->touching;
-    if (has_drifted(pair, sides) || doubtful || pair->modified ||
-        (!trusted && (solved || disturbs))) {
-        phys_pair_measure(world, worker, slot, true);
-        touching = touches(world, pair, pushed);
-    } else if (pair->state != PAIR_MEASURED) {
-        pair->state = pair->state < PAIR_STALE ? PAIR_MEASURED : PAIR_STALE;
-    }
-    if (touching && disturbs) {
-        WORKER_PUSH(world, worker, woken, pair->states[0]);
-        WORKER_PUSH(world, worker, woken, pair->states[1]);
-    }
-    return touching;
+    bool doubtful = !pushed & (touches(world, pair, false) != pair->touching);
+    bool stale = !trusted && (solved || out->disturbs);
+    bool outworn = has_drifted(pair, sides) | doubtful | pair->modified | stale;
+    uint8_t kept = pair->state < PAIR_STALE ? PAIR_MEASURED : PAIR_STALE;
+    pair->state = outworn ? pair->state : kept;
+    return outworn;
 }
 
 // What touching something immovable means for the next step of the dynamic side.
@@ -130,13 +123,10 @@ static void flag_anchored(const phys_world *world, const phys_pair *pair, const 
     }
 }
 
-static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
+static inline void conclude(phys_world *world, phys_worker *worker, uint32_t slot, bool touching) {
     phys_pair *pair = pair_at(world, slot);
-    phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
-    bool touching = pair->kind == PAIR_TRIGGER         ? update_trigger(world, worker, slot, &sides)
-                    : pair->first_contact == PHYS_NONE ? update_distant(world, worker, slot, &sides)
-                                                       : update_near(world, worker, slot, &sides);
-    if (touching && pair->kind == PAIR_SOLID && pair->anchored) {
+    if (touching & pair->anchored & (pair->kind == PAIR_SOLID)) {
+        phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
         flag_anchored(world, pair, &sides);
     }
     bool pushed = pair_is_pushed(pair), toggled = touching != pair->touching;
@@ -152,12 +142,85 @@ static void update_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
     }
 }
 
-static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void measure_queued(phys_world *world, phys_worker *worker, const pair_queue *due) {
+    for (uint32_t i = 0; i < due->count; i++) {
+        FOR_AHEAD(k, i, SECOND_LEAD, due->count) {
+            const phys_pair *pair = queued_pair(world, due, k);
+            prefetch_colliders(world, pair);
+            __builtin_prefetch(&pair->cache);
+            __builtin_prefetch(&world->predictions.items[pair->states[0]]);
+            if (pair->first_contact != PHYS_NONE) {
+                prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
+            }
+        }
+        FOR_AHEAD(k, i, THIRD_LEAD, due->count) {
+            if (queued_pair(world, due, k)->first_contact != PHYS_NONE) {
+                prefetch_bodies(world, queued_pair(world, due, k));
+            }
+        }
+        phys_pair_measure(world, worker, due->slots[i], true);
+    }
+}
+
+static void update_triggers(phys_world *world, phys_worker *worker, const pair_queue *triggers) {
+    for (uint32_t i = 0; i < triggers->count; i++) {
+        uint32_t slot = triggers->slots[i];
+        phys_sides sides = sides_of(world, pair_at(world, slot), world->solver.deltas.items);
+        conclude(world, worker, slot, update_trigger(world, worker, slot, &sides));
+    }
+}
+
+static void update_apart(phys_world *world, phys_worker *worker, const pair_queue *apart) {
+    pair_queue due;
+    due.count = 0;
+    for (uint32_t i = 0; i < apart->count; i++) {
+        phys_pair *pair = queued_pair(world, apart, i);
+        phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
+        queue_if(&due, apart->slots[i], may_be_near(world, pair, &sides));
+    }
+    measure_queued(world, worker, &due);
+    for (uint32_t i = 0; i < apart->count; i++) {
+        conclude(world, worker, apart->slots[i],
+                 touches(world, queued_pair(world, apart, i), false));
+    }
+}
+
+static void update_near(phys_world *world, phys_worker *worker, const pair_queue *near) {
+    bearing bearings[SIEVE_BLOCK];
+    pair_queue due;
+    due.count = 0;
+    for (uint32_t i = 0; i < near->count; i++) {
+        FOR_AHEAD(k, i, FIRST_LEAD, near->count) {
+            const phys_pair *pair = queued_pair(world, near, k);
+            __builtin_prefetch(pair->turns);
+            __builtin_prefetch(contact_at(world, pair->first_contact));
+            __builtin_prefetch(&contact_at(world, pair->first_contact)->next);
+        }
+        phys_pair *pair = queued_pair(world, near, i);
+        phys_sides sides = sides_of(world, pair, world->solver.deltas.items);
+        queue_if(&due, near->slots[i], is_outworn(world, pair, &sides, &bearings[i]));
+    }
+    measure_queued(world, worker, &due);
+    for (uint32_t i = 0; i < near->count; i++) {
+        const phys_pair *pair = queued_pair(world, near, i);
+        bool touching = touches(world, pair, bearings[i].pushed);
+        if (bearings[i].disturbs && touching) {
+            WORKER_PUSH(world, worker, woken, pair->states[0]);
+            WORKER_PUSH(world, worker, woken, pair->states[1]);
+        }
+        conclude(world, worker, near->slots[i], touching);
+    }
+}
+
+static void pair_loop(void *context, uint32_t begin, uint32_t end, uint32_t index) {
     phys_world *world = context;
-    const uint32_t *slots = world->active_pairs.items;
-    for (uint32_t i = begin; i < end; i++) {
-        prefetch_pairs_ahead(world, &slots[i], end - i, world->solver.deltas.items);
-        update_pair(world, &world->scratch.workers.items[worker], slots[i]);
+    phys_worker *worker = &world->scratch.workers.items[index];
+    for (uint32_t i = begin; i < end; i += SIEVE_BLOCK) {
+        sieve s;
+        sieve_fill(&s, world, &world->active_pairs.items[i], end - i, world->solver.deltas.items);
+        update_triggers(world, worker, &s.triggers);
+        update_apart(world, worker, &s.apart);
+        update_near(world, worker, &s.near);
     }
 }
 
@@ -195,7 +258,7 @@ phys_status phys_collide(phys_world *world) {
     FOR_WORKERS(worker, world) {
         TRY(status_of_allocation(phys_events_reserve(world, worker->toggled.count)));
         for (uint32_t i = 0; i < worker->toggled.count; i++) {
-            prefetch_pairs_in_full(world, &worker->toggled.items[i], worker->toggled.count - i);
+            prefetch_pairs_in_full(world, &worker->toggled, i);
             toggle(world, worker->toggled.items[i]);
         }
         worker->toggled.count = 0;

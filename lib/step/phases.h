@@ -83,10 +83,6 @@ phys_status phys_apply_contact_changes(phys_world *world);
     ((void)(ARRAY_PUSH(&(world)->heap, (worker)->list, __VA_ARGS__) ||                             \
             ((worker)->status = PHYS_ERROR_MEMORY)))
 
-static inline phys_status status_of_allocation(bool allocated) {
-    return allocated ? PHYS_OK : PHYS_ERROR_MEMORY;
-}
-
 static inline phys_status workers_status(const phys_world *world) {
     FOR_WORKERS(worker, world) { TRY(worker->status); }
     return PHYS_OK;
@@ -121,7 +117,7 @@ static inline float sides_slack(const phys_sides *sides) {
 
 // The most that turning moves one surface relative to the other.
 static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) {
-    if (pair->concave) { // Costly enough to be worth a closer bound.
+    if (pair->outlying) { // Costly enough to be worth a closer bound.
         return swing_length(collider_swing(sides->a, sides->delta_a->turn, sides->delta_a->angle)) +
                swing_length(collider_swing(sides->b, sides->delta_b->turn, sides->delta_b->angle));
     }
@@ -130,7 +126,7 @@ static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) 
 
 // The most that the motions move one surface relative to the other.
 static inline float sides_drift(const phys_sides *sides, const phys_pair *pair) {
-    if (pair->concave) {
+    if (pair->outlying) {
         const phys_delta_pose *delta_a = sides->delta_a, *delta_b = sides->delta_b;
         phys_swing a = collider_swing(sides->a, delta_a->turn, delta_a->angle);
         phys_swing b = collider_swing(sides->b, delta_b->turn, delta_b->angle);

@@ -5,76 +5,43 @@
 
 #include "world/world.h"
 
-// How many pairs ahead: their own records, what those name, and what that names.
-enum { FIRST_LEAD = 24, SECOND_LEAD = 10, THIRD_LEAD = 4, LAST_LEAD = 2 };
+// How many items ahead a loop asks: for records that take it little time each, for what those name,
+// and for what that names.
+enum { FIRST_LEAD = 16, SECOND_LEAD = 6, THIRD_LEAD = 3 };
 
-// GCC takes a function that only prefetches to do nothing, and drops it unless it is inlined.
-#define PREFETCH_INLINE static inline __attribute__((always_inline))
+// Within a loop that is at `i` of `count`, gives each index once, `lead` turns before the loop gets
+// there or else on its first.
+#define FOR_AHEAD(ahead, i, lead, count)                                                           \
+    for (uint32_t ahead = (i) > 0 ? (i) + (lead) : 0;                                              \
+         (ahead) <= (i) + (lead) && (ahead) < (count); (ahead)++)
 
-PREFETCH_INLINE void prefetch_record(const void *record, size_t size) {
-    for (size_t offset = 0; offset < size; offset += 64) {
-        __builtin_prefetch((const char *)record + offset);
-    }
+PREFETCH_INLINE void prefetch_colliders(const phys_world *world, const phys_pair *pair) {
+    prefetch_record(collider_at(world, pair->colliders[0]), sizeof(phys_collider));
+    prefetch_record(collider_at(world, pair->colliders[1]), sizeof(phys_collider));
 }
 
-// One whose contacts have just been found is likely to have its shapes looked at again.
-static inline bool pair_is_lively(const phys_pair *pair) {
-    return pair->first_contact != PHYS_NONE &&
-           (pair->concave || pair->state != PAIR_MEASURED || pair->shift.x == 0);
+PREFETCH_INLINE void prefetch_bodies(const phys_world *world, const phys_pair *pair) {
+    __builtin_prefetch(body_at(world, collider_at(world, pair->colliders[0])->body));
+    __builtin_prefetch(body_at(world, collider_at(world, pair->colliders[1])->body));
 }
 
-// For a loop that is at `slots`, and has `left` pairs to go.
-PREFETCH_INLINE void prefetch_pairs_ahead(const phys_world *world, const uint32_t *slots,
-                                          uint32_t left, const phys_delta_pose *motions) {
-    if (left <= FIRST_LEAD) {
-        return;
+// For a loop that reads all there is to each pair, as for its event.
+PREFETCH_INLINE void prefetch_pairs_in_full(const phys_world *world, const phys_index_array *slots,
+                                            uint32_t i) {
+    FOR_AHEAD(k, i, FIRST_LEAD, slots->count) {
+        prefetch_record(pair_at(world, slots->items[k]), sizeof(phys_pair));
     }
-    __builtin_prefetch(pair_at(world, slots[FIRST_LEAD]));
-    const phys_pair *pair = pair_at(world, slots[SECOND_LEAD]);
-    __builtin_prefetch(&motions[pair->states[0]]);
-    __builtin_prefetch(&motions[pair->states[1]]);
-    if (pair->first_contact != PHYS_NONE) {
-        __builtin_prefetch(&pair->slack);
-        prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
-    }
-    if (pair_is_lively(pair)) {
-        prefetch_record(collider_at(world, pair->colliders[0]), sizeof(phys_collider));
-        prefetch_record(collider_at(world, pair->colliders[1]), sizeof(phys_collider));
-    }
-    pair = pair_at(world, slots[THIRD_LEAD]);
-    if (pair_is_lively(pair)) {
-        for (uint32_t side = 0; side < 2; side++) {
-            __builtin_prefetch(body_at(world, collider_at(world, pair->colliders[side])->body));
-            __builtin_prefetch(&world->predictions.items[pair->states[side]]);
+    FOR_AHEAD(k, i, SECOND_LEAD, slots->count) {
+        const phys_pair *pair = pair_at(world, slots->items[k]);
+        if (pair->first_contact != PHYS_NONE) {
+            prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
         }
-        if (!pair->touching) {
-            __builtin_prefetch(&activity_at(world, pair->states[0])->supported);
-            __builtin_prefetch(&state_at(world, pair->states[0])->acceleration);
-        }
-        uint32_t second = contact_at(world, pair->first_contact)->next;
-        if (second != PHYS_NONE) {
-            prefetch_record(contact_at(world, second), sizeof(phys_contact));
-        }
+        prefetch_colliders(world, pair);
+        __builtin_prefetch(state_at(world, pair->states[0]));
+        __builtin_prefetch(state_at(world, pair->states[1]));
     }
-}
-
-// The same for a loop that reads all there is to each pair, as for its event.
-PREFETCH_INLINE void prefetch_pairs_in_full(const phys_world *world, const uint32_t *slots,
-                                            uint32_t left) {
-    if (left <= SECOND_LEAD) {
-        return;
-    }
-    prefetch_record(pair_at(world, slots[SECOND_LEAD]), sizeof(phys_pair));
-    const phys_pair *pair = pair_at(world, slots[THIRD_LEAD]);
-    if (pair->first_contact != PHYS_NONE) {
-        prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
-    }
-    for (uint32_t side = 0; side < 2; side++) {
-        prefetch_record(collider_at(world, pair->colliders[side]), sizeof(phys_collider));
-        __builtin_prefetch(state_at(world, pair->states[side]));
-        const phys_collider *next =
-            collider_at(world, pair_at(world, slots[LAST_LEAD])->colliders[side]);
-        __builtin_prefetch(body_at(world, next->body));
+    FOR_AHEAD(k, i, THIRD_LEAD, slots->count) {
+        prefetch_bodies(world, pair_at(world, slots->items[k]));
     }
 }
 

@@ -82,7 +82,7 @@ static phys_status review_body(phys_world *world, const phys_body *body) {
         }
         for (uint32_t end = collider->first_pair; end != PHYS_NONE;) {
             uint32_t pair = end_pair(end);
-            end = pair_at(world, pair)->next[end_side(end)];
+            end = link_at(world, end)->next;
             TRY(review(world, pair));
         }
     }

@@ -167,7 +167,7 @@ static void try_neighbour(const crossing *c, uint32_t slot, neighbour *first) {
 static void try_riders_pairs(const crossing *c, bool loose_too, neighbour *first) {
     FOR_PAIR_ENDS(end, c->world, c->rider) {
         const phys_pair *pair = pair_at(c->world, end_pair(end));
-        uint32_t other = pair->colliders[1 - end_side(end)];
+        uint32_t other = link_at(c->world, end)->other;
         bool is_loose = !pair->anchored && collider_at(c->world, other)->body != c->part->body;
         if (pair->kind != PAIR_TRIGGER &&
             (!is_loose || (loose_too && pair->first_contact != PHYS_NONE))) {

@@ -5,8 +5,8 @@
 
 #include "collide/distance.h"
 #include "collide/near_miss.h"
-#include "step/prefetch.h"
 #include "step/relay.h"
+#include "step/sieve.h"
 #include "step/strike.h"
 #include "world/event.h"
 #include "world/motion_state.h"
@@ -454,26 +454,82 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
 // Whether a pair's contacts serve as they are. Those that a blow comes from would seem to be missed
 // on the path that follows it.
 static bool is_held(const phys_world *world, const phys_pair *pair) {
-    return pair->state == PAIR_SWEPT || (pair->foreseen && world->scratch.sent.count > 0) ||
-           (pair->touching && !pair->concave && pair->gap <= close_distance(world));
+    return (pair->state == PAIR_SWEPT) | (pair->foreseen & (world->scratch.sent.count > 0)) |
+           (pair->touching & !pair->concave & (pair->gap <= close_distance(world)));
 }
 
-static void sweep_pair(phys_world *world, phys_worker *worker, uint32_t slot) {
-    phys_pair *pair = pair_at(world, slot);
-    if (pair->kind != PAIR_SOLID) {
-        return;
-    }
-    if (pair->first_contact != PHYS_NONE && pair->intrusion > 0) {
-        FOR_CONTACTS(contact, world, pair) {
-            contact_at(world, contact)->allowance = pair->intrusion;
+// Pairs whose contacts stand, and have yet to be reviewed.
+typedef struct standing {
+    pair_queue touching, arriving;
+} standing;
+
+static inline void stand_if(standing *out, const phys_pair *pair, uint32_t slot, bool stands) {
+    queue_if(&out->touching, slot, stands & pair->touching);
+    queue_if(&out->arriving, slot, stands & !pair->touching);
+}
+
+static void sweep_queued(phys_world *world, phys_worker *worker, const pair_queue *due,
+                         standing *out) {
+    for (uint32_t i = 0; i < due->count; i++) {
+        FOR_AHEAD(k, i, SECOND_LEAD, due->count) {
+            const phys_pair *pair = queued_pair(world, due, k);
+            prefetch_colliders(world, pair);
+            if (pair->first_contact != PHYS_NONE) {
+                prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
+            }
         }
+        const phys_pair *pair = queued_pair(world, due, i);
+        phys_sides sides = sides_of(world, pair, world->predictions.items);
+        bool installed = sweep_for_impact(world, worker, due->slots[i], &sides);
+        stand_if(out, pair, due->slots[i], !installed && pair->first_contact != PHYS_NONE);
     }
-    phys_sides sides = sides_of(world, pair, world->predictions.items);
-    bool settled = pair->first_contact == PHYS_NONE ? pair->gap > sides_closing(&sides, pair)
-                                                    : is_held(world, pair);
-    if ((settled || !sweep_for_impact(world, worker, slot, &sides)) &&
-        pair->first_contact != PHYS_NONE) {
-        review_contacts(world, worker, slot, &sides);
+}
+
+static void sweep_apart(phys_world *world, phys_worker *worker, const pair_queue *apart,
+                        standing *out) {
+    pair_queue due;
+    due.count = 0;
+    for (uint32_t i = 0; i < apart->count; i++) {
+        const phys_pair *pair = queued_pair(world, apart, i);
+        phys_sides sides = sides_of(world, pair, world->predictions.items);
+        queue_if(&due, apart->slots[i],
+                 (pair->kind == PAIR_SOLID) & !(pair->gap > sides_closing(&sides, pair)));
+    }
+    sweep_queued(world, worker, &due, out);
+}
+
+static void sweep_near(phys_world *world, phys_worker *worker, const pair_queue *near,
+                       standing *out) {
+    pair_queue due;
+    due.count = 0;
+    for (uint32_t i = 0; i < near->count; i++) {
+        const phys_pair *pair = queued_pair(world, near, i);
+        if (pair->intrusion > 0) {
+            FOR_CONTACTS(slot, world, pair) {
+                contact_at(world, slot)->allowance = pair->intrusion;
+            }
+        }
+        queue_if(&due, near->slots[i], !is_held(world, pair));
+        stand_if(out, pair, near->slots[i], is_held(world, pair));
+    }
+    sweep_queued(world, worker, &due, out);
+}
+
+static void review_queued(phys_world *world, phys_worker *worker, const pair_queue *queue) {
+    for (uint32_t i = 0; i < queue->count; i++) {
+        FOR_AHEAD(k, i, SECOND_LEAD, queue->count) {
+            const phys_pair *pair = queued_pair(world, queue, k);
+            for (uint32_t side = 0; side < 2 && !pair->touching; side++) {
+                __builtin_prefetch(&activity_at(world, pair->states[side])->supported);
+                __builtin_prefetch(&state_at(world, pair->states[side])->acceleration);
+                __builtin_prefetch(&collider_at(world, pair->colliders[side])->inner_radius);
+            }
+            if (!pair->touching | (pair->rocks > 0)) {
+                prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
+            }
+        }
+        phys_sides sides = sides_of(world, queued_pair(world, queue, i), world->predictions.items);
+        review_contacts(world, worker, queue->slots[i], &sides);
     }
 }
 
@@ -482,12 +538,19 @@ typedef struct sweep_round {
     const phys_index_array *pairs;
 } sweep_round;
 
-static void sweep_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    phys_world *world = ((sweep_round *)context)->world;
-    const uint32_t *slots = ((sweep_round *)context)->pairs->items;
-    for (uint32_t i = begin; i < end; i++) {
-        prefetch_pairs_ahead(world, &slots[i], end - i, world->predictions.items);
-        sweep_pair(world, &world->scratch.workers.items[worker], slots[i]);
+static void sweep_loop(void *context, uint32_t begin, uint32_t end, uint32_t index) {
+    const sweep_round *round = context;
+    phys_world *world = round->world;
+    phys_worker *worker = &world->scratch.workers.items[index];
+    for (uint32_t i = begin; i < end; i += SIEVE_BLOCK) {
+        sieve s;
+        sieve_fill(&s, world, &round->pairs->items[i], end - i, world->predictions.items);
+        standing kept;
+        kept.touching.count = kept.arriving.count = 0;
+        sweep_apart(world, worker, &s.apart, &kept);
+        sweep_near(world, worker, &s.near, &kept);
+        review_queued(world, worker, &kept.touching);
+        review_queued(world, worker, &kept.arriving);
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct phys_swing {
 // `turn` is the axis times the angle.
 static inline phys_swing collider_swing(const phys_collider *collider, phys_vec3 turn,
                                         float angle) {
-    if (angle == 0 || collider->swing <= 4 * collider->inner_radius) { // There is little to gain.
+    if (angle == 0 || !collider_is_outlying(collider)) {
         return (phys_swing){VEC3_ZERO, angle * collider->swing};
     }
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);

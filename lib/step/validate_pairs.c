@@ -122,10 +122,11 @@ static const char *audit_pair_list(phys_audit *audit, uint32_t slot, uint64_t *e
     FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
         REQUIRE(pair_is_live(world, end_pair(end)), "a collider lists a pair that is gone");
         const phys_pair *pair = pair_at(world, end_pair(end));
-        REQUIRE(pair->colliders[end_side(end)] == slot && pair->previous[end_side(end)] == previous,
+        const phys_pair_link *link = link_at(world, end);
+        REQUIRE(pair->colliders[end_side(end)] == slot && link->previous == previous &&
+                    link->other == pair->colliders[1 - end_side(end)],
                 "a collider's list of pairs is broken");
-        REQUIRE(audit_mark(audit, pair->colliders[1 - end_side(end)]),
-                "two colliders have more than one pair");
+        REQUIRE(audit_mark(audit, link->other), "two colliders have more than one pair");
         previous = end;
         ++*ends;
     }

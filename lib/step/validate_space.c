@@ -105,7 +105,7 @@ static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
                     phys_pair_kind_of(world, collider, other) != PAIR_VACANT;
     }
     FOR_PAIR_ENDS(end, world, collider) {
-        uint32_t i = pair_at(world, end_pair(end))->colliders[1 - end_side(end)];
+        uint32_t i = link_at(world, end)->other;
         unpaired -= audit_is_marked(audit, i) && is_settled(world, collider_at(world, i)) &&
                     phys_pair_kind_of(world, collider, collider_at(world, i)) != PAIR_VACANT;
     }

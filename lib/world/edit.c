@@ -88,7 +88,7 @@ void phys_body_nudge(phys_world *world, uint32_t state, phys_vec3 translation) {
 void phys_collider_rebind(phys_world *world, const phys_collider *collider) {
     for (uint32_t end = collider->first_pair; end != PHYS_NONE;) {
         uint32_t pair = end_pair(end);
-        end = pair_at(world, pair)->next[end_side(end)]; // Rebinding may move it to the front.
+        end = link_at(world, end)->next; // Rebinding may move it to the front.
         phys_pair_rebind(world, pair);
     }
 }

@@ -11,6 +11,7 @@
 #define WORLD_LASTING_ARRAYS(X)                                                                    \
     X(pairs.vacant)                                                                                \
     X(pairs)                                                                                       \
+    X(pair_links)                                                                                  \
     X(joints.vacant)                                                                               \
     X(joints)                                                                                      \
     X(listeners.vacant)                                                                            \

@@ -76,36 +76,33 @@ phys_status phys_pairs_reserve(phys_world *world, size_t more) {
     if (wanted > world->def.max_pairs) {
         return PHYS_ERROR_LIMIT;
     }
-    return POOL_RESERVE(&world->heap, world->pairs, more) &&
-                   ARRAY_RESERVE(&world->heap, world->active_pairs, wanted)
-               ? PHYS_OK
-               : PHYS_ERROR_MEMORY;
+    return status_of_allocation(POOL_RESERVE(&world->heap, world->pairs, more) &&
+                                ARRAY_RESERVE(&world->heap, world->pair_links, 2 * wanted) &&
+                                ARRAY_RESERVE(&world->heap, world->active_pairs, wanted));
 }
 
 static void join_lists(phys_world *world, uint32_t slot) {
-    phys_pair *pair = pair_at(world, slot);
+    const uint32_t *colliders = pair_at(world, slot)->colliders;
     for (uint32_t side = 0; side < 2; side++) {
-        uint32_t *first = &collider_at(world, pair->colliders[side])->first_pair;
-        pair->previous[side] = PHYS_NONE;
-        pair->next[side] = *first;
+        uint32_t *first = &collider_at(world, colliders[side])->first_pair;
+        uint32_t end = pair_end(slot, side);
+        *link_at(world, end) = (phys_pair_link){*first, PHYS_NONE, colliders[1 - side]};
         if (*first != PHYS_NONE) {
-            pair_at(world, end_pair(*first))->previous[end_side(*first)] = pair_end(slot, side);
+            link_at(world, *first)->previous = end;
         }
-        *first = pair_end(slot, side);
+        *first = end;
     }
 }
 
-static void leave_lists(phys_world *world, const phys_pair *pair) {
+static void leave_lists(phys_world *world, uint32_t slot) {
     for (uint32_t side = 0; side < 2; side++) {
-        uint32_t next = pair->next[side], previous = pair->previous[side];
-        if (next != PHYS_NONE) {
-            pair_at(world, end_pair(next))->previous[end_side(next)] = previous;
+        phys_pair_link link = *link_at(world, pair_end(slot, side));
+        uint32_t owner = link_at(world, pair_end(slot, 1 - side))->other;
+        if (link.next != PHYS_NONE) {
+            link_at(world, link.next)->previous = link.previous;
         }
-        if (previous != PHYS_NONE) {
-            pair_at(world, end_pair(previous))->next[end_side(previous)] = next;
-        } else {
-            collider_at(world, pair->colliders[side])->first_pair = next;
-        }
+        *(link.previous != PHYS_NONE ? &link_at(world, link.previous)->next
+                                     : &collider_at(world, owner)->first_pair) = link.next;
     }
 }
 
@@ -145,6 +142,7 @@ static bool bind_sides(phys_world *world, phys_pair *pair) {
     }
     pair->anchored = (swap ? b : a)->type != PHYS_BODY_DYNAMIC;
     pair->concave = !shape_is_convex(&a->shape) || !shape_is_convex(&b->shape);
+    pair->outlying = pair->concave && (collider_is_outlying(a) || collider_is_outlying(b));
     uint8_t on_a = rocking_points(world, a), on_b = rocking_points(world, b);
     pair->rocks = on_a > on_b ? on_a : on_b;
     pair->state = PAIR_UNMEASURED;
@@ -155,6 +153,7 @@ uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
     place_if_stowed(world, first);
     place_if_stowed(world, second);
     uint32_t slot = POOL_TAKE(world->pairs);
+    world->pair_links.count = 2 * world->pairs.count;
     phys_pair *pair = pair_at(world, slot);
     phys_pair_kind kind =
         phys_pair_kind_of(world, collider_at(world, first), collider_at(world, second));
@@ -173,7 +172,7 @@ void phys_pair_destroy(phys_world *world, uint32_t slot) {
     phys_pair *pair = pair_at(world, slot);
     phys_pair_trim(world, pair, 0);
     phys_pair_deactivate(world, slot);
-    leave_lists(world, pair);
+    leave_lists(world, slot);
     world->touching -= pair->touching;
     pair->kind = PAIR_VACANT;
     pair->touching = false;
@@ -182,7 +181,7 @@ void phys_pair_destroy(phys_world *world, uint32_t slot) {
 
 uint32_t phys_pair_find(const phys_world *world, uint32_t first, uint32_t second) {
     FOR_PAIR_ENDS(end, world, collider_at(world, second)) {
-        if (pair_at(world, end_pair(end))->colliders[1 - end_side(end)] == first) {
+        if (link_at(world, end)->other == first) {
             return end_pair(end);
         }
     }
@@ -214,9 +213,8 @@ void phys_pair_rebind(phys_world *world, uint32_t slot) {
     }
     phys_pair_trim(world, pair, 0);
     pair->cache = (phys_manifold_cache){0};
-    phys_pair before = *pair;
     if (bind_sides(world, pair)) {
-        leave_lists(world, &before);
+        leave_lists(world, slot);
         join_lists(world, slot);
         pair->report.normal = vec3_negate(pair->report.normal);
         pair->facing = mirrored_facing(pair->facing);

@@ -52,14 +52,14 @@ typedef struct phys_pair {
     float swings[2];
     uint8_t kind, state, push; // A phys_pair_kind, phys_pair_state and phys_pair_push.
     bool touching;
-    bool anchored;           // Side a is not dynamic.
-    bool concave;            // One side is a mesh.
-    uint8_t rocks;           // On at most how many points a side may rock on a curved surface.
-    bool foreseen;           // Its report has a depth.
-    uint8_t wanted_contacts; // Its list is brought to this length after each pass.
-    uint8_t excuses;         // EXCUSE_* bits.
-    bool modified;           // Within a step: the modify callback has changed its contacts.
-    bool hits;               // Within a step: a hit is foreseen, at the report's speed.
+    bool anchored;   // Side a is not dynamic.
+    bool concave;    // One side is a mesh.
+    uint8_t rocks;   // On at most how many points a side may rock on a curved surface.
+    bool foreseen;   // Its report has a depth.
+    bool outlying;   // That, and a side lies far from its centre of mass: see swing.h.
+    uint8_t excuses; // EXCUSE_* bits.
+    bool modified;   // Within a step: the modify callback has changed its contacts.
+    bool hits;       // Within a step: a hit is foreseen, at the report's speed.
     uint32_t first_contact;
     float gap; // Signed. Without contacts it is a bound, kept up as the bodies move.
     union {
@@ -67,23 +67,29 @@ typedef struct phys_pair {
         phys_vec3 shift; // With contacts: b's net motion from a since they were found.
     };
     uint32_t colliders[2];
-    uint32_t next[2]; // In each collider's list, as pair_end() gives them.
+    float slack;     // How far the bodies may yet move before the contacts are found again.
+    float intrusion; // Overlap that an edit made, and that is yet to be moved apart.
 
     // A pair that stays apart, as most do, is seldom read beyond that first cache line.
-    float slack;           // How far the bodies may yet move before the contacts are found again.
-    float intrusion;       // Overlap that an edit made, and that is yet to be moved apart.
-    uint8_t facing;        // Of a ghost pair; contacts tell their own.
-    uint8_t pushed_facing; // Of the pushes that `push` stands for.
-    bool unasked;          // The filter callback has yet to be asked about it.
+    uint8_t facing;          // Of a ghost pair; contacts tell their own.
+    uint8_t pushed_facing;   // Of the pushes that `push` stands for.
+    bool unasked;            // The filter callback has yet to be asked about it.
+    uint8_t wanted_contacts; // Its list is brought to this length after each pass.
 
     phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
     phys_manifold_cache cache;
-    uint32_t previous[2];  // As `next`.
     uint32_t active_index; // PHYS_NONE while both sides rest.
     uint32_t entered;      // The step of its enter; only differences matter.
     phys_report report;
     phys_vec3 hit_point, hit_normal;
 } phys_pair;
+
+// One end of a pair, in its collider's list. Lists are kept apart from the records, so that a walk
+// along one reads little memory.
+typedef struct phys_pair_link {
+    uint32_t next, previous; // As pair_end() gives them.
+    uint32_t other;          // The collider at the far end.
+} phys_pair_link;
 
 // A pair as seen from one of its colliders, or a joint from one of its bodies.
 static inline uint32_t pair_end(uint32_t pair, uint32_t side) { return 2 * pair + side; }

@@ -92,6 +92,11 @@ typedef struct phys_collider {
     uint32_t first_pair;
 } phys_collider;
 
+// Whether its surface is so far from the centre of mass that `swing` is a loose bound.
+static inline bool collider_is_outlying(const phys_collider *collider) {
+    return collider->type != PHYS_BODY_STATIC && collider->swing > 4 * collider->inner_radius;
+}
+
 // What few colliders have. All zeros is the default.
 typedef struct phys_traits {
     float density, rolling_resistance;

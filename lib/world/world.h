@@ -29,6 +29,7 @@ struct phys_world {
     POOL(phys_body) bodies;
     POOL(phys_collider) colliders;
     POOL(phys_pair) pairs;
+    ARRAY(phys_pair_link) pair_links; // By end.
     POOL(phys_joint_record) joints;
     POOL(phys_listener_record) listeners;
     phys_index_array gears; // Their slots among the joints, the oldest first.
@@ -99,6 +100,10 @@ static inline phys_pair *pair_at(const phys_world *world, uint32_t slot) {
     return &world->pairs.items[slot];
 }
 
+static inline phys_pair_link *link_at(const phys_world *world, uint32_t end) {
+    return &world->pair_links.items[end];
+}
+
 static inline phys_motion_state *state_at(const phys_world *world, uint32_t slot) {
     return &world->solver.graph.states.items[slot];
 }
@@ -161,6 +166,10 @@ static inline uint8_t facing_of(const phys_world *world, phys_vec3 normal) {
     return cosine > 0.7f ? FACING_UP : cosine < -0.7f ? FACING_DOWN : FACING_SIDEWAYS;
 }
 
+static inline phys_status status_of_allocation(bool allocated) {
+    return allocated ? PHYS_OK : PHYS_ERROR_MEMORY;
+}
+
 // Tells the observer of a call that succeeded, and gives that call's status.
 static inline phys_status world_report(const phys_world *world, const phys_edit *edit) {
     if (world->edit_log) {
@@ -205,7 +214,7 @@ static inline uint32_t next_placed(const phys_world *world, const phys_body *bod
 
 #define FOR_PAIR_ENDS(end, world, collider)                                                        \
     for (uint32_t end = (collider)->first_pair; (end) != PHYS_NONE;                                \
-         (end) = pair_at(world, end_pair(end))->next[end_side(end)])
+         (end) = link_at(world, end)->next)
 
 #define FOR_CONTACTS(slot, world, pair)                                                            \
     for (uint32_t slot = (pair)->first_contact; (slot) != PHYS_NONE;                               \
