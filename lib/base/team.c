@@ -293,6 +293,6 @@ void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop 
 
 void phys_team_split(phys_team *team, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop,
                      void *context) {
-    uint32_t blocks = (end - begin) / grain;
-    share(team, begin, end, blocks < team->size ? blocks : team->size, loop, context);
+    uint32_t blocks = team ? (end - begin) / grain : 0;
+    share(team, begin, end, blocks > 1 && blocks > team->size ? team->size : blocks, loop, context);
 }

@@ -27,7 +27,7 @@ void phys_team_share(phys_team *team, uint32_t count, uint32_t grain, phys_loop 
 
 // The same for one of many brief loops over even work. Each thread gets one block, which is the
 // same whenever the range is, since moving its data to another core would cost more than it evens
-// out.
+// out. With a null team, the caller does it all.
 void phys_team_split(phys_team *team, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop,
                      void *context);
 

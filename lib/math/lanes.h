@@ -28,9 +28,11 @@
 #define LANE_NAME(name) name##_x4
 #endif
 
-// Whether the _x8 copies were built, and this processor can run them.
+// Whether the wider copies were built, and this processor can run them. LANE_FASTEST(f) is the _x8
+// copy if it can, or else the _x4.
 #ifdef __x86_64__
-#define PHYS_HAS_EIGHT_LANES 1
+#define PHYS_HAS_WIDE_LANES 1
+#define LANE_FASTEST(name) (lanes_eight_supported() ? name##_x8 : name##_x4)
 static inline bool lanes_eight_supported(void) { return __builtin_cpu_supports("avx2"); }
 
 // The processors that have AVX-512 but not VBMI2 lower their clocks to run it.
@@ -39,7 +41,8 @@ static inline bool lanes_sixteen_supported(void) {
            __builtin_cpu_supports("avx512vbmi2");
 }
 #else
-#define PHYS_HAS_EIGHT_LANES 0
+#define PHYS_HAS_WIDE_LANES 0
+#define LANE_FASTEST(name) name##_x4
 static inline bool lanes_eight_supported(void) { return false; }
 #endif
 

@@ -51,11 +51,7 @@ static inline bool mesh_cursor_next(phys_mesh_cursor *cursor, float reach) {
     if (cursor->pending_count == 0) {
         return false;
     }
-#if PHYS_HAS_EIGHT_LANES
-    (lanes_eight_supported() ? phys_mesh_cursor_fill_x8 : phys_mesh_cursor_fill_x4)(cursor, reach);
-#else
-    phys_mesh_cursor_fill_x4(cursor, reach);
-#endif
+    LANE_FASTEST(phys_mesh_cursor_fill)(cursor, reach);
     return cursor->count > 0;
 }
 

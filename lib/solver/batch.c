@@ -52,17 +52,9 @@ static void keep_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
     }
 }
 
-static void split(batch_run *run, uint32_t begin, uint32_t end, uint32_t grain, phys_loop *loop) {
-    if (run->team) {
-        phys_team_split(run->team, begin, end, grain, loop, run);
-    } else {
-        loop(run, begin, end, 0);
-    }
-}
-
 static void over_bodies(batch_run *run, phys_body_pass pass) {
     run->body_pass = pass;
-    split(run, 0, run->groups, BODY_GRAIN, body_loop);
+    phys_team_split(run->team, 0, run->groups, BODY_GRAIN, body_loop, run);
 }
 
 static void over_trees(batch_run *run, phys_pass pass) {
@@ -71,7 +63,7 @@ static void over_trees(batch_run *run, phys_pass pass) {
     run->pass = pass;
     for (uint32_t begin = 0, end = 1; begin < count; end++) {
         if (end == count || wides[end].begins_stage) {
-            split(run, begin, end, WIDE_GRAIN, wide_loop);
+            phys_team_split(run->team, begin, end, WIDE_GRAIN, wide_loop, run);
             begin = end;
         }
     }
@@ -79,25 +71,19 @@ static void over_trees(batch_run *run, phys_pass pass) {
     bool solves = pass == PHYS_SOLVE_BIASED || pass == PHYS_SOLVE_RELAXED || pass == PHYS_REFINE;
     for (uint32_t begin = count, end = count; solves && begin-- > 0;) {
         if (wides[begin].begins_stage) {
-            split(run, begin, end, WIDE_GRAIN, wide_loop);
+            phys_team_split(run->team, begin, end, WIDE_GRAIN, wide_loop, run);
             end = begin;
         }
     }
 }
 
 static void over_constraints(batch_run *run, phys_pass pass) {
-    const phys_batch *batch = run->space.batch;
     over_trees(run, pass);
     if (pass == PHYS_SOLVE_BIASED) {
         over_trees(run, PHYS_REFINE);
     }
     run->pass = pass;
-    uint32_t begin = batch->tree_wides;
-    for (uint32_t colour = 0; run->team && colour < PHYS_OVERFLOW_COLOUR; colour++) {
-        split(run, begin, batch->colour_ends[colour], WIDE_GRAIN, wide_loop);
-        begin = batch->colour_ends[colour];
-    }
-    wide_loop(run, begin, batch->wide_count, 0);
+    phys_split_by_colour(run->team, run->space.batch, WIDE_GRAIN, wide_loop, run);
 }
 
 static void store_tracked(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -138,7 +124,7 @@ static void show_tracked(void *context, uint32_t begin, uint32_t end, uint32_t w
 static void track(batch_run *run) {
     uint32_t count = run->space.batch->wide_count;
     if (run->space.time > 0) {
-        split(run, 0, count, WIDE_GRAIN, store_tracked);
+        phys_team_split(run->team, 0, count, WIDE_GRAIN, store_tracked, run);
     }
     if (run->team) {
         phys_team_share(run->team, count, WIDE_GRAIN, show_tracked, run);
@@ -247,7 +233,10 @@ static void take_set(layout *at, phys_lane_set *set, const phys_batch *batch) {
     }
 }
 
-static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *memory) {
+static size_t lay_out(batch_run *run, const phys_solver *solver, const phys_batch *batch,
+                      phys_cache_line *memory) {
+    run->kernels = run->iterator.kernels = solver->kernels;
+    run->iterator.agenda_count = batch->shared ? solver->plan.width : 1;
     uint32_t lanes = run->kernels->format.lanes;
     run->groups = (batch->state_count + batch->copy_count + lanes - 1) / lanes;
     size_t bodies = body_count(run), vector = lanes * sizeof(float);
@@ -272,11 +261,14 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
     space->wide_data = take(&at, batch->vectors, vector);
 
     phys_impacts *impacts = &run->impacts;
-    phys_lane_set *sets[] = {
-        &run->iterator.due, &run->iterator.next, &run->iterator.misjudged, &impacts->found,
-        &impacts->struck,   &impacts->asked,     &impacts->joined,         NULL};
+    phys_lane_set *sets[] = {&run->iterator.due, &impacts->found,  &impacts->struck,
+                             &impacts->asked,    &impacts->joined, NULL};
     for (phys_lane_set **set = sets; *set; set++) {
         take_set(&at, *set, batch);
+    }
+    for (uint32_t i = 0; i < run->iterator.agenda_count; i++) {
+        take_set(&at, &run->iterator.agendas[i].next, batch);
+        take_set(&at, &run->iterator.agendas[i].misjudged, batch);
     }
     TAKE(&at, run->iterator.bodies, bodies);
     TAKE(&at, run->iterator.turns, batch->wide_count);
@@ -288,7 +280,7 @@ static size_t lay_out(batch_run *run, const phys_batch *batch, phys_cache_line *
 }
 
 size_t phys_batch_lines(const phys_solver *solver, const phys_batch *batch) {
-    return lay_out(&(batch_run){.kernels = &solver->kernels}, batch, NULL);
+    return lay_out(&(batch_run){0}, solver, batch, NULL);
 }
 
 void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_line *memory,
@@ -296,10 +288,9 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     const phys_plan *plan = &solver->plan;
     bool any = batch->edge_count > 0;
     batch_run run = {
-        .kernels = &solver->kernels,
         .team = team,
         .kept = &solver->kept,
-        .iterator = {.space = &run.space, .kernels = &solver->kernels, .team = team, .visit = 1},
+        .iterator = {.space = &run.space, .team = team, .visit = 1},
         .space = {.settings = solver->settings,
                   .batch = batch,
                   .hooks = hooks,
@@ -314,7 +305,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
                   .deltas = solver->deltas.items,
                   .outcomes = solver->outcomes.items},
     };
-    lay_out(&run, batch, memory);
+    lay_out(&run, solver, batch, memory);
     phys_workspace *space = &run.space;
     space->velocities[PHYS_STATIC_BODY] = space->coasting[PHYS_STATIC_BODY] = (phys_spatial){0};
     space->displacements[PHYS_STATIC_BODY] = (phys_spatial){0};
@@ -324,7 +315,7 @@ void phys_batch_solve(phys_solver *solver, const phys_batch *batch, phys_cache_l
     atomic_init(&space->next_burdens[PHYS_STATIC_BODY], UINT32_MAX); // So that it is never written.
     if (batch->halvings == 0) {
         if (solver->kept.keeping) {
-            split(&run, 0, batch->edge_count, KEEP_GRAIN, keep_loop);
+            phys_team_split(team, 0, batch->edge_count, KEEP_GRAIN, keep_loop, &run);
         }
         run_substeps(&run);
         return;

@@ -114,8 +114,12 @@ LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, un
     lane_mask sags = (load * leak > held) & (held > 0);
     if (lane_bits(sags)) {
         c->softness.leak = hardened(leak, lane_keep(sags, load * leak / held));
-        lane tight = lane_select(broad, lane_splat(TIGHT_TOLERANCE), lane_splat(POINT_TOLERANCE));
-        c->tolerance = lane_select(sags, tight, c->tolerance);
+        lane eased = held / (load * leak);
+        lane ratio = burden * lane_max(c->a.inverse_mass, c->b.inverse_mass);
+        lane of_point = lane_keep(ratio < TEARING_RATIO, c->tolerance * eased * eased);
+        of_point = lane_max(of_point, lane_splat(POINT_TOLERANCE));
+        c->tolerance = lane_select(sags, lane_select(broad, lane_splat(TIGHT_TOLERANCE), of_point),
+                                   c->tolerance);
     }
     return lands | stacked;
 }

@@ -164,7 +164,7 @@ void phys_resolve_impacts(phys_iterator *iterator, phys_impacts *impacts) {
     const phys_batch *batch = space->batch;
     iterator->kernels->run_wides(space, PHYS_FIND_IMPACTS, 0, batch->wide_count);
     for (uint32_t wide = 0; wide < batch->wide_count; wide++) {
-        set_add(iterator->next, wide, space->unsettled[wide]);
+        set_add(iterator->agendas->next, wide, space->unsettled[wide]);
     }
     bool any = false;
     for (uint32_t round = 0; phys_iterator_turn(iterator); round++) {

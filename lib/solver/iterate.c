@@ -2,38 +2,59 @@
 
 #include "solver/coupled.h"
 
-enum { TURN_GRAIN = 6 };
+enum { TURN_GRAIN = 6, LINK_GRAIN = 16, BODY_GRAIN = 512 };
 
 static void push_end(phys_iterator *iterator, uint32_t *first, uint32_t end, uint32_t place) {
     iterator->ends[end] = (phys_constraint_end){place, *first};
     *first = end;
 }
 
-static void link_bodies(phys_iterator *iterator) {
-    const phys_workspace *space = iterator->space;
-    const phys_batch *batch = space->batch;
-    phys_body_links *bodies = iterator->bodies;
-    for (uint32_t i = 0; i < PHYS_FIRST_BODY + batch->state_count + batch->copy_count; i++) {
-        bodies[i] =
-            (phys_body_links){.first = PHYS_NONE, .first_tree = PHYS_NONE, .root = PHYS_NONE};
-        bodies[i].burden = i < PHYS_FIRST_BODY ? 0 : space->masses[i].burden;
+static void clear_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const phys_iterator *iterator = context;
+    for (uint32_t i = begin; i < end; i++) {
+        iterator->bodies[i] = (phys_body_links){
+            .first = PHYS_NONE,
+            .first_tree = PHYS_NONE,
+            .root = PHYS_NONE,
+            .burden = i < PHYS_FIRST_BODY ? 0 : iterator->space->masses[i].burden};
     }
-    for (uint32_t index = 0; index < batch->wide_count; index++) {
+}
+
+static void link_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    phys_iterator *iterator = context;
+    const phys_workspace *space = iterator->space;
+    phys_body_links *bodies = iterator->bodies;
+    for (uint32_t index = begin; index < end; index++) {
         const phys_wide *wide = &space->wides[index];
         for (uint32_t lane = 0; lane < wide->count; lane++) {
             phys_entry entry = entries_of(space, wide)[lane];
-            uint32_t end = 2 * (wide->first_entry + lane), place = index * PHYS_MAX_LANES + lane;
+            uint32_t own = 2 * (wide->first_entry + lane), place = index * PHYS_MAX_LANES + lane;
             if (wide->in_tree) {
                 uint32_t root =
                     space->plan->bodies.items[space->plan->trees.joints.items[entry.item].root];
                 bodies[entry.a].root = bodies[entry.b].root = root;
-                push_end(iterator, &bodies[root].first_tree, end, place);
-            } else {
-                push_end(iterator, &bodies[entry.a].first, end, place);
-                push_end(iterator, &bodies[entry.b].first, end + 1, place);
+                push_end(iterator, &bodies[root].first_tree, own, place);
+                continue;
             }
+            if (entry.a != PHYS_STATIC_BODY) {
+                push_end(iterator, &bodies[entry.a].first, own, place);
+            }
+            push_end(iterator, &bodies[entry.b].first, own + 1, place);
         }
     }
+}
+
+static void link_bodies(phys_iterator *iterator) {
+    if (iterator->linked) {
+        return;
+    }
+    const phys_batch *batch = iterator->space->batch;
+    phys_team_split(iterator->team, 0, PHYS_FIRST_BODY + batch->state_count + batch->copy_count,
+                    BODY_GRAIN, clear_loop, iterator);
+    link_loop(iterator, 0, batch->tree_wides, 0);
+    phys_split_by_colour(iterator->team, batch, LINK_GRAIN, link_loop, iterator);
     iterator->linked = true;
 }
 
@@ -44,20 +65,27 @@ static void add_ends(const phys_iterator *iterator, phys_lane_set set, uint32_t 
     }
 }
 
-void phys_iterator_visit(phys_iterator *iterator, uint32_t body) {
-    if (!iterator->linked) {
-        link_bodies(iterator);
-    }
+static uint32_t tree_visit_of(const phys_body_links *root) {
+    return atomic_load_explicit(&root->tree_visit, memory_order_relaxed);
+}
+
+static inline void visit(const phys_iterator *iterator, phys_lane_set next, uint32_t body) {
     phys_body_links *links = &iterator->bodies[body];
     if (body == PHYS_STATIC_BODY || links->visit == iterator->visit) {
         return;
     }
     links->visit = iterator->visit;
-    add_ends(iterator, iterator->next, links->first);
-    if (links->root != PHYS_NONE && iterator->bodies[links->root].tree_visit != iterator->visit) {
-        iterator->bodies[links->root].tree_visit = iterator->visit;
-        add_ends(iterator, iterator->next, iterator->bodies[links->root].first_tree);
+    add_ends(iterator, next, links->first);
+    phys_body_links *root = links->root == PHYS_NONE ? NULL : &iterator->bodies[links->root];
+    if (root && tree_visit_of(root) != iterator->visit) {
+        atomic_store_explicit(&root->tree_visit, iterator->visit, memory_order_relaxed);
+        add_ends(iterator, next, root->first_tree);
     }
+}
+
+void phys_iterator_visit(phys_iterator *iterator, uint32_t body) {
+    link_bodies(iterator);
+    visit(iterator, iterator->agendas->next, body);
 }
 
 void phys_iterator_disturb(phys_iterator *iterator, uint32_t wide, uint32_t lanes) {
@@ -70,21 +98,21 @@ void phys_iterator_disturb(phys_iterator *iterator, uint32_t wide, uint32_t lane
 
 bool phys_iterator_turn(phys_iterator *iterator) {
     phys_lane_set empty = iterator->due;
-    iterator->due = iterator->next;
-    iterator->next = empty;
+    iterator->due = iterator->agendas->next;
+    iterator->agendas->next = empty;
     iterator->visit++;
     return set_next(iterator->due, iterator->space->batch, 0) != PHYS_NONE;
 }
 
 // Between like masses the next sub-steps settle what is left. Under a heavy one they would not.
-static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry entry, bool flagged,
-                     uint32_t iteration) {
+static bool deserves(const phys_iterator *iterator, const phys_wide *wide, phys_entry entry,
+                     bool flagged, uint32_t iteration) {
     phys_body_links *a = &iterator->bodies[entry.a], *b = &iterator->bodies[entry.b];
     const phys_solver_mass *masses = iterator->space->masses;
     float burden = float_max(a->burden, b->burden);
     float ratio = burden * float_max(masses[entry.a].inverse_mass, masses[entry.b].inverse_mass);
     b->burden = burden;
-    a->burden = entry.a == PHYS_STATIC_BODY ? 0 : burden;
+    (entry.a == PHYS_STATIC_BODY ? b : a)->burden = burden;
     bool supports = wide->kind < PHYS_EDGE_JOINT ? flagged : masses[entry.a].inverse_mass == 0;
     float least = supports ? SUPPORT_ITERATIONS : LEAST_ITERATIONS;
     if (wide->in_tree) {
@@ -98,66 +126,71 @@ static bool deserves(phys_iterator *iterator, const phys_wide *wide, phys_entry 
 }
 
 // Lists what a solve calls for in the iteration of this number.
-static void follow_up(phys_iterator *iterator, uint32_t index, uint32_t result,
+static void follow_up(const phys_iterator *iterator, const phys_agenda *agenda, phys_turn turn,
                       uint32_t iteration) {
-    const phys_wide *wide = &iterator->space->wides[index];
-    if (result && !iterator->linked) {
-        link_bodies(iterator);
-    }
-    FOR_LANES(lane, result & PHYS_ALL_LANES) {
+    const phys_wide *wide = &iterator->space->wides[turn.wide];
+    FOR_LANES(lane, turn.lanes & PHYS_ALL_LANES) {
         phys_entry entry = entries_of(iterator->space, wide)[lane];
-        bool flagged = result >> PHYS_FLAGGED >> lane & 1;
+        bool flagged = turn.lanes >> PHYS_FLAGGED >> lane & 1;
         bool misjudged = flagged && wide->kind >= PHYS_EDGE_JOINT;
         if (!deserves(iterator, wide, entry, flagged, iteration) &&
             !(misjudged && iteration < HOLD_ITERATIONS)) {
             continue;
         }
-        phys_iterator_disturb(iterator, index, 1u << lane);
-        if (!misjudged || iterator->misjudged.lanes[index] >> lane & 1) {
+        visit(iterator, agenda->next, entry.a);
+        visit(iterator, agenda->next, entry.b);
+        if (!misjudged || agenda->misjudged.lanes[turn.wide] >> lane & 1) {
             continue;
         }
-        set_add(iterator->misjudged, index, 1u << lane);
+        set_add(agenda->misjudged, turn.wide, 1u << lane);
         if (wide->in_tree) {
             const phys_body_links *root = &iterator->bodies[iterator->bodies[entry.b].root];
-            add_ends(iterator, iterator->misjudged, root->first_tree);
+            add_ends(iterator, agenda->misjudged, root->first_tree);
         }
     }
 }
 
 typedef struct sweep {
     const phys_iterator *iterator;
+    bool solves; // Otherwise the turns hold what their solves gave.
     phys_pass pass;
+    uint32_t next; // The number of the iteration that follows.
 } sweep;
 
 static void turn_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
     const sweep *s = context;
     const phys_iterator *iterator = s->iterator;
-    for (phys_turn *turn = &iterator->turns[begin]; turn < &iterator->turns[end]; turn++) {
-        turn->lanes =
-            iterator->kernels->run_lanes(iterator->space, s->pass, turn->wide, turn->lanes);
+    for (uint32_t i = begin; i < end; i++) {
+        phys_turn turn = iterator->turns[i];
+        if (s->solves) {
+            turn.lanes =
+                iterator->kernels->run_lanes(iterator->space, s->pass, turn.wide, turn.lanes);
+        }
+        follow_up(iterator, &iterator->agendas[worker], turn, s->next);
     }
 }
 
-// Solves the rest of what is due, by colour, and returns the number of turns.
-static uint32_t solve_coloured(phys_iterator *iterator, phys_pass pass) {
+static void move_set(phys_lane_set to, phys_lane_set from, const phys_batch *batch) {
+    FOR_SET(wide, from, batch) { set_add(to, wide, set_take(from, wide)); }
+}
+
+// In the order of a solve, since burdens are passed on: trees first, and then by colour.
+static void take_turns(const phys_iterator *iterator, uint32_t count, sweep s) {
     const phys_batch *batch = iterator->space->batch;
-    uint32_t count = 0, begin = 0;
-    FOR_SET(wide, iterator->due, batch) {
-        iterator->turns[count++] = (phys_turn){wide, set_take(iterator->due, wide)};
-    }
-    sweep s = {iterator, pass};
-    for (uint32_t colour = 0; iterator->team && colour < PHYS_OVERFLOW_COLOUR && begin < count;
-         colour++) {
-        uint32_t end = begin;
-        while (end < count && iterator->turns[end].wide < batch->colour_ends[colour]) {
+    uint32_t begin = 0;
+    for (uint32_t stage = 0; iterator->team && stage < PHYS_COLOURS && begin < count; stage++) {
+        uint32_t end = begin, last = stage == 0 ? batch->tree_wides : batch->colour_ends[stage - 1];
+        while (end < count && iterator->turns[end].wide < last) {
             end++;
         }
-        phys_team_split(iterator->team, begin, end, TURN_GRAIN, turn_loop, &s);
+        phys_team_split(stage == 0 ? NULL : iterator->team, begin, end, TURN_GRAIN, turn_loop, &s);
         begin = end;
     }
     turn_loop(&s, begin, count, 0);
-    return count;
+    for (uint32_t i = 1; i < iterator->agenda_count; i++) {
+        move_set(iterator->agendas->next, iterator->agendas[i].next, batch);
+        move_set(iterator->agendas->misjudged, iterator->agendas[i].misjudged, batch);
+    }
 }
 
 void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t iteration) {
@@ -167,9 +200,9 @@ void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t itera
     uint32_t next = iteration < granted ? 0 : iteration + 1 - granted;
     space->relaxation = next > 0 && next % CLOSING_PERIOD == 0 ? 1 : relaxation_at(iteration);
     space->careful = iteration >= BOLD_GUESSES;
-    FOR_SET(wide, iterator->misjudged, batch) {
-        iterator->kernels->run_lanes(space, PHYS_REFACTOR, wide,
-                                     set_take(iterator->misjudged, wide));
+    phys_lane_set misjudged = iterator->agendas->misjudged;
+    FOR_SET(wide, misjudged, batch) {
+        iterator->kernels->run_lanes(space, PHYS_REFACTOR, wide, set_take(misjudged, wide));
     }
     for (uint32_t wide = set_next(iterator->due, batch, 0); wide < batch->tree_wides;
          wide = set_next(iterator->due, batch, end)) {
@@ -179,24 +212,26 @@ void phys_iterator_sweep(phys_iterator *iterator, phys_pass pass, uint32_t itera
     while (end-- > 0) {
         uint32_t lanes = set_take(iterator->due, end);
         if (lanes) {
-            follow_up(iterator, end, iterator->kernels->run_lanes(space, PHYS_DESCEND, end, lanes),
-                      next);
+            lanes = iterator->kernels->run_lanes(space, PHYS_DESCEND, end, lanes);
+            follow_up(iterator, iterator->agendas, (phys_turn){end, lanes}, next);
         }
     }
-    for (uint32_t i = 0, count = solve_coloured(iterator, pass); i < count; i++) {
-        follow_up(iterator, iterator->turns[i].wide, iterator->turns[i].lanes, next);
+    uint32_t count = 0;
+    FOR_SET(wide, iterator->due, batch) {
+        iterator->turns[count++] = (phys_turn){wide, set_take(iterator->due, wide)};
     }
+    take_turns(iterator, count, (sweep){iterator, true, pass, next});
 }
 
 // Whether the constraints of one of a coupling's bodies are due.
 static bool is_reached(const phys_iterator *iterator, const phys_coupling *coupling) {
-    uint32_t visit = iterator->visit - 1;
+    uint32_t last = iterator->visit - 1;
     for (unsigned i = 0; i < PHYS_COUPLED_STATES; i++) {
         uint32_t body = coupled_body(iterator->space, coupling->states[i]);
         const phys_body_links *links = &iterator->bodies[body];
         if (body != PHYS_STATIC_BODY &&
-            (links->visit == visit ||
-             (links->root != PHYS_NONE && iterator->bodies[links->root].tree_visit == visit))) {
+            (links->visit == last ||
+             (links->root != PHYS_NONE && tree_visit_of(&iterator->bodies[links->root]) == last))) {
             return true;
         }
     }
@@ -218,11 +253,14 @@ static bool follow_up_couplings(phys_iterator *iterator) {
 
 void phys_iterate(phys_iterator *iterator, phys_pass pass) {
     const phys_workspace *space = iterator->space;
-    // In the order of a solve, since burdens are passed on.
+    uint32_t count = 0;
     for (uint32_t wide = 0; wide < space->batch->wide_count; wide++) {
-        if (space->unsettled[wide]) {
-            follow_up(iterator, wide, space->unsettled[wide], 0);
-        }
+        iterator->turns[count] = (phys_turn){wide, space->unsettled[wide]};
+        count += space->unsettled[wide] != 0;
+    }
+    if (count > 0) {
+        link_bodies(iterator);
+        take_turns(iterator, count, (sweep){.iterator = iterator});
     }
     bool coupled = follow_up_couplings(iterator);
     for (uint32_t i = 0; (phys_iterator_turn(iterator) || coupled) && i < MAX_ITERATIONS; i++) {
@@ -235,5 +273,6 @@ void phys_iterate(phys_iterator *iterator, phys_pass pass) {
         phys_iterator_sweep(iterator, pass, i);
     }
     FOR_SET(wide, iterator->due, space->batch) { set_take(iterator->due, wide); }
-    FOR_SET(wide, iterator->misjudged, space->batch) { set_take(iterator->misjudged, wide); }
+    phys_lane_set misjudged = iterator->agendas->misjudged;
+    FOR_SET(wide, misjudged, space->batch) { set_take(misjudged, wide); }
 }

@@ -17,8 +17,9 @@ typedef struct phys_body_links {
     uint32_t first;      // Its first end; those of a tree's joints are all listed at the root.
     uint32_t first_tree; // That list, at a root.
     uint32_t root;       // Of its tree, or PHYS_NONE.
-    uint32_t visit, tree_visit; // The last in which its constraints were added to a set.
-    float burden;               // The heaviest mass that an unsettled constraint has tied it to.
+    uint32_t visit;      // The last in which its constraints were added to a set.
+    _Atomic uint32_t tree_visit; // And its tree's, which threads may reach by different bodies.
+    float burden;                // The heaviest mass that an unsettled constraint has tied it to.
 } phys_body_links;
 
 // One body of one constraint.
@@ -33,6 +34,12 @@ typedef struct phys_turn {
     uint32_t lanes; // Those that are due, and then what their solve gave.
 } phys_turn;
 
+// What one thread has found to be due in the next iteration.
+typedef struct phys_agenda {
+    phys_lane_set next;
+    phys_lane_set misjudged; // To be factored again before they are next solved.
+} phys_agenda;
+
 typedef struct phys_iterator {
     phys_workspace *space;
     const phys_kernels *kernels;
@@ -42,8 +49,9 @@ typedef struct phys_iterator {
     phys_body_links *bodies;
     phys_constraint_end *ends; // Two for each edge.
     uint32_t visit;
-    phys_lane_set due, next;
-    phys_lane_set misjudged; // To be factored again before they are next solved.
+    phys_lane_set due;
+    uint32_t agenda_count;
+    phys_agenda agendas[PHYS_MAX_THREADS]; // By worker. Between sweeps, all is on the first.
 } phys_iterator;
 
 static inline uint32_t set_words(const phys_batch *batch) { return (batch->wide_count + 63) / 64; }

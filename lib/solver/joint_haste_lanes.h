@@ -7,6 +7,7 @@
 // A joint as it was aimed for the move.
 typedef struct old_aim {
     lane3 arm_a, arm_b, axis;
+    lane_spatial relative;        // The velocity of that move.
     lane_spatial error, foreseen; // The second is where the solve took the move to leave it.
 } old_aim;
 
@@ -22,11 +23,12 @@ LANE_INLINE old_aim old_aim_of(const phys_workspace *space, const joint_lanes *j
                                row_layout layout) {
     const joint_ends *ends = &joint->ends;
     lane_spatial error = error_of(joint, layout);
-    old_aim old = {ends->arm_a, ends->arm_b, joint->rows[layout.count - 1].direction, error, error};
     lane_both v = joint_read(space->moves, ends);
-    lane_spatial relative = joint_relative(ends, &v);
+    old_aim old = {
+        ends->arm_a, ends->arm_b, joint->rows[layout.count - 1].direction, joint_relative(ends, &v),
+        error,       error};
     for (unsigned k = 0; k < layout.locked; k++) {
-        lane speed = row_part(joint, layout, k, &relative) + joint->rows[k].drift;
+        lane speed = row_part(joint, layout, k, &old.relative) + joint->rows[k].drift;
         add_row_impulse(&old.foreseen, joint, layout, k, speed * space->settings.substep);
     }
     return old;

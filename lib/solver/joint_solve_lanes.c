@@ -63,6 +63,22 @@ static void absorb_snap(phys_workspace *space, joint_lanes *joint, phys_joint_fo
     }
 }
 
+// Guesses that a free row will be held by a stop which its speed takes it past in the next move.
+// To find that out by solving would cost its tree another factorisation and solve.
+LANE_INLINE void foresee_stops(joint_lanes *joint, row_layout layout, const lane_spatial *relative,
+                               float substep) {
+    for (unsigned k = layout.locked; k < layout.count; k++) {
+        free_axis *axis = &joint->axes[k - layout.locked];
+        lane position = joint->rows[k].position;
+        lane next = position + row_part(joint, layout, k, relative) * substep;
+        lane_mask coasts = (axis->hold == UNHELD) & (axis->most == 0) & ~joint->driven;
+        lane stop =
+            lane_select(next < lane_min(axis->min, position), lane_splat(AT_LOWER_STOP),
+                        lane_keep(next > lane_max(axis->max, position), lane_splat(AT_UPPER_STOP)));
+        axis->hold = lane_select(coasts, stop, axis->hold);
+    }
+}
+
 // Takes in the move that the bodies have just made.
 static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form form) {
     joint_ends *ends = &joint->ends;
@@ -81,6 +97,7 @@ static void follow(phys_workspace *space, joint_lanes *joint, phys_joint_form fo
     old_aim old = old_aim_of(space, joint, layout);
     LANE_NAME(phys_joints_aim_and_tune)(space, joint, form);
     joint->haste = lane_max(haste_of(joint, form, &old), joint->haste);
+    foresee_stops(joint, layout, &old.relative, space->settings.substep);
     share_out(joint, layout, held);
     for (unsigned i = 0; form == PHYS_FORM_SOCKET && i < 2; i++) {
         joint->axes[i].pull = lane3_dot(swing_pull, joint->rows[SWING_ROW + i].direction);

@@ -281,6 +281,16 @@ bool phys_plan_make(phys_heap *heap, phys_plan *plan, phys_team *team, phys_grap
     return true;
 }
 
+void phys_split_by_colour(phys_team *team, const phys_batch *batch, uint32_t grain, phys_loop *loop,
+                          void *context) {
+    uint32_t begin = batch->tree_wides;
+    for (uint32_t colour = 0; team && colour < PHYS_OVERFLOW_COLOUR; colour++) {
+        phys_team_split(team, begin, batch->colour_ends[colour], grain, loop, context);
+        begin = batch->colour_ends[colour];
+    }
+    loop(context, begin, batch->wide_count, 0);
+}
+
 void phys_plan_free(phys_heap *heap, phys_plan *plan) {
     phys_trees_free(heap, &plan->trees);
     ARRAY_FREE(heap, plan->batches);

@@ -80,4 +80,9 @@ bool phys_plan_make(phys_heap *heap, phys_plan *plan, phys_team *team, phys_grap
                     const phys_wide_format *format);
 void phys_plan_free(phys_heap *heap, phys_plan *plan);
 
+// Runs a loop over a batch's wide constraints, but for its trees: on a team's threads one colour at
+// a time, or with no team all at once.
+void phys_split_by_colour(phys_team *team, const phys_batch *batch, uint32_t grain, phys_loop *loop,
+                          void *context);
+
 #endif

@@ -41,9 +41,9 @@ static bool reserve_memory(phys_heap *heap, phys_solver *solver) {
 static bool make_plan(phys_heap *heap, phys_solver *solver, phys_team *team, phys_islands *islands,
                       const phys_index_array *members) {
     solver->kernels =
-        members->count < LEAST_WIDE_BODIES ? solver->narrow_kernels : solver->wide_kernels;
+        members->count < LEAST_WIDE_BODIES ? &solver->narrow_kernels : &solver->wide_kernels;
     return phys_plan_make(heap, &solver->plan, team, &solver->graph, islands, members,
-                          &solver->kernels.format) &&
+                          &solver->kernels->format) &&
            reserve_memory(heap, solver);
 }
 
@@ -130,7 +130,7 @@ bool phys_solver_reserve_state(phys_heap *heap, phys_solver *solver) {
 
 static void choose_kernels(phys_solver *solver, phys_simd simd) {
     solver->narrow_kernels = solver->wide_kernels = phys_kernels_x4();
-#if PHYS_HAS_EIGHT_LANES
+#if PHYS_HAS_WIDE_LANES
     if (simd == PHYS_SIMD_AUTO && lanes_eight_supported()) {
         solver->narrow_kernels = phys_kernels_x8();
         solver->wide_kernels = lanes_sixteen_supported() ? phys_kernels_x16() : phys_kernels_x8();

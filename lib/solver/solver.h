@@ -19,7 +19,7 @@ typedef struct phys_kept_results {
 typedef struct phys_solver {
     phys_solver_settings settings;
     phys_kernels narrow_kernels, wide_kernels; // For a few bodies, and for many.
-    phys_kernels kernels;                      // Those that the plan is for.
+    const phys_kernels *kernels;               // Those that the plan is for.
     phys_graph graph;
     phys_index_array awake; // Motion states, in no meaningful order. It has room for all.
     phys_islands islands;

@@ -73,14 +73,10 @@ static void list_parted(const search *s) {
 }
 
 static void search_around(const survey *all, phys_worker *worker, uint32_t slot) {
-    if (worker->searches >= UINT32_MAX - 2) {
-        memset(worker->marks.items, 0, worker->marks.count * sizeof *worker->marks.items);
-        worker->searches = 0;
-    }
     phys_world *world = all->world;
     const phys_collider *collider = collider_at(world, slot);
-    search s = {world, worker, collider, slot, worker->searches + 1, worker->searches + 2, 0};
-    worker->searches += 2;
+    uint32_t mark = take_marks(worker);
+    search s = {world, worker, collider, slot, mark, mark + 1, 0};
     FOR_PAIR_ENDS(end, world, collider) {
         worker->marks.items[link_at(world, end)->other] = s.known;
         s.unmet++;
@@ -165,22 +161,9 @@ static bool list_exposed_parts(phys_world *world) {
     return true;
 }
 
-static bool reserve_marks(phys_world *world) {
-    for (uint32_t i = 0; i < phys_team_width(world->team); i++) {
-        phys_index_array *marks = &world->scratch.workers.items[i].marks;
-        if (!ARRAY_RESERVE(&world->heap, *marks, world->colliders.count)) {
-            return false;
-        }
-        while (marks->count < world->colliders.count) {
-            ARRAY_APPEND(*marks, 0);
-        }
-    }
-    return true;
-}
-
 // Leaves the pairs to be made and ended in the workers' lists.
 static phys_status search_all(phys_world *world) {
-    TRY(status_of_allocation(reserve_marks(world)));
+    TRY(reserve_marks(world));
     uint64_t limit = world->def.max_pairs;
     uint64_t allowance = (uint64_t)PAIRS_EACH * POOL_LIVE(world->colliders);
     uint64_t crowd = limit / CROWD_DIVISOR + allowance;

@@ -184,41 +184,35 @@ static void rebound_loop(void *context, uint32_t begin, uint32_t end, uint32_t w
     }
 }
 
-static bool gather_rebounds(phys_world *world) {
-    phys_keyed_array *states = &world->scratch.rebounds;
-    bool room = true;
-    states->count = 0;
-    FOR_WORKERS(worker, world) {
-        for (uint32_t i = 0; room && i < worker->rebounds.count; i++) {
-            room =
-                ARRAY_PUSH(&world->heap, *states, (phys_keyed){.key = worker->rebounds.items[i]});
-        }
+// Adds a worker's list to the scratch's own.
+static bool gather(phys_world *world, phys_keyed_array *all, const phys_keyed_array *part) {
+    bool room = ARRAY_RESERVE_MORE(&world->heap, *all, part->count);
+    for (uint32_t i = 0; room && i < part->count; i++) {
+        ARRAY_APPEND(*all, part->items[i]);
     }
-    return room && phys_sort_keyed(&world->heap, states);
-}
-
-static bool gather_missed(phys_world *world) {
-    bool room = true;
-    FOR_WORKERS(worker, world) {
-        while (worker->missed.count > 0) {
-            phys_keyed entry = worker->missed.items[--worker->missed.count];
-            room &= ARRAY_PUSH(&world->heap, world->scratch.missed, entry);
-        }
-    }
-    return room && phys_sort_keyed(&world->heap, &world->scratch.missed);
+    return room;
 }
 
 phys_status phys_find_missed(phys_world *world) {
     if (!world->def.continuous) {
         return PHYS_OK;
     }
-    TRY(status_of_allocation(gather_rebounds(world)));
+    phys_scratch *scratch = &world->scratch;
+    scratch->rebounds.count = 0;
+    FOR_WORKERS(worker, world) {
+        TRY(status_of_allocation(gather(world, &scratch->rebounds, &worker->rebounds)));
+        worker->missed.count = 0;
+    }
+    TRY(status_of_allocation(phys_sort_keyed(&world->heap, &scratch->rebounds)));
     phys_team_share(world->team, world->scratch.rebounds.count, SEARCH_GRAIN, rebound_loop, world);
     if (world->solver.plan.trees.may_hurry) {
         phys_team_share(world->team, world->solver.awake.count, SEARCH_GRAIN, mechanism_loop,
                         world);
     }
-    TRY(status_of_allocation(gather_missed(world)));
+    FOR_WORKERS(worker, world) {
+        TRY(status_of_allocation(gather(world, &scratch->missed, &worker->missed)));
+    }
+    TRY(status_of_allocation(phys_sort_keyed(&world->heap, &scratch->missed)));
     return workers_status(world);
 }
 
@@ -241,7 +235,7 @@ static phys_status add_contacts(phys_world *world, uint32_t slot) {
     if (phys_sweep_solved(world, slot)) {
         phys_worker *worker = world->scratch.workers.items;
         for (uint32_t side = pair->anchored; side < 2; side++) {
-            WORKER_PUSH(world, worker, rebounds, pair->states[side]);
+            WORKER_PUSH(world, worker, rebounds, (phys_keyed){.key = pair->states[side]});
         }
         TRY(status_of_allocation(ARRAY_PUSH(&world->heap, world->scratch.queued, slot)));
         TRY(phys_apply_contact_changes(world));

@@ -83,6 +83,28 @@ phys_status phys_apply_contact_changes(phys_world *world);
     ((void)(ARRAY_PUSH(&(world)->heap, (worker)->list, __VA_ARGS__) ||                             \
             ((worker)->status = PHYS_ERROR_MEMORY)))
 
+// Gives each worker a mark for every collider.
+static inline phys_status reserve_marks(phys_world *world) {
+    for (uint32_t i = 0; i < phys_team_width(world->team); i++) {
+        phys_index_array *marks = &world->scratch.workers.items[i].marks;
+        TRY(status_of_allocation(ARRAY_RESERVE(&world->heap, *marks, world->colliders.count)));
+        while (marks->count < world->colliders.count) {
+            ARRAY_APPEND(*marks, 0);
+        }
+    }
+    return PHYS_OK;
+}
+
+// The first of two marks in a row that no collider has.
+static inline uint32_t take_marks(phys_worker *worker) {
+    if (worker->last_mark >= UINT32_MAX - 2) {
+        memset(worker->marks.items, 0, worker->marks.count * sizeof *worker->marks.items);
+        worker->last_mark = 0;
+    }
+    worker->last_mark += 2;
+    return worker->last_mark - 1;
+}
+
 static inline phys_status workers_status(const phys_world *world) {
     FOR_WORKERS(worker, world) { TRY(worker->status); }
     return PHYS_OK;

@@ -67,8 +67,8 @@ void phys_note_blow(phys_world *world, phys_worker *worker, uint32_t slot, const
                     const phys_contact *contact) {
     const phys_pair *pair = pair_at(world, slot);
     float blow = blow_of(sides, contact);
-    if (blow > 0 && (deflection_of(world, pair, sides, blow, 0) > 0 ||
-                     deflection_of(world, pair, sides, blow, 1) > 0)) {
+    if (blow > 0.5f * world->margin && (deflection_of(world, pair, sides, blow, 0) > 0 ||
+                                        deflection_of(world, pair, sides, blow, 1) > 0)) {
         WORKER_PUSH(world, worker, blows, slot);
     }
 }
@@ -198,7 +198,8 @@ static bool queue_pairs(phys_world *world, uint32_t first_sent) {
         FOR_PLACED_COLLIDERS(slot, world, body) {
             FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
                 if (pair_at(world, end_pair(end))->kind == PAIR_SOLID &&
-                    !push_keyed(world, end_pair(end))) {
+                    !ARRAY_PUSH(&world->heap, scratch->sorted,
+                                (phys_keyed){end_pair(end), end_pair(end), 0})) {
                     return false;
                 }
             }
@@ -218,13 +219,20 @@ static bool queue_pairs(phys_world *world, uint32_t first_sent) {
     return true;
 }
 
+static bool stays_apart(const phys_world *world, const phys_pair *pair) {
+    phys_sides sides = sides_of(world, pair, world->predictions.items);
+    return pair->state == PAIR_MEASURED && pair->first_contact == PHYS_NONE &&
+           pair->gap > sides_closing(&sides, pair);
+}
+
 // A pair that touches has its contacts already, and so has one whose impact is foreseen.
 static void measure_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     phys_world *world = context;
     for (uint32_t i = begin; i < end; i++) {
         uint32_t slot = world->scratch.queued.items[i];
         const phys_pair *pair = pair_at(world, slot);
-        if (!pair->touching && !pair->foreseen && pair->state != PAIR_SWEPT) {
+        if (!pair->touching && !pair->foreseen && pair->state != PAIR_SWEPT &&
+            !stays_apart(world, pair)) {
             phys_pair_measure(world, &world->scratch.workers.items[worker], slot, false);
         }
     }

@@ -83,17 +83,16 @@ static bool is_flush(const crossing *c, const phys_manifold *support, float sign
     phys_vec3 inwards = vec3_cross(normal, vec3_cross(vec3_sub(centre, probe.origin), normal));
     probe.origin = vec3_add_scaled(probe.origin, vec3_normalize_or(inwards, VEC3_ZERO), c->flush);
     phys_shape_hit hit;
-    if (!shape_is_convex(&c->part->shape) &&
-        phys_shape_raycast(&c->part->shape, c->part_pose,
-                           (phys_ray){probe.origin, vec3_scale(outwards, 1 / lean), 4 * c->flush},
-                           &hit)) {
-        return false; // It is behind a wall, where it would find the bottom of a closed mesh.
-    }
     // A ball that is over a crack has no level support, and has met a real edge.
     if (!phys_shape_raycast(&c->part->shape, c->part_pose, probe, &hit) ||
         vec3_dot(hit.normal, normal) < SAME_NORMAL ||
         lean_between(hit.normal, normal) > 0.25f * lean) {
         return false;
+    }
+    phys_ray out = {probe.origin, vec3_scale(outwards, 1 / lean), 4 * c->flush};
+    if (!shape_is_convex(&c->part->shape) &&
+        phys_shape_raycast(&c->part->shape, c->part_pose, out, &(phys_shape_hit){0})) {
+        return false; // It is behind a wall, where it has found the bottom of a closed mesh.
     }
     *up = hit.normal;
     return true;

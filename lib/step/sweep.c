@@ -305,7 +305,7 @@ static void note_rebound(phys_world *world, phys_worker *worker, const phys_pair
     float rebound = contact->restitution * unopposed_depth(sides, contact, VEC3_ZERO);
     for (uint32_t side = pair->anchored; side < 2; side++) {
         if (rebound > float_max((side ? sides->b : sides->a)->inner_radius, world->margin)) {
-            WORKER_PUSH(world, worker, rebounds, pair->states[side]);
+            WORKER_PUSH(world, worker, rebounds, (phys_keyed){.key = pair->states[side]});
         }
     }
 }
@@ -402,32 +402,40 @@ void phys_track_contacts(phys_world *world, phys_pair *pair) {
     }
 }
 
-// Whether a collider has a curve, and room to rock on it. One that lies in a heap has none.
-static bool may_rock(const phys_world *world, const phys_collider *collider) {
-    phys_shape_type type = collider->shape.type;
-    if (type != PHYS_SHAPE_SPHERE && type != PHYS_SHAPE_CAPSULE && type != PHYS_SHAPE_CYLINDER) {
-        return false;
-    }
-    if (collider->type != PHYS_BODY_DYNAMIC) {
-        return true;
-    }
+static bool is_hemmed_in(const phys_world *world, const phys_collider *collider) {
     uint32_t neighbours = 0;
     FOR_PAIR_ENDS(end, world, collider) {
         const phys_pair *pair = pair_at(world, end_pair(end));
-        neighbours += pair->touching && pair->kind == PAIR_SOLID && !pair->anchored;
+        neighbours += pair->touching & (pair->kind == PAIR_SOLID) & !pair->anchored;
         if (neighbours == HEMMING_NEIGHBOURS) {
-            return false;
+            return true;
         }
     }
-    return true;
+    return false;
+}
+
+// Whether a collider has a curve, and room to rock on it. One that lies in a heap has none. Each of
+// its pairs asks, so the answer is kept in the worker's last two marks.
+static bool may_rock(const phys_world *world, phys_worker *worker, uint32_t slot) {
+    uint32_t *mark = &worker->marks.items[slot];
+    if (*mark < worker->last_mark - 1) {
+        const phys_collider *collider = collider_at(world, slot);
+        phys_shape_type type = collider->shape.type;
+        bool is_curved = type <= PHYS_SHAPE_CAPSULE || type == PHYS_SHAPE_CYLINDER;
+        bool rocks =
+            is_curved && (collider->type != PHYS_BODY_DYNAMIC || !is_hemmed_in(world, collider));
+        *mark = worker->last_mark - !rocks;
+    }
+    return *mark == worker->last_mark;
 }
 
 static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
                             const phys_sides *sides) {
     phys_pair *pair = pair_at(world, place);
-    bool tracked = sides_turn_fast(sides, pair, 0) ||
-                   (pair_is_rocking(world, pair, sides) &&
-                    (may_rock(world, sides->b) || may_rock(world, sides->a)));
+    bool tracked =
+        sides_turn_fast(sides, pair, 0) ||
+        (pair_is_rocking(world, pair, sides) && (may_rock(world, worker, pair->colliders[1]) ||
+                                                 may_rock(world, worker, pair->colliders[0])));
     if (vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
         phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
         FOR_CONTACTS(slot, world, pair) {
@@ -555,6 +563,8 @@ static void sweep_loop(void *context, uint32_t begin, uint32_t end, uint32_t ind
 }
 
 static phys_status sweep_pairs(phys_world *world, const phys_index_array *pairs) {
+    TRY(reserve_marks(world));
+    FOR_WORKERS(worker, world) { take_marks(worker); }
     phys_team_share(world->team, pairs->count, PAIR_GRAIN, sweep_loop,
                     &(sweep_round){world, pairs});
     return phys_apply_contact_changes(world);

@@ -64,7 +64,7 @@ extern const phys_tree_walks phys_tree_walks_x4, phys_tree_walks_x8;
 
 // `eight_lanes` must be false unless the processor has them.
 static inline const phys_tree_walks *tree_walks(bool eight_lanes) {
-#if PHYS_HAS_EIGHT_LANES
+#if PHYS_HAS_WIDE_LANES
     return eight_lanes ? &phys_tree_walks_x8 : &phys_tree_walks_x4;
 #else
     (void)eight_lanes;

@@ -39,11 +39,11 @@ typedef struct phys_worker {
     ARRAY(phys_touch_note) notes;
     ARRAY(phys_strike) strikes;
     phys_index_array blows;    // Pairs in which one body may send the other far.
-    phys_index_array rebounds; // Motion states that may bounce far.
+    phys_keyed_array rebounds; // Motion states that may bounce far, as keys.
     phys_keyed_array missed;   // For the scratch's list.
 
-    phys_index_array marks; // By collider slot: which search last met it.
-    uint32_t searches;
+    phys_index_array marks; // By collider slot: what its present task has learnt of each.
+    uint32_t last_mark;
     phys_aabb kinematic; // Its share of phys_kinematic_bounds().
     uint64_t overlaps;   // That its searches have met between different bodies, paired or not.
     bool any_drowsy;     // Whether some body has rested long enough to sleep.
@@ -93,7 +93,7 @@ typedef struct phys_scratch {
     phys_index_array sent;      // Motion states that blows have given a new prediction.
     ARRAY(phys_corner) corners; // By motion state, as far as the last that has been sent.
     phys_keyed_array sorted;
-    phys_keyed_array rebounds; // Those of all the workers, as keys.
+    phys_keyed_array rebounds; // Those of all the workers.
     phys_keyed_array missed;   // Pairs of colliders that met unforeseen, as a value and a detail.
     phys_keyed_array changed;  // Bodies that may belong on the list of changes.
     uint32_t immersed;         // How many of the awake bodies have been tried against fluids.

@@ -111,7 +111,7 @@ Test(mesh_cull, a_cursor_misses_nothing_and_keeps_one_order) {
                 cr_expect_fail("round %d, triangle %u", round, i);
             }
         }
-#if PHYS_HAS_EIGHT_LANES
+#if PHYS_HAS_WIDE_LANES
         if (lanes_eight_supported()) {
             uint32_t wide_ranks[TRIANGLES] = {0};
             rank_triangles(phys_mesh_cursor_fill_x8, &ground, &body, reach, wide_ranks);

@@ -54,7 +54,8 @@ Test(same_bits, for_the_widest_kernels_on_some_of_everything) {
         for (uint64_t frame = 0; frame < FRAMES; frame++) {
             busy_edit(wide, &data, 100 * seed + frame);
             busy_edit(narrow, &data, 100 * seed + frame);
-            cr_assert_eq(phys_world_step(wide), phys_world_step(narrow));
+            cr_assert_eq(phys_world_step(wide), PHYS_OK);
+            cr_assert_eq(phys_world_step(narrow), PHYS_OK);
             cr_assert_eq(phys_world_hash(wide), phys_world_hash(narrow), "seed %d", (int)seed);
         }
         phys_world_destroy(wide);
