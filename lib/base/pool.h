@@ -26,6 +26,16 @@
          ? (pool).vacant.items[--(pool).vacant.count]                                              \
          : (memset(&(pool).items[(pool).count], 0, sizeof *(pool).items), (pool).count++))
 
+// The slot that is `later` in line to be taken; and the taking of many, which leaves them
+// unwritten.
+#define POOL_NEXT(pool, later)                                                                     \
+    ((later) < (pool).vacant.count ? (pool).vacant.items[(pool).vacant.count - 1 - (later)]        \
+                                   : POOL_LIVE(pool) + (later))
+#define POOL_SKIP(pool, taken)                                                                     \
+    ((void)((taken) < (pool).vacant.count                                                          \
+                ? ((pool).vacant.count -= (taken))                                                 \
+                : ((pool).count = POOL_LIVE(pool) + (taken), (pool).vacant.count = 0)))
+
 #define POOL_GIVE(pool, slot) ARRAY_APPEND((pool).vacant, slot)
 
 #define POOL_FREE(heap, pool) (ARRAY_FREE(heap, (pool).vacant), ARRAY_FREE(heap, pool))

@@ -3,7 +3,7 @@
 #include "step/prefetch.h"
 #include "tree/walk.h"
 
-enum { SEARCH_GRAIN = 24, COMPOUND_GRAIN = 4, PREFETCHED_LISTS = 12 };
+enum { SEARCH_GRAIN = 24, COMPOUND_GRAIN = 4, DRAFT_GRAIN = 32, PREFETCHED_LISTS = 12 };
 
 // Bodies in one place have pairs by the square of their number. A world may have this share of
 // `max_pairs`, and one search this multiple of it in overlaps, beyond an allowance for each
@@ -198,24 +198,33 @@ static void end_pairs(phys_world *world, phys_worker *worker) {
     worker->parted.count = 0;
 }
 
-static void make_pairs(phys_world *world, phys_worker *worker) {
-    const phys_collider_pair *found = worker->found.items;
-    const phys_index_array *vacant = &world->pairs.vacant;
-    for (uint32_t i = 0; i < worker->found.count; i++) {
-        FOR_AHEAD(k, i, FIRST_LEAD, worker->found.count) {
+typedef struct drafting {
+    phys_world *world;
+    const phys_collider_pair *found;
+} drafting;
+
+static void draft_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    phys_world *world = ((drafting *)context)->world;
+    const phys_collider_pair *found = ((drafting *)context)->found + begin;
+    for (uint32_t i = 0; i < end - begin; i++) {
+        FOR_AHEAD(k, i, FIRST_LEAD, end - begin) {
             prefetch_record(collider_at(world, found[k].a), sizeof(phys_collider));
             prefetch_record(collider_at(world, found[k].b), sizeof(phys_collider));
+            prefetch_record(pair_at(world, POOL_NEXT(world->pairs, begin + k)), sizeof(phys_pair));
         }
-        FOR_AHEAD(k, i, SECOND_LEAD, worker->found.count) {
+        FOR_AHEAD(k, i, SECOND_LEAD, end - begin) {
             __builtin_prefetch(body_at(world, collider_at(world, found[k].a)->body));
             __builtin_prefetch(body_at(world, collider_at(world, found[k].b)->body));
         }
-        if (vacant->count > SECOND_LEAD) {
-            prefetch_record(pair_at(world, vacant->items[vacant->count - SECOND_LEAD]),
-                            sizeof(phys_pair));
-        }
-        phys_pair_create(world, found[i].a, found[i].b);
+        phys_pair_draft(world, POOL_NEXT(world->pairs, begin + i), found[i].a, found[i].b);
     }
+}
+
+static void make_pairs(phys_world *world, phys_worker *worker) {
+    phys_team_split(world->team, 0, worker->found.count, DRAFT_GRAIN, draft_loop,
+                    &(drafting){world, worker->found.items});
+    phys_pairs_adopt(world, worker->found.count);
     worker->found.count = 0;
 }
 

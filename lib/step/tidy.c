@@ -60,24 +60,53 @@ static bool has_heap(const phys_plan *plan) {
     return false;
 }
 
-static void key_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+// A counting sort of the active pairs, by groups of bodies that are neighbours in the awake list.
+typedef struct pair_sort {
+    phys_world *world;
+    uint32_t *slots, *places; // By old place. The second first holds their groups.
+} pair_sort;
+
+static void group_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    phys_world *world = context;
+    const pair_sort *sort = context;
+    const phys_world *world = sort->world;
     for (uint32_t i = begin; i < end; i++) {
-        uint32_t slot = world->active_pairs.items[i];
+        uint32_t slot = sort->slots[i] = world->active_pairs.items[i];
         uint32_t place = activity_at(world, pair_at(world, slot)->states[1])->awake_index;
-        world->scratch.sorted.items[i] =
-            (phys_keyed){place == PHYS_NONE ? 0 : place >> NEARBY_BITS, slot, 0};
+        sort->places[i] = place == PHYS_NONE ? 0 : place >> NEARBY_BITS;
     }
 }
 
 static void place_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    phys_world *world = context;
+    const pair_sort *sort = context;
     for (uint32_t i = begin; i < end; i++) {
-        world->active_pairs.items[i] = world->scratch.sorted.items[i].value;
-        pair_at(world, world->active_pairs.items[i])->active_index = i;
+        sort->world->active_pairs.items[sort->places[i]] = sort->slots[i];
+        pair_at(sort->world, sort->slots[i])->active_index = sort->places[i];
     }
+}
+
+static bool order_pairs(phys_world *world) {
+    phys_index_array *memory = &world->scratch.pair_order;
+    uint32_t count = world->active_pairs.count;
+    uint32_t groups = (world->solver.awake.count >> NEARBY_BITS) + 1;
+    if (!ARRAY_RESERVE(&world->heap, *memory, 2 * (size_t)count + groups + 1)) {
+        return false;
+    }
+    pair_sort sort = {world, memory->items, memory->items + count};
+    uint32_t *starts = memset(sort.places + count, 0, (groups + 1) * sizeof *starts);
+    phys_team_share(world->team, count, GRAIN, group_loop, &sort);
+    for (uint32_t i = 0; i < count; i++) {
+        starts[sort.places[i] + 1]++;
+    }
+    for (uint32_t group = 1; group < groups; group++) {
+        starts[group] += starts[group - 1];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sort.places[i] = starts[sort.places[i]]++;
+    }
+    phys_team_share(world->team, count, GRAIN, place_loop, &sort);
+    return true;
 }
 
 void phys_tidy(phys_world *world) {
@@ -91,12 +120,7 @@ void phys_tidy(phys_world *world) {
     if (scratch->steps_unordered == STEPS_BETWEEN_SLABS && has_heap(&world->solver.plan)) {
         order_bodies(world);
     }
-    if (!ARRAY_RESET(&world->heap, scratch->sorted, count)) {
-        return;
-    }
-    phys_team_share(world->team, count, GRAIN, key_loop, world);
-    if (phys_sort_keyed(&world->heap, &scratch->sorted)) {
-        phys_team_share(world->team, count, GRAIN, place_loop, world);
+    if (order_pairs(world)) {
         world->disorder = scratch->steps_untidy = 0;
     }
 }

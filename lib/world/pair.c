@@ -149,11 +149,7 @@ static bool bind_sides(phys_world *world, phys_pair *pair) {
     return swap;
 }
 
-uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
-    place_if_stowed(world, first);
-    place_if_stowed(world, second);
-    uint32_t slot = POOL_TAKE(world->pairs);
-    world->pair_links.count = 2 * world->pairs.count;
+void phys_pair_draft(phys_world *world, uint32_t slot, uint32_t first, uint32_t second) {
     phys_pair *pair = pair_at(world, slot);
     phys_pair_kind kind =
         phys_pair_kind_of(world, collider_at(world, first), collider_at(world, second));
@@ -162,9 +158,30 @@ uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
                         .first_contact = PHYS_NONE,
                         .active_index = PHYS_NONE};
     bind_sides(world, pair);
-    join_lists(world, slot);
     pair->unasked = pair_has_callbacks(world, pair);
-    phys_pair_activate(world, slot);
+}
+
+void phys_pairs_adopt(phys_world *world, uint32_t count) {
+    enum { LEAD = 8 };
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + LEAD < count) {
+            prefetch_record(pair_at(world, POOL_NEXT(world->pairs, i + LEAD)),
+                            offsetof(phys_pair, entered));
+        }
+        uint32_t slot = POOL_NEXT(world->pairs, i);
+        place_if_stowed(world, pair_at(world, slot)->colliders[0]);
+        place_if_stowed(world, pair_at(world, slot)->colliders[1]);
+        join_lists(world, slot);
+        phys_pair_activate(world, slot);
+    }
+    POOL_SKIP(world->pairs, count);
+    world->pair_links.count = 2 * world->pairs.count;
+}
+
+uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second) {
+    uint32_t slot = POOL_NEXT(world->pairs, 0);
+    phys_pair_draft(world, slot, first, second);
+    phys_pairs_adopt(world, 1);
     return slot;
 }
 

@@ -21,6 +21,11 @@ phys_status phys_pairs_reserve(phys_world *world, size_t more);
 // Adds an active pair of colliders that meet, in either order, and returns its slot.
 uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second);
 
+// The same in two parts. Any thread may draft a pair in a slot that is next in line in the pool,
+// and that many are then adopted.
+void phys_pair_draft(phys_world *world, uint32_t slot, uint32_t first, uint32_t second);
+void phys_pairs_adopt(phys_world *world, uint32_t count);
+
 // Raises no event.
 void phys_pair_destroy(phys_world *world, uint32_t slot);
 

@@ -39,6 +39,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->rebounds);
     ARRAY_FREE(heap, scratch->missed);
     ARRAY_FREE(heap, scratch->changed);
+    ARRAY_FREE(heap, scratch->pair_order);
     ARRAY_FREE(heap, scratch->bends);
     ARRAY_FREE(heap, scratch->shifts);
     ARRAY_FREE(heap, scratch->shift_rules);

@@ -93,13 +93,14 @@ typedef struct phys_scratch {
     phys_index_array sent;      // Motion states that blows have given a new prediction.
     ARRAY(phys_corner) corners; // By motion state, as far as the last that has been sent.
     phys_keyed_array sorted;
-    phys_keyed_array rebounds; // Those of all the workers.
-    phys_keyed_array missed;   // Pairs of colliders that met unforeseen, as a value and a detail.
-    phys_keyed_array changed;  // Bodies that may belong on the list of changes.
-    uint32_t immersed;         // How many of the awake bodies have been tried against fluids.
-    uint32_t steps_untidy;     // Since the active pairs were last put in order.
-    uint32_t steps_unordered;  // And the awake bodies.
-    ARRAY(phys_strike) bends;  // The first strike of each body, the oldest body first.
+    phys_keyed_array rebounds;   // Those of all the workers.
+    phys_keyed_array missed;     // Pairs of colliders that met unforeseen, as a value and a detail.
+    phys_keyed_array changed;    // Bodies that may belong on the list of changes.
+    uint32_t immersed;           // How many of the awake bodies have been tried against fluids.
+    uint32_t steps_untidy;       // Since the active pairs were last put in order.
+    uint32_t steps_unordered;    // And the awake bodies.
+    phys_index_array pair_order; // For sorting the first.
+    ARRAY(phys_strike) bends;    // The first strike of each body, the oldest body first.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_state;
