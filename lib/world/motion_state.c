@@ -235,7 +235,10 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
     state->acceleration =
         vec3_unlocked(body->position_locks,
                       vec3_add_scaled(state->acceleration, activity->force, state->inverse_mass));
-    state->angular_acceleration = sym3_apply(state->inverse_inertia, activity->torque);
+    // Without a torque, the prediction need not wait for the inertia.
+    state->angular_acceleration = vec3_is_zero(activity->torque)
+                                      ? VEC3_ZERO
+                                      : sym3_apply(state->inverse_inertia, activity->torque);
     bear_force(state);
     phys_state_predict(world, body->state);
 }

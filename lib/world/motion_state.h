@@ -18,8 +18,10 @@ void phys_state_set_inertia(phys_motion_state *state, phys_sym3 inertia, unsigne
 
 // In world axes, the tensor that has these values along a body's principal axes.
 static inline phys_mat3 state_turn_tensor(const phys_motion_state *state, phys_vec3 values) {
-    return mat3_turn_tensor(mat3_diagonal(values),
-                            quat_mul(state->rotation, state->principal_axes));
+    phys_mat3 axes = mat3_from_quat(quat_mul(state->rotation, state->principal_axes));
+    phys_mat3 scaled = {vec3_scale(axes.x, values.x), vec3_scale(axes.y, values.y),
+                        vec3_scale(axes.z, values.z)};
+    return mat3_mul(scaled, mat3_transpose(axes));
 }
 
 // After a change of pose, velocity, force or setting: what the solver reads, and the prediction.
