@@ -39,16 +39,9 @@ static void keep_loop(void *context, uint32_t begin, uint32_t end, uint32_t work
     (void)worker;
     const batch_run *run = context;
     const phys_workspace *space = &run->space;
-    const phys_graph *graph = space->graph;
     const uint32_t *edges = space->plan->edges.items + space->batch->first_edge;
     for (uint32_t i = begin; i < end; i++) {
-        const phys_edge *edge = &graph->edges.items[edges[i]];
-        if (edge->kind < PHYS_EDGE_JOINT) {
-            memcpy(&run->kept->contacts.items[edge->item], &graph->contacts.items[edge->item],
-                   sizeof(phys_contact_results));
-        } else {
-            run->kept->joints.items[edge->item] = graph->joints.items[edge->item].memory;
-        }
+        kept_transfer(run->kept, space->graph, &space->graph->edges.items[edges[i]], false);
     }
 }
 

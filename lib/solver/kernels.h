@@ -16,6 +16,20 @@ typedef struct phys_spatial {
     float impact_time; // Of a displacement: that of its last impact, as a share of the sub-step.
 } phys_spatial;
 
+// Kernels read and write these runs of fields as eight floats.
+#define EIGHT_FLOATS(type, first, last)                                                            \
+    _Static_assert(offsetof(type, last) + sizeof((type *)0)->last - offsetof(type, first) ==       \
+                       sizeof(float[8]),                                                           \
+                   #type ": " #first " to " #last)
+EIGHT_FLOATS(phys_motion_state, velocity, angular_damping);
+EIGHT_FLOATS(phys_motion_state, inverse_inertia, max_speed);
+EIGHT_FLOATS(phys_motion_state, acceleration, falls);
+EIGHT_FLOATS(phys_motion_state, rotation, burden);
+EIGHT_FLOATS(phys_outcome, velocity, stiffening);
+EIGHT_FLOATS(phys_contact, separations, impulses);
+EIGHT_FLOATS(phys_contact, friction_impulse, rolling_impulse.y);
+EIGHT_FLOATS(phys_contact, normal, restitution);
+
 // As constraints are to use it now.
 typedef struct phys_solver_mass {
     alignas(32) phys_sym3 inverse_inertia;

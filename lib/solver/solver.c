@@ -101,14 +101,8 @@ void phys_solver_restore(phys_solver *solver, const phys_islands *islands) {
     phys_graph *graph = &solver->graph;
     for (uint32_t i = 0; i < graph->edges.count; i++) {
         const phys_edge *edge = &graph->edges.items[i];
-        if (!islands_hold(islands, edge->b) || !islands_hold_edge(&solver->islands, edge)) {
-            continue;
-        }
-        if (edge->kind < PHYS_EDGE_JOINT) {
-            memcpy(&graph->contacts.items[edge->item], &solver->kept.contacts.items[edge->item],
-                   sizeof(phys_contact_results));
-        } else {
-            graph->joints.items[edge->item].memory = solver->kept.joints.items[edge->item];
+        if (islands_hold(islands, edge->b) && islands_hold_edge(&solver->islands, edge)) {
+            kept_transfer(&solver->kept, graph, edge, true);
         }
     }
 }

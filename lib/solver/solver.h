@@ -16,6 +16,19 @@ typedef struct phys_kept_results {
     bool keeping;
 } phys_kept_results;
 
+// Copies an edge's results there, or back.
+static inline void kept_transfer(phys_kept_results *kept, phys_graph *graph, const phys_edge *edge,
+                                 bool back) {
+    if (edge->kind < PHYS_EDGE_JOINT) {
+        void *own = &graph->contacts.items[edge->item], *copy = &kept->contacts.items[edge->item];
+        memcpy(back ? own : copy, back ? copy : own, sizeof(phys_contact_results));
+    } else {
+        phys_joint_memory *own = &graph->joints.items[edge->item].memory;
+        phys_joint_memory *copy = &kept->joints.items[edge->item];
+        *(back ? own : copy) = *(back ? copy : own);
+    }
+}
+
 typedef struct phys_solver {
     phys_solver_settings settings;
     phys_kernels narrow_kernels, wide_kernels; // For a few bodies, and for many.

@@ -5,25 +5,9 @@
 
 #include "collide/distance.h"
 #include "collide/near_miss.h"
+#include "step/arrival.h"
 #include "step/relay.h"
-#include "step/sieve.h"
 #include "step/strike.h"
-#include "world/event.h"
-#include "world/motion_state.h"
-
-enum { PAIR_GRAIN = 128 };
-
-// How deep the contact's points would go if the sides kept their predictions and b also fell by
-// `drop`.
-static float unopposed_depth(const phys_sides *sides, const phys_contact *contact, phys_vec3 drop) {
-    float least = FLT_MAX;
-    for (uint32_t i = 0; i < contact->point_count; i++) {
-        least = float_min(least, contact->separations[i] + sides_opening(sides, contact->normal,
-                                                                         contact->anchors[i],
-                                                                         contact->offset));
-    }
-    return -(least + vec3_dot(contact->normal, drop));
-}
 
 static bool is_close(const phys_world *world, const phys_contact *contact) {
     return contact_separation(contact) <= close_distance(world);
@@ -227,89 +211,6 @@ void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const p
     }
 }
 
-// How fast a contact that will close in this step does so when it arrives: v^2 = u^2 + 2 a s.
-static float arrival_speed(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
-                           const phys_contact *contact) {
-    float gap = contact_separation(contact), pull = 0;
-    for (uint32_t side = pair->anchored; side < 2; side++) {
-        const phys_motion_state *state = state_at(world, pair->states[side]);
-        float along = state->falls * vec3_dot(state->acceleration, contact->normal);
-        pull += state_is_awake(world, pair->states[side]) ? (side ? -along : along) : 0;
-    }
-    float mean = (unopposed_depth(sides, contact, VEC3_ZERO) + gap) * world->def.hz;
-    // Semi-implicit Euler's velocity is the true one of half a sub-step before its position.
-    float start = float_max(mean - 0.5f * pull * world->dt, 0);
-    return sqrtf(float_max(start * start + 2 * pull * float_max(gap, 0), 0));
-}
-
-// Keeps the fastest arrival of the step, for an enter's speed or for a hit.
-static void note_arrival(const phys_world *world, phys_pair *pair, const phys_sides *sides,
-                         const phys_contact *contact) {
-    float speed = arrival_speed(world, pair, sides, contact);
-    if ((pair->foreseen || pair->hits) && speed <= pair->report.speed) {
-        return;
-    }
-    pair->report.speed = speed;
-    pair->hits = world->def.hit_speed > 0 && speed >= world->def.hit_speed;
-    if (pair->hits) {
-        float time = float_clamp(contact_separation(contact) * world->def.hz / speed, 0, 1);
-        pair->hit_normal = contact->normal;
-        pair->hit_point = vec3_add_scaled(phys_contact_meeting(world, pair, contact).on_b,
-                                          sides->delta_b->translation, time);
-        pair->hit_point = vec3_add_scaled(pair->hit_point, sides->delta_a->translation, 1 - time);
-    }
-}
-
-// For a pair that touches already.
-static void watch_for_hit(const phys_world *world, phys_pair *pair, const phys_sides *sides,
-                          const phys_contact *contact) {
-    if (world->def.hit_speed > 0 && contact->mode != CONTACT_SUSPENDED &&
-        unopposed_depth(sides, contact, VEC3_ZERO) > 0) {
-        note_arrival(world, pair, sides, contact);
-    }
-}
-
-// Notes how deep an enter would be, and wakes what is about to be hit.
-static void expect_contact(phys_world *world, phys_worker *worker, phys_pair *pair,
-                           const phys_sides *sides, const phys_contact *contact) {
-    uint32_t a = pair->states[0], b = pair->states[1];
-    phys_vec3 drop = vec3_sub(phys_state_drop(world, b), phys_state_drop(world, a));
-    float depth = unopposed_depth(sides, contact, drop);
-    if (depth > 0) {
-        if (depth > 2 * float_min(sides->a->inner_radius, sides->b->inner_radius)) {
-            depth = float_min(depth, float_min(collider_thickness(sides->a, contact->normal),
-                                               collider_thickness(sides->b, contact->normal)));
-        }
-        note_arrival(world, pair, sides, contact);
-        pair_foresee(pair, depth);
-    }
-    bool a_sleeps = !pair->anchored && !state_is_awake(world, a);
-    if ((a_sleeps || !state_is_awake(world, b)) && unopposed_depth(sides, contact, VEC3_ZERO) > 0 &&
-        sides_drift(sides, pair) > 0) {
-        WORKER_PUSH(world, worker, woken, a_sleeps ? a : b);
-    }
-}
-
-// Whether a contact's first impact, or its sides' own spin, may turn them too far for it.
-static bool needs_tracking(const phys_pair *pair, const phys_sides *sides,
-                           const phys_contact *contact) {
-    return sides_turn_fast(sides, pair, -vec3_dot(contact->normal, sides_translation(sides)));
-}
-
-// Lists the bodies that a bounce may send further than their size, on a path that is not swept.
-static void note_rebound(phys_world *world, phys_worker *worker, const phys_pair *pair,
-                         const phys_sides *sides, const phys_contact *contact) {
-    if (contact->restitution == 0 || contact->mode == CONTACT_SUSPENDED) {
-        return;
-    }
-    float rebound = contact->restitution * unopposed_depth(sides, contact, VEC3_ZERO);
-    for (uint32_t side = pair->anchored; side < 2; side++) {
-        if (rebound > float_max((side ? sides->b : sides->a)->inner_radius, world->margin)) {
-            WORKER_PUSH(world, worker, rebounds, (phys_keyed){.key = pair->states[side]});
-        }
-    }
-}
-
 // The last of the list is a contact of the impact.
 static void install_impact(phys_world *world, phys_worker *worker, uint32_t slot,
                            const phys_sides *sides, const phys_impact *impact,
@@ -322,9 +223,9 @@ static void install_impact(phys_world *world, phys_worker *worker, uint32_t slot
         if (contact->mode != CONTACT_SUSPENDED) {
             contact->mode = tracked ? CONTACT_TRACKED : CONTACT_PLAIN;
             if (pair->touching) {
-                watch_for_hit(world, pair, sides, contact);
+                phys_watch_for_hit(world, pair, sides, contact);
             } else {
-                expect_contact(world, worker, pair, sides, contact);
+                phys_expect_contact(world, worker, pair, sides, contact);
             }
         }
     }
@@ -351,9 +252,8 @@ bool phys_sweep_solved(phys_world *world, uint32_t slot) {
     return true;
 }
 
-// Returns whether it installed the contacts of an impact.
-static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t slot,
-                             const phys_sides *sides) {
+bool phys_sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t slot,
+                           const phys_sides *sides) {
     phys_pair *pair = pair_at(world, slot);
     bool needed = pair->first_contact == PHYS_NONE || may_hit_unseen(world, pair, sides);
     FOR_CONTACTS(index, world, pair) {
@@ -389,7 +289,7 @@ static bool sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t sl
     }
     install_impact(world, worker, slot, sides, &impact, &list);
     phys_note_blow(world, worker, slot, sides, &list.items[list.count - 1]);
-    note_rebound(world, worker, pair, sides, &list.items[list.count - 1]);
+    phys_note_rebound(world, worker, pair, sides, &list.items[list.count - 1]);
     return true;
 }
 
@@ -400,197 +300,4 @@ void phys_track_contacts(phys_world *world, phys_pair *pair) {
             pair->state = pair->state < PAIR_STALE ? PAIR_STALE : pair->state;
         }
     }
-}
-
-static bool is_hemmed_in(const phys_world *world, const phys_collider *collider) {
-    uint32_t neighbours = 0;
-    FOR_PAIR_ENDS(end, world, collider) {
-        const phys_pair *pair = pair_at(world, end_pair(end));
-        neighbours += pair->touching & (pair->kind == PAIR_SOLID) & !pair->anchored;
-        if (neighbours == HEMMING_NEIGHBOURS) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Whether a collider has a curve, and room to rock on it. One that lies in a heap has none. Each of
-// its pairs asks, so the answer is kept in the worker's last two marks.
-static bool may_rock(const phys_world *world, phys_worker *worker, uint32_t slot) {
-    uint32_t *mark = &worker->marks.items[slot];
-    if (*mark < worker->last_mark - 1) {
-        const phys_collider *collider = collider_at(world, slot);
-        phys_shape_type type = collider->shape.type;
-        bool is_curved = type <= PHYS_SHAPE_CAPSULE || type == PHYS_SHAPE_CYLINDER;
-        bool rocks =
-            is_curved && (collider->type != PHYS_BODY_DYNAMIC || !is_hemmed_in(world, collider));
-        *mark = worker->last_mark - !rocks;
-    }
-    return *mark == worker->last_mark;
-}
-
-static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
-                            const phys_sides *sides) {
-    phys_pair *pair = pair_at(world, place);
-    bool tracked =
-        sides_turn_fast(sides, pair, 0) ||
-        (pair_is_rocking(world, pair, sides) && (may_rock(world, worker, pair->colliders[1]) ||
-                                                 may_rock(world, worker, pair->colliders[0])));
-    if (vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
-        phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
-        FOR_CONTACTS(slot, world, pair) {
-            note_rebound(world, worker, pair, sides, contact_at(world, slot));
-        }
-    }
-    if (pair->touching && !tracked && world->def.hit_speed == 0) {
-        return;
-    }
-    FOR_CONTACTS(slot, world, pair) {
-        const phys_contact *contact = contact_at(world, slot);
-        if (pair->touching) {
-            watch_for_hit(world, pair, sides, contact);
-        } else if (contact->mode != CONTACT_SUSPENDED) {
-            expect_contact(world, worker, pair, sides, contact);
-            tracked = tracked || needs_tracking(pair, sides, contact);
-        }
-    }
-    if (tracked) {
-        phys_track_contacts(world, pair);
-    }
-}
-
-// Whether a pair's contacts serve as they are. Those that a blow comes from would seem to be missed
-// on the path that follows it.
-static bool is_held(const phys_world *world, const phys_pair *pair) {
-    return (pair->state == PAIR_SWEPT) | (pair->foreseen & (world->scratch.sent.count > 0)) |
-           (pair->touching & !pair->concave & (pair->gap <= close_distance(world)));
-}
-
-// Pairs whose contacts stand, and have yet to be reviewed.
-typedef struct standing {
-    pair_queue touching, arriving;
-} standing;
-
-static inline void stand_if(standing *out, const phys_pair *pair, uint32_t slot, bool stands) {
-    queue_if(&out->touching, slot, stands & pair->touching);
-    queue_if(&out->arriving, slot, stands & !pair->touching);
-}
-
-static void sweep_queued(phys_world *world, phys_worker *worker, const pair_queue *due,
-                         standing *out) {
-    for (uint32_t i = 0; i < due->count; i++) {
-        FOR_AHEAD(k, i, SECOND_LEAD, due->count) {
-            const phys_pair *pair = queued_pair(world, due, k);
-            prefetch_colliders(world, pair);
-            if (pair->first_contact != PHYS_NONE) {
-                prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
-            }
-        }
-        const phys_pair *pair = queued_pair(world, due, i);
-        phys_sides sides = sides_of(world, pair, world->predictions.items);
-        bool installed = sweep_for_impact(world, worker, due->slots[i], &sides);
-        stand_if(out, pair, due->slots[i], !installed && pair->first_contact != PHYS_NONE);
-    }
-}
-
-static void sweep_apart(phys_world *world, phys_worker *worker, const pair_queue *apart,
-                        standing *out) {
-    pair_queue due;
-    due.count = 0;
-    for (uint32_t i = 0; i < apart->count; i++) {
-        const phys_pair *pair = queued_pair(world, apart, i);
-        phys_sides sides = sides_of(world, pair, world->predictions.items);
-        queue_if(&due, apart->slots[i],
-                 (pair->kind == PAIR_SOLID) & !(pair->gap > sides_closing(&sides, pair)));
-    }
-    sweep_queued(world, worker, &due, out);
-}
-
-static void sweep_near(phys_world *world, phys_worker *worker, const pair_queue *near,
-                       standing *out) {
-    pair_queue due;
-    due.count = 0;
-    for (uint32_t i = 0; i < near->count; i++) {
-        const phys_pair *pair = queued_pair(world, near, i);
-        if (pair->intrusion > 0) {
-            FOR_CONTACTS(slot, world, pair) {
-                contact_at(world, slot)->allowance = pair->intrusion;
-            }
-        }
-        queue_if(&due, near->slots[i], !is_held(world, pair));
-        stand_if(out, pair, near->slots[i], is_held(world, pair));
-    }
-    sweep_queued(world, worker, &due, out);
-}
-
-static void review_queued(phys_world *world, phys_worker *worker, const pair_queue *queue) {
-    for (uint32_t i = 0; i < queue->count; i++) {
-        FOR_AHEAD(k, i, SECOND_LEAD, queue->count) {
-            const phys_pair *pair = queued_pair(world, queue, k);
-            for (uint32_t side = 0; side < 2 && !pair->touching; side++) {
-                __builtin_prefetch(&activity_at(world, pair->states[side])->supported);
-                __builtin_prefetch(&state_at(world, pair->states[side])->acceleration);
-                __builtin_prefetch(&collider_at(world, pair->colliders[side])->inner_radius);
-            }
-            if (!pair->touching | (pair->rocks > 0)) {
-                prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
-            }
-        }
-        phys_sides sides = sides_of(world, queued_pair(world, queue, i), world->predictions.items);
-        review_contacts(world, worker, queue->slots[i], &sides);
-    }
-}
-
-typedef struct sweep_round {
-    phys_world *world;
-    const phys_index_array *pairs;
-} sweep_round;
-
-static void sweep_loop(void *context, uint32_t begin, uint32_t end, uint32_t index) {
-    const sweep_round *round = context;
-    phys_world *world = round->world;
-    phys_worker *worker = &world->scratch.workers.items[index];
-    for (uint32_t i = begin; i < end; i += SIEVE_BLOCK) {
-        sieve s;
-        sieve_fill(&s, world, &round->pairs->items[i], end - i, world->predictions.items);
-        standing kept;
-        kept.touching.count = kept.arriving.count = 0;
-        sweep_apart(world, worker, &s.apart, &kept);
-        sweep_near(world, worker, &s.near, &kept);
-        review_queued(world, worker, &kept.touching);
-        review_queued(world, worker, &kept.arriving);
-    }
-}
-
-static phys_status sweep_pairs(phys_world *world, const phys_index_array *pairs) {
-    TRY(reserve_marks(world));
-    FOR_WORKERS(worker, world) { take_marks(worker); }
-    phys_team_share(world->team, pairs->count, PAIR_GRAIN, sweep_loop,
-                    &(sweep_round){world, pairs});
-    return phys_apply_contact_changes(world);
-}
-
-phys_status phys_sweep_queued(phys_world *world) {
-    phys_status status = sweep_pairs(world, &world->scratch.queued);
-    FOR_WORKERS(worker, world) { worker->strikes.count = worker->blows.count = 0; }
-    return status;
-}
-
-static phys_status follow_blows(phys_world *world) {
-    TRY(phys_relay_blows(world));
-    for (uint32_t i = 0; world->scratch.queued.count > 0 && i < MAX_RELAYS; i++) {
-        TRY(sweep_pairs(world, &world->scratch.queued));
-        TRY(phys_relay_blows(world));
-    }
-    return PHYS_OK;
-}
-
-phys_status phys_sweep(phys_world *world) {
-    FOR_WORKERS(worker, world) { worker->rebounds.count = 0; }
-    TRY(sweep_pairs(world, &world->active_pairs));
-    TRY(phys_review_strikes(world));
-    phys_status status = follow_blows(world);
-    phys_forget_corners(world);
-    FOR_WORKERS(worker, world) { worker->strikes.count = 0; }
-    return status;
 }

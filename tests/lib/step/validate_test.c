@@ -76,7 +76,8 @@ Test(validate, planted_faults_are_named) {
     PLANT(world, contact->impulses[0], INFINITY, "contact is not finite");
     PLANT(world, contact->next, pair->first_contact, "list of contacts");
     PLANT(world, world->solver.graph.edges.items[contact->edge].colour, 62, "edge");
-    PLANT(world, pair->previous[1], pair_end(slot, 1), "list of pairs");
+    PLANT(world, link_at(world, pair_end(slot, 1))->previous, pair_end(slot, 1), "list of pairs");
+    PLANT(world, link_at(world, pair_end(slot, 1))->other, pair->colliders[1], "list of pairs");
     PLANT(world, pair->kind, PAIR_TRIGGER, "wrong kind");
     PLANT(world, world->touching, world->touching + 1, "miscounted");
     PLANT(world, collider->box.max.y, collider->pose.position.y - 1, "does not hold");
