@@ -28,20 +28,23 @@ LANE_INLINE lane_mask is_stacked(const phys_workspace *space, const contact_lane
            ~(loose & (lane3_dot(across, across) > STACK_LEAN * STACK_LEAN * lane3_dot(pull, pull)));
 }
 
-// Which of some contacts are faces that touch and are at rest, as in an arch or a leaning column.
-LANE_INLINE lane_mask is_bedded(const phys_workspace *space, const contact_lanes *c,
-                                unsigned points, lane_mask among) {
+// Which of the contacts are faces that touch and are at rest, as in an arch or a leaning column.
+LANE_INLINE lane_mask is_bedded(const contact_lanes *c, unsigned points, lane3 slip) {
     lane touching = LANE_ZERO;
     POINT_EACH(i, points) {
         touching += lane_keep(c->points[i].start < LEVEL_HEIGHT, lane_splat(1));
     }
-    among &= touching > 2;
-    if (!lane_bits(among)) {
-        return among;
+    return (touching > 2) & (lane3_dot(slip, slip) < BEDDED_SPEED * BEDDED_SPEED);
+}
+
+// The velocity of a's centre relative to b's, if any lane is `wanted`.
+LANE_INLINE lane3 slip_of(const phys_workspace *space, const contact_lanes *c, lane_mask wanted) {
+    if (!lane_bits(wanted)) {
+        return LANE3_ZERO;
     }
-    lane3 slip = lane3_sub(side_read(space->velocities, &c->a).linear,
-                           side_read(space->velocities, &c->b).linear);
-    return among & (lane3_dot(slip, slip) < BEDDED_SPEED * BEDDED_SPEED);
+    lane_records a = records_at(space->velocities, sizeof(phys_spatial), c->a.bodies);
+    lane_records b = records_at(space->velocities, sizeof(phys_spatial), c->b.bodies);
+    return lane3_sub(lane_gather(&a, 0).v, lane_gather(&b, 0).v);
 }
 
 // See RAM_RATIO.
@@ -88,15 +91,21 @@ LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, un
     c->tolerance = loose_tolerance(space, c, burden);
     lane_mask stacked = {0}, lands = {0};
     if (points > 2) {
-        lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
-        lane tolerance = lane_min(FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne, c->tolerance);
         lane_mask in_line =
             lane3_dot(c->offset_arm, c->offset_arm) <
             COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
         stacked = is_stacked(space, c, level > 2);
-        lane_mask bedded = is_bedded(space, c, points, in_line & ~stacked & (whole > load));
+        lane_mask rings = stacked | ((level > 2) & in_line),
+                  loose = rings & (c->a.inverse_mass > 0);
+        lane_mask propped = in_line & ~stacked & (whole > load);
+        lane3 slip = slip_of(space, c, loose | propped);
+        lane_mask bedded = propped & is_bedded(c, points, slip);
         load = lane_select((stacked & in_line) | bedded, lane_max(whole, load), load);
-        c->tolerance = lane_select(stacked | ((level > 2) & in_line), tolerance, c->tolerance);
+        lane borne = whole * (c->a.inverse_mass + c->b.inverse_mass);
+        lane sliding = lane_keep(loose, lane3_length(lane3_cross(slip, c->normal)));
+        lane tolerance =
+            FACE_TOLERANCE + FACE_TOLERANCE_SHARE * borne + SLIDING_TOLERANCE_SHARE * sliding;
+        c->tolerance = lane_select(rings, lane_min(tolerance, c->tolerance), c->tolerance);
     }
     if (points > 1) {
         lands = (level > 1) & (whole == 0);

@@ -91,6 +91,8 @@
 // Stacks and rows would ring. Their faces are allowed this, and this share of what they bear.
 #define FACE_TOLERANCE 0.02f
 #define FACE_TOLERANCE_SHARE 0.03f
+// And between loose bodies, this share of their speed along each other: those are no stack.
+#define SLIDING_TOLERANCE_SHARE 0.25f
 // For a landing on more than one point, which must share the blow evenly or leave a spin.
 #define LANDING_TOLERANCE 0.002f
 // For one that is hardened, which is stable only once solved. That of a point or an edge falls as

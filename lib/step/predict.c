@@ -34,6 +34,10 @@ static bool may_rock(const phys_world *world, phys_worker *worker, uint32_t slot
     return *mark == worker->last_mark;
 }
 
+static inline bool may_deal_blow(const phys_world *world, const phys_sides *sides) {
+    return vec3_length_squared(sides_translation(sides)) > world->margin * world->margin;
+}
+
 static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
                             const phys_sides *sides) {
     phys_pair *pair = pair_at(world, place);
@@ -41,7 +45,7 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
         sides_turn_fast(sides, pair, 0) ||
         (pair_is_rocking(world, pair, sides) && (may_rock(world, worker, pair->colliders[1]) ||
                                                  may_rock(world, worker, pair->colliders[0])));
-    if (vec3_length_squared(sides_translation(sides)) > world->margin * world->margin) {
+    if (may_deal_blow(world, sides)) {
         phys_note_blow(world, worker, place, sides, contact_at(world, pair->first_contact));
         FOR_CONTACTS(slot, world, pair) {
             phys_note_rebound(world, worker, pair, sides, contact_at(world, slot));
@@ -137,7 +141,8 @@ static void review_queued(phys_world *world, phys_worker *worker, const pair_que
                 __builtin_prefetch(&state_at(world, pair->states[side])->acceleration);
                 __builtin_prefetch(&collider_at(world, pair->colliders[side])->inner_radius);
             }
-            if (!pair->touching | (pair->rocks > 0)) {
+            phys_sides later = sides_of(world, pair, world->predictions.items);
+            if (!pair->touching | (pair->rocks > 0) | may_deal_blow(world, &later)) {
                 prefetch_record(contact_at(world, pair->first_contact), sizeof(phys_contact));
             }
         }

@@ -163,14 +163,16 @@ static void try_neighbour(const crossing *c, uint32_t slot, neighbour *first) {
     }
 }
 
+// Most of a rider's pairs are passed over without reading their records.
 static void try_riders_pairs(const crossing *c, bool loose_too, neighbour *first) {
     FOR_PAIR_ENDS(end, c->world, c->rider) {
-        const phys_pair *pair = pair_at(c->world, end_pair(end));
-        uint32_t other = link_at(c->world, end)->other;
-        bool is_loose = !pair->anchored && collider_at(c->world, other)->body != c->part->body;
-        if (pair->kind != PAIR_TRIGGER &&
-            (!is_loose || (loose_too && pair->first_contact != PHYS_NONE))) {
-            try_neighbour(c, other, first);
+        uint32_t slot = link_at(c->world, end)->other;
+        const phys_collider *other = collider_at(c->world, slot);
+        bool is_loose = other->type == PHYS_BODY_DYNAMIC && other->body != c->part->body;
+        if (!other->trigger &&
+            (!is_loose ||
+             (loose_too && pair_at(c->world, end_pair(end))->first_contact != PHYS_NONE))) {
+            try_neighbour(c, slot, first);
         }
     }
 }
