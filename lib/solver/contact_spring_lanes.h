@@ -95,8 +95,10 @@ LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, un
             lane3_dot(c->offset_arm, c->offset_arm) <
             COLUMN_LEAN * COLUMN_LEAN * lane3_dot(c->loaded_offset, c->loaded_offset);
         stacked = is_stacked(space, c, level > 2);
-        lane_mask rings = stacked | ((level > 2) & in_line),
-                  loose = rings & (c->a.inverse_mass > 0);
+        lane_mask rings = stacked | ((level > 2) & in_line);
+        lane grip = GRIP_SHARE * c->friction.coefficient * whole;
+        lane_mask loose = rings & (c->a.inverse_mass > 0) &
+                          (lane3_dot(c->friction.impulse, c->friction.impulse) > grip * grip);
         lane_mask propped = in_line & ~stacked & (whole > load);
         lane3 slip = slip_of(space, c, loose | propped);
         lane_mask bedded = propped & is_bedded(c, points, slip);
