@@ -1,8 +1,9 @@
 // Buoyancy is a spring whose stiffness has no bound as a body gets lighter, so it is implicit: the
 // load Q that acts for the step is the one found at the pose to which Q itself takes the body,
-//     Q = buoyancy(x + theta (v dt + f (a + M^-1 Q))),
-// where f is how far a unit acceleration moves it in a step. Theta is 1/2 for a soft spring, which
-// keeps its energy, and tends to 1 for a stiff one, which would gain energy at the surface.
+//     Q = buoyancy(x - (1 - theta) v h + theta (v dt + f (a + M^-1 Q))),
+// where f is how far a unit acceleration moves it in a step, and h is the sub-step. Theta is 1/2
+// for a soft spring, which keeps its energy: the load is then that of the mean of the poses at
+// which the sub-steps begin. It tends to 1 for a stiff one, which would gain energy at the surface.
 // It is solved by steepest descent, with regula falsi along each line.
 //
 // The spring resists contacts and joints as well. To the solver, that is a mass which is added for
@@ -21,7 +22,7 @@ typedef struct swimmer {
     float volume; // Of all its solids.
     float inverse_mass;
     float lead;            // Theta f (s^2).
-    float ahead;           // Theta dt (s).
+    float ahead;           // Theta dt - (1 - theta) h (s).
     phys_vec3 shift, turn; // To the pose at which buoyancy is found, if there were none.
 } swimmer;
 
@@ -235,7 +236,7 @@ static swimmer swimmer_of(const phys_world *world, const phys_body *body, float 
                   world->dt * world->dt;
     float theta = 1 - 0.5f / (1 + phase);
     s.lead = theta * fall_factor(world);
-    s.ahead = theta * world->dt;
+    s.ahead = theta * world->dt - (1 - theta) * world->solver.settings.substep;
     s.shift = vec3_add_scaled(vec3_scale(state->velocity, s.ahead), state->acceleration, s.lead);
     s.turn = vec3_add_scaled(vec3_scale(state->angular_velocity, s.ahead),
                              state->angular_acceleration, s.lead);

@@ -1,5 +1,6 @@
 // Sleep goes by the islands that the solver has just used.
 #include "step/phases.h"
+#include "world/motion_state.h"
 #include "world/wake.h"
 
 static float speed_within(float reach, phys_vec3 linear, phys_vec3 angular) {
@@ -9,6 +10,25 @@ static float speed_within(float reach, phys_vec3 linear, phys_vec3 angular) {
 // A little short, for the rounding in a sum of steps. Never 0, which stands for not resting.
 static float time_to_sleep(const phys_world *world) {
     return float_max(world->def.sleep_time * (1 - 2e-4f), FLT_MIN);
+}
+
+static float sleep_distance(const phys_world *world) {
+    return SLEEP_DISTANCE * (world->def.sleep_speed / SLEEP_SPEED);
+}
+
+// The vertical, if a body floats and its bobbing spans less than the distance allowed; or else
+// zero. The square of the bobbing's rate follows from the ballast, to within a half.
+static phys_vec3 slight_bobbing(const phys_world *world, const phys_motion_state *state,
+                                const phys_outcome *outcome) {
+    float squared_rate = state->ballast / fall_factor(world);
+    float rising = vec3_dot(world->up, outcome->velocity);
+    float pull = (rising - vec3_dot(world->up, state->velocity)) * world->def.hz;
+    float most = sleep_distance(world) * squared_rate;
+    return rising * rising * squared_rate + pull * pull < most * most ? world->up : VEC3_ZERO;
+}
+
+static phys_vec3 across(phys_vec3 axis, phys_vec3 v) {
+    return vec3_add_scaled(v, axis, -vec3_dot(axis, v));
 }
 
 // Whether a dynamic body is slow, stays in its place, and neither falls, drifts nor gathers speed.
@@ -26,13 +46,20 @@ static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcom
     }
     activity->rest_shift = vec3_add(activity->rest_shift, delta->translation);
     activity->rest_turn = vec3_add(activity->rest_turn, delta->turn);
-    float before = speed_within(activity->reach, state->velocity, state->angular_velocity);
+    phys_vec3 old = state->velocity, velocity = outcome->velocity;
+    if (state->ballast > 0) {
+        phys_vec3 bobbing = slight_bobbing(world, state, outcome);
+        old = across(bobbing, old);
+        velocity = across(bobbing, velocity);
+        speed = speed_within(activity->reach, velocity, outcome->angular_velocity);
+    }
+    float before = speed_within(activity->reach, old, state->angular_velocity);
     bool steady = speed > STILL_SPEED && speed >= STEADY_SHARE * before;
     if (steady && !supported) { // Nothing is there to stop it.
         return false;
     }
     // At the turn of a swing, its speed is falling but its acceleration is not.
-    phys_vec3 gain = vec3_sub(outcome->velocity, state->velocity);
+    phys_vec3 gain = vec3_sub(velocity, old);
     steady |=
         vec3_length(gain) > STILL_ACCELERATION * world->dt &&
         vec3_dot(gain, activity->gain) > STEADY_GAIN_SHARE * vec3_length_squared(activity->gain);
@@ -40,7 +67,7 @@ static bool is_at_rest(const phys_world *world, uint32_t slot, const phys_outcom
     activity->steady_time = steady ? float_min(activity->steady_time + world->dt, STEADY_TIME) : 0;
     return activity->steady_time < STEADY_TIME &&
            speed_within(activity->reach, activity->rest_shift, activity->rest_turn) <
-               SLEEP_DISTANCE * (world->def.sleep_speed / SLEEP_SPEED);
+               sleep_distance(world);
 }
 
 bool phys_watch_rest(phys_world *world, const phys_body *body, const phys_outcome *outcome,

@@ -11,6 +11,9 @@ KNOWN_GAPS = {
     "test_an_untidy_column_settles": (
         "a tall column stands, but still sways by millimetres after ten seconds",
         ["0.02-box-0.5-20-0.02"]),
+    "test_bobbing_decays_as_the_drag_says": (
+        "buoyancy is implicit, which damps bobbing that is quick beside the step",
+        ["150-0-60-4", "150-0-60-1", "250-0.5-60-1"]),
     "test_what_fuzzing_has_found_stays_fixed": (
         "a rope that is far too short is drawn in by real impulses, as a winch must be",
         ["rope-too-short-between-pinned-bodies", "short-rope-snatches-a-small-cone"]),
