@@ -9,6 +9,11 @@ static inline bool shape_is_convex(const phys_shape *shape) {
     return shape->type < PHYS_SHAPE_MESH;
 }
 
+static inline bool shape_is_curved(const phys_shape *shape) {
+    return shape->type == PHYS_SHAPE_SPHERE || shape->type == PHYS_SHAPE_CAPSULE ||
+           shape->type == PHYS_SHAPE_CYLINDER;
+}
+
 // Whether it is a capsule or a cylinder whose two radii differ.
 static inline bool shape_is_tapered(const phys_shape *shape) {
     return (shape->type == PHYS_SHAPE_CAPSULE || shape->type == PHYS_SHAPE_CYLINDER) &&

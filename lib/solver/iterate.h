@@ -31,7 +31,7 @@ typedef struct phys_constraint_end {
 // A wide constraint's part in one iteration.
 typedef struct phys_turn {
     uint32_t wide;
-    uint32_t lanes; // Those that are due, and then what their solve gave.
+    uint32_t lanes; // Those that are due; or after a whole pass, what its solve gave.
 } phys_turn;
 
 // What one thread has found to be due in the next iteration.

@@ -29,6 +29,8 @@ EIGHT_FLOATS(phys_outcome, velocity, stiffening);
 EIGHT_FLOATS(phys_contact, separations, impulses);
 EIGHT_FLOATS(phys_contact, friction_impulse, rolling_impulse.y);
 EIGHT_FLOATS(phys_contact, normal, restitution);
+_Static_assert(offsetof(phys_motion_state, ballast) + sizeof(float[4]) <= sizeof(phys_motion_state),
+               "kernels read four floats from the ballast on");
 
 // As constraints are to use it now.
 typedef struct phys_solver_mass {

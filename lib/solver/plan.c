@@ -3,7 +3,7 @@
 #include "solver/tuning.h"
 
 enum {
-    BATCH_WEIGHT = 700, // About what a 512 KiB cache holds of four-point contacts.
+    BATCH_WEIGHT = 700, // So that its contacts, joints and bodies stay in a core's own cache.
     LEAST_SHARED = 600, // Below this, waiting at each colour costs more than threads gain.
     LEAST_BATCH = 100,  // Below this, lanes go to waste.
 

@@ -96,7 +96,7 @@
 // For a landing on more than one point, which must share the blow evenly or leave a spin.
 #define LANDING_TOLERANCE 0.002f
 // For one that is hardened, which is stable only once solved. That of a point or an edge falls as
-// the square of its hardness, down to the second, which it has at once from TEARING_RATIO on.
+// the square of its hardness to POINT_TOLERANCE, and is that at once from TEARING_RATIO on.
 #define TIGHT_TOLERANCE 0.0005f
 #define POINT_TOLERANCE 0.01f
 // For what an elastic impact reaches; and for the impact itself, as a share of its speed.

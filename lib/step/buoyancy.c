@@ -2,8 +2,8 @@
 // load Q that acts for the step is the one found at the pose to which Q itself takes the body,
 //     Q = buoyancy(x - (1 - theta) v h + theta (v dt + f (a + M^-1 Q))),
 // where f is how far a unit acceleration moves it in a step, and h is the sub-step. Theta is 1/2
-// for a soft spring, which keeps its energy: the load is then that of the mean of the poses at
-// which the sub-steps begin. It tends to 1 for a stiff one, which would gain energy at the surface.
+// for a soft spring, which keeps its energy, and tends to 1 for a stiff one, which would gain
+// energy at the surface.
 // It is solved by steepest descent, with regula falsi along each line.
 //
 // The spring resists contacts and joints as well. To the solver, that is a mass which is added for
@@ -214,6 +214,19 @@ static float ballast_of(const swimmer *s, load q) {
     return s->lead * vec3_length(world->def.gravity) * change / span * s->inverse_mass;
 }
 
+// Whether a body is an island by itself, which is never solved in shorter sub-steps.
+static bool is_alone(const phys_world *world, const phys_body *body) {
+    FOR_PLACED_COLLIDERS(slot, world, body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            if (!pair->anchored && pair->first_contact != PHYS_NONE) {
+                return false;
+            }
+        }
+    }
+    return body->first_joint == PHYS_NONE;
+}
+
 static swimmer swimmer_of(const phys_world *world, const phys_body *body, float density) {
     const phys_motion_state *state = state_at(world, body->state);
     swimmer s = {.world = world, .body = body};
@@ -236,7 +249,9 @@ static swimmer swimmer_of(const phys_world *world, const phys_body *body, float 
                   world->dt * world->dt;
     float theta = 1 - 0.5f / (1 + phase);
     s.lead = theta * fall_factor(world);
-    s.ahead = theta * world->dt - (1 - theta) * world->solver.settings.substep;
+    // To take the sub-step for longer than it is would add energy, and for shorter only damps.
+    float substep = is_alone(world, body) ? world->solver.settings.substep : 0;
+    s.ahead = theta * world->dt - (1 - theta) * substep;
     s.shift = vec3_add_scaled(vec3_scale(state->velocity, s.ahead), state->acceleration, s.lead);
     s.turn = vec3_add_scaled(vec3_scale(state->angular_velocity, s.ahead),
                              state->angular_acceleration, s.lead);

@@ -19,14 +19,14 @@ static float allowed_sag_between(const phys_collider *a, const phys_collider *b)
     return b->inner_radius > 0 ? allowed_sag(b) : SHEET_SAG;
 }
 
-static bool is_outlying(const phys_collider *collider) {
+static bool is_foot(const phys_collider *collider) {
     float reach = FOOT_REACH * collider->inner_radius;
     return collider->type == PHYS_BODY_DYNAMIC &&
            vec3_length_squared(collider->arm) > reach * reach;
 }
 
 static float stiffness_of(const phys_collider *a, const phys_collider *b, uint32_t points) {
-    bool foot = points > 2 && (is_outlying(a) || is_outlying(b));
+    bool foot = points > 2 && (is_foot(a) || is_foot(b));
     return (a->type == PHYS_BODY_DYNAMIC ? 1 : ANCHORED_STIFFNESS) * (foot ? FOOT_STIFFNESS : 1);
 }
 

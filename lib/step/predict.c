@@ -25,10 +25,8 @@ static bool may_rock(const phys_world *world, phys_worker *worker, uint32_t slot
     uint32_t *mark = &worker->marks.items[slot];
     if (*mark < worker->last_mark - 1) {
         const phys_collider *collider = collider_at(world, slot);
-        phys_shape_type type = collider->shape.type;
-        bool is_curved = type <= PHYS_SHAPE_CAPSULE || type == PHYS_SHAPE_CYLINDER;
-        bool rocks =
-            is_curved && (collider->type != PHYS_BODY_DYNAMIC || !is_hemmed_in(world, collider));
+        bool rocks = shape_is_curved(&collider->shape) &&
+                     (collider->type != PHYS_BODY_DYNAMIC || !is_hemmed_in(world, collider));
         *mark = worker->last_mark - !rocks;
     }
     return *mark == worker->last_mark;

@@ -27,9 +27,8 @@ static bool has_siblings(const phys_world *world, const phys_collider *part) {
 // Whether the rider meets a surface's edge with a curve. That must not bear on the surface's plane,
 // since its point on the edge would dip into it as it rolls.
 static bool is_curved(const crossing *c, phys_vec3 up) {
-    phys_shape_type type = c->rider->shape.type;
     phys_vec3 across = vec3_cross(quat_rotate(c->rider_pose.rotation, (phys_vec3){0, 1, 0}), up);
-    return (type <= PHYS_SHAPE_CAPSULE || type == PHYS_SHAPE_CYLINDER) &&
+    return shape_is_curved(&c->rider->shape) &&
            (c->point_count < 2 || fabsf(vec3_dot(c->normal, across)) > LEAST_LEAN);
 }
 
@@ -274,12 +273,10 @@ static bool lies_still(const phys_world *world, const phys_collider *part) {
 
 // Loose bodies make a floor only if they have flat faces, and lie still or are of one piece.
 static bool may_be_floor(const phys_world *world, const phys_collider *part) {
-    phys_shape_type type = part->shape.type;
     if (part->type != PHYS_BODY_DYNAMIC) {
-        return type != PHYS_SHAPE_SPHERE;
+        return part->shape.type != PHYS_SHAPE_SPHERE;
     }
-    return type > PHYS_SHAPE_CAPSULE && type != PHYS_SHAPE_CYLINDER &&
-           (lies_still(world, part) || has_siblings(world, part));
+    return !shape_is_curved(&part->shape) && (lies_still(world, part) || has_siblings(world, part));
 }
 
 static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting, uint32_t part,

@@ -56,7 +56,7 @@ typedef struct phys_pair {
     bool concave;    // One side is a mesh.
     uint8_t rocks;   // On at most how many points a side may rock on a curved surface.
     bool foreseen;   // Its report has a depth.
-    bool outlying;   // That, and a side lies far from its centre of mass: see swing.h.
+    bool outlying;   // It is concave, and a side lies far from its centre of mass: see swing.h.
     uint8_t excuses; // EXCUSE_* bits.
     bool modified;   // Within a step: the modify callback has changed its contacts.
     bool hits;       // Within a step: a hit is foreseen, at the report's speed.

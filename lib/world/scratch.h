@@ -99,7 +99,7 @@ typedef struct phys_scratch {
     uint32_t immersed;           // How many of the awake bodies have been tried against fluids.
     uint32_t steps_untidy;       // Since the active pairs were last put in order.
     uint32_t steps_unordered;    // And the awake bodies.
-    phys_index_array pair_order; // For sorting the first.
+    phys_index_array pair_order; // For sorting the active pairs.
     ARRAY(phys_strike) bends;    // The first strike of each body, the oldest body first.
     ARRAY(phys_shift) shifts;
     ARRAY(phys_shift_rule) shift_rules;

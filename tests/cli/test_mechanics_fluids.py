@@ -52,3 +52,15 @@ def test_a_float_sleeps_at_its_level_once_its_bobbing_is_slight(physsim, half, d
     physsim.log({"frames": round(60 * seconds), "bodies": [lake(0.5), body],
                  "expect": [{"body": "raft", "asleep": True, "position": [0, level, 0],
                              "tolerance": 0.0025}]})
+
+
+@pytest.mark.parametrize("substeps, spin", [(4, 100), (1, 30)])
+def test_a_fast_propeller_does_not_feed_the_bobbing(physsim, substeps, spin):
+    """It has the boat solved in shorter sub-steps than the world's."""
+    body, level = raft(0.2, 500, 0.02)
+    rotor = dynamic("rotor", [0.1, level + 0.52, 0], box(0.1, 0.01, 0.02), mass=0.01)
+    hinge = {"type": "hinge", "a": "rotor", "b": "raft", "anchor": [0, level + 0.52, 0],
+             "axis": [0, 1, 0], "motor": {"speed": spin, "max_force": 1}}
+    physsim.log({"frames": 1200, "world": {"substeps": substeps},
+                 "bodies": [lake(0), body, rotor], "joints": [hinge],
+                 "expect": [always("raft", position=[None, level, None], tolerance=0.0205)]})
