@@ -14,7 +14,8 @@ static void raise_flag(_Atomic bool *flag) {
 
 static bool touches(const phys_world *world, const phys_pair *pair, bool pushed) {
     bool near = (pair->gap < 0) | (pair->touching & (pair->gap <= world->def.touch_margin));
-    return pushed | pair_is_pushed(pair) | (near & !pair_is_excused(pair));
+    bool reported = pair_is_pushed(pair), excused = pair_is_excused(pair);
+    return pushed | reported | (near & !excused);
 }
 
 static bool update_trigger(phys_world *world, phys_worker *worker, uint32_t slot,
