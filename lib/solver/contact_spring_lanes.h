@@ -125,11 +125,11 @@ LANE_INLINE lane_mask prepare_spring(phys_workspace *space, contact_lanes *c, un
     lane_mask sags = (load * leak > held) & (held > 0);
     if (lane_bits(sags)) {
         c->softness.leak = hardened(leak, lane_keep(sags, load * leak / held));
-        lane eased = held / (load * leak);
-        lane ratio = burden * lane_max(c->a.inverse_mass, c->b.inverse_mass);
-        lane of_point = lane_keep(ratio < TEARING_RATIO, c->tolerance * eased * eased);
-        of_point = lane_max(of_point, lane_splat(POINT_TOLERANCE));
-        c->tolerance = lane_select(sags, lane_select(broad, lane_splat(TIGHT_TOLERANCE), of_point),
+        lane_mask heavy = burden * lane_max(c->a.inverse_mass, c->b.inverse_mass) >= TEARING_RATIO;
+        lane_mask face = broad & ((level > 2) | heavy | (c->a.inverse_mass == 0));
+        lane eased = lane_keep(~heavy, held / (load * leak));
+        lane of_point = lane_max(c->tolerance * eased * eased, lane_splat(POINT_TOLERANCE));
+        c->tolerance = lane_select(sags, lane_select(face, lane_splat(TIGHT_TOLERANCE), of_point),
                                    c->tolerance);
     }
     return lands | stacked;

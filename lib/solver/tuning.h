@@ -97,6 +97,7 @@
 #define LANDING_TOLERANCE 0.002f
 // For one that is hardened, which is stable only once solved. That of a point or an edge falls as
 // the square of its hardness to POINT_TOLERANCE, and is that at once from TEARING_RATIO on.
+// Between loose bodies of like mass, a face that is not level counts as an edge.
 #define TIGHT_TOLERANCE 0.0005f
 #define POINT_TOLERANCE 0.01f
 // For what an elastic impact reaches; and for the impact itself, as a share of its speed.
