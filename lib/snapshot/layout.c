@@ -142,6 +142,7 @@ static const phys_field activity_fields[] = {
     FIELD(steady_time),
     FIELD(gain),
     FIELD(changes),
+    FIELD(refined),
 };
 #undef RECORD
 

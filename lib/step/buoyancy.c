@@ -214,19 +214,6 @@ static float ballast_of(const swimmer *s, load q) {
     return s->lead * vec3_length(world->def.gravity) * change / span * s->inverse_mass;
 }
 
-// Whether a body is an island by itself, which is never solved in shorter sub-steps.
-static bool is_alone(const phys_world *world, const phys_body *body) {
-    FOR_PLACED_COLLIDERS(slot, world, body) {
-        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
-            const phys_pair *pair = pair_at(world, end_pair(end));
-            if (!pair->anchored && pair->first_contact != PHYS_NONE) {
-                return false;
-            }
-        }
-    }
-    return body->first_joint == PHYS_NONE;
-}
-
 static swimmer swimmer_of(const phys_world *world, const phys_body *body, float density) {
     const phys_motion_state *state = state_at(world, body->state);
     swimmer s = {.world = world, .body = body};
@@ -249,8 +236,9 @@ static swimmer swimmer_of(const phys_world *world, const phys_body *body, float 
                   world->dt * world->dt;
     float theta = 1 - 0.5f / (1 + phase);
     s.lead = theta * fall_factor(world);
-    // To take the sub-step for longer than it is would add energy, and for shorter only damps.
-    float substep = is_alone(world, body) ? world->solver.settings.substep : 0;
+    // A refined island is likely to be so again. To take its sub-steps for longer than they are
+    // would add energy, and for shorter only damps.
+    float substep = activity_at(world, body->state)->refined ? 0 : world->solver.settings.substep;
     s.ahead = theta * world->dt - (1 - theta) * substep;
     s.shift = vec3_add_scaled(vec3_scale(state->velocity, s.ahead), state->acceleration, s.lead);
     s.turn = vec3_add_scaled(vec3_scale(state->angular_velocity, s.ahead),

@@ -146,6 +146,7 @@ static void move_one(const move_round *round, phys_worker *worker, uint32_t slot
     activity->supported =
         fabsf(gained) < 0.5f * world->dt * vec3_length_squared(state->acceleration);
     worker->any_drowsy |= phys_watch_rest(world, body, &outcome, stirred);
+    activity->refined /= 2;
     state->burden = outcome.burden;
     state->stiffening = outcome.stiffening;
     activity->force = activity->torque = VEC3_ZERO;

@@ -19,6 +19,9 @@ static bool solve_once(phys_world *world) {
             return false;
         }
         phys_restore_inputs(world, &solver->part.islands);
+        for (uint32_t i = 0; i < solver->part.members.count; i++) {
+            activity_at(world, solver->part.members.items[i])->refined = 2;
+        }
     }
     return true;
 }

@@ -60,7 +60,8 @@ typedef struct phys_activity {
     uint32_t bend;                   // Within a step: 1 + its place in the scratch's `bends`, or 0.
     bool supported;                  // Something held it against its acceleration in the last step.
     bool diverged;                   // Within its move: its state overflowed, and it was stopped.
-    uint8_t changes;                 // PHYS_BODY_MOVED, _WOKE and _SLEPT, since the last step.
+    uint8_t refined; // Set to 2 when it is solved in shorter sub-steps, and halved by each move.
+    uint8_t changes; // PHYS_BODY_MOVED, _WOKE and _SLEPT, since the last step.
     // Threads raise these, from many pairs at once, during the narrow phase.
     _Atomic bool squeezed; // It is deep in something static.
     _Atomic bool stirred;  // It touches a kinematic body that moves, so it may not sleep.
