@@ -23,6 +23,8 @@ static float tilt_of(const phys_world *world, phys_body_id body) {
     return vec3_length(vec3_make(mast.x, 0, mast.z));
 }
 
+// Drag acts on the share that is under. At a density of 50, it takes 2 ln(8) / (4 * 0.05) = 21 s to
+// bring bobbing from the draught of 2 cm down to where it may sleep, and the raft hops before that.
 Test(fluid, a_raft_of_any_density_rights_itself_and_sleeps_at_its_draught) {
     const float densities[] = {0.1f, 1, 10, 50, 250, 500, 900};
     for (size_t i = 0; i < sizeof densities / sizeof *densities; i++) {
@@ -31,7 +33,7 @@ Test(fluid, a_raft_of_any_density_rights_itself_and_sleeps_at_its_draught) {
         phys_body_id body = raft(world, 0, densities[i]);
         phys_pose pose = {{0, 1, 0}, phys_quat_from_axis_angle(vec3_make(0.6f, 0, 0.8f), 0.4f)};
         OK(phys_body_set_pose(world, body, pose));
-        for (int step = 0; step < 1200; step++) {
+        for (int step = 0; step < 2400; step++) {
             rig_run(world, 1);
             cr_assert_lt(rig_state(world, body).position.y, 1, "density %g", (double)densities[i]);
         }
