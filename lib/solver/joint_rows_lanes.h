@@ -261,7 +261,8 @@ void LANE_NAME(phys_joints_store_generic)(phys_workspace *space, const phys_wide
 lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, const phys_wide *wide,
                                         joint_lanes *joint, row_layout layout, lane burden);
 void LANE_NAME(phys_joints_stall)(const phys_workspace *space, const phys_wide *wide,
-                                  joint_lanes *joint, row_layout layout, bool new_substep);
+                                  joint_lanes *joint, row_layout layout, lane_mask lanes,
+                                  bool new_substep);
 
 // Direct solution: see joint_tree_lanes.c. Each joint of a tree is factored and then ascended from
 // the leaves, and descended from the root. The last gives the lanes left unsettled.

@@ -159,7 +159,8 @@ static uint32_t solve(phys_workspace *space, phys_pass pass, const phys_wide *wi
     }
     begin_solve(joint, layout, pass, space->settings.substep);
     if (free_rows(layout) > 0 && lane_bits(joint->stall_impulse > 0)) {
-        LANE_NAME(phys_joints_stall)(space, wide, joint, layout, biased && !turn->iterating);
+        LANE_NAME(phys_joints_stall)
+        (space, wide, joint, layout, turn->lanes, biased && !turn->iterating);
     }
     if (lane_bits(joint->driven)) {
         LANE_NAME(phys_joints_begin_drives)(space, joint, form, biased, !turn->iterating);

@@ -54,22 +54,25 @@ lane LANE_NAME(phys_joints_load_thrust)(phys_workspace *space, const phys_wide *
 }
 
 // By what factor the motor is too strong, as far as that is news. Only a tree is solved while no
-// contact is.
+// contact is. Lanes that are not due must not look, or a motor would stall by its neighbours'
+// turns.
 static lane excess_of(const phys_workspace *space, const phys_wide *wide, joint_lanes *joint,
-                      row_layout layout) {
+                      row_layout layout, lane_mask lanes) {
     lane_mask bits = {0};
     for (unsigned i = 0; wide->in_tree && i < wide->count; i++) {
         bits[i] = (int32_t)atomic_load(crush_of(space, entries_of(space, wide)[i].b));
     }
-    lane crush = lane_keep((lane)bits > joint->crush, (lane)bits);
+    lane crush = lane_keep(lanes & ((lane)bits > joint->crush), (lane)bits);
     joint->crush = lane_max(joint->crush, crush);
     lane reaction =
         usual_mean(space, reaction_of(joint, layout), lane3_length(joint->ends.step_linear));
-    return lane_keep(joint->stall_impulse > 0, lane_max(crush, reaction / joint->stall_impulse));
+    return lane_keep(lanes & (joint->stall_impulse > 0),
+                     lane_max(crush, reaction / joint->stall_impulse));
 }
 
 void LANE_NAME(phys_joints_stall)(const phys_workspace *space, const phys_wide *wide,
-                                  joint_lanes *joint, row_layout layout, bool new_substep) {
+                                  joint_lanes *joint, row_layout layout, lane_mask lanes,
+                                  bool new_substep) {
     free_axis *motor = &joint->axes[free_rows(layout) - 1];
     lane speed = joint->motor_speed;
     // Contacts are soft in the biased solve, so it asks only for the speed that rigid ones left it.
@@ -81,7 +84,7 @@ void LANE_NAME(phys_joints_stall)(const phys_workspace *space, const phys_wide *
         motor->target = lane_select(joint->stalled, left, motor->target);
     }
     lane given = lane_abs(joint->rows[layout.count - 1].impulse);
-    lane excess = excess_of(space, wide, joint, layout);
+    lane excess = excess_of(space, wide, joint, layout, lanes);
     joint->stalled |= (excess > 1) & (given < SPENT_SHARE * joint->motor_most) & ~joint->impact;
     lane_mask stalled = joint->stalled;
     motor->most = lane_select(stalled & (excess > 1), lane_min(given / excess, joint->motor_most),

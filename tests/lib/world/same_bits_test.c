@@ -1,7 +1,7 @@
 // What must never change a result: threads, lanes, the host's arithmetic, and other bodies or
 // worlds.
 #include "base/float_mode.h"
-#include "stage.h"
+#include "parts.h"
 #include "support/busy_world.h"
 #include "support/caller.h"
 #include "support/scheduler.h"
@@ -62,6 +62,47 @@ Test(same_bits, for_the_widest_kernels_on_some_of_everything) {
         phys_world_destroy(narrow);
     }
     busy_data_release(&data);
+}
+
+// A strong motor drives a row of boxes, of which some bounce, into a wall.
+static phys_body_id add_ram(phys_world *world, uint32_t place) {
+    test_random random = {place};
+    float z = 3 * (float)place, x = 0;
+    phys_vec3 half = {0.2f, 0.2f, 0.2f};
+    phys_body_id ram = stage_box(world, PHYS_BODY_DYNAMIC, vec3_make(0, 0, z), half);
+    phys_joint_def rail =
+        rig_def(PHYS_JOINT_SLIDER, ram, (phys_body_id){0}, vec3_make(0, 0, z), vec3_make(1, 0, 0));
+    rail.motor = (phys_joint_motor){true, random_float(&random, 2, 9), 1e9f};
+    rig_join(world, rail);
+    for (int i = 0; i < 4; i++) {
+        x += random_float(&random, 0.4f, 0.45f);
+        phys_collider_def box = part_box(half);
+        box.restitution = random_below(&random, 2) == 0 ? 0.5f : 0;
+        phys_body_def def = part_body(i < 3 ? PHYS_BODY_DYNAMIC : PHYS_BODY_KINEMATIC,
+                                      vec3_make(x, random_float(&random, -0.1f, 0.1f), z));
+        def.velocity.x = i < 3 ? 0 : -random_float(&random, 0, 3);
+        part_create(world, def, &box, 1);
+    }
+    return ram;
+}
+
+Test(same_bits, for_a_motor_that_stalls_alone_or_beside_others) {
+    enum { RAMS = 12 };
+    phys_world *crowd = rig_world(0);
+    phys_body_id rams[RAMS];
+    for (uint32_t i = 0; i < RAMS; i++) {
+        rams[i] = add_ram(crowd, i);
+    }
+    rig_run(crowd, 10);
+    for (uint32_t i = 0; i < RAMS; i++) {
+        phys_world *world = rig_world(0);
+        phys_body_id ram = add_ram(world, i);
+        rig_run(world, 10);
+        cr_expect_eq(rig_state(world, ram).position.x, rig_state(crowd, rams[i]).position.x,
+                     "ram %u", i);
+        rig_finish(world);
+    }
+    rig_finish(crowd);
 }
 
 Test(same_bits, for_a_hosts_scheduler) {
