@@ -289,12 +289,23 @@ static double clear_between(const swept_pair *pair, const sample *from, const sa
 }
 
 // The separation closes no faster than the points move along its normal. With no turning, that is
-// exactly how it closes.
+// exactly how it closes. And however fast a spin is, it moves no point by more than a diameter.
 static double earliest_impact(const swept_pair *pair, const sample *now) {
+    const phys_swept *sides[2] = {pair->a, pair->b};
     phys_wide3 drift = wide3_sub(pair->a->path->translation, pair->b->path->translation);
-    double closing = wide3_dot(drift, now->separation.normal) + pair->a->speed + pair->b->speed;
-    return now->at.time +
-           unit_quotient(now->separation.distance - pair->tolerance / 2, double_max(closing, 0));
+    double room = now->separation.distance - pair->tolerance / 2, room_left = room;
+    double closing = wide3_dot(drift, now->separation.normal), closing_left = closing;
+    for (int i = 0; i < 2; i++) {
+        bool whirls = sides[i]->speed > 2 * sides[i]->reach;
+        closing += sides[i]->speed;
+        closing_left += whirls ? 0 : sides[i]->speed;
+        room_left -= whirls ? 2 * sides[i]->reach : 0;
+    }
+    double span = unit_quotient(room, double_max(closing, 0));
+    if (room_left > 0 && room_left < room) {
+        span = double_max(span, unit_quotient(room_left, double_max(closing_left, 0)));
+    }
+    return now->at.time + span;
 }
 
 // Moves on to the next time at which the proxies need to be looked at, if there is one.

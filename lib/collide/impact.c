@@ -161,6 +161,16 @@ static void walk_slice(mesh_walk *walk, const sighting *before, const sighting *
     visit_unculled(walk, walk->queue, walk->queued);
 }
 
+// However fast they turn, the other's points stay in a ball: about its own pivot, or if the mesh
+// turns, about the mesh's. They stray by no more than its diameter.
+static double most_stray(const mesh_walk *walk) {
+    const phys_path *mesh = walk->path, *other = walk->other->path;
+    phys_wide3 first = wide3_sub(other->pivot, mesh->pivot);
+    phys_wide3 last = wide3_add(first, wide3_sub(other->translation, mesh->translation));
+    double orbit = mesh->angle > 0 ? double_max(wide3_length(first), wide3_length(last)) : 0;
+    return 2 * (orbit + walk->other->reach);
+}
+
 // Seen from the mesh, the other's points follow curves. Time is cut into slices in which those
 // stray little from their chords, and each slice is a straight sweep of a box.
 static void walk_mesh(mesh_walk *walk) {
@@ -170,6 +180,12 @@ static void walk_mesh(mesh_walk *walk) {
     int slices = 1;
     for (; slices < MOST_SLICES && stray > size; slices *= 2) {
         stray /= 4;
+    }
+    // A fast spin would meet the same triangles in every slice. Their number goes as an area.
+    double sliced = size + stray, whole = slices > 1 ? size + most_stray(walk) : sliced;
+    if (whole * whole < slices * sliced * sliced) {
+        slices = 1;
+        stray = whole - size;
     }
     walk->slice_length = 1.0 / slices;
     for (int slice = 0; slice < slices; slice++) {

@@ -62,6 +62,33 @@ Test(impact, it_is_a_true_touch_with_none_before_it) {
     cr_assert(impacts > 400 && impacts < 1300, "%d", impacts);
 }
 
+Test(impact, so_it_is_for_shapes_that_turn_many_times_on_their_way) {
+    test_random random = {3};
+    int impacts = 0;
+    for (int trial = 0; trial < 294; trial++) {
+        phys_shape a = any_shape(&random, trial % SHAPE_TYPES, 0.5f);
+        phys_shape b = any_shape(&random, trial / SHAPE_TYPES % SHAPE_TYPES, 0.5f);
+        phys_motion motion_a = any_motion(&random, 0, trial % 3 ? 0 : 40);
+        phys_motion motion_b = any_motion(&random, 8, 40);
+        phys_impact impact = {.time = 1};
+        if (phys_find_impact(&a, &motion_a, &b, &motion_b, TOLERANCE, NULL, &impact)) {
+            float gap = closest_at(&a, &motion_a, &b, &motion_b, impact.time).distance;
+            cr_expect_lt(gap, TOLERANCE + 1e-5f, "trial %d", trial);
+            impacts++;
+        }
+        float least = 1, time = 0;
+        while (time < impact.time) {
+            float gap = closest_at(&a, &motion_a, &b, &motion_b, time).distance;
+            least = float_min(least, gap);
+            time += float_max(gap / 200, 2e-4f);
+        }
+        cr_expect_gt(least, 0, "trial %d", trial);
+        phys_shape_release(&a);
+        phys_shape_release(&b);
+    }
+    cr_assert_gt(impacts, 150);
+}
+
 Test(impact, a_tumbling_bullet_stops_at_a_vast_sheet) {
     test_random random = {2};
     phys_shape sheet = level_sheet(1, 2000);
