@@ -46,7 +46,8 @@ static inline bool lanes_sixteen_supported(void) {
 static inline bool lanes_eight_supported(void) { return false; }
 #endif
 
-#ifdef __OPTIMIZE__
+// Inlined with a sanitizer's checks, the kernels are far slower both to compile and to run.
+#if defined(__OPTIMIZE__) && !defined(PHYS_SANITIZED)
 #define LANE_INLINE static inline __attribute__((always_inline))
 #else
 #define LANE_INLINE static inline

@@ -81,6 +81,7 @@ elseif(PHYSSIM_SANITIZE_THREADS)
 endif()
 if(PHYSSIM_SANITIZERS)
   add_compile_options(${PHYSSIM_SANITIZERS} -g1 -O1 -fno-omit-frame-pointer)
+  add_compile_definitions(PHYS_SANITIZED)
   add_link_options(${PHYSSIM_SANITIZERS})
 endif()
 
