@@ -86,7 +86,7 @@ static void play(void *games, uint32_t index) {
     test_memory memory = {0};
     test_random random = {1};
     g->def.allocator = test_allocator(&memory);
-    g->world = busy_world_create(&g->def, g->data, 1, BODIES);
+    g->world = busy_world_create(&g->def, g->data, 5, BODIES);
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         for (uint32_t i = 0; i < BATCH; i++) {
             g->rays[i] = (phys_ray){busy_pose(&random, 4).position, {0, 0, 0}, 5};
