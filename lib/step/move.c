@@ -7,7 +7,7 @@
 #include "world/goal.h"
 #include "world/motion_state.h"
 
-enum { STATE_GRAIN = 64 };
+enum { STATE_GRAIN = 8 };
 
 // Kinematic bodies move in a second round, since the guard reads where they were.
 typedef struct move_round {

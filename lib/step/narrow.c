@@ -6,7 +6,7 @@
 #include "world/event.h"
 #include "world/wake.h"
 
-enum { PAIR_GRAIN = 64 };
+enum { PAIR_GRAIN = 16 };
 
 static void raise_flag(_Atomic bool *flag) {
     atomic_store_explicit(flag, true, memory_order_relaxed);

@@ -5,7 +5,7 @@
 #include "step/strike.h"
 #include "step/sweep.h"
 
-enum { PAIR_GRAIN = 128 };
+enum { PAIR_GRAIN = 16 };
 
 static bool is_hemmed_in(const phys_world *world, const phys_collider *collider) {
     uint32_t neighbours = 0;

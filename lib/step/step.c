@@ -9,8 +9,9 @@
 #include "world/joint_break.h"
 #include "world/listener.h"
 
-// With fewer awake bodies and active pairs than this, other threads would only be in the way.
-enum { WORTH_SHARING = 300 };
+// With fewer awake bodies and active pairs than this, other threads would only be in the way. A
+// pair with a mesh counts as several.
+enum { WORTH_SHARING = 300, CONCAVE_WEIGHT = 8 };
 
 typedef struct step {
     phys_world *world;
@@ -81,12 +82,21 @@ static phys_status report_failure(const phys_world *world, phys_status status) {
     return status;
 }
 
+static bool is_worth_sharing(const phys_world *world) {
+    const phys_index_array *pairs = &world->active_pairs;
+    uint32_t work = world->solver.awake.count + pairs->count;
+    for (uint32_t i = 0; world->def.threads != 1 && i < pairs->count && work < WORTH_SHARING; i++) {
+        work += pair_at(world, pairs->items[i])->concave ? CONCAVE_WEIGHT - 1 : 0;
+    }
+    return work >= WORTH_SHARING;
+}
+
 // Callbacks run outside this, in the host's own floating-point mode.
 static phys_status step_and_deliver(phys_world *world) {
     step s = {.world = world, .mark = world->def.timer ? world->def.timer() : 0};
     world->events.count = 0;
     phys_team_time(world->team, world->def.timer, &world->shared_seconds);
-    if (world->solver.awake.count + world->active_pairs.count >= WORTH_SHARING) {
+    if (is_worth_sharing(world)) {
         phys_team_lead(world->team, simulate, &s);
     } else {
         simulate(&s);
