@@ -27,6 +27,18 @@ static phys_closest_points closest_at(const phys_shape *a, const phys_motion *mo
     return closest_of(a, motion_pose_at(motion_a, time), b, motion_pose_at(motion_b, time));
 }
 
+// Up to a time, in steps that could just close the gap at `speed`, but none under `least_step`.
+static float least_gap(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                       const phys_motion *motion_b, float until, float speed, float least_step) {
+    float least = 1, time = 0;
+    while (time < until) {
+        float gap = closest_at(a, motion_a, b, motion_b, time).distance;
+        least = float_min(least, gap);
+        time += float_max(gap / speed, least_step);
+    }
+    return least;
+}
+
 Test(impact, it_is_a_true_touch_with_none_before_it) {
     test_random random = {1};
     int impacts = 0;
@@ -49,12 +61,7 @@ Test(impact, it_is_a_true_touch_with_none_before_it) {
                 impacts++;
             }
         }
-        float least = 1, time = 0;
-        while (time < impact.time) {
-            float gap = closest_at(&a, &motion_a, &b, &motion_b, time).distance;
-            least = float_min(least, gap);
-            time += float_max(gap / 25, 0.002f);
-        }
+        float least = least_gap(&a, &motion_a, &b, &motion_b, impact.time, 25, 0.002f);
         cr_expect_gt(least, 0, "trial %d", trial);
         phys_shape_release(&a);
         phys_shape_release(&b);
@@ -76,12 +83,7 @@ Test(impact, so_it_is_for_shapes_that_turn_many_times_on_their_way) {
             cr_expect_lt(gap, TOLERANCE + 1e-5f, "trial %d", trial);
             impacts++;
         }
-        float least = 1, time = 0;
-        while (time < impact.time) {
-            float gap = closest_at(&a, &motion_a, &b, &motion_b, time).distance;
-            least = float_min(least, gap);
-            time += float_max(gap / 200, 2e-4f);
-        }
+        float least = least_gap(&a, &motion_a, &b, &motion_b, impact.time, 200, 2e-4f);
         cr_expect_gt(least, 0, "trial %d", trial);
         phys_shape_release(&a);
         phys_shape_release(&b);
