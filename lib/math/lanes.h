@@ -114,6 +114,14 @@ LANE_INLINE uint32_t lane_bits(lane_mask mask) {
 }
 #endif
 
+// For the end of a kernel. Narrow code that follows it is slow while the wide registers' upper
+// parts are in use, and gcc does not clear them after a call that takes a vector.
+LANE_INLINE void lanes_leave(void) {
+#if PHYS_LANES > 4
+    _mm256_zeroupper();
+#endif
+}
+
 LANE_INLINE lane lane_clamp(lane x, lane low, lane high) {
     return lane_min(lane_max(x, low), high);
 }

@@ -75,6 +75,7 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
             hold_locked(space, pass, wide);
         }
     }
+    lanes_leave();
 }
 
 static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
@@ -87,6 +88,7 @@ static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index,
     if (has_position_locks(space)) {
         hold_locked(space, pass, wide);
     }
+    lanes_leave();
     return result & (lanes | lanes << PHYS_FLAGGED);
 }
 
