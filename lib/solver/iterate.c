@@ -160,13 +160,12 @@ typedef struct sweep {
 static void turn_loop(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const sweep *s = context;
     const phys_iterator *iterator = s->iterator;
+    if (s->solves) {
+        iterator->kernels->run_turns(iterator->space, s->pass, &iterator->turns[begin],
+                                     end - begin);
+    }
     for (uint32_t i = begin; i < end; i++) {
-        phys_turn turn = iterator->turns[i];
-        if (s->solves) {
-            turn.lanes =
-                iterator->kernels->run_lanes(iterator->space, s->pass, turn.wide, turn.lanes);
-        }
-        follow_up(iterator, &iterator->agendas[worker], turn, s->next);
+        follow_up(iterator, &iterator->agendas[worker], iterator->turns[i], s->next);
     }
 }
 

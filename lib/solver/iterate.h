@@ -28,12 +28,6 @@ typedef struct phys_constraint_end {
     uint32_t next;
 } phys_constraint_end;
 
-// A wide constraint's part in one iteration.
-typedef struct phys_turn {
-    uint32_t wide;
-    uint32_t lanes; // Those that are due; or after a whole pass, what its solve gave.
-} phys_turn;
-
 // What one thread has found to be due in the next iteration.
 typedef struct phys_agenda {
     phys_lane_set next;

@@ -162,6 +162,12 @@ enum { PHYS_FLAGGED = PHYS_MAX_LANES };
     for (uint32_t left_ = (bits), lane; left_ && ((lane) = (uint32_t)__builtin_ctz(left_), true);  \
          left_ &= left_ - 1)
 
+// A wide constraint's part in one iteration.
+typedef struct phys_turn {
+    uint32_t wide;
+    uint32_t lanes; // Those that are due; or once it is solved, what that gave.
+} phys_turn;
+
 typedef struct phys_kernels {
     phys_wide_format format;
     uint32_t body_vectors; // The size of one group's data.
@@ -170,6 +176,8 @@ typedef struct phys_kernels {
     void (*run_wides)(phys_workspace *space, phys_pass pass, uint32_t begin, uint32_t end);
     // Some lanes of one, as bits.
     uint32_t (*run_lanes)(phys_workspace *space, phys_pass pass, uint32_t wide, uint32_t lanes);
+    // The same for many, in order.
+    void (*run_turns)(phys_workspace *space, phys_pass pass, phys_turn *turns, uint32_t count);
 } phys_kernels;
 
 phys_kernels phys_kernels_x4(void);

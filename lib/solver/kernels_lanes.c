@@ -59,8 +59,12 @@ static void hold_locked(phys_workspace *space, phys_pass pass, const phys_wide *
     }
 }
 
+LANE_INLINE bool outgrows_cache(const phys_workspace *space) {
+    return space->batch->vectors * sizeof(lane) > CACHED_BYTES;
+}
+
 static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uint32_t end) {
-    bool streams = space->batch->vectors * sizeof(lane) > CACHED_BYTES && pass < PHYS_RELOAD;
+    bool streams = outgrows_cache(space) && pass < PHYS_RELOAD;
     for (uint32_t i = begin; i < end; i++) {
         const phys_wide *wide = &space->wides[i];
         if (streams && i + 2 < end) {
@@ -78,7 +82,8 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
     lanes_leave();
 }
 
-static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
+LANE_INLINE uint32_t run_some(phys_workspace *space, phys_pass pass, uint32_t index,
+                              uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
     joint_turn turn = {lanes_of(lanes), space->relaxation, true, space->careful};
     uint32_t result = wide->kind >= PHYS_EDGE_JOINT ? run_joints(space, pass, wide, &turn)
@@ -88,8 +93,24 @@ static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index,
     if (has_position_locks(space)) {
         hold_locked(space, pass, wide);
     }
-    lanes_leave();
     return result & (lanes | lanes << PHYS_FLAGGED);
+}
+
+static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
+    uint32_t result = run_some(space, pass, index, lanes);
+    lanes_leave();
+    return result;
+}
+
+static void run_turns(phys_workspace *space, phys_pass pass, phys_turn *turns, uint32_t count) {
+    bool streams = outgrows_cache(space);
+    for (uint32_t i = 0; i < count; i++) {
+        if (streams && i + 1 < count) {
+            prefetch(space, &space->wides[turns[i + 1].wide]);
+        }
+        turns[i].lanes = run_some(space, pass, turns[i].wide, turns[i].lanes);
+    }
+    lanes_leave();
 }
 
 phys_kernels LANE_NAME(phys_kernels)(void) {
@@ -98,7 +119,8 @@ phys_kernels LANE_NAME(phys_kernels)(void) {
         .body_vectors = LANE_NAME(phys_body_vectors)(),
         .run_bodies = LANE_NAME(phys_run_bodies),
         .run_wides = run_wides,
-        .run_lanes = run_lanes};
+        .run_lanes = run_lanes,
+        .run_turns = run_turns};
     for (unsigned kind = 1; kind < PHYS_EDGE_KINDS; kind++) {
         phys_wide wide = {.kind = (uint8_t)kind};
         size_t bytes = kind < PHYS_EDGE_JOINT
