@@ -210,6 +210,22 @@ float phys_shape_swing(const phys_shape *shape, phys_shape_balls balls) {
                : shape->round.half_height;
 }
 
+float phys_shape_swing_by(const phys_shape *shape, phys_shape_balls balls, phys_vec3 turn) {
+    float swing = phys_shape_swing(shape, balls);
+    if (shape_is_curved(shape)) { // A spin about its axis leaves it where it is.
+        return swing * sqrtf(turn.x * turn.x + turn.z * turn.z);
+    }
+    phys_aabb bounds = shape->type == PHYS_SHAPE_BOX ? aabb_around(VEC3_ZERO, shape->half_extents)
+                       : shape->type == PHYS_SHAPE_HULL ? shape->hull->bounds
+                                                        : mesh_bounds(&shape->mesh);
+    phys_vec3 t = vec3_abs(turn);
+    phys_vec3 far =
+        vec3_max(vec3_sub(bounds.max, balls.centre), vec3_sub(balls.centre, bounds.min));
+    phys_vec3 most = {t.y * far.z + t.z * far.y, t.z * far.x + t.x * far.z,
+                      t.x * far.y + t.y * far.x};
+    return sqrtf(float_min(vec3_length_squared(most), swing * swing * vec3_length_squared(turn)));
+}
+
 static phys_shape_mass centred_mass(float volume, phys_vec3 moments) {
     return (phys_shape_mass){.volume = volume, .inertia = mat3_diagonal(moments)};
 }

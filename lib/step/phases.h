@@ -137,13 +137,18 @@ static inline float sides_slack(const phys_sides *sides) {
     return float_clamp(SLACK_SHARE * size_of_pair(sides->a, sides->b), LEAST_SLACK, MOST_SLACK);
 }
 
-// The most that turning moves one surface relative to the other.
-static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) {
+// The most that turning moves the surface of one side.
+static inline float side_swing(const phys_sides *sides, const phys_pair *pair, uint32_t side) {
+    const phys_delta_pose *delta = side ? sides->delta_b : sides->delta_a;
     if (pair->outlying) { // Costly enough to be worth a closer bound.
-        return swing_length(collider_swing(sides->a, sides->delta_a->turn, sides->delta_a->angle)) +
-               swing_length(collider_swing(sides->b, sides->delta_b->turn, sides->delta_b->angle));
+        return swing_length(collider_swing(side ? sides->b : sides->a, delta->turn, delta->angle));
     }
-    return sides->delta_a->angle * pair->swings[0] + sides->delta_b->angle * pair->swings[1];
+    return delta->angle * pair->swings[side];
+}
+
+// The most that it moves one surface relative to the other.
+static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) {
+    return side_swing(sides, pair, 0) + side_swing(sides, pair, 1);
 }
 
 // The most that the motions move one surface relative to the other.
@@ -179,10 +184,10 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
     float error = 0;
     for (uint32_t side = 0; side < 2; side++) {
         float swing = pair->swings[side], angle = (side ? sides->delta_b : sides->delta_a)->angle;
+        error += 0.5f * angle * side_swing(sides, pair, side);
         if (blow > 0 && swing > 0 && (side || !pair->anchored)) {
-            angle += blow / swing;
+            error += blow * (angle + 0.5f * blow / swing);
         }
-        error += 0.5f * angle * angle * swing;
     }
     return error > TRACKED_SLACKS * LEAST_SLACK && error > TRACKED_SLACKS * sides_slack(sides);
 }

@@ -19,7 +19,9 @@ static inline phys_swing collider_swing(const phys_collider *collider, phys_vec3
     }
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
     phys_vec3 lever = pose_apply(collider_pose_about(collider, collider->centre), balls.centre);
-    return (phys_swing){vec3_cross(turn, lever), angle * phys_shape_swing(&collider->shape, balls)};
+    phys_vec3 own_turn = quat_unrotate(collider->pose.rotation, turn);
+    return (phys_swing){vec3_cross(turn, lever),
+                        phys_shape_swing_by(&collider->shape, balls, own_turn)};
 }
 
 // The most that any point of the surface moves.
