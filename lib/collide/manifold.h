@@ -43,9 +43,9 @@ typedef struct phys_manifolds {
     // `gap` apart. Otherwise zero.
     phys_vec3 axis;
     bool is_partial; // See phys_find_manifolds_ahead().
-    // Holds the normals, from a to b, of a mesh's triangles that are in range but that the other
-    // shape is not over. They give no manifold, though it may slide into them. It holds zero too.
-    phys_aabb unseen;
+    // A mesh's triangles that are in range but that the other shape is not over give no manifold,
+    // though it may slide into them. This is the most that an outlook's shift gains on any (m).
+    float unseen;
     uint32_t count;
     phys_manifold items[PHYS_MAX_MANIFOLDS];
 } phys_manifolds;
@@ -64,11 +64,17 @@ void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape
                          phys_pose pose_b, float margin, phys_manifold_cache *cache,
                          phys_manifolds *out);
 
-// The same within `margin + ahead`. Where many triangles of a mesh lie ahead, only the manifolds
-// within `margin` are sure to be found, with their points as far as `ahead`. Then `is_partial` is
-// set, and a gap that is over `margin` is given as that.
+// What lies ahead of a pair that moves.
+typedef struct phys_outlook {
+    float reach;     // How much further than the margin to look (m).
+    phys_vec3 shift; // Of b, relative to a.
+} phys_outlook;
+
+// The same within `margin` and that reach. Where many triangles of a mesh lie ahead, only the
+// manifolds within `margin` are sure to be found, with their points further ahead. Then
+// `is_partial` is set, and a gap that is over `margin` is given as that.
 void phys_find_manifolds_ahead(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
-                               const phys_pose *pose_b, float margin, float ahead,
+                               const phys_pose *pose_b, float margin, phys_outlook ahead,
                                phys_manifold_cache *cache, phys_manifolds *out);
 
 #endif

@@ -99,7 +99,7 @@ static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, pro
     }
     bool is_sure = leads_to_facet(g, facet, fabsf(height), deepest);
     bool is_deep = deepest.separation < -DEEP, falls = false;
-    g->unseen = is_sure ? g->unseen : aabb_include(g->unseen, up);
+    g->unseen = is_sure ? g->unseen : float_max(g->unseen, -vec3_dot(up, g->shift));
 
     // The edges of a sure face are behind its own plane.
     uint32_t edges = known.near_edges, spoken = 0;
@@ -257,7 +257,7 @@ static void gather(phys_gathering *g, float close, float ahead, float range) {
     g->clearance = range;
     g->nearest_edge.separation = FLT_MAX;
     g->has_occluders = false;
-    g->unseen = (phys_aabb){0};
+    g->unseen = 0;
     g->occluder_count = g->contact_count = g->groups.count = 0;
     touch_all(g);
     admit_all(g);
@@ -310,7 +310,7 @@ static void gather_from_outside(phys_gathering *g, float margin, float ahead) {
 }
 
 void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
-                               const phys_pose *pose_b, float margin, float ahead,
+                               const phys_pose *pose_b, float margin, phys_outlook ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
     // The origin is the point of the mesh's bounds nearest to the solid: near whichever is smaller.
     phys_gathering g;
@@ -320,6 +320,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     placed.position = vec3_sub(placed.position, origin);
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
+    g.shift = quat_unrotate(pose_a->rotation, ahead.shift);
     g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
@@ -328,17 +329,17 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
 
     // While nothing is near, looking farther lets the caller skip more steps.
     float share = float_max(1 - (float)cache->words[0] / RANGE_PARTS, 0);
-    gather(&g, margin, ahead, margin + share * g.radius);
+    gather(&g, margin, ahead.reach, margin + share * g.radius);
     share = g.groups.count > 0 ? 0 : 2 * float_max(g.clearance, margin) / g.radius + 0.03f;
     cache->words[0] = (uint32_t)(RANGE_PARTS * (1 - float_min(share, 1)));
     if (misses_an_edge(&g)) {
-        gather_from_outside(&g, margin, ahead);
+        gather_from_outside(&g, margin, ahead.reach);
         g.clearance = 0;
     }
     phys_vec3 shift = quat_rotate(pose_a->rotation, placed.position);
     phys_pose frame = {vec3_sub(pose_b->position, shift), pose_a->rotation};
-    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead), out);
+    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead.reach), out);
     out->is_partial = is_crowded(&g);
-    out->unseen = aabb_posed(g.unseen, (phys_pose){VEC3_ZERO, pose_a->rotation});
+    out->unseen = g.unseen;
     out->gap = out->is_partial ? float_min(out->gap, margin) : out->gap;
 }

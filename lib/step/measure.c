@@ -36,7 +36,7 @@ static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manif
 }
 
 static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_sides *sides,
-                           float ahead, phys_manifolds *manifolds, phys_meeting *meeting) {
+                           phys_outlook ahead, phys_manifolds *manifolds, phys_meeting *meeting) {
     phys_vec3 origin = sides->b->centre;
     meeting->colliders[0] = sides->a;
     meeting->colliders[1] = sides->b;
@@ -46,7 +46,7 @@ static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_
     meeting->centres[1] = VEC3_ZERO;
     meeting->manifolds = manifolds;
     meeting->pair = pair;
-    if (!is_still_apart(meeting, world->margin + ahead, manifolds)) {
+    if (!is_still_apart(meeting, world->margin + ahead.reach, manifolds)) {
         phys_find_manifolds_ahead(&sides->a->shape, &meeting->poses[0], &sides->b->shape,
                                   &meeting->poses[1], world->margin, ahead, &pair->cache,
                                   manifolds);
@@ -64,7 +64,7 @@ static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_manifolds manifolds;
     phys_meeting meeting;
-    find_manifolds(world, pair, sides, 0, &manifolds, &meeting);
+    find_manifolds(world, pair, sides, (phys_outlook){0}, &manifolds, &meeting);
     for (uint32_t i = 0; i < manifolds.count; i++) {
         phys_manifold seen = manifolds.items[i], *manifold = &seen;
         float gap = manifold_separation(manifold), count = 0;
@@ -89,13 +89,16 @@ static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_s
 
 // How much further than usual to look. A close pair is not swept, so its contact must hold the
 // points that a turn or a blow will bring down; and on a mesh, seeing what is ahead saves a sweep.
-static float look_ahead(const phys_pair *pair, const phys_sides *sides) {
+static phys_outlook look_ahead(const phys_pair *pair, const phys_sides *sides) {
     if (!pair->concave) {
         float reach =
             pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair) : sides_swing(sides, pair);
-        return float_min(reach, 2 * float_max(pair->swings[0], pair->swings[1]));
+        return (phys_outlook){
+            .reach = float_min(reach, 2 * float_max(pair->swings[0], pair->swings[1]))};
     }
-    return float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
+    return (phys_outlook){
+        float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer),
+        sides_shift(sides, pair)};
 }
 
 static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
@@ -110,28 +113,25 @@ static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
     return false;
 }
 
-// As from a floor into the foot of a ramp.
-static bool may_slide_into_unseen(const phys_world *world, const phys_sides *sides,
-                                  phys_aabb normals) {
-    return aabb_height(normals, vec3_negate(sides_translation(sides))) > 0.5f * world->margin;
-}
-
 bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sides *sides,
                         phys_contact_list *list) {
     // A pair that was apart seldom needs to look ahead, so it does so only if it has come close.
     bool was_apart =
         pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching;
-    float ahead = was_apart ? 0 : look_ahead(pair, sides);
+    phys_outlook ahead = was_apart ? (phys_outlook){0} : look_ahead(pair, sides);
     phys_manifolds manifolds;
     phys_meeting meeting;
     find_manifolds(world, pair, sides, ahead, &manifolds, &meeting);
-    float overdue = was_apart && manifolds.count > 0 ? look_ahead(pair, sides) : 0;
-    if (overdue > world->margin) {
+    phys_outlook overdue =
+        was_apart && manifolds.count > 0 ? look_ahead(pair, sides) : (phys_outlook){0};
+    if (overdue.reach > world->margin) {
         ahead = overdue;
         find_manifolds(world, pair, sides, ahead, &manifolds, &meeting);
     }
-    bool clear = pair->concave && !manifolds.is_partial && ahead >= sides_drift(sides, pair) &&
-                 !may_slide_into_unseen(world, sides, manifolds.unseen);
+    // It may slide into what is unseen, as from a floor into the foot of a ramp.
+    bool clear = pair->concave && !manifolds.is_partial &&
+                 ahead.reach >= sides_drift(sides, pair) &&
+                 manifolds.unseen <= 0.5f * world->margin;
     list->count = 0;
     for (uint32_t i = 0; i < manifolds.count; i++) {
         const phys_manifold *manifold = &manifolds.items[i];
