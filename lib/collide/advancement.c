@@ -360,12 +360,13 @@ bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
     if (a->proxy.kind == PHYS_CONVEX_TRIANGLE && plane_keeps_apart(&pair, &now.at)) {
         return false;
     }
-    phys_warm_start warm = {.keys = {PHYS_NO_KEY},
+    phys_warm_start warm = {.keys = {search->keys[0], search->keys[1], search->keys[2]},
                             .precision = 1e-4 * search->tolerance,
                             .looseness = LOOSENESS,
                             .trusted_depth = DBL_MAX};
     double reach = search->held ? search->held->distance : 0;
     measure(&pair, double_max(search->tolerance, reach), &warm, &now);
+    memcpy(search->keys, warm.keys, sizeof warm.keys);
     if (search->held && is_held(&pair, search->held, &now.separation)) {
         return false;
     }
@@ -380,6 +381,7 @@ bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
             return false;
         }
     }
+    memcpy(search->keys, warm.keys, sizeof warm.keys);
     search->found = true;
     search->time = now.at.time;
     search->separation = now.separation;

@@ -43,6 +43,7 @@ typedef struct phys_impact_search {
     double time; // The earliest impact so far, or 1.
     phys_separation separation;
     uint64_t axes_drawn;
+    uint32_t keys[3]; // As in phys_warm_start. Each pair of proxies starts where the last left off.
 } phys_impact_search;
 
 // Keeps the impact of two proxies if it is the earliest so far, and says whether it was.

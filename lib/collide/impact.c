@@ -243,17 +243,32 @@ static bool goes_first(const phys_shape *shape, const phys_shape *other) {
             phys_shape_balls_of(shape).outer > phys_shape_balls_of(other).outer);
 }
 
-bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
-                      const phys_motion *motion_b, float tolerance, const phys_held *held,
-                      phys_impact *out) {
-    phys_impact_search search = {.tolerance = tolerance, .held = held, .time = 1};
+bool phys_find_impact_from(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                           const phys_motion *motion_b, float tolerance, const phys_held *held,
+                           phys_manifold_cache *cache, phys_impact *out) {
+    phys_impact_search search = {
+        .tolerance = tolerance, .held = held, .time = 1, .keys = {PHYS_NO_KEY}};
+    bool is_warm = shape_is_convex(a) && shape_is_convex(b) && cache->words[0];
+    if (is_warm) {
+        memcpy(search.keys, &cache->words[1], sizeof search.keys);
+    }
     bool swapped = goes_first(b, a) ? !search_ordered(b, motion_b, a, motion_a, &search)
                                     : search_ordered(a, motion_a, b, motion_b, &search);
     if (!search.found) {
         return false;
     }
+    if (is_warm) {
+        memcpy(&cache->words[1], search.keys, sizeof search.keys);
+    }
     phys_separation separation = swapped ? separation_swap(&search.separation) : search.separation;
     *out = (phys_impact){(float)search.time, wide3_narrow(separation.on_a),
                          wide3_narrow(separation.normal)};
     return true;
+}
+
+bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                      const phys_motion *motion_b, float tolerance, const phys_held *held,
+                      phys_impact *out) {
+    return phys_find_impact_from(a, motion_a, b, motion_b, tolerance, held,
+                                 &(phys_manifold_cache){0}, out);
 }

@@ -43,4 +43,10 @@ bool phys_find_impact(const phys_shape *a, const phys_motion *motion_a, const ph
                       const phys_motion *motion_b, float tolerance, const phys_held *held,
                       phys_impact *out);
 
+// The same for a pair that has a cache. The search for two convex shapes starts from its simplex,
+// and leaves that of an impact there.
+bool phys_find_impact_from(const phys_shape *a, const phys_motion *motion_a, const phys_shape *b,
+                           const phys_motion *motion_b, float tolerance, const phys_held *held,
+                           phys_manifold_cache *cache, phys_impact *out);
+
 #endif

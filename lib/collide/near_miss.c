@@ -9,6 +9,11 @@
 
 enum { START, END, MOST_AXES = 10 };
 
+// The first nearest points of a simplex lie far to the side of a narrow gap. So each new axis leans
+// toward the best so far, by a weight that begins at this and fades by this share each time.
+#define FIRST_LEAN 8.0f
+#define LEAN_KEPT 0.25f
+
 typedef struct mover {
     phys_solid solids[2]; // At the start and at the end.
     float stray;          // From the chords, with what rounding may add (m).
@@ -40,6 +45,8 @@ bool phys_prove_miss(const phys_shape *a, const phys_motion *motion_a, const phy
     phys_vec3 axis = vec3_is_zero(hint) ? vec3_sub(motion_b->pivot, motion_a->pivot) : hint;
     phys_simplex simplex;
     simplex.count = 0;
+    phys_miss best = {VEC3_ZERO, -FLT_MAX};
+    float lean = FIRST_LEAN;
     for (int i = 0; i < MOST_AXES; i++) {
         axis = vec3_normalize_or(axis, vec3_make(0, 1, 0));
         phys_vec3 point = lowest_point(&mover_a, &mover_b, END, axis);
@@ -50,12 +57,15 @@ bool phys_prove_miss(const phys_shape *a, const phys_motion *motion_a, const phy
                 return true;
             }
         }
+        best = vec3_dot(point, axis) > best.gap ? (phys_miss){axis, vec3_dot(point, axis)} : best;
         simplex.corners[simplex.count++] = (phys_difference){.point = wide3_from(point)};
         phys_simplex_reduce(&simplex);
-        axis = wide3_narrow(simplex.nearest);
-        if (!(vec3_length_squared(axis) > needed * needed)) {
+        phys_vec3 nearest = wide3_narrow(simplex.nearest);
+        if (!(vec3_length_squared(nearest) > needed * needed)) {
             break;
         }
+        axis = vec3_add_scaled(nearest, best.axis, lean * vec3_length(nearest));
+        lean *= LEAN_KEPT;
     }
     return false;
 }

@@ -64,6 +64,7 @@ typedef struct sweep {
     phys_vec3 detour; // How far b then is from the chord of its path relative to a.
     phys_vec3 lift;
     phys_impact impact;
+    phys_manifold_cache cache; // The pair's, as the search for that has left it.
 } sweep;
 
 static void skip_approach(phys_motion *motion, phys_vec3 approach, float time) {
@@ -98,7 +99,7 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
     float spread =
         float_min(sides_swing(sides, pair) * (1 - elapsed) + sides_drift(sides, pair) * 0.25f,
                   2 * pair->swings[1]);
-    phys_manifold_cache cache = pair->cache;
+    phys_manifold_cache cache = c->cache;
     phys_manifolds manifolds;
     phys_meeting meeting = {.colliders = {sides->a, sides->b},
                             .poses = {motion_pose_at(&c->a, time), motion_pose_at(&c->b, time)},
@@ -140,8 +141,10 @@ static bool ends_in_overlap(const phys_sides *sides, const sweep *c) {
 // Returns whether there is an impact, which need not add any contact.
 static bool try_impact(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
                        const phys_held *held, sweep *c, phys_contact_list *list) {
-    bool hits = phys_find_impact(&sides->a->shape, &c->a, &sides->b->shape, &c->b, SWEEP_TOLERANCE,
-                                 list->count > 0 ? held : NULL, &c->impact);
+    c->cache = pair->cache;
+    bool hits =
+        phys_find_impact_from(&sides->a->shape, &c->a, &sides->b->shape, &c->b, SWEEP_TOLERANCE,
+                              list->count > 0 ? held : NULL, &c->cache, &c->impact);
     if (hits) {
         add_impact(world, pair, sides, c, list);
     }
