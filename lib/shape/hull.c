@@ -2,12 +2,10 @@
 #include "shape/hull.h"
 
 #include "base/memory.h"
-#include "math/lanes.h"
 #include "math/nearest.h"
 
-// Up to these many vertices, trying them all is quicker than walking uphill: for a height, and for
-// the vertex that has it.
-enum { MOST_SCANNED = 128, MOST_MARKED = 64 };
+// Up to this many vertices, trying them all for a height is quicker than walking uphill.
+enum { MOST_SCANNED = 128 };
 
 static double height_of(const phys_hull *hull, uint32_t vertex, phys_wide3 direction) {
     return wide3_dot(wide3_from(hull->vertices[vertex]), direction);
@@ -38,55 +36,22 @@ uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 dire
     }
 }
 
-// The heights of one half of an octet.
-LANE_INLINE lane heights_of(const phys_octet *octet, size_t half, phys_vec3 direction) {
-    return lane_load(&octet->x[4 * half]) * direction.x +
-           lane_load(&octet->y[4 * half]) * direction.y +
-           lane_load(&octet->z[4 * half]) * direction.z;
-}
-
-// The largest of the lanes, in every lane.
-LANE_INLINE lane largest_in_all(lane x) {
-    x = lane_max(x, __builtin_shufflevector(x, x, 2, 3, 0, 1));
-    return lane_max(x, __builtin_shufflevector(x, x, 1, 0, 3, 2));
-}
-
-// A bit for each of up to MOST_MARKED vectors whose height is within `slack` of the greatest.
-LANE_INLINE uint64_t mark_highest(const phys_octet *octets, uint32_t count, phys_vec3 direction,
-                                  float slack, float *greatest) {
-    lane heights[MOST_MARKED / PHYS_OCTET][2], most = lane_splat(-FLT_MAX);
-    size_t used = octets_for(count);
-    for (size_t i = 0; i < used; i++) {
-        heights[i][0] = heights_of(&octets[i], 0, direction);
-        heights[i][1] = heights_of(&octets[i], 1, direction);
-        most = lane_max(most, lane_max(heights[i][0], heights[i][1]));
-    }
-    most = largest_in_all(most);
-    *greatest = most[0];
-    most -= slack;
-    uint64_t marks = 0;
-    for (size_t i = used; i-- > 0;) {
-        marks = marks << PHYS_OCTET | lane_bits(heights[i][1] >= most) << 4 |
-                lane_bits(heights[i][0] >= most);
-    }
-    return marks;
-}
-
 // The first of the highest, which is therefore never padding.
 LANE_INLINE uint32_t find_highest(const phys_octet *octets, uint32_t count, phys_vec3 direction,
                                   float *height) {
-    uint64_t marks = mark_highest(octets, count, direction, 0, height);
+    uint64_t marks = octets_highest(octets, count, direction, 0, height);
     return marks ? (uint32_t)__builtin_ctzll(marks) : 0;
 }
 
 // Single precision rules out all but the vertices that its rounding could confuse.
 uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
-    if (hull->vertex_count > MOST_MARKED) {
+    if (hull->vertex_count > PHYS_MOST_MARKED) {
         return phys_hull_climb(hull, highest_of(hull, 0, hull->extremes, 6, direction), direction);
     }
     phys_vec3 rough = wide3_narrow(direction), size = vec3_abs(rough);
     float rounding = 8 * FLT_EPSILON * hull->extent * (size.x + size.y + size.z) + 1e-30f, height;
-    uint64_t left = mark_highest(hull->vertex_octets, hull->vertex_count, rough, rounding, &height);
+    uint64_t left =
+        octets_highest(hull->vertex_octets, hull->vertex_count, rough, rounding, &height);
     left &= UINT64_MAX >> (64 - hull->vertex_count); // Not the padding.
     uint32_t best = left ? (uint32_t)__builtin_ctzll(left) : 0;
     while ((left &= left - 1) != 0) {
@@ -96,7 +61,7 @@ uint32_t phys_hull_support_wide(const phys_hull *hull, phys_wide3 direction) {
 }
 
 uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction) {
-    if (hull->vertex_count > MOST_MARKED) {
+    if (hull->vertex_count > PHYS_MOST_MARKED) {
         return phys_hull_support_wide(hull, wide3_from(direction));
     }
     return find_highest(hull->vertex_octets, hull->vertex_count, direction, &(float){0});
@@ -105,12 +70,12 @@ uint32_t phys_hull_support(const phys_hull *hull, phys_vec3 direction) {
 const phys_hull_face *phys_hull_facing_face(const phys_hull *hull, phys_vec3 direction) {
     uint32_t best = 0;
     float most = -FLT_MAX;
-    for (uint32_t first = 0; first < hull->face_count; first += MOST_MARKED) {
+    for (uint32_t first = 0; first < hull->face_count; first += PHYS_MOST_MARKED) {
         uint32_t left = hull->face_count - first;
         float facing;
-        uint32_t face =
-            first + find_highest(&hull->normal_octets[first / PHYS_OCTET],
-                                 left < MOST_MARKED ? left : MOST_MARKED, direction, &facing);
+        uint32_t face = first + find_highest(&hull->normal_octets[first / PHYS_OCTET],
+                                             left < PHYS_MOST_MARKED ? left : PHYS_MOST_MARKED,
+                                             direction, &facing);
         best = facing > most ? face : best;
         most = float_max(facing, most);
     }
@@ -118,42 +83,24 @@ const phys_hull_face *phys_hull_facing_face(const phys_hull *hull, phys_vec3 dir
 }
 
 float phys_hull_height(const phys_hull *hull, phys_vec3 direction) {
-    if (hull->vertex_count > MOST_SCANNED) {
-        return vec3_dot(direction, hull->vertices[phys_hull_support(hull, direction)]);
-    }
-    lane most = lane_splat(-FLT_MAX);
-    for (size_t i = 0; i < octets_for(hull->vertex_count); i++) {
-        const phys_octet *octet = &hull->vertex_octets[i];
-        most = lane_max(most,
-                        lane_max(heights_of(octet, 0, direction), heights_of(octet, 1, direction)));
-    }
-    return largest_in_all(most)[0];
+    return hull->vertex_count > MOST_SCANNED
+               ? vec3_dot(direction, hull->vertices[phys_hull_support(hull, direction)])
+               : LANE_FASTEST(phys_octets_height)(hull->vertex_octets, hull->vertex_count,
+                                                  direction);
 }
 
-static void find_range(const phys_hull *hull, phys_vec3 direction, float *low, float *high) {
-    if (hull->vertex_count > MOST_SCANNED) {
-        *low = -phys_hull_height(hull, vec3_negate(direction));
-        *high = phys_hull_height(hull, direction);
-        return;
-    }
-    lane least = lane_splat(FLT_MAX), most = -least;
-    for (size_t i = 0; i < octets_for(hull->vertex_count); i++) {
-        lane first = heights_of(&hull->vertex_octets[i], 0, direction);
-        lane second = heights_of(&hull->vertex_octets[i], 1, direction);
-        least = lane_min(least, lane_min(first, second));
-        most = lane_max(most, lane_max(first, second));
-    }
-    *low = -largest_in_all(-least)[0];
-    *high = largest_in_all(most)[0];
+static phys_vec3 heights_along(const phys_hull *hull, phys_mat3 axes) {
+    return vec3_make(phys_hull_height(hull, axes.x), phys_hull_height(hull, axes.y),
+                     phys_hull_height(hull, axes.z));
 }
 
 phys_aabb phys_hull_bounds(const phys_hull *hull, phys_mat3 turn) {
+    if (hull->vertex_count <= MOST_SCANNED) {
+        return LANE_FASTEST(phys_octets_bounds)(hull->vertex_octets, hull->vertex_count, &turn);
+    }
     phys_mat3 axes = mat3_transpose(turn);
-    phys_aabb bounds;
-    find_range(hull, axes.x, &bounds.min.x, &bounds.max.x);
-    find_range(hull, axes.y, &bounds.min.y, &bounds.max.y);
-    find_range(hull, axes.z, &bounds.min.z, &bounds.max.z);
-    return bounds;
+    return (phys_aabb){vec3_negate(heights_along(hull, mat3_scale(axes, -1))),
+                       heights_along(hull, axes)};
 }
 
 static phys_frame add_outer_product(phys_frame sum, phys_wide3 v, double weight) {

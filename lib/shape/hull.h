@@ -3,9 +3,9 @@
 #define PHYS_SHAPE_HULL_H
 
 #include "math/wide.h"
+#include "shape/octets.h"
 #include "shape/shape.h"
 
-#include <stdalign.h>
 #include <stdatomic.h>
 
 // The points x with dot(normal, x) <= offset are inside. No vertex is outside, up to rounding.
@@ -21,19 +21,11 @@ typedef struct phys_hull_edge {
     uint32_t faces[2];
 } phys_hull_edge;
 
-// Eight vectors, laid out for the lanes.
-enum { PHYS_OCTET = 8 };
-typedef struct phys_octet {
-    alignas(32) float x[PHYS_OCTET], y[PHYS_OCTET], z[PHYS_OCTET];
-} phys_octet;
-
-static inline uint32_t octets_for(uint32_t count) { return (count + PHYS_OCTET - 1) / PHYS_OCTET; }
-
 // One allocation holds this and all of its arrays.
 struct phys_hull {
     uint32_t vertex_count, face_count, edge_count;
     const phys_vec3 *vertices;
-    // The vertices again, and the faces' planes. Each list is filled up with its first.
+    // The vertices again, and the faces' planes.
     const phys_octet *vertex_octets, *normal_octets;
     const float *offsets;
     const phys_hull_face *faces;
