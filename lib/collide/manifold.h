@@ -74,7 +74,7 @@ typedef struct phys_outlook {
 // manifolds within `margin` are sure to be found, with their points further ahead. Then
 // `is_partial` is set, and a gap that is over `margin` is given as that.
 void phys_find_manifolds_ahead(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
-                               const phys_pose *pose_b, float margin, phys_outlook ahead,
+                               const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out);
 
 #endif

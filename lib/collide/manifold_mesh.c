@@ -310,7 +310,7 @@ static void gather_from_outside(phys_gathering *g, float margin, float ahead) {
 }
 
 void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
-                               const phys_pose *pose_b, float margin, phys_outlook ahead,
+                               const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
     // The origin is the point of the mesh's bounds nearest to the solid: near whichever is smaller.
     phys_gathering g;
@@ -320,7 +320,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     placed.position = vec3_sub(placed.position, origin);
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
-    g.shift = quat_unrotate(pose_a->rotation, ahead.shift);
+    g.shift = quat_unrotate(pose_a->rotation, ahead->shift);
     g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
@@ -329,16 +329,16 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
 
     // While nothing is near, looking farther lets the caller skip more steps.
     float share = float_max(1 - (float)cache->words[0] / RANGE_PARTS, 0);
-    gather(&g, margin, ahead.reach, margin + share * g.radius);
+    gather(&g, margin, ahead->reach, margin + share * g.radius);
     share = g.groups.count > 0 ? 0 : 2 * float_max(g.clearance, margin) / g.radius + 0.03f;
     cache->words[0] = (uint32_t)(RANGE_PARTS * (1 - float_min(share, 1)));
     if (misses_an_edge(&g)) {
-        gather_from_outside(&g, margin, ahead.reach);
+        gather_from_outside(&g, margin, ahead->reach);
         g.clearance = 0;
     }
     phys_vec3 shift = quat_rotate(pose_a->rotation, placed.position);
     phys_pose frame = {vec3_sub(pose_b->position, shift), pose_a->rotation};
-    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead.reach), out);
+    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead->reach), out);
     out->is_partial = is_crowded(&g);
     out->unseen = g.unseen;
     out->gap = out->is_partial ? float_min(out->gap, margin) : out->gap;

@@ -114,7 +114,7 @@ void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clear
 
 // The whole of phys_find_manifolds_ahead(), for a mesh and a convex shape.
 void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
-                               const phys_pose *pose_b, float margin, phys_outlook ahead,
+                               const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out);
 
 // The whole of phys_find_manifolds(), for a mesh and a smaller one.

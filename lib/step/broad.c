@@ -103,8 +103,11 @@ static void prefetch_pairs(const phys_world *world, const uint32_t *slots, uint3
         for (uint32_t i = 0; i < open; i++) {
             const phys_pair_link *link = link_at(world, ends[i]);
             __builtin_prefetch(link); // Without this, the whole loop could be dropped.
-            ends[kept] = link->next;
-            kept += ends[kept] != PHYS_NONE;
+            ends[i] = link->next;
+        }
+        for (uint32_t i = 0; i < open; i++) {
+            ends[kept] = ends[i];
+            kept += ends[i] != PHYS_NONE;
         }
         open = kept;
     }

@@ -36,7 +36,8 @@ static bool is_still_apart(const phys_meeting *meeting, float margin, phys_manif
 }
 
 static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_sides *sides,
-                           phys_outlook ahead, phys_manifolds *manifolds, phys_meeting *meeting) {
+                           const phys_outlook *ahead, phys_manifolds *manifolds,
+                           phys_meeting *meeting) {
     phys_vec3 origin = sides->b->centre;
     meeting->colliders[0] = sides->a;
     meeting->colliders[1] = sides->b;
@@ -46,7 +47,7 @@ static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_
     meeting->centres[1] = VEC3_ZERO;
     meeting->manifolds = manifolds;
     meeting->pair = pair;
-    if (!is_still_apart(meeting, world->margin + ahead.reach, manifolds)) {
+    if (!is_still_apart(meeting, world->margin + ahead->reach, manifolds)) {
         phys_find_manifolds_ahead(&sides->a->shape, &meeting->poses[0], &sides->b->shape,
                                   &meeting->poses[1], world->margin, ahead, &pair->cache,
                                   manifolds);
@@ -64,7 +65,7 @@ static void find_manifolds(const phys_world *world, phys_pair *pair, const phys_
 static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
     phys_manifolds manifolds;
     phys_meeting meeting;
-    find_manifolds(world, pair, sides, (phys_outlook){0}, &manifolds, &meeting);
+    find_manifolds(world, pair, sides, &(phys_outlook){0}, &manifolds, &meeting);
     for (uint32_t i = 0; i < manifolds.count; i++) {
         phys_manifold seen = manifolds.items[i], *manifold = &seen;
         float gap = manifold_separation(manifold), count = 0;
@@ -89,16 +90,16 @@ static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_s
 
 // How much further than usual to look. A close pair is not swept, so its contact must hold the
 // points that a turn or a blow will bring down; and on a mesh, seeing what is ahead saves a sweep.
-static phys_outlook look_ahead(const phys_pair *pair, const phys_sides *sides) {
-    if (!pair->concave) {
-        float reach =
-            pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair) : sides_swing(sides, pair);
-        return (phys_outlook){
-            .reach = float_min(reach, 2 * float_max(pair->swings[0], pair->swings[1]))};
+static void look_ahead(const phys_pair *pair, const phys_sides *sides, phys_outlook *ahead) {
+    if (pair->concave) {
+        ahead->reach =
+            float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
+        ahead->shift = sides_shift(sides, pair);
+        return;
     }
-    return (phys_outlook){
-        float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer),
-        sides_shift(sides, pair)};
+    float reach =
+        pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair) : sides_swing(sides, pair);
+    ahead->reach = float_min(reach, 2 * float_max(pair->swings[0], pair->swings[1]));
 }
 
 static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
@@ -118,15 +119,19 @@ bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sid
     // A pair that was apart seldom needs to look ahead, so it does so only if it has come close.
     bool was_apart =
         pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching;
-    phys_outlook ahead = was_apart ? (phys_outlook){0} : look_ahead(pair, sides);
+    phys_outlook ahead = {0}, overdue = {0};
+    if (!was_apart) {
+        look_ahead(pair, sides, &ahead);
+    }
     phys_manifolds manifolds;
     phys_meeting meeting;
-    find_manifolds(world, pair, sides, ahead, &manifolds, &meeting);
-    phys_outlook overdue =
-        was_apart && manifolds.count > 0 ? look_ahead(pair, sides) : (phys_outlook){0};
+    find_manifolds(world, pair, sides, &ahead, &manifolds, &meeting);
+    if (was_apart && manifolds.count > 0) {
+        look_ahead(pair, sides, &overdue);
+    }
     if (overdue.reach > world->margin) {
         ahead = overdue;
-        find_manifolds(world, pair, sides, ahead, &manifolds, &meeting);
+        find_manifolds(world, pair, sides, &ahead, &manifolds, &meeting);
     }
     // It may slide into what is unseen, as from a floor into the foot of a ramp.
     bool clear = pair->concave && !manifolds.is_partial &&

@@ -108,7 +108,7 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
                             .manifolds = &manifolds,
                             .pair = pair};
     phys_find_manifolds_ahead(&sides->a->shape, &meeting.poses[0], &sides->b->shape,
-                              &meeting.poses[1], world->margin, (phys_outlook){.reach = spread},
+                              &meeting.poses[1], world->margin, &(phys_outlook){.reach = spread},
                               &cache, &manifolds);
     for (uint32_t i = 0; i < manifolds.count && list->count < PHYS_MAX_MANIFOLDS; i++) {
         const phys_manifold *manifold = &manifolds.items[i];

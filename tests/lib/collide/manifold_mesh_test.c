@@ -273,7 +273,7 @@ Test(manifold_mesh, a_small_mesh_stands_on_a_vast_box_or_mesh_by_four_corners) {
 static phys_manifolds manifolds_ahead(const posed *a, const posed *b, float ahead) {
     phys_manifolds manifolds;
     phys_find_manifolds_ahead(&a->shape, &a->pose, &b->shape, &b->pose, MARGIN,
-                              (phys_outlook){.reach = ahead}, &(phys_manifold_cache){{0}},
+                              &(phys_outlook){.reach = ahead}, &(phys_manifold_cache){{0}},
                               &manifolds);
     return manifolds;
 }
