@@ -90,9 +90,12 @@ static bool turn_corner(phys_world *world, uint32_t state, float time, phys_vec3
     while (scratch->corners.count <= state) {
         ARRAY_APPEND(scratch->corners, NO_CORNER);
     }
-    if (time < scratch->corners.items[state].time) {
-        scratch->corners.items[state] = (phys_corner){approach_at(world, state, time), time};
+    phys_corner *corner = &scratch->corners.items[state];
+    if (time < corner->time) {
+        corner->approach = approach_at(world, state, time);
+        corner->time = time;
     }
+    corner->sending = scratch->sent.count;
     phys_vec3 *path = &world->predictions.items[state].translation;
     *path = vec3_add(*path, deflection);
     return true;
@@ -190,30 +193,31 @@ static bool send_all(phys_world *world) {
     return room;
 }
 
-static bool queue_pairs(phys_world *world, uint32_t first_sent) {
-    phys_scratch *scratch = &world->scratch;
-    scratch->sorted.count = 0;
-    for (uint32_t i = first_sent; i < scratch->sent.count; i++) {
-        const phys_body *body = body_at(world, state_at(world, scratch->sent.items[i])->body);
-        FOR_PLACED_COLLIDERS(slot, world, body) {
-            FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
-                if (pair_at(world, end_pair(end))->kind == PAIR_SOLID &&
-                    !ARRAY_PUSH(&world->heap, scratch->sorted,
-                                (phys_keyed){end_pair(end), end_pair(end), 0})) {
-                    return false;
-                }
+// Of two sides that were both sent, the later lists their pair.
+static bool queue_pairs_of(phys_world *world, uint32_t sending) {
+    const phys_body *body =
+        body_at(world, state_at(world, world->scratch.sent.items[sending - 1])->body);
+    FOR_PLACED_COLLIDERS(slot, world, body) {
+        FOR_PAIR_ENDS(end, world, collider_at(world, slot)) {
+            const phys_pair *pair = pair_at(world, end_pair(end));
+            if (pair->kind != PAIR_SOLID ||
+                corner_of(world, pair->states[1 - end_side(end)]).sending > sending) {
+                continue;
             }
+            if (!ARRAY_PUSH(&world->heap, world->scratch.queued, end_pair(end))) {
+                return false;
+            }
+            phys_pair_activate(world, end_pair(end));
         }
     }
-    if (!phys_sort_keyed(&world->heap, &scratch->sorted) ||
-        !ARRAY_RESERVE(&world->heap, scratch->queued, scratch->sorted.count)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < scratch->sorted.count; i++) {
-        uint32_t slot = scratch->sorted.items[i].value;
-        if (i == 0 || slot != scratch->sorted.items[i - 1].value) {
-            phys_pair_activate(world, slot);
-            ARRAY_APPEND(scratch->queued, slot);
+    return true;
+}
+
+static bool queue_pairs(phys_world *world, uint32_t first_sent) {
+    const phys_index_array *sent = &world->scratch.sent;
+    for (uint32_t i = first_sent; i < sent->count; i++) {
+        if (corner_of(world, sent->items[i]).sending == i + 1 && !queue_pairs_of(world, i + 1)) {
+            return false;
         }
     }
     return true;

@@ -23,6 +23,7 @@ typedef struct phys_strike {
 typedef struct phys_corner {
     phys_vec3 approach; // How far the body moves before it.
     float time;         // As a share of the step.
+    uint32_t sending;   // 1 + its last place in the scratch's `sent`, or 0.
 } phys_corner;
 
 // Threads change only their own pair or body. Whatever else they want done they list here, and the
