@@ -342,7 +342,8 @@ static bool advance(const swept_pair *pair, phys_warm_start *warm, sample *now) 
 
 // The foot of a ramp may be close, and yet have no contact until the shape is over it.
 static bool is_held(const swept_pair *pair, const phys_held *held, const phys_separation *start) {
-    phys_wide3 approach = wide3_sub(pair->a->path->translation, pair->b->path->translation);
+    phys_wide3 approach = wide3_sub(velocity_at(pair->a->path, 0, start->on_a),
+                                    velocity_at(pair->b->path, 0, start->on_b));
     bool has_contact = held->normal_count == 0 || pair->a->proxy.kind != PHYS_CONVEX_TRIANGLE ||
                        wide3_dot(approach, start->normal) <= held->distance;
     for (uint32_t i = 0; i < held->normal_count; i++) {

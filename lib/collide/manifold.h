@@ -44,7 +44,8 @@ typedef struct phys_manifolds {
     phys_vec3 axis;
     bool is_partial; // See phys_find_manifolds_ahead().
     // A mesh's triangles that are in range but that the other shape is not over give no manifold,
-    // though it may slide into them. This is the most that an outlook's shift gains on any (m).
+    // though it may slide into them. This is the furthest that an outlook takes it through the
+    // plane of any (m).
     float unseen;
     uint32_t count;
     phys_manifold items[PHYS_MAX_MANIFOLDS];
@@ -66,11 +67,11 @@ void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape
 
 // What lies ahead of a pair that moves.
 typedef struct phys_outlook {
-    float reach;     // How much further than the margin to look (m).
-    phys_vec3 shift; // Of b, relative to a.
+    float reach;           // How much further than the margin to look (m).
+    phys_vec3 shift, turn; // Of b relative to a, at the centre of the one that is no mesh.
 } phys_outlook;
 
-// The same within `margin` and that reach. Where many triangles of a mesh lie ahead, only the
+// The same within `margin + ahead->reach`. Where many triangles of a mesh lie ahead, only the
 // manifolds within `margin` are sure to be found, with their points further ahead. Then
 // `is_partial` is set, and a gap that is over `margin` is given as that.
 void phys_find_manifolds_ahead(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,

@@ -85,6 +85,20 @@ typedef struct prospect {
     bool wants_edges, is_by_corner, may_pierce;
 } prospect;
 
+// How much further through a plane the outlook's motion takes the solid. If it is well through
+// already, as on a crest, its deepest point is far from the triangle and says nothing of a turn.
+static float depth_ahead(const phys_gathering *g, phys_vec3 up, phys_manifold_point deepest) {
+    float depth = -vec3_dot(up, g->shift) - float_max(deepest.separation, 0);
+    phys_vec3 tilt = vec3_cross(g->turn, up);
+    if (g->solid.kind == PHYS_CONVEX_POINT || deepest.separation < -g->close ||
+        vec3_is_zero(tilt)) {
+        return depth;
+    }
+    phys_vec3 down = vec3_normalize_or(vec3_sub(tilt, up), up);
+    return depth + vec3_dot(up, vec3_sub(deepest.position, g->centre)) +
+           vec3_dot(down, vec3_sub(solid_top(&g->solid, down), g->centre));
+}
+
 static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, prospect known) {
     // A centre that lies in the plane goes to the same side of every triangle there.
     float height = vec3_dot(facet->normal, vec3_sub(g->centre, facet->points[0]));
@@ -99,7 +113,7 @@ static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, pro
     }
     bool is_sure = leads_to_facet(g, facet, fabsf(height), deepest);
     bool is_deep = deepest.separation < -DEEP, falls = false;
-    g->unseen = is_sure ? g->unseen : float_max(g->unseen, -vec3_dot(up, g->shift));
+    g->unseen = is_sure ? g->unseen : float_max(g->unseen, depth_ahead(g, up, deepest));
 
     // The edges of a sure face are behind its own plane.
     uint32_t edges = known.near_edges, spoken = 0;
@@ -321,6 +335,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
     g.shift = quat_unrotate(pose_a->rotation, ahead->shift);
+    g.turn = quat_unrotate(pose_a->rotation, ahead->turn);
     g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));

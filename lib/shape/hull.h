@@ -25,7 +25,7 @@ typedef struct phys_hull_edge {
 struct phys_hull {
     uint32_t vertex_count, face_count, edge_count;
     const phys_vec3 *vertices;
-    // The vertices again, and the faces' planes.
+    // The vertices again, and the faces' planes. The offsets are filled up as the normals are.
     const phys_octet *vertex_octets, *normal_octets;
     const float *offsets;
     const phys_hull_face *faces;

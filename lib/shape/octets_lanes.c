@@ -22,7 +22,7 @@ float LANE_NAME(phys_octets_height)(const phys_octet *octets, uint32_t count, ph
     lane most = lane_splat(-FLT_MAX);
     for (uint32_t i = 0; i < octets_for(count); i++) {
         for (unsigned first = 0; first < PHYS_OCTET; first += PHYS_LANES) {
-            most = lane_max(most, heights_of(&octets[i], first, direction));
+            most = lane_max(heights_of(&octets[i], first, direction), most);
         }
     }
     return largest_of(most)[0];
@@ -35,7 +35,7 @@ uint64_t LANE_NAME(phys_octets_highest)(const phys_octet *octets, uint32_t count
     for (uint32_t i = 0; i < octets_for(count); i++) {
         for (unsigned first = 0; first < PHYS_OCTET; first += PHYS_LANES) {
             heights[used] = heights_of(&octets[i], first, vec3_make(x, y, z));
-            most = lane_max(most, heights[used++]);
+            most = lane_max(heights[used++], most);
         }
     }
     most = largest_of(most);
@@ -60,8 +60,8 @@ phys_aabb LANE_NAME(phys_octets_bounds)(const phys_octet *octets, uint32_t count
         for (unsigned first = 0; first < PHYS_OCTET; first += PHYS_LANES) {
             for (int k = 0; k < 3; k++) {
                 lane heights = heights_of(&octets[i], first, axes[k]);
-                low[k] = lane_min(low[k], heights);
-                high[k] = lane_max(high[k], heights);
+                low[k] = lane_min(heights, low[k]);
+                high[k] = lane_max(heights, high[k]);
             }
         }
     }

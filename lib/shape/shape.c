@@ -212,12 +212,11 @@ float phys_shape_swing(const phys_shape *shape, phys_shape_balls balls) {
 
 float phys_shape_swing_by(const phys_shape *shape, phys_shape_balls balls, phys_vec3 turn) {
     float swing = phys_shape_swing(shape, balls);
-    if (shape_is_curved(shape)) { // A spin about its axis leaves it where it is.
+    if (shape->type <= PHYS_SHAPE_CAPSULE) {
         return swing * sqrtf(turn.x * turn.x + turn.z * turn.z);
     }
-    phys_aabb bounds = shape->type == PHYS_SHAPE_BOX ? aabb_around(VEC3_ZERO, shape->half_extents)
-                       : shape->type == PHYS_SHAPE_HULL ? shape->hull->bounds
-                                                        : mesh_bounds(&shape->mesh);
+    phys_aabb bounds = shape->type == PHYS_SHAPE_HULL ? shape->hull->bounds
+                                                      : phys_shape_bounds(shape, POSE_IDENTITY);
     phys_vec3 t = vec3_abs(turn);
     phys_vec3 far =
         vec3_max(vec3_sub(bounds.max, balls.centre), vec3_sub(balls.centre, bounds.min));

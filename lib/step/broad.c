@@ -105,6 +105,7 @@ static void prefetch_pairs(const phys_world *world, const uint32_t *slots, uint3
             __builtin_prefetch(link); // Without this, the whole loop could be dropped.
             ends[i] = link->next;
         }
+        // Apart, since a store whose place depends on one link would hold up the load of the next.
         for (uint32_t i = 0; i < open; i++) {
             ends[kept] = ends[i];
             kept += ends[i] != PHYS_NONE;

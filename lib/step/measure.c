@@ -88,13 +88,24 @@ static void measure_ghost(const phys_world *world, phys_pair *pair, const phys_s
     }
 }
 
+// How b moves relative to a, at the middle of the side that is no mesh.
+static phys_vec3 shift_of(const phys_sides *sides) {
+    const phys_collider *solid = shape_is_convex(&sides->b->shape) ? sides->b : sides->a;
+    phys_vec3 from_b = pose_apply(collider_pose_about(solid, sides->b->centre),
+                                  phys_shape_balls_of(&solid->shape).centre);
+    phys_vec3 from_a = vec3_add(from_b, vec3_sub(sides->b->centre, sides->a->centre));
+    return vec3_add(sides_translation(sides), vec3_sub(vec3_cross(sides->delta_b->turn, from_b),
+                                                       vec3_cross(sides->delta_a->turn, from_a)));
+}
+
 // How much further than usual to look. A close pair is not swept, so its contact must hold the
 // points that a turn or a blow will bring down; and on a mesh, seeing what is ahead saves a sweep.
 static void look_ahead(const phys_pair *pair, const phys_sides *sides, phys_outlook *ahead) {
     if (pair->concave) {
         ahead->reach =
             float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
-        ahead->shift = sides_shift(sides, pair);
+        ahead->shift = shift_of(sides);
+        ahead->turn = vec3_sub(sides->delta_b->turn, sides->delta_a->turn);
         return;
     }
     float reach =

@@ -151,17 +151,6 @@ static inline float sides_swing(const phys_sides *sides, const phys_pair *pair) 
     return side_swing(sides, pair, 0) + side_swing(sides, pair, 1);
 }
 
-// How the motions move the middle of b's shape relative to a's, so far as sides_drift() tells that
-// from their swing.
-static inline phys_vec3 sides_shift(const phys_sides *sides, const phys_pair *pair) {
-    if (!pair->outlying) {
-        return sides_translation(sides);
-    }
-    return vec3_add(sides_translation(sides),
-                    vec3_sub(collider_tangent(sides->b, sides->delta_b->turn),
-                             collider_tangent(sides->a, sides->delta_a->turn)));
-}
-
 // The most that the motions move one surface relative to the other.
 static inline float sides_drift(const phys_sides *sides, const phys_pair *pair) {
     if (pair->outlying) {

@@ -64,7 +64,7 @@ typedef struct sweep {
     phys_vec3 detour; // How far b then is from the chord of its path relative to a.
     phys_vec3 lift;
     phys_impact impact;
-    phys_manifold_cache cache; // The pair's, as the search for that has left it.
+    phys_manifold_cache cache; // A copy of the pair's, with the simplex of that impact.
 } sweep;
 
 static void skip_approach(phys_motion *motion, phys_vec3 approach, float time) {

@@ -12,22 +12,15 @@ typedef struct phys_swing {
 } phys_swing;
 
 // `turn` is the axis times the angle.
-static inline phys_vec3 collider_tangent(const phys_collider *collider, phys_vec3 turn) {
-    if (!collider_is_outlying(collider)) {
-        return VEC3_ZERO;
-    }
-    phys_vec3 centre = phys_shape_balls_of(&collider->shape).centre;
-    return vec3_cross(turn, pose_apply(collider_pose_about(collider, collider->centre), centre));
-}
-
 static inline phys_swing collider_swing(const phys_collider *collider, phys_vec3 turn,
                                         float angle) {
     if (angle == 0 || !collider_is_outlying(collider)) {
         return (phys_swing){VEC3_ZERO, angle * collider->swing};
     }
     phys_shape_balls balls = phys_shape_balls_of(&collider->shape);
+    phys_vec3 lever = pose_apply(collider_pose_about(collider, collider->centre), balls.centre);
     phys_vec3 own_turn = quat_unrotate(collider->pose.rotation, turn);
-    return (phys_swing){collider_tangent(collider, turn),
+    return (phys_swing){vec3_cross(turn, lever),
                         phys_shape_swing_by(&collider->shape, balls, own_turn)};
 }
 

@@ -223,6 +223,51 @@ def test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of(physsim, slope,
     assert depth_in_ramp(physsim, [box(0.4, 0.1, 0.3)], slope, speed, speed / 30 + short) < 0.005
 
 
+@pytest.mark.parametrize("slope", [0.3, 1, 3])
+@pytest.mark.parametrize("speed", [3, 6])
+@pytest.mark.parametrize("short", [0.02, 0.2, 0.4, 0.6, 0.8])
+def test_a_ramp_on_a_turning_mesh_meets_a_still_crate_at_its_foot(physsim, slope, speed, short):
+    """The mesh turns about an axis 100 m off, and the foot of its ramp runs through that axis."""
+    spin = speed / 100
+    ramp = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
+            "vertices": [[x, y, z] for x, y in ((-5, 0), (0, 0), (10, 10 * slope))
+                         for z in (-103, -97)], "friction": 0}
+    log = physsim.log({"frames": 10, "log": {"bodies": ["crate"]}, "bodies": [
+        {"name": "ground", "type": "kinematic", "angular_velocity": [0, spin, 0],
+         "centre_of_mass": [0, 0, 0], "collider": ramp},
+        dynamic("crate", [-0.4 - (2 + short) * speed / 60, 0.1, -100], box(0.4, 0.1, 0.3),
+                lock_rotation=True)]}, "--states", 1)
+    for state in of_type(log, "state"):
+        (x, y, z), angle = state["position"], spin * state["frame"] / 60
+        along = (x + 0.4) * math.cos(angle) - (z - 0.3) * math.sin(angle)
+        assert (slope * along - (y - 0.1)) / math.hypot(1, slope) < 0.005
+    assert x < -0.4 - speed / 20 - 0.01 or y > 0.15, "it was never reached"
+
+
+@pytest.mark.parametrize("slope", [0.3, 1, 3])
+@pytest.mark.parametrize("spin", [1.5, 3, 6])
+@pytest.mark.parametrize("start", [0.5, 0.52, 0.54, 0.56])
+@pytest.mark.parametrize("half", [[1, 0.1, 0.1], [1, 0.3, 0.3]], ids=["plank", "block"])
+def test_a_spinning_box_meets_a_mesh_ramp_at_its_foot(physsim, slope, spin, start, half):
+    """It can only turn about y, so it must stop where its corner reaches the foot."""
+    foot = 0.8
+    ramp = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
+            "vertices": [[x, y, z] for x, y in ((-5, 0), (foot, 0), (foot + 10, 10 * slope))
+                         for z in (-3, 3)], "friction": 0}
+    turn = math.pi / 2 - (start - 0.5) * 3
+    log = physsim.log({"frames": 45, "bodies": [
+        static("ground", [0, 0, 0], ramp),
+        dynamic("box", [0, half[1], 0], box(*half), angular_velocity=[0, -spin, 0],
+                rotation=[0, math.sin(turn / 2), 0, math.cos(turn / 2)],
+                lock_rotation=[True, False, True])]}, "--states", 1)
+    depths = []
+    for state in of_type(log, "state"):
+        (x, y, _), angle = state["position"], 2 * math.atan2(*state["rotation"][1::2])
+        front = x + half[0] * abs(math.cos(angle)) + half[2] * abs(math.sin(angle))
+        depths.append((slope * (front - foot) - (y - half[1])) / math.hypot(1, slope))
+    assert -0.05 < max(depths) < 0.005
+
+
 def in_parts(across, along, half, **keys):
     """A box in `along` parts along x, and `across` along z."""
     x, y, z = half[0] / along, half[1], half[2] / across

@@ -150,30 +150,36 @@ Test(impact, pieces_that_start_within_the_skip_are_passed_over) {
     cr_assert_eq(impact.time, 0);
 }
 
+// The second search starts from what the first has left.
 Test(impact, any_cache_leads_to_the_same_one) {
     test_random random = {4};
-    int impacts = 0;
+    int impacts = 0, rewritten = 0;
     for (int trial = 0; trial < 500; trial++) {
         phys_shape a = any_shape(&random, trial % CONVEX_TYPES, 0.5f);
         phys_shape b = any_shape(&random, trial / CONVEX_TYPES % CONVEX_TYPES, 0.5f);
         phys_motion motion_a = any_motion(&random, 0, 1), motion_b = any_motion(&random, 3, 1);
-        phys_manifold_cache cache = {{1}};
+        phys_manifold_cache first = {{1}};
         for (int i = 1; i < 4; i++) {
-            cache.words[i] = random_below(&random, 10) << 16 | random_below(&random, 10);
+            first.words[i] = random_below(&random, 10) << 16 | random_below(&random, 10);
         }
+        phys_manifold_cache cache = first;
         phys_impact cold = {.time = 1}, warm = {.time = 1};
         bool hits = phys_find_impact(&a, &motion_a, &b, &motion_b, TOLERANCE, NULL, &cold);
-        cr_assert_eq(
-            phys_find_impact_from(&a, &motion_a, &b, &motion_b, TOLERANCE, NULL, &cache, &warm),
-            hits, "trial %d", trial);
-        if (hits) {
+        for (int search = 0; search < 2; search++) {
+            bool found =
+                phys_find_impact_from(&a, &motion_a, &b, &motion_b, TOLERANCE, NULL, &cache, &warm);
             float gap = closest_at(&a, &motion_a, &b, &motion_b, warm.time).distance;
-            cr_expect(gap < TOLERANCE + 1e-5f && (gap > 0 || cold.time == 0), "trial %d", trial);
+            cr_assert_eq(found, hits, "trial %d", trial);
+            cr_expect(!hits || (gap < TOLERANCE + 1e-5f && (gap > 0 || cold.time == 0)), "trial %d",
+                      trial);
             cr_expect_float_eq(warm.time, cold.time, 0.01f, "trial %d", trial);
-            impacts++;
         }
+        bool changed = memcmp(&cache, &first, sizeof cache) != 0;
+        cr_expect(hits || !changed, "trial %d", trial);
+        impacts += hits;
+        rewritten += changed;
         phys_shape_release(&a);
         phys_shape_release(&b);
     }
-    cr_assert_gt(impacts, 150);
+    cr_assert(impacts > 150 && rewritten > 50, "%d and %d", impacts, rewritten);
 }

@@ -350,14 +350,19 @@ Test(manifold_mesh, only_a_shift_into_an_unseen_triangle_counts) {
               steep = vec3_direction(vec3_make(-0.8f, 1, 0));
     phys_vec3 centre = vec3_add_scaled(vec3_make(-0.1f, -0.03f, 0.7f), gentle, 0.05f);
     posed ball = posed_at(phys_shape_sphere(0.05f), centre.x, centre.y, centre.z);
+    phys_pose scene = {VEC3_ZERO, phys_quat_from_turn(vec3_make(0.5f, -1, 2))};
+    ground.pose = pose_mul(scene, ground.pose);
+    ball.pose = pose_mul(scene, ball.pose);
     const phys_vec3 shifts[] = {{0.1f, 0.03f, 0}, {-0.1f, -0.03f, 0}, {0.1f, 0.08f, 0}};
     for (int i = 0; i < 6; i++) {
         const posed *a = i % 2 ? &ball : &ground, *b = i % 2 ? &ground : &ball;
-        phys_outlook ahead = {0.15f, vec3_scale(shifts[i / 2], i % 2 ? -1 : 1)};
+        phys_outlook ahead = {
+            .reach = 0.15f, .shift = pose_apply(scene, vec3_scale(shifts[i / 2], i % 2 ? -1 : 1))};
         phys_manifolds manifolds;
         phys_find_manifolds_ahead(&a->shape, &a->pose, &b->shape, &b->pose, MARGIN, &ahead,
                                   &(phys_manifold_cache){{0}}, &manifolds);
-        cr_expect_float_eq(manifolds.unseen, i < 2 ? -vec3_dot(steep, shifts[0]) : 0, 1e-6f,
+        cr_expect_float_eq(manifolds.unseen,
+                           i < 2 ? 0.05f - vec3_dot(steep, vec3_add(centre, shifts[0])) : 0, 1e-6f,
                            "case %d", i);
     }
     phys_shape_release(&ground.shape);

@@ -1,4 +1,5 @@
 #include "any_shape.h"
+#include "shape/mesh.h"
 
 #include <criterion/criterion.h>
 
@@ -28,8 +29,25 @@ Test(swing, no_turn_moves_a_surface_further_than_its_bound) {
     }
 }
 
+Test(swing, nor_any_vertex_of_a_stretched_or_mirrored_mesh) {
+    test_random random = {2};
+    for (int trial = 0; trial < 100; trial++) {
+        phys_shape shape = any_shape(&random, CONVEX_TYPES + trial % 2, 0.5f);
+        shape.mesh.scale = vec3_make(trial % 3 ? -1 : 1, 8, 0.5f);
+        phys_shape_balls balls = phys_shape_balls_of(&shape);
+        phys_vec3 turn = vec3_mul(random_vec3(&random, -1, 1), vec3_make(0.02f, 0.5f, 0.02f));
+        float bound = phys_shape_swing_by(&shape, balls, turn);
+        for (uint32_t i = 0; i < shape.mesh.data->vertices.count; i++) {
+            phys_vec3 arm = vec3_sub(mesh_vertex(&shape.mesh, i), balls.centre);
+            cr_assert_leq(vec3_distance(quat_rotate(phys_quat_from_turn(turn), arm), arm),
+                          bound + 1e-6f, "trial %d", trial);
+        }
+        phys_shape_release(&shape);
+    }
+}
+
 Test(swing, a_roll_about_the_length_counts_only_the_girth) {
-    phys_shape beam = phys_shape_box(vec3_make(0.3f, 5, 0.4f)), log = phys_shape_cylinder(0.5f, 5);
+    phys_shape beam = phys_shape_box(vec3_make(0.3f, 5, 0.4f)), log = phys_shape_capsule(0.5f, 5);
     phys_vec3 roll = {0, 0.1f, 0};
     cr_expect_float_eq(phys_shape_swing_by(&beam, phys_shape_balls_of(&beam), roll), 0.05f, 1e-7f);
     cr_expect_eq(phys_shape_swing_by(&log, phys_shape_balls_of(&log), roll), 0);
