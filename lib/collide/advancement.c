@@ -267,13 +267,18 @@ static phys_wide3 velocity_at(const phys_path *path, double time, phys_wide3 poi
     return wide3_add(path->translation, wide3_cross(wide3_from(path->turn), arm));
 }
 
-// When the nearest points would meet if they kept their velocities: a step of Newton's method.
-static double guess_impact(const swept_pair *pair, const sample *now) {
+// How fast the nearest points approach each other.
+static double closing_speed(const swept_pair *pair, const sample *now) {
     const phys_separation *nearest = &now->separation;
     phys_wide3 approach = wide3_sub(velocity_at(pair->a->path, now->at.time, nearest->on_a),
                                     velocity_at(pair->b->path, now->at.time, nearest->on_b));
-    double closing = double_max(wide3_dot(approach, nearest->normal), 0);
-    return now->at.time + unit_quotient(nearest->distance - 0.75 * pair->tolerance, closing);
+    return wide3_dot(approach, nearest->normal);
+}
+
+// When they would meet if they kept their velocities: a step of Newton's method.
+static double guess_impact(const swept_pair *pair, const sample *now) {
+    double closing = double_max(closing_speed(pair, now), 0);
+    return now->at.time + unit_quotient(now->separation.distance - 0.75 * pair->tolerance, closing);
 }
 
 // The part of the span between two samples that is sure to be clear. Along an axis n that swings
@@ -341,11 +346,10 @@ static bool advance(const swept_pair *pair, phys_warm_start *warm, sample *now) 
 }
 
 // The foot of a ramp may be close, and yet have no contact until the shape is over it.
-static bool is_held(const swept_pair *pair, const phys_held *held, const phys_separation *start) {
-    phys_wide3 approach = wide3_sub(velocity_at(pair->a->path, 0, start->on_a),
-                                    velocity_at(pair->b->path, 0, start->on_b));
+static bool is_held(const swept_pair *pair, const phys_held *held, const sample *now) {
+    const phys_separation *start = &now->separation;
     bool has_contact = held->normal_count == 0 || pair->a->proxy.kind != PHYS_CONVEX_TRIANGLE ||
-                       wide3_dot(approach, start->normal) <= held->distance;
+                       closing_speed(pair, now) <= held->distance;
     for (uint32_t i = 0; i < held->normal_count; i++) {
         has_contact |=
             fabs(wide3_dot(wide3_from(held->normals[i]), start->normal)) > SAME_MANIFOLD_COSINE;
@@ -368,7 +372,7 @@ bool phys_conservative_advancement(const phys_swept *a, const phys_swept *b,
     double reach = search->held ? search->held->distance : 0;
     measure(&pair, double_max(search->tolerance, reach), &warm, &now);
     memcpy(search->keys, warm.keys, sizeof warm.keys);
-    if (search->held && is_held(&pair, search->held, &now.separation)) {
+    if (search->held && is_held(&pair, search->held, &now)) {
         return false;
     }
     // Should the steps run out, stopping short is the safe answer. A spin of more radians than

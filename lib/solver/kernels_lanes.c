@@ -82,8 +82,7 @@ static void run_wides(phys_workspace *space, phys_pass pass, uint32_t begin, uin
     lanes_leave();
 }
 
-LANE_INLINE uint32_t run_some(phys_workspace *space, phys_pass pass, uint32_t index,
-                              uint32_t lanes) {
+static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
     const phys_wide *wide = &space->wides[index];
     joint_turn turn = {lanes_of(lanes), space->relaxation, true, space->careful};
     uint32_t result = wide->kind >= PHYS_EDGE_JOINT ? run_joints(space, pass, wide, &turn)
@@ -93,13 +92,8 @@ LANE_INLINE uint32_t run_some(phys_workspace *space, phys_pass pass, uint32_t in
     if (has_position_locks(space)) {
         hold_locked(space, pass, wide);
     }
-    return result & (lanes | lanes << PHYS_FLAGGED);
-}
-
-static uint32_t run_lanes(phys_workspace *space, phys_pass pass, uint32_t index, uint32_t lanes) {
-    uint32_t result = run_some(space, pass, index, lanes);
     lanes_leave();
-    return result;
+    return result & (lanes | lanes << PHYS_FLAGGED);
 }
 
 static void run_turns(phys_workspace *space, phys_pass pass, phys_turn *turns, uint32_t count) {
@@ -108,9 +102,8 @@ static void run_turns(phys_workspace *space, phys_pass pass, phys_turn *turns, u
         if (streams && i + 1 < count) {
             prefetch(space, &space->wides[turns[i + 1].wide]);
         }
-        turns[i].lanes = run_some(space, pass, turns[i].wide, turns[i].lanes);
+        turns[i].lanes = run_lanes(space, pass, turns[i].wide, turns[i].lanes);
     }
-    lanes_leave();
 }
 
 phys_kernels LANE_NAME(phys_kernels)(void) {

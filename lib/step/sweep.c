@@ -93,13 +93,12 @@ static float time_of_impact(const sweep *c) { return c->since + (1 - c->since) *
 
 // Adds the contacts that the impact will have, with the separations that would bring them to it.
 static void add_impact(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
-                       const sweep *c, phys_contact_list *list) {
+                       sweep *c, phys_contact_list *list) {
     float time = c->impact.time, elapsed = time_of_impact(c);
     phys_vec3 aside = vec3_add_scaled(c->lift, c->detour, 1 - time);
     float spread =
         float_min(sides_swing(sides, pair) * (1 - elapsed) + sides_drift(sides, pair) * 0.25f,
                   2 * pair->swings[1]);
-    phys_manifold_cache cache = c->cache;
     phys_manifolds manifolds;
     phys_meeting meeting = {.colliders = {sides->a, sides->b},
                             .poses = {motion_pose_at(&c->a, time), motion_pose_at(&c->b, time)},
@@ -109,7 +108,7 @@ static void add_impact(const phys_world *world, const phys_pair *pair, const phy
                             .pair = pair};
     phys_find_manifolds_ahead(&sides->a->shape, &meeting.poses[0], &sides->b->shape,
                               &meeting.poses[1], world->margin, &(phys_outlook){.reach = spread},
-                              &cache, &manifolds);
+                              &c->cache, &manifolds);
     for (uint32_t i = 0; i < manifolds.count && list->count < PHYS_MAX_MANIFOLDS; i++) {
         const phys_manifold *manifold = &manifolds.items[i];
         if (manifold_separation(manifold) > float_max(manifolds.gap, 0) + close_distance(world) ||

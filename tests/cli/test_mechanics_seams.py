@@ -176,13 +176,17 @@ def test_a_crate_slides_along_a_wall_of_mesh_bricks(physsim, origin):
                      "expect": [{"body": "crate", "velocity": [15, 0, 0], "tolerance": 0.05}]})
 
 
+def icy_ramp(foot, slope, z=0):
+    """One mesh, 6 m wide about z: a floor from x = -5, and a ramp from x = foot."""
+    return {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
+            "vertices": [[x, y, z + side] for x, y in ((-5, 0), (foot, 0), (foot + 10, 10 * slope))
+                         for side in (-3, 3)], "friction": 0}
+
+
 def depth_in_ramp(physsim, parts, slope, speed, run_up):
     """The crate may not turn, so its front edge rides on the ramp, which begins at x = 1."""
-    ramp = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
-            "vertices": [[x, y, z] for x, y in ((-5, 0), (1, 0), (11, 10 * slope))
-                         for z in (-3, 3)]}
     log = physsim.log({"frames": 30, "bodies": [
-        static("ground", [0, 0, 0], ramp | {"friction": 0}),
+        static("ground", [0, 0, 0], icy_ramp(1, slope)),
         {"name": "crate", "type": "dynamic", "position": [0.6 - run_up, 0.1, 0],
          "velocity": [speed, 0, 0], "colliders": parts, "lock_rotation": True},
     ]}, "--states", 1)
@@ -229,12 +233,9 @@ def test_a_crate_meets_a_ramp_that_it_ended_a_step_just_short_of(physsim, slope,
 def test_a_ramp_on_a_turning_mesh_meets_a_still_crate_at_its_foot(physsim, slope, speed, short):
     """The mesh turns about an axis 100 m off, and the foot of its ramp runs through that axis."""
     spin = speed / 100
-    ramp = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
-            "vertices": [[x, y, z] for x, y in ((-5, 0), (0, 0), (10, 10 * slope))
-                         for z in (-103, -97)], "friction": 0}
     log = physsim.log({"frames": 10, "log": {"bodies": ["crate"]}, "bodies": [
         {"name": "ground", "type": "kinematic", "angular_velocity": [0, spin, 0],
-         "centre_of_mass": [0, 0, 0], "collider": ramp},
+         "centre_of_mass": [0, 0, 0], "collider": icy_ramp(0, slope, z=-100)},
         dynamic("crate", [-0.4 - (2 + short) * speed / 60, 0.1, -100], box(0.4, 0.1, 0.3),
                 lock_rotation=True)]}, "--states", 1)
     for state in of_type(log, "state"):
@@ -246,17 +247,14 @@ def test_a_ramp_on_a_turning_mesh_meets_a_still_crate_at_its_foot(physsim, slope
 
 @pytest.mark.parametrize("slope", [0.3, 1, 3])
 @pytest.mark.parametrize("spin", [1.5, 3, 6])
-@pytest.mark.parametrize("start", [0.5, 0.52, 0.54, 0.56])
+@pytest.mark.parametrize("start", [0, 0.06, 0.12, 0.18])
 @pytest.mark.parametrize("half", [[1, 0.1, 0.1], [1, 0.3, 0.3]], ids=["plank", "block"])
 def test_a_spinning_box_meets_a_mesh_ramp_at_its_foot(physsim, slope, spin, start, half):
     """It can only turn about y, so it must stop where its corner reaches the foot."""
     foot = 0.8
-    ramp = {"shape": "mesh", "triangles": [[0, 1, 2], [2, 1, 3], [2, 3, 4], [4, 3, 5]],
-            "vertices": [[x, y, z] for x, y in ((-5, 0), (foot, 0), (foot + 10, 10 * slope))
-                         for z in (-3, 3)], "friction": 0}
-    turn = math.pi / 2 - (start - 0.5) * 3
+    turn = math.pi / 2 - start
     log = physsim.log({"frames": 45, "bodies": [
-        static("ground", [0, 0, 0], ramp),
+        static("ground", [0, 0, 0], icy_ramp(foot, slope)),
         dynamic("box", [0, half[1], 0], box(*half), angular_velocity=[0, -spin, 0],
                 rotation=[0, math.sin(turn / 2), 0, math.cos(turn / 2)],
                 lock_rotation=[True, False, True])]}, "--states", 1)
