@@ -7,6 +7,7 @@
 // It holds a reference to the shape's hull or mesh, as the world's own record does.
 typedef struct phys_collider_copy {
     phys_collider record;
+    phys_course course;
     phys_traits traits;
     uint32_t slot;
     uint32_t place; // In its tree; PHYS_NONE if its body is disabled.
@@ -19,6 +20,7 @@ static inline uint32_t place_in_tree(const phys_dynamic_tree *tree, uint32_t slo
 static inline void collider_copy_take(phys_collider_copy *copy, const phys_world *world,
                                       const phys_dynamic_tree *tree, uint32_t slot) {
     copy->record = *collider_at(world, slot);
+    copy->course = world->courses.items[slot];
     copy->traits = *traits_at(world, slot);
     copy->slot = slot;
     copy->place = place_in_tree(tree, slot);
@@ -28,6 +30,7 @@ static inline void collider_copy_take(phys_collider_copy *copy, const phys_world
 // Whatever the slot held has given up its shape. The trees are left to the caller.
 static inline void collider_copy_put(const phys_collider_copy *copy, phys_world *world) {
     *collider_at(world, copy->slot) = copy->record;
+    world->courses.items[copy->slot] = copy->course;
     if (copy->slot < world->traits.count) {
         world->traits.items[copy->slot] = copy->traits;
     }

@@ -269,7 +269,7 @@ static void vacate_collider(void *context, uint32_t depth, const void *leaf) {
 static void resize_pools(phys_world *world, const phys_scenery *wanted) {
     world->bodies.count = wanted->bodies.slots;
     world->bodies.vacant.count = wanted->bodies.count;
-    world->colliders.count = wanted->colliders.slots;
+    world->colliders.count = world->courses.count = wanted->colliders.slots;
     world->colliders.vacant.count = wanted->colliders.count;
     if (world->traits.count > world->colliders.count) {
         world->traits.count = world->colliders.count;

@@ -126,7 +126,7 @@ static const phys_field state_fields[] = {
 #undef RECORD
 
 #define RECORD phys_activity
-ASSERT_SIZE(96);
+ASSERT_SIZE(100);
 static const phys_field activity_fields[] = {
     FIELD(force),
     FIELD(torque),
@@ -143,6 +143,7 @@ static const phys_field activity_fields[] = {
     FIELD(gain),
     FIELD(changes),
     FIELD(refined),
+    FIELD(spare_room),
 };
 #undef RECORD
 
@@ -437,6 +438,16 @@ static const phys_field compound_fields[] = {
 };
 #undef RECORD
 
+#define RECORD phys_course
+ASSERT_SIZE(32);
+static const phys_field course_fields[] = {
+    FIELD(centre),
+    FIELD(radius),
+    FIELD(pace),
+    FIELD(steps_left),
+};
+#undef RECORD
+
 #define LAYOUT(fields)                                                                             \
     { fields, sizeof(fields) / sizeof *(fields) }
 
@@ -466,6 +477,7 @@ const phys_layout phys_layouts[RECORD_KINDS] = {
     [RECORD_VEHICLE] = LAYOUT(vehicle_fields),
     [RECORD_WHEEL] = LAYOUT(wheel_fields),
     [RECORD_COMPOUND] = LAYOUT(compound_fields),
+    [RECORD_COURSE] = LAYOUT(course_fields),
 };
 
 enum {

@@ -31,6 +31,7 @@ typedef enum phys_record_kind {
     RECORD_VEHICLE,
     RECORD_WHEEL,
     RECORD_COMPOUND,
+    RECORD_COURSE,
     RECORD_KINDS,
 } phys_record_kind;
 

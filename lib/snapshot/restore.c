@@ -53,6 +53,7 @@ static void read_pools(phys_reader *reader, phys_world *world) {
     READ_SLOTS(reader, heap, world->joints, joint);
     if (reader_allocated(reader,
                          ARRAY_RESERVE(heap, world->edited, world->bodies.capacity) &&
+                             ARRAY_RESET(heap, world->courses, world->colliders.count) &&
                              ARRAY_RESERVE(heap, world->watched_joints, world->joints.capacity) &&
                              phys_graph_reserve_joints(heap, graph, world->joints.count))) {
         while (graph->joints.count < world->joints.count) {
@@ -106,6 +107,10 @@ static void read_collider(phys_reader *reader, phys_world *world, uint32_t body_
     phys_read_record(reader, RECORD_COLLIDER, collider);
     collider->shape = phys_read_shape(reader, world);
     read_traits(reader, world, slot);
+    *course_of(world, collider) = (phys_course){0};
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        phys_read_record(reader, RECORD_COURSE, course_of(world, collider));
+    }
     collider->body = body_slot;
     collider->type = body->type;
     *(body->first_collider == PHYS_NONE ? &body->first_collider

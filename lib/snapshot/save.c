@@ -111,6 +111,9 @@ static void write_collider(saver *s, const phys_body *body, uint32_t slot) {
     phys_write_record(&s->out, RECORD_COLLIDER, &collider);
     phys_write_shape(&s->out, &collider.shape, s->lenders.items[slot]);
     write_traits(s, traits_at(s->world, slot));
+    if (body->type == PHYS_BODY_DYNAMIC) {
+        phys_write_record(&s->out, RECORD_COURSE, &s->world->courses.items[slot]);
+    }
 }
 
 static void write_body(saver *s, const phys_body *body) {

@@ -22,7 +22,7 @@ typedef struct search {
     phys_worker *worker;
     const phys_collider *collider;
     uint32_t slot;
-    uint32_t known, met; // Marks: it has a pair with that collider; and their boxes still overlap.
+    uint32_t known, met; // Marks: it has a pair with that collider; and they may still meet.
     uint32_t unmet;      // How many are marked `known`.
 } search;
 
@@ -53,10 +53,17 @@ static void meet(void *context, uint32_t slot) {
     s->worker->overlaps++;
 }
 
+static void meet_if_crossing(void *context, uint32_t slot) {
+    const search *s = context;
+    if (courses_cross(&s->world->courses.items[s->slot], &s->world->courses.items[slot])) {
+        meet(context, slot);
+    }
+}
+
 static void meet_item(void *context, uint32_t item) {
     search *s = context;
     if (collider_at(s->world, item)->body != s->collider->body) {
-        phys_query_item(s->world, item, s->collider->box, meet, s);
+        phys_query_item(s->world, item, s->collider->box, meet_if_crossing, s);
     }
 }
 
@@ -81,8 +88,12 @@ static void search_around(const survey *all, phys_worker *worker, uint32_t slot)
         worker->marks.items[link_at(world, end)->other] = s.known;
         s.unmet++;
     }
+    bool has_course = course_of(world, collider)->radius > 0;
     all->walks->box(&world->moving_tree.nodes, &collider->box,
-                    world->compounds.count > 0 ? meet_item : meet, &s);
+                    world->compounds.count > 0 ? meet_item
+                    : has_course               ? meet_if_crossing
+                                               : meet,
+                    &s);
     if (collider->type != PHYS_BODY_STATIC && world->static_tree.item_count > 0) {
         all->walks->box(&world->static_tree.nodes, &collider->box, meet, &s);
     }

@@ -6,6 +6,8 @@
 #include "world/envelope.h"
 #include "world/goal.h"
 #include "world/motion_state.h"
+#include "world/padding.h"
+#include "world/refit.h"
 
 enum { STATE_GRAIN = 8 };
 
@@ -110,6 +112,10 @@ static bool take_flag(_Atomic bool *flag) {
     return raised;
 }
 
+static float farthest_move(const phys_activity *activity, const phys_delta_pose *delta) {
+    return vec3_length(delta->translation) + delta->angle * activity->reach;
+}
+
 static void refit(phys_world *world, phys_worker *worker, const phys_body *body) {
     const phys_delta_pose *delta = &world->solver.deltas.items[body->state];
     const phys_strike *bend = bend_of(world, body->state);
@@ -120,9 +126,24 @@ static void refit(phys_world *world, phys_worker *worker, const phys_body *body)
         }
         return;
     }
+    phys_activity *activity = activity_at(world, body->state);
+    float next = farthest_move(activity, &world->predictions.items[body->state]);
+    if (activity->spare_room > 0 && !bend) {
+        activity->spare_room -= farthest_move(activity, delta);
+        if (activity->spare_room > next) {
+            return;
+        }
+    }
+    activity->spare_room = next < CRAWL_SHARE * padding_for(activity->reach) ? FLT_MAX : 0;
     FOR_COLLIDERS(slot, world, body) {
-        if (phys_collider_refit(world, collider_at(world, slot), body->state, delta, detour)) {
+        phys_collider *collider = collider_at(world, slot);
+        course_advance(course_of(world, collider));
+        if (phys_collider_refit(world, collider, body->state, delta, detour)) {
             ARRAY_APPEND(worker->moved, slot);
+        }
+        if (activity->spare_room > 0) {
+            activity->spare_room =
+                float_min(activity->spare_room, phys_collider_spare_room(world, collider));
         }
     }
 }

@@ -3,7 +3,7 @@
 #include "step/measure.h"
 #include "world/edit.h"
 #include "world/envelope.h"
-#include "world/motion_state.h"
+#include "world/refit.h"
 
 enum { MEASURE_GRAIN = 32, TICKS = 255 };
 
@@ -101,7 +101,6 @@ static bool turn_corner(phys_world *world, uint32_t state, float time, phys_vec3
     return true;
 }
 
-// Its boxes only grow, since the pairs along its old path may have contacts by now.
 static bool cover_path(phys_world *world, uint32_t state) {
     const phys_body *body = body_at(world, state_at(world, state)->body);
     if (body->compound != 0) {
@@ -113,11 +112,7 @@ static bool cover_path(phys_world *world, uint32_t state) {
     }
     FOR_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
-        phys_aabb old = collider->box;
-        phys_collider_refit(world, collider, state, &(phys_delta_pose){0}, VEC3_ZERO);
-        bool fits = aabb_contains(old, collider->box);
-        collider->box = aabb_union(collider->box, old);
-        if (fits) {
+        if (!phys_collider_extend(world, collider, state)) {
             continue;
         }
         phys_dynamic_tree_move(&world->moving_tree, slot, collider->box);

@@ -85,6 +85,31 @@ static bool is_settled(const phys_world *world, const phys_collider *collider) {
            !(body->compound != 0 && compound_of(world, body)->moved);
 }
 
+// Whether two colliders whose boxes overlap may come near in the next step. It goes by where they
+// are and how they move, and not by their courses. An edit counts only once that step takes it in.
+static bool may_come_near(const phys_world *world, const phys_collider *a, const phys_collider *b) {
+    const phys_body *bodies[] = {body_at(world, a->body), body_at(world, b->body)};
+    if (a->type != PHYS_BODY_DYNAMIC || b->type != PHYS_BODY_DYNAMIC || a->trigger || b->trigger) {
+        return true;
+    }
+    phys_vec3 apart = VEC3_ZERO, move = VEC3_ZERO;
+    float reach = world->margin;
+    for (uint32_t side = 0; side < 2; side++) {
+        apart = vec3_sub(state_at(world, bodies[side]->state)->centre, apart);
+        move = vec3_sub(world->predictions.items[bodies[side]->state].translation, move);
+        reach += activity_at(world, bodies[side]->state)->reach;
+    }
+    float when = -vec3_dot(apart, move) / float_max(vec3_length_squared(move), FLT_MIN);
+    when = bodies[0]->edits || bodies[1]->edits ? 0 : float_clamp(when, 0, 1);
+    return vec3_length(vec3_add_scaled(apart, move, when)) <= reach;
+}
+
+static bool needs_pair(const phys_world *world, const phys_collider *own,
+                       const phys_collider *other) {
+    return is_settled(world, other) && phys_pair_kind_of(world, own, other) != PAIR_VACANT &&
+           may_come_near(world, own, other);
+}
+
 static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
     const phys_world *world = audit->world;
     const phys_collider *collider = collider_at(world, slot);
@@ -101,13 +126,11 @@ static const char *audit_neighbours(phys_audit *audit, uint32_t slot) {
         bool near = is_in_space(world, i) && aabb_overlaps(box, item_box(world, other)) &&
                     aabb_overlaps(box, collider_box(world, i));
         REQUIRE(near == audit_is_marked(audit, i), "a tree disagrees with brute force");
-        unpaired += near && is_settled(world, other) &&
-                    phys_pair_kind_of(world, collider, other) != PAIR_VACANT;
+        unpaired += near && needs_pair(world, collider, other);
     }
     FOR_PAIR_ENDS(end, world, collider) {
         uint32_t i = link_at(world, end)->other;
-        unpaired -= audit_is_marked(audit, i) && is_settled(world, collider_at(world, i)) &&
-                    phys_pair_kind_of(world, collider, collider_at(world, i)) != PAIR_VACANT;
+        unpaired -= audit_is_marked(audit, i) && needs_pair(world, collider, collider_at(world, i));
     }
     REQUIRE(unpaired == 0 || !is_settled(world, collider), "two nearby colliders have no pair");
     return NULL;

@@ -3,6 +3,7 @@
 
 #include "world/edit.h"
 #include "world/motion_state.h"
+#include "world/refit.h"
 #include "world/stride.h"
 
 // A push from further above or below than this cosine moves a standing walker only by its impulse.
@@ -255,6 +256,7 @@ static void advance(phys_world *world, phys_body *body, phys_vec3 motion) {
         phys_compound_refit(world, body, delta);
         return;
     }
+    activity_at(world, body->state)->spare_room = 0;
     FOR_COLLIDERS(slot, world, body) {
         phys_collider *collider = collider_at(world, slot);
         if (phys_collider_refit(world, collider, body->state, delta, VEC3_ZERO)) {

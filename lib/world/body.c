@@ -8,6 +8,7 @@
 #include "world/mass.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
+#include "world/refit.h"
 #include "world/settings.h"
 #include "world/wake.h"
 

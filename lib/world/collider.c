@@ -30,6 +30,7 @@ phys_status phys_colliders_reserve(phys_world *world, const phys_collider_def *d
         return PHYS_ERROR_LIMIT;
     }
     return POOL_RESERVE(&world->heap, world->colliders, count) &&
+                   ARRAY_RESERVE(&world->heap, world->courses, world->colliders.capacity) &&
                    phys_traits_reserve(world, defs, count)
                ? PHYS_OK
                : PHYS_ERROR_MEMORY;
@@ -68,6 +69,8 @@ uint32_t phys_collider_attach(phys_world *world, uint32_t body_slot, const phys_
         .next = PHYS_NONE,
         .first_pair = PHYS_NONE,
     };
+    world->courses.count = world->colliders.count;
+    *course_of(world, collider) = (phys_course){0};
     phys_collider_define(world, slot, def);
     if (body->first_collider == PHYS_NONE) {
         body->first_collider = slot;

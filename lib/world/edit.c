@@ -4,6 +4,7 @@
 #include "world/joint.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
+#include "world/refit.h"
 #include "world/stride.h"
 #include "world/wake.h"
 
@@ -48,10 +49,8 @@ void phys_body_leave_asleep(phys_world *world, uint32_t slot) {
 
 static void refit(phys_world *world, const phys_body *body, uint32_t slot) {
     phys_collider *collider = collider_at(world, slot);
-    phys_aabb old = collider->box;
     if (phys_collider_refit(world, collider, body->state, &(phys_delta_pose){0}, VEC3_ZERO) &&
-        !body->disabled &&
-        !(aabb_contains(old, collider->box) && aabb_contains(collider->box, old))) {
+        !body->disabled) {
         phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
         collider_search_again(world, collider);
     }
@@ -63,6 +62,9 @@ void phys_body_refit(phys_world *world, const phys_body *body) {
         return;
     }
     FOR_COLLIDERS(slot, world, body) { refit(world, body, slot); }
+    if (body->state != PHYS_STATIC_STATE) {
+        activity_at(world, body->state)->spare_room = 0;
+    }
 }
 
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {

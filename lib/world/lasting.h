@@ -2,7 +2,7 @@
 // hold no pointer that the world owns.
 //
 // Left out are the host's settings, what each step works out anew, and what grows with the level:
-// bodies, colliders, traits and the two trees, which checkpoints take record by record.
+// bodies, colliders, courses, traits and the two trees, which checkpoints take record by record.
 #ifndef PHYS_WORLD_LASTING_H
 #define PHYS_WORLD_LASTING_H
 

@@ -1,14 +1,9 @@
 #include "world/motion_state.h"
 
-#include "tree/span.h"
 #include "world/changes.h"
 #include "world/mass.h"
-#include "world/padding.h"
 #include "world/stride.h"
 #include "world/wake.h"
-
-// Of the ball around a cube whose half extent is 1.
-#define CUBE_RADIUS 1.7321f
 
 bool phys_state_reserve(phys_world *world) {
     uint32_t slots = world->solver.graph.states.count + 1;
@@ -241,73 +236,4 @@ void phys_state_ready(phys_world *world, const phys_body *body) {
                                       : sym3_apply(state->inverse_inertia, activity->torque);
     bear_force(state);
     phys_state_predict(world, body->state);
-}
-
-// What a motion does to one collider: it stays within `turned` as that moves by `shift`.
-typedef struct travel {
-    span turned;
-    lane shift;
-} travel;
-
-// For a turn about the centre of mass. No point of a shape without rounding leaves the ball of its
-// swing, however wide the turn.
-LANE_INLINE span turned_bounds(const phys_collider *collider, span bounds, float angle,
-                               float rounding) {
-    span grown = span_grow(bounds, float_min(angle, 2) * collider->swing);
-    if (collider->shape.type <= PHYS_SHAPE_CAPSULE) {
-        return grown;
-    }
-    lane centre = lane_of_vec3(collider->centre);
-    span ball = span_grow((span){centre, centre}, collider->swing + rounding);
-    return span_intersection(grown, span_union(ball, bounds));
-}
-
-// A part that is far from the centre of mass mostly moves along its tangent:
-// |R v - v - turn x v| <= angle^2 |v| / 2.
-LANE_INLINE travel travel_of(const phys_collider *collider, span bounds, float size, float rounding,
-                             const phys_delta_pose *delta) {
-    float radius = CUBE_RADIUS * size, swing = collider->swing, angle = delta->angle;
-    if (2 * radius >= swing || angle >= FAITHFUL_TURN) {
-        return (travel){turned_bounds(collider, bounds, angle, rounding),
-                        lane_of_vec3(delta->translation)};
-    }
-    phys_vec3 lever = vec3_sub(vec3_of_lane(0.5f * (bounds.low + bounds.high)), collider->centre);
-    return (travel){span_grow(bounds, angle * (radius + 0.5f * angle * (swing + radius))),
-                    lane_of_vec3(vec3_add(delta->translation, vec3_cross(delta->turn, lever)))};
-}
-
-LANE_INLINE float girth(span box) {
-    lane size = box.high - box.low;
-    return size[0] + size[1] + size[2];
-}
-
-bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t state,
-                         const phys_delta_pose *delta, phys_vec3 detour) {
-    span bounds = span_of(phys_shape_bounds(&collider->shape, collider->pose));
-    lane farthest = lane_max(lane_abs(bounds.low), lane_abs(bounds.high));
-    float rounding = ROUNDING_SHARE * vec3_largest(vec3_of_lane(farthest));
-    bounds = span_grow(bounds, rounding);
-    if (state == PHYS_STATIC_STATE) {
-        collider->box = span_box(bounds);
-        return true;
-    }
-    float size = 0.5f * vec3_largest(vec3_of_lane(bounds.high - bounds.low));
-    travel next = travel_of(collider, bounds, size, rounding, &world->predictions.items[state]);
-    travel last = travel_of(collider, bounds, size, rounding, delta);
-    span needed =
-        span_union(span_sweep(next.turned, next.shift), span_sweep(last.turned, -last.shift));
-    if (!vec3_is_zero(detour)) {
-        span turned = turned_bounds(collider, bounds, delta->angle, rounding);
-        needed = span_union(needed, span_sweep(turned, lane_of_vec3(detour)));
-    }
-    needed = span_grow(needed, world->margin);
-
-    lane further = lane_clamp(STEPS_AHEAD * next.shift, lane_splat(-size), lane_splat(size));
-    span roomy = span_grow(span_sweep(needed, further), padding_for(size));
-    span old = span_of(collider->box);
-    if (span_contains(old, needed) && girth(old) <= girth(roomy) + size) {
-        return false;
-    }
-    collider->box = span_box(roomy);
-    return true;
 }

@@ -1,5 +1,4 @@
-// Keeping a body's derived state in step with it: its motion state, and its colliders' poses and
-// boxes.
+// Keeping a body's derived state in step with it: its motion state, and its colliders' poses.
 #ifndef PHYS_WORLD_MOTION_STATE_H
 #define PHYS_WORLD_MOTION_STATE_H
 
@@ -51,11 +50,5 @@ static inline float fall_factor(const phys_world *world) {
 // How far free flight would take a motion state in one step beyond its prediction, which leaves out
 // the acceleration of a supported body.
 phys_vec3 phys_state_drop(const phys_world *world, uint32_t state);
-
-// Gives the collider a new box if its old one does not hold its last `delta` and its prediction, or
-// is far too large. `detour` is from where it is to where that path was bent. The caller then tells
-// the tree.
-bool phys_collider_refit(const phys_world *world, phys_collider *collider, uint32_t state,
-                         const phys_delta_pose *delta, phys_vec3 detour);
 
 #endif

@@ -51,8 +51,9 @@ typedef struct phys_body {
 // slot of the same number.
 typedef struct phys_activity {
     phys_vec3 force, torque; // For the next step.
-    phys_vec3 carry; // What rounding took from the centre, so that slow motion adds up far out.
-    float reach;     // From the centre of mass to its farthest solid point.
+    phys_vec3 carry;  // What rounding took from the centre, so that slow motion adds up far out.
+    float reach;      // From the centre of mass to its farthest solid point.
+    float spare_room; // How far any such point may move before its colliders are refitted.
     uint32_t awake_index;            // In the solver's list; PHYS_NONE while it sleeps.
     phys_vec3 rest_shift, rest_turn; // Its net motion since it came to rest.
     phys_vec3 gain;                  // Of velocity, in the last step.

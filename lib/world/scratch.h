@@ -31,7 +31,7 @@ typedef struct phys_corner {
 typedef struct phys_worker {
     alignas(64) phys_index_array moved; // Colliders with a new box.
     ARRAY(phys_collider_pair) found;    // New pairs.
-    phys_index_array parted;            // Pairs whose boxes no longer overlap.
+    phys_index_array parted;            // Pairs whose sides can no longer meet.
     phys_keyed_array resized;           // Pairs that want more or fewer contacts.
     ARRAY(phys_contact) extra_contacts; // For those.
     phys_index_array toggled;           // Pairs that began or ceased to touch.

@@ -81,6 +81,7 @@ void phys_world_free(phys_world *world) {
     phys_dynamic_tree_free(heap, &world->moving_tree);
     POOL_FREE(heap, world->bodies);
     POOL_FREE(heap, world->colliders);
+    ARRAY_FREE(heap, world->courses);
     ARRAY_FREE(heap, world->traits);
     ARRAY_FREE(heap, world->delivery);
     phys_heap last = *heap;

@@ -7,6 +7,7 @@
 #include "solver/solver.h"
 #include "tree/dynamic_tree.h"
 #include "world/compound_record.h"
+#include "world/course.h"
 #include "world/edit_log.h"
 #include "world/scratch.h"
 #include "world/vehicle_record.h"
@@ -28,6 +29,7 @@ struct phys_world {
 
     POOL(phys_body) bodies;
     POOL(phys_collider) colliders;
+    ARRAY(phys_course) courses; // By collider slot.
     POOL(phys_pair) pairs;
     ARRAY(phys_pair_link) pair_links; // By end.
     POOL(phys_joint_record) joints;
@@ -152,9 +154,13 @@ static inline const phys_traits *traits_at(const phys_world *world, uint32_t col
     return collider < world->traits.count ? &world->traits.items[collider] : &none;
 }
 
-// The collider must be the world's own record, and no copy.
+// For these two, the collider must be the world's own record, and no copy.
 static inline const phys_traits *traits_of(const phys_world *world, const phys_collider *collider) {
     return traits_at(world, (uint32_t)(collider - world->colliders.items));
+}
+
+static inline phys_course *course_of(const phys_world *world, const phys_collider *collider) {
+    return &world->courses.items[collider - world->colliders.items];
 }
 
 static inline bool filters_meet(const phys_collider *a, const phys_collider *b) {
