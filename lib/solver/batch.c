@@ -269,6 +269,7 @@ static size_t lay_out(batch_run *run, const phys_solver *solver, const phys_batc
     TAKE(&at, impacts->bodies, bodies);
     TAKE(&at, impacts->list, bodies);
     TAKE(&at, impacts->times, batch->edge_count);
+    space->impact_data = take(&at, batch->wide_count, run->kernels->impact_vectors * vector);
     return at.lines;
 }
 

@@ -23,7 +23,9 @@ static approach approach_of(const phys_workspace *space, contact_lanes *c, unsig
     return at;
 }
 
-static lane_mask find(phys_workspace *space, contact_lanes *c, unsigned points, lane_mask lanes) {
+static lane_mask find(phys_workspace *space, const phys_wide *wide, lane_mask lanes) {
+    contact_lanes *c = wide_data(space, wide);
+    unsigned points = points_of(wide);
     approach at = approach_of(space, c, points);
     for (unsigned i = 0; i < points; i++) {
         // Overlap that only the new path's past would have had is not to be pushed out.
@@ -34,33 +36,34 @@ static lane_mask find(phys_workspace *space, contact_lanes *c, unsigned points, 
     if (!c->elastic) {
         return (lane_mask){0};
     }
-    contact_extras *extras = extras_of(c, points);
+    const contact_extras *extras = extras_of(c, points);
+    impact_lanes *impact = impact_of(space, wide);
     lane resting = contact_resting_speed(space, c, points), time = lane_splat(1);
     for (unsigned i = 0; i < points; i++) {
         lane arrival = at.separations[i] / (-space->settings.substep * at.speeds[i]);
         time = lane_select(at.speeds[i] < -resting, lane_min(arrival, time), time);
     }
     lanes &= (extras->restitution > 0) & (time < 1);
-    extras->impact_time = lane_select(lanes, lane_max(time, at.since), extras->impact_time);
-    memcpy(space->impact_times, &extras->impact_time, sizeof(lane));
+    impact->time = lane_select(lanes, lane_max(time, at.since), impact->time);
+    memcpy(space->impact_times, &impact->time, sizeof(lane));
     return lanes;
 }
 
 // The impulses of an impact start from nothing, and the warm start is put aside meanwhile.
-static void swap_impulses(contact_lanes *c, unsigned points, lane_mask lanes, bool beginning) {
-    contact_extras *extras = extras_of(c, points);
+static void swap_impulses(contact_lanes *c, impact_lanes *impact, unsigned points, lane_mask lanes,
+                          bool beginning) {
     lane4 now = {c->friction.impulse, c->friction.twist_impulse};
-    lane4 next = lane4_select(lanes, beginning ? (lane4){0} : extras->warm_friction, now);
-    extras->warm_friction = lane4_select(lanes, now, extras->warm_friction);
+    lane4 next = lane4_select(lanes, beginning ? (lane4){0} : impact->warm_friction, now);
+    impact->warm_friction = lane4_select(lanes, now, impact->warm_friction);
     c->friction.impulse = next.v;
     c->friction.twist_impulse = next.w;
     if (beginning) {
-        extras->warm_centre = lane3_select(lanes, c->friction.centre, extras->warm_centre);
+        impact->warm_centre = lane3_select(lanes, c->friction.centre, impact->warm_centre);
     } else {
-        c->friction.centre = lane3_select(lanes, extras->warm_centre, c->friction.centre);
+        c->friction.centre = lane3_select(lanes, impact->warm_centre, c->friction.centre);
     }
     for (unsigned i = 0; i < points; i++) {
-        lane impulse = c->points[i].impulse, *warm = &extras->warm_impulses[i];
+        lane impulse = c->points[i].impulse, *warm = &impact->warm_impulses[i];
         c->points[i].impulse = lane_select(lanes, beginning ? LANE_ZERO : *warm, impulse);
         *warm = lane_select(lanes, impulse, *warm);
     }
@@ -70,9 +73,10 @@ static void swap_impulses(contact_lanes *c, unsigned points, lane_mask lanes, bo
 static lane_mask begin(phys_workspace *space, const phys_wide *wide, lane_mask lanes, bool struck) {
     contact_lanes *c = wide_data(space, wide);
     unsigned points = points_of(wide);
-    contact_extras *extras = extras_of(c, points);
+    const contact_extras *extras = extras_of(c, points);
+    impact_lanes *impact = impact_of(space, wide);
     approach at = approach_of(space, c, points);
-    lane time = struck ? extras->impact_time : at.since, speed = LANE_ZERO;
+    lane time = struck ? impact->time : at.since, speed = LANE_ZERO;
     lane_mask close[PHYS_CONTACT_POINTS], any = {0};
     for (unsigned i = 0; i < points; i++) {
         lane closed = struck ? at.speeds[i] * time * space->settings.substep : LANE_ZERO;
@@ -85,26 +89,29 @@ static lane_mask begin(phys_workspace *space, const phys_wide *wide, lane_mask l
         return lanes;
     }
     LANE_NAME(phys_contacts_reweigh)(space, wide, lanes);
-    swap_impulses(c, points, lanes, true);
+    swap_impulses(c, impact, points, lanes, true);
     for (unsigned i = 0; i < points; i++) {
-        extras->impact_masses[i] =
-            lane_select(lanes, lane_keep(close[i], c->points[i].mass), extras->impact_masses[i]);
+        impact->masses[i] =
+            lane_select(lanes, lane_keep(close[i], c->points[i].mass), impact->masses[i]);
     }
     // Semi-implicit Euler's velocity is the true one of half a sub-step before its position.
     lane bias = struck ? extras->kick * (time + 0.5f) : LANE_ZERO;
     lane tolerance = struck ? speed * IMPACT_TOLERANCE_SHARE : lane_splat(SHOCK_TOLERANCE);
-    extras->impact_bias = lane_select(lanes, bias, extras->impact_bias);
-    extras->impact_tolerance = lane_select(lanes, tolerance, extras->impact_tolerance);
+    impact->bias = lane_select(lanes, bias, impact->bias);
+    impact->tolerance = lane_select(lanes, tolerance, impact->tolerance);
     return lanes;
 }
 
-static void restitute(phys_workspace *space, contact_lanes *c, unsigned points, lane_mask lanes) {
-    contact_extras *extras = extras_of(c, points);
+static void restitute(phys_workspace *space, const phys_wide *wide, lane_mask lanes) {
+    contact_lanes *c = wide_data(space, wide);
+    unsigned points = points_of(wide);
+    const contact_extras *extras = extras_of(c, points);
+    impact_lanes *impact = impact_of(space, wide);
     lane expansion[PHYS_CONTACT_POINTS] = {0};
     for (unsigned i = 0; i < points; i++) {
         expansion[i] = lane_keep(lanes, extras->restitution * c->points[i].impulse);
         c->points[i].impulse += expansion[i];
-        extras->impact_masses[i] = lane_keep(~lanes, extras->impact_masses[i]);
+        impact->masses[i] = lane_keep(~lanes, impact->masses[i]);
     }
     lane_both v = read_both(space->velocities, c, false);
     apply_normal(c, points, false, &v, expansion);
@@ -116,13 +123,13 @@ uint32_t LANE_NAME(phys_contacts_impact)(phys_workspace *space, phys_pass pass,
     contact_lanes *c = wide_data(space, wide);
     unsigned points = points_of(wide);
     switch (pass) {
-    case PHYS_FIND_IMPACTS: return lane_bits(find(space, c, points, lanes));
+    case PHYS_FIND_IMPACTS: return lane_bits(find(space, wide, lanes));
     case PHYS_BEGIN_IMPACT: return lane_bits(begin(space, wide, lanes, true));
     case PHYS_JOIN_IMPACT: return lane_bits(begin(space, wide, lanes, false));
-    case PHYS_RESTITUTE: restitute(space, c, points, lanes); break;
+    case PHYS_RESTITUTE: restitute(space, wide, lanes); break;
     default:
         c->step_impulse += lane_keep(lanes, contact_load(c, points));
-        swap_impulses(c, points, lanes, false);
+        swap_impulses(c, impact_of(space, wide), points, lanes, false);
         if (c->lies_flat) { // Its friction may have moved back.
             LANE_NAME(phys_contacts_reweigh)(space, wide, (lane_mask){0});
         }

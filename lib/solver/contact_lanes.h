@@ -42,15 +42,18 @@ typedef struct contact_extras {
     lane3 surface_velocity, rolling_impulse;
     lane rolling;
     lane_mask flat; // It is a face in a stack, or lands on several points.
-    // While it takes part in an impact.
-    lane impact_time, impact_bias, impact_tolerance;
-    lane impact_masses[PHYS_CONTACT_POINTS]; // 0 for a point that is left as it is.
+} contact_extras;
+
+// While it takes part in an impact. These are kept apart, since most batches never touch them.
+typedef struct impact_lanes {
+    lane time, bias, tolerance;
+    lane masses[PHYS_CONTACT_POINTS]; // 0 for a point that is left as it is.
     lane warm_impulses[PHYS_CONTACT_POINTS];
     lane4 warm_friction;
     lane3 warm_centre;
-} contact_extras;
+} impact_lanes;
 
-// This follows those, if the contacts are tracked: see phys_lead.
+// This follows the extras, if the contacts are tracked: see phys_lead.
 typedef struct lead_lanes {
     lane3 now, after;
 } lead_lanes;
@@ -88,6 +91,10 @@ LANE_INLINE unsigned points_of(const phys_wide *wide) {
 
 LANE_INLINE contact_extras *extras_of(contact_lanes *c, unsigned points) {
     return (contact_extras *)&c->points[points];
+}
+
+LANE_INLINE impact_lanes *impact_of(const phys_workspace *space, const phys_wide *wide) {
+    return (impact_lanes *)space->impact_data + (wide - space->wides);
 }
 
 // Only tracked contacts may, and they have all their points.

@@ -290,18 +290,19 @@ LANE_INLINE uint32_t solve_relaxed(phys_workspace *space, const phys_wide *wide,
 
 LANE_INLINE uint32_t solve_impact(phys_workspace *space, const phys_wide *wide, variant is) {
     contact_lanes *c = wide_data(space, wide);
-    const contact_extras *extras = extras_of(c, is.points);
+    const impact_lanes *impact = impact_of(space, wide);
     lane_both v = read_both(space->velocities, c, false);
     point_rule rule;
     contact_openings(c, is.points, false, v, rule.speeds);
     POINT_EACH(i, is.points) {
-        rule.speeds[i] += extras->impact_bias;
-        rule.masses[i] = extras->impact_masses[i];
+        rule.speeds[i] += impact->bias;
+        rule.masses[i] = impact->masses[i];
         rule.kept[i] = lane_splat(1);
     }
     // Over-relaxed friction may not converge, and what is left of a compression would be repaid.
-    is.relaxation = lane_select(extras->restitution > 0, lane_splat(1), is.relaxation);
-    lane_mask unsettled = solve_with_friction(space, c, is, &v, &rule, extras->impact_tolerance);
+    is.relaxation =
+        lane_select(extras_of(c, is.points)->restitution > 0, lane_splat(1), is.relaxation);
+    lane_mask unsettled = solve_with_friction(space, c, is, &v, &rule, impact->tolerance);
     write_back(space, c, is, v);
     return verdict(c, is.points, unsettled);
 }

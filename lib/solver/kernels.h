@@ -108,7 +108,7 @@ typedef struct phys_workspace {
     phys_spatial *from_below, *from_above;
     double *linkage_data;
 
-    void *body_data, *wide_data;
+    void *body_data, *wide_data, *impact_data;
     phys_lead *leads;    // By entry, if the batch `tracks`.
     uint32_t *unsettled; // By wide constraint: what its last pass gave.
     float time;          // For which the bodies have moved (s).
@@ -170,7 +170,8 @@ typedef struct phys_turn {
 
 typedef struct phys_kernels {
     phys_wide_format format;
-    uint32_t body_vectors; // The size of one group's data.
+    uint32_t body_vectors;   // The size of one group's data.
+    uint32_t impact_vectors; // And of what one wide contact needs for impacts.
     void (*run_bodies)(phys_workspace *space, phys_body_pass pass, uint32_t begin, uint32_t end);
     // Every lane of a range of wide constraints.
     void (*run_wides)(phys_workspace *space, phys_pass pass, uint32_t begin, uint32_t end);

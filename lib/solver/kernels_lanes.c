@@ -110,6 +110,7 @@ phys_kernels LANE_NAME(phys_kernels)(void) {
     phys_kernels kernels = {
         .format = {.lanes = PHYS_LANES, .tree_vectors = sizeof(joint_lanes) / sizeof(lane)},
         .body_vectors = LANE_NAME(phys_body_vectors)(),
+        .impact_vectors = sizeof(impact_lanes) / sizeof(lane),
         .run_bodies = LANE_NAME(phys_run_bodies),
         .run_wides = run_wides,
         .run_lanes = run_lanes,
