@@ -67,31 +67,31 @@ static const phys_field world_fields[] = {
 };
 #undef RECORD
 
-#define RECORD phys_body
-ASSERT_SIZE(192);
+#define RECORD phys_stored_body
+ASSERT_SIZE(200);
 static const phys_field body_fields[] = {
-    FIELD(user),
-    FIELD(serial),
-    FIELD(type),
-    FIELD(locks),
-    FIELD(can_sleep),
-    FIELD(pose),
-    FIELD(local_centre),
-    FIELD(mass),
-    FIELD(density),
-    FIELD(gravity_scale),
-    FIELD(linear_damping),
-    FIELD(angular_damping),
-    FIELD(max_speed),
-    FIELD(position_locks),
-    FIELD(disabled),
-    FIELD(fixed_mass),
-    FIELD(has_centre_of_mass),
-    FIELD(steps_to_go),
-    FIELD(goal),
-    FIELD(centre_of_mass),
-    FIELD(inertia),
-    FIELD(inertia_rotation),
+    FIELD(body.user),
+    FIELD(body.serial),
+    FIELD(body.type),
+    FIELD(body.locks),
+    FIELD(body.can_sleep),
+    FIELD(body.pose),
+    FIELD(body.local_centre),
+    FIELD(body.mass),
+    FIELD(body.density),
+    FIELD(body.gravity_scale),
+    FIELD(body.linear_damping),
+    FIELD(body.angular_damping),
+    FIELD(body.max_speed),
+    FIELD(body.position_locks),
+    FIELD(body.disabled),
+    FIELD(body.fixed_mass),
+    FIELD(body.has_centre_of_mass),
+    FIELD(body.steps_to_go),
+    FIELD(extras.goal),
+    FIELD(extras.centre_of_mass),
+    FIELD(extras.inertia),
+    FIELD(extras.inertia_rotation),
 };
 #undef RECORD
 

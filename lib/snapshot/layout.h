@@ -60,6 +60,11 @@ typedef struct phys_layout {
 
 extern const phys_layout phys_layouts[RECORD_KINDS];
 
+typedef struct phys_stored_body {
+    phys_body body;
+    phys_body_extras extras;
+} phys_stored_body;
+
 // A snapshot has either the state's principal axes and moments, or this inertia in the body's
 // frame.
 typedef struct phys_stored_state {

@@ -6,6 +6,7 @@
 #include "base/float_mode.h"
 #include "snapshot/shapes.h"
 #include "step/validate.h"
+#include "world/body_extras.h"
 #include "world/edit.h"
 #include "world/joint.h"
 #include "world/motion_state.h"
@@ -43,9 +44,7 @@ static void read_pools(phys_reader *reader, phys_world *world) {
     const phys_body body = {.first_collider = PHYS_NONE,
                             .last_collider = PHYS_NONE,
                             .first_listener = PHYS_NONE,
-                            .first_joint = PHYS_NONE,
-                            .goal = POSE_IDENTITY,
-                            .inertia_rotation = QUAT_IDENTITY};
+                            .first_joint = PHYS_NONE};
     const phys_collider collider = {.body = PHYS_NONE, .next = PHYS_NONE, .first_pair = PHYS_NONE};
     const phys_joint_record joint = {.bodies = {PHYS_NONE, PHYS_NONE}, .watched_index = PHYS_NONE};
     READ_SLOTS(reader, heap, world->bodies, body);
@@ -135,7 +134,12 @@ static void read_body(phys_reader *reader, phys_world *world, uint32_t slot) {
     if (!generation_is_live(body->generation)) {
         return;
     }
-    phys_read_record(reader, RECORD_BODY, body);
+    phys_stored_body stored = {*body, *extras_of_body(world, body)};
+    phys_read_record(reader, RECORD_BODY, &stored);
+    *body = stored.body;
+    if (reader_allocated(reader, phys_body_extras_reserve(world, &stored.extras))) {
+        phys_body_extras_store(world, body, &stored.extras);
+    }
     if (reader_expect(reader, body->type <= PHYS_BODY_DYNAMIC) && body->type != PHYS_BODY_STATIC) {
         read_state(reader, world, slot);
     }

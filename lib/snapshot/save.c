@@ -4,6 +4,7 @@
 
 #include "base/float_mode.h"
 #include "snapshot/shapes.h"
+#include "world/body_extras.h"
 #include "world/compound.h"
 #include "world/joint.h"
 #include "world/pair.h"
@@ -121,7 +122,8 @@ static void write_body(saver *s, const phys_body *body) {
     if (!generation_is_live(body->generation)) {
         return;
     }
-    phys_write_record(&s->out, RECORD_BODY, body);
+    phys_write_record(&s->out, RECORD_BODY,
+                      &(phys_stored_body){*body, *extras_of_body(s->world, body)});
     if (body->type != PHYS_BODY_STATIC) {
         write_state(s, body);
     }

@@ -1,4 +1,5 @@
 #include "step/validate.h"
+#include "world/body_extras.h"
 #include "world/compound.h"
 #include "world/limits.h"
 #include "world/listener.h"
@@ -110,12 +111,14 @@ static const char *audit_state(const phys_world *world, const phys_body *body) {
 
 static const char *audit_body(const phys_world *world, uint32_t slot) {
     const phys_body *body = body_at(world, slot);
+    REQUIRE(body->extras <= world->body_extras.count, "a body's extras are missing");
+    const phys_body_extras *extras = extras_of_body(world, body);
     phys_body_def settings;
-    phys_body_settings_read(body, &settings);
+    phys_body_settings_read(world, body, &settings);
     REQUIRE(body->type <= PHYS_BODY_DYNAMIC && phys_body_settings_are_valid(&settings) &&
-                is_rotation(body->inertia_rotation),
+                is_rotation(extras->inertia_rotation),
             "a body's setting is out of range");
-    REQUIRE(body->steps_to_go == 0 || (body->type == PHYS_BODY_KINEMATIC && is_pose(body->goal)),
+    REQUIRE(body->steps_to_go == 0 || (body->type == PHYS_BODY_KINEMATIC && is_pose(extras->goal)),
             "a body has a goal that it cannot move to");
     REQUIRE(body->serial < world->next_serial, "a body's age is impossible");
     REQUIRE(is_pose(body->pose) && vec3_is_finite(body->local_centre),

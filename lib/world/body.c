@@ -1,5 +1,6 @@
 // Making, removing and reading bodies.
 #include "base/float_mode.h"
+#include "world/body_extras.h"
 #include "world/changes.h"
 #include "world/collider.h"
 #include "world/edit.h"
@@ -30,6 +31,7 @@ static phys_status check(const phys_body_def *def) {
 static phys_status reserve(phys_world *world, const phys_body_def *def) {
     bool room = POOL_RESERVE(&world->heap, world->bodies, 1) &&
                 ARRAY_RESERVE(&world->heap, world->edited, world->bodies.capacity) &&
+                phys_body_settings_reserve(world, NULL, def) &&
                 (def->type == PHYS_BODY_STATIC || phys_state_reserve(world));
     return room ? phys_colliders_reserve(world, def->colliders, def->collider_count)
                 : PHYS_ERROR_MEMORY;
@@ -52,7 +54,7 @@ static uint32_t assemble(phys_world *world, const phys_body_def *def) {
         .pose = {def->position, def->rotation},
     };
     phys_pose_accept(&body->pose);
-    phys_body_settings_store(body, def);
+    phys_body_settings_store(world, body, def);
     for (uint32_t i = 0; i < def->collider_count; i++) {
         phys_collider_attach(world, slot, &def->colliders[i]);
     }
@@ -81,6 +83,7 @@ static void release(phys_world *world, uint32_t slot) {
     if (body->state != PHYS_STATIC_STATE) {
         phys_state_destroy(world, body);
     }
+    phys_body_extras_release(world, body);
     body->generation++;
     POOL_GIVE(world->bodies, slot);
 }
@@ -207,7 +210,7 @@ phys_status phys_body_get_def(const phys_world *world, phys_body_id id, phys_bod
                                .collider_count = phys_body_colliders(world, id, NULL, 0),
                                .enabled = !body->disabled,
                                .asleep = is_asleep(world, body)};
-        phys_body_settings_read(body, out);
+        phys_body_settings_read(world, body, out);
     }
     return status;
 }

@@ -178,8 +178,11 @@ phys_status phys_body_update(phys_world *world, phys_body_id id, const phys_body
         !can_have_density(world, body, def->density)) {
         return refusal(body);
     }
+    if (!phys_body_settings_reserve(world, body, def)) {
+        return PHYS_ERROR_MEMORY;
+    }
     bool relocked = body->locks != def->lock_rotation || body->position_locks != def->lock_position;
-    phys_body_settings_store(body, def);
+    phys_body_settings_store(world, body, def);
     reweigh(world, id.index);
     if (body->steps_to_go > 0) {
         phys_goal_aim(world, body);

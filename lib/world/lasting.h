@@ -9,6 +9,8 @@
 // A world frees its arrays by this list too, so one that is missing shows as a leak. A pool's
 // vacancies come before it.
 #define WORLD_LASTING_ARRAYS(X)                                                                    \
+    X(body_extras.vacant)                                                                          \
+    X(body_extras)                                                                                 \
     X(pairs.vacant)                                                                                \
     X(pairs)                                                                                       \
     X(pair_links)                                                                                  \

@@ -1,5 +1,6 @@
 #include "world/mass.h"
 
+#include "world/body_extras.h"
 #include "world/limits.h"
 
 // The inertia that a unit mass at `offset` adds.
@@ -72,13 +73,14 @@ static phys_shape_mass weigh_solids(const phys_world *world, const phys_body *bo
 
 phys_mass_data phys_body_weigh(const phys_world *world, const phys_body *body) {
     phys_shape_mass solids = weigh_solids(world, body);
+    const phys_body_extras *given = extras_of_body(world, body);
     float mass = body->fixed_mass ? body->mass : float_min(solids.volume, MAX_MAGNITUDE);
     return (phys_mass_data){
         .mass = mass,
-        .centre = body->has_centre_of_mass ? body->centre_of_mass : solids.centre,
-        .inertia = vec3_is_zero(body->inertia)
+        .centre = body->has_centre_of_mass ? given->centre_of_mass : solids.centre,
+        .inertia = vec3_is_zero(given->inertia)
                        ? mat3_scale(solids.inertia, mass)
-                       : mat3_turn_tensor(mat3_diagonal(body->inertia), body->inertia_rotation)};
+                       : mat3_turn_tensor(mat3_diagonal(given->inertia), given->inertia_rotation)};
 }
 
 bool phys_body_can_carry(unsigned type, float density, const phys_shape *shape, bool trigger) {

@@ -1,5 +1,6 @@
 #include "world/motion_state.h"
 
+#include "world/body_extras.h"
 #include "world/changes.h"
 #include "world/mass.h"
 #include "world/stride.h"
@@ -126,12 +127,13 @@ void phys_body_reweigh(phys_world *world, phys_body *body) {
         bool dynamic = body->type == PHYS_BODY_DYNAMIC;
         body->local_centre = data.centre;
         state->inverse_mass = dynamic ? 1 / data.mass : 0;
-        if (vec3_is_zero(body->inertia)) {
+        const phys_body_extras *given = extras_of_body(world, body);
+        if (vec3_is_zero(given->inertia)) {
             phys_state_set_inertia(state, sym3_from_mat3(data.inertia), body->locks);
         } else { // Turning the tensor and back would lose a small moment beside a large one.
-            phys_state_set_inertia(state, sym3_from_mat3(mat3_diagonal(body->inertia)),
+            phys_state_set_inertia(state, sym3_from_mat3(mat3_diagonal(given->inertia)),
                                    body->locks);
-            state->principal_axes = quat_mul(body->inertia_rotation, state->principal_axes);
+            state->principal_axes = quat_mul(given->inertia_rotation, state->principal_axes);
         }
         activity_at(world, body->state)->reach = measure_colliders(world, body);
     }

@@ -41,11 +41,16 @@ typedef struct phys_body {
     float mass, density, gravity_scale, linear_damping, angular_damping, max_speed;
     uint8_t position_locks;
     bool disabled, fixed_mass, has_centre_of_mass;
-    uint32_t steps_to_go; // Of a kinematic body's move to `goal`.
+    uint32_t steps_to_go; // Of a kinematic body's move to its `goal`.
+    uint32_t extras;      // 1 + their slot; or 0 if they are all as usual.
+} phys_body;
+
+// What few bodies have.
+typedef struct phys_body_extras {
     phys_pose goal;
     phys_vec3 centre_of_mass, inertia; // As they were given.
     phys_quat inertia_rotation;
-} phys_body;
+} phys_body_extras;
 
 // What the step keeps for a kinematic or dynamic body beside the solver's phys_motion_state, in the
 // slot of the same number.

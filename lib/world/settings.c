@@ -1,6 +1,7 @@
 #include "world/settings.h"
 
 #include "math/rotation.h"
+#include "world/body_extras.h"
 #include "world/limits.h"
 
 // In a real body two moments differ by no more than the third. Games bend that, but beyond this
@@ -23,7 +24,13 @@ bool phys_body_settings_are_valid(const phys_body_def *def) {
            phys_quat_accept(&axes);
 }
 
-void phys_body_settings_store(phys_body *body, const phys_body_def *def) {
+bool phys_body_settings_reserve(phys_world *world, const phys_body *body,
+                                const phys_body_def *def) {
+    phys_body_extras extras = phys_body_extras_from_def(world, body, def);
+    return phys_body_extras_reserve(world, &extras);
+}
+
+void phys_body_settings_store(phys_world *world, phys_body *body, const phys_body_def *def) {
     body->user = def->user;
     body->mass = def->mass;
     body->density = def->density;
@@ -36,13 +43,12 @@ void phys_body_settings_store(phys_body *body, const phys_body_def *def) {
     body->can_sleep = def->can_sleep;
     body->fixed_mass = def->fixed_mass;
     body->has_centre_of_mass = def->has_centre_of_mass;
-    body->centre_of_mass = def->centre_of_mass;
-    body->inertia = def->inertia;
-    body->inertia_rotation = def->inertia_rotation;
-    phys_quat_accept(&body->inertia_rotation);
+    phys_body_extras extras = phys_body_extras_from_def(world, body, def);
+    phys_body_extras_store(world, body, &extras);
 }
 
-void phys_body_settings_read(const phys_body *body, phys_body_def *def) {
+void phys_body_settings_read(const phys_world *world, const phys_body *body, phys_body_def *def) {
+    const phys_body_extras *extras = extras_of_body(world, body);
     def->user = body->user;
     def->mass = body->mass;
     def->density = body->density;
@@ -55,7 +61,7 @@ void phys_body_settings_read(const phys_body *body, phys_body_def *def) {
     def->can_sleep = body->can_sleep;
     def->fixed_mass = body->fixed_mass;
     def->has_centre_of_mass = body->has_centre_of_mass;
-    def->centre_of_mass = body->centre_of_mass;
-    def->inertia = body->inertia;
-    def->inertia_rotation = body->inertia_rotation;
+    def->centre_of_mass = extras->centre_of_mass;
+    def->inertia = extras->inertia;
+    def->inertia_rotation = extras->inertia_rotation;
 }

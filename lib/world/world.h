@@ -28,6 +28,7 @@ struct phys_world {
     phys_solver solver;
 
     POOL(phys_body) bodies;
+    POOL(phys_body_extras) body_extras;
     POOL(phys_collider) colliders;
     ARRAY(phys_course) courses; // By collider slot.
     POOL(phys_pair) pairs;

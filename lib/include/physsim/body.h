@@ -138,6 +138,7 @@ PHYS_API phys_status phys_body_set_damping(phys_world *world, phys_body_id body,
 
 /// Replaces the body's settings: get them, change some, and call this. It ignores `type`, the pose,
 /// the velocities, `colliders`, `enabled` and `asleep`, which have calls of their own.
+/// @return PHYS_ERROR_INVALID, PHYS_ERROR_STALE or PHYS_ERROR_MEMORY.
 PHYS_API phys_status phys_body_update(phys_world *world, phys_body_id body,
                                       const phys_body_def *def);
 
@@ -153,7 +154,7 @@ PHYS_API phys_status phys_body_set_asleep(phys_world *world, phys_body_id body, 
 /// Gives a kinematic body the steady velocities that bring it to `pose` in `steps` steps, by the
 /// shorter turn. There it stops. Setting its velocity or type ends the move, and setting its pose
 /// also stops it. Locks do not hold it.
-/// @return PHYS_ERROR_INVALID if the body is not kinematic, or `steps` is 0.
+/// @return PHYS_ERROR_INVALID if the body is not kinematic or `steps` is 0, _STALE or _MEMORY.
 PHYS_API phys_status phys_body_move_to(phys_world *world, phys_body_id body, phys_pose pose,
                                        uint32_t steps);
 

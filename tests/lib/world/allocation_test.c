@@ -48,6 +48,32 @@ Test(allocation, a_steady_step_on_many_threads_makes_none) {
     rig_finish(world);
 }
 
+Test(allocation, a_refused_inertia_or_goal_leaves_the_body_as_it_was) {
+    test_memory memory = {0};
+    phys_world *world = stage_world(def_with(&memory));
+    phys_body_id lift = stage_box(world, PHYS_BODY_KINEMATIC, VEC3_ZERO, vec3_splat(1));
+    phys_pose goal = {vec3_make(0, 2, 0), QUAT_IDENTITY};
+    phys_body_def def, kept;
+    OK(phys_body_get_def(world, lift, &def));
+    def.mass = 7;
+    def.inertia = vec3_make(2, 3, 4);
+    memory.fail_at = memory.requests + 1;
+    memory.keep_failing = true;
+    cr_assert_eq(phys_body_update(world, lift, &def), PHYS_ERROR_MEMORY);
+    cr_assert_eq(phys_body_move_to(world, lift, goal, 10), PHYS_ERROR_MEMORY);
+    memory.keep_failing = false;
+    OK(phys_body_get_def(world, lift, &kept));
+    cr_assert(kept.mass == 1 && vec3_is_zero(kept.inertia));
+    cr_assert(vec3_is_zero(rig_state(world, lift).velocity));
+
+    OK(phys_body_move_to(world, lift, goal, 10));
+    OK(phys_body_update(world, lift, &def));
+    rig_run(world, 10);
+    OK(phys_body_get_def(world, lift, &kept));
+    cr_assert(kept.inertia.z == 4 && kept.position.y == 2);
+    rig_finish(world);
+}
+
 // The pairs that have entered and not exited, as a program would keep them.
 typedef struct ledger {
     phys_collider_id pairs[1024][2];
