@@ -5,6 +5,7 @@
 #include "world/edit.h"
 #include "world/envelope.h"
 #include "world/goal.h"
+#include "world/joint_state.h"
 #include "world/motion_state.h"
 #include "world/padding.h"
 #include "world/refit.h"
@@ -179,8 +180,10 @@ static void move_one(const move_round *round, phys_worker *worker, uint32_t slot
     if (body->steps_to_go > 0) {
         phys_goal_count_step(world, body);
     }
+    if (body->type == PHYS_BODY_KINEMATIC && body->first_joint != PHYS_NONE && delta->angle > 0) {
+        WORKER_PUSH(world, worker, turned, slot);
+    }
     phys_state_ready(world, body);
-
     refit(world, worker, body);
 }
 
@@ -228,6 +231,10 @@ phys_status phys_move(phys_world *world) {
             if (!ARRAY_PUSH(&world->heap, world->touch_notes, worker->notes.items[i])) {
                 worker->status = PHYS_ERROR_MEMORY;
             }
+        }
+        while (worker->turned.count > 0) {
+            uint32_t state = worker->turned.items[--worker->turned.count];
+            phys_body_count_turns(world, body_at(world, state_at(world, state)->body), true);
         }
         diverged |= worker->diverged;
         worker->moved.count = worker->notes.count = 0;

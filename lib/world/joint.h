@@ -49,6 +49,16 @@ static inline phys_joint *solver_joint_at(const phys_world *world, uint32_t slot
     return &world->solver.graph.joints.items[slot];
 }
 
+// Either of a joint's bodies, of which the second may be none.
+static inline phys_pose joint_body_pose(const phys_world *world, uint32_t body) {
+    return body == PHYS_NONE ? POSE_IDENTITY : body_at(world, body)->pose;
+}
+
+static inline phys_pose joint_frame_in_world(const phys_world *world,
+                                             const phys_joint_record *record, uint32_t side) {
+    return pose_mul(joint_body_pose(world, record->bodies[side]), record->frames[side]);
+}
+
 // After every pair, and by age among joints.
 static inline uint64_t joint_key(const phys_joint_record *record) {
     return (uint64_t)UINT32_MAX << 32 | record->serial;

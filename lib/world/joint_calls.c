@@ -1,6 +1,5 @@
 // Making, changing and reading joints.
 #include "base/float_mode.h"
-#include "math/trig.h"
 #include "world/gear.h"
 #include "world/joint_check.h"
 #include "world/limits.h"
@@ -45,21 +44,12 @@ static phys_status check(const phys_world *world, const phys_joint_def *def) {
     return status != PHYS_OK || world->next_joint_serial < UINT32_MAX ? status : PHYS_ERROR_LIMIT;
 }
 
-static phys_pose pose_of(const phys_world *world, uint32_t body) {
-    return body == PHYS_NONE ? POSE_IDENTITY : body_at(world, body)->pose;
-}
-
 // Some rotation that takes x to a unit vector. One that points back starts from half a turn.
 static phys_quat frame_along(phys_vec3 axis) {
     if (axis.x >= 0) {
         return quat_normalize((phys_quat){0, -axis.z, axis.y, 1 + axis.x});
     }
     return quat_normalize((phys_quat){axis.y, 1 - axis.x, 0, -axis.z});
-}
-
-static phys_pose frame_in_world(const phys_world *world, const phys_joint_record *record,
-                                uint32_t side) {
-    return pose_mul(pose_of(world, record->bodies[side]), record->frames[side]);
 }
 
 static void take_frames(phys_joint_record *record, phys_pose a, phys_pose b) {
@@ -74,8 +64,8 @@ static void set_frames(const phys_world *world, phys_joint_record *record,
                        const phys_joint_def *def) {
     if (def->has_frames) {
         take_frames(record, def->frame_a, def->frame_b);
-        float apart = vec3_distance(frame_in_world(world, record, 0).position,
-                                    frame_in_world(world, record, 1).position);
+        float apart = vec3_distance(joint_frame_in_world(world, record, 0).position,
+                                    joint_frame_in_world(world, record, 1).position);
         record->length = def->type == PHYS_JOINT_DISTANCE ? apart : 0;
         return;
     }
@@ -83,9 +73,9 @@ static void set_frames(const phys_world *world, phys_joint_record *record,
         def->type == PHYS_JOINT_GENERIC ? QUAT_IDENTITY : frame_along(vec3_direction(def->axis));
     phys_vec3 anchor_b = def->type == PHYS_JOINT_DISTANCE ? def->anchor_b : def->anchor;
     record->frames[0] =
-        pose_relative(pose_of(world, record->bodies[0]), (phys_pose){def->anchor, frame});
+        pose_relative(joint_body_pose(world, record->bodies[0]), (phys_pose){def->anchor, frame});
     record->frames[1] =
-        pose_relative(pose_of(world, record->bodies[1]), (phys_pose){anchor_b, frame});
+        pose_relative(joint_body_pose(world, record->bodies[1]), (phys_pose){anchor_b, frame});
     record->length = vec3_distance(def->anchor, anchor_b);
 }
 
@@ -190,43 +180,6 @@ static phys_vec3 axis_of(phys_pose frame) {
     return quat_rotate(frame.rotation, vec3_make(1, 0, 0));
 }
 
-// The turn about x, with the whole turns that bring it nearest to `near`.
-static float twist_of(phys_quat turn, float near) {
-    float twist = 2 * phys_atan2(turn.x, turn.w);
-    return twist + 2 * PHYS_PI * floorf((near - twist) / (2 * PHYS_PI) + 0.5f);
-}
-
-phys_status phys_joint_get_state(const phys_world *world, phys_joint_id id, phys_joint_state *out) {
-    FLOAT_MODE_SCOPE;
-    const phys_joint_record *record = joint_find(world, id);
-    if (!record || !out) {
-        return refusal(record);
-    }
-    const phys_joint *joint = solver_joint_at(world, id.index);
-    phys_pose apart =
-        pose_relative(frame_in_world(world, record, 1), frame_in_world(world, record, 0));
-    *out = (phys_joint_state){.force = vec3_scale(joint->memory.step_linear, world->def.hz),
-                              .torque = vec3_scale(joint->memory.step_angular, world->def.hz)};
-    switch (record->type) {
-    case PHYS_JOINT_BALL:
-    case PHYS_JOINT_HINGE: out->angle = twist_of(apart.rotation, joint->memory.angle); break;
-    case PHYS_JOINT_SLIDER: out->travel = apart.position.x; break;
-    case PHYS_JOINT_DISTANCE: out->travel = vec3_length(apart.position) - record->length; break;
-    case PHYS_JOINT_GENERIC: {
-        const phys_joint_axes *axes = joint_axes_at(world, id.index);
-        phys_joint_angles turned =
-            phys_joint_angles_of(axes, apart.rotation, QUAT_IDENTITY, axes->angles);
-        for (int k = 0; k < 3; k++) {
-            out->axes[PHYS_LINEAR_X + k] = vec3_at(apart.position, k);
-            out->axes[PHYS_ANGULAR_X + k] = turned.angles[k];
-        }
-        break;
-    }
-    default: break;
-    }
-    return PHYS_OK;
-}
-
 static phys_body_id id_or_none(const phys_world *world, uint32_t body) {
     return body == PHYS_NONE ? (phys_body_id){0} : body_id_of(world, body);
 }
@@ -237,7 +190,8 @@ phys_status phys_joint_get_def(const phys_world *world, phys_joint_id id, phys_j
     if (!record || !out) {
         return refusal(record);
     }
-    phys_pose a = frame_in_world(world, record, 0), b = frame_in_world(world, record, 1);
+    phys_pose a = joint_frame_in_world(world, record, 0),
+              b = joint_frame_in_world(world, record, 1);
     *out = (phys_joint_def){.type = (phys_joint_type)record->type,
                             .a = id_or_none(world, record->bodies[0]),
                             .b = id_or_none(world, record->bodies[1]),

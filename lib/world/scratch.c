@@ -23,6 +23,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
         ARRAY_FREE(heap, worker->toggled);
         ARRAY_FREE(heap, worker->retired);
         ARRAY_FREE(heap, worker->woken);
+        ARRAY_FREE(heap, worker->turned);
         ARRAY_FREE(heap, worker->notes);
         ARRAY_FREE(heap, worker->strikes);
         ARRAY_FREE(heap, worker->blows);

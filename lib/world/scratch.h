@@ -37,6 +37,7 @@ typedef struct phys_worker {
     phys_index_array toggled;           // Pairs that began or ceased to touch.
     phys_index_array retired;           // Pairs whose sides both rest.
     phys_index_array woken;             // Motion states.
+    phys_index_array turned;            // Those of kinematic bodies with joints.
     ARRAY(phys_touch_note) notes;
     ARRAY(phys_strike) strikes;
     phys_index_array blows;    // Pairs in which one body may send the other far.

@@ -266,6 +266,36 @@ def test_a_spinning_box_meets_a_mesh_ramp_at_its_foot(physsim, slope, spin, star
     assert -0.05 < max(depths) < 0.005
 
 
+@pytest.mark.parametrize("slope", [0.3, 1, 3])
+@pytest.mark.parametrize("spin", [1.5, 6])
+@pytest.mark.parametrize("aside", [-0.5, 0, 0.5])
+@pytest.mark.parametrize("start", [0.4, 0.43, 0.46])
+def test_a_plank_beside_a_ramp_spins_into_its_corner(physsim, slope, spin, aside, start):
+    """The ramp rises along x where z > 0. One end of the plank starts through that plane, where
+    z < 0. Its depth is the least along the axes that could part it from the ramp's outline."""
+    ground = {"shape": "mesh", "friction": 0,
+              "vertices": [[-5, 0, -5], [-5, 0, 0], [-5, 0, 5], [0, 0, -5], [0, 0, 0], [0, 0, 5],
+                           [5, 0, -5], [5, 0, 0], [5, 5 * slope, 0], [5, 5 * slope, 5]],
+              "triangles": [[0, 1, 3], [3, 1, 4], [1, 2, 4], [4, 2, 5], [3, 4, 6], [6, 4, 7],
+                            [4, 5, 8], [8, 5, 9], [4, 8, 7]]}
+    centre = [-0.2 - max(aside, 0) * math.tan(start), 0.1, aside]
+    log = physsim.log({"frames": 30, "bodies": [
+        static("ground", [0, 0, 0], ground),
+        dynamic("plank", centre, box(0.1, 0.1, 1.5), angular_velocity=[0, spin, 0],
+                rotation=[0, -math.sin(start / 2), 0, math.cos(start / 2)],
+                lock_rotation=[True, False, True])]}, "--states", 1)
+    depths = []
+    for state in of_type(log, "state"):
+        (x, y, z), angle = state["position"], 2 * math.atan2(*state["rotation"][1::2])
+        cos, sin = math.cos(angle), math.sin(angle)
+        x -= max(y - 0.1, 0) / slope
+        ways = [x + 0.1 * abs(cos) + 1.5 * abs(sin), z + 0.1 * abs(sin) + 1.5 * abs(cos)]
+        ways.append(x * abs(cos) + z * abs(sin) + 0.1 if sin * cos <= 0
+                    else x * abs(sin) + z * abs(cos) + 1.5)
+        depths.append(min(ways) * slope / math.hypot(1, slope))
+    assert -0.05 < max(depths) < 0.005
+
+
 def in_parts(across, along, half, **keys):
     """A box in `along` parts along x, and `across` along z."""
     x, y, z = half[0] / along, half[1], half[2] / across

@@ -72,6 +72,47 @@ Test(joint_motion, a_hinge_counts_whole_turns) {
     }
 }
 
+// Only side a turns at the least speed, and at the greatest it makes over half a turn in a step.
+Test(joint_motion, whole_turns_are_counted_while_neither_body_is_dynamic) {
+    test_random random = {5};
+    const float speeds[] = {7, 40, 200};
+    for (int i = 0; i < 6; i++) {
+        couple c = couple_of(i % 2 ? PHYS_JOINT_GENERIC : PHYS_JOINT_HINGE, BOTH_DYNAMIC, &random);
+        c.def.axes[PHYS_ANGULAR_X].free = i % 2;
+        c.def.axis = i % 2 ? X_AXIS : c.def.axis;
+        phys_joint_id joint = rig_join(c.world, c.def);
+        float own = speeds[i / 2], other = i < 2 ? 0 : -10;
+        OK(phys_body_set_type(c.world, c.def.a, PHYS_BODY_KINEMATIC));
+        OK(phys_body_set_type(c.world, c.def.b, i < 2 ? PHYS_BODY_STATIC : PHYS_BODY_KINEMATIC));
+        OK(phys_body_set_velocity(c.world, c.def.a, VEC3_ZERO, vec3_scale(c.def.axis, own)));
+        if (other != 0) {
+            OK(phys_body_set_velocity(c.world, c.def.b, VEC3_ZERO, vec3_scale(c.def.axis, other)));
+        }
+        rig_run(c.world, 60);
+        phys_joint_state state = rig_reading(c.world, joint);
+        NEAR(i % 2 ? state.axes[PHYS_ANGULAR_X] : state.angle, own - other, 0.01f);
+        rig_finish(c.world);
+    }
+}
+
+Test(joint_motion, a_hinge_counts_the_turns_of_a_body_that_is_posed_by_hand) {
+    test_random random = {6};
+    couple c = couple_of(PHYS_JOINT_HINGE, TO_WORLD, &random);
+    phys_joint_id joint = rig_join(c.world, c.def);
+    OK(phys_body_set_type(c.world, c.def.a, PHYS_BODY_KINEMATIC));
+    phys_body_state start = rig_state(c.world, c.def.a);
+    for (int angle = 1; angle <= 20; angle++) {
+        phys_quat turn = phys_quat_from_turn(vec3_scale(c.def.axis, (float)angle));
+        OK(phys_body_set_pose(c.world, c.def.a,
+                              (phys_pose){start.position, quat_mul(turn, start.rotation)}));
+        rig_run(c.world, 1);
+    }
+    OK(phys_body_set_type(c.world, c.def.a, PHYS_BODY_DYNAMIC));
+    rig_run(c.world, 5);
+    NEAR(position_of(&c, joint), 20, 0.001f);
+    rig_finish(c.world);
+}
+
 Test(joint_motion, springs_swing_at_their_frequency) {
     test_random random = {3};
     const phys_joint_type types[] = {PHYS_JOINT_HINGE, PHYS_JOINT_SLIDER, PHYS_JOINT_BALL,
