@@ -35,7 +35,7 @@ typedef struct sweep {
     uint32_t slot;
     const phys_collider *collider; // In place, and so perhaps a copy.
     float safe;                    // How far it can move without getting through anything.
-    leg course;                    // Of its core, or of a ball around it if it has none.
+    leg stretch;                   // Of its core, or of a ball around it if it has none.
     float radius;                  // Of that.
     phys_block *block;
     uint64_t blocker_age; // The solid's serial, over that of the collider that it stops.
@@ -224,8 +224,8 @@ static void try_solid(sweep *s, uint32_t slot, uint32_t state) {
     phys_vec3 carried = translation_of(s->world, state);
     s->delta = *s->whole;
     s->delta.translation = vec3_sub(s->whole->translation, carried);
-    s->core.start = vec3_add_scaled(s->course.start, carried, -s->course.from);
-    s->core.path = vec3_add_scaled(s->course.path, carried, s->course.from - s->course.to);
+    s->core.start = vec3_add_scaled(s->stretch.start, carried, -s->stretch.from);
+    s->core.path = vec3_add_scaled(s->stretch.path, carried, s->stretch.from - s->stretch.to);
     phys_block block;
     // A copy has no slot by which to find its traits.
     if (phys_pair_kind_of(s->world, collider_at(s->world, slot), collider_at(s->world, s->slot)) !=
@@ -257,8 +257,8 @@ static bool blocks_as_static(const phys_world *world, const phys_body *kinematic
     return !walks && world->solver.deltas.items[kinematic->state].angle == 0;
 }
 
-static inline phys_aabb leg_box(const sweep *s, leg course) {
-    return aabb_sweep(aabb_around(course.start, vec3_splat(s->radius)), course.path);
+static inline phys_aabb leg_box(const sweep *s, leg stretch) {
+    return aabb_sweep(aabb_around(stretch.start, vec3_splat(s->radius)), stretch.path);
 }
 
 static void try_kinematic(void *context, uint32_t slot) {
@@ -272,7 +272,7 @@ static void try_moving(void *context, uint32_t item) {
     const phys_collider *solid = collider_at(s->world, item);
     if (solid->type == PHYS_BODY_KINEMATIC &&
         blocks_as_static(s->world, body_at(s->world, solid->body))) {
-        phys_query_item(s->world, item, leg_box(s, s->course), try_kinematic, s);
+        phys_query_item(s->world, item, leg_box(s, s->stretch), try_kinematic, s);
     }
 }
 
@@ -311,9 +311,9 @@ static bool is_alone_in(const phys_collider *collider, phys_aabb box) {
            aabb_contains(collider->box, box);
 }
 
-static void sweep_leg(sweep *s, leg course) {
-    s->course = course;
-    phys_aabb box = leg_box(s, course);
+static void sweep_leg(sweep *s, leg stretch) {
+    s->stretch = stretch;
+    phys_aabb box = leg_box(s, stretch);
     phys_dynamic_tree_query(&s->world->static_tree, box, try_static, s);
     if (s->guard->kinematic && aabb_overlaps(*s->guard->kinematic, box)) {
         phys_dynamic_tree_query(&s->world->moving_tree, box, try_moving, s);

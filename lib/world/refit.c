@@ -58,14 +58,14 @@ LANE_INLINE float girth(span box) {
 }
 
 // The radius that its course has to hold, or 0 if it is to have none.
-static inline float ball_of(const phys_world *world, const phys_collider *collider,
-                            const extent *now) {
+static inline float ball_of(const phys_world *world, const phys_collider *collider) {
     const phys_body *body = body_at(world, collider->body);
     float reach = activity_at(world, body->state)->reach;
+    float rounding = ROUNDING_SHARE * (vec3_largest(vec3_abs(collider->centre)) + reach);
     bool compact = collider->type == PHYS_BODY_DYNAMIC && !collider->trigger &&
                    body->first_collider == body->last_collider &&
                    reach < COMPACT_RATIO * collider->inner_radius;
-    return compact ? reach + world->margin + now->rounding : 0;
+    return compact ? reach + world->margin + rounding : 0;
 }
 
 // Nothing advances a sleeper's course, so one that may soon sleep must have no pace.
@@ -84,15 +84,26 @@ static inline phys_course plot_course(const phys_world *world, const phys_collid
 }
 
 static inline bool is_on_course(const phys_world *world, const phys_collider *collider,
-                                uint32_t state, float ball, float size) {
+                                uint32_t state, float ball) {
     const phys_course *course = course_of(world, collider);
+    if (ball == 0 || course->radius == 0) {
+        return ball == course->radius;
+    }
     float leeway = course->radius - ball;
     phys_vec3 next = world->predictions.items[state].translation;
-    if (ball == 0 || !(leeway >= 0) || course_stray(course, collider->centre, next) > leeway) {
-        return ball == 0 && course->radius == 0;
-    }
-    return vec3_is_zero(course->pace) ? leeway <= size
-                                      : course->steps_left > 0 && may_keep_pace(world, state);
+    return course_stray(course, collider->centre, next) <= leeway &&
+           (vec3_is_zero(course->pace) ? leeway <= ball
+                                       : course->steps_left > 0 && may_keep_pace(world, state));
+}
+
+// All that its ball covers in the last step and the next. A box that holds this spares the search
+// for the shape's own bounds.
+LANE_INLINE span ball_path(const phys_collider *collider, float ball, const phys_delta_pose *last,
+                           const phys_delta_pose *next) {
+    lane centre = lane_of_vec3(collider->centre);
+    span here = span_grow((span){centre, centre}, ball);
+    return span_union(span_sweep(here, -lane_of_vec3(last->translation)),
+                      span_sweep(here, lane_of_vec3(next->translation)));
 }
 
 LANE_INLINE span roomy_box(span needed, const travel *next, float size, float steps_ahead) {
@@ -101,17 +112,29 @@ LANE_INLINE span roomy_box(span needed, const travel *next, float size, float st
                      padding_for(size));
 }
 
+static bool refit_static(phys_world *world, phys_collider *collider) {
+    span old = span_of(collider->box), bounds = extent_of(collider).bounds;
+    collider->box = span_box(bounds);
+    *course_of(world, collider) = (phys_course){0};
+    return !(span_contains(old, bounds) && span_contains(bounds, old));
+}
+
 bool phys_collider_refit(phys_world *world, phys_collider *collider, uint32_t state,
                          const phys_delta_pose *delta, phys_vec3 detour) {
-    extent now = extent_of(collider);
-    span old = span_of(collider->box);
     if (state == PHYS_STATIC_STATE) {
-        collider->box = span_box(now.bounds);
-        *course_of(world, collider) = (phys_course){0};
-        return !(span_contains(old, now.bounds) && span_contains(now.bounds, old));
+        return refit_static(world, collider);
     }
-    travel next = travel_of(collider, &now, &world->predictions.items[state]);
-    travel last = travel_of(collider, &now, delta);
+    const phys_delta_pose *prediction = &world->predictions.items[state];
+    phys_course *course = course_of(world, collider);
+    float ball = ball_of(world, collider);
+    bool on_course = is_on_course(world, collider, state, ball);
+    span old = span_of(collider->box);
+    if (on_course && course->steps_left > 0 && vec3_is_zero(detour) &&
+        span_contains(old, ball_path(collider, ball, delta, prediction))) {
+        return false;
+    }
+    extent now = extent_of(collider);
+    travel next = travel_of(collider, &now, prediction), last = travel_of(collider, &now, delta);
     span needed =
         span_union(span_sweep(next.turned, next.shift), span_sweep(last.turned, -last.shift));
     if (!vec3_is_zero(detour)) {
@@ -119,16 +142,12 @@ bool phys_collider_refit(phys_world *world, phys_collider *collider, uint32_t st
         needed = span_union(needed, span_sweep(turned, lane_of_vec3(detour)));
     }
     needed = span_grow(needed, world->margin);
-
-    float ball = ball_of(world, collider, &now);
     span roomy = roomy_box(needed, &next, now.size, ball > 0 ? COURSE_STEPS - 1 : STEPS_AHEAD);
-    if (span_contains(old, needed) && girth(old) <= girth(roomy) + now.size &&
-        is_on_course(world, collider, state, ball, now.size)) {
+    if (on_course && span_contains(old, needed) && girth(old) <= girth(roomy) + now.size) {
         return false;
     }
+    *course = ball > 0 ? plot_course(world, collider, state, ball, now.size) : (phys_course){0};
     collider->box = span_box(roomy);
-    *course_of(world, collider) =
-        ball > 0 ? plot_course(world, collider, state, ball, now.size) : (phys_course){0};
     return true;
 }
 
@@ -141,8 +160,8 @@ float phys_collider_spare_room(const phys_world *world, const phys_collider *col
     span box = span_of(collider->box);
     lane gaps = lane_min(now.bounds.low - box.low, box.high - now.bounds.high);
     float room = -vec3_largest(vec3_of_lane(-gaps)) - world->margin;
-    float leeway = course->radius - ball_of(world, collider, &now) -
-                   vec3_distance(collider->centre, course->centre);
+    float leeway =
+        course->radius - ball_of(world, collider) - vec3_distance(collider->centre, course->centre);
     return (course->radius > 0 ? float_min(room, leeway) : room) - now.rounding;
 }
 
@@ -157,8 +176,8 @@ bool phys_collider_extend(phys_world *world, phys_collider *collider, uint32_t s
         collider->box = span_box(span_union(old, roomy_box(needed, &next, now.size, STEPS_AHEAD)));
     }
     phys_course *course = course_of(world, collider);
-    float radius = ball_of(world, collider, &now) +
-                   course_stray(course, collider->centre, prediction->translation);
+    float radius =
+        ball_of(world, collider) + course_stray(course, collider->centre, prediction->translation);
     if (course->radius > 0 && radius > course->radius) {
         course->radius = radius + padding_for(now.size);
         outgrown = true;
