@@ -188,6 +188,9 @@ static outcome run_scene(const run_request *request) {
     diagnostics faults = {0};
     runner *run = NULL;
     result = open_run(&run, request, &loaded, &options, &faults);
+    if (!request->save) {
+        scene_drop_joints(&loaded);
+    }
     if (result == OUTCOME_OK) {
         result = check_save_frame(run, request, options.frames);
     }

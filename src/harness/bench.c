@@ -35,11 +35,14 @@ static void find_spike(bench_figures *out, const double *steps, size_t count) {
     }
 }
 
-static outcome time_run(bench_figures *out, const scene *loaded, const run_options *options,
+static outcome time_run(bench_figures *out, scene *loaded, bool is_last, const run_options *options,
                         diagnostics *faults) {
     double start = platform_seconds();
     runner *run;
     outcome result = run_open(&run, loaded, options, faults);
+    if (is_last) {
+        scene_drop_joints(loaded);
+    }
     double built = platform_seconds();
     double loading = run ? simulation_edit_seconds(run_simulation(run)) : 0;
     ARRAY(double) steps = {0};
@@ -98,7 +101,7 @@ outcome bench_measure(bench_figures *out, const char *path, const bench_options 
         bench_figures figures = {.engine = engine_foreign_name(options->engine),
                                  .threads = options->threads,
                                  .read_seconds = read_seconds};
-        result = time_run(&figures, &loaded, &settings, faults);
+        result = time_run(&figures, &loaded, i + 1 == options->runs, &settings, faults);
         if (i == 0 || figures.run_seconds < out->run_seconds) {
             *out = figures;
         }

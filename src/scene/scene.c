@@ -22,6 +22,11 @@ scene scene_default(void) {
     };
 }
 
+void scene_drop_joints(scene *in) {
+    free(in->joints.items);
+    memset(&in->joints, 0, sizeof in->joints);
+}
+
 void scene_free(scene *in) {
     free(in->bodies.items);
     free(in->joints.items);

@@ -664,6 +664,9 @@ phys_status scene_add_geometry(scene *in, const scene_geometry *data, const scen
 // scene can still be run, but no longer written.
 void scene_drop_sources(scene *in);
 
+// Frees the list of joints, which a run no longer reads once it is open, unless it is to be saved.
+void scene_drop_joints(scene *in);
+
 // How many triangles a mesh or heightfield lists, holes and those without area included.
 static inline uint64_t scene_geometry_triangles(const scene_geometry *data) {
     return data->rows > 0 ? 2 * (uint64_t)(data->rows - 1) * (data->columns - 1)
