@@ -11,8 +11,8 @@
 #define PADDING_SHARE 0.05f
 #define MOST_PADDING 0.04f
 
-// A body of one collider has a course too, if it reaches less than this many inner radii. That has
-// room for this many times the padding, and this share of a step's motion.
+// A body of one convex collider has a course too, if it reaches less than this many inner radii.
+// That has room for this many times the padding, and this share of a step's motion.
 #define COMPACT_RATIO 2.5f
 #define LEEWAY_PADDINGS 2.0f
 #define LEEWAY_SHARE 0.15f

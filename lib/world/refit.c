@@ -63,6 +63,7 @@ static inline float ball_of(const phys_world *world, const phys_collider *collid
     float reach = activity_at(world, body->state)->reach;
     float rounding = ROUNDING_SHARE * (vec3_largest(vec3_abs(collider->centre)) + reach);
     bool compact = collider->type == PHYS_BODY_DYNAMIC && !collider->trigger &&
+                   shape_is_convex(&collider->shape) &&
                    body->first_collider == body->last_collider &&
                    reach < COMPACT_RATIO * collider->inner_radius;
     return compact ? reach + world->margin + rounding : 0;
