@@ -89,18 +89,12 @@ float phys_hull_height(const phys_hull *hull, phys_vec3 direction) {
                                                   direction);
 }
 
-static phys_vec3 heights_along(const phys_hull *hull, phys_mat3 axes) {
-    return vec3_make(phys_hull_height(hull, axes.x), phys_hull_height(hull, axes.y),
-                     phys_hull_height(hull, axes.z));
-}
-
-phys_aabb phys_hull_bounds(const phys_hull *hull, phys_mat3 turn) {
-    if (hull->vertex_count <= MOST_SCANNED) {
-        return LANE_FASTEST(phys_octets_bounds)(hull->vertex_octets, hull->vertex_count, &turn);
+bool phys_hull_scan_bounds(const phys_hull *hull, const phys_mat3 *turn, phys_aabb *out) {
+    if (hull->vertex_count > MOST_SCANNED) {
+        return false;
     }
-    phys_mat3 axes = mat3_transpose(turn);
-    return (phys_aabb){vec3_negate(heights_along(hull, mat3_scale(axes, -1))),
-                       heights_along(hull, axes)};
+    *out = LANE_FASTEST(phys_octets_bounds)(hull->vertex_octets, hull->vertex_count, turn);
+    return true;
 }
 
 static phys_frame add_outer_product(phys_frame sum, phys_wide3 v, double weight) {

@@ -66,8 +66,8 @@ const phys_hull_face *phys_hull_facing_face(const phys_hull *hull, phys_vec3 dir
 // A support vertex, by walking uphill from a vertex that is thought to be near.
 uint32_t phys_hull_climb(const phys_hull *hull, uint32_t vertex, phys_wide3 direction);
 
-// The tight box of the hull once it is turned.
-phys_aabb phys_hull_bounds(const phys_hull *hull, phys_mat3 turn);
+// The tight box of the hull once it is turned. False if it has too many vertices to scan.
+bool phys_hull_scan_bounds(const phys_hull *hull, const phys_mat3 *turn, phys_aabb *out);
 
 // Works out the extremes, bounds, balls and mass of a hull whose arrays are written.
 void phys_hull_measure(phys_hull *hull);

@@ -164,21 +164,19 @@ phys_aabb phys_shape_bounds(const phys_shape *shape, phys_pose pose) {
         return aabb_posed(mesh_bounds(&shape->mesh), pose);
     }
     phys_mat3 turn = mat3_from_quat(pose.rotation);
-    if (shape_is_tapered(shape)) {
-        phys_mat3 axes = mat3_transpose(turn);
-        return (phys_aabb){vec3_sub(pose.position, heights_along(shape, mat3_scale(axes, -1))),
-                           vec3_add(pose.position, heights_along(shape, axes))};
-    }
-    switch (shape->type) {
-    case PHYS_SHAPE_BOX:
+    if (shape->type == PHYS_SHAPE_BOX) {
         return aabb_around(pose.position, mat3_apply(mat3_abs(turn), shape->half_extents));
-    case PHYS_SHAPE_HULL: {
-        phys_aabb bounds = phys_hull_bounds(shape->hull, turn);
-        return (phys_aabb){vec3_add(bounds.min, pose.position),
-                           vec3_add(bounds.max, pose.position)};
     }
-    default: return aabb_around(pose.position, heights_along(shape, mat3_transpose(turn)));
+    bool is_hull = shape->type == PHYS_SHAPE_HULL;
+    phys_aabb bounds;
+    if (!is_hull || !phys_hull_scan_bounds(shape->hull, &turn, &bounds)) {
+        phys_mat3 axes = mat3_transpose(turn);
+        bounds.max = heights_along(shape, axes);
+        bool is_symmetric = !is_hull && !shape_is_tapered(shape);
+        bounds.min =
+            vec3_negate(is_symmetric ? bounds.max : heights_along(shape, mat3_scale(axes, -1)));
     }
+    return (phys_aabb){vec3_add(bounds.min, pose.position), vec3_add(bounds.max, pose.position)};
 }
 
 phys_shape_balls phys_shape_balls_of(const phys_shape *shape) {
