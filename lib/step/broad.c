@@ -1,4 +1,4 @@
-// The broad phase. Only colliders whose boxes have changed are searched around.
+// The broad phase. Only colliders whose boxes or courses have changed are searched around.
 #include "step/callbacks.h"
 #include "step/prefetch.h"
 #include "tree/walk.h"
@@ -57,6 +57,8 @@ static void meet_if_crossing(void *context, uint32_t slot) {
     const search *s = context;
     if (courses_cross(&s->world->courses.items[s->slot], &s->world->courses.items[slot])) {
         meet(context, slot);
+    } else {
+        s->worker->overlaps++;
     }
 }
 

@@ -2,6 +2,7 @@
 #include "step/measure.h"
 #include "world/edit.h"
 #include "world/event.h"
+#include "world/joint_state.h"
 #include "world/motion_state.h"
 #include "world/traits.h"
 #include "world/wake.h"
@@ -67,6 +68,9 @@ static phys_status review_body(phys_world *world, const phys_body *body) {
     if (phys_body_may_become_compound(world, body, LEAST_COMPOUND_PARTS)) {
         TRY(status_of_allocation(
             phys_compound_create(world, collider_at(world, body->first_collider)->body, NULL)));
+    }
+    if (body->edits & REMEASURED) {
+        phys_body_count_turns(world, body, false);
     }
     if (body->state != PHYS_STATIC_STATE) {
         phys_body_refit(world, body);

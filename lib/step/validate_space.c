@@ -26,6 +26,30 @@ static phys_aabb item_box(const phys_world *world, const phys_collider *collider
     return body->compound != 0 ? compound_of(world, body)->box : collider->box;
 }
 
+// What spares a slow body its refit, and a compact one its pairs. Edits are yet to be taken in.
+static const char *audit_room(const phys_world *world, uint32_t slot) {
+    const phys_collider *collider = collider_at(world, slot);
+    const phys_body *body = body_at(world, collider->body);
+    const phys_course *course = course_of(world, collider);
+    REQUIRE(is_within(course->radius, 0, FLT_MAX) && course->steps_left <= COURSE_STEPS &&
+                vec3_is_finite(course->centre) && vec3_is_finite(course->pace),
+            "a course is out of range");
+    if (body->type == PHYS_BODY_STATIC || body->edits || world->interrupted) {
+        return NULL;
+    }
+    const phys_activity *activity = activity_at(world, body->state);
+    float spare = activity->spare_room;
+    phys_aabb bounds = phys_shape_bounds(&collider->shape, collider_pose(world, slot));
+    REQUIRE(spare <= 0 || aabb_contains(collider_box(world, slot), aabb_grow(bounds, spare)),
+            "a body has less room than it counts on");
+    float stray = vec3_distance(collider->centre, course->centre) + float_max(spare, 0);
+    bool keeps_pace = course->steps_left > 0 && state_is_awake(world, body->state);
+    REQUIRE(course->radius == 0 || (stray + activity->reach <= course->radius &&
+                                    keeps_pace != vec3_is_zero(course->pace)),
+            "a body is off its course");
+    return NULL;
+}
+
 static const char *audit_box(const phys_world *world, uint32_t slot) {
     const phys_collider *collider = collider_at(world, slot);
     const phys_dynamic_tree *tree =
@@ -145,6 +169,7 @@ const char *phys_audit_space(phys_audit *audit) {
     uint32_t held = 0;
     for (uint32_t slot = 0; slot < count; slot++) {
         AUDIT(is_in_space(world, slot) ? audit_box(world, slot) : NULL);
+        AUDIT(is_in_space(world, slot) ? audit_room(world, slot) : NULL);
         held += is_in_space(world, slot) && is_item(world, slot);
     }
     for (uint32_t i = 0; i < world->compounds.count; i++) {

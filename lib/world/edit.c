@@ -1,7 +1,7 @@
 #include "world/edit.h"
 
 #include "world/changes.h"
-#include "world/joint_state.h"
+#include "world/joint.h"
 #include "world/motion_state.h"
 #include "world/pair.h"
 #include "world/refit.h"
@@ -73,7 +73,6 @@ void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsign
         strides_halt(world, body->state);
     }
     phys_body_put(world, body, pose);
-    phys_body_count_turns(world, body, false);
     changes_note_move(world, body->state);
     if (body->state == PHYS_STATIC_STATE) {
         phys_body_bind_joints(world, body);

@@ -71,7 +71,8 @@ void phys_body_count_turns(phys_world *world, const phys_body *body, bool steppe
         const phys_joint_side *sides = solver_joint_at(world, end_pair(end))->sides;
         const phys_delta_pose *a = &deltas[sides[0].state], *b = &deltas[sides[1].state];
         bool is_others = stepped && end_side(end) == 1 && a->angle > 0;
-        if (joint_at(world, end_pair(end))->colour == JOINT_NO_COLOUR && !is_others) {
+        if (joint_at(world, end_pair(end))->colour == JOINT_NO_COLOUR && !is_others &&
+            phys_joint_is_enabled(world, end_pair(end))) {
             count_turns(world, end_pair(end), stepped ? vec3_sub(a->turn, b->turn) : VEC3_ZERO);
         }
     }

@@ -46,8 +46,7 @@ typedef struct phys_report {
     float speed; // Of approach, for an enter or a hit in this step.
 } phys_report;
 
-// Two colliders whose boxes overlap, and whose courses cross. Side b is dynamic if either is, and
-// otherwise not static.
+// Two colliders that may soon meet. Side b is dynamic if either is, and otherwise not static.
 typedef struct phys_pair {
     alignas(64) uint32_t states[2];
     float swings[2];

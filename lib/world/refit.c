@@ -154,7 +154,8 @@ bool phys_collider_refit(phys_world *world, phys_collider *collider, uint32_t st
 
 float phys_collider_spare_room(const phys_world *world, const phys_collider *collider) {
     const phys_course *course = course_of(world, collider);
-    if (collider->trigger || course->steps_left > 0) { // A trigger is beyond its body's `reach`.
+    // A trigger, or the corners of a mesh's bounds, may lie beyond their body's `reach`.
+    if (collider->trigger || !shape_is_convex(&collider->shape) || course->steps_left > 0) {
         return 0;
     }
     extent now = extent_of(collider);

@@ -82,6 +82,9 @@ Test(validate, planted_faults_are_named) {
     PLANT(world, world->touching, world->touching + 1, "miscounted");
     PLANT(world, collider->box.max.y, collider->pose.position.y - 1, "does not hold");
     PLANT(world, collider->box.max.y, 100, "old box");
+    PLANT(world, activity_at(world, body->state)->spare_room, 100, "less room");
+    PLANT(world, course_of(world, collider)->steps_left, 100, "course is out of range");
+    PLANT(world, course_of(world, collider)->radius, 0.001f, "off its course");
     PLANT(world, world->moving_tree.nodes.items[0].planes[3][0], -100, "tree");
 
     phys_compound *compound = &world->compounds.items[0];

@@ -89,6 +89,25 @@ Test(course, a_swarm_never_lacks_a_pair) {
     }
 }
 
+// Its bounds are those of its own box, whose corners move further than any point of it.
+Test(course, a_mesh_that_turns_slowly_stays_in_its_box) {
+    const phys_vec3 tips[] = {{3, 0, 0}, {0, 3, 0}, {0, 0, 3}, {-3, 0, 0}, {0, -3, 0}, {0, 0, -3}};
+    const uint32_t corners[] = {0, 1, 2, 3, 4, 5};
+    phys_mesh *mesh = NULL;
+    phys_mesh_def def = {
+        .vertices = tips, .vertex_count = 6, .indices = corners, .triangle_count = 2};
+    OK(phys_mesh_create(&def, &mesh));
+    phys_world *world = weightless();
+    phys_body_id body = rig_body(world, PHYS_BODY_KINEMATIC, phys_shape_mesh(mesh, vec3_splat(1)),
+                                 POSE_IDENTITY, 1);
+    OK(phys_body_set_velocity(world, body, VEC3_ZERO, vec3_make(0, 0.02f, 0.02f)));
+    for (int step = 0; step < 100; step++) {
+        STEP_RAISES(world, "");
+    }
+    rig_finish(world);
+    phys_mesh_release(mesh);
+}
+
 Test(course, a_body_that_creeps_stays_in_its_box_and_meets_what_is_ahead) {
     phys_world *world = weightless();
     phys_body_id plank = stage_box(world, PHYS_BODY_DYNAMIC, VEC3_ZERO, vec3_make(1, 0.1f, 0.1f));

@@ -72,25 +72,28 @@ Test(joint_motion, a_hinge_counts_whole_turns) {
     }
 }
 
-// Only side a turns at the least speed, and at the greatest it makes over half a turn in a step.
+// Either side turns alone, or both do. The fastest makes over half a turn in a step.
 Test(joint_motion, whole_turns_are_counted_while_neither_body_is_dynamic) {
     test_random random = {5};
-    const float speeds[] = {7, 40, 200};
-    for (int i = 0; i < 6; i++) {
+    const float speeds[][2] = {{7, 0}, {0, 9}, {40, -10}, {200, -10}};
+    for (int i = 0; i < 8; i++) {
         couple c = couple_of(i % 2 ? PHYS_JOINT_GENERIC : PHYS_JOINT_HINGE, BOTH_DYNAMIC, &random);
         c.def.axes[PHYS_ANGULAR_X].free = i % 2;
         c.def.axis = i % 2 ? X_AXIS : c.def.axis;
         phys_joint_id joint = rig_join(c.world, c.def);
-        float own = speeds[i / 2], other = i < 2 ? 0 : -10;
-        OK(phys_body_set_type(c.world, c.def.a, PHYS_BODY_KINEMATIC));
-        OK(phys_body_set_type(c.world, c.def.b, i < 2 ? PHYS_BODY_STATIC : PHYS_BODY_KINEMATIC));
-        OK(phys_body_set_velocity(c.world, c.def.a, VEC3_ZERO, vec3_scale(c.def.axis, own)));
-        if (other != 0) {
-            OK(phys_body_set_velocity(c.world, c.def.b, VEC3_ZERO, vec3_scale(c.def.axis, other)));
+        const float *spins = speeds[i / 2];
+        for (int side = 0; side < 2; side++) {
+            phys_body_id body = side ? c.def.b : c.def.a;
+            bool turns = spins[side] != 0;
+            OK(phys_body_set_type(c.world, body, turns ? PHYS_BODY_KINEMATIC : PHYS_BODY_STATIC));
+            if (turns) {
+                OK(phys_body_set_velocity(c.world, body, VEC3_ZERO,
+                                          vec3_scale(c.def.axis, spins[side])));
+            }
         }
         rig_run(c.world, 60);
         phys_joint_state state = rig_reading(c.world, joint);
-        NEAR(i % 2 ? state.axes[PHYS_ANGULAR_X] : state.angle, own - other, 0.01f);
+        NEAR(i % 2 ? state.axes[PHYS_ANGULAR_X] : state.angle, spins[0] - spins[1], 0.01f);
         rig_finish(c.world);
     }
 }
@@ -111,6 +114,29 @@ Test(joint_motion, a_hinge_counts_the_turns_of_a_body_that_is_posed_by_hand) {
     rig_run(c.world, 5);
     NEAR(position_of(&c, joint), 20, 0.001f);
     rig_finish(c.world);
+}
+
+// Kinematic bodies are moved in one frame, and disabled ones a frame apart.
+Test(joint_motion, to_turn_a_whole_hinge_about_face_adds_no_turn) {
+    test_random random = {7};
+    for (int i = 0; i < 16; i++) {
+        couple c = couple_of(PHYS_JOINT_HINGE, BOTH_DYNAMIC, &random);
+        phys_joint_id joint = rig_join(c.world, c.def);
+        const phys_body_id bodies[] = {c.def.a, c.def.b};
+        const phys_quat half = {c.def.axis.x, c.def.axis.y, c.def.axis.z, 0};
+        for (int side = 0; side < 2; side++) {
+            OK(i % 2 ? phys_body_set_enabled(c.world, bodies[side], false)
+                     : phys_body_set_type(c.world, bodies[side], PHYS_BODY_KINEMATIC));
+        }
+        for (int side = 0; side < 2; side++) {
+            phys_body_state state = rig_state(c.world, bodies[side]);
+            OK(phys_body_set_pose(c.world, bodies[side],
+                                  (phys_pose){state.position, quat_mul(half, state.rotation)}));
+            rig_run(c.world, i % 2 || side == 1);
+        }
+        NEAR(position_of(&c, joint), 0, 0.001f);
+        rig_finish(c.world);
+    }
 }
 
 Test(joint_motion, springs_swing_at_their_frequency) {
