@@ -31,7 +31,7 @@ static phys_status check(const phys_body_def *def) {
 static phys_status reserve(phys_world *world, const phys_body_def *def) {
     bool room = POOL_RESERVE(&world->heap, world->bodies, 1) &&
                 ARRAY_RESERVE(&world->heap, world->edited, world->bodies.capacity) &&
-                phys_body_settings_reserve(world, NULL, def) &&
+                phys_body_settings_reserve(world, def) &&
                 (def->type == PHYS_BODY_STATIC || phys_state_reserve(world));
     return room ? phys_colliders_reserve(world, def->colliders, def->collider_count)
                 : PHYS_ERROR_MEMORY;

@@ -10,14 +10,6 @@ static bool are_usual(const phys_body_extras *extras) {
            is_identity(extras->inertia_rotation);
 }
 
-phys_body_extras phys_body_extras_from_def(const phys_world *world, const phys_body *body,
-                                           const phys_body_def *def) {
-    phys_body_extras extras = {body ? extras_of_body(world, body)->goal : POSE_IDENTITY,
-                               def->centre_of_mass, def->inertia, def->inertia_rotation};
-    phys_quat_accept(&extras.inertia_rotation);
-    return extras;
-}
-
 bool phys_body_extras_reserve(phys_world *world, const phys_body_extras *extras) {
     return are_usual(extras) || POOL_RESERVE(&world->heap, world->body_extras, 1);
 }

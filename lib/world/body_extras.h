@@ -10,10 +10,6 @@ static inline const phys_body_extras *extras_of_body(const phys_world *world,
     return body->extras > 0 ? &world->body_extras.items[body->extras - 1] : &usual;
 }
 
-// Those of a body, or the usual if that is null, with the ones from a valid definition.
-phys_body_extras phys_body_extras_from_def(const phys_world *world, const phys_body *body,
-                                           const phys_body_def *def);
-
 // Makes room to give these to any one body; and then does so.
 bool phys_body_extras_reserve(phys_world *world, const phys_body_extras *extras);
 void phys_body_extras_store(phys_world *world, phys_body *body, const phys_body_extras *extras);

@@ -178,7 +178,7 @@ phys_status phys_body_update(phys_world *world, phys_body_id id, const phys_body
         !can_have_density(world, body, def->density)) {
         return refusal(body);
     }
-    if (!phys_body_settings_reserve(world, body, def)) {
+    if (!phys_body_settings_reserve(world, def)) {
         return PHYS_ERROR_MEMORY;
     }
     bool relocked = body->locks != def->lock_rotation || body->position_locks != def->lock_position;

@@ -45,6 +45,15 @@ static inline phys_joint_record *joint_at(const phys_world *world, uint32_t slot
     return &world->joints.items[slot];
 }
 
+// Null for a stale handle, or no world.
+static inline phys_joint_record *joint_find(const phys_world *world, phys_joint_id id) {
+    return world ? POOL_FIND(world->joints, id) : NULL;
+}
+
+static inline phys_status joint_refusal(const phys_joint_record *record) {
+    return record ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
+}
+
 static inline phys_joint *solver_joint_at(const phys_world *world, uint32_t slot) {
     return &world->solver.graph.joints.items[slot];
 }

@@ -4,14 +4,6 @@
 #include "world/joint_check.h"
 #include "world/limits.h"
 
-static phys_joint_record *joint_find(const phys_world *world, phys_joint_id id) {
-    return world ? POOL_FIND(world->joints, id) : NULL;
-}
-
-static phys_status refusal(const phys_joint_record *record) {
-    return record ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
-}
-
 static bool is_none(phys_body_id id) { return id.index == 0 && id.generation == 0; }
 
 static phys_status check_gear(const phys_world *world, const phys_joint_def *def) {
@@ -188,7 +180,7 @@ phys_status phys_joint_get_def(const phys_world *world, phys_joint_id id, phys_j
     FLOAT_MODE_SCOPE;
     const phys_joint_record *record = joint_find(world, id);
     if (!record || !out) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     phys_pose a = joint_frame_in_world(world, record, 0),
               b = joint_frame_in_world(world, record, 1);
@@ -246,7 +238,7 @@ phys_status phys_joint_set_limits(phys_world *world, phys_joint_id id, phys_join
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
     if (!record || !phys_joint_limits_are_valid(limits, record->type)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     record->limits = limits;
     return finish(world,
@@ -257,7 +249,7 @@ phys_status phys_joint_set_motor(phys_world *world, phys_joint_id id, phys_joint
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
     if (!record || !phys_joint_motor_is_valid(motor)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     record->motor = motor;
     return finish(world, &(phys_edit){.kind = PHYS_EDIT_JOINT_MOTOR, .joint = id, .motor = motor});
@@ -267,7 +259,7 @@ phys_status phys_joint_set_spring(phys_world *world, phys_joint_id id, phys_join
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
     if (!record || !phys_joint_spring_is_valid(spring)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     record->spring = spring;
     return finish(world,
@@ -278,7 +270,7 @@ phys_status phys_joint_set_drive(phys_world *world, phys_joint_id id, phys_joint
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
     if (!record || !takes_drive(record->type) || !phys_joint_drive_is_valid(drive, record->type)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     if (drive.enabled) {
         if (!phys_joint_reserve_axes(world, id.index)) {
@@ -299,7 +291,7 @@ phys_status phys_joint_set_axis(phys_world *world, phys_joint_id id, uint32_t ax
     const phys_joint_record *record = joint_find(world, id);
     if (!record || record->type != PHYS_JOINT_GENERIC || axis >= PHYS_JOINT_AXES ||
         !phys_joint_axis_is_valid(&settings)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     joint_axes_at(world, id.index)->axes[axis] = accepted_axis(settings);
     return finish(
@@ -312,7 +304,7 @@ phys_status phys_joint_set_strength(phys_world *world, phys_joint_id id, float f
     FLOAT_MODE_SCOPE;
     phys_joint_record *record = joint_find(world, id);
     if (!record || !is_within(force, 0, FLT_MAX) || !is_within(torque, 0, FLT_MAX)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     record->break_force = force;
     record->break_torque = torque;
@@ -327,7 +319,7 @@ phys_status phys_joint_set_frames(phys_world *world, phys_joint_id id, phys_pose
     phys_joint_record *record = joint_find(world, id);
     if (!record || record->type == PHYS_JOINT_GEAR ||
         !phys_joint_frames_are_valid(frame_a, frame_b)) {
-        return refusal(record);
+        return joint_refusal(record);
     }
     take_frames(record, frame_a, frame_b);
     phys_joint_reframe(world, id.index);

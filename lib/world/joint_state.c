@@ -18,9 +18,9 @@ static float twist_of(phys_quat turn, float near) {
 
 phys_status phys_joint_get_state(const phys_world *world, phys_joint_id id, phys_joint_state *out) {
     FLOAT_MODE_SCOPE;
-    const phys_joint_record *record = world ? POOL_FIND(world->joints, id) : NULL;
+    const phys_joint_record *record = joint_find(world, id);
     if (!record || !out) {
-        return record ? PHYS_ERROR_INVALID : PHYS_ERROR_STALE;
+        return joint_refusal(record);
     }
     const phys_joint *joint = solver_joint_at(world, id.index);
     phys_pose apart = frames_apart(world, record);

@@ -24,9 +24,15 @@ bool phys_body_settings_are_valid(const phys_body_def *def) {
            phys_quat_accept(&axes);
 }
 
-bool phys_body_settings_reserve(phys_world *world, const phys_body *body,
-                                const phys_body_def *def) {
-    phys_body_extras extras = phys_body_extras_from_def(world, body, def);
+static phys_body_extras extras_from(const phys_body_def *def, phys_pose goal) {
+    phys_body_extras extras = {goal, def->centre_of_mass, def->inertia, def->inertia_rotation};
+    phys_quat_accept(&extras.inertia_rotation);
+    return extras;
+}
+
+// A body with a goal has its room already.
+bool phys_body_settings_reserve(phys_world *world, const phys_body_def *def) {
+    phys_body_extras extras = extras_from(def, POSE_IDENTITY);
     return phys_body_extras_reserve(world, &extras);
 }
 
@@ -43,7 +49,7 @@ void phys_body_settings_store(phys_world *world, phys_body *body, const phys_bod
     body->can_sleep = def->can_sleep;
     body->fixed_mass = def->fixed_mass;
     body->has_centre_of_mass = def->has_centre_of_mass;
-    phys_body_extras extras = phys_body_extras_from_def(world, body, def);
+    phys_body_extras extras = extras_from(def, extras_of_body(world, body)->goal);
     phys_body_extras_store(world, body, &extras);
 }
 

@@ -6,9 +6,8 @@
 
 bool phys_body_settings_are_valid(const phys_body_def *def);
 
-// Makes room to give a valid definition's settings to a body, which is null if it is yet to be
-// made.
-bool phys_body_settings_reserve(phys_world *world, const phys_body *body, const phys_body_def *def);
+// Makes room to give a valid definition's settings to any one body.
+bool phys_body_settings_reserve(phys_world *world, const phys_body_def *def);
 
 // From that definition, and back. Nothing that is derived from them is brought up to date.
 void phys_body_settings_store(phys_world *world, phys_body *body, const phys_body_def *def);

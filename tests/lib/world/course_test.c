@@ -1,12 +1,6 @@
 // Bodies whose boxes overlap but whose courses do not cross have no pair, and gain one in time.
 #include "stage.h"
 
-static phys_world *weightless(void) {
-    phys_world_def def = phys_world_def_default();
-    def.gravity = VEC3_ZERO;
-    return stage_world(def);
-}
-
 static phys_body_id flying_ball(phys_world *world, phys_vec3 position, phys_vec3 velocity) {
     phys_body_id ball = rig_body(world, PHYS_BODY_DYNAMIC, phys_shape_sphere(0.5f),
                                  (phys_pose){position, QUAT_IDENTITY}, 1);
@@ -19,7 +13,7 @@ static float distance_between(const phys_world *world, phys_body_id a, phys_body
 }
 
 Test(course, balls_that_fly_in_file_have_no_pairs) {
-    phys_world *world = weightless();
+    phys_world *world = rig_world(0);
     for (int i = 0; i < 10; i++) {
         flying_ball(world, vec3_make(1.5f * (float)i, 0, 0), vec3_make(30, 0, 0));
     }
@@ -32,7 +26,7 @@ Test(course, balls_that_fly_in_file_have_no_pairs) {
 
 Test(course, a_ball_that_is_stopped_at_any_time_is_hit_by_the_one_behind) {
     for (int when = 0; when < 24; when++) {
-        phys_world *world = weightless();
+        phys_world *world = rig_world(0);
         phys_body_id first = flying_ball(world, vec3_make(1.4f, 0, 0), vec3_make(30, 0, 0));
         phys_body_id second = flying_ball(world, VEC3_ZERO, vec3_make(30, 0, 0));
         rig_run(world, when / 2 + 1);
@@ -71,7 +65,7 @@ Test(course, a_ball_that_falls_asleep_at_speed_is_hit_by_the_one_behind) {
 // The self-check finds any pair that is missing, from the bodies' own places and motions.
 Test(course, a_swarm_never_lacks_a_pair) {
     for (uint64_t seed = 0; seed < 6; seed++) {
-        phys_world *world = weightless();
+        phys_world *world = rig_world(0);
         test_random random = {seed};
         phys_vec3 origin = vec3_splat(seed % 2 ? 3000 : 0);
         phys_vec3 wind = vec3_scale(random_direction(&random), 10 * (float)seed);
@@ -97,7 +91,7 @@ Test(course, a_mesh_that_turns_slowly_stays_in_its_box) {
     phys_mesh_def def = {
         .vertices = tips, .vertex_count = 6, .indices = corners, .triangle_count = 2};
     OK(phys_mesh_create(&def, &mesh));
-    phys_world *world = weightless();
+    phys_world *world = rig_world(0);
     phys_body_id body = rig_body(world, PHYS_BODY_KINEMATIC, phys_shape_mesh(mesh, vec3_splat(1)),
                                  POSE_IDENTITY, 1);
     OK(phys_body_set_velocity(world, body, VEC3_ZERO, vec3_make(0, 0.02f, 0.02f)));
@@ -109,7 +103,7 @@ Test(course, a_mesh_that_turns_slowly_stays_in_its_box) {
 }
 
 Test(course, a_body_that_creeps_stays_in_its_box_and_meets_what_is_ahead) {
-    phys_world *world = weightless();
+    phys_world *world = rig_world(0);
     phys_body_id plank = stage_box(world, PHYS_BODY_DYNAMIC, VEC3_ZERO, vec3_make(1, 0.1f, 0.1f));
     OK(phys_body_set_velocity(world, plank, VEC3_ZERO, vec3_make(0, 0, 0.1f)));
     phys_body_id ball = flying_ball(world, vec3_make(10, 0, 0), vec3_make(0.1f, 0, 0));
