@@ -177,7 +177,7 @@ static const phys_field collider_fields[] = {
 #undef RECORD
 
 #define RECORD phys_stored_pair
-ASSERT_SIZE(256);
+ASSERT_SIZE(192);
 static const phys_field pair_fields[] = {
     FIELD(pair.swings),         FIELD(flags),
     FIELD(pair.kind),           FIELD(pair.gap),
@@ -186,7 +186,7 @@ static const phys_field pair_fields[] = {
     FIELD(pair.pushed_facing),  FIELD(pair.entered),
     FIELD(pair.intrusion),      FIELD(pair.report.point),
     FIELD(pair.report.normal),  FIELD(pair.report.depth),
-    FIELD(pair.report.impulse), FIELD(pair.turns),
+    FIELD(pair.report.impulse), FIELD(turns.of),
     FIELD(pair.report.speed),   FIELD(pair.excuses),
     FIELD(pair.unasked),
 };
@@ -496,7 +496,7 @@ phys_stored_pair phys_pair_to_stored(const phys_pair *pair) {
     unsigned flags = (pair->touching ? STORED_TOUCHING : 0u) |
                      (pair->foreseen ? STORED_FORESEEN : 0u) | pushes[pair->push] |
                      (pair->state < PAIR_STALE ? states[pair->state] : STORED_STALE);
-    return (phys_stored_pair){*pair, (uint16_t)flags};
+    return (phys_stored_pair){.pair = *pair, .flags = (uint16_t)flags};
 }
 
 phys_pair phys_pair_from_stored(const phys_stored_pair *stored) {

@@ -75,6 +75,7 @@ typedef struct phys_stored_state {
 // A pair, with its states as the bits of one word.
 typedef struct phys_stored_pair {
     phys_pair pair;
+    phys_pair_turns turns;
     uint16_t flags;
 } phys_stored_pair;
 

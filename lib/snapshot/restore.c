@@ -149,17 +149,14 @@ static void read_body(phys_reader *reader, phys_world *world, uint32_t slot) {
     }
 }
 
-static void read_contacts(phys_reader *reader, phys_world *world, uint32_t slot) {
-    phys_graph *graph = &world->solver.graph;
+static void read_contacts(phys_reader *reader, phys_world *world, phys_pair *pair) {
     uint32_t count = phys_read_count(reader, phys_record_size(reader, RECORD_CONTACT));
     if (!reader_expect(reader, count <= PHYS_MAX_MANIFOLDS) ||
-        !reader_allocated(reader, phys_graph_reserve_contacts(&world->heap, graph, count))) {
+        !reader_allocated(reader, phys_contacts_reserve(world, count))) {
         return;
     }
-    for (uint32_t *next = &pair_at(world, slot)->first_contact; count > 0; count--) {
-        *next = POOL_TAKE(graph->contacts);
-        phys_contact *contact = contact_at(world, *next);
-        *contact = (phys_contact){.next = PHYS_NONE, .edge = PHYS_NONE, .pair = slot};
+    for (uint32_t *next = &pair->first_contact; count > 0; count--) {
+        phys_contact *contact = phys_pair_add_contact(world, pair, next, &(phys_contact){0});
         phys_read_record(reader, RECORD_CONTACT, contact);
         reader_expect(reader, contact->point_count <= PHYS_CONTACT_POINTS);
         next = &contact->next;
@@ -188,7 +185,10 @@ static void read_pair(phys_reader *reader, phys_world *world) {
     reader_expect(reader, pair->colliders[0] == a && pair->kind != PAIR_VACANT);
     world->touching += pair->touching;
     bool active = read_bool(reader);
-    read_contacts(reader, world, slot);
+    read_contacts(reader, world, pair);
+    if (pair->first_contact != PHYS_NONE) {
+        world->pair_turns.items[pair->first_contact] = stored.turns;
+    }
     if (active && reader_is_sound(reader)) {
         phys_pair_activate(world, slot);
     }

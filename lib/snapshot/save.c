@@ -147,6 +147,9 @@ static void write_pair(saver *s, const phys_pair *pair) {
     FOR_CONTACTS(slot, s->world, pair) { contacts++; }
     phys_write_scalars(&s->out, SCALAR_U32, pair->colliders, 2);
     phys_stored_pair stored = phys_pair_to_stored(pair);
+    if (contacts > 0) {
+        stored.turns = s->world->pair_turns.items[pair->first_contact];
+    }
     phys_write_record(&s->out, RECORD_PAIR, &stored);
     write_bool(&s->out, pair->active_index != PHYS_NONE);
     write_u32(&s->out, contacts);

@@ -331,6 +331,22 @@ enum { MAX_RELAYS = 256 };
 // Less overlap than this is rounding, and not worth a move (m).
 #define LEAST_INTRUSION 1e-5f
 
+// The broad phase. More room means fewer searches but more idle pairs, which each step has to
+// visit. When a pair is made changes the last bits of a heap.
+
+// A moving box has room for this many steps of its prediction, up to a quarter of its width for
+// each, and on every side for this share of its half width, up to this (m).
+#define STEPS_AHEAD 2.0f
+#define PADDING_SHARE 0.05f
+#define MOST_PADDING 0.04f
+// A body of one convex collider has a course too, if it reaches less than this many inner radii.
+// That has room for this many times the padding, and this share of a step's motion.
+#define COMPACT_RATIO 2.5f
+#define LEEWAY_PADDINGS 2.0f
+#define LEEWAY_SHARE 0.15f
+// One with a pace is renewed after this many steps at the latest.
+enum { COURSE_STEPS = 5 };
+
 // Mass and fluids.
 
 // What a solid with no density counts as, where densities only spread a fixed mass (kg/m^3).

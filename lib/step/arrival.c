@@ -29,10 +29,10 @@ static void note_arrival(const phys_world *world, phys_pair *pair, const phys_si
     pair->hits = world->def.hit_speed > 0 && speed >= world->def.hit_speed;
     if (pair->hits) {
         float time = float_clamp(contact_separation(contact) * world->def.hz / speed, 0, 1);
-        pair->hit_normal = contact->normal;
-        pair->hit_point = vec3_add_scaled(phys_contact_meeting(world, pair, contact).on_b,
-                                          sides->delta_b->translation, time);
-        pair->hit_point = vec3_add_scaled(pair->hit_point, sides->delta_a->translation, 1 - time);
+        phys_vec3 on_b = vec3_add_scaled(phys_contact_meeting(world, pair, contact).on_b,
+                                         sides->delta_b->translation, time);
+        *pair_hit_site(world, pair) = (phys_hit_site){
+            vec3_add_scaled(on_b, sides->delta_a->translation, 1 - time), contact->normal};
     }
 }
 

@@ -128,7 +128,9 @@ void phys_contacts_install(phys_world *world, phys_worker *worker, uint32_t slot
                            const phys_contact_list *list) {
     phys_pair *pair = pair_at(world, slot);
     uint32_t placed = 0, next = pair->first_contact;
-    pair->turns[0] = pair->turns[1] = VEC3_ZERO;
+    if (next != PHYS_NONE) {
+        world->pair_turns.items[next] = (phys_pair_turns){0};
+    }
     for (; placed < list->count && next != PHYS_NONE; placed++) {
         phys_contact *contact = contact_at(world, next);
         uint8_t old_kind = contact_edge_kind(contact);
@@ -168,8 +170,7 @@ static phys_status trim_pairs(phys_world *world, phys_keyed_array *growing) {
         }
         extras += worker->extra_contacts.count;
     }
-    return status_of_allocation(
-        phys_graph_reserve_contacts(&world->heap, &world->solver.graph, extras));
+    return status_of_allocation(phys_contacts_reserve(world, extras));
 }
 
 phys_status phys_apply_contact_changes(phys_world *world) {

@@ -51,7 +51,8 @@ bool phys_make_ramps(const phys_world *world, const phys_pair *pair, phys_vec3 s
     for (phys_contact *contact = list->items; contact < list->items + list->count; contact++) {
         const phys_contact *old = most_like(world, pair, contact);
         if (old && contact->mode != CONTACT_SUSPENDED) {
-            any |= try_ramp(old, vec3_sub(shift, vec3_cross(pair->turns[0], old->offset)), contact);
+            phys_vec3 carried = vec3_cross(pair_turns(world, pair)[0], old->offset);
+            any |= try_ramp(old, vec3_sub(shift, carried), contact);
         }
     }
     return any;

@@ -68,8 +68,8 @@ static bool was_solved(const phys_world *world, const phys_pair *pair) {
 
 // By net motion, so that a stack that only sways keeps its contacts. That is also what lets it
 // stand tall: contacts that followed every sway would buckle as a column of springs does.
-static bool has_drifted(phys_pair *pair, const phys_sides *sides) {
-    phys_vec3 *turns = pair->turns;
+static bool has_drifted(const phys_world *world, phys_pair *pair, const phys_sides *sides) {
+    phys_vec3 *turns = pair_turns(world, pair);
     pair->shift = vec3_add(pair->shift, sides_translation(sides));
     turns[0] = vec3_add(turns[0], sides->delta_a->turn);
     turns[1] = vec3_add(turns[1], sides->delta_b->turn);
@@ -106,7 +106,7 @@ static bool is_outworn(const phys_world *world, phys_pair *pair, const phys_side
     // A change that rests on the gap alone is confirmed from the shapes.
     bool doubtful = !pushed & (touches(world, pair, false) != pair->touching);
     bool stale = !trusted && (solved || out->disturbs);
-    bool outworn = has_drifted(pair, sides) | doubtful | pair->modified | stale;
+    bool outworn = has_drifted(world, pair, sides) | doubtful | pair->modified | stale;
     uint8_t kept = pair->state < PAIR_STALE ? PAIR_MEASURED : PAIR_STALE;
     pair->state = outworn ? pair->state : kept;
     return outworn;
@@ -193,7 +193,7 @@ static void update_near(phys_world *world, phys_worker *worker, const pair_queue
     for (uint32_t i = 0; i < near->count; i++) {
         FOR_AHEAD(k, i, FIRST_LEAD, near->count) {
             const phys_pair *pair = queued_pair(world, near, k);
-            __builtin_prefetch(pair->turns);
+            __builtin_prefetch(pair_turns(world, pair));
             __builtin_prefetch(contact_at(world, pair->first_contact));
             __builtin_prefetch(&contact_at(world, pair->first_contact)->next);
         }

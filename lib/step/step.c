@@ -33,6 +33,7 @@ static void finish_phase(step *s, phys_phase phase) {
 static phys_status run_phases(step *s) {
     phys_world *world = s->world;
     TRY(status_of_allocation(phys_changes_take_edited(world)));
+    TRY(status_of_allocation(phys_hit_sites_reserve(world)));
     TRY(phys_walkers_predict(world));
     TRY(phys_refresh(world));
     TRY(phys_separate(world));
@@ -65,6 +66,7 @@ static phys_status run_phases(step *s) {
 
     TRY(status_of_allocation(phys_joints_review(world)));
     TRY(status_of_allocation(phys_changes_take_awake(world)));
+    TRY(status_of_allocation(phys_events_list_hits(world)));
     phys_sleep(world);
     TRY(status_of_allocation(phys_events_publish(world)));
     phys_changes_publish(world);

@@ -3,7 +3,6 @@
 
 #include "world/edit.h"
 #include "world/motion_state.h"
-#include "world/refit.h"
 #include "world/stride.h"
 
 // A push from further above or below than this cosine moves a standing walker only by its impulse.
@@ -252,21 +251,7 @@ static void advance(phys_world *world, phys_body *body, phys_vec3 motion) {
     phys_delta_pose *delta = &world->solver.deltas.items[body->state];
     delta->translation = vec3_add(delta->translation, motion);
     phys_body_advance(world, body, &motion, &body->pose.rotation);
-    if (body->compound != 0) {
-        phys_compound_refit(world, body, delta);
-        return;
-    }
-    activity_at(world, body->state)->spare_room = 0;
-    FOR_COLLIDERS(slot, world, body) {
-        phys_collider *collider = collider_at(world, slot);
-        if (phys_collider_refit(world, collider, body->state, delta, VEC3_ZERO)) {
-            phys_dynamic_tree_move(&world->moving_tree, slot, collider->box);
-            if (!collider->moved) {
-                ARRAY_APPEND(world->scratch.moved, slot);
-            }
-            collider_search_again(world, collider);
-        }
-    }
+    phys_body_refit_after(world, body, delta, &world->scratch.moved);
 }
 
 static bool follow(phys_world *world, const phys_walker *walker) {

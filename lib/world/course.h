@@ -5,11 +5,9 @@
 #define PHYS_WORLD_COURSE_H
 
 #include "math/vector.h"
+#include "solver/tuning.h"
 
 #include <stdalign.h>
-
-// One with a pace is renewed after this many steps at the latest.
-enum { COURSE_STEPS = 5 };
 
 typedef struct phys_course {
     alignas(32) phys_vec3 centre; // At the start of the next step.

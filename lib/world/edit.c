@@ -47,24 +47,37 @@ void phys_body_leave_asleep(phys_world *world, uint32_t slot) {
     phys_body_list(world, slot, BODY_LEFT_ASLEEP);
 }
 
-static void refit(phys_world *world, const phys_body *body, uint32_t slot) {
+// Returns whether that has marked the collider as moved.
+static bool refit(phys_world *world, const phys_body *body, uint32_t slot,
+                  const phys_delta_pose *last) {
     phys_collider *collider = collider_at(world, slot);
-    if (phys_collider_refit(world, collider, body->state, &(phys_delta_pose){0}, VEC3_ZERO) &&
-        !body->disabled) {
-        phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
-        collider_search_again(world, collider);
+    if (!phys_collider_refit(world, collider, body->state, last, VEC3_ZERO) || body->disabled) {
+        return false;
+    }
+    bool was_marked = collider->moved;
+    phys_dynamic_tree_move(tree_for(world, body->type), slot, collider->box);
+    collider_search_again(world, collider);
+    return !was_marked;
+}
+
+void phys_body_refit_after(phys_world *world, const phys_body *body, const phys_delta_pose *last,
+                           phys_index_array *moved) {
+    if (body->compound != 0) {
+        phys_compound_refit(world, body, last);
+        return;
+    }
+    FOR_COLLIDERS(slot, world, body) {
+        if (refit(world, body, slot, last) && moved) {
+            ARRAY_APPEND(*moved, slot);
+        }
+    }
+    if (body->state != PHYS_STATIC_STATE) {
+        activity_at(world, body->state)->spare_room = 0;
     }
 }
 
 void phys_body_refit(phys_world *world, const phys_body *body) {
-    if (body->compound != 0) {
-        phys_compound_refit(world, body, &(phys_delta_pose){0});
-        return;
-    }
-    FOR_COLLIDERS(slot, world, body) { refit(world, body, slot); }
-    if (body->state != PHYS_STATIC_STATE) {
-        activity_at(world, body->state)->spare_room = 0;
-    }
+    phys_body_refit_after(world, body, &(phys_delta_pose){0}, NULL);
 }
 
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits) {
@@ -116,7 +129,7 @@ void phys_collider_patch(phys_world *world, uint32_t slot) {
         body->patched_from = slot + 1;
     }
     phys_collider_place(world, collider);
-    refit(world, body, slot);
+    refit(world, body, slot, &(phys_delta_pose){0});
     collider_search_again(world, collider);
     phys_collider_rebind(world, collider);
     phys_body_list(world, collider->body, BODY_PATCHED);

@@ -21,6 +21,11 @@ void phys_body_leave_asleep(phys_world *world, uint32_t slot);
 // Brings the body's boxes, and the trees, up to date with its pose and prediction.
 void phys_body_refit(phys_world *world, const phys_body *body);
 
+// The same after a move within a step, which the boxes must hold too. Colliders that are now to be
+// searched around are added to `moved`, if given, which must have room.
+void phys_body_refit_after(phys_world *world, const phys_body *body, const phys_delta_pose *last,
+                           phys_index_array *moved);
+
 // Puts the body at a checked pose, with BODY_SHIFTED or BODY_PLACED.
 void phys_body_relocate(phys_world *world, uint32_t slot, phys_pose pose, unsigned edits);
 

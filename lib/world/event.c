@@ -151,8 +151,8 @@ void phys_pair_raise_enter(phys_world *world, phys_pair *pair) {
         raised.event.speed >= world->def.hit_speed) { // No sweep foresaw it.
         pair->hits = true;
         pair->report.speed = raised.event.speed;
-        pair->hit_point = raised.event.point;
-        pair->hit_normal = meeting_of(world, pair).normal;
+        *pair_hit_site(world, pair) =
+            (phys_hit_site){raised.event.point, meeting_of(world, pair).normal};
     }
     pair->touching = true;
     pair->foreseen = false;
@@ -199,28 +199,29 @@ static void raise_stays(phys_world *world) {
     }
 }
 
-static uint32_t count_hits(const phys_world *world) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; world->def.hit_speed > 0 && i < world->active_pairs.count; i++) {
-        count += pair_at(world, world->active_pairs.items[i])->hits;
-    }
-    return count;
-}
-
 // A hit that was foreseen counts if the pair touches now.
-static void raise_hits(phys_world *world) {
-    for (uint32_t i = 0; i < world->active_pairs.count; i++) {
-        phys_pair *pair = pair_at(world, world->active_pairs.items[i]);
-        if (pair->hits && pair->touching) {
-            phys_raised raised = outline(world, pair, STAY);
-            phys_closest_points where = {pair->hit_point, pair->hit_point, pair->hit_normal, 0};
-            locate(world, pair, &where, &raised.event);
-            raised.event.kind = PHYS_EVENT_COLLISION_HIT;
-            raised.event.speed = pair->report.speed;
-            ARRAY_APPEND(world->raised, raised);
+bool phys_events_list_hits(phys_world *world) {
+    world->scratch.hitting.count = 0;
+    for (uint32_t i = 0; world->def.hit_speed > 0 && i < world->active_pairs.count; i++) {
+        uint32_t slot = world->active_pairs.items[i];
+        phys_pair *pair = pair_at(world, slot);
+        if (pair->hits && pair->touching &&
+            !ARRAY_PUSH(&world->heap, world->scratch.hitting, slot)) {
+            return false;
         }
         pair->hits = false;
     }
+    return true;
+}
+
+static void raise_hit(phys_world *world, const phys_pair *pair) {
+    const phys_hit_site *site = pair_hit_site(world, pair);
+    phys_raised raised = outline(world, pair, STAY);
+    locate(world, pair, &(phys_closest_points){site->point, site->point, site->normal, 0},
+           &raised.event);
+    raised.event.kind = PHYS_EVENT_COLLISION_HIT;
+    raised.event.speed = pair->report.speed;
+    ARRAY_APPEND(world->raised, raised);
 }
 
 // Stays follow from the state, so they are digested and counted without being visited.
@@ -240,7 +241,7 @@ static void account_for(phys_world *world, uint64_t key, const phys_event *event
 bool phys_events_publish(phys_world *world) {
     phys_heap *heap = &world->heap;
     bool with_stays = world->list_stays || world->stay_listeners > 0;
-    uint32_t hits = count_hits(world);
+    uint32_t hits = world->scratch.hitting.count;
     size_t most = (size_t)world->raised.count + hits + (with_stays ? world->touching : 0);
     world->delivery.count = 0;
     if (!ARRAY_RESERVE(heap, world->raised, most) || !ARRAY_RESERVE(heap, world->events, most) ||
@@ -251,8 +252,8 @@ bool phys_events_publish(phys_world *world) {
     if (with_stays) {
         raise_stays(world);
     }
-    if (hits > 0) {
-        raise_hits(world);
+    for (uint32_t i = 0; i < hits; i++) {
+        raise_hit(world, pair_at(world, world->scratch.hitting.items[i]));
     }
     for (uint32_t i = 0; i < world->raised.count; i++) {
         ARRAY_APPEND(world->delivery, (phys_keyed){world->raised.items[i].key, i, 0});

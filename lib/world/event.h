@@ -36,4 +36,7 @@ phys_closest_points phys_pair_contact_points(const phys_world *world, const phys
 // Ends a step: adds the stays that are wanted to what was raised, and makes the sorted array.
 bool phys_events_publish(phys_world *world);
 
+// Notes the hits of the step for publishing, before sleep takes any pair off the active list.
+bool phys_events_list_hits(phys_world *world);
+
 #endif

@@ -49,8 +49,9 @@ phys_status phys_joint_get_state(const phys_world *world, phys_joint_id id, phys
 // `turn` is that of a relative to b since the last count, in world axes.
 static void count_turns(phys_world *world, uint32_t slot, phys_vec3 turn) {
     const phys_joint_record *record = joint_at(world, slot);
-    phys_quat apart = frames_apart(world, record).rotation;
-    turn = quat_unrotate(joint_frame_in_world(world, record, 1).rotation, turn);
+    phys_pose base = joint_frame_in_world(world, record, 1);
+    phys_quat apart = pose_relative(base, joint_frame_in_world(world, record, 0)).rotation;
+    turn = quat_unrotate(base.rotation, turn);
     if (record->type == PHYS_JOINT_HINGE) {
         float *angle = &solver_joint_at(world, slot)->memory.angle;
         *angle = twist_of(apart, *angle + turn.x);

@@ -14,6 +14,7 @@
     X(pairs.vacant)                                                                                \
     X(pairs)                                                                                       \
     X(pair_links)                                                                                  \
+    X(pair_turns)                                                                                  \
     X(joints.vacant)                                                                               \
     X(joints)                                                                                      \
     X(listeners.vacant)                                                                            \

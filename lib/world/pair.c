@@ -78,7 +78,35 @@ phys_status phys_pairs_reserve(phys_world *world, size_t more) {
     }
     return status_of_allocation(POOL_RESERVE(&world->heap, world->pairs, more) &&
                                 ARRAY_RESERVE(&world->heap, world->pair_links, 2 * wanted) &&
-                                ARRAY_RESERVE(&world->heap, world->active_pairs, wanted));
+                                ARRAY_RESERVE(&world->heap, world->active_pairs, wanted) &&
+                                phys_hit_sites_reserve(world));
+}
+
+bool phys_hit_sites_reserve(phys_world *world) {
+    uint32_t wanted = world->def.hit_speed > 0 ? world->pairs.capacity : 0;
+    if (!ARRAY_RESERVE(&world->heap, world->scratch.hit_sites, wanted)) {
+        return false;
+    }
+    world->scratch.hit_sites.count = wanted;
+    return true;
+}
+
+bool phys_contacts_reserve(phys_world *world, uint32_t more) {
+    phys_graph *graph = &world->solver.graph;
+    return phys_graph_reserve_contacts(&world->heap, graph, more) &&
+           ARRAY_RESERVE(&world->heap, world->pair_turns, graph->contacts.capacity);
+}
+
+phys_contact *phys_pair_add_contact(phys_world *world, phys_pair *pair, uint32_t *link,
+                                    const phys_contact *like) {
+    *link = POOL_TAKE(world->solver.graph.contacts);
+    world->pair_turns.count = world->solver.graph.contacts.count;
+    world->pair_turns.items[*link] = (phys_pair_turns){0};
+    phys_contact *contact = contact_at(world, *link);
+    *contact = *like;
+    contact->next = contact->edge = PHYS_NONE;
+    contact->pair = (uint32_t)(pair - world->pairs.items);
+    return contact;
 }
 
 static void join_lists(phys_world *world, uint32_t slot) {
@@ -165,8 +193,7 @@ void phys_pairs_adopt(phys_world *world, uint32_t count) {
     enum { LEAD = 8 };
     for (uint32_t i = 0; i < count; i++) {
         if (i + LEAD < count) {
-            prefetch_record(pair_at(world, POOL_NEXT(world->pairs, i + LEAD)),
-                            offsetof(phys_pair, entered));
+            prefetch_record(pair_at(world, POOL_NEXT(world->pairs, i + LEAD)), sizeof(phys_pair));
         }
         uint32_t slot = POOL_NEXT(world->pairs, i);
         place_if_stowed(world, pair_at(world, slot)->colliders[0]);
@@ -282,6 +309,7 @@ void phys_pair_deactivate(phys_world *world, uint32_t slot) {
     world->disorder++;
     pair_at(world, last)->active_index = pair->active_index;
     pair->active_index = PHYS_NONE;
+    pair->hits = false;
     FOR_CONTACTS(contact, world, pair) {
         phys_graph_remove_edge(&world->solver.graph, contact_at(world, contact)->edge);
     }
@@ -311,11 +339,7 @@ void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *ex
     uint32_t *next = &pair->first_contact;
     for (uint32_t ordinal = 0; ordinal < pair->wanted_contacts; ordinal++) {
         if (*next == PHYS_NONE) {
-            *next = POOL_TAKE(graph->contacts);
-            phys_contact *contact = contact_at(world, *next);
-            *contact = *extras++;
-            contact->next = PHYS_NONE;
-            contact->pair = (uint32_t)(pair - world->pairs.items);
+            phys_contact *contact = phys_pair_add_contact(world, pair, next, extras++);
             contact->colour = phys_graph_take_colour(graph, &ends);
             link_contact(world, pair, *next, ordinal);
         }

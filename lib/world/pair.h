@@ -18,6 +18,14 @@ bool phys_colliders_block(const phys_world *world, uint32_t a, uint32_t b, phys_
 // Makes room for more pairs: PHYS_ERROR_LIMIT or PHYS_ERROR_MEMORY if there is none.
 phys_status phys_pairs_reserve(phys_world *world, size_t more);
 
+// Gives every pair that there is room for a hit site, if the world raises hits.
+bool phys_hit_sites_reserve(phys_world *world);
+
+// Makes room for more contacts; then gives a pair one more, in the link that ends its list.
+bool phys_contacts_reserve(phys_world *world, uint32_t more);
+phys_contact *phys_pair_add_contact(phys_world *world, phys_pair *pair, uint32_t *link,
+                                    const phys_contact *like);
+
 // Adds an active pair of colliders that meet, in either order, and returns its slot.
 uint32_t phys_pair_create(phys_world *world, uint32_t first, uint32_t second);
 
@@ -46,6 +54,15 @@ void phys_pair_deactivate(phys_world *world, uint32_t slot);
 // which the graph has room.
 void phys_pair_trim(phys_world *world, phys_pair *pair, uint32_t length);
 void phys_pair_extend(phys_world *world, phys_pair *pair, const phys_contact *extras);
+
+// Only for a pair that has contacts.
+static inline phys_vec3 *pair_turns(const phys_world *world, const phys_pair *pair) {
+    return world->pair_turns.items[pair->first_contact].of;
+}
+
+static inline phys_hit_site *pair_hit_site(const phys_world *world, const phys_pair *pair) {
+    return &world->scratch.hit_sites.items[pair - world->pairs.items];
+}
 
 // Orders pairs by their older collider, then their newer.
 static inline uint64_t serials_key(const phys_collider *first, const phys_collider *second) {

@@ -76,13 +76,21 @@ typedef struct phys_pair {
     bool unasked;            // The filter callback has yet to be asked about it.
     uint8_t wanted_contacts; // Its list is brought to this length after each pass.
 
-    phys_vec3 turns[2]; // Each side's net turn since the contacts were found.
     phys_manifold_cache cache;
     uint32_t active_index; // PHYS_NONE while both sides rest.
     uint32_t entered;      // The step of its enter; only differences matter.
     phys_report report;
-    phys_vec3 hit_point, hit_normal;
 } phys_pair;
+
+// Each side's net turn since a pair's contacts were found.
+typedef struct phys_pair_turns {
+    phys_vec3 of[2];
+} phys_pair_turns;
+
+// Where a pair `hits`. The normal is from a to b.
+typedef struct phys_hit_site {
+    phys_vec3 point, normal;
+} phys_hit_site;
 
 // One end of a pair, in its collider's list. Lists are kept apart from the records, so that a walk
 // along one reads little memory.

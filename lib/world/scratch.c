@@ -46,5 +46,7 @@ void phys_scratch_free(phys_heap *heap, phys_scratch *scratch) {
     ARRAY_FREE(heap, scratch->shift_rules);
     ARRAY_FREE(heap, scratch->shift_of_state);
     ARRAY_FREE(heap, scratch->kept);
+    ARRAY_FREE(heap, scratch->hit_sites);
+    ARRAY_FREE(heap, scratch->hitting);
     walker_scratch_free(heap, &scratch->walkers);
 }

@@ -107,6 +107,8 @@ typedef struct phys_scratch {
     ARRAY(phys_shift_rule) shift_rules;
     phys_index_array shift_of_state;
     ARRAY(phys_kept) kept;
+    ARRAY(phys_hit_site) hit_sites; // By pair slot, if the world raises hits.
+    phys_index_array hitting;       // The pairs whose hits are yet to be raised.
     phys_walker_scratch walkers;
 } phys_scratch;
 

@@ -32,7 +32,8 @@ struct phys_world {
     POOL(phys_collider) colliders;
     ARRAY(phys_course) courses; // By collider slot.
     POOL(phys_pair) pairs;
-    ARRAY(phys_pair_link) pair_links; // By end.
+    ARRAY(phys_pair_link) pair_links;  // By end.
+    ARRAY(phys_pair_turns) pair_turns; // By the slot of the first contact, since most have none.
     POOL(phys_joint_record) joints;
     POOL(phys_listener_record) listeners;
     phys_index_array gears; // Their slots among the joints, the oldest first.
