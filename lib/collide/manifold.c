@@ -31,7 +31,7 @@ void phys_find_manifolds_ahead(const phys_shape *a, const phys_pose *pose_a, con
                                const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
     out->is_partial = false;
-    out->unseen = 0;
+    out->unseen = out->rise = 0;
     if (is_in_order(a, b)) {
         find_in_order(a, pose_a, b, pose_b, margin, ahead, cache, out);
         return;

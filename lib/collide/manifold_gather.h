@@ -55,7 +55,7 @@ typedef struct phys_gathering {
     phys_manifold_point nearest_edge; // Its point is on the mesh.
     phys_vec3 nearest_normal;
     phys_vec3 shift, turn;          // The solid's, in the outlook.
-    float unseen;                   // See phys_manifolds.
+    float unseen, rise;             // See phys_manifolds.
     phys_manifold_cache edge_cache; // The search for one edge starts where the last left off.
 
     uint32_t ahead_count, ahead[FEW_AHEAD]; // The count goes on when the list is full.

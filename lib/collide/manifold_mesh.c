@@ -113,7 +113,12 @@ static void touch_triangle(phys_gathering *g, const phys_local_facet *facet, pro
     }
     bool is_sure = leads_to_facet(g, facet, fabsf(height), deepest);
     bool is_deep = deepest.separation < -DEEP, falls = false;
-    g->unseen = is_sure ? g->unseen : float_max(g->unseen, depth_ahead(g, up, deepest));
+    if (!is_sure || g->solid.kind == PHYS_CONVEX_CYLINDER) {
+        float depth = depth_ahead(g, up, deepest);
+        bool is_crest = !is_sure && deepest.separation < -2 * OCCLUDER_SLACK;
+        g->rise = is_crest ? g->rise : float_max(g->rise, depth);
+        g->unseen = is_sure ? g->unseen : float_max(g->unseen, depth);
+    }
 
     // The edges of a sure face are behind its own plane.
     uint32_t edges = known.near_edges, spoken = 0;
@@ -271,7 +276,7 @@ static void gather(phys_gathering *g, float close, float ahead, float range) {
     g->clearance = range;
     g->nearest_edge.separation = FLT_MAX;
     g->has_occluders = false;
-    g->unseen = 0;
+    g->unseen = g->rise = 0;
     g->occluder_count = g->contact_count = g->groups.count = 0;
     touch_all(g);
     admit_all(g);
@@ -356,5 +361,6 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead->reach), out);
     out->is_partial = is_crowded(&g);
     out->unseen = g.unseen;
+    out->rise = g.rise;
     out->gap = out->is_partial ? float_min(out->gap, margin) : out->gap;
 }

@@ -19,15 +19,26 @@ typedef struct mover {
     float stray;          // From the chords, with what rounding may add (m).
 } mover;
 
+// The most that a point of the core accelerates; what that is grown by does not turn. A rim can be
+// followed by points that do not spin with it, and only swing with its axis.
+static float acceleration_of(const phys_solid *solid, const phys_motion *motion, float reach) {
+    float squared = vec3_length_squared(motion->turn), most = squared * (reach - solid->radius);
+    if (solid->kind != PHYS_CONVEX_SEGMENT && solid->kind != PHYS_CONVEX_CYLINDER) {
+        return most;
+    }
+    float tilt = sqrtf(squared * vec3_length_squared(vec3_cross(motion->turn, solid->axes.y)));
+    return float_min(most, squared * vec3_distance(solid->position, motion->pivot) +
+                               tilt * (solid->half.y + 2 * solid->half.x));
+}
+
 static void place_mover(mover *m, const phys_shape *shape, const phys_motion *motion) {
     phys_solid *start = &m->solids[START], *end = &m->solids[END];
     solid_place(start, shape, motion->start);
     solid_place(end, shape, motion_pose_at(motion, 1));
-    // What a core is grown by does not move as it turns.
     float reach = vec3_distance(solid_centre(start), motion->pivot) + solid_outer_radius(start);
     float size = reach + vec3_largest(vec3_max(vec3_abs(start->position), vec3_abs(end->position)));
-    m->stray = vec3_length_squared(motion->turn) * (reach - start->radius) / 8 +
-               16 * FLT_EPSILON * size + MANIFOLD_TOLERANCE;
+    m->stray =
+        acceleration_of(start, motion, reach) / 8 + 16 * FLT_EPSILON * size + MANIFOLD_TOLERANCE;
 }
 
 // The point of the difference b - a that is lowest along the axis.

@@ -210,7 +210,7 @@ float phys_shape_swing(const phys_shape *shape, phys_shape_balls balls) {
 
 float phys_shape_swing_by(const phys_shape *shape, phys_shape_balls balls, phys_vec3 turn) {
     float swing = phys_shape_swing(shape, balls);
-    if (shape->type <= PHYS_SHAPE_CAPSULE) {
+    if (shape_is_curved(shape)) {
         return swing * sqrtf(turn.x * turn.x + turn.z * turn.z);
     }
     phys_aabb bounds = shape->type == PHYS_SHAPE_HULL ? shape->hull->bounds

@@ -153,6 +153,7 @@ static const phys_field delta_fields[] = {
     FIELD(translation),
     FIELD(turn),
     FIELD(angle),
+    FIELD(roll),
 };
 #undef RECORD
 
@@ -488,11 +489,12 @@ enum {
     STORED_UNMEASURED = 1 << 6,
     STORED_STALE = 1 << 7,
     STORED_CLEAR_AHEAD = 1 << 8,
+    STORED_LEVEL_AHEAD = 1 << 9,
 };
 
 phys_stored_pair phys_pair_to_stored(const phys_pair *pair) {
     static const uint16_t pushes[] = {0, STORED_PUSHED, STORED_WAS_PUSHED};
-    static const uint16_t states[] = {STORED_UNMEASURED, 0, STORED_CLEAR_AHEAD};
+    static const uint16_t states[] = {STORED_UNMEASURED, 0, STORED_CLEAR_AHEAD, STORED_LEVEL_AHEAD};
     unsigned flags = (pair->touching ? STORED_TOUCHING : 0u) |
                      (pair->foreseen ? STORED_FORESEEN : 0u) | pushes[pair->push] |
                      (pair->state < PAIR_STALE ? states[pair->state] : STORED_STALE);
@@ -510,6 +512,7 @@ phys_pair phys_pair_from_stored(const phys_stored_pair *stored) {
     pair.state = flags & STORED_UNMEASURED    ? PAIR_UNMEASURED
                  : flags & STORED_STALE       ? PAIR_STALE
                  : flags & STORED_CLEAR_AHEAD ? PAIR_CLEAR_AHEAD
+                 : flags & STORED_LEVEL_AHEAD ? PAIR_LEVEL_AHEAD
                                               : PAIR_MEASURED;
     return pair;
 }

@@ -57,10 +57,13 @@ static inline float state_ease_along(const phys_motion_state *state, phys_vec3 w
 // A body's motion over one step.
 typedef struct phys_delta_pose {
     alignas(16) phys_vec3 translation; // Of the centre of mass.
-    float unused;
+    float roll;     // Of `angle`, what is known only to turn its surface into itself.
     phys_vec3 turn; // Angular velocity, summed over the step.
     float angle;    // The length of `turn`.
 } phys_delta_pose;
+
+// The angle by which its surface is swung.
+static inline float delta_tilt(const phys_delta_pose *delta) { return delta->angle - delta->roll; }
 
 // Where a step left a body. The solver does not write to motion states, since islands share
 // kinematic ones and a result that is not finite must not be kept.

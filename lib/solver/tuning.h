@@ -306,6 +306,10 @@ enum { LEAST_COMPOUND_PARTS = 64 };
 #define ROCKING_SPIN 0.02f
 // Unless the curved collider touches this many that are dynamic, which take up any rocking.
 enum { HEMMING_NEIGHBOURS = 3 };
+// A cylinder's points follow from its axis while the lowest moves round its rim by less than this
+// in a sub-step (rad), and they are within this many sub-steps' motion of where that puts them.
+#define MOST_RIM_TRAVEL 0.1f
+#define CARRIED_SUBSTEPS 2.0f
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
 // are one contact.
 #define SAME_DIRECTION 0.9f

@@ -24,6 +24,21 @@ static void find_half_way(const phys_world *world, const phys_pair *pair, const 
                         motion_pose_at(&b, 0.5f), world->margin, &cache, out);
 }
 
+static bool carry_half_way(const phys_roller *roller, const phys_contact *contact,
+                           phys_manifolds *out) {
+    phys_roller later = phys_roller_after(roller, 0.5f);
+    phys_contact carried = *contact;
+    if (!phys_roller_carry(&later, &carried)) {
+        return false;
+    }
+    out->count = 1;
+    out->items[0].point_count = carried.point_count;
+    for (uint32_t i = 0; i < carried.point_count; i++) {
+        out->items[0].points[i].position = carried.anchors[i];
+    }
+    return true;
+}
+
 // Zero if the point is gone by then, and another has taken its place.
 static phys_vec3 travel_of(phys_vec3 anchor, const phys_manifolds *later) {
     phys_vec3 travel = VEC3_ZERO;
@@ -41,15 +56,17 @@ static phys_vec3 travel_of(phys_vec3 anchor, const phys_manifolds *later) {
 }
 
 phys_lead phys_find_lead(const phys_world *world, const phys_contact *contact,
-                         const phys_sides *sides, const phys_body_progress progress[2],
-                         float substep) {
+                         const phys_sides *sides, const phys_roller *roller,
+                         const phys_body_progress progress[2], float substep) {
     const phys_pair *pair = pair_at(world, contact->pair);
     uint32_t loaded = contact_loaded_points(contact);
     if (!pair->touching || loaded == 0 || (loaded > 1 && loaded > pair->rocks)) {
         return (phys_lead){0};
     }
     phys_manifolds later;
-    find_half_way(world, pair, sides, &later);
+    if (!roller || !carry_half_way(roller, contact, &later)) {
+        find_half_way(world, pair, sides, &later);
+    }
     phys_vec3 arm = VEC3_ZERO, travel = VEC3_ZERO; // Of the centre of pressure.
     float load = 0;
     for (uint32_t i = 0; i < contact->point_count; i++) {

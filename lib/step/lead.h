@@ -2,11 +2,12 @@
 #ifndef PHYS_STEP_LEAD_H
 #define PHYS_STEP_LEAD_H
 
-#include "step/phases.h"
+#include "step/roller.h"
 
-// `sides` are where the contact was found, with their motions over the sub-step.
+// `sides` are where the contact was found, with their motions over the sub-step. `roller` is side
+// b, or null if that is none.
 phys_lead phys_find_lead(const phys_world *world, const phys_contact *contact,
-                         const phys_sides *sides, const phys_body_progress progress[2],
-                         float substep);
+                         const phys_sides *sides, const phys_roller *roller,
+                         const phys_body_progress progress[2], float substep);
 
 #endif

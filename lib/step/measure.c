@@ -125,8 +125,8 @@ static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
     return false;
 }
 
-bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sides *sides,
-                        phys_contact_list *list) {
+phys_pair_state phys_find_contacts(const phys_world *world, phys_pair *pair,
+                                   const phys_sides *sides, phys_contact_list *list) {
     // A pair that was apart seldom needs to look ahead, so it does so only if it has come close.
     bool was_apart =
         pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching;
@@ -157,7 +157,8 @@ bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sid
             clear = clear && !will_cross(sides, &meeting, manifold);
         }
     }
-    return clear;
+    bool level = sides->b->shape.type == PHYS_SHAPE_CYLINDER && manifolds.rise <= LEAST_SLACK;
+    return !clear ? PAIR_MEASURED : level ? PAIR_LEVEL_AHEAD : PAIR_CLEAR_AHEAD;
 }
 
 // Where a pair last pushed, on its older collider. A contact is a whole plane, along which the
@@ -189,20 +190,21 @@ static void keep_last_push(const phys_world *world, phys_pair *pair, const phys_
     }
 }
 
-static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
-                          const phys_sides *sides, bool after_solve) {
+static phys_pair_state measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
+                                     const phys_sides *sides, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
     phys_contact_list list;
     pair->modified = false;
     phys_vec3 shift = pair->shift;
-    bool clear = phys_find_contacts(world, pair, sides, &list), seam = false;
+    phys_pair_state state = phys_find_contacts(world, pair, sides, &list);
     pair->intrusion = float_clamp(-pair->gap, 0, pair->intrusion);
     if (list.count == 0) {
         pair->excuses &= (uint8_t)~EXCUSE_MODIFIED;
     }
     if (list.count == 0 && pair->first_contact == PHYS_NONE) {
-        return clear;
+        return state;
     }
+    bool seam = false;
     for (uint32_t i = 0; i < list.count; i++) {
         seam |= list.items[i].mode == CONTACT_SUSPENDED;
     }
@@ -214,8 +216,9 @@ static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
     if (after_solve && lost) {
         keep_last_push(world, pair, sides);
     }
-    bool ramps = after_solve && pair->concave && pair->state < PAIR_STALE &&
-                 phys_make_ramps(world, pair, shift, &list);
+    bool kept_planes = pair->state < PAIR_STALE || pair->state == PAIR_ROLLING;
+    bool ramps =
+        after_solve && pair->concave && kept_planes && phys_make_ramps(world, pair, shift, &list);
     // The solver does not follow the separations of a contact that is suspended. A ramp serves for
     // one step.
     pair->slack = ramps ? 0 : seam ? LEAST_SLACK : sides_slack(sides);
@@ -226,20 +229,20 @@ static bool measure_solid(phys_world *world, phys_worker *worker, uint32_t slot,
         phys_contacts_inherit(world, pair, &list);
     }
     phys_contacts_install(world, worker, slot, &list);
-    return clear;
+    return state;
 }
 
 void phys_pair_measure(phys_world *world, phys_worker *worker, uint32_t slot, bool after_solve) {
     phys_pair *pair = pair_at(world, slot);
     phys_sides sides = sides_of(world, pair, world->predictions.items);
     pair->facing = 0;
-    bool clear = false;
+    phys_pair_state state = PAIR_MEASURED;
     if (pair->kind == PAIR_TRIGGER) {
         measure_trigger(world, pair, &sides);
     } else if (pair->kind == PAIR_GHOST) {
         measure_ghost(world, pair, &sides);
     } else {
-        clear = measure_solid(world, worker, slot, &sides, after_solve);
+        state = measure_solid(world, worker, slot, &sides, after_solve);
     }
-    pair->state = clear ? PAIR_CLEAR_AHEAD : PAIR_MEASURED;
+    pair->state = (uint8_t)state;
 }

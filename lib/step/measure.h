@@ -9,8 +9,8 @@
 void phys_pair_measure(phys_world *world, phys_worker *worker, uint32_t slot, bool after_solve);
 
 // Lists a solid pair's contacts where its sides are, with the points that their motions may bring
-// down, and sets its gap. Returns whether a mesh has nothing else within those motions.
-bool phys_find_contacts(const phys_world *world, phys_pair *pair, const phys_sides *sides,
-                        phys_contact_list *list);
+// down, and sets its gap. Returns the state that it would then have.
+phys_pair_state phys_find_contacts(const phys_world *world, phys_pair *pair,
+                                   const phys_sides *sides, phys_contact_list *list);
 
 #endif

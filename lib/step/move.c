@@ -114,7 +114,18 @@ static bool take_flag(_Atomic bool *flag) {
 }
 
 static float farthest_move(const phys_activity *activity, const phys_delta_pose *delta) {
-    return vec3_length(delta->translation) + delta->angle * activity->reach;
+    return vec3_length(delta->translation) + delta_tilt(delta) * activity->reach;
+}
+
+static void advance(phys_world *world, phys_body *body, phys_delta_pose *delta,
+                    const phys_quat *rotation) {
+    phys_vec3 axis = body_spindle(world, body);
+    phys_body_advance(world, body, &delta->translation, rotation);
+    if (!vec3_is_zero(axis)) { // The sum of the turns may not show all that the axis has moved.
+        float squared = float_max(vec3_length_squared(vec3_cross(delta->turn, axis)),
+                                  vec3_length_squared(vec3_sub(body_spindle(world, body), axis)));
+        delta->roll = float_max(delta->angle - sqrtf(squared), 0);
+    }
 }
 
 static void refit(phys_world *world, phys_worker *worker, const phys_body *body) {
@@ -175,7 +186,7 @@ static void move_one(const move_round *round, phys_worker *worker, uint32_t slot
     state->velocity = outcome.velocity;
     state->angular_velocity = outcome.angular_velocity;
     if (!vec3_is_zero(delta->translation) || delta->angle > 0) {
-        phys_body_advance(world, body, &delta->translation, &outcome.rotation);
+        advance(world, body, delta, &outcome.rotation);
     }
     if (body->steps_to_go > 0) {
         phys_goal_count_step(world, body);

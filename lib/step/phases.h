@@ -143,7 +143,7 @@ static inline float side_swing(const phys_sides *sides, const phys_pair *pair, u
     if (pair->outlying) { // Costly enough to be worth a closer bound.
         return swing_length(collider_swing(side ? sides->b : sides->a, delta->turn, delta->angle));
     }
-    return delta->angle * pair->swings[side];
+    return delta_tilt(delta) * pair->swings[side];
 }
 
 // The most that it moves one surface relative to the other.
@@ -184,7 +184,8 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
     float error = 0;
     for (uint32_t side = 0; side < 2; side++) {
         float swing = pair->swings[side], angle = (side ? sides->delta_b : sides->delta_a)->angle;
-        error += 0.5f * angle * side_swing(sides, pair, side);
+        // The points of a tilted cap rise and fall as it spins, though its surface stays.
+        error += 0.5f * angle * (pair->rocks ? angle * swing : side_swing(sides, pair, side));
         if (blow > 0 && swing > 0 && (side || !pair->anchored)) {
             error += blow * (angle + 0.5f * blow / swing);
         }

@@ -29,7 +29,7 @@ static bool may_hit_unseen(const phys_world *world, const phys_pair *pair,
                            const phys_sides *sides) {
     float unseen = 0.5f * world->margin;
     if (pair->concave) {
-        return pair->state != PAIR_CLEAR_AHEAD && sides_drift(sides, pair) > unseen;
+        return !pair_is_clear_ahead(pair) && sides_drift(sides, pair) > unseen;
     }
     return sides_swing(sides, pair) > pair->gap + unseen && pair->gap > close_distance(world);
 }
@@ -300,7 +300,8 @@ void phys_track_contacts(phys_world *world, phys_pair *pair) {
     FOR_CONTACTS(slot, world, pair) {
         if (contact_at(world, slot)->mode == CONTACT_PLAIN) {
             phys_contact_set_mode(world, contact_at(world, slot), CONTACT_TRACKED);
-            pair->state = pair->state < PAIR_STALE ? PAIR_STALE : pair->state;
+            uint8_t tracked = pair->state == PAIR_LEVEL_AHEAD ? PAIR_ROLLING : PAIR_STALE;
+            pair->state = pair->state < PAIR_STALE ? tracked : pair->state;
         }
     }
 }

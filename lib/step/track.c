@@ -73,6 +73,25 @@ static void find_again(phys_world *world, phys_pair *pair, const phys_sides *sid
     replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(sides, pair)));
 }
 
+// Changes all of the pair's contacts or none.
+static bool carry_contacts(phys_world *world, const phys_pair *pair, const phys_roller *roller) {
+    phys_contact_list list;
+    list.count = 0;
+    FOR_CONTACTS(slot, world, pair) {
+        phys_contact *copy = &list.items[list.count++];
+        *copy = *contact_at(world, slot);
+        if (copy->mode != CONTACT_SUSPENDED) {
+            copy->mode = CONTACT_REFOUND;
+            if (!phys_roller_carry(roller, copy)) {
+                return false;
+            }
+        }
+    }
+    list.count = 0;
+    FOR_CONTACTS(slot, world, pair) { *contact_at(world, slot) = list.items[list.count++]; }
+    return true;
+}
+
 phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress progress[2],
                      float substep, bool moved) {
     phys_world *world = context;
@@ -93,6 +112,7 @@ phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress p
         !pair_is_rocking(world, pair, &sides)) {
         return (phys_lead){0};
     }
+    bool rolls = phys_is_roller(pair, &sides);
     phys_collider colliders[2] = {*sides.a, *sides.b};
     for (uint32_t side = 0; side < 2; side++) {
         advance(world, pair->states[side], &progress[side], &colliders[side]);
@@ -100,8 +120,11 @@ phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress p
     }
     sides.a = &colliders[0];
     sides.b = &colliders[1];
-    if (moved) {
+    phys_roller roller = rolls ? phys_roller_of(sides.b, deltas[1].turn) : (phys_roller){0};
+    bool keeps_planes = rolls && (!pair->concave || pair->state == PAIR_ROLLING);
+    if (moved && !(keeps_planes && carry_contacts(world, pair, &roller))) {
         find_again(world, pair, &sides);
     }
-    return phys_find_lead(world, contact_at(world, contact), &sides, progress, substep);
+    return phys_find_lead(world, contact_at(world, contact), &sides, rolls ? &roller : NULL,
+                          progress, substep);
 }

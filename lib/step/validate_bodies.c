@@ -10,7 +10,7 @@
 
 static bool is_delta(const phys_delta_pose *delta) {
     return vec3_is_finite(delta->translation) && vec3_is_finite(delta->turn) &&
-           is_within(delta->angle, 0, FLT_MAX);
+           is_within(delta->angle, 0, FLT_MAX) && is_within(delta->roll, 0, delta->angle);
 }
 
 static const char *audit_collider(const phys_world *world, const phys_body *body,

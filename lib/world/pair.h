@@ -95,8 +95,12 @@ static inline uint8_t contact_facing(const phys_world *world, const phys_contact
     return touches ? facing_of(world, contact->normal) : 0;
 }
 
+static inline bool pair_is_clear_ahead(const phys_pair *pair) {
+    return pair->state == PAIR_CLEAR_AHEAD || pair->state == PAIR_LEVEL_AHEAD;
+}
+
 static inline void pair_doubt_ahead(phys_pair *pair) {
-    if (pair->state == PAIR_CLEAR_AHEAD) {
+    if (pair_is_clear_ahead(pair)) {
         pair->state = PAIR_MEASURED;
     }
 }

@@ -19,7 +19,9 @@ typedef enum phys_pair_state {
     PAIR_UNMEASURED,
     PAIR_MEASURED,    // Its shapes where they were, kept up as the bodies move.
     PAIR_CLEAR_AHEAD, // The same, and a mesh has nothing new within the motion that is expected.
+    PAIR_LEVEL_AHEAD, // The same, and a cylinder will meet no rise in it either.
     PAIR_STALE,       // A contact is suspended for a miss, or may be tracked.
+    PAIR_ROLLING,     // It was level ahead, and may be tracked.
     PAIR_SWEPT,       // An impact that is foreseen, at its report's point.
     PAIR_TRACKED,     // Its shapes between two sub-steps.
 } phys_pair_state;

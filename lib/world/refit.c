@@ -45,7 +45,8 @@ LANE_INLINE travel travel_of(const phys_collider *collider, const extent *now,
     span bounds = now->bounds;
     float radius = CUBE_RADIUS * now->size, swing = collider->swing, angle = delta->angle;
     if (2 * radius >= swing || angle >= FAITHFUL_TURN) {
-        return (travel){turned_bounds(collider, now, angle), lane_of_vec3(delta->translation)};
+        return (travel){turned_bounds(collider, now, delta_tilt(delta)),
+                        lane_of_vec3(delta->translation)};
     }
     phys_vec3 lever = vec3_sub(vec3_of_lane(0.5f * (bounds.low + bounds.high)), collider->centre);
     return (travel){span_grow(bounds, angle * (radius + 0.5f * angle * (swing + radius))),
@@ -139,7 +140,7 @@ bool phys_collider_refit(phys_world *world, phys_collider *collider, uint32_t st
     span needed =
         span_union(span_sweep(next.turned, next.shift), span_sweep(last.turned, -last.shift));
     if (!vec3_is_zero(detour)) {
-        span turned = turned_bounds(collider, &now, delta->angle);
+        span turned = turned_bounds(collider, &now, delta_tilt(delta));
         needed = span_union(needed, span_sweep(turned, lane_of_vec3(detour)));
     }
     needed = span_grow(needed, world->margin);
