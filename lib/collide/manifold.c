@@ -36,7 +36,8 @@ void phys_find_manifolds_ahead(const phys_shape *a, const phys_pose *pose_a, con
         find_in_order(a, pose_a, b, pose_b, margin, ahead, cache, out);
         return;
     }
-    phys_outlook mirrored = {ahead->reach, vec3_negate(ahead->shift), vec3_negate(ahead->turn)};
+    phys_outlook mirrored = {ahead->reach, vec3_negate(ahead->shift), vec3_negate(ahead->turn),
+                             ahead->slack};
     find_in_order(b, pose_b, a, pose_a, margin, &mirrored, cache, out);
     out->axis = vec3_negate(out->axis);
     for (uint32_t i = 0; i < out->count; i++) {

@@ -70,6 +70,7 @@ void phys_find_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape
 typedef struct phys_outlook {
     float reach;           // How much further than the margin to look (m).
     phys_vec3 shift, turn; // Of b relative to a, at the centre of the one that is no mesh.
+    float slack;           // How far it may move any other way while its manifolds are kept (m).
 } phys_outlook;
 
 // The same within `margin + ahead->reach`. Where many triangles of a mesh lie ahead, only the

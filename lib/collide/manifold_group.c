@@ -1,33 +1,10 @@
 // Merges the contacts of many triangles into a few manifolds, in fixed space.
 #include "collide/manifold_mesh.h"
 
-// When a group is thinned, a metre of separation weighs as much as this many metres of spread.
-#define DEPTH_WEIGHT 20.0f
-
-// Makes room by keeping the deepest point and the outermost in each of eight directions.
+// Makes room by keeping only the points that may come to bear.
 static void thin_group(phys_contact_group *group) {
-    const lane east = {0.92f, 0.38f, -0.38f, -0.92f}, north = {0.38f, 0.92f, 0.92f, 0.38f};
-    phys_vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
-    quad directions = quad_add_scaled(quad_scale(quad_splat(u), east), v, north);
-    lane most[2] = {lane_splat(-FLT_MAX), lane_splat(-FLT_MAX)}; // Along those, and against them.
-    lane_mask best[2] = {{0}, {0}};
-    uint32_t deepest = 0;
-    for (uint32_t i = 0; i < group->count; i++) {
-        const phys_manifold_point *point = &group->points[i];
-        lane along = quad_along(directions, point->position);
-        for (int k = 0; k < 2; k++) {
-            lane score = (k ? -along : along) - DEPTH_WEIGHT * point->separation;
-            lane_mask is_better = score > most[k];
-            best[k] = (is_better & (int32_t)i) | (~is_better & best[k]);
-            most[k] = lane_max(score, most[k]);
-        }
-        deepest = point->separation < group->points[deepest].separation ? i : deepest;
-    }
     bool is_kept[PHYS_GROUP_POINTS] = {false};
-    is_kept[deepest] = true;
-    for (int k = 0; k < 4; k++) {
-        is_kept[best[0][k]] = is_kept[best[1][k]] = true;
-    }
+    phys_mark_supports(group->points, group->count, group->normal, is_kept);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < group->count; i++) {
         group->points[kept] = group->points[i];
@@ -111,7 +88,7 @@ void phys_groups_join(phys_contact_groups *groups, const phys_contact_group *ext
 }
 
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
-                        phys_manifolds *out) {
+                        const phys_tipping *tipping, phys_manifolds *out) {
     // Groups that began apart may have come together as their normals changed.
     while (groups->count > 1 && merge_closest(groups, SAME_MANIFOLD_COSINE)) {
     }
@@ -125,6 +102,9 @@ void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clear
         // A point where a line of contact crosses an internal edge must go, or it would shift the
         // friction.
         phys_manifold_span(manifold, group->points, group->count, groups->has_rim);
+        if (tipping->play > 0 && group->count > manifold->point_count) {
+            phys_manifold_brace(manifold, group->points, group->count, tipping);
+        }
         manifold->normal = quat_rotate(pose.rotation, group->normal);
         for (uint32_t j = 0; j < manifold->point_count; j++) {
             manifold->points[j].position = pose_apply(pose, manifold->points[j].position);

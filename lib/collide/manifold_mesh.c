@@ -358,7 +358,8 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     }
     phys_vec3 shift = quat_rotate(pose_a->rotation, placed.position);
     phys_pose frame = {vec3_sub(pose_b->position, shift), pose_a->rotation};
-    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead->reach), out);
+    phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead->reach),
+                       &(phys_tipping){g.turn, ahead->slack / g.radius}, out);
     out->is_partial = is_crowded(&g);
     out->unseen = g.unseen;
     out->rise = g.rise;

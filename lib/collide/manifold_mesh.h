@@ -4,6 +4,7 @@
 #define PHYS_COLLIDE_MANIFOLD_MESH_H
 
 #include "collide/manifold_clip.h"
+#include "collide/manifold_tipping.h"
 #include "collide/mesh_cull.h"
 
 // An edge that bends by less than this (radians) is flat.
@@ -110,7 +111,7 @@ static inline float groups_separation(const phys_contact_groups *groups) {
 // Writes the groups as manifolds, moved into the frame in which the working frame has `pose`. With
 // none, the separation is `clearance`.
 void phys_groups_finish(phys_contact_groups *groups, phys_pose pose, float clearance,
-                        phys_manifolds *out);
+                        const phys_tipping *tipping, phys_manifolds *out);
 
 // The whole of phys_find_manifolds_ahead(), for a mesh and a convex shape.
 void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,

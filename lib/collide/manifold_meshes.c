@@ -448,7 +448,7 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
                      touch_from_any_axis(&pair, recovery, vec3_sub(pair.a.origin, balls_a.centre),
                                          2 * (balls_a.outer + balls_b.outer));
     phys_pose frame = {pose_apply(pose_b, balls_b.centre), pose_a.rotation};
-    phys_groups_finish(&pair.groups, frame, pair.margin, out);
+    phys_groups_finish(&pair.groups, frame, pair.margin, &(phys_tipping){0}, out);
     if (is_parted) {
         side now = {out->count > 0 ? direction_pack(common_axis(&pair.groups, out->gap)) : NO_AXIS,
                     vec3_add(pair.marker, pair.shift)};

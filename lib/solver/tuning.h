@@ -310,6 +310,10 @@ enum { HEMMING_NEIGHBOURS = 3 };
 // in a sub-step (rad), and they are within this many sub-steps' motion of where that puts them.
 #define MOST_RIM_TRAVEL 0.1f
 #define CARRIED_SUBSTEPS 2.0f
+// With its axis within this sine of the normal, other points of its cap may bear at any time, so
+// those are searched for. Beyond this one, it meets a surface with its side.
+#define FLAT_CAP_LEAN 0.1f
+#define SIDE_LEAN 0.7071f
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
 // are one contact.
 #define SAME_DIRECTION 0.9f

@@ -105,6 +105,7 @@ static void look_ahead(const phys_pair *pair, const phys_sides *sides, phys_outl
         ahead->reach =
             float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
         ahead->shift = shift_of(sides);
+        ahead->slack = sides_slack(sides);
         ahead->turn = vec3_sub(sides->delta_b->turn, sides->delta_a->turn);
         return;
     }

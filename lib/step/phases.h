@@ -184,8 +184,9 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
     float error = 0;
     for (uint32_t side = 0; side < 2; side++) {
         float swing = pair->swings[side], angle = (side ? sides->delta_b : sides->delta_a)->angle;
-        // The points of a tilted cap rise and fall as it spins, though its surface stays.
-        error += 0.5f * angle * (pair->rocks ? angle * swing : side_swing(sides, pair, side));
+        // A roll counts too: a tilted cap's points rise and fall in it, and a top needs its lead.
+        bool is_close = pair->outlying && !pair->rocks;
+        error += 0.5f * angle * (is_close ? side_swing(sides, pair, side) : angle * swing);
         if (blow > 0 && swing > 0 && (side || !pair->anchored)) {
             error += blow * (angle + 0.5f * blow / swing);
         }

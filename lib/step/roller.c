@@ -29,14 +29,14 @@ bool phys_roller_carry(const phys_roller *roller, phys_contact *contact) {
     phys_vec3 axis = roller->axis, normal = contact->normal;
     phys_vec3 down = vec3_sub(vec3_scale(axis, vec3_dot(normal, axis)), normal);
     float sine = vec3_length(down), tilt = vec3_length(vec3_cross(roller->turn, axis));
-    if (!(tilt < MOST_RIM_TRAVEL * sine)) {
+    if (!(sine > FLAT_CAP_LEAN && tilt < MOST_RIM_TRAVEL * sine)) {
         return false;
     }
     phys_vec3 lowest = vec3_scale(down, roller->radius / sine);
     float length = roller->half_height + vec3_length(roller->middle);
     float reach = CARRIED_SUBSTEPS * tilt * (roller->radius / sine + length) + LEAST_SLACK;
     // The triangles that share a manifold each have a lowest line of their own.
-    float spread = sine > 0.7f ? 2 * SAME_MANIFOLD_ANGLE * roller->radius : 0;
+    float spread = sine > SIDE_LEAN ? 2 * SAME_MANIFOLD_ANGLE * roller->radius : 0;
     uint32_t aside = 0, nearest = PHYS_NONE;
     for (uint32_t i = 0; i < contact->point_count; i++) {
         phys_vec3 arm = vec3_sub(contact->anchors[i], roller->middle);

@@ -4,7 +4,7 @@ import math
 
 import pytest
 from driver import floor, of_type, sphere
-from physics import G, dynamic, sheet, static, turned
+from physics import G, always, dynamic, events, sheet, static, turned
 
 pytestmark = pytest.mark.usefixtures("release")
 GROUNDS = {"box": floor(), "mesh": static("floor", [0, 0, 0], sheet(50))}
@@ -48,6 +48,21 @@ def test_a_leaning_coin_keeps_its_energy(physsim, ground, radius, speed):
         angular_velocity=[0, rate * math.sin(lean), -rate * math.cos(lean)],
         centre_of_mass=[0, 0, 0], inertia=[radius ** 2 / 4, radius ** 2 / 2, radius ** 2 / 4]),
         0, 0.005)
+
+
+@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("radius, half_height", [(0.05, 0.1), (0.3, 0.45)])
+def test_a_cylinder_topples_over_one_point_of_its_rim(physsim, ground, radius, half_height):
+    lean = math.atan2(radius, half_height) + 0.05
+    height = half_height * math.cos(lean) + radius * math.sin(lean)
+    can = {"shape": "cylinder", "radius": radius, "half_height": half_height, "friction": 2}
+    physsim.log({
+        "frames": 120,
+        "bodies": [GROUNDS[ground], dynamic("can", [5, height, 0], can,
+                                            rotation={"axis": [0, 0, 1],
+                                                      "degrees": math.degrees(lean)})],
+        "expect": [always("can", position=[None, None, 0], tolerance=0.0005),
+                   events("collision_exit", "floor", "can", 0)]})
 
 
 @pytest.mark.parametrize("ground", GROUNDS)

@@ -41,6 +41,21 @@ Test(near_miss, is_claimed_of_no_hit_and_of_most_clear_misses) {
     cr_assert(clear > 200 && proved > clear - clear / 20, "%d of %d", proved, clear);
 }
 
+Test(near_miss, a_rod_that_spins_about_its_length_is_no_wider_for_it) {
+    phys_shape rods[] = {phys_shape_capsule(0.03f, 1), phys_shape_cylinder(0.03f, 1)};
+    phys_shape post = phys_shape_sphere(0.01f);
+    phys_motion spin = {POSE_IDENTITY, .turn = {0, 2, 0}};
+    phys_motion beside = {pose_at(0.042f, 0.9f, 0), .pivot = {0.042f, 0.9f, 0}};
+    // Its tip goes once round a circle 4 cm across, and ends where it began.
+    phys_motion wobble = {POSE_IDENTITY, .turn = {0.04f * PHYS_PI, 2 * PHYS_PI, 0}};
+    phys_miss miss;
+    for (int i = 0; i < 2; i++) {
+        cr_expect(phys_prove_miss(&rods[i], &spin, &post, &beside, VEC3_ZERO, CLEARANCE, &miss));
+        cr_expect_not(
+            phys_prove_miss(&rods[i], &wobble, &post, &beside, VEC3_ZERO, CLEARANCE, &miss));
+    }
+}
+
 Test(near_miss, a_bar_that_swings_through_a_post_is_clear_only_at_its_ends) {
     phys_shape bar = phys_shape_box(vec3_make(1, 0.01f, 0.01f)), post = phys_shape_sphere(0.01f);
     phys_motion swing = {{VEC3_ZERO, phys_quat_from_turn(vec3_make(0, -0.3f, 0))},

@@ -51,4 +51,6 @@ Test(swing, a_roll_about_the_length_counts_only_the_girth) {
     phys_vec3 roll = {0, 0.1f, 0};
     cr_expect_float_eq(phys_shape_swing_by(&beam, phys_shape_balls_of(&beam), roll), 0.05f, 1e-7f);
     cr_expect_eq(phys_shape_swing_by(&log, phys_shape_balls_of(&log), roll), 0);
+    phys_shape barrel = phys_shape_cylinder(0.5f, 1);
+    cr_expect_eq(phys_shape_swing_by(&barrel, phys_shape_balls_of(&barrel), roll), 0);
 }
