@@ -278,6 +278,8 @@ enum { GEAR_ITERATIONS = 64, TYRE_ITERATIONS = 8 };
 #define MOST_FREE_TURNS 16.0f
 // Contacts read a body's inertia again once its turning may have changed that by this share.
 #define INERTIA_DRIFT 0.03f
+// A turn of less than this in a step is not worth telling apart from a roll (rad).
+#define LEAST_ROLL 0.005f
 // Up to this angle (rad), the sum of the sub-steps' turns is as good as their product.
 #define FAITHFUL_TURN 0.25f
 
@@ -304,15 +306,15 @@ enum { LEAST_COMPOUND_PARTS = 64 };
 // And if it rocks on a curve faster than either of these (m/s and rad/s).
 #define ROCKING_SPEED 0.005f
 #define ROCKING_SPIN 0.02f
+// For a cap, that is the spin of its lowest point, which counts as up to this many times its own.
+#define MOST_RIM_GEARING 100.0f
 // Unless the curved collider touches this many that are dynamic, which take up any rocking.
 enum { HEMMING_NEIGHBOURS = 3 };
 // A cylinder's points follow from its axis while the lowest moves round its rim by less than this
 // in a sub-step (rad), and they are within this many sub-steps' motion of where that puts them.
 #define MOST_RIM_TRAVEL 0.1f
 #define CARRIED_SUBSTEPS 2.0f
-// With its axis within this sine of the normal, other points of its cap may bear at any time, so
-// those are searched for. Beyond this one, it meets a surface with its side.
-#define FLAT_CAP_LEAN 0.1f
+// With its axis beyond this sine of the normal, it meets a surface with its side.
 #define SIDE_LEAN 0.7071f
 // Contacts whose normals are closer than this, as a cosine, share their warm start; and than this,
 // are one contact.

@@ -119,11 +119,12 @@ static float farthest_move(const phys_activity *activity, const phys_delta_pose 
 
 static void advance(phys_world *world, phys_body *body, phys_delta_pose *delta,
                     const phys_quat *rotation) {
-    phys_vec3 axis = body_spindle(world, body);
+    const phys_collider *spindle = body_spindle(world, body, delta);
+    phys_vec3 axis = spindle ? collider_axis(spindle) : VEC3_ZERO;
     phys_body_advance(world, body, &delta->translation, rotation);
-    if (!vec3_is_zero(axis)) { // The sum of the turns may not show all that the axis has moved.
+    if (spindle) { // The sum of the turns may not show all that the axis has moved.
         float squared = float_max(vec3_length_squared(vec3_cross(delta->turn, axis)),
-                                  vec3_length_squared(vec3_sub(body_spindle(world, body), axis)));
+                                  vec3_length_squared(vec3_sub(collider_axis(spindle), axis)));
         delta->roll = float_max(delta->angle - sqrtf(squared), 0);
     }
 }

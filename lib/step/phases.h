@@ -194,24 +194,6 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
     return error > TRACKED_SLACKS * LEAST_SLACK && error > TRACKED_SLACKS * sides_slack(sides);
 }
 
-// Whether a pair rocks on a curve. A contact that lagged behind would feed the rocking, however
-// slow that is.
-static inline bool pair_is_rocking(const phys_world *world, const phys_pair *pair,
-                                   const phys_sides *sides) {
-    if (!pair->rocks || !pair->touching) {
-        return false;
-    }
-    float angle = (pair->swings[0] > 0 ? sides->delta_a->angle : 0) +
-                  (pair->swings[1] > 0 ? sides->delta_b->angle : 0);
-    if (angle < ROCKING_SPIN * world->dt && sides_swing(sides, pair) < ROCKING_SPEED * world->dt) {
-        return false;
-    }
-    // Two of a cap's four points are a chord of its rim, over which it would tip too soon.
-    const phys_contact *contact = contact_at(world, pair->first_contact);
-    uint32_t loaded = contact_loaded_points(contact);
-    return loaded > 0 && loaded <= (contact->point_count == PHYS_CONTACT_POINTS ? 2 : pair->rocks);
-}
-
 // A mesh's has no bound.
 static inline float collider_thickness(const phys_collider *collider, phys_vec3 normal) {
     phys_vec3 along = quat_unrotate(collider->pose.rotation, normal);

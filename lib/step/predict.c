@@ -1,6 +1,7 @@
 // The sweep phase: which pairs are swept, and a review of the contacts that serve as they are.
 #include "step/arrival.h"
 #include "step/relay.h"
+#include "step/rocking.h"
 #include "step/sieve.h"
 #include "step/strike.h"
 #include "step/sweep.h"

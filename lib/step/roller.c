@@ -6,15 +6,14 @@ bool phys_is_roller(const phys_pair *pair, const phys_sides *sides) {
         sides->a->type != PHYS_BODY_STATIC || shape_is_curved(&sides->a->shape)) {
         return false;
     }
-    phys_vec3 turn = sides->delta_b->turn,
-              axis = quat_rotate(b->pose.rotation, (phys_vec3){0, 1, 0});
+    phys_vec3 turn = sides->delta_b->turn, axis = collider_axis(b);
     float swing = vec3_length(vec3_cross(turn, axis)) * b->swing;
     return 0.5f * sides->delta_b->angle * swing <= TRACKED_SLACKS * sides_slack(sides);
 }
 
 phys_roller phys_roller_of(const phys_collider *collider, phys_vec3 turn) {
-    return (phys_roller){collider->arm, quat_rotate(collider->pose.rotation, (phys_vec3){0, 1, 0}),
-                         collider->shape.round.radius, collider->shape.round.half_height, turn};
+    return (phys_roller){collider->arm, collider_axis(collider), collider->shape.round.radius,
+                         collider->shape.round.half_height, turn};
 }
 
 phys_roller phys_roller_after(const phys_roller *roller, float share) {
@@ -29,7 +28,7 @@ bool phys_roller_carry(const phys_roller *roller, phys_contact *contact) {
     phys_vec3 axis = roller->axis, normal = contact->normal;
     phys_vec3 down = vec3_sub(vec3_scale(axis, vec3_dot(normal, axis)), normal);
     float sine = vec3_length(down), tilt = vec3_length(vec3_cross(roller->turn, axis));
-    if (!(sine > FLAT_CAP_LEAN && tilt < MOST_RIM_TRAVEL * sine)) {
+    if (!(tilt < MOST_RIM_TRAVEL * sine)) {
         return false;
     }
     phys_vec3 lowest = vec3_scale(down, roller->radius / sine);

@@ -2,6 +2,7 @@
 // pair is measured and swept again before each sub-step.
 #include "step/lead.h"
 #include "step/measure.h"
+#include "step/rocking.h"
 #include "step/sweep.h"
 
 static phys_delta_pose delta_over(const phys_spatial *velocity, float time) {

@@ -200,11 +200,11 @@ void phys_state_predict(phys_world *world, uint32_t slot) {
     prediction->turn = vec3_add_scaled(vec3_scale(state->angular_velocity, world->dt),
                                        state->angular_acceleration, fall);
     prediction->angle = vec3_length(prediction->turn);
-    phys_vec3 axis = body_spindle(world, body_at(world, state->body));
+    const phys_collider *spindle = body_spindle(world, body_at(world, state->body), prediction);
     prediction->roll = 0;
-    if (!vec3_is_zero(axis)) {
-        prediction->roll =
-            float_max(prediction->angle - vec3_length(vec3_cross(prediction->turn, axis)), 0);
+    if (spindle) {
+        float tilt = vec3_length(vec3_cross(prediction->turn, collider_axis(spindle)));
+        prediction->roll = float_max(prediction->angle - tilt, 0);
     }
     // A state that overflows is caught after the solver; nothing may trip over it before then.
     if (!vec3_is_finite(prediction->translation) || !float_is_finite(prediction->angle)) {

@@ -26,18 +26,20 @@ static inline phys_mat3 state_turn_tensor(const phys_motion_state *state, phys_v
 // After a change of pose, velocity, force or setting: what the solver reads, and the prediction.
 void phys_state_ready(phys_world *world, const phys_body *body);
 
-// The axis of a body that is one capsule or cylinder about its centre of mass; or else zero.
-static inline phys_vec3 body_spindle(const phys_world *world, const phys_body *body) {
-    if (body->first_collider != body->last_collider || body->first_collider == PHYS_NONE) {
-        return VEC3_ZERO;
+// The collider of a body that is one capsule or cylinder about its centre of mass, if a motion of
+// that body turns it enough to have a `roll`; or else null.
+static inline const phys_collider *body_spindle(const phys_world *world, const phys_body *body,
+                                                const phys_delta_pose *motion) {
+    if (motion->angle < LEAST_ROLL || body->first_collider != body->last_collider ||
+        body->first_collider == PHYS_NONE) {
+        return NULL;
     }
     const phys_collider *collider = collider_at(world, body->first_collider);
-    if (collider->shape.type != PHYS_SHAPE_CAPSULE && collider->shape.type != PHYS_SHAPE_CYLINDER) {
-        return VEC3_ZERO;
-    }
-    phys_vec3 axis = quat_rotate(collider->pose.rotation, (phys_vec3){0, 1, 0});
     float even = EVEN_INERTIA * collider->swing;
-    return vec3_length_squared(vec3_cross(collider->arm, axis)) <= even * even ? axis : VEC3_ZERO;
+    bool is_spindle = (collider->shape.type == PHYS_SHAPE_CAPSULE ||
+                       collider->shape.type == PHYS_SHAPE_CYLINDER) &&
+                      vec3_length_squared(collider->arm) <= even * even;
+    return is_spindle ? collider : NULL;
 }
 
 // Just the prediction, after a change to the acceleration that the solver reads.

@@ -151,6 +151,11 @@ static inline phys_pose collider_pose_about(const phys_collider *collider, phys_
                        collider->pose.rotation};
 }
 
+// Of a capsule or a cylinder.
+static inline phys_vec3 collider_axis(const phys_collider *collider) {
+    return mat3_from_quat(collider->pose.rotation).y;
+}
+
 static inline const phys_traits *traits_at(const phys_world *world, uint32_t collider) {
     static const phys_traits none;
     return collider < world->traits.count ? &world->traits.items[collider] : &none;

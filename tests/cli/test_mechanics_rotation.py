@@ -165,10 +165,10 @@ def test_a_post_topples_once_its_weight_is_past_its_foot(physsim, kind, width, h
 
 
 @pytest.mark.parametrize("degrees", range(0, 91, 15))
-@pytest.mark.parametrize("width, height", [(0.5, 1.5), (0.2, 0.3)])
-def test_a_cylinder_stands_on_its_whole_rim(physsim, width, height, degrees):
+@pytest.mark.parametrize("width, height, ratio", [(0.5, 1.5, 0.98), (0.2, 0.3, 0.95)])
+def test_a_cylinder_stands_on_its_whole_rim(physsim, width, height, ratio, degrees):
     """Four points of the rim would reach only 71% as far between them."""
-    angle = math.atan(0.9 * width / height)
+    angle = math.atan(ratio * width / height)
     gravity = heading(degrees, G * math.sin(angle), -G * math.cos(angle))
     physsim.log({"frames": 200, "world": {"gravity": gravity},
                  "bodies": [floor(), dynamic("post", [0, height, 0],
