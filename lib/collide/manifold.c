@@ -23,7 +23,7 @@ static void find_in_order(const phys_shape *a, const phys_pose *pose_a, const ph
     } else if (shape_is_convex(b)) {
         phys_mesh_solid_manifolds(a, pose_a, b, pose_b, margin, ahead, cache, out);
     } else {
-        phys_mesh_mesh_manifolds(a, *pose_a, b, *pose_b, margin + ahead->reach, cache, out);
+        phys_mesh_mesh_manifolds(a, *pose_a, b, *pose_b, margin, ahead, cache, out);
     }
 }
 

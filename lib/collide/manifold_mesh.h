@@ -118,9 +118,9 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
                                const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out);
 
-// The whole of phys_find_manifolds(), for a mesh and a smaller one.
+// The same for a mesh and a smaller one.
 void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                              phys_pose pose_b, float margin, phys_manifold_cache *cache,
-                              phys_manifolds *out);
+                              phys_pose pose_b, float margin, const phys_outlook *ahead,
+                              phys_manifold_cache *cache, phys_manifolds *out);
 
 #endif

@@ -426,8 +426,8 @@ static phys_vec3 recall_side(mesh_pair *pair, const phys_manifold_cache *cache, 
 }
 
 void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_shape *b,
-                              phys_pose pose_b, float margin, phys_manifold_cache *cache,
-                              phys_manifolds *out) {
+                              phys_pose pose_b, float margin, const phys_outlook *ahead,
+                              phys_manifold_cache *cache, phys_manifolds *out) {
     mesh_pair pair;
     phys_shape_balls balls_a = phys_mesh_balls(&a->mesh), balls_b = phys_mesh_balls(&b->mesh);
     phys_pose b_in_a = pose_relative(pose_a, pose_b);
@@ -436,7 +436,7 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
     pair.groups.has_rim = false;
     pair.rotation = b_in_a.rotation;
     pair.turn = mat3_from_quat(b_in_a.rotation);
-    pair.margin = margin + PHYS_MESH_SKIN;
+    pair.margin = margin + ahead->reach + PHYS_MESH_SKIN;
     pair.marker = pose_apply(b_in_a, vec3_mul(b->mesh.data->marker, b->mesh.scale));
     phys_vec3 recovery = recall_side(&pair, cache, 2 * balls_b.outer + pair.margin);
 
@@ -448,7 +448,9 @@ void phys_mesh_mesh_manifolds(const phys_shape *a, phys_pose pose_a, const phys_
                      touch_from_any_axis(&pair, recovery, vec3_sub(pair.a.origin, balls_a.centre),
                                          2 * (balls_a.outer + balls_b.outer));
     phys_pose frame = {pose_apply(pose_b, balls_b.centre), pose_a.rotation};
-    phys_groups_finish(&pair.groups, frame, pair.margin, &(phys_tipping){0}, out);
+    phys_tipping tipping = {quat_unrotate(pose_a.rotation, ahead->turn),
+                            ahead->slack / balls_b.outer};
+    phys_groups_finish(&pair.groups, frame, pair.margin, &tipping, out);
     if (is_parted) {
         side now = {out->count > 0 ? direction_pack(common_axis(&pair.groups, out->gap)) : NO_AXIS,
                     vec3_add(pair.marker, pair.shift)};

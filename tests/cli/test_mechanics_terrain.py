@@ -4,7 +4,7 @@ import math
 
 import pytest
 from driver import box, of_type
-from physics import G, dynamic, static
+from physics import G, dynamic, shape, static
 
 pytestmark = pytest.mark.usefixtures("release")
 
@@ -26,7 +26,7 @@ def prism(radius, half_height, sides):
 
 
 ROCKERS = {"crate": (box(0.5, 0.4, 0.45), 0.4), "board": (box(0.6, 0.03, 0.4), 0.03),
-           "slab": (prism(0.8, 0.1, 8), 0.1)}
+           "slab": (prism(0.8, 0.1, 8), 0.1), "mesh": (shape("mesh", 0.4), 0.4)}
 
 
 @pytest.mark.parametrize("rocker", ROCKERS)
