@@ -4,11 +4,18 @@
 // (van den Bergen 2004) is
 //
 //     distance += d / -(n . r)
+//
+// That is safe for the separation along any axis, so until the end a rough one serves, and GJK
+// keeps its simplex from step to step.
 #include "collide/cast.h"
 
-#include "math/nearest.h"
+#include "collide/gjk.h"
+#include "shape/hull.h"
 
-enum { MOST_STEPS = 48 };
+enum { MOST_STEPS = 64, ROUGH_STEPS = 24 };
+
+// The share of the distance by which a rough axis may fall short.
+#define ROUGHNESS 0.25
 
 // A path that closes the separation by less than this a metre is parallel, to within a float's
 // rounding.
@@ -23,11 +30,23 @@ typedef struct progress {
     double distance;
     phys_separation separation;
     double closing; // How fast the separation falls there.
+    phys_simplex simplex;
 } progress;
 
-// False if the separation no longer falls, or is over `reach`.
+static inline bool find_closed_form(const phys_convex *target, progress *at) {
+    if (target->kind >= at->probe.kind) {
+        return phys_closed_form_separation(target, &at->probe, &at->separation);
+    }
+    phys_separation swapped = {0};
+    bool found = phys_closed_form_separation(&at->probe, target, &swapped);
+    at->separation = separation_swap(&swapped);
+    return found;
+}
+
+// False if the separation no longer falls. Beyond `exact`, that may be a rough one.
 static inline bool advance(const phys_cast *cast, const phys_convex *target, double distance,
-                           double reach, progress *at) {
+                           double exact, progress *at) {
+    phys_wide3 shift = wide3_scale(cast->direction, distance - at->distance);
     at->distance = distance;
     if (cast->probe->kind == PHYS_CONVEX_TRIANGLE) {
         for (int i = 0; i < 3; i++) {
@@ -38,9 +57,16 @@ static inline bool advance(const phys_cast *cast, const phys_convex *target, dou
         at->probe.frame.origin =
             wide3_add_scaled(cast->probe->frame.origin, cast->direction, distance);
     }
-    bool is_near = convex_separation(target, &at->probe, reach, &at->separation);
+    double radii = target->radius + at->probe.radius;
+    if (find_closed_form(target, at)) {
+        at->simplex.count = 0;
+    } else {
+        phys_gjk_onward(target, &at->probe, shift, exact + radii, ROUGHNESS, &at->simplex,
+                        &at->separation);
+    }
+    separation_grow(&at->separation, target, &at->probe);
     at->closing = -wide3_dot(at->separation.normal, cast->direction);
-    return is_near && at->closing > LEAST_CLOSING;
+    return at->closing > LEAST_CLOSING;
 }
 
 // Whether merely passing the nearest point of the target's core takes a round probe deep enough.
@@ -48,9 +74,35 @@ static bool surely_sinks(const phys_cast *cast, double core_distance, double clo
     return core_distance * closing * closing > 2 * cast->graze;
 }
 
+// The same for a probe that holds a ball. If the target still meets it a little further on, with
+// both shrunk toward that ball and the point of contact, they overlap by as much as the ball has
+// shrunk. To move the probe away along the line between those tests the same.
+static bool sinks_when_shrunk(const phys_cast *cast, const phys_convex *target,
+                              const progress *at) {
+    const phys_convex *probe = &at->probe;
+    bool is_hull = probe->kind == PHYS_CONVEX_HULL;
+    if (!is_hull && probe->kind != PHYS_CONVEX_BOX && probe->kind != PHYS_CONVEX_CYLINDER) {
+        return false;
+    }
+    phys_wide3 centre = is_hull ? frame_apply(&probe->frame, wide3_from(probe->hull->balls.centre))
+                                : probe->frame.origin;
+    double radius = is_hull ? probe->hull->balls.inner : -wide3_largest(wide3_negate(probe->half));
+    if (at->separation.distance < 0 || radius < 2 * cast->graze) {
+        return false;
+    }
+    double share = cast->graze / (radius - cast->graze);
+    phys_wide3 arm = wide3_sub(centre, at->separation.on_a);
+    double further =
+        2 * (at->separation.distance + share * wide3_dot(arm, at->separation.normal)) / at->closing;
+    phys_wide3 onward = wide3_scale(cast->direction, further);
+    return phys_gjk_would_meet(
+        target, probe, wide3_add_scaled(onward, wide3_add(arm, onward), share), &at->simplex);
+}
+
 static bool goes_deeper(const phys_cast *cast, const phys_convex *target, progress *at) {
     double radii = target->radius + at->probe.radius;
-    if (surely_sinks(cast, at->separation.distance + radii, at->closing)) {
+    if (surely_sinks(cast, at->separation.distance + radii, at->closing) ||
+        (at->simplex.count > 0 && sinks_when_shrunk(cast, target, at))) {
         return true;
     }
     double level = double_min(at->separation.distance, 0) - cast->graze;
@@ -68,11 +120,13 @@ static bool cast_from(const phys_cast *cast, const phys_convex *target, double s
                       phys_cast_hit *hit) {
     progress at;
     at.probe = *cast->probe;
+    at.distance = start;
+    at.simplex.count = 0;
     double skin = double_min(SKIN, cast->graze), distance = start;
     double aim = target->radius + at.probe.radius > skin ? 0 : skin;
     double far = (double)limit * (1 + FLT_EPSILON) + 4 * skin;
     for (int step = 0; step < MOST_STEPS; step++) {
-        if (!advance(cast, target, distance, far - distance, &at)) {
+        if (!advance(cast, target, distance, step < ROUGH_STEPS ? 2 * skin : DBL_MAX, &at)) {
             return false;
         }
         if (at.separation.distance <= 2 * skin) {

@@ -79,15 +79,12 @@ static bool plane_separates(const phys_convex *triangle, const phys_convex *othe
 // For an `a` whose kind is no earlier than b's.
 static inline bool ordered_separation(const phys_convex *a, const phys_convex *b, double reach,
                                       phys_warm_start *warm, phys_separation *out) {
-    double radii = a->radius + b->radius;
     bool found = phys_closed_form_separation(a, b, out);
     if (!found && !warm && a->kind == PHYS_CONVEX_TRIANGLE && plane_separates(a, b, reach, out)) {
         return false;
     }
-    found = found || phys_gjk(a, b, reach + radii, warm, out);
-    out->on_a = wide3_add_scaled(out->on_a, out->normal, a->radius);
-    out->on_b = wide3_add_scaled(out->on_b, out->normal, -b->radius);
-    out->distance -= radii;
+    found = found || phys_gjk(a, b, reach + (a->radius + b->radius), warm, out);
+    separation_grow(out, a, b);
     return found;
 }
 

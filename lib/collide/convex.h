@@ -199,6 +199,14 @@ static inline phys_separation separation_swap(const phys_separation *separation)
                              separation->distance};
 }
 
+// From that of two cores to that of their proxies.
+static inline void separation_grow(phys_separation *separation, const phys_convex *a,
+                                   const phys_convex *b) {
+    separation->on_a = wide3_add_scaled(separation->on_a, separation->normal, a->radius);
+    separation->on_b = wide3_add_scaled(separation->on_b, separation->normal, -b->radius);
+    separation->distance -= a->radius + b->radius;
+}
+
 // Takes a separation out of the frame in which it was found.
 static inline phys_separation separation_place(const phys_separation *separation,
                                                const phys_frame *frame) {

@@ -12,6 +12,8 @@ enum { MOST_STEPS = 96, MOST_STALLS = 3, MOST_LIFTS = 8 };
 // A search ends once its two bounds on the distance agree to this part of it, or to its precision.
 #define RELATIVE_ERROR 1e-8
 
+#define LEAST_NOISE 1e-9 // (m)
+
 // A way out of a curve stands once no other can be shorter than this share of it.
 #define CURVED_SHARE 0.9
 
@@ -269,7 +271,7 @@ static outcome descend_lifted(search *s, phys_wide3 normal, double clearance) {
 
 static void set_noise(search *s, const phys_difference *corner, double precision) {
     phys_wide3 size = wide3_add(wide3_abs(corner->point), wide3_abs(corner->on_a));
-    s->simplex.noise = 1e-9 + 1e-13 * wide3_largest(size);
+    s->simplex.noise = LEAST_NOISE + 1e-13 * wide3_largest(size);
     s->precision = double_max(precision, s->simplex.noise);
 }
 
@@ -383,6 +385,44 @@ static outcome descend_warm(search *s, const phys_warm_start *warm) {
         start_cold(s, warm->precision);
     }
     return descend(s);
+}
+
+// With the simplex moved by `shift`.
+static void resume(search *s, const phys_simplex *simplex, phys_wide3 shift) {
+    s->simplex = *simplex;
+    s->lift = WIDE3_ZERO;
+    s->precision = simplex->noise;
+    set_lift(s, shift);
+    phys_simplex_reduce(&s->simplex);
+}
+
+void phys_gjk_onward(const phys_convex *a, const phys_convex *b, phys_wide3 shift, double reach,
+                     double looseness, phys_simplex *simplex, phys_separation *out) {
+    search s;
+    s.a = a;
+    s.b = b;
+    s.reach = reach;
+    s.looseness = looseness;
+    s.out = out;
+    if (simplex->count > 0 && simplex->noise < 2 * LEAST_NOISE) { // Not one from very far off.
+        resume(&s, simplex, shift);
+        s.lift = WIDE3_ZERO; // It is b itself that has moved.
+    } else {
+        start_cold(&s, 0);
+    }
+    if (descend(&s) == CORES_MEET) {
+        phys_epa(a, b, &s.simplex, DBL_MAX, out);
+        s.simplex.count = 0;
+    }
+    *simplex = s.simplex;
+}
+
+bool phys_gjk_would_meet(const phys_convex *a, const phys_convex *b, phys_wide3 shift,
+                         const phys_simplex *simplex) {
+    phys_separation unwanted;
+    search s = {.a = a, .b = b, .reach = DBL_MAX, .out = &unwanted};
+    resume(&s, simplex, shift);
+    return descend(&s) == CORES_MEET;
 }
 
 bool phys_gjk(const phys_convex *a, const phys_convex *b, double reach, phys_warm_start *warm,

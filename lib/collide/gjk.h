@@ -57,6 +57,16 @@ phys_wide3 phys_simplex_on_a(const phys_simplex *simplex);
 bool phys_gjk(const phys_convex *a, const phys_convex *b, double reach, phys_warm_start *warm,
               phys_separation *out);
 
+// For a b that moves without turning: goes on from the simplex of the last search, since which b
+// has moved by `shift`. The first has a `count` of 0. `looseness` is as in phys_warm_start.
+void phys_gjk_onward(const phys_convex *a, const phys_convex *b, phys_wide3 shift, double reach,
+                     double looseness, phys_simplex *simplex, phys_separation *out);
+
+// From the simplex of a search that found the cores apart: whether they would meet if b moved by
+// `shift`.
+bool phys_gjk_would_meet(const phys_convex *a, const phys_convex *b, phys_wide3 shift,
+                         const phys_simplex *simplex);
+
 // The depth of cores that meet, from a simplex that holds the origin. As soon as they are found to
 // be at least `enough` deep, it stops and leaves `out` as it is.
 void phys_epa(const phys_convex *a, const phys_convex *b, phys_simplex *simplex, double enough,
