@@ -47,7 +47,7 @@ typedef struct phys_manifolds {
     // though it may slide into them. This is the furthest that an outlook takes it through the
     // plane of any (m).
     float unseen;
-    float rise; // For a cylinder, the same of all the triangles in range.
+    float rise; // For a cylinder, the same of those that it is over too, but not of a crest's.
     uint32_t count;
     phys_manifold items[PHYS_MAX_MANIFOLDS];
 } phys_manifolds;

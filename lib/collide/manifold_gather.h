@@ -54,7 +54,8 @@ typedef struct phys_gathering {
     float clearance;                  // No triangle visited so far is nearer than this.
     phys_manifold_point nearest_edge; // Its point is on the mesh.
     phys_vec3 nearest_normal;
-    phys_vec3 shift, turn;          // The solid's, in the outlook.
+    phys_vec3 shift;                // The solid's, in the outlook,
+    phys_quat turn;                 // and how that turns its surface.
     float unseen, rise;             // See phys_manifolds.
     phys_manifold_cache edge_cache; // The search for one edge starts where the last left off.
 

@@ -89,12 +89,10 @@ typedef struct prospect {
 // already, as on a crest, its deepest point is far from the triangle and says nothing of a turn.
 static float depth_ahead(const phys_gathering *g, phys_vec3 up, phys_manifold_point deepest) {
     float depth = -vec3_dot(up, g->shift) - float_max(deepest.separation, 0);
-    phys_vec3 tilt = vec3_cross(g->turn, up);
-    if (g->solid.kind == PHYS_CONVEX_POINT || deepest.separation < -g->close ||
-        vec3_is_zero(tilt)) {
+    if (deepest.separation < -g->close || vec3_is_zero(quat_vector(g->turn))) {
         return depth;
     }
-    phys_vec3 down = vec3_normalize_or(vec3_sub(tilt, up), up);
+    phys_vec3 down = quat_unrotate(g->turn, vec3_negate(up));
     return depth + vec3_dot(up, vec3_sub(deepest.position, g->centre)) +
            vec3_dot(down, vec3_sub(solid_top(&g->solid, down), g->centre));
 }
@@ -328,6 +326,15 @@ static void gather_from_outside(phys_gathering *g, float margin, float ahead) {
     }
 }
 
+// Without what turns a curved solid into itself.
+static phys_vec3 surface_turn(const phys_shape *shape, const phys_solid *solid, phys_vec3 turn) {
+    if (shape->type == PHYS_SHAPE_SPHERE) {
+        return VEC3_ZERO;
+    }
+    float roll = shape_is_curved(shape) ? vec3_dot(turn, solid->axes.y) : 0;
+    return vec3_add_scaled(turn, solid->axes.y, -roll);
+}
+
 void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
                                const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
@@ -340,7 +347,8 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
     g.shift = quat_unrotate(pose_a->rotation, ahead->shift);
-    g.turn = quat_unrotate(pose_a->rotation, ahead->turn);
+    phys_vec3 turn = surface_turn(b, &g.solid, quat_unrotate(pose_a->rotation, ahead->turn));
+    g.turn = vec3_is_zero(turn) ? QUAT_IDENTITY : phys_quat_from_turn(turn);
     g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);
     g.is_larger = g.radius > vec3_largest(aabb_half_extents(bounds));
@@ -359,7 +367,7 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     phys_vec3 shift = quat_rotate(pose_a->rotation, placed.position);
     phys_pose frame = {vec3_sub(pose_b->position, shift), pose_a->rotation};
     phys_groups_finish(&g.groups, frame, float_max(g.clearance, margin + ahead->reach),
-                       &(phys_tipping){g.turn, ahead->slack / g.radius}, out);
+                       &(phys_tipping){turn, ahead->slack / g.radius}, out);
     out->is_partial = is_crowded(&g);
     out->unseen = g.unseen;
     out->rise = g.rise;

@@ -47,8 +47,8 @@ phys_shape_balls phys_shape_balls_of(const phys_shape *shape);
 // sphere's does not move, nor does a capsule's rounding.
 float phys_shape_swing(const phys_shape *shape, phys_shape_balls balls);
 
-// The same for one turn, which is given in the shape's frame as its axis times its angle. That of a
-// capsule or a cylinder does not move as it spins about its length.
+// The same for one turn, which is given in the shape's frame as its axis times its angle. The
+// surface of a capsule or a cylinder does not move as it spins about its length.
 float phys_shape_swing_by(const phys_shape *shape, phys_shape_balls balls, phys_vec3 turn);
 
 // An open mesh has the volume of a sheet this thick (m).

@@ -5,7 +5,7 @@
 #include "step/roller.h"
 
 // `sides` are where the contact was found, with their motions over the sub-step. `roller` is side
-// b, or null if that is none.
+// b, or null if b is not a roller.
 phys_lead phys_find_lead(const phys_world *world, const phys_contact *contact,
                          const phys_sides *sides, const phys_roller *roller,
                          const phys_body_progress progress[2], float substep);

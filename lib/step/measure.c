@@ -98,9 +98,22 @@ static phys_vec3 shift_of(const phys_sides *sides) {
                                                        vec3_cross(sides->delta_a->turn, from_a)));
 }
 
+// The far end of a beam that topples comes down by its swing and by the fall of its centre, which
+// is as much again.
+static float swing_and_fall(const phys_world *world, const phys_pair *pair,
+                            const phys_sides *sides) {
+    float swing = sides_swing(sides, pair);
+    phys_vec3 translation = sides_translation(sides);
+    float fall = pair->first_contact == PHYS_NONE
+                     ? vec3_length(translation)
+                     : -vec3_dot(contact_at(world, pair->first_contact)->normal, translation);
+    return swing + float_clamp(fall, 0, swing);
+}
+
 // How much further than usual to look. A close pair is not swept, so its contact must hold the
 // points that a turn or a blow will bring down; and on a mesh, seeing what is ahead saves a sweep.
-static void look_ahead(const phys_pair *pair, const phys_sides *sides, phys_outlook *ahead) {
+static void look_ahead(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                       phys_outlook *ahead) {
     if (pair->concave) {
         ahead->reach =
             float_min(sides_drift(sides, pair), phys_shape_balls_of(&sides->b->shape).outer);
@@ -109,8 +122,8 @@ static void look_ahead(const phys_pair *pair, const phys_sides *sides, phys_outl
         ahead->turn = vec3_sub(sides->delta_b->turn, sides->delta_a->turn);
         return;
     }
-    float reach =
-        pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair) : sides_swing(sides, pair);
+    float reach = pair->state == PAIR_TRACKED ? 2 * sides_drift(sides, pair)
+                                              : swing_and_fall(world, pair, sides);
     ahead->reach = float_min(reach, 2 * float_max(pair->swings[0], pair->swings[1]));
 }
 
@@ -133,13 +146,13 @@ phys_pair_state phys_find_contacts(const phys_world *world, phys_pair *pair,
         pair->first_contact == PHYS_NONE && pair->state != PAIR_UNMEASURED && !pair->touching;
     phys_outlook ahead = {0}, overdue = {0};
     if (!was_apart) {
-        look_ahead(pair, sides, &ahead);
+        look_ahead(world, pair, sides, &ahead);
     }
     phys_manifolds manifolds;
     phys_meeting meeting;
     find_manifolds(world, pair, sides, &ahead, &manifolds, &meeting);
     if (was_apart && manifolds.count > 0) {
-        look_ahead(pair, sides, &overdue);
+        look_ahead(world, pair, sides, &overdue);
     }
     if (overdue.reach > world->margin) {
         ahead = overdue;
@@ -158,8 +171,9 @@ phys_pair_state phys_find_contacts(const phys_world *world, phys_pair *pair,
             clear = clear && !will_cross(sides, &meeting, manifold);
         }
     }
-    bool level = sides->b->shape.type == PHYS_SHAPE_CYLINDER && manifolds.rise <= LEAST_SLACK;
-    return !clear ? PAIR_MEASURED : level ? PAIR_LEVEL_AHEAD : PAIR_CLEAR_AHEAD;
+    bool level =
+        clear && sides->b->shape.type == PHYS_SHAPE_CYLINDER && manifolds.rise <= LEAST_SLACK;
+    return level ? PAIR_LEVEL_AHEAD : clear ? PAIR_CLEAR_AHEAD : PAIR_MEASURED;
 }
 
 // Where a pair last pushed, on its older collider. A contact is a whole plane, along which the

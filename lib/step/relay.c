@@ -229,7 +229,8 @@ static void measure_loop(void *context, uint32_t begin, uint32_t end, uint32_t w
     phys_world *world = context;
     for (uint32_t i = begin; i < end; i++) {
         uint32_t slot = world->scratch.queued.items[i];
-        const phys_pair *pair = pair_at(world, slot);
+        phys_pair *pair = pair_at(world, slot);
+        pair_doubt_ahead(pair);
         if (!pair->touching && !pair->foreseen && pair->state != PAIR_SWEPT &&
             !stays_apart(world, pair)) {
             phys_pair_measure(world, &world->scratch.workers.items[worker], slot, false);

@@ -74,6 +74,13 @@ static void find_again(phys_world *world, phys_pair *pair, const phys_sides *sid
     replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(sides, pair)));
 }
 
+// Whether a roller is still on the path along which a mesh was seen to be level.
+static bool is_on_level(const phys_world *world, const phys_pair *pair, const phys_sides *sides) {
+    phys_vec3 foreseen = world->predictions.items[pair->states[1]].translation;
+    return pair->state == PAIR_ROLLING &&
+           vec3_distance(sides->delta_b->translation, foreseen) <= 0.5f * world->margin;
+}
+
 // Changes all of the pair's contacts or none.
 static bool carry_contacts(phys_world *world, const phys_pair *pair, const phys_roller *roller) {
     phys_contact_list list;
@@ -114,6 +121,7 @@ phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress p
         return (phys_lead){0};
     }
     bool rolls = phys_is_roller(pair, &sides);
+    bool keeps_planes = rolls && (!pair->concave || is_on_level(world, pair, &sides));
     phys_collider colliders[2] = {*sides.a, *sides.b};
     for (uint32_t side = 0; side < 2; side++) {
         advance(world, pair->states[side], &progress[side], &colliders[side]);
@@ -122,7 +130,6 @@ phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress p
     sides.a = &colliders[0];
     sides.b = &colliders[1];
     phys_roller roller = rolls ? phys_roller_of(sides.b, deltas[1].turn) : (phys_roller){0};
-    bool keeps_planes = rolls && (!pair->concave || pair->state == PAIR_ROLLING);
     if (moved && !(keeps_planes && carry_contacts(world, pair, &roller))) {
         find_again(world, pair, &sides);
     }

@@ -36,9 +36,10 @@ static inline const phys_collider *body_spindle(const phys_world *world, const p
     }
     const phys_collider *collider = collider_at(world, body->first_collider);
     float even = EVEN_INERTIA * collider->swing;
-    bool is_spindle = (collider->shape.type == PHYS_SHAPE_CAPSULE ||
-                       collider->shape.type == PHYS_SHAPE_CYLINDER) &&
-                      vec3_length_squared(collider->arm) <= even * even;
+    bool is_spindle =
+        (collider->shape.type == PHYS_SHAPE_CAPSULE ||
+         collider->shape.type == PHYS_SHAPE_CYLINDER) &&
+        vec3_length_squared(vec3_sub(collider->local.position, body->local_centre)) <= even * even;
     return is_spindle ? collider : NULL;
 }
 

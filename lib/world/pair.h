@@ -102,6 +102,8 @@ static inline bool pair_is_clear_ahead(const phys_pair *pair) {
 static inline void pair_doubt_ahead(phys_pair *pair) {
     if (pair_is_clear_ahead(pair)) {
         pair->state = PAIR_MEASURED;
+    } else if (pair->state == PAIR_ROLLING) {
+        pair->state = PAIR_STALE;
     }
 }
 

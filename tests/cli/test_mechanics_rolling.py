@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from driver import floor, of_type, sphere
+from driver import box, floor, of_type, sphere
 from physics import G, always, dynamic, events, sheet, static, turned
 
 pytestmark = pytest.mark.usefixtures("release")
@@ -63,6 +63,22 @@ def test_a_cylinder_topples_over_one_point_of_its_rim(physsim, ground, radius, h
                                                       "degrees": math.degrees(lean)})],
         "expect": [always("can", position=[None, None, 0], tolerance=0.0005),
                    events("collision_exit", "floor", "can", 0)]})
+
+
+@pytest.mark.parametrize("ground", GROUNDS)
+@pytest.mark.parametrize("kind", ["box", "capsule", "cylinder"])
+@pytest.mark.parametrize("radius, half_height", [(0.05, 0.5), (0.2, 1.5), (0.3, 3)])
+@pytest.mark.parametrize("degrees", [14, 30, 45, 62])
+def test_a_pole_that_topples_stops_at_the_floor(physsim, ground, kind, radius, half_height, degrees):
+    """No landing compresses a contact by more than 7% of the inner radius."""
+    pole = (box(radius, half_height, radius) if kind == "box"
+            else {"shape": kind, "radius": radius, "half_height": half_height})
+    lean = math.radians(degrees)
+    height = half_height * math.cos(lean) + radius * (1 if kind == "capsule" else math.sin(lean))
+    log = physsim.log({"frames": 150, "log": {"stay": True}, "bodies": [
+        GROUNDS[ground],
+        dynamic("pole", [5, height, 0], pole, rotation={"axis": [0, 0, 1], "degrees": degrees})]})
+    assert max(stay["penetration"] for stay in of_type(log, "collision_stay")) < 0.07 * radius
 
 
 @pytest.mark.parametrize("ground", GROUNDS)

@@ -4,7 +4,7 @@ import math
 
 import pytest
 from driver import box, of_type
-from physics import G, dynamic, shape, static
+from physics import G, dynamic, heading, shape, static
 
 pytestmark = pytest.mark.usefixtures("release")
 
@@ -65,3 +65,17 @@ def test_a_cylinder_in_a_trough_loses_what_its_creases_take(physsim, radius, hal
     creases = [abs(state["velocity"][0]) / 60 / cell for state in states]
     taken = sum(2 / 3 * bend ** 2 * energy * count for energy, count in zip(kinetic, creases))
     assert whole[0] - whole[-1] == pytest.approx(taken, rel=0.4, abs=0.003 * whole[0])
+
+
+@pytest.mark.parametrize("kind", ["capsule", "cylinder"])
+@pytest.mark.parametrize("speed", [6, 14])
+@pytest.mark.parametrize("phase", range(8))
+def test_a_log_that_rolls_aslant_meets_a_ramp_at_its_foot(physsim, kind, speed, phase):
+    log = {"shape": kind, "radius": 0.1, "half_height": 1,
+           "rotation": {"axis": [1, 0, 0], "degrees": 90}}
+    stays = of_type(physsim.log({"frames": 25, "log": {"stay": True}, "bodies": [
+        surface(lambda x, _: max(x / 2, 0), 50, 2, 1),
+        dynamic("log", [-1.5 - phase / 8 * speed / 60, 0.1, 0], log,
+                rotation={"axis": [0, 1, 0], "degrees": -26}, velocity=heading(26, speed),
+                angular_velocity=heading(116, -speed / 0.1))]}), "collision_stay")
+    assert max(stay["penetration"] for stay in stays) < 0.01
