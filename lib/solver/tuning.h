@@ -303,6 +303,10 @@ enum { LEAST_COMPOUND_PARTS = 64 };
 // A contact is found again between sub-steps if turning may take its points this many times that
 // slack off their tangents in a step.
 #define TRACKED_SLACKS 2.0f
+// So is one with a mesh, if its shape tips by this many times the margin in a step. After an impact
+// it then has room for this many more contacts.
+#define TIPPING_MARGINS 5.0f
+enum { SPARE_CONTACTS = 2 };
 // And if it rocks on a curve faster than either of these (m/s and rad/s).
 #define ROCKING_SPEED 0.005f
 #define ROCKING_SPIN 0.02f

@@ -30,6 +30,17 @@ static inline void contact_overwrite(phys_contact *contact, const phys_contact *
     memcpy(contact, with, offsetof(phys_contact, colour));
 }
 
+// So that it does nothing within the sides' motions, or four times those.
+static inline void contact_put_out_of_reach(const phys_world *world, const phys_pair *pair,
+                                            const phys_sides *sides, phys_contact *contact) {
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        contact->separations[i] = 4 * (world->margin + sides_drift(sides, pair));
+        contact->impulses[i] = 0;
+    }
+    contact->friction_impulse = contact->rolling_impulse = VEC3_ZERO;
+    contact->twist_impulse = 0;
+}
+
 static inline float manifold_separation(const phys_manifold *manifold) {
     float gap = manifold->points[0].separation;
     for (uint32_t i = 1; i < manifold->point_count; i++) {

@@ -2,6 +2,7 @@
 
 #include "collide/distance.h"
 #include "step/hollow.h"
+#include "step/landing.h"
 #include "step/planar.h"
 #include "step/screen.h"
 #include "world/event.h"
@@ -139,6 +140,15 @@ static bool will_cross(const phys_sides *sides, const phys_meeting *meeting,
     return false;
 }
 
+// In a heap, the next body along stops such a turn.
+static bool may_land_elsewhere(const phys_world *world, const phys_pair *pair,
+                               const phys_sides *sides, const phys_manifolds *manifolds) {
+    phys_shape_type type = sides->b->shape.type;
+    return (pair->anchored || pair->swings[0] > 2 * pair->swings[1]) &&
+           (type == PHYS_SHAPE_HULL || type == PHYS_SHAPE_CYLINDER) && manifolds->count == 1 &&
+           manifolds->gap <= world->margin && side_swing(sides, pair, 1) > world->margin;
+}
+
 phys_pair_state phys_find_contacts(const phys_world *world, phys_pair *pair,
                                    const phys_sides *sides, phys_contact_list *list) {
     // A pair that was apart seldom needs to look ahead, so it does so only if it has come close.
@@ -157,6 +167,9 @@ phys_pair_state phys_find_contacts(const phys_world *world, phys_pair *pair,
     if (overdue.reach > world->margin) {
         ahead = overdue;
         find_manifolds(world, pair, sides, &ahead, &manifolds, &meeting);
+    }
+    if (may_land_elsewhere(world, pair, sides, &manifolds)) {
+        phys_add_landing_point(world, sides, &meeting, &manifolds.items[0]);
     }
     // It may slide into what is unseen, as from a floor into the foot of a ramp.
     bool clear = pair->concave && !manifolds.is_partial &&

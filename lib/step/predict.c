@@ -40,8 +40,11 @@ static inline bool may_deal_blow(const phys_world *world, const phys_sides *side
 static void review_contacts(phys_world *world, phys_worker *worker, uint32_t place,
                             const phys_sides *sides) {
     phys_pair *pair = pair_at(world, place);
+    // A contact that its sweep has suspended was to be missed along a path that may not hold.
+    bool tips = pair->state == PAIR_STALE &&
+                pair_tips_on_mesh(world, pair, sides, contact_at(world, pair->first_contact));
     bool tracked =
-        sides_turn_fast(sides, pair, 0) ||
+        tips || sides_turn_fast(sides, pair, 0) ||
         (pair_is_rocking(world, pair, sides) && (may_rock(world, worker, pair->colliders[1]) ||
                                                  may_rock(world, worker, pair->colliders[0])));
     if (may_deal_blow(world, sides)) {
@@ -61,6 +64,9 @@ static void review_contacts(phys_world *world, phys_worker *worker, uint32_t pla
             phys_expect_contact(world, worker, pair, sides, contact);
             tracked = tracked || needs_tracking(pair, sides, contact);
         }
+    }
+    if (tips && !pair_has_callbacks(world, pair)) {
+        phys_recall_suspended(world, pair, sides);
     }
     if (tracked) {
         phys_track_contacts(world, pair);

@@ -1,6 +1,7 @@
 #include "step/seam.h"
 
 #include "collide/distance.h"
+#include "collide/manifold_clip.h"
 #include "collide/ray.h"
 #include "shape/hull.h"
 
@@ -97,10 +98,13 @@ static bool is_flush(const crossing *c, const phys_manifold *support, float sign
     return true;
 }
 
+// Of the supports that are within `reach`.
 static bool has_flush_support(const crossing *c, const phys_manifolds *supports, float sign,
-                              phys_vec3 *up) {
+                              float reach, phys_vec3 *up) {
     for (uint32_t i = 0; i < supports->count; i++) {
-        if (is_flush(c, &supports->items[i], sign, up)) {
+        const phys_manifold *support = &supports->items[i];
+        if (least_separation(support->points, support->point_count) <= reach &&
+            is_flush(c, support, sign, up)) {
             return true;
         }
     }
@@ -155,7 +159,8 @@ static void try_neighbour(const crossing *c, uint32_t slot, neighbour *first) {
     phys_find_manifolds(&other->shape, pose, &c->rider->shape, c->rider_pose, c->world->margin,
                         &(phys_manifold_cache){0}, &supports);
     phys_vec3 up;
-    if (has_flush_support(c, &supports, 1, &up) && phys_collider_blocks_from(c->world, slot, up) &&
+    if (has_flush_support(c, &supports, 1, FLT_MAX, &up) &&
+        phys_collider_blocks_from(c->world, slot, up) &&
         (!is_terrain(c->rider) || covers(c, &other->shape, pose, up))) {
         uint64_t rank = (uint64_t)bears(c, up) << 32 | other->serial;
         *first = rank < first->rank ? (neighbour){rank, up} : *first;
@@ -305,8 +310,12 @@ static phys_seam rides_over(const phys_world *world, const phys_meeting *meeting
     if (polytope && !skims_a_face(&c)) {
         return SEAM_NONE;
     }
+    // One that is further off than the manifold gets no contact, and would leave nothing to land
+    // on.
+    float reach = float_max(least_separation(manifold->points, manifold->point_count), 0) +
+                  close_distance(world);
     bool own = meeting->manifolds && !is_terrain(c.rider) &&
-               has_flush_support(&c, meeting->manifolds, sign, &up);
+               has_flush_support(&c, meeting->manifolds, sign, reach, &up);
     // The guard has no pair, and runs while other threads move loose bodies.
     bool loose_too = polytope && meeting->pair && lies_still(world, c.part);
     if (!own && !has_flush_neighbour(&c, loose_too, &up)) {

@@ -214,13 +214,27 @@ void phys_sweep_contacts(const phys_world *world, const phys_pair *pair, const p
     }
 }
 
+// A blow on one part of a body may bring others down on a mesh, and a pair cannot gain a contact
+// within the solve. So it gets some that are out of reach, for tracking to fill.
+static void add_spares(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                       phys_contact_list *list) {
+    uint32_t wanted = list->count + SPARE_CONTACTS;
+    phys_contact spare = list->items[list->count - 1];
+    contact_put_out_of_reach(world, pair, sides, &spare);
+    while (list->count < wanted && list->count < PHYS_MAX_MANIFOLDS) {
+        list->items[list->count++] = spare;
+    }
+}
+
 // The last of the list is a contact of the impact.
 static void install_impact(phys_world *world, phys_worker *worker, uint32_t slot,
                            const phys_sides *sides, const phys_impact *impact,
                            phys_contact_list *list) {
     phys_pair *pair = pair_at(world, slot);
     phys_note_strike(world, worker, slot, sides, impact);
-    bool tracked = needs_tracking(pair, sides, &list->items[list->count - 1]);
+    const phys_contact *first_met = &list->items[list->count - 1];
+    bool tracked =
+        needs_tracking(pair, sides, first_met) || pair_tips_on_mesh(world, pair, sides, first_met);
     for (uint32_t i = 0; i < list->count; i++) {
         phys_contact *contact = &list->items[i];
         if (contact->mode != CONTACT_SUSPENDED) {
@@ -232,7 +246,12 @@ static void install_impact(phys_world *world, phys_worker *worker, uint32_t slot
             }
         }
     }
+    uint32_t count = list->count;
+    if (tracked && pair->concave && !pair_has_callbacks(world, pair)) {
+        add_spares(world, pair, sides, list);
+    }
     phys_contacts_install(world, worker, slot, list);
+    list->count = count;
 }
 
 bool phys_sweep_solved(phys_world *world, uint32_t slot) {
@@ -294,6 +313,16 @@ bool phys_sweep_for_impact(phys_world *world, phys_worker *worker, uint32_t slot
     phys_note_blow(world, worker, slot, sides, &list.items[list.count - 1]);
     phys_note_rebound(world, worker, pair, sides, &list.items[list.count - 1]);
     return true;
+}
+
+void phys_recall_suspended(phys_world *world, const phys_pair *pair, const phys_sides *sides) {
+    FOR_CONTACTS(slot, world, pair) {
+        phys_contact *contact = contact_at(world, slot);
+        if (contact->mode == CONTACT_SUSPENDED) {
+            contact_put_out_of_reach(world, pair, sides, contact);
+            phys_contact_set_mode(world, contact, CONTACT_PLAIN);
+        }
+    }
 }
 
 void phys_track_contacts(phys_world *world, phys_pair *pair) {

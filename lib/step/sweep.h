@@ -20,4 +20,7 @@ bool phys_sweep_solved(phys_world *world, uint32_t slot);
 // Has the solver find the pair's contacts again before each sub-step.
 void phys_track_contacts(phys_world *world, phys_pair *pair);
 
+// Makes spare contacts of those that are suspended, for a pair that is about to be tracked.
+void phys_recall_suspended(phys_world *world, const phys_pair *pair, const phys_sides *sides);
+
 #endif

@@ -36,8 +36,8 @@ static void advance(const phys_world *world, uint32_t state, const phys_body_pro
 
 // A pair cannot gain or lose a contact within a step. It keeps the nearest of those found, and puts
 // any that it has to spare out of reach.
-static void replace_contacts(phys_world *world, const phys_pair *pair, phys_contact_list *list,
-                             float out_of_reach) {
+static void replace_contacts(phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                             phys_contact_list *list) {
     FOR_CONTACTS(slot, world, pair) {
         phys_contact *contact = contact_at(world, slot), *nearest = NULL;
         if (contact->mode == CONTACT_SUSPENDED) {
@@ -53,12 +53,7 @@ static void replace_contacts(phys_world *world, const phys_pair *pair, phys_cont
             contact_overwrite(contact, nearest);
             nearest->mode = CONTACT_SUSPENDED;
         } else {
-            for (uint32_t i = 0; i < contact->point_count; i++) {
-                contact->separations[i] = out_of_reach;
-                contact->impulses[i] = 0;
-            }
-            contact->friction_impulse = contact->rolling_impulse = VEC3_ZERO;
-            contact->twist_impulse = 0;
+            contact_put_out_of_reach(world, pair, sides, contact);
         }
         contact->allowance = pair->intrusion;
         contact->mode = CONTACT_REFOUND;
@@ -71,7 +66,25 @@ static void find_again(phys_world *world, phys_pair *pair, const phys_sides *sid
     phys_find_contacts(world, pair, sides, &list);
     phys_sweep_contacts(world, pair, sides, &list);
     phys_contacts_inherit(world, pair, &list);
-    replace_contacts(world, pair, &list, 4 * (world->margin + sides_drift(sides, pair)));
+    replace_contacts(world, pair, sides, &list);
+}
+
+// If so, it has left the path that was swept, and may meet triangles that were to be missed.
+static bool has_struck_mesh(const phys_world *world, const phys_pair *pair,
+                            const phys_sides *sides) {
+    bool pushed = false;
+    if (pair->state == PAIR_SWEPT && pair->concave && sides_swing(sides, pair) > world->margin) {
+        FOR_CONTACTS(slot, world, pair) { pushed |= contact_at(world, slot)->push > 0; }
+    }
+    return pushed;
+}
+
+// Given the sides' present motions, over a whole step.
+static bool is_outrun(const phys_world *world, const phys_pair *pair, const phys_sides *sides,
+                      const phys_contact *contact) {
+    return pair->state == PAIR_TRACKED || sides_turn_fast(sides, pair, 0) ||
+           pair_is_rocking(world, pair, sides) || has_struck_mesh(world, pair, sides) ||
+           pair_tips_on_mesh(world, pair, sides, contact);
 }
 
 // Whether a roller is still on the path along which a mesh was seen to be level.
@@ -116,8 +129,7 @@ phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress p
                                  delta_over(&progress[1].velocity, world->dt)};
     phys_sides sides = {collider_at(world, pair->colliders[0]),
                         collider_at(world, pair->colliders[1]), &deltas[0], &deltas[1]};
-    if (pair->state != PAIR_TRACKED && !sides_turn_fast(&sides, pair, 0) &&
-        !pair_is_rocking(world, pair, &sides)) {
+    if (!is_outrun(world, pair, &sides, contact_at(world, contact))) {
         return (phys_lead){0};
     }
     bool rolls = phys_is_roller(pair, &sides);

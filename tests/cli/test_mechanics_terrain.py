@@ -1,9 +1,10 @@
 """Each crease of a faceted surface takes energy from what rolls or rocks over it, and none adds."""
 
 import math
+import random
 
 import pytest
-from driver import box, of_type
+from driver import box, floor, of_type
 from physics import G, dynamic, heading, shape, static
 
 pytestmark = pytest.mark.usefixtures("release")
@@ -79,3 +80,29 @@ def test_a_log_that_rolls_aslant_meets_a_ramp_at_its_foot(physsim, kind, speed, 
                 rotation={"axis": [0, 1, 0], "degrees": -26}, velocity=heading(26, speed),
                 angular_velocity=heading(116, -speed / 0.1))]}), "collision_stay")
     assert max(stay["penetration"] for stay in stays) < 0.01
+
+
+def flake(rng):
+    points = [[rng.gauss(0, 1) for _ in range(3)] for _ in range(24)]
+    return {"shape": "hull", "scale": [0.9, 0.27, 0.45],
+            "points": [[part / math.hypot(*point) for part in point] for point in points]}
+
+
+@pytest.mark.parametrize("ground", ["floor", "hills"])
+@pytest.mark.parametrize("kind", ["flake", "disc", "beam"])
+@pytest.mark.parametrize("seed", range(3))
+def test_what_tumbles_down_sinks_by_no_more_than_a_substep(physsim, ground, kind, seed):
+    """An end of it may move half as fast again as the fall."""
+    rng, drop = random.Random(seed), 3.2
+    collider = {"flake": flake(rng), "beam": box(1.5, 0.2, 0.2),
+                "disc": {"shape": "cylinder", "radius": 0.8, "half_height": 0.1}}[kind]
+    bodies = [dynamic(f"b{i}", [i % 6 * 6 - 15, drop, i // 6 * 6 - 15], collider,
+                      rotation={"axis": [rng.gauss(0, 1) for _ in range(3)],
+                                "degrees": rng.uniform(0, 180)},
+                      angular_velocity=[rng.uniform(-3, 3) * (i % 2) for _ in range(3)])
+              for i in range(36)]
+    hills = surface(lambda x, z: 0.4 * math.sin(0.6 * x) * math.cos(0.5 * z), 1, 50, 50)
+    log = physsim.log({"frames": 150, "log": {"stay": True},
+                       "bodies": [hills if ground == "hills" else floor(), *bodies]})
+    deepest = max(stay["penetration"] for stay in of_type(log, "collision_stay"))
+    assert deepest < 1.5 * math.sqrt(2 * G * drop) / 240
