@@ -115,6 +115,15 @@ static void list_wheels(phys_world *world, const phys_vehicle *vehicle, const ph
 }
 
 // Waking may reach vehicles and gears that were passed over, so the list is made until none does.
+static float longest_move(const phys_world *world) {
+    float squared = 0;
+    for (uint32_t i = 0; i < world->solver.awake.count; i++) {
+        phys_vec3 move = world->predictions.items[world->solver.awake.items[i]].translation;
+        squared = float_max(squared, vec3_length_squared(move));
+    }
+    return sqrtf(squared);
+}
+
 phys_status phys_couple(phys_world *world) {
     phys_couplings *couplings = &world->solver.graph.couplings;
     phys_vehicles_prune(world);
@@ -123,6 +132,7 @@ phys_status phys_couple(phys_world *world) {
     uint32_t awake = 0;
     do {
         awake = world->solver.awake.count;
+        world->scratch.longest_move = world->vehicles.count > 0 ? longest_move(world) : 0;
         couplings->list.count = 0;
         phys_gears_couple(world);
         couplings->gear_count = couplings->list.count;

@@ -2,8 +2,8 @@
 
 bool phys_is_roller(const phys_pair *pair, const phys_sides *sides) {
     const phys_collider *b = sides->b;
-    if (b->shape.type != PHYS_SHAPE_CYLINDER || pair->rocks > 1 ||
-        sides->a->type != PHYS_BODY_STATIC || shape_is_curved(&sides->a->shape)) {
+    if (b->shape.type != PHYS_SHAPE_CYLINDER || pair->rocks > 1 || !pair->anchored ||
+        sides->delta_a->angle > 0 || shape_is_curved(&sides->a->shape)) {
         return false;
     }
     phys_vec3 turn = sides->delta_b->turn, axis = collider_axis(b);

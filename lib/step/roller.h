@@ -1,6 +1,6 @@
-// A cylinder that rolls on flat faces and sharp edges which stay still meets them along its lowest
-// line. While its axis turns slowly, the points of its contacts follow from that axis alone, which
-// is far quicker than to search the shapes again.
+// A cylinder that rolls on flat faces and sharp edges which nothing turns meets them along its
+// lowest line. While its axis turns slowly, the points of its contacts follow from that axis alone,
+// which is far quicker than to search the shapes again.
 #ifndef PHYS_STEP_ROLLER_H
 #define PHYS_STEP_ROLLER_H
 

@@ -133,7 +133,9 @@ phys_lead phys_track(void *context, uint32_t contact, const phys_body_progress p
         return (phys_lead){0};
     }
     bool rolls = phys_is_roller(pair, &sides);
-    bool keeps_planes = rolls && (!pair->concave || is_on_level(world, pair, &sides));
+    bool keeps_planes =
+        rolls && pair->touching &&
+        (pair->concave ? is_on_level(world, pair, &sides) : pair->state != PAIR_SWEPT);
     phys_collider colliders[2] = {*sides.a, *sides.b};
     for (uint32_t side = 0; side < 2; side++) {
         advance(world, pair->states[side], &progress[side], &colliders[side]);

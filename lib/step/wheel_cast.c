@@ -65,6 +65,8 @@ static bool find_ground(cast *c, float radius) {
     if (!c->skips_scenery) {
         phys_dynamic_tree_query(&c->world->static_tree, box, try_collider, c);
     }
+    // As far as ray_at() may look, so that what is found does not depend on the room in a box.
+    box = aabb_sweep(box, vec3_scale(c->ray.direction, c->world->scratch.longest_move));
     phys_query_moving(c->world, box, try_collider, c);
     return c->collider != PHYS_NONE;
 }

@@ -99,6 +99,7 @@ typedef struct phys_scratch {
     phys_keyed_array missed;     // Pairs of colliders that met unforeseen, as a value and a detail.
     phys_keyed_array changed;    // Bodies that may belong on the list of changes.
     uint32_t immersed;           // How many of the awake bodies have been tried against fluids.
+    float longest_move;          // That is predicted of any body, while wheels are being cast (m).
     uint32_t steps_untidy;       // Since the active pairs were last put in order.
     uint32_t steps_unordered;    // And the awake bodies.
     phys_index_array pair_order; // For sorting the active pairs.
