@@ -419,7 +419,7 @@ void phys_gjk_onward(const phys_convex *a, const phys_convex *b, phys_wide3 shif
 
 bool phys_gjk_would_meet(const phys_convex *a, const phys_convex *b, phys_wide3 shift,
                          const phys_simplex *simplex) {
-    phys_separation unwanted;
+    phys_separation unwanted = {0};
     search s = {.a = a, .b = b, .reach = DBL_MAX, .out = &unwanted};
     resume(&s, simplex, shift);
     return descend(&s) == CORES_MEET;

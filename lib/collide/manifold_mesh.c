@@ -326,15 +326,6 @@ static void gather_from_outside(phys_gathering *g, float margin, float ahead) {
     }
 }
 
-// Without what turns a curved solid into itself.
-static phys_vec3 surface_turn(const phys_shape *shape, const phys_solid *solid, phys_vec3 turn) {
-    if (shape->type == PHYS_SHAPE_SPHERE) {
-        return VEC3_ZERO;
-    }
-    float roll = shape_is_curved(shape) ? vec3_dot(turn, solid->axes.y) : 0;
-    return vec3_add_scaled(turn, solid->axes.y, -roll);
-}
-
 void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, const phys_shape *b,
                                const phys_pose *pose_b, float margin, const phys_outlook *ahead,
                                phys_manifold_cache *cache, phys_manifolds *out) {
@@ -347,7 +338,8 @@ void phys_mesh_solid_manifolds(const phys_shape *a, const phys_pose *pose_a, con
     g.mesh = (phys_local_mesh){&a->mesh, origin};
     solid_place(&g.solid, b, placed);
     g.shift = quat_unrotate(pose_a->rotation, ahead->shift);
-    phys_vec3 turn = surface_turn(b, &g.solid, quat_unrotate(pose_a->rotation, ahead->turn));
+    phys_vec3 turn =
+        shape_surface_turn(b, g.solid.axes.y, quat_unrotate(pose_a->rotation, ahead->turn));
     g.turn = vec3_is_zero(turn) ? QUAT_IDENTITY : phys_quat_from_turn(turn);
     g.groups.has_rim = kind_has_rim(g.solid.kind);
     g.radius = solid_outer_radius(&g.solid);

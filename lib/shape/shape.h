@@ -20,6 +20,15 @@ static inline bool shape_is_tapered(const phys_shape *shape) {
            shape->round.tapered && shape->round.radius_top != shape->round.radius;
 }
 
+// A turn, less the part that takes the surface of a curved shape with this axis into itself.
+static inline phys_vec3 shape_surface_turn(const phys_shape *shape, phys_vec3 axis,
+                                           phys_vec3 turn) {
+    if (shape->type == PHYS_SHAPE_SPHERE) {
+        return VEC3_ZERO;
+    }
+    return shape_is_curved(shape) ? vec3_add_scaled(turn, axis, -vec3_dot(turn, axis)) : turn;
+}
+
 // Whether a caller's shape has a known type and sizes that are positive and in range.
 bool phys_shape_is_valid(const phys_shape *shape);
 

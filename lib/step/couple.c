@@ -114,7 +114,6 @@ static void list_wheels(phys_world *world, const phys_vehicle *vehicle, const ph
     }
 }
 
-// Waking may reach vehicles and gears that were passed over, so the list is made until none does.
 static float longest_move(const phys_world *world) {
     float squared = 0;
     for (uint32_t i = 0; i < world->solver.awake.count; i++) {
@@ -124,6 +123,7 @@ static float longest_move(const phys_world *world) {
     return sqrtf(squared);
 }
 
+// Waking may reach vehicles and gears that were passed over, so the list is made until none does.
 phys_status phys_couple(phys_world *world) {
     phys_couplings *couplings = &world->solver.graph.couplings;
     phys_vehicles_prune(world);

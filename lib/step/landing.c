@@ -13,10 +13,8 @@ static phys_manifold_point lowest_after_turn(const phys_sides *sides, const phys
                                              const phys_manifold *manifold) {
     phys_solid solid = {0};
     solid_place(&solid, &sides->b->shape, meeting->poses[1]);
-    phys_vec3 turn = vec3_sub(sides->delta_b->turn, sides->delta_a->turn);
-    if (!solid.hull) { // Its points are those of its surface, which a roll leaves where they are.
-        turn = vec3_add_scaled(turn, solid.axes.y, -vec3_dot(turn, solid.axes.y));
-    }
+    phys_vec3 turn = shape_surface_turn(&sides->b->shape, solid.axes.y,
+                                        vec3_sub(sides->delta_b->turn, sides->delta_a->turn));
     phys_vec3 down = quat_unrotate(phys_quat_from_turn(turn), vec3_negate(manifold->normal));
     phys_vec3 lowest = solid_top(&solid, down);
     const phys_manifold_point *known = &manifold->points[0];
@@ -24,7 +22,7 @@ static phys_manifold_point lowest_after_turn(const phys_sides *sides, const phys
         lowest, known->separation + vec3_dot(manifold->normal, vec3_sub(lowest, known->position))};
 }
 
-// Whether a is there to meet it, both under where it is and under where it will be.
+// Whether a is there to meet it, where it will come down on the manifold's plane.
 static bool is_over_a(const phys_world *world, const phys_sides *sides, const phys_meeting *meeting,
                       phys_vec3 normal, phys_manifold_point point) {
     phys_vec3 move =

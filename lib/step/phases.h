@@ -194,24 +194,6 @@ static inline bool sides_turn_fast(const phys_sides *sides, const phys_pair *pai
     return error > TRACKED_SLACKS * LEAST_SLACK && error > TRACKED_SLACKS * sides_slack(sides);
 }
 
-// Whether a side tips so fast about a contact with a mesh that it may come down on other triangles.
-// A sweep finds only the first of those, and only along the path that was foreseen.
-static inline bool pair_tips_on_mesh(const phys_world *world, const phys_pair *pair,
-                                     const phys_sides *sides, const phys_contact *contact) {
-    float most = TIPPING_MARGINS * world->margin;
-    if (!pair->concave || sides_swing(sides, pair) <= most) {
-        return false;
-    }
-    phys_vec3 turn = vec3_sub(sides->delta_b->turn, sides->delta_a->turn);
-    const phys_shape *shape = &sides->b->shape;
-    if (shape_is_curved(shape)) {
-        phys_vec3 axis = collider_axis(sides->b);
-        turn = vec3_add_scaled(turn, axis, -vec3_dot(turn, axis));
-    }
-    float size = phys_shape_swing(shape, phys_shape_balls_of(shape));
-    return vec3_length(vec3_cross(turn, contact->normal)) * size > most;
-}
-
 // A mesh's has no bound.
 static inline float collider_thickness(const phys_collider *collider, phys_vec3 normal) {
     phys_vec3 along = quat_unrotate(collider->pose.rotation, normal);

@@ -7,6 +7,7 @@
 #include "collide/near_miss.h"
 #include "step/arrival.h"
 #include "step/relay.h"
+#include "step/rocking.h"
 #include "step/strike.h"
 
 static bool is_close(const phys_world *world, const phys_contact *contact) {

@@ -69,7 +69,7 @@ def test_a_cylinder_topples_over_one_point_of_its_rim(physsim, ground, radius, h
 @pytest.mark.parametrize("kind", ["box", "capsule", "cylinder"])
 @pytest.mark.parametrize("radius, half_height", [(0.05, 0.5), (0.2, 1.5), (0.3, 3)])
 @pytest.mark.parametrize("degrees", [14, 30, 45, 62])
-def test_a_pole_that_topples_stops_at_the_floor(physsim, ground, kind, radius, half_height, degrees):
+def test_a_toppling_pole_stops_at_the_floor(physsim, ground, kind, radius, half_height, degrees):
     """No landing compresses a contact by more than 7% of the inner radius."""
     pole = (box(radius, half_height, radius) if kind == "box"
             else {"shape": kind, "radius": radius, "half_height": half_height})
