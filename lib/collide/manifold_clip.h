@@ -62,6 +62,15 @@ static inline float least_separation(const phys_manifold_point *points, uint32_t
     return least;
 }
 
+// The index of the first that has it.
+static inline uint32_t deepest_index(const phys_manifold_point *points, uint32_t count) {
+    uint32_t deepest = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        deepest = points[i].separation < points[deepest].separation ? i : deepest;
+    }
+    return deepest;
+}
+
 // The same contacts as seen from the other shape, whose normal is the opposite of this one.
 static inline void swap_sides(phys_manifold_point *points, uint32_t count, phys_vec3 normal) {
     for (uint32_t i = 0; i < count; i++) {

@@ -1,5 +1,6 @@
 #include "collide/manifold_tipping.h"
 
+#include "collide/manifold_clip.h"
 #include "collide/manifold_solid.h"
 
 enum { SLOTS = PHYS_MAX_MANIFOLD_POINTS };
@@ -64,11 +65,7 @@ void phys_mark_supports(const phys_manifold_point *points, uint32_t count, phys_
         tips t = tips_around(normal, vec3_scale(across, angles[i]));
         mark_deepest(points, count, &t, is_kept);
     }
-    uint32_t deepest = 0;
-    for (uint32_t i = 1; i < count; i++) {
-        deepest = points[i].separation < points[deepest].separation ? i : deepest;
-    }
-    is_kept[deepest] = true;
+    is_kept[deepest_index(points, count)] = true;
 }
 
 // They sample the expected turn at its start, middle and end.

@@ -1,6 +1,7 @@
 #include "step/landing.h"
 
 #include "collide/distance.h"
+#include "collide/manifold_clip.h"
 #include "collide/manifold_solid.h"
 
 static float separation_after(const phys_sides *sides, const phys_meeting *meeting,
@@ -40,11 +41,7 @@ static bool is_over_a(const phys_world *world, const phys_sides *sides, const ph
 void phys_add_landing_point(const phys_world *world, const phys_sides *sides,
                             const phys_meeting *meeting, phys_manifold *manifold) {
     phys_vec3 normal = manifold->normal;
-    uint32_t nearest = 0, spare = 0;
-    for (uint32_t i = 1; i < manifold->point_count; i++) {
-        nearest =
-            manifold->points[i].separation < manifold->points[nearest].separation ? i : nearest;
-    }
+    uint32_t nearest = deepest_index(manifold->points, manifold->point_count), spare = 0;
     float least = 0, most = -FLT_MAX;
     for (uint32_t i = 0; i < manifold->point_count; i++) {
         float after = separation_after(sides, meeting, normal, manifold->points[i]);
